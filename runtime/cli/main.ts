@@ -1,0 +1,25 @@
+import { Command } from "commander";
+import packageJson from "../../package.json" with { type: "json" };
+import { writeError, writeOutput } from "../hosts/node/output.ts";
+
+const BAD_USAGE = 2;
+
+const quillo = new Command("quillo")
+  .description("Runs, checks and tests Quillo programs.")
+  .version(packageJson.version)
+  .configureOutput({ writeOut: writeOutput, writeErr: writeError })
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BAD_USAGE));
+
+// Each action imports its code, so that a command loads only what it needs.
+
+// run
+
+// check, lsp
+
+// mcp, docs
+
+// test, new
+
+// repl
+
+await quillo.parseAsync();

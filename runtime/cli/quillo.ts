@@ -1,0 +1,27 @@
+#!/usr/bin/env node
+import { Worker } from "node:worker_threads";
+
+// The command runs in a worker, because only there can Node be given a stack that holds 10,000 Quillo calls.
+// This thread just passes signals on.
+
+const worker = new Worker(new URL("./main.js", import.meta.url), {
+  argv: process.argv.slice(2),
+  resourceLimits: { stackSizeMb: 256, maxYoungGenerationSizeMb: 96 },
+});
+
+worker.on("error", (error: NodeJS.ErrnoException) => {
+  console.error(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? "quillo: out of memory" : error);
+});
+worker.on("exit", (status) => process.exit(status));
+
+// Until a command asks to hear of signals, they end the process as usual.
+worker.once("message", () => {
+  let stopping = false;
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.on(signal, () => {
+      if (stopping) process.exit(130);
+      stopping = true;
+      worker.postMessage("stop");
+    });
+  }
+});

@@ -1,0 +1,70 @@
+import type { Place } from "../values/failure.ts";
+import type { Mask } from "../values/value.ts";
+import type { Program } from "./program.ts";
+import type { CurrentRequest } from "./request.ts";
+import type { CurrentToolCall } from "./tool-call.ts";
+import type { OpenTransaction } from "./transaction.ts";
+
+export const EFFECTS = ["db", "http", "fs", "env", "time", "random", "net"] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+export const effectBits = (effects: readonly Effect[]): number =>
+  effects.reduce((bits, effect) => bits | (1 << EFFECTS.indexOf(effect)), 0);
+
+const ALL_EFFECTS = effectBits(EFFECTS);
+
+/** Where a builtin that declares `needsSite` was called. */
+export interface CallSite extends Place {
+  /** In UTF-16 units from the file's start: it tells two calls on a line apart. */
+  readonly offset: number;
+  /** For each argument, whether it is written as a plain string literal. */
+  readonly literals: readonly boolean[];
+}
+
+/** Ends a request that computes for too long. A request's contexts share one. */
+export class ComputeMeter {
+  turn = -1;
+  since = 0;
+  /** Set to stop the work at its next check, such as when a sibling of `parallel` has failed. */
+  interruption: unknown = null;
+
+  constructor(readonly limitMs: number) {}
+}
+
+/** The first argument of every Quillo function. It belongs to one request, job or top level, and is never captured. */
+export class Context {
+  depth = 0;
+  /** The allowed effects, as `effectBits`. */
+  effects = ALL_EFFECTS;
+  site: CallSite | null = null;
+  meter: ComputeMeter | null = null;
+  /** Set while a visitor or a client is answered. */
+  mask: Mask = null;
+  tenant: string | null = null;
+  /** Set by `with_locale`. */
+  locale: string | null = null;
+  request: CurrentRequest | null = null;
+  transaction: OpenTransaction | null = null;
+  toolCall: CurrentToolCall | null = null;
+  /** Set while a `live` loader runs: it hears of each topic that is read. */
+  follow: ((topic: string) => void) | null = null;
+
+  constructor(readonly program: Program) {}
+
+  /** A copy to change for one call, so that nothing has to be restored. */
+  child(): Context {
+    const child = new Context(this.program);
+    child.depth = this.depth;
+    child.effects = this.effects;
+    child.site = this.site;
+    child.meter = this.meter;
+    child.mask = this.mask;
+    child.tenant = this.tenant;
+    child.locale = this.locale;
+    child.request = this.request;
+    child.transaction = this.transaction;
+    child.toolCall = this.toolCall;
+    child.follow = this.follow;
+    return child;
+  }
+}

@@ -1,0 +1,74 @@
+import type { Place } from "../values/failure.ts";
+import type { Field, Type } from "../values/types.ts";
+import type { Eventually, Fn, Value } from "../values/value.ts";
+import type { Context } from "./context.ts";
+
+/** What a compiled program declares, as emitted data. */
+export interface Definitions {
+  /** The loaded source files, the main one first. */
+  readonly files: readonly string[];
+  /** The `//!` lines. */
+  readonly description: string | null;
+  /** In source order. */
+  readonly routes: readonly Route[];
+  readonly endpoints: readonly Endpoint[];
+  readonly tests: readonly TestBlock[];
+  /** What `classes()` gives; filled only if the program calls it. */
+  readonly classes: readonly string[];
+}
+
+export type PathPiece =
+  | { readonly kind: "text"; readonly text: string }
+  | {
+      readonly kind: "parameter";
+      readonly name: string;
+      readonly type: "int" | "float" | "dec" | "num" | "str" | "date";
+    }
+  | { readonly kind: "rest"; readonly name: string };
+
+export interface Route {
+  readonly method: string;
+  /** Its groups' pieces included. */
+  readonly path: readonly PathPiece[];
+  readonly place: Place;
+  /**
+   * Matches the patterns against `ctx.request`, then runs the middleware and the body.
+   * `parameters` has the converted value of each piece that binds one, in order.
+   */
+  handle(ctx: Context, parameters: readonly Value[]): Eventually<Value | Refusal>;
+}
+
+export type Problem = { readonly field: string; readonly message: string };
+
+/** 400: the patterns do not fit, so the next route may try. 403: a middleware gave false. */
+export class Refusal {
+  constructor(
+    readonly status: 400 | 403,
+    readonly problems: readonly Problem[],
+  ) {}
+}
+
+/** A `fn mcp`, a `server fn`, or both. */
+export interface Endpoint {
+  readonly name: string;
+  readonly description: string | null;
+  readonly place: Place;
+  readonly isServerFn: boolean;
+  /** Null unless it is a tool. */
+  readonly tool: ToolFacts | null;
+  readonly parameters: readonly Field[];
+  readonly result: Type | null;
+  /** Give undefined for an argument that should take its default. */
+  readonly call: Fn;
+}
+
+/** What analysis found out about a tool. Plain JSON data. */
+export interface ToolFacts {
+  readonly readOnly: boolean;
+}
+
+export interface TestBlock {
+  readonly name: string;
+  readonly place: Place;
+  readonly run: Fn;
+}

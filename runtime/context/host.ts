@@ -1,0 +1,29 @@
+/** All that the runtime needs from outside ECMAScript. Node and the QuickJS sandbox each supply it. */
+export interface Host extends ProcessHost {}
+
+export interface ProcessHost {
+  /** Writes a line of the program's own output. */
+  print(line: string): void;
+  /** Writes a line, or several, for whoever runs the program. */
+  log(text: string): void;
+  /** A source file's text, by its path from the main file's folder; null if there is none. */
+  readSource(path: string): string | null;
+  /** Makes emitted code callable. */
+  compileFunction(parameters: string[], body: string): (...args: never[]) => unknown;
+  readonly maxCallDepth: number;
+  /** The environment, with what `.env` adds. */
+  env(name: string): string | undefined;
+  readonly args: readonly string[];
+  /** Milliseconds since 1970. */
+  now(): number;
+  /** Milliseconds from any start, with fractions, for measuring. */
+  monotonic(): number;
+  /** A number that differs once the event loop has really turned since it was last asked. */
+  turn(): number;
+  /** Calls back once, after any delay, however long. A `background` timer keeps no process alive. Gives its cancel. */
+  setTimer(ms: number, callback: () => void, background?: boolean): () => void;
+  /** From 0 up to 1; not for secrets. */
+  random(): number;
+  /** From a secure source. */
+  randomBytes(count: number): Uint8Array;
+}

@@ -1,0 +1,109 @@
+import { describeFailure, type Failure } from "../values/failure.ts";
+import { Context } from "./context.ts";
+import type { Definitions } from "./definitions.ts";
+import type { Host } from "./host.ts";
+
+/** The options of `quillo run` that the core reads. */
+export interface Settings {
+  readonly watch: boolean;
+  /** "" or "/p". */
+  readonly base: string;
+  readonly instances: number;
+  readonly maxBodyBytes: number;
+  readonly maxToolCalls: number;
+  /** Infinity for `off`. */
+  readonly maxComputeMs: number;
+  readonly log: "text" | "json" | "off";
+  readonly jobs: boolean;
+  readonly plainHttp: boolean;
+}
+
+export const DEFAULT_SETTINGS: Settings = {
+  watch: false,
+  base: "",
+  instances: 1,
+  maxBodyBytes: 10 * 1024 * 1024,
+  maxToolCalls: 60,
+  maxComputeMs: 30_000,
+  log: "text",
+  jobs: true,
+  plainHttp: false,
+};
+
+export type Phase = "loading" | "serving" | "stopping";
+
+type Hook = () => unknown;
+
+/** One loaded program: what it declares, and the state that lasts as long as it does. */
+export class Program {
+  phase: Phase = "loading";
+  /** Set by what needs a server though no route does, such as a job. */
+  needsServer = false;
+  /** Set by whoever wants to hear of changes: a live topic (`db:TABLE`, `var:NAME`) was written. */
+  announce: ((ctx: Context, topic: string) => void) | null = null;
+  private readonly states = new Map<unknown, unknown>();
+  private readonly startHooks: Hook[] = [];
+  private readonly stopHooks: Hook[] = [];
+
+  constructor(
+    readonly host: Host,
+    readonly settings: Settings,
+    readonly definitions: Definitions,
+  ) {}
+
+  /** This program's one instance of a class, made on first need: its databases, its session settings. */
+  state<T>(Kind: new (program: Program) => T): T {
+    let state = this.states.get(Kind) as T | undefined;
+    if (state === undefined) {
+      state = new Kind(this);
+      this.states.set(Kind, state);
+    }
+    return state;
+  }
+
+  newContext(): Context {
+    return new Context(this);
+  }
+
+  /** Whether it has anything to serve once its top level has run. */
+  get serves(): boolean {
+    const { routes, endpoints } = this.definitions;
+    return this.needsServer || this.settings.watch || routes.length > 0 || endpoints.length > 0;
+  }
+
+  onStart(hook: Hook): void {
+    this.startHooks.push(hook);
+  }
+
+  /** Hooks run one after another, the last added first. */
+  onStop(hook: Hook): void {
+    this.stopHooks.push(hook);
+  }
+
+  /** Begins serving: `[top]` calls fail from here on, and jobs run. */
+  async start(): Promise<void> {
+    this.phase = "serving";
+    for (const hook of this.startHooks.splice(0)) await hook();
+  }
+
+  async stop(): Promise<void> {
+    this.phase = "stopping";
+    for (let hook = this.stopHooks.pop(); hook; hook = this.stopHooks.pop()) await hook();
+  }
+
+  /** A line for whoever runs the program. Control characters are escaped, so that no value can forge a line. */
+  log(ctx: Context | null, message: string): void {
+    const request = ctx?.request ? ` [request ${ctx.request.id}]` : "";
+    this.host.log(`quillo: ${escapeControls(message + request)}`);
+  }
+
+  logFailure(ctx: Context | null, failure: Failure): void {
+    const request = ctx?.request ? ` [request ${ctx.request.id}]` : "";
+    this.host.log(`quillo: ${describeFailure({ ...failure, message: escapeControls(failure.message + request) })}`);
+  }
+}
+
+export const escapeControls = (text: string): string =>
+  text.replace(/[\p{Cc}\u2028\u2029]/gu, (control) =>
+    control === "\n" ? "\\n" : `\\u{${control.charCodeAt(0).toString(16)}}`,
+  );

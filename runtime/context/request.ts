@@ -1,0 +1,12 @@
+import type { Value, ValueMap } from "../values/value.ts";
+
+/** What the layers below `web/`, and emitted code, know of the request being answered. */
+export interface CurrentRequest {
+  readonly id: string;
+  /** `request.NAME`, worked out on first need; null for a name that it lacks. */
+  field(name: string): Value;
+  /** `request` as a whole. */
+  whole(): ValueMap;
+  /** Every value sent under a name, for a `[T]` pattern. */
+  all(part: "query" | "form" | "files", name: string): readonly Value[];
+}

@@ -1,0 +1,64 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { compileFunction } from "node:vm";
+import type { ProcessHost } from "../../context/host.ts";
+import { writeError, writeOutput } from "./output.ts";
+
+export interface ProcessOptions {
+  /** The main file's folder, as an absolute path. */
+  readonly folder: string;
+  readonly args?: readonly string[];
+}
+
+/** The longest delay that setTimeout takes. */
+const MAX_DELAY_MS = 2 ** 31 - 1;
+
+function readText(path: string): string | null {
+  return statSync(path, { throwIfNoEntry: false })?.isFile() ? new TextDecoder().decode(readFileSync(path)) : null;
+}
+
+function setTimer(ms: number, callback: () => void, background = false): () => void {
+  let timer: NodeJS.Timeout;
+  const arm = (left: number) => {
+    timer = setTimeout(left > MAX_DELAY_MS ? () => arm(left - MAX_DELAY_MS) : callback, Math.min(left, MAX_DELAY_MS));
+    if (background) timer.unref();
+  };
+  arm(ms);
+  return () => clearTimeout(timer);
+}
+
+function turnCounter(): () => number {
+  let turns = 0;
+  let counting = false;
+  return () => {
+    if (!counting) {
+      counting = true;
+      setImmediate(() => {
+        turns++;
+        counting = false;
+      });
+    }
+    return turns;
+  };
+}
+
+export function createProcessHost({ folder, args = [] }: ProcessOptions): ProcessHost {
+  const variables = new Map(Object.entries({ ...parseEnv(readText(join(folder, ".env")) ?? ""), ...process.env }));
+  return {
+    print: (line) => writeOutput(`${line}\n`),
+    log: (text) => writeError(`${text}\n`),
+    readSource: (path) => readText(join(folder, path)),
+    compileFunction: (parameters, body) => compileFunction(body, parameters) as () => unknown,
+    maxCallDepth: 10_000,
+    env: (name) => variables.get(name),
+    args,
+    now: Date.now,
+    monotonic: () => performance.now(),
+    turn: turnCounter(),
+    setTimer,
+    random: Math.random,
+    randomBytes,
+  };
+}

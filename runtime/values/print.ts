@@ -1,0 +1,58 @@
+import { Dec, decText, trimZeros } from "./dec.ts";
+import { isList, itemsOf } from "./list.ts";
+import { entriesOf, isMap } from "./map.ts";
+import { floatText, WholeFloat } from "./numbers.ts";
+import { ErrorValue, type Fn, Html, type Mask, type Value, visiblePayload } from "./value.ts";
+
+/** What `print`, `str` and templates write. Pass `ctx.mask` wherever the text may reach a visitor. */
+export function textOf(value: Value, mask: Mask = null): string {
+  if (typeof value === "string") return value;
+  return value instanceof Dec ? decText(value) : nestedText(value, mask);
+}
+
+const WORD = /^[\p{L}_][\p{L}\p{Nd}_]*$/u;
+
+/** The text of a value inside a list, map or error. */
+export function nestedText(value: Value, mask: Mask = null): string {
+  if (typeof value === "number") return Number.isSafeInteger(value) ? `${value}` : floatText(value);
+  if (typeof value === "string") return quoted(value);
+  if (typeof value === "function") return functionText(value);
+  if (typeof value !== "object" || value === null) return `${value}`;
+  if (value instanceof WholeFloat) return floatText(value.value);
+  if (value instanceof Html) return value.markup;
+  if (value instanceof Dec) return `${decText(value)}m`;
+  if (value instanceof ErrorValue) return `err(${nestedText(visiblePayload(value, mask), mask)})`;
+  if (isList(value)) {
+    const items = itemsOf(value).map((item) => nestedText(item, mask));
+    return `[${items.join(", ")}]`;
+  }
+  if (!isMap(value)) return `<response ${value.status}>`;
+  const entries = entriesOf(value).map(
+    ([key, item]) => `${WORD.test(key) ? key : quoted(key)}: ${nestedText(item, mask)}`,
+  );
+  return entries.length === 0 ? "{}" : `{ ${entries.join(", ")} }`;
+}
+
+const ESCAPES: Record<string, string> = {
+  '"': '\\"',
+  "\\": "\\\\",
+  "\n": "\\n",
+  "\t": "\\t",
+  "\r": "\\r",
+  "\0": "\\0",
+};
+
+const quoted = (text: string) =>
+  `"${text.replace(/["\\\p{Cc}]/gu, (character) => ESCAPES[character] ?? `\\u{${character.charCodeAt(0).toString(16)}}`)}"`;
+
+/** The emitter names a function value `fn tally` or `builtin trim`, and leaves a lambda unnamed. */
+const functionText = (fn: Fn) => (fn.name.includes(" ") ? `<${fn.name}>` : "<fn <fn>>");
+
+/** The name that the program gave a function; null for a lambda or a builtin. */
+export const functionName = (fn: Fn): string | null => (fn.name.startsWith("fn ") ? fn.name.slice(3) : null);
+
+/** What a value becomes as a map's key. */
+export function keyText(value: Value, mask: Mask = null): string {
+  if (typeof value === "string") return value;
+  return value instanceof Dec ? decText(trimZeros(value)) : nestedText(value, mask);
+}

@@ -1,0 +1,99 @@
+import { Dec } from "./dec.ts";
+import { Vector } from "./list.ts";
+import { Table } from "./map.ts";
+import { WholeFloat } from "./numbers.ts";
+
+/** Plain JavaScript data is a Quillo value as it stands; the classes cover what JavaScript lacks. */
+export type Value = null | boolean | Int | Float | Dec | string | List | ValueMap | Fn | Html | Response | ErrorValue;
+
+/** A safe integer (never -0), or a bigint only beyond that range. */
+export type Int = number | bigint;
+
+/** Any number that is not a safe integer, or the box that holds the rest. */
+export type Float = number | WholeFloat;
+
+export type List = readonly Value[] | Vector;
+
+export type ValueMap = Fields | Table;
+
+/** A small map as a plain object. Every key passes `isFieldKey`, and no value is undefined. */
+export interface Fields {
+  readonly [key: string]: Value;
+}
+
+/** A result that is a promise only when something really had to wait. */
+export type Eventually<T> = T | Promise<T>;
+
+/** What this layer knows of the request's context. */
+export interface Caller {
+  depth: number;
+}
+
+/** An undefined argument counts as omitted. Declared as a method so that a full Context fits `ctx`. */
+export type Fn = { call(ctx: Caller, ...args: (Value | undefined)[]): Eventually<Value> }["call"];
+
+export class Html {
+  constructor(readonly markup: string) {}
+}
+
+export type ErrorOrigin = "program" | "builtin" | "database";
+
+export class ErrorValue {
+  constructor(
+    readonly payload: Value,
+    /** Only the program's own errors may be shown to a visitor. */
+    readonly origin: ErrorOrigin,
+    /** What `db.error_kind` gives. */
+    readonly kind: string | null = null,
+  ) {}
+}
+
+export const builtinError = (message: string): ErrorValue => new ErrorValue(message, "builtin");
+
+export const PRIVATE_ERROR_TEXT = "internal error";
+
+/** Given during a request: it hears of each private error that was written as PRIVATE_ERROR_TEXT. */
+export type Mask = ((hidden: ErrorValue) => void) | null;
+
+export function visiblePayload(error: ErrorValue, mask: Mask): Value {
+  if (mask === null || error.origin === "program") return error.payload;
+  mask(error);
+  return PRIVATE_ERROR_TEXT;
+}
+
+/** Streams and files subclass this. */
+export class Response {
+  constructor(
+    readonly status: number,
+    readonly headers: ValueMap,
+    readonly body: Value,
+  ) {}
+}
+
+export type Kind =
+  "null" | "bool" | "int" | "float" | "dec" | "str" | "list" | "map" | "fn" | "html" | "response" | "error";
+
+export function kindOf(value: Value): Kind {
+  if (typeof value === "string") return "str";
+  if (typeof value === "number") return Number.isSafeInteger(value) ? "int" : "float";
+  if (typeof value === "boolean") return "bool";
+  if (typeof value === "bigint") return "int";
+  if (typeof value === "function") return "fn";
+  if (value === null) return "null";
+  if (Array.isArray(value) || value instanceof Vector) return "list";
+  if (value.constructor === Object || value instanceof Table) return "map";
+  if (value instanceof WholeFloat) return "float";
+  if (value instanceof Html) return "html";
+  if (value instanceof Dec) return "dec";
+  return value instanceof ErrorValue ? "error" : "response";
+}
+
+/** "an int", "a str", "null": for messages. */
+export function describeKind(value: Value): string {
+  const kind = kindOf(value);
+  if (kind === "null" || kind === "html") return kind;
+  return kind === "int" || kind === "error" ? `an ${kind}` : `a ${kind}`;
+}
+
+export const isTruthy = (value: Value): boolean =>
+  value === true || (value !== false && value !== null && !(value instanceof ErrorValue));
