@@ -1,0 +1,17 @@
+import { defineConfig } from "@playwright/test";
+import { launchOptions } from "./tests/support/chromium.ts";
+
+export default defineConfig({
+  testDir: "tests/browser",
+  timeout: 90_000,
+  expect: { timeout: 20_000 },
+  forbidOnly: true,
+  workers: 1,
+  reporter: "list",
+  use: { launchOptions: launchOptions() },
+  projects: [
+    { name: "runtime", testIgnore: "site/**" },
+    // These start `npm start` through a fixture, so the other project never waits for the site to be built.
+    { name: "site", testMatch: "site/**/*.spec.ts" },
+  ],
+});
