@@ -10,8 +10,8 @@ export default defineConfig({
   reporter: "list",
   use: { launchOptions: launchOptions() },
   projects: [
-    { name: "runtime", testIgnore: "site/**" },
+    { name: "runtime", testIgnore: "**/tests/browser/site/**" },
     // These start `npm start` through a fixture, so the other project never waits for the site to be built.
-    { name: "site", testMatch: "site/**/*.spec.ts" },
+    { name: "site", testDir: "tests/browser/site" },
   ],
 });
