@@ -44,16 +44,22 @@ export class Context {
   /** Set by `with_locale`. */
   locale: string | null = null;
   request: CurrentRequest | null = null;
+  /** The cookies and session that `web/` lends this work in place of the request's own. */
+  visitor: object | null = null;
   transaction: OpenTransaction | null = null;
   toolCall: CurrentToolCall | null = null;
   /** Set while a `live` loader runs: it hears of each topic that is read. */
   follow: ((topic: string) => void) | null = null;
+
+  /** The context that the request, job or top level began with. */
+  root: Context = this;
 
   constructor(readonly program: Program) {}
 
   /** A copy to change for one call, so that nothing has to be restored. */
   child(): Context {
     const child = new Context(this.program);
+    child.root = this.root;
     child.depth = this.depth;
     child.effects = this.effects;
     child.site = this.site;
@@ -61,6 +67,7 @@ export class Context {
     child.mask = this.mask;
     child.tenant = this.tenant;
     child.locale = this.locale;
+    child.visitor = this.visitor;
     child.request = this.request;
     child.transaction = this.transaction;
     child.toolCall = this.toolCall;

@@ -1,5 +1,7 @@
+import type { FileHost } from "./host-files.ts";
+
 /** All that the runtime needs from outside ECMAScript. Node and the QuickJS sandbox each supply it. */
-export interface Host extends ProcessHost {}
+export interface Host extends ProcessHost, FileHost {}
 
 export interface ProcessHost {
   /** Writes a line of the program's own output. */

@@ -41,6 +41,8 @@ export class Program {
   needsServer = false;
   /** Set by whoever wants to hear of changes: a live topic (`db:TABLE`, `var:NAME`) was written. */
   announce: ((ctx: Context, topic: string) => void) | null = null;
+  /** Each tells whether a path from the program's folder, in lower case, is one of its SQLite databases. */
+  readonly databaseFiles = new Set<(path: string) => boolean>();
   private readonly states = new Map<unknown, unknown>();
   private readonly startHooks: Hook[] = [];
   private readonly stopHooks: Hook[] = [];

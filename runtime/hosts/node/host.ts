@@ -1,8 +1,10 @@
 import type { Host } from "../../context/host.ts";
+import { createFileHost } from "./file-host.ts";
 import { createProcessHost, type ProcessOptions } from "./process-host.ts";
 
 export function createNodeHost(options: ProcessOptions): Host {
   return {
     ...createProcessHost(options),
+    ...createFileHost(options.folder),
   };
 }

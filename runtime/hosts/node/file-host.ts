@@ -1,0 +1,125 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import type { FileHost, FileInfo } from "../../context/host-files.ts";
+
+/** Reading up to this much at once is quicker than a trip through the thread pool. */
+const SMALL_FILE_BYTES = 256 * 1024;
+
+const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
+
+/** Node's own messages hold the absolute path, which is nothing that a program should pass on. */
+function throwReason(error: unknown): never {
+  const { errno = 0, code } = error as NodeJS.ErrnoException;
+  throw new Error(getSystemErrorMap().get(errno)?.[1] ?? code ?? String(error));
+}
+
+function withReason<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    return throwReason(error);
+  }
+}
+
+/** Follows every link, those that lead to nothing yet included. Null for a path that cannot be followed. */
+function realPath(path: string): string | null {
+  const missing: string[] = [];
+  for (let known = path; ; ) {
+    try {
+      return join(fs.realpathSync.native(known), ...missing);
+    } catch (error) {
+      if (codeOf(error) !== "ENOENT" && codeOf(error) !== "ENOTDIR") return null;
+    }
+    if (statOf(known, fs.lstatSync)?.isSymbolicLink()) {
+      const target = fs.readlinkSync(known);
+      // Not `resolve`, which would take `..` away before the links in front of it are followed.
+      known = isAbsolute(target) ? target : `${dirname(known)}${sep}${target}`;
+    } else {
+      if (basename(known) === ".." || dirname(known) === known) return null;
+      missing.unshift(basename(known));
+      known = dirname(known);
+    }
+  }
+}
+
+function statOf(path: string, stat = fs.statSync): fs.Stats | undefined {
+  try {
+    return stat(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function fileInfo(path: string): FileInfo | null {
+  const stats = statOf(path);
+  if (!stats?.isFile() && !stats?.isDirectory()) return null;
+  return { kind: stats.isFile() ? "file" : "folder", size: stats.size, modified: stats.mtimeMs };
+}
+
+function fileStartsWith(path: string, text: string): boolean {
+  const start = Buffer.alloc(text.length);
+  const descriptor = fs.openSync(path, "r");
+  try {
+    fs.readSync(descriptor, start);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+  return start.toString("latin1") === text;
+}
+
+const draftBeside = (path: string) => join(dirname(path), `.quillo-${randomUUID()}.tmp`);
+
+async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
+  const draft = draftBeside(path);
+  await fs.promises.mkdir(dirname(path), { recursive: true });
+  try {
+    await fs.promises.writeFile(draft, content, { flag: "wx", flush: true, mode: statOf(path)?.mode });
+    await fs.promises.rename(draft, path);
+  } catch (error) {
+    await fs.promises.rm(draft, { force: true });
+    throw error;
+  }
+}
+
+function keepPrivateFile(path: string, text: string): string {
+  if (!fs.existsSync(path)) {
+    fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    // A link is made whole or not at all, so a process that loses the race never reads a half-written file.
+    const draft = draftBeside(path);
+    try {
+      fs.writeFileSync(draft, text, { flag: "wx", flush: true, mode: 0o600 });
+      fs.linkSync(draft, path);
+    } catch (error) {
+      if (codeOf(error) !== "EEXIST") throw error;
+    } finally {
+      fs.rmSync(draft, { force: true });
+    }
+  }
+  return fs.readFileSync(path, "utf8");
+}
+
+export function createFileHost(folder: string): FileHost {
+  const at = (path: string) => resolve(folder, path);
+  const decode = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+  return {
+    resolvePath(path) {
+      // The folder is followed each time, since a release is often put in place by moving a link.
+      const [root, real] = [realPath(folder), realPath(at(path))];
+      const inside = root === null || real === null ? ".." : relative(root, real);
+      const pieces = inside.split(sep);
+      return pieces[0] === ".." || isAbsolute(inside) ? null : pieces.join("/");
+    },
+    fileInfo: (path) => fileInfo(at(path)),
+    listFolder: (path) => (statOf(at(path))?.isDirectory() ? withReason(() => fs.readdirSync(at(path))) : null),
+    readFile: (path) =>
+      (statOf(at(path))?.size ?? 0) <= SMALL_FILE_BYTES
+        ? withReason(() => decode(fs.readFileSync(at(path))))
+        : fs.promises.readFile(at(path)).then(decode).catch(throwReason),
+    fileStartsWith: (path, text) => withReason(() => fileStartsWith(at(path), text)),
+    writeFile: (path, content) => replaceFile(at(path), content).catch(throwReason),
+    deleteFile: (path) => fs.promises.rm(at(path), { recursive: true, force: true }).catch(throwReason),
+    keepPrivateFile: (path, text) => withReason(() => keepPrivateFile(at(path), text)),
+  };
+}
