@@ -1,0 +1,29 @@
+import type { Eventually } from "../values/value.ts";
+
+export interface NetworkHost {
+  /** As `new URL(text, base)` reads it; null if it cannot. */
+  parseUrl(text: string, base?: string): { readonly href: string; readonly origin: string } | null;
+  /** One exchange, following no redirect. */
+  sendHttp(request: OutgoingRequest): Eventually<IncomingAnswer | { readonly problem: string }>;
+}
+
+export interface OutgoingRequest {
+  readonly method: string;
+  /** An `href` from `parseUrl`, http or https. */
+  readonly url: string;
+  /** Names in lower case. */
+  readonly headers: readonly (readonly [string, string])[];
+  readonly body: string | null;
+  readonly timeoutMs: number;
+  /** Of the answer's body, once decompressed. */
+  readonly maxBytes: number;
+  /** Refuse, without connecting, a host that resolves to an address that is not public. */
+  readonly publicOnly: boolean;
+}
+
+export interface IncomingAnswer {
+  readonly status: number;
+  /** Names in lower case, repeats joined by ", ". */
+  readonly headers: readonly (readonly [string, string])[];
+  readonly body: string;
+}
