@@ -1,0 +1,103 @@
+import { Dec, decText } from "./dec.ts";
+import { JsonProblem, nestedTooDeep, orProblem } from "./json-problem.ts";
+import { isList, itemsOf, Vector } from "./list.ts";
+import { isFields, isMap, keysOf, valuesOf } from "./map.ts";
+import { WholeFloat } from "./numbers.ts";
+import { utf8Length } from "./text.ts";
+import { describeKind, ErrorValue, Html, type Mask, type Value, visiblePayload } from "./value.ts";
+
+export interface JsonWriteOptions {
+  /** Pass `ctx.mask` wherever the text may reach a visitor. */
+  readonly mask?: Mask;
+  readonly pretty?: boolean;
+  /** Levels of lists and maps. */
+  readonly maxDepth?: number;
+  /** In UTF-8. */
+  readonly maxBytes?: number;
+}
+
+const MAX_DEPTH = 10_000;
+const MAX_BYTES = 256 * 1024 * 1024;
+const MAX_NATIVE_DEPTH = 100;
+
+/** The text that `json.stringify` gives, or why there is none. */
+export function writeJson(value: Value, options: JsonWriteOptions = {}): string | JsonProblem {
+  const { mask = null, pretty = false, maxDepth = MAX_DEPTH, maxBytes = MAX_BYTES } = options;
+  const root = value instanceof Vector ? itemsOf(value) : value;
+  // An escape is at most six times its character, so the native text stays within what a string can hold.
+  const isNative = roomLeft(root, Math.min(maxDepth, MAX_NATIVE_DEPTH), MAX_BYTES / 4) >= 0;
+  const text = isNative
+    ? JSON.stringify(root, undefined, pretty ? 2 : undefined)
+    : orProblem(() => new Writer(mask, pretty, maxDepth, maxBytes).write(root, 0));
+  return typeof text === "string" && text.length * 3 > maxBytes && utf8Length(text) > maxBytes
+    ? tooLarge(maxBytes)
+    : text;
+}
+
+const tooLarge = (maxBytes: number) => new JsonProblem("size", `the JSON is over ${maxBytes} bytes`);
+
+/** Negative unless `JSON.stringify` writes the value as Quillo does, and it has about `room` characters at most. */
+function roomLeft(value: Value, levels: number, room: number): number {
+  if (typeof value === "string") return room - value.length - 4;
+  if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? room - 8 : -1;
+  if (typeof value === "boolean" || value === null) return room - 4;
+  if (levels === 0) return -1;
+  if (Array.isArray(value)) {
+    for (let index = 0; index < value.length && room >= 0; index++) room = roomLeft(value[index], levels - 1, room);
+    return room - 4;
+  }
+  if (!isFields(value)) return -1;
+  for (const key in value) {
+    room = roomLeft(value[key], levels - 1, room - key.length);
+    if (room < 0) break;
+  }
+  return room - 4;
+}
+
+function floatJson(value: number): string {
+  if (!Number.isFinite(value)) return "null";
+  const text = Object.is(value, -0) ? "-0" : `${value}`;
+  return Number.isInteger(value) && Math.abs(value) < 1e21 ? `${text}.0` : text;
+}
+
+const NEEDS_ESCAPING = /["\\\0-\x1f\ud800-\udfff]/;
+
+const stringJson = (text: string) => (NEEDS_ESCAPING.test(text) ? JSON.stringify(text) : `"${text}"`);
+
+class Writer {
+  constructor(
+    private readonly mask: Mask,
+    private readonly pretty: boolean,
+    private readonly maxDepth: number,
+    private readonly maxBytes: number,
+  ) {}
+
+  write(value: Value, depth: number): string {
+    if (typeof value === "string") return stringJson(value);
+    if (typeof value === "number") return Number.isSafeInteger(value) ? `${value}` : floatJson(value);
+    if (typeof value === "boolean" || typeof value === "bigint" || value === null) return `${value}`;
+    if (isList(value)) return this.container(null, itemsOf(value), depth);
+    if (isMap(value)) return this.container(keysOf(value), valuesOf(value), depth);
+    if (value instanceof WholeFloat) return floatJson(value.value);
+    if (value instanceof Dec) return `"${decText(value)}"`;
+    if (value instanceof Html) return stringJson(value.markup);
+    if (value instanceof ErrorValue) return this.container(["error"], [visiblePayload(value, this.mask)], depth);
+    throw new JsonProblem("kind", `${describeKind(value)} cannot be written as JSON`);
+  }
+
+  private container(keys: readonly string[] | null, items: readonly Value[], depth: number): string {
+    if (depth === this.maxDepth) throw nestedTooDeep(this.maxDepth);
+    if (items.length === 0) return keys ? "{}" : "[]";
+    const closingBreak = this.pretty ? `\n${"  ".repeat(depth)}` : "";
+    const itemBreak = this.pretty ? `${closingBreak}  ` : "";
+    const colon = this.pretty ? ": " : ":";
+    let text = keys ? "{" : "[";
+    for (let index = 0; index < items.length; index++) {
+      text += index === 0 ? itemBreak : `,${itemBreak}`;
+      if (keys) text += stringJson(keys[index]) + colon;
+      text += this.write(items[index], depth + 1);
+      if (text.length > this.maxBytes) throw tooLarge(this.maxBytes);
+    }
+    return text + closingBreak + (keys ? "}" : "]");
+  }
+}
