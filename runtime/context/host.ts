@@ -1,7 +1,9 @@
+import type { CryptoHost } from "./host-crypto.ts";
 import type { FileHost } from "./host-files.ts";
+import type { LocaleHost } from "./host-locale.ts";
 
 /** All that the runtime needs from outside ECMAScript. Node and the QuickJS sandbox each supply it. */
-export interface Host extends ProcessHost, FileHost {}
+export interface Host extends ProcessHost, CryptoHost, LocaleHost, FileHost {}
 
 export interface ProcessHost {
   /** Writes a line of the program's own output. */

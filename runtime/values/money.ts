@@ -47,7 +47,8 @@ export function minorUnits({ coefficient, scale }: Dec, { decimals }: Currency, 
   return mode || coefficient % divisor === 0n ? divideRounded(coefficient, divisor, mode ?? "down") : null;
 }
 
-export const tooFine = ({ code, decimals }: Currency): string => `the amount is too fine: ${code} has ${decimals} decimals`;
+export const tooFine = ({ code, decimals }: Currency): string =>
+  `the amount is too fine: ${code} has ${decimals} decimals`;
 
 export const TOO_LARGE = "the amount is too large: its minor units do not fit in an int";
 
