@@ -64,7 +64,12 @@ export interface Endpoint {
 
 /** What analysis found out about a tool. Plain JSON data. */
 export interface ToolFacts {
+  /** All that it can reach is known, and none of that changes anything. */
   readonly readOnly: boolean;
+  /** It may reach an `http` call. */
+  readonly openWorld: boolean;
+  /** The `siteKey` of each `confirm` and `about` that it was seen to reach. */
+  readonly questions: readonly string[];
 }
 
 export interface TestBlock {

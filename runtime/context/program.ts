@@ -6,6 +6,8 @@ import type { Host } from "./host.ts";
 /** The options of `quillo run` that the core reads. */
 export interface Settings {
   readonly watch: boolean;
+  /** Opens the MCP door to local callers, with no one signed in. It is a setting so that it outlasts reloads. */
+  readonly watchToken: string | null;
   /** "" or "/p". */
   readonly base: string;
   readonly instances: number;
@@ -20,6 +22,7 @@ export interface Settings {
 
 export const DEFAULT_SETTINGS: Settings = {
   watch: false,
+  watchToken: null,
   base: "",
   instances: 1,
   maxBodyBytes: 10 * 1024 * 1024,
