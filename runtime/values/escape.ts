@@ -46,3 +46,6 @@ export function schemeOf(url: string): string | null {
 }
 
 export const BLOCKED_URL = "about:blank#blocked";
+
+/** Whether going to the address would run a script. */
+export const isScriptAddress = (url: string): boolean => /^(javascript|vbscript)$/.test(schemeOf(url) ?? "");

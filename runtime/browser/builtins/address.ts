@@ -1,0 +1,74 @@
+import { checkAddress } from "../../builtins/component-checks.ts";
+import { mapFrom } from "../../values/map.ts";
+import type { Value } from "../../values/value.ts";
+import { outermost } from "../dom/component.ts";
+import { nodesOf } from "../dom/markup.ts";
+import type { Run } from "../run.ts";
+import { afterUpdate, Cell } from "../signals.ts";
+import { page, transport, withBase } from "../transport.ts";
+
+/** Made when a component first reads it. From then on the page's components show its addresses themselves. */
+let address: Cell | undefined;
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function currentAddress() {
+  const { pathname, searchParams, hash } = new URL(transport.address());
+  return { path: pathname.slice(page.base.length) || "/", query: mapFrom(searchParams), hash: decoded(hash.slice(1)) };
+}
+
+const refresh = () => address?.set(currentAddress());
+
+export function url(): Value {
+  if (!address) {
+    // The server is never told the hash, and resuming goes best from what the server saw.
+    address = new Cell<Value>({ ...currentAddress(), hash: "" });
+    if (currentAddress().hash) afterUpdate(refresh);
+    addEventListener("popstate", refresh);
+    document.addEventListener("click", followLink);
+  }
+  return address.get();
+}
+
+function isShownHere(target: URL): boolean {
+  const here = new URL(transport.address());
+  const path = `${target.pathname}/`;
+  const isSameSite = target.protocol === here.protocol && target.host === here.host;
+  return isSameSite && path.startsWith(`${page.base}/`) && !path.startsWith(`${page.base}/_quillo/`);
+}
+
+function show(target: URL): void {
+  if (target.href !== transport.address()) transport.push(target.href);
+  refresh();
+  afterUpdate(() => {
+    const anchor = document.getElementById(decoded(target.hash.slice(1)));
+    if (anchor) anchor.scrollIntoView();
+    else scrollTo(0, 0);
+  });
+}
+
+function followLink(event: MouseEvent): void {
+  const link = event.composedPath().find((node) => node instanceof Element && node.matches("a[href]")) as Element;
+  const isModified = event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
+  if (!link || event.defaultPrevented || isModified || link.matches("[target],[download],[data-reload]")) return;
+  // Its own handler may have taken it off the page already.
+  const isInComponent = !link.isConnected || [...outermost].flatMap(nodesOf).some((node) => node.contains(link));
+  const target = new URL(link.getAttribute("href") as string, transport.address());
+  if (!isInComponent || !isShownHere(target)) return;
+  event.preventDefault();
+  show(target);
+}
+
+export function navigate(_ctx: Run, to: string): null {
+  checkAddress(to);
+  const target = new URL(withBase(to), transport.address());
+  if (address && isShownHere(target)) show(target);
+  else transport.go(target.href);
+  return null;
+}

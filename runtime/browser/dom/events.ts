@@ -1,0 +1,44 @@
+import { andThen } from "../../context/waiting.ts";
+import type { Fn, Value } from "../../values/value.ts";
+import { eventMap } from "../event-map.ts";
+import { runHandler } from "../handlers.ts";
+import { fromPage } from "../page-objects.ts";
+import { Run } from "../run.ts";
+import { afterUpdate } from "../signals.ts";
+import type { AttributePart } from "./element.ts";
+
+/** An element whose `value` or `checked` only the program may change has this. */
+export interface Controlled extends HTMLElement {
+  restore?(event?: Event): void;
+}
+
+function listen(part: AttributePart, handler: Value, describe?: (event: Event) => Value): void {
+  const isFirst = part.memory === undefined;
+  part.memory = handler;
+  if (!isFirst) return;
+  part.element.addEventListener(part.name, (event) => {
+    if (!part.flags || typeof part.memory !== "function") return;
+    if (event.type === "submit") event.preventDefault();
+    const done = runHandler(new Run(part.component), part.memory as Fn, describe?.(event) ?? null);
+    andThen(done, () => (event.target as Controlled).restore?.(event));
+  });
+}
+
+/** For a handler that is known to declare no parameter. */
+export const bindPlainHandler = (part: AttributePart, handler: Value): void => listen(part, handler);
+
+export const bindHandler = (part: AttributePart, handler: Value): void =>
+  listen(part, handler, (event) => eventMap(event, part.element));
+
+export function bindMount(part: AttributePart, handler: Value): void {
+  if (part.memory || typeof handler !== "function") return;
+  part.memory = true;
+  afterUpdate(() => {
+    if (!part.flags) return;
+    andThen(runHandler(new Run(part.component), handler, fromPage(part.element)), (undo) => {
+      if (typeof undo !== "function") return;
+      part.cleanup = () => runHandler(new Run(part.component), undo);
+      if (!part.flags) part.cleanup();
+    });
+  });
+}

@@ -1,0 +1,87 @@
+import { isList, itemsOf } from "../../values/list.ts";
+import { textOf } from "../../values/print.ts";
+import { Html, type Value } from "../../values/value.ts";
+import type { Lifetime } from "../run.ts";
+import { Effect } from "../signals.ts";
+import { claimText, insertText } from "./claim.ts";
+import { Items } from "./list.ts";
+import { type Block, isSameMarkup, Lazy, Markup, type Place, placeIn, removeBlock } from "./markup.ts";
+import { RawMarkup } from "./raw.ts";
+
+/** A spot in the page that is given either a value, or code to keep it up to date with. */
+export abstract class Part extends Effect {
+  show(value: unknown): void {
+    if (value instanceof Lazy) {
+      this.code = value.code;
+      this.run();
+    } else {
+      if (this.deps) this.release();
+      this.apply(value);
+    }
+  }
+}
+
+function asMarkup(value: unknown): Markup | undefined {
+  if (typeof value !== "object") return;
+  if (value instanceof Markup) return value;
+  if (value instanceof Html) return new RawMarkup(value.markup);
+  if (isList(value)) return new Items(itemsOf(value));
+}
+
+const childText = (value: unknown) =>
+  value === null || typeof value === "boolean" || typeof value === "function" ? "" : textOf(value as Value);
+
+/** A hole among an element's children. Its one text node holds a text, or else marks where the content ends. */
+export class Slot extends Part implements Block {
+  private markup: Markup | undefined;
+  private content: Block | undefined;
+  private text = "";
+  private readonly component: Lifetime;
+
+  /** Without a node, the first value is put at the place. */
+  constructor(
+    private place: Place,
+    private node?: Text,
+  ) {
+    super();
+    this.component = place.component;
+  }
+
+  protected override apply(value: unknown): void {
+    const markup = asMarkup(value);
+    const text = markup ? "" : childText(value);
+    const { node, content, place } = this;
+    if (!node) {
+      this.content = markup?.build(place);
+      this.node = (place.resuming ? claimText : insertText)(place, text);
+    } else if (markup && isSameMarkup(this.markup, markup)) {
+      if (markup !== this.markup) content?.show(markup as never);
+    } else {
+      this.content = this.markup = undefined;
+      if (content) removeBlock(content);
+      if (text !== this.text) node.data = text;
+      this.content = markup?.build(placeIn(node.parentNode as Node, node, this.component));
+    }
+    this.markup = markup;
+    this.text = text;
+  }
+
+  first(): Node {
+    return this.content ? this.content.first() : this.last();
+  }
+
+  last(): Node {
+    return this.node as Text;
+  }
+
+  override dispose(): void {
+    super.dispose();
+    this.content?.dispose();
+  }
+}
+
+export function slotAt(place: Place, value: unknown): Slot {
+  const slot = new Slot(place);
+  slot.show(value);
+  return slot;
+}

@@ -1,0 +1,43 @@
+import { mapFrom } from "../values/map.ts";
+import type { Value } from "../values/value.ts";
+import { fromPage } from "./page-objects.ts";
+
+type Control = HTMLInputElement;
+
+function formFields(form: HTMLFormElement | null, submitter: HTMLElement | null | undefined): Value {
+  if (!form) return null;
+  const entries = [...new FormData(form, submitter)];
+  return mapFrom(entries.map(([name, value]) => [name, typeof value === "string" ? value : value.name]));
+}
+
+/** What a handler's parameter holds: the control's fields, then the event's, then the element's. */
+export function eventMap(event: Event, listener: HTMLElement): Value {
+  // A form hears of the changes of the controls in it.
+  const target = event.target as Control;
+  const control = (!listener.matches("input,select,textarea,button") && target.form ? target : listener) as Control;
+  const isControl = control.matches("input,select,textarea,button,option,output") || control.localName.includes("-");
+  const form = listener instanceof HTMLFormElement ? listener : (control.form ?? listener.closest("form"));
+  const own: Record<string, () => unknown> = {
+    value: () =>
+      control instanceof HTMLSelectElement && control.multiple
+        ? [...control.selectedOptions].map((option) => option.value)
+        : isControl
+          ? control.value
+          : null,
+    checked: () => control.checked === true,
+    form: () => formFields(form, (event as SubmitEvent).submitter),
+    // The browser forgets it at the handler's first wait.
+    currentTarget: () => listener,
+  };
+  const holderOf = (key: string | symbol) => (key in event ? event : control) as unknown as Record<typeof key, unknown>;
+  const fields = new Proxy(event, {
+    has: (_, key) => Object.hasOwn(own, key) || key in event || key in control,
+    get(_, key) {
+      if (Object.hasOwn(own, key)) return own[key as string]();
+      const found = holderOf(key)[key];
+      return typeof found === "function" ? found.bind(holderOf(key)) : found;
+    },
+    set: (_, key, value) => Reflect.set(holderOf(key), key, value),
+  });
+  return fromPage(fields, event);
+}

@@ -1,0 +1,103 @@
+// The one inline script of a page with components. It holds early input until the page's scripts have run.
+
+import type { LoaderSettings } from "../web/components/scripts.ts";
+
+interface Scripts {
+  quilloRuntime: unknown;
+  quilloBundle(runtime: unknown, settings: LoaderSettings): void;
+}
+
+/** A control that was typed in before its component resumed. */
+export interface Typed extends HTMLInputElement {
+  hasEarlyInput?: boolean;
+}
+
+/** It may use nothing outside itself, since it is written into the page alone. */
+export function loadComponents(settings: LoaderSettings): void {
+  const PATIENCE_MS = 15_000;
+  const nonce = document.currentScript?.nonce;
+  const stop = new AbortController();
+  const parsed = new Promise((resolve) => {
+    if (document.readyState === "loading") addEventListener("DOMContentLoaded", resolve);
+    else resolve(null);
+  });
+  let early: [event: Event, value: string][] = [];
+  let isLoading = false;
+  let isReplaying = false;
+
+  const marks = (node: Node, start: string) => node instanceof Comment && node.data.startsWith(start);
+
+  const isInComponent = (target: Node) => {
+    let depth = 0;
+    for (let node: Node | null = target; node; node = node.previousSibling ?? node.parentNode) {
+      if (marks(node, "/q")) depth--;
+      if (marks(node, "q[") && ++depth > 0) return true;
+    }
+    return false;
+  };
+
+  const runScript = (src: string) =>
+    new Promise((onload, onerror) => {
+      document.head.append(Object.assign(document.createElement("script"), { src, nonce, onload, onerror }));
+    });
+
+  const replay = (hasLoaded: boolean) => {
+    const events = early;
+    const isTyping = (event: Event) => !event.cancelable;
+    early = hasLoaded ? [] : events.filter(([event]) => isTyping(event));
+    isReplaying = true;
+    for (const [event, value] of events) {
+      const target = event.target as Typed & HTMLFormElement;
+      if (!target.isConnected || (isTyping(event) && !hasLoaded)) continue;
+      if (isTyping(event) && target.value !== value && target.type !== "file") target.value = value;
+      if (event instanceof SubmitEvent) HTMLFormElement.prototype.requestSubmit.call(target, event.submitter);
+      else target.dispatchEvent(new (event.constructor as typeof Event)(event.type, event));
+    }
+    isReplaying = false;
+  };
+
+  const load = () => {
+    if (isLoading) return;
+    isLoading = true;
+    const timer = setTimeout(replay, PATIENCE_MS, false);
+    Promise.all([parsed, ...settings.scripts.map(globalThis.quilloTransport?.script ?? runScript)])
+      .then(() => {
+        const { quilloBundle, quilloRuntime } = globalThis as unknown as Scripts;
+        stop.abort();
+        quilloBundle(quilloRuntime, settings);
+        replay(true);
+      })
+      .catch((reason) => {
+        console.error("quillo: the page's components could not start", reason);
+        replay(false);
+        isLoading = false;
+      })
+      .finally(() => clearTimeout(timer));
+  };
+
+  const hear = (event: Event) => {
+    const target = event.target as Typed;
+    const { type, ctrlKey, metaKey, shiftKey } = event as MouseEvent;
+    if (isReplaying || !isInComponent(target)) return;
+    load();
+    if (type === "input" || type === "change") {
+      const [last] = early.at(-1) ?? [];
+      if (last?.type === type && last.target === target) early.pop();
+      target.hasEarlyInput = true;
+      early.push([event, target.value]);
+    } else if (type === "submit" || (type === "click" && !((ctrlKey || metaKey || shiftKey) && target.closest("a")))) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      early.push([event, ""]);
+    }
+  };
+
+  for (const type of ["pointerover", "touchstart", "focusin", "keydown", "input", "change", "click", "submit"]) {
+    addEventListener(type, hear, { capture: true, passive: type === "touchstart", signal: stop.signal });
+  }
+  parsed.then(() => {
+    if (!settings.atIdle && ![...document.body.childNodes].some((node) => marks(node, "/q"))) return;
+    if (globalThis.requestIdleCallback) requestIdleCallback(load, { timeout: 500 });
+    else setTimeout(load);
+  });
+}

@@ -1,0 +1,162 @@
+// The page's JavaScript values, as a program sees them. An object is a map whose entries are read when they are asked for.
+
+import { Dec, decText } from "../values/dec.ts";
+import { schemeOf } from "../values/escape.ts";
+import { fail } from "../values/failure.ts";
+import { isList, itemsOf } from "../values/list.ts";
+import { entriesOf, isMap, Table } from "../values/map.ts";
+import { fitsInt, float, int, WholeFloat } from "../values/numbers.ts";
+import { keyText, textOf } from "../values/print.ts";
+import { builtinError, describeKind, type Eventually, type Fn, type Value } from "../values/value.ts";
+import { runHandler } from "./handlers.ts";
+import { Run } from "./run.ts";
+
+type Fields = Record<string, unknown>;
+
+/** Each page object's one stand-in, and the other way round. */
+const standIns = /* @__PURE__ */ new WeakMap<object, Value>();
+const originals = /* @__PURE__ */ new WeakMap<object, object>();
+/** Where a stand-in's fields are read and written, which for an event is not the original. */
+const holders = /* @__PURE__ */ new WeakMap<object, Fields>();
+const callbacks = /* @__PURE__ */ new WeakMap<Fn, object>();
+let identities = 0;
+
+const BLOCKED_NAMES = /^(eval|Function|setTimeout|setInterval|insertAdjacentHTML|DOMParser|Reflect|__proto__)$/;
+const BLOCKED_FIELDS = /^(innerHTML|outerHTML|srcdoc|on.*|__proto__)$/;
+
+const blocked = (what: string) => fail(`\`${what}\` is blocked: it can turn text into code`);
+
+export function readField(holder: unknown, key: string): unknown {
+  const isBlocked =
+    BLOCKED_NAMES.test(key) ||
+    (holder instanceof Document && /^write(ln)?$/.test(key)) ||
+    (holder === Object && key === "assign");
+  return isBlocked ? blocked(key) : (holder as Fields)[key];
+}
+
+function refuseCode(key: string, value: unknown): void {
+  if (BLOCKED_FIELDS.test(key)) blocked(key);
+  const isAddress = /^(href|src|action|formaction|location|data|poster|xlink:href)$/i.test(key);
+  if (isAddress && schemeOf(String(value)) === "javascript") blocked("javascript:");
+}
+
+/** `original` is what the page gets back, if that is not the value itself. */
+export function fromPage(value: unknown, original?: object): Value {
+  if (value === undefined || value === null) return null;
+  if (typeof value === "number") return value === 0 ? 0 : value;
+  if (typeof value === "bigint") return fitsInt(value) ? int(value) : float(Number(value));
+  if (typeof value === "symbol") return String(value);
+  if (typeof value !== "object" && typeof value !== "function") return value as Value;
+  if (Array.isArray(value)) return Array.from(value, (item) => fromPage(item));
+  if (value instanceof Table) return value;
+  let standIn = standIns.get(value);
+  if (!standIn) {
+    standIn = typeof value === "function" ? callable(value, undefined, value.name) : mapLike(value as Fields);
+    standIns.set(value, standIn);
+    originals.set(standIn as object, original ?? value);
+    holders.set(standIn as object, value as Fields);
+  }
+  return standIn;
+}
+
+function mapLike(object: Fields): Value {
+  // Maps are equal when their entries are, so all but plain data shows one entry that no other object has.
+  const identity = Object.getPrototypeOf(object) === Object.prototype ? null : `object ${++identities}`;
+  const entry = (key: string | symbol): Value | undefined => {
+    if (key === identity) return true;
+    // With a `then`, JavaScript would take the stand-in for a promise.
+    if (typeof key !== "string" || key === "then" || key === "constructor" || !(key in object)) return undefined;
+    const found = readField(object, key);
+    return typeof found === "function" && !standIns.has(found) ? callable(found, object, key) : fromPage(found);
+  };
+  return new Proxy(
+    {},
+    {
+      get: (_, key) => (key === "constructor" ? Object : entry(key)),
+      has: (_, key) => entry(key) !== undefined,
+      ownKeys: () => (identity ? [identity] : Object.keys(object).filter((key) => entry(key) !== undefined)),
+      getOwnPropertyDescriptor(_, key) {
+        const value = entry(key);
+        return value === undefined ? value : { value, enumerable: true, configurable: true };
+      },
+    },
+  );
+}
+
+export function callable(fn: object, self: unknown, name: string): Fn {
+  const call = (ctx: Run, ...args: Value[]) => {
+    if (fn === Element.prototype.setAttribute) refuseCode(String(args[0]).toLowerCase(), args[1]);
+    if (self === location || fn === open) refuseCode("href", args[0]);
+    return callPage(ctx, name, args, (given) => Reflect.apply(fn as () => unknown, self, given));
+  };
+  originals.set(call, fn);
+  return call as Fn;
+}
+
+/** What the page throws, or rejects with, becomes an error value. */
+export function callPage(
+  ctx: Run,
+  name: string,
+  args: Value[],
+  call: (args: unknown[]) => unknown,
+  awaits = ctx.awaits,
+): Eventually<Value> {
+  const given = args.map((arg) => toPage(ctx, arg));
+  const failed = (reason: unknown) => builtinError(`${name}: ${(reason as Error | null)?.message ?? reason}`);
+  let result: unknown;
+  try {
+    result = call(given);
+  } catch (thrown) {
+    return failed(thrown);
+  }
+  return awaits && result instanceof Promise ? result.then((value) => fromPage(value), failed) : fromPage(result);
+}
+
+export function toPage(ctx: Run, value: Value): unknown {
+  if (value === null || (typeof value !== "object" && typeof value !== "function")) return value;
+  if (originals.has(value)) return originals.get(value);
+  if (typeof value === "function") return callbackFor(ctx, value);
+  if (value instanceof WholeFloat) return value.value;
+  if (value instanceof Dec) return decText(value);
+  if (isList(value)) return itemsOf(value).map((item) => toPage(ctx, item));
+  if (isMap(value)) return Object.fromEntries(entriesOf(value).map(([key, item]) => [key, toPage(ctx, item)]));
+  return textOf(value);
+}
+
+/** Always the same one for a function, so that `removeEventListener` finds it. */
+function callbackFor({ component }: Run, fn: Fn): object {
+  let callback = callbacks.get(fn);
+  if (!callback) {
+    callback = (...args: unknown[]) => {
+      const run = new Run(component);
+      const result = runHandler(run, fn, ...args.map((arg) => fromPage(arg)));
+      return result instanceof Promise ? result.then((value) => toPage(run, value)) : toPage(run, result);
+    };
+    callbacks.set(fn, callback);
+    standIns.set(callback, fn);
+  }
+  return callback;
+}
+
+/** `target.key = value` and `target[key] = value`. */
+export function assignField(ctx: Run, target: Value, key: Value, value: Value): void {
+  const name = keyText(key);
+  const holder = holders.get(target as object);
+  if (!holder) {
+    fail(
+      `cannot assign \`${name}\` of ${describeKind(target)}: values never change, so assign a new one, made with \`set\``,
+    );
+  }
+  refuseCode(name, value);
+  try {
+    holder[name] = toPage(ctx, value);
+  } catch (thrown) {
+    fail(`cannot assign \`${name}\`: ${(thrown as Error).message}`);
+  }
+}
+
+/** `promise.then(...)`, or undefined if the target is not the page's. */
+export function chainPromise(ctx: Run, target: Value, args: Value[]): Eventually<Value> | undefined {
+  const promise = holders.get(target as object) as PromiseLike<unknown> | undefined;
+  if (promise?.then) return callPage(ctx, "then", args, (given) => promise.then(...(given as [])));
+}

@@ -1,0 +1,54 @@
+import { Context } from "../context/context.ts";
+import type { Program } from "../context/program.ts";
+import { toFailure } from "../context/to-failure.ts";
+import { describeFailure } from "../values/failure.ts";
+
+/** What timers, streams and subscriptions end with: a component, or one run of a statement. */
+export class Lifetime {
+  ended = false;
+  private readonly cleanups = new Set<() => void>();
+
+  /** Gives the function that takes the cleanup back, for work that ends by itself. */
+  add(cleanup: () => void): () => void {
+    if (this.ended) cleanup();
+    else this.cleanups.add(cleanup);
+    return () => this.cleanups.delete(cleanup);
+  }
+
+  end(): void {
+    this.ended = true;
+    for (const cleanup of this.cleanups) cleanup();
+    this.cleanups.clear();
+  }
+}
+
+/** A page's script adds the parts of the Host that its builtins use. */
+export const PAGE_PROGRAM = { host: {} } as Program;
+
+let runs = 0;
+
+/** The context of one call of a handler, a timer or a state's initializer. */
+export class Run extends Context {
+  order = runs++;
+  /** Whether a page's Promise is waited for, or handed to the program as it is. */
+  awaits = true;
+
+  constructor(
+    public component?: Lifetime,
+    /** Set in the timers of a statement, whose own timers end with that statement too. */
+    readonly statement?: Lifetime,
+  ) {
+    super(PAGE_PROGRAM);
+  }
+
+  override child(): Run {
+    return Object.assign(new Run(), this);
+  }
+}
+
+/** The context of markup, `let`s and a body's statements, none of which may wait. */
+export const RENDERING: Run = /* @__PURE__ */ Object.assign(/* @__PURE__ */ new Run(), { awaits: false });
+
+export function report(thrown: unknown): void {
+  console.error(`quillo: ${describeFailure(toFailure(thrown))}`);
+}

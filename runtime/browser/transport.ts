@@ -1,0 +1,32 @@
+import { urlText } from "../values/attributes.ts";
+
+/** What a page asks of its window, other than `fetch` and `WebSocket`. A frame with no network supplies its own. */
+export interface Transport {
+  /** Runs one of Quillo's scripts. */
+  script(path: string): Promise<unknown>;
+  address(): string;
+  push(url: string): void;
+  go(url: string): void;
+}
+
+declare global {
+  var quilloTransport: Partial<Transport> | undefined;
+}
+
+export const transport: Omit<Transport, "script"> = /* @__PURE__ */ Object.assign(
+  {
+    address: () => location.href,
+    push: (url: string) => history.pushState(null, "", url),
+    go: (url: string) => location.assign(url),
+  },
+  globalThis.quilloTransport,
+);
+
+/** What the server tells the page. */
+export const page = {
+  /** "" or "/p". */
+  base: "",
+};
+
+/** A root-relative URL as the browser must ask for it. */
+export const withBase = (url: string): string => urlText(url, null, page.base) as string;

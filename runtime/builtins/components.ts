@@ -1,0 +1,157 @@
+import type { Context } from "../context/context.ts";
+import { fail } from "../values/failure.ts";
+import { isMap } from "../values/map.ts";
+import { textOf } from "../values/print.ts";
+import { utf8Length } from "../values/text.ts";
+import { describeKind, type Eventually, type Fn, type Value } from "../values/value.ts";
+import { checkAddress } from "./component-checks.ts";
+import { group } from "./declare.ts";
+
+const MAX_TOPIC_BYTES = 256;
+
+function topicsOf(values: Value[]): string[] {
+  return values.map((value) => {
+    const topic = textOf(value);
+    const bytes = utf8Length(topic);
+    return bytes >= 1 && bytes <= MAX_TOPIC_BYTES
+      ? topic
+      : fail(`a topic is 1 to ${MAX_TOPIC_BYTES} bytes, not ${bytes}`);
+  });
+}
+
+/** Emitted code handles a component's `state x = live(...)`. Anywhere else it is one plain call. */
+function loadOnce(ctx: Context, ...args: Value[]): Eventually<Value> {
+  const [loader = null, ...rest] = isMap(args[0]) ? args.slice(1) : args;
+  return typeof loader === "function"
+    ? loader(ctx, ...rest)
+    : fail(`the loader must be a function, not ${describeKind(loader)}`);
+}
+
+const needsPage = () => fail("it needs the visitor's page, so only a component's handlers and timers can call it");
+const nothing = () => null;
+
+export const components = group("Components", [
+  {
+    name: "live",
+    signature: "(fn | map, any...) -> any",
+    summary:
+      "Keeps a component's state equal to a server fn's answer, by calling it again whenever what it read changes.",
+    waits: "with-callback",
+    run: loadOnce,
+  },
+  {
+    name: "waiting",
+    signature: "(any) -> bool",
+    summary: "Tells whether a live state is being loaded, for the first time or for new arguments.",
+    where: "browser",
+    pure: true,
+    run: () => false,
+  },
+  {
+    name: "unwatched",
+    signature: "(fn) -> any",
+    summary: "Calls a function without making the live loader around it follow what it reads.",
+    waits: "with-callback",
+    run(ctx, fn: Fn) {
+      const inner = ctx.child();
+      inner.ignoresReads = true;
+      return fn(inner);
+    },
+  },
+  {
+    name: "publish",
+    signature: "(any...) -> null",
+    summary: "Announces topics, so that the live loaders that watch them run again.",
+    where: "server",
+    run(ctx, ...topics: Value[]) {
+      for (const topic of topicsOf(topics)) ctx.program.announce?.(ctx, topic);
+      return null;
+    },
+  },
+  {
+    name: "watch",
+    signature: "(any...) -> null",
+    summary: "Makes the running live loader follow topics that `publish` announces.",
+    where: "server",
+    run(ctx, ...topics: Value[]) {
+      for (const topic of topicsOf(topics)) ctx.follow?.(topic);
+      return null;
+    },
+  },
+  {
+    name: "ask",
+    signature: "(str, map | null=) -> bool",
+    summary: "Puts a yes-or-no question to the visitor in a dialog, and waits for the answer.",
+    where: "browser",
+    run: needsPage,
+  },
+  {
+    name: "notify",
+    signature: "(str, map | null=) -> null",
+    summary: "Shows the visitor a short message that goes away by itself.",
+    where: "browser",
+    run: needsPage,
+  },
+  {
+    name: "run_after",
+    signature: "(num, fn) -> null",
+    summary: "Calls a function once in the browser, after some milliseconds.",
+    where: "browser",
+    keepsCallback: true,
+    run: nothing,
+  },
+  {
+    name: "listen",
+    signature: "(str, fn) -> null",
+    summary: "Follows a stream from the browser, and calls a function with each event, line or chunk.",
+    where: "browser",
+    keepsCallback: true,
+    run: nothing,
+  },
+  {
+    name: "page_updated",
+    signature: "() -> null",
+    summary: "Waits until the page shows every change that the handler has made so far.",
+    where: "browser",
+    run: nothing,
+  },
+  {
+    name: "url",
+    signature: "() -> map",
+    summary: "Gives the page's path, query and hash, and keeps a component up to date as they change.",
+    where: "browser",
+    run: ({ request }) => ({ path: request?.field("path") ?? "/", query: request?.field("query") ?? {}, hash: "" }),
+  },
+  {
+    name: "navigate",
+    signature: "(str) -> null",
+    summary: "Takes the browser to an address, without a reload if the page's components read `url()`.",
+    where: "browser",
+    run(_ctx, url: string) {
+      checkAddress(url);
+      return null;
+    },
+  },
+  {
+    name: "js",
+    signature: "(str, any...) -> any",
+    summary: "Calls a JavaScript function of the page, or reads one of its globals.",
+    where: "browser",
+    run: nothing,
+  },
+  {
+    name: "js_new",
+    signature: "(str, any...) -> any",
+    summary: "Makes an object with one of the page's JavaScript constructors.",
+    where: "browser",
+    run: nothing,
+  },
+  {
+    name: "js_has",
+    signature: "(str) -> bool",
+    summary: "Tells whether the page has a JavaScript global.",
+    where: "browser",
+    pure: true,
+    run: () => false,
+  },
+]);

@@ -1,0 +1,71 @@
+// All that a page's script may be made of. tools/browser-library/ cuts it into pieces, so a page has only what it reaches.
+
+import { navigate, url } from "../../browser/builtins/address.ts";
+import { httpRequest, httpWithBody, httpWithoutBody } from "../../browser/builtins/http.ts";
+import { js, jsHas, jsNew } from "../../browser/builtins/javascript.ts";
+import { listen } from "../../browser/builtins/listen.ts";
+import { ask, notify } from "../../browser/builtins/notices.ts";
+import { parallel } from "../../browser/builtins/parallel.ts";
+import { every, pageUpdated, runAfter } from "../../browser/builtins/timers.ts";
+import { markdown } from "../../browser/server-calls.ts";
+import { localeHost } from "../shared/locale-host.ts";
+
+export {
+  bindAttribute,
+  bindClass,
+  bindEnumerated,
+  bindSpread,
+  bindStyle,
+  bindUrl,
+} from "../../browser/dom/attributes.ts";
+export { component, resumePage } from "../../browser/dom/component.ts";
+export { each } from "../../browser/dom/each.ts";
+export { element } from "../../browser/dom/element.ts";
+export { bindHandler, bindMount, bindPlainHandler } from "../../browser/dom/events.ts";
+export { guard } from "../../browser/dom/guard.ts";
+export { bindOneWay, bindProperty, bindWriteBack, boundVariable } from "../../browser/dom/inputs.ts";
+export { items, rowKey, through } from "../../browser/dom/list.ts";
+export { lazy } from "../../browser/dom/markup.ts";
+export { isWaiting, liveState } from "../../browser/live.ts";
+export { assignField, chainPromise } from "../../browser/page-objects.ts";
+export { PAGE_PROGRAM, RENDERING } from "../../browser/run.ts";
+export { callServer } from "../../browser/server-calls.ts";
+export { BUILTINS } from "../../builtins/index.ts";
+export { parseWire } from "../../values/wire.ts";
+
+/** Where the browser's code is not the server's. */
+export const BROWSER_BUILTINS = {
+  ask,
+  notify,
+  every,
+  run_after: runAfter,
+  listen,
+  page_updated: pageUpdated,
+  url,
+  navigate,
+  js,
+  js_new: jsNew,
+  js_has: jsHas,
+  markdown,
+  parallel,
+  "http.get": httpWithoutBody("GET"),
+  "http.delete": httpWithoutBody("DELETE"),
+  "http.post": httpWithBody("POST"),
+  "http.put": httpWithBody("PUT"),
+  "http.patch": httpWithBody("PATCH"),
+  "http.request": httpRequest,
+};
+
+export const HOST = {
+  print: (line: string) => console.log(line),
+  now: () => Date.now(),
+  random: () => Math.random(),
+  randomBytes: (count: number) => crypto.getRandomValues(new Uint8Array(count)),
+  zoneOffset: localeHost.zoneOffset,
+  formatNumber: localeHost.formatNumber,
+  formatMoney: localeHost.formatMoney,
+  moneyParts: localeHost.moneyParts,
+  formatDate: localeHost.formatDate,
+  dateName: localeHost.dateName,
+  pluralCategory: localeHost.pluralCategory,
+};

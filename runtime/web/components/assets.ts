@@ -1,0 +1,128 @@
+import type { BrowserCode, Library, PageSources } from "../../context/browser-code.ts";
+import type { Context } from "../../context/context.ts";
+import type { Program } from "../../context/program.ts";
+import { fail } from "../../values/failure.ts";
+import { memoized } from "../../values/memoized.ts";
+import { describeKind, Response, type Value } from "../../values/value.ts";
+import { writeWire } from "../../values/wire.ts";
+import { sendsNonce } from "../protection.ts";
+import type { WebRequest } from "../request.ts";
+import { inertJson, partsIn } from "./markers.ts";
+import { scopeCss } from "./scoped-css.ts";
+import { bundleScript, type LoaderSettings, reachable, runtimeScript } from "./scripts.ts";
+
+const DIGEST_LENGTH = 16;
+const ASSET_PATH = /^\/_quillo\/(?:([rb])\/([\da-f]+)\.js|s\/([\da-f]+)\.css)$/;
+const IMMUTABLE = "public, max-age=31536000, immutable";
+
+interface Asset {
+  /** A digest of the text, then the set of parts as bits: any server of the program can make the text from its name. */
+  readonly hash: string;
+  readonly text: string;
+}
+
+/** What a page with some set of parts loads. */
+interface Needs {
+  readonly link: string;
+  readonly loader: string;
+}
+
+/** The scripts and style sheets of a program's pages, each made when it is first needed. */
+export class Assets {
+  private readonly runtime = memoized((library: Library) => this.asset(runtimeScript(library), ""));
+  private readonly bundle = memoized((set: string) => this.asset(this.bundleText(set), set));
+  private readonly sheet = memoized((set: string) => this.asset(this.sheetText(set), set));
+  private readonly needs = memoized((ids: string) => this.needsOf(new Set(ids.split(" "))));
+
+  constructor(
+    private readonly program: Program,
+    private readonly code: BrowserCode,
+    private readonly sources: PageSources,
+    /** Null for a program that has styles but no components. */
+    private readonly library: Library | null,
+  ) {}
+
+  serve(request: WebRequest): Response | null {
+    const [, kind = "s", script, sheet] = ASSET_PATH.exec(request.path) ?? [];
+    const hash = script ?? sheet;
+    if (hash === undefined || (request.method !== "GET" && request.method !== "HEAD")) return null;
+    const set = hash.slice(DIGEST_LENGTH);
+    if (set.length > this.code.parts.length || (kind !== "s" && !this.library)) return null;
+    const asset = kind === "r" ? this.runtime(this.library as Library) : (kind === "b" ? this.bundle : this.sheet)(set);
+    if (asset.hash !== hash) return null;
+    const type = `text/${kind === "s" ? "css" : "javascript"}; charset=utf-8`;
+    return new Response(200, { "content-type": type, "cache-control": IMMUTABLE }, asset.text);
+  }
+
+  addToPage(ctx: Context, request: WebRequest, markup: string): string {
+    const ids = partsIn(markup);
+    if (ids.size === 0) return markup;
+    const { link, loader } = this.needs([...ids].sort().join(" "));
+    const nonce = loader && sendsNonce(ctx) ? ` nonce="${request.nonce()}"` : "";
+    const opening =
+      /<head(?:\s[^>]*)?>/i.exec(markup) ?? /<html(?:\s[^>]*)?>/i.exec(markup) ?? /^\s*<!doctype[^>]*>/i.exec(markup);
+    // A script after a style sheet would hold up the parser, so the loader comes first.
+    const start = opening ? opening.index + opening[0].length : 0;
+    const end = Math.max(start, markup.indexOf("</head>", start));
+    const script = loader && `<script data-q-loader${nonce}>${loader}</script>`;
+    return markup.slice(0, start) + script + markup.slice(start, end) + link + markup.slice(end);
+  }
+
+  private asset(text: string, set: string): Asset {
+    return { hash: this.program.host.sha256(text, "hex").slice(0, DIGEST_LENGTH) + set, text };
+  }
+
+  private setOf(isIn: (part: BrowserCode["parts"][number]) => boolean): string {
+    const bits = this.code.parts.reduce((bits, part, index) => (isIn(part) ? bits | (1n << BigInt(index)) : bits), 0n);
+    return bits.toString(16);
+  }
+
+  private partsOf(set: string): BrowserCode["parts"] {
+    const bits = BigInt(`0x0${set}`);
+    return this.code.parts.filter((_, index) => (bits >> BigInt(index)) & 1n);
+  }
+
+  private unitsOf(parts: BrowserCode["parts"]): number[] {
+    const roots = parts.flatMap((part) => (part.isComponent && part.unit !== null ? [part.unit] : []));
+    return reachable(roots, (index) => this.code.units[index].uses);
+  }
+
+  private bundleText(set: string): string {
+    const units = this.unitsOf(this.partsOf(set)).map((index) => this.code.units[index]);
+    return bundleScript(this.library as Library, units, (name) => this.program.host.env(name));
+  }
+
+  private sheetText(set: string): string {
+    const sheets = this.partsOf(set).flatMap(({ id }) => {
+      const style = this.sources.styles[id];
+      if (!style) return [];
+      const text = style.text(this.program.newContext()) as Value;
+      if (typeof text !== "string") fail(`a \`style\` must be text, not ${describeKind(text)}`);
+      return scopeCss(text, style.isGlobal ? null : id);
+    });
+    return [...sheets.flatMap((sheet) => sheet.imports), ...sheets.map((sheet) => sheet.rules)].join("\n");
+  }
+
+  private needsOf(ids: ReadonlySet<string>): Needs {
+    const { code, sources, library } = this;
+    const { base } = this.program.settings;
+    const units = this.unitsOf(code.parts.filter(({ id }) => ids.has(id)));
+    const canShow = ({ id, unit }: BrowserCode["parts"][number]) => ids.has(id) || units.includes(unit ?? -1);
+    const styled = this.setOf((part) => canShow(part) && part.id in sources.styles);
+    const link =
+      styled === "0" ? "" : `<link rel="stylesheet" href="${base}/_quillo/s/${this.sheet(styled).hash}.css">`;
+    if (units.length === 0 || !library) return { link, loader: "" };
+    const bundle = this.bundle(this.setOf((part) => canShow(part) && part.isComponent));
+    const constants = Object.entries(Object.assign({}, ...units.map((index) => sources.constants[index]?.())));
+    const written = constants.map(
+      ([name, value]) => `"${name}":${writeWire(value as Value, "a constant that a component reads", null, true)}`,
+    );
+    const settings: LoaderSettings = {
+      scripts: [`${base}/_quillo/r/${this.runtime(library).hash}.js`, `${base}/_quillo/b/${bundle.hash}.js`],
+      base,
+      atIdle: units.some((index) => code.units[index].isActive),
+      constants: `{${written}}`,
+    };
+    return { link, loader: `(${library.loader})(${inertJson(JSON.stringify(settings))})` };
+  }
+}

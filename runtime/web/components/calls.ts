@@ -1,0 +1,44 @@
+// A call of a server fn from a page, whether it came by POST or over the live socket.
+
+import type { Context } from "../../context/context.ts";
+import type { Endpoint } from "../../context/definitions.ts";
+import { type Steps, wait } from "../../context/waiting.ts";
+import { Failure } from "../../values/failure.ts";
+import { build, Mismatch } from "../../values/types.ts";
+import { ErrorValue, type Value, visiblePayload } from "../../values/value.ts";
+import { fromWire, writeWire } from "../../values/wire.ts";
+
+export type Callable = Pick<Endpoint, "name" | "parameters" | "call">;
+
+/** The arguments in parsed JSON, checked all the way in; or what is wrong with them. */
+export function* readArguments(ctx: Context, { name, parameters }: Callable, json: Value): Steps<Value[] | string> {
+  if (!Array.isArray(json)) return "the arguments must be a JSON array";
+  const missing = parameters.slice(json.length).find((parameter) => !parameter.hasDefault);
+  if (missing) return `\`${missing.name}\` is missing`;
+  if (json.length > parameters.length)
+    return `\`${name}\` takes at most ${parameters.length}, not ${json.length}, arguments`;
+  const args: Value[] = [];
+  for (const item of json) {
+    const parameter = parameters[args.length];
+    const given = decoded(item);
+    const built = given instanceof Mismatch ? given : yield* wait(build(ctx, parameter.type, given));
+    if (built instanceof Mismatch) return built.under(parameter.name).message;
+    args.push(built);
+  }
+  return args;
+}
+
+function decoded(json: Value): Value | Mismatch {
+  try {
+    return fromWire(json, false);
+  } catch (thrown) {
+    if (thrown instanceof Failure) return new Mismatch(`holds a ${thrown.message}`);
+    throw thrown;
+  }
+}
+
+/** `"ok":value` or `"err":payload`. */
+export function writeOutcome(ctx: Context, name: string, result: Value): string {
+  const [field, value] = result instanceof ErrorValue ? ["err", visiblePayload(result, ctx.mask)] : ["ok", result];
+  return `"${field}":${writeWire(value, `the answer of \`${name}\``, ctx.mask, true)}`;
+}

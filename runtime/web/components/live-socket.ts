@@ -1,0 +1,183 @@
+import type { Context } from "../../context/context.ts";
+import type { Program } from "../../context/program.ts";
+import { Reply } from "../../context/signals.ts";
+import { toFailure } from "../../context/to-failure.ts";
+import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
+import { Signal } from "../../values/failure.ts";
+import { parseJson } from "../../values/json-parse.ts";
+import { isFields } from "../../values/map.ts";
+import { isNum, toNumber } from "../../values/numbers.ts";
+import { type Fields, PRIVATE_ERROR_TEXT, Response } from "../../values/value.ts";
+import { writeWire } from "../../values/wire.ts";
+import type { HttpRequest, Socket, SocketListener } from "../messages.ts";
+import { requestContext, type WebRequest } from "../request.ts";
+import { SocketResponse } from "../responses.ts";
+import { findTenant } from "../settings.ts";
+import { type Callable, readArguments, writeOutcome } from "./calls.ts";
+import { callText, digestOf, Reading, Tickets, type TopicCounts } from "./reading.ts";
+import { CROSS_SITE, refusal } from "./rpc.ts";
+
+const MAX_SOCKETS = 4096;
+const MAX_SOCKETS_OF_A_CLIENT = 256;
+const MAX_LOADERS = 4096;
+const MERGE_MS = 100;
+
+/** The open live sockets of a program. */
+export class LiveSockets {
+  private readonly pages = new Set<LivePage>();
+  private readonly byClient = new Map<string, number>();
+
+  constructor(
+    private readonly program: Program,
+    private readonly loaders: ReadonlyMap<string, Callable>,
+  ) {
+    program.onStop(() => {
+      for (const page of this.pages) page.socket.close();
+    });
+  }
+
+  accept({ isCrossSite, message }: WebRequest): Response {
+    const { ip } = message;
+    if (isCrossSite) return refusal(403, CROSS_SITE);
+    const isFull = () => this.pages.size >= MAX_SOCKETS || (this.byClient.get(ip) ?? 0) >= MAX_SOCKETS_OF_A_CLIENT;
+    if (isFull()) return refusal(503, "too many live connections", { "retry-after": "30" });
+    return new SocketResponse((socket): SocketListener => {
+      const page = new LivePage(this.program, this.loaders, message, socket);
+      this.pages.add(page);
+      this.count(ip, 1);
+      return {
+        message: (text) => page.hear(text),
+        closed: () => {
+          if (this.pages.delete(page)) this.count(ip, -1);
+          page.end();
+        },
+      };
+    });
+  }
+
+  private count(ip: string, change: number): void {
+    const count = (this.byClient.get(ip) ?? 0) + change;
+    if (count > 0) this.byClient.set(ip, count);
+    else this.byClient.delete(ip);
+  }
+}
+
+class LivePage {
+  readonly counts: TopicCounts = new Map();
+  private readonly subscriptions = new Map<number, Subscription>();
+
+  constructor(
+    readonly program: Program,
+    private readonly loaders: ReadonlyMap<string, Callable>,
+    /** Each run of a loader is answered as if it were this request, with its cookies. */
+    readonly handshake: HttpRequest,
+    readonly socket: Socket,
+  ) {}
+
+  hear(text: string): void {
+    const message = parseJson(text);
+    if (!isFields(message) || !Number.isSafeInteger(message.id)) return this.socket.close();
+    const id = message.id as number;
+    this.subscriptions.get(id)?.end();
+    this.subscriptions.delete(id);
+    if (message.name === undefined) return;
+    const loader = this.loaders.get(message.name as string);
+    if (!loader) this.send(id, failure("there is no such server fn"));
+    else if (this.subscriptions.size >= MAX_LOADERS)
+      this.send(id, failure(`a page can have at most ${MAX_LOADERS} live states`));
+    else this.subscriptions.set(id, new Subscription(this, id, loader, message));
+  }
+
+  send(id: number, fields: string): void {
+    this.socket.send(`{"id":${id}${fields && `,${fields}`}}`);
+  }
+
+  end(): void {
+    for (const subscription of this.subscriptions.values()) subscription.end();
+    this.subscriptions.clear();
+  }
+}
+
+const failure = (reason: string) => `"failed":${JSON.stringify(reason)}`;
+
+/** One `live` state of one page. Its loader never has two runs at once. */
+class Subscription {
+  private readonly reading: Reading;
+  private state: "idle" | "due" | "running" | "outdated" | "ended" = "idle";
+  private cancel: (() => void) | null = null;
+  private lastRun = 0;
+
+  constructor(
+    private readonly page: LivePage,
+    private readonly id: number,
+    private readonly loader: Callable,
+    private readonly request: Fields,
+  ) {
+    this.reading = new Reading(page.program, page.counts, () => this.wake());
+    this.run(true);
+  }
+
+  end(): void {
+    this.state = "ended";
+    this.cancel?.();
+    this.reading.end();
+  }
+
+  private wake(): void {
+    if (this.state === "running") this.state = "outdated";
+    if (this.state !== "idle") return;
+    const { host } = this.page.program;
+    const spacing = isNum(this.request.spacing) ? toNumber(this.request.spacing) : 0;
+    this.state = "due";
+    this.cancel = host.setTimer(
+      Math.max(MERGE_MS, this.lastRun + spacing - host.monotonic()),
+      () => this.run(false),
+      true,
+    );
+  }
+
+  private run(isFirst: boolean): void {
+    const { program, handshake } = this.page;
+    this.state = "running";
+    this.lastRun = program.host.monotonic();
+    andThen(settle(this.attempt(requestContext(program, handshake), isFirst)), (answer) => {
+      if (this.state === "ended") return;
+      const isOutdated = this.state === "outdated";
+      this.state = "idle";
+      this.page.send(this.id, answer);
+      if (isOutdated) this.wake();
+    });
+  }
+
+  private *attempt(ctx: Context, isFirst: boolean): Steps<string> {
+    try {
+      return yield* this.load(ctx, isFirst);
+    } catch (thrown) {
+      if (thrown instanceof Reply) return failure(`the server answered ${thrown.status}`);
+      if (!(thrown instanceof Signal)) ctx.program.logFailure(ctx, toFailure(thrown));
+      return failure(PRIVATE_ERROR_TEXT);
+    }
+  }
+
+  private *load(ctx: Context, isFirst: boolean): Steps<string> {
+    const { loader, request, reading } = this;
+    yield* wait(findTenant(ctx));
+    const args = yield* readArguments(ctx, loader, request.args ?? null);
+    if (typeof args === "string") return failure(args);
+    if (isFirst && typeof request.ticket === "string") {
+      const call = callText(ctx, loader.name, writeWire(args, "an argument"));
+      const keys = ctx.program.state(Tickets).redeem(request.ticket, call);
+      for (const key of keys ?? []) reading.add(key);
+      reading.settle();
+      if (keys) return "";
+    }
+    ctx.follow = reading.follow;
+    const result = yield* wait(loader.call(ctx, ...args));
+    if (result instanceof Response) return failure(`the server answered ${result.status}, but not as a server fn does`);
+    reading.settle();
+    const outcome = writeOutcome(ctx, loader.name, result);
+    const digest = digestOf(ctx.program, outcome);
+    // A page that only reconnected keeps its local edits, unless it missed a change.
+    return isFirst && digest === request.digest ? "" : `"digest":"${digest}",${outcome}`;
+  }
+}

@@ -1,0 +1,47 @@
+import type { Library } from "../../context/browser-code.ts";
+import type { Program } from "../../context/program.ts";
+import { settle } from "../../context/waiting.ts";
+import type { Field } from "../../values/types.ts";
+import type { Mount } from "../mount.ts";
+import { Assets } from "./assets.ts";
+import type { Callable } from "./calls.ts";
+import { LiveSockets } from "./live-socket.ts";
+import { LIVE_PATH, MARKDOWN_PATH, RPC_PATH } from "./protocol.ts";
+import { answerCall } from "./rpc.ts";
+
+const MARKDOWN_PARAMETERS: Field[] = [
+  { name: "text", type: { kind: "str" }, description: null, hasDefault: false },
+  {
+    name: "options",
+    type: { kind: "union", options: [{ kind: "map" }, { kind: "null" }] },
+    description: null,
+    hasDefault: true,
+  },
+];
+
+/** Server fns and live data, and the scripts and styles of pages. */
+export function componentMounts(program: Program, library: Library | null): Mount[] {
+  const { endpoints, pages } = program.definitions;
+  const serverFns = new Map<string, Callable>(endpoints.filter((one) => one.isServerFn).map((one) => [one.name, one]));
+  const sockets = new LiveSockets(program, serverFns);
+  const markdown = pages?.sources.markdown;
+  const calls: Mount = {
+    handle(ctx, request) {
+      const { path, pieces } = request;
+      if (path.startsWith(RPC_PATH) && pieces.length === 3)
+        return settle(answerCall(ctx, request, serverFns.get(pieces[2])));
+      if (path === LIVE_PATH && program.announce) return sockets.accept(request);
+      if (path !== MARKDOWN_PATH || !markdown) return null;
+      return settle(answerCall(ctx, request, { name: "markdown", parameters: MARKDOWN_PARAMETERS, call: markdown }));
+    },
+  };
+  if (!pages) return [calls];
+  const assets = new Assets(program, pages.code, pages.sources, library);
+  const files: Mount = {
+    // They are the same for every tenant.
+    findsTenant: true,
+    handle: (_, request) => assets.serve(request),
+    finishPage: (ctx, request, markup) => assets.addToPage(ctx, request, markup),
+  };
+  return [calls, files];
+}

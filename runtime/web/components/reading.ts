@@ -1,0 +1,106 @@
+import type { Context } from "../../context/context.ts";
+import type { Program } from "../../context/program.ts";
+import { Failure } from "../../values/failure.ts";
+import { randomText } from "../secret.ts";
+import { type Follower, Topics, topicKey } from "./topics.ts";
+
+export const MAX_TOPICS = 256;
+
+/** How many of one page's loaders follow each topic. */
+export type TopicCounts = Map<string, number>;
+
+/** The topics that one loader of one page follows. */
+export class Reading implements Follower {
+  readonly follow: (topic: string) => void;
+  private readonly topics: Topics;
+  private readonly keys = new Set<string>();
+  private readonly reread = new Set<string>();
+  private ended = false;
+
+  constructor(
+    program: Program,
+    private readonly counts: TopicCounts,
+    readonly wake: () => void,
+  ) {
+    this.topics = program.state(Topics);
+    const add = (key: string) => this.add(key);
+    // Called as `ctx.follow(topic)`, so `this` tells whose data is read, under `with_tenant` too.
+    this.follow = function (this: Context, topic) {
+      if (!this.ignoresReads) add(topicKey(this.tenant, topic));
+    };
+  }
+
+  /** A topic is followed from the moment it is read, so that a change made while the loader waits is not missed. */
+  add(key: string): void {
+    this.reread.add(key);
+    if (this.keys.has(key) || this.ended) return;
+    const count = this.counts.get(key) ?? 0;
+    if (count === 0 && this.counts.size >= MAX_TOPICS) {
+      throw new Failure(`a page can follow at most ${MAX_TOPICS} topics`, false);
+    }
+    this.counts.set(key, count + 1);
+    this.keys.add(key);
+    this.topics.add(key, this);
+  }
+
+  /** After a run: drops what only earlier runs read. */
+  settle(): void {
+    for (const key of this.keys) if (!this.reread.has(key)) this.drop(key);
+    this.reread.clear();
+  }
+
+  /** Gives the topics that it followed. */
+  end(): string[] {
+    const keys = [...this.keys];
+    this.ended = true;
+    for (const key of keys) this.drop(key);
+    return keys;
+  }
+
+  private drop(key: string): void {
+    const count = (this.counts.get(key) as number) - 1;
+    if (count > 0) this.counts.set(key, count);
+    else this.counts.delete(key);
+    this.keys.delete(key);
+    this.topics.remove(key, this);
+  }
+}
+
+const TICKET_MS = 60_000;
+const MAX_TICKETS = 4096;
+
+/**
+ * What loaders read while their pages were rendered, until those pages connect. A ticket is void once a topic of its
+ * has changed; a page without a good one is caught up by running its loader again.
+ */
+export class Tickets {
+  private readonly open = new Map<string, { reading: Reading; call: string; expires: number }>();
+
+  constructor(private readonly program: Program) {}
+
+  /** `call` tells the tenant, loader and arguments. */
+  issue(call: string): [ticket: string, reading: Reading] {
+    const { host } = this.program;
+    const now = host.monotonic();
+    for (const [ticket, { expires }] of this.open) {
+      if (expires > now && this.open.size < MAX_TICKETS) break;
+      this.redeem(ticket, "");
+    }
+    const ticket = randomText(host, 9);
+    const reading = new Reading(this.program, new Map(), () => this.redeem(ticket, ""));
+    this.open.set(ticket, { reading, call, expires: now + TICKET_MS });
+    return [ticket, reading];
+  }
+
+  /** The topics to follow, if nothing has changed since the page was rendered. */
+  redeem(ticket: string, call: string): string[] | null {
+    const found = this.open.get(ticket);
+    this.open.delete(ticket);
+    const keys = found?.reading.end();
+    return keys && found?.call === call ? keys : null;
+  }
+}
+
+export const callText = (ctx: Context, name: string, args: string): string => `${ctx.tenant ?? ""} ${name} ${args}`;
+
+export const digestOf = ({ host }: Program, outcome: string): string => host.sha256(outcome, "base64url").slice(0, 16);

@@ -1,0 +1,29 @@
+import type { Context } from "../../context/context.ts";
+import { type Steps, wait } from "../../context/waiting.ts";
+import { parseJson } from "../../values/json-parse.ts";
+import { JsonProblem } from "../../values/json-problem.ts";
+import { Response } from "../../values/value.ts";
+import type { WebRequest } from "../request.ts";
+import { type Callable, readArguments, writeOutcome } from "./calls.ts";
+import { COOKIES_CHANGED } from "./protocol.ts";
+
+const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
+
+export const refusal = (status: number, error: string, headers = {}): Response =>
+  new Response(status, { ...JSON_HEADERS, ...headers }, JSON.stringify({ error }));
+
+export const CROSS_SITE = "the request came from another site";
+
+export function* answerCall(ctx: Context, request: WebRequest, callable: Callable | undefined): Steps<Response> {
+  if (!callable) return refusal(404, "there is no such server fn");
+  if (request.method !== "POST") return refusal(405, "a server fn is called with POST", { allow: "POST" });
+  if (request.isCrossSite) return refusal(403, CROSS_SITE);
+  if (request.mediaType !== "application/json") return refusal(415, "the arguments must be sent as application/json");
+  const json = parseJson(request.message.body.replace(/^\ufeff/, ""));
+  const args = json instanceof JsonProblem ? json.message : yield* readArguments(ctx, callable, json);
+  if (typeof args === "string") return refusal(400, args);
+  const result = yield* wait(callable.call(ctx, ...args));
+  if (result instanceof Response) return result;
+  const headers = request.visitor?.setsCookies ? { ...JSON_HEADERS, [COOKIES_CHANGED]: "1" } : JSON_HEADERS;
+  return new Response(200, headers, `{${writeOutcome(ctx, callable.name, result)}}`);
+}

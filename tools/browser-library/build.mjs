@@ -1,0 +1,118 @@
+// Builds the library that pages' scripts are put together from at run time (see runtime/context/browser-code.ts).
+
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { parse } from "acorn";
+import { build } from "esbuild";
+import { Pieces, walk } from "./pieces.mjs";
+
+/** What every page with components needs, and so goes in the script that they share. */
+const SHARED = ["resumePage", "component", "element", "lazy", "bindPlainHandler", "bindAttribute"];
+
+/** A page's script is one file, so what the server loads on first need is linked in. */
+const staticImports = {
+  name: "static-imports",
+  setup(bundler) {
+    bundler.onLoad({ filter: /runtime[\\/]builtins[\\/].*\.ts$/ }, async ({ path }) => {
+      const imports = [];
+      const source = (await readFile(path, "utf8")).replace(/await import\(("[^"]+")\)/g, (_, from) => {
+        return `lazy${imports.push(`import * as lazy${imports.length + 1} from ${from};`)}`;
+      });
+      return { contents: imports.join("") + source, loader: "ts" };
+    });
+  },
+};
+
+async function minified(root, entry) {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [entry],
+    bundle: true,
+    minify: true,
+    write: false,
+    format: "esm",
+    target: "es2022",
+    legalComments: "none",
+    logLevel: "error",
+    plugins: [staticImports],
+  });
+  const source = outputFiles[0].text;
+  return new Pieces(source, parse(source, { ecmaVersion: "latest", sourceType: "module" }));
+}
+
+const keyOf = (property) => property.key?.name ?? property.key?.value;
+
+function valueOf(pieces, { method, value }) {
+  return `${method ? `${value.async ? "async " : ""}function` : ""}${pieces.text(value)}`;
+}
+
+/** Adds a piece for the code of each `{ name, signature, run }` that may run in a browser. */
+function addBuiltins(pieces, define) {
+  for (const initializer of [...pieces.initializers.values()].filter(Boolean)) {
+    walk(initializer, (node) => {
+      if (/Function/.test(node.type)) return false;
+      if (node.type !== "ObjectExpression") return;
+      const fields = new Map(node.properties.map((property) => [keyOf(property), property]));
+      const name = fields.get("name")?.value.value;
+      const where = fields.get("where")?.value.value ?? "browser";
+      const code = fields.get("run") ?? fields.get("constant") ?? fields.get("load");
+      if (!name || !code || !fields.has("signature") || where !== "browser") return;
+      if (keyOf(code) === "load") define(`builtin ${name}`, pieces.text(code.value.body), code.value.body);
+      else define(`builtin ${name}`, valueOf(pieces, code), code.value);
+    });
+  }
+}
+
+export async function buildBrowserLibrary(root) {
+  const [pieces, loader] = await Promise.all([
+    minified(root, "runtime/hosts/browser/library.ts"),
+    minified(root, "runtime/browser/loader.ts"),
+  ]);
+  const exports = new Map([...pieces.exported].map(([name, local]) => [name, pieces.byName.get(local)]));
+  const propertiesOf = (name) => {
+    exports.delete(name);
+    return pieces.initializers.get(pieces.exported.get(name)).properties;
+  };
+  const define = (name, code, node) => {
+    const local = `$$${pieces.list.length.toString(36)}`;
+    exports.set(name, pieces.byName.get(code) ?? pieces.add(local, `var ${local}=${code};`, node));
+  };
+  addBuiltins(pieces, define);
+  exports.delete("BUILTINS");
+  for (const own of propertiesOf("BROWSER_BUILTINS")) define(`builtin ${keyOf(own)}`, valueOf(pieces, own), own.value);
+
+  // A part of the Host comes along with whatever code reads a property of its name.
+  const program = pieces.exported.get("PAGE_PROGRAM");
+  const readers = [...pieces.list];
+  for (const part of propertiesOf("HOST")) {
+    const index = pieces.add("", `${program}.host.${keyOf(part)}=${valueOf(pieces, part)};`, part.value);
+    pieces.list[index].mentions.add(program);
+    for (const piece of readers) if (piece.properties.has(keyOf(part))) piece.extras.push(index);
+  }
+
+  const kept = [...pieces.closure(exports.values())].sort((a, b) => a - b);
+  const position = new Map(kept.map((index, at) => [index, at]));
+  const shared = pieces.closure(SHARED.map((name) => exports.get(name)));
+  refuseSplitVariables(pieces, kept, shared);
+  const library = {
+    pieces: kept.map((index) => {
+      const { name, code } = pieces.list[index];
+      return [name, code, pieces.usesOf(index).map((used) => position.get(used))];
+    }),
+    exports: Object.fromEntries([...exports].map(([name, index]) => [name, position.get(index)])),
+    shared: kept.filter((index) => shared.has(index)).map((index) => position.get(index)),
+    loader: loader.list[loader.byName.get(loader.exported.get("loadComponents"))].code,
+  };
+  await mkdir(`${root}/dist`, { recursive: true });
+  await writeFile(`${root}/dist/browser-library.js`, `export default ${JSON.stringify(JSON.stringify(library))};\n`);
+}
+
+/** The shared script lends values, not variables: one that changes would go stale in the other script. */
+function refuseSplitVariables(pieces, kept, shared) {
+  const changing = new Set(kept.flatMap((index) => [...pieces.list[index].assigned]));
+  for (const index of kept.filter((index) => !shared.has(index))) {
+    const { mentions, code } = pieces.list[index];
+    if ([...mentions].some((name) => changing.has(name) && shared.has(pieces.byName.get(name)))) {
+      throw new Error(`This code uses a variable of the shared script directly, and needs a function for it: ${code}`);
+    }
+  }
+}
