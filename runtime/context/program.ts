@@ -48,6 +48,7 @@ export class Program {
   readonly databaseFiles = new Set<(path: string) => boolean>();
   private readonly states = new Map<unknown, unknown>();
   private readonly startHooks: Hook[] = [];
+  private readonly stoppingHooks: (() => void)[] = [];
   private readonly stopHooks: Hook[] = [];
 
   constructor(
@@ -80,7 +81,12 @@ export class Program {
     this.startHooks.push(hook);
   }
 
-  /** Hooks run one after another, the last added first. */
+  /** Told as soon as the program takes no new work, to end whatever would keep a request open for long. */
+  onStopping(hook: () => void): void {
+    this.stoppingHooks.push(hook);
+  }
+
+  /** Hooks run once the last request has its answer, one after another, the last added first. */
   onStop(hook: Hook): void {
     this.stopHooks.push(hook);
   }
@@ -91,8 +97,13 @@ export class Program {
     for (const hook of this.startHooks.splice(0)) await hook();
   }
 
-  async stop(): Promise<void> {
+  beginStopping(): void {
     this.phase = "stopping";
+    for (const hook of this.stoppingHooks.splice(0)) hook();
+  }
+
+  async stop(): Promise<void> {
+    this.beginStopping();
     for (let hook = this.stopHooks.pop(); hook; hook = this.stopHooks.pop()) await hook();
   }
 

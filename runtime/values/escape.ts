@@ -49,3 +49,7 @@ export const BLOCKED_URL = "about:blank#blocked";
 
 /** Whether going to the address would run a script. */
 export const isScriptAddress = (url: string): boolean => /^(javascript|vbscript)$/.test(schemeOf(url) ?? "");
+
+/** Every UTF-8 byte as `%XX`, but for letters, digits and `-_.~`. */
+export const percentEncoded = (text: string): string =>
+  encodeURIComponent(text).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);

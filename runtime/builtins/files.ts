@@ -1,0 +1,73 @@
+import { group } from "./declare.ts";
+
+const web = () => import("../web/builtin-code.ts");
+
+export const files = group("Files", [
+  {
+    name: "read_file",
+    signature: "(str) -> str | error(str)",
+    summary: "Reads a text file from the program's folder.",
+    effects: ["fs"],
+    waits: "always",
+    where: "server",
+    needsSite: true,
+    load: async () => (await web()).readFile,
+  },
+  {
+    name: "write_file",
+    signature: "(str, any) -> null | error(str)",
+    summary: "Replaces a file in one step with a value's text, making its folders.",
+    effects: ["fs"],
+    waits: "always",
+    changes: "always",
+    where: "server",
+    load: async () => (await web()).writeFile,
+  },
+  {
+    name: "delete_file",
+    signature: "(str) -> null | error(str)",
+    summary: "Deletes a file, or a folder with all that is in it.",
+    effects: ["fs"],
+    waits: "always",
+    changes: "always",
+    where: "server",
+    load: async () => (await web()).deleteFile,
+  },
+  {
+    name: "save_upload",
+    signature: "(map, str) -> str | error(str)",
+    summary: "Stores the bytes of an uploaded file, and gives the path.",
+    effects: ["fs"],
+    waits: "always",
+    changes: "always",
+    where: "server",
+    load: async () => (await web()).saveUpload,
+  },
+  {
+    name: "read_upload",
+    signature: "(map) -> str | error(str)",
+    summary: "Gives the text of an uploaded file without storing it.",
+    pure: true,
+    where: "server",
+    load: async () => (await web()).readUpload,
+  },
+  {
+    name: "file",
+    signature: "(str, map | null=) -> response",
+    summary: "Makes an answer that sends one file, with caching and ranges.",
+    effects: ["fs"],
+    pure: true,
+    where: "server",
+    needsSite: true,
+    load: async () => (await web()).file,
+  },
+  {
+    name: "files",
+    signature: "(str, str | null=, map | null=) -> response",
+    summary: "Serves a folder as a static site, and never what is hidden in it.",
+    effects: ["fs"],
+    pure: true,
+    where: "server",
+    load: async () => (await web()).files,
+  },
+]);

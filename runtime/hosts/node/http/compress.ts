@@ -1,0 +1,59 @@
+import { promisify } from "node:util";
+import { gzip, gzipSync } from "node:zlib";
+import type { Eventually } from "../../../values/value.ts";
+import { addVary, type HeaderList, headerValue, setHeader } from "../../../web/headers.ts";
+
+export const MIN_COMPRESSED_BYTES = 1024;
+
+/** Up to this, compressing takes less than a trip through the thread pool. */
+const QUICK_BYTES = 32 * 1024;
+
+const MAX_KEPT_BYTES = 32 * 1024 * 1024;
+
+const TEXT_TYPE = /^(?:text\/|application\/(?:json|xml|javascript|x-ndjson)\s*(?:;|$)|[^;]*\+(?:json|xml)\s*(?:;|$))/i;
+
+function acceptsGzip(header: string): boolean {
+  const weightOf = (coding: RegExp) => {
+    const found = coding.exec(header);
+    return found ? Number(found[1] ?? 1) : undefined;
+  };
+  return (weightOf(/(?:^|,)\s*gzip\s*(?:;\s*q=([\d.]+)|,|$)/i) ?? weightOf(/\*\s*(?:;\s*q=([\d.]+))?/) ?? 0) > 0;
+}
+
+/** Whether to compress a 200's body that is large enough. The headers are changed to say so. */
+export function choosesGzip(headers: HeaderList, accepted: string | undefined): boolean {
+  const type = headerValue(headers, "content-type") ?? "";
+  if (!TEXT_TYPE.test(type) || headerValue(headers, "content-encoding") !== undefined) return false;
+  addVary(headers, "accept-encoding");
+  if (accepted === undefined || !acceptsGzip(accepted)) return false;
+  headers.push("content-encoding", "gzip");
+  // A strong tag promises the same bytes.
+  const etag = headerValue(headers, "etag");
+  if (etag?.startsWith('"')) setHeader(headers, "etag", `W/${etag}`);
+  return true;
+}
+
+const gzipLater = promisify(gzip);
+
+export const compress = (body: string | Buffer): Eventually<Buffer> =>
+  body.length <= QUICK_BYTES ? gzipSync(body, { level: 4 }) : gzipLater(body, { level: 4 });
+
+/** Files as they were last compressed, since the same few are asked for again and again. */
+export class CompressedFiles {
+  private readonly kept = new Map<string, Promise<Buffer>>();
+  private bytes = 0;
+
+  /** `version` differs whenever the file does. */
+  get(version: string, size: number, read: () => Buffer): Promise<Buffer> {
+    let compressed = this.kept.get(version);
+    if (compressed !== undefined) return compressed;
+    if (this.bytes + size > MAX_KEPT_BYTES) {
+      this.kept.clear();
+      this.bytes = 0;
+    }
+    compressed = gzipLater(read());
+    this.kept.set(version, compressed);
+    this.bytes += size;
+    return compressed;
+  }
+}

@@ -1,0 +1,92 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { type BlockList, isIP } from "node:net";
+import type { FormPart, HttpRequest } from "../../../web/messages.ts";
+import { Rejected } from "./rejected.ts";
+
+const HOST = /^(?:[\w.~-]+|\[[\da-f:.]+\])(?::\d{0,5})?$/i;
+const ABSOLUTE = /^https?:\/\/([^/?#]*)\/?/i;
+const BEYOND_ASCII = /[\x80-\xff]/;
+
+const unmapped = (address: string) =>
+  address.startsWith("::ffff:") && address.includes(".") ? address.slice(7) : address;
+
+/** Anything that is no address is not trusted. */
+const isIn = (list: BlockList, address: string) =>
+  isIP(address) !== 0 && list.check(address, isIP(address) === 4 ? "ipv4" : "ipv6");
+
+/** Each trusted proxy vouches for the entry before its own, and no further. */
+function forwardedAddress(peer: string, forwarded: string, trusted: BlockList): string {
+  let address = peer;
+  for (const entry of forwarded.split(",").reverse()) {
+    const next = unmapped(entry.trim().replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2"));
+    if (!isIn(trusted, address) || isIP(next) === 0) break;
+    address = next;
+  }
+  return address;
+}
+
+/** Node's request as the core takes it. */
+export class Incoming implements HttpRequest {
+  readonly method: string;
+  readonly headers: Record<string, string | undefined>;
+  target: string;
+  body = "";
+  parts: FormPart[] | undefined = undefined;
+  private readonly peer: string;
+
+  constructor(
+    private readonly raw: IncomingMessage,
+    private readonly outgoing: ServerResponse,
+    private readonly trusted: BlockList | null,
+  ) {
+    this.method = raw.method as string;
+    this.target = raw.url as string;
+    this.headers = raw.headers as Record<string, string>;
+    // A socket that has closed no longer knows it.
+    this.peer = raw.socket.remoteAddress ?? "";
+  }
+
+  get ip(): string {
+    const peer = unmapped(this.peer);
+    const forwarded = this.headers["x-forwarded-for"];
+    return this.trusted && forwarded ? forwardedAddress(peer, forwarded, this.trusted) : peer;
+  }
+
+  get hasBody(): boolean {
+    const length = this.headers["content-length"];
+    return length === undefined ? this.headers["transfer-encoding"] !== undefined : Number(length) > 0;
+  }
+
+  onGone(listener: () => void): void {
+    const { outgoing } = this;
+    if (outgoing.destroyed) listener();
+    else outgoing.once("close", () => outgoing.writableFinished || listener());
+  }
+
+  /** Brings the target to its usual form, and says what is wrong with the head, if anything. */
+  checkHead(): Rejected | null {
+    if (this.target[0] !== "/") {
+      const absolute = ABSOLUTE.exec(this.target);
+      if (absolute === null) return new Rejected(400, "the request's target is no path");
+      this.headers.host = absolute[1];
+      this.target = `/${this.target.slice(absolute[0].length)}`;
+    }
+    // Some clients send a URL's UTF-8 bytes as they are.
+    if (BEYOND_ASCII.test(this.target)) this.target = this.target.replace(/[\x80-\xff]/g, escapeByte);
+    const { host } = this.headers;
+    const isSound = host === undefined ? this.raw.httpVersion === "1.0" : HOST.test(host) && this.hostCount() < 2;
+    return isSound ? null : new Rejected(400, "the Host header is missing or malformed");
+  }
+
+  private hostCount(): number {
+    const { rawHeaders } = this.raw;
+    let count = 0;
+    for (let index = 0; index < rawHeaders.length; index += 2) {
+      const name = rawHeaders[index];
+      if (name.length === 4 && (name === "Host" || name.toLowerCase() === "host")) count++;
+    }
+    return count;
+  }
+}
+
+const escapeByte = (byte: string) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`;

@@ -1,0 +1,133 @@
+import type { IncomingMessage } from "node:http";
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
+import { andThen } from "../../../context/waiting.ts";
+import type { Eventually } from "../../../values/value.ts";
+import { isJsonType, MAX_FORM_FIELDS, MULTIPART, mediaTypeOf, URLENCODED } from "../../../web/body.ts";
+import type { FormPart } from "../../../web/messages.ts";
+import type { Incoming } from "./incoming.ts";
+import { Rejected } from "./rejected.ts";
+
+export interface BodyLimits {
+  readonly maxBytes: number;
+  readonly stallMs: number;
+}
+
+type Done = (rejected: Rejected | null) => void;
+
+const tooLarge = (maxBytes: number) => new Rejected(413, `the body is over the limit of ${maxBytes} bytes`);
+
+const codingOf = ({ headers }: Incoming) => headers["content-encoding"]?.trim().toLowerCase() || "identity";
+
+/** What the head alone says against the body. */
+export function checkBodyHead(message: Incoming, maxBytes: number): Rejected | null {
+  if (Number(message.headers["content-length"]) > maxBytes) return tooLarge(maxBytes);
+  if (["identity", "gzip", "x-gzip"].includes(codingOf(message))) return null;
+  return new Rejected(415, "the body's content-encoding must be gzip, or none");
+}
+
+/** Fills in the message's body. `done` is not called if the client goes away first. */
+export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, stallMs }: BodyLimits, done: Done): void {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  let stall: NodeJS.Timeout | null = null;
+  let reading = true;
+
+  const stop = () => {
+    reading = false;
+    if (stall) clearTimeout(stall);
+    raw.off("data", take);
+  };
+  const refuse = (rejected: Rejected) => {
+    stop();
+    chunks.length = 0;
+    done(rejected);
+  };
+  // The timer also runs out while the program computes, so the socket is read once more before the verdict.
+  const onStall = () => {
+    const before = size;
+    setImmediate(() => reading && size === before && refuse(new Rejected(408, "the body stopped coming")));
+  };
+  const take = (chunk: Buffer) => {
+    size += chunk.length;
+    stall?.refresh();
+    if (size > maxBytes) refuse(tooLarge(maxBytes));
+    else chunks.push(chunk);
+  };
+
+  raw.on("data", take);
+  raw.on("close", stop);
+  raw.on("end", () => {
+    if (!reading) return;
+    stop();
+    const bytes = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks.splice(0));
+    const plain = codingOf(message) === "identity" ? bytes : decompress(bytes, maxBytes);
+    andThen(
+      andThen(plain, (body) => (body instanceof Rejected ? body : interpret(message, body))),
+      done,
+    );
+  });
+  // Most bodies come with their head, and then need no timer.
+  setImmediate(() => {
+    if (reading) stall = setTimeout(onStall, stallMs);
+  });
+}
+
+const decompress = (bytes: Buffer, maxBytes: number): Promise<Buffer | Rejected> =>
+  promisify(gunzip)(bytes, { maxOutputLength: maxBytes }).catch((error: NodeJS.ErrnoException) =>
+    error.code === "ERR_BUFFER_TOO_LARGE" ? tooLarge(maxBytes) : new Rejected(400, "the body is not valid gzip"),
+  );
+
+const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+function interpret(message: Incoming, bytes: Buffer): Eventually<Rejected | null> {
+  const contentType = message.headers["content-type"] ?? "";
+  if (contentType === "application/json") return decodeInto(message, bytes, STRICT_UTF8);
+  const mediaType = mediaTypeOf(contentType);
+  if (mediaType === MULTIPART) {
+    return import("./multipart.ts").then(({ readMultipart }) => readMultipart(message, bytes));
+  }
+  const named = /;\s*charset\s*=\s*"?([^";\s]+)/i.exec(contentType)?.[1] ?? "utf-8";
+  // Java writes plain "UTF-16" high byte first, and says so only by the byte order mark.
+  const charset = /^utf-16$/i.test(named) && bytes[0] === 0xfe ? "utf-16be" : named;
+  const mustBeText = isJsonType(mediaType) || mediaType === URLENCODED;
+  let decoder: TextDecoder;
+  try {
+    decoder = new TextDecoder(charset, { fatal: mustBeText });
+  } catch {
+    if (mustBeText || mediaType.startsWith("text/"))
+      return new Rejected(415, "the body's charset is unknown: send UTF-8");
+    decoder = new TextDecoder();
+  }
+  if (mediaType === URLENCODED && decoder.encoding !== "utf-8") message.parts = legacyForm(bytes, charset);
+  return decodeInto(message, bytes, decoder);
+}
+
+function decodeInto(message: Incoming, bytes: Buffer, decoder: TextDecoder): Rejected | null {
+  try {
+    message.body = decoder.decode(bytes);
+    return null;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "ERR_STRING_TOO_LONG")
+      return new Rejected(413, "the body is too long to hold as text");
+    return new Rejected(
+      400,
+      `the body is not ${decoder.encoding.toUpperCase()} text: name its charset in content-type`,
+    );
+  }
+}
+
+/** A form whose escapes stand for the bytes of another charset. */
+function legacyForm(bytes: Buffer, charset: string): FormPart[] {
+  const decoder = new TextDecoder(charset);
+  const byteOf = (mark: string) => (mark === "+" ? " " : String.fromCharCode(Number.parseInt(mark.slice(1), 16)));
+  const decode = (text: string) => decoder.decode(Buffer.from(text.replace(/\+|%[\da-f]{2}/gi, byteOf), "latin1"));
+  const fields = bytes
+    .toString("latin1")
+    .trimEnd()
+    .split("&", MAX_FORM_FIELDS + 1);
+  return fields.filter(Boolean).map((field) => {
+    const equals = `${field}=`.indexOf("=");
+    return { name: decode(field.slice(0, equals)), value: decode(field.slice(equals + 1)) };
+  });
+}

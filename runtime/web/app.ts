@@ -1,0 +1,198 @@
+import type { Context } from "../context/context.ts";
+import { type Problem, Refusal } from "../context/definitions.ts";
+import type { Program } from "../context/program.ts";
+import { Reply } from "../context/signals.ts";
+import { toFailure } from "../context/to-failure.ts";
+import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
+import { Unavailable } from "../db/errors.ts";
+import { describeFailure } from "../values/failure.ts";
+import { textOf } from "../values/print.ts";
+import { ErrorValue, type Eventually, Html, PRIVATE_ERROR_TEXT, Response, type Value } from "../values/value.ts";
+import { toAnswer } from "./answer.ts";
+import { isForged } from "./cross-site.ts";
+import type { HttpRequest, HttpResponse } from "./messages.ts";
+import type { Mount } from "./mount.ts";
+import { badRequest, ownAnswer } from "./own-answers.ts";
+import { requestContext, type WebRequest } from "./request.ts";
+import { logRequest } from "./request-log.ts";
+import { NO_HEADERS, responseOf } from "./responses.ts";
+import { allowedMethods, type Match, Router, takesMethod } from "./router.ts";
+import { findTenant, WebSettings } from "./settings.ts";
+
+export const createApp = (program: Program, mounts: readonly Mount[]): App => new App(program, mounts);
+
+const UNAVAILABLE = new Response(503, { "retry-after": "5" }, "service unavailable");
+
+const notFound = (ctx: Context) => ownAnswer(ctx, 404, "not found");
+
+/** Whether the path may open with `/_quillo` or `/.well-known`, however it is spelled: the cheap half of the test. */
+function mayBeReserved(path: string): boolean {
+  const first = path[1];
+  return first === "_" || first === "." || first === "/" || first === "%";
+}
+
+/** A request in, a response out. Nothing on the way makes a promise unless the program really waits. */
+export class App {
+  private readonly router: Router;
+  private readonly web: WebSettings;
+  private readonly pageFinishers: readonly Mount[];
+
+  constructor(
+    readonly program: Program,
+    private readonly mounts: readonly Mount[],
+  ) {
+    this.router = new Router(program.definitions.routes);
+    this.web = program.state(WebSettings);
+    this.pageFinishers = mounts.filter((mount) => mount.finishPage);
+  }
+
+  /** It never throws. */
+  handle(message: HttpRequest): Eventually<HttpResponse> {
+    const { host, settings } = this.program;
+    const ctx = requestContext(this.program, message);
+    if (settings.log === "off") return this.answer(ctx);
+    const started = host.monotonic();
+    return andThen(this.answer(ctx), (answer) => {
+      logRequest(ctx, answer.status, host.monotonic() - started);
+      return answer;
+    });
+  }
+
+  /** The answer to a request that the host could not take in. None of the program runs. */
+  refuse(message: HttpRequest, status: number, reason: string): HttpResponse {
+    const ctx = requestContext(this.program, message);
+    if (this.program.settings.log !== "off") logRequest(ctx, status, 0);
+    return toAnswer(ctx, ctx.request as WebRequest, this.web, new Response(status, NO_HEADERS, reason));
+  }
+
+  private answer(ctx: Context): Eventually<HttpResponse> {
+    try {
+      const result = this.dispatch(ctx, ctx.request as WebRequest);
+      const answer =
+        result instanceof Promise ? result.then((value) => this.finish(ctx, value)) : this.finish(ctx, result);
+      return answer instanceof Promise ? answer.catch((thrown) => settle(this.recover(ctx, thrown))) : answer;
+    } catch (thrown) {
+      return settle(this.recover(ctx, thrown));
+    }
+  }
+
+  private dispatch(ctx: Context, request: WebRequest): Eventually<Value> {
+    if (mayBeReserved(request.path) && (request.pieces[0] === "_quillo" || request.pieces[0] === ".well-known")) {
+      return this.tryMounts(ctx, request);
+    }
+    if (this.web.tenantOf === null) return this.route(ctx, request);
+    return andThen(findTenant(ctx), () => this.route(ctx, request));
+  }
+
+  private tryMounts(ctx: Context, request: WebRequest): Eventually<Value> {
+    if (request.path === "/_quillo/health") return this.health(request);
+    const ask = (findsTenant: true | undefined) => {
+      for (const mount of this.mounts) {
+        const response = mount.findsTenant === findsTenant ? mount.handle(ctx, request) : null;
+        if (response !== null) return response;
+      }
+      return null;
+    };
+    const rest = () => ask(undefined) ?? (request.pieces[0] === "_quillo" ? notFound(ctx) : this.route(ctx, request));
+    return ask(true) ?? andThen(findTenant(ctx), rest);
+  }
+
+  private health({ method }: WebRequest): Response {
+    if (method !== "GET" && method !== "HEAD") return new Response(405, { allow: "GET, HEAD" }, "method not allowed");
+    const stopping = this.program.phase === "stopping";
+    return new Response(stopping ? 503 : 200, { "cache-control": "no-store" }, stopping ? "stopping" : "ok");
+  }
+
+  private route(ctx: Context, request: WebRequest): Eventually<Value> {
+    if (request.method !== "GET" && isForged(request, this.web)) {
+      return ownAnswer(ctx, 403, "forbidden: the request came from another site");
+    }
+    return this.tryRoutes(ctx, request, this.router.matches(request), 0, null);
+  }
+
+  /** `problems` are those of the first route whose patterns did not fit. */
+  private tryRoutes(
+    ctx: Context,
+    request: WebRequest,
+    matches: readonly Match[],
+    from: number,
+    problems: readonly Problem[] | null,
+  ): Eventually<Value> {
+    let index = from;
+    while (index < matches.length && !takesMethod(matches[index].route, request.method)) index++;
+    if (index === matches.length) return problems ? badRequest(ctx, problems) : unrouted(ctx, request, matches);
+    const match = matches[index];
+    request.match = match;
+    const result = match.route.handle(ctx, match.values);
+    if (!(result instanceof Promise || result instanceof Refusal)) return result;
+    return andThen(result, (outcome) => {
+      if (!(outcome instanceof Refusal)) return outcome;
+      if (outcome.status === 403) return ownAnswer(ctx, 403, "forbidden");
+      return this.tryRoutes(ctx, request, matches, index + 1, problems ?? outcome.problems);
+    });
+  }
+
+  private finish(ctx: Context, result: Value): Eventually<HttpResponse> {
+    const request = ctx.request as WebRequest;
+    if (
+      request.lacksTenant &&
+      (result instanceof ErrorValue || (result instanceof Response && result.status === 500))
+    ) {
+      if (result instanceof ErrorValue) this.program.log(ctx, textOf(result.payload));
+      return andThen(notFound(ctx), (response) => this.send(ctx, response));
+    }
+    return this.send(ctx, result);
+  }
+
+  private send(ctx: Context, result: Value): Eventually<HttpResponse> {
+    if (this.pageFinishers.length > 0) {
+      if (result instanceof Html) return this.finishPage(ctx, null, result.markup, 0);
+      if (result instanceof Response && result.body instanceof Html) {
+        return this.finishPage(ctx, result, result.body.markup, 0);
+      }
+    }
+    return toAnswer(ctx, ctx.request as WebRequest, this.web, result);
+  }
+
+  private finishPage(ctx: Context, response: Response | null, markup: string, step: number): Eventually<HttpResponse> {
+    const request = ctx.request as WebRequest;
+    if (step < this.pageFinishers.length) {
+      const finished = this.pageFinishers[step].finishPage?.(ctx, request, markup) ?? markup;
+      return andThen(finished, (next) => this.finishPage(ctx, response, next, step + 1));
+    }
+    const page = new Html(markup);
+    return toAnswer(ctx, request, this.web, response ? new Response(response.status, response.headers, page) : page);
+  }
+
+  private *recover(ctx: Context, thrown: unknown): Steps<HttpResponse> {
+    const request = ctx.request as WebRequest;
+    let cause = thrown;
+    if (thrown instanceof Reply) {
+      try {
+        return yield* wait(this.finish(ctx, responseOf(thrown)));
+      } catch (next) {
+        cause = next;
+      }
+    }
+    const failure = toFailure(cause);
+    this.program.logFailure(ctx, failure);
+    // What a failed request did to cookies and the session never reaches the browser.
+    request.visitor = null;
+    if (failure instanceof Unavailable) return toAnswer(ctx, request, this.web, UNAVAILABLE);
+    const shows = this.program.settings.watch;
+    const plain = new Response(500, NO_HEADERS, shows ? describeFailure(failure) : PRIVATE_ERROR_TEXT);
+    try {
+      return yield* wait(this.finish(ctx, shows ? plain : yield* wait(ownAnswer(ctx, 500, PRIVATE_ERROR_TEXT))));
+    } catch (next) {
+      this.program.logFailure(ctx, toFailure(next));
+      return toAnswer(ctx, request, this.web, plain);
+    }
+  }
+}
+
+function unrouted(ctx: Context, request: WebRequest, matches: readonly Match[]): Eventually<Response> {
+  if (matches.length === 0) return notFound(ctx);
+  const headers = { allow: allowedMethods(matches) };
+  if (request.method === "OPTIONS") return new Response(204, headers, null);
+  return ownAnswer(ctx, 405, "method not allowed", headers);
+}

@@ -1,0 +1,37 @@
+import type { Context } from "../context/context.ts";
+import { andThen } from "../context/waiting.ts";
+import type { Eventually, Fn } from "../values/value.ts";
+import { DEFAULT_POLICY, type HeaderPolicy } from "./header-policy.ts";
+import type { WebRequest } from "./request.ts";
+
+export interface SiteHeaders {
+  readonly under: readonly string[];
+  /** Null removes a header. */
+  readonly headers: readonly (readonly [string, string | null])[];
+}
+
+/** What a program's top level has said about all its requests. */
+export class WebSettings {
+  tenantOf: ((ctx: Context, request: WebRequest) => Eventually<string | null>) | null = null;
+  errorPage: Fn | null = null;
+  policy: HeaderPolicy = DEFAULT_POLICY;
+  /** The one that wins comes last. */
+  readonly siteHeaders: SiteHeaders[] = [];
+  /** Paths, as pieces, that other sites may post forms to. */
+  readonly openToOtherSites: (readonly string[])[] = [];
+  sessionStore: "cookie" | "db" = "cookie";
+  sessionSeconds: number | null = null;
+  /** Null for no limit. */
+  idleSeconds: number | null = 30 * 60;
+}
+
+/** Whether this answer has a content security policy, so that an inline script needs the nonce. */
+export const sendsNonce = (ctx: Context): boolean =>
+  ((ctx.request as WebRequest | null)?.policy ?? ctx.program.state(WebSettings).policy).content !== false;
+
+/** Sets the tenant that the request is for. */
+export function findTenant(ctx: Context): Eventually<void> {
+  return andThen(ctx.program.state(WebSettings).tenantOf?.(ctx, ctx.request as WebRequest) ?? null, (tenant) => {
+    ctx.tenant = tenant;
+  });
+}

@@ -1,0 +1,52 @@
+const ESCAPES = /(?:%[\da-f]{2})+/gi;
+
+/** The escapes of one character, going by its first byte; else one escape. */
+const CHARACTER = /%[cd].%[89ab].|%e.(?:%[89ab].){2}|%f.(?:%[89ab].){3}|%../gi;
+
+function decodedOrNull(text: string): string | null {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return null;
+  }
+}
+
+/** Decodes as a browser does: a stray `%` stays, and bytes that are not UTF-8 become U+FFFD. */
+export function percentDecode(text: string): string {
+  if (!text.includes("%")) return text;
+  return decodedOrNull(text) ?? text.replace(ESCAPES, (run) => decodedOrNull(run) ?? run.replace(CHARACTER, repaired));
+}
+
+// One byte needs no attempt, and a long run of failed ones would be slow.
+const repaired = (escapes: string) =>
+  (escapes.length === 3 && escapes >= "%8" ? null : decodedOrNull(escapes)) ?? "\ufffd";
+
+export const hasOnlyUtf8Escapes = (text: string): boolean =>
+  decodedOrNull(text.replace(/%(?![\da-f]{2})/gi, "_")) !== null;
+
+export type Pair = readonly [name: string, value: string];
+
+/** The fields of a query string or an urlencoded form, in order. */
+export function parsePairs(text: string): Pair[] {
+  const pairs: Pair[] = [];
+  for (const field of text.replaceAll("+", " ").split("&")) {
+    const equals = field.indexOf("=");
+    if (equals >= 0) pairs.push([percentDecode(field.slice(0, equals)), percentDecode(field.slice(equals + 1))]);
+    else if (field !== "") pairs.push([percentDecode(field), ""]);
+  }
+  return pairs;
+}
+
+/** A path's pieces: cut first and decoded after, so that `%2F` never splits. */
+export function pathPieces(path: string): string[] {
+  const pieces: string[] = [];
+  for (let start = 0, end = 0; start < path.length; start = end + 1) {
+    end = path.indexOf("/", start);
+    if (end < 0) end = path.length;
+    if (end > start) pieces.push(percentDecode(path.slice(start, end)));
+  }
+  return pieces;
+}
+
+export const isUnder = (pieces: readonly string[], prefix: readonly string[]): boolean =>
+  prefix.every((piece, index) => pieces[index] === piece);

@@ -1,0 +1,80 @@
+import type { Context } from "../context/context.ts";
+import { entryOf } from "../values/map.ts";
+import { requestOf } from "./request.ts";
+import type { Session } from "./session-store.ts";
+
+/** What one piece of work knows of the visitor's session, and has done to their cookies. */
+export class Visitor {
+  /** `set-cookie` lines, by name, path and domain. */
+  cookies: Map<string, string> | null = null;
+  /** By tenant. */
+  private readonly sessions = new Map<string | null, Session | null>();
+  private changedTenants: Set<string | null> | null = null;
+
+  constructor(
+    /** False where no browser is listening: in a script, a job, or a call made with a token. */
+    readonly hasBrowser: boolean,
+    /** The session that a token stands for. */
+    readonly lent: { readonly tenant: string | null; readonly session: Session } | null = null,
+    private readonly parent: Visitor | null = null,
+  ) {}
+
+  /** Undefined until it has been read or set. */
+  session(tenant: string | null): Session | null | undefined {
+    const session = this.sessions.get(tenant);
+    return session === undefined ? this.parent?.session(tenant) : session;
+  }
+
+  /** Notes what the store said, unless this work changed the session while it waited for that. */
+  found(tenant: string | null, session: Session | null): Session | null {
+    if (!this.sessions.has(tenant)) this.sessions.set(tenant, session);
+    return this.sessions.get(tenant) ?? null;
+  }
+
+  change(tenant: string | null, session: Session | null): void {
+    this.sessions.set(tenant, session);
+    this.changedTenants ??= new Set();
+    this.changedTenants.add(tenant);
+  }
+
+  setCookie(key: string, line: string): void {
+    if (!this.hasBrowser) return;
+    this.cookies ??= new Map();
+    this.cookies.set(key, line);
+  }
+
+  absorb(branch: Visitor): void {
+    for (const [key, line] of branch.cookies ?? []) this.setCookie(key, line);
+    for (const tenant of branch.changedTenants ?? []) this.change(tenant, branch.session(tenant) ?? null);
+  }
+}
+
+export function visitorOf(ctx: Context): Visitor {
+  if (ctx.visitor !== null) return ctx.visitor as Visitor;
+  const request = requestOf(ctx);
+  if (request === null) return (ctx.root.visitor ??= new Visitor(false)) as Visitor;
+  return (request.visitor ??= new Visitor(true));
+}
+
+/** From here on, the context has this session in its tenant, and neither sees nor sets cookies. */
+export function actAs(ctx: Context, session: Session | null): void {
+  const visitor = new Visitor(false, session && { tenant: ctx.tenant, session });
+  visitor.found(ctx.tenant, session);
+  ctx.visitor = visitor;
+}
+
+/** Keeps each child's changes apart. What it gives applies them, in the children's order. */
+export function branchVisitor(ctx: Context, children: readonly Context[]): () => void {
+  const visitor = visitorOf(ctx);
+  const branches = children.map((child) => (child.visitor = new Visitor(visitor.hasBrowser, visitor.lent, visitor)));
+  return () => {
+    for (const branch of branches) visitor.absorb(branch);
+  };
+}
+
+/** A cookie as the browser sent it. */
+export function cookieOf(ctx: Context, name: string): string | null {
+  const request = requestOf(ctx);
+  if (request === null || (ctx.visitor as Visitor | null)?.hasBrowser === false) return null;
+  return (entryOf(request.cookies, name) as string | undefined) ?? null;
+}
