@@ -41,6 +41,8 @@ export class Context {
   /** Set while a visitor or a client is answered. */
   mask: Mask = null;
   tenant: string | null = null;
+  /** Set while a tenant's database is being chosen, or new tenants are being set up, which only this work may see. */
+  tenantSetup: { readonly isChoosing: boolean; readonly founding: readonly string[] } | null = null;
   /** Set by `with_locale`. */
   locale: string | null = null;
   request: CurrentRequest | null = null;
@@ -66,6 +68,7 @@ export class Context {
     child.meter = this.meter;
     child.mask = this.mask;
     child.tenant = this.tenant;
+    child.tenantSetup = this.tenantSetup;
     child.locale = this.locale;
     child.visitor = this.visitor;
     child.request = this.request;

@@ -1,5 +1,3 @@
-import type { Value } from "../values/value.ts";
-
 /** Paths count from the main file's folder, unless they are absolute. */
 export interface DatabaseHost {
   readonly sqlite: SqliteHost;
@@ -16,7 +14,8 @@ export interface DriverError {
 export interface SqliteHost {
   /**
    * Opens a file, making it (but not its folder) if it is missing; null opens a new database in memory. It never waits
-   * for a lock. A host that can stop a running statement calls `onProgress` now and then, and lets what it throws pass.
+   * for a lock. A host that can stop a running statement calls `onProgress` after every so many rows of a recursion,
+   * and lets what that throws pass.
    */
   open(path: string | null, onProgress: (rows: number) => void): SqliteConnection;
   /** The same text for every path that leads to one file, whether or not it exists. */
@@ -63,27 +62,32 @@ export interface PostgresEvents {
 }
 
 export interface PostgresQuery {
-  /** With `$1` placeholders. */
+  /** One statement, with `$1` placeholders. */
   readonly sql: string;
-  /** Text, as the server reads it for that type. Only called once the server has said what the types are. */
-  encode?(types: readonly number[]): (string | null)[];
-  /** A type for each placeholder, or 0 to let the server infer it. */
+  /** Each as the text that the server reads for its type. */
+  readonly values?: readonly (string | null)[];
+  /** The OID of each placeholder's type, or 0 to let the server infer it. */
   readonly types?: readonly number[];
-  /** After this long the statement is cancelled and the connection ended. */
-  readonly timeoutMs?: number;
+  /** Whether to keep it prepared on this connection. */
+  readonly keep?: boolean;
+  /** Only find out the placeholders' types. */
+  readonly describeOnly?: boolean;
 }
 
 export interface PostgresResult {
-  readonly columns: readonly { readonly name: string; readonly type: number }[];
-  /** Each cell as the server's text. The caller may convert them in place. */
-  readonly rows: Value[][];
+  readonly columns: readonly { readonly name: string; readonly dataTypeID: number }[];
+  readonly rows: readonly (readonly (string | null)[])[];
   /** Such as "INSERT 0 2". */
   readonly tag: string;
+  /** Filled for `describeOnly`. */
+  readonly types: readonly number[];
 }
 
-/** One connection. Queries run one at a time, in order. */
 export interface PostgresClient {
-  query(query: PostgresQuery): Promise<PostgresResult>;
-  inTransaction(): boolean;
+  /**
+   * Sends the queries in one round trip; outside a transaction they form one. The first that is refused rejects the
+   * promise. After `timeoutMs` the work is cancelled and the connection ends. An error with no SQLSTATE ends it too.
+   */
+  send(queries: readonly PostgresQuery[], timeoutMs: number): Promise<PostgresResult[]>;
   close(): Promise<void>;
 }

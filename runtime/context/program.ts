@@ -91,6 +91,11 @@ export class Program {
     this.stopHooks.push(hook);
   }
 
+  /** For connections, which the hooks of `onStop` may still need. */
+  onClose(hook: Hook): void {
+    this.stopHooks.unshift(hook);
+  }
+
   /** Begins serving: `[top]` calls fail from here on, and jobs run. */
   async start(): Promise<void> {
     this.phase = "serving";

@@ -4,7 +4,7 @@ import { ErrorValue } from "../values/value.ts";
 export interface OpenTransaction {
   /** A statement's unused value was this database error. */
   noteDropped(error: ErrorValue): void;
-  /** Calls back once the work done so far is committed for good or undone; at once, if it already is. */
+  /** Calls back once the outermost transaction has ended, telling whether the work done here was kept. */
   whenSettled(action: (committed: boolean) => void): void;
 }
 

@@ -45,6 +45,8 @@ export class ErrorValue {
     readonly origin: ErrorOrigin,
     /** What `db.error_kind` gives. */
     readonly kind: string | null = null,
+    /** Whether a `db.*` call gave it, so that dropping it rolls a transaction back. */
+    readonly isFromDatabase = origin === "database",
   ) {}
 }
 

@@ -1,8 +1,10 @@
 import type { Host } from "../../context/host.ts";
 import { localeHost } from "../shared/locale-host.ts";
+import { parseUrl } from "../shared/parse-url.ts";
 import { createCryptoHost } from "./crypto-host.ts";
 import { createFileHost } from "./file-host.ts";
 import { createProcessHost, type ProcessOptions } from "./process-host.ts";
+import { createSqliteHost } from "./sqlite-host.ts";
 
 export function createNodeHost(options: ProcessOptions): Host {
   return {
@@ -10,5 +12,10 @@ export function createNodeHost(options: ProcessOptions): Host {
     ...createCryptoHost(),
     ...localeHost,
     ...createFileHost(options.folder),
+    sqlite: createSqliteHost(options.folder),
+    connectPostgres: async (url, events) =>
+      (await import("./postgres-client.ts")).connectPostgres(url, options.folder, events),
+    parseUrl,
+    sendHttp: async (request) => (await import("./http-sender.ts")).sendHttp(request),
   };
 }

@@ -1,0 +1,161 @@
+import type { Context } from "../context/context.ts";
+import type { Program } from "../context/program.ts";
+import { type Steps, wait } from "../context/waiting.ts";
+import type { Eventually, Fn } from "../values/value.ts";
+import { type Driver, ownExecution } from "./driver.ts";
+import { DatabaseError } from "./errors.ts";
+import { type Purpose, Registry } from "./registry.ts";
+import { parseTarget, type Target, TENANT_HOLE } from "./target.ts";
+import { TenantDatabases } from "./tenant-databases.ts";
+
+const SYSTEM_FILE = "quillo-system.db";
+
+interface Single {
+  readonly kind: "single";
+  readonly target: Target;
+  readonly driver: Driver;
+}
+
+/** "unasked" is the memory database that a program has before any `db.open`. "invalid" is a target that names none. */
+type Choice =
+  | Single
+  | { readonly kind: "unasked"; readonly driver: Driver }
+  | { readonly kind: "per-tenant"; readonly tenants: TenantDatabases }
+  | { readonly kind: "invalid"; readonly error: DatabaseError };
+
+const asConnectionError = (thrown: unknown) => {
+  if (thrown instanceof DatabaseError) return new DatabaseError(thrown.payload, "connection");
+  throw thrown;
+};
+
+/** Which database is the program's, and which is the system's. */
+export class Databases {
+  /** Tests replace each database with a temporary one. */
+  rewriteTarget: (target: string) => string = (target) => target;
+  private chosen: Choice | null = null;
+  private isOpen = false;
+  /** Undefined until the environment has been asked. */
+  private namedSystem: Choice | null | undefined;
+  private defaultSystem: Choice | null = null;
+
+  constructor(private readonly program: Program) {}
+
+  private get choice(): Choice {
+    this.chosen ??= this.fromEnvironment("QUILLO_DB", "program") ?? {
+      kind: "unasked",
+      driver: this.program.state(Registry).driverFor({ kind: "memory" }),
+    };
+    return this.chosen;
+  }
+
+  private fromEnvironment(name: string, purpose: Purpose): Choice | null {
+    const text = this.program.host.env(name);
+    return text ? this.choose(text, purpose) : null;
+  }
+
+  private choose(given: string | Fn, purpose: Purpose, mayVary = purpose === "program"): Choice {
+    try {
+      const text = typeof given === "string" ? this.rewriteTarget(given) : given;
+      if (typeof text !== "string" || text.includes(TENANT_HOLE)) {
+        if (!mayVary) throw new DatabaseError(`only \`db.open\` takes a target with ${TENANT_HOLE}`);
+        return { kind: "per-tenant", tenants: new TenantDatabases(this.program, text, this) };
+      }
+      const target = parseTarget(text);
+      return { kind: "single", target, driver: this.program.state(Registry).driverFor(target, purpose) };
+    } catch (thrown) {
+      return { kind: "invalid", error: asConnectionError(thrown) };
+    }
+  }
+
+  private *connected(ctx: Context, choice: Choice): Steps<void> {
+    if (choice.kind === "invalid") throw choice.error;
+    if (choice.kind !== "single") return;
+    const { target, driver } = choice;
+    try {
+      if (target.kind === "postgres") yield* wait(driver.create(ctx));
+      yield* wait(driver.run(ownExecution(ctx, driver.engine, "select 1")));
+    } catch (thrown) {
+      const name = target.kind === "file" ? target.path : "the database";
+      throw new DatabaseError(`cannot open ${name}: ${asConnectionError(thrown).payload}`, "connection");
+    }
+  }
+
+  /** If it fails with none open, the target still takes the memory database's place, and each statement tries it again. */
+  *open(ctx: Context, given: string | Fn): Steps<void> {
+    const choice = this.choose(given, "program");
+    if (!this.isOpen) this.switchTo(choice);
+    yield* this.connected(ctx, choice);
+    this.switchTo(choice);
+    this.isOpen = true;
+  }
+
+  private switchTo(choice: Choice): void {
+    this.chosen = choice;
+    this.defaultSystem = null;
+  }
+
+  *connect(ctx: Context, given: string): Steps<Driver> {
+    const choice = this.choose(given, "program", false);
+    yield* this.connected(ctx, choice);
+    return (choice as Single).driver;
+  }
+
+  *openSystem(ctx: Context, given: string): Steps<void> {
+    const choice = this.choose(given, "system");
+    this.namedSystem = choice;
+    yield* this.connected(ctx, choice);
+    this.system();
+  }
+
+  get wasAskedFor(): boolean {
+    return this.choice.kind !== "unasked";
+  }
+
+  /** Null unless each tenant has a database. */
+  get tenants(): TenantDatabases | null {
+    const { choice } = this;
+    return choice.kind === "per-tenant" ? choice.tenants : null;
+  }
+
+  /** The database that `db.*` means here. */
+  current(ctx: Context): Eventually<Driver> {
+    const { choice } = this;
+    if (choice.kind === "invalid") throw choice.error;
+    return choice.kind === "per-tenant" ? choice.tenants.current(ctx) : choice.driver;
+  }
+
+  /** The program's database, or the system's if the program has one for each tenant. */
+  single(): Driver {
+    const { choice } = this;
+    if (choice.kind === "invalid") throw choice.error;
+    return choice.kind === "per-tenant" ? this.system().driver : choice.driver;
+  }
+
+  /** Whether a write to this database would be lost at the next start, though nobody chose that. */
+  isUnasked(driver: Driver): boolean {
+    return this.chosen?.kind === "unasked" && this.chosen.driver === driver;
+  }
+
+  /** What was named, else the program's PostgreSQL through another pool, else a file beside the program. */
+  system(): Single {
+    if (this.namedSystem === undefined) this.namedSystem = this.fromEnvironment("QUILLO_SYSTEM_DB", "system");
+    const system = this.namedSystem ?? this.defaultSystem ?? this.chooseDefaultSystem();
+    if (system.kind === "invalid") throw system.error;
+    if (this.choice.kind === "single" && this.choice.driver === (system as Single).driver) {
+      const reason = "the system database cannot be the program's own SQLite file: name another with `db.system`";
+      throw new DatabaseError(reason, "connection");
+    }
+    return system as Single;
+  }
+
+  private chooseDefaultSystem(): Choice {
+    const { choice } = this;
+    // Falling back to a file would part this server from the others that share the database that was meant.
+    if (choice.kind === "invalid") return choice;
+    this.defaultSystem =
+      choice.kind === "single" && choice.target.kind === "postgres"
+        ? { ...choice, driver: this.program.state(Registry).driverFor(choice.target, "system") }
+        : this.choose(SYSTEM_FILE, "system");
+    return this.defaultSystem;
+  }
+}

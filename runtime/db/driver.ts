@@ -1,0 +1,81 @@
+import type { Context } from "../context/context.ts";
+import type { Eventually, Int, Value, ValueMap } from "../values/value.ts";
+import { type Statement, scanSql } from "./sql/statement.ts";
+import type { Engine } from "./sql/tokens.ts";
+
+/** How long a call waits for a lock, or for a pooled connection, before it gives a "conflict". */
+export const WAIT_LIMIT_MS = 5000;
+
+export type Wanted = "rows" | "first" | "count";
+
+export interface Execution {
+  readonly ctx: Context;
+  readonly statement: Statement;
+  /** One for each of the statement's marks. */
+  readonly values: readonly Value[];
+  readonly wanted: Wanted;
+  /** "read": the database must refuse any write. "lax": a write need not survive a power cut. */
+  readonly mode: "durable" | "lax" | "read";
+}
+
+export interface Outcome {
+  readonly rows: readonly ValueMap[];
+  readonly changes: number;
+  readonly lastId: Int | null;
+}
+
+export const ISOLATIONS = ["serializable", "repeatable_read", "read_committed"] as const;
+
+export interface Beginning {
+  readonly isolation?: (typeof ISOLATIONS)[number];
+  readonly lax?: boolean;
+  /** Transactions that give the same text take turns, whatever process they are in. */
+  readonly lock?: string;
+}
+
+/** Whatever the database refuses is thrown as a DatabaseError. */
+export interface Runner {
+  run(execution: Execution): Eventually<Outcome>;
+}
+
+/** A connection that its holder alone uses. A statement that is refused undoes only itself. */
+export interface Connection extends Runner {
+  /** Opens a transaction, or a savepoint if one is open. */
+  begin(ctx: Context, beginning: Beginning): Eventually<void>;
+  /** Ends what the last `begin` opened. If it throws, `rollback` must follow. */
+  commit(ctx: Context): Eventually<void>;
+  /** Never throws. */
+  rollback(ctx: Context): Eventually<void>;
+  /** Runs one statement for each list of values, inside a transaction. Gives the sum of the changes. */
+  runMany(execution: Execution, rows: readonly (readonly Value[])[]): Eventually<number>;
+  /** Whether the database itself has ended the transaction that `begin` opened. */
+  hasLostTransaction(): boolean;
+  /** Gives it back, rolling back what a script left open. */
+  release(): void;
+}
+
+/** One database of one engine. It connects on first need, and again after `rest` or an outage. */
+export interface Driver extends Runner {
+  readonly engine: Engine;
+  reserve(): Eventually<Connection>;
+  exists(ctx: Context): Eventually<boolean>;
+  /** Makes the database. False if it exists, or is of a kind that is made by hand. */
+  create(ctx: Context): Eventually<boolean>;
+  remove(ctx: Context): Eventually<void>;
+  /** Takes a table's name. Gives no row if there is none, else `definition`: text that holds its constraints' names. */
+  readonly definitionSql: string;
+  /** A number that moves when another process writes; null if that cannot be told cheaply. */
+  foreignWrites(): number | null;
+  /** How many connections `rest` would close. */
+  readonly idleConnections: number;
+  rest(): Eventually<void>;
+}
+
+/** One of Quillo's own statements. */
+export const ownExecution = (ctx: Context, engine: Engine, sql: string, values: readonly Value[] = []): Execution => ({
+  ctx,
+  statement: scanSql(sql, engine)[0],
+  values,
+  wanted: "rows",
+  mode: "durable",
+});

@@ -1,0 +1,137 @@
+import type { Context } from "../context/context.ts";
+import { type Steps, settle, wait } from "../context/waiting.ts";
+import { fail } from "../values/failure.ts";
+import type { Value } from "../values/value.ts";
+import { type Connection, type Driver, ownExecution } from "./driver.ts";
+import { DatabaseError } from "./errors.ts";
+import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
+import { refuseReserved } from "./sql/scripts.ts";
+import { type Statement, scanSql } from "./sql/statement.ts";
+import { noteWritten, type Transaction, transact, transactionOn } from "./transaction.ts";
+
+export interface Migration {
+  readonly name: string;
+  readonly path: string;
+  readonly sql: string;
+  readonly sha256: string;
+}
+
+const MIGRATIONS: TableDefinition = {
+  name: "_quillo_migrations",
+  format: 1,
+  columns: "name text primary key, sha256 text not null",
+};
+
+/** How many times a server waits the usual 5 s for another that is migrating: ten minutes in all. */
+const MOST_TURNS_WAITED = 120;
+
+/** A byte order mark and line ends depend on who checked the file out, so they are no part of its text. */
+export function* readMigrations(ctx: Context, folder: string): Steps<Migration[]> {
+  const { host } = ctx.program;
+  const names = host.listFolder(folder) ?? fail(`there is no folder \`${folder}\` of migrations`);
+  const migrations: Migration[] = [];
+  // A name that opens with a dot is an editor's lock, or what macOS puts beside each file in an archive.
+  for (const name of names.filter((each) => /^[^.].*\.sql$/is.test(each)).sort()) {
+    const path = `${folder.replace(/\/+$/, "")}/${name}`;
+    if (host.fileInfo(path)?.kind !== "file") continue;
+    const sql = (yield* wait(host.readFile(path))).replace(/\r\n?/g, "\n");
+    if (/[\0\ufffd]/.test(sql)) fail(`${path} is not UTF-8 text: save it as UTF-8`);
+    migrations.push({ name: name.normalize(), path, sql, sha256: host.sha256(sql, "hex") });
+  }
+  return migrations;
+}
+
+/** The file runs in a transaction anyway, so the `begin` and `commit` that people write round it are left out. */
+function statementsOf({ sql }: Migration, driver: Driver): Statement[] {
+  const isWrapping = ({ verb, control }: Statement) =>
+    control?.action === "begin" || verb === "commit" || verb === "end";
+  const statements = scanSql(sql, driver.engine).filter((statement) => !isWrapping(statement));
+  for (const statement of statements) {
+    refuseReserved(statement);
+    if (statement.slots.length > 0) throw new DatabaseError("a migration cannot hold placeholders");
+    if (statement.control?.action === "end") throw new DatabaseError("a migration cannot end its own transaction");
+  }
+  return statements;
+}
+
+const turnsForeignKeysOff = ({ verb, sql }: Statement) =>
+  verb === "pragma" && /\bforeign_keys\s*[=(]\s*['"]?(off|0|false|no)\b/i.test(sql);
+
+/** Whether this call applied it, rather than another server. */
+function* apply(ctx: Context, driver: Driver, migration: Migration): Steps<boolean> {
+  const statements = statementsOf(migration, driver);
+  // Rebuilding a table needs this. SQLite ignores it inside a transaction, and the `drop table` would then cascade.
+  const withoutKeys = driver.engine === "sqlite" && statements.some(turnsForeignKeysOff);
+  const own = (sql: string, ...values: Value[]) => ownExecution(ctx, driver.engine, sql, values);
+
+  function* inTransaction(transaction: Transaction): Steps<boolean> {
+    const record = "insert into _quillo_migrations (name, sha256) values (?, ?) on conflict (name) do nothing";
+    if ((yield* wait(transaction.run(own(record, migration.name, migration.sha256)))).changes === 0) return false;
+    for (const statement of statements) {
+      yield* wait(transaction.run({ ctx, statement, values: [], wanted: "count", mode: "durable" }));
+      noteWritten(ctx, transaction, statement.tablesWritten);
+    }
+    const [orphan] = withoutKeys ? (yield* wait(transaction.run(own("pragma foreign_key_check")))).rows : [];
+    if (orphan === undefined) return true;
+    throw new DatabaseError(`it leaves a row of ${(orphan as { table?: string }).table} that breaks a foreign key`);
+  }
+
+  const run = (reserved?: Connection) =>
+    transact(ctx, driver, { lock: "migrations" }, (_, transaction) => settle(inTransaction(transaction)), reserved);
+  if (!withoutKeys) return yield* run();
+  if (transactionOn(ctx, driver)) throw new DatabaseError("foreign keys cannot be turned off inside `db.transaction`");
+  const connection = yield* wait(driver.reserve());
+  try {
+    yield* wait(connection.run(own("pragma foreign_keys = off")));
+    return yield* run(connection);
+  } finally {
+    try {
+      yield* wait(connection.run(own("pragma foreign_keys = on")));
+    } finally {
+      connection.release();
+    }
+  }
+}
+
+function* inTurn<T>(ctx: Context, driver: Driver, attempt: () => Steps<T>): Steps<T> {
+  for (let turn = 1; ; turn++) {
+    try {
+      return yield* attempt();
+    } catch (thrown) {
+      const isLocked = thrown instanceof DatabaseError && thrown.kind === "conflict";
+      if (!isLocked || turn === MOST_TURNS_WAITED || transactionOn(ctx, driver)) throw thrown;
+    }
+  }
+}
+
+function* recordedHashes(ctx: Context, driver: Driver): Steps<Map<string, string>> {
+  if (!(yield* hasTable(ctx, driver, MIGRATIONS))) yield* createTable(ctx, driver, MIGRATIONS);
+  const reading = ownExecution(ctx, driver.engine, "select name, sha256 from _quillo_migrations");
+  const { rows } = yield* wait((transactionOn(ctx, driver) ?? driver).run(reading));
+  return new Map((rows as { name: string; sha256: string }[]).map(({ name, sha256 }) => [name, sha256]));
+}
+
+/** Gives the names that it applied. A refused file is a failure; a database out of reach throws its error value. */
+export function* migrate(caller: Context, driver: Driver, migrations: readonly Migration[]): Steps<string[]> {
+  // Cutting a migration short at a request's limit would only have the next request start it again.
+  const ctx = caller.child();
+  ctx.meter = null;
+  const recorded = yield* inTurn(ctx, driver, () => recordedHashes(ctx, driver));
+  const applied: string[] = [];
+  for (const migration of migrations) {
+    const { name, path, sha256 } = migration;
+    const hash = recorded.get(name);
+    if (hash !== undefined) {
+      if (hash !== sha256)
+        ctx.program.log(ctx, `warning: ${path} has changed since it was applied, and is not run again`);
+      continue;
+    }
+    try {
+      if (yield* inTurn(ctx, driver, () => apply(ctx, driver, migration))) applied.push(name);
+    } catch (thrown) {
+      if (thrown instanceof DatabaseError) fail(`${path} was refused, and rolled back: ${thrown.payload}`);
+      throw thrown;
+    }
+  }
+  return applied;
+}

@@ -1,0 +1,190 @@
+import type { Context } from "../context/context.ts";
+import type { Program } from "../context/program.ts";
+import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
+import { Failure } from "../values/failure.ts";
+import type { Eventually, Value } from "../values/value.ts";
+import { Databases } from "./databases.ts";
+import { type Driver, type Execution, type Outcome, ownExecution, type Wanted } from "./driver.ts";
+import { DatabaseError, orErrorValue, recovering, Unavailable } from "./errors.ts";
+import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
+import { fillPlaceholders } from "./sql/placeholders.ts";
+import { scanSql } from "./sql/statement.ts";
+import { transact, transactionOn } from "./transaction.ts";
+
+export interface OwnTable extends TableDefinition {
+  /** "program": in the program's database, joining its open transaction, unless that database is per tenant. */
+  readonly home: "system" | "program";
+  /** False if writes need not survive a power cut. */
+  readonly durable?: boolean;
+}
+
+const SWEEP_EVERY_MS = 60_000;
+const NOTHING: Outcome = { rows: [], changes: 0, lastId: null };
+const NO_SUCH_TABLE = /^no such table|^relation .* does not exist/;
+
+function throwAsFailure(thrown: unknown): never {
+  if (!(thrown instanceof DatabaseError)) throw thrown;
+  throw thrown.kind === "connection" || thrown.kind === "conflict"
+    ? new Unavailable(thrown.payload)
+    : new Failure(thrown.payload);
+}
+
+/** One of Quillo's own tables. Each method throws Unavailable, or a Failure for what the database refuses. */
+export class TableAccess {
+  /** The database in which the table is known to be. */
+  private foundIn: Driver | null = null;
+  private sweptAt = Number.NEGATIVE_INFINITY;
+  private stamp = 0;
+  private stamped: { driver: Driver; writes: number } | null = null;
+
+  constructor(
+    private readonly program: Program,
+    readonly table: OwnTable,
+  ) {}
+
+  /** A missing table has no rows. */
+  query<Row>(ctx: Context, sql: string, ...values: Value[]): Eventually<Row[]> {
+    return andThen(this.run(ctx, sql, values, "rows"), ({ rows }) => rows as Row[]);
+  }
+
+  one<Row>(ctx: Context, sql: string, ...values: Value[]): Eventually<Row | null> {
+    return andThen(this.run(ctx, sql, values, "first"), ({ rows }) => (rows[0] ?? null) as Row | null);
+  }
+
+  /** Gives how many rows it changed. */
+  exec(ctx: Context, sql: string, ...values: Value[]): Eventually<number> {
+    return andThen(this.run(ctx, sql, values, "rows"), ({ changes }) => changes);
+  }
+
+  /** Those with the same key take turns, in all processes. */
+  transaction<T>(ctx: Context, key: string, work: (ctx: Context) => Eventually<T>): Eventually<T> {
+    return recovering(() => settle(this.transact(ctx, key, work)), throwAsFailure);
+  }
+
+  private *transact<T>(ctx: Context, key: string, work: (ctx: Context) => Eventually<T>): Steps<T> {
+    const driver = this.driver();
+    yield* this.prepare(ctx, driver, true);
+    const beginning = { lock: `${this.table.name} ${key}`, lax: this.table.durable === false };
+    return yield* transact(ctx, driver, beginning, work);
+  }
+
+  /** The same number twice means that no process wrote the table in between. Null when that cannot be told cheaply. */
+  version(): number | null {
+    const driver = recovering(() => this.driver(), throwAsFailure) as Driver;
+    const writes = driver.foreignWrites();
+    if (writes === null) return null;
+    if (this.stamped?.driver !== driver || this.stamped.writes !== writes) {
+      this.stamped = { driver, writes };
+      this.stamp++;
+    }
+    return this.stamp;
+  }
+
+  /** The table may have been written by other means. */
+  invalidate(): void {
+    this.stamped = null;
+  }
+
+  driver(): Driver {
+    const databases = this.program.state(Databases);
+    return this.table.home === "system" ? databases.system().driver : databases.single();
+  }
+
+  private run(
+    ctx: Context,
+    sql: string,
+    values: readonly Value[],
+    wanted: Wanted,
+    mayRepeat = true,
+  ): Eventually<Outcome> {
+    const attempt = () => {
+      const driver = this.driver();
+      const [statement] = scanSql(sql, driver.engine);
+      const mode = this.table.durable === false && this.table.home === "system" ? "lax" : "durable";
+      const execution: Execution = { ctx, statement, values: fillPlaceholders(statement, values), wanted, mode };
+      if (statement.reads && this.foundIn === driver) return (transactionOn(ctx, driver) ?? driver).run(execution);
+      return settle(this.runPrepared(driver, execution));
+    };
+    return recovering(attempt, (thrown) => {
+      if (!(mayRepeat && thrown instanceof DatabaseError && NO_SUCH_TABLE.test(thrown.payload))) throwAsFailure(thrown);
+      this.foundIn = null;
+      return this.run(ctx, sql, values, wanted, false);
+    });
+  }
+
+  private *runPrepared(driver: Driver, execution: Execution): Steps<Outcome> {
+    const { ctx, statement } = execution;
+    if (!(yield* this.prepare(ctx, driver, statement.insertsInto !== null))) return NOTHING;
+    if (!statement.reads) this.invalidate();
+    return yield* wait((transactionOn(ctx, driver) ?? driver).run(execution));
+  }
+
+  /** Whether the table is there. Before adding to it, makes it or sweeps it. */
+  private *prepare(ctx: Context, driver: Driver, adds: boolean): Steps<boolean> {
+    const { table } = this;
+    const isInTransaction = transactionOn(ctx, driver) !== null;
+    if (this.foundIn !== driver) {
+      if (!(yield* hasTable(ctx, driver, table))) {
+        if (!adds) return false;
+        yield* this.create(ctx, driver);
+      }
+      // A rollback could take the table away again.
+      if (!isInTransaction) this.foundIn = driver;
+    }
+    const now = this.program.host.now();
+    if (adds && table.expiry && !isInTransaction && now - this.sweptAt >= SWEEP_EVERY_MS) {
+      this.sweptAt = now;
+      this.invalidate();
+      yield* wait(
+        driver.run(ownExecution(ctx, driver.engine, `delete from ${table.name} where ${table.expiry} < ?`, [now])),
+      );
+    }
+    return true;
+  }
+
+  private *create(ctx: Context, driver: Driver): Steps<void> {
+    try {
+      if (driver.engine === "postgres" && !transactionOn(ctx, driver)) yield* wait(driver.create(ctx));
+      yield* createTable(ctx, driver, this.table);
+    } catch (thrown) {
+      if (!(thrown instanceof DatabaseError)) throw thrown;
+      throw new DatabaseError(`cannot create the table ${this.table.name}: ${thrown.payload}`, thrown.kind);
+    }
+  }
+}
+
+export class OwnTables {
+  readonly opened = new Map<OwnTable, TableAccess>();
+
+  constructor(private readonly program: Program) {}
+
+  /** Touches no database. */
+  open(table: OwnTable): TableAccess {
+    let access = this.opened.get(table);
+    if (access === undefined) {
+      access = new TableAccess(this.program, table);
+      this.opened.set(table, access);
+    }
+    return access;
+  }
+}
+
+const PROGRAM_TABLES = /_quillo_mcp_tokens\b/i;
+
+/** For tests: one statement that may touch Quillo's own tables. Gives its rows, or an error value. */
+export function systemSql(ctx: Context, sql: string, values: readonly Value[] = []): Eventually<Value> {
+  const databases = ctx.program.state(Databases);
+  const tables = [...ctx.program.state(OwnTables).opened.values()];
+  const runOn = (driver: Driver) => {
+    const statements = scanSql(sql, driver.engine);
+    if (statements.length !== 1) throw new DatabaseError("give exactly one statement");
+    for (const access of tables) access.invalidate();
+    const execution = ownExecution(ctx, driver.engine, sql, fillPlaceholders(statements[0], values));
+    return andThen((transactionOn(ctx, driver) ?? driver).run(execution), ({ rows }) => rows);
+  };
+  return orErrorValue(() => {
+    if (/_quillo_migrations\b/i.test(sql)) return andThen(databases.current(ctx), runOn);
+    const named = tables.find(({ table }) => new RegExp(`\\b${table.name}\\b`, "i").test(sql));
+    return runOn(named?.driver() ?? (PROGRAM_TABLES.test(sql) ? databases.single() : databases.system().driver));
+  });
+}

@@ -1,0 +1,82 @@
+import type { Context } from "../../context/context.ts";
+import { andThen } from "../../context/waiting.ts";
+import type { Eventually, Value } from "../../values/value.ts";
+import { type Connection, type Driver, type Execution, type Outcome, ownExecution } from "../driver.ts";
+import { quotedName } from "../sql/names.ts";
+import { type Plans, PostgresConnection } from "./connection.ts";
+import { sqlStateOf } from "./errors.ts";
+import type { Pool } from "./pool.ts";
+
+const NO_SUCH_DATABASE = "3D000";
+/** The second is what the loser of a race is told. */
+const SCHEMA_EXISTS = ["42P06", "23505"];
+
+/** A PostgreSQL database, or one schema of it. */
+export class PostgresDriver implements Driver {
+  readonly engine = "postgres";
+  readonly definitionSql =
+    `select (select string_agg(conname, ' ') from pg_constraint where conrelid = c.oid) as definition
+    from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relname = ? and n.nspname = any(current_schemas(false))`;
+  private readonly plans: Plans = new WeakMap();
+
+  constructor(
+    private readonly pool: Pool,
+    private readonly schema: string | null,
+  ) {}
+
+  async run(execution: Execution): Promise<Outcome> {
+    const connection = await this.reserve();
+    try {
+      return await connection.run(execution);
+    } finally {
+      connection.release();
+    }
+  }
+
+  reserve(): Eventually<Connection> {
+    return andThen(this.pool.take(), (pooled) => new PostgresConnection(this.pool, pooled, this.schema, this.plans));
+  }
+
+  private runOwn(ctx: Context, sql: string, ...values: Value[]): Promise<Outcome> {
+    return this.run(ownExecution(ctx, this.engine, sql, values));
+  }
+
+  async exists(ctx: Context): Promise<boolean> {
+    try {
+      const { rows } = await this.runOwn(ctx, "select 1 from pg_namespace where nspname = ?", this.schema);
+      return rows.length > 0 || this.schema === null;
+    } catch (thrown) {
+      if (this.schema === null && sqlStateOf(thrown) === NO_SUCH_DATABASE) return false;
+      throw thrown;
+    }
+  }
+
+  async create(ctx: Context): Promise<boolean> {
+    // Asking first spares a user who may not create schemas a refusal.
+    if (this.schema === null || (await this.exists(ctx))) return false;
+    try {
+      await this.runOwn(ctx, `create schema ${quotedName(this.schema)}`);
+      return true;
+    } catch (thrown) {
+      if (SCHEMA_EXISTS.includes(sqlStateOf(thrown))) return false;
+      throw thrown;
+    }
+  }
+
+  async remove(ctx: Context): Promise<void> {
+    if (this.schema !== null) await this.runOwn(ctx, `drop schema ${quotedName(this.schema)} cascade`);
+  }
+
+  foreignWrites(): null {
+    return null;
+  }
+
+  /** A pool that schemas share is no one schema's to count. */
+  get idleConnections(): number {
+    return this.schema === null ? this.pool.idleCount : 0;
+  }
+
+  rest(): Promise<void> {
+    return this.pool.rest();
+  }
+}

@@ -1,0 +1,130 @@
+import { parseInt64 } from "../../values/conversions.ts";
+import { Dec, decText, parseDec } from "../../values/dec.ts";
+import { parseJson } from "../../values/json-parse.ts";
+import { JsonProblem } from "../../values/json-problem.ts";
+import { isList, itemsOf } from "../../values/list.ts";
+import { isMap } from "../../values/map.ts";
+import { float, floatText, WholeFloat } from "../../values/numbers.ts";
+import { Html, type Value } from "../../values/value.ts";
+import { DatabaseError } from "../errors.ts";
+import { finite, jsonText, unstorable } from "../rows.ts";
+
+export const OID = {
+  inferred: 0,
+  bool: 16,
+  int8: 20,
+  int2: 21,
+  int4: 23,
+  text: 25,
+  oid: 26,
+  json: 114,
+  float4: 700,
+  float8: 701,
+  varchar: 1043,
+  timestamptz: 1184,
+  numeric: 1700,
+  jsonb: 3802,
+} as const;
+
+/** For each type that is an array, the type of its items; 0 for the other types that have been looked up. */
+export type ItemTypes = Map<number, number>;
+
+export const knownScalars = (): ItemTypes => new Map(Object.values(OID).map((type) => [type, 0]));
+
+/** The type that a value has of itself. Text, null, lists and maps take the type of their place. */
+export function ownType(value: Value): number {
+  if (typeof value === "number") return Number.isSafeInteger(value) ? OID.int8 : OID.float8;
+  if (typeof value === "bigint") return OID.int8;
+  if (typeof value === "boolean") return OID.bool;
+  return value instanceof WholeFloat ? OID.float8 : value instanceof Dec ? OID.numeric : OID.inferred;
+}
+
+const isWholeNumberType = (type: number) => type === OID.int2 || type === OID.int4 || type === OID.int8;
+const isJsonType = (type: number) => type === OID.json || type === OID.jsonb;
+
+function arrayText(items: readonly Value[], itemType: number, itemTypes: ItemTypes): string {
+  const written = items.map((item) => {
+    if (isList(item) && !isJsonType(itemType)) return arrayText(itemsOf(item), itemType, itemTypes);
+    const text = toText(item, itemType, itemTypes);
+    return text === null ? "NULL" : `"${text.replace(/["\\]/g, "\\$&")}"`;
+  });
+  return `{${written}}`;
+}
+
+export function toText(value: Value, type: number, itemTypes: ItemTypes): string | null {
+  if (typeof value === "string" || value === null) return value;
+  if (typeof value === "number") return String(finite(value));
+  if (typeof value === "bigint") return String(value);
+  if (typeof value === "boolean") return String(isWholeNumberType(type) ? Number(value) : value);
+  if (value instanceof WholeFloat) return floatText(value.value);
+  if (value instanceof Dec) return decText(value);
+  if (value instanceof Html) return value.markup;
+  const itemType = itemTypes.get(type);
+  if (isList(value) && itemType) return arrayText(itemsOf(value), itemType, itemTypes);
+  if (isList(value) || isMap(value)) return jsonText(value);
+  throw unstorable(value);
+}
+
+type TextReader = (text: string) => Value;
+
+function readJson(text: string): Value {
+  const value = parseJson(text);
+  if (value instanceof JsonProblem) throw new DatabaseError(`a JSON column cannot be read: ${value.message}`);
+  return value;
+}
+
+const INSTANT = /^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)(\.\d+)?([+-])(\d\d)(?::(\d\d))?(?::(\d\d))?$/;
+
+/** Keeps the microseconds. `infinity` and years that ISO 8601 cannot write stay as they are. */
+function readInstant(text: string): string {
+  const parts = INSTANT.exec(text);
+  if (parts === null) return text;
+  const [, day, time, fraction = "", sign, hours, minutes = 0, seconds = 0] = parts;
+  const offset = (Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds)) * (sign === "-" ? -1000 : 1000);
+  const utc = new Date(Date.parse(`${day}T${time}Z`) - offset).toISOString();
+  return `${utc.slice(0, -5)}${fraction}Z`;
+}
+
+const readFloat: TextReader = (text) => float(Number(text));
+
+const READERS: Record<number, TextReader | undefined> = {
+  [OID.bool]: (text) => text === "t",
+  [OID.int2]: Number,
+  [OID.int4]: Number,
+  [OID.oid]: Number,
+  [OID.int8]: (text) => (text.length < 16 ? Number(text) : parseInt64(text)),
+  [OID.float4]: readFloat,
+  [OID.float8]: readFloat,
+  [OID.numeric]: (text) => parseInt64(text) ?? parseDec(text) ?? text,
+  [OID.json]: readJson,
+  [OID.jsonb]: readJson,
+  [OID.timestamptz]: readInstant,
+};
+
+function readArray(text: string, readItem: TextReader): Value {
+  // Bounds may come first, as in `[0:1]={a,b}`. A few catalogue types count as arrays but have no braces.
+  const start = text.indexOf("{");
+  if (start < 0) return text;
+  const open: Value[][] = [[]];
+  for (const [piece, quoted] of text.slice(start).matchAll(/[{}]|"([^"\\]*(?:\\.[^"\\]*)*)"|[^{},]+/gs)) {
+    if (piece === "{") open.push([]);
+    else {
+      const item =
+        piece === "}"
+          ? (open.pop() as Value[])
+          : piece === "NULL"
+            ? null
+            : readItem(quoted?.replace(/\\(.)/gs, "$1") ?? piece);
+      open[open.length - 1].push(item);
+    }
+  }
+  return open[0][0];
+}
+
+const asIs = <T>(text: T) => text;
+
+export function cellReader(type: number, itemTypes: ItemTypes): (cell: string | null) => Value {
+  const itemType = itemTypes.get(type);
+  const read = itemType ? (text: string) => readArray(text, READERS[itemType] ?? asIs) : READERS[type];
+  return read ? (cell) => (cell === null ? null : read(cell)) : asIs;
+}

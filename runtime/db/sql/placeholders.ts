@@ -1,0 +1,74 @@
+import { entryOf, isMap } from "../../values/map.ts";
+import type { Value } from "../../values/value.ts";
+import { DatabaseError } from "../errors.ts";
+import { type Engine, keywordAt, type Token } from "./tokens.ts";
+
+export interface Placeholders {
+  /** The statement with the engine's own marks: `?` for SQLite, `$1` for PostgreSQL. */
+  readonly sql: string;
+  /** What fills each of those marks: an argument's index, or a key of the one map. */
+  readonly slots: readonly (number | string)[];
+  /** How many arguments fill it by position. */
+  readonly count: number;
+  readonly isNamed: boolean;
+  /** Whether the arguments, as they come, are the values of the marks. */
+  readonly isInOrder: boolean;
+}
+
+export function findPlaceholders(source: string, tokens: readonly Token[], engine: Engine): Placeholders {
+  const isPostgres = engine === "postgres";
+  const isDollar = (token: Token) => token.kind === "mark" && token.text[0] === "$";
+  // Beside `$1`, a `?` is jsonb's operator. In a definition, `$1` is a parameter of what is being defined.
+  const usesDollars = isPostgres && tokens.some(isDollar);
+  const defines = ["create", "prepare"].includes(keywordAt(tokens, 0));
+  const slots: (number | string)[] = [];
+  const numbers = new Map<number | string, number>();
+  let count = 0;
+  let sql = "";
+  let copied = tokens[0].start;
+  for (const [index, token] of tokens.entries()) {
+    if (token.kind !== "mark" || (usesDollars && (defines || token.text === "?"))) continue;
+    const label = token.text.slice(1);
+    const isNumbered = token.text[0] === "?" || (token.text[0] === "$" && /^\d+$/.test(label));
+    const slot = isNumbered ? (label === "" ? count : Number(label) - 1) : label;
+    if (typeof slot === "number") count = Math.max(count, slot + 1);
+    // A repeat shares its number, so that `group by` sees one expression. `:a is null` would leave that untyped.
+    const shares = isPostgres && keywordAt(tokens, index + 1) !== "is";
+    const number = (shares ? numbers.get(slot) : undefined) ?? slots.push(slot);
+    if (shares) numbers.set(slot, number);
+    const mark = isPostgres ? ` $${number} ` : "?";
+    sql += source.slice(copied, token.start) + mark;
+    copied = token.end;
+  }
+  return {
+    sql: sql + source.slice(copied, tokens[tokens.length - 1].end),
+    slots,
+    count,
+    isNamed: slots.some((slot) => typeof slot === "string"),
+    isInOrder: slots.length === count && slots.every((slot, index) => slot === index),
+  };
+}
+
+const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A value for each mark. */
+export function fillPlaceholders(marks: Placeholders, args: readonly Value[]): readonly Value[] {
+  if (marks.isInOrder && args.length === marks.count) return args;
+  const { slots, count } = marks;
+  const [map] = args;
+  if (!marks.isNamed) {
+    if (slots.length === 0 && args.length === 1 && isMap(map)) return [];
+    if (slots.includes(-1)) throw new DatabaseError("placeholders are numbered from 1");
+    if (args.length === count) return slots.map((slot) => args[slot as number]);
+    throw new DatabaseError(
+      `the SQL has ${counted(count, "placeholder")} but was given ${counted(args.length, "value")}`,
+    );
+  }
+  if (count > 0) throw new DatabaseError("the SQL mixes `?` and `:name` placeholders: use one kind");
+  if (args.length !== 1 || !isMap(map)) throw new DatabaseError("`:name` placeholders are filled from one map");
+  return slots.map((name) => {
+    const value = entryOf(map, name as string);
+    if (value === undefined) throw new DatabaseError(`the map has no \`${name}\` for the placeholder :${name}`);
+    return value;
+  });
+}

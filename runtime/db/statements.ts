@@ -1,0 +1,139 @@
+import type { Context } from "../context/context.ts";
+import { checkLimits } from "../context/running.ts";
+import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
+import { fail } from "../values/failure.ts";
+import { isList, itemsOf } from "../values/list.ts";
+import { describeKind, ErrorValue, type Eventually, type List, type Value } from "../values/value.ts";
+import { Databases } from "./databases.ts";
+import type { Driver, Execution, Outcome, Runner, Wanted } from "./driver.ts";
+import { DatabaseError } from "./errors.ts";
+import { fillPlaceholders } from "./sql/placeholders.ts";
+import { checkScript, refuseReserved } from "./sql/scripts.ts";
+import { type Statement, scanSql } from "./sql/statement.ts";
+import { noteWritten, type Transaction, transact, transactionOn } from "./transaction.ts";
+
+// The program's own SQL: what it may do, and who hears of it.
+
+function refuseErrors(values: readonly Value[]): void {
+  for (const value of values) if (value instanceof ErrorValue) throw value;
+}
+
+function statementsOf(driver: Driver, sql: string): readonly Statement[] {
+  const statements = scanSql(sql, driver.engine);
+  if (statements.length === 0) throw new DatabaseError("the SQL holds no statement");
+  return statements;
+}
+
+function onlyStatement(statements: readonly Statement[]): Statement {
+  if (statements.length > 1) throw new DatabaseError("several statements can run only in `db.exec`, with no values");
+  if (statements[0].control) checkScript(statements, false);
+  return statements[0];
+}
+
+/** Throws unless the statement may run here. */
+function admit(ctx: Context, driver: Driver, statement: Statement): void {
+  // A loop of slow statements makes too few rounds for the loop's own check to come in time.
+  if (ctx.meter) checkLimits(ctx, 0);
+  refuseReserved(statement);
+  if (ctx.follow) for (const table of statement.tablesRead) ctx.follow(`db:${table}`);
+  if (statement.reads) return;
+  const { program, toolCall } = ctx;
+  if (toolCall?.readOnly)
+    throw new DatabaseError("this tool is read-only, so it cannot write to the database", "read_only");
+  if (program.phase !== "loading" && program.state(Databases).isUnasked(driver)) {
+    fail(
+      'this write would be lost at the next restart: call `db.open` at the top level, with a file name or ":memory:"',
+    );
+  }
+  toolCall?.noteChange("a database write");
+}
+
+const executionOf = (ctx: Context, statement: Statement, values: readonly Value[], wanted: Wanted): Execution => ({
+  ctx,
+  statement,
+  values,
+  wanted,
+  mode: ctx.toolCall?.readOnly ? "read" : "durable",
+});
+
+/** A statement that writes inside a `with` clause, or changes the schema, tells no count. */
+const hasWritten = (statement: Statement, changes: number) =>
+  changes > 0 || !statement.changesRows || statement.tablesWritten.length > 1;
+
+function execute(runner: Runner, transaction: Transaction | null, execution: Execution): Eventually<Outcome> {
+  const { ctx, statement } = execution;
+  if (statement.reads || ctx.program.announce === null) return runner.run(execution);
+  return andThen(runner.run(execution), (outcome) => {
+    if (hasWritten(statement, outcome.changes)) noteWritten(ctx, transaction, statement.tablesWritten);
+    return outcome;
+  });
+}
+
+export function runSql(
+  ctx: Context,
+  driver: Driver,
+  sql: string,
+  args: readonly Value[],
+  wanted: Wanted,
+): Eventually<Outcome> {
+  refuseErrors(args);
+  const statements = statementsOf(driver, sql);
+  if (statements.length > 1 && wanted === "count" && args.length === 0)
+    return settle(runScript(ctx, driver, statements));
+  const statement = onlyStatement(statements);
+  const values = fillPlaceholders(statement, args);
+  admit(ctx, driver, statement);
+  const transaction = ctx.transaction && transactionOn(ctx, driver);
+  return execute(transaction ?? driver, transaction, executionOf(ctx, statement, values, wanted));
+}
+
+/** Runs statements that take no values, and gives the last one's outcome. */
+function* runInOrder(ctx: Context, transaction: Transaction, statements: readonly Statement[]): Steps<Outcome> {
+  let outcome: Outcome = { rows: [], changes: 0, lastId: null };
+  for (const statement of statements) {
+    outcome = yield* wait(execute(transaction, transaction, executionOf(ctx, statement, [], "count")));
+  }
+  return outcome;
+}
+
+function* runScript(ctx: Context, driver: Driver, statements: readonly Statement[]): Steps<Outcome> {
+  const outer = transactionOn(ctx, driver);
+  const standsAlone = checkScript(statements, outer !== null);
+  for (const statement of statements) {
+    fillPlaceholders(statement, []);
+    admit(ctx, driver, statement);
+  }
+  if (outer !== null || !standsAlone) {
+    return yield* transact(ctx, driver, {}, (inner, within) => settle(runInOrder(inner, within, statements)));
+  }
+  const connection = yield* wait(driver.reserve());
+  try {
+    let outcome: Outcome | undefined;
+    for (const statement of statements) outcome = yield* wait(connection.run(executionOf(ctx, statement, [], "count")));
+    return outcome as Outcome;
+  } finally {
+    connection.release();
+    noteWritten(ctx, null, new Set(statements.flatMap((statement) => statement.tablesWritten)));
+  }
+}
+
+/** `db.exec_many`. Gives the sum of the changes. */
+export function* runForEach(ctx: Context, driver: Driver, sql: string, given: List): Steps<number> {
+  const lists = itemsOf(given).map((row, index) =>
+    isList(row) ? itemsOf(row) : fail(`each row must be a list of values, but row ${index} is ${describeKind(row)}`),
+  );
+  for (const list of lists) refuseErrors(list);
+  const statement = onlyStatement(statementsOf(driver, sql));
+  const odd = lists.findIndex((list) => list.length !== lists[0].length);
+  if (odd >= 0) throw new DatabaseError(`row ${odd} has ${lists[odd].length} values, but row 0 has ${lists[0].length}`);
+  const rows = lists.map((list) => fillPlaceholders(statement, list));
+  admit(ctx, driver, statement);
+  if (rows.length === 0) return 0;
+  return yield* transact(ctx, driver, {}, (inner, transaction) => {
+    const running = () => transaction.connection.runMany(executionOf(inner, statement, [], "count"), rows);
+    return andThen(transaction.watched(running), (changes) => {
+      if (hasWritten(statement, changes)) noteWritten(inner, transaction, statement.tablesWritten);
+      return changes;
+    });
+  });
+}

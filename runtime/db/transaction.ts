@@ -1,0 +1,120 @@
+import type { Context } from "../context/context.ts";
+import type { OpenTransaction } from "../context/transaction.ts";
+import { type Steps, wait } from "../context/waiting.ts";
+import type { ErrorValue, Eventually } from "../values/value.ts";
+import type { Beginning, Connection, Driver, Execution, Outcome, Runner } from "./driver.ts";
+import { DatabaseError, recovering } from "./errors.ts";
+
+/** A transaction, or a savepoint in one. Those of several databases may be open at once, one inside another. */
+export class Transaction implements OpenTransaction, Runner {
+  /** The first database error that the program left unused. */
+  dropped: ErrorValue | null = null;
+  /** Set on the outermost, once it can never commit. */
+  doom: DatabaseError | null = null;
+  outcome: "open" | "committed" | "undone" = "open";
+  readonly outermost: Transaction;
+  /** The tables to announce once the work is committed. */
+  readonly written = new Set<string>();
+  private readonly actions: ((committed: boolean) => void)[] = [];
+
+  constructor(
+    readonly driver: Driver,
+    readonly connection: Connection,
+    /** The next one out, of any database. */
+    readonly parent: Transaction | null,
+    /** The next one out on the same database. */
+    readonly outer: Transaction | null,
+  ) {
+    this.outermost = outer?.outermost ?? this;
+  }
+
+  noteDropped(error: ErrorValue): void {
+    this.dropped ??= error;
+  }
+
+  whenSettled(action: (committed: boolean) => void): void {
+    const { outcome, parent } = this;
+    if (outcome === "open") this.actions.push(action);
+    else if (parent === null) action(outcome === "committed");
+    else parent.whenSettled((committed) => action(committed && outcome === "committed"));
+  }
+
+  run(execution: Execution): Eventually<Outcome> {
+    return this.watched(() => this.connection.run(execution));
+  }
+
+  /** Without this, a statement after one that ended the transaction would be committed on its own. */
+  watched<T>(work: () => Eventually<T>): Eventually<T> {
+    const { outermost } = this;
+    if (outermost.doom) throw outermost.doom;
+    return recovering(work, (thrown) => {
+      const isConflict = thrown instanceof DatabaseError && thrown.kind === "conflict";
+      if (isConflict || this.connection.hasLostTransaction()) {
+        outermost.doom =
+          thrown instanceof DatabaseError ? thrown : new DatabaseError("the transaction was rolled back");
+      }
+      throw thrown;
+    });
+  }
+
+  end(ctx: Context, committed: boolean): void {
+    this.outcome = committed ? "committed" : "undone";
+    if (committed) noteWritten(ctx, this.outer, this.written);
+    for (const action of this.actions.splice(0)) this.whenSettled(action);
+  }
+}
+
+/** The innermost transaction that is open on a database. A stream's function may outlive the one that it was made in. */
+export function transactionOn(ctx: Context, driver: Driver): Transaction | null {
+  let transaction = ctx.transaction as Transaction | null;
+  while (transaction && (transaction.driver !== driver || transaction.outcome !== "open"))
+    transaction = transaction.parent;
+  return transaction;
+}
+
+/** Tells live pages of changed tables, once the change is committed. */
+export function noteWritten(ctx: Context, transaction: Transaction | null, tables: Iterable<string>): void {
+  const { announce } = ctx.program;
+  if (announce === null) return;
+  if (transaction) {
+    for (const table of tables) transaction.written.add(table);
+    return;
+  }
+  const settled = ctx.child();
+  settled.transaction = null;
+  for (const table of tables) announce(settled, `db:${table}`);
+}
+
+/** Commits unless the work throws. Inside another transaction on the same database it is a savepoint. */
+export function* transact<T>(
+  ctx: Context,
+  driver: Driver,
+  beginning: Beginning,
+  work: (ctx: Context, transaction: Transaction) => Eventually<T>,
+  reserved?: Connection,
+): Steps<T> {
+  const outer = transactionOn(ctx, driver);
+  const connection = outer?.connection ?? reserved ?? (yield* wait(driver.reserve()));
+  const transaction = new Transaction(driver, connection, ctx.transaction as Transaction | null, outer);
+  let committed = false;
+  try {
+    const begin = () => connection.begin(ctx, beginning);
+    yield* wait(outer ? outer.watched(begin) : begin());
+    try {
+      const inner = ctx.child();
+      inner.transaction = transaction;
+      const result = yield* wait(work(inner, transaction));
+      yield* wait(transaction.watched(() => connection.commit(ctx)));
+      committed = true;
+      return result;
+    } finally {
+      if (!committed) yield* wait(connection.rollback(ctx));
+      if (outer && connection.hasLostTransaction()) {
+        outer.outermost.doom ??= new DatabaseError("the transaction was rolled back", "connection");
+      }
+    }
+  } finally {
+    if (outer === null && reserved === undefined) connection.release();
+    transaction.end(ctx, committed);
+  }
+}

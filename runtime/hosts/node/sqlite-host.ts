@@ -1,0 +1,78 @@
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, join, resolve } from "node:path";
+import type BetterSqlite from "better-sqlite3";
+import type { SqliteCell, SqliteConnection, SqliteHost, SqliteStatement } from "../../context/host-database.ts";
+import { withRecursionWatched } from "../../db/sql/recursion.ts";
+
+/** better-sqlite3 can neither interrupt a statement nor report progress, so recursive queries call this function. */
+const WATCHER = "_quillo_progress";
+const ROWS_BETWEEN_REPORTS = 4096;
+
+function statementOf(native: BetterSqlite.Statement, asWritten: BetterSqlite.Statement): SqliteStatement {
+  if (native.reader) native.raw();
+  return {
+    columns: () => (asWritten.reader ? asWritten.columns() : []),
+    all: (values) => native.all(values) as SqliteCell[][],
+    first: (values) => native.get(values) as SqliteCell[] | undefined,
+    run: (values) => native.run(values) as { changes: number; lastInsertRowid: bigint },
+    // The library frees a statement when it is collected.
+    close() {},
+  };
+}
+
+function open(path: string, onProgress: (rows: number) => void): SqliteConnection {
+  // Required rather than imported, so that it loads on first use and yet opening never waits.
+  const Database: typeof BetterSqlite = createRequire(import.meta.url)("better-sqlite3");
+  if (!fs.existsSync(dirname(path)))
+    throw Object.assign(new Error("its folder does not exist"), { code: "SQLITE_CANTOPEN" });
+  const database = new Database(path, { timeout: 0 }).defaultSafeIntegers();
+  let rows = 0;
+  database.function(WATCHER, () => {
+    if (++rows % ROWS_BETWEEN_REPORTS === 0) onProgress(ROWS_BETWEEN_REPORTS);
+    return 0;
+  });
+  const prepareWatched = (sql: string) => {
+    const watched = withRecursionWatched(sql, WATCHER);
+    return watched === sql ? null : database.prepare(watched);
+  };
+  return {
+    prepare(sql) {
+      const asWritten = database.prepare(sql);
+      return statementOf(prepareWatched(sql) ?? asWritten, asWritten);
+    },
+    inTransaction: () => database.inTransaction,
+    close: () => void database.close(),
+  };
+}
+
+/** Follows links as far as the path exists. */
+function realPath(path: string): string {
+  if (fs.existsSync(path)) return fs.realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
+
+function create(path: string): boolean {
+  try {
+    fs.mkdirSync(dirname(path), { recursive: true });
+    fs.closeSync(fs.openSync(path, "wx"));
+    return true;
+  } catch (error) {
+    const { code, syscall } = error as NodeJS.ErrnoException;
+    if (code === "EEXIST" && syscall === "open") return false;
+    throw Object.assign(new Error(`the database file cannot be made (${code})`), { code: "SQLITE_CANTOPEN" });
+  }
+}
+
+export function createSqliteHost(folder: string): SqliteHost {
+  const at = (path: string) => resolve(folder, path);
+  return {
+    open: (path, onProgress) => open(path === null ? ":memory:" : at(path), onProgress),
+    identify: (path) => realPath(at(path)),
+    exists: (path) => fs.existsSync(at(path)),
+    create: (path) => create(at(path)),
+    remove(path) {
+      for (const suffix of ["-wal", "-shm", "-journal", ""]) fs.rmSync(at(path) + suffix, { force: true });
+    },
+  };
+}
