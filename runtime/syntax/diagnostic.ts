@@ -38,3 +38,7 @@ export const defineError = define("error");
 export const defineWarning = define("warning");
 
 export const isError = (diagnostic: Diagnostic): boolean => diagnostic.level === "error";
+
+/** V8 and JavaScriptCore throw a `RangeError`; QuickJS and Firefox throw an `InternalError`. */
+export const isStackOverflow = (thrown: unknown): boolean =>
+  thrown instanceof Error && /call stack|stack overflow|too much recursion/i.test(thrown.message);

@@ -1,0 +1,231 @@
+import type { Block, Let, State, Stmt, Style, Taken, Test, TypeDef, Use, Visibility } from "./ast.ts";
+import { foreignWord, notTopLevel, unexpected } from "./catalogue.ts";
+import { parseAction, parseExpr } from "./expressions.ts";
+import { handlerOf, parseDeclaredFunction } from "./functions.ts";
+import { FOREIGN_WORDS } from "./habits.ts";
+import type { Token } from "./lexer.ts";
+import type { Layout, Parser } from "./parser.ts";
+import { parseBindingPattern } from "./patterns.ts";
+import { recovering } from "./recovery.ts";
+import { atGroup, parseGroup, parseRoute } from "./routes.ts";
+import { parseType } from "./types.ts";
+import { isTypeName } from "./words.ts";
+
+const FILE = /[^\s;]+/y;
+const IMPORT = /[ \t]+(?:"[^"\n]*"|'[^'\n]*'|\S+)[ \t]+use\b/y;
+const JAVASCRIPT_IMPORT = /[ \t]+[\w{*][^\n"']{0,200}?\bfrom[ \t]*["']/y;
+const DECLARATIONS = new Set(["let", "fn", "view", "component"]);
+
+export function parseFileBody(p: Parser): Stmt[] {
+  return parseSequence(p, -1, (layout) => parseStatement(p, layout, true));
+}
+
+export function parseBlock(p: Parser): Block {
+  const { token } = p;
+  const body = parseBraced(p, (layout) => parseStatement(p, layout, false));
+  return { kind: "block", at: p.span(token), body };
+}
+
+/** Parses `{ item NL item }`. */
+export function parseBraced<T>(p: Parser, item: (layout: Layout | null) => T) {
+  const opener = p.expect("{");
+  const items = p.inside(false, () => parseSequence(p, p.layout?.indent ?? 0, item));
+  p.close(opener, "}");
+  return items;
+}
+
+function parseSequence<T>(p: Parser, outerIndent: number, item: (layout: Layout | null) => T) {
+  const inBraces = outerIndent >= 0;
+  const outer = p.layout;
+  const items = [];
+  for (;;) {
+    while (p.at(";")) p.next();
+    if (p.at("end") || (inBraces && p.at("}"))) break;
+    const { start, line, newline } = p.token;
+    const indent = newline || !outer ? indentBefore(p, outer) : 0;
+    const layout = newline || !inBraces ? { start, line, indent, outerIndent } : null;
+    p.layout = layout ?? outer;
+    items.push(recovering(p, layout, () => item(layout)));
+    if (p.token.newline || p.at(";") || p.at("end") || (inBraces && p.at("}"))) continue;
+    // What was parsed may be only the start of what was meant, so none of it is kept.
+    items[items.length - 1] = {
+      ...recovering(p, layout, () => p.unexpected("the end of the statement", "put each statement on its own line")),
+      at: p.span({ start, line }),
+    };
+  }
+  p.layout = outer;
+  return items;
+}
+
+/** Statements that share a line share its indent, which is then not measured again. */
+function indentBefore(p: Parser, outer: Layout | null): number {
+  const last = p.layout;
+  return last && last !== outer && last.line === p.token.line ? last.indent : p.indentOf(p.token.line);
+}
+
+function parseStatement(p: Parser, layout: Layout | null, topLevel: boolean): Stmt {
+  const first = p.token;
+  const onlyAtTop = (form: string): void => {
+    if (topLevel) return;
+    // Giving up here keeps a route inside a route's header from being read twice at each level.
+    if (p.trying) p.fail(notTopLevel(p.spanOf(first), form));
+    p.report(notTopLevel(p.spanOf(first), form));
+  };
+  const declaration = (visibility: Visibility): Stmt => {
+    if (p.at("let")) return parseLet(p, first, visibility, layout);
+    const node = parseDeclaredFunction(p, first, visibility, layout);
+    if (node.server || node.tool) onlyAtTop(node.tool ? "a tool" : "a `server fn`");
+    return node;
+  };
+
+  if (DECLARATIONS.has(first.tag)) return declaration("public");
+  if (first.tag === "~") return parseState(p, layout);
+  if (first.tag === "use") {
+    onlyAtTop("`use`");
+    return parseUse(p);
+  }
+  if (first.tag === "route") {
+    onlyAtTop("a route");
+    return parseRoute(p, layout);
+  }
+  if (first.tag !== "name") return parseAction(p);
+
+  switch (first.text) {
+    case "public":
+    case "private": {
+      const second = p.peek();
+      if (second.newline || !(DECLARATIONS.has(second.tag) || isServerFn(p, second))) break;
+      onlyAtTop(`\`${first.text}\``);
+      p.next();
+      return declaration(first.text);
+    }
+    case "server":
+      if (isServerFn(p, first)) return declaration("public");
+      break;
+    case "type":
+      if (!namesThenEquals(p)) break;
+      onlyAtTop("a type");
+      return parseTypeDef(p);
+    case "state":
+      if (namesThenEquals(p)) return parseState(p, layout);
+      break;
+    case "style":
+      if (startsStyleText(p.peek())) return parseStyle(p);
+      break;
+    case "test": {
+      const second = p.peek();
+      if (second.tag !== "string" || second.newline) break;
+      onlyAtTop("a test");
+      return parseTest(p);
+    }
+    case "import":
+      if (p.source.match(JAVASCRIPT_IMPORT, first.end) && !p.source.match(IMPORT, first.end)) {
+        p.fail(foreignWord(p.spanOf(first), "import ... from", "write `import FILE use a, b`, or `use FILE`"));
+      }
+      if (!p.source.match(IMPORT, first.end)) break;
+      onlyAtTop("`import`");
+      return parseUse(p);
+    case "routes":
+      if (!atGroup(p)) break;
+      onlyAtTop("a group of routes");
+      return parseGroup(p);
+    case "const":
+    case "var":
+    case "function": {
+      const second = p.peek();
+      const isFunction = first.text === "function";
+      if (second.newline || !(second.tag === "name" || (second.tag === "{" && !isFunction))) break;
+      // Read on as if it were written the Quillo way, so that the rest is checked too.
+      p.report(foreignWord(p.spanOf(first), first.text, FOREIGN_WORDS.get(first.text) ?? ""));
+      first.tag = isFunction ? "fn" : "let";
+      return declaration("public");
+    }
+  }
+  return parseAction(p);
+}
+
+function isServerFn(p: Parser, token: Token): boolean {
+  if (token.tag !== "name" || token.text !== "server") return false;
+  const after = p.peek(token);
+  return after.tag === "fn" && !after.newline;
+}
+
+function namesThenEquals(p: Parser): boolean {
+  const second = p.peek();
+  return second.tag === "name" && !second.newline && p.peek(second).tag === "=";
+}
+
+const startsStyleText = ({ tag, newline }: Token): boolean =>
+  !newline && (tag === "name" || tag === "string" || tag === "`");
+
+function parseLet(p: Parser, first: Token, visibility: Visibility, layout: Layout | null): Let {
+  p.next();
+  const pattern = parseBindingPattern(p, "=");
+  p.expect("=", p.at(":") ? "a `let` takes no annotation" : "a variable starts with a value, such as `= null`");
+  const value = recovering(p, layout, parseExpr);
+  return { kind: "let", at: p.span(first), doc: first.doc, visibility, pattern, value };
+}
+
+function parseState(p: Parser, layout: Layout | null): State {
+  const first = p.next();
+  const name = p.expectName("a name for the state");
+  p.expect("=");
+  const value = recovering(p, layout, parseExpr);
+  return { kind: "state", at: p.span(first), doc: first.doc, name: name.text, nameAt: p.spanOf(name), value };
+}
+
+function parseStyle(p: Parser): Style {
+  const first = p.next();
+  const global = p.atName("global") && startsStyleText(p.peek());
+  if (global) p.next();
+  const value = parseExpr(p);
+  return { kind: "style", at: p.span(first), global, value };
+}
+
+function parseTypeDef(p: Parser): TypeDef {
+  const first = p.next();
+  const name = p.next();
+  const nameAt = p.spanOf(name);
+  if (!isTypeName(name.text)) {
+    const hint = "a type's name starts with a capital and has a small letter, like `Box`";
+    p.fail(unexpected(nameAt, "a type's name", `\`${name.text}\``, hint));
+  }
+  p.next();
+  const type = parseType(p);
+  return { kind: "typedef", at: p.span(first), doc: first.doc, name: name.text, nameAt, type };
+}
+
+function parseTest(p: Parser): Test {
+  const first = p.next();
+  const name = p.expectString().text;
+  const body = parseBlock(p);
+  return { kind: "test", at: p.span(first), name, handler: handlerOf(p, "test", first, null, body) };
+}
+
+function parseUse(p: Parser): Use {
+  const first = p.token;
+  const start = first.end + p.source.match(/[ \t]*/y, first.end).length;
+  let path = p.source.match(FILE, start);
+  if (path === "" || /^["'\u201c\u2018]/.test(path)) {
+    p.next();
+    if (!p.at("string") || p.token.newline) p.unexpected("a file's name");
+    path = p.expectString().text;
+  } else {
+    p.seek(start + path.length);
+  }
+  const pathAt = p.span({ start, line: first.line });
+  let taken: Taken[] | null = null;
+  if (first.tag !== "use") {
+    p.expect("use");
+    taken = [];
+    do taken.push(parseTaken(p));
+    while (p.eat(","));
+  }
+  return { kind: "use", at: p.span(first), path, pathAt, taken };
+}
+
+function parseTaken(p: Parser): Taken {
+  const original = p.expectName("a name to take");
+  const name = p.eat("as") ? p.expectName("a new name") : original;
+  return { kind: "taken", at: p.span(original), original: original.text, name: name.text, nameAt: p.spanOf(name) };
+}

@@ -1,0 +1,26 @@
+import type { TypeWord } from "./ast.ts";
+
+const set = (words: string): ReadonlySet<string> => new Set(words.split(" "));
+
+export const KEYWORDS = set(
+  "as component else false fn for if in let match null reply return route true use view while",
+);
+
+/** Reserved so that a habit from another language gets its own message. */
+export const UNUSABLE_WORDS = set("and or not then nil");
+
+export const TYPE_WORDS = set("int float dec num str date bool list map html fn response error any");
+
+export const HTTP_METHODS = set("GET POST PUT PATCH DELETE OPTIONS HEAD ANY");
+
+export const VOID_TAGS = set("area base br col embed hr img input link meta source track wbr");
+
+export const isTypeWord = (word: string): word is TypeWord => TYPE_WORDS.has(word);
+
+export const isCapitalised = (word: string): boolean => /^\p{Lu}/u.test(word);
+
+/** `Box`, but not `BOX` or `B`. */
+export const isTypeName = (word: string): boolean => isCapitalised(word) && /\p{Ll}/u.test(word);
+
+/** `onclick` and `@click`. */
+export const isHandlerName = (attribute: string): boolean => /^(?:on.|@)/i.test(attribute);
