@@ -1,0 +1,84 @@
+import type { Builtin } from "../../builtins/declare.ts";
+import type { Call, Expr, FunctionNode, MethodCall, Name, Pipe, Span, Template } from "../../syntax/ast.ts";
+import type { Execution } from "./execution.ts";
+
+export type Callee =
+  | { readonly kind: "builtin"; readonly builtin: Builtin }
+  | { readonly kind: "function"; readonly fn: FunctionNode }
+  | { readonly kind: "type"; readonly name: Name }
+  /** `lambda` is set when the expression is one, or names a variable that never holds anything else. */
+  | { readonly kind: "value"; readonly expression: Expr; readonly lambda: FunctionNode | null }
+  | { readonly kind: "missing"; readonly message: string };
+
+/** A call in any of its written forms. Its parts are evaluated in the order `input`, `receiver`, `written`. */
+export interface CallShape {
+  readonly node: Call | MethodCall | Pipe | Template;
+  readonly callee: Callee;
+  /** The callee as written, for messages; "" if it has no name. */
+  readonly name: string;
+  readonly at: Span;
+  /** Where the call, or a pipe's stage, starts. */
+  readonly offset: number;
+  /** What is piped in. */
+  readonly input: Expr | null;
+  /** The `x` of `x.f(a)`. If that is a map with an entry `f`, the entry is called in place of `callee`. */
+  readonly receiver: Expr | null;
+  readonly written: readonly Expr[];
+  /** All that `callee` is given. */
+  readonly args: readonly Expr[];
+}
+
+function calleeOf(execution: Execution, expression: Expr): Callee {
+  if (expression.kind === "name") {
+    const meaning = execution.meaningOf(expression);
+    if (meaning.kind === "builtin") return meaning;
+    if (meaning.kind === "type") return { kind: "type", name: expression };
+    if (meaning.kind === "unknown") return { kind: "missing", message: `unknown name \`${expression.name}\`` };
+    const fn = execution.namedFunctionOf(expression);
+    if (fn) return { kind: "function", fn };
+  }
+  return { kind: "value", expression, lambda: execution.lambdaOf(expression) };
+}
+
+export function shapeOf(execution: Execution, node: CallShape["node"]): CallShape {
+  const input = node.kind === "pipe" ? node.input : null;
+  const call = node.kind === "pipe" ? node.stage : node;
+  const shape = (
+    callee: Callee,
+    name: string,
+    at: Span,
+    receiver: Expr | null,
+    written: readonly Expr[],
+  ): CallShape => {
+    const args = [...[receiver, input].filter((one) => one !== null), ...written];
+    return { node, callee, name, at, offset: call.at.start, input, receiver, written, args };
+  };
+  if (call.kind === "template") {
+    const tag = call.tag as Name;
+    return shape(calleeOf(execution, tag), tag.name, call.at, null, [{ ...call, tag: null }]);
+  }
+  if (call.kind === "call") {
+    return shape(
+      calleeOf(execution, call.callee),
+      call.callee.kind === "name" ? call.callee.name : "",
+      call.at,
+      null,
+      call.args,
+    );
+  }
+  const { receiver, name, args } = call;
+  if (receiver.kind !== "name" || execution.meaningOf(receiver).kind !== "module") {
+    return shape(calleeOf(execution, name), name.name, name.at, receiver, args);
+  }
+  const builtin = execution.memberOf(receiver.name, name.name);
+  const callee: Callee = builtin
+    ? { kind: "builtin", builtin }
+    : { kind: "missing", message: `\`${receiver.name}\` has no \`${name.name}\`` };
+  return shape(callee, `${receiver.name}.${name.name}`, name.at, null, args);
+}
+
+export const isCall = (node: { kind: string; tag?: unknown }): node is CallShape["node"] =>
+  node.kind === "call" ||
+  node.kind === "method" ||
+  node.kind === "pipe" ||
+  (node.kind === "template" && node.tag !== null);

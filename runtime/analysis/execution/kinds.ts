@@ -1,0 +1,111 @@
+import type { Builtin } from "../../builtins/declare.ts";
+import type { BinaryOperator, Type, TypeDef, TypeWord } from "../../syntax/ast.ts";
+
+/**
+ * The set of kinds that a value can have at run time, as bits. Unlike the checker's types these are never a guess:
+ * emitted code leaves out the tests that they make needless.
+ */
+export type Kinds = number;
+
+export const NULL = 1;
+export const BOOL = 2;
+/** An int held as a JavaScript number. */
+export const SMALL = 4;
+export const BIG = 8;
+export const FLOAT = 16;
+export const DEC = 32;
+export const STR = 64;
+export const LIST = 128;
+export const MAP = 256;
+export const FN = 512;
+export const HTML = 1024;
+export const RESPONSE = 2048;
+export const ERROR = 4096;
+
+export const INT = SMALL | BIG;
+export const NUM = INT | FLOAT;
+export const ANY = 2 * ERROR - 1;
+
+export const isOnly = (kinds: Kinds, allowed: Kinds): boolean => (kinds & ~allowed) === 0;
+
+export const WORD_KINDS: Record<TypeWord, Kinds> = {
+  null: NULL,
+  bool: BOOL,
+  int: INT,
+  float: NUM,
+  dec: DEC,
+  num: NUM,
+  str: STR,
+  date: STR,
+  list: LIST,
+  map: MAP,
+  html: HTML,
+  fn: FN,
+  response: RESPONSE,
+  error: ERROR,
+  any: ANY,
+};
+
+/** The kinds that an annotation lets through. */
+export function typeKinds(type: Type, types?: ReadonlyMap<string, TypeDef>): Kinds {
+  switch (type.kind) {
+    case "kindType":
+      return WORD_KINDS[type.name];
+    case "stringType":
+      return STR;
+    case "listType":
+      return LIST;
+    case "recordType":
+      return MAP;
+    case "unionType":
+      return type.options.reduce((kinds, option) => kinds | typeKinds(option, types), 0);
+    case "namedType":
+      return types?.get(type.name)?.type.kind === "recordType" ? MAP : ANY;
+  }
+}
+
+export function binaryKinds(operator: BinaryOperator, left: Kinds, right: Kinds): Kinds {
+  if (left === 0 || right === 0) return 0;
+  if (operator === "..") return LIST;
+  if (!"+-*/%".includes(operator)) return BOOL;
+  const meets = (one: Kinds, other: Kinds) => (left & one && right & other) || (left & other && right & one);
+  let kinds = 0;
+  if (meets(INT, INT)) kinds |= operator === "/" ? NUM : operator === "%" && !meets(BIG, BIG) ? SMALL : INT;
+  if (meets(FLOAT, NUM)) kinds |= FLOAT;
+  if (meets(DEC, DEC | INT)) kinds |= DEC;
+  if (meets(MAP, MAP) && "+-".includes(operator)) kinds |= MAP | ERROR;
+  if (operator === "+") kinds |= ((left | right) & STR) | (left & right & LIST);
+  return kinds;
+}
+
+export const negatedKinds = (kinds: Kinds): Kinds => kinds & (NUM | DEC);
+
+/** Builtins whose result is known exactly. A signature leaves out the errors that many pass on, so it is not enough. */
+const RESULTS = new Map<string, (first: Kinds) => Kinds>(
+  Object.entries({
+    len: () => SMALL,
+    str: () => STR,
+    print: () => NULL,
+    err: () => ERROR,
+    is_err: () => BOOL,
+    raw: () => HTML,
+    push: () => LIST,
+    set: (first: Kinds) => (first & LIST) | (first & (MAP | NULL) && MAP | ERROR),
+    abs: negatedKinds,
+    floor: (first: Kinds) => (first & NUM && INT) | (first & (FLOAT | DEC)),
+    ceil: (first: Kinds) => (first & NUM && INT) | (first & (FLOAT | DEC)),
+    float: (first: Kinds) => (isOnly(first, NUM) ? FLOAT : FLOAT | ERROR),
+    int: () => INT | ERROR,
+    ...each(["sqrt", "random", "math.sin", "math.cos", "math.exp", "math.log", "math.atan2", "math.hypot"], FLOAT),
+    ...each(["now", "random_int", "math.trunc", "bit.and", "bit.or", "bit.xor", "bit.not", "bit.shl", "bit.shr"], INT),
+    ...each(["upper", "lower", "trim", "join", "replace", "repeat", "type_of", "escape"], STR),
+    ...each(["contains", "starts_with", "ends_with"], BOOL),
+    ...each(["map", "range", "split", "sort", "keys", "values", "enumerate", "zip", "unique", "flatten"], LIST),
+  }),
+);
+
+function each(names: string[], kinds: Kinds) {
+  return Object.fromEntries(names.map((name) => [name, () => kinds]));
+}
+
+export const builtinKinds = (builtin: Builtin, first: Kinds): Kinds => RESULTS.get(builtin.name)?.(first) ?? ANY;

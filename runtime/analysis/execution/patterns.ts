@@ -1,0 +1,61 @@
+import type { AsPattern, EntryPattern, NamePattern, Pattern } from "../../syntax/ast.ts";
+import { ANY, FLOAT, type Kinds, LIST, MAP, NULL, typeKinds } from "./kinds.ts";
+
+export type BoundName = NamePattern | AsPattern | EntryPattern;
+
+/** Visits each name that the pattern binds, in every alternative, with the kinds it can get from such a value. */
+export function eachBoundName(pattern: Pattern, kinds: Kinds, visit: (name: BoundName, kinds: Kinds) => void): Kinds {
+  switch (pattern.kind) {
+    case "namePattern":
+      visit(pattern, kinds);
+      return kinds;
+    case "asPattern": {
+      const yielded = eachBoundName(pattern.pattern, kinds, visit);
+      visit(pattern, yielded);
+      return yielded;
+    }
+    case "typePattern": {
+      const { type, optional } = pattern;
+      return (type.kind === "kindType" && type.name === "float" ? FLOAT : typeKinds(type)) | (optional ? NULL : 0);
+    }
+    case "orPattern":
+      return pattern.options.reduce((all, option) => all | eachBoundName(option, kinds, visit), 0);
+    case "repeatedPattern":
+      eachBoundName(pattern.item, ANY, visit);
+      return LIST;
+    case "listPattern":
+      for (const item of pattern.items) eachBoundName(item, ANY, visit);
+      if (pattern.rest) eachBoundName(pattern.rest, LIST, visit);
+      return LIST;
+    case "mapPattern":
+      for (const entry of pattern.entries) {
+        const yielded = entry.pattern ? eachBoundName(entry.pattern, ANY, visit) : ANY;
+        if (entry.binds) visit(entry, yielded);
+      }
+      return MAP;
+    default:
+      return kinds;
+  }
+}
+
+/** The names that one match binds. Alternatives may bind the same name, which then stands once. */
+export function boundNames(pattern: Pattern | null): BoundName[] {
+  switch (pattern?.kind) {
+    case "namePattern":
+      return [pattern];
+    case "asPattern":
+      return [...boundNames(pattern.pattern), pattern];
+    case "orPattern":
+      return pattern.options
+        .map(boundNames)
+        .reduce((all, names) => [...all, ...names.filter((one) => !all.some(({ name }) => name === one.name))]);
+    case "repeatedPattern":
+      return boundNames(pattern.item);
+    case "listPattern":
+      return [...pattern.items, pattern.rest].flatMap(boundNames);
+    case "mapPattern":
+      return pattern.entries.flatMap((entry) => [...boundNames(entry.pattern), ...(entry.binds ? [entry] : [])]);
+    default:
+      return [];
+  }
+}

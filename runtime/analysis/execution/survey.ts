@@ -1,0 +1,93 @@
+import type { Assign, FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
+import { eachChild } from "../../syntax/walk.ts";
+import type { Binding } from "../resolve/names.ts";
+import { type CallShape, isCall } from "./calls.ts";
+import type { Execution } from "./execution.ts";
+
+/** What one walk over the program shows. Code for a feature that the program lacks is not emitted. */
+export class Survey {
+  answersRequests = false;
+  hasTools = false;
+  /** Some function, route or group has a `with`. */
+  narrowsEffects = false;
+  /** Some capitalised tag names a variable, so function values must carry their parameters' names. */
+  hasVariableTags = false;
+  hasComputedDefaults = false;
+  /** The names of the builtins that it uses. */
+  readonly builtins = new Set<string>();
+  readonly usedAsValue = new Set<FunctionNode>();
+  readonly usedAsTag = new Set<FunctionNode>();
+  readonly readsRequest = new Set<FunctionNode>();
+  /** Top-level variables that are used from anywhere but their own file's top level. */
+  readonly shared = new Set<Binding>();
+  readonly fieldsRead = new Map<Binding, Set<string>>();
+  readonly assignments: Assign[] = [];
+}
+
+/** Visits what is directly inside a node, with a group's middleware as the pipes that they are. */
+export function eachPart(execution: Execution, node: Node, visit: (part: Node) => void): void {
+  if (node.kind === "pipe") {
+    visit(node.input);
+    eachChild(node.stage, visit);
+  } else if (node.kind === "group") {
+    execution.middlewareOf(node).forEach(visit);
+    eachChild(node, (child) => node.middleware.some((stage) => stage === child) || visit(child));
+  } else {
+    eachChild(node, visit);
+  }
+}
+
+const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
+
+export function survey(execution: Execution): Survey {
+  const facts = new Survey();
+  const called = new Set<Node>();
+
+  const useName = (node: Name, topLevelOf: SourceFile | null, outermost: FunctionNode | null) => {
+    const meaning = execution.meaningOf(node);
+    if (meaning.kind === "builtin") facts.builtins.add(meaning.builtin.name);
+    if (meaning.kind === "request" && outermost) facts.readsRequest.add(outermost);
+    if (meaning.kind !== "binding") return;
+    const { binding } = meaning;
+    if (binding.owner === null && binding.declaration.at.file !== topLevelOf?.path) facts.shared.add(binding);
+    if (binding.declaration.kind === "function" && (binding.reassigned || !called.has(node)))
+      facts.usedAsValue.add(binding.declaration);
+  };
+
+  const visit = (node: Node, topLevelOf: SourceFile | null, outermost: FunctionNode | null): void => {
+    if (node.kind === "name") useName(node, topLevelOf, outermost);
+    else if (node.kind === "assign") facts.assignments.push(node);
+    else if (node.kind === "route") facts.answersRequests = true;
+    else if (node.kind === "recordField")
+      facts.hasComputedDefaults ||= node.fallback !== null && !("value" in node.fallback);
+    else if (node.kind === "group") facts.narrowsEffects ||= node.effects !== null;
+    else if (node.kind === "function") {
+      facts.answersRequests ||= node.tool || node.server;
+      facts.hasTools ||= node.tool;
+      facts.narrowsEffects ||= node.effects !== null;
+    } else if (node.kind === "element" && node.view) {
+      const view = execution.namedFunctionOf(node.view);
+      if (view) facts.usedAsTag.add(view);
+      else facts.hasVariableTags = true;
+      called.add(node.view);
+    } else if (node.kind === "field") {
+      const binding = execution.bindingOf(node.target);
+      if (binding) facts.fieldsRead.set(binding, (facts.fieldsRead.get(binding) ?? new Set<string>()).add(node.name));
+    } else if (isCall(node)) {
+      const name = calleeName(node);
+      if (name) called.add(name);
+    }
+    const inner = SEPARATE_CODE.has(node.kind) ? null : topLevelOf;
+    eachPart(execution, node, (part) => visit(part, inner, outermost ?? (node.kind === "function" ? node : null)));
+  };
+  for (const file of execution.names.files) visit(file, file, null);
+  return facts;
+}
+
+/** The name that a call is made through, if it has one. */
+export function calleeName(node: CallShape["node"]): Name | null {
+  const call = node.kind === "pipe" ? node.stage : node;
+  if (call.kind === "template") return call.tag;
+  if (call.kind === "method") return call.name;
+  return call.callee.kind === "name" ? call.callee : null;
+}

@@ -1,0 +1,83 @@
+import type { Builtin } from "../../builtins/declare.ts";
+import type {
+  AsPattern,
+  EntryPattern,
+  Expr,
+  FunctionNode,
+  Name,
+  NamePattern,
+  Param,
+  PathParam,
+  PathRest,
+  SourceFile,
+  State,
+  TypeDef,
+  Use,
+} from "../../syntax/ast.ts";
+import type { LoadedFiles } from "./files.ts";
+
+export type Declaration = NamePattern | AsPattern | EntryPattern | Param | State | PathParam | PathRest | FunctionNode;
+
+/** A variable, a parameter or a named function. */
+export interface Binding {
+  readonly id: number;
+  readonly name: string;
+  /** The first of its scope. A repeated `let` assigns the same variable. */
+  readonly declaration: Declaration;
+  /** Null at the top level, in its blocks, and for a group's variables. */
+  readonly owner: FunctionNode | null;
+  readonly isPrivate: boolean;
+  reassigned: boolean;
+  /** Used inside a function other than its owner. */
+  captured: boolean;
+  /** What `let NAME =`, `state NAME =` and `NAME =` give it. */
+  readonly values: Expr[];
+  readonly references: Name[];
+}
+
+export type Meaning =
+  | { readonly kind: "binding"; readonly binding: Binding }
+  | { readonly kind: "builtin"; readonly builtin: Builtin }
+  /** `db`, `math`. */
+  | { readonly kind: "module" }
+  | { readonly kind: "type"; readonly type: TypeDef }
+  | { readonly kind: "request" }
+  | { readonly kind: "unknown" };
+
+/** What every name in a program means. It tolerates any mistake: reporting those is the checker's work. */
+export class Names {
+  readonly files: readonly SourceFile[];
+  /** The first of each name. */
+  readonly types = new Map<string, TypeDef>();
+  readonly meanings = new Map<Name, Meaning>();
+  readonly bindings = new Map<Declaration, Binding>();
+  /** Each file's own top-level names. */
+  readonly topLevel = new Map<SourceFile, ReadonlyMap<string, Binding>>();
+  /** Uses that may run before their variable's `let` has. */
+  readonly early = new Set<Name>();
+  /** Uses of another file's public name that this file did not take. */
+  readonly untaken = new Set<Name>();
+
+  constructor(
+    readonly loaded: LoadedFiles,
+    readonly builtins: ReadonlyMap<string, Builtin>,
+  ) {
+    this.files = loaded.files;
+  }
+
+  meaningOf(name: Name): Meaning {
+    return this.meanings.get(name) ?? { kind: "unknown" };
+  }
+
+  bindingOf(declaration: Declaration): Binding {
+    return this.bindings.get(declaration) as Binding;
+  }
+
+  mayBeUnset(use: Name): boolean {
+    return this.early.has(use);
+  }
+
+  fileOf(use: Use): SourceFile | null {
+    return this.loaded.used.get(use) ?? null;
+  }
+}

@@ -1,0 +1,233 @@
+import type { Builtin } from "../../builtins/declare.ts";
+import type { FunctionNode, Group, Name, Node, Pattern, Route, SourceFile, Stmt } from "../../syntax/ast.ts";
+import { eachChild } from "../../syntax/walk.ts";
+import { eachBoundName } from "../execution/patterns.ts";
+import type { LoadedFiles } from "./files.ts";
+import { type Binding, type Declaration, type Meaning, Names } from "./names.ts";
+
+/** "lambda": code that runs once its expression has. "hoisted": code that exists from the start of the scope round it. */
+type Boundary = "lambda" | "hoisted" | null;
+
+class Scope {
+  readonly bindings = new Map<string, Binding>();
+  /** Those whose `let` the walk has not passed yet. */
+  readonly upcoming = new Set<Binding>();
+
+  constructor(
+    readonly parent: Scope | null,
+    readonly file: SourceFile,
+    readonly owner: FunctionNode | null,
+    readonly boundary: Boundary = null,
+    readonly hasRequest: boolean = parent?.hasRequest ?? false,
+  ) {}
+
+  child(owner = this.owner, boundary: Boundary = null, hasRequest = this.hasRequest): Scope {
+    return new Scope(this, this.file, owner, boundary, hasRequest);
+  }
+}
+
+export function resolveNames(loaded: LoadedFiles, builtins: ReadonlyMap<string, Builtin>): Names {
+  return new Resolver(new Names(loaded, builtins)).run();
+}
+
+class Resolver {
+  private readonly modules: ReadonlySet<string>;
+  private readonly taken = new Map<SourceFile, Map<string, Binding>>();
+  private count = 0;
+
+  constructor(private readonly names: Names) {
+    this.modules = new Set(
+      [...names.builtins.keys()].filter((name) => name.includes(".")).map((name) => name.split(".")[0]),
+    );
+  }
+
+  run(): Names {
+    const { names } = this;
+    const scopes = names.files.map((file) => this.open(new Scope(null, file, null), file.body));
+    for (const { file, bindings } of scopes) {
+      names.topLevel.set(file, bindings);
+      for (const type of file.body)
+        if (type.kind === "typedef" && !names.types.has(type.name)) names.types.set(type.name, type);
+    }
+    for (const file of names.files) this.taken.set(file, this.takenBy(file));
+    for (const scope of scopes) for (const statement of scope.file.body) this.visit(statement, scope);
+    return names;
+  }
+
+  private takenBy(file: SourceFile): Map<string, Binding> {
+    const { topLevel, loaded } = this.names;
+    const taken = new Map<string, Binding>();
+    const take = (name: string, binding: Binding | undefined) =>
+      binding && !taken.has(name) && taken.set(name, binding);
+    for (const use of file.body.filter((statement) => statement.kind === "use")) {
+      const offered = [...(topLevel.get(loaded.used.get(use) as SourceFile)?.values() ?? [])].filter(
+        ({ isPrivate }) => !isPrivate,
+      );
+      if (use.taken)
+        for (const { name, original } of use.taken)
+          take(
+            name,
+            offered.find((one) => one.name === original),
+          );
+      else for (const binding of offered) take(binding.name, binding);
+    }
+    const seenWhole =
+      file === loaded.extra ? [loaded.main, ...loaded.files] : file === loaded.main ? [loaded.prelude] : [];
+    for (const other of seenWhole)
+      for (const [name, binding] of topLevel.get(other as SourceFile) ?? []) take(name, binding);
+    return taken;
+  }
+
+  private declare(scope: Scope, declaration: Declaration, isPrivate = false): Binding {
+    const name = declaration.name as string;
+    const binding = scope.bindings.get(name) ?? {
+      ...{ id: ++this.count, name, declaration, owner: scope.owner, isPrivate },
+      ...{ reassigned: false, captured: false, values: [], references: [] },
+    };
+    binding.reassigned ||= binding.declaration !== declaration && declaration.kind !== "function";
+    scope.bindings.set(name, binding);
+    this.names.bindings.set(declaration, binding);
+    return binding;
+  }
+
+  /** Declares all that a scope's statements will, since function bodies see the later `let`s too. */
+  private open(scope: Scope, statements: readonly Stmt[]): Scope {
+    const declareUpcoming = (declaration: Declaration, isPrivate: boolean) => {
+      const binding = this.declare(scope, declaration, isPrivate);
+      if (binding.declaration === declaration) scope.upcoming.add(binding);
+    };
+    for (const node of statements) {
+      if (node.kind === "function" && node.name !== null) this.declare(scope, node, node.visibility === "private");
+    }
+    for (const node of statements) {
+      if (node.kind === "state") declareUpcoming(node, false);
+      if (node.kind === "let")
+        eachBoundName(node.pattern, 0, (name) => declareUpcoming(name, node.visibility === "private"));
+    }
+    return scope;
+  }
+
+  /** A pattern's defaults see the names bound before them. */
+  private bind(pattern: Pattern | null, scope: Scope): void {
+    if (pattern === null) return;
+    const visitPart = (node: Node) => {
+      if (node.kind === "entryPattern") {
+        if (node.fallback) this.visit(node.fallback, scope);
+        if (node.pattern) visitPart(node.pattern);
+      } else {
+        eachChild(node, visitPart);
+      }
+      if (node.kind === "namePattern" || node.kind === "asPattern" || (node.kind === "entryPattern" && node.binds)) {
+        scope.upcoming.delete(this.names.bindings.get(node) ?? this.declare(scope, node));
+      }
+    };
+    visitPart(pattern);
+  }
+
+  private visit(node: Node, scope: Scope): void {
+    const { names } = this;
+    switch (node.kind) {
+      case "name":
+        names.meanings.set(node, this.lookUp(node, scope));
+        return;
+      case "block": {
+        const inner = this.open(scope.child(), node.body);
+        for (const statement of node.body) this.visit(statement, inner);
+        return;
+      }
+      case "let":
+        this.visit(node.value, scope);
+        this.bind(node.pattern, scope);
+        if (node.pattern.kind === "namePattern") names.bindingOf(node.pattern).values.push(node.value);
+        return;
+      case "state":
+        this.visit(node.value, scope);
+        scope.upcoming.delete(names.bindingOf(node));
+        Object.assign(names.bindingOf(node), { reassigned: true }).values.push(node.value);
+        return;
+      case "assign": {
+        eachChild(node, (child) => this.visit(child, scope));
+        const meaning = node.target.kind === "name" ? names.meaningOf(node.target) : null;
+        if (meaning?.kind === "binding") Object.assign(meaning.binding, { reassigned: true }).values.push(node.value);
+        return;
+      }
+      case "function":
+        this.visitFunction(
+          node,
+          scope.child(node, node.form === "lambda" ? "lambda" : "hoisted", scope.hasRequest || node.server),
+        );
+        return;
+      case "for":
+      case "arm": {
+        if (node.kind === "for") this.visit(node.source, scope);
+        const inner = scope.child();
+        this.bind(node.pattern, inner);
+        if (node.kind === "arm" && node.guard) this.visit(node.guard, inner);
+        this.visit(node.body, inner);
+        return;
+      }
+      case "route":
+      case "group":
+        this.visitRoute(
+          node,
+          scope.child(node.kind === "route" ? node.handler : null, scope.hasRequest ? null : "hoisted", true),
+        );
+        return;
+      case "typedef":
+        this.visit(node.type, scope.child(null, "hoisted"));
+        return;
+      default:
+        eachChild(node, (child) => this.visit(child, scope));
+    }
+  }
+
+  private visitFunction(fn: FunctionNode, scope: Scope): void {
+    for (const param of fn.params) {
+      if (param.fallback) this.visit(param.fallback, scope);
+      this.declare(scope, param);
+    }
+    this.visit(fn.body, scope);
+  }
+
+  private visitRoute(node: Route | Group, scope: Scope): void {
+    for (const piece of node.path.pieces) if (piece.kind !== "pathText") this.declare(scope, piece);
+    if (node.kind === "route") this.bind(node.query, scope);
+    this.bind(node.request, scope);
+    for (const part of node.kind === "route" ? [node.handler.body] : [...node.middleware, ...node.members])
+      this.visit(part, scope);
+  }
+
+  private lookUp(use: Name, from: Scope): Meaning {
+    const { names } = this;
+    const found = (binding: Binding, mayBeUnset: boolean): Meaning => {
+      binding.references.push(use);
+      binding.captured ||= binding.owner !== from.owner;
+      if (mayBeUnset && binding.declaration.kind !== "function") names.early.add(use);
+      return { kind: "binding", binding };
+    };
+    let crossed: Boundary = null;
+    let tooEarly: Binding | undefined;
+    for (let scope: Scope | null = from; scope; scope = scope.parent) {
+      const binding = scope.bindings.get(use.name);
+      if (binding && (crossed || !scope.upcoming.has(binding)))
+        return found(binding, crossed === "hoisted" || scope.upcoming.has(binding));
+      tooEarly ??= binding;
+      if (use.name === "request" && scope.hasRequest && !scope.parent?.hasRequest) return { kind: "request" };
+      crossed = scope.boundary ?? crossed;
+    }
+    const taken = this.taken.get(from.file)?.get(use.name);
+    if (taken) return found(taken, true);
+    const type = names.types.get(use.name);
+    if (type) return { kind: "type", type };
+    const builtin = names.builtins.get(use.name);
+    if (builtin) return { kind: "builtin", builtin };
+    if (this.modules.has(use.name)) return { kind: "module" };
+    if (tooEarly) return found(tooEarly, true);
+    const elsewhere = names.files
+      .flatMap((file) => names.topLevel.get(file)?.get(use.name) ?? [])
+      .filter(({ isPrivate }) => !isPrivate);
+    if (elsewhere.length !== 1) return { kind: "unknown" };
+    names.untaken.add(use);
+    return found(elsewhere[0], true);
+  }
+}
