@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { writeError, writeOutput } from "../hosts/node/output.ts";
+import { withRunOptions } from "./run-options.ts";
 
 const BAD_USAGE = 2;
 
@@ -13,6 +14,9 @@ const quillo = new Command("quillo")
 // Each action imports its code, so that a command loads only what it needs.
 
 // run
+withRunOptions(quillo.command("run").argument("[file]")).action(async (file, options) =>
+  (await import("./run.ts")).run(file, [], options),
+);
 
 // check, lsp
 

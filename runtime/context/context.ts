@@ -13,6 +13,9 @@ export const effectBits = (effects: readonly Effect[]): number =>
 
 const ALL_EFFECTS = effectBits(EFFECTS);
 
+/** Rounds and calls between two looks at the clock. */
+export const FUEL = 20_000;
+
 /** Where a builtin that declares `needsSite` was called. */
 export interface CallSite extends Place {
   /** In UTF-16 units from the file's start: it tells two calls on a line apart. */
@@ -33,7 +36,9 @@ export class ComputeMeter {
 
 /** The first argument of every Quillo function. It belongs to one request, job or top level, and is never captured. */
 export class Context {
+  /** How deep the function is that is calling a function value. */
   depth = 0;
+  fuel = FUEL;
   /** The allowed effects, as `effectBits`. */
   effects = ALL_EFFECTS;
   site: CallSite | null = null;

@@ -85,15 +85,32 @@ export const isOptional = (type: Type): boolean =>
   (type.kind === "union" && type.options.some(isOptional)) ||
   (type.kind === "named" && type.definition !== null && isOptional(type.definition));
 
-/** Tests all the way in, and converts nothing. */
-export function accepts(type: Type, value: Value): boolean {
+export const accepts = (type: Type, value: Value): boolean => whyNot(type, value) === null;
+
+/** Tests all the way in, and converts nothing. Null if the value fits. */
+export function whyNot(type: Type, value: Value): Mismatch | null {
+  if (type.kind === "named" && type.definition) return whyNot(type.definition, value);
+  if (type.kind === "list" && type.item && isList(value)) {
+    for (const [index, item] of itemsOf(value).entries()) {
+      const mismatch = whyNot(type.item, item);
+      if (mismatch) return mismatch.under(`[${index}]`);
+    }
+    return null;
+  }
+  if (type.kind !== "shape" || !isMap(value)) return hasKind(type, value) ? null : wrongKind(type, value);
+  for (const field of type.fields) {
+    const entry = entryOf(value, field.name);
+    if (entry === undefined && isOptional(field.type)) continue;
+    const mismatch = entry === undefined ? new Mismatch("is missing") : whyNot(field.type, entry);
+    if (mismatch) return mismatch.under(field.name);
+  }
+  return null;
+}
+
+function hasKind(type: Type, value: Value): boolean {
   switch (type.kind) {
     case "any":
       return true;
-    case "str":
-      return typeof value === "string";
-    case "int":
-      return isInt(value);
     case "num":
     case "float":
       return isNum(value);
@@ -103,19 +120,6 @@ export function accepts(type: Type, value: Value): boolean {
       return value === type.text;
     case "union":
       return type.options.some((option) => accepts(option, value));
-    case "named":
-      return type.definition !== null && accepts(type.definition, value);
-    case "list": {
-      const { item } = type;
-      return isList(value) && (item === null || itemsOf(value).every((one) => accepts(item, one)));
-    }
-    case "shape":
-      if (!isMap(value)) return false;
-      for (const field of type.fields) {
-        const entry = entryOf(value, field.name);
-        if (entry === undefined ? !isOptional(field.type) : !accepts(field.type, entry)) return false;
-      }
-      return true;
     default:
       return kindOf(value) === type.kind;
   }

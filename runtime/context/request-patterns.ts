@@ -1,0 +1,78 @@
+import { type ScalarKind, textToScalar } from "../values/conversions.ts";
+import { entriesOf, entryOf, isMap, mapFrom } from "../values/map.ts";
+import type { Mismatch } from "../values/types.ts";
+import { ErrorValue, Response, type Value } from "../values/value.ts";
+import { type Problem, Refusal } from "./definitions.ts";
+import type { CurrentRequest } from "./request.ts";
+
+// What the code emitted for a route's header calls.
+
+/** How a pattern wants one name of the query, form, headers, cookies or files read. */
+export interface Conversion {
+  readonly name: string;
+  /** Tried in order. With none, the value stays as it is. */
+  readonly kinds: readonly ScalarKind[];
+  /** Every value sent under the name, as a list. */
+  readonly repeated: boolean;
+}
+
+/** Undefined for an empty value where no text is wanted. What will not convert stays, for the pattern to refuse. */
+function converted(value: Value | undefined, kinds: readonly ScalarKind[]): Value | undefined {
+  if (typeof value !== "string" || kinds.length === 0) return value;
+  for (const kind of kinds) {
+    const scalar = textToScalar(value, kind);
+    if (scalar !== null) return scalar;
+  }
+  return value === "" && kinds.some((kind) => kind !== "date") ? undefined : value;
+}
+
+function convertedEntry(
+  request: CurrentRequest,
+  part: string,
+  { name, kinds, repeated }: Conversion,
+): Value | undefined {
+  if (repeated && (part === "query" || part === "form" || part === "files")) {
+    const values = request.all(part, name).map((value) => converted(value, kinds));
+    return values.filter((value) => value !== undefined);
+  }
+  const map = request.field(part);
+  return converted(isMap(map) ? entryOf(map, name) : undefined, kinds);
+}
+
+/** A part of the request as its pattern sees it. Unless `keepsOthers`, only the named entries are in it. */
+export function convertedPart(
+  request: CurrentRequest,
+  part: string,
+  conversions: readonly Conversion[],
+  keepsOthers: boolean,
+): Value {
+  const whole = request.field(part);
+  const entries = new Map(keepsOthers && isMap(whole) ? entriesOf(whole) : []);
+  for (const conversion of conversions) {
+    const value = convertedEntry(request, part, conversion);
+    if (value === undefined) entries.delete(conversion.name);
+    else entries.set(conversion.name, value);
+  }
+  return mapFrom(entries);
+}
+
+export function withProblem(
+  problems: Problem[] | null,
+  field: string,
+  wanted: string,
+  found?: Value,
+  mismatch?: Mismatch,
+): Problem[] {
+  const problem = mismatch?.path
+    ? { field: mismatch.path, message: mismatch.problem }
+    : { field, message: found === undefined || found === null ? "is missing" : `must be ${wanted}` };
+  return [...(problems ?? []), problem];
+}
+
+export const misfit = (problems: readonly Problem[]): Refusal => new Refusal(400, problems);
+
+/** What a middleware's result ends the request with; undefined to go on. */
+export function middlewareAnswer(result: Value): Value | Refusal | undefined {
+  if (result === false) return new Refusal(403, []);
+  return result instanceof Response || result instanceof ErrorValue ? result : undefined;
+}

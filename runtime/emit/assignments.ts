@@ -1,0 +1,76 @@
+import type { Edit } from "../analysis/execution/edits.ts";
+import { LIST, MAP, NUM } from "../analysis/execution/kinds.ts";
+import type { Binding } from "../analysis/resolve/names.ts";
+import type { Assign, Name } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { callBuiltin } from "./builtin-calls.ts";
+import { emitExpression, emitValue } from "./expressions.ts";
+import { unknownName } from "./names.ts";
+import { boxed, literal, type Operand, operand } from "./operand.ts";
+import { emitBinary } from "./operators.ts";
+import { checkIsSet, editCount, readVariable, store, variableName } from "./variables.ts";
+
+export function emitAssignment(body: Body, node: Assign): void {
+  const { target, operator } = node;
+  const { execution, names } = body.unit;
+  if (target.kind !== "name") {
+    body.fail(node.at, "values never change, so a field or an item cannot be assigned: write `x = set(x, key, value)`");
+    return;
+  }
+  const binding = execution.variableOf(target);
+  if (!binding) {
+    if (names.meaningOf(target).kind === "unknown") unknownName(body, target);
+    else body.fail(node.at, `\`${target.name}\` is not a variable, so it cannot be assigned`);
+    return;
+  }
+  const edit = execution.editOf(node);
+  if (edit) return emitEdit(body, target, binding, edit);
+  const value =
+    operator === "="
+      ? emitExpression(body, node.value)
+      : emitBinary(
+          body,
+          operator === "+=" ? "+" : "-",
+          readVariable(body, target, binding),
+          emitExpression(body, node.value),
+          node.at,
+        );
+  checkIsSet(body, target, binding);
+  noteChange(body, target, binding);
+  if (!execution.isLive(binding)) return store(body, binding, value);
+  const before = body.hold(variableName(binding), execution.variableKinds(binding));
+  store(body, binding, value);
+  body.line(
+    `${body.call("announceVariable", "c", literal(binding.name), literal([...(execution.facts.fieldsRead.get(binding) ?? [])]), before.js, variableName(binding))};`,
+  );
+}
+
+function noteChange(body: Body, target: Name, binding: Binding): void {
+  const { execution } = body.unit;
+  if (!execution.facts.hasTools || body.isTopLevel || binding.owner !== null) return;
+  body.line(`${body.at(target.at, `c.toolCall?.noteChange(${literal(`assigning \`${binding.name}\``)})`)};`);
+}
+
+/** `xs = push(xs, v)` and `m = set(m, k, v)`: in place while the value is private (values/owned.ts). */
+function emitEdit(body: Body, target: Name, binding: Binding, { call, builtin, args }: Edit): void {
+  const variable = operand(variableName(binding), body.unit.execution.variableKinds(binding));
+  const edits = editCount(binding);
+  checkIsSet(body, target, binding);
+  const values = args.map((arg) => emitValue(body, arg));
+  noteChange(body, target, binding);
+  body.block(`if(!(${edits}<0&&${inPlace(body, variable, builtin.name, values)}))`, () => {
+    const edited = boxed(body, callBuiltin(body, builtin, [variable, ...values], call));
+    body.line(`${edits}=Math.max(${edits},0)+1;`);
+    const copy = body.hold(body.call("privateCopy", edited, edits)).js;
+    body.line(`if(${copy}===undefined)${variable.js}=${edited};else{${variable.js}=${copy};${edits}=-1}`);
+  });
+}
+
+/** Makes the edit, and tells whether it could. */
+function inPlace(body: Body, { js, kinds }: Operand, builtin: string, [first, second]: Operand[]): string {
+  if (builtin === "push") return `Array.isArray(${js})&&${js}.push(${first.js})`;
+  const inMap = kinds & MAP ? body.call("setInPlace", js, first.js, second.js) : "false";
+  if (!(kinds & LIST && first.kinds & NUM)) return inMap;
+  const isIndex = `typeof ${first.js}==="number"&&${first.js}>>>0===${first.js}&&${first.js}<${js}.length`;
+  return `(Array.isArray(${js})?${isIndex}&&(${js}[${first.js}]=${second.js},true):${inMap})`;
+}

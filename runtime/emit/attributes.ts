@@ -1,0 +1,86 @@
+import { INT, isOnly, STR } from "../analysis/execution/kinds.ts";
+import type { Attribute, Element, Expr } from "../syntax/ast.ts";
+import { isHandlerName } from "../syntax/words.ts";
+import { attributeMarkup, attributeText, ruleFor } from "../values/attributes.ts";
+import type { Body } from "./body.ts";
+import { emitBoxed, emitExpression } from "./expressions.ts";
+import { boxed, literal, textOf } from "./operand.ts";
+import type { Pieces } from "./pieces.ts";
+
+const writtenValue = (value: Expr) => (value.kind === "string" || value.kind === "bool" ? value.value : undefined);
+
+/** Whether the attribute can appear in the page at all. */
+function isOutput({ name, form }: Attribute, element: Element): boolean {
+  if (isHandlerName(name)) return form === "quoted";
+  if (name.toLowerCase() !== "srcdoc" || form === "quoted") return name !== "key";
+  return element.attributes.some((other) => {
+    if (other.kind === "spread" || other.name.toLowerCase() !== "sandbox") return false;
+    const value = writtenValue(other.value);
+    return value === true || (typeof value === "string" && !/allow-same-origin/i.test(value));
+  });
+}
+
+/** `class:wide={on}` is `class={{ wide: on }}`, and `bind:value` is written as `value`. */
+function normalised(attribute: Attribute): Attribute {
+  const { name, value, at } = attribute;
+  if (name.startsWith("bind:")) return { ...attribute, name: name.slice("bind:".length) };
+  if (!name.startsWith("class:")) return attribute;
+  const entries = [{ kind: "entry", at, key: name.slice("class:".length), value } as const];
+  return { ...attribute, name: "class", value: { kind: "map", at, entries } };
+}
+
+const isClass = (attribute: Attribute) => ruleFor(attribute.name) === "classText";
+
+export function emitAttributes(body: Body, element: Element, pieces: Pieces): void {
+  const attributes = element.attributes
+    .filter((one) => one.kind === "spread" || isOutput(one, element))
+    .map((one) => (one.kind === "spread" ? one : normalised(one)));
+  const written = attributes.filter((one) => one.kind === "attribute");
+  if (written.length < attributes.length) {
+    const parts = attributes.map((one) =>
+      one.kind === "spread"
+        ? body.hold(body.at(one.at, body.call("spreadMap", emitBoxed(body, one.value)))).js
+        : `[${literal(one.name)},${emitBoxed(body, one.value)}]`,
+    );
+    pieces.hole(body.hold(body.call("spreadMarkup", `[${parts}]`, "c.mask", literal(body.unit.base))).js);
+    return;
+  }
+  const classes = written.filter(isClass);
+  for (const attribute of written) {
+    if (classes.length < 2 || !isClass(attribute)) writeAttribute(body, attribute.name, attribute.value, pieces);
+    else if (attribute === classes[0]) writeAttribute(body, "class", joinedClasses(classes), pieces);
+  }
+}
+
+function joinedClasses(classes: readonly Attribute[]): Expr {
+  const { at } = classes[0];
+  const items = classes.map(({ value }) => value);
+  if (!items.every((item) => item.kind === "string")) return { kind: "list", at, items };
+  return {
+    kind: "string",
+    at,
+    value: items
+      .map(({ value }) => value)
+      .filter(Boolean)
+      .join(" "),
+  };
+}
+
+function writeAttribute(body: Body, name: string, node: Expr, pieces: Pieces): void {
+  const { base } = body.unit;
+  const constant = writtenValue(node);
+  if (constant !== undefined) return pieces.text(attributeMarkup(name, attributeText(name, constant, null, base)));
+  const value = emitExpression(body, node);
+  const rule = ruleFor(name);
+  // An address that is written to open with a slash cannot be a script.
+  const isOwnPath = base === "" && node.kind === "template" && !node.tag && node.texts[0].startsWith("/");
+  const keepsText = rule === "urlText" ? isOwnPath : rule !== "classText";
+  if (isOnly(value.kinds, INT) || (value.kinds === STR && keepsText)) {
+    pieces.text(` ${name}="`);
+    pieces.hole(value.kinds === STR ? body.hold(body.call("escapeHtml", value.js)).js : textOf(body, value));
+    pieces.text('"');
+    return;
+  }
+  const text = body.call(rule, boxed(body, value), "c.mask", ...(rule === "urlText" ? [literal(base)] : []));
+  pieces.hole(body.hold(body.call("attributeMarkup", literal(name), text)).js);
+}

@@ -1,0 +1,121 @@
+import { ANY, type Kinds } from "../analysis/execution/kinds.ts";
+import type { Span } from "../syntax/ast.ts";
+import type { HelperName } from "./helpers.ts";
+import { literal, NEVER, type Operand, operand } from "./operand.ts";
+import type { Unit } from "./unit.ts";
+
+/**
+ * The statements of one JavaScript function being written. Its fixed names: `c` is the context, `d` the call depth,
+ * `L` the site of the latest operation that can fail, `r` the result, and `body` the block that `return` leaves.
+ */
+export class Body {
+  private readonly lines: string[] = [];
+  /** Whether the call depth has been checked on every path to here. */
+  private depthChecked = false;
+  /** Goes up with each operation that can fail. */
+  sitesUsed = 0;
+  /** Whether it calls a function of the program, itself or through a builtin. */
+  makesCalls = false;
+  /** The kinds of what `return` and `?` have given so far. */
+  returned: Kinds = 0;
+
+  constructor(
+    readonly unit: Unit,
+    /** A body that may wait is a generator. */
+    readonly waits: boolean,
+    readonly isTopLevel = false,
+  ) {}
+
+  get code(): string {
+    return this.lines.join("\n");
+  }
+
+  line(js: string): void {
+    this.lines.push(js);
+  }
+
+  /** `head{ ... }` */
+  block(head: string, write: () => void): void {
+    const { depthChecked } = this;
+    this.line(`${head}{`);
+    write();
+    this.line("}");
+    this.depthChecked = depthChecked;
+  }
+
+  /** Writes statements, then lets `wrap` decide what stands before and after them. */
+  around(write: () => void, wrap: () => [before: string, after: string]): void {
+    const start = this.lines.push("") - 1;
+    this.block("", write);
+    const [before, after] = wrap();
+    this.lines[start] = before;
+    this.line(after);
+  }
+
+  helper(name: HelperName): string {
+    return this.unit.helper(name);
+  }
+
+  call(name: HelperName, ...args: string[]): string {
+    return `${this.helper(name)}(${args.join(",")})`;
+  }
+
+  /** Evaluates `js` here, once. */
+  hold(js: string, kinds: Kinds = ANY): Operand {
+    const name = this.unit.freshName("t");
+    this.line(`const ${name}=${js};`);
+    return operand(name, kinds);
+  }
+
+  /** A variable for a result that is assigned on several paths. */
+  slot(initial?: string): string {
+    const name = this.unit.freshName("t");
+    this.line(initial === undefined ? `let ${name};` : `let ${name}=${initial};`);
+    return name;
+  }
+
+  /** The assignment that says where the program is. */
+  mark(at: Span, builtin?: string): string {
+    this.sitesUsed++;
+    return `L=${this.unit.site(at, builtin)}`;
+  }
+
+  /** `js`, with its failure blamed on `at`. */
+  at(at: Span, js: string, builtin?: string): string {
+    return `(${this.mark(at, builtin)},${js})`;
+  }
+
+  fail(at: Span, message: string): Operand {
+    this.line(`${this.at(at, this.call("fail", literal(message)))};`);
+    return NEVER;
+  }
+
+  /** Holds a result that may be a promise, and gives way only if it is one. */
+  await(js: string, kinds: Kinds = ANY): Operand {
+    if (!this.waits) return this.hold(js, kinds);
+    const result = this.slot(js);
+    this.line(`if(${result} instanceof Promise){${result}=yield ${result};${this.call("resumed", "c")}}`);
+    return operand(result, kinds);
+  }
+
+  /** Counts work toward the compute limit, in a program that has one. */
+  burn(at: Span, fuel: number): void {
+    if (!this.unit.isMetered) return;
+    this.line(`if((c.fuel-=${fuel})<0)${this.at(at, this.call("checkLimits", "c", "0"))};`);
+  }
+
+  /** Checked by the caller, so that a function that calls nothing pays nothing. */
+  beforeCall(at: Span): void {
+    this.makesCalls = true;
+    if (this.depthChecked) return;
+    this.depthChecked = true;
+    const outOfFuel = this.unit.isMetered ? "||--c.fuel<0" : "";
+    this.line(`if(d>=${this.unit.maxCallDepth}${outOfFuel})${this.at(at, this.call("checkLimits", "c", "d+1"))};`);
+  }
+
+  /** A function value has no depth parameter, so its depth travels in the context. */
+  beforeIndirectCall(at: Span): void {
+    this.beforeCall(at);
+    this.line("c.depth=d;");
+  }
+}

@@ -1,0 +1,128 @@
+import type { CallShape } from "../analysis/execution/calls.ts";
+import { ANY, builtinKinds, FN } from "../analysis/execution/kinds.ts";
+import { signatureOf } from "../analysis/execution/signatures.ts";
+import type { Builtin } from "../builtins/declare.ts";
+import { effectBits } from "../context/context.ts";
+import { printType } from "../syntax/print-type.ts";
+import type { SignatureParam } from "../syntax/signature.ts";
+import type { Body } from "./body.ts";
+import { namedFunction, surplusArguments } from "./functions.ts";
+import { emitIntrinsic } from "./intrinsics.ts";
+import { literal, NULL_OPERAND, type Operand, operand, valueOperand } from "./operand.ts";
+import { needsTest, typeTest } from "./type-tests.ts";
+import type { Unit } from "./unit.ts";
+
+/** What a builtin's call counts for toward the compute limit, where a loop's round counts 1. */
+const fuelFor = (builtin: Builtin) => (builtin.waits === "always" ? 2000 : 100);
+
+const isAny = ({ type }: SignatureParam) => type.kind === "kindType" && type.name === "any";
+const isRequired = (param: SignatureParam) => !param.optional && !param.rest;
+
+const missingMessage = (builtin: Builtin, index: number) =>
+  `\`${builtin.name}\` needs argument ${index + 1}: it takes ${builtin.signature.split(" -> ")[0]}`;
+
+/** The test that an argument is wrong, and the failure for it. */
+function argumentCheck(
+  unit: Unit,
+  builtin: Builtin,
+  { type }: SignatureParam,
+  js: string,
+  position: string,
+): [string, string] {
+  const subject = `${literal(`\`${builtin.name}\`: argument `)}+(${position})`;
+  return [
+    `!(${typeTest(unit, type, js)})`,
+    `${unit.helper("wrongType")}(${subject},${literal(printType(type))},${js})`,
+  ];
+}
+
+/** What the declaration asks for before the code runs. Each is an expression that may fail. */
+function preconditions(unit: Unit, builtin: Builtin): string[] {
+  const steps: string[] = [];
+  const name = literal(builtin.name);
+  const bits = effectBits(builtin.effects ?? []);
+  if (bits && unit.execution.facts.narrowsEffects)
+    steps.push(`${bits}&~c.effects&&${unit.helper("missingEffect")}(c,${name},${bits})`);
+  if (builtin.where === "top") steps.push(`${unit.helper("onlyAtTopLevel")}(c)`);
+  if (builtin.changes === "always" && unit.execution.facts.hasTools) steps.push(`c.toolCall?.noteChange(${name})`);
+  return steps;
+}
+
+export function callBuiltin(
+  body: Body,
+  builtin: Builtin,
+  given: readonly Operand[],
+  call: CallShape,
+  hidden: string[] = [],
+): Operand {
+  const { params } = signatureOf(builtin);
+  const { at } = call;
+  if (params === null) return body.fail(at, `\`${builtin.name}\` is a constant, not a function`);
+  const rest = params.find((param) => param.rest);
+  if (!rest && given.length > params.length) return body.fail(at, surplusArguments(builtin.name, params.length));
+  const omitted = params.slice(given.length).filter(isRequired);
+  if (!omitted.every(isAny)) return body.fail(at, missingMessage(builtin, given.length));
+  const args = [...given, ...omitted.map(() => NULL_OPERAND)];
+
+  const general = () => {
+    const values = args.map((arg) => valueOperand(body, arg));
+    values.forEach((value, index) => {
+      const param = params[index] ?? rest;
+      if (!needsTest(value, param.type)) return;
+      const [isWrong, failure] = argumentCheck(body.unit, builtin, param, value.js, `${index + 1}`);
+      body.line(`if(${isWrong})${body.at(at, failure)};`);
+    });
+    for (const step of preconditions(body.unit, builtin)) body.line(`${body.at(at, step, builtin.name)};`);
+    body.burn(at, fuelFor(builtin));
+    if (builtin.waits && /\bfn\b/.test(builtin.signature)) body.beforeIndirectCall(at);
+    if (builtin.needsSite) {
+      const literals = call.args.map((arg) => arg.kind === "string");
+      body.line(
+        `c.site=${body.unit.constant(literal({ file: at.file, line: at.line, offset: call.offset, literals }))};`,
+      );
+    }
+    const js = body.at(
+      at,
+      `${body.unit.builtin(builtin)}(${["c", ...values.map((value) => value.js), ...hidden]})`,
+      builtin.name,
+    );
+    const kinds = builtinKinds(builtin, args[0]?.kinds ?? ANY);
+    return builtin.waits ? body.await(js, kinds) : body.hold(js, kinds);
+  };
+  return emitIntrinsic(body, builtin.name, args, at, general) ?? general();
+}
+
+/** A builtin that is not called where it is named, as in `map(xs, trim)`; or a constant. */
+export function builtinValue(unit: Unit, builtin: Builtin): Operand {
+  const { params } = signatureOf(builtin);
+  if (params === null) return operand(unit.builtin(builtin));
+  const make = () => {
+    const failIf = (condition: string, message: string) =>
+      `if(${condition})${unit.helper("fail")}(${literal(message)});`;
+    const names = params.map(({ rest }, index) => `${rest ? "..." : ""}a${index}`);
+    const checks = params.map((param, index) => {
+      const name = `a${index}`;
+      if (isAny(param)) return isRequired(param) ? `${name}??=null;` : "";
+      const [isWrong, failure] = argumentCheck(
+        unit,
+        builtin,
+        param,
+        param.rest ? "a" : name,
+        param.rest ? `${index + 1}+i` : `${index + 1}`,
+      );
+      if (param.rest) return `${name}.forEach((a,i)=>{if(${isWrong})${failure}});`;
+      const missing = param.optional ? "" : failIf(`${name}===undefined`, missingMessage(builtin, index));
+      return `${missing}if(${name}!==undefined&&${isWrong})${failure};`;
+    });
+    const hasRest = params.some(({ rest }) => rest);
+    if (!hasRest) checks.push(failIf("surplus!==undefined", surplusArguments(builtin.name, params.length)));
+    const steps = [
+      ...preconditions(unit, builtin),
+      ...(builtin.needsSite ? ["c.site=null"] : []),
+      `return ${unit.builtin(builtin)}(${["c", ...names]})`,
+    ];
+    const code = `${checks.join("")}try{${steps.join(";")}}catch(e){throw ${unit.helper("blame")}(e,${literal(builtin.name)})}`;
+    return namedFunction(`builtin ${builtin.name}`, hasRest ? names : [...names, "surplus"], code);
+  };
+  return operand(unit.once(builtin, make), FN);
+}

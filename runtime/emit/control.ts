@@ -1,0 +1,163 @@
+import { ANY, ERROR, INT, isOnly, LIST, NULL, SMALL } from "../analysis/execution/kinds.ts";
+import type { Expr, For, Logical, Match, Try, While } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { emitExpression } from "./expressions.ts";
+import { boxed, literal, NEVER, NULL_OPERAND, type Operand, operand, truthOf, valueOperand } from "./operand.ts";
+import { emitPattern, emitPatternOrFail } from "./patterns.ts";
+import { emitScope, emitStatements } from "./statements.ts";
+import { declarePatternVariables, storable, stored } from "./variables.ts";
+
+/** Is given each expression that may supply the value, where it runs; null stands for the value null. */
+export type Leaf = (expression: Expr | null) => void;
+
+export const isBranching = (node: Expr): boolean => ["block", "if", "ternary", "match"].includes(node.kind);
+
+/** Writes a choice's control flow, so that its user can return, drop or append each arm's value with no copy between. */
+export function emitBranches(body: Body, node: Expr | null, leaf: Leaf): void {
+  switch (node?.kind) {
+    case "block":
+      body.block("", () => emitScope(body, node.body, () => emitStatements(body, node.body, leaf)));
+      return;
+    case "if":
+    case "ternary":
+      body.block(`if(${emitCondition(body, node.condition)})`, () => emitBranches(body, node.whenTrue, leaf));
+      body.block("else", () => emitBranches(body, node.whenFalse, leaf));
+      return;
+    case "match":
+      emitMatch(body, node, (arm) => emitBranches(body, arm, leaf));
+      return;
+    default:
+      leaf(node);
+  }
+}
+
+export const emitLeaf = (body: Body, node: Expr | null): Operand => (node ? emitExpression(body, node) : NULL_OPERAND);
+
+export function emitChoice(body: Body, node: Expr): Operand {
+  const kinds = body.unit.execution.kindsOf(node);
+  const result = body.slot();
+  emitBranches(body, node, (leaf) => body.line(`${result}=${storable(body, emitLeaf(body, leaf), kinds)};`));
+  return stored(result, kinds);
+}
+
+export const emitCondition = (body: Body, node: Expr): string => truthOf(body, emitExpression(body, node));
+
+export function emitMatch(body: Body, node: Match, emitArm: (value: Expr) => void): void {
+  const subject = valueOperand(body, emitExpression(body, node.subject));
+  const matched = body.unit.freshName("match");
+  body.block(`${matched}:`, () => {
+    for (const { pattern, guard, body: value } of node.arms) {
+      const arm = body.unit.freshName("arm");
+      body.block(`${arm}:`, () => {
+        declarePatternVariables(body, pattern);
+        emitPattern(body, pattern, subject, { miss: () => `break ${arm}` });
+        if (guard) body.line(`if(!(${emitCondition(body, guard)}))break ${arm};`);
+        emitArm(value);
+        body.line(`break ${matched};`);
+      });
+    }
+    body.line(`${body.at(node.at, body.call("noMatch", literal("no arm of this `match` takes"), subject.js))};`);
+  });
+}
+
+export function emitWhile(body: Body, node: While, emitRound: () => void): void {
+  body.block("for(;;)", () => {
+    body.burn(node.at, 1);
+    body.line(`if(!(${emitCondition(body, node.condition)}))break;`);
+    emitRound();
+  });
+}
+
+/** Writes the loop and binds its pattern; `emitRound` writes what is done with the body. */
+export function emitRounds(body: Body, node: For, emitRound: () => void): void {
+  const round = (item: Operand) => {
+    body.burn(node.at, 1);
+    declarePatternVariables(body, node.pattern);
+    emitPatternOrFail(body, node.pattern, item, "for");
+    emitRound();
+  };
+  const { source } = node;
+  const counter = body.unit.freshName("i");
+  if (source.kind !== "binary" || source.operator !== "..") {
+    const walked = boxed(body, emitExpression(body, source));
+    const items = body.hold(body.at(source.at, body.call("roundsOf", walked))).js;
+    const head = `for(let ${counter}=0;${counter}<${items}.length;${counter}++)`;
+    body.block(head, () => round(body.hold(`${items}[${counter}]`, body.unit.execution.roundKinds(node))));
+    return;
+  }
+  const [start, end] = [source.left, source.right].map((side) => valueOperand(body, emitExpression(body, side)));
+  if (!isOnly(start.kinds | end.kinds, INT)) {
+    body.line(`${body.at(source.operatorAt, body.call("checkRangeEnds", start.js, end.js))};`);
+  }
+  const kinds = body.unit.execution.roundKinds(node);
+  const isSmall = `typeof ${counter}==="number"&&${counter}<${Number.MAX_SAFE_INTEGER}`;
+  const step =
+    kinds === SMALL ? `${counter}++` : `${counter}=${isSmall}?${counter}+1:${body.call("add", counter, "1")}`;
+  body.block(`for(let ${counter}=${start.js};${counter}<${end.js};${step})`, () => round(operand(counter, kinds)));
+}
+
+export function emitFor(body: Body, node: For): Operand {
+  const values = body.hold("[]", LIST);
+  emitRounds(body, node, () =>
+    emitBranches(body, node.body, (leaf) => body.line(`${values.js}.push(${boxed(body, emitLeaf(body, leaf))});`)),
+  );
+  return values;
+}
+
+export function emitLogical(body: Body, node: Logical): Operand {
+  if (node.operator === "??") return emitFallback(body, node);
+  const left = valueOperand(body, emitExpression(body, node.left));
+  const result = body.slot(left.js);
+  body.block(`if(${node.operator === "&&" ? "" : "!"}(${truthOf(body, left)}))`, () => {
+    body.line(`${result}=${boxed(body, emitExpression(body, node.right))};`);
+  });
+  return operand(result, body.unit.execution.kindsOf(node));
+}
+
+function emitFallback(body: Body, { left, right, operatorAt }: Logical): Operand {
+  const { unit } = body;
+  const result = body.slot("null");
+  const operator = `S[${unit.site(operatorAt)}]`;
+  const effects = unit.execution.facts.narrowsEffects ? body.hold("c.effects").js : null;
+  const { sitesUsed } = body;
+  let kinds = ANY;
+  body.around(
+    () => {
+      const value = emitExpression(body, left);
+      kinds = value.kinds;
+      body.line(`${result}=${boxed(body, value)};`);
+    },
+    () => {
+      if (body.sitesUsed === sitesUsed) return ["", ""];
+      const restore = effects ? `;c.effects=${effects}` : "";
+      return ["try", `catch(e){${body.call("recover", "c", "e", "S[L]", operator)}${restore}}`];
+    },
+  );
+  const isError = `${result} instanceof ${body.helper("ErrorValue")}&&(${body.call("replacedError", "c", result, operator)},true)`;
+  body.block(`if(${result}===null${kinds & ERROR ? `||${isError}` : ""})`, () => {
+    const fallback = emitExpression(body, right);
+    kinds = (kinds & ~(NULL | ERROR)) | fallback.kinds;
+    body.line(`${result}=${boxed(body, fallback)};`);
+  });
+  return operand(result, kinds);
+}
+
+export function emitReturn(body: Body, value: Expr | null): Operand {
+  emitBranches(body, value, (leaf) => leave(body, emitLeaf(body, leaf)));
+  return NEVER;
+}
+
+export function leave(body: Body, result: Operand): void {
+  body.returned |= result.kinds;
+  body.line(`r=${boxed(body, result)};break body;`);
+}
+
+export function emitTry(body: Body, node: Try): Operand {
+  const value = emitExpression(body, node.value);
+  if (!(value.kinds & ERROR)) return value;
+  body.block(`if(${value.js} instanceof ${body.helper("ErrorValue")})`, () => {
+    if (body.isTopLevel) body.line(`${body.at(node.value.at, body.call("errorAtTopLevel", value.js))};`);
+    else leave(body, operand(value.js, ERROR));
+  });
+  return operand(value.js, value.kinds & ~ERROR);
+}

@@ -1,0 +1,114 @@
+import { BOOL, STR } from "../analysis/execution/kinds.ts";
+import type { Expr, Template } from "../syntax/ast.ts";
+import { emitAssignment } from "./assignments.ts";
+import type { Body } from "./body.ts";
+import { emitCall } from "./calls.ts";
+import { emitField, emitIndex, emitList, emitMap } from "./collections.ts";
+import { emitChoice, emitFor, emitLogical, emitReturn, emitTry, emitWhile } from "./control.ts";
+import { emitLambda } from "./functions.ts";
+import { emitLiteral } from "./literals.ts";
+import { emitElement } from "./markup.ts";
+import { emitFieldOfName, emitName } from "./names.ts";
+import {
+  boxed,
+  literal,
+  NEVER,
+  NULL_OPERAND,
+  type Operand,
+  operand,
+  textOf,
+  truthOf,
+  valueOperand,
+} from "./operand.ts";
+import { emitBinary, emitNegation } from "./operators.ts";
+import { emitUnused } from "./statements.ts";
+import { emitBorrowed } from "./variables.ts";
+
+/** Writes the statements that evaluate `node`, and gives its value. */
+export function emitExpression(body: Body, node: Expr): Operand {
+  switch (node.kind) {
+    case "null":
+    case "bool":
+    case "int":
+    case "float":
+    case "dec":
+    case "string":
+      return emitLiteral(body.unit, node);
+    case "name":
+      return emitName(body, node);
+    case "template":
+      return node.tag ? emitCall(body, node) : emitTemplate(body, node, (hole) => textOf(body, hole));
+    case "list":
+      return emitList(body, node);
+    case "map":
+      return emitMap(body, node);
+    case "function":
+      return emitLambda(body, node);
+    case "unary": {
+      const value = emitExpression(body, node.operand);
+      return node.operator === "-" ? emitNegation(body, value, node.at) : body.hold(`!(${truthOf(body, value)})`, BOOL);
+    }
+    case "binary":
+      return emitBinary(
+        body,
+        node.operator,
+        emitExpression(body, node.left),
+        emitExpression(body, node.right),
+        node.operatorAt,
+      );
+    case "logical":
+      return emitLogical(body, node);
+    case "call":
+    case "method":
+    case "pipe":
+      return emitCall(body, node);
+    case "index":
+      return emitIndex(
+        body,
+        emitBorrowed(body, node.target, [node.index]),
+        emitExpression(body, node.index),
+        node.index.at,
+      );
+    case "field":
+      return (
+        emitFieldOfName(body, node) ?? emitField(body, emitBorrowed(body, node.target, []), node.name, node.nameAt)
+      );
+    case "try":
+      return emitTry(body, node);
+    case "assign":
+      emitAssignment(body, node);
+      return NULL_OPERAND;
+    case "block":
+    case "if":
+    case "ternary":
+    case "match":
+      return emitChoice(body, node);
+    case "while":
+      emitWhile(body, node, () => emitUnused(body, node.body));
+      return NULL_OPERAND;
+    case "for":
+      return emitFor(body, node);
+    case "return":
+      return emitReturn(body, node.value);
+    case "reply": {
+      const value = node.value ? [emitBoxed(body, node.value)] : [];
+      body.line(`${body.at(node.at, body.call("reply", "c", `${node.status}`, ...value))};`);
+      return NEVER;
+    }
+    case "element":
+      return emitElement(body, node);
+    case "invalid":
+      return body.fail(node.at, "this code has a syntax error");
+  }
+}
+
+export const emitValue = (body: Body, node: Expr): Operand => valueOperand(body, emitExpression(body, node));
+
+export const emitBoxed = (body: Body, node: Expr): string => boxed(body, emitExpression(body, node));
+
+export function emitTemplate(body: Body, { texts, holes, at }: Template, holeText: (hole: Operand) => string): Operand {
+  if (holes.length === 0) return operand(literal(texts[0]), STR);
+  const parts = holes.flatMap((hole, index) => [holeText(emitExpression(body, hole)), literal(texts[index + 1])]);
+  const joined = [literal(texts[0]), ...parts].filter((part) => part !== '""').join("+");
+  return body.hold(body.at(at, joined || '""'), STR);
+}

@@ -1,0 +1,199 @@
+import { ANY, ERROR, FLOAT, FN, type Kinds } from "../analysis/execution/kinds.ts";
+import { EFFECTS, type Effect, effectBits } from "../context/context.ts";
+import type { EffectName, Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
+import { Body } from "./body.ts";
+import { emitTypeCall } from "./calls.ts";
+import { emitReturn, leave } from "./control.ts";
+import { emitBoxed } from "./expressions.ts";
+import { literal, type Operand, operand } from "./operand.ts";
+import { checkType } from "./type-tests.ts";
+import type { Unit } from "./unit.ts";
+import { declareVariables, store, variableName } from "./variables.ts";
+import { viewParameters } from "./view-tags.ts";
+
+// A named function has a direct entry, `(c, d, ...arguments)`, for calls whose argument count the compiler has checked.
+// Only one that is used as a value also gets a function value, `(c, ...arguments, surplus)`, which counts them itself.
+
+export const directName = (unit: Unit, fn: FunctionNode): string => `${variableName(unit.names.bindingOf(fn))}$direct`;
+
+export const declaredEffects = (effects: readonly EffectName[]): number =>
+  effectBits(effects.map(({ name }) => name as Effect).filter((name) => EFFECTS.includes(name)));
+
+/**
+ * Writes `write`'s statements so that a failure learns its place and call, and returns the result that they leave.
+ * `finish` runs after the result is known, and may still fail.
+ */
+export function writeFrame(body: Body, at: Span, name: string | null, write: () => void, finish?: () => void): void {
+  body.line(`let L=${body.unit.site(at)},r=null;`);
+  body.block("try", () => {
+    body.block("body:", write);
+    finish?.();
+  });
+  body.line(`catch(e){throw ${body.call("unwind", "e", "S[L]", literal(name))}}`);
+}
+
+/** Checks and narrows the effects; gives the statement that widens them again. */
+export function narrowEffects(body: Body, effects: readonly EffectName[] | null, name: string): string {
+  if (effects === null) return "";
+  const bits = declaredEffects(effects);
+  const before = body.hold("c.effects").js;
+  body.line(`if(${bits}&~${before})${body.call("missingEffect", "c", literal(name), `${bits}`)};c.effects=${bits};`);
+  return `c.effects=${before};`;
+}
+
+const shownName = (fn: FunctionNode) => fn.name ?? "<fn>";
+
+/** A float parameter that is held bare arrives under another name. */
+function parameterNames({ names, execution }: Unit, fn: FunctionNode): string[] {
+  return fn.params.map((param, index) => {
+    const binding = names.bindingOf(param);
+    const isPlain =
+      binding.declaration === param && execution.variableKinds(binding) !== FLOAT && !execution.isEdited(binding);
+    return isPlain ? variableName(binding) : `a${index}`;
+  });
+}
+
+function functionBody(unit: Unit, fn: FunctionNode): Body {
+  const { execution, names } = unit;
+  const body = new Body(unit, execution.waits(fn));
+  const name = shownName(fn);
+  const parameters = parameterNames(unit, fn);
+  if (execution.facts.readsRequest.has(fn)) body.line("const request=c.request;");
+  const checkParameter = (index: number, kinds: Kinds, at: Span | null) => {
+    const { type, name: parameter } = fn.params[index];
+    if (type)
+      checkType(body, operand(parameters[index], kinds), type, `\`${name}\`: the parameter \`${parameter}\``, at);
+  };
+  // These come before the frame, so that a wrong argument is blamed on the call.
+  fn.params.forEach((param, index) => {
+    const check = () => checkParameter(index, execution.argumentKinds(param), null);
+    if (param.fallback && param.type) body.block(`if(${parameters[index]}!==undefined)`, check);
+    else check();
+  });
+  const widen = narrowEffects(body, fn.effects, name);
+  const writeParameters = () => {
+    const renamed = fn.params.filter((_, index) => parameters[index] === `a${index}`);
+    const bindings = renamed
+      .map((param) => names.bindingOf(param))
+      .filter((binding) => renamed.some((one) => one === binding.declaration));
+    declareVariables(body, [...new Set(bindings)]);
+    fn.params.forEach((param, index) => {
+      const { fallback } = param;
+      if (fallback) {
+        body.block(`if(${parameters[index]}===undefined)`, () => {
+          body.line(`${parameters[index]}=${emitBoxed(body, fallback)};`);
+          checkParameter(index, execution.kindsOf(fallback), fallback.at);
+        });
+      }
+      if (renamed.includes(param)) store(body, names.bindingOf(param), operand(parameters[index]));
+    });
+  };
+  const write = () => {
+    writeParameters();
+    emitReturn(body, fn.body);
+  };
+  writeFrame(body, fn.at, name, write, () => checkResult(body, fn));
+  // A builtin that calls back again expects the depth that it left in the context.
+  body.line(`${widen}${body.makesCalls && execution.isValue(fn) ? "c.depth=d-1;" : ""}return r;`);
+  return body;
+}
+
+function checkResult(body: Body, fn: FunctionNode): void {
+  const { result, error } = fn;
+  const subject = `\`${shownName(fn)}\`: the`;
+  const checkValue = () =>
+    result && checkType(body, operand("r", body.returned & ~ERROR), result, `${subject} result`, fn.nameAt);
+  if (!(body.returned & ERROR) || !(result || error)) return void checkValue();
+  body.block(`if(r instanceof ${body.helper("ErrorValue")})`, () => {
+    if (error) checkType(body, body.hold("r.payload", ANY), error, `${subject} payload of its error`, fn.nameAt);
+  });
+  body.block("else", checkValue);
+}
+
+export const missingArgument = (callee: string, parameter: string): string =>
+  `\`${callee}\` needs its parameter \`${parameter}\``;
+
+export const surplusArguments = (callee: string, most: number): string =>
+  `\`${callee}\` was given too many arguments: it takes ${most === 0 ? "none" : most}`;
+
+function countChecks(unit: Unit, fn: FunctionNode, parameters: string[]): string {
+  const failIf = (condition: string, message: string) => `if(${condition})${unit.helper("fail")}(${literal(message)});`;
+  const missing = fn.params.map(({ name, fallback }, index) =>
+    fallback ? "" : failIf(`${parameters[index]}===undefined`, missingArgument(shownName(fn), name)),
+  );
+  return missing.join("") + failIf("surplus!==undefined", surplusArguments(shownName(fn), fn.params.length));
+}
+
+/** A function expression with the name that printing shows. */
+export const namedFunction = (name: string, parameters: string[], code: string): string =>
+  `{${literal(name)}(${["c", ...parameters]}){${code}}}[${literal(name)}]`;
+
+const withParameters = (unit: Unit, fn: FunctionNode, value: string) =>
+  unit.execution.facts.hasVariableTags ? `Object.assign(${value},{parameters:${literal(viewParameters(fn))}})` : value;
+
+function directEntry(unit: Unit, fn: FunctionNode, name: string): string {
+  const body = functionBody(unit, fn);
+  return `function${body.waits ? "*" : ""} ${name}(${["c", "d", ...parameterNames(unit, fn)]}){\n${body.code}\n}`;
+}
+
+/** Counts the arguments, and runs the direct entry. */
+function forward(unit: Unit, fn: FunctionNode, direct: string): [parameters: string[], code: string] {
+  const parameters = fn.params.map((_, index) => `a${index}`);
+  const call = `${direct}(${["c", "c.depth+1", ...parameters]})`;
+  const result = unit.execution.waits(fn) ? `${unit.helper("settle")}(${call})` : call;
+  return [[...parameters, "surplus"], `${countChecks(unit, fn, parameters)}return ${result}`];
+}
+
+export function declareFunction(unit: Unit, fn: FunctionNode): string {
+  const binding = unit.names.bindingOf(fn);
+  // Of two functions with one name, which only an unchecked program has, the first stands.
+  if (binding.declaration !== fn) return "";
+  const direct = directName(unit, fn);
+  const entry = directEntry(unit, fn, direct);
+  if (!unit.execution.isValue(fn)) return entry;
+  const value = namedFunction(`fn ${fn.name}`, ...forward(unit, fn, direct));
+  return `${entry}\nlet ${variableName(binding)}=${withParameters(unit, fn, value)};`;
+}
+
+export function lambdaValue(unit: Unit, fn: FunctionNode): string {
+  if (unit.execution.waits(fn)) {
+    const [parameters, code] = forward(unit, fn, "run");
+    return `(run=>(${["c", ...parameters]})=>{${code}})(${directEntry(unit, fn, "")})`;
+  }
+  const body = functionBody(unit, fn);
+  const parameters = parameterNames(unit, fn);
+  const depth = body.makesCalls ? "const d=c.depth+1;" : "";
+  return `(${["c", ...parameters, "surplus"]})=>{${countChecks(unit, fn, parameters)}${depth}\n${body.code}\n}`;
+}
+
+export const emitLambda = (body: Body, fn: FunctionNode): Operand =>
+  body.hold(withParameters(body.unit, fn, lambdaValue(body.unit, fn)), FN);
+
+/** The parameters and code of a function value, for a body that is no function of the program's. */
+export function entryFor(body: Body, parameters: string[]): string {
+  const code = `const d=${body.isTopLevel ? "0" : "c.depth+1"};\n${body.code}\n${body.makesCalls && !body.isTopLevel ? "c.depth=d-1;" : ""}return r;`;
+  if (!body.waits) return code;
+  const run = body.unit.freshName("run");
+  const list = ["c", ...parameters];
+  body.unit.constants.push(`function* ${run}(${list}){${code}}`);
+  return `return ${body.call("settle", `${run}(${list})`)}`;
+}
+
+/** Evaluates a record field's default. */
+export function defaultFunction(unit: Unit, fallback: Expr): string {
+  const body = new Body(unit, unit.execution.defaultsWait);
+  writeFrame(body, fallback.at, null, () => emitReturn(body, fallback));
+  return `c=>{${entryFor(body, [])}}`;
+}
+
+/** `Box`, as in `map(rows, Box)`. */
+export function typeAsFunction(unit: Unit, type: Name): string {
+  return unit.once(`function ${type.name}`, () => {
+    const body = new Body(unit, unit.execution.defaultsWait);
+    body.line(
+      `if(value===undefined||surplus!==undefined)${body.call("fail", literal(`\`${type.name}\` takes one argument`))};`,
+    );
+    writeFrame(body, type.at, null, () => leave(body, emitTypeCall(body, type, [operand("value")], type.at)));
+    return namedFunction(`fn ${type.name}`, ["value", "surplus"], entryFor(body, ["value", "surplus"]));
+  });
+}

@@ -1,0 +1,115 @@
+import type { CallShape } from "../analysis/execution/calls.ts";
+import { BOOL, FLOAT, isOnly, NUM, STR } from "../analysis/execution/kinds.ts";
+import type { Span, Template } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { callBuiltin } from "./builtin-calls.ts";
+import { emitLength } from "./collections.ts";
+import { emitExpression, emitTemplate, emitValue } from "./expressions.ts";
+import { bareFloat, boxed, literal, numberOf, type Operand, operand, textOf } from "./operand.ts";
+import { allOf, emitBinary, smallIntTests } from "./operators.ts";
+import { emitBorrowed } from "./variables.ts";
+
+// The few builtins that the compiler knows: for rules that depend on how a call is written, and for speed.
+
+/** They only look inside their first argument, and keep no hold on it. */
+const READERS = new Set(["len", "get", "has", "first", "last", "contains", "index_of"]);
+
+export function emitFirstArgument(body: Body, { callee, args }: CallShape): Operand {
+  const isReader = callee.kind === "builtin" && READERS.has(callee.builtin.name);
+  return isReader ? emitBorrowed(body, args[0], args.slice(1)) : emitExpression(body, args[0]);
+}
+
+const QUOTIENT_MODES = new Map(
+  Object.entries({ floor: "floor", ceil: "ceiling", round: "half_up", "math.trunc": "down" }),
+);
+
+/** Null unless the call is one whose written form matters. */
+export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
+  const { callee, args, at, node } = call;
+  if (callee.kind !== "builtin" || args.length !== 1) return null;
+  const { builtin } = callee;
+  const [arg] = args;
+  if (builtin.name === "css" && node.kind === "template") {
+    return emitTemplate(
+      body,
+      arg as Template,
+      (hole) => body.hold(body.call("cssHole", boxed(body, hole), "c.mask")).js,
+    );
+  }
+  if (builtin.name === "raw" && (arg.kind === "call" || arg.kind === "pipe")) {
+    const inner = body.unit.execution.callOf(arg);
+    if (
+      inner.callee.kind !== "builtin" ||
+      inner.callee.builtin.name !== "t" ||
+      inner.args.length !== 2 ||
+      inner.receiver
+    )
+      return null;
+    // The entry's markup is kept, so `t` is told to escape the values.
+    const values = inner.args.map((one) => emitExpression(body, one));
+    return callBuiltin(body, builtin, [callBuiltin(body, inner.callee.builtin, values, inner, ["true"])], call);
+  }
+  const mode = QUOTIENT_MODES.get(builtin.name);
+  if (!mode || arg.kind !== "binary" || arg.operator !== "/") return null;
+
+  const [a, b] = [arg.left, arg.right].map((side) => emitValue(body, side));
+  const result = body.slot();
+  // Rounding the float quotient of two ints below 2^53 never carries it onto or over a whole number.
+  const direct = builtin.name === "round" ? "false" : `${allOf(smallIntTests(a, b))}&&${b.js}!==0`;
+  body.line(`if(${direct})${result}=Math.${builtin.name.replace("math.", "")}(${a.js}/${b.js})+0;`);
+  const exact = body.at(at, body.call("roundedQuotient", a.js, b.js, literal(mode)));
+  body.line(`else if(${body.call("isInt", a.js)}&&${body.call("isInt", b.js)})${result}=${exact};`);
+  body.block("else", () => {
+    const quotient = emitBinary(body, "/", a, b, arg.operatorAt);
+    body.line(`${result}=${boxed(body, callBuiltin(body, builtin, [quotient], call))};`);
+  });
+  return operand(result, body.unit.execution.kindsOf(node));
+}
+
+/** The call written in place, with `general` for the arguments that it does not cover; null to just call the builtin. */
+export function emitIntrinsic(
+  body: Body,
+  name: string,
+  args: readonly Operand[],
+  at: Span,
+  general: () => Operand,
+): Operand | null {
+  const [first] = args;
+  /** Uses `js` when `condition` holds. */
+  const when = (condition: string, js: string) => {
+    const result = body.slot();
+    let kinds = 0;
+    body.line(`if(${condition})${result}=${js};`);
+    body.block("else", () => {
+      const value = general();
+      kinds = value.kinds;
+      body.line(`${result}=${value.js};`);
+    });
+    return operand(result, kinds);
+  };
+  const isNumber = () => `typeof ${first.js}==="number"`;
+  switch (args.length === 1 && name) {
+    case "len":
+      return emitLength(body, first, at);
+    case "str":
+      return operand(textOf(body, first), STR);
+    case "is_err":
+      return body.hold(`${first.js} instanceof ${body.helper("ErrorValue")}`, BOOL);
+    case "float":
+      return isOnly(first.kinds, NUM) ? bareFloat(body.hold(numberOf(body, first)).js) : null;
+    case "sqrt": {
+      const root = body.slot();
+      body.line(`if(${isNumber()})${root}=Math.sqrt(${first.js});`);
+      body.block("else", () => body.line(`${root}=${numberOf(body, general())};`));
+      return bareFloat(root);
+    }
+    case "abs":
+      if (first.kinds === FLOAT) return bareFloat(body.hold(`Math.abs(${numberOf(body, first)})`).js);
+      return when(isNumber(), `Math.abs(${first.js})`);
+    case "floor":
+    case "ceil":
+      return when(`${isNumber()}&&Math.abs(${first.js})<${Number.MAX_SAFE_INTEGER}`, `Math.${name}(${first.js})+0`);
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,91 @@
+import { BOOL, FN, HTML, INT, isOnly, NULL, STR } from "../analysis/execution/kinds.ts";
+import type { Element, Expr, Text } from "../syntax/ast.ts";
+import { VOID_TAGS } from "../syntax/words.ts";
+import { escapeHtml } from "../values/escape.ts";
+import { emitAttributes } from "./attributes.ts";
+import type { Body } from "./body.ts";
+import { emitBranches, emitCondition, emitRounds, isBranching } from "./control.ts";
+import { emitBoxed, emitExpression, emitValue } from "./expressions.ts";
+import { bareHtml, boxed, type Operand } from "./operand.ts";
+import { Pieces } from "./pieces.ts";
+import { emitViewTag } from "./view-tags.ts";
+
+export function emitElement(body: Body, node: Element): Operand {
+  return node.view ? emitViewTag(body, node, node.view) : emitFragment(body, [node]);
+}
+
+/** Children as one piece of html. */
+export function emitFragment(body: Body, children: readonly (Text | Expr)[]): Operand {
+  const pieces = new Pieces();
+  for (const child of children) writeChild(body, child, pieces, false);
+  return bareHtml(body.hold(pieces.js).js);
+}
+
+/** `foreign`: inside `svg` or `math`. */
+function writeElement(body: Body, node: Element, pieces: Pieces, foreign: boolean): void {
+  const tag = node.tag.toLowerCase();
+  pieces.text(`${tag === "html" ? "<!doctype html>" : ""}<${node.tag}`);
+  emitAttributes(body, node, pieces);
+  pieces.text(">");
+  if (VOID_TAGS.has(tag)) return;
+  if (tag === "script" || tag === "style") {
+    writeRawText(body, node, tag, pieces, foreign);
+  } else {
+    const inner = tag === "svg" || tag === "math" || (foreign && tag !== "foreignobject");
+    for (const child of node.children) writeChild(body, child, pieces, inner);
+  }
+  pieces.text(`</${node.tag}>`);
+}
+
+/** Loops and choices among the children append to one string, and make no list or html value on the way. */
+function writeChild(body: Body, node: Text | Expr | null, pieces: Pieces, foreign: boolean): void {
+  if (node === null) return;
+  if (node.kind === "text" || node.kind === "string") return pieces.text(escapeHtml(node.value));
+  if (node.kind === "element" && !node.view) return writeElement(body, node, pieces, foreign);
+  const isGuarded =
+    node.kind === "logical" && node.operator === "&&" && isOnly(body.unit.execution.kindsOf(node.left), BOOL | NULL);
+  if (node.kind !== "for" && !isBranching(node) && !isGuarded)
+    return pieces.hole(holeMarkup(body, emitExpression(body, node)));
+
+  const markup = body.slot('""');
+  const append = (value: Expr) =>
+    emitBranches(body, value, (leaf) => {
+      const inner = new Pieces();
+      writeChild(body, leaf, inner, foreign);
+      body.line(`${markup}+=${inner.js};`);
+    });
+  if (node.kind === "for") emitRounds(body, node, () => append(node.body));
+  else if (node.kind === "logical") body.block(`if(${emitCondition(body, node.left)})`, () => append(node.right));
+  else append(node);
+  pieces.hole(markup);
+}
+
+function holeMarkup(body: Body, one: Operand): string {
+  if (one.kinds === HTML) return one.bare ? one.js : `${one.js}.markup`;
+  if (isOnly(one.kinds, NULL | BOOL | FN)) return '""';
+  if (isOnly(one.kinds, INT)) return one.js;
+  if (one.kinds === STR) return body.hold(body.call("escapeHtml", one.js)).js;
+  const general = body.call("childMarkup", boxed(body, one), "c.mask");
+  return body.hold(one.kinds & INT ? `Number.isSafeInteger(${one.js})?${one.js}:${general}` : general).js;
+}
+
+/** The content is joined before it is made safe, since `</` could be split over two parts. */
+function writeRawText(body: Body, node: Element, tag: "script" | "style", pieces: Pieces, foreign: boolean): void {
+  if (node.children.length === 0) return;
+  const content = new Pieces();
+  for (const child of node.children) {
+    if (child.kind === "text") content.text(child.value);
+    else if (tag === "style") content.hole(body.hold(body.call("styleHole", emitBoxed(body, child), "c.mask")).js);
+    else content.hole(scriptHole(body, child));
+  }
+  const safe =
+    tag === "style" ? body.call("styleContent", content.js) : body.call("scriptContent", content.js, `${foreign}`);
+  pieces.hole(body.hold(safe).js);
+}
+
+function scriptHole(body: Body, node: Expr): string {
+  const { js } = emitValue(body, node);
+  const json = body.at(node.at, body.call("scriptHole", js, "c.mask"));
+  const isOptional = (node.kind === "logical" && node.operator === "&&") || (node.kind === "if" && !node.whenFalse);
+  return body.hold(isOptional ? `${js}===null||${js}===false?"":${json}` : json).js;
+}

@@ -1,0 +1,50 @@
+import { FN, MAP, NULL } from "../analysis/execution/kinds.ts";
+import type { Field, Name } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { builtinValue } from "./builtin-calls.ts";
+import { emitField } from "./collections.ts";
+import { typeAsFunction } from "./functions.ts";
+import { mapLiteral } from "./literals.ts";
+import { literal, type Operand, operand } from "./operand.ts";
+import { readVariable } from "./variables.ts";
+
+export const unknownName = (body: Body, { name, at }: Name): Operand => body.fail(at, `unknown name \`${name}\``);
+
+export function emitName(body: Body, node: Name): Operand {
+  const { unit } = body;
+  const meaning = unit.execution.meaningOf(node);
+  switch (meaning.kind) {
+    case "binding":
+      return readVariable(body, node, meaning.binding);
+    case "builtin":
+      return builtinValue(unit, meaning.builtin);
+    case "module": {
+      const members = unit.execution.membersOf(node.name);
+      const entries = members.map(
+        (member) => [member.name.slice(node.name.length + 1), builtinValue(unit, member).js] as const,
+      );
+      return operand(unit.constant(mapLiteral(unit, entries)), MAP);
+    }
+    case "type":
+      return operand(typeAsFunction(unit, node), FN);
+    case "request":
+      return body.hold("request?.whole()??null", MAP | NULL);
+    case "unknown":
+      return unknownName(body, node);
+  }
+}
+
+/** `math.pi`, `request.query` and a live variable's field are read without the whole. Null for any other field. */
+export function emitFieldOfName(body: Body, { target, name, nameAt }: Field): Operand | null {
+  if (target.kind !== "name") return null;
+  const { unit } = body;
+  const meaning = unit.execution.meaningOf(target);
+  if (meaning.kind === "request" && name !== "len")
+    return body.hold(body.at(nameAt, `request?.field(${literal(name)})??null`));
+  if (meaning.kind === "binding" && unit.execution.isLive(meaning.binding) && name !== "len") {
+    return emitField(body, readVariable(body, target, meaning.binding, name), name, nameAt);
+  }
+  if (meaning.kind !== "module") return null;
+  const member = unit.execution.memberOf(target.name, name);
+  return member ? builtinValue(unit, member) : body.fail(nameAt, `\`${target.name}\` has no \`${name}\``);
+}

@@ -1,0 +1,51 @@
+import { ANY, BOOL, ERROR, FLOAT, HTML, INT, isOnly, type Kinds, NULL, STR } from "../analysis/execution/kinds.ts";
+import type { Body } from "./body.ts";
+
+/** An evaluated expression: JavaScript that has no effect, cannot fail, and may be written more than once. */
+export interface Operand {
+  readonly js: string;
+  readonly kinds: Kinds;
+  /** `js` is a float's bare number or html's bare markup, which `boxed` turns into the value. */
+  readonly bare?: boolean;
+}
+
+export const operand = (js: string, kinds: Kinds = ANY): Operand => ({ js, kinds });
+export const bareFloat = (js: string): Operand => ({ js, kinds: FLOAT, bare: true });
+export const bareHtml = (js: string): Operand => ({ js, kinds: HTML, bare: true });
+
+export const NULL_OPERAND = operand("null", NULL);
+
+/** What stands after an expression that never gives a value, such as `return`. */
+export const NEVER = operand("null", 0);
+
+/** Program text reaches emitted code only through this. */
+export const literal = (data: string | number | boolean | null | object): string => JSON.stringify(data);
+
+export const text = (value: string): Operand => operand(literal(value), STR);
+
+export function boxed(body: Body, { js, kinds, bare }: Operand): string {
+  if (!bare) return js;
+  return kinds === HTML ? `new ${body.helper("Html")}(${js})` : body.call("float", js);
+}
+
+/** The same value, with `js` a real Quillo value. */
+export const valueOperand = (body: Body, one: Operand): Operand =>
+  one.bare ? body.hold(boxed(body, one), one.kinds) : one;
+
+/** The JavaScript number of an operand that is an int or a float. */
+export const numberOf = (body: Body, { js, bare }: Operand): string =>
+  bare ? js : `(typeof ${js}==="number"?${js}:${body.call("toNumber", js)})`;
+
+export function truthOf(body: Body, { js, kinds }: Operand): string {
+  if (isOnly(kinds, BOOL)) return js;
+  if (kinds & (BOOL | ERROR)) return body.call("isTruthy", js);
+  return kinds & NULL ? `(${js}!==null)` : "true";
+}
+
+/** A value's text, as templates and `+` write it. */
+export function textOf(body: Body, one: Operand): string {
+  if (isOnly(one.kinds, STR) || (one.bare && one.kinds === HTML)) return one.js;
+  if (isOnly(one.kinds, INT | BOOL | NULL)) return `(""+${one.js})`;
+  const general = body.call("textOf", boxed(body, one), "c.mask");
+  return body.hold(one.kinds & STR ? `typeof ${one.js}==="string"?${one.js}:${general}` : general).js;
+}

@@ -1,0 +1,117 @@
+import {
+  BOOL,
+  binaryKinds,
+  FLOAT,
+  FN,
+  INT,
+  isOnly,
+  type Kinds,
+  LIST,
+  NULL,
+  NUM,
+  negatedKinds,
+  SMALL,
+  STR,
+} from "../analysis/execution/kinds.ts";
+import type { BinaryOperator, Span } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { bareFloat, boxed, literal, numberOf, type Operand, operand, textOf, valueOperand } from "./operand.ts";
+
+// The case of two JavaScript numbers is written in place, where V8 can learn each site's own types. A shared helper
+// would mix the feedback of the whole program, and box every float.
+
+const ARITHMETIC = { "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "remainder" } as const;
+type Arithmetic = keyof typeof ARITHMETIC;
+
+const isBareNumber = (one: Operand) => one.kinds === SMALL || (one.kinds === FLOAT && one.bare === true);
+
+/** Conditions, joined by `&&`, under which each operand is a JavaScript number. */
+const numberTests = (...operands: Operand[]) =>
+  operands.filter((one) => !isBareNumber(one)).map((one) => `typeof ${one.js}==="number"`);
+
+/** The same for each being an int that is held as one. */
+export const smallIntTests = (...operands: Operand[]): string[] =>
+  operands.flatMap((one) => (isOnly(one.kinds, INT) ? numberTests(one) : [`Number.isSafeInteger(${boxedOrNaN(one)})`]));
+
+const boxedOrNaN = (one: Operand) => (one.bare ? "NaN" : one.js);
+
+export const allOf = (conditions: string[]): string => conditions.join("&&") || "true";
+
+export function emitBinary(body: Body, operator: BinaryOperator, left: Operand, right: Operand, at: Span): Operand {
+  if (operator === "==" || operator === "!=") {
+    const same = equality(body, left, right);
+    return body.hold(operator === "==" ? same : `!(${same})`, BOOL);
+  }
+  if (operator === "..") return body.hold(body.at(at, body.call("range", boxed(body, left), boxed(body, right))), LIST);
+  if (operator in ARITHMETIC) return arithmetic(body, operator as Arithmetic, left, right, at);
+  return body.hold(order(body, operator, left, right, at), BOOL);
+}
+
+export function equality(body: Body, left: Operand, right: Operand): string {
+  const both = left.kinds | right.kinds;
+  if (isBareNumber(left) && isBareNumber(right)) return `${left.js}===${right.js}`;
+  const [a, b] = [boxed(body, left), boxed(body, right)];
+  const byIdentity = STR | NULL | BOOL | FN;
+  if (isOnly(left.kinds, byIdentity) || isOnly(right.kinds, byIdentity) || isOnly(both, byIdentity | INT)) {
+    return `${a}===${b}`;
+  }
+  const general = body.call("equals", a, b);
+  if (!(left.kinds & NUM && right.kinds & NUM)) return general;
+  return `${allOf(numberTests(left, right))}?${left.js}===${right.js}:${general}`;
+}
+
+const OPPOSITE: Record<string, string> = { "<": ">=", "<=": ">", ">": "<=", ">=": "<" };
+
+function order(body: Body, operator: string, left: Operand, right: Operand, at: Span): string {
+  const native = `${left.js}${operator}${right.js}`;
+  if (isOnly(left.kinds | right.kinds, INT)) return native;
+  const general = body.at(at, `${body.call("compare", boxed(body, left), boxed(body, right))}${operator}0`);
+  if (!(left.kinds & NUM && right.kinds & NUM)) return general;
+  // Neither a comparison nor its opposite holds for NaN, which must fail.
+  const unlessNaN = `${native}||!(${left.js}${OPPOSITE[operator]}${right.js})&&${general}`;
+  return `${allOf(numberTests(left, right))}?${unlessNaN}:${general}`;
+}
+
+function arithmetic(body: Body, operator: Arithmetic, left: Operand, right: Operand, at: Span): Operand {
+  const kinds = binaryKinds(operator, left.kinds, right.kinds);
+  if (operator === "+" && (left.kinds === STR || right.kinds === STR)) {
+    return body.hold(body.at(at, `${textOf(body, left)}+${textOf(body, right)}`), STR);
+  }
+  if (kinds === FLOAT && (left.kinds === FLOAT || right.kinds === FLOAT)) {
+    const [a, b] = [left, right].map((one) => floatSide(body, one, operator, at));
+    return bareFloat(body.hold(`${a}${operator}${b}`).js);
+  }
+  const [a, b] = [valueOperand(body, left), valueOperand(body, right)];
+  const mask = operator === "+" ? ["c.mask"] : [];
+  const general = body.at(at, body.call(ARITHMETIC[operator], a.js, b.js, ...mask));
+  if (!(a.kinds & NUM && b.kinds & NUM)) return body.hold(general, kinds);
+  const result = body.slot();
+  body.line(`if(!(${allOf([...numberTests(a, b), isRight(operator, a, b, result)])}))${result}=${general};`);
+  return operand(result, kinds);
+}
+
+function floatSide(body: Body, one: Operand, operator: string, at: Span): string {
+  if (isBareNumber(one)) return one.js;
+  if (isOnly(one.kinds, NUM)) return numberOf(body, one);
+  const general = body.at(at, body.call("besideFloat", boxed(body, one), literal(operator)));
+  return `(typeof ${one.js}==="number"?${one.js}:${general})`;
+}
+
+/** Assigns JavaScript's result for two numbers, and tells whether it is Quillo's too. */
+function isRight(operator: Arithmetic, a: Operand, b: Operand, result: string): string {
+  // Adding 0 turns -0, which is no int, into 0.
+  const assign = `${result}=${a.js}${operator}${b.js}${"+-".includes(operator) ? "" : "+0"}`;
+  const bothInts = isOnly(a.kinds | b.kinds, INT);
+  if (bothInts) return operator === "/" ? `(${assign},${b.js}!==0)` : `Number.isSafeInteger(${assign})`;
+  const unsure = [a, b].filter((one) => !isOnly(one.kinds, INT)).map((one) => one.js);
+  const allInts = [result, ...unsure].map((js) => `Number.isSafeInteger(${js})`).join("&&");
+  const isFraction = `Math.trunc(${assign})!==${result}${"/%".includes(operator) ? `&&${b.js}!==0` : ""}`;
+  return `(${isFraction}||${allInts})`;
+}
+
+export function emitNegation(body: Body, one: Operand, at: Span): Operand {
+  if (one.kinds === FLOAT) return bareFloat(body.hold(`-${numberOf(body, one)}`).js);
+  const kinds: Kinds = negatedKinds(one.kinds);
+  const general = body.at(at, body.call("negate", boxed(body, one)));
+  return body.hold(`typeof ${one.js}==="number"?0-${one.js}:${general}`, kinds);
+}

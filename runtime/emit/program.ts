@@ -1,0 +1,104 @@
+import type { Execution } from "../analysis/execution/execution.ts";
+import type { Builtin } from "../builtins/declare.ts";
+import type { Site } from "../context/running.ts";
+import type { FunctionNode, SourceFile, Span, Stmt } from "../syntax/ast.ts";
+import { Body } from "./body.ts";
+import { classNames } from "./class-names.ts";
+import { declareFunction, entryFor, lambdaValue, writeFrame } from "./functions.ts";
+import { literal } from "./operand.ts";
+import { emitRoutes } from "./routes.ts";
+import { emitStatements, emitUnused, isNamedFunction } from "./statements.ts";
+import { fieldData, typeData } from "./type-data.ts";
+import { type EmitOptions, Unit } from "./unit.ts";
+import { declarationOf, declareVariables, variableName, variablesOf } from "./variables.ts";
+
+/** A program as JavaScript: the body of a function that takes `EMITTED_PARAMETERS`. */
+export interface Emitted {
+  readonly script: string;
+  readonly sites: readonly Site[];
+  /** The script takes their code in this order. */
+  readonly builtins: readonly Builtin[];
+}
+
+export const EMITTED_PARAMETERS = ["helpers", "builtins", "S"];
+
+const placeData = ({ file, line }: Span) => literal({ file, line });
+
+/** A variable that only its file's top level uses is a local of that code, where V8 can keep it in a register. */
+function emitFile(unit: Unit, file: SourceFile): string {
+  const { execution } = unit;
+  const variables = variablesOf(unit, file.body);
+  const isShared = (binding: (typeof variables)[number]) => execution.facts.shared.has(binding);
+  const body = new Body(unit, execution.waits(file), true);
+  const started = `${unit.fileFunction(file)}$started`;
+  body.line(`if(${started})return null;${started}=true;`);
+  writeFrame(body, file.at, null, () => {
+    declareVariables(
+      body,
+      variables.filter((binding) => !isShared(binding)),
+    );
+    emitStatements(body, file.body, (last) => emitUnused(body, last));
+  });
+  return [
+    declarationOf(unit, variables.filter(isShared)),
+    ...file.body.filter(isNamedFunction).map((fn) => declareFunction(unit, fn)),
+    `let ${started}=false;`,
+    `function ${unit.fileFunction(file)}(c){${entryFor(body, [])}}`,
+  ].join("\n");
+}
+
+function endpointData(unit: Unit, fn: FunctionNode): string {
+  const parts = {
+    name: literal(fn.name),
+    description: literal(fn.doc),
+    place: placeData(fn.nameAt),
+    isServerFn: fn.server,
+    tool: literal(fn.tool ? { readOnly: false, openWorld: true, questions: [] } : null),
+    parameters: `[${fn.params.map((param) => fieldData(unit, param))}]`,
+    result: fn.result ? typeData(unit, fn.result) : "null",
+    call: variableName(unit.names.bindingOf(fn)),
+  };
+  return `{${Object.entries(parts).map(([key, js]) => `${key}:${js}`)}}`;
+}
+
+export function emitProgram(execution: Execution, options: EmitOptions): Emitted {
+  const unit = new Unit(execution, options);
+  const { files, prelude, main, extra } = unit.names.loaded;
+  const entries = [prelude, main, extra].filter((file) => file !== null);
+  const topLevels = Object.entries({ prelude, main, extra }).map(
+    ([role, file]) => `${role}:${file && unit.fileFunction(file)}`,
+  );
+  const code = files.map((file) => emitFile(unit, file));
+  const statements = files.flatMap((file) => file.body);
+  const endpoints = statements.filter(isNamedFunction).filter((fn) => fn.tool || fn.server);
+  const tests = statements.filter((statement) => statement.kind === "test");
+  const definitions = [
+    `files:${literal([...new Set([main, ...files])].map(({ path }) => path))}`,
+    `description:${literal(main.doc)}`,
+    `routes:[${emitRoutes(unit, statementsInRunOrder(unit, entries))}]`,
+    `endpoints:[${endpoints.map((fn) => endpointData(unit, fn))}]`,
+    `tests:[${tests.map(({ name, at, handler }) => `{name:${literal(name)},place:${placeData(at)},run:${lambdaValue(unit, handler)}}`)}]`,
+    `classes:${literal(execution.facts.builtins.has("classes") ? classNames(files) : [])}`,
+  ];
+  const script = [
+    '"use strict";',
+    `const {${[...unit.helpers]}}=helpers,[${[...unit.builtins.values()]}]=builtins;`,
+    ...unit.constants,
+    ...unit.completions,
+    ...code,
+    `return {definitions:{${definitions.join(",\n")}},${topLevels}};`,
+  ].join("\n");
+  return { script, sites: unit.sites, builtins: [...unit.builtins.keys()] };
+}
+
+/** A file's routes stand where it is first used. */
+function statementsInRunOrder(unit: Unit, entries: readonly SourceFile[], seen = new Set<SourceFile>()): Stmt[] {
+  return entries.flatMap((file) => {
+    if (seen.has(file)) return [];
+    seen.add(file);
+    return file.body.flatMap((statement) => {
+      const used = statement.kind === "use" ? unit.names.fileOf(statement) : null;
+      return used ? statementsInRunOrder(unit, [used], seen) : [statement];
+    });
+  });
+}

@@ -1,0 +1,57 @@
+import type { Group, PathPiece, Route, Stmt } from "../syntax/ast.ts";
+import { Body } from "./body.ts";
+import { emitReturn } from "./control.ts";
+import { emitBoxed } from "./expressions.ts";
+import { declaredEffects, entryFor, writeFrame } from "./functions.ts";
+import { literal } from "./operand.ts";
+import { emitQueryPattern, emitRequestPattern } from "./route-patterns.ts";
+import type { Unit } from "./unit.ts";
+import { bindVariable, declareVariables, patternVariables } from "./variables.ts";
+
+/** The data of each route among these statements (context/definitions.ts), in source order. */
+export function emitRoutes(unit: Unit, statements: readonly Stmt[], groups: readonly Group[] = []): string[] {
+  return statements.flatMap((statement) => {
+    if (statement.kind === "group") return emitRoutes(unit, statement.members, [...groups, statement]);
+    return statement.kind === "route" ? [routeData(unit, statement, groups)] : [];
+  });
+}
+
+function pieceData(piece: PathPiece) {
+  if (piece.kind === "pathText") return { kind: "text", text: piece.text };
+  return piece.kind === "pathRest"
+    ? { kind: "rest", name: piece.name }
+    : { kind: "parameter", name: piece.name, type: piece.type };
+}
+
+/** Patterns, middleware and body become one function, so a request pays for no more than its route uses. */
+function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
+  const levels = [...groups, route];
+  const pieces = levels.flatMap(({ path }) => path.pieces);
+  const body = new Body(unit, unit.execution.waits(route.handler));
+  body.line("const request=c.request,allowed=c.effects;let problems=null;");
+  writeFrame(body, route.at, null, () => {
+    const parameters = pieces.filter((piece) => piece.kind !== "pathText");
+    const patterns = [...levels.map(({ request }) => request), route.query].filter((pattern) => pattern !== null);
+    const bindings = [...parameters.map((piece) => unit.names.bindingOf(piece)), ...patternVariables(unit, patterns)];
+    declareVariables(body, [...new Set(bindings)]);
+    for (const [index, piece] of parameters.entries()) bindVariable(body, piece, body.hold(`parameters[${index}]`));
+    for (const level of levels) {
+      if (level === route && route.query) emitQueryPattern(body, route.query);
+      if (level.request) emitRequestPattern(body, level.request);
+      if (patterns.length > 0) body.line(`if(problems!==null){r=${body.call("misfit", "problems")};break body}`);
+    }
+    for (const group of groups) {
+      if (group.effects) body.line(`c.effects&=${declaredEffects(group.effects)};`);
+      for (const step of unit.execution.middlewareOf(group)) {
+        const answer = body.hold(body.call("middlewareAnswer", emitBoxed(body, step))).js;
+        body.line(`if(${answer}!==undefined){r=${answer};break body}`);
+      }
+    }
+    if (route.handler.effects) body.line(`c.effects&=${declaredEffects(route.handler.effects)};`);
+    emitReturn(body, route.handler.body);
+  });
+  body.line("c.effects=allowed;");
+  const place = literal({ file: route.at.file, line: route.at.line });
+  const handle = `(c,parameters)=>{${entryFor(body, ["parameters"])}}`;
+  return `{method:${literal(route.method)},path:${literal(pieces.map(pieceData))},place:${place},handle:${handle}}`;
+}

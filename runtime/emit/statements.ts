@@ -1,0 +1,69 @@
+import { ERROR, LIST } from "../analysis/execution/kinds.ts";
+import type { Expr, FunctionNode, Stmt } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { emitBranches, emitRounds, type Leaf } from "./control.ts";
+import { emitExpression } from "./expressions.ts";
+import { declareFunction } from "./functions.ts";
+import { emitPatternOrFail } from "./patterns.ts";
+import { bindVariable, declareVariables, variablesOf } from "./variables.ts";
+
+export const isNamedFunction = (node: Stmt): node is FunctionNode => node.kind === "function" && node.name !== null;
+
+/** A scope's variables and functions exist from its start. */
+export function emitScope(body: Body, statements: readonly Stmt[], write: () => void): void {
+  declareVariables(body, variablesOf(body.unit, statements));
+  for (const fn of statements.filter(isNamedFunction)) body.line(declareFunction(body.unit, fn));
+  write();
+}
+
+/** The last statement's value goes to `leaf`. */
+export function emitStatements(body: Body, statements: readonly Stmt[], leaf: Leaf): void {
+  statements.forEach((statement, index) => {
+    const isLast = index === statements.length - 1;
+    // A block of its own lets V8 use the statement's registers again.
+    body.block("", () => {
+      const value = emitDeclaration(body, statement);
+      if (isLast) emitBranches(body, value, leaf);
+      else if (value) emitUnused(body, value);
+    });
+  });
+  if (statements.length === 0) leaf(null);
+}
+
+/** Gives the statement back if it is an expression. */
+function emitDeclaration(body: Body, node: Stmt): Expr | null {
+  switch (node.kind) {
+    case "let":
+      emitPatternOrFail(body, node.pattern, emitExpression(body, node.value), "let");
+      return null;
+    case "state":
+      bindVariable(body, node, emitExpression(body, node.value));
+      return null;
+    case "use": {
+      const file = body.unit.names.fileOf(node);
+      if (file) body.await(body.at(node.at, `${body.unit.fileFunction(file)}(c)`));
+      else body.fail(node.at, `there is no file \`${node.path}\``);
+      return null;
+    }
+    case "style":
+    case "typedef":
+    case "route":
+    case "group":
+    case "test":
+      return null;
+    default:
+      return isNamedFunction(node) ? null : node;
+  }
+}
+
+/** An error that nothing uses is logged, and counts against an open transaction. */
+export function emitUnused(body: Body, node: Expr | null): void {
+  emitBranches(body, node, (leaf) => {
+    if (leaf === null) return;
+    if (leaf.kind === "for") return emitRounds(body, leaf, () => emitUnused(body, leaf.body));
+    const { js, kinds } = emitExpression(body, leaf);
+    if (!(kinds & (ERROR | LIST))) return;
+    const site = body.unit.site(leaf.at);
+    body.line(`if(typeof ${js}==="object"&&${js}!==null){L=${site};${body.call("dropped", "c", js, "S[L]")}}`);
+  });
+}

@@ -1,0 +1,81 @@
+import type { Expr, Param, RecordField, RecordType, Span, Type } from "../syntax/ast.ts";
+import { isFieldKey } from "../values/map.ts";
+import type { Body } from "./body.ts";
+import { defaultFunction } from "./functions.ts";
+import { constantOf } from "./literals.ts";
+import { literal, type Operand } from "./operand.ts";
+import { isFieldsTest, typeTest } from "./type-tests.ts";
+import type { Unit } from "./unit.ts";
+
+/** A type as the data of values/types.ts. */
+export function typeData(unit: Unit, type: Type | null): string {
+  switch (type?.kind) {
+    case undefined:
+      return `{kind:"any"}`;
+    case "kindType":
+      return type.name === "list" ? `{kind:"list",item:null}` : `{kind:${literal(type.name)}}`;
+    case "stringType":
+      return `{kind:"literal",text:${literal(type.value)}}`;
+    case "listType":
+      return `{kind:"list",item:${typeData(unit, type.item)}}`;
+    case "unionType":
+      return `{kind:"union",options:[${type.options.map((option) => typeData(unit, option))}]}`;
+    case "recordType":
+      return `{kind:"shape",fields:[${type.fields.map((field) => fieldData(unit, field))}]}`;
+    case "namedType":
+      return namedData(unit, type.name);
+  }
+}
+
+function namedData(unit: Unit, name: string): string {
+  const declared = unit.names.types.get(name);
+  return unit.once(
+    `type ${name}`,
+    () => literal({ kind: "named", name, description: declared?.doc ?? null, definition: null }),
+    // Filled in afterwards, since a record may mention itself.
+    (data) => (declared ? `${data}.definition=${typeData(unit, declared.type)};` : ""),
+  );
+}
+
+export function fieldData(unit: Unit, field: RecordField | Param): string {
+  const { name, doc, type, fallback } = field;
+  const parts = [`name:${literal(name)}`, `type:${typeData(unit, type)}`, `description:${literal(doc)}`];
+  parts.push(`hasDefault:${fallback !== null}`);
+  const constant = fallback && constantOf(unit, fallback);
+  if (constant) parts.push(`literalDefault:${constant}`);
+  if (fallback && field.kind === "recordField") parts.push(`makeDefault:${defaultMaker(unit, fallback, constant)}`);
+  return `{${parts}}`;
+}
+
+const defaultMaker = (unit: Unit, fallback: Expr, constant: string | null) =>
+  constant ? `()=>${constant}` : unit.once(fallback, () => defaultFunction(unit, fallback));
+
+/** Whether building a value of this type can give anything but the value itself. */
+export function converts(type: Type): boolean {
+  if (type.kind === "unionType") return type.options.some(converts);
+  if (type.kind === "listType") return converts(type.item);
+  return type.kind === "kindType" ? type.name === "dec" : type.kind !== "stringType";
+}
+
+/** Gives the record when every field is there and needs no work, and otherwise undefined. */
+function quickBuilder(unit: Unit, { fields }: RecordType): string {
+  const reads = fields.map(({ name }, index) => `const f${index}=v[${literal(name)}];`);
+  const tests = fields.map(({ type }, index) => `f${index}!=null&&${typeTest(unit, type, `f${index}`, true)}`);
+  const entries = fields.map(({ name }, index) => `${literal(name)}:f${index}`);
+  return `v=>{if(${isFieldsTest("v")}){${reads.join("")}if(${tests.join("&&") || "true"})return{${entries}}}}`;
+}
+
+/** Builds a value as `Box(v)` does; the result may be a Mismatch. */
+export function emitBuild(body: Body, type: Type, value: string, at: Span): Operand {
+  const { unit } = body;
+  const record = type.kind === "namedType" ? unit.names.types.get(type.name)?.type : type;
+  const isQuick =
+    record?.kind === "recordType" && record.fields.every((field) => isFieldKey(field.name) && !converts(field.type));
+  const quick = isQuick ? `${unit.once(record, () => quickBuilder(unit, record))}(${value})??` : "";
+  if (unit.execution.facts.hasComputedDefaults) body.beforeIndirectCall(at);
+  const data =
+    type.kind === "namedType"
+      ? typeData(unit, type)
+      : unit.once(`data ${type.at.file}:${type.at.start}`, () => typeData(unit, type));
+  return body.await(quick + body.at(at, body.call("build", "c", data, value)));
+}

@@ -1,0 +1,88 @@
+import type { Execution } from "../analysis/execution/execution.ts";
+import type { Names } from "../analysis/resolve/names.ts";
+import type { Builtin } from "../builtins/declare.ts";
+import type { Site } from "../context/running.ts";
+import type { SourceFile, Span } from "../syntax/ast.ts";
+import type { HelperName } from "./helpers.ts";
+
+export interface EmitOptions {
+  readonly maxCallDepth: number;
+  /** What root-relative addresses in markup gain: "" or "/p". */
+  readonly base: string;
+}
+
+/** The script being written: what its functions share, and a record of what they use. */
+export class Unit {
+  readonly helpers = new Set<HelperName>();
+  readonly builtins = new Map<Builtin, string>();
+  readonly sites: Site[] = [];
+  /** Declarations at the top of the script, each after those that it needs at once. */
+  readonly constants: string[] = [];
+  /** Statements that run when all constants exist. */
+  readonly completions: string[] = [];
+  readonly names: Names;
+  readonly maxCallDepth: number;
+  readonly base: string;
+  private readonly siteIndexes = new Map<string, number>();
+  private readonly made = new Map<unknown, string>();
+  private count = 0;
+
+  constructor(
+    readonly execution: Execution,
+    options: EmitOptions,
+  ) {
+    this.names = execution.names;
+    this.maxCallDepth = options.maxCallDepth;
+    this.base = options.base;
+  }
+
+  /** Only a request has a compute limit, so a script does not count its work. */
+  get isMetered(): boolean {
+    return this.execution.facts.answersRequests;
+  }
+
+  freshName(prefix: string): string {
+    return `${prefix}${++this.count}`;
+  }
+
+  helper(name: HelperName): string {
+    this.helpers.add(name);
+    return name;
+  }
+
+  /** The variable that holds a builtin's code, or a constant's value. */
+  builtin(builtin: Builtin): string {
+    const name = this.builtins.get(builtin) ?? `$${builtin.name.replace(".", "$")}`;
+    this.builtins.set(builtin, name);
+    return name;
+  }
+
+  site({ file, line }: Span, builtin?: string): number {
+    const key = `${line} ${builtin} ${file}`;
+    const index = this.siteIndexes.get(key) ?? this.sites.push({ file, line, builtin }) - 1;
+    this.siteIndexes.set(key, index);
+    return index;
+  }
+
+  /** A name for `js`, which is evaluated once, at load. */
+  constant(js: string): string {
+    return this.once(js, () => js);
+  }
+
+  /** Likewise, for what is written only on first need. `make` and `complete` may ask for the same key again. */
+  once(key: unknown, make: () => string, complete?: (name: string) => string): string {
+    let name = this.made.get(key);
+    if (name === undefined) {
+      name = this.freshName("k");
+      this.made.set(key, name);
+      this.constants.push(`const ${name}=${make()};`);
+      if (complete) this.completions.push(complete(name));
+    }
+    return name;
+  }
+
+  /** The function that runs a file's top level, the first time it is called. */
+  fileFunction(file: SourceFile): string {
+    return `file${this.names.files.indexOf(file)}`;
+  }
+}

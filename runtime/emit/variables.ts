@@ -1,0 +1,93 @@
+import { FLOAT, type Kinds } from "../analysis/execution/kinds.ts";
+import { eachBoundName } from "../analysis/execution/patterns.ts";
+import type { Binding, Declaration } from "../analysis/resolve/names.ts";
+import type { Expr, Name, Pattern, Stmt } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { emitExpression } from "./expressions.ts";
+import { bareFloat, boxed, literal, numberOf, type Operand, operand } from "./operand.ts";
+import type { Unit } from "./unit.ts";
+
+/** The id keeps a program's names apart from each other and from JavaScript's. */
+export const variableName = ({ name, id }: Binding): string => `${name.replace(/\W/g, "_")}_${id}`;
+
+/** Beside a variable that is edited step by step: the edits since its value was handed out, or -1 once it is private. */
+export const editCount = (binding: Binding): string => `${variableName(binding)}$`;
+
+/** A variable that only ever holds floats holds the bare number. */
+export const storable = (body: Body, value: Operand, kinds: Kinds): string =>
+  kinds === FLOAT ? (value.kinds === 0 ? "0" : numberOf(body, value)) : boxed(body, value);
+
+export const stored = (js: string, kinds: Kinds): Operand => (kinds === FLOAT ? bareFloat(js) : operand(js, kinds));
+
+const bindingsOf = (unit: Unit, declarations: readonly Declaration[]) => [
+  ...new Set(declarations.map((declaration) => unit.names.bindingOf(declaration))),
+];
+
+/** The variables that these statements bring into their scope. */
+export function variablesOf(unit: Unit, statements: readonly Stmt[]): Binding[] {
+  const declarations: Declaration[] = statements.filter((statement) => statement.kind === "state");
+  for (const statement of statements) {
+    if (statement.kind === "let") eachBoundName(statement.pattern, 0, (name) => declarations.push(name));
+  }
+  // A `let` of a parameter's or a function's name assigns that.
+  const own = new Set<unknown>(declarations);
+  return bindingsOf(unit, declarations).filter((binding) => own.has(binding.declaration));
+}
+
+export function declarationOf(unit: Unit, bindings: readonly Binding[]): string {
+  const names = bindings.map(
+    (binding) => variableName(binding) + (unit.execution.isEdited(binding) ? `,${editCount(binding)}=0` : ""),
+  );
+  return names.length > 0 ? `let ${names};` : "";
+}
+
+export function declareVariables(body: Body, bindings: readonly Binding[]): void {
+  if (bindings.length > 0) body.line(declarationOf(body.unit, bindings));
+}
+
+export function patternVariables(unit: Unit, patterns: readonly Pattern[]): Binding[] {
+  const declarations: Declaration[] = [];
+  for (const pattern of patterns) eachBoundName(pattern, 0, (name) => declarations.push(name));
+  return bindingsOf(unit, declarations);
+}
+
+export function declarePatternVariables(body: Body, pattern: Pattern): void {
+  declareVariables(body, patternVariables(body.unit, [pattern]));
+}
+
+export function bindVariable(body: Body, declaration: Declaration, value: Operand): void {
+  store(body, body.unit.names.bindingOf(declaration), value);
+}
+
+export function store(body: Body, binding: Binding, value: Operand): void {
+  const { execution } = body.unit;
+  body.line(`${variableName(binding)}=${storable(body, value, execution.variableKinds(binding))};`);
+  if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
+}
+
+export function checkIsSet(body: Body, use: Name, binding: Binding): void {
+  if (!body.unit.names.mayBeUnset(use)) return;
+  const failure = body.call("fail", literal(`\`${use.name}\` is used before its \`let\` has run`));
+  body.line(`if(${variableName(binding)}===undefined)${body.at(use.at, failure)};`);
+}
+
+/** The variable's value, which whoever gets it may keep. `field` is given when nothing else of it is read. */
+export function readVariable(body: Body, use: Name, binding: Binding, field?: string): Operand {
+  const { execution } = body.unit;
+  checkIsSet(body, use, binding);
+  if (execution.isLive(binding)) body.line(`c.follow?.(${literal(`var:${binding.name}${field ? `.${field}` : ""}`)});`);
+  if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
+  // What is evaluated next may assign the variable.
+  const js = binding.reassigned ? body.hold(variableName(binding)).js : variableName(binding);
+  return stored(js, execution.variableKinds(binding));
+}
+
+/** For an operation that only looks inside the value: it does not count as handing it out. `before` runs in between. */
+export function emitBorrowed(body: Body, node: Expr, before: readonly Expr[]): Operand {
+  const { execution } = body.unit;
+  const binding = execution.variableOf(node);
+  if (!binding || !execution.isEdited(binding) || !execution.leavesAlone(before, binding))
+    return emitExpression(body, node);
+  checkIsSet(body, node as Name, binding);
+  return operand(variableName(binding), execution.variableKinds(binding));
+}

@@ -1,0 +1,62 @@
+import type { Element, FunctionNode, Name } from "../syntax/ast.ts";
+import { isOptional } from "../syntax/types.ts";
+import type { ViewParameter } from "../values/views.ts";
+import type { Body } from "./body.ts";
+import { callDirectly, callValue } from "./calls.ts";
+import { emitBoxed, emitValue } from "./expressions.ts";
+import { mapLiteral } from "./literals.ts";
+import { emitFragment } from "./markup.ts";
+import { boxed, literal, type Operand } from "./operand.ts";
+
+export const viewParameters = (fn: FunctionNode): ViewParameter[] =>
+  fn.params.map(({ name, type, fallback }) => [
+    name,
+    fallback ? "default" : name === "children" || isOptional(type) ? "null" : "missing",
+  ]);
+
+export function emitViewTag(body: Body, node: Element, view: Name): Operand {
+  const fn = body.unit.execution.namedFunctionOf(view);
+  const value = fn ? null : emitValue(body, view);
+  const written = new Map<string, string>();
+  let spread: string | null = null;
+  for (const attribute of node.attributes) {
+    const js = emitBoxed(body, attribute.value);
+    if (attribute.kind === "spread") {
+      spread = body.hold(body.at(attribute.at, body.call("spreadIntoMap", spread ?? "{}", js))).js;
+    } else {
+      const earlier = written.get(attribute.name);
+      written.set(attribute.name, earlier ? body.hold(body.call("classText", `[${earlier},${js}]`, "c.mask")).js : js);
+    }
+  }
+  const children = node.children.length > 0 ? boxed(body, emitFragment(body, node.children)) : null;
+
+  const known = fn && spread === null ? knownArguments(viewParameters(fn), written, children) : null;
+  if (fn && known) return callDirectly(body, fn, known, node.at);
+  const name = literal(view.name);
+  const parameters = fn
+    ? body.unit.constant(literal(viewParameters(fn)))
+    : body.call("parametersOf", name, (value as Operand).js);
+  const gathered = body.call(
+    "viewArguments",
+    name,
+    parameters,
+    mapLiteral(body.unit, [...written]),
+    spread ?? "{}",
+    children ?? "null",
+  );
+  const args = [`...${body.hold(body.at(node.at, gathered)).js}`];
+  return fn ? callDirectly(body, fn, args, node.at) : callValue(body, value as Operand, args, view.name, node.at);
+}
+
+/** Null when the tag is wrong, which `viewArguments` then reports. */
+function knownArguments(
+  parameters: ViewParameter[],
+  written: Map<string, string>,
+  children: string | null,
+): string[] | null {
+  const given = new Map(written);
+  if (children !== null) given.set("children", children);
+  const fits = [...given.keys()].every((name) => name === "key" || parameters.some(([other]) => other === name));
+  if (!fits || parameters.some(([name, whenOmitted]) => whenOmitted === "missing" && !given.has(name))) return null;
+  return parameters.map(([name, whenOmitted]) => given.get(name) ?? (whenOmitted === "null" ? "null" : "undefined"));
+}

@@ -1,0 +1,122 @@
+import { Execution } from "./analysis/execution/execution.ts";
+import { type Entries, loadFiles } from "./analysis/resolve/files.ts";
+import type { Names } from "./analysis/resolve/names.ts";
+import { resolveNames } from "./analysis/resolve/resolve.ts";
+import type { Builtin } from "./builtins/declare.ts";
+import { BUILTINS } from "./builtins/index.ts";
+import type { Context } from "./context/context.ts";
+import type { Definitions } from "./context/definitions.ts";
+import type { Host } from "./context/host.ts";
+import { DEFAULT_SETTINGS, Program, type Settings } from "./context/program.ts";
+import { andThen } from "./context/waiting.ts";
+import { HELPERS } from "./emit/helpers.ts";
+import { EMITTED_PARAMETERS, type Emitted, emitProgram } from "./emit/program.ts";
+import type { SourceFile } from "./syntax/ast.ts";
+import { type Diagnostic, isError } from "./syntax/diagnostic.ts";
+import type { Eventually } from "./values/value.ts";
+import { type App, createApp } from "./web/app.ts";
+
+// The pipeline: source -> syntax -> analysis -> emit -> link -> a running program.
+
+export interface CompileOptions extends Entries {
+  /** False skips the checker. Syntax errors are reported all the same. */
+  readonly check?: boolean;
+  readonly builtins?: ReadonlyMap<string, Builtin>;
+  /** As in the settings that the program will run with. */
+  readonly base?: string;
+}
+
+export interface Analysed {
+  readonly names: Names;
+  readonly diagnostics: readonly Diagnostic[];
+  /** Each loaded file by its path, for showing a diagnostic's line. */
+  readonly sources: ReadonlyMap<string, SourceFile>;
+}
+
+export interface Compiled extends Analysed {
+  /** Null when an error stops the program from running. */
+  readonly code: Emitted | null;
+}
+
+export function analyse(host: Pick<Host, "readSource">, options: CompileOptions): Analysed {
+  const loaded = loadFiles(options, (path) => host.readSource(path));
+  const names = resolveNames(loaded, options.builtins ?? BUILTINS);
+  // check: add the checker's findings here, unless options.check is false.
+  const diagnostics = loaded.diagnostics;
+  return { names, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
+}
+
+export function compile(host: Host, options: CompileOptions): Compiled {
+  const analysed = analyse(host, options);
+  if (analysed.diagnostics.some(isError)) return { ...analysed, code: null };
+  const code = emitProgram(new Execution(analysed.names), {
+    maxCallDepth: host.maxCallDepth,
+    base: options.base ?? "",
+  });
+  return { ...analysed, code };
+}
+
+export class CompileError {
+  constructor(readonly compiled: Compiled) {}
+}
+
+type TopLevel = ((ctx: Context) => Eventually<unknown>) | null;
+
+interface Instance {
+  readonly definitions: Definitions;
+  readonly prelude: TopLevel;
+  readonly main: TopLevel;
+  readonly extra: TopLevel;
+}
+
+export interface Linked {
+  readonly program: Program;
+  /** The prelude, then the main file. */
+  runTopLevel(ctx?: Context): Eventually<unknown>;
+  runExtra(ctx: Context): Eventually<unknown>;
+}
+
+const codeOf = (builtin: Builtin) =>
+  "run" in builtin ? builtin.run : "load" in builtin ? builtin.load() : builtin.constant;
+
+/** A fresh copy of the program, whose top level has not run. */
+export async function link(host: Host, compiled: Compiled, settings: Partial<Settings> = {}): Promise<Linked> {
+  const { code } = compiled;
+  if (code === null) throw new CompileError(compiled);
+  const instantiate = host.compileFunction(EMITTED_PARAMETERS, code.script) as (...args: unknown[]) => Instance;
+  const { definitions, prelude, main, extra } = instantiate(
+    HELPERS,
+    await Promise.all(code.builtins.map(codeOf)),
+    code.sites,
+  );
+  const program = new Program(host, { ...DEFAULT_SETTINGS, ...settings }, definitions);
+  return {
+    program,
+    runTopLevel: (ctx = program.newContext()) => andThen(prelude?.(ctx), () => main?.(ctx)),
+    runExtra: (ctx) => extra?.(ctx),
+  };
+}
+
+export interface LoadOptions extends CompileOptions {
+  readonly settings?: Partial<Settings>;
+}
+
+/** Compiles and links a program, and runs its top level. Throws a CompileError, a Failure or an Exit. */
+export async function load(host: Host, { settings, ...options }: LoadOptions): Promise<Program> {
+  const { program, runTopLevel } = await link(host, compile(host, { base: settings?.base, ...options }), settings);
+  try {
+    await runTopLevel();
+  } catch (thrown) {
+    await program.stop();
+    throw thrown;
+  }
+  return program;
+}
+
+/** What answers the program's requests: its routes, and what Quillo serves beside them. */
+export function appFor(program: Program): App {
+  return createApp(program, [
+    // The door
+    // Components
+  ]);
+}

@@ -1,0 +1,66 @@
+import { fail } from "./failure.ts";
+import { concatenated, isList, itemAt, itemsOf } from "./list.ts";
+import { entriesOf, entryOf, isMap, merged, sizeOf } from "./map.ts";
+import { isInt } from "./numbers.ts";
+import { keyText, nestedText } from "./print.ts";
+import { characterAt, charactersOf, codePointLength, utf8Length } from "./text.ts";
+import { describeKind, ErrorValue, Html, type List, Response, type Value, type ValueMap } from "./value.ts";
+
+/** An error value in the wrong place is shown, since its payload is usually the real cause. */
+export const describeOperand = (value: Value): string =>
+  value instanceof ErrorValue ? `the error value ${nestedText(value)}` : describeKind(value);
+
+export function lengthOf(value: Value): number {
+  if (typeof value === "string") return codePointLength(value);
+  if (isList(value)) return value.length;
+  if (isMap(value)) return sizeOf(value);
+  if (value instanceof Html) return utf8Length(value.markup);
+  return value === null ? 0 : fail(`\`len\` cannot measure ${describeOperand(value)}`);
+}
+
+/** `target[at]` */
+export function index(target: Value, at: Value): Value {
+  if (typeof target === "string" || isList(target)) {
+    if (!isInt(at)) fail(`the index of ${describeKind(target)} must be an int, not ${describeOperand(at)}`);
+    if (typeof at === "bigint") return null;
+    if (typeof target === "string") return characterAt(target, at);
+    const position = at < 0 ? at + target.length : at;
+    return position >= 0 && position < target.length ? itemAt(target, position) : null;
+  }
+  if (isMap(target)) return entryOf(target, keyText(at)) ?? null;
+  return target === null ? null : fail(`cannot index ${describeOperand(target)}`);
+}
+
+/** `target.name` */
+export function field(target: Value, name: string): Value {
+  if (target === null) return null;
+  const map = isMap(target);
+  const entry = map ? entryOf(target, name) : undefined;
+  if (entry !== undefined) return entry;
+  if (name === "len") return lengthOf(target);
+  if (name === "error" || name === "message") return target instanceof ErrorValue ? target.payload : null;
+  if (target instanceof Response && (name === "status" || name === "headers" || name === "body")) return target[name];
+  return map ? null : fail(`cannot read the field \`${name}\` of ${describeOperand(target)}`);
+}
+
+/** What `for` walks, as it is now. */
+export function roundsOf(source: Value): readonly Value[] {
+  if (source === null || isList(source)) return itemsOf(source);
+  if (typeof source === "string") return charactersOf(source);
+  return isMap(source) ? entriesOf(source) : fail(`\`for\` cannot walk ${describeOperand(source)}`);
+}
+
+export function spreadIntoList(list: List, spread: Value): List {
+  if (spread === null) return list;
+  if (!isList(spread)) fail(`\`...\` in a list takes a list or null, not ${describeOperand(spread)}`);
+  return list.length === 0 ? spread : concatenated(list, spread);
+}
+
+export const spreadMap = (spread: Value): ValueMap =>
+  spread === null
+    ? {}
+    : isMap(spread)
+      ? spread
+      : fail(`\`...\` takes a map or null here, not ${describeOperand(spread)}`);
+
+export const spreadIntoMap = (map: ValueMap, spread: Value): ValueMap => merged(map, spreadMap(spread));

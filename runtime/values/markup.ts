@@ -1,0 +1,41 @@
+import { escapeCss, escapeHtml } from "./escape.ts";
+import { fail } from "./failure.ts";
+import { writeJson } from "./json-write.ts";
+import { isList, itemsOf } from "./list.ts";
+import { textOf } from "./print.ts";
+import { Html, type Mask, type Value } from "./value.ts";
+
+function content(value: Value, mask: Mask, encode: (text: string) => string): string {
+  if (value instanceof Html) return value.markup;
+  if (value === null || typeof value === "boolean" || typeof value === "function") return "";
+  if (!isList(value)) return encode(textOf(value, mask));
+  let markup = "";
+  for (const item of itemsOf(value)) markup += content(item, mask, encode);
+  return markup;
+}
+
+/** What a hole among an element's children writes. */
+export const childMarkup = (value: Value, mask: Mask): string =>
+  typeof value === "string" ? escapeHtml(value) : content(value, mask, escapeHtml);
+
+/** A hole in `<style>`, before `styleContent`. */
+export const styleHole = (value: Value, mask: Mask): string => content(value, mask, (text) => text);
+
+export const styleContent = (css: string): string => escapeCss(css, /</g);
+
+/** A hole of a `css` template. */
+export const cssHole = (value: Value, mask: Mask): string => escapeCss(textOf(value, mask), /[{};\\&]/g);
+
+/** A hole in `<script>`, before `scriptContent`. */
+export function scriptHole(value: Value, mask: Mask): string {
+  if (value instanceof Html) return value.markup;
+  const json = writeJson(value, { mask });
+  if (typeof json !== "string") fail("a hole in `<script>` must hold data that JSON can carry");
+  return json.replaceAll("<", "\\u003c").replaceAll("&", "\\u0026");
+}
+
+/** Inside `svg` and `math` a script is parsed as markup, hence the CDATA section. */
+export function scriptContent(code: string, foreign: boolean): string {
+  const safe = code.replace(/<(?=\/|!--)/g, "<\\");
+  return foreign && safe !== "" ? `<![CDATA[${safe.replaceAll("]]>", "]]]]><![CDATA[>")}]]>` : safe;
+}
