@@ -1,7 +1,28 @@
+import { CRYPTO } from "./crypto.ts";
 import type { Builtin } from "./declare.ts";
+import { GENERAL } from "./general.ts";
+import { JSON_BUILTINS } from "./json.ts";
+import { LISTS } from "./lists.ts";
+import { MAPS } from "./maps.ts";
+import { MARKUP } from "./markup.ts";
+import { MATH } from "./math.ts";
+import { NUMBERS } from "./numbers.ts";
+import { CLOCK_AND_CHANCE, PROCESS } from "./process.ts";
+import { STRINGS } from "./strings.ts";
 
 const GROUPS: Builtin[][] = [
   // The standard library
+  GENERAL,
+  STRINGS,
+  LISTS,
+  MAPS,
+  MARKUP,
+  NUMBERS,
+  MATH,
+  JSON_BUILTINS,
+  CLOCK_AND_CHANCE,
+  PROCESS,
+  CRYPTO,
   // The database
   // The web
   // Tools for AI clients

@@ -1,4 +1,5 @@
 import { describeFailure, type Failure } from "../values/failure.ts";
+import type { Eventually } from "../values/value.ts";
 import { Context } from "./context.ts";
 import type { Definitions } from "./definitions.ts";
 import type { Host } from "./host.ts";
@@ -44,6 +45,8 @@ export class Program {
   needsServer = false;
   /** Set by whoever wants to hear of changes: a live topic (`db:TABLE`, `var:NAME`) was written. */
   announce: ((ctx: Context, topic: string) => void) | null = null;
+  /** Set by `translations`: the locale of a request, which numbers and money are written in. */
+  localeOf: ((ctx: Context) => Eventually<string | null>) | null = null;
   /** Each tells whether a path from the program's folder, in lower case, is one of its SQLite databases. */
   readonly databaseFiles = new Set<(path: string) => boolean>();
   private readonly states = new Map<unknown, unknown>();

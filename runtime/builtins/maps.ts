@@ -1,0 +1,79 @@
+import { equals } from "../values/compare.ts";
+import { fail } from "../values/failure.ts";
+import { isList, itemsOf, withItem } from "../values/list.ts";
+import { entryOf, keysOf, merged, valuesOf, withEntry, withoutEntry } from "../values/map.ts";
+import { isInt } from "../values/numbers.ts";
+import { keyText } from "../values/print.ts";
+import { describeKind, ErrorValue, type List, type Value, type ValueMap } from "../values/value.ts";
+import { group } from "./declare.ts";
+
+function setItem(list: List, index: Value, item: Value): List {
+  if (!isInt(index)) return fail(`a list's index must be an int, not ${describeKind(index)}`);
+  const position = index < 0 ? Number(index) + list.length : Number(index);
+  if (position < 0 || position >= list.length)
+    fail(`index ${index} is out of range for a list of length ${list.length}`);
+  return withItem(list, position, item);
+}
+
+export const MAPS = group("Maps", [
+  {
+    name: "keys",
+    signature: "(map?) -> list",
+    summary: "Lists a map's keys, in the order they were added.",
+    pure: true,
+    run: (_, map: ValueMap | null) => keysOf(map ?? {}),
+  },
+  {
+    name: "values",
+    signature: "(map?) -> list",
+    summary: "Lists a map's values, in the order of its keys.",
+    pure: true,
+    run: (_, map: ValueMap | null) => valuesOf(map ?? {}),
+  },
+  {
+    name: "get",
+    signature: "(map?, any, any=) -> any",
+    summary: "Gives a key's value, or a default if the map lacks that key.",
+    pure: true,
+    run: (ctx, map: ValueMap | null, key: Value, fallback: Value = null) => {
+      if (key instanceof ErrorValue) return key;
+      const value = entryOf(map ?? {}, keyText(key, ctx.mask));
+      return value === undefined ? fallback : value;
+    },
+  },
+  {
+    name: "has",
+    signature: "(map?, any) -> bool",
+    summary: "Tells whether a map has a key, whatever its value.",
+    pure: true,
+    run: (ctx, map: ValueMap | null, key: Value) =>
+      key instanceof ErrorValue ? key : entryOf(map ?? {}, keyText(key, ctx.mask)) !== undefined,
+  },
+  {
+    name: "set",
+    signature: "(map | list | null, any, any=) -> map | list",
+    summary: "Gives a map with one entry set, or a list with one item replaced.",
+    pure: true,
+    run: (ctx, whole: ValueMap | List | null, key: Value, value: Value = null) => {
+      if (isList(whole)) return setItem(whole, key, value);
+      return key instanceof ErrorValue ? key : withEntry(whole ?? {}, keyText(key, ctx.mask), value);
+    },
+  },
+  {
+    name: "remove",
+    signature: "(list | map | null, any) -> list | map",
+    summary: "Gives a map without a key, or a list without the items that equal a value.",
+    pure: true,
+    run: (ctx, whole: List | ValueMap | null, unwanted: Value) => {
+      if (isList(whole)) return itemsOf(whole).filter((item) => !equals(unwanted, item));
+      return unwanted instanceof ErrorValue ? unwanted : withoutEntry(whole ?? {}, keyText(unwanted, ctx.mask));
+    },
+  },
+  {
+    name: "merge",
+    signature: "(map?, map?) -> map",
+    summary: "Gives one map with the entries of two; the second's values win.",
+    pure: true,
+    run: (_, first: ValueMap | null, second: ValueMap | null) => merged(first ?? {}, second ?? {}),
+  },
+]);

@@ -1,0 +1,182 @@
+import { fail } from "../values/failure.ts";
+import { float, floatText, toNumber } from "../values/numbers.ts";
+import { nestedText } from "../values/print.ts";
+import type { Float, Int, Value } from "../values/value.ts";
+import { group } from "./declare.ts";
+import { gcd, lcm } from "./std/arithmetic.ts";
+import { wholeToInt } from "./std/convert.ts";
+
+type Num = Int | Float;
+
+/** For functions that give NaN just where they are not defined. */
+function whereDefined(compute: (x: number) => number, x: Num, domain: string): Float {
+  const result = compute(toNumber(x));
+  if (Number.isNaN(result) && !Number.isNaN(x)) fail(`the argument must be ${domain}, not ${nestedText(x)}`);
+  return float(result);
+}
+
+const positive = (x: Num, what: string) =>
+  toNumber(x) <= 0 ? fail(`${what} must be above 0, not ${nestedText(x)}`) : toNumber(x);
+
+/** An engine's own logarithm may miss an exact power by a last digit. */
+function exactOnPowers(x: Num, log: (x: number) => number, power: (exponent: number) => number): Float {
+  const number = positive(x, "the argument");
+  const result = log(number);
+  return float(power(Math.round(result)) === number ? Math.round(result) : result);
+}
+
+export const MATH = group("Math", [
+  {
+    name: "math.pi",
+    signature: "float",
+    summary: "Half a turn in radians: a circle's circumference over its diameter.",
+    constant: Math.PI,
+  },
+  { name: "math.e", signature: "float", summary: "The base of the natural logarithm.", constant: Math.E },
+  { name: "math.tau", signature: "float", summary: "A full turn in radians: twice pi.", constant: 2 * Math.PI },
+  {
+    name: "math.inf",
+    signature: "float",
+    summary: "The float that is greater than every other number.",
+    constant: Infinity,
+  },
+  {
+    name: "math.nan",
+    signature: "float",
+    summary: "The float that stands for a result that is no number.",
+    constant: NaN,
+  },
+  {
+    name: "math.sin",
+    signature: "(num) -> float",
+    summary: "Gives the sine of an angle in radians.",
+    pure: true,
+    run: (_, angle: Num) => whereDefined(Math.sin, angle, "finite"),
+  },
+  {
+    name: "math.cos",
+    signature: "(num) -> float",
+    summary: "Gives the cosine of an angle in radians.",
+    pure: true,
+    run: (_, angle: Num) => whereDefined(Math.cos, angle, "finite"),
+  },
+  {
+    name: "math.tan",
+    signature: "(num) -> float",
+    summary: "Gives the tangent of an angle in radians.",
+    pure: true,
+    run: (_, angle: Num) => whereDefined(Math.tan, angle, "finite"),
+  },
+  {
+    name: "math.asin",
+    signature: "(num) -> float",
+    summary: "Gives the angle, in radians, that has this sine.",
+    pure: true,
+    run: (_, sine: Num) => whereDefined(Math.asin, sine, "from -1 to 1"),
+  },
+  {
+    name: "math.acos",
+    signature: "(num) -> float",
+    summary: "Gives the angle, in radians, that has this cosine.",
+    pure: true,
+    run: (_, cosine: Num) => whereDefined(Math.acos, cosine, "from -1 to 1"),
+  },
+  {
+    name: "math.atan",
+    signature: "(num) -> float",
+    summary: "Gives the angle, in radians, that has this tangent.",
+    pure: true,
+    run: (_, tangent: Num) => float(Math.atan(toNumber(tangent))),
+  },
+  {
+    name: "math.atan2",
+    signature: "(num, num) -> float",
+    summary: "Gives the direction of a point from the origin, in radians; y comes first.",
+    pure: true,
+    run: (_, y: Num, x: Num) => float(Math.atan2(toNumber(y), toNumber(x))),
+  },
+  {
+    name: "math.exp",
+    signature: "(num) -> float",
+    summary: "Raises e to a power.",
+    pure: true,
+    run: (_, power: Num) => {
+      const result = Math.exp(toNumber(power));
+      if (result === Infinity && power !== Infinity)
+        fail(`e to the power ${nestedText(power)} is too large for a float`);
+      return float(result);
+    },
+  },
+  {
+    name: "math.log",
+    signature: "(num, num=) -> float",
+    summary: "Gives the natural logarithm, or the logarithm to a base.",
+    pure: true,
+    run: (_, x: Num, base?: Num) => {
+      const natural = Math.log(positive(x, "the argument"));
+      if (base === undefined) return float(natural);
+      return toNumber(base) === 1
+        ? fail("the base must not be 1")
+        : float(natural / Math.log(positive(base, "the base")));
+    },
+  },
+  {
+    name: "math.log2",
+    signature: "(num) -> float",
+    summary: "Gives the logarithm to base 2, exactly for powers of 2.",
+    pure: true,
+    run: (_, x: Num) => exactOnPowers(x, Math.log2, (exponent) => 2 ** exponent),
+  },
+  {
+    name: "math.log10",
+    signature: "(num) -> float",
+    summary: "Gives the logarithm to base 10, exactly for powers of 10.",
+    pure: true,
+    run: (_, x: Num) => exactOnPowers(x, Math.log10, (exponent) => Number(`1e${exponent}`)),
+  },
+  {
+    name: "math.hypot",
+    signature: "(num...) -> float",
+    summary: "Gives the straight-line length of any number of components.",
+    pure: true,
+    run: (_, ...components: Num[]) => float(Math.hypot(...components.map(toNumber))),
+  },
+  {
+    name: "math.trunc",
+    signature: "(num) -> int",
+    summary: "Drops a number's fraction, and gives an int.",
+    pure: true,
+    run: (_, x: Num) =>
+      typeof x === "bigint"
+        ? x
+        : (wholeToInt(Math.trunc(toNumber(x))) ?? fail(`no int holds ${floatText(toNumber(x))}`)),
+  },
+  {
+    name: "math.gcd",
+    signature: "(num | list...) -> int",
+    summary: "Gives the greatest common divisor of whole numbers.",
+    pure: true,
+    run: (_, ...numbers: Value[]) => gcd(numbers),
+  },
+  {
+    name: "math.lcm",
+    signature: "(num | list...) -> int",
+    summary: "Gives the least common multiple of whole numbers.",
+    pure: true,
+    run: (_, ...numbers: Value[]) => lcm(numbers),
+  },
+  {
+    name: "math.isnan",
+    signature: "(num) -> bool",
+    summary: "Tells whether a number is NaN.",
+    pure: true,
+    run: (_, x: Num) => Number.isNaN(x),
+  },
+  {
+    name: "math.isfinite",
+    signature: "(num) -> bool",
+    summary: "Tells whether a number is neither infinite nor NaN.",
+    pure: true,
+    run: (_, x: Num) => Number.isFinite(toNumber(x)),
+  },
+]);

@@ -1,0 +1,108 @@
+import type { Host } from "../context/host.ts";
+import { Exit } from "../context/signals.ts";
+import { fail } from "../values/failure.ts";
+import { float, int, toNumber } from "../values/numbers.ts";
+import { nestedText } from "../values/print.ts";
+import type { Float, Int, Value } from "../values/value.ts";
+import { group } from "./declare.ts";
+
+/** A timer may fire a moment before the clock has moved that far. Setting the clock back adds only that moment. */
+async function sleep(host: Host, ms: number): Promise<null> {
+  const until = host.now() + ms;
+  await new Promise<void>((wake) => host.setTimer(ms, wake));
+  while (host.now() < until && until - host.now() < 50) await new Promise<void>((wake) => host.setTimer(1, wake));
+  return null;
+}
+
+function randomInt(host: Host, least: Int, most: Int): Int {
+  if (least > most) fail(`the first end, ${least}, is greater than the second, ${most}`);
+  if (typeof least === "number" && typeof most === "number" && most - least < 2 ** 32) {
+    return least + Math.floor(host.random() * (most - least + 1));
+  }
+  // With 64 bits to spare, the remainder favours no value measurably.
+  let bits = 0n;
+  for (let part = 0; part < 4; part++) bits = (bits << 32n) + BigInt(Math.floor(host.random() * 2 ** 32));
+  return int(BigInt(least) + (bits % (BigInt(most) - BigInt(least) + 1n)));
+}
+
+function uuid(host: Host): string {
+  const hex = host.secureToken(16, "hex");
+  const variant = "89ab"[Number.parseInt(hex[16], 16) & 3];
+  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20)}`;
+}
+
+export const CLOCK_AND_CHANCE = group("Clock and chance", [
+  {
+    name: "now",
+    signature: "() -> int",
+    summary: "Gives the milliseconds since the start of 1970 in UTC.",
+    effects: ["time"],
+    run: (ctx) => ctx.program.host.now(),
+  },
+  {
+    name: "sleep",
+    signature: "(num) -> null",
+    summary: "Waits for so many milliseconds, while other requests go on.",
+    effects: ["time"],
+    waits: "always",
+    where: "server",
+    run: (ctx, ms: Int | Float) =>
+      toNumber(ms) >= 0 && ms !== Infinity
+        ? sleep(ctx.program.host, Math.floor(toNumber(ms)))
+        : fail(`the milliseconds must be finite and not negative, but are ${nestedText(ms)}`),
+  },
+  {
+    name: "random",
+    signature: "() -> float",
+    summary: "Gives a random float from 0 up to 1, not fit for secrets.",
+    effects: ["random"],
+    run: (ctx) => float(ctx.program.host.random()),
+  },
+  {
+    name: "random_int",
+    signature: "(int, int) -> int",
+    summary: "Gives a random int between two ends, both included.",
+    effects: ["random"],
+    run: (ctx, least: Int, most: Int) => randomInt(ctx.program.host, least, most),
+  },
+  {
+    name: "uuid",
+    signature: "() -> str",
+    summary: "Gives a random version 4 UUID.",
+    effects: ["random"],
+    run: (ctx) => uuid(ctx.program.host),
+  },
+]);
+
+export const PROCESS = group("Process", [
+  {
+    name: "env",
+    signature: "(str, any=) -> any",
+    summary: "Reads an environment variable, or a line of the `.env` file.",
+    effects: ["env"],
+    where: "server",
+    run: (ctx, name: string, fallback: Value = null) => ctx.program.host.env(name) ?? fallback,
+  },
+  {
+    name: "args",
+    signature: "() -> list",
+    summary: "Lists the words that follow `--` on the command line.",
+    effects: ["env"],
+    where: "server",
+    run: (ctx) => ctx.program.host.args,
+  },
+  {
+    name: "exit",
+    signature: "(int=) -> null",
+    summary: "Ends a script at once, with an exit status.",
+    effects: ["env"],
+    where: "server",
+    run: ({ program }, status: Int = 0) => {
+      if (status < 0 || status > 255) fail(`the status must be from 0 to 255, not ${status}`);
+      const { routes, endpoints } = program.definitions;
+      const serves = program.phase !== "loading" || program.needsServer || routes.length + endpoints.length > 0;
+      if (serves) fail("a program that serves cannot end itself");
+      throw new Exit(Number(status));
+    },
+  },
+]);

@@ -1,0 +1,92 @@
+import MarkdownIt, { type StateCore, type Token } from "markdown-it";
+import { BLOCKED_URL, escapeHtml, schemeOf } from "../../values/escape.ts";
+import { memoized } from "../../values/memoized.ts";
+import { Options } from "../../values/options.ts";
+import { Html, type ValueMap } from "../../values/value.ts";
+
+const TASK_MARK = /^\[([ xX])\][ \t]+(?=\S)/;
+
+/** Runs before inline parsing, so that the mark is never read as a link. */
+function findTasks({ tokens }: StateCore): void {
+  tokens.forEach((token, index) => {
+    const opensItem = tokens[index - 1]?.type === "paragraph_open" && tokens[index - 2]?.type === "list_item_open";
+    const mark = opensItem && TASK_MARK.exec(token.content);
+    if (!mark) return;
+    token.content = token.content.slice(mark[0].length);
+    token.info = `<input ${mark[1] === " " ? "" : 'checked="" '}disabled="" type="checkbox"> `;
+  });
+}
+
+/** Where GitHub's Markdown differs from this parser's. */
+function finishAsGfm(state: StateCore): void {
+  for (const token of state.tokens) {
+    const alignment = /^t[hd]_open$/.test(token.type) && token.attrGet("style");
+    if (alignment) token.attrs = [["align", `${alignment}`.replace("text-align:", "")]];
+    for (const child of token.children ?? []) if (child.tag === "s") child.tag = "del";
+    if (token.type === "inline" && token.info) {
+      const checkbox = new state.Token("html_inline", "", 0);
+      checkbox.content = token.info;
+      token.children?.unshift(checkbox);
+    }
+  }
+}
+
+const parserFor = memoized((html: boolean) => {
+  const parser = new MarkdownIt({
+    html,
+    xhtmlOut: true,
+    highlight: (code, language) =>
+      language && `<pre class="hl"><code class="language-${escapeHtml(language)}">${escapeHtml(code)}</code></pre>`,
+  });
+  const normalize = parser.normalizeLink.bind(parser);
+  parser.normalizeLink = (url) => (/^(java|vb)script$/.test(schemeOf(url) ?? "") ? BLOCKED_URL : normalize(url));
+  parser.validateLink = () => true;
+  parser.core.ruler.after("block", "tasks", findTasks);
+  parser.core.ruler.push("gfm", finishAsGfm);
+  return parser;
+});
+
+function renderLines(source: string, html: boolean): string {
+  const parser = parserFor(html);
+  const environment = {};
+  const render = (children: Token[]) =>
+    parser.renderer.renderInline(children, parser.options, environment).replace(/(<br \/>)?\n/g, "<br>");
+  const lines: string[] = [];
+  /** The next number of each open list; null for bullets. */
+  const numbers: (number | null)[] = [];
+  let lead = "";
+  let cells: string[] | null = null;
+  const addLine = (line: string) => {
+    lines.push(lead + line);
+    lead = "";
+  };
+  for (const token of parser.parse(source, environment)) {
+    const { type, content } = token;
+    if (type === "bullet_list_open") numbers.push(null);
+    else if (type === "ordered_list_open") numbers.push(Number(token.attrGet("start") ?? 1));
+    else if (type.endsWith("_list_close")) numbers.pop();
+    else if (type === "list_item_open") {
+      const number = numbers.pop() ?? null;
+      numbers.push(number === null ? null : number + 1);
+      lead += number === null ? "• " : `${number}. `;
+    } else if (type === "list_item_close" && lead) addLine("");
+    else if (type === "tr_open") cells = [];
+    else if (type === "tr_close" && cells) {
+      addLine(cells.join(" | "));
+      cells = null;
+    } else if (type === "inline" && cells) cells.push(render(token.children ?? []));
+    else if (type === "inline") addLine(render(token.children ?? []));
+    else if (type === "html_block") addLine(content.trimEnd());
+    else if (type === "fence" || type === "code_block") {
+      addLine(`<code>${escapeHtml(content.trimEnd()).replaceAll("\n", "<br>")}</code>`);
+    }
+  }
+  return lines.join("<br>");
+}
+
+export function markdown(_: unknown, text: string, given?: ValueMap | null): Html {
+  const options = new Options(given, ["html", "inline"]);
+  const html = options.bool("html") ?? false;
+  const source = text.replace(/^\ufeff/, "");
+  return new Html(options.bool("inline") ? renderLines(source, html) : parserFor(html).render(source));
+}

@@ -1,0 +1,50 @@
+import { compare } from "../../values/compare.ts";
+import type { Value } from "../../values/value.ts";
+
+type Items = readonly Value[];
+
+function arePlainNumbers(items: Items): items is readonly number[] {
+  for (const item of items) if (typeof item !== "number" || Number.isNaN(item)) return false;
+  return true;
+}
+
+/** Without surrogates, JavaScript's order of strings is the order of their code points. */
+function arePlainTexts(items: Items): items is readonly string[] {
+  for (const item of items) if (typeof item !== "string" || /[\ud800-\udbff]/.test(item)) return false;
+  return true;
+}
+
+/** From here on a typed array's native sort repays the two copies. */
+const MANY = 32;
+
+export function sorted(items: Items): Value[] {
+  if (arePlainTexts(items)) return items.slice().sort();
+  if (items.length < MANY || !arePlainNumbers(items)) return items.slice().sort(compare);
+  const numbers = new Float64Array(items).sort();
+  const result = new Array<Value>(numbers.length);
+  for (let index = 0; index < result.length; index++) result[index] = numbers[index];
+  return result;
+}
+
+function comparing(keys: Items): (a: number, b: number) => number {
+  if (arePlainNumbers(keys)) return (a, b) => (keys[a] < keys[b] ? -1 : keys[a] > keys[b] ? 1 : 0);
+  if (arePlainTexts(keys)) return (a, b) => (keys[a] < keys[b] ? -1 : keys[a] === keys[b] ? 0 : 1);
+  return (a, b) => compare(keys[a], keys[b]);
+}
+
+export const sortedByKeys = (items: Items, keys: Items): Value[] =>
+  keys
+    .map((_, index) => index)
+    .sort(comparing(keys))
+    .map((index) => items[index]);
+
+/** The least item for -1, the greatest for 1; the earliest among equals. */
+export function extreme(items: Items, direction: -1 | 1): Value {
+  let best = items.length > 0 ? items[0] : null;
+  for (let index = 1; index < items.length; index++) {
+    const item = items[index];
+    const gap = typeof item === "number" && typeof best === "number" ? item - best : Number.NaN;
+    if ((Number.isNaN(gap) ? compare(item, best) : gap) * direction > 0) best = item;
+  }
+  return best;
+}

@@ -1,0 +1,63 @@
+import { equals } from "../../values/compare.ts";
+import { fail } from "../../values/failure.ts";
+import { isList, itemAt, itemsOf, sliced } from "../../values/list.ts";
+import { entryOf } from "../../values/map.ts";
+import { int } from "../../values/numbers.ts";
+import { MAX_RANGE } from "../../values/operators.ts";
+import { keyText, textOf } from "../../values/print.ts";
+import { characterPosition, clampPosition, sliceText } from "../../values/text.ts";
+import type { Int, List, Value, ValueMap } from "../../values/value.ts";
+
+export function slice(whole: List | string, start: number, end: number): List | string {
+  if (typeof whole === "string") return sliceText(whole, start, end);
+  const from = clampPosition(start, whole.length);
+  return sliced(whole, from, Math.max(from, clampPosition(end, whole.length)));
+}
+
+function positionIn(list: List, wanted: Value): number {
+  if (typeof wanted === "string" && Array.isArray(list)) return list.indexOf(wanted);
+  for (let index = 0; index < list.length; index++) if (equals(wanted, itemAt(list, index))) return index;
+  return -1;
+}
+
+export function indexOf(whole: List | string, part: Value): number | null {
+  const found = typeof whole === "string" ? whole.indexOf(textOf(part)) : positionIn(whole, part);
+  if (found < 0) return null;
+  return typeof whole === "string" ? characterPosition(whole, found) : found;
+}
+
+export function contains(whole: string | List | ValueMap | null, part: Value): boolean {
+  if (typeof whole === "string") return whole.includes(textOf(part));
+  if (whole === null) return false;
+  return isList(whole) ? positionIn(whole, part) >= 0 : entryOf(whole, keyText(part)) !== undefined;
+}
+
+export function range(start: Int, end: Int, step: Int): Value[] {
+  if (step === 0) fail("the step must not be 0");
+  const span = BigInt(end) - BigInt(start);
+  const stride = BigInt(step);
+  const count = Math.max(0, Number((span + stride - (step > 0 ? 1n : -1n)) / stride));
+  if (count > MAX_RANGE) fail("the result would have over 10,000,000 items");
+  const items = new Array<Value>(count);
+  if (typeof start === "number" && typeof end === "number" && typeof step === "number") {
+    for (let index = 0, item = start; index < count; index++, item += step) items[index] = item;
+  } else {
+    for (let index = 0; index < count; index++) items[index] = int(BigInt(start) + BigInt(index) * stride);
+  }
+  return items;
+}
+
+export function flatten(list: List | null): Value[] {
+  const flat: Value[] = [];
+  for (const item of itemsOf(list)) {
+    if (isList(item)) for (let index = 0; index < item.length; index++) flat.push(itemAt(item, index));
+    else flat.push(item);
+  }
+  return flat;
+}
+
+export function zip(firsts: List, seconds: List): Value[] {
+  const pairs = new Array<Value>(Math.min(firsts.length, seconds.length));
+  for (let index = 0; index < pairs.length; index++) pairs[index] = [itemAt(firsts, index), itemAt(seconds, index)];
+  return pairs;
+}
