@@ -24,7 +24,10 @@ export function emitAssignment(body: Body, node: Assign): void {
     return;
   }
   const edit = execution.editOf(node);
-  if (edit) return emitEdit(body, target, binding, edit);
+  if (edit) {
+    emitEdit(body, target, binding, edit);
+    return;
+  }
   const value =
     operator === "="
       ? emitExpression(body, node.value)
@@ -37,9 +40,9 @@ export function emitAssignment(body: Body, node: Assign): void {
         );
   checkIsSet(body, target, binding);
   noteChange(body, target, binding);
-  if (!execution.isLive(binding)) return store(body, binding, value);
-  const before = body.hold(variableName(binding), execution.variableKinds(binding));
+  const before = execution.isLive(binding) ? body.hold(variableName(binding)) : null;
   store(body, binding, value);
+  if (!before) return;
   body.line(
     `${body.call("announceVariable", "c", literal(binding.name), literal([...(execution.facts.fieldsRead.get(binding) ?? [])]), before.js, variableName(binding))};`,
   );

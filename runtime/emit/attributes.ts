@@ -69,7 +69,10 @@ function joinedClasses(classes: readonly Attribute[]): Expr {
 function writeAttribute(body: Body, name: string, node: Expr, pieces: Pieces): void {
   const { base } = body.unit;
   const constant = writtenValue(node);
-  if (constant !== undefined) return pieces.text(attributeMarkup(name, attributeText(name, constant, null, base)));
+  if (constant !== undefined) {
+    pieces.text(attributeMarkup(name, attributeText(name, constant, null, base)));
+    return;
+  }
   const value = emitExpression(body, node);
   const rule = ruleFor(name);
   // An address that is written to open with a slash cannot be a script.

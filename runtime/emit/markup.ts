@@ -40,12 +40,20 @@ function writeElement(body: Body, node: Element, pieces: Pieces, foreign: boolea
 /** Loops and choices among the children append to one string, and make no list or html value on the way. */
 function writeChild(body: Body, node: Text | Expr | null, pieces: Pieces, foreign: boolean): void {
   if (node === null) return;
-  if (node.kind === "text" || node.kind === "string") return pieces.text(escapeHtml(node.value));
-  if (node.kind === "element" && !node.view) return writeElement(body, node, pieces, foreign);
+  if (node.kind === "text" || node.kind === "string") {
+    pieces.text(escapeHtml(node.value));
+    return;
+  }
+  if (node.kind === "element" && !node.view) {
+    writeElement(body, node, pieces, foreign);
+    return;
+  }
   const isGuarded =
     node.kind === "logical" && node.operator === "&&" && isOnly(body.unit.execution.kindsOf(node.left), BOOL | NULL);
-  if (node.kind !== "for" && !isBranching(node) && !isGuarded)
-    return pieces.hole(holeMarkup(body, emitExpression(body, node)));
+  if (node.kind !== "for" && !isBranching(node) && !isGuarded) {
+    pieces.hole(holeMarkup(body, emitExpression(body, node)));
+    return;
+  }
 
   const markup = body.slot('""');
   const append = (value: Expr) =>

@@ -18,7 +18,10 @@ export interface Matching {
 }
 
 export function emitPatternOrFail(body: Body, pattern: Pattern, value: Operand, keyword: "let" | "for"): void {
-  if (pattern.kind === "namePattern") return bindVariable(body, pattern, value);
+  if (pattern.kind === "namePattern") {
+    bindVariable(body, pattern, value);
+    return;
+  }
   const subject = valueOperand(body, value);
   const what = literal(`the pattern of this \`${keyword}\` does not match`);
   emitPattern(body, pattern, subject, { miss: () => body.at(pattern.at, body.call("noMatch", what, subject.js)) });

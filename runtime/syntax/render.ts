@@ -8,7 +8,7 @@ const CONTEXT = 100;
 export function renderDiagnostic({ at, level, message, hint }: Diagnostic, file: SourceFile | undefined): string {
   const lines = [`${at.file}:${at.line}: ${level}: ${message}`];
   if (file) {
-    const before = file.source.slice(Math.max(0, at.start - CONTEXT), at.start).replace(/^[^]*\n/, "");
+    const before = file.source.slice(Math.max(0, at.start - CONTEXT), at.start).replace(/^.*\n/s, "");
     const [rest] = file.source.slice(at.start, at.start + CONTEXT).split("\n");
     const width = Math.max(1, [...rest.slice(0, at.end - at.start)].length);
     lines.push(`  ${at.line} | ${(before + rest).replace(/[^\P{Cc}\t]/gu, "\ufffd")}`);

@@ -48,7 +48,7 @@ export function boundNames(pattern: Pattern | null): BoundName[] {
     case "orPattern":
       return pattern.options
         .map(boundNames)
-        .reduce((all, names) => [...all, ...names.filter((one) => !all.some(({ name }) => name === one.name))]);
+        .reduce((all, names) => all.concat(names.filter((one) => !all.some(({ name }) => name === one.name))));
     case "repeatedPattern":
       return boundNames(pattern.item);
     case "listPattern":
