@@ -15,6 +15,7 @@ import type { SourceFile } from "./syntax/ast.ts";
 import { type Diagnostic, isError } from "./syntax/diagnostic.ts";
 import type { Eventually } from "./values/value.ts";
 import { type App, createApp } from "./web/app.ts";
+import { pageRefresh } from "./web/page-refresh.ts";
 
 // The pipeline: source -> syntax -> analysis -> emit -> link -> a running program.
 
@@ -118,5 +119,7 @@ export function appFor(program: Program): App {
   return createApp(program, [
     // The door
     // Components
+    // Development
+    ...(program.settings.watch ? [pageRefresh(program)] : []),
   ]);
 }

@@ -1,5 +1,7 @@
+import { answers } from "./answers.ts";
 import { CRYPTO } from "./crypto.ts";
-import type { Builtin } from "./declare.ts";
+import type { Builtin, Builtin } from "./declare.ts";
+import { files } from "./files.ts";
 import { GENERAL } from "./general.ts";
 import { JSON_BUILTINS } from "./json.ts";
 import { LISTS } from "./lists.ts";
@@ -8,6 +10,8 @@ import { MARKUP } from "./markup.ts";
 import { MATH } from "./math.ts";
 import { NUMBERS } from "./numbers.ts";
 import { CLOCK_AND_CHANCE, PROCESS } from "./process.ts";
+import { protection } from "./protection.ts";
+import { cookies, sessions } from "./sessions.ts";
 import { STRINGS } from "./strings.ts";
 
 const GROUPS: Builtin[][] = [
@@ -25,6 +29,11 @@ const GROUPS: Builtin[][] = [
   CRYPTO,
   // The database
   // The web
+  answers,
+  files,
+  cookies,
+  sessions,
+  protection,
   // Tools for AI clients
   // Components
 ];

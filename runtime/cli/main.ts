@@ -14,9 +14,11 @@ const quillo = new Command("quillo")
 // Each action imports its code, so that a command loads only what it needs.
 
 // run
-withRunOptions(quillo.command("run").argument("[file]")).action(async (file, options) =>
-  (await import("./run.ts")).run(file, [], options),
-);
+withRunOptions(quillo.command("run"))
+  .description("check a program and run it, then serve it if it has routes, tools or jobs")
+  .argument("[file]", "the main file, or its folder (default: main.qwe)")
+  .argument("[args...]", "for the program's args(); put -- before any that open with a dash")
+  .action(async (file, args, options) => (await import("./run.ts")).run(file, args, options));
 
 // check, lsp
 

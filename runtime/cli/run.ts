@@ -1,18 +1,63 @@
+import type { Program } from "../context/program.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
+import { writeError } from "../hosts/node/output.ts";
 import { load } from "../program.ts";
 import { findMain, reportLoadProblem } from "./load-program.ts";
-import { type RunOptions, settingsOf } from "./run-options.ts";
+import { type RunOptions, readPort, settingsOf } from "./run-options.ts";
+import { LoadedFiles } from "./watch.ts";
+
+const DEFAULT_PORT = "8080";
+const DEFAULT_DRAIN_MS = 30_000;
+
+async function orBadUsage<T>(what: string, read: () => T | Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    writeError(`quillo: ${what} is invalid. ${(error as Error).message}\n`);
+    return process.exit(2);
+  }
+}
+
+const readRanges = async (ranges: string[]) =>
+  (await import("../hosts/node/http/address-ranges.ts")).addressRanges(ranges);
 
 export async function run(file: string | undefined, args: string[], options: RunOptions): Promise<void> {
+  const { trustProxy } = options;
+  const trustedProxies = trustProxy ? await orBadUsage("--trust-proxy", () => readRanges(trustProxy)) : null;
   const { folder, main } = findMain(file);
-  try {
-    const program = await load(createNodeHost({ folder, args }), {
-      main,
-      check: options.check,
-      settings: settingsOf(options),
+  const loaded = options.watch ? new LoadedFiles(folder) : null;
+
+  const loadVersion = (): Promise<Program> => {
+    loaded?.restart();
+    loaded?.note(".env");
+    const host = createNodeHost({ folder, args });
+    const readSource = (path: string) => {
+      loaded?.note(path);
+      return host.readSource(path);
+    };
+    return load({ ...host, readSource }, { main, check: options.check, settings: settingsOf(options) });
+  };
+  const nextVersion = async () => {
+    await loaded?.changed();
+    return loadVersion().catch((thrown) => {
+      reportLoadProblem(thrown);
+      return null;
     });
+  };
+
+  const program = await loadVersion().catch((thrown) => process.exit(reportLoadProblem(thrown)));
+  if (!program.serves) {
     await program.stop();
-  } catch (thrown) {
-    process.exit(reportLoadProblem(thrown));
+    process.exit(0);
   }
+  const { serve } = await import("./serve.ts");
+  const status = await serve(program, {
+    folder,
+    host: options.host,
+    port: options.port ?? (await orBadUsage("$PORT", () => readPort(program.host.env("PORT") || DEFAULT_PORT))),
+    drainMs: options.drain ?? DEFAULT_DRAIN_MS,
+    trustedProxies,
+    nextVersion: loaded && nextVersion,
+  });
+  process.exit(status);
 }

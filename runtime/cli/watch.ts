@@ -13,6 +13,11 @@ export class LoadedFiles {
 
   constructor(private readonly folder: string) {}
 
+  /** Forgets the last version's files. */
+  restart(): void {
+    this.states.clear();
+  }
+
   /** Call it before the file is read. */
   note(path: string): void {
     this.states.set(path, this.stateOf(path));

@@ -41,6 +41,8 @@ type Hook = () => unknown;
 /** One loaded program: what it declares, and the state that lasts as long as it does. */
 export class Program {
   phase: Phase = "loading";
+  /** Where it listens, such as `http://127.0.0.1:8080`. Set before it starts; null with no port. */
+  address: string | null = null;
   /** Set by what needs a server though no route does, such as a job. */
   needsServer = false;
   /** Set by whoever wants to hear of changes: a live topic (`db:TABLE`, `var:NAME`) was written. */

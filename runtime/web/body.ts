@@ -51,11 +51,13 @@ export class RequestBody {
   }
 
   pairs(): Pair[] {
-    return (this.knownPairs ??= this.readPairs());
+    this.knownPairs ??= this.readPairs();
+    return this.knownPairs;
   }
 
   form(): ValueMap {
-    return (this.knownForm ??= mapFrom(this.pairs()));
+    this.knownForm ??= mapFrom(this.pairs());
+    return this.knownForm;
   }
 
   uploads(): Upload[] {

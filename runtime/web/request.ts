@@ -63,11 +63,13 @@ export class WebRequest implements CurrentRequest {
 
   /** The path's decoded pieces. */
   get pieces(): readonly string[] {
-    return (this.knownPieces ??= pathPieces(this.path));
+    this.knownPieces ??= pathPieces(this.path);
+    return this.knownPieces;
   }
 
   get body(): RequestBody {
-    return (this.knownBody ??= new RequestBody(this.message));
+    this.knownBody ??= new RequestBody(this.message);
+    return this.knownBody;
   }
 
   /** In lower case, without parameters; "" for none. */
@@ -77,7 +79,8 @@ export class WebRequest implements CurrentRequest {
 
   get cookies(): ValueMap {
     this.usedVisitor = true;
-    return (this.knownCookies ??= parseCookies(this.headers.cookie ?? ""));
+    this.knownCookies ??= parseCookies(this.headers.cookie ?? "");
+    return this.knownCookies;
   }
 
   /** Whether it was sent to this machine by name, and through no proxy. */
@@ -98,7 +101,8 @@ export class WebRequest implements CurrentRequest {
   }
 
   nonce(): string {
-    return (this.knownNonce ??= randomText(this.program.host, 18));
+    this.knownNonce ??= randomText(this.program.host, 18);
+    return this.knownNonce;
   }
 
   onGone(listener: () => void): void {
@@ -120,9 +124,11 @@ export class WebRequest implements CurrentRequest {
       case "params":
         return this.params();
       case "query":
-        return (this.knownQuery ??= mapFrom(this.queryPairs()));
+        this.knownQuery ??= mapFrom(this.queryPairs());
+        return this.knownQuery;
       case "headers":
-        return (this.knownHeaders ??= this.headerMap());
+        this.knownHeaders ??= this.headerMap();
+        return this.knownHeaders;
       case "cookies":
         return this.cookies;
       case "body":
@@ -184,7 +190,8 @@ export class WebRequest implements CurrentRequest {
   }
 
   private queryPairs(): Pair[] {
-    return (this.knownPairs ??= parsePairs(this.queryString));
+    this.knownPairs ??= parsePairs(this.queryString);
+    return this.knownPairs;
   }
 
   private params(): ValueMap {

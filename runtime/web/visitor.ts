@@ -52,8 +52,9 @@ export class Visitor {
 export function visitorOf(ctx: Context): Visitor {
   if (ctx.visitor !== null) return ctx.visitor as Visitor;
   const request = requestOf(ctx);
-  if (request === null) return (ctx.root.visitor ??= new Visitor(false)) as Visitor;
-  return (request.visitor ??= new Visitor(true));
+  const owner = request ?? ctx.root;
+  owner.visitor ??= new Visitor(request !== null);
+  return owner.visitor as Visitor;
 }
 
 /** From here on, the context has this session in its tenant, and neither sees nor sets cookies. */
@@ -66,7 +67,8 @@ export function actAs(ctx: Context, session: Session | null): void {
 /** Keeps each child's changes apart. What it gives applies them, in the children's order. */
 export function branchVisitor(ctx: Context, children: readonly Context[]): () => void {
   const visitor = visitorOf(ctx);
-  const branches = children.map((child) => (child.visitor = new Visitor(visitor.hasBrowser, visitor.lent, visitor)));
+  const branches = children.map(() => new Visitor(visitor.hasBrowser, visitor.lent, visitor));
+  for (const [index, child] of children.entries()) child.visitor = branches[index];
   return () => {
     for (const branch of branches) visitor.absorb(branch);
   };

@@ -7,7 +7,8 @@ export function addressRanges(ranges: readonly string[]): BlockList {
     const [, address = "", prefix] = /^([^/]*)(?:\/(\d+))?$/.exec(range) ?? [];
     const version = isIP(address);
     const bits = version === 4 ? 32 : 128;
-    if (version === 0 || Number(prefix) > bits) throw new Error(`"${range}" is no address or range such as 10.0.0.0/8`);
+    if (version === 0 || Number(prefix) > bits)
+      throw new Error(`"${range}" is no address or range such as 10.0.0.0/8.`);
     list.addSubnet(address, Number(prefix ?? bits), version === 4 ? "ipv4" : "ipv6");
   }
   return list;
