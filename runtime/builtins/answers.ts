@@ -3,7 +3,7 @@ import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
-export const answers = group("Answers", [
+export const ANSWERS = group("Answers", [
   {
     name: "respond",
     signature: "(int, any=, map | null=) -> response",

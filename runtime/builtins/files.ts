@@ -2,7 +2,7 @@ import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
-export const files = group("Files", [
+export const FILES = group("Files", [
   {
     name: "read_file",
     signature: "(str) -> str | error(str)",

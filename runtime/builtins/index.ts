@@ -1,7 +1,7 @@
-import { answers } from "./answers.ts";
+import { ANSWERS } from "./answers.ts";
 import { CRYPTO } from "./crypto.ts";
-import type { Builtin, Builtin } from "./declare.ts";
-import { files } from "./files.ts";
+import type { Builtin } from "./declare.ts";
+import { FILES } from "./files.ts";
 import { GENERAL } from "./general.ts";
 import { JSON_BUILTINS } from "./json.ts";
 import { LISTS } from "./lists.ts";
@@ -10,8 +10,8 @@ import { MARKUP } from "./markup.ts";
 import { MATH } from "./math.ts";
 import { NUMBERS } from "./numbers.ts";
 import { CLOCK_AND_CHANCE, PROCESS } from "./process.ts";
-import { protection } from "./protection.ts";
-import { cookies, sessions } from "./sessions.ts";
+import { PROTECTION } from "./protection.ts";
+import { COOKIES, SESSIONS } from "./sessions.ts";
 import { STRINGS } from "./strings.ts";
 
 const GROUPS: Builtin[][] = [
@@ -29,11 +29,11 @@ const GROUPS: Builtin[][] = [
   CRYPTO,
   // The database
   // The web
-  answers,
-  files,
-  cookies,
-  sessions,
-  protection,
+  ANSWERS,
+  FILES,
+  COOKIES,
+  SESSIONS,
+  PROTECTION,
   // Tools for AI clients
   // Components
 ];

@@ -2,7 +2,7 @@ import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
-export const protection = group("Protection", [
+export const PROTECTION = group("Protection", [
   {
     name: "allow_cross_site",
     signature: "(str) -> null",

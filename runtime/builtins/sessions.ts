@@ -2,7 +2,7 @@ import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
-export const cookies = group("Cookies", [
+export const COOKIES = group("Cookies", [
   {
     name: "cookie",
     signature: "(str) -> str | null",
@@ -29,7 +29,7 @@ export const cookies = group("Cookies", [
   },
 ]);
 
-export const sessions = group("Sessions", [
+export const SESSIONS = group("Sessions", [
   {
     name: "session",
     signature: "() -> map",
