@@ -1,6 +1,6 @@
 // Bundles the runtime into dist/.
 
-import { rmSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -19,5 +19,37 @@ const node = {
   splitting: true,
 };
 
+/** The whole runtime as one script, for QuickJS. It is text to all else, so that no bundler or server rewrites it. */
+const guest = {
+  ...common,
+  entryPoints: ["runtime/hosts/sandbox/guest.ts"],
+  outfile: "dist/sandbox/guest.txt",
+  format: "iife",
+  platform: "neutral",
+  mainFields: ["module", "main"],
+  minify: true,
+};
+
+const refcheck = {
+  ...node,
+  entryPoints: { "node-worker": "runtime/hosts/sandbox/node-worker.ts", language: "tools/refcheck/language.ts" },
+  outdir: "dist/sandbox",
+};
+
+/** What only QuickJS trips over should stop the build. An install for use has no QuickJS, and needs none. */
+async function tryGuest() {
+  if (!existsSync(`${root}/node_modules/quickjs-emscripten-core`)) return;
+  const { newQuickJSWASMModuleFromVariant } = await import("quickjs-emscripten-core");
+  const context = (await newQuickJSWASMModuleFromVariant(import("@jitl/quickjs-wasmfile-release-sync"))).newContext();
+  const { error } = context.evalCode(readFileSync(`${root}/${guest.outfile}`, "utf8"));
+  if (!error) return;
+  const { message } = context.dump(error);
+  const hint = message.includes("stack underflow") ? " (it cannot compile a `yield` in a `for...of` header)" : "";
+  console.error(`QuickJS cannot load the runtime: ${message}${hint}`);
+  process.exit(1);
+}
+
 rmSync(`${root}/dist`, { recursive: true, force: true });
-await Promise.all([build(node)]).catch(() => process.exit(1));
+cpSync(`${root}/runtime/cli/template`, `${root}/dist/template`, { recursive: true });
+await Promise.all([node, guest, refcheck].map((options) => build(options))).catch(() => process.exit(1));
+await tryGuest();

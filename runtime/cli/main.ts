@@ -26,6 +26,24 @@ withRunOptions(quillo.command("run"))
 
 // test, new
 
+quillo
+  .command("test")
+  .description("Run the tests in a program's *.test.qwe files, on temporary databases and files.")
+  .argument("[path]", "the main file, a folder, or one file of tests", ".")
+  .option("-t, --filter <text>", "run only the tests whose name holds this")
+  .option("-v, --verbose", "show the transcripts of passing tests too")
+  .option(
+    "--postgres <url>",
+    "a server on which temporary databases stand in for the program's PostgreSQL (default: SQLite does)",
+  )
+  .action(async (path, flags) => process.exit(await (await import("./test.ts")).test(path, flags)));
+
+quillo
+  .command("new")
+  .description("Make a small app to start from, with accounts, a component, tools and tests.")
+  .argument("<name>", "the folder to make")
+  .action(async (name) => process.exit((await import("./new.ts")).newProject(name)));
+
 // repl
 
 await quillo.parseAsync();

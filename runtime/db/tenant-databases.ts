@@ -112,7 +112,8 @@ export class TenantDatabases {
 
   *names(ctx: Context): Steps<string[]> {
     const names: string[] = [];
-    for (const name of yield* this.targets.candidates(ctx)) {
+    const candidates = yield* this.targets.candidates(ctx);
+    for (const name of candidates) {
       if (!this.isHidden(ctx, name) && (yield* this.targets.targetOf(ctx, name))) names.push(name);
     }
     return names.sort();

@@ -18,3 +18,21 @@ export interface Outcome {
   /** Why the example is broken; null when it did what its mode promises. */
   readonly problem: string | null;
 }
+
+export const MAIN_FILE = "main.qwe";
+
+/** As deep as a browser's worker can go. */
+export const EXAMPLE_CALL_DEPTH = 300;
+
+/** What the example's folder holds at its start. */
+export const exampleFiles = ({ source, files }: Example): [path: string, text: string][] => [
+  [MAIN_FILE, source],
+  ...Object.entries(files),
+];
+
+/** The output of these lines. What a page cannot hold is shown by its sign, such as ␍. */
+export const outputOf = (lines: readonly string[]): string =>
+  lines
+    .join("\n")
+    .replace(/[\0-\x08\x0b-\x1f]/g, (control) => String.fromCharCode(0x2400 + control.charCodeAt(0)))
+    .replace(/\p{Cs}/gu, "\uFFFD");

@@ -14,6 +14,7 @@ import { visit } from "unist-util-visit";
  * @typedef {object} Fences
  * @property {Fence[]} setups
  * @property {Fence[]} files
+ * @property {Fence[]} kept Files of earlier examples, marked `keep`, that this one has too.
  * @property {Fence | null} main Null for a further scenario, which runs a fresh copy of the example above it.
  * @property {Fence | null} scenario
  * @property {Fence | null} output
@@ -25,8 +26,8 @@ const textOf = (fence) => fence.value.replace(/\r\n?/g, "\n");
 const sourceOf = (fence) => `${textOf(fence)}\n`;
 const lineOf = (fence) => fence.position?.start.line ?? 1;
 
-/** The PATH of a `LANG file=PATH` fence, else null. */
-export const filePathOf = (fence) => /^file=(\S+)$/.exec(fence.meta?.trim() ?? "")?.[1] ?? null;
+/** The PATH of a `LANG file=PATH` or `LANG file=PATH keep` fence, else null. */
+export const filePathOf = (fence) => /^file=(\S+)( +keep)?$/.exec(fence.meta?.trim() ?? "")?.[1] ?? null;
 
 class Grouping {
   /** @type {PageExample[]} */
@@ -35,6 +36,7 @@ class Grouping {
   problems = [];
   setups = [];
   files = [];
+  kept = [];
 
   add(fence) {
     const word = fence.meta?.trim() ?? "";
@@ -72,14 +74,16 @@ class Grouping {
   addExample(main, mode) {
     const setups = this.setups.splice(0);
     const files = this.files.splice(0);
+    const kept = this.kept.filter((old) => !files.some((file) => filePathOf(file) === filePathOf(old)));
+    this.kept = [...kept, ...files.filter((file) => / keep\s*$/.test(file.meta))];
     const example = {
       mode,
       source: sourceOf(main),
       setup: setups.length > 0 ? setups.map(sourceOf).join("") : null,
-      files: Object.fromEntries(files.map((file) => [filePathOf(file), sourceOf(file)])),
+      files: Object.fromEntries([...kept, ...files].map((file) => [filePathOf(file), sourceOf(file)])),
       scenario: null,
     };
-    const fences = { setups, files, main, scenario: null, output: null };
+    const fences = { setups, files, kept, main, scenario: null, output: null };
     this.examples.push({ example, output: null, line: lineOf(main), fences });
   }
 
@@ -88,7 +92,7 @@ class Grouping {
     if (!above) return this.report(scenario, "this scenario has no example above it");
     const example = { ...above.example, scenario: sourceOf(scenario) };
     if (above.fences.scenario || above.fences.output) {
-      const fences = { setups: [], files: [], main: null, scenario, output: null };
+      const fences = { setups: [], files: [], kept: [], main: null, scenario, output: null };
       this.examples.push({ example, output: null, line: lineOf(scenario), fences });
     } else {
       above.example = example;

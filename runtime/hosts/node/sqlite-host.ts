@@ -4,6 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type BetterSqlite from "better-sqlite3";
 import type { SqliteCell, SqliteConnection, SqliteHost, SqliteStatement } from "../../context/host-database.ts";
 import { withRecursionWatched } from "../../db/sql/recursion.ts";
+import type { SqlFunction } from "../shared/pinned-sql-functions.ts";
 
 /** better-sqlite3 can neither interrupt a statement nor report progress, so recursive queries call this function. */
 const WATCHER = "_quillo_progress";
@@ -21,7 +22,7 @@ function statementOf(native: BetterSqlite.Statement, asWritten: BetterSqlite.Sta
   };
 }
 
-function open(path: string, onProgress: (rows: number) => void): SqliteConnection {
+function open(path: string, onProgress: (rows: number) => void, functions: readonly SqlFunction[]): SqliteConnection {
   // Required rather than imported, so that it loads on first use and yet opening never waits.
   const Database: typeof BetterSqlite = createRequire(import.meta.url)("better-sqlite3");
   if (!fs.existsSync(dirname(path)))
@@ -32,6 +33,9 @@ function open(path: string, onProgress: (rows: number) => void): SqliteConnectio
     if (++rows % ROWS_BETWEEN_REPORTS === 0) onProgress(ROWS_BETWEEN_REPORTS);
     return 0;
   });
+  for (const { name, deterministic, call } of functions) {
+    database.function(name, { deterministic, varargs: true }, call as (...args: unknown[]) => unknown);
+  }
   const prepareWatched = (sql: string) => {
     const watched = withRecursionWatched(sql, WATCHER);
     return watched === sql ? null : database.prepare(watched);
@@ -64,10 +68,11 @@ function create(path: string): boolean {
   }
 }
 
-export function createSqliteHost(folder: string): SqliteHost {
+/** `functions` replace those of SQLite's that have their names. */
+export function createSqliteHost(folder: string, functions: readonly SqlFunction[] = []): SqliteHost {
   const at = (path: string) => resolve(folder, path);
   return {
-    open: (path, onProgress) => open(path === null ? ":memory:" : at(path), onProgress),
+    open: (path, onProgress) => open(path === null ? ":memory:" : at(path), onProgress, functions),
     identify: (path) => realPath(at(path)),
     exists: (path) => fs.existsSync(at(path)),
     create: (path) => create(at(path)),

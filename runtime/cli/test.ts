@@ -1,0 +1,61 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { dirname, join, relative, resolve, sep } from "node:path";
+import { writeOutput } from "../hosts/node/output.ts";
+import { testRig } from "../hosts/node/rigs.ts";
+import { isTestFile, runTests } from "../testing/run-tests.ts";
+import { findMain, type MainFile, stopWith } from "./load-program.ts";
+
+const MAIN = "main.qwe";
+
+export interface TestFlags {
+  readonly filter?: string;
+  readonly verbose?: boolean;
+  readonly postgres?: string;
+}
+
+/** A folder with a main file of its own is another program's. */
+function testFilesIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
+    if (entry.isDirectory()) return existsSync(join(path, MAIN)) ? [] : testFilesIn(path);
+    return isTestFile(path) ? [path] : [];
+  });
+}
+
+function programAround(folder: string): string | null {
+  if (existsSync(join(folder, MAIN))) return folder;
+  return dirname(folder) === folder ? null : programAround(dirname(folder));
+}
+
+/** The program and the files of tests that a path stands for. */
+function locate(given: string): MainFile & { files: string[] } {
+  const path = resolve(given);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) stopWith(`there is no ${given} (to choose tests by name, use --filter)`);
+  const start = stats.isFile() ? dirname(path) : path;
+  const program = findMain(stats.isFile() && !isTestFile(path) ? given : (programAround(start) ?? start));
+  if (isTestFile(path)) return { ...program, files: [path] };
+  const own = program.folder === start ? [join(start, program.main)] : [];
+  return { ...program, files: [...own, ...testFilesIn(start).sort()] };
+}
+
+/** `quillo test`. Gives the exit status. */
+export async function test(given: string, { filter, verbose, postgres }: TestFlags): Promise<number> {
+  const { folder, main, files } = locate(given);
+  const { passed, failed } = await runTests({
+    main,
+    files: files.map((path) => relative(folder, path).replaceAll(sep, "/")),
+    filter,
+    verbose,
+    newRig: () => testRig(folder, postgres),
+    write: (text) => writeOutput(`${text}\n`),
+  });
+  if (passed + failed === 0) {
+    const why = filter
+      ? `no test's name holds "${filter}"`
+      : 'no tests: write `test "name" { ... }` in a file such as app.test.qwe';
+    stopWith(why);
+  }
+  return failed === 0 ? 0 : 1;
+}

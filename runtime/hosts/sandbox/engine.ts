@@ -1,0 +1,146 @@
+// A page's handle on the sandbox. It is small, and loads nothing until it is first called.
+
+import type { Example, Outcome } from "../../testing/example.ts";
+import {
+  type ProgramEvent,
+  type SentPart,
+  type SentRequest,
+  type SentResponse,
+  type Served,
+  type Table,
+  valueOfAnswer,
+} from "./protocol.ts";
+import type { WorkerCall, WorkerEvent } from "./web-worker.ts";
+
+export type { Served, Table };
+
+export type EngineEvent =
+  | Exclude<ProgramEvent, { type: "chunk" }>
+  /** Null bytes: the stream has ended. */
+  | { readonly type: "chunk"; readonly id: number; readonly bytes: Uint8Array | null };
+
+export interface EngineRequest {
+  readonly method: string;
+  /** The path and query. */
+  readonly url: string;
+  /** By lower-case name. */
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly body?: string | Uint8Array;
+}
+
+export type EngineResponse = Omit<SentResponse, "body"> & { readonly body: Uint8Array };
+
+/** A call was cut short by `stop`, by a restart, or because the program passed a cap. */
+export class Stopped extends Error {}
+
+const bytesOf = (content: string | Uint8Array) =>
+  typeof content === "string" ? new TextEncoder().encode(content) : content;
+
+async function sentPart([name, value]: [string, FormDataEntryValue]): Promise<SentPart> {
+  if (typeof value === "string") return { name, value };
+  const content = new Uint8Array(await value.arrayBuffer());
+  return { name, filename: value.name, type: value.type, size: value.size, content };
+}
+
+async function sentRequest({ method, url, headers: given, body = "" }: EngineRequest): Promise<SentRequest> {
+  const headers: Record<string, string> = { host: "localhost", ...given };
+  const type = headers["content-type"] ?? "";
+  const content = new Response(body as BodyInit, { headers: { "content-type": type } });
+  if (!type.startsWith("multipart/form-data")) return { method, target: url, headers, body: await content.text() };
+  const fields = [...(await content.formData())].filter(([, value]) => typeof value === "string" || value.name !== "");
+  return { method, target: url, headers, body: "", parts: await Promise.all(fields.map(sentPart)) };
+}
+
+export class Engine {
+  private worker: Worker | null = null;
+  private readonly pending = new Map<number, { resolve(value: never): void; reject(error: unknown): void }>();
+  private serial = 0;
+  private onEvent: (event: EngineEvent) => void = () => {};
+
+  /** Runs an example just as refcheck does. It ends a served program. */
+  run(example: Example): Promise<Outcome> {
+    this.cutShort("another program was started");
+    return this.call("run", example);
+  }
+
+  /** Runs the top level and any scenario, and leaves the program running, on the real clock. */
+  async serve(example: Example, onEvent: (event: EngineEvent) => void): Promise<Served> {
+    this.cutShort("another program was started");
+    this.onEvent = onEvent;
+    return this.call("serve", example, Date.now(), crypto.getRandomValues(new Int32Array(1))[0]);
+  }
+
+  async request(request: EngineRequest): Promise<EngineResponse> {
+    const response = await this.call<SentResponse>("request", await sentRequest(request));
+    return { ...response, body: bytesOf(response.body) };
+  }
+
+  /** A JSON-RPC message to the stdio door; null if it has no answer. */
+  async mcp(message: object): Promise<object | null> {
+    return JSON.parse((await this.call<string | null>("mcp", JSON.stringify(message))) ?? "null");
+  }
+
+  /** Gives the id of its `socket` events; null if the program refuses. */
+  async openSocket(request: Pick<EngineRequest, "url" | "headers">): Promise<number | null> {
+    return this.call("openSocket", await sentRequest({ ...request, method: "GET" }));
+  }
+
+  sendSocket(id: number, text: string): void {
+    this.worker?.postMessage({ id: 0, name: "sendSocket", args: [id, text] } satisfies WorkerCall);
+  }
+
+  /** Ends a stream too. */
+  closeSocket(id: number): void {
+    this.worker?.postMessage({ id: 0, name: "closeSocket", args: [id] } satisfies WorkerCall);
+  }
+
+  tables(): Promise<Table[]> {
+    return this.call("tables");
+  }
+
+  /** Ends whatever is running, at once. */
+  stop(why = "it was stopped"): void {
+    this.worker?.terminate();
+    this.worker = null;
+    this.rejectPending(why);
+  }
+
+  /** The worker is kept, and warm, unless it may be busy. */
+  private cutShort(why: string): void {
+    if (this.pending.size > 0) this.stop(why);
+    this.onEvent = () => {};
+  }
+
+  private rejectPending(why: string): void {
+    for (const { reject } of this.pending.values()) reject(new Stopped(why));
+    this.pending.clear();
+  }
+
+  private call<T>(name: WorkerCall["name"], ...args: unknown[]): Promise<T> {
+    if (!this.worker) {
+      this.worker = new Worker(new URL("./web-worker.ts", import.meta.url), { type: "module" });
+      this.worker.onmessage = ({ data }: MessageEvent<WorkerEvent>) => this.receive(data);
+      this.worker.onerror = ({ message }) => this.stop(message || "the sandbox could not be loaded");
+    }
+    const id = ++this.serial;
+    this.worker.postMessage({ id, name, args });
+    return new Promise((resolve, reject) => this.pending.set(id, { resolve, reject }));
+  }
+
+  private receive(event: WorkerEvent): void {
+    if (event.type === "done") {
+      const call = this.pending.get(event.id);
+      this.pending.delete(event.id);
+      try {
+        call?.resolve(valueOfAnswer(event.answer));
+      } catch (error) {
+        call?.reject(error);
+      }
+    } else if (event.type === "ended") {
+      if (this.pending.size === 0) this.onEvent({ type: "output", text: `The program ended: ${event.why}` });
+      this.rejectPending(event.why);
+    } else if (event.type === "chunk") {
+      this.onEvent({ type: "chunk", id: event.id, bytes: event.text === null ? null : bytesOf(event.text) });
+    } else this.onEvent(event);
+  }
+}

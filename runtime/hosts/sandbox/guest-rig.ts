@@ -1,0 +1,74 @@
+import type { Host } from "../../context/host.ts";
+import type { SqliteCell, SqliteConnection } from "../../context/host-database.ts";
+import type { Clock } from "../../testing/clock.ts";
+
+import { EXAMPLE_CALL_DEPTH, type Example, exampleFiles } from "../../testing/example.ts";
+import { MemoryFolder } from "../../testing/memory-folder.ts";
+import { type RealHost, refusePostgres } from "../../testing/simulated-host.ts";
+import { sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
+import type { Rig } from "../../testing/stage.ts";
+import { pack, unpack } from "./bridge.ts";
+import { type Services, valueOfAnswer } from "./protocol.ts";
+
+declare function outside(call: string): string;
+
+export const services = new Proxy({} as Services, {
+  get:
+    (_, name) =>
+    (...args: unknown[]) =>
+      valueOfAnswer(unpack(outside(pack([name, ...args])))),
+});
+
+function openSqlite(path: string | null, clock: Clock): SqliteConnection {
+  const connection = services.sqlOpen(path);
+  return {
+    inTransaction: () => services.sqlInTransaction(connection),
+    close: () => services.sqlClose(connection),
+    prepare(sql) {
+      const send = (values: SqliteCell[] | null, firstOnly = false) =>
+        services.sqlRun({ connection, sql, values, firstOnly, now: clock.now });
+      let last = send(null);
+      const run = (values: SqliteCell[], firstOnly = false) => {
+        last = send(values, firstOnly);
+        return last;
+      };
+      return {
+        columns: () => last.columns,
+        all: (values) => run(values).rows,
+        first: (values) => run(values, true).rows[0],
+        run: (values) => run(values),
+        close() {},
+      };
+    },
+  };
+}
+
+function variablesIn(text: string): Map<string, string> {
+  const lines = text.matchAll(/^[ \t]*(?:export +)?([\w.-]+) *= *(?:"([^"]*)"|'([^']*)'|([^#\n]*))/gm);
+  return new Map([...lines].map(([, name, double, single, bare]) => [name, double ?? single ?? bare.trim()]));
+}
+
+/** The host of a program inside QuickJS: the example's files in memory, and what is lent from outside. */
+export function createGuestRig(example: Example, clock: Clock, seed: number): Rig & { folder: MemoryFolder } {
+  const { sha256, hmacSha256, encodeUtf8, decodeUtf8, toBase64Url, base64UrlToBytes, base64UrlToText } = services;
+  const { zoneOffset, formatNumber, formatMoney, moneyParts, formatDate, dateName, pluralCategory } = services;
+  const folder = new MemoryFolder({ decodeUtf8, now: () => clock.now });
+  for (const [path, text] of exampleFiles(example)) folder.write(path, text);
+  const variables = variablesIn(folder.text(".env") ?? "");
+  const host: RealHost = {
+    ...folder.files,
+    ...{ sha256, hmacSha256, encodeUtf8, decodeUtf8, toBase64Url, base64UrlToBytes, base64UrlToText },
+    ...{ zoneOffset, formatNumber, formatMoney, moneyParts, formatDate, dateName, pluralCategory },
+    argon2id: async (password, settings) => services.argon2id(password, settings),
+    parseUrl: services.parseUrl,
+    readSource: (path) => folder.text(path),
+    compileFunction: (parameters, body) => new Function(...parameters, body) as ReturnType<Host["compileFunction"]>,
+    maxCallDepth: EXAMPLE_CALL_DEPTH,
+    env: (name) => variables.get(name),
+    args: [],
+    monotonic: () => 0,
+    sqlite: sqliteInFolder(folder, { open: (path) => openSqlite(path, clock), remove: services.sqlRemove }),
+    connectPostgres: refusePostgres,
+  };
+  return { host, folder, clock, seed, clear: services.sqlReset };
+}

@@ -1,0 +1,69 @@
+import variant from "@jitl/quickjs-wasmfile-release-sync";
+import {
+  newQuickJSWASMModuleFromVariant,
+  newVariant,
+  type QuickJSContext,
+  type QuickJSHandle,
+} from "quickjs-emscripten-core";
+
+const PAGE_BYTES = 65_536;
+/** What the module was built to start with. */
+const INITIAL_BYTES = 16 * 2 ** 20;
+
+export interface MachineOptions {
+  /** A script that defines the global function `enter(text) -> text`, and may call `outside(text) -> text`. */
+  readonly script: string;
+  readonly memoryBytes: number;
+  /** Must fit in the stack of the thread that runs the machine. */
+  readonly stackBytes: number;
+  outside(text: string): string;
+  /** Asked now and then. True stops the script, and nothing in it can catch that. */
+  shouldStop(): boolean;
+}
+
+/** One QuickJS engine, whose whole state can be saved and put back. */
+export class Machine {
+  private constructor(
+    private readonly memory: WebAssembly.Memory,
+    private readonly context: QuickJSContext,
+    private readonly entrance: QuickJSHandle,
+  ) {}
+
+  static async start({ script, memoryBytes, stackBytes, outside, shouldStop }: MachineOptions): Promise<Machine> {
+    // QuickJS's own memory limit does not hold in WebAssembly, where it cannot learn the size of an allocation.
+    const wasmMemory = new WebAssembly.Memory({
+      initial: INITIAL_BYTES / PAGE_BYTES,
+      maximum: memoryBytes / PAGE_BYTES,
+    });
+    const context = (await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory }))).newContext();
+    context.runtime.setMaxStackSize(stackBytes);
+    const exit = context.newFunction("outside", (text) => context.newString(outside(context.getString(text))));
+    context.setProp(context.global, "outside", exit);
+    context.unwrapResult(context.evalCode(script, "quillo.js")).dispose();
+    context.runtime.setInterruptHandler(shouldStop);
+    return new Machine(wasmMemory, context, context.getProp(context.global, "enter"));
+  }
+
+  /** Calls the script's `enter`, then settles every promise that can be. */
+  enter(text: string): string {
+    const { context } = this;
+    const answer = context
+      .newString(text)
+      .consume((argument) => context.unwrapResult(context.callFunction(this.entrance, context.undefined, argument)))
+      .consume((result) => context.getString(result));
+    context.unwrapResult(context.runtime.executePendingJobs());
+    return answer;
+  }
+
+  get memoryBytes(): number {
+    return this.memory.buffer.byteLength;
+  }
+
+  save(): Uint8Array {
+    return new Uint8Array(this.memory.buffer).slice();
+  }
+
+  restore(saved: Uint8Array): void {
+    new Uint8Array(this.memory.buffer).set(saved);
+  }
+}

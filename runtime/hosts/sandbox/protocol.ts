@@ -1,0 +1,123 @@
+// What the runtime inside QuickJS (the guest) and the code around it say to each other.
+
+import type { Argon2Settings, CryptoHost } from "../../context/host-crypto.ts";
+import type { SqliteCell, SqliteColumn } from "../../context/host-database.ts";
+import type { LocaleHost } from "../../context/host-locale.ts";
+import type { NetworkHost } from "../../context/host-network.ts";
+import type { Example } from "../../testing/example.ts";
+import type { FilePart, HttpRequest } from "../../web/messages.ts";
+
+export interface SqlResult {
+  readonly columns: SqliteColumn[];
+  readonly rows: SqliteCell[][];
+  readonly changes: number;
+  readonly lastInsertRowid: bigint;
+}
+
+export interface SqlRequest {
+  readonly connection: number;
+  readonly sql: string;
+  /** Null only prepares it. */
+  readonly values: SqliteCell[] | null;
+  readonly firstOnly: boolean;
+  /** The guest's clock, for SQLite's own date functions. */
+  readonly now: number;
+}
+
+export interface SqlServices {
+  sqlOpen(path: string | null): number;
+  sqlRun(request: SqlRequest): SqlResult;
+  sqlInTransaction(connection: number): boolean;
+  sqlClose(connection: number): void;
+  sqlRemove(path: string): void;
+}
+
+/** All that the guest can reach. Every call is synchronous. */
+export interface Services
+  extends SqlServices,
+    LocaleHost,
+    Omit<CryptoHost, "secureToken" | "argon2id">,
+    Pick<NetworkHost, "parseUrl"> {
+  argon2id(password: string, settings: Argon2Settings): string;
+  /** Closes and deletes every database. */
+  sqlReset(): void;
+  tell(event: GuestEvent): void;
+}
+
+export type ServiceAnswer = { readonly value: unknown } | { readonly message: string; readonly code?: string };
+
+/** What a program that is kept running does, besides answering. */
+export type ProgramEvent =
+  | { readonly type: "output"; readonly text: string }
+  /** Null text: it has closed. */
+  | { readonly type: "socket"; readonly id: number; readonly text: string | null }
+  /** Null text: the stream has ended. */
+  | { readonly type: "chunk"; readonly id: number; readonly text: string | null };
+
+export type GuestEvent = ProgramEvent | { readonly type: "done"; readonly id: number; readonly answer: ServiceAnswer };
+
+export type SentPart = { readonly name: string; readonly value: string } | Omit<FilePart, "text">;
+
+export type SentRequest = Omit<HttpRequest, "parts" | "onGone" | "ip"> & { readonly parts?: readonly SentPart[] };
+
+export interface SentResponse {
+  readonly status: number;
+  readonly headers: [string, string][];
+  readonly body: string | Uint8Array;
+  /** The id of the `chunk` events that follow. */
+  readonly stream: number | null;
+}
+
+export interface Table {
+  /** Its file's path, or `:memory:`. */
+  readonly database: string;
+  readonly name: string;
+  readonly columns: string[];
+  /** The first ones. */
+  readonly rows: (string | number | null)[][];
+  readonly count: number;
+}
+
+export interface Served {
+  readonly problem: string | null;
+  readonly serves: boolean;
+}
+
+/** What the guest can be asked to do. */
+export interface Commands {
+  /** Gives the example's problem. */
+  run(example: Example): Promise<string | null>;
+  serve(example: Example, now: number, seed: number): Promise<Served>;
+  request(request: SentRequest): Promise<SentResponse>;
+  /** One line to the stdio door, and its answer if it has one. */
+  mcp(line: string): Promise<string | null>;
+  openSocket(request: SentRequest): Promise<number | null>;
+  sendSocket(id: number, text: string): Promise<void>;
+  /** Ends a stream too. */
+  closeSocket(id: number): Promise<void>;
+  /** Moves a served program's clock. */
+  pass(ms: number): Promise<void>;
+}
+
+export interface Command {
+  readonly id: number;
+  readonly name: keyof Commands;
+  readonly args: unknown[];
+}
+
+/** The guest's answer to each turn of its event loop. */
+export interface Turn {
+  readonly busy: boolean;
+  /** Milliseconds to a served program's next timer. */
+  readonly wakeIn: number | null;
+}
+
+export const failedAnswer = (error: unknown): ServiceAnswer => {
+  const { message = String(error), code } = (error ?? {}) as { message?: string; code?: string };
+  return { message, code };
+};
+
+export function valueOfAnswer<T>(answer: ServiceAnswer): T {
+  if ("message" in answer) throw Object.assign(new Error(answer.message), { code: answer.code });
+  return answer.value as T;
+}

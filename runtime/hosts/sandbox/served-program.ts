@@ -1,0 +1,96 @@
+import { headersOf } from "../../testing/answers.ts";
+import type { Clock } from "../../testing/clock.ts";
+import type { MemoryFolder } from "../../testing/memory-folder.ts";
+import type { ExampleRun } from "../../testing/run-example.ts";
+import type { Stage } from "../../testing/stage.ts";
+import type { FormPart, HttpResponse, SocketListener, StreamBody } from "../../web/messages.ts";
+import type { ProgramEvent, SentPart, SentRequest, SentResponse, Served } from "./protocol.ts";
+
+/** A program that is kept running inside the sandbox, for the playground to send requests to. */
+export class ServedProgram {
+  readonly clock: Clock;
+  private readonly stage: Stage;
+  private readonly sockets = new Map<number, SocketListener>();
+  private readonly openStreams = new Set<number>();
+  private serial = 0;
+
+  constructor(
+    private readonly run: ExampleRun,
+    private readonly folder: MemoryFolder,
+    private readonly tell: (event: ProgramEvent) => void,
+  ) {
+    this.stage = run.stage;
+    this.clock = run.stage.clock;
+  }
+
+  async start(): Promise<Served> {
+    const problem = await this.run.start();
+    return { problem, serves: this.run.isServing };
+  }
+
+  async request(request: SentRequest): Promise<SentResponse> {
+    const response = await this.handle(request);
+    const head = { status: response.status, headers: headersOf(response), body: "", stream: null };
+    const body = request.method === "HEAD" ? "" : (response.body ?? "");
+    if (typeof body === "string") return { ...head, body };
+    if (body.kind === "stream") return { ...head, stream: this.stream(body) };
+    if (body.kind === "socket") return head;
+    const content = this.folder.content(body.path) ?? "";
+    const bytes = typeof content === "string" ? this.stage.host.encodeUtf8(content) : content;
+    return { ...head, body: bytes.slice(body.start, body.start + body.length) };
+  }
+
+  mcp(line: string): Promise<string | null> {
+    return this.stage.overStdio(line);
+  }
+
+  async openSocket(request: SentRequest): Promise<number | null> {
+    const { body } = await this.handle({ ...request, headers: { upgrade: "websocket", ...request.headers } });
+    if (typeof body === "string" || body?.kind !== "socket") return null;
+    const id = ++this.serial;
+    const send = (text: string) => this.tell({ type: "socket", id, text });
+    this.sockets.set(id, body.open({ send, close: () => this.close(id) }));
+    return id;
+  }
+
+  sendSocket(id: number, text: string): void {
+    this.sockets.get(id)?.message(text);
+  }
+
+  /** A socket or a stream. */
+  close(id: number): void {
+    this.openStreams.delete(id);
+    const listener = this.sockets.get(id);
+    if (!listener) return;
+    this.sockets.delete(id);
+    this.tell({ type: "socket", id, text: null });
+    listener.closed();
+  }
+
+  private async handle({ parts, ...request }: SentRequest): Promise<HttpResponse> {
+    const { decodeUtf8 } = this.stage.host;
+    const readable = (part: SentPart): FormPart => {
+      if ("value" in part) return part;
+      return { ...part, text: () => (typeof part.content === "string" ? part.content : decodeUtf8(part.content)) };
+    };
+    return this.stage.app.handle({ ...request, parts: parts?.map(readable), ip: "127.0.0.1" });
+  }
+
+  private stream(body: StreamBody): number {
+    const id = ++this.serial;
+    const { openStreams, tell } = this;
+    openStreams.add(id);
+    // After the head has been told.
+    this.clock.setTimer(0, async () => {
+      await body.run({
+        write: (text) => tell({ type: "chunk", id, text }),
+        get closed() {
+          return !openStreams.has(id);
+        },
+      });
+      openStreams.delete(id);
+      tell({ type: "chunk", id, text: null });
+    });
+    return id;
+  }
+}

@@ -1,0 +1,182 @@
+import initialize, { type Database, type PreparedStatement, type Sqlite3Static } from "@sqlite.org/sqlite-wasm";
+import type { SqliteCell } from "../../context/host-database.ts";
+import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
+import { driverError } from "../../testing/sqlite-in-folder.ts";
+import { pinnedSqlFunctions } from "../shared/pinned-sql-functions.ts";
+import type { SqlRequest, SqlResult, SqlServices, Table } from "./protocol.ts";
+
+const MAX_VALUE_BYTES = 16 * 2 ** 20;
+const MAX_PAGES = 8192;
+const MAX_ROWS = 200_000;
+const ROWS_SHOWN = 200;
+const STEPS_BETWEEN_CHECKS = 100_000;
+
+/** This build differs from the one that Node uses in its default for `recursive_triggers`. */
+const PRAGMAS = `pragma recursive_triggers = off; pragma max_page_count = ${MAX_PAGES}`;
+
+const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
+
+/** Real SQLite, lent to the guest. Its files are in the module's own memory. */
+export class WasmSqlite {
+  private readonly connections = new Map<number, { db: Database; path: string | null }>();
+  private readonly files = new Map<string, string>();
+  private readonly plain: Database;
+  private serial = 0;
+  private now = 0;
+  private chance = seededRandom(SEED_OF_EXAMPLES);
+
+  private constructor(
+    private readonly sqlite: Sqlite3Static,
+    private readonly shouldStop: () => boolean,
+  ) {
+    this.plain = new sqlite.oo1.DB();
+  }
+
+  static async load(shouldStop: () => boolean): Promise<WasmSqlite> {
+    // Nothing is kept in the browser's storage, so the workers that would serve it are not started.
+    const disable = { vfs: { kvvfs: true, opfs: true, "opfs-vfs": true, "opfs-sahpool": true, "opfs-wl": true } };
+    Object.assign(globalThis, { sqlite3ApiConfig: { disable } });
+    return new WasmSqlite(await initialize(), shouldStop);
+  }
+
+  readonly services: SqlServices = {
+    sqlOpen: (path) => {
+      this.connections.set(++this.serial, { db: this.open(path), path });
+      return this.serial;
+    },
+    sqlRun: (request) => this.run(request),
+    sqlInTransaction: (id) => !this.sqlite.capi.sqlite3_get_autocommit(this.connection(id)),
+    sqlClose: (id) => {
+      this.connections.get(id)?.db.close();
+      this.connections.delete(id);
+    },
+    sqlRemove: (path) => {
+      const file = this.files.get(path);
+      if (file !== undefined) this.unlink(file);
+      this.files.delete(path);
+    },
+  };
+
+  /** Forgets all that a program did. */
+  reset(): void {
+    for (const id of this.connections.keys()) this.services.sqlClose(id);
+    for (const path of this.files.keys()) this.services.sqlRemove(path);
+    this.chance = seededRandom(SEED_OF_EXAMPLES);
+  }
+
+  tables(): Table[] {
+    const inMemory = [...this.connections.values()].filter(({ path }) => path === null);
+    const inFiles = [...this.files.keys()].map((path) => ({ db: this.open(path), path }));
+    try {
+      return [...inMemory, ...inFiles].flatMap(({ db, path }) => this.tablesOf(db, path ?? ":memory:"));
+    } finally {
+      for (const { db } of inFiles) db.close();
+    }
+  }
+
+  private tablesOf(db: Database, database: string): Table[] {
+    const shown = (cell: SqliteCell) => {
+      if (typeof cell === "bigint") return Number.isSafeInteger(Number(cell)) ? Number(cell) : `${cell}`;
+      return cell instanceof Uint8Array ? new TextDecoder().decode(cell) : cell;
+    };
+    const names = db.selectValues("select name from sqlite_schema where type = 'table' and name not glob 'sqlite_*'");
+    return (names as string[]).sort().map((name) => {
+      const { columns, rows } = this.query(db, `select * from ${quoted(name)} limit ${ROWS_SHOWN}`, [], false);
+      const count = db.selectValue(`select count(*) from ${quoted(name)}`) as number;
+      return {
+        database,
+        name,
+        columns: columns.map(({ name }) => name),
+        rows: rows.map((row) => row.map(shown)),
+        count,
+      };
+    });
+  }
+
+  private unlink(file: string): void {
+    const { wasm } = this.sqlite;
+    wasm.xCallWrapped("sqlite3__wasm_vfs_unlink", "int", ["*", "string"], 0, file);
+  }
+
+  private open(path: string | null): Database {
+    const { capi, oo1 } = this.sqlite;
+    if (path !== null && !this.files.has(path)) this.files.set(path, `/${++this.serial}.db`);
+    const db = new oo1.DB(path === null ? ":memory:" : this.files.get(path), "c");
+    db.exec(PRAGMAS);
+    capi.sqlite3_limit(db, capi.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
+    capi.sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, () => Number(this.shouldStop()), 0);
+    const functions = pinnedSqlFunctions({
+      now: () => this.now,
+      randomBytes: (count) => this.chance.randomBytes(count),
+      evaluate: (sql, values) => this.query(this.plain, sql, values, true).rows[0][0],
+    });
+    for (const { name, deterministic, call } of functions) {
+      const xFunc = (_context: number, ...args: unknown[]) => call(...(args as SqliteCell[]));
+      db.createFunction({ name, xFunc, arity: -1, deterministic, innocuous: true });
+    }
+    return db;
+  }
+
+  private connection(id: number): Database {
+    const connection = this.connections.get(id);
+    if (!connection) throw driverError("The database connection is not open", "SQLITE_MISUSE");
+    return connection.db;
+  }
+
+  private run({ connection, sql, values, firstOnly, now }: SqlRequest): SqlResult {
+    const { capi } = this.sqlite;
+    const db = this.connection(connection);
+    this.now = now;
+    const before = db.changes(true);
+    try {
+      return {
+        ...this.query(db, sql, values, firstOnly),
+        changes: db.changes(true) === before ? 0 : db.changes(),
+        lastInsertRowid: capi.sqlite3_last_insert_rowid(db),
+      };
+    } catch (error) {
+      if (!(error instanceof this.sqlite.SQLite3Error)) throw error;
+      const message = error.message.replace(/^SQLITE_\w+: sqlite3 result code \d+: /, "");
+      throw driverError(message, capi.sqlite3_js_rc_str(error.resultCode) ?? "SQLITE_ERROR");
+    }
+  }
+
+  private query(db: Database, sql: string, values: SqliteCell[] | null, firstOnly: boolean) {
+    const { capi } = this.sqlite;
+    const statement = db.prepare(sql);
+    try {
+      const rows: SqliteCell[][] = [];
+      values?.forEach((value, index) => void this.bind(statement, index + 1, value));
+      const cells = () => Array.from({ length: statement.columnCount }, (_, index) => this.cell(statement, index));
+      while (values && statement.step()) {
+        if (rows.push(cells()) > MAX_ROWS) throw driverError(`a result of over ${MAX_ROWS} rows`, "SQLITE_TOOBIG");
+        if (firstOnly) break;
+      }
+      // A write that gives rows commits only here, and that can still fail.
+      statement.reset();
+      const columns = Array.from({ length: statement.columnCount }, (_, index) => ({
+        name: statement.getColumnName(index),
+        type: capi.sqlite3_column_decltype(statement, index),
+      }));
+      return { columns, rows };
+    } finally {
+      statement.finalize();
+    }
+  }
+
+  private bind(statement: PreparedStatement, position: number, value: SqliteCell): void {
+    // The library would store a whole number as an integer.
+    if (typeof value === "number") this.sqlite.capi.sqlite3_bind_double(statement, position, value);
+    else statement.bind(position, value);
+  }
+
+  private cell(statement: PreparedStatement, index: number): SqliteCell {
+    const { capi } = this.sqlite;
+    const type = capi.sqlite3_column_type(statement, index);
+    if (type === capi.SQLITE_NULL) return null;
+    if (type === capi.SQLITE_INTEGER) return capi.sqlite3_column_int64(statement, index);
+    if (type === capi.SQLITE_FLOAT) return capi.sqlite3_column_double(statement, index);
+    // As bytes, because the library's text ends at a NUL.
+    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(statement.getBlob(index) ?? undefined);
+  }
+}

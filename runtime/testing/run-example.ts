@@ -1,0 +1,137 @@
+import { Exit } from "../context/signals.ts";
+import { toFailure } from "../context/to-failure.ts";
+import { type Compiled, compile } from "../program.ts";
+import type { Node } from "../syntax/ast.ts";
+import { type Diagnostic, isError } from "../syntax/diagnostic.ts";
+import { parse } from "../syntax/parse.ts";
+import { renderDiagnostic } from "../syntax/render.ts";
+import { type Failure, placeText } from "../values/failure.ts";
+import { BUILTINS_WITH_TESTING } from "./builtins.ts";
+import { type Example, MAIN_FILE } from "./example.ts";
+import { isTestFile, runTests } from "./run-tests.ts";
+import { type Rig, Stage } from "./stage.ts";
+
+const SETUP = "setup";
+const SCENARIO = "scenario";
+
+/** A reader sees fences, not files: `main.qwe:3` is "line 3". */
+const inPageTerms = (text: string) =>
+  text.replace(/\bmain\.qwe:(\d+)/g, "line $1").replace(/\b(setup|scenario):(\d+)/g, "$1 line $2");
+
+/** A log's line, less the command's name, the request's id and the list of calls. */
+const logLine = (text: string) =>
+  `log: ${inPageTerms(text.split("\n")[0].replace(/^quillo: | \[request [^\]]*\]/g, ""))}`;
+
+const describeDiagnostic = (diagnostic: Diagnostic) => inPageTerms(renderDiagnostic(diagnostic, undefined));
+
+const describeFailure = ({ place, message }: Failure) =>
+  place ? `${inPageTerms(placeText(place))}: ${message}` : message;
+
+/** What no page may pass off as the language's own behaviour. */
+const BREAKDOWN = /(^|: )(out of memory|a fault in Quillo itself)/;
+
+/** One example on its stage. */
+export class ExampleRun {
+  readonly stage: Stage;
+  isServing = false;
+  private breakdown: string | null = null;
+
+  constructor(
+    private readonly example: Example,
+    rig: Rig,
+    private readonly write: (text: string) => void,
+  ) {
+    const formatLog = (text: string) => {
+      if (BREAKDOWN.test(text)) this.breakdown ??= logLine(text);
+      return logLine(text);
+    };
+    this.stage = new Stage(rig, { write, formatLog });
+  }
+
+  /** Checks it, then runs its top level and its scenario. Gives its problem, if it has one. */
+  async start(): Promise<string | null> {
+    const { mode, setup, scenario } = this.example;
+    const compiled = compile(this.stage.host, {
+      main: MAIN_FILE,
+      builtins: BUILTINS_WITH_TESTING,
+      prelude: setup === null ? undefined : { path: SETUP, text: setup },
+      extra: scenario === null ? undefined : { path: SCENARIO, text: scenario },
+      check: mode !== "error",
+    });
+    if (mode === "check") return this.showReports(compiled.diagnostics);
+    if (compiled.code !== null) return (await this.run(compiled)) ?? this.breakdown;
+    const errors = compiled.diagnostics.filter(isError);
+    return mode === "error" ? this.showReports(errors) : errors.map(describeDiagnostic).join("\n");
+  }
+
+  private showReports(diagnostics: readonly Diagnostic[]): string | null {
+    for (const diagnostic of diagnostics) this.write(describeDiagnostic(diagnostic));
+    return diagnostics.length > 0 ? null : "the checker should report on this example, but found nothing";
+  }
+
+  private async run(compiled: Compiled): Promise<string | null> {
+    const { stage, example } = this;
+    try {
+      await stage.clock.finish(async () => {
+        await stage.start(compiled);
+        if (example.scenario !== null) await stage.direct();
+      });
+      this.isServing = stage.program.serves;
+    } catch (thrown) {
+      if (!(thrown instanceof Exit)) return this.failed(toFailure(thrown));
+      if (thrown.status !== 0) {
+        this.write(`(exit status ${thrown.status})`);
+        return null;
+      }
+    }
+    return example.mode === "error" ? "this example should fail, but it ran to its end" : null;
+  }
+
+  private failed(failure: Failure): string | null {
+    const isMeant = this.example.mode === "error" && failure.place?.file !== SETUP && !BREAKDOWN.test(failure.message);
+    if (!isMeant) return `it failed: ${describeFailure(failure)}`;
+    this.write(describeFailure(failure));
+    return null;
+  }
+}
+
+const waitsForRequests = (node: Node) =>
+  node.kind === "route" ||
+  node.kind === "group" ||
+  (node.kind === "function" && (node.tool || node.form === "component"));
+
+const lacksScenario = ({ mode, source, scenario }: Example) =>
+  mode === "run" && scenario === null && parse(MAIN_FILE, source).file.body.some(waitsForRequests);
+
+async function run(example: Example, newRig: () => Rig, write: (text: string) => void): Promise<string | null> {
+  const testFiles = Object.keys(example.files).filter(isTestFile);
+  if (testFiles.length > 0 && example.scenario === null && example.mode !== "check") {
+    const prelude = example.setup === null ? undefined : { path: SETUP, text: example.setup };
+    const { failed } = await runTests({ main: MAIN_FILE, prelude, files: testFiles, newRig, write });
+    if (example.mode === "error") return failed > 0 ? null : "a test of this example should fail, but none did";
+    return failed > 0 ? "a test of this example failed" : null;
+  }
+  if (lacksScenario(example)) {
+    return "an example with a route, a tool or a component needs a scenario (```quillo try), or nothing of it would run";
+  }
+  const running = new ExampleRun(example, newRig(), write);
+  try {
+    return await running.start();
+  } finally {
+    await running.stage.end();
+  }
+}
+
+/** Runs an example of a page, writing its output. Gives its problem, if it has one. */
+export async function runExample(
+  example: Example,
+  newRig: () => Rig,
+  write: (text: string) => void,
+): Promise<string | null> {
+  let isSilent = true;
+  const problem = await run(example, newRig, (text) => {
+    isSilent &&= text.trim() === "";
+    write(text);
+  });
+  return problem ?? (isSilent ? "this example has no output: print what it shows" : null);
+}

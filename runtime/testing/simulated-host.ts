@@ -1,0 +1,81 @@
+import type { Host } from "../context/host.ts";
+import type { SqliteHost } from "../context/host-database.ts";
+import type { Eventually } from "../values/value.ts";
+import type { Clock } from "./clock.ts";
+import { seededRandom } from "./seeded-random.ts";
+import { driverError } from "./sqlite-in-folder.ts";
+
+type Simulated = "now" | "turn" | "setTimer" | "random" | "randomBytes" | "secureToken";
+
+/** What a simulation does not replace. Its `monotonic` is added to the clock's, and may stand at 0. */
+export type RealHost = Omit<Host, Simulated | keyof Surroundings>;
+
+/** The program's world, as a scenario controls it. */
+export type Surroundings = Pick<Host, "print" | "log" | "sendHttp">;
+
+export interface Simulation extends Surroundings {
+  readonly clock: Clock;
+  readonly seed: number;
+  databaseIsDown(): boolean;
+}
+
+export const refusePostgres = (): Promise<never> => Promise.reject(new Error("there is no network here"));
+
+const hex = (bytes: Uint8Array) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+function withOutages(sqlite: SqliteHost, isDown: () => boolean): SqliteHost {
+  const whileUp =
+    <Args extends unknown[], Result>(work: (...args: Args) => Result) =>
+    (...args: Args) => {
+      if (isDown()) throw driverError("the database is down", "SQLITE_IOERR");
+      return work(...args);
+    };
+  const open: SqliteHost["open"] = (path, onProgress) => {
+    const connection = sqlite.open(path, onProgress);
+    const prepare = (sql: string) => {
+      const statement = connection.prepare(sql);
+      // A real outage ends an open transaction too.
+      const guarded = /^\s*rollback/i.test(sql) ? <T>(work: T) => work : whileUp;
+      return {
+        columns: () => statement.columns(),
+        close: () => statement.close(),
+        all: whileUp(statement.all.bind(statement)),
+        first: whileUp(statement.first.bind(statement)),
+        run: guarded(statement.run.bind(statement)),
+      };
+    };
+    return { prepare, inTransaction: () => connection.inTransaction(), close: () => connection.close() };
+  };
+  return { ...sqlite, open: whileUp(open) };
+}
+
+/** The real host with its time, chance, output and network replaced, so that each run goes the same way. */
+export function simulatedHost(real: RealHost, simulation: Simulation): Host {
+  const { clock, print, log, sendHttp } = simulation;
+  const { random, randomBytes } = seededRandom(simulation.seed);
+  const start = clock.now;
+  const timeless = <T>(work: Eventually<T>) => (work instanceof Promise ? clock.standStillFor(work) : work);
+  return {
+    ...real,
+    ...{ print, log, sendHttp, random, randomBytes },
+    secureToken: (count, encoding) => (encoding === "hex" ? hex : real.toBase64Url)(randomBytes(count)),
+    now: () => clock.now,
+    monotonic: () => real.monotonic() + clock.now - start,
+    turn: () => clock.turns,
+    setTimer: (ms, callback, background) => clock.setTimer(ms, callback, background),
+    argon2id: (password, settings) => clock.standStillFor(real.argon2id(password, settings)),
+    readFile: (path) => timeless(real.readFile(path)),
+    writeFile: (path, content) => timeless(real.writeFile(path, content)),
+    deleteFile: (path) => timeless(real.deleteFile(path)),
+    sqlite: withOutages(real.sqlite, simulation.databaseIsDown),
+    async connectPostgres(url, events) {
+      const whileUp = <T>(work: () => Promise<T>) =>
+        simulation.databaseIsDown() ? Promise.reject(new Error("the database is down")) : clock.standStillFor(work());
+      const client = await whileUp(() => real.connectPostgres(url, events));
+      return {
+        send: (queries, timeoutMs) => whileUp(() => client.send(queries, timeoutMs)),
+        close: () => clock.standStillFor(client.close()),
+      };
+    },
+  };
+}

@@ -1,0 +1,32 @@
+import type { SqliteHost } from "../context/host-database.ts";
+import { type MemoryFolder, parentOf, plainPath, SQLITE_HEADER } from "./memory-folder.ts";
+
+export const driverError = (message: string, code: string): Error => Object.assign(new Error(message), { code });
+
+/** SQLite files that seem to be in a folder in memory, which holds a marker for each, while `store` has their data. */
+export function sqliteInFolder(folder: MemoryFolder, store: Pick<SqliteHost, "open" | "remove">): SqliteHost {
+  const { resolvePath, fileInfo } = folder.files;
+  const exists = (path: string) => folder.content(path) !== null;
+  const canHold = (path: string) =>
+    resolvePath(path) === null || (fileInfo(parentOf(path))?.kind === "folder" && fileInfo(path)?.kind !== "folder");
+  return {
+    identify: plainPath,
+    exists,
+    open(path, onProgress) {
+      if (path === null) return store.open(null, onProgress);
+      if (!canHold(plainPath(path))) throw driverError("unable to open database file", "SQLITE_CANTOPEN");
+      if (!exists(path)) folder.write(path, SQLITE_HEADER);
+      if (folder.content(path) !== SQLITE_HEADER) throw driverError("file is not a database", "SQLITE_NOTADB");
+      return store.open(plainPath(path), onProgress);
+    },
+    create(path) {
+      if (exists(path)) return false;
+      folder.write(path, SQLITE_HEADER);
+      return true;
+    },
+    remove(path) {
+      folder.delete(path);
+      store.remove(plainPath(path));
+    },
+  };
+}

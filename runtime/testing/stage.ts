@@ -1,0 +1,118 @@
+import type { Context } from "../context/context.ts";
+import type { Host } from "../context/host.ts";
+import type { Program } from "../context/program.ts";
+import { Databases } from "../db/databases.ts";
+import { appFor, type Compiled, type Linked, link } from "../program.ts";
+import { fail } from "../values/failure.ts";
+import type { Eventually } from "../values/value.ts";
+import type { App } from "../web/app.ts";
+import type { Clock } from "./clock.ts";
+import { HttpStubs } from "./http-stubs.ts";
+import { type RealHost, simulatedHost } from "./simulated-host.ts";
+import { Transcript } from "./transcript.ts";
+
+/** What a host lends to one example or test. */
+export interface Rig {
+  readonly host: RealHost;
+  readonly clock: Clock;
+  readonly seed: number;
+  /** Gives the target to open in place of one that the program names. */
+  rewriteDatabase?(target: string): string;
+  /** Removes what the program left behind. */
+  clear(): Eventually<void>;
+}
+
+export interface Output {
+  write(text: string): void;
+  /** How the transcript shows what the program logs. */
+  formatLog(text: string): string;
+}
+
+class StageOfProgram {
+  stage: Stage | null = null;
+}
+
+export const stageOf = (ctx: Context): Stage =>
+  ctx.program.state(StageOfProgram).stage ?? fail("it is only for tests: run them with `quillo test`");
+
+/** One program in a simulated world, which outlasts the program's restarts. */
+export class Stage {
+  readonly host: Host;
+  readonly clock: Clock;
+  readonly transcript: Transcript;
+  readonly stubs = new HttpStubs(this);
+  databaseIsDown = false;
+  visitorCount = 0;
+  private compiled: Compiled | null = null;
+  private running: { linked: Linked; app: App | null } | null = null;
+  private director: Context | null = null;
+
+  constructor(
+    private readonly rig: Rig,
+    output: Output,
+  ) {
+    this.clock = rig.clock;
+    this.transcript = new Transcript(output.write);
+    this.host = simulatedHost(rig.host, {
+      clock: rig.clock,
+      seed: rig.seed,
+      print: (text) => this.transcript.print(text),
+      log: (text) => this.transcript.print(output.formatLog(text)),
+      sendHttp: (request) => this.stubs.send(request),
+      databaseIsDown: () => this.databaseIsDown,
+    });
+  }
+
+  private get current() {
+    return this.running ?? fail("the program is not running");
+  }
+
+  get program(): Program {
+    return this.current.linked.program;
+  }
+
+  get app(): App {
+    if (this.program.phase === "loading") fail("the program takes no requests until its top level has run");
+    this.current.app ??= appFor(this.program);
+    return this.current.app;
+  }
+
+  /** The variable that the builtin now running gives its result to, as `mia` in `let mia = visitor()`; else null. */
+  variableName({ site }: Context): string | null {
+    const before = site ? this.compiled?.sources.get(site.file)?.source.slice(0, site.offset).split("\n").at(-1) : null;
+    return /(?:^|[\s;{])([\p{L}_][\p{L}\p{Nd}_]*) *= *$/u.exec(before ?? "")?.[1] ?? null;
+  }
+
+  /** Runs the top level of a fresh copy of the program, and begins serving. */
+  async start(compiled: Compiled): Promise<void> {
+    this.compiled = compiled;
+    const linked = await link(this.host, compiled, { log: "off" });
+    linked.program.state(StageOfProgram).stage = this;
+    if (this.rig.rewriteDatabase) linked.program.state(Databases).rewriteTarget = this.rig.rewriteDatabase;
+    this.running = { linked, app: null };
+    await linked.runTopLevel();
+    this.running.app ??= appFor(linked.program);
+    await linked.program.start();
+  }
+
+  /** Runs the scenario, or a test file's top level. Gives the context that it ran in. */
+  async direct(): Promise<Context> {
+    this.director = this.program.newContext();
+    await this.current.linked.runExtra(this.director);
+    return this.director;
+  }
+
+  async restart(caller: Context): Promise<void> {
+    await this.program.stop();
+    await this.start(this.compiled as Compiled);
+    // The scenario's `db` must be the new copy's.
+    for (const ctx of [caller, this.director ?? caller]) Object.assign(ctx, { program: this.program });
+  }
+
+  /** Stops the program for good. */
+  async end(): Promise<void> {
+    this.databaseIsDown = false;
+    await this.clock.finish(() => this.running?.linked.program.stop());
+    await this.rig.clear();
+  }
+}

@@ -1,0 +1,110 @@
+import type { Context } from "../context/context.ts";
+import { fail } from "../values/failure.ts";
+import { entriesOf, isMap, mapFrom } from "../values/map.ts";
+import { Options } from "../values/options.ts";
+import { textOf } from "../values/print.ts";
+import type { Value, ValueMap } from "../values/value.ts";
+import type { HttpRequest, StreamBody } from "../web/messages.ts";
+import { type Answer, describeAnswer, headersOf, jsonIn, textOfFile } from "./answers.ts";
+import { CookieJar } from "./cookie-jar.ts";
+import { method } from "./method.ts";
+import { requestBody } from "./request-body.ts";
+import { type Stage, stageOf } from "./stage.ts";
+import { shortened } from "./transcript.ts";
+
+const METHODS = ["get", "post", "put", "patch", "delete", "head", "options"];
+
+/** A visitor leaves a stream that has no end. */
+const MAX_STREAM_PIECES = 10_000;
+const MAX_STREAM_MS = 60_000;
+
+type Sent = Pick<HttpRequest, "method" | "target" | "headers" | "body" | "parts">;
+
+/** One client of the program over HTTP, with its own address and cookies. */
+export class Browser {
+  private readonly jar: CookieJar;
+  private readonly ip: string;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly hostName = "localhost",
+  ) {
+    this.jar = new CookieJar(stage.host.now);
+    this.ip = `192.0.2.${(stage.visitorCount++ % 254) + 1}`;
+  }
+
+  async send(sent: Sent, pieces = MAX_STREAM_PIECES): Promise<Answer> {
+    const all = { host: this.hostName, cookie: this.jar.header(sent.target.split("?")[0]), ...sent.headers };
+    const given = Object.entries(all).filter(([, value]) => value !== undefined);
+    const response = await this.stage.app.handle({ ...sent, headers: Object.fromEntries(given), ip: this.ip });
+    const head = { status: response.status, headers: headersOf(response) };
+    for (const [name, value] of head.headers) if (name === "set-cookie") this.jar.keep(value);
+    const body = sent.method === "HEAD" ? "" : (response.body ?? "");
+    if (typeof body === "string") return { ...head, body };
+    if (body.kind === "stream") return { ...head, ...(await this.read(body, pieces)) };
+    return { ...head, body: body.kind === "file" ? await textOfFile(this.stage.host, body) : "" };
+  }
+
+  private async read(stream: StreamBody, most: number): Promise<Pick<Answer, "body" | "ending">> {
+    const { now } = this.stage.host;
+    const start = now();
+    const pieces: string[] = [];
+    const hasLeft = () => pieces.length >= most || now() - start > MAX_STREAM_MS;
+    const end = await stream.run({
+      write: (text) => void (hasLeft() || pieces.push(text)),
+      get closed() {
+        return hasLeft();
+      },
+    });
+    const ending = hasLeft() ? "(the visitor left)" : end === "cut" ? "(the connection was cut)" : undefined;
+    return { body: pieces.join(""), ending };
+  }
+}
+
+const browsers = new WeakMap<object, Browser>();
+
+/** The browser behind a value that `visitor` gave. */
+export const browserOf = (value: ValueMap): Browser | undefined => browsers.get(value);
+
+function answerValue({ status, headers, body }: Answer): Value {
+  const joined = new Map<string, string>();
+  for (const [name, value] of headers) joined.set(name, joined.has(name) ? `${joined.get(name)}, ${value}` : value);
+  const isJson = /^application\/([\w.-]+\+)?json\b/.test(joined.get("content-type") ?? "");
+  return { status, headers: mapFrom(joined), body, json: isJson ? jsonIn(body) : null };
+}
+
+export function visitor(ctx: Context, settings?: ValueMap | null): Value {
+  const stage = stageOf(ctx);
+  const host = new Options(settings, ["host"]).text("host");
+  const name = stage.variableName(ctx);
+  const browser = new Browser(stage, host);
+
+  function visit(verb: string, path: string, given: ValueMap | null | undefined): Promise<Value> {
+    if (!path.startsWith("/")) fail(`a path opens with "/", and "${path}" does not`);
+    const options = new Options(given, ["form", "json", "files", "body", "headers", "take"]);
+    const { type, body, parts, shown } = requestBody(options);
+    const own = entriesOf(options.read("headers", "a map", isMap) ?? {}).map(([key, value]) => [
+      key.toLowerCase(),
+      value === null ? undefined : textOf(value),
+    ]);
+    const headers = { accept: "text/html,*/*", "content-type": type, ...Object.fromEntries(own) };
+    const target = path.split("#")[0].replace(/[^!-~]+/g, encodeURI);
+    const pieces = options.int("take", 1, MAX_STREAM_PIECES);
+    const notes = own.flatMap(([key, value]) => (value === undefined ? [] : `(${key}: ${shortened(value, 60)})`));
+    const heading = [name && `${name}:`, verb, (host ?? "") + path, shortened(shown, 200), ...notes];
+    return stage.transcript.exchange(heading.filter(Boolean).join(" "), async () => {
+      const answer = await browser.send({ method: verb, target, headers, body, parts }, pieces);
+      stage.transcript.step("->", describeAnswer(answer));
+      return answerValue(answer);
+    });
+  }
+
+  const value = mapFrom(
+    METHODS.map((key) => [
+      key,
+      method(key, ["str", "map"], 1, (_, path: string, given?: ValueMap) => visit(key.toUpperCase(), path, given)),
+    ]),
+  );
+  browsers.set(value, browser);
+  return value;
+}

@@ -1,0 +1,88 @@
+#!/usr/bin/env node
+// Runs every example of the site, and holds each to its output block.
+
+import { writeFileSync } from "node:fs";
+import { relative } from "node:path";
+import { Command, Option } from "commander";
+import { structuredPatch } from "diff";
+import { linkChecker } from "./refcheck/links.mjs";
+import { CONTENT, contentPath, pagesIn, pagesNamed, readPage } from "./refcheck/page.mjs";
+import { runExamples } from "./refcheck/pool.mjs";
+import { missingPages, referenceProblems } from "./refcheck/reference.mjs";
+import { isClosed, withOutputs } from "./refcheck/write-output.mjs";
+
+const BAD_USAGE = 2;
+
+const command = new Command("refcheck")
+  .description("Runs the examples in Markdown pages, and compares what they give with their output blocks.")
+  .argument("[pages...]", "names of pages, or paths of Markdown files or folders (default: all of content/)")
+  .option("--write", "rewrite the output blocks")
+  .addOption(new Option("--host <host>", "where examples run").choices(["sandbox", "node"]).default("sandbox"))
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BAD_USAGE))
+  .parse();
+const { write, host } = command.opts();
+
+function chosenPaths() {
+  if (command.args.length === 0) return pagesIn(CONTENT);
+  return command.args.flatMap((word) => {
+    const paths = pagesNamed(word);
+    if (paths.length === 0) command.error(`refcheck: there is no page or Markdown file \`${word}\``);
+    return paths;
+  });
+}
+
+const shown = (path) => (relative(".", path).startsWith("..") ? path : relative(".", path));
+
+function report(path, { line, message }) {
+  console.log(`${shown(path)}:${line}: ${message.replaceAll("\n", "\n    ")}`);
+  process.exitCode = 1;
+}
+
+function difference(written, actual) {
+  const { hunks } = structuredPatch("", "", written === null ? "" : `${written}\n`, `${actual}\n`);
+  return hunks.map((hunk) => hunk.lines.join("\n")).join("\n...\n");
+}
+
+function problemOf(page, { fences, line, output }, outcome) {
+  const open = [fences.main, fences.scenario, fences.output].find((fence) => fence && !isClosed(page.text, fence));
+  if (open) return { line: open.position.start.line, message: "this fence is never closed" };
+  if (outcome.problem !== null) return { line, message: outcome.problem };
+  if (write || outcome.output === output) return null;
+  const cause = output === null ? "the example has no output block" : "the output block is stale";
+  return { line, message: `${cause} (--write mends it)\n${difference(output, outcome.output)}` };
+}
+
+const pageCache = new Map();
+const read = (path) => pageCache.get(path) ?? pageCache.set(path, readPage(path)).get(path);
+
+const pages = [...new Set(chosenPaths())].map(read);
+const examples = pages.flatMap((page) => page.examples.map(({ example }) => example));
+const outcomes = (await runExamples(examples, host)).values();
+const deadLinks = linkChecker(read);
+let failed = 0;
+
+for (const page of pages) {
+  const problems = [...page.problems];
+  if (contentPath(page.path) !== null) problems.push(...referenceProblems(page), ...deadLinks(page));
+  const changes = [];
+  for (const found of page.examples) {
+    const outcome = outcomes.next().value;
+    const problem = problemOf(page, found, outcome);
+    if (problem) {
+      problems.push(problem);
+      failed++;
+    } else if (outcome.output !== found.output) changes.push({ fences: found.fences, output: outcome.output });
+  }
+  for (const problem of problems.sort((a, b) => a.line - b.line)) report(page.path, problem);
+  if (changes.length > 0) {
+    writeFileSync(page.path, page.mark + withOutputs(page.text, changes));
+    console.log(`${shown(page.path)}: wrote ${changes.length} output block${changes.length === 1 ? "" : "s"}`);
+  }
+}
+
+if (command.args.length === 0) {
+  for (const { name, path } of missingPages())
+    report(path, { line: 1, message: `the builtin \`${name}\` has no page` });
+}
+
+console.log(`${examples.length - failed} passed, ${failed} failed`);
