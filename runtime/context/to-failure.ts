@@ -6,11 +6,12 @@ export const tooDeep = (): Failure => new Failure("calls are nested too deep: is
 export function toFailure(thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;
   const message = thrown instanceof Error ? thrown.message : String(thrown);
-  // Each engine has its own words for these.
-  if (/call stack|stack overflow|too much recursion/i.test(message)) return tooDeep();
-  if (/(string|array) length|too (long|big|large)|maximum size/i.test(message)) {
+  // Each engine has its own words for these. No regular expression: compiling one on a full stack aborts V8.
+  const mentions = (...phrases: string[]) => phrases.some((phrase) => message.includes(phrase));
+  if (mentions("call stack", "stack overflow", "too much recursion")) return tooDeep();
+  if (mentions("string length", "array length", "too long", "too big", "too large", "maximum size")) {
     return new Failure("a value grew too large to hold");
   }
-  if (thrown === null || /out of memory/i.test(message)) return new Failure("out of memory", false);
+  if (thrown === null || mentions("out of memory")) return new Failure("out of memory", false);
   return new Failure(`a fault in Quillo itself: ${message}`, false);
 }

@@ -1,5 +1,6 @@
 import { ANY, ERROR, INT, isOnly, LIST, NULL, SMALL } from "../analysis/execution/kinds.ts";
 import type { Expr, For, Logical, Match, Try, While } from "../syntax/ast.ts";
+import { walk } from "../syntax/walk.ts";
 import type { Body } from "./body.ts";
 import { emitExpression } from "./expressions.ts";
 import { boxed, literal, NEVER, NULL_OPERAND, type Operand, operand, truthOf, valueOperand } from "./operand.ts";
@@ -69,7 +70,7 @@ export function emitWhile(body: Body, node: While, emitRound: () => void): void 
 }
 
 /** Writes the loop and binds its pattern; `emitRound` writes what is done with the body. */
-export function emitRounds(body: Body, node: For, emitRound: () => void): void {
+export function emitRounds(body: Body, node: For, emitRound: () => void, onCount?: (js: string) => void): void {
   const round = (item: Operand) => {
     body.burn(node.at, 1);
     declarePatternVariables(body, node.pattern);
@@ -81,6 +82,7 @@ export function emitRounds(body: Body, node: For, emitRound: () => void): void {
   if (source.kind !== "binary" || source.operator !== "..") {
     const walked = boxed(body, emitExpression(body, source));
     const items = body.hold(body.at(source.at, body.call("roundsOf", walked))).js;
+    onCount?.(`${items}.length`);
     const head = `for(let ${counter}=0;${counter}<${items}.length;${counter}++)`;
     body.block(head, () => round(body.hold(`${items}[${counter}]`, body.unit.execution.roundKinds(node))));
     return;
@@ -89,6 +91,7 @@ export function emitRounds(body: Body, node: For, emitRound: () => void): void {
   if (!isOnly(start.kinds | end.kinds, INT)) {
     body.line(`${body.at(source.operatorAt, body.call("checkRangeEnds", start.js, end.js))};`);
   }
+  onCount?.(`typeof ${start.js}==="number"&&typeof ${end.js}==="number"?${end.js}-${start.js}:0`);
   const kinds = body.unit.execution.roundKinds(node);
   const isSmall = `typeof ${counter}==="number"&&${counter}<${Number.MAX_SAFE_INTEGER}`;
   const step =
@@ -97,11 +100,16 @@ export function emitRounds(body: Body, node: For, emitRound: () => void): void {
 }
 
 export function emitFor(body: Body, node: For): Operand {
-  const values = body.hold("[]", LIST);
-  emitRounds(body, node, () =>
-    emitBranches(body, node.body, (leaf) => body.line(`${values.js}.push(${boxed(body, emitLeaf(body, leaf))});`)),
-  );
-  return values;
+  const values = body.slot("[]");
+  const count = body.slot("0");
+  let mayLeave = false;
+  walk(node.body, ({ kind }) => {
+    mayLeave ||= kind === "return" || kind === "try";
+  });
+  const collect = (leaf: Expr | null) => body.line(`${values}[${count}++]=${boxed(body, emitLeaf(body, leaf))};`);
+  const makeRoom = (rounds: string) => mayLeave || body.line(`${values}=${body.call("roomFor", rounds)};`);
+  emitRounds(body, node, () => emitBranches(body, node.body, collect), makeRoom);
+  return operand(values, LIST);
 }
 
 export function emitLogical(body: Body, node: Logical): Operand {

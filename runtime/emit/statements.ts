@@ -5,7 +5,7 @@ import { emitBranches, emitRounds, type Leaf } from "./control.ts";
 import { emitExpression } from "./expressions.ts";
 import { declareFunction } from "./functions.ts";
 import { emitPatternOrFail } from "./patterns.ts";
-import { bindVariable, declareVariables, variablesOf } from "./variables.ts";
+import { bindVariable, declareVariables, markPrivate, variablesOf } from "./variables.ts";
 
 export const isNamedFunction = (node: Stmt): node is FunctionNode => node.kind === "function" && node.name !== null;
 
@@ -35,6 +35,7 @@ function emitDeclaration(body: Body, node: Stmt): Expr | null {
   switch (node.kind) {
     case "let":
       emitPatternOrFail(body, node.pattern, emitExpression(body, node.value), "let");
+      if (node.pattern.kind === "namePattern" && node.value.kind === "for") markPrivate(body, node.pattern);
       return null;
     case "state":
       bindVariable(body, node, emitExpression(body, node.value));

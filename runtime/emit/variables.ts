@@ -65,6 +65,12 @@ export function store(body: Body, binding: Binding, value: Operand): void {
   if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
 }
 
+/** For a variable that has just been given a list that nothing else holds. */
+export function markPrivate(body: Body, declaration: Declaration): void {
+  const binding = body.unit.names.bindingOf(declaration);
+  if (body.unit.execution.isEdited(binding)) body.line(`${editCount(binding)}=-1;`);
+}
+
 export function checkIsSet(body: Body, use: Name, binding: Binding): void {
   if (!body.unit.names.mayBeUnset(use)) return;
   const failure = body.call("fail", literal(`\`${use.name}\` is used before its \`let\` has run`));

@@ -2,6 +2,7 @@ import { fail } from "./failure.ts";
 import { concatenated, isList, itemAt, itemsOf } from "./list.ts";
 import { entriesOf, entryOf, isMap, merged, sizeOf } from "./map.ts";
 import { isInt } from "./numbers.ts";
+import { MAX_RANGE } from "./operators.ts";
 import { keyText, nestedText } from "./print.ts";
 import { characterAt, charactersOf, codePointLength, utf8Length } from "./text.ts";
 import { describeKind, ErrorValue, Html, type List, Response, type Value, type ValueMap } from "./value.ts";
@@ -49,6 +50,9 @@ export function roundsOf(source: Value): readonly Value[] {
   if (typeof source === "string") return charactersOf(source);
   return isMap(source) ? entriesOf(source) : fail(`\`for\` cannot walk ${describeOperand(source)}`);
 }
+
+/** An array to fill with this many items. Growing a long one step by step costs more than filling it. */
+export const roomFor = (count: number): Value[] => (count > 1024 && count <= MAX_RANGE ? new Array(count) : []);
 
 export function spreadIntoList(list: List, spread: Value): List {
   if (spread === null) return list;

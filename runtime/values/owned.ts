@@ -1,20 +1,24 @@
 import { copyItems, isList } from "./list.ts";
-import { isFields, isMap, putInPlace, Table, unsharedTable } from "./map.ts";
+import { isFields, putInPlace, Table, unsharedTable } from "./map.ts";
 import type { Value } from "./value.ts";
 
 // `xs = push(xs, x)` and `m = set(m, k, v)` edit in place while nothing but the variable can see the value.
 // Emitted code counts the edits since the variable's value was last handed out, and takes a private copy once they
 // have paid for it, so a value that is handed out at every step is never copied.
 
-const ITEMS_COPIED_FOR_AN_EDIT = 8;
+/** About what one edit of a shared list, and of a shared map, costs more than one in place. */
+const ITEMS_COPIED_FOR_AN_EDIT = 32;
+const KEYS_COPIED_FOR_AN_EDIT = 2;
+
+/** A record is copied whole by each edit anyway, so only a long run of them gains. */
+const EDITS_OF_A_RECORD = 8;
 
 /** A copy that may be edited in place, or undefined while so few edits do not justify one. */
 export function privateCopy(value: Value, edits: number): Value | undefined {
-  if (!isList(value) && !isMap(value)) return undefined;
-  if (isFields(value)) return edits > ITEMS_COPIED_FOR_AN_EDIT ? { ...value } : undefined;
-  const size = value instanceof Table ? value.size : value.length;
-  if (edits < 2 || edits * ITEMS_COPIED_FOR_AN_EDIT < size) return undefined;
-  return value instanceof Table ? unsharedTable(value) : copyItems(value);
+  if (edits < 2) return undefined;
+  if (isList(value)) return edits * ITEMS_COPIED_FOR_AN_EDIT >= value.length ? copyItems(value) : undefined;
+  if (value instanceof Table) return edits * KEYS_COPIED_FOR_AN_EDIT >= value.size ? unsharedTable(value) : undefined;
+  return isFields(value) && edits >= EDITS_OF_A_RECORD ? { ...value } : undefined;
 }
 
 /** Sets an entry of a private copy; false if that takes the general path. */
