@@ -1,0 +1,48 @@
+import type { Context } from "../context/context.ts";
+import { andThen, settle } from "../context/waiting.ts";
+import { tenantsOf } from "../db/calls.ts";
+import { Databases } from "../db/databases.ts";
+import { orErrorValue } from "../db/errors.ts";
+import { isTenantName } from "../db/tenant-name.ts";
+import { fail } from "../values/failure.ts";
+import { nestedText } from "../values/print.ts";
+import { ErrorValue, type Eventually, type Fn, type Value } from "../values/value.ts";
+import { WebSettings } from "./settings.ts";
+
+const tenantOrNone = (name: Value) => (isTenantName(name) ? name : null);
+
+export function tenantFrom(ctx: Context, source: string | Fn): null {
+  const settings = ctx.program.state(WebSettings);
+  if (typeof source !== "string") {
+    settings.tenantOf = (inRequest, request) => andThen(source(inRequest, request.whole()), tenantOrNone);
+    return null;
+  }
+  if (!/^[a-z\d_-]+(\.[a-z\d_-]+)*$/i.test(source)) {
+    fail(`it takes a bare domain such as "example.com", with no scheme, port or wildcard, not ${nestedText(source)}`);
+  }
+  const suffix = `.${source.toLowerCase()}`;
+  settings.tenantOf = (_, { headers }) => {
+    const host = (headers.host ?? "").toLowerCase().replace(/\.?(:\d*)?$/, "");
+    return host.endsWith(suffix) ? tenantOrNone(host.slice(0, -suffix.length)) : null;
+  };
+  return null;
+}
+
+function checkName(name: string): void {
+  if (isTenantName(name)) return;
+  fail(`${nestedText(name)} is no tenant's name: use 1 to 63 of a-z, 0-9, - and _, with a letter or digit first`);
+}
+
+export function withTenant(caller: Context, name: string, work: Fn): Eventually<Value> {
+  checkName(name);
+  const ctx = caller.child();
+  ctx.tenant = name;
+  if (ctx.program.state(Databases).tenants === null) return work(ctx);
+  const ensured = orErrorValue(() => settle(tenantsOf(ctx).ensure(ctx, name)));
+  return andThen(ensured, (error) => (error instanceof ErrorValue ? error : work(ctx)));
+}
+
+export function newTenant(ctx: Context, name: string, setUp: Fn): Eventually<Value> {
+  checkName(name);
+  return orErrorValue(() => settle(tenantsOf(ctx).found(ctx, name, setUp)));
+}
