@@ -1,6 +1,6 @@
 import { group } from "./declare.ts";
 
-export const concurrency = group("Concurrency", [
+export const CONCURRENCY = group("Concurrency", [
   {
     name: "parallel",
     signature: "(any...) -> list",

@@ -7,7 +7,7 @@ const calls = () => import("../db/calls.ts");
 
 const usesDatabase = { effects: ["db"], waits: "always", where: "server" } as const;
 
-export const databaseBuiltins = group("Database", [
+export const DATABASE = group("Database", [
   {
     name: "db.open",
     signature: "(str | fn, map=) -> null | error(str)",

@@ -7,7 +7,7 @@ const sends = { effects: ["http"], waits: "always", changes: "always" } as const
 const WITHOUT_BODY = "(str, map | null=, map | null=) -> map | error(str)";
 const WITH_BODY = "(str, any=, map | null=, map | null=) -> map | error(str)";
 
-export const httpClient = group("HTTP client", [
+export const HTTP_CLIENT = group("HTTP client", [
   {
     name: "http.get",
     signature: WITHOUT_BODY,

@@ -1,8 +1,11 @@
 import { ANSWERS } from "./answers.ts";
+import { CONCURRENCY } from "./concurrency.ts";
 import { CRYPTO } from "./crypto.ts";
+import { DATABASE } from "./database.ts";
 import type { Builtin } from "./declare.ts";
 import { FILES } from "./files.ts";
 import { GENERAL } from "./general.ts";
+import { HTTP_CLIENT } from "./http.ts";
 import { JSON_BUILTINS } from "./json.ts";
 import { LISTS } from "./lists.ts";
 import { MAPS } from "./maps.ts";
@@ -11,8 +14,11 @@ import { MATH } from "./math.ts";
 import { NUMBERS } from "./numbers.ts";
 import { CLOCK_AND_CHANCE, PROCESS } from "./process.ts";
 import { PROTECTION } from "./protection.ts";
+import { RATE_LIMITS } from "./rate-limits.ts";
 import { COOKIES, SESSIONS } from "./sessions.ts";
 import { STRINGS } from "./strings.ts";
+import { TENANTS } from "./tenants.ts";
+import { TRANSLATIONS } from "./translations.ts";
 
 const GROUPS: Builtin[][] = [
   // The standard library
@@ -28,6 +34,12 @@ const GROUPS: Builtin[][] = [
   PROCESS,
   CRYPTO,
   // The database
+  DATABASE,
+  TENANTS,
+  RATE_LIMITS,
+  TRANSLATIONS,
+  HTTP_CLIENT,
+  CONCURRENCY,
   // The web
   ANSWERS,
   FILES,

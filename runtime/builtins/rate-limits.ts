@@ -2,7 +2,7 @@ import { group } from "./declare.ts";
 
 const code = () => import("../web/rate-limits.ts");
 
-export const rateLimits = group("Protection", [
+export const RATE_LIMITS = group("Protection", [
   {
     name: "rate_limit",
     signature: "(str, int, int | str, map | null=) -> bool",

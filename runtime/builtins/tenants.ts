@@ -3,7 +3,7 @@ import { group } from "./declare.ts";
 
 const code = () => import("../web/tenants.ts");
 
-export const tenants = group("Tenants", [
+export const TENANTS = group("Tenants", [
   {
     name: "tenant_from",
     signature: "(str | fn) -> null",

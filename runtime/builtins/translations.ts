@@ -2,7 +2,7 @@ import { group } from "./declare.ts";
 
 const code = () => import("../web/translations.ts");
 
-export const translations = group("Translations", [
+export const TRANSLATIONS = group("Translations", [
   {
     name: "translations",
     signature: "(str | map, map | null=) -> null",

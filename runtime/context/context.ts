@@ -28,10 +28,22 @@ export interface CallSite extends Place {
 export class ComputeMeter {
   turn = -1;
   since = 0;
-  /** Set to stop the work at its next check, such as when a sibling of `parallel` has failed. */
-  interruption: unknown = null;
+  private ownInterruption: unknown = null;
 
-  constructor(readonly limitMs: number) {}
+  /** The functions of a `parallel` have a meter of their own, which stops when its parent does. */
+  constructor(
+    readonly limitMs: number,
+    private readonly parent: ComputeMeter | null = null,
+  ) {}
+
+  /** Set to stop the work at its next check, such as when a sibling of `parallel` has failed. */
+  get interruption(): unknown {
+    return this.ownInterruption ?? this.parent?.interruption ?? null;
+  }
+
+  set interruption(thrown: unknown) {
+    this.ownInterruption = thrown;
+  }
 }
 
 /** The first argument of every Quillo function. It belongs to one request, job or top level, and is never captured. */

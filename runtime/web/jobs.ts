@@ -1,5 +1,6 @@
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
+import { onlyAtTopLevel } from "../context/running.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { type OwnTable, OwnTables } from "../db/own-tables.ts";
 import { fail, Signal } from "../values/failure.ts";
@@ -157,6 +158,7 @@ export function addJob(
 }
 
 export function every(ctx: Context, period: Int | Float, work: Fn, given?: ValueMap | null): null {
+  onlyAtTopLevel(ctx);
   const ms = toNumber(period);
   if (!(ms >= 1 && Number.isFinite(ms))) fail(`the period must be 1 ms or more, not ${textOf(period)}`);
   return addJob(ctx, "every", everyMultipleOf(ms), work, given);

@@ -77,6 +77,7 @@ export function translations(ctx: Context, source: string | ValueMap, given?: Va
       ? localesIn(ctx.program.host, source)
       : entriesOf(source).map(([name, entries]) => localeOf(name, entries));
   ctx.program.state(Translations).catalogue = new Catalogue(locales, defaultName);
+  ctx.program.localeOf = currentLocale;
   return null;
 }
 
