@@ -4,7 +4,7 @@ import { FatalIfDropped } from "../context/transaction.ts";
 import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import { isList } from "../values/list.ts";
-import { isMap } from "../values/map.ts";
+import { isMap, keysOf } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
 import {
   describeKind,
@@ -93,7 +93,11 @@ const opening = (steps: Steps<void>): Eventually<Value> =>
     },
   );
 
-export const open = (ctx: Context, target: string | Fn) => opening(databasesOf(ctx).open(ctx, target));
+export function open(ctx: Context, target: string | Fn, options: ValueMap = {}): Eventually<Value> {
+  const [option] = keysOf(options);
+  if (option !== undefined) fail(`unknown option \`${option}\`: settings such as pool_size go in the URL`);
+  return opening(databasesOf(ctx).open(ctx, target));
+}
 
 export const system = (ctx: Context, target: string) => opening(databasesOf(ctx).openSystem(ctx, target));
 

@@ -13,7 +13,7 @@ const isOnThisMachine = (host: string) => /^(localhost|127(\.\d+){3}|::1|\/.*)$/
 function parsed(text: string): URL {
   // `postgres://user@/db?host=/run/postgresql` has no host, which URL allows only when there is no user.
   const url = URL.parse(text) ?? URL.parse(text.replace("@/", "@localhost/"));
-  if (url === null || url.hash !== "" || url.pathname.includes("@")) {
+  if (url === null || url.hash !== "" || /^[^=]*@/.test(url.pathname + url.search)) {
     throw new Error("the database URL is malformed: write any of / ? # @ in its password as %2F %3F %23 %40");
   }
   return url;

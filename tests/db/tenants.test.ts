@@ -1,0 +1,136 @@
+import { readdirSync, readlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { runFolder } from "../support/in-process.ts";
+import { programFolder } from "../support/quillo.ts";
+import { failureOf, linesOf, onBothEngines, usePostgres } from "./engines.ts";
+
+const MIGRATIONS = { "migrations/1.sql": "create table desks (label text)" };
+const HELPERS = `db.migrate()
+  fn add(label) = db.exec("insert into desks values (?)", label)
+  fn desks(name) = with_tenant(name, () => map(db.query("select label from desks"), (row) => row.label))\n`;
+
+onBothEngines(({ tenantTarget }) => {
+  const lines = (source: string) => linesOf(`db.open("${tenantTarget()}"); ${HELPERS}${source}`, MIGRATIONS);
+
+  test("each tenant has its own rows and transactions", async () => {
+    expect(
+      await lines(`print(db.query("select 1").error)
+        let _ = with_tenant("b-2", () => db.transaction(() => { add("undone")?; with_tenant("a", () => add("kept"))?; err("no") }))
+        print(db.tenants(), desks("a"), desks("b-2"), map(["a", "c", "../a"], db.tenant_exists))`),
+    ).toEqual([
+      "each tenant has its own database, and there is no tenant here",
+      '["a", "b-2"] ["kept"] [] [true, false, false]',
+    ]);
+  });
+
+  test("a new tenant whose setup goes wrong is removed", async () => {
+    expect(
+      await lines(`
+        print(new_tenant("a", () => { add("x")?; err("declined") }), new_tenant("b", () => 1 / 0) ?? "failed", db.tenants())
+        print(new_tenant("a", () => add("y").changes), new_tenant("a", () => print("not run")), desks("a"))`),
+    ).toEqual(['err("declined") failed []', '1 err("the tenant \\"a\\" already exists") ["y"]']);
+  });
+
+  test("of racing calls one wins, and nobody sees a tenant that is half made", async () => {
+    expect(
+      await lines(`
+        let results = parallel(for n in 0..5 => () => new_tenant("a", () => { sleep(5); add(str(n)) }))
+        print(len(filter(results, is_err)), len(desks("a")))
+        let stage = 0
+        parallel(
+          () => new_tenant("b", () => { add("lost")?; stage = 1; while stage < 2 { sleep(1) }; err("declined") }),
+          () => { while stage < 1 { sleep(1) }; print(db.tenant_exists("b"), db.tenants()); stage = 2; with_tenant("b", () => add("kept")) },
+        )
+        print(desks("b"))`),
+    ).toEqual(["4 1", 'false ["a"]', '["kept"]']);
+  });
+
+  test("a tenant is migrated when a process first opens it", async () => {
+    const main = `db.open("${tenantTarget()}"); ${HELPERS} print(parallel(() => desks("a"), () => desks("a")))`;
+    const folder = programFolder({ ...MIGRATIONS, "main.qwe": main });
+    expect((await runFolder(folder)).printed).toBe("[[], []]\n");
+    writeFileSync(join(folder, "migrations/2.sql"), "insert into desks values ('new')");
+    expect((await runFolder(folder)).printed).toBe('[["new"], ["new"]]\n');
+  });
+});
+
+test("a function chooses the databases, and is asked once for each", async () => {
+  expect(
+    await linesOf(
+      `let asked = []
+      db.open((name) => { asked = push(asked, name); name == "gone" ? null : name == "loop" ? db.one("select 1") : "data/" + name + ".db" })
+      ${HELPERS}
+      with_tenant("a", () => add("x"))
+      print(desks("a"), db.tenant_exists("gone"), with_tenant("gone", () => add("x")).error, len(filter(asked, (n) => n == "a")))
+      print(desks("loop") ?? "refused", db.tenants() ?? "refused")`,
+      MIGRATIONS,
+    ),
+  ).toEqual(['["x"] false there is no tenant "gone" 1', "refused refused"]);
+});
+
+test("the tenant calls say when the database is not per tenant", async () => {
+  for (const call of ["db.tenants()", 'db.tenant_exists("a")', 'new_tenant("a", () => 1)']) {
+    expect(await failureOf(call)).toContain("needs a database for each tenant");
+  }
+});
+
+test("no tenant's name leads to the system database", async () => {
+  expect(
+    await linesOf(`db.open("{tenant}.db")
+      rate_limit("k", 1, "1m", { store: "db" })
+      print(db.tenants(), db.tenant_exists("quillo-system"), is_err(new_tenant("quillo-system", () => 1)))`),
+  ).toEqual(["[] false true"]);
+});
+
+test.runIf(process.platform === "linux")("no more than 64 idle tenants stay open", async () => {
+  const folder = programFolder({
+    "main.qwe": `db.open("orgs/{tenant}.db")
+      for n in 0..90 { with_tenant(str(n), () => db.exec("create table t as select " + n + " as n")) }
+      write_file("made", "")
+      while is_err(read_file("counted")) { sleep(5) }
+      print(sum(for name in db.tenants() => with_tenant(name, () => db.one("select n from t").n)))`,
+  });
+  const running = runFolder(folder);
+  await expect.poll(() => readdirSync(folder), { timeout: 50_000 }).toContain("made");
+  const open = readdirSync("/proc/self/fd").filter((descriptor) => {
+    try {
+      return /orgs\/\d+\.db$/.test(readlinkSync(`/proc/self/fd/${descriptor}`));
+    } catch {
+      return false;
+    }
+  });
+  writeFileSync(join(folder, "counted"), "");
+  expect((await running).printed).toBe("4005\n");
+  expect(open.length).toBeLessThanOrEqual(64);
+  expect(open.length).toBeGreaterThan(0);
+});
+
+describe("PostgreSQL's names", () => {
+  const { url, server } = usePostgres();
+  const withSchema = (schema: string) => `${url()}${url().includes("?") ? "&" : "?"}schema=${schema}`;
+
+  test("a name is never cut down to another tenant's, nor is it one of the server's schemas", async () => {
+    const long = "a".repeat(59);
+    expect(
+      await linesOf(`db.open("${withSchema("org_{tenant}")}")
+        with_tenant("${long}", () => db.exec("create table t (n integer)"))
+        print(db.tenant_exists("${long}b"), is_err(with_tenant("${long}b", () => db.query("select * from t"))))
+        db.open("${withSchema("{tenant}")}")
+        print(map(["public", "pg_catalog", "information_schema"], db.tenant_exists))`),
+    ).toEqual(["false true", "[false, false, false]"]);
+  });
+
+  test("databases that are made by hand are used, and never made", async () => {
+    const prefix = `hand_${process.pid}_`;
+    const made = await server().newDatabase(`${prefix}a`);
+    expect(
+      await linesOf(
+        `db.open("${made.replace(`${prefix}a`, `${prefix}{tenant}`)}"); ${HELPERS}
+        with_tenant("a", () => add("x"))
+        print(desks("a"), db.tenant_exists("b"), new_tenant("b", () => 1).error, db.tenants() ?? "refused")`,
+        MIGRATIONS,
+      ),
+    ).toEqual(['["x"] false no database can be made for the tenant "b" refused']);
+  });
+});
