@@ -11,6 +11,7 @@ import { DEFAULT_SETTINGS, Program, type Settings } from "./context/program.ts";
 import { andThen } from "./context/waiting.ts";
 import { HELPERS } from "./emit/helpers.ts";
 import { EMITTED_PARAMETERS, type Emitted, emitProgram } from "./emit/program.ts";
+import { DoorSettings } from "./mcp/settings.ts";
 import type { SourceFile } from "./syntax/ast.ts";
 import { type Diagnostic, isError } from "./syntax/diagnostic.ts";
 import type { Eventually } from "./values/value.ts";
@@ -91,6 +92,7 @@ export async function link(host: Host, compiled: Compiled, settings: Partial<Set
     code.sites,
   );
   const program = new Program(host, { ...DEFAULT_SETTINGS, ...settings }, definitions);
+  if (definitions.endpoints.some(({ tool }) => tool)) (await import("./mcp/attach.ts")).attachDoor(program);
   return {
     program,
     runTopLevel: (ctx = program.newContext()) => andThen(prelude?.(ctx), () => main?.(ctx)),
@@ -116,8 +118,10 @@ export async function load(host: Host, { settings, ...options }: LoadOptions): P
 
 /** What answers the program's requests: its routes, and what Quillo serves beside them. */
 export function appFor(program: Program): App {
+  const door = program.state(DoorSettings).mount;
   return createApp(program, [
     // The door
+    ...(door ? [door] : []),
     // Components
     // Development
     ...(program.settings.watch ? [pageRefresh(program)] : []),

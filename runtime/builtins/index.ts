@@ -11,6 +11,7 @@ import { LISTS } from "./lists.ts";
 import { MAPS } from "./maps.ts";
 import { MARKUP } from "./markup.ts";
 import { MATH } from "./math.ts";
+import { MCP } from "./mcp.ts";
 import { NUMBERS } from "./numbers.ts";
 import { CLOCK_AND_CHANCE, PROCESS } from "./process.ts";
 import { PROTECTION } from "./protection.ts";
@@ -47,6 +48,7 @@ const GROUPS: Builtin[][] = [
   SESSIONS,
   PROTECTION,
   // Tools for AI clients
+  MCP,
   // Components
 ];
 

@@ -23,6 +23,18 @@ withRunOptions(quillo.command("run"))
 // check, lsp
 
 // mcp, docs
+quillo
+  .command("mcp")
+  .description("serve a program's tools to one AI client, on stdin and stdout")
+  .argument("[file]", "the main file, or its folder (default: main.qwe)")
+  .option("--no-check", "skip the static check")
+  .action(async (file, options) => (await import("./mcp.ts")).mcp(file, options));
+quillo
+  .command("docs")
+  .description("describe a program, without running it")
+  .argument("[file]", "the main file, or its folder (default: main.qwe)")
+  .requiredOption("--mcp", "print what an AI client is told of its tools, as JSON")
+  .action(async (file) => (await import("./docs.ts")).docs(file));
 
 // test, new
 

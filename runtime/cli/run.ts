@@ -26,8 +26,10 @@ export async function run(file: string | undefined, args: string[], options: Run
   const trustedProxies = trustProxy ? await orBadUsage("--trust-proxy", () => readRanges(trustProxy)) : null;
   const { folder, main } = findMain(file);
   const loaded = options.watch ? new LoadedFiles(folder) : null;
+  const token = options.watch ? (await import("./watch-token.ts")).WatchToken.for(options.host, folder) : null;
+  const settings = { ...settingsOf(options), watchToken: token?.text ?? null };
 
-  const loadVersion = (): Promise<Program> => {
+  const loadVersion = async (): Promise<Program> => {
     loaded?.restart();
     loaded?.note(".env");
     const host = createNodeHost({ folder, args });
@@ -35,7 +37,9 @@ export async function run(file: string | undefined, args: string[], options: Run
       loaded?.note(path);
       return host.readSource(path);
     };
-    return load({ ...host, readSource }, { main, check: options.check, settings: settingsOf(options) });
+    const version = await load({ ...host, readSource }, { main, check: options.check, settings });
+    token?.showWith(version);
+    return version;
   };
   const nextVersion = async () => {
     await loaded?.changed();

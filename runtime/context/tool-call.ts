@@ -1,4 +1,3 @@
-import type { ValueMap } from "../values/value.ts";
 import type { CallSite } from "./context.ts";
 
 /** What the layers below `mcp/` know of the tool call being answered. */
@@ -7,8 +6,6 @@ export interface CurrentToolCall {
   readonly mayAsk: boolean;
   /** Whether the database must refuse writes. */
   readonly readOnly: boolean;
-  /** What `request.mcp` gives: `{ client, version }`. */
-  readonly client: ValueMap;
   /** Told just before anything is changed, after which no question may come. It throws if the call was cancelled. */
   noteChange(what: string): void;
   /** The person's answer, if it is already here. Otherwise this stops the call. */

@@ -1,4 +1,5 @@
 import type { Execution } from "../analysis/execution/execution.ts";
+import { toolFacts } from "../analysis/tools/facts.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { Site } from "../context/running.ts";
 import type { FunctionNode, SourceFile, Span, Stmt } from "../syntax/ast.ts";
@@ -53,7 +54,7 @@ function endpointData(unit: Unit, fn: FunctionNode): string {
     description: literal(fn.doc),
     place: placeData(fn.nameAt),
     isServerFn: fn.server,
-    tool: literal(fn.tool ? { readOnly: false, openWorld: true, questions: [] } : null),
+    tool: literal(fn.tool ? toolFacts(unit.execution, fn) : null),
     parameters: `[${fn.params.map((param) => fieldData(unit, param))}]`,
     result: fn.result ? typeData(unit, fn.result) : "null",
     call: variableName(unit.names.bindingOf(fn)),

@@ -1,0 +1,227 @@
+import type { Builtin } from "../../builtins/declare.ts";
+import type { Expr, FunctionNode, Node, Span } from "../../syntax/ast.ts";
+import { children } from "../../syntax/walk.ts";
+import { type CallShape, isCall } from "../execution/calls.ts";
+import type { Execution } from "../execution/execution.ts";
+import type { Binding } from "../resolve/names.ts";
+import { changeBy, isQuestion, sharedVariableOf } from "./changes.ts";
+
+// Finds the questions that can come after a change. Each function is summed up once for each way that it is called.
+
+export interface Event {
+  /** For a message: "`db.exec`", "assigning `total`". */
+  readonly what: string;
+  readonly at: Span;
+}
+
+export interface LateQuestion {
+  /** The question, or the call that leads to it, in the function where the order goes wrong. */
+  readonly at: Span;
+  readonly question: Event;
+  readonly change: Event;
+}
+
+/** What is known at a point in the code: nothing has changed, this may have, or it is never reached. */
+type State = "clean" | Event | "unreached";
+
+interface Summary {
+  readonly asks: Event | null;
+  /** On returning, if it was entered clean. */
+  readonly exit: State;
+}
+
+/** A function, with the functions that the parameters in its scope are known to hold. */
+interface Closure {
+  readonly fn: FunctionNode;
+  readonly known: ReadonlyMap<Binding, Closure>;
+  readonly key: string;
+}
+
+/** All other builtins may call their function again and again. */
+const CALLS_ONCE = new Set(["db.transaction", "with_tenant", "new_tenant", "with_locale", "parallel"]);
+/** A recursion that wraps its callback each time would make closures without end. */
+const MAX_KEY_LENGTH = 200;
+/** Each pass learns of one more turn round a recursion. */
+const PASSES = 3;
+
+const either = (a: State, b: State): State => (a === "unreached" || (a === "clean" && b !== "unreached") ? b : a);
+
+function closure(fn: FunctionNode, known: ReadonlyMap<Binding, Closure>): Closure {
+  const held = [...known].map(([{ id }, { key }]) => `${id}=${key}`).join();
+  const place = `${fn.at.file}:${fn.at.start}`;
+  return held.length > MAX_KEY_LENGTH
+    ? { fn, known: new Map(), key: `${place}()` }
+    : { fn, known, key: `${place}(${held})` };
+}
+
+export function lateQuestions(execution: Execution, tools: readonly FunctionNode[]): LateQuestion[] {
+  const search = new Search(execution);
+  for (let pass = 0; pass < PASSES; pass++) {
+    search.done.clear();
+    for (const tool of tools) search.summaryOf(closure(tool, new Map()));
+  }
+  return [...search.found.values()];
+}
+
+class Search {
+  readonly found = new Map<Span, LateQuestion>();
+  readonly done = new Set<string>();
+  private readonly summaries = new Map<string, Summary>();
+
+  constructor(readonly execution: Execution) {}
+
+  summaryOf(callee: Closure): Summary {
+    if (!this.done.has(callee.key)) {
+      this.done.add(callee.key);
+      this.summaries.set(callee.key, new Walk(this, callee).summarise());
+    }
+    return this.summaries.get(callee.key) ?? { asks: null, exit: "clean" };
+  }
+}
+
+/** Follows one function in the order that it runs. */
+class Walk {
+  private readonly execution: Execution;
+  private readonly asked: { at: Span; question: Event }[] = [];
+  private returned: State = "unreached";
+
+  constructor(
+    private readonly search: Search,
+    private readonly self: Closure,
+  ) {
+    this.execution = search.execution;
+  }
+
+  summarise(): Summary {
+    const { params, body } = this.self.fn;
+    const end = this.step(
+      body,
+      this.inOrder(
+        params.flatMap(({ fallback }) => fallback ?? []),
+        "clean",
+      ),
+    );
+    return { asks: this.asked[0]?.question ?? null, exit: either(end, this.returned) };
+  }
+
+  private inOrder(nodes: readonly Node[], state: State): State {
+    return nodes.reduce((before, node) => this.step(node, before), state);
+  }
+
+  private step(node: Node, state: State): State {
+    if (state === "unreached" || node.kind === "function") return state;
+    if (isCall(node)) return this.call(this.execution.callOf(node), state);
+    switch (node.kind) {
+      case "if":
+      case "ternary": {
+        const tested = this.step(node.condition, state);
+        return either(this.step(node.whenTrue, tested), node.whenFalse ? this.step(node.whenFalse, tested) : tested);
+      }
+      case "logical": {
+        const left = this.step(node.left, state);
+        return either(left, this.step(node.right, left));
+      }
+      case "match": {
+        let tried = this.step(node.subject, state);
+        let after: State = "unreached";
+        for (const { guard, body } of node.arms) {
+          if (guard) tried = this.step(guard, tried);
+          after = either(after, this.step(body, tried));
+        }
+        return after;
+      }
+      case "for":
+        return this.repeat(this.step(node.source, state), (before) => this.step(node.body, before));
+      case "while":
+        return this.repeat(state, (before) => {
+          const tested = this.step(node.condition, before);
+          return either(tested, this.step(node.body, tested));
+        });
+      default:
+        return this.after(node, this.inOrder(children(node), state));
+    }
+  }
+
+  /** What a node does once its parts have run. */
+  private after(node: Node, state: State): State {
+    if (node.kind === "return" || node.kind === "try") this.returned = either(this.returned, state);
+    if (node.kind === "return" || node.kind === "reply") return "unreached";
+    const view = node.kind === "element" && node.view && this.closureOf(node.view);
+    if (view) return this.enter(view, node.at, state);
+    const variable = node.kind === "assign" && sharedVariableOf(this.execution, node);
+    return variable ? changed(state, { what: `assigning \`${variable}\``, at: node.at }) : state;
+  }
+
+  /** A change in one round comes before the questions of the next. */
+  private repeat(state: State, round: (before: State) => State): State {
+    const from = this.asked.length;
+    const end = round(state);
+    if (typeof end === "object") for (const { at, question } of this.asked.slice(from)) this.report(at, question, end);
+    return either(state, end);
+  }
+
+  private call({ callee, args, at }: CallShape, before: State): State {
+    const state = this.inOrder(callee.kind === "value" ? [callee.expression, ...args] : args, before);
+    if (callee.kind === "builtin") return this.builtin(callee.builtin, args, at, state);
+    const target =
+      callee.kind === "function" ? this.own(callee.fn) : callee.kind === "value" && this.closureOf(callee.expression);
+    if (!target) return state;
+    const known = new Map(target.known);
+    target.fn.params.forEach((param, index) => {
+      const binding = this.execution.names.bindingOf(param);
+      const given = args[index] && !binding.reassigned ? this.closureOf(args[index]) : null;
+      if (given) known.set(binding, given);
+      else known.delete(binding);
+    });
+    return this.enter(closure(target.fn, known), at, state);
+  }
+
+  private builtin(builtin: Builtin, args: readonly Expr[], at: Span, before: State): State {
+    const event = { what: `\`${builtin.name}\``, at };
+    if (isQuestion(builtin)) this.ask(at, event, before);
+    if (builtin.name === "exit") return "unreached";
+    let state = changeBy(this.execution, builtin, args) === "yes" ? changed(before, event) : before;
+    if (builtin.keepsCallback || !builtin.waits) return state;
+    const given = builtin.name === "parallel" ? args.flatMap((arg) => (arg.kind === "list" ? arg.items : arg)) : args;
+    for (const arg of given) {
+      const callback = arg.kind === "spread" ? null : this.closureOf(arg);
+      if (!callback) continue;
+      const run = (entered: State) => this.enter(callback, callback.fn === arg ? null : arg.at, entered);
+      state = CALLS_ONCE.has(builtin.name) ? run(state) : this.repeat(state, run);
+    }
+    return state;
+  }
+
+  /** With no `at`, the function is written right here, so its question can be pointed at. */
+  private enter(callee: Closure, at: Span | null, state: State): State {
+    if (state === "unreached") return state;
+    const { asks, exit } = this.search.summaryOf(callee);
+    if (asks) this.ask(at ?? asks.at, asks, state);
+    return exit === "unreached" || state === "clean" ? exit : state;
+  }
+
+  private closureOf(node: Expr): Closure | null {
+    const binding = this.execution.bindingOf(node);
+    const fn = this.execution.namedFunctionOf(node) ?? this.execution.lambdaOf(node);
+    return fn ? this.own(fn) : ((binding && this.self.known.get(binding)) ?? null);
+  }
+
+  /** A function written inside another sees that one's parameters. */
+  private own(fn: FunctionNode): Closure {
+    const encloses = ({ owner }: Binding) =>
+      owner !== null && owner.at.file === fn.at.file && owner.at.start < fn.at.start && fn.at.end <= owner.at.end;
+    return closure(fn, new Map([...this.self.known].filter(([binding]) => encloses(binding))));
+  }
+
+  private ask(at: Span, question: Event, state: State): void {
+    if (state === "unreached") return;
+    this.asked.push({ at, question });
+    if (state !== "clean") this.report(at, question, state);
+  }
+
+  private report(at: Span, question: Event, change: Event): void {
+    if (!this.search.found.has(at)) this.search.found.set(at, { at, question, change });
+  }
+}
+
+const changed = (state: State, change: Event): State => (state === "clean" ? change : state);

@@ -1,0 +1,68 @@
+import type { FunctionNode, Type } from "../../syntax/ast.ts";
+import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import type { Execution } from "../execution/execution.ts";
+import { ERROR, HTML, RESPONSE } from "../execution/kinds.ts";
+import {
+  toolNameInvalid,
+  toolParameterNotJson,
+  toolParameterUntyped,
+  toolResultNotData,
+  toolUndescribed,
+} from "./catalogue.ts";
+
+const TOOL_NAME = /^\w{1,64}$/;
+const NOT_SENT: Record<string, string> = {
+  fn: "a function",
+  html: "html",
+  response: "a response",
+  error: "an error value",
+};
+
+/** What a value of the type must hold that JSON lacks; null if one can be sent. */
+function unsendable(execution: Execution, type: Type, seen: ReadonlySet<string> = new Set()): string | null {
+  const within = (inner: Type) => unsendable(execution, inner, seen);
+  switch (type.kind) {
+    case "kindType":
+      return NOT_SENT[type.name] ?? null;
+    case "listType":
+      return within(type.item);
+    case "recordType":
+      return type.fields.map((field) => within(field.type)).find((found) => found !== null) ?? null;
+    case "unionType": {
+      const found = type.options.filter((option) => option.kind !== "kindType" || option.name !== "null").map(within);
+      return found.includes(null) ? null : (found[0] ?? null);
+    }
+    case "namedType": {
+      const definition = execution.names.types.get(type.name)?.type;
+      if (!definition) return `the undeclared type \`${type.name}\``;
+      return seen.has(type.name) ? null : unsendable(execution, definition, new Set([...seen, type.name]));
+    }
+    default:
+      return null;
+  }
+}
+
+function checkResult(execution: Execution, tool: FunctionNode, report: (diagnostic: Diagnostic) => void): void {
+  const kinds = execution.resultKinds(tool) & ~ERROR;
+  if (kinds === 0 || (kinds & ~(HTML | RESPONSE)) !== 0) return;
+  report(
+    toolResultNotData(tool.result?.at ?? tool.nameAt, `${tool.name}`, kinds & HTML ? "a page (html)" : "a response"),
+  );
+}
+
+/** What a tool's first line has to be. */
+export function checkSignature(
+  execution: Execution,
+  tool: FunctionNode,
+  report: (diagnostic: Diagnostic) => void,
+): void {
+  const name = `${tool.name}`;
+  if (!TOOL_NAME.test(name)) report(toolNameInvalid(tool.nameAt, name));
+  if (!tool.doc?.trim()) report(toolUndescribed(tool.nameAt, name));
+  for (const param of tool.params) {
+    const lacking = param.type && unsendable(execution, param.type);
+    if (lacking) report(toolParameterNotJson(param.at, name, param.name, lacking));
+    if (!param.type) report(toolParameterUntyped(param.at, name, param.name));
+  }
+  checkResult(execution, tool, report);
+}

@@ -1,0 +1,40 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { createNodeHost } from "../hosts/node/host.ts";
+import { linesOf, standardInput } from "../hosts/node/input.ts";
+import { writeOutput } from "../hosts/node/output.ts";
+import { StdioDoor } from "../mcp/stdio-door.ts";
+import { load } from "../program.ts";
+import { findMain, reportLoadProblem } from "./load-program.ts";
+import { stopSignal } from "./stop-signal.ts";
+
+/** How long running calls have to finish, once the client has gone. */
+const DRAIN_MS = 30_000;
+
+/** `quillo mcp`: the program's tools on stdin and stdout. */
+export async function mcp(file: string | undefined, { check }: { check: boolean }): Promise<void> {
+  const end = (thrown: unknown) => process.exit(reportLoadProblem(thrown));
+  const { folder, main } = findMain(file);
+  const host = createNodeHost({ folder });
+  // Stdout carries the protocol and nothing else.
+  const program = await load({ ...host, print: host.log }, { main, check, settings: { jobs: false } }).catch(end);
+  if (!program.definitions.endpoints.some(({ tool }) => tool))
+    program.log(null, `warning: ${main} has no tools (\`fn mcp\`)`);
+  await program.start();
+
+  const door = new StdioDoor(program, (line) => writeOutput(`${line}\n`));
+  const running = new Set<Promise<unknown>>();
+  const read = async () => {
+    for await (const line of linesOf(standardInput(), program.settings.maxBodyBytes)) {
+      if (program.phase === "stopping") return;
+      const answered = line === null ? door.refuseLongLine() : door.receive(line);
+      if (!answered) continue;
+      const done: Promise<unknown> = answered.then(() => running.delete(done), end);
+      running.add(done);
+    }
+  };
+  await Promise.race([read().catch(end), stopSignal()]);
+
+  program.beginStopping();
+  await Promise.race([Promise.all(running).then(() => program.stop()), sleep(DRAIN_MS)]);
+  process.exit(0);
+}

@@ -1,0 +1,38 @@
+import { randomBytes } from "node:crypto";
+import { basename } from "node:path";
+import type { Program } from "../context/program.ts";
+import { DOOR_PATH } from "../mcp/paths.ts";
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
+
+/** Under `--watch`, the token for trying the MCP door. One lasts through every reload. */
+export class WatchToken {
+  private isShown = false;
+
+  private constructor(
+    readonly text: string,
+    private readonly folder: string,
+  ) {}
+
+  /** Null unless the server can be reached from this machine alone. */
+  static for(address: string, folder: string): WatchToken | null {
+    return LOOPBACK.test(address) ? new WatchToken(`qmcp_${randomBytes(32).toString("base64url")}`, folder) : null;
+  }
+
+  /** Prints it when the first version that has a tool starts. */
+  showWith(program: Program): void {
+    if (this.isShown || !program.definitions.endpoints.some(({ tool }) => tool)) return;
+    program.onStart(() => {
+      this.isShown = true;
+      // The line is pasted into a shell, so the name must need no quoting.
+      const name =
+        basename(this.folder)
+          .replace(/[^\w-]+/g, "-")
+          .replace(/^-+|-+$/g, "") || "quillo";
+      const header = `"Authorization: Bearer ${this.text}"`;
+      program.host.log(
+        `To try the tools from Claude Code, with no one signed in:\n  claude mcp add --transport http ${name} ${program.address}${DOOR_PATH} --header ${header}`,
+      );
+    });
+  }
+}

@@ -1,0 +1,60 @@
+import type { Context } from "../context/context.ts";
+import { type Steps, wait } from "../context/waiting.ts";
+import { isList, itemsOf } from "../values/list.ts";
+import { entriesOf, entryOf, isMap, keysOf, mapFrom, sizeOf } from "../values/map.ts";
+import { WholeFloat } from "../values/numbers.ts";
+import { accepts, build, type Field, isOptional, Mismatch, typeText } from "../values/types.ts";
+import type { Value, ValueMap } from "../values/value.ts";
+import { echoed } from "./json-rpc.ts";
+import type { Tool } from "./tools.ts";
+
+/** Undefined stands for a parameter's default. */
+export type Arguments = (Value | undefined)[];
+
+/** The arguments for the tool's function, or a text from which the model can mend its call. */
+export function* readArguments(ctx: Context, tool: Tool, given: ValueMap): Steps<Arguments | string> {
+  const { parameters } = tool.endpoint;
+  const args: Arguments = [];
+  const problems: string[] = [];
+  let known = 0;
+  for (const { name, type, hasDefault } of parameters) {
+    const value = entryOf(given, name);
+    if (value !== undefined) known++;
+    // Models often write null for what they mean to leave out.
+    if (hasDefault && (value === undefined || (value === null && !accepts(type, null)))) {
+      args.push(undefined);
+    } else if (value === undefined) {
+      if (isOptional(type)) args.push(null);
+      else problems.push(`\`${name}\` is missing`);
+    } else {
+      let built = yield* wait(build(ctx, type, value, true));
+      if (built instanceof Mismatch) built = yield* wait(build(ctx, type, withWholeFloatsAsInts(value), true));
+      if (built instanceof Mismatch) problems.push(built.under(name).message);
+      else args.push(built);
+    }
+  }
+  if (known < sizeOf(given)) problems.push(unknownArguments(parameters, given));
+  return problems.length === 0 ? args : `${problems.join("; ")}. ${usage(tool)}`;
+}
+
+/** To JSON Schema, 2.0 is an integer. */
+function withWholeFloatsAsInts(value: Value): Value {
+  if (value instanceof WholeFloat) return value.value + 0;
+  if (isList(value)) return itemsOf(value).map(withWholeFloatsAsInts);
+  return isMap(value) ? mapFrom(entriesOf(value).map(([key, item]) => [key, withWholeFloatsAsInts(item)])) : value;
+}
+
+const MAX_NAMED = 10;
+
+function unknownArguments(parameters: readonly Field[], given: ValueMap): string {
+  const unknown = keysOf(given).filter((key) => !parameters.some(({ name }) => name === key));
+  const names = unknown.slice(0, MAX_NAMED).map(echoed).join(", ");
+  return unknown.length === 1 ? `there is no argument ${names}` : `there are no arguments ${names}`;
+}
+
+function usage({ name, endpoint: { parameters } }: Tool): string {
+  const each = parameters.map(
+    ({ name, type, hasDefault }) => `${name}: ${typeText(type)}${hasDefault || isOptional(type) ? " (optional)" : ""}`,
+  );
+  return `\`${name}\` takes ${each.join(", ") || "no arguments"}`;
+}

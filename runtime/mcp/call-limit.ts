@@ -1,0 +1,60 @@
+import type { Context } from "../context/context.ts";
+import type { Program } from "../context/program.ts";
+import { type Steps, settle, wait } from "../context/waiting.ts";
+import { Databases } from "../db/databases.ts";
+import type { Eventually } from "../values/value.ts";
+import { RateLimits } from "../web/rate-limits.ts";
+import { RpcError, TURNED_AWAY } from "./json-rpc.ts";
+
+const WINDOW_MS = 60_000;
+const MAX_BLOCKS = 10_000;
+
+/** Calls that the database has already counted, and that this process may still make. */
+interface Block {
+  left: number;
+  readonly until: number;
+}
+
+/** So many calls in any minute, for each user of each tenant. */
+export class CallLimit {
+  private readonly blocks = new Map<string, Block>();
+
+  constructor(private readonly program: Program) {}
+
+  /** Counts one call, or throws the 429. A refused call is not counted. */
+  take(ctx: Context, key: string): Eventually<void> {
+    const block = this.blocks.get(blockKey(ctx, key));
+    if (!block || block.left === 0 || block.until <= this.program.host.now()) return settle(this.draw(ctx, key));
+    block.left--;
+  }
+
+  private *draw(ctx: Context, key: string): Steps<void> {
+    const { program } = this;
+    const limit = program.settings.maxToolCalls;
+    const store = program.state(Databases).wasAskedFor ? "db" : "memory";
+    const count = (cost: number) =>
+      program.state(RateLimits).count(ctx, { key, limit, windowMs: WINDOW_MS, cost, store, countRefused: false });
+
+    // Drawing a hundredth of a high limit at once saves a write for each call.
+    const size = store === "db" ? Math.floor(limit / 100) : 1;
+    if (size > 1 && (yield* wait(count(size))).allowed) return this.keep(blockKey(ctx, key), size - 1);
+    const { allowed, retryAfterMs } = yield* wait(count(1));
+    if (allowed) return;
+    const seconds = Math.max(1, Math.ceil(retryAfterMs / 1000));
+    throw new RpcError(TURNED_AWAY, `too many tool calls: the limit is ${limit} a minute. Try again in ${seconds} s`, {
+      status: 429,
+      headers: { "retry-after": `${seconds}` },
+    });
+  }
+
+  private keep(key: string, calls: number): void {
+    const now = this.program.host.now();
+    // Calls that raced for the database each drew a block.
+    const held = this.blocks.get(key);
+    const left = calls + (held && held.until > now ? held.left : 0);
+    if (this.blocks.size >= MAX_BLOCKS) this.blocks.clear();
+    this.blocks.set(key, { left, until: now + WINDOW_MS });
+  }
+}
+
+const blockKey = ({ tenant }: Context, key: string) => (tenant === null ? key : `${tenant} ${key}`);

@@ -1,0 +1,29 @@
+import type { Value } from "../values/value.ts";
+
+/** What a token was narrowed to. */
+export interface Scope {
+  readonly readOnly: boolean;
+  /** Null for all. */
+  readonly tools: readonly string[] | null;
+}
+
+export const FULL_SCOPE: Scope = { readOnly: false, tools: null };
+
+/** Whoever the door has let in. */
+export interface Caller {
+  /** One for each token and each signed-in session. States and protocol sessions are bound to it. */
+  readonly key: string;
+  /** Null when no one is signed in. */
+  readonly user: Value;
+  readonly tokenId: string | null;
+  readonly scope: Scope;
+  /** Whose allowance its calls use, within the tenant; null for no limit. */
+  readonly limitKey: string | null;
+}
+
+/** Whoever started the process. */
+export const STDIO_CALLER: Caller = { key: "stdio", user: null, tokenId: null, scope: FULL_SCOPE, limitKey: null };
+
+export const WATCH_CALLER: Caller = { ...STDIO_CALLER, key: "watch", limitKey: "mcp:watch" };
+
+export const userLimitKey = (userText: string): string => `mcp:user:${userText}`;

@@ -1,0 +1,45 @@
+import type { Context } from "../../context/context.ts";
+import { equalInConstantTime } from "../../context/host-crypto.ts";
+import { type Steps, wait } from "../../context/waiting.ts";
+import type { WebRequest } from "../../web/request.ts";
+import { currentSession, type Session } from "../../web/sessions.ts";
+import { findTenant } from "../../web/settings.ts";
+import { actAs } from "../../web/visitor.ts";
+import { type Caller, FULL_SCOPE, userLimitKey, WATCH_CALLER } from "../caller.ts";
+import { member } from "../json-rpc.ts";
+import { userText } from "../tokens/token.ts";
+import { Tokens } from "../tokens/tokens.ts";
+
+const BEARER = /^bearer +/i;
+
+/** Finds who is calling, and gives the context their tenant and session. Null if it is no one that may. */
+export function* authenticate(ctx: Context, request: WebRequest): Steps<Caller | null> {
+  const { authorization } = request.headers;
+  // Another scheme is a proxy's own affair, such as the password of a staging site.
+  if (authorization === undefined || !/^bearer\b/i.test(authorization)) {
+    yield* wait(findTenant(ctx));
+    return cookieCaller(yield* wait(currentSession(ctx)));
+  }
+  const text = authorization.replace(BEARER, "");
+  const { watchToken } = ctx.program.settings;
+  if (watchToken !== null && equalInConstantTime(text, watchToken)) {
+    // Under DNS rebinding a page's Origin and Host agree, so the Host has to be this machine's own.
+    if (!request.isLocal) return null;
+    actAs(ctx, null);
+    yield* wait(findTenant(ctx));
+    return WATCH_CALLER;
+  }
+  const verified = yield* wait(ctx.program.state(Tokens).verify(ctx, text));
+  if (verified === null) return null;
+  const { tenant, family, session, made, expires } = verified.token;
+  ctx.tenant = tenant;
+  actAs(ctx, { id: family, family, data: session, started: made, expires, hasMaxAge: true });
+  return verified.caller;
+}
+
+export function cookieCaller(session: Session | null): Caller | null {
+  const user = member(session?.data ?? null, "user");
+  if (session === null || user === null) return null;
+  const limitKey = userLimitKey(userText(user));
+  return { key: `session:${session.family}`, user, tokenId: null, scope: FULL_SCOPE, limitKey };
+}

@@ -1,0 +1,110 @@
+import type { Context } from "../../context/context.ts";
+import type { Program } from "../../context/program.ts";
+import { type Steps, settle, wait } from "../../context/waiting.ts";
+import { type Eventually, PRIVATE_ERROR_TEXT, Response, type Value } from "../../values/value.ts";
+import type { Mount } from "../../web/mount.ts";
+import type { WebRequest } from "../../web/request.ts";
+import { findTenant, WebSettings } from "../../web/settings.ts";
+import type { Caller } from "../caller.ts";
+import { declaredVersion, MODERN, OLDEST, unknownClient } from "../client.ts";
+import {
+  errorText,
+  idMember,
+  member,
+  parseBody,
+  type RequestId,
+  RpcError,
+  resultText,
+  TURNED_AWAY,
+} from "../json-rpc.ts";
+import { asRpcError } from "../methods.ts";
+import { DOOR_PATH } from "../paths.ts";
+import { Refused } from "../questions/halts.ts";
+import { Round } from "../questions/round.ts";
+import { errorResult } from "../results.ts";
+import { DoorSettings } from "../settings.ts";
+import { authenticate } from "./authenticate.ts";
+import { JSON_HEADERS, Post } from "./post.ts";
+
+const turnedAway = (status: number, message: string, headers?: Record<string, string>) =>
+  new RpcError(TURNED_AWAY, message, { status, headers });
+
+/** `POST /_quillo/mcp`, and the OAuth paths of a program that has them. */
+export class HttpDoor implements Mount {
+  /** A token brings its own tenant. */
+  readonly findsTenant = true;
+  private readonly settings: DoorSettings;
+  private readonly web: WebSettings;
+
+  constructor(program: Program) {
+    this.settings = program.state(DoorSettings);
+    this.web = program.state(WebSettings);
+  }
+
+  handle(ctx: Context, request: WebRequest): Eventually<Response> | null {
+    const path = request.path === DOOR_PATH ? DOOR_PATH : `/${request.pieces.join("/")}`;
+    if (path === DOOR_PATH) return settle(this.answer(ctx, request));
+    return this.settings.oauth?.handle(ctx, request, path) ?? null;
+  }
+
+  private *answer(ctx: Context, request: WebRequest): Steps<Response> {
+    let body: Value = null;
+    try {
+      if (request.isCrossSite) throw turnedAway(403, "the request came from another site's page");
+      const caller = yield* this.letIn(ctx, request);
+      if (request.method !== "POST") throw turnedAway(405, "the door takes only POST", { allow: "POST" });
+      if (request.mediaType !== "application/json") throw turnedAway(415, "the body must be application/json");
+      body = parseBody(request.message.body);
+      return yield* new Post(ctx, request, caller).answer(body);
+    } catch (thrown) {
+      // Nobody's body is parsed before they are let in, but a refusal repeats the id if that comes cheap.
+      body ??= smallBody(request);
+      const id = idMember(body);
+      if (thrown instanceof Refused && id !== null) return refusedQuestion(ctx, thrown, id, body);
+      const error = asRpcError(ctx, thrown);
+      return new Response(
+        error.details.status ?? 200,
+        { ...JSON_HEADERS, ...error.details.headers },
+        errorText(id, error),
+      );
+    }
+  }
+
+  private *letIn(ctx: Context, request: WebRequest): Steps<Caller> {
+    // A `tenant_from` rule runs as part of a tool's call, so a question in it must be refused, not given its default.
+    const mayRunRule = this.web.tenantOf !== null;
+    if (mayRunRule && mayCallTool(request)) ctx.toolCall = new Round(ctx, unknownClient(OLDEST), null);
+    const caller = yield* authenticate(ctx, request);
+    ctx.toolCall = null;
+    if (caller) return caller;
+
+    const hasToken = request.headers.authorization !== undefined;
+    const parameters = hasToken ? ['error="invalid_token"'] : [];
+    const { oauth } = this.settings;
+    if (oauth && hasToken) yield* wait(findTenant(ctx));
+    const metadata = oauth && (yield* oauth.resourceMetadataUrl(ctx, request));
+    parameters.unshift(metadata ? `resource_metadata="${metadata}"` : 'realm="mcp"');
+    const message = hasToken
+      ? "the token is wrong, expired or revoked"
+      : "send a token, as `Authorization: Bearer <token>`";
+    throw turnedAway(401, message, { "www-authenticate": `Bearer ${parameters.join(", ")}` });
+  }
+}
+
+function mayCallTool({ headers, message }: WebRequest): boolean {
+  if (headers["mcp-protocol-version"] === MODERN) return headers["mcp-method"] === "tools/call";
+  return /tools\\?\/call|\\u00/.test(message.body);
+}
+
+const MAX_UNTRUSTED_BODY = 16 * 1024;
+
+function smallBody(request: WebRequest): Value {
+  return request.message.body.length <= MAX_UNTRUSTED_BODY ? request.field("json") : null;
+}
+
+function refusedQuestion(ctx: Context, { failure }: Refused, id: RequestId, body: Value): Response {
+  ctx.program.logFailure(ctx, failure);
+  const isModern = declaredVersion(member(body, "params")) !== null;
+  const members = errorResult(PRIVATE_ERROR_TEXT).members(OLDEST);
+  return new Response(200, JSON_HEADERS, resultText(id, isModern ? `"resultType":"complete",${members}` : members));
+}

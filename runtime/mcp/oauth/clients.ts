@@ -1,0 +1,138 @@
+import type { Context } from "../../context/context.ts";
+import { type Steps, wait } from "../../context/waiting.ts";
+import { Databases } from "../../db/databases.ts";
+import { parseJson } from "../../values/json-parse.ts";
+import { JsonProblem } from "../../values/json-problem.ts";
+import { isList, itemsOf } from "../../values/list.ts";
+import { sliceText } from "../../values/text.ts";
+import type { Response, Value } from "../../values/value.ts";
+import { RateLimits } from "../../web/rate-limits.ts";
+import type { WebRequest } from "../../web/request.ts";
+import { member, textMember } from "../json-rpc.ts";
+import { Ledger } from "../ledger.ts";
+import { seal, unseal } from "../sealing.ts";
+import { jsonAnswer, OAuthError } from "./answers.ts";
+
+export interface OAuthClient {
+  readonly id: string;
+  readonly name: string;
+  readonly redirectUris: readonly string[];
+}
+
+const DAY_MS = 86_400_000;
+const UNUSED_LIFETIME_MS = DAY_MS;
+const USED_LIFETIME_MS = 400 * DAY_MS;
+const ATTEMPTS_A_MINUTE = 20;
+const MAX_REDIRECT_URIS = 10;
+const MAX_URL_LENGTH = 500;
+const MAX_NAME_LENGTH = 100;
+const MAX_DOCUMENT_BYTES = 16 * 1024;
+const FETCH_TIMEOUT_MS = 5000;
+
+const REGISTERED_ID = /^qmcc_[\w-]{22}$/;
+const LOOPBACK = /^(http:\/\/(?:localhost|127\.0\.0\.1|\[::1\]))(?::\d{1,5})?(?=[/?]|$)/;
+
+export const isLoopback = (uri: string): boolean => LOOPBACK.test(uri);
+
+/** An app on the person's machine listens on whatever port is free (RFC 8252). */
+export const allowsRedirect = ({ redirectUris }: OAuthClient, uri: string): boolean =>
+  redirectUris.some((known) => known.replace(LOOPBACK, "$1") === uri.replace(LOOPBACK, "$1"));
+
+export const isDocumentId = (id: string): boolean => id.startsWith("https://");
+
+/** No fragment, no user name before the host, and nothing that a browser would read otherwise than we do. */
+const isPlainUrl = (ctx: Context, text: string): boolean =>
+  text.length <= MAX_URL_LENGTH &&
+  /^https?:\/\/[^/?@]+([/?]|$)/.test(text) &&
+  !/[^\x21-\x7e]|[#\\]/.test(text) &&
+  ctx.program.host.parseUrl(text) !== null;
+
+function readMetadata(ctx: Context, id: string, metadata: Value): OAuthClient {
+  const given = member(metadata, "redirect_uris");
+  const uris = isList(given) ? itemsOf(given) : [];
+  const isAllowed = (uri: Value): uri is string =>
+    typeof uri === "string" && isPlainUrl(ctx, uri) && (uri.startsWith("https://") || isLoopback(uri));
+  if (uris.length === 0 || uris.length > MAX_REDIRECT_URIS || !uris.every(isAllowed)) {
+    const wanted = `1 to ${MAX_REDIRECT_URIS} https or loopback URLs, with no fragment`;
+    throw new OAuthError("invalid_redirect_uri", `redirect_uris must be ${wanted}`);
+  }
+  // Invisible characters could make one name pass for another.
+  const name = (textMember(metadata, "client_name") ?? "").replace(/\s+/g, " ").replace(/[\p{Cc}\p{Cf}]/gu, "");
+  return { id, name: sliceText(name.trim(), 0, MAX_NAME_LENGTH) || "An unnamed client", redirectUris: uris };
+}
+
+function* limitAttempts(ctx: Context, key: string): Steps<void> {
+  const store = ctx.program.state(Databases).wasAskedFor ? "db" : "memory";
+  const attempt = { key, limit: ATTEMPTS_A_MINUTE, windowMs: 60_000, cost: 1, store, countRefused: false } as const;
+  const { allowed, retryAfterMs } = yield* wait(ctx.program.state(RateLimits).count(ctx, attempt));
+  if (allowed) return;
+  const headers = { "retry-after": `${Math.ceil(retryAfterMs / 1000)}` };
+  throw new OAuthError("too_many_requests", "there were too many attempts: try again in a minute", 429, headers);
+}
+
+const ledgerId = (id: string) => `client:${id}`;
+
+/** Dynamic registration (RFC 7591). Every client is a public one. */
+export function* register(ctx: Context, request: WebRequest): Steps<Response> {
+  const { program } = ctx;
+  const client = readMetadata(ctx, `qmcc_${program.host.secureToken(16, "base64url")}`, request.field("json"));
+  yield* limitAttempts(ctx, `mcp:register:${request.message.ip}`);
+  const now = program.host.now();
+  const id = ledgerId(client.id);
+  yield* wait(program.state(Ledger).add(ctx, id, seal(program, id, client), now + UNUSED_LIFETIME_MS));
+  return jsonAnswer(201, {
+    client_id: client.id,
+    client_id_issued_at: Math.floor(now / 1000),
+    client_name: client.name,
+    redirect_uris: client.redirectUris,
+    grant_types: ["authorization_code", "refresh_token"],
+    response_types: ["code"],
+    token_endpoint_auth_method: "none",
+  });
+}
+
+export function* keepRegistered(ctx: Context, id: string): Steps<void> {
+  const { program } = ctx;
+  if (!isDocumentId(id))
+    yield* wait(program.state(Ledger).prolong(ctx, ledgerId(id), program.host.now() + USED_LIFETIME_MS));
+}
+
+export function* registeredClient(ctx: Context, id: string): Steps<OAuthClient> {
+  const sealed = REGISTERED_ID.test(id) ? yield* wait(ctx.program.state(Ledger).read(ctx, ledgerId(id))) : null;
+  const client = sealed && unseal<OAuthClient>(ctx.program, ledgerId(id), sealed);
+  if (client) return client;
+  throw new OAuthError(
+    "invalid_client",
+    "the client is not registered here: remove this server from it, then add it again",
+  );
+}
+
+/** A client whose id is the address of its own metadata. `asker` is whose allowance of fetches is used. */
+export function* documentedClient(ctx: Context, id: string, asker: string): Steps<OAuthClient> {
+  const { host } = ctx.program;
+  const invalid = (why: string) => new OAuthError("invalid_client", `the client's metadata document ${why}`);
+  const url = isPlainUrl(ctx, id) ? host.parseUrl(id) : null;
+  if (url?.href !== id || id[url.origin.length + 1] === undefined) throw invalid("needs a plain https URL with a path");
+  yield* limitAttempts(ctx, `mcp:fetch:${asker}`);
+  const answer = yield* wait(
+    host.sendHttp({
+      method: "GET",
+      url: id,
+      headers: [["accept", "application/json"]],
+      body: null,
+      timeoutMs: FETCH_TIMEOUT_MS,
+      maxBytes: MAX_DOCUMENT_BYTES,
+      publicOnly: true,
+    }),
+  );
+  if ("problem" in answer || answer.status !== 200) {
+    // The cause would tell a visitor what this server can reach.
+    ctx.program.log(ctx, `\`mcp_oauth\`: ${id}: ${"problem" in answer ? answer.problem : `status ${answer.status}`}`);
+    throw invalid("could not be fetched");
+  }
+  const document = parseJson(answer.body.replace(/^\ufeff/, ""));
+  if (document instanceof JsonProblem) throw invalid("is not JSON");
+  if (member(document, "client_id") !== id) throw invalid("names another client_id");
+  if (!textMember(document, "client_name")) throw invalid("has no client_name");
+  return readMetadata(ctx, id, document);
+}

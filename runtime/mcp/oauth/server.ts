@@ -1,0 +1,136 @@
+import type { Context } from "../../context/context.ts";
+import { type Steps, settle, wait } from "../../context/waiting.ts";
+import { fail } from "../../values/failure.ts";
+import { Options } from "../../values/options.ts";
+import { type Eventually, type Fn, Response, type ValueMap } from "../../values/value.ts";
+import { localPath } from "../../web/local-path.ts";
+import type { WebRequest } from "../../web/request.ts";
+import { findTenant } from "../../web/settings.ts";
+import {
+  AUTHORIZE_PATH,
+  DOOR_PATH,
+  REGISTER_PATH,
+  RESOURCE_METADATA_PATH,
+  REVOKE_PATH,
+  SERVER_METADATA_PATH,
+  TOKEN_PATH,
+} from "../paths.ts";
+import { DoorSettings } from "../settings.ts";
+import { Tools } from "../tools.ts";
+import { addressesFor, readAddresses } from "./addresses.ts";
+import { jsonAnswer, OAuthError } from "./answers.ts";
+import { askConsent, decide } from "./authorize.ts";
+import { register } from "./clients.ts";
+import { redeem, revoke } from "./grants.ts";
+import { problemPage } from "./pages.ts";
+import { Parameters } from "./parameters.ts";
+
+/** The code of `mcp_oauth`. */
+export function enableOAuth(ctx: Context, given: ValueMap): null {
+  const options = new Options(given, ["sign_in", "url"]);
+  const signIn = options.text("sign_in");
+  if (signIn === undefined || localPath(signIn) === null || /[^\x21-\x7e]|#/.test(signIn)) {
+    fail('option `sign_in` must be the path of the program\'s sign-in page, such as "/login"');
+  }
+  const url = options.raw("url") ?? null;
+  const addresses = url === null || typeof url === "function" ? url : readAddresses(ctx, url);
+  if (ctx.program.state(Tools).all.length === 0)
+    fail("this program has no tools (`fn mcp name(...)`) to connect a client to");
+  ctx.program.state(DoorSettings).oauth = new OAuthServer(ctx.program.settings.base, signIn, addresses);
+  return null;
+}
+
+/** `addresses` is never empty, and the first is the issuer. */
+type Handler = (ctx: Context, request: WebRequest, addresses: readonly string[]) => Eventually<Response>;
+
+const resourceMetadata: Handler = (_ctx, _request, [issuer]) =>
+  jsonAnswer(200, {
+    resource: issuer + DOOR_PATH,
+    authorization_servers: [issuer],
+    bearer_methods_supported: ["header"],
+  });
+
+const serverMetadata: Handler = (_ctx, _request, [issuer]) =>
+  jsonAnswer(200, {
+    issuer,
+    authorization_endpoint: issuer + AUTHORIZE_PATH,
+    token_endpoint: issuer + TOKEN_PATH,
+    registration_endpoint: issuer + REGISTER_PATH,
+    revocation_endpoint: issuer + REVOKE_PATH,
+    response_types_supported: ["code"],
+    grant_types_supported: ["authorization_code", "refresh_token"],
+    code_challenge_methods_supported: ["S256"],
+    token_endpoint_auth_methods_supported: ["none"],
+    revocation_endpoint_auth_methods_supported: ["none"],
+    client_id_metadata_document_supported: true,
+    authorization_response_iss_parameter_supported: true,
+  });
+
+const token: Handler = (ctx, request, addresses) => {
+  const form = new Parameters(request, "form");
+  form.checkResource(ctx, addresses);
+  return settle(redeem(ctx, form));
+};
+
+/** The program as an authorization server for its own door: the authorization code flow with PKCE, and no other. */
+export class OAuthServer {
+  private readonly endpoints: ReadonlyMap<string, { readonly GET?: Handler; readonly POST?: Handler }>;
+  private hasWarned = false;
+
+  constructor(
+    base: string,
+    signIn: string,
+    private readonly url: readonly string[] | Fn | null,
+  ) {
+    const authorize = {
+      GET: ((ctx, request, addresses) => settle(askConsent(ctx, request, addresses, signIn))) as Handler,
+      POST: ((ctx, request) => settle(decide(ctx, request))) as Handler,
+    };
+    this.endpoints = new Map<string, { GET?: Handler; POST?: Handler }>([
+      [RESOURCE_METADATA_PATH, { GET: resourceMetadata }],
+      [RESOURCE_METADATA_PATH + DOOR_PATH, { GET: resourceMetadata }],
+      [SERVER_METADATA_PATH, { GET: serverMetadata }],
+      // Under `--base` clients put the base after the well-known name (RFC 8414).
+      [RESOURCE_METADATA_PATH + base + DOOR_PATH, { GET: resourceMetadata }],
+      [SERVER_METADATA_PATH + base, { GET: serverMetadata }],
+      [AUTHORIZE_PATH, authorize],
+      [TOKEN_PATH, { POST: token }],
+      [REGISTER_PATH, { POST: (ctx, request) => settle(register(ctx, request)) }],
+      [REVOKE_PATH, { POST: (ctx, request) => settle(revoke(ctx, new Parameters(request, "form"))) }],
+    ]);
+  }
+
+  handle(ctx: Context, request: WebRequest, path: string): Eventually<Response> | null {
+    const methods = this.endpoints.get(path);
+    if (!methods) return null;
+    const handler = request.method === "POST" ? methods.POST : /^(GET|HEAD)$/.test(request.method) && methods.GET;
+    if (!handler) return new Response(405, { allow: Object.keys(methods).join(", ") }, "method not allowed");
+    return settle(this.answer(ctx, request, path, handler));
+  }
+
+  /** What the door's 401 points to. Null where OAuth is not served. */
+  *resourceMetadataUrl(ctx: Context, request: WebRequest): Steps<string | null> {
+    const [issuer] = yield* this.addresses(ctx, request);
+    return issuer === undefined ? null : issuer + RESOURCE_METADATA_PATH + DOOR_PATH;
+  }
+
+  private *answer(ctx: Context, request: WebRequest, path: string, handler: Handler): Steps<Response> {
+    yield* wait(findTenant(ctx));
+    const addresses = yield* this.addresses(ctx, request);
+    if (addresses.length === 0) return new Response(404, {}, "not found");
+    try {
+      return yield* wait(handler(ctx, request, addresses));
+    } catch (thrown) {
+      if (!(thrown instanceof OAuthError)) throw thrown;
+      return path === AUTHORIZE_PATH ? problemPage(ctx, thrown) : thrown.response;
+    }
+  }
+
+  private addresses(ctx: Context, request: WebRequest): Steps<string[]> {
+    if (this.url === null && !request.isLocal && !this.hasWarned) {
+      this.hasWarned = true;
+      ctx.program.log(ctx, "`mcp_oauth` has no `url`, so it serves only local requests: give it the public address");
+    }
+    return addressesFor(ctx, request, this.url);
+  }
+}

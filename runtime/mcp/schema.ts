@@ -1,0 +1,151 @@
+import { mapFrom } from "../values/map.ts";
+import { type Field, isOptional, type NamedType, type Type } from "../values/types.ts";
+import type { Fields, Value } from "../values/value.ts";
+
+// Types as JSON Schema 2020-12. Several clients reject `$ref` and `anyOf`, so each is the last resort.
+
+type Schema = Fields;
+type Direction = "input" | "output";
+
+const PLAIN: Partial<Record<Type["kind"], Schema>> = {
+  null: { type: "null" },
+  bool: { type: "boolean" },
+  int: { type: "integer" },
+  float: { type: "number" },
+  num: { type: "number" },
+  str: { type: "string" },
+  html: { type: "string" },
+  date: { type: "string", format: "date" },
+  dec: { type: "string", pattern: "^-?[0-9]+(\\.[0-9]+)?$" },
+  map: { type: "object" },
+};
+
+export const inputSchema = (parameters: readonly Field[]): Schema =>
+  new SchemaWriter("input").root({ kind: "shape", fields: parameters });
+
+export const outputSchema = (result: Type): Schema =>
+  new SchemaWriter("output").root(isObjectType(result) ? result : wrapped(result));
+
+/** Whether a result of this type stands as it is. Any other is sent as `{ "result": ... }`. */
+export function isObjectType(type: Type): boolean {
+  const [only, ...others] = alternatives(type);
+  const kind = only && others.length === 0 ? resolved(only).kind : null;
+  return kind === "shape" || kind === "map";
+}
+
+const wrapped = (type: Type): Type => ({
+  kind: "shape",
+  fields: [{ name: "result", type, description: null, hasDefault: false }],
+});
+
+const resolved = (type: Type): Type => (type.kind === "named" && type.definition ? resolved(type.definition) : type);
+
+/** The options of a union, through the names of other unions. */
+function alternatives(type: Type, seen = new Set<Type>()): Type[] {
+  if (seen.has(type)) return [];
+  seen.add(type);
+  if (type.kind === "union") return type.options.flatMap((option) => alternatives(option, seen));
+  if (type.kind !== "named" || type.definition === null) return [type];
+  const { kind } = type.definition;
+  return kind === "shape" || kind === "list" ? [type] : alternatives(type.definition, seen);
+}
+
+function innerTypes(type: Type): readonly Type[] {
+  if (type.kind === "union") return type.options;
+  if (type.kind === "shape") return type.fields.map((field) => field.type);
+  const inner = type.kind === "list" ? type.item : type.kind === "named" ? type.definition : null;
+  return inner ? [inner] : [];
+}
+
+function holdsItself(type: NamedType): boolean {
+  const reached = new Set(innerTypes(type));
+  for (const inner of reached) for (const next of innerTypes(inner)) reached.add(next);
+  return reached.has(type);
+}
+
+const described = (schema: Schema, description: string | null): Schema =>
+  description === null ? schema : { ...schema, description };
+
+class SchemaWriter {
+  private readonly definitions = new Map<string, Schema>();
+
+  constructor(private readonly direction: Direction) {}
+
+  root(type: Type): Schema {
+    const schema = this.inPlace(resolved(alternatives(type)[0]));
+    return this.definitions.size === 0 ? schema : { ...schema, $defs: mapFrom(this.definitions) };
+  }
+
+  private of(type: Type): Schema {
+    if (type.kind !== "named") return this.inPlace(type);
+    if (type.definition === null) return { not: {} };
+    if (!holdsItself(type)) return described(this.of(type.definition), type.description);
+    if (!this.definitions.has(type.name)) {
+      this.definitions.set(type.name, {});
+      this.definitions.set(type.name, described(this.of(type.definition), type.description));
+    }
+    return { $ref: `#/$defs/${encodeURIComponent(type.name)}` };
+  }
+
+  private inPlace(type: Type): Schema {
+    switch (type.kind) {
+      case "literal":
+        return { type: "string", enum: [type.text] };
+      case "list":
+        // Some model APIs refuse an array with no `items`.
+        return { type: "array", items: type.item ? this.of(type.item) : {} };
+      case "shape":
+        return this.record(type.fields);
+      case "union":
+        return this.union(alternatives(type));
+      default:
+        return PLAIN[type.kind] ?? {};
+    }
+  }
+
+  private record(fields: readonly Field[]): Schema {
+    const required = fields.filter((field) => this.isRequired(field)).map((field) => field.name);
+    return {
+      type: "object",
+      properties: mapFrom(fields.map((field) => [field.name, this.property(field)])),
+      ...(required.length > 0 && { required }),
+      additionalProperties: false,
+    };
+  }
+
+  /** A result's defaults have been filled in. */
+  private isRequired({ type, hasDefault }: Field): boolean {
+    return !isOptional(type) && !(hasDefault && this.direction === "input");
+  }
+
+  private property({ type, description, literalDefault = null }: Field): Schema {
+    if (this.direction === "output") return described(this.of(type), description);
+    // A client says "none" by leaving the field out, which spares the schema a union.
+    const given = alternatives(type).filter(({ kind }) => kind !== "null");
+    const schema = described(isOptional(type) && given.length > 0 ? this.union(given) : this.of(type), description);
+    return literalDefault === null ? schema : { ...schema, default: asSent(literalDefault, schema) };
+  }
+
+  private union(options: readonly Type[]): Schema {
+    // An error is never sent as a value, and JSON carries no functions.
+    const sent = options.filter(({ kind }) => kind !== "error" && kind !== "fn" && kind !== "response");
+    if (sent.length === 0 || sent.some(({ kind }) => kind === "any")) return {};
+    const texts = [...new Set(sent.flatMap((option) => (option.kind === "literal" ? [option.text] : [])))];
+    const schemas = sent.filter(({ kind }) => kind !== "literal").map((option) => this.of(option));
+    if (texts.length > 0) schemas.unshift({ type: "string", enum: texts });
+    return schemas.length === 1 ? schemas[0] : (mergedSchema(schemas) ?? { anyOf: schemas });
+  }
+}
+
+/** `price: dec = 5` has the default "5", since its schema takes only text. */
+const asSent = (value: Value, schema: Schema): Value =>
+  schema.type === "string" && typeof value === "number" ? `${value}` : value;
+
+/** Schemas for different JSON types can share one object, since each keyword but `enum` applies to one type only. */
+function mergedSchema(schemas: readonly Schema[]): Schema | null {
+  const types = schemas.map((schema) => schema.type);
+  if (types.some((type) => typeof type !== "string") || new Set(types).size < types.length) return null;
+  const merged: Schema = { ...Object.assign({}, ...schemas), type: types };
+  if (!Array.isArray(merged.enum)) return merged;
+  return types.length === 2 && types.includes("null") ? { ...merged, enum: [...merged.enum, null] } : null;
+}

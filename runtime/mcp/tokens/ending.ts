@@ -1,0 +1,37 @@
+import type { Context } from "../../context/context.ts";
+import type { Program } from "../../context/program.ts";
+import { toFailure } from "../../context/to-failure.ts";
+import { type Steps, settle, wait } from "../../context/waiting.ts";
+import type { Eventually } from "../../values/value.ts";
+import { type Ended, Sessions } from "../../web/sessions.ts";
+import { userText } from "./token.ts";
+import { Tokens } from "./tokens.ts";
+
+/** Makes tokens end with the sessions that they stand for. */
+export function endTokensWithSessions(program: Program): void {
+  program.state(Sessions).onEnd((ctx, ended) => settle(endTokens(ctx, ended)));
+}
+
+function remove(ctx: Context, ended: Ended): Eventually<unknown> {
+  const { store } = ctx.program.state(Tokens);
+  if ("family" in ended) return store.remove(ctx, "family", ended.family);
+  return store.removeOfUser(ctx, ended.tenant ?? "", userText(ended.user), ended.spared);
+}
+
+function* endTokens(ctx: Context, ended: Ended): Steps<void> {
+  yield* wait(remove(ctx, ended));
+  // Tokens join the program's transaction and sessions do not: a rollback must not bring back the tokens alone.
+  ctx.transaction?.whenSettled((committed) => {
+    if (!committed) settle(removeAgain(ctx, ended));
+  });
+}
+
+function* removeAgain(ctx: Context, ended: Ended): Steps<void> {
+  const outside = ctx.child();
+  outside.transaction = null;
+  try {
+    yield* wait(remove(outside, ended));
+  } catch (thrown) {
+    ctx.program.log(ctx, `the tokens of an ended session could not be removed: ${toFailure(thrown).message}`);
+  }
+}

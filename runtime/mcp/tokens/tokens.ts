@@ -1,0 +1,150 @@
+import type { Context } from "../../context/context.ts";
+import type { Program } from "../../context/program.ts";
+import { toFailure } from "../../context/to-failure.ts";
+import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
+import { Databases } from "../../db/databases.ts";
+import type { Eventually, Value } from "../../values/value.ts";
+import type { Session } from "../../web/sessions.ts";
+import { type Caller, userLimitKey } from "../caller.ts";
+import { MemoryTokenStore } from "./memory-store.ts";
+import { SqlTokenStore } from "./sql-store.ts";
+import type { TokenStore } from "./store.ts";
+import {
+  fromRow,
+  isSameRow,
+  looksLikeToken,
+  signatureOf,
+  type Token,
+  type TokenRow,
+  toRow,
+  userText,
+} from "./token.ts";
+
+const MINUTE_MS = 60_000;
+const DAY_MS = 86_400_000;
+const MAX_VERIFIED = 10_000;
+
+/** When a token made now expires. `maxAge` is in seconds. */
+export function expiryOf(now: number, session: Session, maxAge?: number): number {
+  const usual = session.hasMaxAge ? session.expires - now : 30 * DAY_MS;
+  return now + Math.min(maxAge === undefined ? usual : Math.ceil(maxAge * 1000), 366 * DAY_MS);
+}
+
+/** A token whose row has been checked. */
+export interface Verified {
+  readonly token: Token;
+  readonly caller: Caller;
+  readonly row: TokenRow;
+  /** Of the store, just before the row was last read. */
+  version: number | null;
+  /** The minute for which `last_used` has been seen to. */
+  notedMinute: number | null;
+}
+
+export type TokenDraft = Pick<Token, "user" | "expires" | "label" | "scope" | "grant">;
+
+/** A program's tokens, wherever they are kept. */
+export class Tokens {
+  private readonly databases: Databases;
+  private readonly inMemory = new MemoryTokenStore();
+  private readonly inDatabase: TokenStore;
+  /** By the token's text. It saves the hashing, never the question whether the row is still there. */
+  private readonly verified = new Map<string, Verified>();
+
+  constructor(private readonly program: Program) {
+    this.databases = program.state(Databases);
+    this.inDatabase = new SqlTokenStore(program);
+  }
+
+  /** A database that was asked for and will not open is an error, never a reason to use memory. */
+  get store(): TokenStore {
+    return this.databases.wasAskedFor ? this.inDatabase : this.inMemory;
+  }
+
+  *add(ctx: Context, text: string, session: Session, draft: TokenDraft): Steps<Token> {
+    const { program } = this;
+    const earlier = yield* this.ofUser(ctx, draft.user);
+    const token: Token = {
+      ...draft,
+      id: program.host.secureToken(12, "hex"),
+      signature: signatureOf(program, text),
+      tenant: ctx.tenant,
+      family: session.family,
+      session: session.data,
+      made: program.host.now(),
+      ordinal: (earlier.at(-1)?.ordinal ?? 0) + 1,
+      lastUsed: null,
+    };
+    yield* wait(this.store.insert(ctx, toRow(program, token)));
+    return token;
+  }
+
+  /** The live ones in the current tenant, oldest first. */
+  *ofUser(ctx: Context, user: Value): Steps<Token[]> {
+    const rows = yield* wait(this.store.ofUser(ctx, ctx.tenant ?? "", userText(user)));
+    const tokens = rows.flatMap((row) => this.open(row) ?? []);
+    return tokens.sort((a, b) => a.made - b.made || a.ordinal - b.ordinal);
+  }
+
+  *byId(ctx: Context, id: string): Steps<Token | null> {
+    return this.open(yield* wait(this.store.find(ctx, "id", id)));
+  }
+
+  /** False if another request changed or ended the token since `old` was read. */
+  replace(ctx: Context, old: Token, token: Token): Eventually<boolean> {
+    return this.store.replace(ctx, toRow(this.program, old), toRow(this.program, token));
+  }
+
+  /** Null unless the text is a live token. */
+  verify(ctx: Context, text: string): Eventually<Verified | null> {
+    const known = this.verified.get(text);
+    if (!known && !looksLikeToken(text)) return null;
+    const version = this.store.version();
+    if (known && version !== null && known.version === version) return this.admit(ctx, known);
+    const signature = known?.row.signature ?? signatureOf(this.program, text);
+    return andThen(this.store.find(ctx, "signature", signature), (row) => {
+      const current = row && (known && isSameRow(known.row, row) ? known : this.remember(text, row));
+      if (!current) {
+        this.verified.delete(text);
+        return null;
+      }
+      current.version = version;
+      return this.admit(ctx, current);
+    });
+  }
+
+  private open(row: TokenRow | null): Token | null {
+    const token = row && fromRow(this.program, row);
+    return token && token.expires > this.program.host.now() ? token : null;
+  }
+
+  private remember(text: string, row: TokenRow): Verified | null {
+    const token = this.open(row);
+    if (!token) return null;
+    const { id, user, scope } = token;
+    const caller = { key: `token:${id}`, user, tokenId: id, scope, limitKey: userLimitKey(row.user) };
+    const verified = { token, caller, row, version: null, notedMinute: token.lastUsed };
+    if (this.verified.size >= MAX_VERIFIED) this.verified.clear();
+    this.verified.set(text, verified);
+    return verified;
+  }
+
+  private admit(ctx: Context, verified: Verified): Eventually<Verified | null> {
+    const { expires, grant } = verified.token;
+    const now = this.program.host.now();
+    if (expires <= now || (grant !== null && grant.accessExpires <= now)) return null;
+    const minute = now - (now % MINUTE_MS);
+    return (verified.notedMinute ?? 0) >= minute ? verified : settle(this.noteUse(ctx, verified, minute));
+  }
+
+  private *noteUse(ctx: Context, verified: Verified, minute: number): Steps<Verified> {
+    verified.notedMinute = minute;
+    try {
+      yield* wait(this.replace(ctx, verified.token, { ...verified.token, lastUsed: minute }));
+    } catch (thrown) {
+      // The token is good, and a database that takes no writes just now may still serve the call.
+      this.program.log(ctx, `a token's \`last_used\` was not saved: ${toFailure(thrown).message}`);
+    }
+    return verified;
+  }
+}
