@@ -50,9 +50,12 @@ export class Reach {
   }
 
   private visit(node: Node): void {
-    if (isCall(node)) return this.call(this.execution.callOf(node));
-    if (node.kind === "name") return this.mention(node);
-    if (node.kind === "field" && this.member(node.target, node.name)) return;
+    if (isCall(node)) this.call(this.execution.callOf(node));
+    else if (node.kind === "name") this.mention(node);
+    else if (!(node.kind === "field" && this.member(node.target, node.name))) this.visitParts(node);
+  }
+
+  private visitParts(node: Node): void {
     if (node.kind === "assign" && sharedVariableOf(this.execution, node) !== null) this.mayChange = true;
     // A record's defaults run when it is built.
     const type = node.kind === "namedType" && this.execution.names.types.get(node.name);
