@@ -13,6 +13,15 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
     load: async () => (await import("./visitor.ts")).visitor,
   },
   {
+    name: "ai_client",
+    signature: "(map | null=) -> map",
+    summary: "Makes an MCP client that lists and calls the program's tools, and answers their questions.",
+    where: "test",
+    needsSite: true,
+    lendsFunctions: true,
+    load: async () => (await import("./ai-client.ts")).aiClient,
+  },
+  {
     name: "find_token",
     signature: "(map) -> str",
     summary: "Gives the first MCP token in the body of a visitor's answer.",

@@ -2,6 +2,7 @@ import type { Context } from "../context/context.ts";
 import type { Host } from "../context/host.ts";
 import type { Program } from "../context/program.ts";
 import { Databases } from "../db/databases.ts";
+import { StdioDoor } from "../mcp/stdio-door.ts";
 import { appFor, type Compiled, type Linked, link } from "../program.ts";
 import { fail } from "../values/failure.ts";
 import type { Eventually } from "../values/value.ts";
@@ -81,6 +82,15 @@ export class Stage {
   variableName({ site }: Context): string | null {
     const before = site ? this.compiled?.sources.get(site.file)?.source.slice(0, site.offset).split("\n").at(-1) : null;
     return /(?:^|[\s;{])([\p{L}_][\p{L}\p{Nd}_]*) *= *$/u.exec(before ?? "")?.[1] ?? null;
+  }
+
+  /** Sends one line to the door that `quillo mcp` has. Gives its answer, if it has one. */
+  async overStdio(line: string): Promise<string | null> {
+    let answer: string | null = null;
+    await new StdioDoor(this.program, (sent) => {
+      answer = sent;
+    }).receive(line);
+    return answer;
   }
 
   /** Runs the top level of a fresh copy of the program, and begins serving. */

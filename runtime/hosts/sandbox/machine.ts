@@ -55,12 +55,12 @@ export class Machine {
     return answer;
   }
 
-  get memoryBytes(): number {
-    return this.memory.buffer.byteLength;
-  }
-
-  save(): Uint8Array {
-    return new Uint8Array(this.memory.buffer).slice();
+  /** Writing over a `spare` copy is several times quicker than making a new one. */
+  save(spare: Uint8Array | null = null): Uint8Array {
+    const memory = new Uint8Array(this.memory.buffer);
+    if (spare?.length !== memory.length) return memory.slice();
+    spare.set(memory);
+    return spare;
   }
 
   restore(saved: Uint8Array): void {

@@ -51,6 +51,7 @@ const passwordHash = memoized((key: string) => argon2idNow(...(JSON.parse(key) a
 export class Sandbox {
   private engine: { machine: Machine; pristine: Uint8Array } | null = null;
   private sqlite: WasmSqlite | null = null;
+  private checkpoint: Uint8Array | null = null;
   private events: GuestEvent[] = [];
   private deadline = 0;
   private outputLeft = 0;
@@ -82,11 +83,11 @@ export class Sandbox {
       this.sqlite?.reset();
     }
     // SQLite loads in a promise, but is asked for in the middle of a call. So the command is undone, and given again.
-    const before = afresh ? pristine : this.sqlite ? null : machine.save();
+    this.checkpoint = afresh || this.sqlite ? null : machine.save(this.checkpoint);
     let wakeIn = this.attempt(machine, command);
-    if (this.stoppedBy === "no SQLite" && before) {
+    if (this.stoppedBy === "no SQLite") {
       this.sqlite = await (await import("./wasm-sqlite.ts")).WasmSqlite.load(this.shouldStop);
-      machine.restore(before);
+      machine.restore(this.checkpoint ?? pristine);
       wakeIn = this.attempt(machine, command);
     }
     return { events: this.events, wakeIn };
