@@ -1,10 +1,9 @@
 import type { IncomingAnswer, OutgoingRequest } from "../context/host-network.ts";
-import { Reply } from "../context/signals.ts";
 import { entriesOf, mapFrom } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, type Fn, Html, Response, type Value } from "../values/value.ts";
 import { HTML, TEXT } from "../web/answer.ts";
-import { responseOf, statusOf, withStatus } from "../web/responses.ts";
+import { statusOf, withStatus } from "../web/responses.ts";
 import { jsonIn } from "./answers.ts";
 import { jsonText } from "./request-body.ts";
 import type { Stage } from "./stage.ts";
@@ -41,7 +40,7 @@ export class HttpStubs {
       .filter((key) => request.url.startsWith(key))
       .sort((a, b) => b.length - a.length);
     const stub = this.stubs.get(prefix);
-    if (!stub) return { problem: `no \`stub_http\` answers ${request.url}, and there is no network here` };
+    if (!stub) return { problem: "there is no network here, and no `stub_http` answers it" };
     let cancel = () => {};
     const late = new Promise<Result>((resolve) => {
       cancel = host.setTimer(request.timeoutMs, () => resolve({ problem: "timed out" }));
@@ -55,14 +54,7 @@ export class HttpStubs {
 
   private async answer(stub: Fn, { method, url, headers, body }: OutgoingRequest): Promise<Result> {
     const request = { method, url, headers: mapFrom(headers), body: body ?? "", json: jsonIn(body ?? "") };
-    const ctx = this.stage.program.newContext();
-    let result: Value;
-    try {
-      result = await stub(ctx, request);
-    } catch (thrown) {
-      if (!(thrown instanceof Reply)) throw thrown;
-      result = responseOf(thrown);
-    }
+    const result = await stub(this.stage.program.newContext(), request);
     return result instanceof ErrorValue ? { problem: textOf(result.payload) } : answerOf(result);
   }
 }

@@ -4,6 +4,7 @@ import type { Program } from "../context/program.ts";
 import { Databases } from "../db/databases.ts";
 import { StdioDoor } from "../mcp/stdio-door.ts";
 import { appFor, type Compiled, type Linked, link } from "../program.ts";
+import { walk } from "../syntax/walk.ts";
 import { fail } from "../values/failure.ts";
 import type { Eventually } from "../values/value.ts";
 import type { App } from "../web/app.ts";
@@ -80,8 +81,14 @@ export class Stage {
 
   /** The variable that the builtin now running gives its result to, as `mia` in `let mia = visitor()`; else null. */
   variableName({ site }: Context): string | null {
-    const before = site ? this.compiled?.sources.get(site.file)?.source.slice(0, site.offset).split("\n").at(-1) : null;
-    return /(?:^|[\s;{])([\p{L}_][\p{L}\p{Nd}_]*) *= *$/u.exec(before ?? "")?.[1] ?? null;
+    const file = site && this.compiled?.sources.get(site.file);
+    if (!file) return null;
+    let name: string | null = null;
+    walk(file, (node) => {
+      if (node.kind !== "let" || node.value.kind !== "call" || node.value.at.start !== site.offset) return;
+      name = file.source.slice(node.pattern.at.start, node.pattern.at.end);
+    });
+    return name;
   }
 
   /** Sends one line to the door that `quillo mcp` has. Gives its answer, if it has one. */

@@ -41,7 +41,8 @@ export class WasmSqlite {
 
   readonly services: SqlServices = {
     sqlOpen: (path) => {
-      this.connections.set(++this.serial, { db: this.open(path), path });
+      const db = this.open(path);
+      this.connections.set(++this.serial, { db, path });
       return this.serial;
     },
     sqlRun: (request) => this.run(request),
