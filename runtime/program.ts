@@ -1,3 +1,4 @@
+import { checkComponents } from "./analysis/components/check.ts";
 import { Execution } from "./analysis/execution/execution.ts";
 import { type Entries, loadFiles } from "./analysis/resolve/files.ts";
 import type { Names } from "./analysis/resolve/names.ts";
@@ -16,6 +17,7 @@ import type { SourceFile } from "./syntax/ast.ts";
 import { type Diagnostic, isError } from "./syntax/diagnostic.ts";
 import type { Eventually } from "./values/value.ts";
 import { type App, createApp } from "./web/app.ts";
+import type { Mount } from "./web/mount.ts";
 import { pageRefresh } from "./web/page-refresh.ts";
 
 // The pipeline: source -> syntax -> analysis -> emit -> link -> a running program.
@@ -30,6 +32,7 @@ export interface CompileOptions extends Entries {
 
 export interface Analysed {
   readonly names: Names;
+  readonly execution: Execution;
   readonly diagnostics: readonly Diagnostic[];
   /** Each loaded file by its path, for showing a diagnostic's line. */
   readonly sources: ReadonlyMap<string, SourceFile>;
@@ -44,14 +47,16 @@ export function analyse(host: Pick<Host, "readSource">, options: CompileOptions)
   const loaded = loadFiles(options, (path) => host.readSource(path));
   const names = resolveNames(loaded, options.builtins ?? BUILTINS);
   // check: add the checker's findings here, unless options.check is false.
-  const diagnostics = loaded.diagnostics;
-  return { names, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
+  const diagnostics = [...loaded.diagnostics];
+  const execution = new Execution(names);
+  checkComponents(execution, (diagnostic) => diagnostics.push(diagnostic), options.check === false);
+  return { names, execution, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
 }
 
 export function compile(host: Host, options: CompileOptions): Compiled {
   const analysed = analyse(host, options);
   if (analysed.diagnostics.some(isError)) return { ...analysed, code: null };
-  const code = emitProgram(new Execution(analysed.names), {
+  const code = emitProgram(analysed.execution, {
     maxCallDepth: host.maxCallDepth,
     base: options.base ?? "",
   });
@@ -81,18 +86,28 @@ export interface Linked {
 const codeOf = (builtin: Builtin) =>
   "run" in builtin ? builtin.run : "load" in builtin ? builtin.load() : builtin.constant;
 
+/** Mounts whose code is loaded only for a program that needs them. */
+class LinkedMounts {
+  mounts: readonly Mount[] = [];
+}
+
 /** A fresh copy of the program, whose top level has not run. */
 export async function link(host: Host, compiled: Compiled, settings: Partial<Settings> = {}): Promise<Linked> {
   const { code } = compiled;
   if (code === null) throw new CompileError(compiled);
   const instantiate = host.compileFunction(EMITTED_PARAMETERS, code.script) as (...args: unknown[]) => Instance;
   const { definitions, prelude, main, extra } = instantiate(
-    HELPERS,
+    code.browser ? { ...HELPERS, ...(await import("./web/components/render.ts")) } : HELPERS,
     await Promise.all(code.builtins.map(codeOf)),
     code.sites,
   );
   const program = new Program(host, { ...DEFAULT_SETTINGS, ...settings }, definitions);
   if (definitions.endpoints.some(({ tool }) => tool)) (await import("./mcp/attach.ts")).attachDoor(program);
+  if (code.announces) program.state((await import("./web/components/topics.ts")).Topics).open();
+  if (code.browser || definitions.endpoints.some(({ isServerFn }) => isServerFn)) {
+    const { componentMounts } = await import("./web/components/mount.ts");
+    program.state(LinkedMounts).mounts = await componentMounts(program, code.browser);
+  }
   return {
     program,
     runTopLevel: (ctx = program.newContext()) => andThen(prelude?.(ctx), () => main?.(ctx)),
@@ -123,6 +138,7 @@ export function appFor(program: Program): App {
     // The door
     ...(door ? [door] : []),
     // Components
+    ...program.state(LinkedMounts).mounts,
     // Development
     ...(program.settings.watch ? [pageRefresh(program)] : []),
   ]);

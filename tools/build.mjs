@@ -3,6 +3,7 @@
 import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildBrowserLibrary } from "./browser-library/build.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const common = { absWorkingDir: root, bundle: true, format: "esm", target: "es2023", logLevel: "error" };
@@ -51,5 +52,6 @@ async function tryGuest() {
 
 rmSync(`${root}/dist`, { recursive: true, force: true });
 cpSync(`${root}/runtime/cli/template`, `${root}/dist/template`, { recursive: true });
+await buildBrowserLibrary(root);
 await Promise.all([node, guest, refcheck].map((options) => build(options))).catch(() => process.exit(1));
 await tryGuest();

@@ -1,6 +1,6 @@
 import type { Eventually, Fn, Value } from "../values/value.ts";
 import { type Run, report } from "./run.ts";
-import { batch } from "./signals.ts";
+import { batch, type Cell } from "./signals.ts";
 
 /** Calls a handler with as many of the arguments as it declares. A failure ends it, is logged, and gives null. */
 export function runHandler(run: Run, handler: Fn, ...args: Value[]): Eventually<Value> {
@@ -16,4 +16,14 @@ export function runHandler(run: Run, handler: Fn, ...args: Value[]): Eventually<
       return failed(thrown);
     }
   });
+}
+
+/** A call whose answer is meant for these states. If it really waits, earlier runs' answers for them are dropped. */
+export function beginWait(run: Run, states: readonly Cell[]): { isOver: boolean; happened: boolean } {
+  const wait = { isOver: false, happened: false };
+  queueMicrotask(() => {
+    wait.happened = !wait.isOver;
+    if (wait.happened) for (const state of states) state.claim(run);
+  });
+  return wait;
 }

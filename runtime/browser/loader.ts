@@ -97,7 +97,7 @@ export function loadComponents(settings: LoaderSettings): void {
   }
   parsed.then(() => {
     if (!settings.atIdle && ![...document.body.childNodes].some((node) => marks(node, "/q"))) return;
-    if (globalThis.requestIdleCallback) requestIdleCallback(load, { timeout: 500 });
+    if ("requestIdleCallback" in globalThis) requestIdleCallback(load, { timeout: 500 });
     else setTimeout(load);
   });
 }

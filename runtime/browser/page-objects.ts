@@ -1,5 +1,6 @@
 // The page's JavaScript values, as a program sees them. An object is a map whose entries are read when they are asked for.
 
+import { isBlockedPath } from "../values/blocked-names.ts";
 import { Dec, decText } from "../values/dec.ts";
 import { schemeOf } from "../values/escape.ts";
 import { fail } from "../values/failure.ts";
@@ -21,17 +22,13 @@ const holders = /* @__PURE__ */ new WeakMap<object, Fields>();
 const callbacks = /* @__PURE__ */ new WeakMap<Fn, object>();
 let identities = 0;
 
-const BLOCKED_NAMES = /^(eval|Function|setTimeout|setInterval|insertAdjacentHTML|DOMParser|Reflect|__proto__)$/;
 const BLOCKED_FIELDS = /^(innerHTML|outerHTML|srcdoc|on.*|__proto__)$/;
 
 const blocked = (what: string) => fail(`\`${what}\` is blocked: it can turn text into code`);
 
 export function readField(holder: unknown, key: string): unknown {
-  const isBlocked =
-    BLOCKED_NAMES.test(key) ||
-    (holder instanceof Document && /^write(ln)?$/.test(key)) ||
-    (holder === Object && key === "assign");
-  return isBlocked ? blocked(key) : (holder as Fields)[key];
+  const path = `${holder instanceof Document ? "document." : holder === Object ? "Object." : ""}${key}`;
+  return isBlockedPath(path) ? blocked(path) : (holder as Fields)[key];
 }
 
 function refuseCode(key: string, value: unknown): void {

@@ -48,8 +48,9 @@ async function post(name: string, path: string, body: string): Promise<Value> {
   return builtinError(`${name}: the server answered ${what}${reason === undefined ? "" : `: ${textOf(reason)}`}`);
 }
 
-export function callServer(ctx: Run, name: string, args: Value[]): Promise<Value> {
+export function callServer(ctx: Run, name: string, given: (Value | undefined)[]): Promise<Value> {
   requireWaiting(ctx, name);
+  const args = given.filter((arg) => arg !== undefined);
   return post(name, RPC_PATH + encodeURIComponent(name), writeArguments(name, args));
 }
 

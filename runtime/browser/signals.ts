@@ -18,6 +18,7 @@ const graph = /* @__PURE__ */ createReactiveSystem({
 });
 
 let running: Computation | undefined;
+let onlooker: Computation | undefined;
 let version = 0;
 let reads = 0;
 let created = 0;
@@ -35,6 +36,18 @@ export const readCount = (): number => reads;
 function noteRead(source: ReactiveNode): void {
   reads++;
   if (running?.flags) graph.link(source, running, version);
+  if (onlooker?.flags) graph.link(source, onlooker, version);
+}
+
+/** The running computation comes to depend on all that the work reads, in computations of its own too. */
+export function watchingAll(work: () => void): void {
+  const outer = onlooker;
+  onlooker ??= running;
+  try {
+    work();
+  } finally {
+    onlooker = outer;
+  }
 }
 
 /** A state. */

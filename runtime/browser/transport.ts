@@ -1,4 +1,5 @@
 import { urlText } from "../values/attributes.ts";
+import type { LoaderSettings } from "../web/components/scripts.ts";
 
 /** What a page asks of its window, other than `fetch` and `WebSocket`. A frame with no network supplies its own. */
 export interface Transport {
@@ -23,10 +24,7 @@ export const transport: Omit<Transport, "script"> = /* @__PURE__ */ Object.assig
 );
 
 /** What the server tells the page. */
-export const page = {
-  /** "" or "/p". */
-  base: "",
-};
+export const page = { base: "" } as LoaderSettings;
 
 /** A root-relative URL as the browser must ask for it. */
 export const withBase = (url: string): string => urlText(url, null, page.base) as string;

@@ -30,7 +30,7 @@ function loadOnce(ctx: Context, ...args: Value[]): Eventually<Value> {
 const needsPage = () => fail("it needs the visitor's page, so only a component's handlers and timers can call it");
 const nothing = () => null;
 
-export const components = group("Components", [
+export const COMPONENTS = group("Components", [
   {
     name: "live",
     signature: "(fn | map, any...) -> any",
@@ -82,6 +82,7 @@ export const components = group("Components", [
     name: "ask",
     signature: "(str, map | null=) -> bool",
     summary: "Puts a yes-or-no question to the visitor in a dialog, and waits for the answer.",
+    waits: "always",
     where: "browser",
     run: needsPage,
   },
@@ -112,6 +113,7 @@ export const components = group("Components", [
     name: "page_updated",
     signature: "() -> null",
     summary: "Waits until the page shows every change that the handler has made so far.",
+    waits: "always",
     where: "browser",
     run: nothing,
   },
@@ -136,6 +138,7 @@ export const components = group("Components", [
     name: "js",
     signature: "(str, any...) -> any",
     summary: "Calls a JavaScript function of the page, or reads one of its globals.",
+    waits: "always",
     where: "browser",
     run: nothing,
   },

@@ -1,4 +1,5 @@
 import { ANSWERS } from "./answers.ts";
+import { COMPONENTS } from "./components.ts";
 import { CONCURRENCY } from "./concurrency.ts";
 import { CRYPTO } from "./crypto.ts";
 import { DATABASE } from "./database.ts";
@@ -50,6 +51,7 @@ const GROUPS: Builtin[][] = [
   // Tools for AI clients
   MCP,
   // Components
+  COMPONENTS,
 ];
 
 export const BUILTINS: ReadonlyMap<string, Builtin> = new Map(GROUPS.flat().map((builtin) => [builtin.name, builtin]));

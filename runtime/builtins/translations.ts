@@ -15,7 +15,6 @@ export const TRANSLATIONS = group("Translations", [
     signature: "(str, map | null=) -> str",
     summary: "Gives a text in the current locale, with its values filled in and its plural chosen.",
     waits: "always",
-    where: "server",
     load: async () => (await code()).translate,
   },
   {
@@ -23,7 +22,6 @@ export const TRANSLATIONS = group("Translations", [
     signature: "() -> str | null",
     summary: "Gives the locale that `t` is using, or null if the program has no translations.",
     waits: "always",
-    where: "server",
     load: async () => (await code()).currentLocale,
   },
   {

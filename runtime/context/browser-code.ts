@@ -21,6 +21,8 @@ export interface Unit {
   readonly imports: Readonly<Record<string, string>>;
   /** The `PUBLIC_` variables that it reads. */
   readonly env: readonly string[];
+  /** For each call of `t`, what its key is or, if `isPrefix`, starts with. */
+  readonly texts: readonly { readonly key: string; readonly isPrefix: boolean }[];
   /** It acts without being touched, so its page loads the scripts when idle. */
   readonly isActive: boolean;
 }

@@ -69,6 +69,10 @@ export class Context {
   toolCall: CurrentToolCall | null = null;
   /** Set while a `live` loader runs: it hears of each topic that is read. */
   follow: ((topic: string) => void) | null = null;
+  /** Set inside `unwatched`. */
+  ignoresReads = false;
+  /** Set while a component renders on the server, but not in the server fns that it calls. */
+  rendering = false;
 
   /** The context that the request, job or top level began with. */
   root: Context = this;
@@ -92,6 +96,8 @@ export class Context {
     child.transaction = this.transaction;
     child.toolCall = this.toolCall;
     child.follow = this.follow;
+    child.ignoresReads = this.ignoresReads;
+    child.rendering = this.rendering;
     return child;
   }
 }

@@ -1,6 +1,7 @@
 import type { Place } from "../values/failure.ts";
 import type { Field, Type } from "../values/types.ts";
 import type { Eventually, Fn, Value } from "../values/value.ts";
+import type { PageSources } from "./browser-code.ts";
 import type { Context } from "./context.ts";
 
 /** What a compiled program declares, as emitted data. */
@@ -13,6 +14,8 @@ export interface Definitions {
   readonly routes: readonly Route[];
   readonly endpoints: readonly Endpoint[];
   readonly tests: readonly TestBlock[];
+  /** Null without components and styles. */
+  readonly pages: PageSources | null;
   /** What `classes()` gives; filled only if the program calls it. */
   readonly classes: readonly string[];
 }

@@ -1,5 +1,5 @@
 import { INT, isOnly, STR } from "../analysis/execution/kinds.ts";
-import type { Attribute, Element, Expr } from "../syntax/ast.ts";
+import type { Attribute, Element, Expr, Spread } from "../syntax/ast.ts";
 import { isHandlerName } from "../syntax/words.ts";
 import { attributeMarkup, attributeText, ruleFor } from "../values/attributes.ts";
 import type { Body } from "./body.ts";
@@ -7,7 +7,8 @@ import { emitBoxed, emitExpression } from "./expressions.ts";
 import { boxed, literal, textOf } from "./operand.ts";
 import type { Pieces } from "./pieces.ts";
 
-const writtenValue = (value: Expr) => (value.kind === "string" || value.kind === "bool" ? value.value : undefined);
+export const writtenValue = (value: Expr) =>
+  value.kind === "string" || value.kind === "bool" ? value.value : undefined;
 
 /** Whether the attribute can appear in the page at all. */
 function isOutput({ name, form }: Attribute, element: Element): boolean {
@@ -31,25 +32,40 @@ function normalised(attribute: Attribute): Attribute {
 
 const isClass = (attribute: Attribute) => ruleFor(attribute.name) === "classText";
 
-export function emitAttributes(body: Body, element: Element, pieces: Pieces): void {
-  const attributes = element.attributes
+/** The attributes and spreads that can appear in the page. */
+export const outputAttributes = (element: Element): (Attribute | Spread)[] =>
+  element.attributes
     .filter((one) => one.kind === "spread" || isOutput(one, element))
     .map((one) => (one.kind === "spread" ? one : normalised(one)));
+
+/** What `gatherAttributes` takes. */
+export const spreadParts = (body: Body, attributes: readonly (Attribute | Spread)[]): string[] =>
+  attributes.map((one) =>
+    one.kind === "spread"
+      ? body.hold(body.at(one.at, body.call("spreadMap", emitBoxed(body, one.value)))).js
+      : `[${literal(one.name)},${emitBoxed(body, one.value)}]`,
+  );
+
+/** With every class joined where the first stands. */
+export function mergedAttributes(written: readonly Attribute[]): readonly Attribute[] {
+  const classes = written.filter(isClass);
+  if (classes.length < 2) return written;
+  const joined = { ...classes[0], name: "class", value: joinedClasses(classes) };
+  return written.flatMap((one) => (one === classes[0] ? joined : isClass(one) ? [] : one));
+}
+
+/** `content` is an attribute that is written as the element's content instead. */
+export function emitAttributes(body: Body, element: Element, pieces: Pieces, content?: Attribute): void {
+  const attributes = outputAttributes(element).filter((one) => one.value !== content?.value);
   const written = attributes.filter((one) => one.kind === "attribute");
   if (written.length < attributes.length) {
-    const parts = attributes.map((one) =>
-      one.kind === "spread"
-        ? body.hold(body.at(one.at, body.call("spreadMap", emitBoxed(body, one.value)))).js
-        : `[${literal(one.name)},${emitBoxed(body, one.value)}]`,
-    );
+    const parts = spreadParts(body, attributes);
     pieces.hole(body.hold(body.call("spreadMarkup", `[${parts}]`, "c.mask", literal(body.unit.base))).js);
-    return;
+  } else {
+    for (const { name, value } of mergedAttributes(written)) writeAttribute(body, name, value, pieces);
   }
-  const classes = written.filter(isClass);
-  for (const attribute of written) {
-    if (classes.length < 2 || !isClass(attribute)) writeAttribute(body, attribute.name, attribute.value, pieces);
-    else if (attribute === classes[0]) writeAttribute(body, "class", joinedClasses(classes), pieces);
-  }
+  const scope = body.unit.pages.scopeOf(element);
+  if (scope) pieces.text(` data-q="${scope}"`);
 }
 
 function joinedClasses(classes: readonly Attribute[]): Expr {

@@ -43,6 +43,10 @@ function preconditions(unit: Unit, builtin: Builtin): string[] {
   const bits = effectBits(builtin.effects ?? []);
   if (bits && unit.execution.facts.narrowsEffects)
     steps.push(`${bits}&~c.effects&&${unit.helper("missingEffect")}(c,${name},${bits})`);
+  if (builtin.effects?.includes("http") && unit.pages.components.length > 0) {
+    const message = "a component's requests are sent by the browser, so it cannot make one while the server renders it";
+    steps.push(`c.rendering&&${unit.helper("fail")}(${literal(message)})`);
+  }
   if (builtin.where === "top") steps.push(`${unit.helper("onlyAtTopLevel")}(c)`);
   if (builtin.changes === "always" && unit.execution.facts.hasTools) steps.push(`c.toolCall?.noteChange(${name})`);
   return steps;

@@ -26,6 +26,8 @@ import { emitBorrowed } from "./variables.ts";
 
 /** Writes the statements that evaluate `node`, and gives its value. */
 export function emitExpression(body: Body, node: Expr): Operand {
+  const overridden = body.unit.overrides?.expression(body, node);
+  if (overridden) return overridden;
   switch (node.kind) {
     case "null":
     case "bool":

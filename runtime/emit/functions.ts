@@ -3,6 +3,7 @@ import { EFFECTS, type Effect, effectBits } from "../context/context.ts";
 import type { EffectName, Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
 import { emitTypeCall } from "./calls.ts";
+import { enterFunction, leaveFunction } from "./components/server.ts";
 import { emitReturn, leave } from "./control.ts";
 import { emitBoxed } from "./expressions.ts";
 import { literal, type Operand, operand } from "./operand.ts";
@@ -59,6 +60,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
   const name = shownName(fn);
   const parameters = parameterNames(unit, fn);
   if (execution.facts.readsRequest.has(fn)) body.line("const request=c.request;");
+  enterFunction(body, fn, parameters);
   const checkParameter = (index: number, kinds: Kinds, at: Span | null) => {
     const { type, name: parameter } = fn.params[index];
     if (type)
@@ -92,7 +94,10 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
     writeParameters();
     emitReturn(body, fn.body);
   };
-  writeFrame(body, fn.at, name, write, () => checkResult(body, fn));
+  writeFrame(body, fn.at, name, write, () => {
+    checkResult(body, fn);
+    leaveFunction(body, fn);
+  });
   // A builtin that calls back again expects the depth that it left in the context.
   body.line(`${widen}${body.makesCalls && execution.isValue(fn) ? "c.depth=d-1;" : ""}return r;`);
   return body;
@@ -149,7 +154,7 @@ export function declareFunction(unit: Unit, fn: FunctionNode): string {
   // Of two functions with one name, which only an unchecked program has, the first stands.
   if (binding.declaration !== fn) return "";
   const direct = directName(unit, fn);
-  const entry = directEntry(unit, fn, direct);
+  const entry = unit.overrides?.entry(fn, direct) ?? directEntry(unit, fn, direct);
   if (!unit.execution.isValue(fn)) return entry;
   const value = namedFunction(`fn ${fn.name}`, ...forward(unit, fn, direct));
   return `${entry}\nlet ${variableName(binding)}=${withParameters(unit, fn, value)};`;

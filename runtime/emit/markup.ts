@@ -4,6 +4,7 @@ import { VOID_TAGS } from "../syntax/words.ts";
 import { escapeHtml } from "../values/escape.ts";
 import { emitAttributes } from "./attributes.ts";
 import type { Body } from "./body.ts";
+import { controlValue } from "./components/server.ts";
 import { emitBranches, emitCondition, emitRounds, isBranching } from "./control.ts";
 import { emitBoxed, emitExpression, emitValue } from "./expressions.ts";
 import { bareHtml, boxed, type Operand } from "./operand.ts";
@@ -25,11 +26,19 @@ export function emitFragment(body: Body, children: readonly (Text | Expr)[]): Op
 function writeElement(body: Body, node: Element, pieces: Pieces, foreign: boolean): void {
   const tag = node.tag.toLowerCase();
   pieces.text(`${tag === "html" ? "<!doctype html>" : ""}<${node.tag}`);
-  emitAttributes(body, node, pieces);
+  const control = controlValue(body.unit, node);
+  emitAttributes(body, node, pieces, control);
   pieces.text(">");
   if (VOID_TAGS.has(tag)) return;
   if (tag === "script" || tag === "style") {
     writeRawText(body, node, tag, pieces, foreign);
+  } else if (control) {
+    const value = emitBoxed(body, control.value);
+    const content =
+      tag === "select"
+        ? body.call("selectOptions", emitFragment(body, node.children).js, value, "c.mask")
+        : body.call("textareaContent", value, "c.mask");
+    pieces.hole(body.hold(content).js);
   } else {
     const inner = tag === "svg" || tag === "math" || (foreign && tag !== "foreignobject");
     for (const child of node.children) writeChild(body, child, pieces, inner);

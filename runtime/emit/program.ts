@@ -1,13 +1,18 @@
+import { Pages } from "../analysis/components/pages.ts";
 import type { Execution } from "../analysis/execution/execution.ts";
 import { toolFacts } from "../analysis/tools/facts.ts";
 import type { Builtin } from "../builtins/declare.ts";
+import type { BrowserCode } from "../context/browser-code.ts";
 import type { Site } from "../context/running.ts";
-import type { FunctionNode, SourceFile, Span, Stmt } from "../syntax/ast.ts";
+import type { FunctionNode, SourceFile, Span } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
 import { classNames } from "./class-names.ts";
+import { emitBrowserCode } from "./components/browser-code.ts";
+import { pagesData } from "./components/server.ts";
 import { declareFunction, entryFor, lambdaValue, writeFrame } from "./functions.ts";
 import { literal } from "./operand.ts";
 import { emitRoutes } from "./routes.ts";
+import { statementsInRunOrder } from "./run-order.ts";
 import { emitStatements, emitUnused, isNamedFunction } from "./statements.ts";
 import { fieldData, typeData } from "./type-data.ts";
 import { type EmitOptions, Unit } from "./unit.ts";
@@ -19,6 +24,10 @@ export interface Emitted {
   readonly sites: readonly Site[];
   /** The script takes their code in this order. */
   readonly builtins: readonly Builtin[];
+  /** Null without components and styles. */
+  readonly browser: BrowserCode | null;
+  /** Whether anyone may want to hear of its changes. */
+  readonly announces: boolean;
 }
 
 export const EMITTED_PARAMETERS = ["helpers", "builtins", "S"];
@@ -63,9 +72,9 @@ function endpointData(unit: Unit, fn: FunctionNode): string {
 }
 
 export function emitProgram(execution: Execution, options: EmitOptions): Emitted {
-  const unit = new Unit(execution, options);
+  const unit = new Unit(execution, new Pages(execution), options);
+  const browser = emitBrowserCode(unit.pages, options);
   const { files, prelude, main, extra } = unit.names.loaded;
-  const entries = [prelude, main, extra].filter((file) => file !== null);
   const topLevels = Object.entries({ prelude, main, extra }).map(
     ([role, file]) => `${role}:${file && unit.fileFunction(file)}`,
   );
@@ -76,9 +85,10 @@ export function emitProgram(execution: Execution, options: EmitOptions): Emitted
   const definitions = [
     `files:${literal([...new Set([main, ...files])].map(({ path }) => path))}`,
     `description:${literal(main.doc)}`,
-    `routes:[${emitRoutes(unit, statementsInRunOrder(unit, entries))}]`,
+    `routes:[${emitRoutes(unit, statementsInRunOrder(unit.names))}]`,
     `endpoints:[${endpoints.map((fn) => endpointData(unit, fn))}]`,
     `tests:[${tests.map(({ name, at, handler }) => `{name:${literal(name)},place:${placeData(at)},run:${lambdaValue(unit, handler)}}`)}]`,
+    `pages:${pagesData(unit, browser)}`,
     `classes:${literal(execution.facts.builtins.has("classes") ? classNames(files) : [])}`,
   ];
   const script = [
@@ -89,17 +99,6 @@ export function emitProgram(execution: Execution, options: EmitOptions): Emitted
     ...code,
     `return {definitions:{${definitions.join(",\n")}},${topLevels}};`,
   ].join("\n");
-  return { script, sites: unit.sites, builtins: [...unit.builtins.keys()] };
-}
-
-/** A file's routes stand where it is first used. */
-function statementsInRunOrder(unit: Unit, entries: readonly SourceFile[], seen = new Set<SourceFile>()): Stmt[] {
-  return entries.flatMap((file) => {
-    if (seen.has(file)) return [];
-    seen.add(file);
-    return file.body.flatMap((statement) => {
-      const used = statement.kind === "use" ? unit.names.fileOf(statement) : null;
-      return used ? statementsInRunOrder(unit, [used], seen) : [statement];
-    });
-  });
+  const announces = ["live", "publish"].some((name) => execution.facts.builtins.has(name));
+  return { script, sites: unit.sites, builtins: [...unit.builtins.keys()], browser, announces };
 }

@@ -1,6 +1,7 @@
 import { ERROR, LIST } from "../analysis/execution/kinds.ts";
 import type { Expr, FunctionNode, Stmt } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
+import { emitStateValue } from "./components/server.ts";
 import { emitBranches, emitRounds, type Leaf } from "./control.ts";
 import { emitExpression } from "./expressions.ts";
 import { declareFunction } from "./functions.ts";
@@ -38,7 +39,7 @@ function emitDeclaration(body: Body, node: Stmt): Expr | null {
       if (node.pattern.kind === "namePattern" && node.value.kind === "for") markPrivate(body, node.pattern);
       return null;
     case "state":
-      bindVariable(body, node, emitExpression(body, node.value));
+      bindVariable(body, node, emitStateValue(body, node));
       return null;
     case "use": {
       const file = body.unit.names.fileOf(node);

@@ -27,11 +27,14 @@ export function typeData(unit: Unit, type: Type | null): string {
   }
 }
 
+/** Comments are for tools' schemas, and are not sent to browsers. */
+const descriptionOf = (unit: Unit, doc: string | null = null) => (unit.execution.side === "server" ? doc : null);
+
 function namedData(unit: Unit, name: string): string {
   const declared = unit.names.types.get(name);
   return unit.once(
     `type ${name}`,
-    () => literal({ kind: "named", name, description: declared?.doc ?? null, definition: null }),
+    () => literal({ kind: "named", name, description: descriptionOf(unit, declared?.doc), definition: null }),
     // Filled in afterwards, since a record may mention itself.
     (data) => (declared ? `${data}.definition=${typeData(unit, declared.type)};` : ""),
   );
@@ -39,7 +42,11 @@ function namedData(unit: Unit, name: string): string {
 
 export function fieldData(unit: Unit, field: RecordField | Param): string {
   const { name, doc, type, fallback } = field;
-  const parts = [`name:${literal(name)}`, `type:${typeData(unit, type)}`, `description:${literal(doc)}`];
+  const parts = [
+    `name:${literal(name)}`,
+    `type:${typeData(unit, type)}`,
+    `description:${literal(descriptionOf(unit, doc))}`,
+  ];
   parts.push(`hasDefault:${fallback !== null}`);
   const constant = fallback && constantOf(unit, fallback);
   if (constant) parts.push(`literalDefault:${constant}`);

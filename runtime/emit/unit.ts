@@ -1,9 +1,12 @@
+import type { Pages } from "../analysis/components/pages.ts";
 import type { Execution } from "../analysis/execution/execution.ts";
-import type { Names } from "../analysis/resolve/names.ts";
+import type { Binding, Names } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { Site } from "../context/running.ts";
-import type { SourceFile, Span } from "../syntax/ast.ts";
+import type { Expr, FunctionNode, SourceFile, Span } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
 import type { HelperName } from "./helpers.ts";
+import type { Operand } from "./operand.ts";
 
 export interface EmitOptions {
   readonly maxCallDepth: number;
@@ -11,8 +14,19 @@ export interface EmitOptions {
   readonly base: string;
 }
 
+/** Where the browser's code differs from the server's. Each gives null, or false, to leave the case to the emitter. */
+export interface Overrides {
+  expression(body: Body, node: Expr): Operand | null;
+  read(body: Body, binding: Binding): Operand | null;
+  store(body: Body, binding: Binding, value: Operand): boolean;
+  /** Declares a named function's direct entry. */
+  entry(fn: FunctionNode, name: string): string | null;
+}
+
 /** The script being written: what its functions share, and a record of what they use. */
 export class Unit {
+  /** Null for the server. */
+  readonly overrides: Overrides | null = null;
   readonly helpers = new Set<HelperName>();
   readonly builtins = new Map<Builtin, string>();
   readonly sites: Site[] = [];
@@ -29,6 +43,7 @@ export class Unit {
 
   constructor(
     readonly execution: Execution,
+    readonly pages: Pages,
     options: EmitOptions,
   ) {
     this.names = execution.names;

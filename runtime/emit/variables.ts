@@ -60,7 +60,8 @@ export function bindVariable(body: Body, declaration: Declaration, value: Operan
 }
 
 export function store(body: Body, binding: Binding, value: Operand): void {
-  const { execution } = body.unit;
+  const { execution, overrides } = body.unit;
+  if (overrides?.store(body, binding, value)) return;
   body.line(`${variableName(binding)}=${storable(body, value, execution.variableKinds(binding))};`);
   if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
 }
@@ -79,8 +80,10 @@ export function checkIsSet(body: Body, use: Name, binding: Binding): void {
 
 /** The variable's value, which whoever gets it may keep. `field` is given when nothing else of it is read. */
 export function readVariable(body: Body, use: Name, binding: Binding, field?: string): Operand {
-  const { execution } = body.unit;
+  const { execution, overrides } = body.unit;
   checkIsSet(body, use, binding);
+  const overridden = overrides?.read(body, binding);
+  if (overridden) return overridden;
   if (execution.isLive(binding)) body.line(`c.follow?.(${literal(`var:${binding.name}${field ? `.${field}` : ""}`)});`);
   if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
   // What is evaluated next may assign the variable.

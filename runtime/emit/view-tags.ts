@@ -1,4 +1,4 @@
-import type { Element, FunctionNode, Name } from "../syntax/ast.ts";
+import type { Attribute, Element, FunctionNode, Name, Spread } from "../syntax/ast.ts";
 import { isOptional } from "../syntax/types.ts";
 import type { ViewParameter } from "../values/views.ts";
 import type { Body } from "./body.ts";
@@ -14,13 +14,24 @@ export const viewParameters = (fn: FunctionNode): ViewParameter[] =>
     fallback ? "default" : name === "children" || isOptional(type) ? "null" : "missing",
   ]);
 
-export function emitViewTag(body: Body, node: Element, view: Name): Operand {
+/** How a tag's attributes and children become arguments. */
+export interface TagParts {
+  attribute(attribute: Attribute | Spread): string;
+  children(): string;
+}
+
+const plainParts = (body: Body, node: Element): TagParts => ({
+  attribute: ({ value }) => emitBoxed(body, value),
+  children: () => boxed(body, emitFragment(body, node.children)),
+});
+
+export function emitViewTag(body: Body, node: Element, view: Name, parts = plainParts(body, node)): Operand {
   const fn = body.unit.execution.namedFunctionOf(view);
   const value = fn ? null : emitValue(body, view);
   const written = new Map<string, string>();
   let spread: string | null = null;
   for (const attribute of node.attributes) {
-    const js = emitBoxed(body, attribute.value);
+    const js = parts.attribute(attribute);
     if (attribute.kind === "spread") {
       spread = body.hold(body.at(attribute.at, body.call("spreadIntoMap", spread ?? "{}", js))).js;
     } else {
@@ -28,7 +39,7 @@ export function emitViewTag(body: Body, node: Element, view: Name): Operand {
       written.set(attribute.name, earlier ? body.hold(body.call("classText", `[${earlier},${js}]`, "c.mask")).js : js);
     }
   }
-  const children = node.children.length > 0 ? boxed(body, emitFragment(body, node.children)) : null;
+  const children = node.children.length > 0 ? parts.children() : null;
 
   const known = fn && spread === null ? knownArguments(viewParameters(fn), written, children) : null;
   if (fn && known) return callDirectly(body, fn, known, node.at);

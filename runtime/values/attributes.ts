@@ -100,3 +100,9 @@ export const spreadMarkup = (parts: readonly (WrittenAttribute | ValueMap)[], ma
   gatherAttributes(parts)
     .map(([name, value]) => attributeMarkup(name, attributeText(name, value, mask, base)))
     .join("");
+
+/** What a control shows for a `value`. */
+export function controlText(value: Value, mask: Mask): string {
+  const text = plainText(value, mask);
+  return typeof text === "string" ? text : "";
+}

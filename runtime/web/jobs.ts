@@ -158,6 +158,8 @@ export function addJob(
 }
 
 export function every(ctx: Context, period: Int | Float, work: Fn, given?: ValueMap | null): null {
+  // A component's timer starts once the component is in the browser.
+  if (ctx.rendering) return null;
   onlyAtTopLevel(ctx);
   const ms = toNumber(period);
   if (!(ms >= 1 && Number.isFinite(ms))) fail(`the period must be 1 ms or more, not ${textOf(period)}`);

@@ -1,13 +1,13 @@
 import type { Context } from "../context/context.ts";
+import type { Program } from "../context/program.ts";
 import { andThen } from "../context/waiting.ts";
 import { recovering } from "../db/errors.ts";
-import { escapeHtml } from "../values/escape.ts";
 import { Failure, fail } from "../values/failure.ts";
-import { entriesOf, entryOf } from "../values/map.ts";
+import { entriesOf } from "../values/map.ts";
 import { Options } from "../values/options.ts";
-import { textOf } from "../values/print.ts";
-import { type Eventually, type Fn, Html, type Value, type ValueMap } from "../values/value.ts";
-import { Catalogue, type Entry, type Locale, localeOf, localesIn, type Message } from "./catalogue.ts";
+import type { Eventually, Fn, Value, ValueMap } from "../values/value.ts";
+import { Catalogue, type Locale, localeOf, localesIn } from "./catalogue.ts";
+import { type Found, writeEntry } from "./entry-text.ts";
 import { requestOf, type WebRequest } from "./request.ts";
 import { cookieOf } from "./visitor.ts";
 
@@ -93,32 +93,29 @@ export function withLocale(caller: Context, name: string, work: Fn): Eventually<
   return work(ctx);
 }
 
-function formFor(ctx: Context, locale: Locale, entry: Entry, count: Value | undefined): Message {
-  if (count === undefined) return entry.other;
-  if (count === 0 && entry.zero) return entry.zero;
-  const digits = textOf(count);
-  if (!/^-?\d+(\.\d+)?$/.test(digits)) return entry.other;
-  return entry[ctx.program.host.pluralCategory(locale.name, digits)] ?? entry.other;
+function lookUp(catalogue: Catalogue, current: Locale, key: string): Found | null {
+  const { name, entries } = current.entries.has(key) ? current : catalogue.fallback;
+  const entry = entries.get(key);
+  return entry ? [name, entry] : null;
 }
 
-/** `asMarkup` is what `raw(t(...))` gives it: the entry is then trusted, and nothing else. */
-export function translate(ctx: Context, key: string, given?: ValueMap | null, asMarkup = false): Eventually<string> {
+export function translate(ctx: Context, key: string, values?: ValueMap | null, asMarkup = false): Eventually<string> {
   const catalogue = catalogueOf(ctx);
-  const values = given ?? {};
-  const written = (value: Value) => {
-    const text = textOf(value, ctx.mask);
-    return asMarkup && !(value instanceof Html) ? escapeHtml(text) : text;
-  };
-  return andThen(localeFor(ctx, catalogue), (current) => {
-    const locale = current.entries.has(key) ? current : catalogue.fallback;
-    const entry = locale.entries.get(key);
-    if (entry === undefined) return written(key);
-    const message = formFor(ctx, locale, entry, entryOf(values, "count"));
-    let text = message[0];
-    for (let index = 1; index < message.length; index += 2) {
-      const value = entryOf(values, message[index]);
-      text += (value === undefined ? `{${message[index]}}` : written(value)) + message[index + 1];
-    }
-    return text;
-  });
+  return andThen(localeFor(ctx, catalogue), (current) =>
+    writeEntry(ctx, key, lookUp(catalogue, current, key), values ?? {}, asMarkup),
+  );
+}
+
+/** What a page's components need in order to translate. */
+export interface PageTranslation {
+  readonly locale: string;
+  readonly entries: Readonly<Record<string, Found>>;
+}
+
+/** Holds the entries whose keys `isWanted` holds for. */
+export function pageTranslation(program: Program, locale: string, isWanted: (key: string) => boolean): PageTranslation {
+  const catalogue = program.state(Translations).catalogue as Catalogue;
+  const current = catalogue.match(locale) ?? catalogue.fallback;
+  const keys = [...new Set([...current.entries.keys(), ...catalogue.fallback.entries.keys()])].filter(isWanted);
+  return { locale, entries: Object.fromEntries(keys.map((key) => [key, lookUp(catalogue, current, key) as Found])) };
 }

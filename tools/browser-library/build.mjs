@@ -12,6 +12,8 @@ const SHARED = ["resumePage", "component", "element", "lazy", "bindPlainHandler"
 const staticImports = {
   name: "static-imports",
   setup(bundler) {
+    // Any other is the server's alone. Following it would make esbuild wrap the modules that both sides share.
+    bundler.onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : undefined));
     bundler.onLoad({ filter: /runtime[\\/]builtins[\\/].*\.ts$/ }, async ({ path }) => {
       const imports = [];
       const source = (await readFile(path, "utf8")).replace(/await import\(("[^"]+")\)/g, (_, from) => {
@@ -41,23 +43,29 @@ async function minified(root, entry) {
 
 const keyOf = (property) => property.key?.name ?? property.key?.value;
 
-function valueOf(pieces, { method, value }) {
+const propertiesIn = (pieces, object) =>
+  (object?.properties ?? []).flatMap((property) =>
+    property.argument ? propertiesIn(pieces, pieces.initializers.get(property.argument.name)) : property,
+  );
+
+function codeOf(pieces, { method, value }) {
   return `${method ? `${value.async ? "async " : ""}function` : ""}${pieces.text(value)}`;
 }
 
-/** Adds a piece for the code of each `{ name, signature, run }` that may run in a browser. */
-function addBuiltins(pieces, define) {
+/** Adds a piece for the code of each `{ name, signature, run }` that may run in a browser, and has no `own` code there. */
+function addBuiltins(pieces, own, define) {
   for (const initializer of [...pieces.initializers.values()].filter(Boolean)) {
     walk(initializer, (node) => {
       if (/Function/.test(node.type)) return false;
       if (node.type !== "ObjectExpression") return;
-      const fields = new Map(node.properties.map((property) => [keyOf(property), property]));
+      const fields = new Map(propertiesIn(pieces, node).map((property) => [keyOf(property), property]));
       const name = fields.get("name")?.value.value;
       const where = fields.get("where")?.value.value ?? "browser";
       const code = fields.get("run") ?? fields.get("constant") ?? fields.get("load");
       if (!name || !code || !fields.has("signature") || where !== "browser") return;
+      if (own.some((one) => keyOf(one) === name)) return;
       if (keyOf(code) === "load") define(`builtin ${name}`, pieces.text(code.value.body), code.value.body);
-      else define(`builtin ${name}`, valueOf(pieces, code), code.value);
+      else define(`builtin ${name}`, codeOf(pieces, code), code.value);
     });
   }
 }
@@ -76,23 +84,32 @@ export async function buildBrowserLibrary(root) {
     const local = `$$${pieces.list.length.toString(36)}`;
     exports.set(name, pieces.byName.get(code) ?? pieces.add(local, `var ${local}=${code};`, node));
   };
-  addBuiltins(pieces, define);
+  const own = propertiesOf("BROWSER_BUILTINS");
+  for (const one of own) define(`builtin ${keyOf(one)}`, codeOf(pieces, one), one.value);
+  addBuiltins(pieces, own, define);
   exports.delete("BUILTINS");
-  for (const own of propertiesOf("BROWSER_BUILTINS")) define(`builtin ${keyOf(own)}`, valueOf(pieces, own), own.value);
 
-  // A part of the Host comes along with whatever code reads a property of its name.
+  // A part of the Program or its Host comes along with whatever code reads a property of its name.
   const program = pieces.exported.get("PAGE_PROGRAM");
   const readers = [...pieces.list];
-  for (const part of propertiesOf("HOST")) {
-    const index = pieces.add("", `${program}.host.${keyOf(part)}=${valueOf(pieces, part)};`, part.value);
-    pieces.list[index].mentions.add(program);
-    for (const piece of readers) if (piece.properties.has(keyOf(part))) piece.extras.push(index);
+  for (const [table, holder] of Object.entries({ PROGRAM: program, HOST: `${program}.host` })) {
+    for (const part of propertiesOf(table)) {
+      const index = pieces.add("", `${holder}.${keyOf(part)}=${codeOf(pieces, part)};`, part.value);
+      pieces.list[index].mentions.add(program);
+      for (const piece of readers) if (piece.properties.has(keyOf(part))) piece.extras.push(index);
+    }
   }
 
   const kept = [...pieces.closure(exports.values())].sort((a, b) => a - b);
   const position = new Map(kept.map((index, at) => [index, at]));
-  const shared = pieces.closure(SHARED.map((name) => exports.get(name)));
-  refuseSplitVariables(pieces, kept, shared);
+  const shared = sharedPieces(
+    pieces,
+    kept,
+    SHARED.map((name) => exports.get(name)),
+  );
+  const lazy = kept.map((index) => pieces.list[index].code).find((code) => /\bimport\("/.test(code));
+  if (lazy)
+    throw new Error(`A builtin that a page can use must load its code as \`(await import("...")).name\`: ${lazy}`);
   const library = {
     pieces: kept.map((index) => {
       const { name, code } = pieces.list[index];
@@ -106,13 +123,11 @@ export async function buildBrowserLibrary(root) {
   await writeFile(`${root}/dist/browser-library.js`, `export default ${JSON.stringify(JSON.stringify(library))};\n`);
 }
 
-/** The shared script lends values, not variables: one that changes would go stale in the other script. */
-function refuseSplitVariables(pieces, kept, shared) {
+/** The shared script lends values, not variables, so whatever uses a variable of its that changes has to be in it. */
+function sharedPieces(pieces, kept, roots) {
+  const shared = pieces.closure(roots);
   const changing = new Set(kept.flatMap((index) => [...pieces.list[index].assigned]));
-  for (const index of kept.filter((index) => !shared.has(index))) {
-    const { mentions, code } = pieces.list[index];
-    if ([...mentions].some((name) => changing.has(name) && shared.has(pieces.byName.get(name)))) {
-      throw new Error(`This code uses a variable of the shared script directly, and needs a function for it: ${code}`);
-    }
-  }
+  const isShared = (name) => changing.has(name) && shared.has(pieces.byName.get(name));
+  const tied = kept.filter((index) => !shared.has(index) && [...pieces.list[index].mentions].some(isShared));
+  return tied.length === 0 ? shared : sharedPieces(pieces, kept, [...shared, ...tied]);
 }

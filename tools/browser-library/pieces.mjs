@@ -49,7 +49,12 @@ export class Pieces {
       const target =
         inner.type === "AssignmentExpression" ? inner.left : inner.type === "UpdateExpression" && inner.argument;
       if (target?.type === "Identifier") assigned.add(target.name);
-      if (inner.type === "MemberExpression" && !inner.computed) properties.add(inner.property.name);
+      if (
+        inner.type === "MemberExpression" &&
+        !inner.computed &&
+        !/^(console|Math|performance|Date)$/.test(inner.object.name)
+      )
+        properties.add(inner.property.name);
     });
     if (name) this.byName.set(name, this.list.length);
     return this.list.push({ name, code, mentions: identifiersIn(node), assigned, properties, extras: [] }) - 1;

@@ -30,8 +30,13 @@ export class Execution {
   private readonly waiting: ReadonlySet<unknown>;
   private readonly edits = new Map<Assign, Edit>();
   private readonly edited = new Set<Binding>();
+  private remoteMarkdown: Builtin | null = null;
 
-  constructor(readonly names: Names) {
+  constructor(
+    readonly names: Names,
+    /** In the browser, a server fn is a call over the network, and a page's methods may wait. */
+    readonly side: "server" | "browser" = "server",
+  ) {
     this.facts = survey(this);
     this.inference = new Inference(this);
     this.inference.run();
@@ -45,7 +50,10 @@ export class Execution {
   }
 
   meaningOf(name: Name): Meaning {
-    return this.requests.has(name) ? { kind: "request" } : this.names.meaningOf(name);
+    const meaning: Meaning = this.requests.has(name) ? { kind: "request" } : this.names.meaningOf(name);
+    if (this.side === "server" || meaning.kind !== "builtin" || meaning.builtin.name !== "markdown") return meaning;
+    this.remoteMarkdown ??= { ...meaning.builtin, waits: "always", signature: "(str, map?=) -> html | error(str)" };
+    return { kind: "builtin", builtin: this.remoteMarkdown };
   }
 
   callOf(node: CallShape["node"]): CallShape {
@@ -114,7 +122,7 @@ export class Execution {
 
   /** A top-level variable that `live` loaders follow. */
   isLive(binding: Binding): boolean {
-    return this.facts.builtins.has("live") && binding.owner === null && binding.reassigned;
+    return this.side === "server" && this.facts.builtins.has("live") && binding.owner === null && binding.reassigned;
   }
 
   kindsOf(node: Expr): Kinds {
@@ -139,6 +147,8 @@ export class Execution {
   }
 
   waits(code: FunctionNode | SourceFile): boolean {
+    // There a component's tag only describes it, and its body runs later.
+    if (this.side === "browser" && code.kind === "function" && code.form === "component") return false;
     return this.waiting.has(code);
   }
 

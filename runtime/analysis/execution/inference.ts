@@ -123,6 +123,11 @@ export class Inference {
         this.infer(node.value);
         this.grow(execution.names.bindingOf(node), ANY);
         return NULL;
+      case "attribute": {
+        const bound = node.name.startsWith("bind:") ? execution.variableOf(node.value) : null;
+        if (bound) this.grow(bound, ANY);
+        break;
+      }
       case "pathParam":
       case "pathRest":
         this.grow(execution.names.bindingOf(node), ANY);
@@ -218,6 +223,9 @@ export class Inference {
       this.grow(names.bindingOf(param), param.type ? given & typeKinds(param.type, names.types) : given);
     }
     this.giveResult(this.infer(fn.body));
+    // The server adds its marks to what these give, and a call over the network can give any error.
+    if (fn.form === "component" || fn.form === "view") this.grow(fn, HTML);
+    if (fn.server && this.execution.side === "browser") this.grow(fn, ANY);
     this.fn = outer;
     return fn.name === null ? FN : NULL;
   }

@@ -22,6 +22,8 @@ export class Survey {
   readonly shared = new Set<Binding>();
   readonly fieldsRead = new Map<Binding, Set<string>>();
   readonly assignments: Assign[] = [];
+  /** Views and components, wherever they are declared. */
+  readonly views: FunctionNode[] = [];
 }
 
 /** Visits what is directly inside a node, with a group's middleware as the pipes that they are. */
@@ -64,6 +66,7 @@ export function survey(execution: Execution): Survey {
     else if (node.kind === "function") {
       facts.answersRequests ||= node.tool || node.server;
       facts.hasTools ||= node.tool;
+      if (node.form === "view" || node.form === "component") facts.views.push(node);
       facts.narrowsEffects ||= node.effects !== null;
     } else if (node.kind === "element" && node.view) {
       const view = execution.namedFunctionOf(node.view);

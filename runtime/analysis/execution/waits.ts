@@ -96,6 +96,7 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
       visitValue(node);
     } else if (node.kind === "function") {
       if (node.form === "lambda") visitValue(node);
+      if (node.server && execution.side === "browser") calls(node, WAITING);
       inner = node;
     } else if (node.kind === "let") {
       const binding = node.pattern.kind === "namePattern" ? execution.names.bindingOf(node.pattern) : null;
@@ -116,6 +117,8 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
     eachPart(execution, node, (part) => visit(part, inner));
   };
   for (const file of execution.names.files) visit(file, file);
+
+  if (execution.side === "browser") calls(UNKNOWN, WAITING);
 
   const waiting = new Set<Code>([WAITING]);
   for (const code of waiting) for (const caller of callers.get(code) ?? []) waiting.add(caller);

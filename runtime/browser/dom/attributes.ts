@@ -67,12 +67,12 @@ export function bindStyle(part: AttributePart, value: Value): void {
   part.memory = changeStyle(part.element, (part.memory ?? "") as string, value);
 }
 
-/** All of an element's attributes but handlers, when some come from a spread. Null stands for code that failed. */
+/** All of an element's attributes but handlers, when some come from a spread. A name with no value is one that another part sets. */
 export function bindSpread(part: AttributePart, written: Parameters<typeof gatherAttributes>[0] | null): void {
   const { element } = part;
   const before = (part.memory ?? new Map()) as Map<string, string>;
   const now = new Map<string, string>();
-  const given = new Map(gatherAttributes(written ?? []));
+  const given = new Map(gatherAttributes(written ?? []).filter(([, value]) => value !== undefined));
   for (const name of new Set([...before.keys(), ...given.keys()])) {
     const value = given.get(name) ?? null;
     const change = name === "class" ? changeClass : name === "style" ? changeStyle : undefined;

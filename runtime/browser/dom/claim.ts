@@ -15,7 +15,8 @@ export function readMarkers(root: Node): Marker[] {
   const comments = document.createTreeWalker(root, NodeFilter.SHOW_COMMENT);
   const open: Marker[] = [];
   const all: Marker[] = [];
-  for (let comment: Marker | null; (comment = comments.nextNode() as Comment | null); ) {
+  while (comments.nextNode()) {
+    const comment = comments.currentNode as Marker;
     if (comment.data.startsWith("q[")) {
       comment.saved = parseWire(comment.data.slice(1)) as Marker["saved"];
       open.push(comment);

@@ -3,7 +3,6 @@ import type { Eventually, Value } from "../../values/value.ts";
 import { runHandler } from "../handlers.ts";
 import { Lifetime, RENDERING, Run, report } from "../run.ts";
 import { afterUpdate, batch, Cell, type Code, Derived, Effect } from "../signals.ts";
-import { page } from "../transport.ts";
 import { claimNode, dropUnclaimed, type Marker, readMarkers } from "./claim.ts";
 import { type Block, Lazy, Markup, type Place, placeIn } from "./markup.ts";
 import { type Slot, slotAt } from "./slot.ts";
@@ -34,11 +33,11 @@ class ComponentMarkup extends Markup {
   }
 }
 
-/** Gives what a component's tag evaluates to, for a list of props. */
-export function component(id: string, parameters: string[], body: Definition["body"]): (props: unknown[]) => Markup {
+/** Gives the function that a component's tag calls, which takes the context and the call depth first, as any does. */
+export function component(id: string, parameters: string[], body: Definition["body"]) {
   const definition = { id, parameters, body };
   definitions.set(id, definition);
-  return (props) => new ComponentMarkup(definition, props);
+  return (_ctx: Run, _depth: number, ...props: unknown[]): Markup => new ComponentMarkup(definition, props);
 }
 
 export class Instance extends Lifetime implements Block {
@@ -53,7 +52,7 @@ export class Instance extends Lifetime implements Block {
     const place = marker
       ? { ...placeIn(marker.parentNode as Node, marker.nextSibling, this, true), limit: marker.end as Node }
       : { ...(at as Place), component: this };
-    this.saved = (marker && marker.saved?.[1]) || [];
+    this.saved = (at as Marker).saved?.[1] ?? [];
     this.given = parameters.map((_, index) => new Cell(props[index]));
     this.slot = slotAt(place, this.setUp(body));
     if (!marker) return;
@@ -144,7 +143,6 @@ export function resumeOutermost(markers: readonly Marker[]): Instance[] {
 }
 
 /** What a page's script ends with. */
-export function resumePage(base: string): void {
-  page.base = base;
+export function resumePage(): void {
   batch(() => resumeOutermost(readMarkers(document)));
 }

@@ -1,5 +1,5 @@
-import { Lifetime } from "../run.ts";
-import type { Code } from "../signals.ts";
+import { Lifetime, type Run } from "../run.ts";
+import type { Code, Derived } from "../signals.ts";
 import type { Definition, Instance } from "./component.ts";
 import { type Block, type Lazy, lazy, Markup, type Place } from "./markup.ts";
 import { slotAt } from "./slot.ts";
@@ -30,11 +30,21 @@ class Remainder extends Markup {
   }
 }
 
-/** A body's statement that may return. `statement` gives undefined when it does not. */
-export function guard(self: Instance, statement: Code, rest: Definition["body"]): Lazy {
-  const remainder = new Remainder(rest, self);
-  return lazy((ctx) => {
-    const returned = statement(ctx);
-    return returned === undefined ? remainder : returned;
-  });
+/** What a statement that did not return gives: the values that it bound, if it is a `let`. */
+class Passed {
+  constructor(readonly values?: unknown[]) {}
+}
+
+export const passed = (values?: unknown[]): Passed => new Passed(values);
+
+/** A body's statement that may return, and those after it. */
+export function guard(
+  self: Instance,
+  statement: Code,
+  rest: (ctx: Run, self: Instance, bound: Derived) => unknown,
+): Lazy {
+  const outcome = self.derive(statement);
+  const bound = self.derive(() => (outcome.get() as Passed | null)?.values);
+  const remainder = new Remainder((ctx, scope) => rest(ctx, scope, bound), self);
+  return lazy(() => (outcome.get() instanceof Passed ? remainder : outcome.get()));
 }

@@ -1,3 +1,4 @@
+import { isList, itemsOf } from "../../values/list.ts";
 import { textOf } from "../../values/print.ts";
 import type { Value } from "../../values/value.ts";
 import type { Lifetime } from "../run.ts";
@@ -22,9 +23,12 @@ export const items = (values: readonly unknown[]): Items => new Items(values);
 export const rowKey = (key: Value): unknown => (typeof key === "object" && key ? textOf(key) : (key ?? undefined));
 
 /** Marks what came out of one arm or view call, so that it is never taken for what came out of another. */
-export function through(site: number, value: unknown, key?: unknown): Markup {
+export function through(site: string, value: unknown, key?: unknown): unknown {
+  if (key === undefined && !(value instanceof Markup || isList(value))) return value;
   const markup: Markup =
-    value instanceof Markup ? Object.assign(Object.create(Object.getPrototypeOf(value)), value) : new Items([value]);
+    value instanceof Markup
+      ? Object.assign(Object.create(Object.getPrototypeOf(value)), value)
+      : new Items(isList(value) ? itemsOf(value) : [value]);
   markup.path += ` ${site}`;
   markup.key = key ?? markup.key;
   return markup;
@@ -89,7 +93,8 @@ export class Rows implements Block {
       if (!row) return rowAt(place, value);
       if (staying.has(sources[index])) place.next = before[stays[++passed]]?.block.first() ?? end;
       else move(row.block, parent, place.next);
-      if (row.value !== value) row.block.show((row.value = value) as never);
+      if (row.value !== value) row.block.show(value as never);
+      row.value = value;
       return row;
     });
   }

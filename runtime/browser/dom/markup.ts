@@ -1,7 +1,7 @@
 import { escapeHtml } from "../../values/escape.ts";
 import { Html } from "../../values/value.ts";
-import type { Lifetime } from "../run.ts";
-import type { Code } from "../signals.ts";
+import { Lifetime } from "../run.ts";
+import { type Code, watchingAll } from "../signals.ts";
 
 /** Where a block's nodes go. */
 export interface Place {
@@ -58,7 +58,7 @@ export abstract class Markup extends Html {
   // @ts-expect-error The text is seldom asked for, so here it is worked out on demand.
   override get markup(): string {
     const holder = document.createElement("div");
-    this.build(placeIn(holder, null, undefined as never)).dispose();
+    watchingAll(() => this.build(placeIn(holder, null, new Lifetime())).dispose());
     return textInside(holder);
   }
 

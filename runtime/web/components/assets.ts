@@ -1,12 +1,14 @@
 import type { BrowserCode, Library, PageSources } from "../../context/browser-code.ts";
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
+import { andThen } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
 import { memoized } from "../../values/memoized.ts";
-import { describeKind, Response, type Value } from "../../values/value.ts";
+import { describeKind, type Eventually, Response, type Value } from "../../values/value.ts";
 import { writeWire } from "../../values/wire.ts";
 import type { WebRequest } from "../request.ts";
 import { sendsNonce } from "../settings.ts";
+import { pageTranslation } from "../translations.ts";
 import { inertJson, partsIn } from "./markers.ts";
 import { scopeCss } from "./scoped-css.ts";
 import { bundleScript, type LoaderSettings, reachable, runtimeScript } from "./scripts.ts";
@@ -24,7 +26,10 @@ interface Asset {
 /** What a page with some set of parts loads. */
 interface Needs {
   readonly link: string;
-  readonly loader: string;
+  /** Whether its code translates or formats. */
+  readonly readsLocale: boolean;
+  /** The inline script for a locale; "" if it has no components. */
+  loader(locale: string | null): string;
 }
 
 /** The scripts and style sheets of a program's pages, each made when it is first needed. */
@@ -54,18 +59,15 @@ export class Assets {
     return new Response(200, { "content-type": type, "cache-control": IMMUTABLE }, asset.text);
   }
 
-  addToPage(ctx: Context, request: WebRequest, markup: string): string {
+  addToPage(ctx: Context, request: WebRequest, markup: string): Eventually<string> {
     const ids = partsIn(markup);
     if (ids.size === 0) return markup;
-    const { link, loader } = this.needs([...ids].sort().join(" "));
-    const nonce = loader && sendsNonce(ctx) ? ` nonce="${request.nonce()}"` : "";
-    const opening =
-      /<head(?:\s[^>]*)?>/i.exec(markup) ?? /<html(?:\s[^>]*)?>/i.exec(markup) ?? /^\s*<!doctype[^>]*>/i.exec(markup);
-    // A script after a style sheet would hold up the parser, so the loader comes first.
-    const start = opening ? opening.index + opening[0].length : 0;
-    const end = Math.max(start, markup.indexOf("</head>", start));
-    const script = loader && `<script data-q-loader${nonce}>${loader}</script>`;
-    return markup.slice(0, start) + script + markup.slice(start, end) + link + markup.slice(end);
+    const { link, loader, readsLocale } = this.needs([...ids].sort().join(" "));
+    return andThen((readsLocale && this.program.localeOf?.(ctx)) || null, (locale) => {
+      const code = loader(locale);
+      const nonce = code && sendsNonce(ctx) ? ` nonce="${request.nonce()}"` : "";
+      return withHeadTags(markup, code && `<script data-q-loader${nonce}>${code}</script>`, link);
+    });
   }
 
   private asset(text: string, set: string): Asset {
@@ -111,7 +113,7 @@ export class Assets {
     const styled = this.setOf((part) => canShow(part) && part.id in sources.styles);
     const link =
       styled === "0" ? "" : `<link rel="stylesheet" href="${base}/_quillo/s/${this.sheet(styled).hash}.css">`;
-    if (units.length === 0 || !library) return { link, loader: "" };
+    if (units.length === 0 || !library) return { link, readsLocale: false, loader: () => "" };
     const bundle = this.bundle(this.setOf((part) => canShow(part) && part.isComponent));
     const constants = Object.entries(Object.assign({}, ...units.map((index) => sources.constants[index]?.())));
     const written = constants.map(
@@ -123,6 +125,22 @@ export class Assets {
       atIdle: units.some((index) => code.units[index].isActive),
       constants: `{${written}}`,
     };
-    return { link, loader: `(${library.loader})(${inertJson(JSON.stringify(settings))})` };
+    const texts = units.flatMap((index) => code.units[index].texts);
+    const isWanted = (key: string) =>
+      texts.some((text) => (text.isPrefix ? key.startsWith(text.key) : key === text.key));
+    const loader = memoized((locale: string | null) => {
+      const translation = locale === null ? undefined : pageTranslation(this.program, locale, isWanted);
+      return `(${library.loader})(${inertJson(JSON.stringify({ ...settings, translation }))})`;
+    });
+    return { link, readsLocale: bundle.text.includes(".translation"), loader };
   }
+}
+
+function withHeadTags(markup: string, script: string, link: string): string {
+  const opening =
+    /<head(?:\s[^>]*)?>/i.exec(markup) ?? /<html(?:\s[^>]*)?>/i.exec(markup) ?? /^\s*<!doctype[^>]*>/i.exec(markup);
+  // A script after a style sheet would hold up the parser, so the loader comes first.
+  const start = opening ? opening.index + opening[0].length : 0;
+  const end = Math.max(start, markup.indexOf("</head>", start));
+  return markup.slice(0, start) + script + markup.slice(start, end) + link + markup.slice(end);
 }

@@ -30,11 +30,7 @@ export class LiveSockets {
   constructor(
     private readonly program: Program,
     private readonly loaders: ReadonlyMap<string, Callable>,
-  ) {
-    program.onStop(() => {
-      for (const page of this.pages) page.socket.close();
-    });
-  }
+  ) {}
 
   accept({ isCrossSite, message }: WebRequest): Response {
     const { ip } = message;
@@ -76,7 +72,10 @@ class LivePage {
 
   hear(text: string): void {
     const message = parseJson(text);
-    if (!isFields(message) || !Number.isSafeInteger(message.id)) return this.socket.close();
+    if (!isFields(message) || !Number.isSafeInteger(message.id)) {
+      this.socket.close();
+      return;
+    }
     const id = message.id as number;
     this.subscriptions.get(id)?.end();
     this.subscriptions.delete(id);

@@ -1,4 +1,4 @@
-import type { Library } from "../../context/browser-code.ts";
+import type { BrowserCode, Library } from "../../context/browser-code.ts";
 import type { Program } from "../../context/program.ts";
 import { settle } from "../../context/waiting.ts";
 import type { Field } from "../../values/types.ts";
@@ -20,11 +20,11 @@ const MARKDOWN_PARAMETERS: Field[] = [
 ];
 
 /** Server fns and live data, and the scripts and styles of pages. */
-export function componentMounts(program: Program, library: Library | null): Mount[] {
+export async function componentMounts(program: Program, code: BrowserCode | null): Promise<Mount[]> {
   const { endpoints, pages } = program.definitions;
   const serverFns = new Map<string, Callable>(endpoints.filter((one) => one.isServerFn).map((one) => [one.name, one]));
   const sockets = new LiveSockets(program, serverFns);
-  const markdown = pages?.sources.markdown;
+  const markdown = pages?.markdown;
   const calls: Mount = {
     handle(ctx, request) {
       const { path, pieces } = request;
@@ -35,8 +35,9 @@ export function componentMounts(program: Program, library: Library | null): Moun
       return settle(answerCall(ctx, request, { name: "markdown", parameters: MARKDOWN_PARAMETERS, call: markdown }));
     },
   };
-  if (!pages) return [calls];
-  const assets = new Assets(program, pages.code, pages.sources, library);
+  if (!pages || !code) return [calls];
+  const library: Library | null = code.units.length > 0 ? JSON.parse((await import("#browser-library")).default) : null;
+  const assets = new Assets(program, code, pages, library);
   const files: Mount = {
     // They are the same for every tenant.
     findsTenant: true,

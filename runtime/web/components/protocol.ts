@@ -11,3 +11,6 @@ export const LIVE_PATH = "/_quillo/live";
 
 /** A header on a server fn's answer that set a cookie, which a script cannot otherwise see. */
 export const COOKIES_CHANGED = "x-quillo-cookies";
+
+/** As on Node. A browser whose stack gives out sooner fails in the same way. */
+export const BROWSER_CALL_DEPTH = 10_000;

@@ -51,6 +51,7 @@ export class Rendering {
     const written = writeWire(args, `each argument of \`${loaderName}\``, ctx.mask);
     const [ticket, reading] = ctx.program.state(Tickets).issue(callText(ctx, loaderName, written));
     ctx.follow = reading.follow;
+    ctx.ignoresReads = false;
     return andThen(loader(ctx, ...args), (value) => {
       // The outcome is written here only to be compared, so a private error in it is not logged a second time.
       ctx.mask &&= () => {};

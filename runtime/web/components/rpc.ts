@@ -24,6 +24,6 @@ export function* answerCall(ctx: Context, request: WebRequest, callable: Callabl
   if (typeof args === "string") return refusal(400, args);
   const result = yield* wait(callable.call(ctx, ...args));
   if (result instanceof Response) return result;
-  const headers = request.visitor?.setsCookies ? { ...JSON_HEADERS, [COOKIES_CHANGED]: "1" } : JSON_HEADERS;
+  const headers = request.visitor?.cookies ? { ...JSON_HEADERS, [COOKIES_CHANGED]: "1" } : JSON_HEADERS;
   return new Response(200, headers, `{${writeOutcome(ctx, callable.name, result)}}`);
 }

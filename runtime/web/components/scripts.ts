@@ -1,6 +1,7 @@
 // Joins prebuilt pieces and a program's units into the two scripts of a page.
 
 import type { Library, Unit } from "../../context/browser-code.ts";
+import type { PageTranslation } from "../translations.ts";
 
 export interface LoaderSettings {
   readonly scripts: readonly string[];
@@ -8,6 +9,8 @@ export interface LoaderSettings {
   readonly atIdle: boolean;
   /** Constants that the server worked out, in the wire encoding. */
   readonly constants: string;
+  /** Only if the program has translations, and the page's code translates or formats. */
+  readonly translation?: PageTranslation;
 }
 
 /** The roots and all that they use, in rising order. */
@@ -41,7 +44,9 @@ export function bundleScript(
   env: (name: string) => string | undefined,
 ): string {
   const { pieces, exports } = library;
-  const imports = Object.entries(Object.assign({ $resumePage: "resumePage" }, ...units.map((unit) => unit.imports)));
+  const imports = Object.entries(
+    Object.assign({ $resumePage: "resumePage", $page: "page" }, ...units.map((unit) => unit.imports)),
+  );
   const roots = imports.map(([, name]) => exports[name as string]);
   const isShared = new Set(library.shared);
   const reached = reachable(roots, (index) => (isShared.has(index) ? [] : pieces[index][2]));
@@ -50,7 +55,7 @@ export function bundleScript(
     .map((index) => pieces[index][0]);
   const own = reached.filter((index) => !isShared.has(index));
   const variables = Object.fromEntries(units.flatMap((unit) => unit.env.map((name) => [name, env(name)])));
-  const program = `const $env=${JSON.stringify(variables)};\n${units.map((unit) => unit.code).join("\n")}\n$resumePage($page.base)`;
+  const program = `Object.assign($page,settings);const $env=${JSON.stringify(variables)};\n${units.map((unit) => unit.code).join("\n")}\n$resumePage()`;
   const linked = `((${imports.map(([local]) => local)})=>{${program}})(${roots.map((index) => pieces[index][0])})`;
-  return `"use strict";self.quilloBundle=({${borrowed}},$page)=>{${codeOf(library, own)}${linked}}`;
+  return `"use strict";self.quilloBundle=({${borrowed}},settings)=>{${codeOf(library, own)}${linked}}`;
 }

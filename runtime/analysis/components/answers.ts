@@ -1,0 +1,151 @@
+// Which assignments to states depend on an answer that their function waited for, and so may have been overtaken.
+
+import type { Assign, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
+import { type CallShape, isCall } from "../execution/calls.ts";
+import type { Execution } from "../execution/execution.ts";
+import { MAP } from "../execution/kinds.ts";
+import { eachBoundName } from "../execution/patterns.ts";
+import { eachPart } from "../execution/survey.ts";
+import type { Binding } from "../resolve/names.ts";
+
+type Calls = ReadonlySet<Node>;
+
+const NONE: Calls = new Set();
+
+const union = (a: Calls, b: Calls): Calls => (a.size === 0 ? b : b.size === 0 ? a : new Set([...a, ...b]));
+
+export function mayWait(execution: Execution, { callee, receiver }: CallShape): boolean {
+  if (receiver && execution.kindsOf(receiver) & MAP) return true;
+  if (callee.kind === "function") return execution.waits(callee.fn);
+  if (callee.kind === "value") return !callee.lambda || execution.waits(callee.lambda);
+  return callee.kind === "builtin" && callee.builtin.waits !== undefined;
+}
+
+/** Whether the test holds for the node or one inside it. With `entersFunctions`, code that runs later counts too. */
+export function holds(
+  execution: Execution,
+  node: Node,
+  test: (node: Node) => unknown,
+  entersFunctions = false,
+): boolean {
+  if (node.kind === "function" && !entersFunctions) return false;
+  let found = Boolean(test(node));
+  eachPart(execution, node, (part) => {
+    found ||= holds(execution, part, test, entersFunctions);
+  });
+  return found;
+}
+
+export const containsWait = (execution: Execution, node: Node): boolean =>
+  holds(execution, node, (inner) =>
+    inner.kind === "element" ? inner.view : isCall(inner) && mayWait(execution, execution.callOf(inner)),
+  );
+
+export const mentions = (execution: Execution, node: Node, binding: Binding): boolean =>
+  holds(execution, node, (inner) => inner.kind === "name" && execution.bindingOf(inner) === binding, true);
+
+export const stateOf = (execution: Execution, node: Expr): Binding | null => {
+  const binding = execution.bindingOf(node);
+  return binding?.declaration.kind === "state" && binding.owner?.form === "component" ? binding : null;
+};
+
+/** What one component's functions wait for. */
+export class Answers {
+  /** The calls whose answers an assignment depends on. One that reads its own target has none. */
+  readonly sources = new Map<Assign, Calls>();
+  /** The states that a call's answer is meant for. */
+  readonly targets = new Map<Node, Set<Binding>>();
+  private variables = new Map<Binding, Calls>();
+  /** What a `return` or `?` before this point depended on. */
+  private guards = NONE;
+
+  constructor(private readonly execution: Execution) {}
+
+  addFunction(fn: FunctionNode): void {
+    const { variables, guards } = this;
+    this.variables = new Map();
+    this.guards = NONE;
+    this.flow(fn.body, NONE);
+    Object.assign(this, { variables, guards });
+  }
+
+  /** Gives the calls that the node's value depends on. `control` is those that decide whether it runs. */
+  private flow(node: Node, control: Calls): Calls {
+    const { execution } = this;
+    switch (node.kind) {
+      case "function":
+        this.addFunction(node);
+        return NONE;
+      case "name":
+        return this.variables.get(execution.bindingOf(node) as Binding) ?? NONE;
+      case "let":
+        this.bind(node.pattern, this.flow(node.value, control));
+        return NONE;
+      case "assign":
+        this.assign(node, union(this.flow(node.value, control), union(control, this.guards)));
+        return NONE;
+      case "block":
+        return node.body.reduce((_, statement) => this.flow(statement, control), NONE);
+      case "if":
+      case "ternary":
+        return this.choose(this.flow(node.condition, control), [node.whenTrue, node.whenFalse], control);
+      case "logical":
+        return this.choose(this.flow(node.left, control), [node.right], control);
+      case "match": {
+        let deciding = this.flow(node.subject, control);
+        for (const { pattern, guard } of node.arms) {
+          this.bind(pattern, deciding);
+          if (guard) deciding = union(deciding, this.flow(guard, control));
+        }
+        return this.choose(
+          deciding,
+          node.arms.map((arm) => arm.body),
+          control,
+        );
+      }
+      case "for":
+      case "while": {
+        // Twice, so that what one round assigns is seen by the next.
+        const round = () => {
+          const deciding = this.flow(node.kind === "for" ? node.source : node.condition, control);
+          if (node.kind === "for") this.bind(node.pattern, deciding);
+          return this.choose(deciding, [node.body], control);
+        };
+        return union(round(), round());
+      }
+      case "return":
+      case "try": {
+        const value = node.value ? this.flow(node.value, control) : NONE;
+        this.guards = union(this.guards, node.kind === "try" ? union(control, value) : control);
+        return value;
+      }
+    }
+    let calls = NONE;
+    eachPart(execution, node, (part) => {
+      calls = union(calls, this.flow(part, control));
+    });
+    return isCall(node) && mayWait(execution, execution.callOf(node)) ? union(calls, new Set([node])) : calls;
+  }
+
+  private choose(deciding: Calls, arms: readonly (Expr | null)[], control: Calls): Calls {
+    const inner = union(control, deciding);
+    return arms.reduce((calls, arm) => (arm ? union(calls, this.flow(arm, inner)) : calls), deciding);
+  }
+
+  private bind(pattern: Pattern, calls: Calls): void {
+    eachBoundName(pattern, 0, (name) => this.taint(this.execution.names.bindingOf(name), calls));
+  }
+
+  private taint(binding: Binding, calls: Calls): void {
+    this.variables.set(binding, union(this.variables.get(binding) ?? NONE, calls));
+  }
+
+  private assign(node: Assign, calls: Calls): void {
+    const variable = this.execution.bindingOf(node.target);
+    if (variable) this.taint(variable, calls);
+    const state = stateOf(this.execution, node.target);
+    if (!state || node.operator !== "=" || mentions(this.execution, node.value, state)) return;
+    this.sources.set(node, calls);
+    for (const call of calls) this.targets.set(call, (this.targets.get(call) ?? new Set<Binding>()).add(state));
+  }
+}

@@ -1,0 +1,155 @@
+import type { Attribute, Element, FunctionNode, Node, State, Style } from "../../syntax/ast.ts";
+import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import { isBlockedPath } from "../../values/blocked-names.ts";
+import { type CallShape, isCall } from "../execution/calls.ts";
+import type { Execution } from "../execution/execution.ts";
+import { eachPart } from "../execution/survey.ts";
+import { holds, stateOf } from "./answers.ts";
+import * as problems from "./catalogue.ts";
+import { boundName, eventOf, isControlAttribute } from "./controls.ts";
+import { eachEvaluated } from "./evaluation.ts";
+import { Pages, statementsOf, styleOf } from "./pages.ts";
+import { ServerOnly } from "./server-only.ts";
+import { builtinCall, liveCallOf } from "./special-calls.ts";
+
+const DOTTED_PATH = /^[\p{L}_$][\p{L}\p{N}_$]*(\.[\p{L}\p{N}_$]+)*$/u;
+const MODIFIER = /\.(prevent|stop|once|self|capture|passive|enter|esc|escape|debounce|outside|window)\b/;
+
+/**
+ * The rules of components. No page can be made without them, so they hold under `--no-check` too; `isAlone` says that
+ * the rest of the checker is not running.
+ */
+export function checkComponents(execution: Execution, report: (diagnostic: Diagnostic) => void, isAlone = false): void {
+  const pages = new Pages(execution);
+  const rules = new Rules(pages, report, isAlone);
+  for (const file of execution.names.files) rules.visit(file, null, null);
+  new ServerOnly(pages).check(report);
+}
+
+class Rules {
+  private readonly execution: Execution;
+  private readonly liveStates = new Set<Node>();
+  private readonly reported = new Set<Node>();
+
+  constructor(
+    private readonly pages: Pages,
+    private readonly report: (diagnostic: Diagnostic) => void,
+    private readonly isAlone: boolean,
+  ) {
+    this.execution = pages.execution;
+  }
+
+  /** `fn` is the function that the node is directly in, and `component` the one that it is anywhere in. */
+  visit(node: Node, fn: FunctionNode | null, component: FunctionNode | null): void {
+    if (node.kind === "function") this.function(node);
+    else if (node.kind === "state") this.state(node, component);
+    else if (node.kind === "style") this.style(node, fn);
+    else if (node.kind === "element") this.element(node);
+    else if (isCall(node)) this.call(this.execution.callOf(node), component);
+    const inner = node.kind === "function" ? node : fn;
+    eachPart(this.execution, node, (part) => this.visit(part, inner, inner?.form === "component" ? inner : component));
+  }
+
+  private function(fn: FunctionNode): void {
+    const { execution, report } = this;
+    const name = fn.name ?? "";
+    if (fn.tool && execution.facts.builtins.has("ask")) {
+      eachEvaluated(execution, fn.body, (node) => {
+        if (builtinCall(execution, node, /^ask$/) && this.isNew(node)) report(problems.askInTool(node.at, name));
+      });
+    }
+    if (fn.form !== "component") return;
+    if (!this.pages.components.includes(fn)) report(problems.componentNested(fn.nameAt, name));
+    for (const param of fn.params) {
+      if (param.name === "key") report(problems.componentKeyParameter(param.nameAt, name));
+      this.refuseWaits(param, name);
+    }
+    for (const statement of statementsOf(fn)) {
+      if (statement.kind === "assign" && statement.target.kind === "name") {
+        report(problems.componentBodyAssignment(statement.at, statement.target.name));
+      }
+      const drawn = statement.kind === "state" ? (liveCallOf(execution, statement.value)?.args ?? []) : [statement];
+      for (const node of drawn) this.refuseWaits(node, name);
+    }
+  }
+
+  private isNew(node: Node): boolean {
+    return this.reported.size < this.reported.add(node).size;
+  }
+
+  private refuseWaits(root: Node, component: string): void {
+    eachEvaluated(this.execution, root, (node, through) => {
+      const name =
+        node.kind === "function"
+          ? node.server && node.name
+          : builtinCall(this.execution, node, /^(ask|markdown)$/)?.name;
+      const place = through ?? node;
+      if (!name || builtinCall(this.execution, place, /^live$/) || !this.isNew(place)) return;
+      this.report(problems.componentWaitsToDraw(place.at, name, component));
+    });
+  }
+
+  private state(node: State, component: FunctionNode | null): void {
+    if (!component) this.report(problems.stateOutsideComponent(node.nameAt, node.name));
+    else if (!statementsOf(component).includes(node)) this.report(problems.stateNested(node.nameAt, node.name));
+    this.liveStates.add(node.value);
+  }
+
+  private style(node: Style, fn: FunctionNode | null): void {
+    if (!fn || styleOf(fn) !== node) this.report(problems.styleMisplaced(node.at));
+    const readsInstance = (inner: Node) => {
+      const binding = inner.kind === "name" ? this.execution.bindingOf(inner) : null;
+      const { start, file } = binding?.declaration.at ?? node.at;
+      if (!binding?.owner || (file === node.at.file && start >= node.at.start && start < node.at.end)) return false;
+      this.report(problems.styleNotConstant(inner.at, binding.name));
+      return true;
+    };
+    holds(this.execution, node.value, readsInstance, true);
+  }
+
+  private element(node: Element): void {
+    const view = node.view && this.execution.namedFunctionOf(node.view);
+    for (const attribute of node.attributes) {
+      if (attribute.kind !== "attribute") continue;
+      const { name, at } = attribute;
+      if (boundName(attribute) !== null) this.binding(node, attribute);
+      else if (!node.view && MODIFIER.test(eventOf(attribute) ?? "")) this.report(problems.eventModifier(at, name));
+      else if (
+        this.isAlone &&
+        view?.form === "component" &&
+        ![...view.params, { name: "key" }].some((one) => one.name === name)
+      ) {
+        this.report(problems.componentUnknownProp(at, name, node.tag));
+      }
+    }
+  }
+
+  private binding(node: Element, attribute: Attribute): void {
+    const { name, at, value } = attribute;
+    const variable = this.execution.variableOf(value);
+    if (node.view || !isControlAttribute(node, boundName(attribute) as string)) {
+      this.report(problems.bindAttribute(at, name, node.tag));
+    } else if (!variable?.owner || variable.declaration.kind === "param") {
+      this.report(problems.bindTarget(at, name));
+    }
+  }
+
+  private call({ node, callee, args, at, name }: CallShape, component: FunctionNode | null): void {
+    const { execution, report } = this;
+    if (callee.kind === "function" && callee.fn.form === "component") report(problems.componentCalled(at, name));
+    if (callee.kind !== "builtin") return;
+    const [first] = args;
+    if (name === "ask" && args.length === 3) report(problems.askWithChoices(at));
+    if (name === "waiting" && !(first && stateOf(execution, first))) report(problems.waitingArgument(at));
+    if (/^js(_new|_has)?$/.test(name)) {
+      if (first?.kind !== "string" || !DOTTED_PATH.test(first.value)) report(problems.jsName(at, name));
+      else if (isBlockedPath(first.value)) report(problems.jsBlocked(at, first.value));
+    }
+    const live = component && liveCallOf(execution, node);
+    if (!live) return;
+    const given = args[args.length - live.args.length - 1];
+    if (!this.liveStates.has(node)) report(problems.liveMisplaced(at));
+    else if (!live.loader) report(problems.liveLoader(at, given?.kind === "name" ? given.name : null));
+    else if (live.spacing === null) report(problems.liveOptions(at));
+  }
+}

@@ -1,0 +1,134 @@
+import type { Element, FunctionNode, Let, Node, State, Stmt, Style, TypeDef } from "../../syntax/ast.ts";
+import { isCall } from "../execution/calls.ts";
+import type { Execution } from "../execution/execution.ts";
+import { eachBoundName } from "../execution/patterns.ts";
+import { eachPart } from "../execution/survey.ts";
+import type { Binding } from "../resolve/names.ts";
+import { evaluates } from "./evaluation.ts";
+import { isPublicEnv } from "./special-calls.ts";
+
+export type Constant = Let | State;
+
+/** A statement of a file's top level that other code can refer to. */
+export type TopLevel = FunctionNode | Constant | TypeDef;
+
+export const isConstant = (node: Node): node is Constant => node.kind === "let" || node.kind === "state";
+
+export const statementsOf = ({ body }: FunctionNode): readonly Stmt[] => (body.kind === "block" ? body.body : [body]);
+
+export function styleOf(fn: FunctionNode): Style | null {
+  const [first] = statementsOf(fn);
+  return first?.kind === "style" && (fn.form === "view" || fn.form === "component") ? first : null;
+}
+
+/** A short name that stays the same while the rest of the program changes. */
+function shortHash(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return (hash >>> 0).toString(36);
+}
+
+/** Which of a program's code goes to the browser, and which elements have a style. Empty without either. */
+export class Pages {
+  readonly components: readonly FunctionNode[];
+  /** The components and the views that have a style, each with the id that marks it in a page. */
+  readonly parts = new Map<FunctionNode, string>();
+  /** What components can reach, each with one component that does. */
+  readonly browserCode = new Map<TopLevel, FunctionNode>();
+  private readonly declarations = new Map<Binding, TopLevel>();
+  private readonly scopes = new Map<Element, string>();
+  private readonly browserNodes = new Set<Node>();
+
+  constructor(readonly execution: Execution) {
+    const { names, facts } = execution;
+    const statements = new Set<Node>(facts.views.length > 0 ? names.files.flatMap((file) => file.body) : []);
+    this.components = facts.views.filter((fn) => fn.form === "component" && statements.has(fn));
+    for (const fn of facts.views) if (fn.form === "component" || styleOf(fn)) this.addPart(fn);
+    if (this.components.length === 0) return;
+    for (const statement of statements) this.declare(statement);
+    for (const component of this.components) this.browserCode.set(component, component);
+    for (const [declaration, component] of this.browserCode) {
+      this.eachSent(declaration, (node) => this.browserNodes.add(node));
+      for (const used of this.usesOf(declaration))
+        if (!this.browserCode.has(used)) this.browserCode.set(used, component);
+    }
+  }
+
+  idOf(fn: FunctionNode): string {
+    return this.parts.get(fn) as string;
+  }
+
+  /** The id of the view or component whose style matches the element. */
+  scopeOf(element: Element): string | undefined {
+    return this.scopes.get(element);
+  }
+
+  isBrowserCode(node: Node): boolean {
+    return this.browserNodes.has(node);
+  }
+
+  /** The top-level statement that a name or a type refers to. */
+  referentOf(node: Node): TopLevel | undefined {
+    const { execution } = this;
+    if (node.kind === "namedType") return execution.names.types.get(node.name);
+    const meaning = node.kind === "name" ? execution.meaningOf(node) : null;
+    if (meaning?.kind === "type") return meaning.type;
+    return meaning?.kind === "binding" ? this.declarations.get(meaning.binding) : undefined;
+  }
+
+  /** What the browser's copy of a declaration needs. */
+  usesOf(declaration: TopLevel): TopLevel[] {
+    const uses = new Set<TopLevel | undefined>();
+    this.eachSent(declaration, (node) => uses.add(this.referentOf(node)));
+    return [...uses].filter((used) => used !== undefined);
+  }
+
+  /** Visits the nodes that the browser's copy of a declaration is made from. */
+  eachSent(declaration: TopLevel, visit: (node: Node) => void): void {
+    if (declaration.kind === "function" ? declaration.server : this.isSentAsValue(declaration)) return;
+    const walk = (node: Node) => {
+      if (node.kind === "style") return;
+      visit(node);
+      eachPart(this.execution, node, walk);
+    };
+    walk(declaration);
+  }
+
+  /** A constant that the browser would work out differently, such as a time, is sent as its value, not as its code. */
+  isSentAsValue(declaration: TopLevel): boolean {
+    const { execution } = this;
+    const differs = (node: Node) => {
+      if (node.kind === "function") return node.server;
+      const callee = isCall(node) ? execution.callOf(node).callee : null;
+      if (callee?.kind !== "builtin" || isPublicEnv(execution, node)) return false;
+      const { effects, where, name } = callee.builtin;
+      return effects?.length || where || /^(markdown|t|locale)$/.test(name);
+    };
+    return isConstant(declaration) && evaluates(execution, declaration, differs);
+  }
+
+  private declare(statement: Node): void {
+    const { names } = this.execution;
+    if (statement.kind === "let") {
+      eachBoundName(statement.pattern, 0, (name) => {
+        if (names.bindingOf(name).declaration === name) this.declarations.set(names.bindingOf(name), statement);
+      });
+    } else if (statement.kind === "state" || (statement.kind === "function" && statement.name !== null)) {
+      if (names.bindingOf(statement).declaration === statement)
+        this.declarations.set(names.bindingOf(statement), statement);
+    }
+  }
+
+  private addPart(fn: FunctionNode): void {
+    let id = shortHash(`${fn.at.file} ${fn.name}`);
+    while ([...this.parts.values()].includes(id)) id = shortHash(id);
+    this.parts.set(fn, id);
+    if (styleOf(fn)?.global !== false) return;
+    const mark = (node: Node) => {
+      if (node.kind === "function" && node.form === "view") return;
+      if (node.kind === "element" && !node.view) this.scopes.set(node, id);
+      eachPart(this.execution, node, mark);
+    };
+    mark(fn.body);
+  }
+}

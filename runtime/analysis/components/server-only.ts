@@ -1,0 +1,117 @@
+// Keeps server code and secrets out of what is sent to the browser.
+
+import type { Builtin } from "../../builtins/declare.ts";
+import type { FunctionNode, Name, Node } from "../../syntax/ast.ts";
+import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import { isCall } from "../execution/calls.ts";
+import { calleeName, eachPart } from "../execution/survey.ts";
+import type { Binding } from "../resolve/names.ts";
+import {
+  componentServerConstant,
+  componentServerOnly,
+  componentServerVariable,
+  componentToolQuestion,
+} from "./catalogue.ts";
+import { eachEvaluated } from "./evaluation.ts";
+import { isConstant, type Pages, type TopLevel } from "./pages.ts";
+import { isPublicEnv } from "./special-calls.ts";
+
+const staysOnServer = ({ where }: Builtin) => where !== undefined && where !== "browser";
+
+export class ServerOnly {
+  /** Names that are judged as part of the call or field that they are in. */
+  private readonly judged = new Set<Node>();
+  private serverAssigned: Set<Binding> | null = null;
+
+  constructor(private readonly pages: Pages) {}
+
+  check(report: (diagnostic: Diagnostic) => void): void {
+    const { pages } = this;
+    for (const [declaration, { name }] of pages.browserCode) {
+      // A constant is fine where it stands. The mistake is to read it.
+      if (isConstant(declaration)) continue;
+      const where = [declaration.name ?? "", name ?? ""] as const;
+      pages.eachSent(declaration, (node) => {
+        const what = this.serverThing(node);
+        if (what === "about" || what === "confirm") report(componentToolQuestion(node.at, what, ...where));
+        else if (what) report(componentServerOnly(node.at, what, ...where));
+        if (node.kind !== "name") return;
+        if (this.isServerVariable(node)) return report(componentServerVariable(node.at, node.name, ...where));
+        const used = pages.referentOf(node);
+        const source = used && isConstant(used) ? this.sourceOf(used, false, new Set()) : null;
+        if (source) report(componentServerConstant(node.at, node.name, source, ...where));
+      });
+    }
+  }
+
+  /** The name of what the node uses, if only the server has that. Parents must be asked about before their children. */
+  private serverThing(node: Node): string | null {
+    const { execution } = this.pages;
+    if (node.kind === "reply") return "reply";
+    if (isCall(node) && isPublicEnv(execution, node)) this.judged.add(calleeName(node) as Name);
+    const inner = node.kind === "pipe" ? node.stage : node;
+    const owner = inner.kind === "method" ? inner.receiver : inner.kind === "field" ? inner.target : null;
+    if (owner?.kind === "name" && execution.meaningOf(owner).kind === "module") {
+      const member = execution.memberOf(owner.name, inner.kind === "method" ? inner.name.name : (inner as Name).name);
+      this.judged.add(owner);
+      if (inner.kind === "method") this.judged.add(inner.name);
+      return member && staysOnServer(member) ? member.name : null;
+    }
+    if (node.kind !== "name" || this.judged.has(node)) return null;
+    const meaning = execution.meaningOf(node);
+    const isServers =
+      node.name === "request"
+        ? meaning.kind !== "binding"
+        : meaning.kind === "module"
+          ? execution.membersOf(node.name).some(staysOnServer)
+          : meaning.kind === "builtin" && staysOnServer(meaning.builtin);
+    return isServers ? node.name : null;
+  }
+
+  /** What a constant owes to the server. `onServer`: it is worked out there, so the server fns that it calls count. */
+  private sourceOf(declaration: TopLevel, onServer: boolean, seen: Set<TopLevel>): string | null {
+    const { pages } = this;
+    if (seen.has(declaration) || (declaration.kind === "function" && declaration.server && !onServer)) return null;
+    seen.add(declaration);
+    const inner = onServer || pages.isSentAsValue(declaration);
+    let source: string | null = null;
+    const walk = (node: Node) => {
+      const used = pages.referentOf(node);
+      source ??= this.serverThing(node) ?? (node.kind === "name" && this.isServerVariable(node) ? node.name : null);
+      source ??= used ? this.sourceOf(used, inner, seen) : null;
+      if (source === null && node.kind !== "style") eachPart(pages.execution, node, walk);
+    };
+    walk(declaration);
+    return source;
+  }
+
+  private isServerVariable(node: Name): boolean {
+    const binding = this.pages.execution.bindingOf(node);
+    if (!binding?.reassigned || binding.owner !== null || !this.pages.referentOf(node)) return false;
+    this.serverAssigned ??= this.findServerAssigned();
+    return this.serverAssigned.has(binding);
+  }
+
+  /** All but the variables that only components' handlers assign, of which each page has a copy of its own. */
+  private findServerAssigned(): Set<Binding> {
+    const { pages } = this;
+    const { execution } = pages;
+    const { names } = execution;
+    const assigned = new Set<Binding | null>();
+    const note = (node: Node) => void (node.kind === "assign" && assigned.add(execution.bindingOf(node.target)));
+    const waitsToBeCalled = (node: Node) =>
+      pages.browserCode.has(node as TopLevel) &&
+      (node.kind === "function" ? !node.server && !node.tool : isConstant(node) && node.value.kind === "function");
+    const onServer = new Set<Node>(names.files.flatMap((file) => file.body).filter((node) => !waitsToBeCalled(node)));
+    const walk = (node: Node) => {
+      const used = pages.referentOf(node);
+      if (used && (used as FunctionNode).form !== "component") onServer.add(used);
+      note(node);
+      eachPart(execution, node, walk);
+    };
+    for (const node of onServer) walk(node);
+    for (const { body } of pages.components) eachEvaluated(execution, body, note);
+    for (const [declaration, binding] of names.bindings) if (binding.declaration !== declaration) assigned.add(binding);
+    return assigned as Set<Binding>;
+  }
+}

@@ -1,0 +1,46 @@
+// The calls whose written form matters in a component.
+
+import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import { type CallShape, isCall } from "../execution/calls.ts";
+import type { Execution } from "../execution/execution.ts";
+
+/** The call that the node is, if it calls a builtin whose name matches. */
+export function builtinCall(execution: Execution, node: Node, names: RegExp): CallShape | null {
+  const call = isCall(node) ? execution.callOf(node) : null;
+  return call?.callee.kind === "builtin" && names.test(call.callee.builtin.name) ? call : null;
+}
+
+/** `env("PUBLIC_...")`. */
+export function isPublicEnv(execution: Execution, node: Node): boolean {
+  const name = builtinCall(execution, node, /^env$/)?.args[0];
+  return name?.kind === "string" && name.value.startsWith("PUBLIC_");
+}
+
+export interface LiveCall {
+  readonly node: Expr;
+  /** Null unless the loader is a server fn's name. */
+  readonly loader: FunctionNode | null;
+  /** Milliseconds, or the expression that gives them. Null when the options are malformed. */
+  readonly spacing: number | Expr | null;
+  readonly args: readonly Expr[];
+}
+
+const MS_IN: Record<string, number> = { ms: 1, s: 1000, m: 60_000 };
+
+function spacingOf(options: Expr & { kind: "map" }): LiveCall["spacing"] {
+  const [entry, ...others] = options.entries;
+  if (!entry) return 0;
+  if (others.length > 0 || entry.kind !== "entry" || entry.key !== "every") return null;
+  if (entry.value.kind !== "string") return entry.value;
+  const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|s|m)$/.exec(entry.value.value) ?? [];
+  return unit ? Number(amount) * MS_IN[unit] : null;
+}
+
+export function liveCallOf(execution: Execution, node: Expr): LiveCall | null {
+  const given = builtinCall(execution, node, /^live$/)?.args;
+  if (!given) return null;
+  const options = given[0]?.kind === "map" ? given[0] : null;
+  const [name, ...args] = given.slice(options ? 1 : 0);
+  const loader = name && execution.namedFunctionOf(name);
+  return { node, loader: loader?.server ? loader : null, spacing: options ? spacingOf(options) : 0, args };
+}

@@ -1,0 +1,88 @@
+// What components and styles add to the server's code.
+
+import { containsWait, holds } from "../../analysis/components/answers.ts";
+import { contentValue } from "../../analysis/components/controls.ts";
+import { styleOf } from "../../analysis/components/pages.ts";
+import { builtinCall, liveCallOf } from "../../analysis/components/special-calls.ts";
+import type { Binding } from "../../analysis/resolve/names.ts";
+import type { BrowserCode } from "../../context/browser-code.ts";
+import type { Attribute, Element, FunctionNode, Node, State } from "../../syntax/ast.ts";
+import { Body } from "../body.ts";
+import { builtinValue } from "../builtin-calls.ts";
+import { emitReturn } from "../control.ts";
+import { emitBoxed, emitExpression } from "../expressions.ts";
+import { entryFor, writeFrame } from "../functions.ts";
+import { boxed, literal, type Operand, operand } from "../operand.ts";
+import type { Unit } from "../unit.ts";
+import { stored, variableName, variablesOf } from "../variables.ts";
+import { browserDeclarations } from "./browser-code.ts";
+
+/** The `Rendering`, in a component's code. */
+const RENDERING = "R";
+
+/** The first thing that a function does, while its parameters are still as they were given. */
+export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly string[]): void {
+  const { pages, overrides } = body.unit;
+  if (overrides || pages.components.length === 0) return;
+  if (fn.server) body.line(`c=${body.call("outsideRendering", "c")};`);
+  if (fn.form !== "component") return;
+  const given = fn.params.map(({ name }, index) => `[${literal(name)},${parameters[index]}]`);
+  const rendering = body.call("Rendering", "c", literal(pages.idOf(fn)), literal(fn.name), `[${given}]`);
+  body.line(`const ${RENDERING}=new ${rendering};c=${RENDERING}.ctx;`);
+}
+
+/** The last, with its result in `r`. */
+export function leaveFunction(body: Body, fn: FunctionNode): void {
+  const { pages, overrides, execution } = body.unit;
+  if (overrides || !pages.parts.has(fn)) return;
+  const isScoped = (node: Node) => node.kind === "element" && pages.scopeOf(node);
+  if (fn.form === "component") body.line(`r=${RENDERING}.finish(r);`);
+  else if (!holds(execution, fn.body, isScoped, true)) {
+    body.line(`r=${body.call("withStyleMark", "r", literal(pages.idOf(fn)), "c.mask")};`);
+  }
+}
+
+export function emitStateValue(body: Body, node: State): Operand {
+  const { execution, names } = body.unit;
+  if (names.bindingOf(node).owner?.form !== "component") return emitExpression(body, node.value);
+  const live = liveCallOf(execution, node.value);
+  if (!live?.loader) {
+    const isMarkdown = holds(execution, node.value, (inner) => builtinCall(execution, inner, /^markdown$/));
+    const value = emitBoxed(body, node.value);
+    return operand(body.hold(body.at(node.at, `${RENDERING}.state(${literal(node.name)},${value},${isMarkdown})`)).js);
+  }
+  const args = live.args.map((arg) => emitBoxed(body, arg));
+  const loader = variableName(names.bindingOf(live.loader));
+  body.beforeIndirectCall(node.at);
+  return body.await(
+    body.at(node.at, `${RENDERING}.live(${literal(node.name)},${literal(live.loader.name)},${loader},[${args}])`),
+  );
+}
+
+/** The `value` of a component's select or textarea, which goes into its content. */
+export const controlValue = (unit: Unit, element: Element): Attribute | undefined =>
+  unit.pages.isBrowserCode(element) ? contentValue(element) : undefined;
+
+/** `Definitions.pages`. */
+export function pagesData(unit: Unit, code: BrowserCode | null): string {
+  const { pages, names } = unit;
+  if (code === null) return "null";
+  const styles = [...pages.parts].flatMap(([fn, id]) => {
+    const style = styleOf(fn);
+    if (!style) return [];
+    const body = new Body(unit, containsWait(unit.execution, style.value));
+    writeFrame(body, style.at, null, () => emitReturn(body, style.value));
+    return `${literal(id)}:{isGlobal:${style.global},text:c=>{${entryFor(body, [])}}}`;
+  });
+  const constants = browserDeclarations(pages).flatMap((declaration, index) => {
+    if (!pages.isSentAsValue(declaration)) return [];
+    const values = variablesOf(unit, [declaration]).filter((binding) => unit.execution.facts.shared.has(binding));
+    const read = values.map((binding) => `${variableName(binding)}:${storedValue(unit, binding)}`);
+    return `${index}:()=>({${read}})`;
+  });
+  const markdown = code.usesMarkdown ? names.builtins.get("markdown") : undefined;
+  return `{styles:{${styles}},constants:{${constants}},markdown:${markdown ? builtinValue(unit, markdown).js : "null"}}`;
+}
+
+const storedValue = (unit: Unit, binding: Binding) =>
+  boxed(new Body(unit, false), stored(variableName(binding), unit.execution.variableKinds(binding)));

@@ -1,0 +1,108 @@
+// Code that the browser's runtime calls again whenever what it read has changed.
+
+import { containsWait, holds } from "../../analysis/components/answers.ts";
+import { HTML, LIST } from "../../analysis/execution/kinds.ts";
+import type { Expr, For, Node } from "../../syntax/ast.ts";
+import { Body } from "../body.ts";
+import { emitBranches, emitCondition, leave } from "../control.ts";
+import { emitBoxed, emitExpression } from "../expressions.ts";
+import { writeFrame } from "../functions.ts";
+import { boxed, operand } from "../operand.ts";
+import { emitPatternOrFail } from "../patterns.ts";
+import { declarePatternVariables } from "../variables.ts";
+import type { BrowserUnit } from "./browser-unit.ts";
+
+/** Markup written here follows the states that it reads. Anywhere else, as in a handler, it keeps the values of the moment. */
+export class DrawingBody extends Body {}
+
+interface ThunkOptions {
+  readonly draws?: boolean;
+  readonly parameters?: readonly string[];
+}
+
+/** A function of the context whose result `write` leaves. It waits only if `node` does. */
+export function thunk(unit: BrowserUnit, node: Node, write: (body: Body) => void, options: ThunkOptions = {}): string {
+  const body = new (options.draws ? DrawingBody : Body)(unit, containsWait(unit.execution, node));
+  writeFrame(body, node.at, null, () => write(body));
+  const [enter, exit] = body.makesCalls ? ["const d=c.depth+1;", "c.depth=d-1;"] : ["", ""];
+  const code = `${enter}${body.code}${exit}return r`;
+  const run = body.waits ? body.call("settle", `function*(){${code}}()`) : `{${code}}`;
+  return `(${["c", ...(options.parameters ?? [])]})=>${run}`;
+}
+
+export const leaveWith = (body: Body, js: string): void => leave(body, operand(js));
+
+export const leavesFunction = (unit: BrowserUnit, node: Node): boolean =>
+  holds(unit.execution, node, ({ kind }) => kind === "return" || kind === "try");
+
+/** Whether the node means the same when it is evaluated later, on its own. */
+function canBeDeferred(unit: BrowserUnit, body: Body, node: Expr): boolean {
+  const changesLater = (inner: Node) => {
+    const binding = inner.kind === "name" ? unit.execution.bindingOf(inner) : null;
+    if (!binding?.reassigned || binding.owner === null || unit.instanceVariables.has(binding)) return false;
+    const { start } = binding.declaration.at;
+    return start < node.at.start || start >= node.at.end;
+  };
+  return body instanceof DrawingBody && !leavesFunction(unit, node) && !holds(unit.execution, node, changesLater);
+}
+
+/** What can neither change nor fail. */
+function isInert(unit: BrowserUnit, node: Expr): boolean {
+  if (node.kind === "name") return !unit.isCell(unit.execution.bindingOf(node));
+  return ["function", "string", "int", "float", "dec", "bool", "null"].includes(node.kind);
+}
+
+/** The value for an attribute, a prop or a hole: where it can be, code that keeps that spot up to date. */
+export function deferred(
+  unit: BrowserUnit,
+  body: Body,
+  node: Expr,
+  write = (inner: Body) => emitBoxed(inner, node),
+): string {
+  if (isInert(unit, node) || !canBeDeferred(unit, body, node)) return write(body);
+  const code = thunk(unit, node, (inner) => leaveWith(inner, write(inner)), { draws: true });
+  return body.hold(`${unit.library("lazy")}(${code})`).js;
+}
+
+export const deferredChild = (unit: BrowserUnit, body: Body, node: Expr): string =>
+  deferred(unit, body, node, (inner) => emitShown(unit, inner, node));
+
+const isChoice = (node: Node): boolean =>
+  node.kind === "block" ? node.body.slice(-1).some(isChoice) : ["if", "ternary", "match"].includes(node.kind);
+
+/** The value of an expression that goes straight into the page, where loops and choices can keep their nodes. */
+export function emitShown(unit: BrowserUnit, body: Body, node: Expr): string {
+  const result = body.slot("null");
+  emitBranches(body, node, (leaf) => {
+    if (leaf === null) return;
+    const value = shownLeaf(unit, body, leaf);
+    // An element's template already tells its arm from the others.
+    const needsMark = isChoice(node) && leaf.kind !== "element" && unit.execution.kindsOf(leaf) & (HTML | LIST);
+    body.line(`${result}=${needsMark ? unit.through(value) : value};`);
+  });
+  return result;
+}
+
+function shownLeaf(unit: BrowserUnit, body: Body, leaf: Expr): string {
+  if (leaf.kind === "for" && canBeDeferred(unit, body, leaf)) return eachLoop(unit, leaf);
+  if (leaf.kind !== "logical" || leaf.operator !== "&&" || leaf.right.kind !== "for") return emitBoxed(body, leaf);
+  const left = unit.evaluateOnce(body, leaf.left);
+  const result = body.slot(left.js);
+  body.block(`if(${emitCondition(body, leaf.left)})`, () =>
+    body.line(`${result}=${shownLeaf(unit, body, leaf.right)};`),
+  );
+  return result;
+}
+
+function eachLoop(unit: BrowserUnit, node: For): string {
+  const source = thunk(unit, node.source, (body) => {
+    const walked = boxed(body, emitExpression(body, node.source));
+    leaveWith(body, body.at(node.source.at, body.call("roundsOf", walked)));
+  });
+  const round = (body: Body) => {
+    declarePatternVariables(body, node.pattern);
+    emitPatternOrFail(body, node.pattern, operand("item", unit.execution.roundKinds(node)), "for");
+    leaveWith(body, emitShown(unit, body, node.body));
+  };
+  return `${unit.library("each")}(${source},${thunk(unit, node.body, round, { draws: true, parameters: ["item"] })})`;
+}

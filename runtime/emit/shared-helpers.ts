@@ -1,0 +1,22 @@
+// What emitted code may call both on the server and in a page, other than builtins.
+
+export * from "../context/running.ts";
+export { settle } from "../context/waiting.ts";
+export * from "../values/access.ts";
+export * from "../values/attributes.ts";
+export { compare, equals } from "../values/compare.ts";
+export { Dec } from "../values/dec.ts";
+export { escapeHtml } from "../values/escape.ts";
+export { fail } from "../values/failure.ts";
+export { appended, concatenated, itemAt, itemsOf, sliced, Vector } from "../values/list.ts";
+export { entryOf, mapFrom, merged, Table } from "../values/map.ts";
+export * from "../values/markup.ts";
+export * from "../values/mistakes.ts";
+export { float, isFloat, isInt, isNum, toNumber } from "../values/numbers.ts";
+export * from "../values/operators.ts";
+export * from "../values/owned.ts";
+export { textOf } from "../values/print.ts";
+export * from "../values/type-memory.ts";
+export { asDec, build, isDate, Mismatch } from "../values/types.ts";
+export { ErrorValue, Html, isTruthy, Response } from "../values/value.ts";
+export * from "../values/views.ts";

@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { withoutPlumbing } from "../../runtime/web/components/markers.ts";
+import { site } from "./support.ts";
+
+const assetsOf = (page: string) => page.match(/\/_quillo\/[rbs]\/\w+\.(js|css)/g) ?? [];
+
+const SHOP = {
+  ".env": "API_KEY=key-from-env\nPUBLIC_SHOP=corner-shop\nPUBLIC_UNUSED=not-asked-for\n",
+  "main.qwe": `
+    db.open(":memory:")
+    let KEY = env("API_KEY")
+    let SALT = "salt-in-source"
+    let GREETING = "greeting-constant"
+    /// doc-of-a-type
+    type Line = { qty: int }
+    fn server_helper() = SALT + "helper-only-on-the-server"
+    server fn total(extra = "default-on-the-server") = db.one("select 1 as sql_text").sql_text + len(KEY + server_helper())
+    component Basket() {
+      style css\`p { color: red }\`
+      state sum = live(total)
+      // comment-in-source
+      <p onclick={() => sum = total() + Line({ qty: 1 }).qty}>{GREETING} {env("PUBLIC_SHOP")} {sum}</p>
+    }
+    component Admin() = <p>admin-only-text {re.test("a", "a")}</p>
+    route GET / = <html><head></head><body><Basket/></body></html>
+    route GET /admin = <Admin/>
+    route GET /plain = <p>{"<!--q[\\"x\\" data-q=\\"x\\""}</p>`,
+};
+
+test("a page's scripts hold what its components reach, and no server code or secret", async () => {
+  const { text } = await site(SHOP);
+  const page = await text("/");
+  const sent = [page, ...(await Promise.all(assetsOf(page).map(text)))].join("\n");
+  for (const wanted of ["greeting-constant", "corner-shop"]) expect(sent.split(wanted)).toHaveLength(3);
+  const secrets =
+    /key-from-env|API_KEY|not-asked-for|salt-in-source|only-on-the-server|default-on-the|sql_text|admin-only|comment-in|doc-of|RE2/;
+  expect(sent).not.toMatch(secrets);
+  expect(await text("/plain")).not.toMatch(/<script|<link/);
+});
+
+test("any server of the program serves a page's files, for good, and nothing under a wrong name", async () => {
+  const [first, second] = [await site(SHOP), await site(SHOP)];
+  const assets = assetsOf(await first.text("/"));
+  expect(assets).toHaveLength(3);
+  for (const path of assets) {
+    const answer = await fetch(second.url + path);
+    expect(answer.headers.get("cache-control")).toContain("immutable");
+    expect(await answer.text()).toBe(await first.text(path));
+    expect((await fetch(second.url + path.replace(/\/\w{16}/, `/${"0".repeat(16)}`))).status).toBe(404);
+  }
+});
+
+test("the server renders controls with their values, and a styled view needs no script", async () => {
+  const { text } = await site(`
+    component Form() {
+      state size = 2
+      state note = "\\n<hi>"
+      <form><select value={size}><option selected>1</option>{for n in [2, 2] => <option value={n}>x</option>}</select><textarea bind:value={note}/></form>
+    }
+    view Styled() { style "b { top: 0 }"; <b>x</b> }
+    route GET / = <Form/>
+    route GET /styled = <Styled/>`);
+  expect(withoutPlumbing(await text("/"))).toBe(
+    '<form><select><option>1</option><option value="2" selected>x</option><option value="2">x</option></select><textarea>\n\n&lt;hi&gt;</textarea></form>',
+  );
+  expect(assetsOf(await text("/styled"))).toEqual([expect.stringContaining(".css")]);
+});
+
+test("rendering fails on what cannot be sent to the browser, and hides private errors", async () => {
+  const { url, text } = await site(`
+    component Shows(given) = <p>x</p>
+    component Keeps() { state f = () => 1; <p>x</p> }
+    component Fetches() { state got = http.get("/"); <p>x</p> }
+    route GET /fn = <Shows given={() => 1}/>
+    route GET /html = <Shows given={[<b/>]}/>
+    route GET /state = <Keeps/>
+    route GET /http = <Fetches/>
+    route GET /private = <Shows given={read_file("missing-file.txt")}/>`);
+  for (const path of ["/fn", "/html", "/state", "/http"]) expect((await fetch(url + path)).status).toBe(500);
+  expect(await text("/private")).toContain('{"$quillo_err":"internal error"}');
+});
