@@ -10,7 +10,8 @@ import { group } from "./declare.ts";
 async function sleep(host: Host, ms: number): Promise<null> {
   const until = host.now() + ms;
   await new Promise<void>((wake) => host.setTimer(ms, wake));
-  while (host.now() < until && until - host.now() < 50) await new Promise<void>((wake) => host.setTimer(1, wake));
+  for (let tries = 0; tries < 3 && host.now() < until; tries++)
+    await new Promise<void>((wake) => host.setTimer(1, wake));
   return null;
 }
 

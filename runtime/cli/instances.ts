@@ -1,7 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { type Server, Socket } from "node:net";
 import { createInterface } from "node:readline";
-import type { Stream } from "node:stream";
 import { fileURLToPath } from "node:url";
 import type { Program } from "../context/program.ts";
 import { Siblings } from "../web/siblings.ts";
@@ -42,6 +41,9 @@ export function joinFirstInstance(program: Program): Promise<void> {
   );
 }
 
+/** Node's own ways of sharing a port, `cluster` and sending a handle, do not reach a worker thread. */
+const descriptorOf = (listener: Server) => (listener as unknown as { _handle: { fd: number } })._handle.fd;
+
 /** The first instance's care of the others. */
 export class OtherInstances {
   private readonly pipes = new Map<ChildProcess, Socket>();
@@ -68,7 +70,7 @@ export class OtherInstances {
     const command = fileURLToPath(new URL("./quillo.js", import.meta.url));
     const child = spawn(process.execPath, [...process.execArgv, command, ...process.argv.slice(2)], {
       env: { ...process.env, QUILLO_INSTANCE: `${number}` },
-      stdio: ["ignore", "inherit", "inherit", this.listener as unknown as Stream, "pipe"],
+      stdio: ["ignore", "inherit", "inherit", descriptorOf(this.listener), "pipe"],
     });
     const pipe = child.stdio[PIPE] as Socket;
     this.pipes.set(child, pipe);

@@ -2,7 +2,7 @@ import type { Program } from "../context/program.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
 import { writeError } from "../hosts/node/output.ts";
 import { load } from "../program.ts";
-import { findMain, reportLoadProblem } from "./load-program.ts";
+import { findMain, reportLoadProblem, stopWith } from "./load-program.ts";
 import { type RunOptions, readPort, settingsOf } from "./run-options.ts";
 import { LoadedFiles } from "./watch.ts";
 
@@ -24,6 +24,9 @@ const readRanges = async (ranges: string[]) =>
 export async function run(file: string | undefined, args: string[], options: RunOptions): Promise<void> {
   const { trustProxy } = options;
   const trustedProxies = trustProxy ? await orBadUsage("--trust-proxy", () => readRanges(trustProxy)) : null;
+  if (process.platform === "win32" && (options.instances ?? 1) > 1) {
+    stopWith("--instances needs Linux or macOS: on Windows, run each copy on a port of its own");
+  }
   const { folder, main } = findMain(file);
   const loaded = options.watch ? new LoadedFiles(folder) : null;
   const token = options.watch ? (await import("./watch-token.ts")).WatchToken.for(options.host, folder) : null;

@@ -24,6 +24,7 @@ describe("what is refused before any route", () => {
     [
       ["nonsense\r\n\r\n", 400],
       ["GET / HTTP/1.1\r\n\r\n", 400],
+      ["GET /é HTTP/1.1\r\nHost: a\r\n\r\n", 400],
       ["GET / HTTP/1.1\r\nHost: a/b\r\n\r\n", 400],
       ["GET / HTTP/1.1\r\nHost: a\r\nhost: b\r\n\r\n", 400],
       ["POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 1\r\nTransfer-Encoding: chunked\r\n\r\n", 400],
@@ -95,7 +96,7 @@ test("heads that are unusual but sound", async () => {
       "latin1",
     ).toString();
   expect(await body("GET /a HTTP/1.0")).toBe("null a ");
-  expect(await body("GET http://b.example/é HTTP/1.1\r\nHost: a")).toBe("b.example é ");
+  expect(await body("GET http://b.example/%C3%A9 HTTP/1.1\r\nHost: a")).toBe("b.example é ");
   expect(await body(`GET /a HTTP/1.1\r\nHost: a\r\nX: ${"x".repeat(60_000)}`)).toBe("a a ");
   expect(
     await body("POST /a HTTP/1.1\r\nHost: a\r\nConnection: Upgrade\r\nUpgrade: h2c\r\nContent-Length: 2", "hi"),

@@ -119,7 +119,10 @@ export function createFileHost(folder: string): FileHost {
         : fs.promises.readFile(at(path)).then(decode).catch(throwReason),
     fileStartsWith: (path, text) => withReason(() => fileStartsWith(at(path), text)),
     writeFile: (path, content) => replaceFile(at(path), content).catch(throwReason),
-    deleteFile: (path) => fs.promises.rm(at(path), { recursive: true, force: true }).catch(throwReason),
+    deleteFile(path) {
+      if (statOf(at(path), fs.lstatSync))
+        return fs.promises.rm(at(path), { recursive: true, force: true }).catch(throwReason);
+    },
     keepPrivateFile: (path, text) => withReason(() => keepPrivateFile(at(path), text)),
   };
 }

@@ -33,6 +33,7 @@ export async function startServer(args, { env, cwd } = {}) {
   });
   return {
     port,
+    pid: child.pid,
     url: `http://127.0.0.1:${port}`,
     /** Gives `{ cpuMicros, rssBytes }` of the whole process. */
     async usage() {

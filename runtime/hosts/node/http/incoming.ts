@@ -5,7 +5,6 @@ import { Rejected } from "./rejected.ts";
 
 const HOST = /^(?:[\w.~-]+|\[[\da-f:.]+\])(?::\d{0,5})?$/i;
 const ABSOLUTE = /^https?:\/\/([^/?#]*)\/?/i;
-const BEYOND_ASCII = /[\x80-\xff]/;
 
 const unmapped = (address: string) =>
   address.startsWith("::ffff:") && address.includes(".") ? address.slice(7) : address;
@@ -71,8 +70,6 @@ export class Incoming implements HttpRequest {
       this.headers.host = absolute[1];
       this.target = `/${this.target.slice(absolute[0].length)}`;
     }
-    // Some clients send a URL's UTF-8 bytes as they are.
-    if (BEYOND_ASCII.test(this.target)) this.target = this.target.replace(/[\x80-\xff]/g, escapeByte);
     const { host } = this.headers;
     const isSound = host === undefined ? this.raw.httpVersion === "1.0" : HOST.test(host) && this.hostCount() < 2;
     return isSound ? null : new Rejected(400, "the Host header is missing or malformed");
@@ -88,5 +85,3 @@ export class Incoming implements HttpRequest {
     return count;
   }
 }
-
-const escapeByte = (byte: string) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`;

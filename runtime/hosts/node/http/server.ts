@@ -40,6 +40,7 @@ class Request extends IncomingMessage {
 }
 
 const PARSER_REJECTIONS: Record<string, Rejected> = {
+  HPE_INVALID_URL: new Rejected(400, "the address holds a character that must be percent-encoded"),
   HPE_HEADER_OVERFLOW: new Rejected(431, `the request's head is over ${MAX_HEAD_BYTES} bytes`),
   HPE_CHUNK_EXTENSIONS_OVERFLOW: new Rejected(413, "a chunk's extensions are too long"),
   ERR_HTTP_REQUEST_TIMEOUT: new Rejected(408, "the request's head stopped coming"),
