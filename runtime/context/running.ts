@@ -25,8 +25,8 @@ export function blame(thrown: unknown, builtin: string): unknown {
 function locate(thrown: unknown, site: Site): Failure {
   const failure = toFailure(thrown);
   if (failure.place === null) {
-    failure.place = site;
     if (site.builtin) blame(failure, site.builtin);
+    failure.place = site;
   } else if (failure.leaving !== null) {
     failure.calls.push({ name: failure.leaving, calledAt: site });
   }
