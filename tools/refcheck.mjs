@@ -12,6 +12,8 @@ import { missingPages, referenceProblems } from "./refcheck/reference.mjs";
 import { isClosed, withOutputs } from "./refcheck/write-output.mjs";
 
 const BAD_USAGE = 2;
+const LAST_LINES_SHOWN = 20;
+const LAST_CHARACTERS_SHOWN = 2000;
 
 const command = new Command("refcheck")
   .description("Runs the examples in Markdown pages, and compares what they give with their output blocks.")
@@ -43,10 +45,15 @@ function difference(written, actual) {
   return hunks.map((hunk) => hunk.lines.join("\n")).join("\n...\n");
 }
 
+function outputSoFar({ output }) {
+  const lines = output.slice(-LAST_CHARACTERS_SHOWN).split("\n");
+  return output === "" ? "" : `\nits output ended:\n${lines.slice(-LAST_LINES_SHOWN).join("\n").replace(/^/gm, "| ")}`;
+}
+
 function problemOf(page, { fences, line, output }, outcome) {
   const open = [fences.main, fences.scenario, fences.output].find((fence) => fence && !isClosed(page.text, fence));
   if (open) return { line: open.position.start.line, message: "this fence is never closed" };
-  if (outcome.problem !== null) return { line, message: outcome.problem };
+  if (outcome.problem !== null) return { line, message: outcome.problem + outputSoFar(outcome) };
   if (write || outcome.output === output) return null;
   const cause = output === null ? "the example has no output block" : "the output block is stale";
   return { line, message: `${cause} (--write mends it)\n${difference(output, outcome.output)}` };

@@ -6,6 +6,8 @@ import { isError } from "../syntax/diagnostic.ts";
 import { parse } from "../syntax/parse.ts";
 import { renderDiagnostic } from "../syntax/render.ts";
 import { describeFailure } from "../values/failure.ts";
+import { textOf } from "../values/print.ts";
+import { ErrorValue } from "../values/value.ts";
 import { BUILTINS_WITH_TESTING } from "./builtins.ts";
 import { type Rig, Stage } from "./stage.ts";
 import { indent } from "./transcript.ts";
@@ -33,12 +35,12 @@ const MARGIN = "        ";
 /** Runs one test on a fresh copy of the program. Gives why it failed, if it did. */
 async function attempt(stage: Stage, compiled: Compiled, file: string, index: number): Promise<string | null> {
   try {
-    await stage.clock.finish(async () => {
+    const result = await stage.clock.finish(async () => {
       await stage.start(compiled);
       const ctx = await stage.direct();
-      await stage.program.definitions.tests.filter(({ place }) => place.file === file)[index].run(ctx);
+      return stage.program.definitions.tests.filter(({ place }) => place.file === file)[index].run(ctx);
     });
-    return null;
+    return result instanceof ErrorValue ? `the test ended with ${textOf(result)}` : null;
   } catch (thrown) {
     return thrown instanceof Exit
       ? `the program exited with status ${thrown.status}`

@@ -35,7 +35,8 @@ export class WasmSqlite {
   static async load(shouldStop: () => boolean): Promise<WasmSqlite> {
     // Nothing is kept in the browser's storage, so the workers that would serve it are not started.
     const disable = { vfs: { kvvfs: true, opfs: true, "opfs-vfs": true, "opfs-sahpool": true, "opfs-wl": true } };
-    Object.assign(globalThis, { sqlite3ApiConfig: { disable } });
+    // It would warn of each statement that fails, which is the program's business.
+    Object.assign(globalThis, { sqlite3ApiConfig: { disable, warn() {} } });
     return new WasmSqlite(await initialize(), shouldStop);
   }
 

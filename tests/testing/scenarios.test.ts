@@ -1,0 +1,63 @@
+import { expect, test } from "vitest";
+import { runExamples } from "../../tools/refcheck/pool.mjs";
+import { example } from "../support/refcheck.ts";
+
+/** A name, a program, its scenario and the output that both hosts must give. */
+const SCENARIOS = [
+  [
+    "cookies follow their path and their age",
+    'route GET /set = set_cookie("a", "1", { path: "/in", max_age: "1m" })\nroute GET /*rest = cookie("a") ?? "none"',
+    'let v = visitor()\nlet seen = p => quietly(() => v.get(p).body)\nseen("/set")\nprint(seen("/in/x"), seen("/inner"))\nadvance(61)\nprint(seen("/in"))',
+    "1 none\n(61s later)\nnone",
+  ],
+  [
+    "odd text survives a request and the sandbox's boundary",
+    'db.open(":memory:")\nroute POST /:p = db.one("select ? as p, ? as a, ? as n, ? as f", p, request.form["a&b"], 9007199254740993, 2.0)',
+    'print(quietly(() => visitor().post("/é ü", { form: { "a&b": "x=\\0😀+" } })).json)\nprint("\\0", "a\\rb")',
+    '{ p: "é ü", a: "x=\\0😀+", n: 9007199254740993, f: 2.0 }\n␀ a␍b',
+  ],
+  [
+    "waits overlap, and take no real time",
+    "let start = now()",
+    'parallel(() => { sleep(200_000)\nprint("late") }, () => { sleep(100_000)\nprint("early") })\nprint(now() - start)',
+    "early\nlate\n200000",
+  ],
+  [
+    "SQLite has the same clock, and the same errors",
+    'db.open("a.db")\ndb.exec("create table t (id integer primary key, at text default current_timestamp); create index i on t (date(at))")',
+    'advance("1d")\nprint(db.one("insert into t (id) values (1) returning at, unixepoch() as s, date(\'now\', \'+1 month\') as d"))\nlet e = db.exec("insert into t (id) values (1)")\nprint(db.error_kind(e), e.error)\nprint(db.query("select nope").error)',
+    '(1d later)\n{ at: "2027-01-16 09:30:00", s: 1800091800, d: "2027-02-16" }\nunique UNIQUE constraint failed: t.id\nno such column: nope',
+  ],
+  [
+    "a tool's value keeps its kind, and a map named result is not unwrapped",
+    '/// a\nfn mcp big() -> int = 9007199254740993\n/// b\nfn mcp boxed() -> map = { result: 1 }\n/// c\nfn mcp digits() -> str = "12"',
+    'let ai = ai_client()\nprint(quietly(() => map(["big", "boxed", "digits"], name => ai.call(name).value)))',
+    '[9007199254740993, { result: 1 }, "12"]',
+  ],
+  [
+    "a stub reads the request, and answers as a route would",
+    'fn fetch() = http.post("https://a.example/x", { n: 1 }).json',
+    'stub_http("https://a.example", sent => respond(201, { got: sent.json.n, by: sent.method }))\nprint(fetch())',
+    'http: POST https://a.example/x -> 201\n{ got: 1, by: "POST" }',
+  ],
+];
+
+test.each(["sandbox", "node"])("scenarios give their transcripts on the %s host", async (host) => {
+  const outcomes = await runExamples(
+    SCENARIOS.map(([, source, scenario]) => example(source, { scenario })),
+    host,
+  );
+  expect(SCENARIOS.map(([name], index) => [name, outcomes[index]])).toEqual(
+    SCENARIOS.map(([name, , , output]) => [name, { output, problem: null }]),
+  );
+});
+
+test("no example sees anything of another, and chance repeats on both hosts", async () => {
+  const same = example(`db.open("a.db")
+    print(is_err(read_file("left.txt")), db.exec("create table t (a)").error, env("HOME"), env("PATH"))
+    print(uuid(), random(), crypto.token(), db.one("select random() as r"))
+    write_file("left.txt", "x")`);
+  const outcomes = [...(await runExamples([same, same], "sandbox")), ...(await runExamples([same, same], "node"))];
+  expect(outcomes[0].output).toMatch(/^true null null null\n/);
+  expect(outcomes).toEqual(Array(4).fill({ output: outcomes[0].output, problem: null }));
+});
