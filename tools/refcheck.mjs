@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // Runs every example of the site, and holds each to its output block.
 
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";
 import { Command, Option } from "commander";
 import { structuredPatch } from "diff";
@@ -59,6 +59,14 @@ function problemOf(page, { fences, line, output }, outcome) {
   return { line, message: `${cause} (--write mends it)\n${difference(output, outcome.output)}` };
 }
 
+function writeOutputs({ path, mark, text }, changes) {
+  if (readFileSync(path, "utf8") !== mark + text) {
+    return report(path, { line: 1, message: "the page was edited while its examples ran: run again" });
+  }
+  writeFileSync(path, mark + withOutputs(text, changes));
+  console.log(`${shown(path)}: wrote ${changes.length} output block${changes.length === 1 ? "" : "s"}`);
+}
+
 const pageCache = new Map();
 const read = (path) => pageCache.get(path) ?? pageCache.set(path, readPage(path)).get(path);
 
@@ -81,10 +89,7 @@ for (const page of pages) {
     } else if (outcome.output !== found.output) changes.push({ fences: found.fences, output: outcome.output });
   }
   for (const problem of problems.sort((a, b) => a.line - b.line)) report(page.path, problem);
-  if (changes.length > 0) {
-    writeFileSync(page.path, page.mark + withOutputs(page.text, changes));
-    console.log(`${shown(page.path)}: wrote ${changes.length} output block${changes.length === 1 ? "" : "s"}`);
-  }
+  if (changes.length > 0) writeOutputs(page, changes);
 }
 
 if (command.args.length === 0) {
