@@ -3,6 +3,7 @@ import { COMPONENTS } from "./components.ts";
 import { CONCURRENCY } from "./concurrency.ts";
 import { CRYPTO } from "./crypto.ts";
 import { DATABASE } from "./database.ts";
+import { DATES } from "./dates.ts";
 import type { Builtin } from "./declare.ts";
 import { FILES } from "./files.ts";
 import { GENERAL } from "./general.ts";
@@ -13,10 +14,12 @@ import { MAPS } from "./maps.ts";
 import { MARKUP } from "./markup.ts";
 import { MATH } from "./math.ts";
 import { MCP } from "./mcp.ts";
-import { NUMBERS } from "./numbers.ts";
-import { CLOCK_AND_CHANCE, PROCESS } from "./process.ts";
-import { PROTECTION } from "./protection.ts";
+import { MONEY } from "./money.ts";
+import { NUMBERS, NUMBERS } from "./numbers.ts";
+import { CLOCK_AND_CHANCE, CLOCK_AND_CHANCE, PROCESS, PROCESS } from "./process.ts";
+import { PROTECTION, PROTECTION } from "./protection.ts";
 import { RATE_LIMITS } from "./rate-limits.ts";
+import { REGULAR_EXPRESSIONS } from "./regex.ts";
 import { COOKIES, SESSIONS } from "./sessions.ts";
 import { STRINGS } from "./strings.ts";
 import { TENANTS } from "./tenants.ts";
@@ -32,6 +35,9 @@ const GROUPS: Builtin[][] = [
   NUMBERS,
   MATH,
   JSON_BUILTINS,
+  REGULAR_EXPRESSIONS,
+  DATES,
+  MONEY,
   CLOCK_AND_CHANCE,
   PROCESS,
   CRYPTO,

@@ -3,9 +3,10 @@ import type { DatabaseHost } from "./host-database.ts";
 import type { FileHost } from "./host-files.ts";
 import type { LocaleHost } from "./host-locale.ts";
 import type { NetworkHost } from "./host-network.ts";
+import type { SearchHost } from "./host-search.ts";
 
 /** All that the runtime needs from outside ECMAScript. Node and the QuickJS sandbox each supply it. */
-export interface Host extends ProcessHost, CryptoHost, LocaleHost, FileHost, DatabaseHost, NetworkHost {}
+export interface Host extends ProcessHost, CryptoHost, LocaleHost, SearchHost, FileHost, DatabaseHost, NetworkHost {}
 
 export interface ProcessHost {
   /** Writes a line of the program's own output. */

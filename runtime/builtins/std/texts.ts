@@ -1,3 +1,4 @@
+import { percentEncoded } from "../../values/escape.ts";
 import { fail } from "../../values/failure.ts";
 import { itemsOf } from "../../values/list.ts";
 import { entriesOf, isMap } from "../../values/map.ts";
@@ -29,9 +30,6 @@ export function repeat(text: string, count: number): string {
   }
   return text === "" ? "" : text.repeat(count);
 }
-
-const percentEncoded = (text: string) =>
-  encodeURIComponent(text).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 
 export function urlEncode(value: Value, mask: Mask): string | ErrorValue {
   if (value instanceof ErrorValue) return value;

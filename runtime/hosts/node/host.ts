@@ -4,6 +4,7 @@ import { parseUrl } from "../shared/parse-url.ts";
 import { createCryptoHost } from "./crypto-host.ts";
 import { createFileHost } from "./file-host.ts";
 import { createProcessHost, type ProcessOptions } from "./process-host.ts";
+import { createSearchHost } from "./search-host.ts";
 import { createSqliteHost } from "./sqlite-host.ts";
 
 export function createNodeHost(options: ProcessOptions): Host {
@@ -11,6 +12,7 @@ export function createNodeHost(options: ProcessOptions): Host {
     ...createProcessHost(options),
     ...createCryptoHost(),
     ...localeHost,
+    ...createSearchHost(),
     ...createFileHost(options.folder),
     sqlite: createSqliteHost(options.folder),
     connectPostgres: async (url, events) =>

@@ -1,0 +1,105 @@
+import type { Host } from "../../context/host.ts";
+import type { Found } from "../../context/host-search.ts";
+import { fail } from "../../values/failure.ts";
+import { memoized } from "../../values/memoized.ts";
+import { builtinError, type ErrorValue } from "../../values/value.ts";
+import { briefly } from "./convert.ts";
+import { pathsOf, type Shape, shapeOf } from "./regex-cost.ts";
+import { type Dialect, type Pattern, PatternReader, sourceOf } from "./regex-syntax.ts";
+
+const MAX_MS = 250;
+/** Steps that JavaScript's engine, and the linear one, surely take within that time. */
+const NATIVE_STEPS = 1e8;
+const LINEAR_STEPS = 500_000;
+/** RE2 refuses counts that multiply past this. */
+const MAX_LINEAR_SIZE = 1000;
+
+const NOT_INSIDE_CRLF = "(?!(?<=\\r)\\n)";
+const LINE_ENDS: Record<string, string | undefined> = {
+  "^": `(?:^|(?<=[\\n\\r]))${NOT_INSIDE_CRLF}`,
+  $: `(?:$|(?=[\\n\\r]))${NOT_INSIDE_CRLF}`,
+};
+
+const javaScript = (multiline: boolean): Dialect => ({
+  character: (code) => `\\u{${code.toString(16)}}`,
+  assertion: (mark) => (multiline && LINE_ENDS[mark]) || mark,
+});
+
+const RE2: Dialect = { character: (code) => `\\x{${code.toString(16)}}`, assertion: (mark) => mark };
+
+const isInsidePair = (text: string, index: number) => (text.codePointAt(index - 1) ?? 0) > 0xffff;
+
+/** A compiled pattern. It uses JavaScript's own engine, directly on texts too short for that to take long. */
+export class Regex {
+  readonly names: readonly (string | null)[];
+  private readonly pattern: Pattern;
+  private readonly native: RegExp;
+  private readonly shape: Shape;
+  private readonly paths: (length: number) => number;
+  private readonly safeLength: number = -1;
+
+  constructor(
+    source: string,
+    private readonly flags: string,
+  ) {
+    const reader = new PatternReader(source, flags);
+    this.pattern = reader.read();
+    this.names = reader.names;
+    this.native = new RegExp(
+      sourceOf(this.pattern, javaScript(flags.includes("m"))),
+      flags.includes("i") ? "giu" : "gu",
+    );
+    this.shape = shapeOf(this.pattern, flags.includes("i"));
+    this.paths = pathsOf(this.shape);
+    for (let length = 1; length < 2 ** 30 && this.steps(length) <= NATIVE_STEPS; length = Math.ceil(length * 1.5)) {
+      this.safeLength = length;
+    }
+  }
+
+  private steps(length: number): number {
+    const opening = this.pattern.kind === "sequence" ? this.pattern.parts[0] : undefined;
+    const isAnchored = opening?.kind === "assertion" && opening.mark === "^" && !this.flags.includes("m");
+    return (isAnchored ? 1 : length) * this.paths(length) * (length + 1) * this.shape.size;
+  }
+
+  /** The first `limit` matches, or an error if finding them takes too long. */
+  search(host: Host, text: string, limit: number): Found[] | ErrorValue {
+    if (text.length <= this.safeLength || !host.withinTime) return this.searchNatively(text, limit);
+    const found =
+      host.searchLinearly && this.suitsLinearEngine(text)
+        ? host.searchLinearly(sourceOf(this.pattern, RE2), this.flags, text, limit, MAX_MS)
+        : host.withinTime(MAX_MS, () => this.searchNatively(text, limit));
+    return found ?? builtinError(`the search took over ${MAX_MS} ms, and was stopped`);
+  }
+
+  /** That engine is far slower on ordinary patterns, and knows no line end but "\n". */
+  private suitsLinearEngine(text: string): boolean {
+    const { size, loopsOnEmpty } = this.shape;
+    const isAffordable = size <= MAX_LINEAR_SIZE && size * text.length <= LINEAR_STEPS;
+    const agrees = !loopsOnEmpty && !(this.flags.includes("m") && text.includes("\r"));
+    return isAffordable && agrees && this.paths(text.length) > text.length ** 2;
+  }
+
+  private searchNatively(text: string, limit: number): Found[] {
+    const { native } = this;
+    const found: Found[] = [];
+    native.lastIndex = 0;
+    for (let match = native.exec(text); match; match = native.exec(text)) {
+      const { index } = match;
+      if (match[0] === "") native.lastIndex += isInsidePair(text, index + 1) ? 2 : 1;
+      // V8 can find an empty match between the halves of a character.
+      if (match[0] === "" && isInsidePair(text, index)) continue;
+      if (found.push({ index, texts: match }) === limit) break;
+    }
+    return found;
+  }
+}
+
+const withFlags = memoized((flags: string) => {
+  if (!/^[ims]*$/.test(flags) || new Set(flags).size < flags.length) {
+    fail(`bad flags ${briefly(flags)}: the flags are i, m and s, each at most once`);
+  }
+  return memoized((source: string) => new Regex(source, flags));
+});
+
+export const regexFor = (source: string, flags: string | null | undefined): Regex => withFlags(flags ?? "")(source);

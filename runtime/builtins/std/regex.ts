@@ -1,0 +1,101 @@
+import type { Context } from "../../context/context.ts";
+import type { Found } from "../../context/host-search.ts";
+import { Failure, fail } from "../../values/failure.ts";
+import { mapFrom } from "../../values/map.ts";
+import { textOf } from "../../values/print.ts";
+import { characterPosition, codePointLength } from "../../values/text.ts";
+import { ErrorValue, type Eventually, type Fn, type Value } from "../../values/value.ts";
+import { walkThen } from "./callbacks.ts";
+import { type Regex, regexFor } from "./regex-search.ts";
+
+type Flags = string | null | undefined;
+
+/** More matches than any text has. */
+const ALL = 2 ** 31;
+
+function matchMap({ names }: Regex, text: string, { index, texts }: Found): Value {
+  const matched = texts[0] as string;
+  const start = characterPosition(text, index);
+  const groups = names.map((_, group) => texts[group + 1] ?? null);
+  const named = names.some(Boolean)
+    ? mapFrom(names.flatMap((name, group) => (name === null ? [] : [[name, groups[group]] as const])))
+    : {};
+  return { text: matched, start, end: start + codePointLength(matched), groups, named };
+}
+
+export function test(ctx: Context, text: string, source: string, flags: Flags): Value {
+  const found = regexFor(source, flags).search(ctx.program.host, text, 1);
+  return found instanceof ErrorValue ? found : found.length > 0;
+}
+
+function matches(ctx: Context, text: string, regex: Regex, limit: number): Value[] | ErrorValue {
+  const found = regex.search(ctx.program.host, text, limit);
+  return found instanceof ErrorValue ? found : found.map((one) => matchMap(regex, text, one));
+}
+
+export function find(ctx: Context, text: string, source: string, flags: Flags): Value {
+  const found = matches(ctx, text, regexFor(source, flags), 1);
+  return found instanceof ErrorValue ? found : (found[0] ?? null);
+}
+
+export const findAll = (ctx: Context, text: string, source: string, flags: Flags): Value =>
+  matches(ctx, text, regexFor(source, flags), ALL);
+
+function piecesAround(text: string, found: Found[]): string[] {
+  let from = 0;
+  const pieces = found.map(({ index, texts }) => {
+    const piece = text.slice(from, index);
+    from = index + (texts[0] as string).length;
+    return piece;
+  });
+  pieces.push(text.slice(from));
+  return pieces;
+}
+
+export function split(ctx: Context, text: string, source: string, flags: Flags): Value {
+  const found = regexFor(source, flags).search(ctx.program.host, text, ALL);
+  return found instanceof ErrorValue ? found : piecesAround(text, found);
+}
+
+/** Literal text, and the numbers of the groups to insert. */
+function templateOf({ names }: Regex, replacement: string): (string | number)[] {
+  return replacement.split(/(\$(?:[$\d]|<[^>]*>?))/).map((piece, place) => {
+    if (place % 2 === 0) return piece;
+    if (piece === "$$") return "$";
+    if (piece[1] === "<" && !piece.endsWith(">")) fail("the replacement has a `$<` that is never closed");
+    const group = piece[1] === "<" ? names.indexOf(piece.slice(2, -1)) + 1 || Infinity : Number(piece[1]);
+    return group <= names.length ? group : fail(`the replacement has \`${piece}\`, but the pattern has no such group`);
+  });
+}
+
+export function replace(ctx: Context, text: string, source: string, by: string | Fn, flags: Flags): Eventually<Value> {
+  const regex = regexFor(source, flags);
+  const template = typeof by === "string" ? templateOf(regex, by) : [];
+  const found = regex.search(ctx.program.host, text, ALL);
+  if (found instanceof ErrorValue) return found;
+  const pieces = piecesAround(text, found);
+  let result = pieces[0];
+  let next = 1;
+  if (typeof by === "string") {
+    for (const { texts } of found) {
+      for (const part of template) result += typeof part === "string" ? part : (texts[part] ?? "");
+      result += pieces[next++];
+    }
+    return result;
+  }
+  const insert = (inserted: Value) => {
+    result += textOf(inserted, ctx.mask) + pieces[next++];
+    return undefined;
+  };
+  const maps = found.map((one) => matchMap(regex, text, one));
+  return walkThen(ctx, maps, by, insert, () => result);
+}
+
+export function isValid(_: unknown, source: Value, flags: Flags): boolean {
+  try {
+    return typeof source === "string" && Boolean(regexFor(source, flags));
+  } catch (thrown) {
+    if (thrown instanceof Failure) return false;
+    throw thrown;
+  }
+}
