@@ -64,11 +64,12 @@ export class Regex {
 
   /** The first `limit` matches, or an error if finding them takes too long. */
   search(host: Host, text: string, limit: number): Found[] | ErrorValue {
-    if (text.length <= this.safeLength || !host.withinTime) return this.searchNatively(text, limit);
+    if (text.length <= this.safeLength) return this.searchNatively(text, limit);
+    const { searchLinearly, withinTime = (_, work) => work() } = host;
     const found =
-      host.searchLinearly && this.suitsLinearEngine(text)
-        ? host.searchLinearly(sourceOf(this.pattern, RE2), this.flags, text, limit, MAX_MS)
-        : host.withinTime(MAX_MS, () => this.searchNatively(text, limit));
+      searchLinearly && this.suitsLinearEngine(text)
+        ? searchLinearly(sourceOf(this.pattern, RE2), this.flags, text, limit, MAX_MS)
+        : withinTime(MAX_MS, () => this.searchNatively(text, limit));
     return found ?? builtinError(`the search took over ${MAX_MS} ms, and was stopped`);
   }
 
