@@ -6,7 +6,7 @@ export interface Found {
   readonly texts: readonly (string | null | undefined)[];
 }
 
-/** What keeps a regular expression from hanging a server. A browser has neither part. */
+/** What keeps a regular expression from hanging a server. A page has neither part, and the sandbox has its own time limit. */
 export interface SearchHost {
   /** The first `limit` matches of a pattern in RE2's syntax, found without backtracking; null once `maxMs` have passed. */
   searchLinearly?(pattern: string, flags: string, text: string, limit: number, maxMs: number): Found[] | null;

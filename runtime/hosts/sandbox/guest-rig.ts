@@ -61,6 +61,7 @@ export function createGuestRig(example: Example, clock: Clock, seed: number): Ri
     ...{ zoneOffset, formatNumber, formatMoney, moneyParts, formatDate, dateName, pluralCategory },
     argon2id: async (password, settings) => services.argon2id(password, settings),
     parseUrl: services.parseUrl,
+    searchLinearly: services.searchLinearly,
     readSource: (path) => folder.text(path),
     compileFunction: (parameters, body) => new Function(...parameters, body) as ReturnType<Host["compileFunction"]>,
     maxCallDepth: EXAMPLE_CALL_DEPTH,

@@ -4,6 +4,7 @@ import type { Argon2Settings, CryptoHost } from "../../context/host-crypto.ts";
 import type { SqliteCell, SqliteColumn } from "../../context/host-database.ts";
 import type { LocaleHost } from "../../context/host-locale.ts";
 import type { NetworkHost } from "../../context/host-network.ts";
+import type { SearchHost } from "../../context/host-search.ts";
 import type { Example } from "../../testing/example.ts";
 import type { FilePart, HttpRequest } from "../../web/messages.ts";
 
@@ -36,6 +37,7 @@ export interface SqlServices {
 export interface Services
   extends SqlServices,
     LocaleHost,
+    Required<Pick<SearchHost, "searchLinearly">>,
     Omit<CryptoHost, "secureToken" | "argon2id">,
     Pick<NetworkHost, "parseUrl"> {
   argon2id(password: string, settings: Argon2Settings): string;

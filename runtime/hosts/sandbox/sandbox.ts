@@ -1,7 +1,9 @@
+import { RE2JS } from "re2js";
 import { toFailure } from "../../context/to-failure.ts";
 import { type Example, type Outcome, outputOf } from "../../testing/example.ts";
 import { memoized } from "../../values/memoized.ts";
 import { argon2idNow, createSharedCryptoHost } from "../shared/crypto-host.ts";
+import { linearSearch } from "../shared/linear-search.ts";
 import { localeHost } from "../shared/locale-host.ts";
 import { parseUrl } from "../shared/parse-url.ts";
 import { pack, unpack } from "./bridge.ts";
@@ -167,6 +169,7 @@ export class Sandbox {
   private readonly services: Omit<Services, keyof SqlServices> = {
     ...createSharedCryptoHost((count) => crypto.getRandomValues(new Uint8Array(count))),
     ...localeHost,
+    searchLinearly: linearSearch(() => RE2JS),
     parseUrl,
     sqlReset: () => this.sqlite?.reset(),
     argon2id: (password, settings) => {
