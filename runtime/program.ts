@@ -91,8 +91,13 @@ class LinkedMounts {
   mounts: readonly Mount[] = [];
 }
 
-/** A fresh copy of the program, whose top level has not run. */
-export async function link(host: Host, compiled: Compiled, settings: Partial<Settings> = {}): Promise<Linked> {
+/** A fresh copy of the program, whose top level has not run. `cells` holds an interactive one's variables. */
+export async function link(
+  host: Host,
+  compiled: Compiled,
+  settings: Partial<Settings> = {},
+  cells = {},
+): Promise<Linked> {
   const { code } = compiled;
   if (code === null) throw new CompileError(compiled);
   const instantiate = host.compileFunction(EMITTED_PARAMETERS, code.script) as (...args: unknown[]) => Instance;
@@ -100,6 +105,7 @@ export async function link(host: Host, compiled: Compiled, settings: Partial<Set
     code.browser ? { ...HELPERS, ...(await import("./web/components/render.ts")) } : HELPERS,
     await Promise.all(code.builtins.map(codeOf)),
     code.sites,
+    cells,
   );
   const program = new Program(host, { ...DEFAULT_SETTINGS, ...settings }, definitions);
   if (definitions.endpoints.some(({ tool }) => tool)) (await import("./mcp/attach.ts")).attachDoor(program);

@@ -56,6 +56,9 @@ quillo
   .argument("<name>", "the folder to make")
   .action(async (name) => process.exit((await import("./new.ts")).newProject(name)));
 
-// repl
+quillo
+  .command("repl")
+  .description("Try expressions one at a time.")
+  .action(async () => process.exit(await (await import("./repl.ts")).repl()));
 
 await quillo.parseAsync();

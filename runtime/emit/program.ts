@@ -9,6 +9,7 @@ import { Body } from "./body.ts";
 import { classNames } from "./class-names.ts";
 import { emitBrowserCode } from "./components/browser-code.ts";
 import { pagesData } from "./components/server.ts";
+import { emitReturn } from "./control.ts";
 import { declareFunction, entryFor, lambdaValue, writeFrame } from "./functions.ts";
 import { literal } from "./operand.ts";
 import { emitRoutes } from "./routes.ts";
@@ -30,13 +31,14 @@ export interface Emitted {
   readonly announces: boolean;
 }
 
-export const EMITTED_PARAMETERS = ["helpers", "builtins", "S"];
+export const EMITTED_PARAMETERS = ["helpers", "builtins", "S", "cells"];
 
 const placeData = ({ file, line }: Span) => literal({ file, line });
 
 /** A variable that only its file's top level uses is a local of that code, where V8 can keep it in a register. */
 function emitFile(unit: Unit, file: SourceFile): string {
   const { execution } = unit;
+  const { interactive, extra } = unit.names.loaded;
   const variables = variablesOf(unit, file.body);
   const isShared = (binding: (typeof variables)[number]) => execution.facts.shared.has(binding);
   const body = new Body(unit, execution.waits(file), true);
@@ -47,7 +49,7 @@ function emitFile(unit: Unit, file: SourceFile): string {
       body,
       variables.filter((binding) => !isShared(binding)),
     );
-    emitStatements(body, file.body, (last) => emitUnused(body, last));
+    emitStatements(body, file.body, (last) => (interactive && file === extra ? emitReturn : emitUnused)(body, last));
   });
   return [
     declarationOf(unit, variables.filter(isShared)),

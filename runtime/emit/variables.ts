@@ -8,7 +8,8 @@ import { bareFloat, boxed, literal, numberOf, type Operand, operand } from "./op
 import type { Unit } from "./unit.ts";
 
 /** The id keeps a program's names apart from each other and from JavaScript's. */
-export const variableName = ({ name, id }: Binding): string => `${name.replace(/\W/g, "_")}_${id}`;
+export const variableName = ({ name, id, cell }: Binding): string =>
+  cell ? `cells[${literal(cell)}]` : `${name.replace(/\W/g, "_")}_${id}`;
 
 /** Beside a variable that is edited step by step: the edits since its value was handed out, or -1 once it is private. */
 export const editCount = (binding: Binding): string => `${variableName(binding)}$`;
@@ -31,7 +32,7 @@ export function variablesOf(unit: Unit, statements: readonly Stmt[]): Binding[] 
   }
   // A `let` of a parameter's or a function's name assigns that.
   const own = new Set<unknown>(declarations);
-  return bindingsOf(unit, declarations).filter((binding) => own.has(binding.declaration));
+  return bindingsOf(unit, declarations).filter((binding) => own.has(binding.declaration) && !binding.cell);
 }
 
 export function declarationOf(unit: Unit, bindings: readonly Binding[]): string {

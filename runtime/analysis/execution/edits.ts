@@ -22,7 +22,7 @@ const ARGUMENT_COUNTS = new Map([
 
 export function findEdit(execution: Execution, { operator, target, value }: Assign): Edit | null {
   const binding = execution.variableOf(target);
-  if (operator !== "=" || !binding || !isCall(value)) return null;
+  if (operator !== "=" || !binding || binding.cell || !isCall(value)) return null;
   // Whoever follows a variable compares its old value with its new one.
   if (execution.isLive(binding) || binding.owner?.form === "component") return null;
   const call = execution.callOf(value);

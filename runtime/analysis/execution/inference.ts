@@ -71,7 +71,7 @@ export class Inference {
   }
 
   known(cell: Cell): Kinds {
-    return this.cells.get(cell) ?? 0;
+    return "cell" in cell ? ANY : (this.cells.get(cell) ?? 0);
   }
 
   private read(cell: Cell): Kinds {

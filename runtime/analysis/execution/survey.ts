@@ -43,6 +43,7 @@ const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
 
 export function survey(execution: Execution): Survey {
   const facts = new Survey();
+  facts.narrowsEffects = execution.names.loaded.interactive;
   const called = new Set<Node>();
 
   const useName = (node: Name, topLevelOf: SourceFile | null, outermost: FunctionNode | null) => {

@@ -118,7 +118,7 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
   };
   for (const file of execution.names.files) visit(file, file);
 
-  if (execution.side === "browser") calls(UNKNOWN, WAITING);
+  if (execution.side === "browser" || execution.names.loaded.interactive) calls(UNKNOWN, WAITING);
 
   const waiting = new Set<Code>([WAITING]);
   for (const code of waiting) for (const caller of callers.get(code) ?? []) waiting.add(caller);

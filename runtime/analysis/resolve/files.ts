@@ -14,6 +14,8 @@ export interface Entries {
   readonly prelude?: GivenFile;
   /** Runs after the main file, and sees every top-level name: a scenario or a file of tests. */
   readonly extra?: GivenFile;
+  /** For the REPL: top-level variables outlive this compilation, and the extra file's last value is its result. */
+  readonly interactive?: boolean;
 }
 
 export interface LoadedFiles {
@@ -21,6 +23,7 @@ export interface LoadedFiles {
   readonly main: SourceFile;
   readonly prelude: SourceFile | null;
   readonly extra: SourceFile | null;
+  readonly interactive: boolean;
   /** Lacks each `use` whose file is missing. */
   readonly used: ReadonlyMap<Use, SourceFile>;
   /** Syntax errors. */
@@ -38,7 +41,10 @@ export function sourcePath(written: string): string {
 }
 
 /** Parses the entry files and all that they use. A main file that cannot be read counts as empty. */
-export function loadFiles({ main, prelude, extra }: Entries, read: (path: string) => string | null): LoadedFiles {
+export function loadFiles(
+  { main, prelude, extra, interactive = false }: Entries,
+  read: (path: string) => string | null,
+): LoadedFiles {
   const files = new Map<string, SourceFile>();
   const used = new Map<Use, SourceFile>();
   const diagnostics: Diagnostic[] = [];
@@ -61,5 +67,5 @@ export function loadFiles({ main, prelude, extra }: Entries, read: (path: string
       if (target) used.set(use, target);
     }
   }
-  return { ...entries, files: [...files.values()], used, diagnostics };
+  return { ...entries, interactive, files: [...files.values()], used, diagnostics };
 }

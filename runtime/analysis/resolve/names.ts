@@ -27,6 +27,8 @@ export interface Binding {
   /** Null at the top level, in its blocks, and for a group's variables. */
   readonly owner: FunctionNode | null;
   readonly isPrivate: boolean;
+  /** Set when the variable is kept outside the program, under this key, so that anything may assign it. */
+  cell?: string;
   reassigned: boolean;
   /** Used inside a function other than its owner. */
   captured: boolean;

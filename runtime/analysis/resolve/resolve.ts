@@ -46,12 +46,20 @@ class Resolver {
     const scopes = names.files.map((file) => this.open(new Scope(null, file, null), file.body));
     for (const { file, bindings } of scopes) {
       names.topLevel.set(file, bindings);
+      if (names.loaded.interactive) for (const binding of bindings.values()) this.keepOutside(binding, file);
       for (const type of file.body)
         if (type.kind === "typedef" && !names.types.has(type.name)) names.types.set(type.name, type);
     }
     for (const file of names.files) this.taken.set(file, this.takenBy(file));
     for (const scope of scopes) for (const statement of scope.file.body) this.visit(statement, scope);
     return names;
+  }
+
+  private keepOutside(binding: Binding, file: SourceFile): void {
+    if (binding.declaration.kind === "function") return;
+    const { main, extra } = this.names.loaded;
+    binding.cell = `${file === extra ? main.path : file.path}:${binding.name}`;
+    binding.reassigned = true;
   }
 
   private takenBy(file: SourceFile): Map<string, Binding> {
