@@ -3,6 +3,7 @@ import { Execution } from "./analysis/execution/execution.ts";
 import { type Entries, loadFiles } from "./analysis/resolve/files.ts";
 import type { Names } from "./analysis/resolve/names.ts";
 import { resolveNames } from "./analysis/resolve/resolve.ts";
+import { checkTools } from "./analysis/tools/check.ts";
 import type { Builtin } from "./builtins/declare.ts";
 import { BUILTINS } from "./builtins/index.ts";
 import type { Context } from "./context/context.ts";
@@ -50,6 +51,7 @@ export function analyse(host: Pick<Host, "readSource">, options: CompileOptions)
   const diagnostics = [...loaded.diagnostics];
   const execution = new Execution(names);
   checkComponents(execution, (diagnostic) => diagnostics.push(diagnostic), options.check === false);
+  if (options.check !== false) checkTools(execution, (diagnostic) => diagnostics.push(diagnostic));
   return { names, execution, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
 }
 

@@ -62,6 +62,7 @@ export const COMPONENTS = group("Components", [
     name: "publish",
     signature: "(any...) -> null",
     summary: "Announces topics, so that the live loaders that watch them run again.",
+    changes: "always",
     where: "server",
     run(ctx, ...topics: Value[]) {
       for (const topic of topicsOf(topics)) ctx.program.announce?.(ctx, topic);

@@ -89,6 +89,11 @@ export class Databases {
     this.isOpen = true;
   }
 
+  /** Throws unless the program's database has opened, or opens now. */
+  *reopen(ctx: Context): Steps<void> {
+    if (!this.isOpen && ctx.transaction === null) yield* this.connected(ctx, this.choice);
+  }
+
   private switchTo(choice: Choice): void {
     this.chosen = choice;
     this.defaultSystem = null;

@@ -124,6 +124,8 @@ export class TableAccess {
     const { table } = this;
     const isInTransaction = transactionOn(ctx, driver) !== null;
     if (this.foundIn !== driver) {
+      // A file that will not open would otherwise pass for one that has no such table yet.
+      if (table.home === "program") yield* this.program.state(Databases).reopen(ctx);
       if (!(yield* hasTable(ctx, driver, table))) {
         if (!adds) return false;
         yield* this.create(ctx, driver);

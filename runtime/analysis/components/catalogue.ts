@@ -130,11 +130,3 @@ export const jsBlocked = defineWarning("js_blocked", (path: string) => ({
   message: `\`${path}\` is blocked, since it can turn text into code, so this call will fail`,
   hint: "for timers, use `run_after` and `every`; for content, write markup",
 }));
-
-export const askInTool = defineError("ask_in_tool", (tool: string) => ({
-  message: `\`ask\` opens a dialog in a page, and the tool \`${tool}\` has none: a tool asks with \`confirm\` or \`about\``,
-}));
-
-export const askWithChoices = defineError("ask_with_choices", () => ({
-  message: "`ask` takes a question and options: for a choice with a default, a tool calls `about`",
-}));

@@ -53,11 +53,6 @@ class Rules {
   private function(fn: FunctionNode): void {
     const { execution, report } = this;
     const name = fn.name ?? "";
-    if (fn.tool && execution.facts.builtins.has("ask")) {
-      eachEvaluated(execution, fn.body, (node) => {
-        if (builtinCall(execution, node, /^ask$/) && this.isNew(node)) report(problems.askInTool(node.at, name));
-      });
-    }
     if (fn.form !== "component") return;
     if (!this.pages.components.includes(fn)) report(problems.componentNested(fn.nameAt, name));
     for (const param of fn.params) {
@@ -139,7 +134,6 @@ class Rules {
     if (callee.kind === "function" && callee.fn.form === "component") report(problems.componentCalled(at, name));
     if (callee.kind !== "builtin") return;
     const [first] = args;
-    if (name === "ask" && args.length === 3) report(problems.askWithChoices(at));
     if (name === "waiting" && !(first && stateOf(execution, first))) report(problems.waitingArgument(at));
     if (/^js(_new|_has)?$/.test(name)) {
       if (first?.kind !== "string" || !DOTTED_PATH.test(first.value)) report(problems.jsName(at, name));

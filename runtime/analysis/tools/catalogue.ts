@@ -21,8 +21,8 @@ export const aboutDefaultUnknown = defineError("about_default_unknown", (given: 
 }));
 
 export const askInTool = defineError("ask_in_tool", (tool: string) => ({
-  message: `\`ask\` is a page's dialog, and the tool \`${tool}\` has no page`,
-  hint: "a tool asks with `confirm` for a yes, or `about` for a choice",
+  message: `\`ask\` is a page's dialog, and the tool \`${tool}\` has no page: a tool asks with \`confirm\` or \`about\``,
+  hint: 'for a yes, write `if confirm("...") { ... }`',
 }));
 
 export const askWithChoices = defineError("ask_with_choices", () => ({

@@ -24,8 +24,15 @@ export interface LateQuestion {
 /** What is known at a point in the code: nothing has changed, this may have, or it is never reached. */
 type State = "clean" | Event | "unreached";
 
+interface Asked {
+  /** The question, or the call that leads to it. */
+  readonly at: Span;
+  readonly question: Event;
+}
+
 interface Summary {
-  readonly asks: Event | null;
+  /** The first in the function. */
+  readonly asks: Asked | null;
   /** On returning, if it was entered clean. */
   readonly exit: State;
 }
@@ -82,7 +89,7 @@ class Search {
 /** Follows one function in the order that it runs. */
 class Walk {
   private readonly execution: Execution;
-  private readonly asked: { at: Span; question: Event }[] = [];
+  private readonly asked: Asked[] = [];
   private returned: State = "unreached";
 
   constructor(
@@ -101,7 +108,7 @@ class Walk {
         "clean",
       ),
     );
-    return { asks: this.asked[0]?.question ?? null, exit: either(end, this.returned) };
+    return { asks: this.asked[0] ?? null, exit: either(end, this.returned) };
   }
 
   private inOrder(nodes: readonly Node[], state: State): State {
@@ -196,7 +203,7 @@ class Walk {
   private enter(callee: Closure, at: Span | null, state: State): State {
     if (state === "unreached") return state;
     const { asks, exit } = this.search.summaryOf(callee);
-    if (asks) this.ask(at ?? asks.at, asks, state);
+    if (asks) this.ask(at ?? asks.at, asks.question, state);
     return exit === "unreached" || state === "clean" ? exit : state;
   }
 

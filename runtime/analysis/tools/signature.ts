@@ -1,7 +1,10 @@
 import type { FunctionNode, Type } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import { parseSignature } from "../../syntax/signature.ts";
+import { walk } from "../../syntax/walk.ts";
+import { isCall } from "../execution/calls.ts";
 import type { Execution } from "../execution/execution.ts";
-import { ERROR, HTML, RESPONSE } from "../execution/kinds.ts";
+import { ANY, ERROR, HTML, type Kinds, RESPONSE, typeKinds } from "../execution/kinds.ts";
 import {
   toolNameInvalid,
   toolParameterNotJson,
@@ -42,8 +45,19 @@ function unsendable(execution: Execution, type: Type, seen: ReadonlySet<string> 
   }
 }
 
+/** What a body of one path gives, if it ends in a builtin such as `redirect`, whose kinds inference does not know. */
+function builtinResult(execution: Execution, { body }: FunctionNode): Kinds | null {
+  let leavesEarly = false;
+  walk(body, ({ kind }) => {
+    leavesEarly ||= kind === "return";
+  });
+  const last = body.kind === "block" ? body.body.at(-1) : body;
+  const callee = !leavesEarly && last && isCall(last) ? execution.callOf(last).callee : null;
+  return callee?.kind === "builtin" ? typeKinds(parseSignature(callee.builtin.signature).result) : null;
+}
+
 function checkResult(execution: Execution, tool: FunctionNode, report: (diagnostic: Diagnostic) => void): void {
-  const kinds = execution.resultKinds(tool) & ~ERROR;
+  const kinds = execution.resultKinds(tool) & (builtinResult(execution, tool) ?? ANY) & ~ERROR;
   if (kinds === 0 || (kinds & ~(HTML | RESPONSE)) !== 0) return;
   report(
     toolResultNotData(tool.result?.at ?? tool.nameAt, `${tool.name}`, kinds & HTML ? "a page (html)" : "a response"),

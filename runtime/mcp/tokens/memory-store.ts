@@ -5,10 +5,14 @@ import type { TokenRow } from "./token.ts";
 
 const MAX_PER_USER = 100;
 const MAX_IN_ALL = 10_000;
+const ADVICE = "which is all that a program with no database can keep: revoke some, or open a database with `db.open`";
+
+const userKey = (tenant: string, user: string) => `${tenant} ${user}`;
 
 /** For a program with no database. */
 export class MemoryTokenStore implements TokenStore {
   private readonly bySignature = new Map<string, TokenRow>();
+  private readonly byUser = new Map<string, Set<TokenRow>>();
   private writes = 0;
 
   /** Negative, so that it is never taken for a database's. */
@@ -18,28 +22,27 @@ export class MemoryTokenStore implements TokenStore {
 
   insert(ctx: Context, row: TokenRow): void {
     const now = ctx.program.host.now();
-    this.removeWhere(({ expires }) => expires <= now);
-    const advice = "a program with no database can keep: revoke some, or open a database with `db.open`";
-    if (this.ofUser(ctx, row.tenant, row.user).length >= MAX_PER_USER) {
-      fail(`this user has ${MAX_PER_USER} tokens, which is all that ${advice}`);
-    }
-    if (this.bySignature.size >= MAX_IN_ALL) fail(`there are 10,000 tokens, which is all that ${advice}`);
-    this.bySignature.set(row.signature, row);
+    const own = () => this.ofUser(ctx, row.tenant, row.user);
+    this.removeWhere(({ expires }) => expires <= now, this.bySignature.size >= MAX_IN_ALL ? undefined : own());
+    if (own().length >= MAX_PER_USER) fail(`this user has ${MAX_PER_USER} tokens, ${ADVICE}`);
+    if (this.bySignature.size >= MAX_IN_ALL) fail(`there are 10,000 tokens, ${ADVICE}`);
+    this.add(row);
   }
 
   find(_ctx: Context, column: "id" | "signature", value: string): TokenRow | null {
-    return (column === "signature" ? this.bySignature.get(value) : this.where(({ id }) => id === value)[0]) ?? null;
+    if (column === "signature") return this.bySignature.get(value) ?? null;
+    return [...this.bySignature.values()].find(({ id }) => id === value) ?? null;
   }
 
   ofUser(_ctx: Context, tenant: string, user: string): TokenRow[] {
-    return this.where((row) => row.tenant === tenant && row.user === user);
+    return [...(this.byUser.get(userKey(tenant, user)) ?? [])];
   }
 
   replace(_ctx: Context, old: TokenRow, row: TokenRow): boolean {
-    if (this.bySignature.get(old.signature)?.seal !== old.seal) return false;
-    this.bySignature.delete(old.signature);
-    this.bySignature.set(row.signature, row);
-    this.writes++;
+    const current = this.bySignature.get(old.signature);
+    if (current?.seal !== old.seal) return false;
+    this.delete(current);
+    this.add(row);
     return true;
   }
 
@@ -48,19 +51,27 @@ export class MemoryTokenStore implements TokenStore {
   }
 
   removeOfUser(_ctx: Context, tenant: string, user: string, spared: string | null): void {
-    this.removeWhere(
-      (row) => row.tenant === tenant && (row.user === user || row.maker === user) && row.family !== spared,
-    );
+    const isTheirs = (row: TokenRow) => row.tenant === tenant && (row.user === user || row.maker === user);
+    this.removeWhere((row) => isTheirs(row) && row.family !== spared);
   }
 
-  private where(fits: (row: TokenRow) => boolean): TokenRow[] {
-    return [...this.bySignature.values()].filter(fits);
-  }
-
-  private removeWhere(fits: (row: TokenRow) => boolean): boolean {
-    const found = this.where(fits);
-    for (const { signature } of found) this.bySignature.delete(signature);
-    this.writes += found.length;
+  private removeWhere(fits: (row: TokenRow) => boolean, among = [...this.bySignature.values()]): boolean {
+    const found = among.filter(fits);
+    for (const row of found) this.delete(row);
     return found.length > 0;
+  }
+
+  private add(row: TokenRow): void {
+    const key = userKey(row.tenant, row.user);
+    this.byUser.set(key, (this.byUser.get(key) ?? new Set<TokenRow>()).add(row));
+    this.bySignature.set(row.signature, row);
+  }
+
+  private delete(row: TokenRow): void {
+    const key = userKey(row.tenant, row.user);
+    const own = this.byUser.get(key);
+    if (own?.delete(row) && own.size === 0) this.byUser.delete(key);
+    this.bySignature.delete(row.signature);
+    this.writes++;
   }
 }

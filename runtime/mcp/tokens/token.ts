@@ -32,7 +32,7 @@ export interface Token {
   readonly family: string;
   readonly session: ValueMap;
   readonly made: number;
-  /** Orders a user's tokens of one millisecond. */
+  /** Orders the tokens that a process made in one millisecond. */
   readonly ordinal: number;
   readonly expires: number;
   readonly lastUsed: number | null;

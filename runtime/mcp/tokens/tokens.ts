@@ -50,6 +50,7 @@ export class Tokens {
   private readonly inDatabase: TokenStore;
   /** By the token's text. It saves the hashing, never the question whether the row is still there. */
   private readonly verified = new Map<string, Verified>();
+  private madeHere = 0;
 
   constructor(private readonly program: Program) {
     this.databases = program.state(Databases);
@@ -63,7 +64,6 @@ export class Tokens {
 
   *add(ctx: Context, text: string, session: Session, draft: TokenDraft): Steps<Token> {
     const { program } = this;
-    const earlier = yield* this.ofUser(ctx, draft.user);
     const token: Token = {
       ...draft,
       id: program.host.secureToken(12, "hex"),
@@ -72,7 +72,7 @@ export class Tokens {
       family: session.family,
       session: session.data,
       made: program.host.now(),
-      ordinal: (earlier.at(-1)?.ordinal ?? 0) + 1,
+      ordinal: ++this.madeHere,
       lastUsed: null,
     };
     yield* wait(this.store.insert(ctx, toRow(program, token)));
