@@ -17,8 +17,15 @@ const quillo = new Command("quillo")
 withRunOptions(quillo.command("run"))
   .description("check a program and run it, then serve it if it has routes, tools or jobs")
   .argument("[file]", "the main file, or its folder (default: main.qwe)")
-  .argument("[args...]", "for the program's args(); put -- before any that open with a dash")
-  .action(async (file, args, options) => (await import("./run.ts")).run(file, args, options));
+  .usage("[options] [file] [-- words for args()]")
+  .allowExcessArguments()
+  .action(async (_, options, command: Command) => {
+    const dashes = process.argv.indexOf("--");
+    const words = dashes < 0 ? [] : process.argv.slice(dashes + 1);
+    const [file, spare] = command.args.slice(0, command.args.length - words.length);
+    if (spare !== undefined) command.error(`error: unexpected "${spare}": put -- before words for the program`);
+    await (await import("./run.ts")).run(file, words, options);
+  });
 
 // check, lsp
 

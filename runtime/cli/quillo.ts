@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Worker } from "node:worker_threads";
+import type { StopTerms } from "./stop-signal.ts";
 
 // The command runs in a worker, because only there can Node be given a stack that holds 10,000 Quillo calls.
 // This thread just passes signals on.
@@ -14,14 +15,22 @@ worker.on("error", (error: NodeJS.ErrnoException) => {
 });
 worker.on("exit", (status) => process.exit(status));
 
+function giveUp(): void {
+  console.error("quillo: work was still under way when --drain ran out");
+  process.exit(0);
+}
+
 // Until a command asks to hear of signals, they end the process as usual.
-worker.once("message", () => {
+worker.once("message", ({ withinMs, withParent }: StopTerms) => {
+  const parent = process.ppid;
+  if (withParent) setInterval(() => process.ppid === parent || process.exit(1), 250);
   let stopping = false;
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
       if (stopping) process.exit(130);
       stopping = true;
       worker.postMessage("stop");
+      if (withinMs !== undefined) setTimeout(giveUp, withinMs);
     });
   }
 });

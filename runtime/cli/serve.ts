@@ -1,9 +1,9 @@
 import type { AddressInfo, BlockList } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Program } from "../context/program.ts";
 import { HttpServer } from "../hosts/node/http/server.ts";
 import { writeError } from "../hosts/node/output.ts";
 import { appFor } from "../program.ts";
+import { checkGivenSecret } from "../web/secret.ts";
 import { joinFirstInstance, OtherInstances, SHARED_SOCKET } from "./instances.ts";
 import { stopSignal } from "./stop-signal.ts";
 
@@ -29,7 +29,7 @@ export async function serve(first: Program, serving: Serving): Promise<number> {
   let program = first;
   const isCopy = program.settings.instances > 1 && process.env.QUILLO_INSTANCE !== undefined;
   const server = new HttpServer(await appFor(program), serving);
-  const stops = [stopSignal()];
+  const stops = [stopSignal({ withinMs: serving.drainMs, withParent: isCopy })];
   let bound: AddressInfo;
   try {
     bound = await server.listen(isCopy ? SHARED_SOCKET : { host: serving.host, port: serving.port });
@@ -42,6 +42,7 @@ export async function serve(first: Program, serving: Serving): Promise<number> {
   const start = (version: Program) => Object.assign(version, { address }).start();
   const others = !isCopy && program.settings.instances > 1 ? new OtherInstances(program, server.listener) : null;
   if (isCopy) stops.push(joinFirstInstance(program));
+  else checkGivenSecret(program);
   await start(program);
   const isUp = (await others?.start()) ?? true;
   if (!isCopy) writeError(isUp ? `listening on ${address}\n` : "quillo: an instance did not start\n");
@@ -65,9 +66,6 @@ export async function serve(first: Program, serving: Serving): Promise<number> {
   if (isUp) await Promise.race(stops);
 
   program.beginStopping();
-  const stopped = Promise.all([server.close().then(() => program.stop()), others?.stop(), ...retiring]);
-  if (!(await Promise.race([stopped, sleep(serving.drainMs)]))) {
-    writeError("quillo: work was still under way when --drain ran out\n");
-  }
+  await Promise.all([server.close().then(() => program.stop()), others?.stop(), ...retiring]);
   return isUp ? 0 : 1;
 }

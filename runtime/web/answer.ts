@@ -59,6 +59,7 @@ function fromResponse(ctx: Context, request: WebRequest, response: Response): Ht
   const { status, body } = response;
   const headers: HeaderList = [];
   for (const [name, value] of entriesOf(response.headers)) headers.push(name, textOf(value));
+  if (valueIndex(headers, "set-cookie") >= 0) request.usedVisitor = true;
   if (status >= 300 && status < 400) addBase(headers, ctx.program.settings.base);
 
   if (response instanceof SocketResponse) return { status, headers, body: { kind: "socket", open: response.open } };
@@ -110,7 +111,7 @@ function fromFile(request: WebRequest, { status, path, size }: FileResponse, hea
 
 function* runStream(ctx: Context, response: StreamResponse, sink: Sink): Steps<"done" | "cut"> {
   try {
-    yield* wait(response.write(sink));
+    yield* wait(response.write(sink, ctx));
     return "done";
   } catch (thrown) {
     const late = thrown instanceof Reply && new Failure(`\`reply ${thrown.status}\` came after the stream had begun`);

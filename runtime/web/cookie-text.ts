@@ -1,12 +1,19 @@
-import { parseCookie } from "cookie";
 import { mapFrom } from "../values/map.ts";
 import type { ValueMap } from "../values/value.ts";
 import { percentDecode } from "./url-text.ts";
 
 const decode = (value: string) => percentDecode(value.replace(/^"(.*)"$/, "$1"));
 
-export const parseCookies = (header: string): ValueMap =>
-  mapFrom(Object.entries(parseCookie(header, { decode }) as Record<string, string>));
+/** Of a repeated name, the first. */
+export function parseCookies(header: string): ValueMap {
+  const cookies = new Map<string, string>();
+  for (const pair of header.split(";")) {
+    const equals = pair.indexOf("=");
+    const name = pair.slice(0, equals).trim();
+    if (equals >= 0 && !cookies.has(name)) cookies.set(name, decode(pair.slice(equals + 1).trim()));
+  }
+  return mapFrom(cookies);
+}
 
 /** Each value sent under a name, undecoded. A browser sends several when their paths or domains differ. */
 export function valuesNamed(header: string, name: string): string[] {

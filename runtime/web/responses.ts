@@ -1,3 +1,4 @@
+import type { Context } from "../context/context.ts";
 import type { Reply } from "../context/signals.ts";
 import { merged } from "../values/map.ts";
 import { ErrorValue, type Eventually, Response, type Value, type ValueMap } from "../values/value.ts";
@@ -31,7 +32,7 @@ export class StreamResponse extends ManagedResponse {
   constructor(
     status: number,
     headers: ValueMap,
-    readonly write: (sink: Sink) => Eventually<unknown>,
+    readonly write: (sink: Sink, answering: Context) => Eventually<unknown>,
     caching: string | null = null,
   ) {
     super(status, headers, caching);

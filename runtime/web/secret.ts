@@ -36,6 +36,11 @@ function keptKey(program: Program): string {
   return fresh;
 }
 
+/** Gives any warning about a key from the environment now, and not at the first sign-in. */
+export function checkGivenSecret(program: Program): void {
+  if (program.host.env("QUILLO_SECRET")) program.state(Secret);
+}
+
 /** The purpose keeps a signature that was made for one thing from passing for another. */
 export const sign = (program: Program, purpose: string, text: string): string =>
   program.host.hmacSha256(program.state(Secret).key, `${purpose}\n${text}`, "base64url");

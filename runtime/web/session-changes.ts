@@ -75,7 +75,8 @@ function* replace(ctx: Context, data: ValueMap, givenSeconds: number | undefined
   const apply = prepareChange(ctx, next);
   if (hasBrowser) {
     if (old !== null && kept === null) yield* endFamily(ctx, old.family);
-    yield* wait(kept ? store.update(ctx, next) : store.add(ctx, next));
+    if (kept === null) yield* wait(store.add(ctx, next));
+    else if (!visitorOf(ctx).isOverruled(ctx.tenant)) yield* wait(store.update(ctx, next));
   }
   apply();
   return null;

@@ -49,7 +49,9 @@ function streamed(
   const later = ctx.child();
   // Any transaction has ended by the time the function runs.
   later.transaction = null;
-  const write = (sink: Sink) => settle(feed(later, producer, format, sink));
+  // A response that was kept in a variable belongs to whichever request it answers.
+  const write = (sink: Sink, answering: Context) =>
+    settle(feed(answering.request === later.request ? later : answering.child(), producer, format, sink));
   return new StreamResponse(options.int("status", 200, 599) ?? 200, headers, write, own["cache-control"]);
 }
 

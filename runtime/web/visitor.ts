@@ -9,6 +9,8 @@ export class Visitor {
   cookies: Map<string, string> | null = null;
   /** By tenant. */
   private readonly sessions = new Map<string | null, Session | null>();
+  /** The branch after this one, in the same `parallel`. */
+  next: Visitor | null = null;
   private changedTenants: Set<string | null> | null = null;
 
   constructor(
@@ -35,6 +37,12 @@ export class Visitor {
     this.sessions.set(tenant, session);
     this.changedTenants ??= new Set();
     this.changedTenants.add(tenant);
+  }
+
+  /** Whether a later branch has changed the session already, so that this one's change will not be the last. */
+  isOverruled(tenant: string | null): boolean {
+    for (let later = this.next; later !== null; later = later.next) if (later.changedTenants?.has(tenant)) return true;
+    return this.parent?.isOverruled(tenant) ?? false;
   }
 
   setCookie(key: string, line: string): void {
@@ -68,7 +76,10 @@ export function actAs(ctx: Context, session: Session | null): void {
 export function branchVisitor(ctx: Context, children: readonly Context[]): () => void {
   const visitor = visitorOf(ctx);
   const branches = children.map(() => new Visitor(visitor.hasBrowser, visitor.lent, visitor));
-  for (const [index, child] of children.entries()) child.visitor = branches[index];
+  for (const [index, branch] of branches.entries()) {
+    children[index].visitor = branch;
+    branch.next = branches[index + 1] ?? null;
+  }
   return () => {
     for (const branch of branches) visitor.absorb(branch);
   };

@@ -260,6 +260,15 @@ describe("streams", () => {
     },
   );
 
+  test("one that was made at the top level runs as each request that it answers", async () => {
+    const { ask } = await site(
+      'let shared = stream((send) => send([cookie("a"), read_file("gone")]))\nroute GET / = shared',
+    );
+    expect((await drain((await ask("GET /", { headers: { cookie: "a=1" } })).body)).text).toBe(
+      '["1",{"error":"internal error"}]\n',
+    );
+  });
+
   test("it keeps the session and the tenant, and is private", async () => {
     const { browser } = await site(`tenant_from("app.test")
       route POST / = set_session({ user: "mia" })

@@ -4,8 +4,6 @@ import { describe, expect, test, vi } from "vitest";
 import { quillo, send } from "../support/quillo.ts";
 import { folderWith, running, wire } from "./support.ts";
 
-vi.setConfig({ testTimeout: 60_000 });
-
 const program = (source: string, files = {}) => folderWith({ "main.qwe": source, ...files });
 const get = async (server, path: string, jar?) => (await send(server.port, { send: `GET ${path}` }, jar)).body;
 const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 30_000, interval: 20 });
@@ -22,6 +20,13 @@ test.each([
 ])("%s %s is bad usage", (...flags) => {
   const { status, stderr, stdout } = quillo(program('print("ran")'), "run", ...flags);
   expect([status, stdout, stderr.includes(flags[0].split("=")[0])]).toEqual([2, "", true]);
+});
+
+test("the words after -- are the program's", () => {
+  const folder = program("print(args())");
+  for (const file of [[], ["."], ["main.qwe"]])
+    expect(quillo(folder, "run", ...file, "--", "a", "--port", "--").stdout).toBe('["a", "--port", "--"]\n');
+  expect(quillo(folder, "run", "main.qwe", "a").status).toBe(2);
 });
 
 test("a port in use and a missing file are said plainly", async () => {
@@ -104,6 +109,17 @@ describe("stopping", () => {
   test("--drain caps the wait", async () => {
     const { server, slow } = await busy("--drain", "100ms");
     expect([await server.stop("SIGINT"), await slow]).toEqual([0, "cut"]);
+  });
+
+  test("--drain holds while a route computes without end", async () => {
+    const server = await running(
+      program('route GET / { print("began"); while true {} }'),
+      "--max-compute=off",
+      "--drain=100ms",
+    );
+    const spinning = get(server, "/").catch(() => "cut");
+    await eventually(() => expect(server.log()).toContain("began"));
+    expect([await server.stop("SIGTERM"), await spinning]).toEqual([0, "cut"]);
   });
 
   test("a second signal exits 130", async () => {

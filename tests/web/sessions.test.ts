@@ -1,7 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "better-sqlite3";
-import { describe, expect, test } from "vitest";
+import { beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { type Postgres, startPostgres } from "../support/postgres.ts";
 import { folderWith, site } from "./support.ts";
 
 const DAY = 86_400;
@@ -76,6 +77,7 @@ describe("cookies", () => {
     ["read(request)", "private"],
     ["request.headers.cookie", "private"],
     ['cookie("none")', "private"],
+    ['respond(200, "", { "set-cookie": "a=1" })', "private"],
     ['respond(200, session(), { "cache-control": "max-age=5" })', "max-age=5"],
     ['{ session(); file("a.txt", { cache: 60 }) }', "private, max-age=60, immutable"],
   ])("after %s, cache-control is %s", async (code, caching) => {
@@ -85,21 +87,50 @@ describe("cookies", () => {
     const { headers } = await ask("GET /", { headers: { cookie: "a=1" } });
     expect([headers["cache-control"], headers.vary]).toEqual([caching, caching && "cookie"]);
   });
-
-  test("changes inside parallel apply in argument order", async () => {
-    const { browser } = await site(`${ROUTES}
-      route POST /race { parallel(() => { sleep(20); set_cookie("a", 1); set_session({ user: "slow" }) }, () => { set_cookie("a", 2); set_session({ user: "quick" }) }); session().user }`);
-    const visitor = browser();
-    expect([(await visitor("POST /race")).body, visitor.jar.get("a"), await who(visitor)]).toEqual([
-      "quick",
-      "2",
-      "quick",
-    ]);
-  });
 });
 
-describe.each(["cookie", "db"])("the %s store", (store) => {
-  const source = `sessions({ store: "${store}" })${ROUTES}`;
+let postgres: Postgres;
+beforeAll(async () => {
+  postgres = await startPostgres();
+  return () => postgres.close();
+});
+
+describe.each([
+  ["cookie", "SQLite"],
+  ["db", "SQLite"],
+  ["cookie", "PostgreSQL"],
+  ["db", "PostgreSQL"],
+])("the %s store on %s", (store, engine) => {
+  let source: string;
+  beforeEach(async () => {
+    const database = engine === "SQLite" ? "app.db" : await postgres.newDatabase();
+    source = `db.open("${database}")?; sessions({ store: "${store}" })${ROUTES}`;
+  });
+
+  test("changes inside parallel apply in argument order", async () => {
+    const { browser } = await site(`${source}
+      fn mark(n) { set_cookie("a", n); set_session({ user: "mia", n }) }
+      route POST /race {
+        let done = false
+        parallel(() => { while !done { sleep(1) }; mark(1) }, () => { mark(2); done = true })
+        session().n
+      }`);
+    const mia = browser();
+    await mia("POST /in/mia");
+    expect([(await mia("POST /race")).body, mia.jar.get("a"), (await mia("GET /data")).body]).toEqual([
+      "2",
+      "2",
+      '{ user: "mia", n: 2 }',
+    ]);
+  });
+
+  test("among hundreds of requests at once, each gets its own session or its own end", async () => {
+    const names = Array.from({ length: 120 }, (_, n) => `user${n}`);
+    const { browsers } = await signedIn(...names);
+    await Promise.all(browsers.map((one, n) => n % 3 === 0 && one.copy()("POST /out")));
+    const wanted = names.map((name, n) => (n % 3 === 0 ? "nobody" : name));
+    expect(await Promise.all([...browsers, ...browsers].map(who))).toEqual([...wanted, ...wanted]);
+  });
 
   async function signedIn(...names: string[]) {
     const running = await site(source);
@@ -193,15 +224,20 @@ describe.each(["cookie", "db"])("the %s store", (store) => {
     await slow;
     expect(await who(copy)).toBe("nobody");
   });
+});
 
-  test("a system database that cannot be read is a 503, which ?? does not hide", async () => {
-    const { browsers } = await signedIn("mia");
+test.each(["cookie", "db"])(
+  "with the %s store, a system database that cannot be read is a 503, which ?? does not hide",
+  async (store) => {
+    const source = `sessions({ store: "${store}" })${ROUTES}`;
+    const mia = (await site(source)).browser();
+    await mia("POST /in/mia");
     const broken = await site(source, {
       files: { "quillo-system.db": "no database, but long enough to be read as one".repeat(9) },
     });
-    expect((await broken.browser({}, browsers[0].jar)("GET /who")).status).toBe(503);
-  });
-});
+    expect((await broken.browser({}, mia.jar)("GET /who")).status).toBe(503);
+  },
+);
 
 describe("the cookie store", () => {
   test("lasts 30 days, at most 400, and refuses what would not fit", async () => {
