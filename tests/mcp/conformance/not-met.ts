@@ -1,0 +1,68 @@
+/** What the suite asks that a Quillo server does not do, by reason. An entry is a scenario, or `scenario:check`. */
+export const NOT_MET: Record<string, string[]> = {
+  "a Quillo server has only tools": [
+    "resources-list",
+    "resources-read-text",
+    "resources-read-binary",
+    "resources-templates-read",
+    "resources-subscribe",
+    "resources-unsubscribe",
+    "sep-2164-resource-not-found",
+    "prompts-list",
+    "prompts-get-simple",
+    "prompts-get-with-args",
+    "prompts-get-embedded-resource",
+    "prompts-get-with-image",
+    "completion-complete",
+    "input-required-result-non-tool-request",
+    "caching:sep-2549-prompts-list-caching-hints",
+    "caching:sep-2549-resources-list-caching-hints",
+    "caching:sep-2549-resources-templates-list-caching-hints",
+  ],
+  "a tool gives text and JSON, and no other content": [
+    "tools-call-image",
+    "tools-call-audio",
+    "tools-call-embedded-resource",
+    "tools-call-mixed-content",
+  ],
+  "a tool sends the client no log lines and no progress": [
+    "logging-set-level",
+    "tools-call-with-logging",
+    "tools-call-with-progress",
+  ],
+  "a tool asks only the person, never for sampling or roots": [
+    "tools-call-sampling",
+    "input-required-result-basic-sampling",
+    "input-required-result-basic-list-roots",
+    "input-required-result-multiple-input-requests",
+    "input-required-result-capability-check",
+  ],
+  "a form has one box or one choice, under a key of the door's own, and never free text": [
+    "tools-call-elicitation",
+    "elicitation-sep1034-defaults",
+    "elicitation-sep1330-enums",
+    "input-required-result-basic-elicitation",
+  ],
+  "an answer counts only with the state that asked for it, and this one is sent with none": [
+    "input-required-result-ignore-extra-params:sep-2322-ignore-unexpected-params",
+  ],
+  "a client that cannot ask gets a tool result that the model can pass on, not error -32021": [
+    "server-stateless:sep-2575-server-rejects-undeclared-capability",
+    "server-stateless:sep-2575-missing-capability-http-400",
+  ],
+  "schemas come from Quillo's types, so none is the suite's own or has x-mcp-header": [
+    "json-schema-2020-12",
+    "http-custom-header-server-validation",
+  ],
+  "tasks are an extension that is not offered": [
+    "tasks-lifecycle",
+    "tasks-capability-negotiation",
+    "tasks-wire-fields",
+    "tasks-request-state-removal",
+    "tasks-mrtr-input",
+    "tasks-request-headers",
+    "tasks-dispatch-and-envelope",
+    "tasks-required-task-error",
+    "tasks-mrtr-composition",
+  ],
+};
