@@ -1,9 +1,8 @@
-import { checkComponents } from "./analysis/components/check.ts";
+import { checkProgram, checkWhatRunningNeeds } from "./analysis/check/check.ts";
 import { Execution } from "./analysis/execution/execution.ts";
 import { type Entries, loadFiles } from "./analysis/resolve/files.ts";
 import type { Names } from "./analysis/resolve/names.ts";
 import { resolveNames } from "./analysis/resolve/resolve.ts";
-import { checkTools } from "./analysis/tools/check.ts";
 import type { Builtin } from "./builtins/declare.ts";
 import { BUILTINS } from "./builtins/index.ts";
 import type { Context } from "./context/context.ts";
@@ -47,11 +46,8 @@ export interface Compiled extends Analysed {
 export function analyse(host: Pick<Host, "readSource">, options: CompileOptions): Analysed {
   const loaded = loadFiles(options, (path) => host.readSource(path));
   const names = resolveNames(loaded, options.builtins ?? BUILTINS);
-  // check: add the checker's findings here, unless options.check is false.
-  const diagnostics = [...loaded.diagnostics];
   const execution = new Execution(names);
-  checkComponents(execution, (diagnostic) => diagnostics.push(diagnostic), options.check === false);
-  if (options.check !== false) checkTools(execution, (diagnostic) => diagnostics.push(diagnostic));
+  const diagnostics = options.check === false ? checkWhatRunningNeeds(execution) : checkProgram(execution);
   return { names, execution, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
 }
 

@@ -27,7 +27,12 @@ withRunOptions(quillo.command("run"))
     await (await import("./run.ts")).run(file, words, options);
   });
 
-// check, lsp
+quillo
+  .command("check")
+  .description("Report a program's mistakes without running it.")
+  .argument("[file]", "the main file, its folder, or a file of its tests (default: main.qwe)")
+  .option("--json", "write the findings to stdout as JSON")
+  .action(async (file, flags) => process.exit(await (await import("./check.ts")).check(file, flags)));
 
 // mcp, docs
 quillo

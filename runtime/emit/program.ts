@@ -1,5 +1,6 @@
 import { Pages } from "../analysis/components/pages.ts";
 import type { Execution } from "../analysis/execution/execution.ts";
+import { statementsInRunOrder } from "../analysis/resolve/run-order.ts";
 import { toolFacts } from "../analysis/tools/facts.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { BrowserCode } from "../context/browser-code.ts";
@@ -13,7 +14,6 @@ import { emitReturn } from "./control.ts";
 import { declareFunction, entryFor, lambdaValue, writeFrame } from "./functions.ts";
 import { literal } from "./operand.ts";
 import { emitRoutes } from "./routes.ts";
-import { statementsInRunOrder } from "./run-order.ts";
 import { emitStatements, emitUnused, isNamedFunction } from "./statements.ts";
 import { fieldData, typeData } from "./type-data.ts";
 import { type EmitOptions, Unit } from "./unit.ts";

@@ -51,7 +51,7 @@ class Rules {
   }
 
   private function(fn: FunctionNode): void {
-    const { execution, report } = this;
+    const { report } = this;
     const name = fn.name ?? "";
     if (fn.form !== "component") return;
     if (!this.pages.components.includes(fn)) report(problems.componentNested(fn.nameAt, name));
@@ -63,7 +63,7 @@ class Rules {
       if (statement.kind === "assign" && statement.target.kind === "name") {
         report(problems.componentBodyAssignment(statement.at, statement.target.name));
       }
-      const drawn = statement.kind === "state" ? (liveCallOf(execution, statement.value)?.args ?? []) : [statement];
+      const drawn = statement.kind === "state" ? (liveCallOf(this.execution, statement.value)?.args ?? []) : [statement];
       for (const node of drawn) this.refuseWaits(node, name);
     }
   }

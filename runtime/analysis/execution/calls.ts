@@ -77,7 +77,10 @@ export function shapeOf(execution: Execution, node: CallShape["node"]): CallShap
   return shape(callee, `${receiver.name}.${name.name}`, name.at, null, args);
 }
 
-export const isCall = (node: { kind: string; tag?: unknown }): node is CallShape["node"] =>
+export const isCall = (node: {
+  kind: string;
+  tag?: unknown;
+}): node is Call | MethodCall | Pipe | (Template & { tag: Name }) =>
   node.kind === "call" ||
   node.kind === "method" ||
   node.kind === "pipe" ||

@@ -57,6 +57,14 @@ export class Names {
   readonly topLevel = new Map<SourceFile, ReadonlyMap<string, Binding>>();
   /** Uses that may run before their variable's `let` has. */
   readonly early = new Set<Name>();
+  /** Those of them that surely do. */
+  readonly premature = new Set<Name>();
+  /** Uses that only assign. */
+  readonly written = new Set<Name>();
+  /** Uses of a name that was taken from several files. The first is its meaning. */
+  readonly ambiguous = new Map<Name, readonly Binding[]>();
+  /** `db`, `math` and the other names before a builtin's dot. */
+  readonly modules: ReadonlySet<string>;
   /** Uses of another file's public name that this file did not take. */
   readonly untaken = new Set<Name>();
 
@@ -65,6 +73,7 @@ export class Names {
     readonly builtins: ReadonlyMap<string, Builtin>,
   ) {
     this.files = loaded.files;
+    this.modules = new Set([...builtins.keys()].filter((name) => name.includes(".")).map((name) => name.split(".")[0]));
   }
 
   meaningOf(name: Name): Meaning {

@@ -1,5 +1,5 @@
 import type { Builtin } from "../../builtins/declare.ts";
-import type { FunctionNode, Group, Name, Node, Pattern, Route, SourceFile, Stmt } from "../../syntax/ast.ts";
+import type { FunctionNode, Group, Name, Node, Pattern, Route, SourceFile, Stmt, Use } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { eachBoundName } from "../execution/patterns.ts";
 import type { LoadedFiles } from "./files.ts";
@@ -31,15 +31,10 @@ export function resolveNames(loaded: LoadedFiles, builtins: ReadonlyMap<string, 
 }
 
 class Resolver {
-  private readonly modules: ReadonlySet<string>;
-  private readonly taken = new Map<SourceFile, Map<string, Binding>>();
+  private readonly taken = new Map<SourceFile, Map<string, Binding[]>>();
   private count = 0;
 
-  constructor(private readonly names: Names) {
-    this.modules = new Set(
-      [...names.builtins.keys()].filter((name) => name.includes(".")).map((name) => name.split(".")[0]),
-    );
-  }
+  constructor(private readonly names: Names) {}
 
   run(): Names {
     const { names } = this;
@@ -62,27 +57,28 @@ class Resolver {
     binding.reassigned = true;
   }
 
-  private takenBy(file: SourceFile): Map<string, Binding> {
+  /** Every binding that the file has taken under each name. */
+  private takenBy(file: SourceFile): Map<string, Binding[]> {
     const { topLevel, loaded } = this.names;
-    const taken = new Map<string, Binding>();
-    const take = (name: string, binding: Binding | undefined) =>
-      binding && !taken.has(name) && taken.set(name, binding);
-    for (const use of file.body.filter((statement) => statement.kind === "use")) {
-      const offered = [...(topLevel.get(loaded.used.get(use) as SourceFile)?.values() ?? [])].filter(
-        ({ isPrivate }) => !isPrivate,
-      );
-      if (use.taken)
-        for (const { name, original } of use.taken)
-          take(
-            name,
-            offered.find((one) => one.name === original),
-          );
-      else for (const binding of offered) take(binding.name, binding);
+    const taken = new Map<string, Binding[]>();
+    const take = (name: string, binding: Binding | undefined) => {
+      if (binding && !binding.isPrivate && !taken.get(name)?.includes(binding))
+        taken.set(name, [...(taken.get(name) ?? []), binding]);
+    };
+    const uses = file.body.filter((statement) => statement.kind === "use");
+    const offeredBy = (use: Use) => topLevel.get(loaded.used.get(use) as SourceFile) ?? new Map<string, Binding>();
+    for (const use of uses) for (const { name, original } of use.taken ?? []) take(name, offeredBy(use).get(original));
+    // Naming it in an `import` settles which file's is meant.
+    const imported = new Set(taken.keys());
+    for (const use of uses.filter((one) => one.taken === null)) {
+      for (const [name, binding] of offeredBy(use)) if (!imported.has(name)) take(name, binding);
     }
     const seenWhole =
       file === loaded.extra ? [loaded.main, ...loaded.files] : file === loaded.main ? [loaded.prelude] : [];
-    for (const other of seenWhole)
-      for (const [name, binding] of topLevel.get(other as SourceFile) ?? []) take(name, binding);
+    for (const other of seenWhole) {
+      for (const [name, binding] of topLevel.get(other as SourceFile) ?? [])
+        if (!taken.has(name) && other !== file) taken.set(name, [binding]);
+    }
     return taken;
   }
 
@@ -155,6 +151,7 @@ class Resolver {
         return;
       case "assign": {
         eachChild(node, (child) => this.visit(child, scope));
+        if (node.target.kind === "name" && node.operator === "=") names.written.add(node.target);
         const meaning = node.target.kind === "name" ? names.meaningOf(node.target) : null;
         if (meaning?.kind === "binding") Object.assign(meaning.binding, { reassigned: true }).values.push(node.value);
         return;
@@ -224,12 +221,14 @@ class Resolver {
       crossed = scope.boundary ?? crossed;
     }
     const taken = this.taken.get(from.file)?.get(use.name);
-    if (taken) return found(taken, true);
+    if (taken && taken.length > 1) names.ambiguous.set(use, taken);
+    if (taken) return found(taken[0], true);
     const type = names.types.get(use.name);
     if (type) return { kind: "type", type };
     const builtin = names.builtins.get(use.name);
     if (builtin) return { kind: "builtin", builtin };
-    if (this.modules.has(use.name)) return { kind: "module" };
+    if (names.modules.has(use.name)) return { kind: "module" };
+    if (tooEarly) names.premature.add(use);
     if (tooEarly) return found(tooEarly, true);
     const elsewhere = names.files
       .flatMap((file) => names.topLevel.get(file)?.get(use.name) ?? [])

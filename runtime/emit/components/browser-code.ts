@@ -2,6 +2,7 @@ import { type Constant, isConstant, type Pages, type TopLevel } from "../../anal
 import { builtinCall } from "../../analysis/components/special-calls.ts";
 import { Execution } from "../../analysis/execution/execution.ts";
 import { calleeName } from "../../analysis/execution/survey.ts";
+import { statementsInRunOrder } from "../../analysis/resolve/run-order.ts";
 import type { BrowserCode, Unit } from "../../context/browser-code.ts";
 import type { Node } from "../../syntax/ast.ts";
 import { BROWSER_CALL_DEPTH } from "../../web/components/protocol.ts";
@@ -9,7 +10,6 @@ import { emitExpression } from "../expressions.ts";
 import { declareFunction, directName } from "../functions.ts";
 import { literal } from "../operand.ts";
 import { emitPatternOrFail } from "../patterns.ts";
-import { statementsInRunOrder } from "../run-order.ts";
 import type { EmitOptions } from "../unit.ts";
 import { bindVariable, declarationOf, store, variableName, variablesOf } from "../variables.ts";
 import { BrowserUnit } from "./browser-unit.ts";

@@ -1,5 +1,5 @@
-import type { Names } from "../analysis/resolve/names.ts";
-import type { SourceFile, Stmt } from "../syntax/ast.ts";
+import type { SourceFile, Stmt } from "../../syntax/ast.ts";
+import type { Names } from "./names.ts";
 
 /** The top-level statements of the whole program. A file's stand where it is first used. */
 export function statementsInRunOrder(names: Names): Stmt[] {

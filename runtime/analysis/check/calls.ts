@@ -1,0 +1,142 @@
+import type { Builtin } from "../../builtins/declare.ts";
+import type { Expr, FunctionNode, Span, Type } from "../../syntax/ast.ts";
+import { printType } from "../../syntax/print-type.ts";
+import { type CallShape, isCall } from "../execution/calls.ts";
+import { FN } from "../execution/kinds.ts";
+import { signatureOf } from "../execution/signatures.ts";
+import { callbackArguments } from "./builtin-types.ts";
+import * as problems from "./catalogue.ts";
+import type { Checker, Rule } from "./checker.ts";
+import { misfitOf } from "./fit.ts";
+import { describe, type StaticType } from "./static-type.ts";
+
+/** What a function or builtin takes. */
+interface Callable {
+  /** As a message shows it. */
+  readonly name: string;
+  readonly parameters: readonly { readonly label: string; readonly type: Type | null }[];
+  readonly least: number;
+  readonly most: number;
+  readonly hint: string;
+}
+
+export const parametersText = ({ params }: FunctionNode): string =>
+  params
+    .map(({ name, type, fallback }) => `${name}${type ? `: ${printType(type)}` : ""}${fallback ? " = ..." : ""}`)
+    .join(", ");
+
+const ofFunction = (name: string, fn: FunctionNode): Callable => ({
+  name,
+  parameters: fn.params.map((param) => ({ label: `the parameter \`${param.name}\``, type: param.type })),
+  least: fn.params.findLastIndex(({ fallback }) => !fallback) + 1,
+  most: fn.params.length,
+  hint: `it takes (${parametersText(fn)})`,
+});
+
+function ofBuiltin(builtin: Builtin): Callable | null {
+  const { params } = signatureOf(builtin);
+  if (params === null) return null;
+  // An `any` that is left out reads as null.
+  const isNeeded = ({ type, optional, rest }: (typeof params)[number]) =>
+    !optional && !rest && printType(type) !== "any";
+  return {
+    name: `\`${builtin.name}\``,
+    parameters: params.map(({ type }, index) => ({ label: `argument ${index + 1}`, type })),
+    least: params.findLastIndex(isNeeded) + 1,
+    most: params.some(({ rest }) => rest) ? Number.POSITIVE_INFINITY : params.length,
+    hint: `it is ${builtin.name}${builtin.signature}`,
+  };
+}
+
+function countText({ least, most }: Callable): string {
+  const count =
+    least === most ? `${most}` : most === Number.POSITIVE_INFINITY ? `at least ${least}` : `${least} to ${most}`;
+  return `${count} argument${count === "1" || count === "at least 1" ? "" : "s"}`;
+}
+
+/** `types` stands in for the arguments' own, when a builtin supplies them to a callback. */
+function checkArguments(
+  checker: Checker,
+  callable: Callable,
+  at: Span,
+  args: readonly Expr[],
+  types?: readonly StaticType[],
+): void {
+  const { name, parameters, least, most, hint } = callable;
+  if (args.length < least || args.length > most) {
+    checker.report(problems.callArgumentCount(at, name, countText(callable), args.length, hint));
+    return;
+  }
+  args.forEach((arg, index) => {
+    const { label, type } = parameters[index] ?? parameters[parameters.length - 1];
+    const misfit = type && misfitOf(checker.typer, arg, type, "testing", types?.[index]);
+    if (misfit)
+      checker.report(
+        problems.callArgumentType(
+          misfit.node.at,
+          name,
+          index < parameters.length ? label : `argument ${index + 1}`,
+          misfit,
+          hint,
+        ),
+      );
+  });
+}
+
+function callbackOf({ execution }: Checker, node: Expr, caller: string): Callable | null {
+  const fn = execution.namedFunctionOf(node) ?? execution.lambdaOf(node);
+  const named = (name: string) => `the callback ${name}of \`${caller}\``;
+  if (fn) return ofFunction(named(node.kind === "name" ? `\`${node.name}\` ` : ""), fn);
+  const meaning = node.kind === "name" ? execution.meaningOf(node) : null;
+  const builtin = meaning?.kind === "builtin" ? ofBuiltin(meaning.builtin) : null;
+  return builtin && { ...builtin, name: named(`${builtin.name} `) };
+}
+
+function checkBuiltinCall(checker: Checker, call: CallShape, builtin: Builtin): void {
+  const callable = ofBuiltin(builtin);
+  if (!callable) {
+    checker.report(problems.callNotFunction(call.at, builtin.name, "a constant"));
+    return;
+  }
+  checkArguments(checker, callable, call.at, call.args);
+  call.args.forEach((arg, index) => {
+    const callback = callbackOf(checker, arg, builtin.name);
+    const given = callback && callbackArguments(checker.typer, call, index);
+    if (given)
+      checkArguments(
+        checker,
+        callback,
+        arg.at,
+        given.map(() => arg),
+        given.map((type) => type()),
+      );
+  });
+}
+
+export const callRule: Rule = (checker, node) => {
+  if (!isCall(node)) return;
+  const { execution, typer, report } = checker;
+  const call = execution.callOf(node);
+  const { callee, name, at, args } = call;
+  if (typer.mayCallEntry(call)) return;
+  if (callee.kind === "builtin") checkBuiltinCall(checker, call, callee.builtin);
+  const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+  if (fn) checkArguments(checker, ofFunction(name ? `\`${name}\`` : "this function", fn), at, args);
+  if (callee.kind === "value") {
+    const type = typer.of(callee.expression);
+    if (type.kinds !== 0 && !(type.kinds & FN)) report(problems.callNotFunction(at, name, describe(type)));
+  }
+  if (callee.kind === "type") {
+    const hint = `write \`${name}({ ... })\``;
+    checkArguments(
+      checker,
+      { name: `\`${name}\``, parameters: [{ label: "", type: null }], least: 1, most: 1, hint },
+      at,
+      args,
+    );
+    // Only a written map is sure to be meant as one: testing any other value is what `Box(v)` is for.
+    const record = execution.recordOf(name);
+    const misfit = record && args[0]?.kind === "map" && misfitOf(typer, args[0], record, "building");
+    if (misfit) report(problems.recordMismatch(misfit.node.at, name, misfit, printType(record)));
+  }
+};

@@ -1,0 +1,90 @@
+import type { Node } from "../../syntax/ast.ts";
+import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import { checkComponents } from "../components/check.ts";
+import type { Execution } from "../execution/execution.ts";
+import { eachPart } from "../execution/survey.ts";
+import { checkTools } from "../tools/check.ts";
+import { callRule } from "./calls.ts";
+import type { Checker, Rule, Surroundings } from "./checker.ts";
+import { checkUniqueNames, declarationRule } from "./declarations.ts";
+import { checkEffects } from "./effects.ts";
+import { flowRule } from "./flow.ts";
+import { habitRule } from "./habits.ts";
+import { markupRule } from "./markup.ts";
+import { nameRule } from "./names.ts";
+import { operatorRule } from "./operators.ts";
+import { patternRule } from "./patterns.ts";
+import { checkPrematureCalls } from "./premature.ts";
+import { resultRule } from "./results.ts";
+import { checkRoutes, requestRule } from "./routes.ts";
+import { checkSql } from "./sql.ts";
+import { Typer } from "./typer.ts";
+
+const RULES: readonly Rule[] = [
+  nameRule,
+  declarationRule,
+  callRule,
+  operatorRule,
+  resultRule,
+  patternRule,
+  flowRule,
+  habitRule,
+  markupRule,
+  requestRule,
+];
+
+/** Those that need a view of the whole program. */
+const PASSES: readonly ((checker: Checker) => void)[] = [
+  checkUniqueNames,
+  checkPrematureCalls,
+  checkEffects,
+  checkSql,
+  checkRoutes,
+  ({ execution, report }) => checkTools(execution, report),
+  ({ execution, report }) => checkComponents(execution, report),
+];
+
+/** Every finding, syntax errors included, by file and then by place. */
+export function checkProgram(execution: Execution): Diagnostic[] {
+  const { names } = execution;
+  const found: Diagnostic[] = [];
+  const checker: Checker = {
+    execution,
+    names,
+    typer: new Typer(execution),
+    report: (diagnostic) => found.push(diagnostic),
+  };
+  const visit = (node: Node, around: Surroundings) => {
+    for (const rule of RULES) rule(checker, node, around);
+    const fn = node.kind === "function" ? node : around.fn;
+    const inside = {
+      parent: node,
+      fn,
+      isInComponent: around.isInComponent || fn?.form === "component",
+      hasFallback: around.hasFallback,
+    };
+    const guarded = node.kind === "logical" && node.operator === "??" ? node.left : null;
+    eachPart(execution, node, (part) => visit(part, part === guarded ? { ...inside, hasFallback: true } : inside));
+  };
+  for (const file of names.files) visit(file, { parent: null, fn: null, isInComponent: false, hasFallback: false });
+  for (const pass of PASSES) pass(checker);
+
+  const syntax = names.loaded.diagnostics;
+  const brokenLines = new Set(syntax.map(({ at }) => `${at.file}:${at.line}`));
+  // The gaps that syntax errors leave in the tree would make warnings untrue.
+  const sound = found.filter(
+    ({ at, level }) => syntax.length === 0 || (level === "error" && !brokenLines.has(`${at.file}:${at.line}`)),
+  );
+  const distinct = new Map([...syntax, ...sound].map((one) => [`${one.at.file}:${one.at.start} ${one.message}`, one]));
+  const order = new Map(names.files.map(({ path }, index) => [path, index]));
+  return [...distinct.values()].sort(
+    ({ at: a }, { at: b }) => (order.get(a.file) ?? 0) - (order.get(b.file) ?? 0) || a.start - b.start,
+  );
+}
+
+/** What stops a program under `--no-check` too: it cannot be compiled without these. */
+export function checkWhatRunningNeeds(execution: Execution): Diagnostic[] {
+  const found = [...execution.names.loaded.diagnostics];
+  checkComponents(execution, (diagnostic) => found.push(diagnostic), true);
+  return found;
+}

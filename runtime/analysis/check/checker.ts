@@ -1,0 +1,26 @@
+import type { FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import type { Execution } from "../execution/execution.ts";
+import type { Names } from "../resolve/names.ts";
+import type { Typer } from "./typer.ts";
+
+/** What every rule is given. */
+export interface Checker {
+  readonly execution: Execution;
+  readonly names: Names;
+  readonly typer: Typer;
+  report(diagnostic: Diagnostic): void;
+}
+
+/** Where a node stands. */
+export interface Surroundings {
+  readonly parent: Node | null;
+  /** The innermost function, route body or lambda. */
+  readonly fn: FunctionNode | null;
+  readonly isInComponent: boolean;
+  /** Somewhere in the left side of a `??`. */
+  readonly hasFallback: boolean;
+}
+
+/** Looks at one node; the walk is not its concern. */
+export type Rule = (checker: Checker, node: Node, around: Surroundings) => void;

@@ -1,0 +1,91 @@
+import type { Span } from "../../syntax/ast.ts";
+import { placeText } from "../../values/failure.ts";
+import { boundNames } from "../execution/patterns.ts";
+import * as problems from "./catalogue.ts";
+import type { Checker, Rule } from "./checker.ts";
+import { misfitOf } from "./fit.ts";
+
+interface Named {
+  readonly name: string | null;
+  readonly nameAt: Span;
+}
+
+function checkDistinct({ report }: Checker, what: string, declarations: readonly Named[]): void {
+  const first = new Map<string | null, Span>();
+  for (const { name, nameAt } of declarations) {
+    const earlier = first.get(name);
+    if (earlier) report(problems.nameTwice(nameAt, what, `${name}`, placeText(earlier)));
+    else first.set(name, nameAt);
+  }
+}
+
+/** Types, server fns and tools are known by their name alone, whatever their file. */
+export function checkUniqueNames(checker: Checker): void {
+  const statements = checker.names.files.flatMap(({ body }) => body);
+  checkDistinct(
+    checker,
+    "type",
+    statements.filter((node) => node.kind === "typedef"),
+  );
+  const functions = statements.filter((node) => node.kind === "function");
+  // Two of one name in a file are reported as functions.
+  const endpoints = functions.filter((fn) => (fn.tool || fn.server) && checker.names.bindingOf(fn).declaration === fn);
+  checkDistinct(
+    checker,
+    "tool",
+    endpoints.filter(({ tool }) => tool),
+  );
+  checkDistinct(
+    checker,
+    "server fn",
+    endpoints.filter(({ server }) => server),
+  );
+}
+
+export const declarationRule: Rule = (checker, node, { parent }) => {
+  const { names, report } = checker;
+  switch (node.kind) {
+    case "file":
+    case "block":
+      checkDistinct(
+        checker,
+        "function",
+        node.body.filter((one) => one.kind === "function").filter(({ name }) => name !== null),
+      );
+      return;
+    case "function":
+      checkDistinct(checker, "parameter", node.params);
+      if (node.name !== null && names.builtins.has(node.name) && names.builtins.get(node.name)?.where !== "test") {
+        report(problems.nameHidesBuiltin(node.nameAt, node.name, "builtin"));
+      }
+      return;
+    case "recordType":
+      checkDistinct(checker, "field", node.fields);
+      return;
+    case "param":
+    case "recordField": {
+      const reading = node.kind === "param" ? "testing" : "building";
+      const misfit = node.type && node.fallback && misfitOf(checker.typer, node.fallback, node.type, reading);
+      if (misfit) report(problems.defaultMismatch(misfit.node.at, node.name, misfit));
+      return;
+    }
+    case "map": {
+      const keys = new Set<string>();
+      for (const entry of node.entries.filter((one) => one.kind === "entry")) {
+        if (keys.has(entry.key)) report(problems.keyTwice(entry.at, entry.key));
+        keys.add(entry.key);
+      }
+      return;
+    }
+    case "let":
+      for (const bound of boundNames(node.pattern)) {
+        const { name, nameAt } = bound;
+        const binding = names.bindingOf(bound);
+        if (names.modules.has(name)) report(problems.nameHidesBuiltin(nameAt, name, "module"));
+        const isRead = () => binding.references.some((use) => !names.written.has(use));
+        if (parent?.kind !== "file" && !name.startsWith("_") && binding.declaration === bound && !isRead()) {
+          report(problems.nameUnread(nameAt, name));
+        }
+      }
+  }
+};

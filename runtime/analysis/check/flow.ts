@@ -1,0 +1,134 @@
+import type { Assign, Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
+import { type CallShape, isCall } from "../execution/calls.ts";
+import * as problems from "./catalogue.ts";
+import type { Checker, Rule } from "./checker.ts";
+
+export const flowRule: Rule = (checker, node, { isInComponent }) => {
+  const { execution, report } = checker;
+  if (node.kind === "assign" && node.target.kind !== "name" && !isInComponent)
+    report(problems.assignToPart(node.target.at, copyExample(node)));
+  if (node.kind === "while") checkUnused(checker, node.body);
+  if (
+    node.kind === "function" &&
+    node.form === "fn" &&
+    !node.result &&
+    !node.error &&
+    hasValueReturn(node) &&
+    runsOffEnd(checker, node.body)
+  ) {
+    report(problems.resultMissing(node.nameAt, `${node.name}`));
+  }
+  if (node.kind === "block" || node.kind === "file") {
+    const exit = node.body.findIndex(({ kind }) => kind === "return" || kind === "reply");
+    const dead = exit < 0 ? undefined : node.body.slice(exit + 1).find((one) => !DECLARATIONS.has(one.kind));
+    if (dead) report(problems.codeUnreachable(dead.at, node.body[exit].kind));
+    for (const statement of node.kind === "file" ? node.body : node.body.slice(0, -1)) checkUnused(checker, statement);
+  }
+  if (isCall(node)) {
+    const { callee, args } = execution.callOf(node);
+    const stray =
+      callee.kind === "builtin" &&
+      callee.builtin.name === "map" &&
+      args[1]?.kind === "function" &&
+      findOwn(args[1], ({ kind }) => kind === "try");
+    if (stray) report(problems.tryInMap(stray.at));
+  }
+};
+
+const DECLARATIONS = new Set(["function", "typedef", "route", "group", "test"]);
+
+function copyExample({ target }: Assign): string {
+  const whole = target.kind !== "name" && target.target.kind === "name" ? target.target.name : "x";
+  return target.kind === "field"
+    ? `${whole} = { ...${whole}, ${target.name}: value }`
+    : `${whole} = set(${whole}, key, value)`;
+}
+
+/** The first such node in a function's own code, outside the functions in it. */
+function findOwn(fn: FunctionNode, fits: (node: Node) => boolean): Node | null {
+  let found: Node | null = null;
+  walk(fn.body, (node) => {
+    if (!found && fits(node)) found = node;
+    return node.kind !== "function";
+  });
+  return found;
+}
+
+const hasValueReturn = (fn: FunctionNode) =>
+  findOwn(fn, (node) => node.kind === "return" && node.value !== null && node.value.kind !== "null") !== null;
+
+function runsOffEnd(checker: Checker, node: Stmt | null | undefined): boolean {
+  if (node && checker.typer.of(node).kinds === 0) return false;
+  if (node?.kind === "block") return runsOffEnd(checker, node.body.at(-1));
+  if (node?.kind === "if") return runsOffEnd(checker, node.whenTrue) || runsOffEnd(checker, node.whenFalse);
+  if (node?.kind === "for") return node.body.kind === "block" && runsOffEnd(checker, node.body);
+  return !node || node.kind === "let" || node.kind === "assign" || node.kind === "while";
+}
+
+const VALUE_ONLY = new Set([
+  "int",
+  "float",
+  "dec",
+  "string",
+  "bool",
+  "name",
+  "list",
+  "map",
+  "unary",
+  "binary",
+  "index",
+  "field",
+  "element",
+  "template",
+]);
+
+function checkUnused(checker: Checker, node: Stmt | null | undefined): void {
+  if (!node) return;
+  if (node.kind === "block") checkUnused(checker, node.body.at(-1));
+  else if (node.kind === "for") checkUnused(checker, node.body);
+  else if (node.kind === "match") for (const arm of node.arms) checkUnused(checker, arm.body);
+  else if (node.kind === "if" || node.kind === "ternary")
+    for (const arm of [node.whenTrue, node.whenFalse]) checkUnused(checker, arm);
+  else if (isCall(node)) checkUnusedCall(checker, checker.execution.callOf(node));
+  else if (VALUE_ONLY.has(node.kind) && isWorthReporting(checker, node as Expr)) {
+    const hint =
+      node.kind === "binary" && node.operator === "=="
+        ? "to assign, write `=`"
+        : "only a block's last statement gives its value; a line that opens with `-`, `[` or `<` starts a new one";
+    checker.report(problems.valueDropped(node.at, node.kind === "element" ? "this element" : "this value", hint));
+  }
+}
+
+/** `{}` is how an arm does nothing, and an unknown name has its own error. */
+const isWorthReporting = ({ execution }: Checker, node: Expr) =>
+  !(node.kind === "map" && node.entries.length === 0) &&
+  !(node.kind === "name" && execution.meaningOf(node).kind === "unknown");
+
+const givesErrors = new WeakMap<FunctionNode, boolean>();
+
+function checkUnusedCall({ execution, typer, report }: Checker, call: CallShape): void {
+  const { callee, args, at, name } = call;
+  if (typer.mayCallEntry(call)) return;
+  if (callee.kind === "builtin" && callee.builtin.pure && !callee.builtin.waits && name !== "unwrap") {
+    const [first] = args;
+    const hint =
+      first?.kind === "name"
+        ? `values never change: write \`${first.name} = ${name}(${first.name}${args.length > 1 ? ", ..." : ""})\``
+        : "keep it with `let`, or make it the block's last statement";
+    report(
+      problems.valueDropped(
+        at,
+        `the result of \`${name}\``,
+        name === "err" ? "to stop with it, write `return err(...)`" : hint,
+      ),
+    );
+  }
+  const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+  if (!fn) return;
+  const makesError = (node: Node) =>
+    node.kind === "try" ||
+    (node.kind === "name" && node.name === "err" && execution.meaningOf(node).kind === "builtin");
+  if (!givesErrors.has(fn)) givesErrors.set(fn, fn.error !== null || findOwn(fn, makesError) !== null);
+  if (givesErrors.get(fn)) report(problems.errorDropped(at, name));
+}

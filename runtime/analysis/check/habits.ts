@@ -1,0 +1,53 @@
+import type { Expr, Logical } from "../../syntax/ast.ts";
+import { isCall } from "../execution/calls.ts";
+import { DEC, FN, isOnly, NUM, STR } from "../execution/kinds.ts";
+import * as problems from "./catalogue.ts";
+import type { Checker, Rule } from "./checker.ts";
+import { describe } from "./static-type.ts";
+
+export const habitRule: Rule = (checker, node, { parent }) => {
+  const { execution, names, report } = checker;
+  if (node.kind === "if" || node.kind === "ternary" || node.kind === "while") checkCondition(checker, node.condition);
+  else if (node.kind === "arm" && node.guard) checkCondition(checker, node.guard);
+  else if (node.kind === "unary" && node.operator === "!") checkCondition(checker, node.operand);
+  else if (node.kind === "logical" && node.operator !== "??" && !isHarmlessDefault(node))
+    checkTested(checker, node.left);
+  else if (
+    node.kind === "string" &&
+    node.value.includes("${") &&
+    !(parent?.kind === "attribute" && parent.form !== "hole")
+  ) {
+    const written =
+      names.files.find(({ path }) => path === node.at.file)?.source.slice(node.at.start, node.at.end) ?? "";
+    if (/(?<!\\)\$\{/.test(written)) report(problems.holeInString(node.at));
+  } else if (node.kind === "binary" && "== != >".split(" ").includes(node.operator)) {
+    const isIndexOf = (side: Expr) =>
+      isCall(side) && execution.callOf(side).callee.kind === "builtin" && execution.callOf(side).name === "index_of";
+    const sides = [node.left, node.right];
+    if (sides.some(isIndexOf) && sides.some((side) => side.kind === "int" && side.value === -1n))
+      report(problems.indexOfMinusOne(node.at));
+  }
+};
+
+/** `x || ""` and `x || 0` give what JavaScript would. */
+const isHarmlessDefault = ({ operator, right }: Logical) =>
+  operator === "||" &&
+  ((right.kind === "string" && right.value === "") || (right.kind === "int" && right.value === 0n));
+
+/** The left side of `&&` and `||` is tested wherever they stand; the right side only in a condition. */
+function checkCondition(checker: Checker, node: Expr): void {
+  if (node.kind === "logical" && node.operator !== "??") checkCondition(checker, node.right);
+  else checkTested(checker, node);
+}
+
+function checkTested({ typer, report }: Checker, node: Expr): void {
+  const type = typer.of(node);
+  if (type.kinds === 0 || !(type.kinds === FN || isOnly(type.kinds, STR | NUM | DEC))) return;
+  const hint =
+    type.kinds === FN
+      ? "call it: add `()`"
+      : type.kinds === STR
+        ? 'compare it with `""`, or write `filled(text) ?? other`'
+        : "compare it with `0`";
+  report(problems.alwaysTruthy(node.at, describe(type), hint));
+}

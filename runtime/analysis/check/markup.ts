@@ -1,0 +1,88 @@
+import type { Element, FunctionNode, Node } from "../../syntax/ast.ts";
+import { isOptional } from "../../syntax/types.ts";
+import { eachChild } from "../../syntax/walk.ts";
+import { isHandlerName } from "../../syntax/words.ts";
+import { ERROR, MAP, NULL, STR } from "../execution/kinds.ts";
+import { parametersText } from "./calls.ts";
+import * as problems from "./catalogue.ts";
+import type { Checker, Rule } from "./checker.ts";
+import { misfitOf } from "./fit.ts";
+import { nearName } from "./near.ts";
+
+const FOREIGN_ATTRIBUTES = new Map(Object.entries({ className: "class", htmlFor: "for" }));
+
+export const markupRule: Rule = (checker, node) => {
+  if (node.kind !== "element") return;
+  const { execution, typer, report } = checker;
+  const tag = node.tag.toLowerCase();
+  const view = node.view && (execution.namedFunctionOf(node.view) ?? execution.lambdaOf(node.view));
+  if (view) checkViewTag(checker, node, view);
+  if (!node.view) checkTag(checker, node, tag);
+  if (tag === "script" || tag === "style") return;
+  node.children.forEach((child, index) => {
+    const next = node.children[index + 1];
+    if (child.kind !== "text") {
+      if ((typer.of(child).kinds & ~(NULL | ERROR)) === MAP) report(problems.childIsMap(child.at));
+    } else if (child.value.endsWith("$") && next && next.kind !== "text" && next.kind !== "element") {
+      report(problems.dollarBeforeHole(next.at));
+    }
+  });
+};
+
+function checkTag(checker: Checker, node: Element, tag: string): void {
+  const { typer, report } = checker;
+  const written = node.attributes.filter((attribute) => attribute.kind === "attribute");
+  for (const { name, form, value, at } of written) {
+    const instead = FOREIGN_ATTRIBUTES.get(name);
+    if (instead) report(problems.attributeForeign(at, name, instead));
+    if (isHandlerName(name) && (form !== "quoted" || name.startsWith("@")) && typer.of(value).kinds === STR)
+      report(problems.handlerString(at, name));
+  }
+  if (tag === "img" && written.length === node.attributes.length && !written.some(({ name }) => name === "alt"))
+    report(problems.imageWithoutAlt(node.at));
+  if (tag === "p" || tag === "a" || tag === "form")
+    for (const child of node.children) checkNesting(checker, child, tag);
+}
+
+/** The start tags that end an open `<p>`. */
+const BLOCKS =
+  /^(address|article|aside|blockquote|details|dialog|div|dl|dd|dt|fieldset|figcaption|figure|footer|form|h[1-6]|header|hgroup|hr|li|main|menu|nav|ol|p|pre|search|section|summary|table|ul)$/;
+/** What is inside these is parsed apart from what is round them. */
+const BARRIERS = /^(template|object|svg|math)$/;
+
+function checkNesting(checker: Checker, node: Node, outer: string): void {
+  if (node.kind === "attribute" || node.kind === "let") return;
+  if (node.kind === "element") {
+    const tag = node.tag.toLowerCase();
+    if (node.view || BARRIERS.test(tag) || (outer === "p" && tag === "button")) return;
+    if (outer === "p" ? BLOCKS.test(tag) : tag === outer) {
+      checker.report(problems.markupNesting(node.at, tag, outer));
+      return;
+    }
+  }
+  eachChild(node, (child) => checkNesting(checker, child, outer));
+}
+
+function checkViewTag({ typer, report }: Checker, node: Element, view: FunctionNode): void {
+  const refuse = (at: Node["at"], problem: string, near: string | null = null) =>
+    report(problems.viewAttribute(at, node.tag, problem, near, parametersText(view)));
+  const written = node.attributes.filter((attribute) => attribute.kind === "attribute");
+  const names = view.params.map(({ name }) => name);
+  for (const { name, value, at } of written) {
+    const type = view.params.find((param) => param.name === name)?.type;
+    const misfit = type && misfitOf(typer, value, type);
+    if (misfit)
+      refuse(
+        at,
+        `is given a wrong \`${name}\`: ${misfit.path === "" ? "it" : `\`${name}${misfit.path}\``} ${misfit.problem}`,
+      );
+    if (name !== "key" && !names.includes(name)) refuse(at, `has no attribute \`${name}\``, nearName(name, names));
+  }
+  if (node.children.length > 0 && !names.includes("children"))
+    refuse(node.at, "takes no body, since it has no `children` parameter");
+  if (written.length < node.attributes.length) return;
+  for (const { name, type, fallback } of view.params) {
+    if (!fallback && name !== "children" && !isOptional(type) && !written.some((one) => one.name === name))
+      refuse(node.at, `needs the attribute \`${name}\``);
+  }
+}

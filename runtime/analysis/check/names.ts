@@ -1,0 +1,167 @@
+import type { Name, Node, Use } from "../../syntax/ast.ts";
+import { FOREIGN_WORDS } from "../../syntax/habits.ts";
+import { walk } from "../../syntax/walk.ts";
+import { isCall } from "../execution/calls.ts";
+import { calleeName } from "../execution/survey.ts";
+import { sourcePath } from "../resolve/files.ts";
+import type { Names } from "../resolve/names.ts";
+import * as problems from "./catalogue.ts";
+import type { Checker, Rule } from "./checker.ts";
+import { FOREIGN_NAMES } from "./foreign-names.ts";
+import { nearName } from "./near.ts";
+
+export const nameRule: Rule = (checker, node, { parent }) => {
+  const { execution, report } = checker;
+  if (node.kind === "use") checkUse(checker, node);
+  if (node.kind === "name") checkName(checker, node, parent);
+  if (node.kind === "namedType" && !checker.names.types.has(node.name) && !isInBrokenCode(checker.names, node.name)) {
+    report(
+      problems.typeUnknown(
+        node.at,
+        node.name,
+        nearName(node.name, checker.names.types.keys()) ?? FOREIGN_TYPES.get(node.name) ?? null,
+      ),
+    );
+  }
+  if (node.kind === "assign" && node.target.kind === "name" && !execution.variableOf(node.target)) {
+    const { kind } = execution.meaningOf(node.target);
+    const what = kind === "binding" ? "a function" : kind === "request" ? "the request" : `a ${kind}`;
+    if (kind !== "unknown") report(problems.nameNotVariable(node.target.at, node.target.name, what));
+  }
+};
+
+const FOREIGN_TYPES = new Map(
+  Object.entries({
+    String: "str",
+    Int: "int",
+    Number: "num",
+    Float: "float",
+    Bool: "bool",
+    Boolean: "bool",
+    Array: "list",
+    List: "list",
+    Map: "map",
+    Object: "map",
+  }),
+);
+
+function checkUse({ names, report }: Checker, use: Use): void {
+  const file = names.fileOf(use);
+  const offered = file && names.topLevel.get(file);
+  if (!file || !offered) {
+    report(problems.fileMissing(use.pathAt, sourcePath(use.path)));
+    return;
+  }
+  for (const { original, at } of use.taken ?? []) {
+    if (offered.get(original)?.isPrivate) report(problems.namePrivate(at, original, file.path));
+    if (offered.has(original) || names.types.has(original) || isInBrokenCode(names, original)) continue;
+    report(problems.importMissing(at, original, file.path, nearName(original, offered.keys())));
+  }
+}
+
+/** The member that `module.name` names, wherever it stands. */
+function memberAfter(module: Name, parent: Node | null) {
+  const outer = parent?.kind === "pipe" ? parent.stage : parent;
+  if (outer?.kind === "field" && outer.target === module) return { name: outer.name, at: outer.nameAt };
+  return outer?.kind === "method" && outer.receiver === module ? outer.name : null;
+}
+
+function checkName(checker: Checker, node: Name, parent: Node | null): void {
+  const { execution, names, report, typer } = checker;
+  const { name, at } = node;
+  const meaning = execution.meaningOf(node);
+  const call = parent && isCall(parent) && calleeName(parent) === node ? execution.callOf(parent) : null;
+  // In `x.f(a)`, f may be a module's member or a map's own entry.
+  if (call && (call.name !== name || typer.mayCallEntry(call))) return;
+  if (meaning.kind === "module") {
+    const member = memberAfter(node, parent);
+    if (!member || execution.memberOf(name, member.name)) return;
+    const full = `${name}.${member.name}`;
+    const near =
+      nearName(
+        full,
+        execution.membersOf(name).map((one) => one.name),
+      ) ?? (names.builtins.has(member.name) ? member.name : null);
+    report(problems.nameUnknown(member.at, full, near, `see the reference for what \`${name}\` has`));
+  } else if (meaning.kind === "unknown") {
+    reportUnknown(checker, node, parent);
+  } else if (meaning.kind === "binding") {
+    const { declaration } = meaning.binding;
+    const rivals = names.ambiguous.get(node);
+    if (rivals)
+      report(
+        problems.nameAmbiguous(
+          at,
+          name,
+          rivals.map((one) => one.declaration.at.file),
+        ),
+      );
+    if (names.untaken.has(node)) report(problems.nameNotTaken(at, name, declaration.at.file));
+    if (names.premature.has(node)) report(problems.nameBeforeLet(at, name, declaration.at.line));
+  }
+}
+
+function reportUnknown({ names, report }: Checker, node: Name, parent: Node | null): void {
+  const { name, at } = node;
+  if (isInBrokenCode(names, name) || isFailedImport(names, node)) return;
+  const elsewhere = names.files.flatMap((file) => names.topLevel.get(file)?.get(name) ?? []);
+  const paths = elsewhere.filter(({ isPrivate }) => !isPrivate).map(({ declaration }) => declaration.at.file);
+  const member = memberAfter(node, parent);
+  const written = member && FOREIGN_NAMES.has(`${name}.${member.name}`) ? `${name}.${member.name}` : name;
+  const instead = FOREIGN_NAMES.get(written) ?? FOREIGN_WORDS.get(written);
+  const near = () => (hasSuggestionsLeft(names) ? nearName(name, namesInReach(names, node)) : null);
+  if (paths.length > 1) report(problems.nameAmbiguous(at, name, paths));
+  else if (elsewhere.length > 0) report(problems.namePrivate(at, name, elsewhere[0].declaration.at.file));
+  else if (instead) report(problems.habitForeign(at, written, instead));
+  else if (parent?.kind === "element" && parent.view === node) report(problems.viewUnknown(at, name, near()));
+  else if (name === "request")
+    report(problems.nameUnknown(at, name, null, "only routes and `server fn`s see `request`: pass it as an argument"));
+  else report(problems.nameUnknown(at, name, near(), `declare it with \`let ${name} = ...\` or \`fn ${name}(...)\``));
+}
+
+/** Each search goes through every name, so a file full of unknown ones would take quadratic time. */
+const MAX_SUGGESTIONS = 100;
+const searches = new WeakMap<Names, number>();
+
+function hasSuggestionsLeft(names: Names): boolean {
+  const made = searches.get(names) ?? 0;
+  searches.set(names, made + 1);
+  return made < MAX_SUGGESTIONS;
+}
+
+function namesInReach(names: Names, { at }: Name): string[] {
+  const own = [...names.bindings.values()].filter(
+    ({ owner }) => !owner || (owner.at.file === at.file && owner.at.start <= at.start && at.end <= owner.at.end),
+  );
+  return [
+    ...own.map(({ name }) => name),
+    ...names.types.keys(),
+    ...[...names.builtins.keys()].map((name) => name.split(".")[0]),
+  ];
+}
+
+/** The `use` or `import` that should have supplied it has its own error. */
+const isFailedImport = (names: Names, { name, at }: Name) =>
+  names.files
+    .find(({ path }) => path === at.file)
+    ?.body.some(
+      (use) => use.kind === "use" && (use.taken ? use.taken.some((one) => one.name === name) : !names.fileOf(use)),
+    );
+
+const brokenWords = new WeakMap<Names, ReadonlySet<string>>();
+
+/** A statement that could not be parsed may have declared it. */
+function isInBrokenCode(names: Names, name: string): boolean {
+  if (names.loaded.diagnostics.length === 0) return false;
+  if (!brokenWords.has(names)) {
+    const words = new Set<string>();
+    for (const file of names.files) {
+      walk(file, ({ kind, at }) => {
+        if (kind === "invalid")
+          for (const [word] of file.source.slice(at.start, at.end).matchAll(/[\p{L}\p{N}_]+/gu)) words.add(word);
+      });
+    }
+    brokenWords.set(names, words);
+  }
+  return brokenWords.get(names)?.has(name) ?? false;
+}

@@ -1,0 +1,20 @@
+import { distance } from "fastest-levenshtein";
+
+const simplified = (name: string) => name.toLowerCase().replaceAll("_", "");
+
+/** The candidate that was most likely meant, if any is close. */
+export function nearName(name: string, candidates: Iterable<string>): string | null {
+  const wanted = simplified(name);
+  const letters = [...wanted].sort().join();
+  let best: string | null = null;
+  let bestDistance = wanted.length <= 2 ? 1 : wanted.length <= 5 ? 2 : 3;
+  for (const candidate of candidates) {
+    const other = simplified(candidate);
+    if (candidate === name || Math.abs(other.length - wanted.length) >= bestDistance) continue;
+    const edits = distance(wanted, other);
+    // Two letters that changed places are one slip.
+    const slips = edits === 2 && [...other].sort().join() === letters ? 1 : edits;
+    if (slips < bestDistance) [best, bestDistance] = [candidate, slips];
+  }
+  return best;
+}

@@ -1,0 +1,123 @@
+import type { BinaryOperator, Expr, Field, Index, Span } from "../../syntax/ast.ts";
+import {
+  binaryKinds,
+  DEC,
+  ERROR,
+  FLOAT,
+  HTML,
+  INT,
+  isOnly,
+  type Kinds,
+  LIST,
+  MAP,
+  NULL,
+  NUM,
+  negatedKinds,
+  RESPONSE,
+  STR,
+} from "../execution/kinds.ts";
+import * as problems from "./catalogue.ts";
+import type { Checker, Rule } from "./checker.ts";
+import { nearName } from "./near.ts";
+import { describe } from "./static-type.ts";
+
+export const operatorRule: Rule = (checker, node, { hasFallback }) => {
+  const { typer, report } = checker;
+  const refuseUnless = (operator: string, operand: Expr, allowed: Kinds, hint: string | null) => {
+    const type = typer.of(operand);
+    if (type.kinds !== 0 && !(type.kinds & allowed))
+      report(problems.operatorMismatch(operand.at, operator, describe(type), hint));
+  };
+  if (node.kind === "binary") checkBinary(checker, node.operator, node.left, node.right, node.operatorAt, hasFallback);
+  else if (node.kind === "assign" && node.operator !== "=")
+    checkBinary(checker, node.operator === "+=" ? "+" : "-", node.target, node.value, node.at, false);
+  else if (node.kind === "unary" && node.operator === "-") refuseUnless("-", node.operand, negatedKinds(~0), null);
+  else if (node.kind === "for")
+    refuseUnless(
+      "for",
+      node.source,
+      LIST | STR | MAP | NULL,
+      "it walks a list, a str or a map; to count, write `0..n`",
+    );
+  else if (node.kind === "list" || node.kind === "map") {
+    const spreads = (node.kind === "list" ? node.items : node.entries).filter((part) => part.kind === "spread");
+    for (const { value } of spreads)
+      refuseUnless(
+        "...",
+        value,
+        NULL | (node.kind === "list" ? LIST : MAP),
+        `in a ${node.kind}, it takes a ${node.kind} or null`,
+      );
+  } else if (node.kind === "index") {
+    refuseUnless("[]", node.target, LIST | STR | MAP | NULL, "only a list, a str and a map have items");
+    checkPosition(checker, node);
+  } else if (node.kind === "field") checkField(checker, node);
+};
+
+function canWork(operator: BinaryOperator, left: Kinds, right: Kinds): boolean {
+  const both = (kinds: Kinds) => (left & kinds) !== 0 && (right & kinds) !== 0;
+  if (operator === "==" || operator === "!=") return true;
+  if (operator === "..") return both(INT);
+  return "<=>=".includes(operator)
+    ? both(STR) || both(NUM) || both(DEC | INT) || both(LIST)
+    : binaryKinds(operator, left, right) !== 0;
+}
+
+function hintFor(left: Kinds, right: Kinds): string | null {
+  const either = left | right;
+  if (either & DEC && either & FLOAT)
+    return "a dec never meets a float: write the number with an `m`, as in `0.1m`, or convert with `dec(x)`";
+  if (either & STR) return "nothing is converted for you: use `int(text)` or `float(text)`";
+  return either & LIST ? "to add one item, write `push(list, item)`" : null;
+}
+
+function checkBinary(
+  { typer, report }: Checker,
+  operator: BinaryOperator,
+  left: Expr,
+  right: Expr,
+  at: Span,
+  hasFallback: boolean,
+): void {
+  const [a, b] = [typer.of(left), typer.of(right)];
+  if (a.kinds === 0 || b.kinds === 0) return;
+  if (!canWork(operator, a.kinds, b.kinds)) {
+    report(problems.operatorMismatch(at, operator, `${describe(a)} and ${describe(b)}`, hintFor(a.kinds, b.kinds)));
+    return;
+  }
+  const isZero = (right.kind === "int" && right.value === 0n) || (right.kind === "dec" && right.digits === 0n);
+  if (isZero && "/%".includes(operator) && !hasFallback && !(a.kinds & FLOAT && right.kind === "int"))
+    report(problems.divisionByZero(at));
+}
+
+function checkPosition({ typer, report }: Checker, { target, index }: Index): void {
+  const [whole, position] = [typer.of(target), typer.of(index)];
+  if (!(whole.kinds & (LIST | STR)) || whole.kinds & MAP || position.kinds === 0 || position.kinds & INT) return;
+  report(
+    problems.operatorMismatch(
+      index.at,
+      "[]",
+      `${describe(position)} for an index of ${describe(whole)}`,
+      "an index is an int",
+    ),
+  );
+}
+
+const RESPONSE_FIELDS = ["status", "headers", "body"];
+
+function checkField({ typer, report }: Checker, { target, name, nameAt }: Field): void {
+  const type = typer.of(target);
+  const { fields } = type;
+  const kinds = type.kinds & ~NULL;
+  if (kinds === 0 || name === "error" || name === "message") return;
+  if (name === "len" ? kinds & (STR | LIST | MAP | HTML) : kinds & MAP && (fields?.has(name) ?? true)) return;
+  if (kinds & RESPONSE && RESPONSE_FIELDS.includes(name)) return;
+  if (name === "length" && isOnly(kinds, STR | LIST | ERROR)) {
+    report(problems.habitForeign(nameAt, ".length", "write `len(x)` or `x.len`"));
+    return;
+  }
+  const known = kinds & MAP ? [...(fields?.keys() ?? [])] : kinds & RESPONSE ? RESPONSE_FIELDS : [];
+  const hint =
+    known.length > 0 ? `its fields are ${known.join(", ")}` : `to call a function on it, write \`.${name}()\``;
+  report(problems.fieldUnknown(nameAt, name, kinds & MAP ? "this map" : describe(type), nearName(name, known), hint));
+}

@@ -1,0 +1,53 @@
+import type { FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
+import { isCall } from "../execution/calls.ts";
+import { boundNames } from "../execution/patterns.ts";
+import { calleeName, eachPart } from "../execution/survey.ts";
+import type { Binding } from "../resolve/names.ts";
+import { nameBeforeLet } from "./catalogue.ts";
+import type { Checker } from "./checker.ts";
+
+/** Code that does not run where it stands. */
+const DEFERRED = new Set(["function", "route", "group", "typedef", "test"]);
+
+/** Finds top-level calls that reach a top-level variable whose `let` is still to come. */
+export function checkPrematureCalls({ execution, names, report }: Checker): void {
+  const users = new Map<Binding | FunctionNode, FunctionNode[]>();
+  const topLevelCalls: [Name, FunctionNode][] = [];
+  const functions = new Set<FunctionNode>();
+
+  const visit = (node: Node, from: FunctionNode | null) => {
+    const name = isCall(node) ? calleeName(node) : node.kind === "element" ? node.view : null;
+    const callee = name && (execution.namedFunctionOf(name) ?? execution.lambdaOf(name));
+    const used = callee ?? (node.kind === "name" ? execution.variableOf(node) : null);
+    if (callee) functions.add(callee);
+    if (from && used && !users.get(used)?.push(from)) users.set(used, [from]);
+    if (!from && name && callee) topLevelCalls.push([name, callee]);
+    eachPart(execution, node, (part) => DEFERRED.has(part.kind) || visit(part, from));
+  };
+  for (const file of names.files) visit(file, null);
+  for (const fn of functions) visit(fn, fn);
+
+  /** For each function, the file's variable that it reaches whose `let` comes last. */
+  const latestNeeds = (file: SourceFile) => {
+    const needs = new Map<FunctionNode, { binding: Binding; setAt: number }>();
+    for (const statement of file.body.toReversed()) {
+      if (statement.kind !== "let") continue;
+      for (const bound of boundNames(statement.pattern)) {
+        const binding = names.bindingOf(bound);
+        const reached = binding.declaration === bound ? [...(users.get(binding) ?? [])] : [];
+        for (const fn of reached) {
+          if (needs.has(fn)) continue;
+          needs.set(fn, { binding, setAt: statement.at.end });
+          for (const caller of users.get(fn) ?? []) reached.push(caller);
+        }
+      }
+    }
+    return needs;
+  };
+  const needsByFile = new Map(names.files.map((file) => [file.path, latestNeeds(file)]));
+  for (const [{ at, name }, fn] of topLevelCalls) {
+    const need = needsByFile.get(at.file)?.get(fn);
+    if (need && need.setAt > at.start)
+      report(nameBeforeLet(at, need.binding.name, need.binding.declaration.at.line, name));
+  }
+}

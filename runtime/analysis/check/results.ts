@@ -1,0 +1,48 @@
+import type { Expr, FunctionNode } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
+import { ERROR, LIST, NULL } from "../execution/kinds.ts";
+import * as problems from "./catalogue.ts";
+import type { Checker, Rule } from "./checker.ts";
+import { misfitOf } from "./fit.ts";
+import { restricted } from "./static-type.ts";
+
+/** The statement that gives a body its value. */
+export function lastOf(body: Expr): Expr {
+  const last = body.kind === "block" ? body.body.at(-1) : undefined;
+  return last && last.kind !== "let" && last.kind !== "state" && last.kind !== "style" ? lastOf(last as Expr) : body;
+}
+
+export const resultRule: Rule = (checker, node, { fn }) => {
+  if (node.kind === "function") checkBody(checker, node);
+  else if (fn && node.kind === "return" && node.value) checkResult(checker, fn, node.value);
+  else if (fn && node.kind === "try") checkError(checker, fn, node.value);
+};
+
+function checkBody(checker: Checker, fn: FunctionNode): void {
+  if (!fn.result && !fn.error) return;
+  if (checker.typer.of(fn.body).kinds === 0) return;
+  const last = lastOf(fn.body);
+  let returnsValue = false;
+  walk(fn.body, (node) => {
+    returnsValue ||= node.kind === "return" && node.value !== null;
+    return node.kind !== "function";
+  });
+  // A loop or a lone `if` that returns may never be run to its end.
+  const mayBeCutShort = last.kind === "for" || last.kind === "while" || last.kind === "if";
+  if (!(returnsValue && mayBeCutShort && checker.typer.of(last).kinds & (NULL | LIST))) checkResult(checker, fn, last);
+}
+
+function checkResult(checker: Checker, fn: FunctionNode, value: Expr): void {
+  const { typer, report } = checker;
+  const type = typer.of(value);
+  const misfit =
+    fn.result && misfitOf(typer, value, fn.result, "testing", type.kinds & ERROR ? restricted(type, ~ERROR) : type);
+  if (misfit) report(problems.resultMismatch(misfit.node.at, fn.name ?? "this function", misfit));
+  checkError(checker, fn, value);
+}
+
+function checkError({ typer, report }: Checker, fn: FunctionNode, value: Expr): void {
+  const { kinds, payload } = typer.of(value);
+  const misfit = fn.error && kinds & ERROR && payload && misfitOf(typer, value, fn.error, "testing", payload());
+  if (misfit) report(problems.errorMismatch(value.at, fn.name ?? "this function", misfit));
+}

@@ -1,0 +1,154 @@
+import type { Group, PathPiece, Route, Span, Stmt } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
+import { textToScalar } from "../../values/conversions.ts";
+import { isCall } from "../execution/calls.ts";
+import { boundNames } from "../execution/patterns.ts";
+import { statementsInRunOrder } from "../resolve/run-order.ts";
+import * as problems from "./catalogue.ts";
+import type { Checker, Rule } from "./checker.ts";
+import { nearName } from "./near.ts";
+
+const REQUEST_FIELDS = "method path query_string ip params query form headers cookies body json files id mcp".split(
+  " ",
+);
+
+export const requestRule: Rule = ({ execution, report }, node) => {
+  const check = (name: string, at: Span) => {
+    if (!REQUEST_FIELDS.includes(name))
+      report(
+        problems.fieldUnknown(
+          at,
+          name,
+          "`request`",
+          nearName(name, REQUEST_FIELDS),
+          `its fields are ${REQUEST_FIELDS.join(", ")}`,
+        ),
+      );
+  };
+  if (node.kind === "route" || node.kind === "group")
+    for (const { keys, at } of node.request?.entries ?? []) check(keys[0], at);
+  if (
+    node.kind === "field" &&
+    node.name !== "len" &&
+    node.target.kind === "name" &&
+    execution.meaningOf(node.target).kind === "request"
+  )
+    check(node.name, node.nameAt);
+};
+
+/** A route with what its groups add. */
+interface WholeRoute {
+  readonly route: Route;
+  readonly levels: readonly (Route | Group)[];
+  readonly pieces: readonly PathPiece[];
+  readonly path: string;
+}
+
+function routesIn(statements: readonly Stmt[], groups: readonly Group[] = []): WholeRoute[] {
+  return statements.flatMap((node) => {
+    if (node.kind !== "route") return node.kind === "group" ? routesIn(node.members, [...groups, node]) : [];
+    const levels = [...groups, node];
+    const path = levels.map((level) => level.path.text.replace(/\/$/, "")).join("") || "/";
+    return { route: node, levels, pieces: levels.flatMap((level) => level.path.pieces), path };
+  });
+}
+
+const patternsOf = ({ route, levels }: WholeRoute) =>
+  [route.query, ...levels.map(({ request }) => request)].filter((pattern) => pattern !== null);
+
+/** Routes by their paths' pieces, so that finding those that take a path does not try them all. */
+class PathTree {
+  private readonly children = new Map<string, PathTree>();
+  private readonly routes: WholeRoute[] = [];
+
+  add(route: WholeRoute, depth = 0): void {
+    const piece = route.pieces[depth];
+    if (!piece) {
+      this.routes.push(route);
+      return;
+    }
+    const key = piece.kind === "pathText" ? `/${piece.text}` : piece.kind === "pathRest" ? "*" : piece.type;
+    const child = this.children.get(key) ?? new PathTree();
+    this.children.set(key, child);
+    child.add(route, depth + 1);
+  }
+
+  /** The routes that take every path which these pieces stand for. */
+  taking([piece, ...rest]: readonly PathPiece[]): WholeRoute[] {
+    const whatever = this.children.get("*")?.routes ?? [];
+    if (!piece) return [...this.routes, ...whatever];
+    if (piece.kind === "pathRest") return whatever;
+    const keys =
+      piece.kind === "pathText"
+        ? [`/${piece.text}`, ...PIECE_TYPES.filter((type) => textToScalar(piece.text, type) !== null)]
+        : [...new Set([piece.type, "str", ...(piece.type === "int" ? ["float", "num", "dec"] : [])])];
+    return [...keys.flatMap((key) => this.children.get(key)?.taking(rest) ?? []), ...whatever];
+  }
+}
+
+const PIECE_TYPES = ["str", "int", "float", "num", "dec", "date"] as const;
+
+export function checkRoutes(checker: Checker): void {
+  const { report } = checker;
+  const routes = routesIn(statementsInRunOrder(checker.names));
+  const tree = new PathTree();
+  for (const whole of routes) {
+    const { route, pieces, path } = whole;
+    if (route.method === "HEAD") report(problems.routeHead(route.at));
+    if (pieces[0]?.kind === "pathText" && pieces[0].text === "_quillo")
+      report(problems.routeReserved(route.path.at, path));
+    const names = new Set<string>();
+    for (const { name, nameAt } of [
+      ...pieces.filter((piece) => piece.kind !== "pathText"),
+      ...patternsOf(whole).flatMap(boundNames),
+    ]) {
+      if (names.has(name)) report(problems.routeNameTwice(nameAt, name));
+      names.add(name);
+    }
+    const earlier = tree
+      .taking(pieces)
+      .find((other) => [route.method, "ANY"].includes(other.route.method) && patternsOf(other).length === 0);
+    if (earlier)
+      report(
+        problems.routeShadowed(route.path.at, `${route.method} ${path}`, `${earlier.route.method} ${earlier.path}`),
+      );
+    else tree.add(whole);
+  }
+  if (routes.length > 0) checkLinks(checker, routes, tree);
+}
+
+function checkLinks({ execution, names, report }: Checker, routes: readonly WholeRoute[], tree: PathTree): void {
+  let suggestionsLeft = 100;
+  const check = (url: string, at: Span, keepsMethod: boolean) => {
+    if (!/^\/(?![/\\]|_quillo\/|\.well-known\/)/.test(url) || url.includes("%")) return;
+    const [path] = url.split(/[?#]/);
+    const pieces = path
+      .split("/")
+      .filter(Boolean)
+      .map((text): PathPiece => ({ kind: "pathText", text, at }));
+    if (tree.taking(pieces).some(({ route }) => keepsMethod || route.method === "GET" || route.method === "ANY"))
+      return;
+    report(
+      problems.linkUnanswered(
+        at,
+        path,
+        suggestionsLeft-- > 0
+          ? nearName(
+              path,
+              routes.map((route) => route.path),
+            )
+          : null,
+      ),
+    );
+  };
+  for (const file of names.files) {
+    walk(file, (node) => {
+      if (node.kind === "attribute" && node.name === "href" && node.value.kind === "string")
+        check(node.value.value, node.at, false);
+      if (!isCall(node)) return;
+      const { callee, name, args } = execution.callOf(node);
+      if (callee.kind === "builtin" && name === "redirect" && args[0]?.kind === "string")
+        check(args[0].value, args[0].at, args.length > 1);
+    });
+  }
+}

@@ -1,0 +1,286 @@
+import type { Expr, FunctionNode, Node, Pattern, Stmt, Type } from "../../syntax/ast.ts";
+import { type CallShape, isCall } from "../execution/calls.ts";
+import type { Execution } from "../execution/execution.ts";
+import {
+  ANY,
+  BOOL,
+  binaryKinds,
+  DEC,
+  ERROR,
+  FLOAT,
+  FN,
+  HTML,
+  INT,
+  isOnly,
+  LIST,
+  MAP,
+  NULL,
+  negatedKinds,
+  STR,
+} from "../execution/kinds.ts";
+import { eachPart } from "../execution/survey.ts";
+import type { Binding, Declaration } from "../resolve/names.ts";
+import { builtinResult, callbackArguments } from "./builtin-types.ts";
+import {
+  fromWritten,
+  itemType,
+  type Lazy,
+  lazy,
+  NOTHING,
+  ofKinds,
+  restricted,
+  type StaticType,
+  UNKNOWN,
+  union,
+} from "./static-type.ts";
+
+const PLAIN_KINDS: Partial<Record<Node["kind"], number>> = {
+  null: NULL,
+  bool: BOOL,
+  int: INT,
+  float: FLOAT,
+  dec: DEC,
+  template: STR,
+  assign: NULL,
+  return: 0,
+  reply: 0,
+};
+
+/** The checker's types: from literals, annotations, operators and builtins. What they do not show is unknown. */
+export class Typer {
+  /** Everything that each variable is given. */
+  private readonly sources = new Map<Binding, Lazy[]>();
+  /** `x += e` and `x -= e`, whose result depends on the variable itself. */
+  private readonly updates = new Map<Binding, [operator: "+" | "-", Expr][]>();
+  private readonly known = new Map<Node | Binding, StaticType>();
+  private readonly callbackParameters = new Map<Node, Lazy>();
+
+  constructor(readonly execution: Execution) {
+    for (const file of execution.names.files) this.collect(file);
+  }
+
+  written(type: Type | null): StaticType {
+    return type ? fromWritten(type, this.execution.names.types) : UNKNOWN;
+  }
+
+  of(node: Stmt): StaticType {
+    return this.remembered(node, () => (isCall(node) ? this.ofCall(this.execution.callOf(node)) : this.ofOther(node)));
+  }
+
+  ofVariable(binding: Binding): StaticType {
+    return this.remembered(binding, () => {
+      const given = union((this.sources.get(binding) ?? [() => UNKNOWN]).map((source) => source()));
+      const updates = this.updates.get(binding) ?? [];
+      const grow = (kinds: number) =>
+        updates.reduce((all, [operator, value]) => all | binaryKinds(operator, kinds, this.of(value).kinds), kinds);
+      return updates.length === 0 ? given : ofKinds(grow(grow(given.kinds)));
+    });
+  }
+
+  /** What a call gives. Any function may give an error value. */
+  resultOf(fn: FunctionNode): StaticType {
+    if (fn.result === null && fn.error === null) return UNKNOWN;
+    const error = { kinds: ERROR, payload: fn.error ? () => this.written(fn.error) : undefined };
+    return union([restricted(this.written(fn.result), ~ERROR), error]);
+  }
+
+  /** What `for` binds in each round. */
+  roundOf(source: StaticType): StaticType {
+    return union([itemType(source), ofKinds((source.kinds & STR) | (source.kinds & MAP && LIST))]);
+  }
+
+  private remembered(key: Node | Binding, make: Lazy): StaticType {
+    if (!this.known.has(key)) {
+      // What depends on itself is unknown.
+      this.known.set(key, UNKNOWN);
+      this.known.set(key, make());
+    }
+    return this.known.get(key) as StaticType;
+  }
+
+  private give(target: Declaration | Binding, source: Lazy): void {
+    const binding = "id" in target ? target : this.execution.names.bindingOf(target);
+    if (!this.sources.get(binding)?.push(source)) this.sources.set(binding, [source]);
+  }
+
+  private collect(node: Node): void {
+    const { execution } = this;
+    if (node.kind === "let") this.bind(node.pattern, () => this.of(node.value));
+    else if (node.kind === "for") this.bind(node.pattern, () => this.roundOf(this.of(node.source)));
+    else if (node.kind === "match") for (const arm of node.arms) this.bind(arm.pattern, () => this.of(node.subject));
+    else if (node.kind === "state") this.give(node, () => UNKNOWN);
+    else if (node.kind === "pathRest") this.give(node, () => ofKinds(STR));
+    else if (node.kind === "pathParam")
+      this.give(node, () => this.written({ kind: "kindType", name: node.type, at: node.at }));
+    else if (node.kind === "function" && node.name !== null) this.give(node, () => ofKinds(FN));
+    else if (node.kind === "param")
+      this.give(
+        node,
+        node.type ? () => this.written(node.type) : (this.callbackParameters.get(node) ?? (() => UNKNOWN)),
+      );
+    else if (node.kind === "route" || node.kind === "group") {
+      for (const pattern of [node.request, node.kind === "route" ? node.query : null])
+        if (pattern) this.bind(pattern, () => UNKNOWN);
+    } else if (node.kind === "assign") {
+      const binding = execution.variableOf(node.target);
+      if (binding) this.assign(binding, node.operator, node.value);
+    } else if (isCall(node)) {
+      const call = execution.callOf(node);
+      call.args.forEach((arg, index) => {
+        const given =
+          arg.kind === "function" && !this.mayCallEntry(call, true) ? callbackArguments(this, call, index) : null;
+        if (given && arg.kind === "function")
+          for (const [at, param] of arg.params.entries())
+            this.callbackParameters.set(param, given[at] ?? (() => UNKNOWN));
+      });
+    }
+    eachPart(execution, node, (part) => this.collect(part));
+  }
+
+  private assign(binding: Binding, operator: "=" | "+=" | "-=", value: Expr): void {
+    const isUpdate =
+      value.kind === "binary" && "+-".includes(value.operator) && this.execution.variableOf(value.left) === binding;
+    if (operator === "=" && !isUpdate) {
+      this.give(binding, () => this.of(value));
+      return;
+    }
+    const update = operator === "=" && isUpdate ? [value.operator, value.right] : [operator[0], value];
+    if (!this.updates.get(binding)?.push(update as ["+" | "-", Expr]))
+      this.updates.set(binding, [update as ["+" | "-", Expr]]);
+  }
+
+  /** Gives what the pattern yields. */
+  private bind(pattern: Pattern, subject: Lazy): Lazy {
+    switch (pattern.kind) {
+      case "namePattern":
+        this.give(pattern, subject);
+        return subject;
+      case "asPattern": {
+        const yielded = this.bind(pattern.pattern, subject);
+        this.give(pattern, yielded);
+        return yielded;
+      }
+      case "literalPattern":
+        return pattern.value.kind === "string" ? () => this.of(pattern.value) : subject;
+      case "typePattern":
+        return () => union([this.written(pattern.type), ofKinds(pattern.optional ? NULL : 0)]);
+      case "orPattern": {
+        const options = pattern.options.map((option) => this.bind(option, subject));
+        return () => union(options.map((option) => option()));
+      }
+      case "repeatedPattern": {
+        const item = this.bind(pattern.item, () => UNKNOWN);
+        return () => ({ kinds: LIST, item });
+      }
+      case "listPattern":
+        // The items of a pair or a triple are seldom alike, so a list's item type says nothing of each.
+        for (const item of pattern.items) this.bind(item, () => UNKNOWN);
+        if (pattern.rest) this.bind(pattern.rest, () => restricted(subject(), LIST));
+        return subject;
+      case "mapPattern":
+        for (const entry of pattern.entries) {
+          const found = () =>
+            entry.fallback ? UNKNOWN : entry.keys.reduce((map, key) => map.fields?.get(key)?.() ?? UNKNOWN, subject());
+          const yielded = entry.pattern ? this.bind(entry.pattern, found) : found;
+          if (entry.binds) this.give(entry, yielded);
+        }
+        return subject;
+      default:
+        return subject;
+    }
+  }
+
+  /** Whether `x.f(a)` may call an entry of x. While variables are being collected, only what is written counts. */
+  mayCallEntry({ receiver, name }: CallShape, isEarly = false): boolean {
+    if (receiver === null) return false;
+    if (isEarly) return (this.execution.kindsOf(receiver) & MAP) !== 0 && !(this.execution.kindsOf(receiver) & LIST);
+    const { kinds, fields } = this.of(receiver);
+    return (kinds & MAP) !== 0 && (fields?.has(name) ?? true);
+  }
+
+  private ofCall(call: CallShape): StaticType {
+    const { callee } = call;
+    if (this.mayCallEntry(call)) return UNKNOWN;
+    if (callee.kind === "builtin") return builtinResult(this, callee.builtin, call.args);
+    if (callee.kind === "type")
+      return union([
+        this.written({ kind: "namedType", name: callee.name.name, at: call.at }),
+        { kinds: ERROR, payload: () => ofKinds(STR) },
+      ]);
+    const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+    return fn ? this.resultOf(fn) : UNKNOWN;
+  }
+
+  private ofOther(node: Stmt): StaticType {
+    switch (node.kind) {
+      case "string":
+        return { kinds: STR, texts: [node.value] };
+      case "name": {
+        const meaning = this.execution.meaningOf(node);
+        if (meaning.kind === "binding") return this.ofVariable(meaning.binding);
+        return meaning.kind === "builtin" || meaning.kind === "type" ? ofKinds(FN) : UNKNOWN;
+      }
+      case "list": {
+        const items = () =>
+          node.items.map((item) => (item.kind === "spread" ? itemType(this.of(item.value)) : this.of(item)));
+        return { kinds: LIST, item: node.items.length > 0 ? lazy(() => union(items())) : undefined };
+      }
+      case "map": {
+        const entries = node.entries.filter((entry) => entry.kind === "entry");
+        const isWhole = entries.length > 0 && entries.length === node.entries.length;
+        return {
+          kinds: MAP,
+          fields: isWhole ? new Map(entries.map(({ key, value }) => [key, () => this.of(value)])) : undefined,
+        };
+      }
+      case "function":
+        return ofKinds(node.name === null ? FN : NULL);
+      case "unary":
+        return ofKinds(node.operator === "!" ? BOOL : negatedKinds(this.of(node.operand).kinds) || ANY);
+      case "binary":
+        if (node.operator === "..") return { kinds: LIST, item: () => ofKinds(INT) };
+        // What cannot work is reported once, where it is.
+        return ofKinds(binaryKinds(node.operator, this.of(node.left).kinds, this.of(node.right).kinds) || ANY);
+      case "logical": {
+        const kept = node.operator === "&&" ? NULL | BOOL | ERROR : ~(NULL | ERROR);
+        return union([restricted(this.of(node.left), kept), this.of(node.right)]);
+      }
+      case "index": {
+        const target = this.of(node.target);
+        return isOnly(target.kinds, LIST | STR | NULL | ERROR) && target.kinds & (LIST | STR)
+          ? union([itemType(target), ofKinds((target.kinds & STR) | NULL)])
+          : UNKNOWN;
+      }
+      case "field": {
+        const target = this.of(node.target);
+        const field = target.kinds & MAP ? target.fields?.get(node.name)?.() : undefined;
+        if (field && isOnly(target.kinds, MAP | NULL | ERROR) && node.name !== "error" && node.name !== "message")
+          return union([field, ofKinds(target.kinds & NULL)]);
+        return node.name === "len" && !(target.kinds & (MAP | NULL)) ? ofKinds(INT) : UNKNOWN;
+      }
+      case "try":
+        return restricted(this.of(node.value), ~ERROR);
+      case "block":
+        return node.body.some((one) => this.of(one).kinds === 0)
+          ? NOTHING
+          : node.body.length > 0
+            ? this.of(node.body[node.body.length - 1])
+            : ofKinds(NULL);
+      case "if":
+      case "ternary":
+        return union([this.of(node.whenTrue), node.whenFalse ? this.of(node.whenFalse) : ofKinds(NULL)]);
+      case "match":
+        return union(node.arms.map((arm) => this.of(arm.body)));
+      case "while":
+        return node.condition.kind === "bool" && node.condition.value ? NOTHING : ofKinds(NULL);
+      case "for":
+        return { kinds: LIST, item: () => this.of(node.body) };
+      case "element":
+        return node.view ? UNKNOWN : ofKinds(HTML);
+      case "invalid":
+        return UNKNOWN;
+      default:
+        return ofKinds(PLAIN_KINDS[node.kind] ?? NULL);
+    }
+  }
+}
