@@ -10,7 +10,8 @@ const QUICK_BYTES = 32 * 1024;
 
 const MAX_KEPT_BYTES = 32 * 1024 * 1024;
 
-const TEXT_TYPE = /^(?:text\/|application\/(?:json|xml|javascript|x-ndjson)\s*(?:;|$)|[^;]*\+(?:json|xml)\s*(?:;|$))/i;
+const COMPRESSIBLE =
+  /^(?:text\/|application\/(?:json|xml|javascript|x-ndjson|wasm)\s*(?:;|$)|[^;]*\+(?:json|xml)\s*(?:;|$))/i;
 
 function acceptsGzip(header: string): boolean {
   const weightOf = (coding: RegExp) => {
@@ -23,7 +24,7 @@ function acceptsGzip(header: string): boolean {
 /** Whether to compress a 200's body that is large enough. The headers are changed to say so. */
 export function choosesGzip(headers: HeaderList, accepted: string | undefined): boolean {
   const type = headerValue(headers, "content-type") ?? "";
-  if (!TEXT_TYPE.test(type) || headerValue(headers, "content-encoding") !== undefined) return false;
+  if (!COMPRESSIBLE.test(type) || headerValue(headers, "content-encoding") !== undefined) return false;
   addVary(headers, "accept-encoding");
   if (accepted === undefined || !acceptsGzip(accepted)) return false;
   headers.push("content-encoding", "gzip");
