@@ -21,6 +21,10 @@ export interface Outcome {
 
 export const MAIN_FILE = "main.qwe";
 
+/** What messages call the two texts that are no files. */
+export const SETUP = "setup";
+export const SCENARIO = "scenario";
+
 /** As deep as a browser's worker can go. */
 export const EXAMPLE_CALL_DEPTH = 300;
 

@@ -7,12 +7,9 @@ import { parse } from "../syntax/parse.ts";
 import { renderDiagnostic } from "../syntax/render.ts";
 import { type Failure, placeText } from "../values/failure.ts";
 import { BUILTINS_WITH_TESTING } from "./builtins.ts";
-import { type Example, MAIN_FILE } from "./example.ts";
+import { type Example, MAIN_FILE, SCENARIO, SETUP } from "./example.ts";
 import { isTestFile, runTests } from "./run-tests.ts";
 import { type Rig, Stage } from "./stage.ts";
-
-const SETUP = "setup";
-const SCENARIO = "scenario";
 
 /** A reader sees fences, not files: `main.qwe:3` is "line 3". */
 const inPageTerms = (text: string) =>

@@ -1,0 +1,12 @@
+import { defineCollection } from "astro:content";
+import { docsSchema } from "@astrojs/starlight/schema";
+import { glob } from "astro/loaders";
+
+const loader = glob({
+  base: "content",
+  pattern: process.env.SITE_PAGES?.split(" ") ?? "**/*.md",
+  // Astro's own ids would drop the dot of `date.format`.
+  generateId: ({ entry }) => entry.replace(/\.md$/, ""),
+});
+
+export const collections = { docs: defineCollection({ loader, schema: docsSchema() }) };

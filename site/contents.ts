@@ -1,0 +1,65 @@
+// The site's pages in reading order: for the sidebar, the index, search and llms.txt.
+
+import { type CollectionEntry, getCollection } from "astro:content";
+import { slug } from "github-slugger";
+import { addressOf } from "./address.ts";
+import type { Listing } from "./catalogue.ts";
+
+export interface Page {
+  readonly id: string;
+  readonly title: string;
+  readonly description: string;
+  readonly href: string;
+  readonly body: string;
+  readonly builtin: Listing | undefined;
+}
+
+export interface Section {
+  readonly label: string;
+  readonly pages: readonly Page[];
+}
+
+/** A guide that is not named here joins the last section. */
+const GUIDES = {
+  Start: ["first-program", "tour", "tutorial", "from-javascript"],
+  Language: ["types-and-records", "errors"],
+  Build: ["routes", "database", "accounts", "components", "tenants", "tools-for-ai-clients", "connecting-clients"],
+  Ship: ["testing", "diagnostics", "editors", "deploying"],
+};
+
+const listings = new Map(CATALOGUE.map((listing) => [`reference/${listing.name}`, listing]));
+
+function toPage({ id, data, body = "" }: CollectionEntry<"docs">): Page {
+  const builtin = listings.get(id);
+  const description = builtin?.summary ?? data.description ?? "";
+  return { id, title: data.title, description, href: addressOf(`${id}/`), body, builtin };
+}
+
+const byId = new Map((await getCollection("docs")).map((entry) => [entry.id, toPage(entry)]));
+const pagesNamed = (ids: string[]) => ids.flatMap((id) => byId.get(id) ?? []);
+const pagesIn = (folder: string) => pagesNamed([...byId.keys()].filter((id) => id.startsWith(`${folder}/`)).sort());
+const hasPages = (section: Section) => section.pages.length > 0;
+
+export const pageAt = (id: string): Page | undefined => byId.get(id);
+
+function guideSections(): Section[] {
+  const sections = Object.entries(GUIDES).map(([label, slugs]) => ({
+    label,
+    pages: pagesNamed(slugs.map((name) => `guides/${name}`)),
+  }));
+  const placed = new Set(sections.flatMap((section) => section.pages));
+  sections.at(-1)?.pages.push(...pagesIn("guides").filter((page) => !placed.has(page)));
+  return sections.filter(hasPages);
+}
+
+export const guides: readonly Section[] = guideSections();
+
+export const groups: readonly Section[] = [...new Set(CATALOGUE.map((listing) => listing.group))]
+  .map((label) => ({ label, pages: pagesNamed([...listings.keys()]).filter((page) => page.builtin?.group === label) }))
+  .filter(hasPages);
+
+export const project: Section = { label: "Project", pages: pagesIn("project") };
+
+export const allPages: readonly Page[] = [...guides, ...groups, project].flatMap((section) => section.pages);
+
+export const groupAddress = (label: string): string => addressOf(`reference/#${slug(label)}`);

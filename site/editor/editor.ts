@@ -1,0 +1,42 @@
+import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { bracketMatching, indentOnInput } from "@codemirror/language";
+import { EditorState, type Extension } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
+import { quillo } from "./language.ts";
+import { theme } from "./theme.ts";
+
+export interface Editing {
+  readonly text: string;
+  /** What a screen reader calls the editor. */
+  readonly label: string;
+  readonly isQuillo: boolean;
+  onChange(text: string): void;
+  onRun(): void;
+}
+
+export function editorState({ text, label, isQuillo, onChange, onRun }: Editing, more: Extension = []): EditorState {
+  const run = () => {
+    onRun();
+    return true;
+  };
+  return EditorState.create({
+    doc: text,
+    extensions: [
+      // Tab is left to the browser, so it always leaves the editor. Ctrl-] and Ctrl-[ indent.
+      keymap.of([{ key: "Mod-Enter", run }, ...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
+      isQuillo ? quillo : [],
+      history(),
+      closeBrackets(),
+      bracketMatching(),
+      indentOnInput(),
+      highlightSpecialChars(),
+      theme,
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      EditorView.updateListener.of((update) => update.docChanged && onChange(update.state.doc.toString())),
+      more,
+    ],
+  });
+}
+
+export const createEditor = (editing: Editing): EditorView => new EditorView({ state: editorState(editing) });

@@ -1,0 +1,6 @@
+/// <reference path="../.astro/types.d.ts" />
+/// <reference path="../node_modules/@astrojs/starlight/locals.d.ts" />
+
+// Both are filled in by astro.config.mjs.
+declare const CATALOGUE: import("./catalogue.ts").Listing[];
+declare const SETTINGS: import("./settings.ts").Settings;

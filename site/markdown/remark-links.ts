@@ -1,0 +1,27 @@
+import type { Root } from "mdast";
+import { SKIP, visit } from "unist-util-visit";
+
+export interface Links {
+  readonly base: string;
+  readonly builtins: ReadonlySet<string>;
+}
+
+/** `trim(x)`, `db.query` or `mcp_token`. A bare word such as `map` or `files` is as likely a type or an option. */
+function builtinNamedBy(code: string): string | undefined {
+  return /^([\w.]+)\(.*\)$/.exec(code)?.[1] ?? /^\w+[._]\w+$/.exec(code)?.[0];
+}
+
+/** Puts the base before root-relative links, and links the builtins that prose names. */
+export const remarkLinks =
+  ({ base, builtins }: Links) =>
+  (tree: Root, file: { path: string }) => {
+    visit(tree, (node, index, parent) => {
+      if ("url" in node) node.url = node.url.replace(/^\/(?!\/)/, base);
+      if (node.type === "link" || node.type === "linkReference" || node.type === "heading") return SKIP;
+      if (node.type === "table") node.data = { ...node.data, hProperties: { tabIndex: 0 } };
+      if (node.type !== "inlineCode" || !parent || index === undefined) return;
+      const name = builtinNamedBy(node.value);
+      if (!name || !builtins.has(name) || file.path.endsWith(`reference/${name}.md`)) return;
+      parent.children[index] = { type: "link", url: `${base}reference/${name}/`, children: [node] };
+    });
+  };

@@ -1,0 +1,19 @@
+import { addressOf } from "./address.ts";
+import type { Page } from "./contents.ts";
+
+export const markdownAddress = (page: Page): string => (SETTINGS.url ?? "") + addressOf(`${page.id}.md`);
+
+/** The page as its author wrote it, under the heading and signature that the site would add. */
+export function pageMarkdown({ title, description, builtin, body }: Page): string {
+  const signature = builtin ? [`\`${builtin.name}${builtin.signature}\` (${builtin.group})`] : [];
+  return `${[`# ${title}`, ...signature, description, body.trim()].filter(Boolean).join("\n\n")}\n`;
+}
+
+export const INTRODUCTION = `# Quillo
+
+> A web language in which routes, HTML, SQL and MCP tools are syntax. Programs are \`.qwe\` files, run with \`quillo run\`.
+
+Every example was run. A \`quillo\` block is a whole program, \`quillo setup\` runs before it, \`quillo try\` uses it as \
+visitors and AI clients would, and \`output\` is what happened. A \`quillo error\` block fails as it runs, and the \
+checker reports on a \`quillo check\` block.
+`;

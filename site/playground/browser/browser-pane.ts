@@ -1,0 +1,139 @@
+import { find, make, messageOf } from "../../dom.ts";
+import { type Answer, type Connection, headerOf, ORIGIN, type Outgoing, textOf } from "../connection.ts";
+import { framedPage } from "./framed-page.ts";
+import type { FromPage, ToPage } from "./messages.ts";
+import { relayFetch, relaySocket } from "./relay.ts";
+
+/** One load of a page. Addresses that it pushes share it, and Back between them loads nothing. */
+type Visit = AbortController;
+
+interface Listener {
+  onText(text: string): void;
+  onLog(text: string): void;
+}
+
+export class BrowserPane {
+  private readonly addressBar = find<HTMLInputElement>("#address");
+  private readonly screen = find("#screen");
+  private connection: Connection | null = null;
+  private history: { url: string; visit: Visit | null }[] = [{ url: `${ORIGIN}/`, visit: null }];
+  private place = 0;
+  private visit: Visit = new AbortController();
+
+  constructor(private readonly listener: Listener) {
+    find("#address-form").addEventListener("submit", (event) => {
+      event.preventDefault();
+      const typed = this.addressBar.value.trim();
+      const url = /^([\w-]+\.)*localhost\b/.test(typed) ? `http://${typed}` : typed;
+      void this.load({ url }, "add");
+    });
+    find("#back").addEventListener("click", () => this.move(-1));
+    find("#forward").addEventListener("click", () => this.move(1));
+    find("#reload").addEventListener("click", () => void this.load({ url: this.history[this.place].url }, "replace"));
+    addEventListener("message", (event) => {
+      if (event.source !== null && event.source === this.frame?.contentWindow) this.receive(event.data, event.ports[0]);
+    });
+    this.showAddress();
+  }
+
+  private get frame() {
+    return this.screen.querySelector("iframe");
+  }
+
+  /** Stays at the same address from run to run. Gives the page's status. */
+  open(connection: Connection): Promise<number | null> {
+    this.connection = connection;
+    return this.load({ url: this.history[this.place].url }, "replace");
+  }
+
+  /** Taking the frame away also ends whatever its script was doing. */
+  close(reason: string) {
+    this.connection = null;
+    this.visit.abort();
+    this.screen.replaceChildren(make("p", { class: "blank" }, reason));
+    find("#page-status").textContent = "";
+  }
+
+  startAt(path: string) {
+    this.history = [{ url: new URL(path, ORIGIN).href, visit: null }];
+    this.place = 0;
+    this.showAddress();
+  }
+
+  private showAddress() {
+    const { url } = this.history[this.place];
+    this.addressBar.value = url.startsWith(`${ORIGIN}/`) ? url.slice(ORIGIN.length) : url;
+    find<HTMLButtonElement>("#back").disabled = this.place === 0;
+    find<HTMLButtonElement>("#forward").disabled = this.place === this.history.length - 1;
+  }
+
+  private record(url: string, how: "add" | "replace") {
+    const isNew = how === "add" && url !== this.history[this.place].url;
+    if (isNew) this.history.length = ++this.place;
+    this.history[this.place] = { url, visit: this.visit };
+    this.showAddress();
+  }
+
+  private move(step: number) {
+    this.place += step;
+    const { url, visit } = this.history[this.place];
+    this.showAddress();
+    if (visit === this.visit) this.frame?.contentWindow?.postMessage({ poppedTo: url } satisfies ToPage, "*");
+    else void this.load({ url }, "replace");
+  }
+
+  private receive(message: FromPage, port: MessagePort) {
+    const { connection } = this;
+    if (!connection) return;
+    const line = { connection, port, pageGone: this.visit.signal };
+    if (message.type === "load") void this.load(message.request, "add");
+    else if (message.type === "push") this.record(String(message.url), "add");
+    else if (message.type === "fetch") void relayFetch(line, message.request);
+    else if (message.type === "socket") void relaySocket(line, message.url);
+    else if (message.type === "log") this.listener.onLog(String(message.text));
+  }
+
+  private async load(request: Outgoing, how: "add" | "replace"): Promise<number | null> {
+    const { connection } = this;
+    if (!connection) return null;
+    this.visit.abort();
+    const visit = new AbortController();
+    this.visit = visit;
+    const display = (view: HTMLElement, status: string) => {
+      if (visit.signal.aborted) return;
+      const hadFocus = this.screen.contains(document.activeElement);
+      this.screen.replaceChildren(view);
+      if (hadFocus) view.focus();
+      find("#page-status").textContent = status;
+    };
+    try {
+      const answer = await connection.fetch({ ...request, headers: { ...request.headers, accept: "text/html, */*" } });
+      const view = await this.viewOf(answer, connection, visit.signal);
+      if (!visit.signal.aborted) this.record(answer.url, how);
+      display(view, String(answer.status));
+      return answer.status;
+    } catch (thrown) {
+      if (!visit.signal.aborted) this.record(request.url, how);
+      display(make("p", { class: "blank" }, messageOf(thrown)), "");
+      return null;
+    }
+  }
+
+  private async viewOf(answer: Answer, connection: Connection, signal: AbortSignal): Promise<HTMLElement> {
+    if (headerOf(answer, "content-type")?.startsWith("text/html")) {
+      const html = await textOf(answer);
+      this.listener.onText(html);
+      return framedPage(html, answer.url, connection);
+    }
+    // Anything else is shown as text, and as it comes, for the sake of streams.
+    const block = make("pre", { tabindex: "0" });
+    const decoder = new TextDecoder();
+    const write = (bytes: Uint8Array) => {
+      const text = decoder.decode(bytes, { stream: true });
+      block.append(text);
+      this.listener.onText(text);
+    };
+    answer.body.pipeTo(new WritableStream({ write }), { signal }).catch(() => {});
+    return block;
+  }
+}

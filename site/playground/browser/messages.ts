@@ -1,0 +1,27 @@
+// Between the Browser pane and the page in its frame. The page is a stranger's code: what it sends can only ever
+// reach its own program.
+
+export interface PageRequest {
+  readonly url: string;
+  readonly method: string;
+  readonly headers: Record<string, string>;
+  readonly body: Uint8Array | undefined;
+}
+
+/** "fetch" and "socket" come with a port of their own, on which the answers go back. */
+export type FromPage =
+  | { readonly type: "fetch" | "load"; readonly request: PageRequest }
+  | { readonly type: "socket" | "push"; readonly url: string }
+  | { readonly type: "log"; readonly text: string };
+
+/** Back or Forward, to an address that this page pushed. */
+export interface ToPage {
+  readonly poppedTo: string;
+}
+
+/** A head, then the body's pieces, then null. */
+export type FetchAnswer =
+  { readonly status: number; readonly headers: [string, string][] } | { readonly failed: string } | Uint8Array | null;
+
+/** True when it opens, null when it closes. */
+export type SocketEvent = true | string | null;

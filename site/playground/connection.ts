@@ -1,0 +1,112 @@
+import type { Engine, EngineEvent } from "../../runtime/hosts/sandbox/engine.ts";
+import { CookieJar } from "./cookie-jar.ts";
+
+export interface Outgoing {
+  readonly url: string;
+  readonly method?: string;
+  readonly headers?: Record<string, string>;
+  readonly body?: string | Uint8Array;
+  readonly withCookies?: boolean;
+}
+
+export interface Answer {
+  /** After any redirects. */
+  readonly url: string;
+  readonly status: number;
+  readonly headers: [string, string][];
+  readonly body: ReadableStream<Uint8Array>;
+}
+
+export const ORIGIN = "http://localhost";
+const MOST_REDIRECTS = 20;
+
+/** Names under localhost are the program's too, so that tenants can be tried. */
+function ownAddress(address: string): URL {
+  const url = new URL(address, ORIGIN);
+  if (/^(http|ws):$/.test(url.protocol) && /(^|\.)localhost$/.test(url.hostname)) return url;
+  throw new Error(`${url.href} is outside the program, and the playground has no network.`);
+}
+
+export const headerOf = ({ headers }: Pick<Answer, "headers">, name: string): string | undefined =>
+  headers.find(([each]) => each === name)?.[1];
+
+export const textOf = (answer: Answer): Promise<string> => new Response(answer.body).text();
+
+/** What a browser does for one run of the program: cookies, redirects, streamed bodies and sockets. */
+export class Connection {
+  private readonly jar = new CookieJar();
+  private readonly streams = new Channels<Uint8Array>((id) => this.engine.closeSocket(id));
+  private readonly sockets = new Channels<string>((id) => this.engine.closeSocket(id));
+
+  constructor(
+    readonly engine: Engine,
+    private readonly onExchange: (line: string) => void,
+  ) {}
+
+  receive(event: EngineEvent) {
+    if (event.type === "chunk") this.streams.deliver(event.id, event.bytes);
+    if (event.type === "socket") this.sockets.deliver(event.id, event.text);
+  }
+
+  private headersFor(url: URL, withCookies = true): Record<string, string> {
+    const cookie = withCookies ? this.jar.headerFor(url) : "";
+    return { host: url.host, ...(cookie && { cookie }) };
+  }
+
+  async fetch(outgoing: Outgoing, redirects = 0): Promise<Answer> {
+    const { method = "GET", body, withCookies } = outgoing;
+    const url = ownAddress(outgoing.url);
+    const headers = { ...outgoing.headers, ...this.headersFor(url, withCookies) };
+    const answer = await this.engine.request({ method, url: url.pathname + url.search, headers, body });
+    const { status, stream } = answer;
+    this.onExchange(`${method} ${url.pathname}${url.search} -> ${status}`);
+    for (const [name, value] of answer.headers) if (name === "set-cookie") this.jar.keep(url, value);
+
+    const location = headerOf(answer, "location");
+    if (location === undefined || ![301, 302, 303, 307, 308].includes(status)) {
+      const bytes = stream === null ? new Blob([answer.body as BlobPart]).stream() : this.streams.read(stream);
+      return { url: url.href, status, headers: answer.headers.filter(([name]) => name !== "set-cookie"), body: bytes };
+    }
+    if (redirects === MOST_REDIRECTS) throw new Error(`${url.pathname} redirects without end.`);
+    const { "content-type": _, ...bodiless } = outgoing.headers ?? {};
+    const next = status >= 307 ? outgoing : { headers: bodiless, withCookies };
+    return this.fetch({ ...next, url: new URL(location, url).href }, redirects + 1);
+  }
+
+  /** Null when the program refuses. */
+  async openSocket(address: string) {
+    const url = ownAddress(address);
+    const id = await this.engine.openSocket({ url: url.pathname + url.search, headers: this.headersFor(url) });
+    return id === null ? null : { id, messages: this.sockets.read(id) };
+  }
+}
+
+/** Sorts the engine's events into a stream for each id. They may arrive before the id is known to the caller. */
+class Channels<Item> {
+  private readonly pipes = new Map<
+    number,
+    { items: ReadableStream<Item>; writer: WritableStreamDefaultWriter<Item> }
+  >();
+
+  constructor(private readonly onReaderGone: (id: number) => void) {}
+
+  private pipe(id: number) {
+    const existing = this.pipes.get(id);
+    if (existing) return existing;
+    const { readable, writable } = new TransformStream<Item, Item>();
+    const pipe = { items: readable, writer: writable.getWriter() };
+    pipe.writer.closed.catch(() => this.onReaderGone(id));
+    this.pipes.set(id, pipe);
+    return pipe;
+  }
+
+  read(id: number): ReadableStream<Item> {
+    return this.pipe(id).items;
+  }
+
+  /** Null ends the stream. What arrives after its reader has left is dropped. */
+  deliver(id: number, item: Item | null) {
+    const { writer } = this.pipe(id);
+    (item === null ? writer.close() : writer.write(item)).catch(() => {});
+  }
+}
