@@ -1,4 +1,4 @@
-import { Context } from "../context/context.ts";
+import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { describeFailure } from "../values/failure.ts";
@@ -27,8 +27,14 @@ export const PAGE_PROGRAM = { host: {} } as Program;
 
 let runs = 0;
 
-/** The context of one call of a handler, a timer or a state's initializer. */
-export class Run extends Context {
+/** The context of one call of a handler, a timer or a state's initializer: the part of a `Context` that a page needs. */
+export class Run implements Pick<Context, "depth" | "effects" | "mask" | "meter" | "program"> {
+  depth = 0;
+  /** All of them. */
+  effects = -1;
+  mask = null;
+  meter = null;
+  program = PAGE_PROGRAM;
   order = runs++;
   /** Whether a page's Promise is waited for, or handed to the program as it is. */
   awaits = true;
@@ -37,13 +43,7 @@ export class Run extends Context {
     public component?: Lifetime,
     /** Set in the timers of a statement, whose own timers end with that statement too. */
     readonly statement?: Lifetime,
-  ) {
-    super(PAGE_PROGRAM);
-  }
-
-  override child(): Run {
-    return Object.assign(new Run(), this);
-  }
+  ) {}
 }
 
 /** The context of markup, `let`s and a body's statements, none of which may wait. */

@@ -7,6 +7,7 @@ import {
   isOnly,
   type Kinds,
   LIST,
+  MAP,
   NULL,
   NUM,
   negatedKinds,
@@ -15,6 +16,7 @@ import {
 } from "../analysis/execution/kinds.ts";
 import type { BinaryOperator, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
+import type { HelperName } from "./helpers.ts";
 import { bareFloat, boxed, literal, numberOf, type Operand, operand, textOf, valueOperand } from "./operand.ts";
 
 // The case of two JavaScript numbers is written in place, where V8 can learn each site's own types. A shared helper
@@ -22,6 +24,12 @@ import { bareFloat, boxed, literal, numberOf, type Operand, operand, textOf, val
 
 const ARITHMETIC = { "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "remainder" } as const;
 type Arithmetic = keyof typeof ARITHMETIC;
+
+function helperFor(operator: Arithmetic, left: Operand, right: Operand): HelperName {
+  const name = ARITHMETIC[operator];
+  const mayJoin = left.kinds & right.kinds & (LIST | MAP);
+  return !mayJoin && (name === "add" || name === "subtract") ? `${name}Scalars` : name;
+}
 
 const isBareNumber = (one: Operand) => one.kinds === SMALL || (one.kinds === FLOAT && one.bare === true);
 
@@ -83,7 +91,7 @@ function arithmetic(body: Body, operator: Arithmetic, left: Operand, right: Oper
   }
   const [a, b] = [valueOperand(body, left), valueOperand(body, right)];
   const mask = operator === "+" ? ["c.mask"] : [];
-  const general = body.at(at, body.call(ARITHMETIC[operator], a.js, b.js, ...mask));
+  const general = body.at(at, body.call(helperFor(operator, left, right), a.js, b.js, ...mask));
   if (!(a.kinds & NUM && b.kinds & NUM)) return body.hold(general, kinds);
   const result = body.slot();
   body.line(`if(!(${allOf([...numberTests(a, b), isRight(operator, a, b, result)])}))${result}=${general};`);

@@ -28,6 +28,12 @@ function refuse(operator: string, a: Value, b: Value): never {
 }
 
 export function add(a: Value, b: Value, mask: Mask = null): Value {
+  if (isList(a) && isList(b)) return concatenated(a, b);
+  return isMap(a) && isMap(b) ? (moneyOperation("+", a, b) ?? merged(a, b)) : addScalars(a, b, mask);
+}
+
+/** For when one side is known to be neither a list nor a map, which spares a page's script their code and money's. */
+export function addScalars(a: Value, b: Value, mask: Mask = null): Value {
   if (typeof a === "string" || typeof b === "string") return textOf(a, mask) + textOf(b, mask);
   if (isNum(a) && isNum(b)) {
     const sum = toNumber(a) + toNumber(b);
@@ -36,16 +42,16 @@ export function add(a: Value, b: Value, mask: Mask = null): Value {
       ? sum
       : int(BigInt(a) + BigInt(b));
   }
-  if (isExact(a) && isExact(b)) return addDecs(toDec(a), toDec(b));
-  if (isList(a) && isList(b)) return concatenated(a, b);
-  return isMap(a) && isMap(b) ? (moneyOperation("+", a, b) ?? merged(a, b)) : refuse("+", a, b);
+  return isExact(a) && isExact(b) ? addDecs(toDec(a), toDec(b)) : refuse("+", a, b);
 }
 
-export function subtract(a: Value, b: Value): Value {
+export const subtract = (a: Value, b: Value): Value =>
+  (isMap(a) && isMap(b) ? moneyOperation("-", a, b) : undefined) ?? subtractScalars(a, b);
+
+export function subtractScalars(a: Value, b: Value): Value {
   if (isInt(a) && isInt(b)) return int(BigInt(a) - BigInt(b));
   if (isNum(a) && isNum(b)) return float(toNumber(a) - toNumber(b));
-  if (isExact(a) && isExact(b)) return addDecs(toDec(a), negateDec(toDec(b)));
-  return (isMap(a) && isMap(b) ? moneyOperation("-", a, b) : undefined) ?? refuse("-", a, b);
+  return isExact(a) && isExact(b) ? addDecs(toDec(a), negateDec(toDec(b))) : refuse("-", a, b);
 }
 
 export function multiply(a: Value, b: Value): Value {

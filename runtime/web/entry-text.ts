@@ -7,10 +7,12 @@ import { textOf } from "../values/print.ts";
 import { Html, type Value, type ValueMap } from "../values/value.ts";
 import type { Entry, Message } from "./catalogue.ts";
 
+type Writer = Pick<Context, "mask" | "program">;
+
 /** An entry, and the locale that it was found in. */
 export type Found = readonly [locale: string, entry: Entry];
 
-function formFor(ctx: Context, [locale, entry]: Found, count: Value | undefined): Message {
+function formFor(ctx: Writer, [locale, entry]: Found, count: Value | undefined): Message {
   if (count === undefined) return entry.other;
   if (count === 0 && entry.zero) return entry.zero;
   const digits = textOf(count);
@@ -19,13 +21,7 @@ function formFor(ctx: Context, [locale, entry]: Found, count: Value | undefined)
 }
 
 /** `asMarkup` is what `raw(t(...))` gives it: the entry is then trusted, and nothing else. */
-export function writeEntry(
-  ctx: Context,
-  key: string,
-  found: Found | null,
-  values: ValueMap,
-  asMarkup: boolean,
-): string {
+export function writeEntry(ctx: Writer, key: string, found: Found | null, values: ValueMap, asMarkup: boolean): string {
   const written = (value: Value) => {
     const text = textOf(value, ctx.mask);
     return asMarkup && !(value instanceof Html) ? escapeHtml(text) : text;

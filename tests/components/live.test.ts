@@ -1,4 +1,5 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { startPostgres } from "../support/postgres.ts";
 import { site } from "./support.ts";
 
 const program = (opening: string) => `
@@ -102,4 +103,19 @@ test("a write on SQLite reaches the pages of another instance", async () => {
     writer = await app.call("add", []);
     await expect.poll(() => heard.at(-1), PATIENCE).toBe(`2: ${writes}`);
   }
+});
+
+test("a write on PostgreSQL reaches the same tenant's pages on another machine", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.close());
+  const source = program(`db.open("${await postgres.newDatabase()}")`);
+  const [here, there] = [await site(source), await site(source)];
+  const [north, south] = [await here.socket({ "x-tenant": "north" }), await here.socket({ "x-tenant": "south" })];
+  for (const { follow } of [north, south]) follow(1, "notes");
+  await expect.poll(() => [...north.heard, ...south.heard], PATIENCE).toEqual(["1: 0", "1: 0"]);
+  await there.call("add", [], { "x-tenant": "north" });
+  await expect.poll(() => north.heard.at(-1), PATIENCE).toBe("1: 1");
+  await there.call("add", [], { "x-tenant": "south" });
+  await expect.poll(() => south.heard.at(-1), PATIENCE).toBe("1: 2");
+  expect(south.heard).not.toContain("1: 1");
 });

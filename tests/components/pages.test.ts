@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { BUILTINS } from "../../runtime/builtins/index.ts";
 import { withoutPlumbing } from "../../runtime/web/components/markers.ts";
 import { site } from "./support.ts";
 
@@ -78,4 +79,10 @@ test("rendering fails on what cannot be sent to the browser, and hides private e
     route GET /private = <Shows given={read_file("missing-file.txt")}/>`);
   for (const path of ["/fn", "/html", "/state", "/http"]) expect((await fetch(url + path)).status).toBe(500);
   expect(await text("/private")).toContain('{"$quillo_err":"internal error"}');
+});
+
+test("the browser's library has every builtin that a component may use", async () => {
+  const { exports } = JSON.parse((await import("#browser-library")).default);
+  const allowed = [...BUILTINS.values()].filter(({ where = "browser" }) => where === "browser");
+  expect(allowed.map(({ name }) => name).filter((name) => !(`builtin ${name}` in exports))).toEqual([]);
 });

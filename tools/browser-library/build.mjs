@@ -8,6 +8,12 @@ import { Pieces, walk } from "./pieces.mjs";
 /** What every page with components needs, and so goes in the script that they share. */
 const SHARED = ["resumePage", "component", "element", "lazy", "bindPlainHandler", "bindAttribute"];
 
+/** Properties that are safe to shorten: no emitted code, DOM object or map of a program's is read by these names. */
+const PRIVATE_NAMES = `
+  deps depsTail subs subsTail nextDep prevDep nextSub prevSub checkDirty propagate shallowPropagate
+  announced claimedBy cleanups enqueue isStale lifetime unlinkUnread resuming binder setUp
+  coefficient journal directory earlierSlots`;
+
 /** A page's script is one file, so what the server loads on first need is linked in. */
 const staticImports = {
   name: "static-imports",
@@ -33,6 +39,7 @@ async function minified(root, entry) {
     write: false,
     format: "esm",
     target: "es2022",
+    mangleProps: new RegExp(`^(${PRIVATE_NAMES.trim().split(/\s+/).join("|")})$`),
     legalComments: "none",
     logLevel: "error",
     plugins: [staticImports],

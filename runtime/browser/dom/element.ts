@@ -93,7 +93,7 @@ class ElementBlock implements Block {
 
   private put(place: Place, template: Template): Element {
     const tag = template[0].toLowerCase();
-    const fits = (node: Node) => node.nodeName.toLowerCase() === tag;
+    const fits = (node: Node) => (node as Element).localName?.toLowerCase() === tag;
     const claimed = place.resuming && claimNode<Element>(place, fits, tag === "tr");
     if (claimed) return this.resume(claimed, template, place.component);
     const made = modelOf(template, namespaceIn(place.parent)).cloneNode(true) as Element;

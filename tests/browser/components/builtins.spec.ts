@@ -171,3 +171,27 @@ test("the standard library gives the same answers in the browser", async ({ page
   await page.click("p");
   await expect(page.locator("p").last()).toHaveText((await page.locator("p").first().textContent()) as string);
 });
+
+test.describe("in German", () => {
+  test.use({ locale: "de" });
+
+  test("a component translates and formats as the server did, and is sent only the texts it uses", async ({
+    page,
+    open,
+  }) => {
+    await open(`
+      translations({
+        en: { cart: { one: "{count} item", other: "{count} items" }, unit: { kg: "kilos" }, admin: "never sent" },
+        de: { cart: { one: "{count} Ding", other: "{count} Dinge" } },
+      })
+      component Cart(unit = "kg") {
+        state count = 1
+        <p onclick={() => count += 1}>{locale()} {t("cart", { count })} {t(\`unit.\${unit}\`)} {money.format(money.of(count, "EUR"))}</p>
+      }
+      ${pageOf("<Cart/>")}`);
+    await expect(page.locator("p")).toHaveText("de 1 Ding kilos 1,00 €");
+    await page.click("p");
+    await expect(page.locator("p")).toHaveText("de 2 Dinge kilos 2,00 €");
+    expect(await page.content()).not.toContain("never sent");
+  });
+});

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, hold, pageOf, resumed, test } from "./fixtures.ts";
 
-const SCRIPTS = "**/_quillo/[rb]/*";
+const SCRIPTS = "**/_quillo/{r,b}/*";
 
 const COUNTER = `
   component Counter() {

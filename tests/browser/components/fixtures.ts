@@ -11,7 +11,8 @@ export async function resumed(page: Page) {
   await page.evaluate(() => {
     const comments = document.createTreeWalker(document, NodeFilter.SHOW_COMMENT);
     while (comments.nextNode()) {
-      if ((comments.currentNode as Comment).data === "/q") comments.currentNode.dispatchEvent(new Event("pointerover"));
+      if ((comments.currentNode as Comment).data === "/q")
+        comments.currentNode.previousSibling?.dispatchEvent(new Event("pointerover"));
     }
   });
   await page.waitForFunction(() => "quilloBundle" in window && !document.documentElement.innerHTML.includes("<!--q["));

@@ -68,7 +68,7 @@ test("an own handler makes a control one-way, unless it is bound", async ({ page
       state seen = ""
       state ticked = false
       <div>
-        <input #digits value={digits} oninput={(e) => if re.test(e.value, "^[0-9]*$") { digits = e.value }}/>
+        <input #digits value={digits} oninput={(e) => if all(split(e.value, ""), (one) => contains("0123456789", one)) { digits = e.value }}/>
         <input #both bind:value={both} oninput={() => seen = both}/>
         <input #locked type="checkbox" checked={ticked} onchange={() => null}/>
         <p>{digits} {seen}</p>

@@ -23,7 +23,7 @@ test("values behave as on the server", async ({ page, open, errors }) => {
 
 test("a change touches only the spots that read it, in one batch", async ({ page, open }) => {
   const logs: string[] = [];
-  page.on("console", (message) => logs.push(message.text()));
+  page.on("console", (message) => message.type() === "log" && logs.push(message.text()));
   await open(`
     component Pair() {
       state a = 1
