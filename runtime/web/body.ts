@@ -25,6 +25,12 @@ function bareName(filename: string): string {
   return name.replace(/\p{Cc}/gu, "").replace(/^\.\.?$/, "");
 }
 
+/** A form that was sent from a file ends as the file did. No client leaves a value's own line break unescaped. */
+function withoutLastLines(form: string): string {
+  const end = form.trimEnd().length;
+  return form.slice(0, end + form.slice(end).search(/[\r\n]|$/));
+}
+
 /** What a request's body holds as JSON, a form or uploads. */
 export class RequestBody {
   readonly mediaType: string;
@@ -87,7 +93,7 @@ export class RequestBody {
     if (fieldCount > MAX_FORM_FIELDS) throw new Reply(413, `the form has over ${MAX_FORM_FIELDS} fields`);
     if (parts) return parts.flatMap((part) => ("value" in part ? [[part.name, part.value] as const] : []));
     if (this.mediaType !== URLENCODED) return [];
-    if (hasOnlyUtf8Escapes(body)) return parsePairs(body.replace(/\r?\n$/, ""));
+    if (hasOnlyUtf8Escapes(body)) return parsePairs(withoutLastLines(body));
     throw new Reply(400, "the form is not UTF-8 text: send it as UTF-8, or name its charset in content-type");
   }
 

@@ -93,7 +93,7 @@ test("a form in another charset that does not say so is refused, but only when i
   const sent = { body: "name=Ren%E9e", headers: { "content-type": "application/x-www-form-urlencoded" } };
   expect(await ask("POST /form", sent)).toMatchObject({ status: 400, body: expect.stringContaining("UTF-8") });
   expect((await ask("POST /raw", sent)).body).toBe("name=Ren%E9e");
-  expect((await ask("POST /form", { ...sent, body: "off=50%&n=1\r\n" })).json).toEqual({ off: "50%", n: "1" });
+  expect((await ask("POST /form", { ...sent, body: "off=50%&n=1\r\n  \r\n" })).json).toEqual({ off: "50%", n: "1" });
   expect((await ask("POST /form", { ...sent, body: "a&".repeat(100_001) })).status).toBe(413);
 });
 

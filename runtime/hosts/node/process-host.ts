@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { compileFunction } from "node:vm";
 import type { ProcessHost } from "../../context/host.ts";
+import { parseEnvFile } from "../shared/env-file.ts";
 import { writeError, writeOutput } from "./output.ts";
 
 export interface ProcessOptions {
@@ -45,7 +45,8 @@ function turnCounter(): () => number {
 }
 
 export function createProcessHost({ folder, args = [] }: ProcessOptions): ProcessHost {
-  const variables = new Map(Object.entries({ ...parseEnv(readText(join(folder, ".env")) ?? ""), ...process.env }));
+  const saved = parseEnvFile(readText(join(folder, ".env")) ?? "", (text) => writeError(`quillo: warning: ${text}\n`));
+  const variables = new Map([...saved, ...Object.entries(process.env)]);
   return {
     print: (line) => writeOutput(`${line}\n`),
     log: (text) => writeError(`${text}\n`),

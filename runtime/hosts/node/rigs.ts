@@ -4,7 +4,6 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { parseEnv } from "node:util";
 import type { SqliteCell, SqliteConnection, SqliteHost } from "../../context/host-database.ts";
 import { Clock, START_OF_EXAMPLES } from "../../testing/clock.ts";
 import { EXAMPLE_CALL_DEPTH, type Example, exampleFiles } from "../../testing/example.ts";
@@ -13,6 +12,7 @@ import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
 import { type RealHost, refusePostgres } from "../../testing/simulated-host.ts";
 import { driverError, sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
 import type { Rig } from "../../testing/stage.ts";
+import { parseEnvFile } from "../shared/env-file.ts";
 import { pinnedSqlFunctions } from "../shared/pinned-sql-functions.ts";
 import { createNodeHost } from "./host.ts";
 import { createSqliteHost } from "./sqlite-host.ts";
@@ -45,7 +45,7 @@ export function exampleRig(example: Example): Rig {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
   }
-  const variables = new Map(Object.entries(parseEnv(example.files[".env"] ?? "")));
+  const variables = parseEnvFile(example.files[".env"] ?? "");
   const host: RealHost = {
     ...createNodeHost({ folder }),
     sqlite,

@@ -1,12 +1,12 @@
 import type { Host } from "../../context/host.ts";
 import type { SqliteCell, SqliteConnection } from "../../context/host-database.ts";
 import type { Clock } from "../../testing/clock.ts";
-
 import { EXAMPLE_CALL_DEPTH, type Example, exampleFiles } from "../../testing/example.ts";
 import { MemoryFolder } from "../../testing/memory-folder.ts";
 import { type RealHost, refusePostgres } from "../../testing/simulated-host.ts";
 import { sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
 import type { Rig } from "../../testing/stage.ts";
+import { parseEnvFile } from "../shared/env-file.ts";
 import { pack, unpack } from "./bridge.ts";
 import { type Services, valueOfAnswer } from "./protocol.ts";
 
@@ -43,18 +43,13 @@ function openSqlite(path: string | null, clock: Clock): SqliteConnection {
   };
 }
 
-function variablesIn(text: string): Map<string, string> {
-  const lines = text.matchAll(/^[ \t]*(?:export +)?([\w.-]+) *= *(?:"([^"]*)"|'([^']*)'|([^#\n]*))/gm);
-  return new Map([...lines].map(([, name, double, single, bare]) => [name, double ?? single ?? bare.trim()]));
-}
-
 /** The host of a program inside QuickJS: the example's files in memory, and what is lent from outside. */
 export function createGuestRig(example: Example, clock: Clock, seed: number): Rig & { folder: MemoryFolder } {
   const { sha256, hmacSha256, encodeUtf8, decodeUtf8, toBase64Url, base64UrlToBytes, base64UrlToText } = services;
   const { zoneOffset, formatNumber, formatMoney, moneyParts, formatDate, dateName, pluralCategory } = services;
   const folder = new MemoryFolder({ decodeUtf8, now: () => clock.now });
   for (const [path, text] of exampleFiles(example)) folder.write(path, text);
-  const variables = variablesIn(folder.text(".env") ?? "");
+  const variables = parseEnvFile(folder.text(".env") ?? "");
   const host: RealHost = {
     ...folder.files,
     ...{ sha256, hmacSha256, encodeUtf8, decodeUtf8, toBase64Url, base64UrlToBytes, base64UrlToText },
