@@ -12,7 +12,7 @@ import { toAnswer } from "./answer.ts";
 import { isForged } from "./cross-site.ts";
 import type { HttpRequest, HttpResponse } from "./messages.ts";
 import type { Mount } from "./mount.ts";
-import { badRequest, ownAnswer } from "./own-answers.ts";
+import { badRequest, failureDetails, ownAnswer } from "./own-answers.ts";
 import { requestContext, type WebRequest } from "./request.ts";
 import { logRequest } from "./request-log.ts";
 import { NO_HEADERS, responseOf } from "./responses.ts";
@@ -21,6 +21,7 @@ import { findTenant, WebSettings } from "./settings.ts";
 
 export const createApp = (program: Program, mounts: readonly Mount[]): App => new App(program, mounts);
 
+const INTERNAL_ERROR = new Response(500, NO_HEADERS, PRIVATE_ERROR_TEXT);
 const UNAVAILABLE = new Response(503, { "retry-after": "5" }, "service unavailable");
 
 const notFound = (ctx: Context) => ownAnswer(ctx, 404, "not found");
@@ -180,7 +181,7 @@ export class App {
     request.visitor = null;
     if (failure instanceof Unavailable) return toAnswer(ctx, request, this.web, UNAVAILABLE);
     const shows = this.program.settings.watch;
-    const plain = new Response(500, NO_HEADERS, shows ? describeFailure(failure) : PRIVATE_ERROR_TEXT);
+    const plain = shows ? failureDetails(request, describeFailure(failure)) : INTERNAL_ERROR;
     try {
       return yield* wait(this.finish(ctx, shows ? plain : yield* wait(ownAnswer(ctx, 500, PRIVATE_ERROR_TEXT))));
     } catch (next) {

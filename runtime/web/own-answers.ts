@@ -3,9 +3,10 @@ import type { Problem } from "../context/definitions.ts";
 import { Reply } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
+import { escapeHtml } from "../values/escape.ts";
 import { Failure } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
-import { ErrorValue, type Eventually, type Fn, Response, type ValueMap } from "../values/value.ts";
+import { ErrorValue, type Eventually, type Fn, Html, Response, type ValueMap } from "../values/value.ts";
 import type { WebRequest } from "./request.ts";
 import { NO_HEADERS, responseOf, withStatus } from "./responses.ts";
 import { WebSettings } from "./settings.ts";
@@ -18,6 +19,12 @@ export function ownAnswer(ctx: Context, status: number, text: string, headers = 
   if (page === null) return plain;
   request.vary("accept");
   return acceptsHtml(request) ? settle(drawPage(ctx, page, plain, headers)) : plain;
+}
+
+/** Under `--watch`. A browser gets a page, since only a page can reload itself once the failure is mended. */
+export function failureDetails(request: WebRequest, details: string): Response {
+  const page = `<!doctype html><title>500</title><pre style="white-space: pre-wrap">${escapeHtml(details)}</pre>`;
+  return new Response(500, NO_HEADERS, acceptsHtml(request) ? new Html(page) : details);
 }
 
 const acceptsHtml = ({ headers }: WebRequest) => /text\/html(?!\s*;\s*q=0(?![.\d]*[1-9]))/i.test(headers.accept ?? "");
