@@ -73,4 +73,10 @@ quillo
   .description("Try expressions one at a time.")
   .action(async () => process.exit(await (await import("./repl.ts")).repl()));
 
+quillo
+  .command("lsp")
+  .description("Serve an editor with the Language Server Protocol, on stdin and stdout.")
+  .option("--stdio", "accepted, since editors pass it; there is no other transport")
+  .action(async () => (await import("./lsp/server.ts")).serveLanguage());
+
 await quillo.parseAsync();

@@ -1,10 +1,11 @@
-import { createReadStream, existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { isatty, ReadStream, WriteStream } from "node:tty";
 import { Exit } from "../context/signals.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
+import { standardInput } from "../hosts/node/input.ts";
 import { writeError, writeOutput } from "../hosts/node/output.ts";
 import { nestedText } from "../values/print.ts";
 import { reportLoadProblem } from "./load-program.ts";
@@ -31,7 +32,7 @@ function lineEditor(input: ReadStream) {
 /** Gives the exit status. */
 export async function repl(): Promise<number> {
   const terminal = isatty(0) && isatty(1) ? new ReadStream(0) : null;
-  const lines = terminal ? lineEditor(terminal) : createInterface({ input: createReadStream("", { fd: 0 }) });
+  const lines = terminal ? lineEditor(terminal) : createInterface({ input: standardInput() });
   const session = new ReplSession(createNodeHost({ folder: process.cwd() }));
   let entry = "";
   let status = 0;

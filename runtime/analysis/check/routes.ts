@@ -8,9 +8,8 @@ import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { nearName } from "./near.ts";
 
-const REQUEST_FIELDS = "method path query_string ip params query form headers cookies body json files id mcp".split(
-  " ",
-);
+export const REQUEST_FIELDS =
+  "method path query_string ip params query form headers cookies body json files id mcp".split(" ");
 
 export const requestRule: Rule = ({ execution, report }, node) => {
   const check = (name: string, at: Span) => {

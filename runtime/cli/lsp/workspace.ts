@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { dirname, join, relative, sep } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import type { Range, TextDocuments } from "vscode-languageserver";
+import { TextDocument } from "vscode-languageserver-textdocument";
+import { BUILTINS } from "../../builtins/index.ts";
+import { createProcessHost } from "../../hosts/node/process-host.ts";
+import { LanguageService } from "../../language-service/service.ts";
+import type { Span } from "../../syntax/ast.ts";
+import { BUILTINS_WITH_TESTING } from "../../testing/builtins.ts";
+import { isTestFile } from "../../testing/run-tests.ts";
+
+const MAIN = "main.qwe";
+
+/** An open file as a part of its program. It translates between the service's offsets and the editor's positions. */
+export class Part {
+  private readonly texts = new Map<string, TextDocument>();
+
+  constructor(
+    readonly service: LanguageService,
+    private readonly folder: string,
+    readonly path: string,
+  ) {}
+
+  textOf(path = this.path): TextDocument {
+    const uri = pathToFileURL(join(this.folder, path)).href;
+    const text = this.texts.get(path) ?? TextDocument.create(uri, "quillo", 0, this.service.textOf(path) ?? "");
+    this.texts.set(path, text);
+    return text;
+  }
+
+  rangeOf({ file = this.path, start, end }: Partial<Span> & Pick<Span, "start" | "end">): Range {
+    return { start: this.textOf(file).positionAt(start), end: this.textOf(file).positionAt(end) };
+  }
+}
+
+/** A file that has never been saved stands in no folder. */
+const pathOf = (uri: string) =>
+  uri.startsWith("file:") ? fileURLToPath(uri) : join(sep, "unsaved", encodeURIComponent(uri));
+
+/** The open files, each seen with the editor's unsaved text. */
+export class Workspace {
+  private readonly parts = new Map<string, Part>();
+
+  constructor(private readonly documents: TextDocuments<TextDocument>) {}
+
+  changed(): void {
+    this.parts.clear();
+  }
+
+  /** A file belongs to the nearest main.qwe above it that uses it. Otherwise it is a program of its own. */
+  partFor(uri: string): Part {
+    const known = this.parts.get(uri);
+    if (known) return known;
+    const file = pathOf(uri);
+    let folder = dirname(file);
+    while (!existsSync(join(folder, MAIN)) && folder !== dirname(folder)) folder = dirname(folder);
+    const inProgram = this.analyse(folder, file, MAIN);
+    const isUsed = existsSync(join(folder, MAIN)) && inProgram.service.textOf(inProgram.path) !== undefined;
+    const part = isUsed ? inProgram : this.analyse(existsSync(join(folder, MAIN)) ? folder : dirname(file), file, null);
+    this.parts.set(uri, part);
+    return part;
+  }
+
+  private analyse(folder: string, file: string, main: string | null): Part {
+    const path = relative(folder, file).replaceAll(sep, "/");
+    const open = new Map(this.documents.all().map((document) => [pathOf(document.uri), document]));
+    const { readSource } = createProcessHost({ folder });
+    const read = (other: string) => open.get(join(folder, other))?.getText() ?? readSource(other);
+    const extra = main !== null && isTestFile(path) ? { path, text: read(path) ?? "" } : undefined;
+    const builtins = isTestFile(path) ? BUILTINS_WITH_TESTING : BUILTINS;
+    return new Part(new LanguageService({ main: main ?? path, extra, read, builtins }), folder, path);
+  }
+}

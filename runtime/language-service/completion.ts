@@ -1,0 +1,124 @@
+import { REQUEST_FIELDS } from "../analysis/check/routes.ts";
+import { ANY, MAP, NULL, typeKinds } from "../analysis/execution/kinds.ts";
+import { signatureOf } from "../analysis/execution/signatures.ts";
+import type { Binding, Declaration } from "../analysis/resolve/names.ts";
+import type { Builtin } from "../builtins/declare.ts";
+import type { Expr, Node } from "../syntax/ast.ts";
+import { eachChild } from "../syntax/walk.ts";
+import { KEYWORDS, TYPE_WORDS } from "../syntax/words.ts";
+import { type Description, describeBinding, describeBuiltin, describeType } from "./describe.ts";
+import { type Project, View } from "./view.ts";
+
+export interface Completion {
+  readonly label: string;
+  readonly kind: "function" | "variable" | "type" | "module" | "field" | "keyword";
+  /** Its signature. */
+  readonly detail?: string;
+  readonly summary?: string;
+}
+
+const offer = (label: string, kind: Completion["kind"], about?: Description): Completion => ({
+  label,
+  kind,
+  detail: about?.heading,
+  summary: about?.text || undefined,
+});
+
+const offerBuiltin = (builtin: Builtin) =>
+  offer(builtin.name.replace(/.*\./, ""), "constant" in builtin ? "variable" : "function", describeBuiltin(builtin));
+
+/** Half-typed code seldom parses, so the program is read with a whole name at the cursor, and then with its line closed. */
+function viewAt(project: Project, path: string, text: string, offset: number): View {
+  const after = text.slice(offset);
+  const viewWith = (inserted: string) => {
+    const changed = text.slice(0, offset) + inserted + after;
+    const given = (file: Project["extra"]) => (file?.path === path ? { path, text: changed } : file);
+    return new View({
+      ...project,
+      prelude: given(project.prelude),
+      extra: given(project.extra),
+      read: (other) => (other === path ? changed : project.read(other)),
+    });
+  };
+  const view = viewWith("x");
+  if (view.nodesAt(path, offset).at(-1)?.kind !== "invalid") return view;
+  const open: string[] = [];
+  for (const character of text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset)) {
+    if ("([{".includes(character)) open.unshift(")]}"["([{".indexOf(character)]);
+    else if (character === open[0]) open.shift();
+  }
+  return viewWith(`x${open.join("")}`);
+}
+
+export function completionsAt(project: Project, path: string, text: string, offset: number): Completion[] {
+  const view = viewAt(project, path, text, offset);
+  const { names } = view.execution;
+  const nodes = view.nodesAt(path, offset);
+  const [node, parent] = nodes.toReversed();
+  if (node?.kind === "string" || node?.kind === "text" || node?.kind === "template") return [];
+  if (node?.kind === "field") return members(view, node.target);
+  if (parent?.kind === "method" && parent.name === node) return members(view, parent.receiver);
+  const [, owner] = /([\p{L}\p{N}_]*)\.[\p{L}\p{N}_]*$/u.exec(text.slice(Math.max(0, offset - 200), offset)) ?? [];
+  if (owner !== undefined && node?.kind === "invalid") return view.execution.membersOf(owner).map(offerBuiltin);
+  const offers = [
+    ...[...names.builtins.values()]
+      .filter((builtin) => !builtin.name.includes(".") && (builtin.where !== "test" || path === project.extra?.path))
+      .map(offerBuiltin),
+    ...[...names.modules].map((name) => offer(name, "module")),
+    ...[...TYPE_WORDS]
+      .filter((word) => !names.builtins.has(word) && !names.modules.has(word))
+      .map((word) => offer(word, "type")),
+    ...[...KEYWORDS].map((word) => offer(word, "keyword")),
+    ...(nodes.some((one) => one.kind === "route" || (one.kind === "function" && one.server))
+      ? [offer("request", "variable")]
+      : []),
+    ...[...names.types.values()].map((type) => offer(type.name, "type", describeType(type))),
+    ...bindingsInReach(view, nodes).map((binding) =>
+      offer(
+        binding.name,
+        binding.declaration.kind === "function" ? "function" : "variable",
+        describeBinding(view, binding),
+      ),
+    ),
+  ];
+  return [...new Map(offers.map((one) => [one.label, one])).values()];
+}
+
+const SCOPES = new Set(["block", "function", "for", "arm", "route", "group", "test"]);
+
+/** Outer ones first, so that an inner one of the same name replaces them. */
+function bindingsInReach({ execution: { names } }: View, nodes: readonly Node[]): Binding[] {
+  const found = [...names.topLevel.values()].flatMap((bindings) =>
+    [...bindings.values()].filter(({ isPrivate }) => !isPrivate),
+  );
+  const collect = (node: Node) => {
+    const binding = names.bindings.get(node as Declaration);
+    if (binding) found.push(binding);
+    if (!SCOPES.has(node.kind)) eachChild(node, collect);
+  };
+  for (const scope of nodes) if (scope.kind === "file" || SCOPES.has(scope.kind)) eachChild(scope, collect);
+  return found;
+}
+
+/** After a dot: a module's builtins, or the value's fields and the builtins that take it first. */
+function members({ execution, typer }: View, target: Expr): Completion[] {
+  const meaning = target.kind === "name" ? execution.meaningOf(target) : null;
+  if (meaning?.kind === "module" && target.kind === "name") return execution.membersOf(target.name).map(offerBuiltin);
+  if (meaning?.kind === "request") return REQUEST_FIELDS.map((name) => offer(name, "field"));
+  const { kinds, fields } = typer.of(target);
+  const takesIt = (builtin: Builtin) => {
+    const first = signatureOf(builtin).params?.[0];
+    return (
+      builtin.pure &&
+      !builtin.name.includes(".") &&
+      first &&
+      typeKinds(first.type) !== ANY &&
+      typeKinds(first.type) & kinds & ~NULL
+    );
+  };
+  const ownFields = kinds & MAP ? [...(fields?.keys() ?? [])] : [];
+  return [
+    ...ownFields.map((name) => offer(name, "field")),
+    ...[...execution.names.builtins.values()].filter(takesIt).map(offerBuiltin),
+  ];
+}

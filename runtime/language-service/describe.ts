@@ -1,0 +1,57 @@
+import { parametersText } from "../analysis/check/calls.ts";
+import { describe } from "../analysis/check/static-type.ts";
+import type { Binding } from "../analysis/resolve/names.ts";
+import type { Builtin } from "../builtins/declare.ts";
+import type { FunctionNode, TypeDef } from "../syntax/ast.ts";
+import { printType } from "../syntax/print-type.ts";
+import type { View } from "./view.ts";
+
+/** What an editor shows of a name. */
+export interface Description {
+  /** A line of Quillo. */
+  readonly heading: string;
+  readonly text: string;
+  /** Set for a builtin: the name of its reference page. */
+  readonly builtin?: string;
+}
+
+export function describeBuiltin(builtin: Builtin): Description {
+  const { name, signature, effects, summary } = builtin;
+  const heading = `${name}${"constant" in builtin ? ": " : ""}${signature}${effects ? ` with ${effects.join(", ")}` : ""}`;
+  return { heading, text: summary, builtin: name };
+}
+
+export function functionHeading(fn: FunctionNode): string {
+  const opening = [fn.server && "server", fn.form, fn.tool && "mcp", `${fn.name}(${parametersText(fn)})`];
+  const ending = [
+    fn.result && `-> ${printType(fn.result)}`,
+    fn.error && `! ${printType(fn.error)}`,
+    fn.effects && `with ${fn.effects.map(({ name }) => name).join(", ")}`,
+  ];
+  return [...opening, ...ending].filter(Boolean).join(" ");
+}
+
+export const describeType = ({ name, type, doc }: TypeDef): Description => ({
+  heading: `type ${name} = ${printType(type)}`,
+  text: doc ?? "",
+});
+
+export function describeBinding(view: View, binding: Binding): Description {
+  const { declaration, name } = binding;
+  if (declaration.kind === "function") return { heading: functionHeading(declaration), text: declaration.doc ?? "" };
+  if (declaration.kind === "param" && declaration.type)
+    return { heading: `${name}: ${printType(declaration.type)}`, text: declaration.doc ?? "" };
+  const { at } = declaration;
+  const statement = view
+    .nodesAt(at.file, at.start)
+    .findLast(
+      (node) => node.kind === "let" || node.kind === "state" || (node === declaration && node.kind === "param"),
+    );
+  const doc = statement && "doc" in statement && statement.at.line === at.line ? statement.doc : null;
+  const kinds = describe(view.typer.ofVariable(binding));
+  const keyword = declaration.kind === "state" ? "state " : declaration.kind === "param" ? "" : "let ";
+  return {
+    heading: keyword + name,
+    text: [doc, kinds && kinds !== "a value" && `It is ${kinds}.`].filter(Boolean).join("\n\n"),
+  };
+}

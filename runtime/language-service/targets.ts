@@ -1,0 +1,64 @@
+import type { Declaration, Meaning } from "../analysis/resolve/names.ts";
+import type { Name, Node, Span } from "../syntax/ast.ts";
+import { type Description, describeBinding, describeBuiltin, describeType } from "./describe.ts";
+import type { View } from "./view.ts";
+
+export interface Hover extends Description {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** What the name under the cursor stands for. */
+interface Target {
+  readonly hover: Hover | null;
+  readonly definition: Span | null;
+}
+
+function targetOf(view: View, meaning: Meaning, { start, end }: Span): Target | null {
+  const found = (description: Description, definition: Span | null) => ({
+    hover: { ...description, start, end },
+    definition,
+  });
+  if (meaning.kind === "binding")
+    return found(describeBinding(view, meaning.binding), meaning.binding.declaration.nameAt);
+  if (meaning.kind === "type") return found(describeType(meaning.type), meaning.type.nameAt);
+  return meaning.kind === "builtin" ? found(describeBuiltin(meaning.builtin), null) : null;
+}
+
+/** The two names of `module.member`. */
+function memberIn(view: View, node: Node | undefined): [module: Name, member: string, at: Span] | null {
+  const module = node?.kind === "field" ? node.target : node?.kind === "method" ? node.receiver : null;
+  if (module?.kind !== "name" || view.execution.meaningOf(module).kind !== "module") return null;
+  return node?.kind === "field"
+    ? [module, node.name, node.nameAt]
+    : node?.kind === "method"
+      ? [module, node.name.name, node.name.at]
+      : null;
+}
+
+export function targetAt(view: View, path: string, offset: number): Target | null {
+  const { execution } = view;
+  const { names } = execution;
+  const [node, parent] = view.nodesAt(path, offset).reverse();
+  if (!node) return null;
+  const member = memberIn(view, node.kind === "field" ? node : parent);
+  if (member && offset <= member[2].end) {
+    const builtin = execution.memberOf(member[0].name, member[1]);
+    return builtin ? targetOf(view, { kind: "builtin", builtin }, { ...member[2], start: member[0].at.start }) : null;
+  }
+  if (node.kind === "name") return targetOf(view, execution.meaningOf(node), node.at);
+  if (node.kind === "use") {
+    const file = names.fileOf(node);
+    return file && { hover: null, definition: { ...file.at, end: 0 } };
+  }
+  const at = "nameAt" in node ? node.nameAt : node.at;
+  if (offset < at.start || offset > at.end) return null;
+  const type = node.kind === "namedType" || node.kind === "typedef" ? names.types.get(node.name) : undefined;
+  if (type) return targetOf(view, { kind: "type", type }, at);
+  const source = parent?.kind === "use" ? names.fileOf(parent) : null;
+  const binding =
+    node.kind === "taken" && source
+      ? names.topLevel.get(source)?.get(node.original)
+      : names.bindings.get(node as Declaration);
+  return binding ? targetOf(view, { kind: "binding", binding }, at) : null;
+}
