@@ -17,9 +17,19 @@ function arePlainTexts(items: Items): items is readonly string[] {
 /** From here on a typed array's native sort repays the two copies. */
 const MANY = 32;
 
+/** Engines sort in different ways, so a failure is about the first neighbours that have no order, if any two have none. */
+function sorting<T>(keys: Items, sort: () => T): T {
+  try {
+    return sort();
+  } catch (thrown) {
+    for (let index = 1; index < keys.length; index++) compare(keys[index - 1], keys[index]);
+    throw thrown;
+  }
+}
+
 export function sorted(items: Items): Value[] {
   if (arePlainTexts(items)) return items.slice().sort();
-  if (items.length < MANY || !arePlainNumbers(items)) return items.slice().sort(compare);
+  if (items.length < MANY || !arePlainNumbers(items)) return sorting(items, () => items.slice().sort(compare));
   const numbers = new Float64Array(items).sort();
   const result = new Array<Value>(numbers.length);
   for (let index = 0; index < result.length; index++) result[index] = numbers[index];
@@ -33,10 +43,7 @@ function comparing(keys: Items): (a: number, b: number) => number {
 }
 
 export const sortedByKeys = (items: Items, keys: Items): Value[] =>
-  keys
-    .map((_, index) => index)
-    .sort(comparing(keys))
-    .map((index) => items[index]);
+  sorting(keys, () => keys.map((_, index) => index).sort(comparing(keys))).map((index) => items[index]);
 
 /** The least item for -1, the greatest for 1; the earliest among equals. */
 export function extreme(items: Items, direction: -1 | 1): Value {
