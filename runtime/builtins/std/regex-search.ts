@@ -8,6 +8,8 @@ import { pathsOf, type Shape, shapeOf } from "./regex-cost.ts";
 import { type Dialect, type Pattern, PatternReader, sourceOf } from "./regex-syntax.ts";
 
 const MAX_MS = 250;
+/** A search that finds so many matches in that time is not stuck, only long, and goes on. */
+const MATCHES_FOR_MORE_TIME = 50_000;
 /** Steps that JavaScript's engine, and the linear one, surely take within that time. */
 const NATIVE_STEPS = 1e8;
 const LINEAR_STEPS = 500_000;
@@ -28,6 +30,9 @@ const javaScript = (multiline: boolean): Dialect => ({
 const RE2: Dialect = { character: (code) => `\\x{${code.toString(16)}}`, assertion: (mark) => mark };
 
 const isInsidePair = (text: string, index: number) => (text.codePointAt(index - 1) ?? 0) > 0xffff;
+
+const placeAfter = (text: string, { index, texts }: Found) =>
+  index + (texts[0]?.length || (isInsidePair(text, index + 1) ? 2 : 1));
 
 /** A compiled pattern. It uses JavaScript's own engine, directly on texts too short for that to take long. */
 export class Regex {
@@ -64,13 +69,20 @@ export class Regex {
 
   /** The first `limit` matches, or an error if finding them takes too long. */
   search(host: Host, text: string, limit: number): Found[] | ErrorValue {
-    if (text.length <= this.safeLength) return this.searchNatively(text, limit);
-    const { searchLinearly, withinTime = (_, work) => work() } = host;
+    if (text.length <= this.safeLength) return this.searchNatively(text, limit, []);
     const found =
-      searchLinearly && this.suitsLinearEngine(text)
-        ? searchLinearly(sourceOf(this.pattern, RE2), this.flags, text, limit, MAX_MS)
-        : withinTime(MAX_MS, () => this.searchNatively(text, limit));
+      host.searchLinearly && this.suitsLinearEngine(text)
+        ? host.searchLinearly(sourceOf(this.pattern, RE2), this.flags, text, limit, MAX_MS)
+        : this.searchTimed(host, text, limit);
     return found ?? builtinError(`the search took over ${MAX_MS} ms, and was stopped`);
+  }
+
+  private searchTimed({ withinTime = (_, work) => work() }: Host, text: string, limit: number): Found[] | null {
+    const found: Found[] = [];
+    for (let before = 0; !withinTime(MAX_MS, () => this.searchNatively(text, limit, found)); before = found.length) {
+      if (found.length - before < MATCHES_FOR_MORE_TIME) return null;
+    }
+    return found;
   }
 
   /** That engine is far slower on ordinary patterns, and knows no line end but "\n". */
@@ -81,16 +93,19 @@ export class Regex {
     return isAffordable && agrees && this.paths(text.length) > text.length ** 2;
   }
 
-  private searchNatively(text: string, limit: number): Found[] {
+  /** Goes on after the matches already found. */
+  private searchNatively(text: string, limit: number, found: Found[]): Found[] {
     const { native } = this;
-    const found: Found[] = [];
-    native.lastIndex = 0;
-    for (let match = native.exec(text); match; match = native.exec(text)) {
-      const { index } = match;
-      if (match[0] === "") native.lastIndex += isInsidePair(text, index + 1) ? 2 : 1;
+    while (found.length < limit) {
+      native.lastIndex = found.length > 0 ? placeAfter(text, found[found.length - 1]) : 0;
+      let match = native.exec(text);
       // V8 can find an empty match between the halves of a character.
-      if (match[0] === "" && isInsidePair(text, index)) continue;
-      if (found.push({ index, texts: match }) === limit) break;
+      while (match?.[0] === "" && isInsidePair(text, match.index)) {
+        native.lastIndex = match.index + 1;
+        match = native.exec(text);
+      }
+      if (!match) break;
+      found.push({ index: match.index, texts: match });
     }
     return found;
   }
