@@ -16,29 +16,24 @@ test("each type comes out as its Quillo value", async () => {
     "99999999999999999999::numeric": "99999999999999999999m",
     "1e40::numeric": `"1${"0".repeat(40)}"`,
     "'NaN'::numeric": '"NaN"',
-    [`'{"b":1.0,"a":[9007199254740993]}'::json`]: "{ b: 1.0, a: [9007199254740993] }",
+    '\'{"b":1.0,"a":[9007199254740993]}\'::json': "{ b: 1.0, a: [9007199254740993] }",
     "array[[1,null],[3,4]]": "[[1, null], [3, 4]]",
-    [`array['a,b', 'NULL', null, '', '"\\{']`]: '["a,b", "NULL", null, "", "\\"\\\\{"]',
+    "array['a,b', 'NULL', null, '', '\"\\{']": '["a,b", "NULL", null, "", "\\"\\\\{"]',
     "'[0:1]={1.5,2}'::numeric[]": "[1.5m, 2]",
     "'{}'::int[]": "[]",
     "array['matt']::finish[]": '["matt"]',
-    [`array['{"a":1}']::jsonb[]`]: "[{ a: 1 }]",
+    "array['{\"a\":1}']::jsonb[]": "[{ a: 1 }]",
     "'2031-04-09 08:15:00.123456+05:30'::timestamptz": '"2031-04-09T02:45:00.123456Z"',
     "'infinity'::timestamptz": '"infinity"',
     "'2031-04-09'::date": '"2031-04-09"',
     "'2031-04-09 23:15'::timestamp": '"2031-04-09 23:15:00"',
     "'hi'::bytea": '"\\\\x6869"',
   };
-  const hostile = await server().newDatabase();
-  await postgresRows(
-    hostile,
-    "alter role current_user in database NAME set timezone = 'Pacific/Chatham'".replace(
-      "NAME",
-      new URL(hostile).pathname.slice(1),
-    ),
-  );
-  await postgresRows(hostile, `alter database ${new URL(hostile).pathname.slice(1)} set datestyle = 'German'`);
-  const printed = await linesOf(`db.open("${hostile}")
+  const unusual = await server().newDatabase();
+  for (const setting of ["timezone = 'Pacific/Chatham'", "datestyle = 'German'", "bytea_output = 'escape'"]) {
+    await postgresRows(unusual, `alter database ${new URL(unusual).pathname.slice(1)} set ${setting}`);
+  }
+  const printed = await linesOf(`db.open("${unusual}")
     db.exec("create type finish as enum ('matt')")
     for sql in ${JSON.stringify(Object.keys(expected))} { print(values(db.one("select " + sql + " as v")?)) }`);
   expect(printed).toEqual(Object.values(expected).map((value) => `[${value}]`));

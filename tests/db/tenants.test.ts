@@ -1,9 +1,10 @@
-import { readdirSync, readlinkSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runFolder } from "../support/in-process.ts";
 import { programFolder } from "../support/quillo.ts";
 import { failureOf, linesOf, onBothEngines, usePostgres } from "./engines.ts";
+import { loaded } from "./loaded.ts";
 
 const MIGRATIONS = { "migrations/1.sql": "create table desks (label text)" };
 const HELPERS = `db.migrate()
@@ -83,27 +84,26 @@ test("no tenant's name leads to the system database", async () => {
   ).toEqual(["[] false true"]);
 });
 
-test.runIf(process.platform === "linux")("no more than 64 idle tenants stay open", async () => {
-  const folder = programFolder({
-    "main.qwe": `db.open("orgs/{tenant}.db")
-      for n in 0..90 { with_tenant(str(n), () => db.exec("create table t as select " + n + " as n")) }
-      write_file("made", "")
-      while is_err(read_file("counted")) { sleep(5) }
-      print(sum(for name in db.tenants() => with_tenant(name, () => db.one("select n from t").n)))`,
-  });
-  const running = runFolder(folder);
-  await expect.poll(() => readdirSync(folder), { timeout: 50_000 }).toContain("made");
-  const open = readdirSync("/proc/self/fd").filter((descriptor) => {
-    try {
-      return /orgs\/\d+\.db$/.test(readlinkSync(`/proc/self/fd/${descriptor}`));
-    } catch {
-      return false;
-    }
-  });
-  writeFileSync(join(folder, "counted"), "");
-  expect((await running).printed).toBe("4005\n");
-  expect(open.length).toBeLessThanOrEqual(64);
-  expect(open.length).toBeGreaterThan(0);
+test("no more than 64 idle tenants stay open, and a closed one opens again", async () => {
+  let open = 0;
+  let most = 0;
+  const { printed } = await loaded(
+    `db.open("orgs/{tenant}.db")
+    for n in 0..90 { with_tenant(str(n), () => db.exec("create table t as select " + n + " as n")) }
+    print(sum(for name in db.tenants() => with_tenant(name, () => db.one("select n from t").n)))`,
+    {
+      adjust({ sqlite }) {
+        const real = sqlite.open;
+        sqlite.open = (...args) => {
+          const connection = real(...args);
+          most = Math.max(most, ++open);
+          return { ...connection, close: () => [open--, connection.close()] };
+        };
+      },
+    },
+  );
+  expect(printed).toEqual(["4005"]);
+  expect(most).toBe(64);
 });
 
 describe("PostgreSQL's names", () => {

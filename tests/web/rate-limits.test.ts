@@ -1,0 +1,74 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { countIn } from "../../runtime/web/sliding-window.ts";
+import { failureOf } from "../db/engines.ts";
+import { loaded, newClock } from "../db/loaded.ts";
+
+test("no window ever admits more than the limit, and waiting as told is enough", () => {
+  const calls = fc.array(fc.tuple(fc.nat(400), fc.integer({ min: 1, max: 3 })), { maxLength: 400, size: "max" });
+  fc.assert(
+    fc.property(calls, fc.integer({ min: 3, max: 90 }), fc.boolean(), (steps, limit, countRefused) => {
+      const windowMs = 6000;
+      const buckets: number[] = [];
+      const admitted: [number, number][] = [];
+      let now = 1_800_000_000_000;
+      for (const [gap, cost] of steps) {
+        now += gap;
+        const attempt = { limit, windowMs, cost, countRefused };
+        const { allowed, retryAfterMs } = countIn(buckets, now, attempt);
+        if (allowed) admitted.push([now, cost]);
+        const total = admitted.reduce((sum, [time, each]) => sum + (time > now - windowMs ? each : 0), 0);
+        const passesAfter = (ms: number) => countIn([...buckets], now + ms, attempt).allowed;
+        if (total > limit || buckets.length > 2 * 60) return false;
+        if (!allowed && (!passesAfter(retryAfterMs) || passesAfter(retryAfterMs - 1))) return false;
+      }
+      return true;
+    }),
+    { seed: 4 },
+  );
+});
+
+describe.each(["memory", "db"])("the %s store", (store) => {
+  const lines = async (source: string) => {
+    const start = `fn hit(key, window = "1m", cost = 1) = rate_limit(key, 2, window, { cost, store: "${store}" })\n`;
+    return (await loaded(start + source, { clock: newClock() })).printed;
+  };
+
+  test("the window slides, and refused calls count", async () => {
+    expect(await lines('print(for seconds in [0, 40, 10, 15, 46] { sleep(1000 * seconds); hit("k") })')).toEqual([
+      "[true, true, false, false, true]",
+    ]);
+  });
+
+  test("a cost of 0 only asks", async () => {
+    expect(await lines('print(for cost in [0, 0, 0, 2, 0] => hit("k", "1m", cost))')).toEqual([
+      "[true, true, true, true, false]",
+    ]);
+  });
+
+  test("tenants, keys and windows are apart, and a reset clears one key", async () => {
+    expect(
+      await lines(`let long = repeat("k\\0", 5000)
+        for key in ["a", "b", long] { hit(key, "1m", 2) }
+        print(hit("a"), hit(long), hit("a", "1h"), with_tenant("t", () => hit("a")))
+        with_tenant("t", () => rate_limit_reset("b"))
+        for key in ["a", long] { rate_limit_reset(key) }
+        print(hit("a"), hit(long), hit("b"))`),
+    ).toEqual(["false false true true", "true true false"]);
+  });
+
+  test("a rollback does not take a count back", async () => {
+    expect(
+      await lines(
+        'db.open("app.db"); let _ = db.transaction(() => { hit("k", "1m", 2); err("undo") }); print(hit("k"))',
+      ),
+    ).toEqual(["false"]);
+  });
+});
+
+test.each([
+  ['rate_limit("k", -1, "1m")', "0 or more"],
+  ['rate_limit("k", 1, "soon")', "duration"],
+  ['rate_limit("k", 1, "1m", { cost: -1 })', "`cost`"],
+  ['rate_limit("k", 0, "1m", { reply: true })', "none is being answered"],
+])("%s is refused", async (call, message) => expect(await failureOf(call)).toContain(message));
