@@ -41,13 +41,15 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     if (
       inner.callee.kind !== "builtin" ||
       inner.callee.builtin.name !== "t" ||
-      inner.args.length !== 2 ||
+      inner.args.length === 0 ||
+      inner.args.length > 2 ||
       inner.receiver
     )
       return null;
-    // The entry's markup is kept, so `t` is told to escape the values.
+    // The entry's markup is kept, so `t` is told to escape the values, and a key that it lacks.
     const values = inner.args.map((one) => emitExpression(body, one));
-    return callBuiltin(body, builtin, [callBuiltin(body, inner.callee.builtin, values, inner, ["true"])], call);
+    const extra = values.length === 1 ? ["null", "true"] : ["true"];
+    return callBuiltin(body, builtin, [callBuiltin(body, inner.callee.builtin, values, inner, extra)], call);
   }
   const mode = QUOTIENT_MODES.get(builtin.name);
   if (!mode || arg.kind !== "binary" || arg.operator !== "/") return null;

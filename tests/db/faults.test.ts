@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { runSource } from "../support/in-process.ts";
 import { type OwnPostgres, POSTGRES_PASSWORD, postgresRows, startOwnPostgres } from "../support/postgres.ts";
-import { programFolder, send, serve } from "../support/quillo.ts";
+import { send, serve } from "../support/quillo.ts";
+import { folderWith } from "../web/support.ts";
 import { onBothEngines } from "./engines.ts";
 
 const PATIENT = { timeout: 40_000 };
@@ -56,7 +57,7 @@ function expectWhole(entries: { id: number; sides: number }[], booked: number[])
 
 onBothEngines(({ name, target, tenantTarget }) => {
   test("kill -9 under concurrent writes loses no answered write, and leaves none half done", async () => {
-    const folder = programFolder({ ...LEDGER, "main.qwe": ledger(target()) });
+    const folder = folderWith({ ...LEDGER, "main.qwe": ledger(target()) });
     const server = await started(folder);
     const load = bookEntries(server.port);
     await expect.poll(() => load.booked.length, PATIENT).toBeGreaterThan(150);
@@ -67,7 +68,7 @@ onBothEngines(({ name, target, tenantTarget }) => {
   });
 
   test("200 requests that wait inside transactions keep their own session, tenant and rows", async () => {
-    const folder = programFolder({
+    const folder = folderWith({
       "migrations/1.sql": "create table drafts (owner text, org text, kept boolean)",
       "main.qwe": `tenant_from("app.localhost")
         db.open("${tenantTarget()}")
@@ -102,7 +103,7 @@ onBothEngines(({ name, target, tenantTarget }) => {
   });
 
   test("two processes run a migration and each due time of a job once, and share a rate limit", async () => {
-    const folder = programFolder({
+    const folder = folderWith({
       "migrations/1.sql": "create table runs (what text, second bigint)",
       "migrations/2.sql": "insert into runs values ('migration', 0)",
       "main.qwe": `db.open("${target()}")
@@ -123,7 +124,7 @@ onBothEngines(({ name, target, tenantTarget }) => {
   });
 
   test("a statement that never ends is stopped at the compute limit, and the server goes on", async () => {
-    const folder = programFolder({
+    const folder = folderWith({
       "main.qwe": `db.open("${target()}${name === "SQLite" ? "" : "&pool_size=1"}")
         route GET /endless = db.one("with recursive up(n) as (select 1 union all select n + 1 from up) select count(*) from up")
         route GET /fine = db.one("select 1 as n")`,
@@ -137,7 +138,7 @@ onBothEngines(({ name, target, tenantTarget }) => {
 
 test("a loop of SQLite statements meets the compute limit, and a write to the unasked-for database is refused", async () => {
   const server = await started(
-    programFolder({
+    folderWith({
       "main.qwe": `db.exec("create table t (n)")
         route GET /loop { while true { db.one("select 1") } }
         route GET /write = db.exec("insert into t values (1)")
@@ -159,7 +160,7 @@ describe("a PostgreSQL server of the test's own", () => {
   afterAll(() => postgres.close());
 
   test("stopped under load, requests fail showing nothing, and then recover with no restart", async () => {
-    const server = await started(programFolder({ ...LEDGER, "main.qwe": ledger(await postgres.newDatabase()) }));
+    const server = await started(folderWith({ ...LEDGER, "main.qwe": ledger(await postgres.newDatabase()) }));
     const load = bookEntries(server.port);
     await expect.poll(() => load.booked.length, PATIENT).toBeGreaterThan(50);
     await postgres.stop();
@@ -176,7 +177,7 @@ describe("a PostgreSQL server of the test's own", () => {
 
   test("a statement that is given up on is cancelled on the server too", async () => {
     const url = await postgres.newDatabase();
-    const folder = programFolder({ "main.qwe": `db.open("${url}")\nroute GET /slow = db.one("select pg_sleep(600)")` });
+    const folder = folderWith({ "main.qwe": `db.open("${url}")\nroute GET /slow = db.one("select pg_sleep(600)")` });
     const server = await started(folder, "--max-compute", "300ms");
     expect((await send(server.port, { send: "GET /slow" })).status).toBe(500);
     const sleeping = () => postgresRows(url, "select 1 from pg_stat_activity where wait_event = 'PgSleep'");

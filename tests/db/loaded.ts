@@ -5,7 +5,7 @@ import type { Settings } from "../../runtime/context/program.ts";
 import { createNodeHost } from "../../runtime/hosts/node/host.ts";
 import { load } from "../../runtime/program.ts";
 import { Clock } from "../../runtime/testing/clock.ts";
-import { programFolder } from "../support/quillo.ts";
+import { folderWith } from "../web/support.ts";
 
 /** It starts on Friday 2027-01-15 at 09:30 UTC. */
 export const newClock = () => new Clock(Date.UTC(2027, 0, 15, 9, 30), () => setImmediate());
@@ -20,7 +20,7 @@ interface Options {
 
 /** Runs a program's top level and starts it, in this process. It is stopped when the test ends. */
 export async function loaded(source: string, options: Options = {}) {
-  const { folder = programFolder({ "main.qwe": source }), clock, settings, adjust } = options;
+  const { folder = folderWith({ "main.qwe": source }), clock, settings, adjust } = options;
   const printed: string[] = [];
   const logged: string[] = [];
   const host = createNodeHost({ folder });

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runFolder } from "../support/in-process.ts";
-import { programFolder } from "../support/quillo.ts";
+import { folderWith } from "../web/support.ts";
 import { onBothEngines, sqlite } from "./engines.ts";
 
 const FIRST = "-- Stalls\ncreate table stalls (name text);\ninsert into stalls values ('Čaj\nand 茶');\n";
@@ -10,7 +10,7 @@ const SHOW = 'print(db.migrate(), db.query("select * from stalls"))';
 
 onBothEngines(({ lines, target }) => {
   const project = (files: Record<string, string | Uint8Array>) =>
-    programFolder({ "main.qwe": `db.open("${target()}"); ${SHOW}`, ...files });
+    folderWith({ "main.qwe": `db.open("${target()}"); ${SHOW}`, ...files });
 
   test("files run once, in the order of their names", async () => {
     expect(

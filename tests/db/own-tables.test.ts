@@ -7,7 +7,7 @@ import { connect, programCalls } from "../../runtime/db/calls.ts";
 import { Unavailable } from "../../runtime/db/errors.ts";
 import { type OwnTable, OwnTables } from "../../runtime/db/own-tables.ts";
 import { postgresRows } from "../support/postgres.ts";
-import { programFolder } from "../support/quillo.ts";
+import { folderWith } from "../web/support.ts";
 import { onBothEngines, usePostgres } from "./engines.ts";
 import { loaded, newClock } from "./loaded.ts";
 
@@ -126,7 +126,7 @@ test("tables stored in format 1 still open", async () => {
   const source = `db.open("app.db")
     print(db.migrate(), rate_limit("login:ida", 3, "1h", { store: "db" }), rate_limit("login:ida", 3, "1h", { store: "db" }))
     schedule("1h", () => print("ran", date.now()), { name: "tidy" })`;
-  const folder = programFolder({ "main.qwe": source, "migrations/1.sql": "select 1" });
+  const folder = folderWith({ "main.qwe": source, "migrations/1.sql": "select 1" });
   const clock = newClock();
   new Sqlite(join(folder, "app.db"))
     .exec(`create table _quillo_migrations (name text primary key, sha256 text not null, constraint quillo_format_1 check (true));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { runFolder } from "../support/in-process.ts";
-import { programFolder } from "../support/quillo.ts";
+import { folderWith } from "../web/support.ts";
 import { failureOf, linesOf, sqlite } from "./engines.ts";
 
 const { lines } = sqlite;
@@ -83,7 +83,7 @@ test("watching a recursive query does not change its rows", async () => {
 });
 
 test("another connection's lock is waited for, and its migration is followed", async () => {
-  const folder = programFolder({
+  const folder = folderWith({
     "main.qwe": `db.open("app.db")
       print(db.one("select * from t"))
       write_file("read", "")
@@ -128,7 +128,7 @@ test("a failed open never leaves the memory database in place", async () => {
 });
 
 test("QUILLO_DB names the database until db.open does", async () => {
-  const folder = programFolder({ ".env": "QUILLO_DB=chosen.db", "main.qwe": 'db.exec("create table t (n)")' });
+  const folder = folderWith({ ".env": "QUILLO_DB=chosen.db", "main.qwe": 'db.exec("create table t (n)")' });
   await runFolder(folder);
   expect(existsSync(join(folder, "chosen.db"))).toBe(true);
   expect(existsSync(join(folder, "quillo-system.db"))).toBe(false);

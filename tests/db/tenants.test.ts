@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runFolder } from "../support/in-process.ts";
-import { programFolder } from "../support/quillo.ts";
+import { folderWith } from "../web/support.ts";
 import { failureOf, linesOf, onBothEngines, usePostgres } from "./engines.ts";
 import { loaded } from "./loaded.ts";
 
@@ -49,7 +49,7 @@ onBothEngines(({ tenantTarget }) => {
 
   test("a tenant is migrated when a process first opens it", async () => {
     const main = `db.open("${tenantTarget()}"); ${HELPERS} print(parallel(() => desks("a"), () => desks("a")))`;
-    const folder = programFolder({ ...MIGRATIONS, "main.qwe": main });
+    const folder = folderWith({ ...MIGRATIONS, "main.qwe": main });
     expect((await runFolder(folder)).printed).toBe("[[], []]\n");
     writeFileSync(join(folder, "migrations/2.sql"), "insert into desks values ('new')");
     expect((await runFolder(folder)).printed).toBe('[["new"], ["new"]]\n');

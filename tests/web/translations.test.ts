@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
 import { failureOf, linesOf } from "../db/engines.ts";
 import { runFolder } from "../support/in-process.ts";
-import { programFolder, send, serve } from "../support/quillo.ts";
+import { send, serve } from "../support/quillo.ts";
+import { folderWith } from "./support.ts";
 
 test("plurals follow CLDR for the digits as they are written", async () => {
   expect(
@@ -62,13 +63,13 @@ test.each([
     [`words/${name}`]: content,
     "words/._ru.json": "\0",
   };
-  const { printed, logged } = await runFolder(programFolder(files));
+  const { printed, logged } = await runFolder(folderWith(files));
   expect(printed + logged).toMatch(expected);
 });
 
 test("a request's locale comes from the rule, once, and else from its headers", async () => {
   const server = await serve(
-    programFolder({
+    folderWith({
       "main.qwe": `translations({ en: {}, de: {}, fr: {} })
         let asked = 0
         locale_from((r) => { asked += 1; sleep(1); let _ = t("x"); r.query.lang == "boom" ? 1 / 0 : r.query.lang })
