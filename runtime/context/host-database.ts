@@ -70,6 +70,8 @@ export interface PostgresQuery {
   readonly types?: readonly number[];
   /** Whether to keep it prepared on this connection. */
   readonly keep?: boolean;
+  /** The server stops after the first row. */
+  readonly firstOnly?: boolean;
   /** Only find out the placeholders' types. */
   readonly describeOnly?: boolean;
 }

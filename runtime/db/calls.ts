@@ -17,11 +17,11 @@ import {
 } from "../values/value.ts";
 import { Databases } from "./databases.ts";
 import type { Driver, Outcome, Wanted } from "./driver.ts";
-import { asErrorValue, DatabaseError, orErrorValue, recovering, Unavailable } from "./errors.ts";
+import { asErrorValue, orErrorValue, recovering, Unavailable } from "./errors.ts";
 import { migrate as applyMigrations, readMigrations } from "./migrations.ts";
 import { readTransactionCall, runTransaction } from "./program-transaction.ts";
 import { sqlNames } from "./sql/names.ts";
-import { runForEach, runSql } from "./statements.ts";
+import { admitWrite, runForEach, runSql } from "./statements.ts";
 import type { TenantDatabases } from "./tenant-databases.ts";
 import { isTenantName } from "./tenant-name.ts";
 
@@ -59,8 +59,9 @@ function* migrateFolder(ctx: Context, locate: Locate, folder: string): Steps<Val
     databases.tenants.noteMigrations(migrations);
     return [];
   }
-  if (ctx.toolCall?.readOnly) throw new DatabaseError("this tool is read-only, so it cannot migrate", "read_only");
-  return yield* applyMigrations(ctx, yield* wait(locate(ctx)), migrations);
+  const driver = yield* wait(locate(ctx));
+  admitWrite(ctx, driver);
+  return yield* applyMigrations(ctx, driver, migrations);
 }
 
 function callsOn(locate: Locate) {

@@ -1,12 +1,13 @@
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
-import { type Steps, wait } from "../context/waiting.ts";
+import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import type { Eventually, Fn } from "../values/value.ts";
 import { type Driver, ownExecution } from "./driver.ts";
 import { DatabaseError } from "./errors.ts";
 import { type Purpose, Registry } from "./registry.ts";
 import { parseTarget, type Target, TENANT_HOLE } from "./target.ts";
 import { TenantDatabases } from "./tenant-databases.ts";
+import { transactionOn } from "./transaction.ts";
 
 const SYSTEM_FILE = "quillo-system.db";
 
@@ -33,7 +34,8 @@ export class Databases {
   /** Tests replace each database with a temporary one. */
   rewriteTarget: (target: string) => string = (target) => target;
   private chosen: Choice | null = null;
-  private isOpen = false;
+  /** The last choice that opened. */
+  private proven: Choice | null = null;
   /** Undefined until the environment has been asked. */
   private namedSystem: Choice | null | undefined;
   private defaultSystem: Choice | null = null;
@@ -75,23 +77,30 @@ export class Databases {
       if (target.kind === "postgres") yield* wait(driver.create(ctx));
       yield* wait(driver.run(ownExecution(ctx, driver.engine, "select 1")));
     } catch (thrown) {
-      const name = target.kind === "file" ? target.path : "the database";
-      throw new DatabaseError(`cannot open ${name}: ${asConnectionError(thrown).payload}`, "connection");
+      const { payload } = asConnectionError(thrown);
+      if (target.kind !== "file") throw new DatabaseError(`cannot open the database: ${payload}`, "connection");
+      const folder = target.path.replace(/[^/\\]*$/, "");
+      const lacksFolder = folder !== "" && this.program.host.fileInfo(folder) === null;
+      const reason = lacksFolder ? "its folder does not exist" : payload;
+      throw new DatabaseError(`cannot open ${target.path}: ${reason}`, "connection");
     }
   }
 
   /** If it fails with none open, the target still takes the memory database's place, and each statement tries it again. */
   *open(ctx: Context, given: string | Fn): Steps<void> {
     const choice = this.choose(given, "program");
-    if (!this.isOpen) this.switchTo(choice);
+    if (this.proven === null) this.switchTo(choice);
     yield* this.connected(ctx, choice);
     this.switchTo(choice);
-    this.isOpen = true;
+    this.proven = choice;
   }
 
   /** Throws unless the program's database has opened, or opens now. */
   *reopen(ctx: Context): Steps<void> {
-    if (!this.isOpen && ctx.transaction === null) yield* this.connected(ctx, this.choice);
+    const { choice } = this;
+    if (choice === this.proven || (choice.kind === "single" && transactionOn(ctx, choice.driver))) return;
+    yield* this.connected(ctx, choice);
+    if (choice.kind === "single" && choice === this.chosen) this.proven = choice;
   }
 
   private switchTo(choice: Choice): void {
@@ -126,7 +135,10 @@ export class Databases {
   current(ctx: Context): Eventually<Driver> {
     const { choice } = this;
     if (choice.kind === "invalid") throw choice.error;
-    return choice.kind === "per-tenant" ? choice.tenants.current(ctx) : choice.driver;
+    if (choice.kind === "per-tenant") return choice.tenants.current(ctx);
+    if (choice.kind === "unasked" || choice === this.proven) return choice.driver;
+    // It was named by the environment, or did not open when it was chosen.
+    return andThen(settle(this.reopen(ctx)), () => choice.driver);
   }
 
   /** The program's database, or the system's if the program has one for each tenant. */

@@ -1,3 +1,4 @@
+import type { Context } from "../context/context.ts";
 import { Failure } from "../values/failure.ts";
 import { ErrorValue, type Eventually } from "../values/value.ts";
 
@@ -18,6 +19,10 @@ export class Unavailable extends Failure {
   constructor(reason: string) {
     super(`the database is unavailable: ${reason}`, false);
   }
+}
+
+export function refuseIfReadOnly(ctx: Context, deed: string): void {
+  if (ctx.toolCall?.readOnly) throw new DatabaseError(`this tool is read-only, so it cannot ${deed}`, "read_only");
 }
 
 /** For a `catch`: gives a thrown error value as a database call's result, and throws anything else on. */

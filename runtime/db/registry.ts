@@ -21,7 +21,7 @@ export class Registry {
     });
   }
 
-  /** Makes no connection, and keeps nothing: `keep` does, once the database is known to be real. */
+  /** Makes no connection, and keeps nothing: `driverFor` does, once the database is known to be real. */
   peek(target: Target, purpose: Purpose = "program"): Driver {
     if (target.kind === "memory") return new SqliteDriver(this.program, null);
     const known = this.drivers.get(this.keyOf(target, purpose));

@@ -6,7 +6,7 @@ import { isList, itemsOf } from "../values/list.ts";
 import { describeKind, ErrorValue, type Eventually, type List, type Value } from "../values/value.ts";
 import { Databases } from "./databases.ts";
 import type { Driver, Execution, Outcome, Runner, Wanted } from "./driver.ts";
-import { DatabaseError } from "./errors.ts";
+import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
 import { checkScript, refuseReserved } from "./sql/scripts.ts";
 import { type Statement, scanSql } from "./sql/statement.ts";
@@ -36,16 +36,18 @@ function admit(ctx: Context, driver: Driver, statement: Statement): void {
   if (ctx.meter) checkLimits(ctx, 0);
   refuseReserved(statement);
   if (ctx.follow) for (const table of statement.tablesRead) ctx.follow(`db:${table}`);
-  if (statement.reads) return;
-  const { program, toolCall } = ctx;
-  if (toolCall?.readOnly)
-    throw new DatabaseError("this tool is read-only, so it cannot write to the database", "read_only");
+  if (!statement.reads) admitWrite(ctx, driver);
+}
+
+export function admitWrite(ctx: Context, driver: Driver): void {
+  refuseIfReadOnly(ctx, "write to the database");
+  const { program } = ctx;
   if (program.phase !== "loading" && program.state(Databases).isUnasked(driver)) {
     fail(
       'this write would be lost at the next restart: call `db.open` at the top level, with a file name or ":memory:"',
     );
   }
-  toolCall?.noteChange("a database write");
+  ctx.toolCall?.noteChange("a database write");
 }
 
 const executionOf = (ctx: Context, statement: Statement, values: readonly Value[], wanted: Wanted): Execution => ({

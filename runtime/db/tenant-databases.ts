@@ -4,17 +4,18 @@ import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import { ErrorValue, type Eventually, type Fn, type Value } from "../values/value.ts";
 import type { Databases } from "./databases.ts";
 import type { Driver } from "./driver.ts";
-import { DatabaseError } from "./errors.ts";
+import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
+import { IdleLimit } from "./idle-limit.ts";
 import { type Migration, migrate } from "./migrations.ts";
 import { Registry } from "./registry.ts";
 import type { Target } from "./target.ts";
 import { TenantTargets } from "./tenant-targets.ts";
 
-const MAX_IDLE_CONNECTIONS = 64;
-const TRIM_AFTER_MS = 1000;
-
 interface Tenant {
+  readonly name: string;
   readonly driver: Driver;
+  /** False if it shares a pool with the others, or is in memory. */
+  readonly canRest: boolean;
   /** How many of the noted folders of migrations this process has applied to it. */
   migrated: number;
   migrating: Promise<void> | null;
@@ -24,10 +25,7 @@ interface Tenant {
 export class TenantDatabases {
   private readonly targets: TenantTargets;
   private readonly known = new Map<string, Tenant>();
-  /** Those that may hold connections, the least recently used first. */
-  private readonly awake = new Set<Driver>();
-  private latest: Driver | null = null;
-  private isTrimDue = false;
+  private readonly awake: IdleLimit<Tenant>;
   /** The tenants that `new_tenant` is still setting up, and who waits for each. */
   private readonly founding = new Map<string, (() => void)[]>();
   private readonly folders: (readonly Migration[])[] = [];
@@ -38,6 +36,10 @@ export class TenantDatabases {
     databases: Databases,
   ) {
     this.targets = new TenantTargets(program, source, databases);
+    // One that is forgotten is looked for again, so a database that has been deleted by hand is not made anew.
+    this.awake = new IdleLimit(program.host, ({ name }) => {
+      if (!this.founding.has(name)) this.known.delete(name);
+    });
   }
 
   noteMigrations(migrations: readonly Migration[]): void {
@@ -48,7 +50,7 @@ export class TenantDatabases {
   current(ctx: Context): Eventually<Driver> {
     const name = ctx.tenant;
     const tenant = name === null || this.isHidden(ctx, name) ? undefined : this.known.get(name);
-    if (tenant?.migrated === this.folders.length) return this.used(tenant.driver);
+    if (tenant?.migrated === this.folders.length) return this.used(tenant);
     return andThen(name === null || this.isHidden(ctx, name) ? null : settle(this.open(ctx, name)), (driver) => {
       if (driver) return driver;
       if (ctx.request) ctx.request.lacksTenant = true;
@@ -65,29 +67,33 @@ export class TenantDatabases {
     return this.founding.size > 0 && this.founding.has(name) && !ctx.tenantSetup?.founding.includes(name);
   }
 
-  private *find(ctx: Context, name: string): Steps<Tenant | null> {
-    const known = this.known.get(name);
-    if (known) return known;
+  /** Remembers nothing, since another process may yet remove a tenant that it is setting up. */
+  private *storedTarget(ctx: Context, name: string): Steps<Target | null> {
     const target = yield* this.targets.targetOf(ctx, name);
     if (target === null) return null;
-    const driver = this.program.state(Registry).peek(target);
+    const driver = this.known.get(name)?.driver ?? this.program.state(Registry).peek(target);
     const exists = yield* wait(driver.exists(ctx));
-    if (driver.idleConnections > 0) this.used(driver);
-    return exists && !this.isHidden(ctx, name) ? this.remember(name, target) : null;
+    if (!this.known.has(name) && driver.idleConnections > 0) void driver.rest();
+    return exists && !this.isHidden(ctx, name) ? target : null;
   }
 
   private remember(name: string, target: Target, driver = this.program.state(Registry).driverFor(target)): Tenant {
-    const tenant = this.known.get(name) ?? { driver, migrated: 0, migrating: null };
+    const canRest = target.kind === "file" || (target.kind === "postgres" && target.schema === null);
+    const tenant = this.known.get(name) ?? { name, driver, canRest, migrated: 0, migrating: null };
     this.known.set(name, tenant);
     return tenant;
   }
 
   private *open(ctx: Context, name: string): Steps<Driver | null> {
-    const tenant = yield* this.find(ctx, name);
-    if (tenant === null) return null;
-    this.used(tenant.driver);
+    let tenant = this.known.get(name);
+    if (tenant === undefined) {
+      const target = yield* this.storedTarget(ctx, name);
+      if (target === null) return null;
+      tenant = this.remember(name, target);
+    }
+    this.used(tenant);
     while (tenant.migrated < this.folders.length) {
-      const migrating = tenant.migrating ?? settle(this.migrateNext(name, tenant));
+      const migrating = tenant.migrating ?? settle(this.migrateNext(tenant));
       if (migrating instanceof Promise) tenant.migrating = migrating;
       yield* wait(migrating);
     }
@@ -95,9 +101,9 @@ export class TenantDatabases {
   }
 
   /** In a context of its own, since every request that is waiting for the tenant shares the result. */
-  private *migrateNext(name: string, tenant: Tenant): Steps<void> {
+  private *migrateNext(tenant: Tenant): Steps<void> {
     const ctx = this.program.newContext();
-    ctx.tenant = name;
+    ctx.tenant = tenant.name;
     try {
       yield* migrate(ctx, tenant.driver, this.folders[tenant.migrated]);
       tenant.migrated++;
@@ -107,7 +113,7 @@ export class TenantDatabases {
   }
 
   *exists(ctx: Context, name: string): Steps<boolean> {
-    return !this.isHidden(ctx, name) && (yield* this.find(ctx, name)) !== null;
+    return (yield* this.storedTarget(ctx, name)) !== null;
   }
 
   *names(ctx: Context): Steps<string[]> {
@@ -121,11 +127,9 @@ export class TenantDatabases {
 
   /** Whether this call made it. */
   private *create(ctx: Context, name: string): Steps<boolean> {
-    if (yield* this.find(ctx, name)) return false;
     const target = yield* this.targets.targetOf(ctx, name);
     if (target === null) return false;
-    if (ctx.toolCall?.readOnly)
-      throw new DatabaseError("this tool is read-only, so it cannot create a tenant", "read_only");
+    refuseIfReadOnly(ctx, "create a tenant");
     ctx.toolCall?.noteChange("creating a tenant");
     const driver = this.program.state(Registry).driverFor(target);
     if (!(yield* wait(driver.create(ctx)))) return false;
@@ -139,16 +143,23 @@ export class TenantDatabases {
 
   /** Makes and migrates the tenant's database, if it has none and can be given one. */
   *ensure(ctx: Context, name: string): Steps<void> {
-    yield* this.untilFounded(ctx, name);
-    yield* this.create(ctx, name);
-    yield* this.open(ctx, name);
+    do {
+      yield* this.untilFounded(ctx, name);
+      if (!(yield* this.open(ctx, name)) && !this.isHidden(ctx, name)) {
+        yield* this.create(ctx, name);
+        yield* this.open(ctx, name);
+      }
+    } while (this.isHidden(ctx, name));
   }
 
   /** Makes the database and runs `setUp` as its tenant. Unless that gives a value other than an error, it is removed. */
   *found(caller: Context, name: string, setUp: Fn): Steps<Value> {
     const taken = new ErrorValue(`the tenant "${name}" already exists`, "program");
-    yield* this.untilFounded(caller, name);
-    if (this.known.has(name)) return taken;
+    do {
+      yield* this.untilFounded(caller, name);
+      if (yield* this.exists(caller, name)) return taken;
+    } while (this.isHidden(caller, name));
+    this.known.delete(name);
     const ctx = caller.child();
     ctx.tenant = name;
     ctx.tenantSetup = { isChoosing: false, founding: [...(caller.tenantSetup?.founding ?? []), name] };
@@ -157,7 +168,7 @@ export class TenantDatabases {
     try {
       isHalfMade = yield* this.create(ctx, name);
       if (!isHalfMade) {
-        if (yield* this.find(ctx, name)) return taken;
+        if (yield* this.exists(ctx, name)) return taken;
         throw new DatabaseError(`no database can be made for the tenant "${name}"`);
       }
       yield* this.open(ctx, name);
@@ -178,36 +189,13 @@ export class TenantDatabases {
   private *remove(caller: Context, name: string): Steps<void> {
     const tenant = this.known.get(name);
     this.known.delete(name);
-    if (tenant) yield* wait(tenant.driver.remove(caller));
+    if (tenant === undefined) return;
+    this.awake.forget(tenant);
+    yield* wait(tenant.driver.remove(caller));
   }
 
-  private used(driver: Driver): Driver {
-    if (driver === this.latest) return driver;
-    this.latest = driver;
-    const isNew = !this.awake.delete(driver);
-    this.awake.add(driver);
-    if (isNew) this.trim();
-    if (!this.isTrimDue && this.awake.size > 1) {
-      // Connections that are busy now, or not yet open, are counted once they have gone idle.
-      this.isTrimDue = true;
-      this.program.host.setTimer(TRIM_AFTER_MS, () => this.trimLater(), true);
-    }
-    return driver;
-  }
-
-  private trimLater(): void {
-    this.isTrimDue = false;
-    this.trim();
-  }
-
-  private trim(): void {
-    // One place is kept for the connection that the latest tenant is about to open.
-    let idle = 1;
-    for (const driver of [...this.awake].reverse()) {
-      idle += driver.idleConnections;
-      if (idle <= MAX_IDLE_CONNECTIONS || driver.idleConnections === 0) continue;
-      this.awake.delete(driver);
-      void driver.rest();
-    }
+  private used(tenant: Tenant): Driver {
+    if (tenant.canRest) this.awake.touch(tenant);
+    return tenant.driver;
   }
 }

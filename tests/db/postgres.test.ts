@@ -146,3 +146,16 @@ test("another machine needs verified TLS unless the URL says otherwise", () => {
   expect(tls("[::1]/app")).toEqual(["plain", "unverified"]);
   expect(tls("/app?host=/run/postgresql")).toEqual(["plain"]);
 });
+
+test("`one` fetches a single row of a read, and all the work of a write is done", async () => {
+  expect(
+    await lines(`db.exec("create table t (n integer)")
+      print(db.transaction(() => db.one("select generate_series(1, 1000000000000) as n")))
+      print(db.one("insert into t values (1), (2) returning n"), db.one("select count(*) as n from t"))`),
+  ).toEqual(["{ n: 1 }", "{ n: 1 } { n: 2 }"]);
+});
+
+test("a schema that QUILLO_DB names is made on first use", async () => {
+  const source = 'db.exec("create table t (n integer)")?; print(db.query("select * from t"))';
+  expect(await linesOf(source, { ".env": `QUILLO_DB=${target()}` })).toEqual(["[]"]);
+});

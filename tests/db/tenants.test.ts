@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { newTenant } from "../../runtime/web/tenants.ts";
 import { runFolder } from "../support/in-process.ts";
 import { folderWith } from "../web/support.ts";
 import { failureOf, linesOf, onBothEngines, usePostgres } from "./engines.ts";
@@ -45,6 +46,16 @@ onBothEngines(({ tenantTarget }) => {
         )
         print(desks("b"))`),
     ).toEqual(["4 1", 'false ["a"]', '["kept"]']);
+  });
+
+  test("a name is free in every process once its setup has gone wrong in one", async () => {
+    const source = `db.open("${tenantTarget()}")`;
+    const first = await loaded(source);
+    const second = await loaded(source, { folder: first.folder });
+    const claim = ({ program }: any, setUp: () => any) => newTenant(program.newContext(), "a", setUp);
+    const declined = await claim(first, () => claim(second, () => "ran"));
+    expect(declined).toMatchObject({ payload: expect.stringContaining("already exists") });
+    expect(await claim(second, () => "ran")).toBe("ran");
   });
 
   test("a tenant is migrated when a process first opens it", async () => {

@@ -32,6 +32,8 @@ beforeAll(async () => {
       if (pathname === "/swelling") response.writeHead(200, { "content-encoding": "gzip" }).end(swelling);
       if (pathname === "/cut")
         response.writeHead(200, { "content-length": 10 }).write("half", () => response.destroy());
+      if (pathname === "/latin")
+        response.writeHead(200, { "content-type": "text/csv; charset=ISO-8859-1" }).end("thé", "latin1");
       if (pathname === "/stalled") response.writeHead(200).write("a");
     });
     await once(server.listen(0, "127.0.0.1"), "listening");
@@ -71,6 +73,12 @@ test("any status is an answer, with repeated headers joined and the body decompr
       print(keys(r), r.status, r.ok, r.headers["set-cookie"], r.headers.age, r.body, r.json)
       print(http.get(here + "/zipped").json, http.request("HEAD", here + "/zipped").status)`),
   ).toEqual(['["status", "ok", "headers", "body", "json"] 404 false a=1, b=2 1, 2 no null', '{ tea: "茶" } 200']);
+});
+
+test("text keeps its letters, in a body of any charset and in headers", async () => {
+  expect(await lines('print(http.get(here + "/latin").body)')).toEqual(["thé"]);
+  const [sent] = await lines('print(http.get(here + "/echo", { "x-tea": "茶" }).json.headers["x-tea"])');
+  expect(Buffer.from(sent, "latin1").toString()).toBe("茶");
 });
 
 test("a redirect keeps the method only for 307 and 308, and secrets only on its origin", async () => {

@@ -126,7 +126,7 @@ export class PostgresConnection implements Connection {
     rows: readonly (readonly Value[])[],
     mayRepeat = true,
   ): Promise<PostgresResult[]> {
-    const { ctx, statement, mode } = execution;
+    const { ctx, statement, mode, wanted } = execution;
     const plan = this.planOf(statement);
     const keep = (statement.reads || statement.changesRows) && isWorthKeeping(statement);
     const queries = mode === "read" ? [READ_ONLY] : [];
@@ -134,7 +134,13 @@ export class PostgresConnection implements Connection {
       const own = row.map(ownType);
       const { declared, actual } = plan.parameters.get(own.join()) ?? (await this.describe(ctx, statement, own));
       const values = row.map((value, index) => toText(value, actual[index], this.pool.itemTypes));
-      queries.push({ sql: statement.sql, values, types: declared, keep });
+      queries.push({
+        sql: statement.sql,
+        values,
+        types: declared,
+        keep,
+        firstOnly: wanted === "first" && statement.reads,
+      });
     }
     try {
       return (await this.sendGuarded(ctx, queries)).slice(-rows.length);

@@ -49,6 +49,8 @@ export class SqliteDriver implements Driver {
   private reader: SqliteHandle | null = null;
   private readonly line: WaitingLine<Connection>;
   private isReserved = false;
+  /** When its holder gives up on another process's lock. Time spent in line counts. */
+  private deadline = 0;
   private depth = 0;
   private isLax = false;
   private hasChangedSchema = false;
@@ -90,10 +92,9 @@ export class SqliteDriver implements Driver {
   }
 
   private async runInTurn(execution: Execution): Promise<Outcome> {
-    const deadline = this.program.host.monotonic() + WAIT_LIMIT_MS;
     await this.reserve();
     try {
-      return await this.retried(() => this.runNow(execution), deadline);
+      return await this.retried(() => this.runNow(execution), this.deadline);
     } finally {
       this.release();
     }
@@ -156,9 +157,13 @@ export class SqliteDriver implements Driver {
   }
 
   reserve(): Eventually<Connection> {
-    if (this.isReserved) return this.line.join();
+    const deadline = this.program.host.monotonic() + WAIT_LIMIT_MS;
+    const turn = this.isReserved ? this.line.join() : this.held;
     this.isReserved = true;
-    return this.held;
+    return andThen(turn, (connection) => {
+      this.deadline = deadline;
+      return connection;
+    });
   }
 
   private release(): void {
@@ -177,7 +182,7 @@ export class SqliteDriver implements Driver {
       if (this.depth === 0) this.setLax(lax);
       writer.command(this.depth === 0 ? "begin immediate" : "savepoint _quillo");
       this.depth++;
-    });
+    }, this.deadline);
   }
 
   private commit(): Eventually<void> {

@@ -91,14 +91,23 @@ async function bodyOf(incoming: http.IncomingMessage, { method, maxBytes }: Outg
   return Buffer.concat(chunks);
 }
 
+function decoderFor(type = ""): TextDecoder {
+  try {
+    return new TextDecoder(/;\s*charset="?([\w-]+)/i.exec(type)?.[1]);
+  } catch {
+    // An answer is not worth refusing for a label that names no encoding.
+    return new TextDecoder();
+  }
+}
+
 export async function sendHttp(request: OutgoingRequest): Promise<IncomingAnswer | { problem: string }> {
   const abort = new AbortController();
   const timer = setTimeout(() => abort.abort(), request.timeoutMs);
   try {
     const incoming = await answerTo(request, abort.signal);
-    const body = new TextDecoder().decode(await bodyOf(incoming, request));
+    const body = decoderFor(incoming.headers["content-type"]).decode(await bodyOf(incoming, request));
     const headers = Object.entries(incoming.headersDistinct).map(
-      ([name, values = []]) => [name, values.join(", ")] as const,
+      ([name, values = []]) => [name, Buffer.from(values.join(", "), "latin1").toString()] as const,
     );
     return { status: incoming.statusCode ?? 0, headers, body };
   } catch (error) {

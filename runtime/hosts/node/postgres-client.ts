@@ -13,7 +13,7 @@ interface Wire {
   bind(message: { statement: string; values?: readonly (string | null)[] }): void;
   describe(message: { type: "S" | "P"; name: string }): void;
   close(message: { type: "S"; name: string }): void;
-  execute(message: object): void;
+  execute(message: { rows: number }): void;
   sync(): void;
   sendCopyFail(reason: string): void;
   on(event: "parameterDescription", listener: (message: { dataTypeIDs: number[] }) => void): void;
@@ -61,6 +61,10 @@ class Trip {
   }
 
   handleEmptyQuery(): void {
+    this.finished++;
+  }
+
+  handlePortalSuspended(): void {
     this.finished++;
   }
 
@@ -163,7 +167,7 @@ class Client implements PostgresClient {
       else {
         wire.bind({ statement: name, values: query.values });
         wire.describe({ type: "P", name: "" });
-        wire.execute({});
+        wire.execute({ rows: query.firstOnly ? 1 : 0 });
       }
     }
     wire.sync();

@@ -26,7 +26,7 @@ function open(path: string, onProgress: (rows: number) => void, functions: reado
   // Required rather than imported, so that it loads on first use and yet opening never waits.
   const Database: typeof BetterSqlite = createRequire(import.meta.url)("better-sqlite3");
   if (!fs.existsSync(dirname(path)))
-    throw Object.assign(new Error("its folder does not exist"), { code: "SQLITE_CANTOPEN" });
+    throw Object.assign(new Error("unable to open database file"), { code: "SQLITE_CANTOPEN" });
   const database = new Database(path, { timeout: 0 }).defaultSafeIntegers();
   let rows = 0;
   database.function(WATCHER, () => {
