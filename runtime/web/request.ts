@@ -18,6 +18,16 @@ const USABLE_ID = /^[\x20-\x7e]{1,200}$/;
 const LOCAL_HOST = /^(?:(?:[^:]+\.)?localhost\.?|127(?:\.\d{1,3}){3}|\[::1\])(?::\d*)?$/i;
 const FORWARDING = /^(?:forwarded$|x-forwarded-)/;
 
+const OWNER = Symbol("request");
+
+/** Shared by all requests, so that V8 keeps one shape for them. */
+const LAZY_FIELDS = ["query", "headers", "cookies", "form", "json", "files"].map((name) => {
+  function get(this: { [OWNER]: WebRequest }) {
+    return this[OWNER].field(name);
+  }
+  return [name, { get, enumerable: true }] as const;
+});
+
 /** The request being answered. Each part of it is worked out when it is first asked for. */
 export class WebRequest implements CurrentRequest {
   readonly id: string;
@@ -150,34 +160,19 @@ export class WebRequest implements CurrentRequest {
 
   /** Getters keep a middleware from parsing what it never reads, and from seeming to have read the cookies. */
   whole(): ValueMap {
-    const request = this;
+    const { ip, body } = this.message;
+    const { method, path, queryString, id } = this;
     const whole: Record<string, Value> = {
-      method: this.method,
-      path: this.path,
-      query_string: this.queryString,
-      ip: this.message.ip,
-      id: this.id,
+      method,
+      path,
+      query_string: queryString,
+      ip,
+      id,
       params: this.params(),
-      body: this.message.body,
-      get query() {
-        return request.field("query");
-      },
-      get headers() {
-        return request.field("headers");
-      },
-      get cookies() {
-        return request.cookies;
-      },
-      get form() {
-        return request.body.form();
-      },
-      get json() {
-        return request.body.json();
-      },
-      get files() {
-        return request.body.files();
-      },
+      body,
     };
+    Object.defineProperty(whole, OWNER, { value: this });
+    for (const [name, getter] of LAZY_FIELDS) Object.defineProperty(whole, name, getter);
     if (this.problems !== null) whole.problems = this.problems;
     if (this.mcp !== null) whole.mcp = this.mcp;
     return whole;

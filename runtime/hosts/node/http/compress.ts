@@ -36,8 +36,12 @@ export function choosesGzip(headers: HeaderList, accepted: string | undefined): 
 
 const gzipLater = promisify(gzip);
 
-export const compress = (body: string | Buffer): Eventually<Buffer> =>
-  body.length <= QUICK_BYTES ? gzipSync(body, { level: 4 }) : gzipLater(body, { level: 4 });
+export function compress(body: string): Eventually<Buffer> {
+  if (body.length > QUICK_BYTES) return gzipLater(body, { level: 4 });
+  // Most of the time for a small body goes on clearing tables, so they are no larger than it can use.
+  const windowBits = Math.max(11, Math.ceil(Math.log2(body.length)));
+  return gzipSync(body, { level: 2, windowBits, memLevel: windowBits - 7, chunkSize: 4000 });
+}
 
 /** Files as they were last compressed, since the same few are asked for again and again. */
 export class CompressedFiles {
