@@ -88,6 +88,26 @@ test("a slow but steady upload is not cut", async () => {
   expect(await closed).toMatch(/^HTTP\/1.1 200 [\s\S]*\r\n50$/);
 });
 
+test("a body in one-byte chunks arrives in order", async () => {
+  const { port } = await listening("route POST / = request.body");
+  const text = randomBytes(2000).toString("hex");
+  const head = "POST / HTTP/1.1\r\nHost: a\r\nConnection: close\r\nTransfer-Encoding: chunked\r\n\r\n";
+  expect(await exchange(port, `${head}${text.replace(/./g, "1\r\n$&\r\n")}0\r\n\r\n`)).toContain(`\r\n\r\n${text}`);
+});
+
+test("a request that came while the server was busy is not taken for a stalled one", async () => {
+  const { port, server } = await listening('route GET / = "heard"', { stallMs: 500 });
+  const [, { socket, closed }] = await Promise.all([once(server.listener, "connection"), wire(port)]);
+  socket.write("GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n");
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1100);
+  expect(await closed).toMatch(/heard$/);
+});
+
+test("a stream may be silent for longer than a client may stall", async () => {
+  const { url } = await listening('route GET / = stream((send) => { sleep(1100); send("late") })', { stallMs: 400 });
+  expect(await (await fetch(url)).text()).toBe("late");
+});
+
 test("heads that are unusual but sound", async () => {
   const { port } = await listening("route ANY /*p = `${request.headers.host} ${p} ${request.body}`");
   const body = async (head: string, content = "") =>

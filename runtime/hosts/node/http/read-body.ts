@@ -15,6 +15,8 @@ export interface BodyLimits {
 
 type Done = (rejected: Rejected | null) => void;
 
+const CHUNKS_JOINED = 1024;
+
 const tooLarge = (maxBytes: number) => new Rejected(413, `the body is over the limit of ${maxBytes} bytes`);
 
 const codingOf = ({ headers }: Incoming) => headers["content-encoding"]?.trim().toLowerCase() || "identity";
@@ -30,6 +32,7 @@ export function checkBodyHead(message: Incoming, maxBytes: number): Rejected | n
 export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, stallMs }: BodyLimits, done: Done): void {
   const chunks: Buffer[] = [];
   let size = 0;
+  let received = 0;
   let stall: NodeJS.Timeout | null = null;
   let reading = true;
 
@@ -53,6 +56,8 @@ export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, st
     stall?.refresh();
     if (size > maxBytes) refuse(tooLarge(maxBytes));
     else chunks.push(chunk);
+    // A Buffer costs some hundred bytes, so a body that comes byte by byte is joined as it goes.
+    if (++received % CHUNKS_JOINED === 0) chunks.push(Buffer.concat(chunks.splice(-CHUNKS_JOINED)));
   };
 
   raw.on("data", take);

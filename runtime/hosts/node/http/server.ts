@@ -46,6 +46,8 @@ const PARSER_REJECTIONS: Record<string, Rejected> = {
   ERR_HTTP_REQUEST_TIMEOUT: new Rejected(408, "the request's head stopped coming"),
 };
 
+const answerUnderWay = (socket: Socket) => (socket as { _httpMessage?: ServerResponse | null })._httpMessage;
+
 export class HttpServer {
   readonly listener: Server;
   private readonly sender: Sender;
@@ -75,7 +77,10 @@ export class HttpServer {
     this.listener.on("request", (raw, out) => this.take(raw, out, false));
     this.listener.on("checkContinue", (raw, out) => this.take(raw, out, true));
     this.listener.on("upgrade", (raw, socket, head) => this.upgrade(raw, socket as Socket, head));
-    this.listener.on("clientError", (error, socket) => this.refuseUnparsed(error, socket as Socket));
+    this.listener.on("clientError", (error: NodeJS.ErrnoException, socket) => {
+      if (error.code === "ERR_HTTP_REQUEST_TIMEOUT") this.refuseIfStalled(error, socket as Socket);
+      else this.refuseUnparsed(error, socket as Socket);
+    });
     this.listener.on("connection", (socket) => {
       this.connections.add(socket);
       socket.on("close", () => this.connections.delete(socket));
@@ -180,14 +185,20 @@ export class HttpServer {
     out.req.on("end", () => out.end()).resume();
   }
 
+  /** A head's time also runs out while the program computes, so the socket is read once more before the verdict. */
+  private refuseIfStalled(error: Error, socket: Socket): void {
+    const { bytesWritten } = socket;
+    setImmediate(() => {
+      if (socket.bytesWritten === bytesWritten && !answerUnderWay(socket)) this.refuseUnparsed(error, socket);
+    });
+  }
+
   private refuseUnparsed({ code = "" }: NodeJS.ErrnoException, socket: Socket): void {
     if (socket.writableEnded) return;
     const rejected =
       PARSER_REJECTIONS[code] ?? (code.startsWith("HPE_") && new Rejected(400, "the request is not valid HTTP"));
-    // Node keeps the answer under way here, and bytes of ours must not land inside it.
-    const underWay = (socket as { _httpMessage?: ServerResponse })._httpMessage;
     const wasUnused = rejected && rejected.status === 408 && socket.bytesRead === 0;
-    if (!rejected || wasUnused || !socket.writable || underWay?.headersSent) return void socket.destroy();
+    if (!rejected || wasUnused || !socket.writable || answerUnderWay(socket)?.headersSent) return void socket.destroy();
     const { status, reason } = rejected;
     const message = { method: "-", target: "-", headers: {}, ip: socket.remoteAddress ?? "", body: "" };
     const headers = [
