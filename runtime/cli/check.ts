@@ -1,11 +1,12 @@
+import { join, relative, sep } from "node:path";
+import { isTestFile } from "../analysis/resolve/files.ts";
 import { writeOutput } from "../hosts/node/output.ts";
 import { createProcessHost } from "../hosts/node/process-host.ts";
 import { type Analysed, analyse } from "../program.ts";
 import { isError } from "../syntax/diagnostic.ts";
 import { BUILTINS_WITH_TESTING } from "../testing/builtins.ts";
-import { isTestFile } from "../testing/run-tests.ts";
 import { codePointLength } from "../values/text.ts";
-import { findMain, reportDiagnostics } from "./load-program.ts";
+import { findMain, programAround, reportDiagnostics } from "./load-program.ts";
 
 /** Lines and columns count from 1, columns in characters. */
 function asJson({ diagnostics, sources }: Analysed): string {
@@ -29,7 +30,9 @@ function asJson({ diagnostics, sources }: Analysed): string {
 
 /** Gives the exit status. */
 export function check(path: string | undefined, { json }: { json?: boolean }): number {
-  const { folder, main } = findMain(path);
+  const given = findMain(path);
+  const folder = (isTestFile(given.main) && programAround(given.folder)) || given.folder;
+  const main = relative(folder, join(given.folder, given.main)).replaceAll(sep, "/");
   const host = createProcessHost({ folder });
   const analysed = isTestFile(main)
     ? analyse(host, {

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { Exit } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
@@ -26,6 +26,12 @@ export function findMain(given = "."): MainFile {
   if (!stat(path)?.isFile())
     stopWith(`there is no file ${path}${stat(`${path}.qwe`) ? `: did you mean ${path}.qwe?` : ""}`);
   return { folder: dirname(resolve(path)), main: basename(path) };
+}
+
+/** This folder or the nearest above it that has a main.qwe; null if none does. */
+export function programAround(folder: string): string | null {
+  if (existsSync(join(folder, "main.qwe"))) return folder;
+  return dirname(folder) === folder ? null : programAround(dirname(folder));
 }
 
 /** Writes the findings to stderr, and the count of errors if there are any. */

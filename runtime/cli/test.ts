@@ -1,11 +1,10 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
+import { isTestFile } from "../analysis/resolve/files.ts";
 import { writeOutput } from "../hosts/node/output.ts";
 import { testRig } from "../hosts/node/rigs.ts";
-import { isTestFile, runTests } from "../testing/run-tests.ts";
-import { findMain, type MainFile, stopWith } from "./load-program.ts";
-
-const MAIN = "main.qwe";
+import { runTests } from "../testing/run-tests.ts";
+import { findMain, type MainFile, programAround, stopWith } from "./load-program.ts";
 
 export interface TestFlags {
   readonly filter?: string;
@@ -18,14 +17,9 @@ function testFilesIn(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
-    if (entry.isDirectory()) return existsSync(join(path, MAIN)) ? [] : testFilesIn(path);
+    if (entry.isDirectory()) return existsSync(join(path, "main.qwe")) ? [] : testFilesIn(path);
     return isTestFile(path) ? [path] : [];
   });
-}
-
-function programAround(folder: string): string | null {
-  if (existsSync(join(folder, MAIN))) return folder;
-  return dirname(folder) === folder ? null : programAround(dirname(folder));
 }
 
 /** The program and the files of tests that a path stands for. */
@@ -35,9 +29,7 @@ function locate(given: string): MainFile & { files: string[] } {
   if (!stats) stopWith(`there is no ${given} (to choose tests by name, use --filter)`);
   const start = stats.isFile() ? dirname(path) : path;
   const program = findMain(stats.isFile() && !isTestFile(path) ? given : (programAround(start) ?? start));
-  if (isTestFile(path)) return { ...program, files: [path] };
-  const own = program.folder === start ? [join(start, program.main)] : [];
-  return { ...program, files: [...own, ...testFilesIn(start).sort()] };
+  return { ...program, files: isTestFile(path) ? [path] : testFilesIn(start).sort() };
 }
 
 /** `quillo test`. Gives the exit status. */

@@ -1,3 +1,4 @@
+import { isTestFile } from "../analysis/resolve/files.ts";
 import { Exit } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { type Compiled, compile } from "../program.ts";
@@ -8,7 +9,7 @@ import { renderDiagnostic } from "../syntax/render.ts";
 import { type Failure, placeText } from "../values/failure.ts";
 import { BUILTINS_WITH_TESTING } from "./builtins.ts";
 import { type Example, MAIN_FILE, SCENARIO, SETUP } from "./example.ts";
-import { isTestFile, runTests } from "./run-tests.ts";
+import { runTests } from "./run-tests.ts";
 import { type Rig, Stage } from "./stage.ts";
 
 /** A reader sees fences, not files: `main.qwe:3` is "line 3". */

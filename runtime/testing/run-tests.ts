@@ -12,8 +12,6 @@ import { BUILTINS_WITH_TESTING } from "./builtins.ts";
 import { type Rig, Stage } from "./stage.ts";
 import { indent } from "./transcript.ts";
 
-export const isTestFile = (path: string): boolean => path.endsWith(".test.qwe");
-
 export interface TestRun extends Pick<CompileOptions, "main" | "prelude"> {
   /** The files whose `test` blocks run. */
   readonly files: readonly string[];
@@ -56,9 +54,9 @@ async function runFile(run: TestRun, host: Host, file: string, tally: Tally): Pr
   const parsed = parse(file, text);
   const names = parsed.file.body.flatMap((node) => (node.kind === "test" ? node.name : []));
   const chosen = [...names.entries()].filter(([, name]) => name.toLowerCase().includes(filter.toLowerCase()));
-  if (chosen.length === 0 && (file === main || parsed.diagnostics.length === 0)) return;
+  if (chosen.length === 0 && parsed.diagnostics.length === 0) return;
   write(file);
-  const extra = file === main ? undefined : { path: file, text };
+  const extra = { path: file, text };
   const compiled = compile(host, { main, prelude, extra, builtins: BUILTINS_WITH_TESTING });
   if (compiled.code === null) {
     for (const error of compiled.diagnostics.filter(isError)) {

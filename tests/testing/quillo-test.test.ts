@@ -37,6 +37,7 @@ deep/b.test.qwe
     stdout: "a.test.qwe\n  ok    second\n1 passed, 0 failed\n",
   });
   expect(quillo(folder, "test", "a.test.qwe", "--verbose").stdout).toContain("POST /up");
+  expect(quillo(folder, "check", "deep/b.test.qwe").stdout).toBe("deep/b.test.qwe: ok\n");
   expect(quillo(join(folder, "deep"), "test").stdout).toMatch(/FAIL {2}Wrong.*0 passed, 1 failed/s);
 });
 
@@ -52,6 +53,11 @@ test("nothing to run, a broken file and an exit are all failures", () => {
   expect(run({ "a.test.qwe": 'test "a" { let }' })).toContain("a.test.qwe:1: error");
   expect(run({ "main.qwe": "exit(0)", "a.test.qwe": 'test "a" {}' })).toContain("exited");
   expect(run({ "a.test.qwe": 'test "a" { err("lost")? }' })).toContain("lost");
+});
+
+test("the checker says that a test outside a test file never runs", () => {
+  const { stderr } = quillo(programFolder({ "main.qwe": 'test "a" { print(1) }' }), "check");
+  expect(stderr).toContain('main.qwe:1: warning: the test "a" is never run');
 });
 
 test("no real file or database is read as data or changed", () => {

@@ -47,6 +47,11 @@ export const keyTwice = defineWarning("key_twice", (key: string) => ({
   hint: "the last value wins; remove the other",
 }));
 
+export const testMisplaced = defineWarning("test_misplaced", (name: string) => ({
+  message: `the test "${name}" is never run, because its file's name does not end in \`.test.qwe\``,
+  hint: "move it to a file such as app.test.qwe, which is also where `expect` and `visitor` are known",
+}));
+
 export const fileMissing = defineError("file_missing", (path: string) => ({
   message: `there is no file \`${path}\``,
   hint: "paths start at the main file's folder, whichever file they are written in",

@@ -1,6 +1,7 @@
 import type { Span } from "../../syntax/ast.ts";
 import { placeText } from "../../values/failure.ts";
 import { boundNames } from "../execution/patterns.ts";
+import { isTestFile } from "../resolve/files.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { misfitOf } from "./fit.ts";
@@ -58,6 +59,9 @@ export const declarationRule: Rule = (checker, node, { parent }) => {
       if (node.name !== null && names.builtins.has(node.name) && names.builtins.get(node.name)?.where !== "test") {
         report(problems.nameHidesBuiltin(node.nameAt, node.name, "builtin"));
       }
+      return;
+    case "test":
+      if (!isTestFile(node.at.file)) report(problems.testMisplaced(node.at, node.name));
       return;
     case "recordType":
       checkDistinct(checker, "field", node.fields);

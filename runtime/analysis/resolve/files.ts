@@ -30,6 +30,8 @@ export interface LoadedFiles {
   readonly diagnostics: readonly Diagnostic[];
 }
 
+export const isTestFile = (path: string): boolean => path.endsWith(".test.qwe");
+
 /** One spelling for each file, so that it runs once however it is named. */
 export function sourcePath(written: string): string {
   const pieces: string[] = [];

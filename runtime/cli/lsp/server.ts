@@ -107,14 +107,12 @@ export function serveLanguage(): void {
 
   connection.onCompletion((params) => {
     const { part, offset } = placeOf(params);
-    return part.service
-      .completions(part.path, offset)
-      .map(({ label, kind, detail, summary }) => ({
-        label,
-        kind: COMPLETION_KINDS[kind],
-        detail,
-        documentation: summary,
-      }));
+    return part.service.completions(part.path, offset).map(({ label, kind, detail, summary }) => ({
+      label,
+      kind: COMPLETION_KINDS[kind],
+      detail,
+      documentation: summary,
+    }));
   });
 
   connection.onDefinition((params) => {

@@ -3,12 +3,12 @@ import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Range, TextDocuments } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { isTestFile } from "../../analysis/resolve/files.ts";
 import { BUILTINS } from "../../builtins/index.ts";
 import { createProcessHost } from "../../hosts/node/process-host.ts";
 import { LanguageService } from "../../language-service/service.ts";
 import type { Span } from "../../syntax/ast.ts";
 import { BUILTINS_WITH_TESTING } from "../../testing/builtins.ts";
-import { isTestFile } from "../../testing/run-tests.ts";
 
 const MAIN = "main.qwe";
 
