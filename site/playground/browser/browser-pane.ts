@@ -40,10 +40,12 @@ export class BrowserPane {
     return this.screen.querySelector("iframe");
   }
 
-  /** Stays at the same address from run to run. Gives the page's status. */
-  open(connection: Connection): Promise<number | null> {
+  /** Stays at the same address from run to run, unless the new run has no such page. Gives the page's status. */
+  async open(connection: Connection): Promise<number | null> {
     this.connection = connection;
-    return this.load({ url: this.history[this.place].url }, "replace");
+    const status = await this.load({ url: this.history[this.place].url }, "replace");
+    const isGone = (status === 404 || status === 405) && this.place > 0 && this.connection === connection;
+    return isGone ? this.load({ url: this.history[0].url }, "add") : status;
   }
 
   /** Taking the frame away also ends whatever its script was doing. */

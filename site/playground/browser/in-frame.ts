@@ -21,7 +21,7 @@ function connect(address: string): Page {
     }),
   };
   for (const level of ["log", "warn", "error"] as const) {
-    console[level] = (...values) => page.send({ type: "log", text: values.join(" ") });
+    console[level] = (...values) => page.send({ type: "log", text: values.map(String).join(" ") });
   }
   addEventListener("error", ({ message }) => page.send({ type: "log", text: message }));
   return page;

@@ -45,6 +45,15 @@ test("a reader signs in, makes a token, calls a tool, answers its questions and 
   ]);
 });
 
+test("a new run leaves a page that only a form could reach", async ({ page }) => {
+  await openShared(page, 'route GET / = <form method="post" action="/done"><button>Go</button></form>\nroute POST /done = "done"');
+  await press(page, "Run");
+  await framed(page).getByRole("button").click();
+  await expect(page.getByLabel("Address")).toHaveValue("/done");
+  await press(page, "Run");
+  await expect(framed(page).getByRole("button")).toBeVisible();
+});
+
 test("the AI client can use the Browser pane's cookie, and decline a question", async ({ page }) => {
   await runStarter(page, "Notes, with tools for AI clients");
   await expect(framed(page).getByLabel("Your name")).toBeVisible();
