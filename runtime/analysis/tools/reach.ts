@@ -3,7 +3,8 @@ import type { Expr, FunctionNode, Name, Node, Span } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { type CallShape, isCall } from "../execution/calls.ts";
 import type { Execution } from "../execution/execution.ts";
-import { FN, LIST, MAP } from "../execution/kinds.ts";
+import { FN, LIST, MAP, typeKinds } from "../execution/kinds.ts";
+import { signatureOf } from "../execution/signatures.ts";
 import type { Binding } from "../resolve/names.ts";
 import { changeBy, fixedValue, sharedVariableOf } from "./changes.ts";
 
@@ -72,7 +73,7 @@ export class Reach {
     const { callee, receiver, args, at, name } = call;
     if (callee.kind === "builtin") {
       this.use({ builtin: callee.builtin, at, call });
-      if (callee.builtin.waits && args.some((arg) => this.isUnwrittenCallback(callee.builtin, arg)))
+      if (callee.builtin.waits && args.some((arg, place) => this.isUnwrittenCallback(callee.builtin, arg, place)))
         this.callsValues = true;
     } else if (callee.kind === "function") {
       this.reach(callee.fn);
@@ -86,10 +87,13 @@ export class Reach {
     for (const arg of args) this.inside(arg);
   }
 
-  private isUnwrittenCallback(builtin: Builtin, arg: Expr): boolean {
+  private isUnwrittenCallback(builtin: Builtin, arg: Expr, place: number): boolean {
     const { execution } = this;
+    const { params } = signatureOf(builtin);
+    const param = params[Math.min(place, params.length - 1)];
+    const takesFunction = /\bfn\b/.test(builtin.signature) && (typeKinds(param.type) & FN) !== 0;
     // `parallel` also takes its functions in a list.
-    const kinds = builtin.name === "parallel" ? FN | LIST : /\bfn\b/.test(builtin.signature) ? FN : 0;
+    const kinds = builtin.name === "parallel" ? FN | LIST : takesFunction ? FN : 0;
     return (execution.kindsOf(arg) & kinds) !== 0 && !execution.lambdaOf(arg) && !execution.namedFunctionOf(arg);
   }
 
