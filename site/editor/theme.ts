@@ -22,7 +22,7 @@ export const theme = EditorView.theme({
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li": { padding: "0.2rem 0.6rem" },
   ".cm-tooltip.cm-tooltip-autocomplete > ul > li[aria-selected]": { background: "var(--tint)", color: "inherit" },
   ".cm-completionMatchedText": { color: "var(--sl-color-accent)", fontWeight: "650", textDecoration: "none" },
-  ".cm-completionDetail": { color: "var(--sl-color-gray-3)", fontStyle: "normal" },
+  ".cm-completionDetail": { color: "var(--sl-color-gray-3)", marginLeft: "0", fontStyle: "normal" },
   ".cm-tooltip.cm-completionInfo, .cm-diagnostic, .hover": { padding: "0.4rem 0.7rem", whiteSpace: "pre-wrap" },
   ".hover a": { color: "var(--sl-color-accent)" },
 });

@@ -54,15 +54,15 @@ export class Assistance {
     const { state } = this.view;
     const within = (offset: number) => Math.min(offset, state.doc.length);
     const marks = this.findings
-      .filter((finding) => finding.name === name)
+      .filter((finding) => finding.file === name)
       .map(({ start, end, level, text }) => ({ from: within(start), to: within(end), severity: level, message: text }));
     this.view.dispatch(setDiagnostics(state, marks));
   }
 
   private list() {
-    const rows = this.findings.slice(0, MOST_LISTED).map(({ name, line, start, level, text }) => {
-      const row = make("button", { type: "button" }, make("b", { class: level }, `${name}:${line}: ${level}: `), text);
-      row.addEventListener("click", () => this.goTo(name, start));
+    const rows = this.findings.slice(0, MOST_LISTED).map(({ file, line, start, level, text }) => {
+      const row = make("button", { type: "button" }, make("b", { class: level }, `${file}:${line}: ${level}: `), text);
+      row.addEventListener("click", () => this.goTo(file, start));
       return row;
     });
     find("#findings").replaceChildren(
@@ -74,7 +74,13 @@ export class Assistance {
     const complete: CompletionSource = async (context) => {
       if (!context.explicit && !context.matchBefore(/[\p{L}_][\p{L}\p{N}_]*\.?$/u)) return null;
       const from = context.matchBefore(/[\p{L}\p{N}_]*$/u)?.from ?? context.pos;
-      const options = await this.ask("completions", this.documents, name, context.pos);
+      const offers = await this.ask("completions", this.documents, name, context.pos);
+      // A signature opens with the name, which the list already shows.
+      const options = offers.map(({ label, detail, summary }) => ({
+        label,
+        detail: detail?.replace(/^[^(:=]*?(?=[(:]| =)/, ""),
+        info: summary,
+      }));
       return { from, options, validFor: /^[\p{L}\p{N}_]*$/u };
     };
     const hover = async (_view: EditorView, offset: number): Promise<Tooltip | null> => {

@@ -1,35 +1,31 @@
 // Answers the editor's questions about the program. It only reads the program, so it needs no sandbox.
 
-import { analyse } from "../../runtime/program.ts";
+import { LanguageService } from "../../runtime/language-service/service.ts";
+import type { Span } from "../../runtime/syntax/ast.ts";
+import type { Level } from "../../runtime/syntax/diagnostic.ts";
 import { BUILTINS_WITH_TESTING } from "../../runtime/testing/builtins.ts";
 import { MAIN_FILE, SCENARIO, SETUP } from "../../runtime/testing/example.ts";
 import type { Documents } from "./documents.ts";
 
-export interface Finding {
-  readonly name: string;
-  readonly line: number;
-  readonly start: number;
-  readonly end: number;
-  readonly level: "error" | "warning";
+export interface Finding extends Span {
+  readonly level: Level;
   readonly text: string;
 }
 
-function entriesOf(documents: Documents) {
-  const entry = (path: string) => (documents.has(path) ? { path, text: documents.get(path) as string } : undefined);
-  return { main: MAIN_FILE, prelude: entry(SETUP), extra: entry(SCENARIO), builtins: BUILTINS_WITH_TESTING };
+function serviceFor(documents: Documents): LanguageService {
+  const read = (path: string) => documents.get(path) ?? null;
+  const entry = (path: string) => (documents.has(path) ? { path, text: read(path) ?? "" } : undefined);
+  const builtins = BUILTINS_WITH_TESTING;
+  return new LanguageService({ main: MAIN_FILE, prelude: entry(SETUP), extra: entry(SCENARIO), builtins, read });
 }
 
 const questions = {
   findings: (documents: Documents): Finding[] =>
-    analyse({ readSource: (path) => documents.get(path) ?? null }, entriesOf(documents)).diagnostics.map(
-      ({ at, level, message, hint }) => ({ ...at, name: at.file, level, text: hint ? `${message}\n${hint}` : message }),
-    ),
-  completions: (_d: Documents, _n: string, _o: number): { label: string }[] => [],
-  hover: (
-    _d: Documents,
-    _n: string,
-    _o: number,
-  ): null | { start: number; end: number; heading: string; text: string; builtin?: string } => null,
+    serviceFor(documents)
+      .findings()
+      .map(({ at, level, message, hint }) => ({ ...at, level, text: hint ? `${message}\n${hint}` : message })),
+  completions: (documents: Documents, name: string, offset: number) => serviceFor(documents).completions(name, offset),
+  hover: (documents: Documents, name: string, offset: number) => serviceFor(documents).hover(name, offset),
 };
 
 export type Questions = typeof questions;

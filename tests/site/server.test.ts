@@ -54,7 +54,9 @@ test("on PostgreSQL, posts outlast a restart, and the moderator can delete one",
   const first = await start(folder, { DATABASE_URL });
   const signUp = (name: string, jar?: Map<string, string>) =>
     send(first.port, { send: "POST /account/sign-in", form: { ...ACCOUNT, name, new: "true" } }, jar);
-  expect([(await signUp("ada", ada)).status, (await signUp("mo", mo)).status, (await signUp("ada")).status]).toEqual([303, 303, 409]);
+  expect([(await signUp("ada", ada)).status, (await signUp("mo", mo)).status, (await signUp("ada")).status]).toEqual([
+    303, 303, 409,
+  ]);
   await send(first.port, { send: "POST /threads/reference/about", form: { body: "first" } }, ada);
   await send(first.port, { send: "POST /posts/1/edit", form: { body: "kept ✓" } }, ada);
   await first.stop();
@@ -94,7 +96,9 @@ test("the official MCP client reads a page, and posts after a yes", async () => 
     ["read_page", true],
     ["post_to_thread", false],
   ]);
-  expect((await client.callTool({ name: "read_page", arguments: { page: "about" } })).content).toMatchObject([{ text: "# about" }]);
+  expect((await client.callTool({ name: "read_page", arguments: { page: "about" } })).content).toMatchObject([
+    { text: "# about" },
+  ]);
   await client.callTool({ name: "post_to_thread", arguments: { page: "about", text: "From a client." } });
   expect(await threadOn(port)).toContain("From a client.");
 });

@@ -102,7 +102,8 @@ test("every example on the site gives its printed output", async ({ page }) => {
       for (const example of new Set(cards.map((card) => card.dataset.example))) {
         const part = (selector: string) =>
           stage.querySelector(`[data-example="${example}"] ${selector}`) as HTMLElement;
-        const printed = part("[data-role=output] code").textContent;
+        const printed = part("[data-role=output] code")?.textContent;
+        if (printed === undefined) throw new Error(`${example} has no output block`);
         const status = part("[role=status]");
         await new Promise((resolve) => {
           new MutationObserver(() => /^(Ran|Failed)/.test(status.textContent) && resolve(null)).observe(status, {

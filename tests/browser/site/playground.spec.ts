@@ -46,7 +46,10 @@ test("a reader signs in, makes a token, calls a tool, answers its questions and 
 });
 
 test("a new run leaves a page that only a form could reach", async ({ page }) => {
-  await openShared(page, 'route GET / = <form method="post" action="/done"><button>Go</button></form>\nroute POST /done = "done"');
+  await openShared(
+    page,
+    'route GET / = <form method="post" action="/done"><button>Go</button></form>\nroute POST /done = "done"',
+  );
   await press(page, "Run");
   await framed(page).getByRole("button").click();
   await expect(page.getByLabel("Address")).toHaveValue("/done");
