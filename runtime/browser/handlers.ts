@@ -1,4 +1,5 @@
-import type { Eventually, Fn, Value } from "../values/value.ts";
+import { textOf } from "../values/print.ts";
+import { ErrorValue, type Eventually, type Fn, type Value } from "../values/value.ts";
 import { type Run, report } from "./run.ts";
 import { batch, type Cell } from "./signals.ts";
 
@@ -26,4 +27,9 @@ export function beginWait(run: Run, states: readonly Cell[]): { isOver: boolean;
     if (wait.happened) for (const state of states) state.claim(run);
   });
   return wait;
+}
+
+/** Nothing can use what a handler or a timer gives, so an error, as from a server fn that it ends with, is logged. */
+export function logDropped(result: Value): void {
+  if (result instanceof ErrorValue) console.warn(`quillo: a handler ended with ${textOf(result)}`);
 }

@@ -20,7 +20,6 @@ const originals = /* @__PURE__ */ new WeakMap<object, object>();
 /** Where a stand-in's fields are read and written, which for an event is not the original. */
 const holders = /* @__PURE__ */ new WeakMap<object, Fields>();
 const callbacks = /* @__PURE__ */ new WeakMap<Fn, object>();
-let identities = 0;
 
 const BLOCKED_FIELDS = /^(innerHTML|outerHTML|srcdoc|on.*|__proto__)$/;
 
@@ -57,10 +56,12 @@ export function fromPage(value: unknown, original?: object): Value {
 }
 
 function mapLike(object: Fields): Value {
-  // Maps are equal when their entries are, so all but plain data shows one entry that no other object has.
-  const identity = Object.getPrototypeOf(object) === Object.prototype ? null : `object ${++identities}`;
+  // Maps are equal when their entries are. So all but plain data shows just one, under its class's name, which holds a
+  // function that no other object has. That also keeps it from being sent anywhere as data.
+  const identity = Object.getPrototypeOf(object) === Object.prototype ? null : `(${object.constructor?.name})`;
+  const itself = () => null;
   const entry = (key: string | symbol): Value | undefined => {
-    if (key === identity) return true;
+    if (key === identity) return itself;
     // With a `then`, JavaScript would take the stand-in for a promise.
     if (typeof key !== "string" || key === "then" || key === "constructor" || !(key in object)) return undefined;
     const found = readField(object, key);

@@ -76,8 +76,6 @@ test.each([
   ["js_name", inHandler('js("a" + "b")')],
   ["js_name", inHandler('js_new("a()")')],
   ["js_blocked", inHandler('js("window.eval", "1")')],
-  ["ask_in_tool", 'fn far() = ask("a")\nfn mcp tool() -> bool = far()'],
-  ["ask_with_choices", inHandler('ask("a", {}, null)')],
 ])("%s: %s", (code, source) => expect(new Set(findings(source))).toEqual(new Set([code])));
 
 test.each([

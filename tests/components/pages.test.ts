@@ -12,6 +12,8 @@ const SHOP = {
     let KEY = env("API_KEY")
     let SALT = "salt-in-source"
     let GREETING = "greeting-constant"
+    let { started, token } = { started: now(), token: "token-beside-a-constant" }
+    route GET /token = len(token)
     /// doc-of-a-type
     type Line = { qty: int }
     fn server_helper() = SALT + "helper-only-on-the-server"
@@ -20,7 +22,7 @@ const SHOP = {
       style css\`p { color: red }\`
       state sum = live(total)
       // comment-in-source
-      <p onclick={() => sum = total() + Line({ qty: 1 }).qty}>{GREETING} {env("PUBLIC_SHOP")} {sum}</p>
+      <p onclick={() => sum = total() + Line({ qty: 1 }).qty}>{GREETING} {env("PUBLIC_SHOP")} {sum} {started}</p>
     }
     component Admin() = <p>admin-only-text {re.test("a", "a")}</p>
     route GET / = <html><head></head><body><Basket/></body></html>
@@ -34,7 +36,7 @@ test("a page's scripts hold what its components reach, and no server code or sec
   const sent = [page, ...(await Promise.all(assetsOf(page).map(text)))].join("\n");
   for (const wanted of ["greeting-constant", "corner-shop"]) expect(sent.split(wanted)).toHaveLength(3);
   const secrets =
-    /key-from-env|API_KEY|not-asked-for|salt-in-source|only-on-the-server|default-on-the|sql_text|admin-only|comment-in|doc-of|RE2/;
+    /key-from-env|token-beside|API_KEY|not-asked-for|salt-in-source|only-on-the-server|default-on-the|sql_text|admin-only|comment-in|doc-of|RE2/;
   expect(sent).not.toMatch(secrets);
   expect(await text("/plain")).not.toMatch(/<script|<link/);
 });

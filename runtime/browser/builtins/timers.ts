@@ -1,6 +1,7 @@
+import { andThen } from "../../context/waiting.ts";
 import { toNumber } from "../../values/numbers.ts";
 import type { Eventually, Float, Fn, Int, Value } from "../../values/value.ts";
-import { runHandler } from "../handlers.ts";
+import { logDropped, runHandler } from "../handlers.ts";
 import { Lifetime, Run } from "../run.ts";
 import { afterUpdate, runningComputation } from "../signals.ts";
 
@@ -26,7 +27,7 @@ export function every(ctx: Run, ms: Int | Float, fn: Fn): null {
   let busyUntil = 0;
   const timer = setInterval(() => {
     if (performance.now() < busyUntil) return;
-    const result = call(fn);
+    const result = andThen(call(fn), logDropped);
     if (!(result instanceof Promise)) return;
     const until = performance.now() + Math.max(PATIENCE_MS, 2 * period);
     busyUntil = until;
@@ -43,7 +44,7 @@ export function runAfter(ctx: Run, ms: Int | Float, fn: Fn): null {
   const timer = setTimeout(
     () => {
       forget();
-      call(fn);
+      andThen(call(fn), logDropped);
     },
     delay(ms, 0),
   );

@@ -25,9 +25,13 @@ export function readMarkers(root: Node): Marker[] {
       (open.pop() as Marker).end = comment;
     }
   }
-  // The parser opens a `tbody` or `body` that was not written only after the comment that belongs inside it.
   for (const marker of all.reverse()) {
-    if (marker.end && marker.end.parentNode !== marker.parentNode) marker.end.parentNode?.prepend(marker);
+    const parent = marker.end?.parentNode;
+    // The parser may have closed a `p` round the first comment, or opened a `tbody` or `body` only after it.
+    let beside: Node | null = marker;
+    while (beside && beside.parentNode !== parent) beside = beside.parentNode;
+    if (!beside) parent?.prepend(marker);
+    else if (beside !== marker) (beside as Element).after(marker);
   }
   return all.reverse().filter((marker) => marker.end && marker.saved?.[2]);
 }

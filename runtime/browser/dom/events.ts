@@ -1,7 +1,7 @@
 import { andThen } from "../../context/waiting.ts";
 import type { Fn, Value } from "../../values/value.ts";
 import { eventMap } from "../event-map.ts";
-import { runHandler } from "../handlers.ts";
+import { logDropped, runHandler } from "../handlers.ts";
 import { fromPage } from "../page-objects.ts";
 import { Run } from "../run.ts";
 import { afterUpdate } from "../signals.ts";
@@ -20,7 +20,10 @@ function listen(part: AttributePart, handler: Value, describe?: (event: Event) =
     if (!part.flags || typeof part.memory !== "function") return;
     if (event.type === "submit") event.preventDefault();
     const done = runHandler(new Run(part.component), part.memory as Fn, describe?.(event) ?? null);
-    andThen(done, () => (event.target as Controlled).restore?.(event));
+    andThen(done, (result) => {
+      logDropped(result);
+      (event.target as Controlled).restore?.(event);
+    });
   });
 }
 
@@ -36,6 +39,7 @@ export function bindMount(part: AttributePart, handler: Value): void {
   afterUpdate(() => {
     if (!part.flags) return;
     andThen(runHandler(new Run(part.component), handler, fromPage(part.element)), (undo) => {
+      logDropped(undo);
       if (typeof undo !== "function") return;
       part.cleanup = () => runHandler(new Run(part.component), undo);
       if (!part.flags) part.cleanup();

@@ -28,6 +28,8 @@ export class BrowserUnit extends Unit implements Overrides {
   /** The variables declared directly in the component's body, and those of them that are reactive. */
   readonly instanceVariables = new Set<Binding>();
   readonly cells = new Set<Binding>();
+  /** More variables of the instance, for code that is made once and then reused. */
+  readonly keptNames: string[] = [];
   private readonly answers: Answers;
   private readonly evaluated = new Map<Expr, Operand>();
   /** While a `let` of cells matches its pattern: where each value is put meanwhile. */

@@ -37,18 +37,19 @@ export class ComponentWriter {
     const statements = statementsOf(fn);
     const props = fn.params.map((param) => unit.names.bindingOf(param));
     const variables = [...new Set([...props, ...variablesOf(unit, statements)])];
-    for (const binding of variables) unit.instanceVariables.add(binding);
+    const functions = statements.filter(isNamedFunction);
+    for (const binding of [...variables, ...functions.map((one) => unit.names.bindingOf(one))])
+      unit.instanceVariables.add(binding);
     this.findCells(props, statements);
-    return [
-      `(c,${INSTANCE})=>{`,
-      variables.length > 0 ? `let ${variables.map(variableName)};` : "",
-      ...statements.filter(isNamedFunction).map((inner) => declareFunction(unit, inner)),
+    const code = [
+      ...functions.map((inner) => declareFunction(unit, inner)),
       ...fn.params.map(
         (param, index) => `${variableName(props[index])}=${INSTANCE}.prop(${index},${this.accept(param)});`,
       ),
       this.statements(statements),
-      "}",
-    ].join("\n");
+    ];
+    const names = [...variables.map(variableName), ...unit.keptNames];
+    return `(c,${INSTANCE})=>{${declared(names)}${code.join("\n")}}`;
   }
 
   private findCells(props: readonly Binding[], statements: readonly Stmt[]): void {
@@ -153,8 +154,12 @@ export class ComponentWriter {
   private let(node: Let): string {
     const { unit } = this;
     const bindings = this.variablesOf(node);
-    if (bindings.length > 0 && !bindings.some((binding) => unit.isCell(binding))) {
-      return `(${this.code(node, (body) => emitPatternOrFail(body, node.pattern, emitExpression(body, node.value), "let"))})(c);`;
+    if (!bindings.some((binding) => unit.isCell(binding))) {
+      const code = this.code(node, (body) =>
+        emitPatternOrFail(body, node.pattern, emitExpression(body, node.value), "let"),
+      );
+      // Nothing reads `let _ = ...`, so it is there for what it does.
+      return bindings.length > 0 ? `(${code})(c);` : `${INSTANCE}.statement(${code});`;
     }
     if (node.pattern.kind === "namePattern") {
       const value = this.code(node, (body) => leaveWith(body, emitBoxed(body, node.value)), true);
@@ -173,10 +178,15 @@ export class ComponentWriter {
     };
     const list = unit.freshName("t");
     const statement = this.code(node, write, true);
-    const remainder = `${node.kind === "let" ? this.unpack(node, list) : ""}${this.statements(rest)}`;
+    const keptBefore = unit.keptNames.length;
+    const code = `${node.kind === "let" ? this.unpack(node, list) : ""}${this.statements(rest)}`;
+    // The rest of the body may run many times, and each run keeps code of its own.
+    const remainder = declared(unit.keptNames.splice(keptBefore)) + code;
     return `return ${unit.library("guard")}(${INSTANCE},${statement},(c,${INSTANCE},${list})=>{${remainder}})`;
   }
 }
+
+const declared = (names: readonly string[]) => (names.length > 0 ? `let ${names};` : "");
 
 function expressionOf(statement: Stmt): Expr | null {
   const isDeclaration = ["let", "state", "style", "typedef", "use", "route", "group", "test"].includes(statement.kind);

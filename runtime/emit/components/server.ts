@@ -76,7 +76,9 @@ export function pagesData(unit: Unit, code: BrowserCode | null): string {
   });
   const constants = browserDeclarations(pages).flatMap((declaration, index) => {
     if (!pages.isSentAsValue(declaration)) return [];
-    const values = variablesOf(unit, [declaration]).filter((binding) => unit.execution.facts.shared.has(binding));
+    const values = variablesOf(unit, [declaration]).filter((binding) =>
+      binding.references.some((name) => pages.isBrowserCode(name)),
+    );
     const read = values.map((binding) => `${variableName(binding)}:${storedValue(unit, binding)}`);
     return `${index}:()=>({${read}})`;
   });

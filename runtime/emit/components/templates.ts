@@ -56,7 +56,7 @@ function emitTag(unit: BrowserUnit, body: Body, node: Element, view: Name): Oper
     children: () => body.hold(`${unit.library("items")}([${node.children.map(child)}])`).js,
   });
   const rowKey = keyValue && `${unit.library("rowKey")}(${keyValue.js})`;
-  return body.hold(unit.through(boxed(body, result), rowKey), rowKey ? HTML : result.kinds);
+  return body.hold(unit.through(boxed(body, result), rowKey), result.kinds | HTML);
 }
 
 /** Writes the `Template` of browser/dom/element.ts. */

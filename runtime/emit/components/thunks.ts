@@ -2,6 +2,7 @@
 
 import { containsWait, holds } from "../../analysis/components/answers.ts";
 import { HTML, LIST } from "../../analysis/execution/kinds.ts";
+import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, For, Node } from "../../syntax/ast.ts";
 import { Body } from "../body.ts";
 import { emitBranches, emitCondition, leave } from "../control.ts";
@@ -35,14 +36,17 @@ export const leaveWith = (body: Body, js: string): void => leave(body, operand(j
 export const leavesFunction = (unit: BrowserUnit, node: Node): boolean =>
   holds(unit.execution, node, ({ kind }) => kind === "return" || kind === "try");
 
+/** The variable that a name stands for, if it belongs to a block, loop or arm round `within`. */
+function outerLocal(unit: BrowserUnit, name: Node, within: Node): Binding | null {
+  const binding = name.kind === "name" ? unit.execution.bindingOf(name) : null;
+  if (!binding?.owner || unit.instanceVariables.has(binding)) return null;
+  const { start } = binding.declaration.at;
+  return start < within.at.start || start >= within.at.end ? binding : null;
+}
+
 /** Whether the node means the same when it is evaluated later, on its own. */
 function canBeDeferred(unit: BrowserUnit, body: Body, node: Expr): boolean {
-  const changesLater = (inner: Node) => {
-    const binding = inner.kind === "name" ? unit.execution.bindingOf(inner) : null;
-    if (!binding?.reassigned || binding.owner === null || unit.instanceVariables.has(binding)) return false;
-    const { start } = binding.declaration.at;
-    return start < node.at.start || start >= node.at.end;
-  };
+  const changesLater = (inner: Node) => outerLocal(unit, inner, node)?.reassigned;
   return body instanceof DrawingBody && !leavesFunction(unit, node) && !holds(unit.execution, node, changesLater);
 }
 
@@ -59,9 +63,17 @@ export function deferred(
   node: Expr,
   write = (inner: Body) => emitBoxed(inner, node),
 ): string {
-  if (isInert(unit, node) || !canBeDeferred(unit, body, node)) return write(body);
-  const code = thunk(unit, node, (inner) => leaveWith(inner, write(inner)), { draws: true });
-  return body.hold(`${unit.library("lazy")}(${code})`).js;
+  const isFunction = node.kind === "function" && body instanceof DrawingBody;
+  if (!isFunction && (isInert(unit, node) || !canBeDeferred(unit, body, node))) return write(body);
+  const lazy = () =>
+    `${unit.library("lazy")}(${thunk(unit, node, (inner) => leaveWith(inner, write(inner)), { draws: true })})`;
+  const make = isFunction ? () => write(body) : lazy;
+  if (holds(unit.execution, node, (inner) => outerLocal(unit, inner, node), true)) return body.hold(make()).js;
+  // Given the very same code again, as when an arm round it wins again, a spot does nothing.
+  const kept = unit.freshName("z");
+  unit.keptNames.push(kept);
+  body.block(`if(!${kept})`, () => body.line(`${kept}=${make()};`));
+  return kept;
 }
 
 export const deferredChild = (unit: BrowserUnit, body: Body, node: Expr): string =>

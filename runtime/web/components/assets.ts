@@ -117,7 +117,7 @@ export class Assets {
     const bundle = this.bundle(this.setOf((part) => canShow(part) && part.isComponent));
     const constants = Object.entries(Object.assign({}, ...units.map((index) => sources.constants[index]?.())));
     const written = constants.map(
-      ([name, value]) => `"${name}":${writeWire(value as Value, "a constant that a component reads", null, true)}`,
+      ([name, value]) => `"${name}":${writeWire(value as Value, "a constant that a component reads", () => {}, true)}`,
     );
     const settings: LoaderSettings = {
       scripts: [`${base}/_quillo/r/${this.runtime(library).hash}.js`, `${base}/_quillo/b/${bundle.hash}.js`],

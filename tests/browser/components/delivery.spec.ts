@@ -160,3 +160,11 @@ test("under --base, scripts, calls and links all have the prefix", async ({ page
   await page.click("a");
   await expect(page.locator("a")).toHaveText("/item/1");
 });
+
+test("a component that the parser moves out of its paragraph costs the page nothing", async ({ page, open }) => {
+  await open(`${COUNTER}
+    component Block() = <div><Counter/></div>
+    ${pageOf("<h1>before</h1><p>text<Block/></p><h2>after</h2>")}`);
+  await page.click("button");
+  await expect(page.locator("main")).toHaveText("beforetext1 clicksafter");
+});

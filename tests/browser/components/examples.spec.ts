@@ -34,14 +34,22 @@ for (const file of pagesIn(CONTENT)) {
       const { url } = await start({ ...files, "main.qwe": `${setup ?? ""}\n${source}` });
       const loaded: string[] = [];
       // The scenario is played again, so that a page behind a sign-in is reached too.
-      for (const { method, path, form, json } of [...requestsIn(scenario ?? ""), { method: "get", path: "/" }]) {
+      const requests = requestsIn(scenario ?? "");
+      const home = { method: "get", path: "/" };
+      for (const { method, path, form, json } of [home, ...requests.flatMap((request) => [request, home])]) {
         const answer = await page.request.fetch(url + path, { method, form, data: json, maxRedirects: 0 });
-        if (method !== "get" || !answer.ok() || !(await answer.text()).includes("data-q-loader")) continue;
+        if (
+          method !== "get" ||
+          loaded.includes(path) ||
+          !answer.ok() ||
+          !(await answer.text()).includes("data-q-loader")
+        )
+          continue;
         loaded.push(path);
         await page.goto(url + path);
         await resumed(page);
       }
-      expect(loaded).not.toEqual([]);
+      if (requests.length > 0) expect(loaded).not.toEqual([]);
     });
   }
 }

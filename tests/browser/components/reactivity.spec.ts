@@ -197,3 +197,58 @@ test("a style matches only its own body's elements, including those not shown ye
   await expect(page.locator("b")).toHaveCSS("color", "rgb(0, 128, 0)");
   await expect(page.locator("#late")).toHaveCSS("color", "rgb(0, 0, 255)");
 });
+
+test("inside an arm that still wins, only what read the change runs again", async ({ page, open }) => {
+  const logs: string[] = [];
+  page.on("console", (message) => message.type() === "log" && logs.push(message.text()));
+  await open(`
+    fn noted(what) { print(what); what }
+    component Child(items, on_pick) {
+      print("child", items, on_pick)
+      <i>{noted("inner")}</i>
+    }
+    component Outer() {
+      state n = 1
+      state other = 5
+      let _ = js("console.log", \`n is \${n}\`)
+      <p onclick={() => n += 1}>{n}{if n > 0 { <b>{noted("hole")}<Child items={[other]} on_pick={() => other}/></b> }}</p>
+    }
+    ${pageOf("<Outer/>")}`);
+  logs.length = 0;
+  await page.click("p");
+  await expect(page.locator("p")).toHaveText("2holeinner");
+  expect(logs).toEqual(["n is 2"]);
+});
+
+test("markup keeps the values of the moment when a handler or a loop makes it", async ({ page, open }) => {
+  await open(`
+    component Log() {
+      state n = 0
+      state lines = []
+      let steps = { let made = []; let at = 0; while at < 2 { made = push(made, <b>{at + n}</b>); at += 1 }; made }
+      let label = <i>{n}</i>
+      let n2 = n
+      let before = n2
+      let n2 = n2 * 10
+      <p onclick={() => { lines = push(lines, <u>{n}</u>); n += 1 }}>{lines}|{steps}|{len(str(label)) > 0 && str(label)}|{before} {n2}</p>
+    }
+    ${pageOf("<Log/>")}`);
+  await page.click("p");
+  await page.click("p");
+  await expect(page.locator("p")).toHaveText("01|23|<i>2</i>|2 20");
+});
+
+test("a timer that a callback starts outlives the child that called it", async ({ page, open }) => {
+  await open(`
+    component Dialog(on_close) = <button onclick={() => on_close()}>close</button>
+    component Other() = <i>other</i>
+    component Host() {
+      state shown = true
+      state note = "open"
+      let PART = shown ? Dialog : Other
+      <div>{shown ? <PART on_close={() => { shown = false; run_after(20, () => note = "later") }}/> : <PART/>}<p>{note}</p></div>
+    }
+    ${pageOf("<Host/>")}`);
+  await page.click("button");
+  await expect(page.locator("div")).toHaveText("otherlater");
+});
