@@ -14,8 +14,8 @@ export interface DriverError {
 export interface SqliteHost {
   /**
    * Opens a file, making it (but not its folder) if it is missing; null opens a new database in memory. It never waits
-   * for a lock. A host that can stop a running statement calls `onProgress` after every so many rows of a recursion,
-   * and lets what that throws pass.
+   * for a lock. A host that can stop a running statement calls `onProgress` now and then during a recursion, with
+   * the number of rows gathered if it knows that, and lets what the call throws pass.
    */
   open(path: string | null, onProgress: (rows: number) => void): SqliteConnection;
   /** The same text for every path that leads to one file, whether or not it exists. */

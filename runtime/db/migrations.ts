@@ -3,7 +3,7 @@ import { type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import type { Value } from "../values/value.ts";
 import { type Connection, type Driver, ownExecution } from "./driver.ts";
-import { DatabaseError } from "./errors.ts";
+import { DatabaseError, recovering } from "./errors.ts";
 import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
 import { refuseReserved } from "./sql/scripts.ts";
 import { type Statement, scanSql } from "./sql/statement.ts";
@@ -57,6 +57,12 @@ function statementsOf({ sql }: Migration, driver: Driver): Statement[] {
 const turnsForeignKeysOff = ({ verb, sql }: Statement) =>
   verb === "pragma" && /\bforeign_keys\s*[=(]\s*['"]?(off|0|false|no)\b/i.test(sql);
 
+function throwWithLine(thrown: unknown, { sql }: Migration, { start }: Statement): never {
+  if (!(thrown instanceof DatabaseError)) throw thrown;
+  const line = sql.slice(0, start).split("\n").length;
+  throw new DatabaseError(`${thrown.payload}, in the statement at line ${line}`, thrown.kind);
+}
+
 /** Whether this call applied it, rather than another server. */
 function* apply(ctx: Context, driver: Driver, migration: Migration): Steps<boolean> {
   const statements = statementsOf(migration, driver);
@@ -68,7 +74,8 @@ function* apply(ctx: Context, driver: Driver, migration: Migration): Steps<boole
     const record = "insert into _quillo_migrations (name, sha256) values (?, ?) on conflict (name) do nothing";
     if ((yield* wait(transaction.run(own(record, migration.name, migration.sha256)))).changes === 0) return false;
     for (const statement of statements) {
-      yield* wait(transaction.run({ ctx, statement, values: [], wanted: "count", mode: "durable" }));
+      const running = () => transaction.run({ ctx, statement, values: [], wanted: "count", mode: "durable" });
+      yield* wait(recovering(running, (thrown) => throwWithLine(thrown, migration, statement)));
       noteWritten(ctx, transaction, statement.tablesWritten);
     }
     const [orphan] = withoutKeys ? (yield* wait(transaction.run(own("pragma foreign_key_check")))).rows : [];

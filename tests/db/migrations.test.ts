@@ -28,12 +28,12 @@ onBothEngines(({ lines, target }) => {
   test("a refused file is rolled back and named, and runs once it is mended", async () => {
     const folder = project({
       "migrations/1.sql": FIRST,
-      "migrations/2.sql": "begin; delete from stalls; commit; create tabel oops (n integer)",
+      "migrations/2.sql": "begin; delete from stalls; commit;\n\ncreate tabel oops (n integer)",
       "migrations/3.sql": "insert into stalls values ('third')",
     });
     expect(await runFolder(folder)).toMatchObject({
       failed: true,
-      logged: expect.stringContaining("migrations/2.sql"),
+      logged: expect.stringMatching(/migrations\/2.sql .* line 3/),
     });
     writeFileSync(join(folder, "migrations/2.sql"), "BEGIN TRANSACTION;\ncreate table oops (n integer);\nCOMMIT;");
     expect((await runFolder(folder)).printed).toBe(

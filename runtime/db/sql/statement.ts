@@ -10,6 +10,8 @@ export type Control =
 
 /** All that is known of one statement from its text. */
 export interface Statement extends Placeholders {
+  /** In UTF-16 units from the start of the whole text. */
+  readonly start: number;
   /** Its first keyword, past any `with` clause. */
   readonly verb: string;
   /** True only if it surely changes nothing. */
@@ -109,6 +111,7 @@ function describe(source: string, tokens: readonly Token[], engine: Engine): Sta
   const reads = onlyReads(tokens, verb, tables);
   return {
     ...findPlaceholders(source, tokens, engine),
+    start: tokens[0].start,
     verb,
     reads,
     changesRows: ROW_VERBS.includes(verb),

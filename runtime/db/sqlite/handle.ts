@@ -10,8 +10,8 @@ import { cellReader, toCell } from "./values.ts";
 
 const MAX_PREPARED = 256;
 
-/** As many as a range may hold. Without it, an endless recursion fills the memory long before the compute limit. */
-const MAX_RECURSION_ROWS = 10_000_000;
+/** Without it, the rows of an endless recursion would fill the memory long before the compute limit. */
+const MAX_RECURSION_ROWS = 1_000_000;
 
 const NO_ROWS: Outcome = { rows: [], changes: 0, lastId: null };
 
@@ -31,8 +31,7 @@ export class SqliteHandle {
   private readonly prepared = new Map<Statement, Prepared>();
   private readonly commands = new Map<string, SqliteStatement>();
   private running: Context | null = null;
-  private runningSince = 0;
-  private recursionRows = 0;
+  private runningSince: number | null = null;
 
   constructor(
     private readonly program: Program,
@@ -58,7 +57,7 @@ export class SqliteHandle {
     const { statement } = execution;
     const cells = execution.values.map(toCell);
     this.running = execution.ctx;
-    this.recursionRows = 0;
+    this.runningSince = null;
     const kept = this.prepared.get(statement);
     if (kept !== undefined) return this.execute(kept, execution, cells);
     const prepared = this.prepare(statement);
@@ -144,13 +143,12 @@ export class SqliteHandle {
     const meter = this.running?.meter;
     if (!meter || meter.limitMs === Number.POSITIVE_INFINITY) return;
     const now = this.program.host.monotonic();
-    if (this.recursionRows === 0) this.runningSince = now;
-    this.recursionRows += rows;
+    this.runningSince ??= now;
     if (now - this.runningSince > meter.limitMs) {
       throw new Failure(`a statement ran for over ${meter.limitMs} ms, the compute limit (--max-compute)`, false);
     }
-    if (this.recursionRows > MAX_RECURSION_ROWS) {
-      throw new Failure("a recursive query made over 10,000,000 rows: does it never end?", false);
+    if (rows > MAX_RECURSION_ROWS) {
+      throw new Failure("a recursive query gave over 1,000,000 rows: does it never end?", false);
     }
   }
 }

@@ -30,20 +30,26 @@ function open(path: string, onProgress: (rows: number) => void, functions: reado
   const database = new Database(path, { timeout: 0 }).defaultSafeIntegers();
   let rows = 0;
   database.function(WATCHER, () => {
-    if (++rows % ROWS_BETWEEN_REPORTS === 0) onProgress(ROWS_BETWEEN_REPORTS);
+    if (++rows % ROWS_BETWEEN_REPORTS === 0) onProgress(0);
     return 0;
   });
   for (const { name, deterministic, call } of functions) {
     database.function(name, { deterministic, varargs: true }, call as (...args: unknown[]) => unknown);
   }
-  const prepareWatched = (sql: string) => {
-    const watched = withRecursionWatched(sql, WATCHER);
-    return watched === sql ? null : database.prepare(watched);
-  };
   return {
     prepare(sql) {
       const asWritten = database.prepare(sql);
-      return statementOf(prepareWatched(sql) ?? asWritten, asWritten);
+      const watchedSql = withRecursionWatched(sql, WATCHER);
+      if (watchedSql === sql) return statementOf(asWritten, asWritten);
+      const watched = database.prepare(watchedSql);
+      const all = (values: SqliteCell[]) => {
+        const found: SqliteCell[][] = [];
+        for (const row of watched.iterate(values)) {
+          if (found.push(row as SqliteCell[]) % ROWS_BETWEEN_REPORTS === 0) onProgress(found.length);
+        }
+        return found;
+      };
+      return { ...statementOf(watched, asWritten), all };
     },
     inTransaction: () => database.inTransaction,
     close: () => void database.close(),
