@@ -12,7 +12,8 @@ const QUILLO = fileURLToPath(new URL("../../../dist/quillo.js", import.meta.url)
 
 const SCHEMA = `create table parts (id integer primary key, name text, stock integer, grams double precision);
   insert into parts with recursive up(n) as (select 1 union all select n + 1 from up where n < 1000)
-  select n, 'part ' || n, n * 3, n + 0.5 from up`;
+  select n, 'part ' || n, n * 3, n + 0.5 from up;
+  analyze`;
 
 /** Each gives a sum of the rows' `stock`, so that the two sides' answers can be compared. */
 const READS = [
