@@ -1,5 +1,5 @@
 import { DEC, FLOAT, LIST, MAP, NULL, typeKinds } from "../analysis/execution/kinds.ts";
-import { boundNames } from "../analysis/execution/patterns.ts";
+import { boundNames, partlyBoundNames, repeatedNames } from "../analysis/execution/patterns.ts";
 import type { EntryPattern, ListPattern, ListType, MapPattern, Pattern, Type } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitBoxed } from "./expressions.ts";
@@ -29,7 +29,7 @@ export function emitPatternOrFail(body: Body, pattern: Pattern, value: Operand, 
 
 /** Tests a value, binds the pattern's names, and gives what the pattern yields. */
 export function emitPattern(body: Body, pattern: Pattern, value: Operand, matching: Matching): Operand {
-  const twice = boundNames(pattern).find((one, index, all) => all.findIndex(({ name }) => name === one.name) < index);
+  const [twice] = repeatedNames(boundNames(pattern));
   if (twice) return body.fail(twice.at, `the pattern binds \`${twice.name}\` twice`);
   return match(body, pattern, value, matching);
 }
@@ -61,8 +61,15 @@ function match(body: Body, pattern: Pattern, value: Operand, matching: Matching)
       bindVariable(body, pattern, yielded);
       return yielded;
     }
-    case "orPattern":
-      return firstOf(body, pattern.options, matching, (option, inner) => match(body, option, value, inner));
+    case "orPattern": {
+      const partlyBound = partlyBoundNames(pattern);
+      return firstOf(body, pattern.options, matching, (option, inner) => {
+        const yielded = match(body, option, value, inner);
+        const bound = new Set(boundNames(option).map(({ name }) => name));
+        for (const one of partlyBound) if (!bound.has(one.name)) bindVariable(body, one, operand("null", NULL));
+        return yielded;
+      });
+    }
     case "listPattern":
       matchList(body, pattern, value, matching);
       return value;

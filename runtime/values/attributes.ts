@@ -1,3 +1,4 @@
+import { Dec } from "./dec.ts";
 import { BLOCKED_URL, escapeCss, escapeHtml, schemeOf } from "./escape.ts";
 import { isList, itemsOf } from "./list.ts";
 import { entriesOf, isMap } from "./map.ts";
@@ -47,7 +48,8 @@ export function styleProperties(style: ValueMap, mask: Mask): [name: string, tex
       const name = key.startsWith("--")
         ? key
         : key.replace(/_|[A-Z]/g, (mark) => `-${mark === "_" ? "" : mark.toLowerCase()}`);
-      const unit = isNum(value) && toNumber(value) !== 0 && !UNITLESS.test(name) ? "px" : "";
+      const isLength = value instanceof Dec ? value.coefficient !== 0n : isNum(value) && toNumber(value) !== 0;
+      const unit = isLength && !UNITLESS.test(name) ? "px" : "";
       return [escapeCss(name, /[^\w\u0080-\uffff-]/g), escapeCss(textOf(value, mask), /[{};\\]/g) + unit];
     });
 }

@@ -2,7 +2,7 @@ import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr, FunctionNode, Span, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
 import { type CallShape, isCall } from "../execution/calls.ts";
-import { FN } from "../execution/kinds.ts";
+import { FN, MAP } from "../execution/kinds.ts";
 import { signatureOf } from "../execution/signatures.ts";
 import { callbackArguments } from "./builtin-types.ts";
 import * as problems from "./catalogue.ts";
@@ -113,19 +113,27 @@ function checkBuiltinCall(checker: Checker, call: CallShape, builtin: Builtin): 
   });
 }
 
+export function checkCallable({ report }: Checker, at: Span, name: string, type: StaticType): void {
+  if (type.kinds !== 0 && !(type.kinds & FN)) report(problems.callNotFunction(at, name, describe(type)));
+}
+
 export const callRule: Rule = (checker, node) => {
   if (!isCall(node)) return;
   const { execution, typer, report } = checker;
   const call = execution.callOf(node);
   const { callee, name, at, args } = call;
-  if (typer.mayCallEntry(call)) return;
+  if (typer.mayCallEntry(call)) {
+    const entry =
+      call.receiver && typer.of(call.receiver).kinds === MAP && typer.of(call.receiver).fields?.get(name)?.();
+    // The entry may be absent from some of the maps, and then a function of that name is called.
+    if (entry && node.kind === "method" && execution.meaningOf(node.name).kind === "unknown")
+      checkCallable(checker, at, name, entry);
+    return;
+  }
   if (callee.kind === "builtin") checkBuiltinCall(checker, call, callee.builtin);
   const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
   if (fn) checkArguments(checker, ofFunction(name ? `\`${name}\`` : "this function", fn), at, args);
-  if (callee.kind === "value") {
-    const type = typer.of(callee.expression);
-    if (type.kinds !== 0 && !(type.kinds & FN)) report(problems.callNotFunction(at, name, describe(type)));
-  }
+  if (callee.kind === "value") checkCallable(checker, at, name, typer.of(callee.expression));
   if (callee.kind === "type") {
     const hint = `write \`${name}({ ... })\``;
     checkArguments(

@@ -55,7 +55,11 @@ export const declarationRule: Rule = (checker, node, { parent }) => {
       );
       return;
     case "function":
-      checkDistinct(checker, "parameter", node.params);
+      checkDistinct(
+        checker,
+        "parameter",
+        node.params.filter(({ name }) => name !== "_"),
+      );
       if (node.name !== null && names.builtins.has(node.name) && names.builtins.get(node.name)?.where !== "test") {
         report(problems.nameHidesBuiltin(node.nameAt, node.name, "builtin"));
       }

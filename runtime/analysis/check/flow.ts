@@ -1,6 +1,7 @@
 import type { Assign, Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { type CallShape, isCall } from "../execution/calls.ts";
+import { ERROR, NULL } from "../execution/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 
@@ -14,15 +15,15 @@ export const flowRule: Rule = (checker, node, { isInComponent }) => {
     node.form === "fn" &&
     !node.result &&
     !node.error &&
-    hasValueReturn(node) &&
+    hasValueReturn(checker, node) &&
     runsOffEnd(checker, node.body)
   ) {
     report(problems.resultMissing(node.nameAt, `${node.name}`));
   }
   if (node.kind === "block" || node.kind === "file") {
-    const exit = node.body.findIndex(({ kind }) => kind === "return" || kind === "reply");
+    const exit = node.body.findIndex(exitOf);
     const dead = exit < 0 ? undefined : node.body.slice(exit + 1).find((one) => !DECLARATIONS.has(one.kind));
-    if (dead) report(problems.codeUnreachable(dead.at, node.body[exit].kind));
+    if (dead) report(problems.codeUnreachable(dead.at, `${exitOf(node.body[exit])}`));
     for (const statement of node.kind === "file" ? node.body : node.body.slice(0, -1)) checkUnused(checker, statement);
   }
   if (isCall(node)) {
@@ -46,7 +47,7 @@ function copyExample({ target }: Assign): string {
 }
 
 /** The first such node in a function's own code, outside the functions in it. */
-function findOwn(fn: FunctionNode, fits: (node: Node) => boolean): Node | null {
+function findOwn(fn: FunctionNode, fits: (node: Node) => unknown): Node | null {
   let found: Node | null = null;
   walk(fn.body, (node) => {
     if (!found && fits(node)) found = node;
@@ -55,14 +56,22 @@ function findOwn(fn: FunctionNode, fits: (node: Node) => boolean): Node | null {
   return found;
 }
 
-const hasValueReturn = (fn: FunctionNode) =>
-  findOwn(fn, (node) => node.kind === "return" && node.value !== null && node.value.kind !== "null") !== null;
+/** A function that only ever returns early with an error or null has no result to forget. */
+const hasValueReturn = ({ typer }: Checker, fn: FunctionNode) =>
+  findOwn(fn, (node) => node.kind === "return" && node.value && typer.of(node.value).kinds & ~(NULL | ERROR)) !== null;
+
+/** The keyword by which a statement leaves its function on every path, if it does. */
+function exitOf(node: Stmt | null | undefined): string | null {
+  if (node?.kind === "block") return exitOf(node.body.at(-1));
+  if (node?.kind === "if") return exitOf(node.whenTrue) && exitOf(node.whenFalse);
+  return node?.kind === "return" || node?.kind === "reply" ? node.kind : null;
+}
 
 function runsOffEnd(checker: Checker, node: Stmt | null | undefined): boolean {
   if (node && checker.typer.of(node).kinds === 0) return false;
   if (node?.kind === "block") return runsOffEnd(checker, node.body.at(-1));
   if (node?.kind === "if") return runsOffEnd(checker, node.whenTrue) || runsOffEnd(checker, node.whenFalse);
-  if (node?.kind === "for") return node.body.kind === "block" && runsOffEnd(checker, node.body);
+  if (node?.kind === "for") return runsOffEnd(checker, node.body) || checker.typer.of(node.body).kinds === NULL;
   return !node || node.kind === "let" || node.kind === "assign" || node.kind === "while";
 }
 
@@ -107,10 +116,23 @@ const isWorthReporting = ({ execution }: Checker, node: Expr) =>
 
 const givesErrors = new WeakMap<FunctionNode, boolean>();
 
-function checkUnusedCall({ execution, typer, report }: Checker, call: CallShape): void {
+/** A builtin that takes a callback only computes if its callback does. */
+function onlyComputes(checker: Checker, { callee, args }: CallShape): boolean {
+  if (callee.kind !== "builtin" || !callee.builtin.pure || callee.builtin.name === "unwrap") return false;
+  if (!callee.builtin.waits) return true;
+  const acts = (node: Node) =>
+    isCall(node)
+      ? !onlyComputes(checker, checker.execution.callOf(node))
+      : node.kind === "assign" || node.kind === "reply";
+  const callback = args.at(-1);
+  return callback?.kind === "function" && findOwn(callback, acts) === null;
+}
+
+function checkUnusedCall(checker: Checker, call: CallShape): void {
+  const { execution, typer, report } = checker;
   const { callee, args, at, name } = call;
   if (typer.mayCallEntry(call)) return;
-  if (callee.kind === "builtin" && callee.builtin.pure && !callee.builtin.waits && name !== "unwrap") {
+  if (onlyComputes(checker, call)) {
     const [first] = args;
     const hint =
       first?.kind === "name"

@@ -3,7 +3,7 @@ import { isOptional } from "../../syntax/types.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { isHandlerName } from "../../syntax/words.ts";
 import { ERROR, MAP, NULL, STR } from "../execution/kinds.ts";
-import { parametersText } from "./calls.ts";
+import { checkCallable, parametersText } from "./calls.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { misfitOf } from "./fit.ts";
@@ -17,7 +17,8 @@ export const markupRule: Rule = (checker, node) => {
   const tag = node.tag.toLowerCase();
   const view = node.view && (execution.namedFunctionOf(node.view) ?? execution.lambdaOf(node.view));
   if (view) checkViewTag(checker, node, view);
-  if (!node.view) checkTag(checker, node, tag);
+  if (node.view) checkCallable(checker, node.view.at, node.tag, typer.of(node.view));
+  else checkTag(checker, node, tag);
   if (tag === "script" || tag === "style") return;
   node.children.forEach((child, index) => {
     const next = node.children[index + 1];

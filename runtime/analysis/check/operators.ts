@@ -103,6 +103,7 @@ function checkPosition({ typer, report }: Checker, { target, index }: Index): vo
   );
 }
 
+const MAX_LISTED_FIELDS = 100;
 const RESPONSE_FIELDS = ["status", "headers", "body"];
 
 function checkField({ typer, report }: Checker, { target, name, nameAt }: Field): void {
@@ -116,8 +117,13 @@ function checkField({ typer, report }: Checker, { target, name, nameAt }: Field)
     report(problems.habitForeign(nameAt, ".length", "write `len(x)` or `x.len`"));
     return;
   }
-  const known = kinds & MAP ? [...(fields?.keys() ?? [])] : kinds & RESPONSE ? RESPONSE_FIELDS : [];
+  const isTable = fields && fields.size > MAX_LISTED_FIELDS;
+  const known = kinds & MAP && !isTable ? [...(fields?.keys() ?? [])] : kinds & RESPONSE ? RESPONSE_FIELDS : [];
   const hint =
-    known.length > 0 ? `its fields are ${known.join(", ")}` : `to call a function on it, write \`.${name}()\``;
+    known.length > 0
+      ? `its fields are ${known.join(", ")}`
+      : kinds & MAP
+        ? null
+        : `to call a function on it, write \`.${name}()\``;
   report(problems.fieldUnknown(nameAt, name, kinds & MAP ? "this map" : describe(type), nearName(name, known), hint));
 }

@@ -1,6 +1,6 @@
 import type { Arm, Expr, Pattern } from "../../syntax/ast.ts";
 import { DEC, LIST, MAP, NULL, NUM, STR } from "../execution/kinds.ts";
-import { boundNames } from "../execution/patterns.ts";
+import { boundNames, repeatedNames } from "../execution/patterns.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { describe, type StaticType, UNKNOWN } from "./static-type.ts";
@@ -10,11 +10,8 @@ export const patternRule: Rule = (checker, node) => {
   const { typer, report } = checker;
   if (node.kind === "match") checkArms(checker, node.arms);
   if (node.kind !== "let" && node.kind !== "for" && node.kind !== "arm") return;
-  const names = new Set<string>();
-  for (const { name, nameAt } of boundNames(node.pattern)) {
-    if (names.has(name)) report(problems.patternBindsTwice(nameAt, name));
-    names.add(name);
-  }
+  for (const { name, nameAt } of repeatedNames(boundNames(node.pattern)))
+    report(problems.patternBindsTwice(nameAt, name));
   if (node.kind === "arm") return;
   const why =
     node.kind === "let"
@@ -52,7 +49,7 @@ function whyNever(typer: Typer, pattern: Pattern, type: StaticType, written?: Ex
         written?.kind === "list" && written.items.every((item) => item.kind !== "spread") ? written.items : null;
       if (!items) return unless(LIST);
       if (pattern.rest ? items.length < pattern.items.length : items.length !== pattern.items.length)
-        return `the list has ${items.length} items`;
+        return `the list has ${items.length} item${items.length === 1 ? "" : "s"}`;
       return (
         pattern.items.map((item, index) => whyNever(typer, item, typer.of(items[index]), items[index])).find(Boolean) ??
         null

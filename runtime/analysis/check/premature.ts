@@ -12,16 +12,28 @@ const DEFERRED = new Set(["function", "route", "group", "typedef", "test"]);
 /** Finds top-level calls that reach a top-level variable whose `let` is still to come. */
 export function checkPrematureCalls({ execution, names, report }: Checker): void {
   const users = new Map<Binding | FunctionNode, FunctionNode[]>();
-  const topLevelCalls: [Name, FunctionNode][] = [];
+  const topLevelCalls: [Pick<Name, "at" | "name">, FunctionNode][] = [];
   const functions = new Set<FunctionNode>();
 
+  const noteUse = (used: Binding | FunctionNode | null, from: FunctionNode | null) => {
+    if (from && used && !users.get(used)?.push(from)) users.set(used, [from]);
+  };
+  const noteCall = (call: Pick<Name, "at" | "name">, callee: FunctionNode, from: FunctionNode | null) => {
+    functions.add(callee);
+    noteUse(callee, from);
+    if (!from) topLevelCalls.push([call, callee]);
+  };
   const visit = (node: Node, from: FunctionNode | null) => {
     const name = isCall(node) ? calleeName(node) : node.kind === "element" ? node.view : null;
     const callee = name && (execution.namedFunctionOf(name) ?? execution.lambdaOf(name));
-    const used = callee ?? (node.kind === "name" ? execution.variableOf(node) : null);
-    if (callee) functions.add(callee);
-    if (from && used && !users.get(used)?.push(from)) users.set(used, [from]);
-    if (!from && name && callee) topLevelCalls.push([name, callee]);
+    if (name && callee) noteCall(name, callee, from);
+    else if (node.kind === "name") noteUse(execution.variableOf(node), from);
+    const call = isCall(node) ? execution.callOf(node) : null;
+    const builtin = call?.callee.kind === "builtin" ? call.callee.builtin : null;
+    for (const arg of call && builtin?.pure && builtin.waits ? call.args : []) {
+      const callback = execution.namedFunctionOf(arg) ?? execution.lambdaOf(arg);
+      if (callback) noteCall({ at: arg.at, name: callback.name ?? `${builtin?.name}` }, callback, from);
+    }
     eachPart(execution, node, (part) => DEFERRED.has(part.kind) || visit(part, from));
   };
   for (const file of names.files) visit(file, null);

@@ -14,7 +14,7 @@ export function lastOf(body: Expr): Expr {
 
 export const resultRule: Rule = (checker, node, { fn }) => {
   if (node.kind === "function") checkBody(checker, node);
-  else if (fn && node.kind === "return" && node.value) checkResult(checker, fn, node.value);
+  else if (fn && node.kind === "return") checkResult(checker, fn, node.value ?? { kind: "null", at: node.at });
   else if (fn && node.kind === "try") checkError(checker, fn, node.value);
 };
 

@@ -2,7 +2,7 @@ import type { Group, PathPiece, Route, Span, Stmt } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { textToScalar } from "../../values/conversions.ts";
 import { isCall } from "../execution/calls.ts";
-import { boundNames } from "../execution/patterns.ts";
+import { boundNames, repeatedNames } from "../execution/patterns.ts";
 import { statementsInRunOrder } from "../resolve/run-order.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -63,7 +63,9 @@ class PathTree {
   add(route: WholeRoute, depth = 0): void {
     const piece = route.pieces[depth];
     if (!piece) {
-      this.routes.push(route);
+      // Only the method and whether it has patterns are ever asked about, so one route of each sort is enough.
+      const sortOf = (one: WholeRoute) => `${one.route.method} ${patternsOf(one).length > 0}`;
+      if (!this.routes.some((other) => sortOf(other) === sortOf(route))) this.routes.push(route);
       return;
     }
     const key = piece.kind === "pathText" ? `/${piece.text}` : piece.kind === "pathRest" ? "*" : piece.type;
@@ -96,14 +98,8 @@ export function checkRoutes(checker: Checker): void {
     if (route.method === "HEAD") report(problems.routeHead(route.at));
     if (pieces[0]?.kind === "pathText" && pieces[0].text === "_quillo")
       report(problems.routeReserved(route.path.at, path));
-    const names = new Set<string>();
-    for (const { name, nameAt } of [
-      ...pieces.filter((piece) => piece.kind !== "pathText"),
-      ...patternsOf(whole).flatMap(boundNames),
-    ]) {
-      if (names.has(name)) report(problems.routeNameTwice(nameAt, name));
-      names.add(name);
-    }
+    const bound = [...pieces.filter((piece) => piece.kind !== "pathText"), ...patternsOf(whole).flatMap(boundNames)];
+    for (const { name, nameAt } of repeatedNames(bound)) report(problems.routeNameTwice(nameAt, name));
     const earlier = tree
       .taking(pieces)
       .find((other) => [route.method, "ANY"].includes(other.route.method) && patternsOf(other).length === 0);

@@ -1,4 +1,4 @@
-import type { Type, TypeDef } from "../../syntax/ast.ts";
+import type { NamedType, Type } from "../../syntax/ast.ts";
 import {
   ANY,
   BOOL,
@@ -52,34 +52,46 @@ const MAX_TEXTS = 32;
 
 export function union(types: readonly StaticType[]): StaticType {
   if (types.length === 1) return types[0];
-  /** A detail is known only if every type of that kind has it. */
-  const details = <T>(kind: Kinds, detailOf: (type: StaticType) => T | undefined): T[] | undefined => {
-    const all = types.filter(({ kinds }) => kinds & kind).map(detailOf);
-    return all.length > 0 && !all.includes(undefined) ? (all as T[]) : undefined;
+  /** A detail is known only if every type of that kind has it. One that they share is not copied. */
+  const merged = <T>(
+    kind: Kinds,
+    detailOf: (type: StaticType) => T | undefined,
+    merge: (all: T[]) => T | undefined,
+  ) => {
+    const all = new Set(types.filter(({ kinds }) => kinds & kind).map(detailOf));
+    if (all.size === 0 || all.has(undefined)) return undefined;
+    return all.size === 1 ? [...all][0] : merge([...all] as T[]);
   };
-  const joined = (parts: Lazy[] | undefined) => parts && lazy(() => union(parts.map((part) => part())));
-  const maps = details(MAP, (type) => type.fields);
-  const byName = new Map<string, Lazy[]>();
-  for (const [name, field] of maps?.flatMap((fields) => [...fields]) ?? []) {
-    if (!byName.get(name)?.push(field)) byName.set(name, [field]);
-  }
-  const texts = details(STR, (type) => type.texts)?.flat();
   return {
     kinds: types.reduce((kinds, type) => kinds | type.kinds, 0),
-    item: joined(details(LIST, (type) => type.item)),
-    fields: maps && new Map([...byName].map(([name, fields]) => [name, joined(fields) as Lazy])),
-    texts: texts && texts.length <= MAX_TEXTS ? texts : undefined,
-    payload: joined(details(ERROR, (type) => type.payload)),
+    item: merged(LIST, (type) => type.item, joined),
+    fields: merged(MAP, (type) => type.fields, mergeFields),
+    texts: merged(STR, (type) => type.texts, mergeTexts),
+    payload: merged(ERROR, (type) => type.payload, joined),
   };
+}
+
+const joined = (parts: readonly Lazy[]): Lazy => lazy(() => union(parts.map((part) => part())));
+
+function mergeFields(maps: readonly ReadonlyMap<string, Lazy>[]): ReadonlyMap<string, Lazy> {
+  const byName = new Map<string, Lazy[]>();
+  for (const fields of maps)
+    for (const [name, field] of fields) if (!byName.get(name)?.push(field)) byName.set(name, [field]);
+  return new Map([...byName].map(([name, fields]) => [name, joined(fields)]));
+}
+
+function mergeTexts(lists: (readonly string[])[]): readonly string[] | undefined {
+  const texts = [...new Set(lists.flat())];
+  return texts.length <= MAX_TEXTS ? texts : undefined;
 }
 
 export const restricted = (type: StaticType, kinds: Kinds): StaticType => ({ ...type, kinds: type.kinds & kinds });
 
 export const itemType = (type: StaticType): StaticType => (type.kinds & LIST ? (type.item?.() ?? UNKNOWN) : NOTHING);
 
-/** What a written type says of its values. */
-export function fromWritten(type: Type, types: ReadonlyMap<string, TypeDef>, seen: readonly string[] = []): StaticType {
-  const inner = (one: Type) => lazy(() => fromWritten(one, types));
+/** What a written type says of its values. `written` reads the types inside it. */
+export function fromWritten(type: Exclude<Type, NamedType>, written: (inner: Type) => StaticType): StaticType {
+  const inner = (one: Type) => () => written(one);
   switch (type.kind) {
     case "kindType":
       return { kinds: WORD_KINDS[type.name], payload: type.payload && inner(type.payload) };
@@ -90,11 +102,7 @@ export function fromWritten(type: Type, types: ReadonlyMap<string, TypeDef>, see
     case "recordType":
       return { kinds: MAP, fields: new Map(type.fields.map((field) => [field.name, inner(field.type)])) };
     case "unionType":
-      return union(type.options.map((option) => fromWritten(option, types, seen)));
-    case "namedType": {
-      const definition = seen.includes(type.name) ? undefined : types.get(type.name);
-      return definition ? fromWritten(definition.type, types, [...seen, type.name]) : UNKNOWN;
-    }
+      return union(type.options.map(written));
   }
 }
 

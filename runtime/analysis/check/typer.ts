@@ -18,6 +18,7 @@ import {
   negatedKinds,
   STR,
 } from "../execution/kinds.ts";
+import { signatureOf } from "../execution/signatures.ts";
 import { eachPart } from "../execution/survey.ts";
 import type { Binding, Declaration } from "../resolve/names.ts";
 import { builtinResult, callbackArguments } from "./builtin-types.ts";
@@ -60,7 +61,10 @@ export class Typer {
   }
 
   written(type: Type | null): StaticType {
-    return type ? fromWritten(type, this.execution.names.types) : UNKNOWN;
+    if (type?.kind !== "namedType")
+      return type ? this.remembered(type, () => fromWritten(type, (inner) => this.written(inner))) : UNKNOWN;
+    const definition = this.execution.names.types.get(type.name);
+    return definition ? this.remembered(definition, () => this.written(definition.type)) : UNKNOWN;
   }
 
   of(node: Stmt): StaticType {
@@ -173,8 +177,7 @@ export class Typer {
         return () => ({ kinds: LIST, item });
       }
       case "listPattern":
-        // The items of a pair or a triple are seldom alike, so a list's item type says nothing of each.
-        for (const item of pattern.items) this.bind(item, () => UNKNOWN);
+        for (const item of pattern.items) this.bind(item, () => subject().item?.() ?? UNKNOWN);
         if (pattern.rest) this.bind(pattern.rest, () => restricted(subject(), LIST));
         return subject;
       case "mapPattern":
@@ -252,6 +255,10 @@ export class Typer {
           : UNKNOWN;
       }
       case "field": {
+        const module =
+          node.target.kind === "name" && this.execution.meaningOf(node.target).kind === "module" && node.target.name;
+        const member = module && this.execution.memberOf(module, node.name);
+        if (member) return "constant" in member ? this.written(signatureOf(member).result) : ofKinds(FN);
         const target = this.of(node.target);
         const field = target.kinds & MAP ? target.fields?.get(node.name)?.() : undefined;
         if (field && isOnly(target.kinds, MAP | NULL | ERROR) && node.name !== "error" && node.name !== "message")

@@ -63,7 +63,8 @@ class Rules {
       if (statement.kind === "assign" && statement.target.kind === "name") {
         report(problems.componentBodyAssignment(statement.at, statement.target.name));
       }
-      const drawn = statement.kind === "state" ? (liveCallOf(this.execution, statement.value)?.args ?? []) : [statement];
+      const drawn =
+        statement.kind === "state" ? (liveCallOf(this.execution, statement.value)?.args ?? []) : [statement];
       for (const node of drawn) this.refuseWaits(node, name);
     }
   }

@@ -1,4 +1,4 @@
-import type { AsPattern, EntryPattern, NamePattern, Pattern } from "../../syntax/ast.ts";
+import type { AsPattern, EntryPattern, NamePattern, OrPattern, Pattern } from "../../syntax/ast.ts";
 import { ANY, FLOAT, type Kinds, LIST, MAP, NULL, typeKinds } from "./kinds.ts";
 
 export type BoundName = NamePattern | AsPattern | EntryPattern;
@@ -18,8 +18,11 @@ export function eachBoundName(pattern: Pattern, kinds: Kinds, visit: (name: Boun
       const { type, optional } = pattern;
       return (type.kind === "kindType" && type.name === "float" ? FLOAT : typeKinds(type)) | (optional ? NULL : 0);
     }
-    case "orPattern":
-      return pattern.options.reduce((all, option) => all | eachBoundName(option, kinds, visit), 0);
+    case "orPattern": {
+      const yielded = pattern.options.reduce((all, option) => all | eachBoundName(option, kinds, visit), 0);
+      for (const name of partlyBoundNames(pattern)) visit(name, NULL);
+      return yielded;
+    }
     case "repeatedPattern":
       eachBoundName(pattern.item, ANY, visit);
       return LIST;
@@ -45,10 +48,14 @@ export function boundNames(pattern: Pattern | null): BoundName[] {
       return [pattern];
     case "asPattern":
       return [...boundNames(pattern.pattern), pattern];
-    case "orPattern":
-      return pattern.options
-        .map(boundNames)
-        .reduce((all, names) => all.concat(names.filter((one) => !all.some(({ name }) => name === one.name))));
+    case "orPattern": {
+      const earlier = new Set<string>();
+      return pattern.options.flatMap((option) => {
+        const fresh = boundNames(option).filter(({ name }) => !earlier.has(name));
+        for (const { name } of fresh) earlier.add(name);
+        return fresh;
+      });
+    }
     case "repeatedPattern":
       return boundNames(pattern.item);
     case "listPattern":
@@ -58,4 +65,17 @@ export function boundNames(pattern: Pattern | null): BoundName[] {
     default:
       return [];
   }
+}
+
+/** The names that some alternatives bind and others do not. When one of the others matches, they are null. */
+export function partlyBoundNames(pattern: OrPattern): BoundName[] {
+  const counts = new Map<string, number>();
+  for (const { name } of pattern.options.flatMap(boundNames)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return boundNames(pattern).filter(({ name }) => (counts.get(name) ?? 0) < pattern.options.length);
+}
+
+/** Each name that an earlier one in the list already binds. */
+export function repeatedNames<Named extends { readonly name: string }>(names: readonly Named[]): Named[] {
+  const seen = new Set<string>();
+  return names.filter(({ name }) => seen.has(name) || !seen.add(name));
 }
