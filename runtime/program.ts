@@ -1,6 +1,6 @@
 import { checkProgram, checkWhatRunningNeeds } from "./analysis/check/check.ts";
 import { Execution } from "./analysis/execution/execution.ts";
-import { type Entries, loadFiles } from "./analysis/resolve/files.ts";
+import { type Entries, type LoadedFiles, loadFiles } from "./analysis/resolve/files.ts";
 import type { Names } from "./analysis/resolve/names.ts";
 import { resolveNames } from "./analysis/resolve/resolve.ts";
 import type { Builtin } from "./builtins/declare.ts";
@@ -14,7 +14,8 @@ import { HELPERS } from "./emit/helpers.ts";
 import { EMITTED_PARAMETERS, type Emitted, emitProgram } from "./emit/program.ts";
 import { DoorSettings } from "./mcp/settings.ts";
 import type { SourceFile } from "./syntax/ast.ts";
-import { type Diagnostic, isError } from "./syntax/diagnostic.ts";
+import { tooDeepForHost } from "./syntax/catalogue.ts";
+import { type Diagnostic, isError, isStackOverflow } from "./syntax/diagnostic.ts";
 import type { Eventually } from "./values/value.ts";
 import { type App, createApp } from "./web/app.ts";
 import type { Mount } from "./web/mount.ts";
@@ -45,6 +46,17 @@ export interface Compiled extends Analysed {
 
 export function analyse(host: Pick<Host, "readSource">, options: CompileOptions): Analysed {
   const loaded = loadFiles(options, (path) => host.readSource(path));
+  try {
+    return analyseFiles(loaded, options);
+  } catch (thrown) {
+    // A browser has less stack than the language's limits need. What is left is an empty program with one error.
+    if (!isStackOverflow(thrown)) throw thrown;
+    for (const file of loaded.files) file.body = [];
+    return analyseFiles({ ...loaded, diagnostics: [tooDeepForHost(loaded.main.at)] }, options);
+  }
+}
+
+function analyseFiles(loaded: LoadedFiles, options: CompileOptions): Analysed {
   const names = resolveNames(loaded, options.builtins ?? BUILTINS);
   const execution = new Execution(names);
   const diagnostics = options.check === false ? checkWhatRunningNeeds(execution) : checkProgram(execution);

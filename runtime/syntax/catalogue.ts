@@ -1,3 +1,4 @@
+import type { Span } from "./ast.ts";
 import { defineError } from "./diagnostic.ts";
 
 export const unexpected = defineError("syntax_unexpected", (wanted: string, found: string, hint?: string) => ({
@@ -64,6 +65,8 @@ export const tooDeep = defineError("syntax_too_deep", (what: string) => ({
   message: what,
   hint: "give some of its parts a name with `let` or `fn`",
 }));
+
+export const tooDeepForHost = (at: Span) => tooDeep(at, "the code is nested too deeply for this host's stack");
 
 export const wrongEndTag = defineError("syntax_end_tag", (open: string, line: number, found: string) => ({
   message: `\`</${found}>\` does not close \`<${open}>\`, which was opened on line ${line}`,

@@ -40,6 +40,7 @@ function commentEnd(p: Parser, start: number): number {
 
 function parseElement(p: Parser, start: number, outerMode: TextMode): Element {
   const { source } = p;
+  p.descend();
   const tag = source.match(TAG, start + 1);
   if (tag === "") {
     const hint = source.text[start + 1] === ">" ? "there are no fragments: use a list, or a `<div>`" : undefined;
@@ -60,6 +61,7 @@ function parseElement(p: Parser, start: number, outerMode: TextMode): Element {
     at = parseChildren(p, element, at + (keeps && source.text[at + 1] === "\n" ? 2 : 1), mode);
   }
   element.at.end = at;
+  p.depth--;
   return element;
 }
 
@@ -105,9 +107,7 @@ function parseChildren(p: Parser, element: Element, start: number, mode: TextMod
     } else if (source.text[at + 1] === "/") {
       failAt(p, at + 2 + source.match(TAG, at + 2).length, `the \`>\` of \`</${tag}>\``);
     } else if (source.match(TAG_START, at)) {
-      p.descend();
       const child = parseElement(p, at, mode);
-      p.depth--;
       add(child, child.at.end);
     } else {
       text += source.text[at++];

@@ -1,5 +1,5 @@
 import type { SourceFile, Stmt } from "./ast.ts";
-import { tooDeep } from "./catalogue.ts";
+import { tooDeepForHost } from "./catalogue.ts";
 import { type Diagnostic, isStackOverflow } from "./diagnostic.ts";
 import { Parser } from "./parser.ts";
 import { normalise, Source } from "./source.ts";
@@ -22,7 +22,7 @@ export function parse(path: string, text: string): Parsed {
   } catch (thrown) {
     // A browser's sandbox has less stack than the nesting limit needs.
     if (!isStackOverflow(thrown)) throw thrown;
-    parser.report(tooDeep(parser.spanOf(parser.token), "the code is nested too deeply for this host"));
+    parser.report(tooDeepForHost(parser.spanOf(parser.token)));
     body = [{ kind: "invalid", at }];
   }
   return {

@@ -84,3 +84,9 @@ test.each([
   ],
   ["any characters", fc.string({ unit: "binary" })],
 ])("%s", (_, texts) => fc.assert(fc.property(fc.noBias(texts), endsWell), { seed: SEED, numRuns: RUNS }), 600_000);
+
+test("a program too deep for the host's stack gets a diagnostic", () => {
+  const aliases = Array.from({ length: 20_000 }, (_, index) => `let a${index + 1} = a${index}`);
+  const { diagnostics } = compileText(["fn f() = a20000 * 2", "let a0 = 1", ...aliases].join("\n"));
+  expect(diagnostics.map(({ code }) => code)).toEqual(["syntax_too_deep"]);
+});
