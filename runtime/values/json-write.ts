@@ -28,7 +28,7 @@ export function writeJson(value: Value, options: JsonWriteOptions = {}): string 
   const isNative = roomLeft(root, Math.min(maxDepth, MAX_NATIVE_DEPTH), MAX_BYTES / 4) >= 0;
   const text = isNative
     ? JSON.stringify(root, undefined, pretty ? 2 : undefined)
-    : orProblem(() => new Writer(mask, pretty, maxDepth, maxBytes).write(root, 0));
+    : orProblem(() => new Writer(mask, pretty, maxDepth, maxBytes).whole(root));
   return typeof text === "string" && text.length * 3 > maxBytes && utf8Length(text) > maxBytes
     ? tooLarge(maxBytes)
     : text;
@@ -64,7 +64,24 @@ const NEEDS_ESCAPING = /["\\\0-\x1f\ud800-\udfff]/;
 
 const stringJson = (text: string) => (NEEDS_ESCAPING.test(text) ? JSON.stringify(text) : `"${text}"`);
 
+function scalarJson(value: Value): string | null {
+  if (typeof value === "string") return stringJson(value);
+  if (typeof value === "number") return Number.isSafeInteger(value) ? `${value}` : floatJson(value);
+  if (typeof value === "boolean" || typeof value === "bigint" || value === null) return `${value}`;
+  if (value instanceof WholeFloat) return floatJson(value.value);
+  if (value instanceof Dec) return `"${decText(value)}"`;
+  return value instanceof Html ? stringJson(value.markup) : null;
+}
+
+const keyJson = (key: string) => `${stringJson(key)}:`;
+
+/** Pieces are joined at this length: keeping millions of them alive costs more than writing them. */
+const CHUNK_LENGTH = 16_384;
+
 class Writer {
+  private written = "";
+  private chunk = "";
+
   constructor(
     private readonly mask: Mask,
     private readonly pretty: boolean,
@@ -72,32 +89,36 @@ class Writer {
     private readonly maxBytes: number,
   ) {}
 
-  write(value: Value, depth: number): string {
-    if (typeof value === "string") return stringJson(value);
-    if (typeof value === "number") return Number.isSafeInteger(value) ? `${value}` : floatJson(value);
-    if (typeof value === "boolean" || typeof value === "bigint" || value === null) return `${value}`;
-    if (isList(value)) return this.container(null, itemsOf(value), depth);
-    if (isMap(value)) return this.container(keysOf(value), valuesOf(value), depth);
-    if (value instanceof WholeFloat) return floatJson(value.value);
-    if (value instanceof Dec) return `"${decText(value)}"`;
-    if (value instanceof Html) return stringJson(value.markup);
-    if (value instanceof ErrorValue) return this.container(["error"], [visiblePayload(value, this.mask)], depth);
-    throw new JsonProblem("kind", `${describeKind(value)} cannot be written as JSON`);
+  whole(value: Value): string {
+    this.write("", value, 0);
+    return this.written + this.chunk;
   }
 
-  private container(keys: readonly string[] | null, items: readonly Value[], depth: number): string {
+  private write(lead: string, value: Value, depth: number): void {
+    const scalar = scalarJson(value);
+    this.chunk += lead;
+    if (scalar !== null) this.chunk += scalar;
+    else if (isList(value)) this.container(null, itemsOf(value), depth);
+    else if (isMap(value)) this.container(keysOf(value), valuesOf(value), depth);
+    else if (value instanceof ErrorValue) this.container(["error"], [visiblePayload(value, this.mask)], depth);
+    else throw new JsonProblem("kind", `${describeKind(value)} cannot be written as JSON`);
+    if (this.chunk.length < CHUNK_LENGTH) return;
+    // Reading a character is what makes the engine join the pieces.
+    this.written += this.chunk[0] + this.chunk.slice(1);
+    this.chunk = "";
+    if (this.written.length > this.maxBytes) throw tooLarge(this.maxBytes);
+  }
+
+  private container(keys: readonly string[] | null, items: readonly Value[], depth: number): void {
     if (depth === this.maxDepth) throw nestedTooDeep(this.maxDepth);
-    if (items.length === 0) return keys ? "{}" : "[]";
-    const closingBreak = this.pretty ? `\n${"  ".repeat(depth)}` : "";
-    const itemBreak = this.pretty ? `${closingBreak}  ` : "";
-    const colon = this.pretty ? ": " : ":";
-    let text = keys ? "{" : "[";
+    const closingBreak = this.pretty && items.length > 0 ? `\n${"  ".repeat(depth)}` : "";
+    const itemBreak = closingBreak && `${closingBreak}  `;
+    const separator = `,${itemBreak}`;
+    this.chunk += keys ? "{" : "[";
     for (let index = 0; index < items.length; index++) {
-      text += index === 0 ? itemBreak : `,${itemBreak}`;
-      if (keys) text += stringJson(keys[index]) + colon;
-      text += this.write(items[index], depth + 1);
-      if (text.length > this.maxBytes) throw tooLarge(this.maxBytes);
+      this.chunk += index === 0 ? itemBreak : separator;
+      this.write(keys ? keyJson(keys[index]) + (this.pretty ? " " : "") : "", items[index], depth + 1);
     }
-    return text + closingBreak + (keys ? "}" : "]");
+    this.chunk += closingBreak + (keys ? "}" : "]");
   }
 }

@@ -106,11 +106,17 @@ export function countItems(ctx: Caller, list: List | null, fn: Fn): Eventually<V
 
 export function groupItems(ctx: Caller, list: List | null, fn: Fn, mask: Mask): Eventually<Value> {
   const groups = new Map<string, Value[]>();
+  // Saves writing the same number as text again and again.
+  const byNumber = new Map<number, Value[]>();
   const place = (result: Value, item: Value) => {
-    const key = keyText(result, mask);
-    const members = groups.get(key);
-    if (members) members.push(item);
-    else groups.set(key, [item]);
+    let members = typeof result === "number" ? byNumber.get(result) : undefined;
+    if (!members) {
+      const key = keyText(result, mask);
+      members = groups.get(key) ?? [];
+      if (members.length === 0) groups.set(key, members);
+      if (typeof result === "number") byNumber.set(result, members);
+    }
+    members.push(item);
     return undefined;
   };
   return walkThen(ctx, list, fn, place, () => mapFrom(groups));

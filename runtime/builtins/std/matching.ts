@@ -1,36 +1,28 @@
 import { Dec, decText, trimZeros } from "../../values/dec.ts";
 import { fail } from "../../values/failure.ts";
 import { isList, itemsOf } from "../../values/list.ts";
-import { entryOf, isMap, keysOf, mapFrom, merged } from "../../values/map.ts";
+import { entryOf, isFieldKey, isFields, isMap, keysOf, withEntry } from "../../values/map.ts";
 import { isNum, plainDigits, toNumber, WholeFloat } from "../../values/numbers.ts";
-import { describeKind, ErrorValue, Html, kindOf, Response, type Value } from "../../values/value.ts";
+import { describeKind, ErrorValue, Html, kindOf, Response, type Value, type ValueMap } from "../../values/value.ts";
+
+/** Even a short sort is costly, and keys are often in order. */
+function sortedKeys(map: ValueMap): string[] {
+  const keys = keysOf(map);
+  return keys.every((key, index) => index === 0 || keys[index - 1] < key) ? keys : keys.sort();
+}
 
 /** Gives values that are `==` the same key for a Set or Map, and no others. */
 class Identities {
-  private readonly tokens = new Map<string, object>();
   private readonly serials = new Map<unknown, number>();
 
-  keyOf(value: Value): unknown {
-    if (typeof value === "string" || Number.isSafeInteger(value)) return value;
-    if (typeof value === "number")
-      return Number.isNaN(value) ? {} : Math.abs(value) < 2 ** 53 ? value : this.token(value);
+  /** A str or a number stands for itself where it can. Anything else is spelt out, after a NUL. */
+  keyOf(value: Value): string | number {
+    if (typeof value === "string" && value.charCodeAt(0) !== 0) return value;
+    if (typeof value === "number" && Math.abs(value) < 2 ** 53) return value;
     if (value instanceof WholeFloat) return value.value;
-    if (value instanceof Dec) {
-      const nearest = Number(decText(value));
-      if (Math.abs(nearest) < 2 ** 53 && plainDigits(nearest) === this.spell(value)) return nearest;
-    }
-    return value === null || typeof value === "boolean" ? value : this.token(value);
-  }
-
-  /** An object, because the spelling itself could be taken for a str. */
-  private token(value: Value): object {
     const spelling = this.spell(value);
-    let token = this.tokens.get(spelling);
-    if (!token) {
-      token = {};
-      this.tokens.set(spelling, token);
-    }
-    return token;
+    const nearest = value instanceof Dec ? Number(spelling) : Number.NaN;
+    return Math.abs(nearest) < 2 ** 53 && plainDigits(nearest) === spelling ? nearest : `\0${spelling}`;
   }
 
   private spell(value: Value): string {
@@ -42,10 +34,11 @@ class Identities {
       // A float meets an int by its exact value, and a dec by its text.
       return Math.abs(number) >= 2 ** 53 && Math.abs(number) <= 2 ** 63 ? `${BigInt(number)}` : plainDigits(number);
     }
-    if (isList(value)) return `[${itemsOf(value).map((item) => this.spell(item))}]`;
+    if (isList(value)) return `${itemsOf(value).reduce<string>((text, item) => `${text}${this.spell(item)},`, "[")}]`;
     if (isMap(value)) {
-      const keys = keysOf(value).sort();
-      return `{${keys.map((key) => `${this.spell(key)}=${this.spell(entryOf(value, key) as Value)}`)}}`;
+      let text = "{";
+      for (const key of sortedKeys(value)) text += `${key.length}:${key}${this.spell(entryOf(value, key) as Value)},`;
+      return `${text}}`;
     }
     if (value instanceof Dec) return decText(trimZeros(value));
     if (value instanceof Html) return `html${this.spell(value.markup)}`;
@@ -80,16 +73,19 @@ export function joinOn(
 ): Value[] {
   const identities = new Identities();
   const byKind: Record<string, Map<unknown, Value>> = {};
-  for (const other of others) {
+  // Backwards, so that the first of equals is the one left.
+  for (const other of others.toReversed()) {
     if (!isMap(other)) continue;
     const value = entryOf(other, otherKey) ?? null;
-    const identity = identities.keyOf(value);
-    byKind[kindOf(value)] ??= new Map();
-    if (!byKind[kindOf(value)].has(identity)) byKind[kindOf(value)].set(identity, other);
+    const kind = kindOf(value);
+    byKind[kind] ??= new Map();
+    byKind[kind].set(identities.keyOf(value), other);
   }
+  const fitsFields = isFieldKey(field);
   return rows.map((row, index) => {
     if (!isMap(row)) return fail(`row ${index} is ${describeKind(row)}, not a map`);
     const value = entryOf(row, key) ?? null;
-    return merged(row, mapFrom([[field, byKind[kindOf(value)]?.get(identities.keyOf(value)) ?? null]]));
+    const match = byKind[kindOf(value)]?.get(identities.keyOf(value)) ?? null;
+    return fitsFields && isFields(row) ? Object.assign({}, row, { [field]: match }) : withEntry(row, field, match);
   });
 }

@@ -14,10 +14,13 @@ const LETTERS: Ranges = [
 const overlap = (a: Ranges, b: Ranges) =>
   a.some(([first, last]) => b.some(([from, to]) => first <= to && from <= last));
 
-/** Merging keeps the lists short however long the pattern is. */
+const MAX_RANGES = 64;
+
+/** Too many ranges become one that spans them, which keeps the bound true and a long pattern quick to judge. */
 function union(...sets: Ranges[]): Ranges {
   const all = sets.flat();
-  const characters = complement(complement(all.filter(([first]) => first >= 0)));
+  const exact = complement(complement(all.filter(([first]) => first >= 0)));
+  const characters: Ranges = exact.length > MAX_RANGES ? [[exact[0][0], exact[exact.length - 1][1]]] : exact;
   return all.some(([first]) => first < 0) ? [...END, ...characters] : characters;
 }
 
@@ -95,7 +98,7 @@ export function shapeOf(pattern: Pattern, ignoresCase: boolean): Shape {
     case "set": {
       const ranges = pattern.negated ? complement(pattern.ranges) : pattern.ranges;
       const mayFold = ignoresCase && overlap(ranges, [...LETTERS, ...ALL_BUT_ASCII]);
-      const opening = mayFold ? union(ranges, LETTERS, ALL_BUT_ASCII) : ranges;
+      const opening = mayFold ? union(ranges, LETTERS, ALL_BUT_ASCII) : union(ranges);
       return { opening, mayBeEmpty: false, size: 1, loopsOnEmpty: false, paths: ONE_PATH };
     }
     case "assertion":
@@ -116,3 +119,24 @@ export function shapeOf(pattern: Pattern, ignoresCase: boolean): Shape {
 }
 
 export const pathsOf = (shape: Shape): ((length: number) => number) => shape.paths(END);
+
+/** The most characters that an attempt can read and still fail. A set repeated at the very end cannot fail once begun. */
+export function reachOf(pattern: Pattern, isLast = true): number {
+  switch (pattern.kind) {
+    case "set":
+    case "assertion":
+      return 1;
+    case "capture":
+      return reachOf(pattern.body, isLast);
+    case "repeat":
+      if (isLast && pattern.body.kind === "set") return pattern.least + 1;
+      return pattern.most === 0 ? 0 : pattern.most * (reachOf(pattern.body, false) + 1);
+    case "choice":
+      return pattern.parts.reduce((most, part) => Math.max(most, reachOf(part, isLast)), 0);
+    case "sequence":
+      return pattern.parts.reduce(
+        (sum, part, index, all) => sum + reachOf(part, isLast && index === all.length - 1),
+        0,
+      );
+  }
+}

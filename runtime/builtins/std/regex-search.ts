@@ -4,7 +4,7 @@ import { fail } from "../../values/failure.ts";
 import { memoized } from "../../values/memoized.ts";
 import { builtinError, type ErrorValue } from "../../values/value.ts";
 import { briefly } from "./convert.ts";
-import { pathsOf, type Shape, shapeOf } from "./regex-cost.ts";
+import { pathsOf, reachOf, type Shape, shapeOf } from "./regex-cost.ts";
 import { type Dialect, type Pattern, PatternReader, sourceOf } from "./regex-syntax.ts";
 
 const MAX_MS = 250;
@@ -64,7 +64,14 @@ export class Regex {
   private steps(length: number): number {
     const opening = this.pattern.kind === "sequence" ? this.pattern.parts[0] : undefined;
     const isAnchored = opening?.kind === "assertion" && opening.mark === "^" && !this.flags.includes("m");
-    return (isAnchored ? 1 : length) * this.paths(length) * (length + 1) * this.shape.size;
+    return (
+      (isAnchored ? 1 : length) * this.paths(length) * (Math.min(length, reachOf(this.pattern)) + 1) * this.shape.size
+    );
+  }
+
+  /** JavaScript's own form, if its `split` and `replace` are sure to be quick on the text, and to agree with `search`. */
+  nativeFor(text: string): RegExp | null {
+    return text.length <= this.safeLength && !this.shape.mayBeEmpty ? this.native : null;
   }
 
   /** The first `limit` matches, or an error if finding them takes too long. */

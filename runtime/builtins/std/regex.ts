@@ -53,7 +53,10 @@ function piecesAround(text: string, found: Found[]): string[] {
 }
 
 export function split(ctx: Context, text: string, source: string, flags: Flags): Value {
-  const found = regexFor(source, flags).search(ctx.program.host, text, ALL);
+  const regex = regexFor(source, flags);
+  const native = regex.names.length === 0 && regex.nativeFor(text);
+  if (native) return text.split(native);
+  const found = regex.search(ctx.program.host, text, ALL);
   return found instanceof ErrorValue ? found : piecesAround(text, found);
 }
 
@@ -70,6 +73,8 @@ function templateOf({ names }: Regex, replacement: string): (string | number)[] 
 
 export function replace(ctx: Context, text: string, source: string, by: string | Fn, flags: Flags): Eventually<Value> {
   const regex = regexFor(source, flags);
+  const native = typeof by === "string" && !by.includes("$") && regex.nativeFor(text);
+  if (native) return text.replace(native, by as string);
   const template = typeof by === "string" ? templateOf(regex, by) : [];
   const found = regex.search(ctx.program.host, text, ALL);
   if (found instanceof ErrorValue) return found;

@@ -4,7 +4,7 @@
 export const INPUTS = `
 let ints = for i in 0..n => (i * 7919) % n
 let words = map(ints, (i) => \`w\${i}\`)
-let rows = map(ints, (i) => { id: i, part: i % 100 })
+let rows = map(ints, (i) => { id: i, shelf_number: i % 100 })
 let table = reduce(words, {}, (all, word) => set(all, word, 1))
 let latin = repeat("abcdé fghi", n / 10)
 let greek = repeat("αβγδε ζηθι", n / 10)
