@@ -4,6 +4,7 @@ import { andThen } from "../context/waiting.ts";
 import { Databases } from "../db/databases.ts";
 import { type OwnTable, OwnTables, type TableAccess } from "../db/own-tables.ts";
 import type { Eventually } from "../values/value.ts";
+import { Additions } from "./ledger-additions.ts";
 
 const LEDGER: OwnTable = {
   name: "_quillo_mcp_ledger",
@@ -22,12 +23,14 @@ const FIRST_SWEEP_SIZE = 1024;
 export class Ledger {
   private readonly databases: Databases;
   private readonly table: TableAccess;
+  private readonly additions: Additions;
   private readonly memory = new Map<string, { content: string; expires: number }>();
   private sweepSize = FIRST_SWEEP_SIZE;
 
   constructor(private readonly program: Program) {
     this.databases = program.state(Databases);
     this.table = program.state(OwnTables).open(LEDGER);
+    this.additions = new Additions(this.table);
   }
 
   get isShared(): boolean {
@@ -36,10 +39,7 @@ export class Ledger {
 
   /** False if the id is taken. Of two that race, one wins. */
   add(ctx: Context, id: string, content: string, expires: number): Eventually<boolean> {
-    if (this.isShared) {
-      const sql = `insert into _quillo_mcp_ledger (id, content, expires) values (?, ?, ?) on conflict (id) do nothing`;
-      return andThen(this.table.exec(ctx, sql, id, content, expires), (added) => added === 1);
-    }
+    if (this.isShared) return this.additions.add(ctx, [id, content, expires]);
     if (this.memory.has(id)) return false;
     if (this.memory.size >= this.sweepSize) this.sweep();
     this.memory.set(id, { content, expires });

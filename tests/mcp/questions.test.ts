@@ -38,6 +38,14 @@ describe.each([
     await refuses(ada.ai.call("buy", args, yes));
   });
 
+  test("works once when many requests bring it and others at the same moment", async () => {
+    const { ada, args } = await asked();
+    const states = [];
+    for (let count = 0; count < 25; count++) states.push(answering(await ada.ai.call("buy", args), YES));
+    const answers = await Promise.all(states.map((yes) => Promise.all([1, 2, 3].map(() => ada.ai.call("buy", args, yes)))));
+    for (const three of answers) expect(three.map(({ text, error }) => text ?? error.code).sort()).toEqual([-32602, -32602, "yes"]);
+  });
+
   test("runs nothing if any character is altered", async () => {
     const { ada, yes, args, refuses } = await asked();
     const state: string = yes.requestState;

@@ -20,6 +20,11 @@ function readText(path: string): string | null {
 }
 
 function setTimer(ms: number, callback: () => void, background = false): () => void {
+  // setTimeout would make it a millisecond.
+  if (ms === 0 && !background) {
+    const immediate = setImmediate(callback);
+    return () => clearImmediate(immediate);
+  }
   let timer: NodeJS.Timeout;
   const arm = (left: number) => {
     timer = setTimeout(left > MAX_DELAY_MS ? () => arm(left - MAX_DELAY_MS) : callback, Math.min(left, MAX_DELAY_MS));

@@ -23,7 +23,7 @@ import { Conversation } from "../questions/conversation.ts";
 import { clientOf, newSessionId, sessionClient } from "./identify.ts";
 import { Relay } from "./relay.ts";
 
-export const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
+export const JSON_HEADERS = { "content-type": "application/json" };
 const STREAM_HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
 
 /** Proxies close a stream that is silent for a minute or so. */
