@@ -3,7 +3,7 @@ import type { Program } from "../context/program.ts";
 import { onlyAtTopLevel } from "../context/running.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { type OwnTable, OwnTables } from "../db/own-tables.ts";
-import { fail, Signal } from "../values/failure.ts";
+import { fail } from "../values/failure.ts";
 import { toNumber } from "../values/numbers.ts";
 import { Options } from "../values/options.ts";
 import { functionName, nestedText, textOf } from "../values/print.ts";
@@ -94,11 +94,9 @@ class Jobs {
   }
 
   private logFailure({ name }: Job, thrown: unknown): void {
-    const { program } = this;
-    if (thrown instanceof Signal) return program.log(null, `the job ${name} was ended early by \`exit\``);
     const failure = toFailure(thrown);
     failure.message += ` [job ${name}]`;
-    program.logFailure(null, failure);
+    this.program.logFailure(null, failure);
   }
 
   private async run(ctx: Context, { name, work }: Job): Promise<void> {
