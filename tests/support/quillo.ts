@@ -33,10 +33,13 @@ export const quillo = (folder: string, ...args: string[]) =>
   });
 
 /** Serves the folder's main.qwe on a free port. A last argument that is an object adds to the environment. */
-export async function serve(folder: string, ...options: (string | Record<string, string>)[]) {
+export const serve = (folder: string, ...options: (string | Record<string, string>)[]) => serveWith(QUILLO, folder, ...options);
+
+/** Likewise, with the `quillo` command at that path. */
+export async function serveWith(command: string, folder: string, ...options: (string | Record<string, string>)[]) {
   const flags = options.filter((option) => typeof option === "string");
   const env = { ...ENV, ...options.find((option) => typeof option === "object") };
-  const child = spawn(process.execPath, [QUILLO, "run", "main.qwe", "--port", "0", ...flags], { cwd: folder, env });
+  const child = spawn(process.execPath, [command, "run", "main.qwe", "--port", "0", ...flags], { cwd: folder, env });
   const exited = once(child, "close").then(([status]) => status as number | null);
   let log = "";
   const port = await new Promise<number>((resolve, reject) => {
