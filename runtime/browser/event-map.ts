@@ -12,9 +12,9 @@ function formFields(form: HTMLFormElement | null, submitter: HTMLElement | null 
 
 /** What a handler's parameter holds: the control's fields, then the event's, then the element's. */
 export function eventMap(event: Event, listener: HTMLElement): Value {
-  // A form hears of the changes of the controls in it.
-  const target = event.target as Control;
-  const control = (!listener.matches("input,select,textarea,button") && target.form ? target : listener) as Control;
+  // A form, or any other element, hears of the changes of the fields in it.
+  const target = event.target as Element;
+  const control = (target.matches?.("input,select,textarea") ? target : listener) as Control;
   const isControl = control.matches("input,select,textarea,button,option,output") || control.localName.includes("-");
   const form = listener instanceof HTMLFormElement ? listener : (control.form ?? listener.closest("form"));
   const own: Record<string, () => unknown> = {

@@ -21,7 +21,7 @@ const originals = /* @__PURE__ */ new WeakMap<object, object>();
 const holders = /* @__PURE__ */ new WeakMap<object, Fields>();
 const callbacks = /* @__PURE__ */ new WeakMap<Fn, object>();
 
-const BLOCKED_FIELDS = /^(innerHTML|outerHTML|srcdoc|on.*|__proto__)$/;
+const BLOCKED_FIELDS = /^(innerHTML|outerHTML|srcdoc|on.*)$/;
 
 const blocked = (what: string) => fail(`\`${what}\` is blocked: it can turn text into code`);
 
@@ -30,8 +30,10 @@ export function readField(holder: unknown, key: string): unknown {
   return isBlockedPath(path) ? blocked(path) : (holder as Fields)[key];
 }
 
-function refuseCode(key: string, value: unknown): void {
-  if (BLOCKED_FIELDS.test(key)) blocked(key);
+function refuseCode(holder: unknown, key: string, value: unknown): void {
+  // Plain data and a `dataset` may have a field such as `online`.
+  const isLive = holder instanceof EventTarget || holder instanceof Event;
+  if (key === "__proto__" || (isLive && BLOCKED_FIELDS.test(key))) blocked(key);
   const isAddress = /^(href|src|action|formaction|location|data|poster|xlink:href)$/i.test(key);
   if (isAddress && schemeOf(String(value)) === "javascript") blocked("javascript:");
 }
@@ -83,8 +85,8 @@ function mapLike(object: Fields): Value {
 
 export function callable(fn: object, self: unknown, name: string): Fn {
   const call = (ctx: Run, ...args: Value[]) => {
-    if (fn === Element.prototype.setAttribute) refuseCode(String(args[0]).toLowerCase(), args[1]);
-    if (self === location || fn === open) refuseCode("href", args[0]);
+    if (fn === Element.prototype.setAttribute) refuseCode(self, String(args[0]).toLowerCase(), args[1]);
+    if (self === location || fn === open) refuseCode(self, "href", args[0]);
     return callPage(ctx, name, args, (given) => Reflect.apply(fn as () => unknown, self, given));
   };
   originals.set(call, fn);
@@ -145,7 +147,7 @@ export function assignField(ctx: Run, target: Value, key: Value, value: Value): 
       `cannot assign \`${name}\` of ${describeKind(target)}: values never change, so assign a new one, made with \`set\``,
     );
   }
-  refuseCode(name, value);
+  refuseCode(holder, name, value);
   try {
     holder[name] = toPage(ctx, value);
   } catch (thrown) {

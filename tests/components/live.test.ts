@@ -57,6 +57,12 @@ test("a change wakes just the loaders that read it", async () => {
   expect(await after(() => app.call("add_and_undo", []))).toEqual(["2: 9"]);
 });
 
+test("a burst of changes causes one run", async () => {
+  const app = await site(`${ALONE}\nserver fn burst() { for n in 0..50 { add() } }`);
+  const after = await watching(app, [["notes"]]);
+  expect(await after(() => app.call("burst", []))).toEqual(["1: 50"]);
+});
+
 test("a loader that failed is still woken", async () => {
   const app = await site(ALONE);
   const after = await watching(app, [["fragile"]]);

@@ -84,6 +84,21 @@ test("listen reads events, resumes after a cut, and stops on false", async ({ pa
   expect(errors.splice(0)).toEqual([expect.stringContaining("Failed to load resource")]);
 });
 
+test("listen reads lines of JSON however they are cut, and plain text as it comes", async ({ page, open }) => {
+  await open(`
+    route GET /lines = stream((send) => { send('{"n":'); sleep(50); send('1.0}\\r\\n\\n[2]') }, { type: "application/x-ndjson" })
+    route GET /text = stream((send) => { send("1"); sleep(50); send("é") })
+    component Feed() {
+      state lines = []
+      state text = ""
+      listen("/lines", (line) => lines = push(lines, line))
+      listen("/text", (chunk) => text += chunk)
+      <p>{str(lines)} {text}</p>
+    }
+    ${pageOf("<Feed/>")}`);
+  await expect(page.locator("p")).toHaveText("[{ n: 1.0 }, [2]] 1é");
+});
+
 test("links and navigate push history once url() is read", async ({ page, start, errors }) => {
   const { url } = await start(`
     component App() = <nav>
@@ -119,10 +134,10 @@ test("js reaches the page's globals, objects and promises", async ({ page, open 
       state got = []
       fn look() {
         let body = js("document.body")
-        body.dataset.mood = "calm"
+        body.dataset.online = "calm"
         got = [
           js("show", { a: 1 }, 2.0, 0.10m, 9007199254740993), is_err(js("no.such")), js_has("no.such"),
-          body == js("document.querySelector", "body"), body == js("document.head"), body.getAttribute("data-mood"),
+          body == js("document.querySelector", "body"), body == js("document.head"), body.getAttribute("data-online"),
           js("Promise.resolve", 5), is_err(js("Promise.reject", "no")), js("Promise.resolve", 5).then((n) => n + 1),
           js_new("URL", "http://a.test/p").pathname, js("Array.from", [1, 2], (n) => n * 2), js("fetch", "/data").json().n,
           http.get("/data").json.n,

@@ -83,6 +83,31 @@ test("an own handler makes a control one-way, unless it is bound", async ({ page
   await expect(page.locator("#locked")).not.toBeChecked();
 });
 
+test("radios, a multiple select and a dialog follow their states", async ({ page, open }) => {
+  await open(`
+    component Choices() {
+      state size = "s"
+      state extras = ["b"]
+      state shown = true
+      <div>
+        <p onchange={(e) => if e.value != "l" { size = e.value }}>
+          {for one in ["s", "m", "l"] => <input type="radio" name="size" value={one} checked={size == one}/>}
+        </p>
+        <select multiple value={extras} onchange={(e) => extras = e.value}><option>a</option><option>b</option></select>
+        <dialog open={shown}><form method="dialog"><button>shut</button></form></dialog>
+        <output>{str([size, extras, shown])}</output>
+      </div>
+    }
+    ${pageOf("<Choices/>")}`);
+  await page.click("button");
+  await page.click("[value=m]");
+  await page.click("[value=l]");
+  await expect(page.locator("select")).toHaveValues(["b"]);
+  await page.selectOption("select", ["a", "b"]);
+  await expect(page.locator("output")).toHaveText('["m", ["a", "b"], false]');
+  await expect(page.locator("[value=m]")).toBeChecked();
+});
+
 test("the event map holds the form, the control and the event", async ({ page, open }) => {
   await open(`
     component Order() {
