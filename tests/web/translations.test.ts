@@ -72,7 +72,7 @@ test("a request's locale comes from the rule, once, and else from its headers", 
     folderWith({
       "main.qwe": `translations({ en: {}, de: {}, fr: {} })
         let asked = 0
-        locale_from((r) => { asked += 1; sleep(1); let _ = t("x"); r.query.lang == "boom" ? 1 / 0 : r.query.lang })
+        locale_from((r) => { asked += 1; sleep(1); let _ = t("x"); r.query.lang == "boom" ? 1 / (asked - 1) : r.query.lang })
         route GET / { asked = 0; join(parallel(locale, locale), " ") + " " + asked }
         route GET /fixed = with_locale("de", locale)`,
     }),
