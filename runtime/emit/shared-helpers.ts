@@ -16,6 +16,7 @@ export { float, isFloat, isInt, isNum, toNumber } from "../values/numbers.ts";
 export * from "../values/operators.ts";
 export * from "../values/owned.ts";
 export { textOf } from "../values/print.ts";
+export { joinTexts } from "../values/text.ts";
 export * from "../values/type-memory.ts";
 export { asDec, build, isDate, Mismatch } from "../values/types.ts";
 export { ErrorValue, Html, isTruthy, Response } from "../values/value.ts";

@@ -15,6 +15,7 @@ import { isMap, merged } from "./map.ts";
 import { moneyOperation } from "./money.ts";
 import { float, int, isFloat, isInt, isNum, nearestQuotient, toNumber } from "./numbers.ts";
 import { nestedText, textOf } from "./print.ts";
+import { joinTexts } from "./text.ts";
 import { describeKind, ErrorValue, type Int, type Mask, type Value } from "./value.ts";
 
 // Emitted code handles the common pairs in place, and calls these for the rest.
@@ -34,7 +35,7 @@ export function add(a: Value, b: Value, mask: Mask = null): Value {
 
 /** For when one side is known to be neither a list nor a map, which spares a page's script their code and money's. */
 export function addScalars(a: Value, b: Value, mask: Mask = null): Value {
-  if (typeof a === "string" || typeof b === "string") return textOf(a, mask) + textOf(b, mask);
+  if (typeof a === "string" || typeof b === "string") return joinTexts(textOf(a, mask), textOf(b, mask));
   if (isNum(a) && isNum(b)) {
     const sum = toNumber(a) + toNumber(b);
     if (isFloat(a) || isFloat(b)) return float(sum);

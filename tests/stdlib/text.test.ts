@@ -43,3 +43,17 @@ test("two long texts of one length, read in turn, are kept apart", () => {
     expect([text.characterAt(a, -2), text.characterAt(b, -2)]).toEqual(["🙂", "y"]);
   }
 });
+
+test("a text's length stays right as it grows at either end, beside others", () => {
+  const agrees = (starts: string[][], steps: [number, string[], boolean, boolean][]) => {
+    const held = starts.map((characters) => characters.join(""));
+    for (const [which, characters, atFront, measures] of steps) {
+      const [old, piece] = [held[which % held.length], characters.slice(0, 3).join("")];
+      const grown = atFront ? text.joinTexts(piece, old) : text.joinTexts(old, piece);
+      held[which % held.length] = grown;
+      if (measures) expect([grown, old].map(text.codePointLength)).toEqual([[...grown].length, [...old].length]);
+    }
+  };
+  const steps = fc.array(fc.tuple(fc.nat(1), texts, fc.boolean(), fc.boolean()), { maxLength: 20 });
+  fc.assert(fc.property(fc.array(texts, { minLength: 1, maxLength: 2 }), steps, agrees), { ...SEEDED, numRuns: 100 });
+});

@@ -30,6 +30,11 @@ fn spaces_by_drop(text) {
     }
     found
 }
+fn grown_to(length, piece) {
+    let text = ""
+    while len(text) < length { text += piece }
+    len(text)
+}
 fn same_places(a, b) = count(0..len(a), (at) => a[at] == b[at])
 fn drained_queue(queue) {
     let steps = 0
@@ -119,6 +124,8 @@ export const WORK = {
     ...["latin", "greek", "emoji"].flatMap((text) =>
       ["index", "slice", "drop"].map((way) => [`spaces_by_${way}(${text})`, tenth]),
     ),
+    ['grown_to(n, "a")'],
+    ['grown_to(n, "🙂")'],
     ['same_places(greek + "a", greek + "b")'],
   ),
 };
