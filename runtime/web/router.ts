@@ -1,29 +1,60 @@
-import type { Route } from "../context/definitions.ts";
-import { textToScalar } from "../values/conversions.ts";
+import type { PathPiece, Route } from "../context/definitions.ts";
+import { type ScalarKind, textToScalar } from "../values/conversions.ts";
 import type { Value } from "../values/value.ts";
 import type { WebRequest } from "./request.ts";
 
 /** A route whose path fits, with its variables. */
 export interface Match {
   readonly route: Route;
+  readonly order: number;
   readonly names: readonly string[];
   readonly values: readonly Value[];
+}
+
+// Among hundreds of routes, the time goes on reaching memory that is not in the cache. So a search touches few objects:
+// a branch has no empty collections, and routes whose variables are alike share one Layout.
+
+interface Layout {
+  readonly names: readonly string[];
+  readonly variables: readonly { readonly at: number; readonly type: ScalarKind | "rest" }[];
 }
 
 interface Entry {
   readonly route: Route;
   readonly order: number;
-  readonly names: readonly string[];
+  readonly layout: Layout;
+  readonly next: Entry | null;
 }
 
 class Branch {
-  readonly byText = new Map<string, Branch>();
+  byText: Map<string, Branch> | null = null;
   parameter: Branch | null = null;
-  readonly ending: Entry[] = [];
-  readonly takingRest: Entry[] = [];
+  ending: Entry | null = null;
+  takingRest: Entry | null = null;
+
+  /** Where a piece leads, made if it is new. */
+  after(piece: PathPiece): Branch {
+    if (piece.kind === "rest") return this;
+    if (piece.kind === "parameter") {
+      this.parameter ??= new Branch();
+      return this.parameter;
+    }
+    this.byText ??= new Map();
+    const next = this.byText.get(piece.text) ?? new Branch();
+    this.byText.set(piece.text, next);
+    return next;
+  }
 }
 
-const NO_VALUES: readonly Value[] = [];
+function layoutOf({ path }: Route, known: Map<string, Layout>): Layout {
+  const variables = path.flatMap((piece, at) =>
+    piece.kind === "text" ? [] : [{ at, name: piece.name, type: piece.kind === "rest" ? piece.kind : piece.type }],
+  );
+  const key = JSON.stringify(variables);
+  const layout = known.get(key) ?? { names: variables.map(({ name }) => name), variables };
+  known.set(key, layout);
+  return layout;
+}
 
 /** Finds routes in time that depends on the path's length, and not on how many routes there are. */
 export class Router {
@@ -32,7 +63,12 @@ export class Router {
   private readonly spelled = new Map<string, readonly Match[]>();
 
   constructor(routes: readonly Route[]) {
-    for (const [order, route] of routes.entries()) this.add(route, order);
+    const layouts = new Map<string, Layout>();
+    for (const [order, route] of routes.entries()) {
+      const branch = route.path.reduce((branch, piece) => branch.after(piece), this.root);
+      const list = route.path.at(-1)?.kind === "rest" ? "takingRest" : "ending";
+      branch[list] = { route, order, layout: layoutOf(route, layouts), next: branch[list] };
+    }
     for (const { path } of routes) {
       const pieces = path.flatMap((piece) => (piece.kind === "text" && !/[%/]/.test(piece.text) ? [piece.text] : []));
       if (pieces.length === path.length) this.spelled.set(`/${pieces.join("/")}`, this.search(pieces));
@@ -44,53 +80,32 @@ export class Router {
     return this.spelled.get(request.path) ?? this.search(request.pieces);
   }
 
-  private add(route: Route, order: number): void {
-    const entry = { route, order, names: route.path.flatMap((piece) => (piece.kind === "text" ? [] : [piece.name])) };
-    let branch = this.root;
-    for (const piece of route.path) {
-      if (piece.kind === "parameter") branch = branch.parameter ??= new Branch();
-      if (piece.kind !== "text") continue;
-      if (!branch.byText.has(piece.text)) branch.byText.set(piece.text, new Branch());
-      branch = branch.byText.get(piece.text) as Branch;
-    }
-    (route.path.at(-1)?.kind === "rest" ? branch.takingRest : branch.ending).push(entry);
-  }
-
   private search(pieces: readonly string[]): Match[] {
-    const entries: Entry[] = [];
-    collect(this.root, pieces, 0, entries);
-    if (entries.length > 1) entries.sort((a, b) => a.order - b.order);
     const matches: Match[] = [];
-    for (const { route, names } of entries) {
-      const values = names.length === 0 ? NO_VALUES : variables(route, pieces);
-      if (values !== null) matches.push({ route, names, values });
-    }
-    return matches;
+    collect(this.root, pieces, 0, matches);
+    return matches.length > 1 ? matches.sort((a, b) => a.order - b.order) : matches;
   }
 }
 
-function collect(branch: Branch, pieces: readonly string[], depth: number, found: Entry[]): void {
-  for (const entry of branch.takingRest) found.push(entry);
+function collect(branch: Branch, pieces: readonly string[], depth: number, found: Match[]): void {
+  addFitting(branch.takingRest, pieces, found);
   if (depth === pieces.length) {
-    for (const entry of branch.ending) found.push(entry);
+    addFitting(branch.ending, pieces, found);
     return;
   }
-  const next = branch.byText.size === 0 ? undefined : branch.byText.get(pieces[depth]);
+  const next = branch.byText?.get(pieces[depth]);
   if (next !== undefined) collect(next, pieces, depth + 1, found);
   if (branch.parameter !== null) collect(branch.parameter, pieces, depth + 1, found);
 }
 
-/** Null if a piece will not convert. */
-function variables({ path }: Route, pieces: readonly string[]): Value[] | null {
-  const values: Value[] = [];
-  for (let index = 0; index < path.length; index++) {
-    const piece = path[index];
-    if (piece.kind === "text") continue;
-    const value = piece.kind === "rest" ? pieces.slice(index).join("/") : textToScalar(pieces[index], piece.type);
-    if (value === null) return null;
-    values.push(value);
+function addFitting(first: Entry | null, pieces: readonly string[], found: Match[]): void {
+  for (let entry = first; entry !== null; entry = entry.next) {
+    const { route, order, layout } = entry;
+    const values = layout.variables.map(({ at, type }) =>
+      type === "rest" ? pieces.slice(at).join("/") : textToScalar(pieces[at], type),
+    );
+    if (!values.includes(null)) found.push({ route, order, names: layout.names, values });
   }
-  return values;
 }
 
 export const takesMethod = ({ method }: Route, sent: string): boolean =>
