@@ -119,6 +119,10 @@ export async function link(
   );
   const program = new Program(host, { ...DEFAULT_SETTINGS, ...settings }, definitions);
   if (definitions.endpoints.some(({ tool }) => tool)) (await import("./mcp/attach.ts")).attachDoor(program);
+  // A script that shuts a user out has no tools of its own, and must end their tokens all the same.
+  else if (code.builtins.some(({ name }) => name === "end_sessions")) {
+    (await import("./mcp/tokens/ending.ts")).endTokensWithSessions(program);
+  }
   if (code.announces) program.state((await import("./web/components/topics.ts")).Topics).open();
   if (code.browser || definitions.endpoints.some(({ isServerFn }) => isServerFn)) {
     const { componentMounts } = await import("./web/components/mount.ts");

@@ -1,6 +1,6 @@
 import { mapFrom } from "../values/map.ts";
 import { type Field, isOptional, type NamedType, type Type } from "../values/types.ts";
-import type { Fields, Value } from "../values/value.ts";
+import type { Fields } from "../values/value.ts";
 
 // Types as JSON Schema 2020-12. Several clients reject `$ref` and `anyOf`, so each is the last resort.
 
@@ -123,7 +123,7 @@ class SchemaWriter {
     // A client says "none" by leaving the field out, which spares the schema a union.
     const given = alternatives(type).filter(({ kind }) => kind !== "null");
     const schema = described(isOptional(type) && given.length > 0 ? this.union(given) : this.of(type), description);
-    return literalDefault === null ? schema : { ...schema, default: asSent(literalDefault, schema) };
+    return literalDefault === null ? schema : { ...schema, default: literalDefault };
   }
 
   private union(options: readonly Type[]): Schema {
@@ -136,10 +136,6 @@ class SchemaWriter {
     return schemas.length === 1 ? schemas[0] : (mergedSchema(schemas) ?? { anyOf: schemas });
   }
 }
-
-/** `price: dec = 5` has the default "5", since its schema takes only text. */
-const asSent = (value: Value, schema: Schema): Value =>
-  schema.type === "string" && typeof value === "number" ? `${value}` : value;
 
 /** Schemas for different JSON types can share one object, since each keyword but `enum` applies to one type only. */
 function mergedSchema(schemas: readonly Schema[]): Schema | null {

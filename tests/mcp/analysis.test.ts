@@ -51,6 +51,11 @@ describe("hints", () => {
     'view Hit() = <p>{db.exec("delete from a")}</p>\nfn mcp t() = str(<Hit/>)',
     'fn mcp t(x: int = len(db.exec("delete from a"))) = x',
     'fn mcp t() = with_tenant("a", () => 1)',
+    'fn mcp t() = new_tenant("a", () => 1)',
+    'fn mcp t() = rate_limit("k", 1, 60)',
+    'fn mcp t() = rate_limit_reset("k")',
+    'fn mcp t() = publish("a")',
+    "fn mcp t() = exit(0)",
   ])("may change: %s", (source) => expect(facts(source)).toMatchObject({ readOnly: false, openWorld: false }));
 
   test.each([
@@ -59,6 +64,7 @@ describe("hints", () => {
     "fn make(f) = () => f()\nlet hook = make(() => 1)\nfn mcp t() = hook()",
     "let hooks = []\nfn register(f) { hooks = push(hooks, f) }\nfn mcp t() = parallel(hooks)",
     "let hook = null\nfn register(f) { hook = f }\nregister(print)\nfn mcp t() = map([1], hook)",
+    "fn make() = () => <p/>\nlet Card = make()\nfn mcp t() = str(<Card/>)",
     'let other = db.connect("b.db")\nfn mcp t() = other.exec("delete from a")',
     "fn make() = { trim: () => 1 }\nlet thing = make()\nfn mcp t() = thing.trim()",
   ])("may reach outside: %s", (source) => expect(facts(source)).toMatchObject({ readOnly: false, openWorld: true }));
@@ -89,6 +95,10 @@ fn wrap(f, n) = n == 0 ? f() : wrap(() => f(), n - 1)
     'db.one("update a set b = 1 returning b"); about("?", { a: "A" }, null)',
     "db.query(`delete from ${sql_name(x)}`); sure()",
     "total += 1; sure()",
+    'rate_limit("k", 1, 60); sure()',
+    'new_tenant("a", () => 1); sure()',
+    'publish("a"); sure()',
+    "end_session(); sure()",
     'http.get("https://a.example"); sure()',
     "if x { write() }; sure()",
     "x && write(); sure()",
@@ -163,3 +173,16 @@ test.each([
   "/// Families 👨‍👩‍👧, hearts ❤️, and می‌خواهم.\nfn mcp t() = `\n/// \u200b\n`",
   "\ufeff/// T.\r\nfn mcp t() with time = now()\r\n",
 ])("nothing is said of %j", (source) => expect(findings(source)).toEqual([]));
+
+test("two tools of one name are an error, in two files too", () => {
+  const tool = "/// T.\nfn mcp twin() = 1";
+  for (const { diagnostics } of [analysed(`${tool}\n${tool}`), analysed(`use lib\n${tool}`, { "lib.qwe": tool })]) {
+    expect(diagnostics).toMatchObject([{ level: "error", message: expect.stringContaining("twin") }]);
+  }
+});
+
+test("a program's own `about` is warned of, and is no question", () => {
+  const source = "let n = 0\nfn about(a, b, c) = [a, b, c]\n/// T.\nfn mcp go() { n += 1; about(1, {}, 3) }";
+  expect(analysed(source).diagnostics).toMatchObject([{ level: "warning", at: { line: 2 } }]);
+  expect(facts(source).questions).toEqual([]);
+});

@@ -92,6 +92,13 @@ test("request.mcp is the client in a tool's call, and null in a page's", async (
   expect((await ada.post("/peer")).body).toBe("[null]");
 });
 
+test("outside a tool's call, confirm gives true and about its default", async () => {
+  const { browser } = await start(
+    `server fn mcp go() = [confirm("Go?"), about("Which?", { a: "A" }, "a")]\nroute POST / = go()`,
+  );
+  expect((await browser().post("/")).body).toBe('[true,"a"]');
+});
+
 test("cancelling stops a call only before its first change", async () => {
   const { ai, printed } = await stdio(`
 let count = 0

@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
-import { describe, expect, test } from "vitest";
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { ACCOUNTS, DAY, MINUTE, SECOND, start } from "./running.ts";
 
 const ISSUER = "https://app.example";
@@ -264,6 +266,18 @@ describe("clients", () => {
       expect((await authorize({ client_id })).status).toBe(400);
     }
   });
+});
+
+test("a metadata document on this machine is refused without connecting", async () => {
+  let connections = 0;
+  const listener = createServer((socket) => {
+    connections++;
+    socket.destroy();
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void listener.close());
+  await once(listener, "listening");
+  const client_id = `https://127.0.0.1:${(listener.address() as AddressInfo).port}/client.json`;
+  expect([(await (await server()).authorize({ client_id })).status, connections]).toEqual([400, 0]);
 });
 
 describe("the server's address", () => {

@@ -42,8 +42,11 @@ describe.each([
     const { ada, args } = await asked();
     const states = [];
     for (let count = 0; count < 25; count++) states.push(answering(await ada.ai.call("buy", args), YES));
-    const answers = await Promise.all(states.map((yes) => Promise.all([1, 2, 3].map(() => ada.ai.call("buy", args, yes)))));
-    for (const three of answers) expect(three.map(({ text, error }) => text ?? error.code).sort()).toEqual([-32602, -32602, "yes"]);
+    const answers = await Promise.all(
+      states.map((yes) => Promise.all([1, 2, 3].map(() => ada.ai.call("buy", args, yes)))),
+    );
+    for (const three of answers)
+      expect(three.map(({ text, error }) => text ?? error.code).sort()).toEqual([-32602, -32602, "yes"]);
   });
 
   test("runs nothing if any character is altered", async () => {

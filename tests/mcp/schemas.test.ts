@@ -18,7 +18,7 @@ fn mcp make(
   /// Its name.
   name: str,
   size: Size,
-  price: dec = 5,
+  price: dec = 5m,
   due: date?,
 ) -> Size = size`);
   const size = (unit: object, required: string[]) => ({

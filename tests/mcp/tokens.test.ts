@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { type Postgres, postgresRows, startPostgres } from "../support/postgres.ts";
@@ -229,6 +229,14 @@ describe.each(["SQLite", "PostgreSQL"])("the table in %s", (store) => {
     expect([await status(printed[0]), await status(token)]).toEqual([401, 200]);
     await ada.post("/undone-logout");
     expect(await status(token)).toBe(401);
+  });
+
+  test("a script with no tools ends them with end_sessions", async () => {
+    const first = await serving(store);
+    const token = await first.ada.token();
+    writeFileSync(join(first.folder, "main.qwe"), 'end_sessions("ada")');
+    await first.another();
+    expect(await first.status(token)).toBe(401);
   });
 
   test("expired rows are removed in time", async () => {

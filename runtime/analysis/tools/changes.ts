@@ -6,8 +6,8 @@ import type { Execution } from "../execution/execution.ts";
 /** "maybe" costs a tool its read-only hint, but is no ground for an error: the call is watched as it runs. */
 export type Certainty = "no" | "maybe" | "yes";
 
-/** These change something only in some programs: a tenant may be created, or a further database written. */
-const MAY_CHANGE = new Set(["with_tenant", "db.connect"]);
+/** These change something only in some programs: a tenant may be created, a further database written, the server ended. */
+const MAY_CHANGE = new Set(["with_tenant", "db.connect", "exit"]);
 const MEANT_FOR_WRITING = new Set(["db.exec", "db.exec_many"]);
 
 export const isQuestion = ({ name }: Builtin): boolean => name === "confirm" || name === "about";

@@ -58,6 +58,7 @@ export class Reach {
 
   private visitParts(node: Node): void {
     if (node.kind === "assign" && sharedVariableOf(this.execution, node) !== null) this.mayChange = true;
+    if (node.kind === "element" && node.view && !this.execution.namedFunctionOf(node.view)) this.callsValues = true;
     // A record's defaults run when it is built.
     const type = node.kind === "namedType" && this.execution.names.types.get(node.name);
     if (type) this.reach(type);
@@ -89,9 +90,9 @@ export class Reach {
 
   private isUnwrittenCallback(builtin: Builtin, arg: Expr, place: number): boolean {
     const { execution } = this;
-    const { params } = signatureOf(builtin);
-    const param = params[Math.min(place, params.length - 1)];
-    const takesFunction = /\bfn\b/.test(builtin.signature) && (typeKinds(param.type) & FN) !== 0;
+    const params = signatureOf(builtin).params ?? [];
+    const param = params.at(Math.min(place, params.length - 1));
+    const takesFunction = param && /\bfn\b/.test(builtin.signature) && (typeKinds(param.type) & FN) !== 0;
     // `parallel` also takes its functions in a list.
     const kinds = builtin.name === "parallel" ? FN | LIST : takesFunction ? FN : 0;
     return (execution.kindsOf(arg) & kinds) !== 0 && !execution.lambdaOf(arg) && !execution.namedFunctionOf(arg);

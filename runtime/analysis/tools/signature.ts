@@ -1,10 +1,10 @@
 import type { FunctionNode, Type } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
-import { parseSignature } from "../../syntax/signature.ts";
 import { walk } from "../../syntax/walk.ts";
 import { isCall } from "../execution/calls.ts";
 import type { Execution } from "../execution/execution.ts";
 import { ANY, ERROR, HTML, type Kinds, RESPONSE, typeKinds } from "../execution/kinds.ts";
+import { signatureOf } from "../execution/signatures.ts";
 import {
   toolNameInvalid,
   toolParameterNotJson,
@@ -53,7 +53,7 @@ function builtinResult(execution: Execution, { body }: FunctionNode): Kinds | nu
   });
   const last = body.kind === "block" ? body.body.at(-1) : body;
   const callee = !leavesEarly && last && isCall(last) ? execution.callOf(last).callee : null;
-  return callee?.kind === "builtin" ? typeKinds(parseSignature(callee.builtin.signature).result) : null;
+  return callee?.kind === "builtin" ? typeKinds(signatureOf(callee.builtin).result) : null;
 }
 
 function checkResult(execution: Execution, tool: FunctionNode, report: (diagnostic: Diagnostic) => void): void {

@@ -91,6 +91,7 @@ export class HttpDoor implements Mount {
   }
 }
 
+/** Told without parsing a stranger's body, so any escape that could spell the method counts. */
 function mayCallTool({ headers, message }: WebRequest): boolean {
   if (headers["mcp-protocol-version"] === MODERN) return headers["mcp-method"] === "tools/call";
   return /tools\\?\/call|\\u00/.test(message.body);

@@ -25,8 +25,9 @@ export function clientOf(ctx: Context, request: WebRequest, caller: Caller, mess
     if (typeof declared === "string") checkHeaders(ctx, request, message, declared);
     return modernClient(message.params);
   }
+  if (message.method === "initialize") return handshakeClient(message.params);
   if (request.headers["mcp-protocol-version"] === MODERN) throw missingMeta();
-  return message.method === "initialize" ? handshakeClient(message.params) : sessionClient(ctx, request, caller);
+  return sessionClient(ctx, request, caller);
 }
 
 /** A proxy may route or allow by these headers, so they must say what the body does. */
