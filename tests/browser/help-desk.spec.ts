@@ -44,7 +44,9 @@ async function clientOf(page: Page, answers: object[] = []) {
   const options = { capabilities: { elicitation: { form: {} } }, versionNegotiation: { mode: { pin: "2026-07-28" } } };
   const client = new Client({ name: "desk-test", version: "1" }, options as any);
   client.setRequestHandler("elicitation/create", async () => ({ action: "accept", content: answers.shift() }) as any);
-  await client.connect(new StreamableHTTPClientTransport(new URL("/_quillo/mcp", server.url), { requestInit: { headers } }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL("/_quillo/mcp", server.url), { requestInit: { headers } }),
+  );
   await page.getByRole("link", { name: "Tickets" }).click();
   return (name: string, args = {}): Promise<any> => client.callTool({ name, arguments: args });
 }
@@ -68,10 +70,15 @@ test("a ticket goes from a customer to an agent, by page and by tool, and no fur
   await submitCredentials(customer, "Kit", "Make an account");
   await customer.getByLabel("Subject").fill("Printer </script> jams");
   await customer.getByLabel("Message").fill("It says **E42**.");
-  await customer.getByLabel("Attachment").setInputFiles({ name: "журнал.txt", mimeType: "text/plain", buffer: Buffer.from("E42 at 09:00") });
+  await customer
+    .getByLabel("Attachment")
+    .setInputFiles({ name: "журнал.txt", mimeType: "text/plain", buffer: Buffer.from("E42 at 09:00") });
   await customer.getByRole("button", { name: "Open it" }).click();
   await expect(customer.locator("article strong")).toHaveText("E42");
-  const [download] = await Promise.all([customer.waitForEvent("download"), customer.getByRole("link", { name: "журнал.txt" }).click()]);
+  const [download] = await Promise.all([
+    customer.waitForEvent("download"),
+    customer.getByRole("link", { name: "журнал.txt" }).click(),
+  ]);
   expect(readFileSync(await download.path(), "utf8")).toBe("E42 at 09:00");
   await customer.getByLabel("Message").fill("No file this time.");
   await customer.getByRole("button", { name: "Send" }).click();
@@ -79,14 +86,19 @@ test("a ticket goes from a customer to an agent, by page and by tool, and no fur
   await expect(customer.locator("article a")).toHaveCount(1);
 
   const customerCalls = await clientOf(customer, [{ choice: "urgent" }]);
-  expect((await customerCalls("open_ticket", { subject: "No network", text: "At all." })).structuredContent).toEqual({ result: 2 });
+  expect((await customerCalls("open_ticket", { subject: "No network", text: "At all." })).structuredContent).toEqual({
+    result: 2,
+  });
   await expect(queue(admin)).toHaveText([/^No network from Kit/, /^Printer <\/script> jams from Kit/]);
 
   await queue(admin).first().getByRole("button").click();
   await admin.getByRole("button", { name: "Take it" }).click();
   await expect(queue(customer).first()).toContainText("with Ada");
 
-  expect(await customerCalls("close_ticket", { id: 2 })).toMatchObject({ isError: true, content: [{ text: expect.stringContaining("Only agents") }] });
+  expect(await customerCalls("close_ticket", { id: 2 })).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringContaining("Only agents") }],
+  });
   expect(await rivalCalls("read_ticket", { id: 2 })).toMatchObject({ isError: true });
   await adminCalls("answer_ticket", { id: 2, text: "Plug it in." });
   expect((await adminCalls("close_ticket", { id: 2 })).structuredContent).toMatchObject({ status: "solved" });

@@ -17,12 +17,15 @@ let tarball: string;
 
 const env = {
   // Some of what `npm test` sets would point the inner npm back at the checkout.
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(config_(\w+_)?prefix|package_|lifecycle_)/i.test(name))),
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !/^npm_(config_(\w+_)?prefix|package_|lifecycle_)/i.test(name)),
+  ),
   npm_config_prefer_offline: "true",
   npm_config_better_sqlite3_local_prebuilds: place,
 };
 
-const run = async (cwd: string, command: string, ...args: string[]) => (await promisify(execFile)(command, args, { cwd, env })).stdout;
+const run = async (cwd: string, command: string, ...args: string[]) =>
+  (await promisify(execFile)(command, args, { cwd, env })).stdout;
 
 /** Where no binary of SQLite's addon can be fetched, each install would compile it for a minute. This lends it the checkout's. */
 function lendSqliteAddon() {
@@ -35,10 +38,21 @@ function lendSqliteAddon() {
 // Packing builds afresh, so it is done in a copy: other tests are using the checkout's build.
 beforeAll(async () => {
   const files = await run(ROOT, "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard");
-  for (const file of files.split("\0")) if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(source, file));
+  for (const file of files.split("\0"))
+    if (file && existsSync(join(ROOT, file))) cpSync(join(ROOT, file), join(source, file));
   await run(source, "git", "init", "-q");
   await run(source, "git", "add", ".");
-  await run(source, "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "commit", "-qm", "The working tree");
+  await run(
+    source,
+    "git",
+    "-c",
+    "user.name=test",
+    "-c",
+    "user.email=test@example.invalid",
+    "commit",
+    "-qm",
+    "The working tree",
+  );
   symlinkSync(join(ROOT, "node_modules"), join(source, "node_modules"));
   tarball = join(source, (await run(source, "npm", "pack", "--silent")).trim());
   await lendSqliteAddon();
@@ -58,7 +72,10 @@ fn mcp keep(n: int) -> int with db = db.exec("insert into counts values (?)", n)
 `;
 
 async function expectWorking(command: string) {
-  const folder = programFolder({ "main.qwe": APP, "script.qwe": 'print(6 * 7, len(crypto.hash_password("x")), re.test("a", "(a*)*b"))' });
+  const folder = programFolder({
+    "main.qwe": APP,
+    "script.qwe": 'print(6 * 7, len(crypto.hash_password("x")), re.test("a", "(a*)*b"))',
+  });
   expect(await run(folder, command, "run", "script.qwe")).toBe("42 97 false\n");
 
   const server = await serveWith(command, folder);
@@ -92,9 +109,18 @@ test("a local install from the tarball works, and holds no site or tests", { tim
   const folder = await installLocally("local", tarball);
   await expectWorking(join(folder, "node_modules/.bin/quillo"));
   const installed = join(folder, "node_modules/quillo");
-  expect(readdirSync(installed).sort()).toEqual(["CHANGELOG.md", "LICENSE", "README.md", "dist", "package.json", "site"]);
+  expect(readdirSync(installed).sort()).toEqual([
+    "CHANGELOG.md",
+    "LICENSE",
+    "README.md",
+    "dist",
+    "package.json",
+    "site",
+  ]);
   expect(readdirSync(join(installed, "site"))).toEqual(["grammar"]);
-  expect(readdirSync(join(folder, "node_modules")).filter((name) => /astro|codemirror|quickjs|vite|esbuild/.test(name))).toEqual([]);
+  expect(
+    readdirSync(join(folder, "node_modules")).filter((name) => /astro|codemirror|quickjs|vite|esbuild/.test(name)),
+  ).toEqual([]);
 });
 
 test("a global install from the tarball works", { timeout: INSTALL_MS }, async () => {

@@ -33,7 +33,8 @@ export const quillo = (folder: string, ...args: string[]) =>
   });
 
 /** Serves the folder's main.qwe on a free port. A last argument that is an object adds to the environment. */
-export const serve = (folder: string, ...options: (string | Record<string, string>)[]) => serveWith(QUILLO, folder, ...options);
+export const serve = (folder: string, ...options: (string | Record<string, string>)[]) =>
+  serveWith(QUILLO, folder, ...options);
 
 /** Likewise, with the `quillo` command at that path. */
 export async function serveWith(command: string, folder: string, ...options: (string | Record<string, string>)[]) {
