@@ -98,6 +98,8 @@ function checkBuiltinCall(checker: Checker, call: CallShape, builtin: Builtin): 
     checker.report(problems.callNotFunction(call.at, builtin.name, "a constant"));
     return;
   }
+  // The pass for tools has the better message for this one: it names `about`.
+  if (builtin.name === "ask" && call.args.length === 3) return;
   checkArguments(checker, callable, call.at, call.args);
   call.args.forEach((arg, index) => {
     const callback = callbackOf(checker, arg, builtin.name);
