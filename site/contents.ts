@@ -24,7 +24,15 @@ const GUIDES = {
   Start: ["first-program", "tour", "tutorial", "from-javascript"],
   Language: ["types-and-records", "errors"],
   Build: ["routes", "database", "accounts", "components", "tenants", "tools-for-ai-clients", "connecting-clients"],
-  Ship: ["testing", "diagnostics", "diagnostics-tools", "diagnostics-components", "editors", "deploying"],
+  Ship: [
+    "testing",
+    "diagnostics",
+    "diagnostics-syntax",
+    "diagnostics-tools",
+    "diagnostics-components",
+    "editors",
+    "deploying",
+  ],
 };
 
 const listings = new Map(CATALOGUE.map((listing) => [`reference/${listing.name}`, listing]));

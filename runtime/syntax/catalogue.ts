@@ -83,7 +83,6 @@ export const handlerTemplate = defineError("syntax_handler_template", (name: str
   hint: `in a component, pass a function: \`${name}={() => ...}\``,
 }));
 
-export const foreignWord = defineError("habit_keyword", (word: string, hint: string) => ({
-  message: `Quillo has no \`${word}\``,
-  hint,
+export const foreignWord = defineError("habit_keyword", (word: string, instead: string) => ({
+  message: `Quillo has no \`${word}\`: ${instead}`,
 }));

@@ -1,8 +1,9 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr } from "../../syntax/ast.ts";
+import { printType } from "../../syntax/print-type.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { CallShape } from "../execution/calls.ts";
-import { builtinKinds, ERROR, INT, LIST, MAP, NULL, STR } from "../execution/kinds.ts";
+import { ANY, builtinKinds, ERROR, INT, LIST, MAP, NULL, STR } from "../execution/kinds.ts";
 import { signatureOf } from "../execution/signatures.ts";
 import { itemType, type Lazy, lazy, ofKinds, restricted, type StaticType, UNKNOWN, union } from "./static-type.ts";
 import type { Typer } from "./typer.ts";
@@ -35,10 +36,17 @@ export function callbackArguments(typer: Typer, { callee, args }: CallShape, ind
   return count === undefined ? null : Array(count).fill(() => UNKNOWN);
 }
 
+/** As an annotation `float` takes an int too, but a builtin that gives a float gives nothing else. */
+export function declaredResult(typer: Typer, builtin: Builtin): StaticType {
+  const { result } = signatureOf(builtin);
+  const isFloat = /^float(?: \| error.*)?$/.test(printType(result));
+  return restricted(typer.written(result), isFloat ? ~INT : ANY);
+}
+
 export function builtinResult(typer: Typer, builtin: Builtin, args: readonly Expr[]): StaticType {
   const { name } = builtin;
   const [first, second] = [0, 1].map((index) => () => (args[index] ? typer.of(args[index]) : ofKinds(NULL)));
-  const declared = typer.written(signatureOf(builtin).result);
+  const declared = declaredResult(typer, builtin);
   const listOf = (item: Lazy) => ({ kinds: LIST, item: lazy(item) });
   if (name === "err") return { kinds: ERROR, payload: first };
   if (name === "exit") return UNKNOWN;

@@ -115,12 +115,12 @@ export const divisionByZero = defineError("division_by_zero", () => ({
 }));
 
 export const resultMismatch = defineError("result_mismatch", (fn: string, misfit: Misfit) => ({
-  message: `\`${fn}\`: ${partOf("the result", misfit)}`,
+  message: `${fn}: ${partOf("the result", misfit)}`,
   hint: "change the result, or the type after `->`",
 }));
 
 export const errorMismatch = defineError("error_mismatch", (fn: string, misfit: Misfit) => ({
-  message: `\`${fn}\`: ${partOf("the error's payload", misfit)}`,
+  message: `${fn}: ${partOf("the error's payload", misfit)}`,
   hint: "change the payload, or the type after `!`",
 }));
 
@@ -183,8 +183,8 @@ export const effectThroughHelper = defineWarning("effect_through_helper", needin
 
 // Flow
 
-export const assignToPart = defineError("assign_to_part", (example: string) => ({
-  message: "a field or an item cannot be assigned, because values never change",
+export const assignToPart = defineError("assign_to_part", (part: string, example: string) => ({
+  message: `${part} cannot be assigned, because values never change`,
   hint: `make a changed copy: \`${example}\``,
 }));
 
@@ -230,8 +230,8 @@ export const sqlBuilt = defineWarning("sql_built", (source: string) => ({
   hint: "write `?` and pass the value after the SQL; for a column or table, use `sql_name`",
 }));
 
-export const alwaysTruthy = defineWarning("always_truthy", (found: string, hint: string) => ({
-  message: `this is ${found}, which is always truthy`,
+export const alwaysTruthy = defineWarning("always_truthy", (what: string, found: string, hint: string) => ({
+  message: `${what} is ${found}, which is always truthy`,
   hint,
 }));
 
@@ -276,8 +276,8 @@ export const imageWithoutAlt = defineWarning("image_without_alt", () => ({
   hint: 'describe it for those who cannot see it, or write `alt=""` for decoration',
 }));
 
-export const childIsMap = defineWarning("child_is_map", () => ({
-  message: "this is a map, so the page would show it as `{ key: value }`",
+export const childIsMap = defineWarning("child_is_map", (what: string) => ({
+  message: `${what} is a map, so the page would show it as \`{ key: value }\``,
   hint: "read one of its fields",
 }));
 
@@ -288,8 +288,8 @@ export const dollarBeforeHole = defineWarning("dollar_before_hole", () => ({
 
 // Routes
 
-export const routeHead = defineError("route_head", () => ({
-  message: "a route cannot have the method `HEAD`",
+export const routeHead = defineError("route_head", (path: string) => ({
+  message: `the route \`${path}\` cannot have the method \`HEAD\``,
   hint: "write `GET`: it answers HEAD too",
 }));
 

@@ -1,14 +1,15 @@
-import type { Assign, Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
+import type { Assign, Expr, Field, FunctionNode, Index, Node, Stmt } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { type CallShape, isCall } from "../execution/calls.ts";
 import { ERROR, NULL } from "../execution/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
+import { mention } from "./naming.ts";
 
 export const flowRule: Rule = (checker, node, { isInComponent }) => {
   const { execution, report } = checker;
   if (node.kind === "assign" && node.target.kind !== "name" && !isInComponent)
-    report(problems.assignToPart(node.target.at, copyExample(node)));
+    report(problems.assignToPart(node.target.at, partName(node.target), copyExample(node)));
   if (node.kind === "while") checkUnused(checker, node.body);
   if (
     node.kind === "function" &&
@@ -38,6 +39,9 @@ export const flowRule: Rule = (checker, node, { isInComponent }) => {
 };
 
 const DECLARATIONS = new Set(["function", "typedef", "route", "group", "test"]);
+
+const partName = (target: Field | Index): string =>
+  target.kind === "field" ? mention(target, `the field \`${target.name}\``) : `an item of ${mention(target.target)}`;
 
 function copyExample({ target }: Assign): string {
   const whole = target.kind !== "name" && target.target.kind === "name" ? target.target.name : "x";
@@ -105,7 +109,13 @@ function checkUnused(checker: Checker, node: Stmt | null | undefined): void {
       node.kind === "binary" && node.operator === "=="
         ? "to assign, write `=`"
         : "only a block's last statement gives its value; a line that opens with `-`, `[` or `<` starts a new one";
-    checker.report(problems.valueDropped(node.at, node.kind === "element" ? "this element" : "this value", hint));
+    checker.report(
+      problems.valueDropped(
+        node.at,
+        node.kind === "element" ? "this element" : mention(node as Expr, "this value"),
+        hint,
+      ),
+    );
   }
 }
 
@@ -118,8 +128,10 @@ const givesErrors = new WeakMap<FunctionNode, boolean>();
 
 /** A builtin that takes a callback only computes if its callback does. */
 function onlyComputes(checker: Checker, { callee, args }: CallShape): boolean {
-  if (callee.kind !== "builtin" || !callee.builtin.pure || callee.builtin.name === "unwrap") return false;
-  if (!callee.builtin.waits) return true;
+  if (callee.kind !== "builtin") return false;
+  const { name, pure, waits } = callee.builtin;
+  if (name === "unwrap" || !(pure || name === "map" || name === "reduce")) return false;
+  if (!waits) return true;
   const acts = (node: Node) =>
     isCall(node)
       ? !onlyComputes(checker, checker.execution.callOf(node))

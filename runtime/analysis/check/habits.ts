@@ -3,6 +3,7 @@ import { isCall } from "../execution/calls.ts";
 import { DEC, FN, isOnly, NUM, STR } from "../execution/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
+import { mention } from "./naming.ts";
 import { describe } from "./static-type.ts";
 
 export const habitRule: Rule = (checker, node, { parent }) => {
@@ -49,5 +50,5 @@ function checkTested({ typer, report }: Checker, node: Expr): void {
       : type.kinds === STR
         ? 'compare it with `""`, or write `filled(text) ?? other`'
         : "compare it with `0`";
-  report(problems.alwaysTruthy(node.at, describe(type), hint));
+  report(problems.alwaysTruthy(node.at, mention(node), describe(type), hint));
 }

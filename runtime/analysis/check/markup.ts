@@ -7,6 +7,7 @@ import { checkCallable, parametersText } from "./calls.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { misfitOf } from "./fit.ts";
+import { mention } from "./naming.ts";
 import { nearName } from "./near.ts";
 
 const FOREIGN_ATTRIBUTES = new Map(Object.entries({ className: "class", htmlFor: "for" }));
@@ -23,7 +24,7 @@ export const markupRule: Rule = (checker, node) => {
   node.children.forEach((child, index) => {
     const next = node.children[index + 1];
     if (child.kind !== "text") {
-      if ((typer.of(child).kinds & ~(NULL | ERROR)) === MAP) report(problems.childIsMap(child.at));
+      if ((typer.of(child).kinds & ~(NULL | ERROR)) === MAP) report(problems.childIsMap(child.at, mention(child)));
     } else if (child.value.endsWith("$") && next && next.kind !== "text" && next.kind !== "element") {
       report(problems.dollarBeforeHole(next.at));
     }

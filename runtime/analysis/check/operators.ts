@@ -18,15 +18,15 @@ import {
 } from "../execution/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
+import { describeValue, mention } from "./naming.ts";
 import { nearName } from "./near.ts";
-import { describe } from "./static-type.ts";
 
 export const operatorRule: Rule = (checker, node, { hasFallback }) => {
   const { typer, report } = checker;
   const refuseUnless = (operator: string, operand: Expr, allowed: Kinds, hint: string | null) => {
     const type = typer.of(operand);
     if (type.kinds !== 0 && !(type.kinds & allowed))
-      report(problems.operatorMismatch(operand.at, operator, describe(type), hint));
+      report(problems.operatorMismatch(operand.at, operator, describeValue(operand, type), hint));
   };
   if (node.kind === "binary") checkBinary(checker, node.operator, node.left, node.right, node.operatorAt, hasFallback);
   else if (node.kind === "assign" && node.operator !== "=")
@@ -82,7 +82,14 @@ function checkBinary(
   const [a, b] = [typer.of(left), typer.of(right)];
   if (a.kinds === 0 || b.kinds === 0) return;
   if (!canWork(operator, a.kinds, b.kinds)) {
-    report(problems.operatorMismatch(at, operator, `${describe(a)} and ${describe(b)}`, hintFor(a.kinds, b.kinds)));
+    report(
+      problems.operatorMismatch(
+        at,
+        operator,
+        `${describeValue(left, a)} and ${describeValue(right, b)}`,
+        hintFor(a.kinds, b.kinds),
+      ),
+    );
     return;
   }
   const isZero = (right.kind === "int" && right.value === 0n) || (right.kind === "dec" && right.digits === 0n);
@@ -97,7 +104,7 @@ function checkPosition({ typer, report }: Checker, { target, index }: Index): vo
     problems.operatorMismatch(
       index.at,
       "[]",
-      `${describe(position)} for an index of ${describe(whole)}`,
+      `${describeValue(index, position)} for an index of ${describeValue(target, whole)}`,
       "an index is an int",
     ),
   );
@@ -125,5 +132,13 @@ function checkField({ typer, report }: Checker, { target, name, nameAt }: Field)
       : kinds & MAP
         ? null
         : `to call a function on it, write \`.${name}()\``;
-  report(problems.fieldUnknown(nameAt, name, kinds & MAP ? "this map" : describe(type), nearName(name, known), hint));
+  report(
+    problems.fieldUnknown(
+      nameAt,
+      name,
+      kinds & MAP ? mention(target, "this map") : describeValue(target, type),
+      nearName(name, known),
+      hint,
+    ),
+  );
 }

@@ -30,7 +30,7 @@ export function checkPrematureCalls({ execution, names, report }: Checker): void
     else if (node.kind === "name") noteUse(execution.variableOf(node), from);
     const call = isCall(node) ? execution.callOf(node) : null;
     const builtin = call?.callee.kind === "builtin" ? call.callee.builtin : null;
-    for (const arg of call && builtin?.pure && builtin.waits ? call.args : []) {
+    for (const arg of call && builtin?.waits === "with-callback" && !builtin.keepsCallback ? call.args : []) {
       const callback = execution.namedFunctionOf(arg) ?? execution.lambdaOf(arg);
       if (callback) noteCall({ at: arg.at, name: callback.name ?? `${builtin?.name}` }, callback, from);
     }

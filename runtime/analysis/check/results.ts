@@ -18,6 +18,8 @@ export const resultRule: Rule = (checker, node, { fn }) => {
   else if (fn && node.kind === "try") checkError(checker, fn, node.value);
 };
 
+const nameOf = ({ name }: FunctionNode) => (name === null ? "this lambda" : `\`${name}\``);
+
 function checkBody(checker: Checker, fn: FunctionNode): void {
   if (!fn.result && !fn.error) return;
   if (checker.typer.of(fn.body).kinds === 0) return;
@@ -37,12 +39,12 @@ function checkResult(checker: Checker, fn: FunctionNode, value: Expr): void {
   const type = typer.of(value);
   const misfit =
     fn.result && misfitOf(typer, value, fn.result, "testing", type.kinds & ERROR ? restricted(type, ~ERROR) : type);
-  if (misfit) report(problems.resultMismatch(misfit.node.at, fn.name ?? "this function", misfit));
+  if (misfit) report(problems.resultMismatch(misfit.node.at, nameOf(fn), misfit));
   checkError(checker, fn, value);
 }
 
 function checkError({ typer, report }: Checker, fn: FunctionNode, value: Expr): void {
   const { kinds, payload } = typer.of(value);
   const misfit = fn.error && kinds & ERROR && payload && misfitOf(typer, value, fn.error, "testing", payload());
-  if (misfit) report(problems.errorMismatch(value.at, fn.name ?? "this function", misfit));
+  if (misfit) report(problems.errorMismatch(value.at, nameOf(fn), misfit));
 }

@@ -95,7 +95,7 @@ export function checkRoutes(checker: Checker): void {
   const tree = new PathTree();
   for (const whole of routes) {
     const { route, pieces, path } = whole;
-    if (route.method === "HEAD") report(problems.routeHead(route.at));
+    if (route.method === "HEAD") report(problems.routeHead(route.at, path));
     if (pieces[0]?.kind === "pathText" && pieces[0].text === "_quillo")
       report(problems.routeReserved(route.path.at, path));
     const bound = [...pieces.filter((piece) => piece.kind !== "pathText"), ...patternsOf(whole).flatMap(boundNames)];

@@ -18,10 +18,9 @@ import {
   negatedKinds,
   STR,
 } from "../execution/kinds.ts";
-import { signatureOf } from "../execution/signatures.ts";
 import { eachPart } from "../execution/survey.ts";
 import type { Binding, Declaration } from "../resolve/names.ts";
-import { builtinResult, callbackArguments } from "./builtin-types.ts";
+import { builtinResult, callbackArguments, declaredResult } from "./builtin-types.ts";
 import {
   fromWritten,
   itemType,
@@ -258,7 +257,7 @@ export class Typer {
         const module =
           node.target.kind === "name" && this.execution.meaningOf(node.target).kind === "module" && node.target.name;
         const member = module && this.execution.memberOf(module, node.name);
-        if (member) return "constant" in member ? this.written(signatureOf(member).result) : ofKinds(FN);
+        if (member) return "constant" in member ? declaredResult(this, member) : ofKinds(FN);
         const target = this.of(node.target);
         const field = target.kinds & MAP ? target.fields?.get(node.name)?.() : undefined;
         if (field && isOnly(target.kinds, MAP | NULL | ERROR) && node.name !== "error" && node.name !== "message")
