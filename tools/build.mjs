@@ -4,21 +4,10 @@ import { cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildBrowserLibrary } from "./browser-library/build.mjs";
+import { buildCommand } from "./build-command.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const common = { absWorkingDir: root, bundle: true, format: "esm", target: "es2023", logLevel: "error" };
-
-const node = {
-  ...common,
-  entryPoints: {
-    quillo: "runtime/cli/quillo.ts",
-    main: "runtime/cli/main.ts",
-  },
-  outdir: "dist",
-  platform: "node",
-  packages: "external",
-  splitting: true,
-};
 
 /** The whole runtime as one script, for QuickJS. It is text to all else, so that no bundler or server rewrites it. */
 const guest = {
@@ -32,9 +21,12 @@ const guest = {
 };
 
 const refcheck = {
-  ...node,
+  ...common,
   entryPoints: { "node-worker": "runtime/hosts/sandbox/node-worker.ts", language: "tools/refcheck/language.ts" },
   outdir: "dist/sandbox",
+  platform: "node",
+  packages: "external",
+  splitting: true,
 };
 
 /** What only QuickJS trips over should stop the build. An install for use has no QuickJS, and needs none. */
@@ -53,5 +45,5 @@ async function tryGuest() {
 rmSync(`${root}/dist`, { recursive: true, force: true });
 cpSync(`${root}/runtime/cli/template`, `${root}/dist/template`, { recursive: true });
 await buildBrowserLibrary(root);
-await Promise.all([node, guest, refcheck].map((options) => build(options))).catch(() => process.exit(1));
+await Promise.all([buildCommand(root, common), build(guest), build(refcheck)]).catch(() => process.exit(1));
 await tryGuest();

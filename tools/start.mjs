@@ -42,10 +42,10 @@ if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== sources) {
   rmSync(SERVED, { recursive: true, force: true });
   cpSync("site/dist", SERVED, { recursive: true });
   writeFileSync(STAMP, sources);
-} else if (!existsSync("dist/quillo.js")) run("npm run build:runtime");
+} else if (!existsSync("dist/quillo.cjs")) run("npm run build:runtime");
 
 const base = (process.env.SITE_BASE ?? "").replace(/^\/+|\/+$/g, "");
 const options = ["--port", process.env.PORT || "4321", ...(base ? ["--base", `/${base}`] : [])];
 // The command runs in this process, so that a signal to `npm start` reaches the server.
 process.argv.splice(2, 0, "run", "site/server", ...options);
-await import("../dist/quillo.js");
+await import("../dist/quillo.cjs");

@@ -67,7 +67,7 @@ export class OtherInstances {
   }
 
   private launch(number: number): Promise<boolean> {
-    const command = fileURLToPath(new URL("./quillo.js", import.meta.url));
+    const command = fileURLToPath(new URL("./quillo.cjs", import.meta.url));
     const child = spawn(process.execPath, [...process.execArgv, command, ...process.argv.slice(2)], {
       env: { ...process.env, QUILLO_INSTANCE: `${number}` },
       stdio: ["ignore", "inherit", "inherit", descriptorOf(this.listener), "pipe"],

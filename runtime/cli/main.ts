@@ -79,4 +79,4 @@ quillo
   .option("--stdio", "accepted, since editors pass it; there is no other transport")
   .action(async () => (await import("./lsp/server.ts")).serveLanguage());
 
-await quillo.parseAsync();
+quillo.parseAsync();

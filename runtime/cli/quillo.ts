@@ -1,11 +1,12 @@
 #!/usr/bin/env node
+import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import type { StopTerms } from "./stop-signal.ts";
 
 // The command runs in a worker, because only there can Node be given a stack that holds 10,000 Quillo calls.
 // This thread just passes signals on.
 
-const worker = new Worker(new URL("./main.js", import.meta.url), {
+const worker = new Worker(join(__dirname, "boot.cjs"), {
   argv: process.argv.slice(2),
   resourceLimits: { stackSizeMb: 256, maxYoungGenerationSizeMb: 96 },
 });

@@ -9,7 +9,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseSetCookie } from "cookie";
 
-export const QUILLO = fileURLToPath(new URL("../../dist/quillo.js", import.meta.url));
+export const QUILLO = fileURLToPath(new URL("../../dist/quillo.cjs", import.meta.url));
 
 export const ENV = { ...process.env, NO_COLOR: "1", QUILLO_SECRET: "only-for-tests-0123456789abcdefghijklmnop" };
 

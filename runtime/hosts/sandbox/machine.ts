@@ -39,7 +39,7 @@ export class Machine {
     context.runtime.setMaxStackSize(stackBytes);
     const exit = context.newFunction("outside", (text) => context.newString(outside(context.getString(text))));
     context.setProp(context.global, "outside", exit);
-    context.unwrapResult(context.evalCode(script, "quillo.js")).dispose();
+    context.unwrapResult(context.evalCode(script, "quillo.cjs")).dispose();
     context.runtime.setInterruptHandler(shouldStop);
     return new Machine(wasmMemory, context, context.getProp(context.global, "enter"));
   }

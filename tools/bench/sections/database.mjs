@@ -8,7 +8,7 @@ import pg from "pg";
 import { bundled } from "../support/bundled.mjs";
 import { interleave } from "../support/interleave.mjs";
 
-const QUILLO = fileURLToPath(new URL("../../../dist/quillo.js", import.meta.url));
+const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 
 const SCHEMA = `create table parts (id integer primary key, name text, stock integer, grams double precision);
   insert into parts with recursive up(n) as (select 1 union all select n + 1 from up where n < 1000)

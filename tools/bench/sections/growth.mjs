@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { HELPERS, INPUTS, WORK } from "../programs/growth.mjs";
 
-const QUILLO = fileURLToPath(new URL("../../../dist/quillo.js", import.meta.url));
+const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 const SIZES = [100_000, 1_000_000];
 
 /** Linear work gives 10 and quadratic work 100. The larger input also leaves the processor's caches. */

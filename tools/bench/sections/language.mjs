@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { PROGRAMS } from "../programs/language.mjs";
 import { geometricMean, interleave } from "../support/interleave.mjs";
 
-const QUILLO = fileURLToPath(new URL("../../../dist/quillo.js", import.meta.url));
+const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 const RUNS = 5;
 
 // Each side times itself, so that starting the process is left out.

@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { median } from "./interleave.mjs";
 
-export const QUILLO = fileURLToPath(new URL("../../../dist/quillo.js", import.meta.url));
+export const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 const PROBE = new URL("usage-probe.mjs", import.meta.url).href;
 
 /** Runs `node ...args`, which must print `listening on http://HOST:PORT`. */
