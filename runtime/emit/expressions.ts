@@ -111,6 +111,11 @@ export const emitBoxed = (body: Body, node: Expr): string => boxed(body, emitExp
 export function emitTemplate(body: Body, { texts, holes, at }: Template, holeText: (hole: Operand) => string): Operand {
   if (holes.length === 0) return operand(literal(texts[0]), STR);
   const parts = holes.flatMap((hole, index) => [holeText(emitExpression(body, hole)), literal(texts[index + 1])]);
-  const joined = [literal(texts[0]), ...parts].filter((part) => part !== '""').join("+");
-  return body.hold(body.at(at, joined || '""'), STR);
+  const [first = '""', ...rest] = [literal(texts[0]), ...parts].filter((part) => part !== '""');
+  // A template that opens with a hole may be adding to a long text, as `+` does.
+  const isAdding = texts[0] === "" && rest.length > 0;
+  return body.hold(
+    body.at(at, isAdding ? body.call("joinTexts", first, rest.join("+")) : [first, ...rest].join("+")),
+    STR,
+  );
 }

@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from "node:fs";
+import { chartOf } from "./chart.mjs";
 
 const PAGE = new URL("../../../content/project/benchmarks.md", import.meta.url);
 
@@ -24,5 +25,7 @@ export function writePage(section, rows) {
   const [open, close] = [`<!-- bench:${section} -->`, `<!-- /bench:${section} -->`];
   if (!page.includes(open)) throw new Error(`the benchmark page has no ${open}`);
   const before = page.slice(0, page.indexOf(open) + open.length);
-  writeFileSync(PAGE, `${before}\n\n${rowsAsTable(rows)}\n\n${page.slice(page.indexOf(close))}`);
+  const changed = `${before}\n\n${rowsAsTable(rows)}\n\n${page.slice(page.indexOf(close))}`;
+  writeFileSync(PAGE, changed);
+  writeFileSync(new URL("benchmarks.svg", PAGE), chartOf(changed));
 }
