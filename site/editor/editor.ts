@@ -1,6 +1,6 @@
 import { closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { bracketMatching, indentOnInput } from "@codemirror/language";
+import { bracketMatching, indentOnInput, indentUnit } from "@codemirror/language";
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
 import { quillo } from "./language.ts";
@@ -30,6 +30,7 @@ export function editorState({ text, label, isQuillo, onChange, onRun }: Editing,
       closeBrackets(),
       bracketMatching(),
       indentOnInput(),
+      indentUnit.of(/^( {4}|\t| {2})(?=\S)/m.exec(text)?.[0] ?? "  "),
       highlightSpecialChars(),
       theme,
       EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),

@@ -93,7 +93,10 @@ export function cardsOf(examples: readonly PageExample[], layout: Layout): Card[
       const holds = (fence: Fence | null) => fence !== null && fences.includes(fence);
       const label = holds(main) ? LABELS[mode] : holds(scenario) ? "Scenario" : null;
       const inside = (label ? toolbar(label) : "") + fences.map(part).join("");
-      return { fences, html: `<div class="example not-content" ${ids}${borrowed} data-mode="${mode}">${inside}</div>` };
+      return {
+        fences,
+        html: `<div class="example not-content" ${ids}${borrowed} data-mode="${mode}" data-pagefind-weight="0.2">${inside}</div>`,
+      };
     });
   });
 }

@@ -24,7 +24,7 @@ function listPrograms() {
   const group = (label: string, names: string[]) =>
     make("optgroup", { label }, ...names.map((name) => make("option", {}, name)));
   programs.replaceChildren(
-    make("option", { hidden: true }, "Open a program…"),
+    make("option", { hidden: true }, "Open…"),
     group(
       "Starters",
       STARTERS.map(({ label }) => label),

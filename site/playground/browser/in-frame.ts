@@ -10,9 +10,18 @@ interface Page {
 }
 
 function connect(address: string): Page {
+  // An endless loop gives the timer no turn, so it cannot bury the playground in messages.
+  const MOST_AT_ONCE = 1000;
+  let sent = 0;
   const page: Page = {
     address,
-    send: (message, port) => parent.postMessage(message, "*", port ? [port] : []),
+    send(message, port) {
+      if (sent === 0)
+        setTimeout(() => {
+          sent = 0;
+        });
+      if (++sent <= MOST_AT_ONCE) parent.postMessage(message, "*", port ? [port] : []);
+    },
     describe: async (request) => ({
       url: request.url,
       method: request.method,

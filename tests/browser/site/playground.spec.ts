@@ -84,6 +84,32 @@ test("components, server fns and live data work in the Browser pane", async ({ p
   await expect(framed(page).getByText("Votes so far: 2")).toBeVisible();
 });
 
+test("a component's styles, dialog and own navigation work", async ({ page }) => {
+  await openShared(
+    page,
+    `component App() {
+  style css\`h1 { color: rgb(0, 128, 0) }\`
+  <main>
+    <h1>{url().path}</h1>
+    <a href="/second">On</a>
+    <button onclick={() => { if ask("Leave?") { navigate("/third") } }}>Leave</button>
+  </main>
+}
+route GET /* = <html><head></head><body><App/></body></html>`,
+  );
+  await press(page, "Run");
+  const heading = framed(page).getByRole("heading", { level: 1 });
+  await expect(heading).toHaveCSS("color", "rgb(0, 128, 0)");
+  await framed(page).getByRole("button", { name: "Leave" }).click();
+  await framed(page).getByRole("button", { name: "OK" }).click();
+  await expect(heading).toHaveText("/third");
+  await framed(page).getByRole("link").click();
+  await expect(page.getByLabel("Address")).toHaveValue("/second");
+  await press(page, "Back");
+  await expect(heading).toHaveText("/third");
+  await expect(page.getByRole("log", { includeHidden: true })).not.toContainText(/second|third/);
+});
+
 test("forms, the address bar and Back work, in a program of several files", async ({ page }) => {
   await runStarter(page, "A guestbook, in several files");
   await framed(page).getByLabel("Name").fill("<b>Ola</b>");
@@ -174,11 +200,10 @@ for (const [where, source] of Object.entries(ENDLESS)) {
 test("an endless loop in the program's page can be stopped", async ({ page }) => {
   await openShared(
     page,
-    'route GET / = <script>{raw("console.log(`looping`); setTimeout(() => { for (;;); }, 100)")}</script>',
+    'route GET / = <script>{raw("setTimeout(() => { for (;;) console.log(`looping`); }, 100)")}</script>',
   );
   await press(page, "Run");
   await expect(page.getByRole("log", { includeHidden: true })).toContainText("looping");
-  await page.waitForTimeout(500);
   await press(page, "Stop");
   await write(editorOf(page), "route GET / = <p>calm</p>");
   await press(page, "Run");
