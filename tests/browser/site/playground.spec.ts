@@ -200,10 +200,12 @@ for (const [where, source] of Object.entries(ENDLESS)) {
 test("an endless loop in the program's page can be stopped", async ({ page }) => {
   await openShared(
     page,
-    'route GET / = <script>{raw("setTimeout(() => { for (;;) console.log(`looping`); }, 100)")}</script>',
+    'route GET / = <script>{raw("console.log(`looping`); setTimeout(() => { for (;;) console.log(1); }, 100)")}</script>',
   );
   await press(page, "Run");
   await expect(page.getByRole("log", { includeHidden: true })).toContainText("looping");
+  // A page that is looping can give no sign of it.
+  await page.waitForTimeout(500);
   await press(page, "Stop");
   await write(editorOf(page), "route GET / = <p>calm</p>");
   await press(page, "Run");
