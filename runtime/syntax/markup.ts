@@ -28,6 +28,10 @@ export function parseMarkup(p: Parser): Element {
   if (p.source.text[at] !== "<") failAt(p, at, "an element");
   const element = parseElement(p, at, "trimmed");
   p.seek(element.at.end);
+  // Html has no order, so a `<` that touches a word here is a second element.
+  if (p.at("<") && p.sameLine && p.source.match(TAG_START, p.token.start)) {
+    p.unexpected("one element", "put elements that stand side by side in a list, or in a parent");
+  }
   return element;
 }
 

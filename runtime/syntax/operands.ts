@@ -143,11 +143,14 @@ export function parseKey(p: Parser): Token {
   );
 }
 
+const BRACES_HINT =
+  "`{` opens a hole even in `<style>` and `<script>`: put their text in a template, as in {css`...`} or {raw(`...`)}";
+
 /** Parses the expression of a hole, which starts at `offset`. The parser stays on the `}`: raw text follows it. */
 export function parseHole(p: Parser, offset: number): Expr {
   p.seek(offset);
   const expr = p.inside(true, () => parseExpr(p));
-  if (!p.at("}")) p.unexpected("the `}` that ends the hole");
+  if (!p.at("}")) p.unexpected("the `}` that ends the hole", p.at(":") || p.at(";") ? BRACES_HINT : undefined);
   return expr;
 }
 

@@ -195,7 +195,9 @@ export class Parser {
     ) {
       this.fail(unclosed(this.spanOf(opener), `\`${opener.text}\``, `\`${close}\``));
     }
-    this.unexpected(wanted, this.at("=") ? "to compare, write `==`" : undefined);
+    const isSlice = close === "]" && this.at(":");
+    const hint = isSlice ? "for part of a list, write `slice(xs, start, end)`" : undefined;
+    this.unexpected(wanted, this.at("=") ? "to compare, write `==`; arguments have no names" : hint);
   }
 
   /** Gives what `parse` gives. If that is null, or a syntax error, it is as if nothing had been read. */

@@ -1,9 +1,10 @@
-import type { Block, Let, State, Stmt, Style, Taken, Test, TypeDef, Use, Visibility } from "./ast.ts";
+import type { Block, Invalid, Let, State, Stmt, Style, Taken, Test, TypeDef, Use, Visibility } from "./ast.ts";
 import { foreignWord, notTopLevel, unexpected } from "./catalogue.ts";
 import { parseAction, parseExpr } from "./expressions.ts";
 import { handlerOf, parseDeclaredFunction } from "./functions.ts";
 import { FOREIGN_WORDS } from "./habits.ts";
 import type { Token } from "./lexer.ts";
+import { nameOf } from "./operands.ts";
 import type { Layout, Parser } from "./parser.ts";
 import { parseBindingPattern } from "./patterns.ts";
 import { recovering } from "./recovery.ts";
@@ -27,17 +28,17 @@ export function parseBlock(p: Parser): Block {
 }
 
 /** Parses `{ item NL item }`. */
-export function parseBraced<T>(p: Parser, item: (layout: Layout | null) => T) {
+export function parseBraced<T extends Stmt>(p: Parser, item: (layout: Layout | null) => T) {
   const opener = p.expect("{");
   const items = p.inside(false, () => parseSequence(p, p.layout?.indent ?? 0, item));
   p.close(opener, "}");
   return items;
 }
 
-function parseSequence<T>(p: Parser, outerIndent: number, item: (layout: Layout | null) => T) {
+function parseSequence<T extends Stmt>(p: Parser, outerIndent: number, item: (layout: Layout | null) => T) {
   const inBraces = outerIndent >= 0;
   const outer = p.layout;
-  const items = [];
+  const items: (T | Invalid)[] = [];
   for (;;) {
     while (p.at(";")) p.next();
     if (p.at("end") || (inBraces && p.at("}"))) break;
@@ -49,12 +50,25 @@ function parseSequence<T>(p: Parser, outerIndent: number, item: (layout: Layout 
     if (p.token.newline || p.at(";") || p.at("end") || (inBraces && p.at("}"))) continue;
     // What was parsed may be only the start of what was meant, so none of it is kept.
     items[items.length - 1] = {
-      ...recovering(p, layout, () => p.unexpected("the end of the statement", "put each statement on its own line")),
+      ...recovering(p, layout, () => failAfterStatement(p, items[items.length - 1])),
       at: p.span({ start, line }),
     };
   }
   p.layout = outer;
   return items;
+}
+
+function failAfterStatement(p: Parser, statement: Stmt): never {
+  // `function (a) {` and `async (a) =>` have parsed as calls so far.
+  const last = statement.kind === "let" ? statement.value : statement;
+  const called = last.kind === "call" && last.callee.kind === "name" ? last.callee : null;
+  const { name, at } = called && FOREIGN_WORDS.has(called.name) ? called : nameOf(p, p.token);
+  const instead = p.at("string") ? undefined : FOREIGN_WORDS.get(name);
+  if (instead && !p.token.problem) p.fail(foreignWord(at, name, instead));
+  const hint = p.at(":")
+    ? "these braces are a block; a body that is a map is `= { key: value }`"
+    : "put each statement on its own line";
+  p.unexpected("the end of the statement", hint);
 }
 
 /** Statements that share a line share its indent, which is then not measured again. */

@@ -59,6 +59,8 @@ rows("types", [
   ["for a in ['x'] { print(a * 2) }", "1 operator_mismatch"],
   ["let [a, _] = split('x y')\nprint(a * 2)", "2 operator_mismatch"],
   ["print(math.pi * 2m)\nprint(sqrt(2) * 2m)", "1 operator_mismatch", "2 operator_mismatch"],
+  ["for a in ['x'] + ['y'] { print(a * 2) }", "1 operator_mismatch"],
+  ["print(['x'] | map(math.sin))", "1 call_argument_type"],
   ["let a = 1\na = 'x'\nprint(upper(a), a * 2)"],
   ["print(1 % 0)\nprint(1 / 0 ?? 2, 1.5 / 0)", "1 division_by_zero"],
   ["fn f(a) -> int {\nif a { return }\nif !a { return 'x' }\nerr(1)\n}", "2 result_mismatch", "3 result_mismatch"],
@@ -85,6 +87,7 @@ rows("records", [
 
 rows("effects", [
   ["fn f() with db = [1] | map(n => now())", "1 effect_missing"],
+  ["fn f() with time = 'select 1' | db.query", "1 effect_missing"],
   ["fn g() = h()\nfn h() = now()\nfn f() with db = g()", "3 effect_through_helper"],
   ["routes /a with db {\nroute GET /b with http = 1\nroute GET /c = now()\n}", "2 effect_missing", "3 effect_missing"],
 ]);
@@ -110,6 +113,10 @@ rows("habits", [
   ["fn f(a: str?) = a ? 1 : 2"],
   ["print('\\${a}', index_of([1], 1) != -1)", "1 index_of_minus_one"],
   ["route GET / = db.query('select ' + request.query.a)", "1 sql_injection"],
+  ["route GET /:a = `select ${a}` | db.query", "1 sql_injection"],
+  ["let other = db.connect('a.db')?\nroute GET /:a = other.query(`select ${a}`)", "2 sql_injection"],
+  ["route GET / = db.query('select ' + cookie('a'))", "1 sql_injection"],
+  ["route GET / ? { a: [str] } = db.query('select ' + (a | map(db.sql_name) | join(',')))"],
   ["server fn f(a: str) { let q = `select ${a}`; db.query(q) }", "1 sql_injection"],
   ["route GET /:a/:n(int) = db.query(`select ${sql_name(a)} limit ${n}`)"],
   ["let TABLE = 'a'\nfn f(text) = [db.query(`select * from ${TABLE}`), db.query(text)]"],

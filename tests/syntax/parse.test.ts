@@ -20,6 +20,8 @@ cases("tokens", [
     text,
     "1 syntax_operator",
   ]),
+  ["let f = function (a) { a }", "1 habit_keyword"],
+  ["if a {} elif b {}", "1 habit_keyword"],
   ["a and b", "1 habit_keyword"],
   ["a.and; { not: 1 }", "(field and a); (map (entry not 1))"],
   ['"open\nb', "1 syntax_unclosed"],

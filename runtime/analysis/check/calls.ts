@@ -1,7 +1,7 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr, FunctionNode, Span, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
+import { type CallShape, isCall, moduleMemberOf } from "../execution/calls.ts";
 import { FN, MAP } from "../execution/kinds.ts";
 import { signatureOf } from "../execution/signatures.ts";
 import { callbackArguments } from "./builtin-types.ts";
@@ -88,7 +88,8 @@ function callbackOf({ execution }: Checker, node: Expr, caller: string): Callabl
   const named = (name: string) => `the callback ${name}of \`${caller}\``;
   if (fn) return ofFunction(named(node.kind === "name" ? `\`${node.name}\` ` : ""), fn);
   const meaning = node.kind === "name" ? execution.meaningOf(node) : null;
-  const builtin = meaning?.kind === "builtin" ? ofBuiltin(meaning.builtin) : null;
+  const declared = meaning?.kind === "builtin" ? meaning.builtin : moduleMemberOf(execution, node);
+  const builtin = declared && ofBuiltin(declared);
   return builtin && { ...builtin, name: named(`${builtin.name} `) };
 }
 

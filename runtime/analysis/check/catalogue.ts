@@ -303,6 +303,11 @@ export const routeNameTwice = defineError("route_name_twice", (name: string) => 
   hint: `rename one: \`${name}: str as other\``,
 }));
 
+export const routeBraces = defineWarning("route_braces", (name: string) => ({
+  message: `\`{${name}}\` is no part of the path: it is a pattern, and reads \`request.${name}\``,
+  hint: `a path's parameter is written \`:${name}\``,
+}));
+
 export const routeShadowed = defineWarning("route_shadowed", (path: string, earlier: string) => ({
   message: `\`${path}\` never answers, because \`${earlier}\` takes its requests first`,
   hint: "routes are tried in order: move this one up",

@@ -24,8 +24,13 @@ export const requestRule: Rule = ({ execution, report }, node) => {
         ),
       );
   };
-  if (node.kind === "route" || node.kind === "group")
-    for (const { keys, at } of node.request?.entries ?? []) check(keys[0], at);
+  if (node.kind === "route" || node.kind === "group") {
+    const { path, request } = node;
+    const [first] = request?.entries ?? [];
+    const isInPath = request?.at.start === path.at.end && path.text.endsWith("/") && request.entries.length === 1;
+    if (isInPath && !first.pattern) report(problems.routeBraces(request.at, first.name));
+    for (const { keys, at } of request?.entries ?? []) check(keys[0], at);
+  }
   if (
     node.kind === "field" &&
     node.name !== "len" &&

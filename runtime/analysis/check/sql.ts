@@ -39,7 +39,7 @@ class Origins {
   /** What each variable's value is made from; "caller" for what a route, server fn or tool is given. */
   private readonly sources = new Map<Binding, (Expr | "caller")[]>();
   private readonly known = new Map<Binding, Origin | null>();
-  readonly statements: CallShape[] = [];
+  readonly statements: Expr[] = [];
 
   constructor(private readonly checker: Checker) {
     for (const file of checker.names.files) this.collect(file);
@@ -73,11 +73,24 @@ class Origins {
     else if (isCall(node)) {
       const call = execution.callOf(node);
       const [first, callback] = call.args;
-      if (call.callee.kind === "builtin" && first && TAKES_SQL.has(call.name)) this.statements.push(call);
+      if (call.callee.kind === "builtin" && first && TAKES_SQL.has(call.name)) this.statements.push(first);
+      const text = call.input ?? call.written[0];
+      if (text && TAKES_SQL.has(`db.${call.name}`) && this.isConnection(call.receiver)) this.statements.push(text);
       if (call.callee.kind === "builtin" && callback?.kind === "function")
         for (const param of callback.params) add(names.bindingOf(param), first);
     }
     eachPart(execution, node, (part) => this.collect(part));
+  }
+
+  /** Whether it is what `db.connect` gave, or a variable that was given that. */
+  private isConnection(node: Expr | null, mayFollow = true): boolean {
+    const { execution } = this.checker;
+    if (node === null) return false;
+    if (node.kind === "try") return this.isConnection(node.value, mayFollow);
+    if (node.kind === "logical") return this.isConnection(node.left, mayFollow);
+    if (!isCall(node)) return mayFollow && this.isConnection(execution.variableOf(node)?.values[0] ?? null, false);
+    const { name, args } = execution.callOf(node);
+    return name === "db.connect" || (name === "unwrap" && this.isConnection(args[0] ?? null, mayFollow));
   }
 
   of(node: Node | null | undefined): Origin | null {
@@ -122,6 +135,7 @@ class Origins {
     if (callee.kind === "type") return this.of(args[0]);
     if (callee.kind !== "builtin") return unknown;
     if (MAKES_SAFE.has(name)) return null;
+    if (name === "cookie") return { ...unknown, isFromCaller: true };
     if (!callee.builtin.pure && !callee.builtin.waits?.includes("callback")) return unknown;
     const used =
       name === "get"
@@ -131,7 +145,8 @@ class Origins {
           : /^(filter|find|sort_by)$/.test(name)
             ? [args[0]]
             : args;
-    if (name === "map" && args[1]?.kind === "name" && MAKES_SAFE.has(args[1].name)) return null;
+    const callback = name === "map" && (args[1]?.kind === "name" || args[1]?.kind === "field") ? args[1].name : "";
+    if (MAKES_SAFE.has(callback)) return null;
     const origin = worst(used.map((arg) => this.of(arg)));
     return name === "join" || name === "replace" ? joined(origin) : origin;
   }
@@ -150,9 +165,9 @@ class Origins {
 
 export function checkSql(checker: Checker): void {
   const origins = new Origins(checker);
-  for (const { args } of origins.statements) {
-    const origin = origins.of(args[0]);
-    if (origin?.isFromCaller) checker.report(sqlInjection(args[0].at, origin.name));
-    else if (origin?.isJoined) checker.report(sqlBuilt(args[0].at, origin.name));
+  for (const statement of origins.statements) {
+    const origin = origins.of(statement);
+    if (origin?.isFromCaller) checker.report(sqlInjection(statement.at, origin.name));
+    else if (origin?.isJoined) checker.report(sqlBuilt(statement.at, origin.name));
   }
 }

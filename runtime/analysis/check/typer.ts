@@ -1,5 +1,5 @@
-import type { Expr, FunctionNode, Node, Pattern, Stmt, Type } from "../../syntax/ast.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
+import type { BinaryOperator, Expr, FunctionNode, Node, Pattern, Stmt, Type } from "../../syntax/ast.ts";
+import { type CallShape, isCall, moduleMemberOf } from "../execution/calls.ts";
 import type { Execution } from "../execution/execution.ts";
 import {
   ANY,
@@ -213,6 +213,12 @@ export class Typer {
     return fn ? this.resultOf(fn) : UNKNOWN;
   }
 
+  private ofOperation(operator: BinaryOperator, left: StaticType, right: StaticType): StaticType {
+    // What cannot work is reported once, where it is.
+    const kinds = binaryKinds(operator, left.kinds, right.kinds) || ANY;
+    return kinds === LIST ? { kinds, item: lazy(() => union([itemType(left), itemType(right)])) } : ofKinds(kinds);
+  }
+
   private ofOther(node: Stmt): StaticType {
     switch (node.kind) {
       case "string":
@@ -241,8 +247,7 @@ export class Typer {
         return ofKinds(node.operator === "!" ? BOOL : negatedKinds(this.of(node.operand).kinds) || ANY);
       case "binary":
         if (node.operator === "..") return { kinds: LIST, item: () => ofKinds(INT) };
-        // What cannot work is reported once, where it is.
-        return ofKinds(binaryKinds(node.operator, this.of(node.left).kinds, this.of(node.right).kinds) || ANY);
+        return this.ofOperation(node.operator, this.of(node.left), this.of(node.right));
       case "logical": {
         const kept = node.operator === "&&" ? NULL | BOOL | ERROR : ~(NULL | ERROR);
         return union([restricted(this.of(node.left), kept), this.of(node.right)]);
@@ -254,9 +259,7 @@ export class Typer {
           : UNKNOWN;
       }
       case "field": {
-        const module =
-          node.target.kind === "name" && this.execution.meaningOf(node.target).kind === "module" && node.target.name;
-        const member = module && this.execution.memberOf(module, node.name);
+        const member = moduleMemberOf(this.execution, node);
         if (member) return "constant" in member ? declaredResult(this, member) : ofKinds(FN);
         const target = this.of(node.target);
         const field = target.kinds & MAP ? target.fields?.get(node.name)?.() : undefined;

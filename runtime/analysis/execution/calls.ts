@@ -28,6 +28,13 @@ export interface CallShape {
   readonly args: readonly Expr[];
 }
 
+/** The builtin that `db.query` names when no brackets follow it, as in `text | db.query`. */
+export function moduleMemberOf(execution: Execution, node: Expr): Builtin | null {
+  if (node.kind !== "field" || node.target.kind !== "name") return null;
+  const isModule = execution.meaningOf(node.target).kind === "module";
+  return (isModule && execution.memberOf(node.target.name, node.name)) || null;
+}
+
 function calleeOf(execution: Execution, expression: Expr): Callee {
   if (expression.kind === "name") {
     const meaning = execution.meaningOf(expression);
@@ -58,6 +65,8 @@ export function shapeOf(execution: Execution, node: CallShape["node"]): CallShap
     return shape(calleeOf(execution, tag), tag.name, call.at, null, [{ ...call, tag: null }]);
   }
   if (call.kind === "call") {
+    const member = moduleMemberOf(execution, call.callee);
+    if (member) return shape({ kind: "builtin", builtin: member }, member.name, call.at, null, call.args);
     return shape(
       calleeOf(execution, call.callee),
       call.callee.kind === "name" ? call.callee.name : "",

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { interleave } from "../support/interleave.mjs";
 
-const QUILLO = fileURLToPath(new URL("../../../dist/quillo.js", import.meta.url));
+const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 
 /** Twenty lines, which call into the part before them so that whole-program passes have chains to follow. */
 const part = (n) => `type Item${n} = { name: str, price: dec, tags: list<str> = [] }
