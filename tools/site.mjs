@@ -1,4 +1,5 @@
-// `npm start`: builds whatever is stale, then serves the site through site/server/.
+//   node tools/site.mjs build             the runtime and the site
+//   node tools/site.mjs start [FLAG...]   builds them if they are stale, then runs site/server/ with those flags
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -36,16 +37,23 @@ function run(command) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-const sources = fingerprint();
-if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== sources) {
-  run("npm run build");
+function build(sources) {
+  run("npm run build:runtime && npm run build:site");
   rmSync(SERVED, { recursive: true, force: true });
   cpSync("site/dist", SERVED, { recursive: true });
   writeFileSync(STAMP, sources);
-} else if (!existsSync("dist/quillo.cjs")) run("npm run build:runtime");
+}
 
-const base = (process.env.SITE_BASE ?? "").replace(/^\/+|\/+$/g, "");
-const options = ["--port", process.env.PORT || "4321", ...(base ? ["--base", `/${base}`] : [])];
-// The command runs in this process, so that a signal to `npm start` reaches the server.
-process.argv.splice(2, 0, "run", "site/server", ...options);
-await import("../dist/quillo.cjs");
+async function start(sources, flags) {
+  if (!existsSync(STAMP) || readFileSync(STAMP, "utf8") !== sources) build(sources);
+  else if (!existsSync("dist/quillo.cjs")) run("npm run build:runtime");
+
+  const base = (process.env.SITE_BASE ?? "").replace(/^\/+|\/+$/g, "");
+  const options = ["--port", process.env.PORT || "4321", ...(base ? ["--base", `/${base}`] : [])];
+  // The command runs in this process, so that a signal to `npm start` reaches the server.
+  process.argv.splice(2, Infinity, "run", "site/server", ...options, ...flags);
+  await import("../dist/quillo.cjs");
+}
+
+const [command, ...flags] = process.argv.slice(2);
+await { build, start }[command](fingerprint(), flags);
