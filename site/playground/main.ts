@@ -54,6 +54,8 @@ function forgetLink() {
 }
 
 function onChange() {
+  // So that the starter which this was can be picked afresh.
+  programs.selectedIndex = 0;
   forgetLink();
   save();
 }
@@ -96,7 +98,8 @@ find("#share").addEventListener("click", () => share().catch((thrown) => tell(me
 addEventListener("hashchange", openLink);
 programs.addEventListener("change", () => {
   open(choices[programs.selectedIndex - 1]);
-  onChange();
+  forgetLink();
+  save();
 });
 
 listPrograms();

@@ -98,7 +98,7 @@ export class Workspace {
     });
     input.addEventListener("input", () => {
       input.setCustomValidity(
-        isPlainPath(input.value.trim()) ? "" : "Use letters, digits and _ - . with / between folders.",
+        isPlainPath(input.value.trim()) ? "" : "Write a path inside the program's folder, such as lib/views.qwe.",
       );
     });
     dialog.addEventListener("close", () => {

@@ -36,3 +36,13 @@ test("Oniguruma and JavaScript read the grammar alike, and each file ends outsid
     expect(lines.at(-1), path).toEqual([{ text: "let", kind: "keyword" }]);
   }
 });
+
+test("no example leaves a construct open, to colour what follows it", () => {
+  const pages = readdirSync("content", { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".md"));
+  const examples = pages.flatMap((name) => [
+    ...readFileSync(`content/${name}`, "utf8").matchAll(/^```quillo\n(.*?)^```$/gms),
+  ]);
+  const open = examples.filter(([, code]) => tokenize(quilloGrammar, `${code}let`).at(-1)?.[0].kind !== "keyword");
+  expect(open.map(([, code]) => code)).toEqual([]);
+  expect(examples.length).toBeGreaterThan(250);
+});
