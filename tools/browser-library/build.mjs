@@ -127,7 +127,7 @@ export async function buildBrowserLibrary(root) {
     loader: loader.list[loader.byName.get(loader.exported.get("loadComponents"))].code,
   };
   await mkdir(`${root}/dist`, { recursive: true });
-  await writeFile(`${root}/dist/browser-library.js`, `export default ${JSON.stringify(JSON.stringify(library))};\n`);
+  await writeFile(`${root}/dist/browser-library.cjs`, `module.exports = ${JSON.stringify(JSON.stringify(library))};\n`);
 }
 
 /** The shared script lends values, not variables, so whatever uses a variable of its that changes has to be in it. */
