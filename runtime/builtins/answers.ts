@@ -1,4 +1,4 @@
-import { localPath } from "../web/local-path.ts";
+import { localPath } from "../web/responses/local-path.ts";
 import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");

@@ -6,7 +6,7 @@ export const CONCURRENCY = group("Concurrency", [
     signature: "(any...) -> list",
     summary: "Runs functions so that their waits overlap, and gives their results in order.",
     waits: "always",
-    load: async () => (await import("../web/parallel.ts")).parallel,
+    load: async () => (await import("../web/concurrency/parallel.ts")).parallel,
   },
   {
     name: "schedule",
@@ -15,7 +15,7 @@ export const CONCURRENCY = group("Concurrency", [
     where: "top",
     keepsCallback: true,
     needsSite: true,
-    load: async () => (await import("../web/schedule.ts")).schedule,
+    load: async () => (await import("../web/concurrency/schedule.ts")).schedule,
   },
   {
     name: "every",
@@ -23,6 +23,6 @@ export const CONCURRENCY = group("Concurrency", [
     summary: "Calls a function every so many milliseconds, in each server process or in a component.",
     keepsCallback: true,
     needsSite: true,
-    load: async () => (await import("../web/jobs.ts")).every,
+    load: async () => (await import("../web/concurrency/jobs.ts")).every,
   },
 ]);

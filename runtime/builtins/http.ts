@@ -1,6 +1,6 @@
 import { group } from "./declare.ts";
 
-const client = () => import("../web/http-client.ts");
+const client = () => import("../web/client/http-client.ts");
 
 const sends = { effects: ["http"], waits: "always", changes: "always" } as const;
 

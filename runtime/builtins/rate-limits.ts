@@ -1,6 +1,6 @@
 import { group } from "./declare.ts";
 
-const code = () => import("../web/rate-limits.ts");
+const code = () => import("../web/protection/rate-limits.ts");
 
 export const RATE_LIMITS = group("Protection", [
   {

@@ -1,6 +1,6 @@
 import { group } from "./declare.ts";
 
-const code = () => import("../web/translations.ts");
+const code = () => import("../web/translations/translations.ts");
 
 export const TRANSLATIONS = group("Translations", [
   {

@@ -3,7 +3,7 @@ import type { Program } from "../context/program.ts";
 import { HttpServer } from "../hosts/node/http/server.ts";
 import { writeError } from "../hosts/node/output.ts";
 import { appFor } from "../program.ts";
-import { checkGivenSecret } from "../web/secret.ts";
+import { checkGivenSecret } from "../web/sessions/secret.ts";
 import { joinFirstInstance, OtherInstances, SHARED_SOCKET } from "./instances.ts";
 import { stopSignal } from "./stop-signal.ts";
 

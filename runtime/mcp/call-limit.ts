@@ -3,7 +3,7 @@ import type { Program } from "../context/program.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
 import { Databases } from "../db/databases.ts";
 import type { Eventually } from "../values/value.ts";
-import { RateLimits } from "../web/rate-limits.ts";
+import { RateLimits } from "../web/protection/rate-limits.ts";
 import { RpcError, TURNED_AWAY } from "./json-rpc.ts";
 
 const WINDOW_MS = 60_000;

@@ -1,5 +1,5 @@
 import type { Context } from "../context/context.ts";
-import type { WebRequest } from "../web/request.ts";
+import type { WebRequest } from "../web/request/request.ts";
 import type { Caller } from "./caller.ts";
 import type { Client } from "./client.ts";
 

@@ -10,7 +10,7 @@ import { textOf } from "../values/print.ts";
 import { utf8Length } from "../values/text.ts";
 import { build, Mismatch } from "../values/types.ts";
 import { ErrorValue, Html, PRIVATE_ERROR_TEXT, Response, type Value } from "../values/value.ts";
-import type { WebRequest } from "../web/request.ts";
+import type { WebRequest } from "../web/request/request.ts";
 import { OLDEST, type Revision } from "./client.ts";
 import { Ended, Refused } from "./questions/halts.ts";
 import type { Tool } from "./tools.ts";

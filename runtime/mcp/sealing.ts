@@ -1,6 +1,6 @@
 import { equalInConstantTime } from "../context/host-crypto.ts";
 import type { Program } from "../context/program.ts";
-import { sign } from "../web/secret.ts";
+import { sign } from "../web/sessions/secret.ts";
 
 // Data that leaves the server and has to come back unchanged. Anyone who holds it can read it.
 

@@ -3,7 +3,7 @@ import { entriesOf, mapFrom } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, type Fn, Html, Response, type Value } from "../values/value.ts";
 import { HTML, TEXT } from "../web/answer.ts";
-import { statusOf, withStatus } from "../web/responses.ts";
+import { statusOf, withStatus } from "../web/responses/responses.ts";
 import { jsonIn } from "./answers.ts";
 import { jsonText } from "./request-body.ts";
 import type { Stage } from "./stage.ts";

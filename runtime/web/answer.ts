@@ -7,12 +7,12 @@ import { writeJson } from "../values/json-write.ts";
 import { entriesOf } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, Html, Response, type Value, visiblePayload } from "../values/value.ts";
-import { judgeFileRequest, namesTag } from "./conditions.ts";
-import { addDefaultHeaders } from "./default-headers.ts";
-import { type HeaderList, headerValue, removeHeader, setHeader, valueIndex } from "./headers.ts";
+import { judgeFileRequest, namesTag } from "./files/conditions.ts";
 import type { HttpResponse, Sink } from "./messages.ts";
-import type { WebRequest } from "./request.ts";
-import { FileResponse, ManagedResponse, SocketResponse, StreamResponse, statusOf } from "./responses.ts";
+import { addDefaultHeaders } from "./protection/default-headers.ts";
+import type { WebRequest } from "./request/request.ts";
+import { type HeaderList, headerValue, removeHeader, setHeader, valueIndex } from "./responses/headers.ts";
+import { FileResponse, ManagedResponse, SocketResponse, StreamResponse, statusOf } from "./responses/responses.ts";
 import type { WebSettings } from "./settings.ts";
 
 export const TEXT = "text/plain; charset=utf-8";

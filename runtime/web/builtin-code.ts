@@ -1,9 +1,11 @@
 // The code of the web's builtins, as one chunk that a script which names none of them never loads.
 
-export { deleteCookie, setCookie } from "./cookies.ts";
-export { deleteFile, readFile, readUpload, saveUpload, writeFile } from "./files.ts";
-export { allowCrossSite, csp, cspNonce, securityHeaders, siteHeaders } from "./protection.ts";
-export { errorPage, redirect, respond } from "./respond.ts";
+export { deleteFile, readFile, readUpload, saveUpload, writeFile } from "./files/files.ts";
+export { file, files } from "./files/static-files.ts";
+export { allowCrossSite, csp, cspNonce, securityHeaders, siteHeaders } from "./protection/protection.ts";
+export { errorPage, redirect, respond } from "./responses/respond.ts";
+export { events, stream } from "./responses/streams.ts";
+export { deleteCookie, setCookie } from "./sessions/cookies.ts";
 export {
   configureSessions,
   endSession,
@@ -12,7 +14,5 @@ export {
   session,
   setSession,
   userSessions,
-} from "./session-changes.ts";
-export { file, files } from "./static-files.ts";
-export { events, stream } from "./streams.ts";
-export { cookieOf } from "./visitor.ts";
+} from "./sessions/session-changes.ts";
+export { cookieOf } from "./sessions/visitor.ts";

@@ -1,6 +1,6 @@
 import type { Context } from "../context/context.ts";
 import type { Eventually, Response } from "../values/value.ts";
-import type { WebRequest } from "./request.ts";
+import type { WebRequest } from "./request/request.ts";
 
 /** A part of Quillo that answers paths of its own, such as the MCP door. */
 export interface Mount {

@@ -2,7 +2,7 @@ import type { Program } from "../context/program.ts";
 import { escapeHtml } from "../values/escape.ts";
 import { Response } from "../values/value.ts";
 import type { Mount } from "./mount.ts";
-import { SocketResponse } from "./responses.ts";
+import { SocketResponse } from "./responses/responses.ts";
 
 const SCRIPT_PATH = "/_quillo/watch.js";
 const SOCKET_PATH = "/_quillo/watch";

@@ -1,8 +1,8 @@
 import type { Context } from "../context/context.ts";
 import { andThen } from "../context/waiting.ts";
 import type { Eventually, Fn } from "../values/value.ts";
-import { DEFAULT_POLICY, type HeaderPolicy } from "./header-policy.ts";
-import type { WebRequest } from "./request.ts";
+import { DEFAULT_POLICY, type HeaderPolicy } from "./protection/header-policy.ts";
+import type { WebRequest } from "./request/request.ts";
 
 export interface SiteHeaders {
   readonly under: readonly string[];

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { localPath } from "../../runtime/web/local-path.ts";
-import { redirect } from "../../runtime/web/respond.ts";
+import { localPath } from "../../runtime/web/responses/local-path.ts";
+import { redirect } from "../../runtime/web/responses/respond.ts";
 import { site } from "./support.ts";
 
 const HTML = { headers: { accept: "text/html,*/*" } };

@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { isPublicAddress } from "../../runtime/hosts/node/public-address.ts";
-import { HttpCache } from "../../runtime/web/http-cache.ts";
+import { HttpCache } from "../../runtime/web/client/http-cache.ts";
 import { failureOf, linesOf } from "../db/engines.ts";
 import { loaded } from "../db/loaded.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { countIn } from "../../runtime/web/sliding-window.ts";
+import { countIn } from "../../runtime/web/protection/sliding-window.ts";
 import { failureOf } from "../db/engines.ts";
 import { loaded, newClock } from "../db/loaded.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parsePairs, percentDecode } from "../../runtime/web/url-text.ts";
+import { parsePairs, percentDecode } from "../../runtime/web/request/url-text.ts";
 import { site } from "./support.ts";
 
 test("source order decides between routes of different shapes", async () => {

@@ -1,6 +1,6 @@
 import { fail } from "../../values/failure.ts";
 import type { ValueMap } from "../../values/value.ts";
-import { writeEntry } from "../../web/entry-text.ts";
+import { writeEntry } from "../../web/translations/entry-text.ts";
 import type { Run } from "../run.ts";
 import { page } from "../transport.ts";
 

@@ -1,10 +1,10 @@
 import type { Context } from "../../context/context.ts";
 import { equalInConstantTime } from "../../context/host-crypto.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
-import type { WebRequest } from "../../web/request.ts";
-import { currentSession, type Session } from "../../web/sessions.ts";
+import type { WebRequest } from "../../web/request/request.ts";
+import { currentSession, type Session } from "../../web/sessions/sessions.ts";
+import { actAs } from "../../web/sessions/visitor.ts";
 import { findTenant } from "../../web/settings.ts";
-import { actAs } from "../../web/visitor.ts";
 import { type Caller, FULL_SCOPE, userLimitKey, WATCH_CALLER } from "../caller.ts";
 import { member } from "../json-rpc.ts";
 import { userText } from "../tokens/token.ts";

@@ -3,7 +3,7 @@ import type { Program } from "../../context/program.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { type Eventually, PRIVATE_ERROR_TEXT, Response, type Value } from "../../values/value.ts";
 import type { Mount } from "../../web/mount.ts";
-import type { WebRequest } from "../../web/request.ts";
+import type { WebRequest } from "../../web/request/request.ts";
 import { findTenant, WebSettings } from "../../web/settings.ts";
 import type { Caller } from "../caller.ts";
 import { declaredVersion, MODERN, OLDEST, unknownClient } from "../client.ts";

@@ -4,7 +4,7 @@ import { fail } from "../../values/failure.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { nestedText } from "../../values/print.ts";
 import type { Fn, Value } from "../../values/value.ts";
-import type { WebRequest } from "../../web/request.ts";
+import type { WebRequest } from "../../web/request/request.ts";
 
 const LOCAL_ORIGIN = /^http:\/\/(([a-z0-9_-]+\.)*localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 

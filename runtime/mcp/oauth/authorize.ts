@@ -1,8 +1,8 @@
 import type { Context } from "../../context/context.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import type { Response } from "../../values/value.ts";
-import type { WebRequest } from "../../web/request.ts";
-import { currentSession } from "../../web/sessions.ts";
+import type { WebRequest } from "../../web/request/request.ts";
+import { currentSession } from "../../web/sessions/sessions.ts";
 import type { Caller } from "../caller.ts";
 import { MODERN } from "../client.ts";
 import { Exchange } from "../exchange.ts";

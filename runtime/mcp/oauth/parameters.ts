@@ -1,5 +1,5 @@
 import type { Context } from "../../context/context.ts";
-import type { WebRequest } from "../../web/request.ts";
+import type { WebRequest } from "../../web/request/request.ts";
 import { DOOR_PATH } from "../paths.ts";
 import { OAuthError } from "./answers.ts";
 

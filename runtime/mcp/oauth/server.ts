@@ -3,8 +3,8 @@ import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
 import { Options } from "../../values/options.ts";
 import { type Eventually, type Fn, Response, type ValueMap } from "../../values/value.ts";
-import { localPath } from "../../web/local-path.ts";
-import type { WebRequest } from "../../web/request.ts";
+import type { WebRequest } from "../../web/request/request.ts";
+import { localPath } from "../../web/responses/local-path.ts";
 import { findTenant } from "../../web/settings.ts";
 import {
   AUTHORIZE_PATH,

@@ -3,7 +3,7 @@ import type { Program } from "../../context/program.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
-import { type Ended, Sessions } from "../../web/sessions.ts";
+import { type Ended, Sessions } from "../../web/sessions/sessions.ts";
 import { userText } from "./token.ts";
 import { Tokens } from "./tokens.ts";
 

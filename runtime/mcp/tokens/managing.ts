@@ -5,7 +5,7 @@ import { isList, itemsOf } from "../../values/list.ts";
 import { Options } from "../../values/options.ts";
 import { nestedText } from "../../values/print.ts";
 import type { Eventually, Value, ValueMap } from "../../values/value.ts";
-import { currentSession } from "../../web/sessions.ts";
+import { currentSession } from "../../web/sessions/sessions.ts";
 import { member } from "../json-rpc.ts";
 import { Tools } from "../tools.ts";
 import { newTokenText, type Token } from "./token.ts";

@@ -1,8 +1,8 @@
 import type { Program } from "../../context/program.ts";
 import { textOf } from "../../values/print.ts";
 import type { Value, ValueMap } from "../../values/value.ts";
-import { isSigned, sign } from "../../web/secret.ts";
-import { sessionDataFrom, sessionDataText } from "../../web/session-data.ts";
+import { isSigned, sign } from "../../web/sessions/secret.ts";
+import { sessionDataFrom, sessionDataText } from "../../web/sessions/session-data.ts";
 import type { Scope } from "../caller.ts";
 import { member } from "../json-rpc.ts";
 

@@ -4,7 +4,7 @@ import { toFailure } from "../../context/to-failure.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { Databases } from "../../db/databases.ts";
 import type { Eventually, Value } from "../../values/value.ts";
-import type { Session } from "../../web/sessions.ts";
+import type { Session } from "../../web/sessions/sessions.ts";
 import { type Caller, userLimitKey } from "../caller.ts";
 import { MemoryTokenStore } from "./memory-store.ts";
 import { SqlTokenStore } from "./sql-store.ts";

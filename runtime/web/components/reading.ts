@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { Failure } from "../../values/failure.ts";
-import { randomText } from "../secret.ts";
+import { randomText } from "../sessions/secret.ts";
 import { type Follower, Topics, topicKey } from "./topics.ts";
 
 export const MAX_TOPICS = 256;

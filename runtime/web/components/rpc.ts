@@ -3,7 +3,7 @@ import { type Steps, wait } from "../../context/waiting.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { JsonProblem } from "../../values/json-problem.ts";
 import { Response } from "../../values/value.ts";
-import type { WebRequest } from "../request.ts";
+import type { WebRequest } from "../request/request.ts";
 import { type Callable, readArguments, writeOutcome } from "./calls.ts";
 import { COOKIES_CHANGED } from "./protocol.ts";
 

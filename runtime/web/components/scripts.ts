@@ -1,7 +1,7 @@
 // Joins prebuilt pieces and a program's units into the two scripts of a page.
 
 import type { Library, Unit } from "../../context/browser-code.ts";
-import type { PageTranslation } from "../translations.ts";
+import type { PageTranslation } from "../translations/translations.ts";
 
 export interface LoaderSettings {
   readonly scripts: readonly string[];

@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { gzip, gzipSync } from "node:zlib";
 import type { Eventually } from "../../../values/value.ts";
-import { addVary, type HeaderList, headerValue, setHeader } from "../../../web/headers.ts";
+import { addVary, type HeaderList, headerValue, setHeader } from "../../../web/responses/headers.ts";
 
 export const MIN_COMPRESSED_BYTES = 1024;
 

@@ -3,8 +3,8 @@ import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { andThen } from "../../../context/waiting.ts";
 import type { Eventually } from "../../../values/value.ts";
-import { isJsonType, MAX_FORM_FIELDS, MULTIPART, mediaTypeOf, URLENCODED } from "../../../web/body.ts";
 import type { FormPart } from "../../../web/messages.ts";
+import { isJsonType, MAX_FORM_FIELDS, MULTIPART, mediaTypeOf, URLENCODED } from "../../../web/request/body.ts";
 import type { Incoming } from "./incoming.ts";
 import { Rejected } from "./rejected.ts";
 

@@ -6,8 +6,8 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Program } from "../../../context/program.ts";
 import { andThen } from "../../../context/waiting.ts";
 import type { Eventually } from "../../../values/value.ts";
-import type { HeaderList } from "../../../web/headers.ts";
 import type { FileBody, HttpResponse, Sink, StreamBody } from "../../../web/messages.ts";
+import type { HeaderList } from "../../../web/responses/headers.ts";
 import { CompressedFiles, choosesGzip, compress, MIN_COMPRESSED_BYTES } from "./compress.ts";
 
 /** A file up to this size is read in one go. */

@@ -1,0 +1,84 @@
+import type { Context } from "../../context/context.ts";
+import { fail } from "../../values/failure.ts";
+import { nestedText, textOf } from "../../values/print.ts";
+import { builtinError, ErrorValue, type Eventually, type Value, type ValueMap } from "../../values/value.ts";
+import { requestOf } from "../request/request.ts";
+import { type Location, OwnFiles } from "./own-files.ts";
+
+const OUTSIDE = "it is outside the program's folder";
+const OWN = "it is one of the program's own files";
+
+const refusal = (verb: string, path: string, reason: string) =>
+  builtinError(`cannot ${verb} ${nestedText(path)}: ${reason}`);
+
+/** What the host cannot do is an error value. */
+function attempt<T, R>(verb: string, path: string, work: () => Eventually<T>, result: (done: T) => R) {
+  const refuse = (error: unknown) => refusal(verb, path, (error as Error).message);
+  try {
+    const done = work();
+    return done instanceof Promise ? done.then(result, refuse) : result(done);
+  } catch (error) {
+    return refuse(error);
+  }
+}
+
+export function readFile(ctx: Context, path: string): Eventually<Value> {
+  const { host } = ctx.program;
+  const own = ctx.program.state(OwnFiles);
+  const location = own.locate(path);
+  if (location === null) return refusal("read", path, OUTSIDE);
+  const isSecret = [location.written, location.real].some((name) => /^\.quillo(?:$|\/)/i.test(name));
+  if (isSecret || !own.mayRead(location, ctx.site?.literals[0] ?? false)) return refusal("read", path, OWN);
+  const kind = host.fileInfo(location.real)?.kind;
+  if (kind !== "file") return refusal("read", path, kind ? "it is a folder" : "there is no such file");
+  return attempt("read", path, () => host.readFile(location.real), String);
+}
+
+function store<R>(ctx: Context, path: string, location: Location, content: string | Uint8Array, result: R) {
+  const { host } = ctx.program;
+  if (ctx.program.state(OwnFiles).isOwn(location)) return refusal("write", path, OWN);
+  if (path.endsWith("/") || host.fileInfo(location.real)?.kind === "folder")
+    return refusal("write", path, "it is a folder");
+  return attempt(
+    "write",
+    path,
+    () => host.writeFile(location.real, content),
+    () => result,
+  );
+}
+
+export function writeFile(ctx: Context, path: string, content: Value): Eventually<Value> {
+  if (content instanceof ErrorValue) return content;
+  const location = ctx.program.state(OwnFiles).locate(path);
+  if (location === null) return refusal("write", path, OUTSIDE);
+  return store(ctx, path, location, content === null ? "" : textOf(content, ctx.mask), null);
+}
+
+export function deleteFile(ctx: Context, path: string): Eventually<Value> {
+  const own = ctx.program.state(OwnFiles);
+  const location = own.locate(path);
+  if (location === null) return refusal("delete", path, OUTSIDE);
+  if (location.real === "") return refusal("delete", path, "it is the program's folder");
+  if (own.isOwn(location)) return refusal("delete", path, OWN);
+  return attempt(
+    "delete",
+    path,
+    () => {
+      if (own.holdsOwn(location.real)) throw new Error("it holds one of the program's own files");
+      // The written path, so that a link goes and what it points to stays.
+      return ctx.program.host.deleteFile(location.written);
+    },
+    () => null,
+  );
+}
+
+const notAnUpload = () => builtinError("that is not one of this request's uploads: give an entry of `request.files`");
+
+export function saveUpload(ctx: Context, upload: ValueMap, path: string): Eventually<Value> {
+  const location = ctx.program.state(OwnFiles).locate(path) ?? fail(`cannot write ${nestedText(path)}: ${OUTSIDE}`);
+  const part = requestOf(ctx)?.body.partOf(upload);
+  return part ? store(ctx, path, location, part.content, path) : notAnUpload();
+}
+
+export const readUpload = (ctx: Context, upload: ValueMap): Value =>
+  requestOf(ctx)?.body.partOf(upload)?.text() ?? notAnUpload();

@@ -1,0 +1,84 @@
+import type { Program } from "../../context/program.ts";
+
+const SQLITE_HEADER = "SQLite format 3\0";
+const SQLITE_COMPANION = /-(?:wal|shm|journal)$/;
+
+const folded = (path: string) => path.normalize("NFC").toLowerCase();
+
+/** A path that a program gave, once it is known to be inside the program's folder. */
+export interface Location {
+  /** Without empty and `.` pieces. */
+  readonly written: string;
+  /** With links followed. */
+  readonly real: string;
+}
+
+/** Which paths a program may name, and which are its own files, which no visitor's text may reach. */
+export class OwnFiles {
+  private readonly names: ReadonlySet<string>;
+
+  constructor(private readonly program: Program) {
+    const { host, definitions } = program;
+    const settings = (host.listFolder("") ?? []).filter((name) => /^\.env(?:$|\.)/i.test(name));
+    const names = [...definitions.files, ...settings, ".quillo"];
+    // Any of them may be a link to another name in the folder.
+    this.names = new Set(names.flatMap((name) => [name, host.resolvePath(name) ?? name]).map(folded));
+  }
+
+  /** Null if the path is outside. */
+  locate(path: string): Location | null {
+    if (path === "" || /^(?:[/\\]|[a-z]:[/\\])|\0|(?:^|[/\\])\.\.(?:$|[/\\])/i.test(path)) return null;
+    const written = path
+      .split("/")
+      .filter((piece) => piece !== "" && piece !== ".")
+      .join("/");
+    const real = this.program.host.resolvePath(written);
+    return real === null ? null : { written, real };
+  }
+
+  isOwn(location: Location): boolean {
+    return this.isOwnName(location.written) || this.isOwnName(location.real) || this.isDatabase(location);
+  }
+
+  /**
+   * An own file may be read only where the program spells out its name. A database never may: closing a second
+   * descriptor of it would drop the locks that SQLite holds.
+   */
+  mayRead(location: Location, isLiteral: boolean): boolean {
+    if (!this.isOwn(location)) return true;
+    return isLiteral && this.isOwnName(location.written) && !this.isDatabase(location);
+  }
+
+  holdsOwn(folder: string): boolean {
+    const { host } = this.program;
+    return (host.listFolder(folder) ?? []).some((name) => {
+      const written = `${folder}/${name}`;
+      const isLink = host.resolvePath(written) !== written;
+      return isLink ? this.isOwnName(written) : this.isOwn({ written, real: written }) || this.holdsOwn(written);
+    });
+  }
+
+  private isOwnName(path: string): boolean {
+    const name = folded(path);
+    if (/^\.env(?:$|[./])/.test(name)) return true;
+    if (this.program.phase !== "loading" && /^migrations(?:$|\/)/.test(name)) return true;
+    return withFolders(name).some((part) => this.names.has(part));
+  }
+
+  private isDatabase({ written, real }: Location): boolean {
+    const { host, databaseFiles } = this.program;
+    const names = [written, real].flatMap((path) => withFolders(path.toLowerCase()));
+    const isNamed = (name: string) => name === "quillo-system.db" || [...databaseFiles].some((fits) => fits(name));
+    if (names.some((name) => isNamed(name) || isNamed(name.replace(SQLITE_COMPANION, "")))) return true;
+    // The program may not have opened it yet in this run, as with a tenant's.
+    const main = real.replace(SQLITE_COMPANION, "");
+    try {
+      return host.fileInfo(main)?.kind === "file" && host.fileStartsWith(main, SQLITE_HEADER);
+    } catch {
+      return true;
+    }
+  }
+}
+
+/** `a`, `a/b` and `a/b/c` for the last. */
+const withFolders = (path: string): string[] => [...path.matchAll(/\/|$/g)].map(({ index }) => path.slice(0, index));

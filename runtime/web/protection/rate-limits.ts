@@ -1,0 +1,139 @@
+import type { Context } from "../../context/context.ts";
+import type { Program } from "../../context/program.ts";
+import { Reply } from "../../context/signals.ts";
+import { andThen } from "../../context/waiting.ts";
+import { type OwnTable, OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import { fail } from "../../values/failure.ts";
+import { durationSeconds, Options } from "../../values/options.ts";
+import { type Eventually, type Int, Response, type Value, type ValueMap } from "../../values/value.ts";
+import { WebSettings } from "../settings.ts";
+import { type Attempt, type Buckets, countIn, expiryOf, type Verdict } from "./sliding-window.ts";
+
+const LIMITS: OwnTable = {
+  name: "_quillo_limits",
+  format: 1,
+  home: "system",
+  // The key is stored as its SHA-256, since it is often an address or an e-mail, and may be of any length.
+  columns:
+    "key text not null, span bigint not null, buckets text not null, expires bigint not null, primary key (key, span)",
+  expiry: "expires",
+  durable: false,
+};
+
+const READ = "select buckets from _quillo_limits where key = ? and span = ?";
+const WRITE = `insert into _quillo_limits (key, span, buckets, expires) values (?, ?, ?, ?)
+  on conflict (key, span) do update set buckets = excluded.buckets, expires = excluded.expires`;
+
+const SWEEP_EVERY_MS = 10_000;
+const LONGEST_PLAIN_KEY = 128;
+
+export interface KeyedAttempt extends Attempt {
+  readonly key: string;
+  readonly store: "memory" | "db";
+}
+
+/** Counts by tenant, key and length of window, so that one key may have a limit for a minute and another for a day. */
+export class RateLimits {
+  private readonly windows = new Map<number, Map<string, Buckets>>();
+  private readonly table: TableAccess;
+  private sweptAt = 0;
+
+  constructor(private readonly program: Program) {
+    this.table = program.state(OwnTables).open(LIMITS);
+  }
+
+  count(ctx: Context, attempt: KeyedAttempt): Eventually<Verdict> {
+    return attempt.store === "db" ? this.countInTable(ctx, attempt) : this.countInMemory(ctx, attempt);
+  }
+
+  reset(ctx: Context, key: string): Eventually<unknown> {
+    for (const keys of this.windows.values()) keys.delete(this.memoryKey(ctx, key));
+    return this.table.exec(ctx, "delete from _quillo_limits where key = ?", this.hashedKey(ctx, key));
+  }
+
+  private hashedKey(ctx: Context, key: string): string {
+    return this.program.host.sha256(`${ctx.tenant ?? ""} ${key}`, "base64url");
+  }
+
+  private memoryKey(ctx: Context, key: string): string {
+    return key.length > LONGEST_PLAIN_KEY ? this.hashedKey(ctx, key) : `${ctx.tenant ?? ""} ${key}`;
+  }
+
+  private countInMemory(ctx: Context, attempt: KeyedAttempt): Verdict {
+    const now = this.program.host.now();
+    if (now - this.sweptAt >= SWEEP_EVERY_MS) this.sweep(now);
+    const key = this.memoryKey(ctx, attempt.key);
+    let keys = this.windows.get(attempt.windowMs);
+    if (keys === undefined) {
+      keys = new Map();
+      this.windows.set(attempt.windowMs, keys);
+    }
+    const known = keys.get(key);
+    const buckets = known ?? [];
+    const verdict = countIn(buckets, now, attempt);
+    if (known === undefined && buckets.length > 0) keys.set(key, buckets);
+    return verdict;
+  }
+
+  private sweep(now: number): void {
+    this.sweptAt = now;
+    for (const [windowMs, keys] of this.windows) {
+      for (const [key, buckets] of keys) if (expiryOf(buckets, windowMs) <= now) keys.delete(key);
+      if (keys.size === 0) this.windows.delete(windowMs);
+    }
+  }
+
+  private countInTable(ctx: Context, attempt: KeyedAttempt): Eventually<Verdict> {
+    const { table } = this;
+    const { windowMs, cost, countRefused } = attempt;
+    const key = this.hashedKey(ctx, attempt.key);
+    const count = (inner: Context) =>
+      andThen(table.one<{ buckets: string }>(inner, READ, key, windowMs), (row) => {
+        const buckets: Buckets = row ? JSON.parse(row.buckets) : [];
+        const verdict = countIn(buckets, this.program.host.now(), attempt);
+        if (cost === 0 || !(verdict.allowed || countRefused)) return verdict;
+        const written = table.exec(inner, WRITE, key, windowMs, JSON.stringify(buckets), expiryOf(buckets, windowMs));
+        return andThen(written, () => verdict);
+      });
+    return cost === 0 ? count(ctx) : table.transaction(ctx, key, count);
+  }
+}
+
+/** Keeps the program's keys apart from Quillo's own. */
+const programKey = (key: string) => `p:${key}`;
+
+const LONGEST_WINDOW_SECONDS = 100 * 365 * 86_400;
+
+export function rateLimit(
+  ctx: Context,
+  key: string,
+  limit: Int,
+  duration: Value,
+  given?: ValueMap | null,
+): Eventually<boolean> {
+  const { program } = ctx;
+  const options = new Options(given, ["cost", "reply", "store"]);
+  if (limit < 0) fail(`the limit must be 0 or more, not ${limit}`);
+  const seconds = durationSeconds(duration, "the window");
+  if (seconds > LONGEST_WINDOW_SECONDS) fail("the window can be 100 years at most");
+  const isShared = program.settings.instances > 1 || program.state(WebSettings).sessionStore === "db";
+  const replies = options.bool("reply");
+  const verdict = program.state(RateLimits).count(ctx, {
+    key: programKey(key),
+    limit: Number(limit),
+    windowMs: seconds * 1000,
+    cost: options.int("cost", 0, Number.MAX_SAFE_INTEGER) ?? 1,
+    store: options.choice("store", ["memory", "db"]) ?? (isShared ? "db" : "memory"),
+    countRefused: true,
+  });
+  return andThen(verdict, ({ allowed, retryAfterMs }) => {
+    if (allowed || !replies) return allowed;
+    if (ctx.request === null && ctx.toolCall === null)
+      fail("option `reply` ends a request, and none is being answered");
+    const headers = { "retry-after": String(Math.max(1, Math.ceil(retryAfterMs / 1000))) };
+    throw new Reply(429, new Response(429, headers, "too many requests"));
+  });
+}
+
+export const rateLimitReset = (ctx: Context, key: string): Eventually<null> =>
+  andThen(ctx.program.state(RateLimits).reset(ctx, programKey(key)), () => null);

@@ -1,0 +1,118 @@
+import type { PathPiece, Route } from "../../context/definitions.ts";
+import { type ScalarKind, textToScalar } from "../../values/conversions.ts";
+import type { Value } from "../../values/value.ts";
+import type { WebRequest } from "./request.ts";
+
+/** A route whose path fits, with its variables. */
+export interface Match {
+  readonly route: Route;
+  readonly order: number;
+  readonly names: readonly string[];
+  readonly values: readonly Value[];
+}
+
+// Among hundreds of routes, the time goes on reaching memory that is not in the cache. So a search touches few objects:
+// a branch has no empty collections, and routes whose variables are alike share one Layout.
+
+interface Layout {
+  readonly names: readonly string[];
+  readonly variables: readonly { readonly at: number; readonly type: ScalarKind | "rest" }[];
+}
+
+interface Entry {
+  readonly route: Route;
+  readonly order: number;
+  readonly layout: Layout;
+  readonly next: Entry | null;
+}
+
+class Branch {
+  byText: Map<string, Branch> | null = null;
+  parameter: Branch | null = null;
+  ending: Entry | null = null;
+  takingRest: Entry | null = null;
+
+  /** Where a piece leads, made if it is new. */
+  after(piece: PathPiece): Branch {
+    if (piece.kind === "rest") return this;
+    if (piece.kind === "parameter") {
+      this.parameter ??= new Branch();
+      return this.parameter;
+    }
+    this.byText ??= new Map();
+    const next = this.byText.get(piece.text) ?? new Branch();
+    this.byText.set(piece.text, next);
+    return next;
+  }
+}
+
+function layoutOf({ path }: Route, known: Map<string, Layout>): Layout {
+  const variables = path.flatMap((piece, at) =>
+    piece.kind === "text" ? [] : [{ at, name: piece.name, type: piece.kind === "rest" ? piece.kind : piece.type }],
+  );
+  const key = JSON.stringify(variables);
+  const layout = known.get(key) ?? { names: variables.map(({ name }) => name), variables };
+  known.set(key, layout);
+  return layout;
+}
+
+/** Finds routes in time that depends on the path's length, and not on how many routes there are. */
+export class Router {
+  private readonly root = new Branch();
+  /** The matches for each path that a route spells out in full. */
+  private readonly spelled = new Map<string, readonly Match[]>();
+
+  constructor(routes: readonly Route[]) {
+    const layouts = new Map<string, Layout>();
+    for (const [order, route] of routes.entries()) {
+      const branch = route.path.reduce((branch, piece) => branch.after(piece), this.root);
+      const list = route.path.at(-1)?.kind === "rest" ? "takingRest" : "ending";
+      branch[list] = { route, order, layout: layoutOf(route, layouts), next: branch[list] };
+    }
+    for (const { path } of routes) {
+      const pieces = path.flatMap((piece) => (piece.kind === "text" && !/[%/]/.test(piece.text) ? [piece.text] : []));
+      if (pieces.length === path.length) this.spelled.set(`/${pieces.join("/")}`, this.search(pieces));
+    }
+  }
+
+  /** Under every method, in source order. */
+  matches(request: WebRequest): readonly Match[] {
+    return this.spelled.get(request.path) ?? this.search(request.pieces);
+  }
+
+  private search(pieces: readonly string[]): Match[] {
+    const matches: Match[] = [];
+    collect(this.root, pieces, 0, matches);
+    return matches.length > 1 ? matches.sort((a, b) => a.order - b.order) : matches;
+  }
+}
+
+function collect(branch: Branch, pieces: readonly string[], depth: number, found: Match[]): void {
+  addFitting(branch.takingRest, pieces, found);
+  if (depth === pieces.length) {
+    addFitting(branch.ending, pieces, found);
+    return;
+  }
+  const next = branch.byText?.get(pieces[depth]);
+  if (next !== undefined) collect(next, pieces, depth + 1, found);
+  if (branch.parameter !== null) collect(branch.parameter, pieces, depth + 1, found);
+}
+
+function addFitting(first: Entry | null, pieces: readonly string[], found: Match[]): void {
+  for (let entry = first; entry !== null; entry = entry.next) {
+    const { route, order, layout } = entry;
+    const values = layout.variables.map(({ at, type }) =>
+      type === "rest" ? pieces.slice(at).join("/") : textToScalar(pieces[at], type),
+    );
+    if (!values.includes(null)) found.push({ route, order, names: layout.names, values });
+  }
+}
+
+export const takesMethod = ({ method }: Route, sent: string): boolean =>
+  method === sent || method === "ANY" || (sent === "HEAD" && method === "GET");
+
+/** The `allow` header for a path. */
+export function allowedMethods(matches: readonly Match[]): string {
+  const methods = matches.flatMap(({ route }) => (route.method === "GET" ? ["GET", "HEAD"] : [route.method]));
+  return [...new Set([...methods, "OPTIONS"])].sort().join(", ");
+}

@@ -1,0 +1,50 @@
+import type { Context } from "../../context/context.ts";
+import { schemeOf } from "../../values/escape.ts";
+import { fail } from "../../values/failure.ts";
+import { mapFrom } from "../../values/map.ts";
+import { nestedText } from "../../values/print.ts";
+import { type Fn, type Int, Response, type Value, type ValueMap } from "../../values/value.ts";
+import { WebSettings } from "../settings.ts";
+import { readHeaders } from "./headers.ts";
+import { withStatus } from "./responses.ts";
+
+export const headerMap = (ctx: Context, given: ValueMap | null | undefined): ValueMap =>
+  mapFrom(readHeaders(ctx, given).filter(([, value]) => value !== null));
+
+export function respond(ctx: Context, status: Int, body: Value = null, headers?: ValueMap | null): Response {
+  if (status < 200 || status > 599) fail(`the status must be from 200 to 599, not ${status}`);
+  return withStatus(Number(status), body, headerMap(ctx, headers));
+}
+
+const REDIRECTS: Int[] = [301, 302, 303, 307, 308];
+const SCRIPT_SCHEMES = ["javascript", "vbscript", "data"];
+
+export function redirect(_: Context, url: string, status: Int = 303): Response {
+  if (!REDIRECTS.includes(status)) fail(`the status must be one of ${REDIRECTS.join(", ")}, not ${status}`);
+  if (/\p{Cc}/u.test(url)) fail(`the address ${nestedText(url)} holds a control character`);
+  const scheme = schemeOf(url);
+  if (scheme !== null && SCRIPT_SCHEMES.includes(scheme)) fail(`a ${scheme}: address could run a script`);
+  const address = /^\/(?!\/)/.test(url) ? keptOnSite(url) : url;
+  const location = address.replace(/\p{Cs}/gu, "\ufffd").replace(/[^!-~]+/g, encodeURIComponent);
+  return new Response(Number(status), { location }, null);
+}
+
+/** Takes out what a browser or a proxy could turn into `//another.site`. */
+function keptOnSite(url: string): string {
+  const end = url.search(/[?#]|$/);
+  const pieces = url.slice(1, end).split("/");
+  const kept: string[] = [];
+  for (const [index, piece] of pieces.entries()) {
+    const dots = piece.replace(/%2e/gi, ".");
+    if (dots === "..") kept.pop();
+    if (dots !== "." && dots !== "..") kept.push(piece);
+    else if (index === pieces.length - 1) kept.push("");
+  }
+  // A browser reads a backslash in a path as a slash.
+  return `/${kept.join("/").replace(/^\/+/, "").replace(/^\\/, "%5C")}${url.slice(end)}`;
+}
+
+export function errorPage(ctx: Context, page: Fn): null {
+  ctx.program.state(WebSettings).errorPage = page;
+  return null;
+}

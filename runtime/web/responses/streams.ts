@@ -1,0 +1,89 @@
+import { ComputeMeter, type Context } from "../../context/context.ts";
+import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
+import { Failure, fail, Signal } from "../../values/failure.ts";
+import { isMap, merged } from "../../values/map.ts";
+import { Options } from "../../values/options.ts";
+import { textOf } from "../../values/print.ts";
+import { describeKind, ErrorValue, type Fn, Html, type Value, type ValueMap } from "../../values/value.ts";
+import { jsonText, TEXT } from "../answer.ts";
+import type { Sink } from "../messages.ts";
+import { checkHeaderValue } from "./headers.ts";
+import { headerMap } from "./respond.ts";
+import { StreamResponse } from "./responses.ts";
+
+class ClientGone extends Signal {}
+
+type Format = (ctx: Context, value: Value, more: Value[]) => string;
+
+function* feed(ctx: Context, producer: Fn, format: Format, sink: Sink): Steps<void> {
+  let ended = false;
+  const send = (caller: Context, value?: Value, ...more: Value[]) => {
+    if (value === undefined) fail("`send` needs something to send");
+    if (ended || sink.closed) throw new ClientGone();
+    return andThen(sink.write(format(caller, value, more)), () => null);
+  };
+  Object.defineProperty(send, "name", { value: "builtin send" });
+  ctx.meter = new ComputeMeter(ctx.program.settings.maxComputeMs);
+  try {
+    const result = yield* wait(producer(ctx, send as Fn));
+    // `?` left early, so the client must not take what it has for the whole.
+    if (result instanceof ErrorValue) throw new Failure(`a stream ended with an error: ${textOf(result.payload)}`);
+  } catch (thrown) {
+    if (!(thrown instanceof ClientGone)) throw thrown;
+  } finally {
+    ended = true;
+  }
+}
+
+function streamed(
+  ctx: Context,
+  producer: Fn,
+  format: Format,
+  options: Options<"status" | "headers">,
+  own: Record<string, string>,
+) {
+  const headers = merged(
+    { ...own, "x-accel-buffering": "no" },
+    headerMap(ctx, options.read("headers", "a map", isMap)),
+  );
+  const later = ctx.child();
+  // Any transaction has ended by the time the function runs.
+  later.transaction = null;
+  // A response that was kept in a variable belongs to whichever request it answers.
+  const write = (sink: Sink, answering: Context) =>
+    settle(feed(answering.request === later.request ? later : answering.child(), producer, format, sink));
+  return new StreamResponse(options.int("status", 200, 599) ?? 200, headers, write, own["cache-control"]);
+}
+
+const chunk: Format = (ctx, value, more) => {
+  if (more.length > 0) fail("`send` takes one value in a `stream`");
+  return typeof value === "string" || value instanceof Html ? textOf(value) : `${jsonText(ctx, value)}\n`;
+};
+
+export function stream(ctx: Context, producer: Fn, given?: ValueMap | null): StreamResponse {
+  const options = new Options(given, ["type", "status", "headers"]);
+  const type = checkHeaderValue("content-type", options.text("type") ?? TEXT);
+  return streamed(ctx, producer, chunk, options, { "content-type": type });
+}
+
+const event: Format = (ctx, value, [label = null, ...more]) => {
+  if (more.length > 0) fail("`send` takes a value, and at most a name or a map after it");
+  if (label !== null && typeof label !== "string" && !isMap(label)) {
+    fail(`\`send\` takes an event's name or { event, id, retry }, not ${describeKind(label)}`);
+  }
+  if (value === null && label === null) return ":\n\n";
+  const options = new Options(typeof label === "string" ? { event: label } : label, ["event", "id", "retry"]);
+  const line = (name: string, field: Value | undefined = null) => {
+    const text = field === null ? null : textOf(field, ctx.mask);
+    if (text !== null && /[\r\n\0]/.test(text)) fail(`\`send\`: an event's \`${name}\` may not hold a line break`);
+    return text === null ? "" : `${name}: ${text}\n`;
+  };
+  const head = line("event", options.text("event")) + line("id", options.raw("id"));
+  return `${head}${line("retry", options.int("retry", 0, 2 ** 31 - 1))}data: ${jsonText(ctx, value)}\n\n`;
+};
+
+export const events = (ctx: Context, producer: Fn, given?: ValueMap | null): StreamResponse =>
+  streamed(ctx, producer, event, new Options(given, ["status", "headers"]), {
+    "content-type": "text/event-stream",
+    "cache-control": "no-cache",
+  });

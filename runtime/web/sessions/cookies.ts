@@ -1,0 +1,86 @@
+import { stringifySetCookie } from "cookie";
+import type { Context } from "../../context/context.ts";
+import { percentEncoded } from "../../values/escape.ts";
+import { fail } from "../../values/failure.ts";
+import { Options } from "../../values/options.ts";
+import { nestedText, textOf } from "../../values/print.ts";
+import type { Value, ValueMap } from "../../values/value.ts";
+import { requestOf } from "../request/request.ts";
+import { visitorOf } from "./visitor.ts";
+
+/** Browsers drop a cookie of over 4,096 bytes without a word. */
+const MAX_COOKIE_BYTES = 3900;
+
+const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
+export interface Cookie {
+  readonly name: string;
+  /** Already encoded. */
+  readonly value: string;
+  readonly maxAge?: number;
+  readonly path?: string;
+  readonly domain?: string;
+  readonly httpOnly?: boolean;
+  readonly sameSite?: "Lax" | "Strict" | "None";
+  readonly secure?: boolean;
+}
+
+export function isSecureByDefault(ctx: Context): boolean {
+  const { watch, plainHttp } = ctx.program.settings;
+  return !(watch || plainHttp || requestOf(ctx)?.isLocal);
+}
+
+/** Checks a cookie. What it gives makes the cookie part of the answer. */
+export function prepareCookie(ctx: Context, cookie: Cookie): () => void {
+  const { name, value, maxAge, domain, httpOnly = true, sameSite = "Lax" } = cookie;
+  const request = requestOf(ctx);
+  const isHostOnly = /^__Host-/i.test(name);
+  const path = cookie.path ?? (isHostOnly ? "/" : ctx.program.settings.base || "/");
+  const mustBeSecure = sameSite === "None" || isHostOnly || /^__Secure-/i.test(name);
+  const secure = mustBeSecure || (cookie.secure ?? isSecureByDefault(ctx));
+
+  if (!TOKEN.test(name)) fail(`${nestedText(name)} is no cookie name: use letters, digits, _ and -`);
+  if (!/^\/[ -:=-~]*$/.test(path)) fail(`option \`path\` must open with / and be plain ASCII, not ${nestedText(path)}`);
+  if (
+    domain !== undefined &&
+    !/^(?:\.?[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?)(?:\.[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?)*$/i.test(domain)
+  ) {
+    fail(`option \`domain\` must be a host name, not ${nestedText(domain)}`);
+  }
+  if (isHostOnly && (path !== "/" || domain !== undefined))
+    fail("browsers drop a __Host- cookie with a path or domain");
+  if (request?.headIsOut)
+    fail("the headers have been sent, so no cookie can be set: set it before `stream` or `events`");
+
+  const attributes = { maxAge, path, domain, httpOnly, secure, sameSite: sameSite.toLowerCase() as "lax" };
+  const line = stringifySetCookie({ name, value, ...attributes }, { encode: (encoded) => encoded });
+  if (line.length > MAX_COOKIE_BYTES)
+    fail(`the cookie \`${name}\` would be ${line.length} bytes, and 3,900 is the most`);
+  return () => {
+    if (request) request.usedVisitor = true;
+    visitorOf(ctx).setCookie(`${name};${path};${domain?.toLowerCase()}`, line);
+  };
+}
+
+export function setCookie(ctx: Context, name: string, value: Value = null, given?: ValueMap | null): null {
+  const options = new Options(given, ["max_age", "path", "domain", "http_only", "same_site", "secure"]);
+  const seconds = options.duration("max_age");
+  prepareCookie(ctx, {
+    name,
+    value: value === null ? "" : percentEncoded(textOf(value, ctx.mask)),
+    maxAge: seconds && Math.min(Math.ceil(seconds), Number.MAX_SAFE_INTEGER),
+    path: options.text("path"),
+    domain: options.text("domain"),
+    httpOnly: options.bool("http_only"),
+    sameSite: options.choice("same_site", ["Lax", "Strict", "None"]),
+    secure: options.bool("secure"),
+  })();
+  return null;
+}
+
+export function deleteCookie(ctx: Context, name: string, given?: ValueMap | null): null {
+  const options = new Options(given, ["path", "domain", "secure"]);
+  const [path, domain, secure] = [options.text("path"), options.text("domain"), options.bool("secure")];
+  prepareCookie(ctx, { name, value: "", maxAge: 0, path, domain, secure })();
+  return null;
+}

@@ -1,0 +1,163 @@
+import type { Context } from "../../context/context.ts";
+import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
+import { equals } from "../../values/compare.ts";
+import { fail } from "../../values/failure.ts";
+import { entryOf } from "../../values/map.ts";
+import { Options } from "../../values/options.ts";
+import type { Eventually, Value, ValueMap } from "../../values/value.ts";
+import { WebSettings } from "../settings.ts";
+import { unsignedCookie } from "./cookie-store.ts";
+import { prepareCookie } from "./cookies.ts";
+import { DbStore } from "./db-store.ts";
+import { randomText } from "./secret.ts";
+import { sessionDataText } from "./session-data.ts";
+import { MAX_SESSION_SECONDS, type Session, userOf } from "./session-store.ts";
+import { currentSession, Sessions, sessionCookieName } from "./sessions.ts";
+import { visitorOf } from "./visitor.ts";
+
+const NO_DATA: ValueMap = {};
+
+const usesDb = (ctx: Context) => ctx.program.state(WebSettings).sessionStore === "db";
+
+const freshId = (ctx: Context) => randomText(ctx.program.host, usesDb(ctx) ? 32 : 16);
+
+export function configureSessions(ctx: Context, given: ValueMap): null {
+  const web = ctx.program.state(WebSettings);
+  const options = new Options(given, ["store", "max_age", "idle"]);
+  const store = options.choice("store", ["cookie", "db"]) ?? web.sessionStore;
+  const idle = options.raw("idle") === false ? null : options.duration("idle");
+  if (idle && store !== "db") fail('option `idle` needs `store: "db"`: a cookie does not record when it was last used');
+  web.sessionSeconds = options.duration("max_age") ?? web.sessionSeconds;
+  web.sessionStore = store;
+  if (idle !== undefined) web.idleSeconds = idle;
+  return null;
+}
+
+export const session = (ctx: Context): Eventually<ValueMap> =>
+  andThen(currentSession(ctx), (current) => current?.data ?? NO_DATA);
+
+/** Checks that a session, or none, can be sent. What it gives makes that the visitor's. */
+function prepareChange(ctx: Context, next: Session | null): () => void {
+  const visitor = visitorOf(ctx);
+  const maxAge = next ? Math.ceil((next.expires - ctx.program.host.now()) / 1000) : 0;
+  const send = prepareCookie(ctx, { name: sessionCookieName(ctx), value: next ? cookieValue(ctx, next) : "", maxAge });
+  return () => {
+    send();
+    visitor.change(ctx.tenant, next);
+  };
+}
+
+/** With no browser to send it to, it is made only to be checked, and that needs no key. */
+function cookieValue(ctx: Context, next: Session): string {
+  if (usesDb(ctx)) sessionDataText(next.data);
+  if (visitorOf(ctx).hasBrowser || usesDb(ctx)) return ctx.program.state(Sessions).store.cookieFor(ctx, next);
+  return unsignedCookie(ctx, next);
+}
+
+function* endFamily(ctx: Context, family: string): Steps<void> {
+  const sessions = ctx.program.state(Sessions);
+  yield* sessions.announceEnd(ctx, { tenant: ctx.tenant, family });
+  yield* wait(sessions.store.end(ctx, family));
+}
+
+function* replace(ctx: Context, data: ValueMap, givenSeconds: number | undefined): Steps<null> {
+  const { host } = ctx.program;
+  const { store } = ctx.program.state(Sessions);
+  const { hasBrowser } = visitorOf(ctx);
+  const old = yield* wait(currentSession(ctx));
+  const user = entryOf(data, "user") ?? null;
+  const kept = old !== null && equals(userOf(old), user) ? old : null;
+  const started = kept?.started ?? (hasBrowser ? yield* wait(store.startFor(ctx, user)) : host.now());
+  const seconds = givenSeconds ?? ctx.program.state(WebSettings).sessionSeconds;
+  const expires = host.now() + Math.ceil(1000 * Math.min(seconds ?? store.defaultSeconds, MAX_SESSION_SECONDS));
+  const { id, family } = kept ?? { id: freshId(ctx), family: randomText(host, 16) };
+  const next = { id, family, data, started, expires, hasMaxAge: seconds !== null };
+  const apply = prepareChange(ctx, next);
+  if (hasBrowser) {
+    if (old !== null && kept === null) yield* endFamily(ctx, old.family);
+    if (kept === null) yield* wait(store.add(ctx, next));
+    else if (!visitorOf(ctx).isOverruled(ctx.tenant)) yield* wait(store.update(ctx, next));
+  }
+  apply();
+  return null;
+}
+
+function* end(ctx: Context, lentFamily: string | null): Steps<null> {
+  const apply = prepareChange(ctx, null);
+  const family = visitorOf(ctx).hasBrowser ? (yield* wait(currentSession(ctx)))?.family : lentFamily;
+  if (family) yield* endFamily(ctx, family);
+  apply();
+  return null;
+}
+
+export function setSession(ctx: Context, data: ValueMap | null, given?: ValueMap | null): Eventually<null> {
+  const seconds = new Options(given, ["max_age"]).duration("max_age");
+  return settle(data === null ? end(ctx, null) : replace(ctx, data, seconds));
+}
+
+export function endSession(ctx: Context): Eventually<null> {
+  const { lent } = visitorOf(ctx);
+  return settle(end(ctx, lent?.tenant === ctx.tenant ? lent.session.family : null));
+}
+
+function* renew(ctx: Context): Steps<null> {
+  const old = yield* wait(currentSession(ctx));
+  if (old === null || !visitorOf(ctx).hasBrowser) return null;
+  const fresh = { ...old, id: freshId(ctx) };
+  const apply = prepareChange(ctx, fresh);
+  if (yield* ctx.program.state(Sessions).store.renew(ctx, old, fresh)) apply();
+  return null;
+}
+
+export const renewSession = (ctx: Context): Eventually<null> => settle(renew(ctx));
+
+function dbStoreFor(ctx: Context, what: string): DbStore {
+  if (!usesDb(ctx)) fail(`${what} needs \`sessions({ store: "db" })\`: cookies keep no list of sessions`);
+  return ctx.program.state(DbStore);
+}
+
+function* endMany(ctx: Context, user: Value, keepsCurrent: boolean, only: string | undefined): Steps<number | null> {
+  const sessions = ctx.program.state(Sessions);
+  const current = yield* wait(currentSession(ctx));
+  const own = current !== null && equals(userOf(current), user) ? current.family : null;
+  const spared = keepsCurrent ? own : null;
+  let count: number | null = 1;
+  if (only === undefined) {
+    yield* sessions.announceEnd(ctx, { tenant: ctx.tenant, user, spared });
+    count = yield* sessions.store.endAll(ctx, user, spared);
+  } else {
+    const live = yield* wait(ctx.program.state(DbStore).list(ctx, user));
+    if (only === spared || !live.some(({ family }) => family === only)) return 0;
+    yield* endFamily(ctx, only);
+  }
+  if (own !== null && own !== spared && own === (only ?? own)) visitorOf(ctx).change(ctx.tenant, null);
+  return count;
+}
+
+export function endSessions(ctx: Context, user: Value, given?: ValueMap | null): Eventually<number | null> {
+  const options = new Options(given, ["keep_current", "id"]);
+  // A missing form field must not turn "end this one" into "end them all".
+  const only = options.raw("id") === null ? "" : options.text("id");
+  const keepsCurrent = options.bool("keep_current") ?? false;
+  if (only !== undefined) dbStoreFor(ctx, "option `id`");
+  if (user === null) return usesDb(ctx) ? 0 : null;
+  return settle(endMany(ctx, user, keepsCurrent, only));
+}
+
+function* list(ctx: Context, store: DbStore, user: Value): Steps<Value> {
+  const current = yield* wait(currentSession(ctx));
+  const seconds = (ms: number) => Math.floor(ms / 1000);
+  const rows = (yield* wait(store.list(ctx, user))).map(({ family, created, seen, expires, ip, agent }) => ({
+    id: family,
+    created: seconds(created),
+    seen: seconds(seen),
+    expires: seconds(expires),
+    ip,
+    agent,
+    current: family === current?.family,
+  }));
+  return rows.sort((a, b) => Number(b.current) - Number(a.current));
+}
+
+export const userSessions = (ctx: Context, user: Value): Eventually<Value> =>
+  settle(list(ctx, dbStoreFor(ctx, "listing a user's sessions"), user));

@@ -1,0 +1,40 @@
+import type { Context } from "../../context/context.ts";
+import type { Steps } from "../../context/waiting.ts";
+import { entryOf } from "../../values/map.ts";
+import type { Eventually, Value, ValueMap } from "../../values/value.ts";
+
+export interface Session {
+  /** With the db store, this is the cookie: never show it. */
+  readonly id: string;
+  /** Stays the same when the session is renewed, and cannot be used to sign in. */
+  readonly family: string;
+  readonly data: ValueMap;
+  /** Milliseconds since 1970. */
+  readonly started: number;
+  readonly expires: number;
+  /** Whether the program chose how long it lasts. */
+  readonly hasMaxAge: boolean;
+}
+
+export const userOf = (session: Session): Value => entryOf(session.data, "user") ?? null;
+
+/** Browsers keep no cookie for longer. */
+export const MAX_SESSION_SECONDS = 400 * 86_400;
+
+/** Where sessions live. Each call is about the context's tenant. */
+export interface SessionStore {
+  readonly defaultSeconds: number;
+  /** The live session that a cookie's value stands for. */
+  read(ctx: Context, cookie: string): Eventually<Session | null>;
+  cookieFor(ctx: Context, session: Session): string;
+  /** The start to give a session of this user that begins now. */
+  startFor(ctx: Context, user: Value): Eventually<number>;
+  add(ctx: Context, session: Session): Eventually<unknown>;
+  /** Stores new data and a new expiry. It never revives a session that has ended. */
+  update(ctx: Context, session: Session): Eventually<unknown>;
+  /** False if it has ended, or was renewed by another request, in the meantime. */
+  renew(ctx: Context, old: Session, fresh: Session): Steps<boolean>;
+  end(ctx: Context, family: string): Eventually<unknown>;
+  /** Ends all but one family. Gives how many, if that can be known. */
+  endAll(ctx: Context, user: Value, spared: string | null): Steps<number | null>;
+}

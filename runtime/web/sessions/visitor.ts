@@ -1,0 +1,93 @@
+import type { Context } from "../../context/context.ts";
+import { entryOf } from "../../values/map.ts";
+import { requestOf } from "../request/request.ts";
+import type { Session } from "./session-store.ts";
+
+/** What one piece of work knows of the visitor's session, and has done to their cookies. */
+export class Visitor {
+  /** `set-cookie` lines, by name, path and domain. */
+  cookies: Map<string, string> | null = null;
+  /** By tenant. */
+  private readonly sessions = new Map<string | null, Session | null>();
+  /** The branch after this one, in the same `parallel`. */
+  next: Visitor | null = null;
+  private changedTenants: Set<string | null> | null = null;
+
+  constructor(
+    /** False where no browser is listening: in a script, a job, or a call made with a token. */
+    readonly hasBrowser: boolean,
+    /** The session that a token stands for. */
+    readonly lent: { readonly tenant: string | null; readonly session: Session } | null = null,
+    private readonly parent: Visitor | null = null,
+  ) {}
+
+  /** Undefined until it has been read or set. */
+  session(tenant: string | null): Session | null | undefined {
+    const session = this.sessions.get(tenant);
+    return session === undefined ? this.parent?.session(tenant) : session;
+  }
+
+  /** Notes what the store said, unless this work changed the session while it waited for that. */
+  found(tenant: string | null, session: Session | null): Session | null {
+    if (!this.sessions.has(tenant)) this.sessions.set(tenant, session);
+    return this.sessions.get(tenant) ?? null;
+  }
+
+  change(tenant: string | null, session: Session | null): void {
+    this.sessions.set(tenant, session);
+    this.changedTenants ??= new Set();
+    this.changedTenants.add(tenant);
+  }
+
+  /** Whether a later branch has changed the session already, so that this one's change will not be the last. */
+  isOverruled(tenant: string | null): boolean {
+    for (let later = this.next; later !== null; later = later.next) if (later.changedTenants?.has(tenant)) return true;
+    return this.parent?.isOverruled(tenant) ?? false;
+  }
+
+  setCookie(key: string, line: string): void {
+    if (!this.hasBrowser) return;
+    this.cookies ??= new Map();
+    this.cookies.set(key, line);
+  }
+
+  absorb(branch: Visitor): void {
+    for (const [key, line] of branch.cookies ?? []) this.setCookie(key, line);
+    for (const tenant of branch.changedTenants ?? []) this.change(tenant, branch.session(tenant) ?? null);
+  }
+}
+
+export function visitorOf(ctx: Context): Visitor {
+  if (ctx.visitor !== null) return ctx.visitor as Visitor;
+  const request = requestOf(ctx);
+  const owner = request ?? ctx.root;
+  owner.visitor ??= new Visitor(request !== null);
+  return owner.visitor as Visitor;
+}
+
+/** From here on, the context has this session in its tenant, and neither sees nor sets cookies. */
+export function actAs(ctx: Context, session: Session | null): void {
+  const visitor = new Visitor(false, session && { tenant: ctx.tenant, session });
+  visitor.found(ctx.tenant, session);
+  ctx.visitor = visitor;
+}
+
+/** Keeps each child's changes apart. What it gives applies them, in the children's order. */
+export function branchVisitor(ctx: Context, children: readonly Context[]): () => void {
+  const visitor = visitorOf(ctx);
+  const branches = children.map(() => new Visitor(visitor.hasBrowser, visitor.lent, visitor));
+  for (const [index, branch] of branches.entries()) {
+    children[index].visitor = branch;
+    branch.next = branches[index + 1] ?? null;
+  }
+  return () => {
+    for (const branch of branches) visitor.absorb(branch);
+  };
+}
+
+/** A cookie as the browser sent it. */
+export function cookieOf(ctx: Context, name: string): string | null {
+  const request = requestOf(ctx);
+  if (request === null || (ctx.visitor as Visitor | null)?.hasBrowser === false) return null;
+  return (entryOf(request.cookies, name) as string | undefined) ?? null;
+}
