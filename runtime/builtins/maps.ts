@@ -3,7 +3,7 @@ import { fail } from "../values/failure.ts";
 import { isList, itemsOf, withItem } from "../values/list.ts";
 import { entryOf, keysOf, merged, valuesOf, withEntry, withoutEntry } from "../values/map.ts";
 import { isInt } from "../values/numbers.ts";
-import { keyText } from "../values/print.ts";
+import { keyOf } from "../values/print.ts";
 import { describeKind, ErrorValue, type List, type Value, type ValueMap } from "../values/value.ts";
 import { group } from "./declare.ts";
 
@@ -37,7 +37,7 @@ export const MAPS = group("Maps", [
     pure: true,
     run: (ctx, map: ValueMap | null, key: Value, fallback: Value = null) => {
       if (key instanceof ErrorValue) return key;
-      const value = entryOf(map ?? {}, keyText(key, ctx.mask));
+      const value = entryOf(map ?? {}, keyOf(key, ctx.mask));
       return value === undefined ? fallback : value;
     },
   },
@@ -47,7 +47,7 @@ export const MAPS = group("Maps", [
     summary: "Tells whether a map has a key, whatever its value.",
     pure: true,
     run: (ctx, map: ValueMap | null, key: Value) =>
-      key instanceof ErrorValue ? key : entryOf(map ?? {}, keyText(key, ctx.mask)) !== undefined,
+      key instanceof ErrorValue ? key : entryOf(map ?? {}, keyOf(key, ctx.mask)) !== undefined,
   },
   {
     name: "set",
@@ -56,7 +56,7 @@ export const MAPS = group("Maps", [
     pure: true,
     run: (ctx, whole: ValueMap | List | null, key: Value, value: Value = null) => {
       if (isList(whole)) return setItem(whole, key, value);
-      return key instanceof ErrorValue ? key : withEntry(whole ?? {}, keyText(key, ctx.mask), value);
+      return key instanceof ErrorValue ? key : withEntry(whole ?? {}, keyOf(key, ctx.mask), value);
     },
   },
   {
@@ -66,7 +66,7 @@ export const MAPS = group("Maps", [
     pure: true,
     run: (ctx, whole: List | ValueMap | null, unwanted: Value) => {
       if (isList(whole)) return itemsOf(whole).filter((item) => !equals(unwanted, item));
-      return unwanted instanceof ErrorValue ? unwanted : withoutEntry(whole ?? {}, keyText(unwanted, ctx.mask));
+      return unwanted instanceof ErrorValue ? unwanted : withoutEntry(whole ?? {}, keyOf(unwanted, ctx.mask));
     },
   },
   {

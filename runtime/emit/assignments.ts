@@ -1,14 +1,14 @@
 import type { Edit } from "../analysis/execution/edits.ts";
 import { LIST, MAP, NUM } from "../analysis/execution/kinds.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
-import type { Assign, Name } from "../syntax/ast.ts";
+import type { Assign, Expr, Name } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
 import { emitExpression, emitValue } from "./expressions.ts";
 import { unknownName } from "./names.ts";
 import { boxed, literal, type Operand, operand } from "./operand.ts";
-import { emitBinary } from "./operators.ts";
-import { checkIsSet, editCount, readVariable, store, variableName } from "./variables.ts";
+import { emitSplit, isSplitVariable, storeSplit } from "./splits.ts";
+import { checkIsSet, editCount, store, variableName } from "./variables.ts";
 
 export function emitAssignment(body: Body, node: Assign): void {
   const { target, operator } = node;
@@ -28,16 +28,19 @@ export function emitAssignment(body: Body, node: Assign): void {
     emitEdit(body, target, binding, edit);
     return;
   }
-  const value =
+  const { at, value: right } = node;
+  const source: Expr =
     operator === "="
-      ? emitExpression(body, node.value)
-      : emitBinary(
-          body,
-          operator === "+=" ? "+" : "-",
-          readVariable(body, target, binding),
-          emitExpression(body, node.value),
-          node.at,
-        );
+      ? right
+      : { kind: "binary", at, operatorAt: at, operator: operator === "+=" ? "+" : "-", left: target, right };
+  if (isSplitVariable(body.unit, binding)) {
+    const split = emitSplit(body, source);
+    checkIsSet(body, target, binding);
+    noteChange(body, target, binding);
+    storeSplit(body, binding, split);
+    return;
+  }
+  const value = emitExpression(body, source);
   checkIsSet(body, target, binding);
   noteChange(body, target, binding);
   const before = execution.isLive(binding) ? body.hold(variableName(binding)) : null;
@@ -55,25 +58,32 @@ function noteChange(body: Body, target: Name, binding: Binding): void {
 }
 
 /** `xs = push(xs, v)` and `m = set(m, k, v)`: in place while the value is private (values/owned.ts). */
-function emitEdit(body: Body, target: Name, binding: Binding, { call, builtin, args }: Edit): void {
+function emitEdit(body: Body, target: Name, binding: Binding, { builtin, calls }: Edit): void {
   const variable = operand(variableName(binding), body.unit.execution.variableKinds(binding));
   const edits = editCount(binding);
   checkIsSet(body, target, binding);
-  const values = args.map((arg) => emitValue(body, arg));
+  const values = calls.map(({ args }) => args.slice(1).map((arg) => emitValue(body, arg)));
   noteChange(body, target, binding);
   body.block(`if(!(${edits}<0&&${inPlace(body, variable, builtin.name, values)}))`, () => {
-    const edited = boxed(body, callBuiltin(body, builtin, [variable, ...values], call));
+    const edited = boxed(
+      body,
+      calls.reduce((whole, call, index) => callBuiltin(body, builtin, [whole, ...values[index]], call), variable),
+    );
     body.line(`${edits}=Math.max(${edits},0)+1;`);
     const copy = body.hold(body.call("privateCopy", edited, edits)).js;
     body.line(`if(${copy}===undefined)${variable.js}=${edited};else{${variable.js}=${copy};${edits}=-1}`);
   });
 }
 
-/** Makes the edit, and tells whether it could. */
-function inPlace(body: Body, { js, kinds }: Operand, builtin: string, [first, second]: Operand[]): string {
-  if (builtin === "push") return `Array.isArray(${js})&&${js}.push(${first.js})`;
-  const inMap = kinds & MAP ? body.call("setInPlace", js, first.js, second.js) : "false";
-  if (!(kinds & LIST && first.kinds & NUM)) return inMap;
-  const isIndex = `typeof ${first.js}==="number"&&${first.js}>>>0===${first.js}&&${first.js}<${js}.length`;
-  return `(Array.isArray(${js})?${isIndex}&&(${js}[${first.js}]=${second.js},true):${inMap})`;
+/** Makes all the edits or none, and tells whether it did. */
+function inPlace(body: Body, { js, kinds }: Operand, builtin: string, edits: Operand[][]): string {
+  if (builtin === "push") return `Array.isArray(${js})&&${js}.push(${edits.map(([item]) => item.js)})`;
+  const inMap =
+    kinds & MAP && edits.length === 1 ? body.call("setInPlace", js, ...edits[0].map((one) => one.js)) : "false";
+  if (!(kinds & LIST && edits.every(([index]) => index.kinds & NUM))) return inMap;
+  const areIndexes = edits.map(
+    ([{ js: index }]) => `typeof ${index}==="number"&&${index}>>>0===${index}&&${index}<${js}.length`,
+  );
+  const writes = edits.map(([index, item]) => `${js}[${index.js}]=${item.js}`);
+  return `(Array.isArray(${js})?${areIndexes.join("&&")}&&(${writes},true):${inMap})`;
 }

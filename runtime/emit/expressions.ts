@@ -1,5 +1,5 @@
 import { BOOL, STR } from "../analysis/execution/kinds.ts";
-import type { Expr, Template } from "../syntax/ast.ts";
+import type { Binary, Expr, Template } from "../syntax/ast.ts";
 import { emitAssignment } from "./assignments.ts";
 import type { Body } from "./body.ts";
 import { emitCall } from "./calls.ts";
@@ -8,6 +8,7 @@ import { emitChoice, emitFor, emitLogical, emitReturn, emitTry, emitWhile } from
 import { emitLambda } from "./functions.ts";
 import { emitLiteral } from "./literals.ts";
 import { emitElement } from "./markup.ts";
+import { emitModularProduct } from "./modular.ts";
 import { emitFieldOfName, emitName } from "./names.ts";
 import {
   boxed,
@@ -21,6 +22,7 @@ import {
   valueOperand,
 } from "./operand.ts";
 import { emitBinary, emitNegation } from "./operators.ts";
+import { emitOnSplits } from "./splits.ts";
 import { emitUnused } from "./statements.ts";
 import { emitBorrowed } from "./variables.ts";
 
@@ -51,13 +53,7 @@ export function emitExpression(body: Body, node: Expr): Operand {
       return node.operator === "-" ? emitNegation(body, value, node.at) : body.hold(`!(${truthOf(body, value)})`, BOOL);
     }
     case "binary":
-      return emitBinary(
-        body,
-        node.operator,
-        emitExpression(body, node.left),
-        emitExpression(body, node.right),
-        node.operatorAt,
-      );
+      return emitOperation(body, node);
     case "logical":
       return emitLogical(body, node);
     case "call":
@@ -103,6 +99,11 @@ export function emitExpression(body: Body, node: Expr): Operand {
       return body.fail(node.at, "this code has a syntax error");
   }
 }
+
+export const emitOperation = (body: Body, node: Binary): Operand =>
+  emitModularProduct(body, node) ??
+  emitOnSplits(body, node) ??
+  emitBinary(body, node.operator, emitExpression(body, node.left), emitExpression(body, node.right), node.operatorAt);
 
 export const emitValue = (body: Body, node: Expr): Operand => valueOperand(body, emitExpression(body, node));
 

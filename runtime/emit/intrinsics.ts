@@ -1,12 +1,14 @@
 import type { CallShape } from "../analysis/execution/calls.ts";
-import { BOOL, FLOAT, isOnly, NUM, STR } from "../analysis/execution/kinds.ts";
-import type { Span, Template } from "../syntax/ast.ts";
+import { BOOL, FLOAT, isOnly, LIST, NUM, STR } from "../analysis/execution/kinds.ts";
+import type { Builtin } from "../builtins/declare.ts";
+import type { Expr, Span, Template } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
 import { emitLength } from "./collections.ts";
 import { emitExpression, emitTemplate, emitValue } from "./expressions.ts";
 import { bareFloat, boxed, literal, numberOf, type Operand, operand, textOf } from "./operand.ts";
 import { allOf, emitBinary, smallIntTests } from "./operators.ts";
+import { areNumbers, emitSplit, joined } from "./splits.ts";
 import { emitBorrowed } from "./variables.ts";
 
 // The few builtins that the compiler knows: for rules that depend on how a call is written, and for speed.
@@ -51,6 +53,10 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     const extra = values.length === 1 ? ["null", "true"] : ["true"];
     return callBuiltin(body, builtin, [callBuiltin(body, inner.callee.builtin, values, inner, extra)], call);
   }
+  if (builtin.name === "sqrt" && !call.receiver && !body.unit.overrides) return emitRoot(body, builtin, call);
+  const isPair = arg.kind === "list" && arg.items.length === 2 && arg.items.every((item) => item.kind !== "spread");
+  if (isPair && (builtin.name === "min" || builtin.name === "max"))
+    return emitExtreme(body, builtin, call, arg.items as Expr[]);
   const mode = QUOTIENT_MODES.get(builtin.name);
   if (!mode || arg.kind !== "binary" || arg.operator !== "/") return null;
 
@@ -66,6 +72,29 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     body.line(`${result}=${boxed(body, callBuiltin(body, builtin, [quotient], call))};`);
   });
   return operand(result, body.unit.execution.kindsOf(node));
+}
+
+function emitRoot(body: Body, sqrt: Builtin, call: CallShape): Operand {
+  const split = emitSplit(body, call.args[0]);
+  const root = body.slot();
+  body.line(`if(${areNumbers(split)})${root}=Math.sqrt(${split.number});`);
+  body.block("else", () =>
+    body.line(`${root}=${numberOf(body, callBuiltin(body, sqrt, [joined(body, split)], call))};`),
+  );
+  return bareFloat(root);
+}
+
+/** `min([a, b])` and `max([a, b])`, with no list made for two numbers. */
+function emitExtreme(body: Body, builtin: Builtin, call: CallShape, pair: readonly Expr[]): Operand {
+  const [a, b] = pair.map((item) => emitValue(body, item).js);
+  const [wins, loses] = builtin.name === "max" ? [">=", "<"] : ["<=", ">"];
+  const result = body.slot(
+    `typeof ${a}==="number"&&typeof ${b}==="number"?${a}${wins}${b}?${a}:${a}${loses}${b}?${b}:null:null`,
+  );
+  body.block(`if(${result}===null)`, () =>
+    body.line(`${result}=${callBuiltin(body, builtin, [body.hold(`[${a},${b}]`, LIST)], call).js};`),
+  );
+  return operand(result);
 }
 
 /** The call written in place, with `general` for the arguments that it does not cover; null to just call the builtin. */
@@ -99,12 +128,6 @@ export function emitIntrinsic(
       return body.hold(`${first.js} instanceof ${body.helper("ErrorValue")}`, BOOL);
     case "float":
       return isOnly(first.kinds, NUM) ? bareFloat(body.hold(numberOf(body, first)).js) : null;
-    case "sqrt": {
-      const root = body.slot();
-      body.line(`if(${isNumber()})${root}=Math.sqrt(${first.js});`);
-      body.block("else", () => body.line(`${root}=${numberOf(body, general())};`));
-      return bareFloat(root);
-    }
     case "abs":
       if (first.kinds === FLOAT) return bareFloat(body.hold(`Math.abs(${numberOf(body, first)})`).js);
       return when(isNumber(), `Math.abs(${first.js})`);

@@ -25,10 +25,20 @@ import { bareFloat, boxed, literal, numberOf, type Operand, operand, textOf, val
 const ARITHMETIC = { "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "remainder" } as const;
 type Arithmetic = keyof typeof ARITHMETIC;
 
-function helperFor(operator: Arithmetic, left: Operand, right: Operand): HelperName {
-  const name = ARITHMETIC[operator];
+export const isArithmetic = (operator: BinaryOperator): operator is Arithmetic => operator in ARITHMETIC;
+
+/** The call that does it for operands of any kind. */
+export function generalArithmetic(
+  body: Body,
+  operator: BinaryOperator,
+  left: Operand,
+  right: Operand,
+  at: Span,
+): string {
+  const name = ARITHMETIC[operator as Arithmetic];
   const mayJoin = left.kinds & right.kinds & (LIST | MAP);
-  return !mayJoin && (name === "add" || name === "subtract") ? `${name}Scalars` : name;
+  const helper: HelperName = !mayJoin && (name === "add" || name === "subtract") ? `${name}Scalars` : name;
+  return body.at(at, body.call(helper, left.js, right.js, ...(operator === "+" ? ["c.mask"] : [])));
 }
 
 const isBareNumber = (one: Operand) => one.kinds === SMALL || (one.kinds === FLOAT && one.bare === true);
@@ -51,7 +61,7 @@ export function emitBinary(body: Body, operator: BinaryOperator, left: Operand, 
     return body.hold(operator === "==" ? same : `!(${same})`, BOOL);
   }
   if (operator === "..") return body.hold(body.at(at, body.call("range", boxed(body, left), boxed(body, right))), LIST);
-  if (operator in ARITHMETIC) return arithmetic(body, operator as Arithmetic, left, right, at);
+  if (isArithmetic(operator)) return arithmetic(body, operator, left, right, at);
   return body.hold(order(body, operator, left, right, at), BOOL);
 }
 
@@ -70,14 +80,18 @@ export function equality(body: Body, left: Operand, right: Operand): string {
 
 const OPPOSITE: Record<string, string> = { "<": ">=", "<=": ">", ">": "<=", ">=": "<" };
 
+export const isOrder = (operator: BinaryOperator): boolean => operator in OPPOSITE;
+
+/** Neither a comparison nor its opposite holds for NaN, which `general` then fails on. */
+export const orderOfNumbers = (operator: string, a: string, b: string, general: string): string =>
+  `${a}${operator}${b}||!(${a}${OPPOSITE[operator]}${b})&&${general}`;
+
 function order(body: Body, operator: string, left: Operand, right: Operand, at: Span): string {
   const native = `${left.js}${operator}${right.js}`;
   if (isOnly(left.kinds | right.kinds, INT)) return native;
   const general = body.at(at, `${body.call("compare", boxed(body, left), boxed(body, right))}${operator}0`);
   if (!(left.kinds & NUM && right.kinds & NUM)) return general;
-  // Neither a comparison nor its opposite holds for NaN, which must fail.
-  const unlessNaN = `${native}||!(${left.js}${OPPOSITE[operator]}${right.js})&&${general}`;
-  return `${allOf(numberTests(left, right))}?${unlessNaN}:${general}`;
+  return `${allOf(numberTests(left, right))}?${orderOfNumbers(operator, left.js, right.js, general)}:${general}`;
 }
 
 function arithmetic(body: Body, operator: Arithmetic, left: Operand, right: Operand, at: Span): Operand {
@@ -90,8 +104,7 @@ function arithmetic(body: Body, operator: Arithmetic, left: Operand, right: Oper
     return bareFloat(body.hold(`${a}${operator}${b}`).js);
   }
   const [a, b] = [valueOperand(body, left), valueOperand(body, right)];
-  const mask = operator === "+" ? ["c.mask"] : [];
-  const general = body.at(at, body.call(helperFor(operator, left, right), a.js, b.js, ...mask));
+  const general = generalArithmetic(body, operator, a, b, at);
   if (!(a.kinds & NUM && b.kinds & NUM)) return body.hold(general, kinds);
   const result = body.slot();
   body.line(`if(!(${allOf([...numberTests(a, b), isRight(operator, a, b, result)])}))${result}=${general};`);

@@ -1,11 +1,12 @@
 import { ERROR, LIST } from "../analysis/execution/kinds.ts";
-import type { Expr, FunctionNode, Stmt } from "../syntax/ast.ts";
+import type { Expr, FunctionNode, Let, Stmt } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitStateValue } from "./components/server.ts";
 import { emitBranches, emitRounds, type Leaf } from "./control.ts";
 import { emitExpression } from "./expressions.ts";
 import { declareFunction } from "./functions.ts";
 import { emitPatternOrFail } from "./patterns.ts";
+import { emitSplit, isSplitVariable, storeSplit } from "./splits.ts";
 import { bindVariable, declareVariables, markPrivate, variablesOf } from "./variables.ts";
 
 export const isNamedFunction = (node: Stmt): node is FunctionNode => node.kind === "function" && node.name !== null;
@@ -31,12 +32,18 @@ export function emitStatements(body: Body, statements: readonly Stmt[], leaf: Le
   if (statements.length === 0) leaf(null);
 }
 
+function emitLet(body: Body, { pattern, value }: Let): void {
+  const binding = pattern.kind === "namePattern" ? body.unit.names.bindingOf(pattern) : null;
+  if (binding && isSplitVariable(body.unit, binding)) storeSplit(body, binding, emitSplit(body, value));
+  else emitPatternOrFail(body, pattern, emitExpression(body, value), "let");
+  if (pattern.kind === "namePattern" && value.kind === "for") markPrivate(body, pattern);
+}
+
 /** Gives the statement back if it is an expression. */
 function emitDeclaration(body: Body, node: Stmt): Expr | null {
   switch (node.kind) {
     case "let":
-      emitPatternOrFail(body, node.pattern, emitExpression(body, node.value), "let");
-      if (node.pattern.kind === "namePattern" && node.value.kind === "for") markPrivate(body, node.pattern);
+      emitLet(body, node);
       return null;
     case "state":
       bindVariable(body, node, emitStateValue(body, node));

@@ -5,6 +5,7 @@ import type { Expr, Name, Pattern, Stmt } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitExpression } from "./expressions.ts";
 import { bareFloat, boxed, literal, numberOf, type Operand, operand } from "./operand.ts";
+import { isSplitVariable, joined, readSplit, splitOf, storeSplit, tagName } from "./splits.ts";
 import type { Unit } from "./unit.ts";
 
 /** The id keeps a program's names apart from each other and from JavaScript's. */
@@ -37,7 +38,13 @@ export function variablesOf(unit: Unit, statements: readonly Stmt[]): Binding[] 
 
 export function declarationOf(unit: Unit, bindings: readonly Binding[]): string {
   const names = bindings.map(
-    (binding) => variableName(binding) + (unit.execution.isEdited(binding) ? `,${editCount(binding)}=0` : ""),
+    (binding) =>
+      variableName(binding) +
+      (unit.execution.isEdited(binding)
+        ? `,${editCount(binding)}=0`
+        : isSplitVariable(unit, binding)
+          ? `,${tagName(binding)}`
+          : ""),
   );
   return names.length > 0 ? `let ${names};` : "";
 }
@@ -63,7 +70,8 @@ export function bindVariable(body: Body, declaration: Declaration, value: Operan
 export function store(body: Body, binding: Binding, value: Operand): void {
   const { execution, overrides } = body.unit;
   if (overrides?.store(body, binding, value)) return;
-  body.line(`${variableName(binding)}=${storable(body, value, execution.variableKinds(binding))};`);
+  if (isSplitVariable(body.unit, binding)) storeSplit(body, binding, splitOf(body, value));
+  else body.line(`${variableName(binding)}=${storable(body, value, execution.variableKinds(binding))};`);
   if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
 }
 
@@ -85,6 +93,7 @@ export function readVariable(body: Body, use: Name, binding: Binding, field?: st
   checkIsSet(body, use, binding);
   const overridden = overrides?.read(body, binding);
   if (overridden) return overridden;
+  if (isSplitVariable(body.unit, binding)) return joined(body, readSplit(body, binding));
   if (execution.isLive(binding)) body.line(`c.follow?.(${literal(`var:${binding.name}${field ? `.${field}` : ""}`)});`);
   if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
   // What is evaluated next may assign the variable.

@@ -1,9 +1,9 @@
 import { fail } from "./failure.ts";
-import { concatenated, isList, itemAt, itemsOf } from "./list.ts";
+import { concatenated, isList, itemAt, itemsOf, Vector } from "./list.ts";
 import { entriesOf, entryOf, isMap, merged, sizeOf } from "./map.ts";
 import { isInt } from "./numbers.ts";
 import { MAX_RANGE } from "./operators.ts";
-import { keyText, nestedText } from "./print.ts";
+import { keyOf, nestedText } from "./print.ts";
 import { characterAt, charactersOf, codePointLength, utf8Length } from "./text.ts";
 import { describeKind, ErrorValue, Html, type List, Response, type Value, type ValueMap } from "./value.ts";
 
@@ -21,6 +21,8 @@ export function lengthOf(value: Value): number {
 
 /** `target[at]` */
 export function index(target: Value, at: Value): Value {
+  if (target instanceof Vector && typeof at === "number" && at >>> 0 === at && at < target.length)
+    return itemAt(target, at);
   if (typeof target === "string" || isList(target)) {
     if (!isInt(at)) fail(`the index of ${describeKind(target)} must be an int, not ${describeOperand(at)}`);
     if (typeof at === "bigint") return null;
@@ -28,7 +30,7 @@ export function index(target: Value, at: Value): Value {
     const position = at < 0 ? at + target.length : at;
     return position >= 0 && position < target.length ? itemAt(target, position) : null;
   }
-  if (isMap(target)) return entryOf(target, keyText(at)) ?? null;
+  if (isMap(target)) return entryOf(target, keyOf(at)) ?? null;
   return target === null ? null : fail(`cannot index ${describeOperand(target)}`);
 }
 

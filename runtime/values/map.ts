@@ -1,14 +1,26 @@
 import { appended, copyItems, itemAt, withItem } from "./list.ts";
 import type { Fields, List, Value, ValueMap } from "./value.ts";
 
+/** A key's text, or a safe integer that stands for its digits. */
+export type Key = string | number;
+
+/** A Table keeps a key such as "17" as the number, so that a map by ints never writes them out. */
+function storedKey(key: Key): Key {
+  if (typeof key === "number") return key;
+  const first = key.charCodeAt(0);
+  const number = first >= 45 && first <= 57 ? Number(key) : Number.NaN;
+  return Number.isSafeInteger(number) && `${number}` === key ? number : key;
+}
+
 /** Which slot each key has. It only grows, and the maps made from one another share it. */
 class Directory {
-  readonly keys: string[] = [];
-  readonly slots = new Map<string, number>();
+  readonly keys: Key[] = [];
+  readonly slots = new Map<Key, number>();
   /** For a key that was removed and set again: its slot before this one. */
   earlierSlots: Map<number, number> | null = null;
 
-  add(key: string): void {
+  /** Takes a `storedKey`. */
+  add(key: Key): void {
     this.slots.set(key, this.keys.length);
     this.keys.push(key);
   }
@@ -39,14 +51,14 @@ export function isFieldKey(key: string): boolean {
   return !(first >= 48 && first <= 57) && !(key in Object.prototype) && key !== "then" && key !== "toJSON";
 }
 
-function slotOf({ directory, values }: Table, key: string): number | undefined {
-  let slot = directory.slots.get(key);
+function slotOf({ directory, values }: Table, key: Key): number | undefined {
+  let slot = directory.slots.get(storedKey(key));
   while (slot !== undefined && slot >= values.length) slot = directory.earlierSlots?.get(slot);
   return slot;
 }
 
 /** Undefined when the key is absent. */
-export function entryOf(map: ValueMap, key: string): Value | undefined {
+export function entryOf(map: ValueMap, key: Key): Value | undefined {
   if (!(map instanceof Table)) return Object.hasOwn(map, key) ? map[key] : undefined;
   const slot = slotOf(map, key);
   return slot === undefined ? undefined : itemAt(map.values, slot);
@@ -56,7 +68,7 @@ export const sizeOf = (map: ValueMap): number => (map instanceof Table ? map.siz
 
 export function keysOf(map: ValueMap): string[] {
   if (!(map instanceof Table)) return Object.keys(map);
-  const keys = map.directory.keys.slice(0, map.values.length);
+  const keys = map.directory.keys.slice(0, map.values.length).map(String);
   return keys.length === map.size ? keys : keys.filter((_, slot) => itemAt(map.values, slot) !== REMOVED);
 }
 
@@ -75,12 +87,13 @@ export function entriesOf(map: ValueMap): [string, Value][] {
 /** A Table that shares nothing, and so may be given to `putInPlace`. */
 export function unsharedTable(map: ValueMap = {}): Table {
   const directory = new Directory();
-  for (const key of keysOf(map)) directory.add(key);
+  for (const key of keysOf(map)) directory.add(storedKey(key));
   return new Table(directory, valuesOf(map), directory.keys.length);
 }
 
 /** Only for an `unsharedTable` that nothing else has seen yet. */
-export function putInPlace(table: Table, key: string, value: Value): void {
+export function putInPlace(table: Table, given: Key, value: Value): void {
+  const key = storedKey(given);
   const values = table.values as Value[];
   const slot = table.directory.slots.get(key);
   if (slot !== undefined) {
@@ -105,7 +118,7 @@ export function mapFrom(entries: Iterable<readonly [string, Value]>): ValueMap {
   return table ?? fields;
 }
 
-export function withEntry(map: ValueMap, key: string, value: Value): ValueMap {
+export function withEntry(map: ValueMap, key: Key, value: Value): ValueMap {
   if (map instanceof Table) return tableWithEntry(map, key, value);
   if (!Object.hasOwn(map, key)) return tableWithEntry(unsharedTable(map), key, value);
   const copy = { ...map };
@@ -113,7 +126,7 @@ export function withEntry(map: ValueMap, key: string, value: Value): ValueMap {
   return copy;
 }
 
-function tableWithEntry(table: Table, key: string, value: Value): Table {
+function tableWithEntry(table: Table, key: Key, value: Value): Table {
   const { directory, values, size } = table;
   const slot = slotOf(table, key);
   if (slot !== undefined && itemAt(values, slot) !== REMOVED) {
@@ -124,11 +137,11 @@ function tableWithEntry(table: Table, key: string, value: Value): Table {
     directory.earlierSlots ??= new Map();
     directory.earlierSlots.set(values.length, slot);
   }
-  directory.add(key);
+  directory.add(storedKey(key));
   return new Table(directory, appended(values, value), size + 1);
 }
 
-export function withoutEntry(map: ValueMap, key: string): ValueMap {
+export function withoutEntry(map: ValueMap, key: Key): ValueMap {
   if (entryOf(map, key) === undefined) return map;
   if (!(map instanceof Table)) return mapFrom(Object.entries(map).filter(([other]) => other !== key));
   const smaller = new Table(map.directory, withItem(map.values, slotOf(map, key) as number, REMOVED), map.size - 1);

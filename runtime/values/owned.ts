@@ -23,10 +23,9 @@ export function privateCopy(value: Value, edits: number): Value | undefined {
 
 /** Sets an entry of a private copy; false if that takes the general path. */
 export function setInPlace(owned: Value, key: Value, value: Value): boolean {
-  const text = Number.isSafeInteger(key) ? `${key}` : key;
-  if (typeof text !== "string") return false;
-  if (owned instanceof Table) putInPlace(owned, text, value);
-  else if (isFields(owned) && Object.hasOwn(owned, text)) (owned as Record<string, Value>)[text] = value;
+  if (typeof key !== "string" && !(typeof key === "number" && Number.isSafeInteger(key))) return false;
+  if (owned instanceof Table) putInPlace(owned, key, value);
+  else if (isFields(owned) && Object.hasOwn(owned, key)) (owned as Record<string, Value>)[key] = value;
   else return false;
   return true;
 }

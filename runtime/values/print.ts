@@ -1,6 +1,6 @@
 import { Dec, decText, trimZeros } from "./dec.ts";
 import { isList, itemsOf } from "./list.ts";
-import { entriesOf, isMap } from "./map.ts";
+import { entriesOf, isMap, type Key } from "./map.ts";
 import { floatText, WholeFloat } from "./numbers.ts";
 import { ErrorValue, type Fn, Html, type Mask, type Value, visiblePayload } from "./value.ts";
 
@@ -50,6 +50,12 @@ const functionText = (fn: Fn) => (fn.name.includes(" ") ? `<${fn.name}>` : "<fn 
 
 /** The name that the program gave a function; null for a lambda or a builtin. */
 export const functionName = (fn: Fn): string | null => (fn.name.startsWith("fn ") ? fn.name.slice(3) : null);
+
+/** As `keyText`, but an int is left for the map to read as its digits. */
+export const keyOf = (value: Value, mask: Mask = null): Key =>
+  typeof value === "string" || (typeof value === "number" && Number.isSafeInteger(value))
+    ? value
+    : keyText(value, mask);
 
 /** What a value becomes as a map's key. */
 export function keyText(value: Value, mask: Mask = null): string {

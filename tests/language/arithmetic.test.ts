@@ -11,7 +11,12 @@ const nearEdge = fc
     fc.boolean(),
   )
   .map(([edge, offset, negative]) => (negative ? -(edge + offset) : edge + offset));
-const int64 = fc.oneof(nearEdge, fc.bigInt(MIN, MAX), fc.bigInt(-(2n ** 54n), 2n ** 54n));
+const int64 = fc.oneof(
+  nearEdge,
+  fc.bigInt(MIN, MAX),
+  fc.bigInt(2n ** 24n, 2n ** 32n),
+  fc.bigInt(-(2n ** 54n), 2n ** 54n),
+);
 
 const floorQuotient = (a, b) => a / b - (a % b !== 0n && a < 0n !== b < 0n ? 1n : 0n);
 const MODEL = {
@@ -19,6 +24,10 @@ const MODEL = {
   "A - B": (a, b) => a - b,
   "A * B": (a, b) => a * b,
   "A % B": (a, b) => (b === 0n ? null : a % b),
+  "(A * B + 12345) % 2147483647": (a, b) =>
+    a * b + 12345n > MAX || a * b < MIN ? null : (a * b + 12345n) % 2147483647n,
+  "A * B % 7": (a, b) => (a * b > MAX || a * b < MIN ? null : (a * b) % 7n),
+  "max([A, B])": (a, b) => [a, b][Number(a < b)],
   "floor(A / B)": (a, b) => (b === 0n ? null : floorQuotient(a, b)),
   "ceil(A / B)": (a, b) => (b === 0n ? null : -floorQuotient(-a, b)),
   "-A": (a) => -a,
@@ -74,4 +83,35 @@ test("an operator gives the same whether or not the compiler knows its operands'
   expect(unknown.printed.split("\n")).toHaveLength(values.length ** 2 + 1);
   expect(known.printed).toBe(unknown.printed);
   expect(halfKnown.printed).toBe(unknown.printed);
+});
+
+test("a run of arithmetic gives what its steps give one at a time", async () => {
+  const values = [
+    "0",
+    "3",
+    "-2",
+    "9007199254740991",
+    "9007199254740993",
+    "0.0",
+    "-0.0",
+    "2.0",
+    "0.5",
+    "(0.0 / 0)",
+    "1.50m",
+    '"a"',
+    "true",
+  ];
+  const operators = ["+", "-", "*", "/", "%"];
+  const pairs = operators.flatMap((first) => [...operators, "<", ">="].map((second) => [first, second]));
+  const run = async (form) => {
+    const steps = pairs.map(([first, second]) => `[${form(first, second)}] ?? "fails"`);
+    const { printed } = await runSource(
+      `let all = [${values}]\nfor a in all { for b in all { for c in all { print(${steps}) } } }`,
+    );
+    return printed.split("\n");
+  };
+  const oneAtATime = await run((first, second) => `[a ${first} b][0] ${second} c`);
+  expect(oneAtATime).toHaveLength(values.length ** 3 + 1);
+  expect(await run((first, second) => `(a ${first} b) ${second} c`)).toEqual(oneAtATime);
+  expect(await run((first, second) => `{ let t = a ${first} b; t = t; t ${second} c }`)).toEqual(oneAtATime);
 });

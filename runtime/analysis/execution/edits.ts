@@ -1,5 +1,6 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Assign, Expr, Node } from "../../syntax/ast.ts";
+import { children } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
 import { type CallShape, isCall } from "./calls.ts";
 import type { Execution } from "./execution.ts";
@@ -9,10 +10,9 @@ import { eachPart } from "./survey.ts";
 /** `xs = push(xs, v)` or `m = set(m, k, v)`, whose old value the variable gives up. */
 export interface Edit {
   readonly binding: Binding;
-  readonly call: CallShape;
   readonly builtin: Builtin;
-  /** Those after the first. */
-  readonly args: readonly Expr[];
+  /** Innermost first: a swap is `set(set(xs, i, a), j, b)`. */
+  readonly calls: readonly CallShape[];
 }
 
 const ARGUMENT_COUNTS = new Map([
@@ -22,16 +22,30 @@ const ARGUMENT_COUNTS = new Map([
 
 export function findEdit(execution: Execution, { operator, target, value }: Assign): Edit | null {
   const binding = execution.variableOf(target);
-  if (operator !== "=" || !binding || binding.cell || !isCall(value)) return null;
+  if (operator !== "=" || !binding || binding.cell) return null;
   // Whoever follows a variable compares its old value with its new one.
   if (execution.isLive(binding) || binding.owner?.form === "component") return null;
-  const call = execution.callOf(value);
-  const { callee, receiver } = call;
-  const [first, ...args] = call.args;
-  if (callee.kind !== "builtin" || ARGUMENT_COUNTS.get(callee.builtin.name) !== call.args.length) return null;
-  if (execution.variableOf(first) !== binding || (receiver && execution.kindsOf(receiver) & MAP)) return null;
-  return leavesAlone(execution, args, binding) ? { binding, call, builtin: callee.builtin, args } : null;
+  const calls: CallShape[] = [];
+  let builtin: Builtin | null = null;
+  let edited = value;
+  for (; isCall(edited); edited = calls[0].args[0]) {
+    const call = execution.callOf(edited);
+    const { callee, receiver, input, args } = call;
+    if (callee.kind !== "builtin" || ARGUMENT_COUNTS.get(callee.builtin.name) !== args.length) return null;
+    if ((builtin ?? callee.builtin) !== callee.builtin || (receiver && (input || execution.kindsOf(receiver) & MAP)))
+      return null;
+    builtin = callee.builtin;
+    calls.unshift(call);
+  }
+  if (!builtin || execution.variableOf(edited) !== binding) return null;
+  const argumentsOf = (some: CallShape[]) => some.flatMap(({ args }) => args.slice(1));
+  // All arguments are evaluated before the first edit, which may fail, so the later ones must do nothing that shows.
+  const isUnseen = argumentsOf(calls.slice(1)).every(onlyReads);
+  return isUnseen && leavesAlone(execution, argumentsOf(calls), binding) ? { binding, builtin, calls } : null;
 }
+
+const READING = new Set(["name", "int", "float", "string", "bool", "null", "binary", "unary", "index", "field"]);
+const onlyReads = (node: Node): boolean => READING.has(node.kind) && children(node).every(onlyReads);
 
 /** Whether evaluating these cannot assign the variable, in this request or, by waiting, in another. */
 export function leavesAlone(execution: Execution, nodes: readonly Expr[], binding: Binding): boolean {

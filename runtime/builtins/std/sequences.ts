@@ -4,7 +4,7 @@ import { isList, itemAt, itemsOf, sliced } from "../../values/list.ts";
 import { entryOf } from "../../values/map.ts";
 import { int } from "../../values/numbers.ts";
 import { MAX_RANGE } from "../../values/operators.ts";
-import { keyText, textOf } from "../../values/print.ts";
+import { keyOf, textOf } from "../../values/print.ts";
 import { characterPosition, clampPosition, sliceText } from "../../values/text.ts";
 import type { Int, List, Value, ValueMap } from "../../values/value.ts";
 
@@ -29,7 +29,7 @@ export function indexOf(whole: List | string, part: Value): number | null {
 export function contains(whole: string | List | ValueMap | null, part: Value): boolean {
   if (typeof whole === "string") return whole.includes(textOf(part));
   if (whole === null) return false;
-  return isList(whole) ? positionIn(whole, part) >= 0 : entryOf(whole, keyText(part)) !== undefined;
+  return isList(whole) ? positionIn(whole, part) >= 0 : entryOf(whole, keyOf(part)) !== undefined;
 }
 
 export function range(start: Int, end: Int, step: Int): Value[] {

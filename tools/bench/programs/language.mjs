@@ -152,6 +152,39 @@ export const PROGRAMS = {
         return total;
       }`,
   },
+  "floats in records": {
+    quillo: `
+      fn pulled(b, all) {
+          let pull = 0.0
+          for other in all {
+              let dx = other.x - b.x
+              let dy = other.y - b.y
+              let squared = dx * dx + dy * dy + 0.01
+              pull += dx * other.mass / (squared * sqrt(squared))
+          }
+          { x: b.x + b.v * 0.001, y: b.y, v: b.v + pull * 0.001, mass: b.mass }
+      }
+      fn work() {
+          let all = for i in 0..20 => { x: i * 1.1, y: i * 0.7, v: 0.01, mass: 1.5 }
+          for _ in 0..20_000 { all = map(all, (b) => pulled(b, all)) }
+          floor(all[0].x * 100)
+      }`,
+    js: `
+      function pulled(b, all) {
+        let pull = 0;
+        for (const other of all) {
+          const dx = other.x - b.x, dy = other.y - b.y;
+          const squared = dx * dx + dy * dy + 0.01;
+          pull += (dx * other.mass) / (squared * Math.sqrt(squared));
+        }
+        return { x: b.x + b.v * 0.001, y: b.y, v: b.v + pull * 0.001, mass: b.mass };
+      }
+      function work() {
+        let all = Array.from({ length: 20 }, (_, i) => ({ x: i * 1.1, y: i * 0.7, v: 0.01, mass: 1.5 }));
+        for (let step = 0; step < 20_000; step++) all = all.map((b) => pulled(b, all));
+        return Math.floor(all[0].x * 100);
+      }`,
+  },
   pipelines: {
     quillo: `
       fn work() {

@@ -1,0 +1,139 @@
+import {
+  BOOL,
+  binaryKinds,
+  FLOAT,
+  INT,
+  isOnly,
+  type Kinds,
+  NULL,
+  NUM,
+  SMALL,
+  STR,
+} from "../analysis/execution/kinds.ts";
+import type { Binding } from "../analysis/resolve/names.ts";
+import type { Binary, Expr } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { emitExpression } from "./expressions.ts";
+import { modularParts } from "./modular.ts";
+import { bareFloat, type Operand, operand, valueOperand } from "./operand.ts";
+import { generalArithmetic, isArithmetic, isOrder, orderOfNumbers } from "./operators.ts";
+import type { Unit } from "./unit.ts";
+import { checkIsSet, variableName } from "./variables.ts";
+
+// A run of arithmetic on numbers that may be ints or floats, such as fields of records, keeps each step's result split
+// in two JavaScript variables. V8 then holds the number in a register, and a whole float is not boxed between steps.
+
+export interface Split {
+  readonly number: string;
+  /** False for an int, true for a float. Anything else is a value that `number` does not hold. */
+  readonly tag: string;
+  readonly kinds: Kinds;
+  /** The value that it was split from, which then stands in for a tag that is no bool. */
+  readonly original?: string;
+}
+
+export const tagName = (binding: Binding): string => `${variableName(binding)}$tag`;
+
+/** Arithmetic that may give a float, and whose operands' kinds do not settle how to do it. */
+function isUnsettled({ execution }: Unit, node: Expr): boolean {
+  if (node.kind !== "binary" || !isArithmetic(node.operator) || modularParts(node)) return false;
+  const sides = [node.left, node.right].map((side) => execution.kindsOf(side));
+  const isSettled = isOnly(sides[0] | sides[1], INT) || sides.every((kinds) => kinds === FLOAT || kinds === SMALL);
+  return !isSettled && !sides.includes(STR) && (binaryKinds(node.operator, sides[0], sides[1]) & FLOAT) !== 0;
+}
+
+/** A page's script is kept small instead. */
+export function isSplitVariable(unit: Unit, binding: Binding | null): boolean {
+  const { execution } = unit;
+  if (!binding || unit.overrides || binding.declaration.kind !== "namePattern" || binding.owner?.form === "component")
+    return false;
+  if (
+    binding.captured ||
+    binding.cell ||
+    execution.facts.shared.has(binding) ||
+    execution.isLive(binding) ||
+    execution.isEdited(binding)
+  )
+    return false;
+  const kinds = execution.variableKinds(binding);
+  return (
+    kinds !== FLOAT && !(kinds & (BOOL | NULL)) && binding.values.slice(0, 2).some((value) => isUnsettled(unit, value))
+  );
+}
+
+const givesSplit = (unit: Unit, node: Expr) =>
+  isUnsettled(unit, node) || isSplitVariable(unit, unit.execution.variableOf(node));
+
+export function splitOf(body: Body, one: Operand): Split {
+  if (one.kinds === SMALL) return { number: one.js, tag: "false", kinds: SMALL };
+  if (one.kinds === FLOAT && one.bare) return { number: one.js, tag: "true", kinds: FLOAT };
+  const { js, kinds } = valueOperand(body, one);
+  const [number, tag] = [body.slot("0"), body.slot("null")];
+  body.line(
+    `if(typeof ${js}==="number"){${number}=+${js};${tag}=${isOnly(kinds, INT) ? "false" : `!Number.isSafeInteger(${js})`}}`,
+  );
+  if (kinds & FLOAT)
+    body.line(`else if(${js} instanceof ${body.helper("WholeFloat")}){${number}=+${js}.value;${tag}=true}`);
+  return { number, tag, kinds, original: js };
+}
+
+const boxedSplit = (body: Body, { number, tag, original }: Split) =>
+  original ??
+  (tag === "false" ? number : `(${tag}===false?${number}:${tag}===true?${body.call("float", number)}:${tag})`);
+
+export const joined = (body: Body, split: Split): Operand =>
+  split.kinds === FLOAT ? bareFloat(split.number) : body.hold(boxedSplit(body, split), split.kinds);
+
+export function readSplit(body: Body, binding: Binding): Split {
+  const [number, tag] = [variableName(binding), tagName(binding)].map((name) =>
+    binding.reassigned ? body.hold(name).js : name,
+  );
+  return { number, tag, kinds: body.unit.execution.variableKinds(binding) };
+}
+
+export function storeSplit(body: Body, binding: Binding, { number, tag, original }: Split): void {
+  body.line(`${variableName(binding)}=${number};${tagName(binding)}=${original ? `${tag}??${original}` : tag};`);
+}
+
+export function emitSplit(body: Body, node: Expr): Split {
+  const binding = body.unit.execution.variableOf(node);
+  if (node.kind === "name" && binding && isSplitVariable(body.unit, binding)) {
+    checkIsSet(body, node, binding);
+    return readSplit(body, binding);
+  }
+  return node.kind === "binary" && isUnsettled(body.unit, node)
+    ? arithmetic(body, node)
+    : splitOf(body, emitExpression(body, node));
+}
+
+export const areNumbers = (...splits: Split[]): string =>
+  splits.map(({ tag }) => (tag === "true" || tag === "false" ? "true" : `(${tag}===true||${tag}===false)`)).join("&&");
+
+function arithmetic(body: Body, { operator, left, right, operatorAt }: Binary): Split {
+  const [a, b] = [emitSplit(body, left), emitSplit(body, right)];
+  const [number, tag] = [body.slot(), body.slot()];
+  // Adding 0 turns -0, which is no int, into 0.
+  const isGoodInt =
+    operator === "/"
+      ? `${b.number}!==0&&(${tag}=!Number.isInteger(${number}+=0),true)`
+      : `Number.isSafeInteger(${number}${"+-".includes(operator) ? "" : "+=0"})`;
+  const inPlace = `${areNumbers(a, b)}&&(${number}=${a.number}${operator}${b.number},(${tag}=${a.tag}||${b.tag})||${isGoodInt})`;
+  body.block(`if(!(${inPlace}))`, () => {
+    const [first, second] = [a, b].map((one) => operand(boxedSplit(body, one), one.kinds));
+    const result = splitOf(body, body.hold(generalArithmetic(body, operator, first, second, operatorAt)));
+    body.line(`${number}=${result.number};${tag}=${result.tag}??${result.original};`);
+  });
+  return { number, tag, kinds: binaryKinds(operator, a.kinds, b.kinds) };
+}
+
+/** Null unless one of the operator's sides is split, which is when splitting gains. */
+export function emitOnSplits(body: Body, node: Binary): Operand | null {
+  const { unit } = body;
+  const { operator, left, right, operatorAt } = node;
+  if (unit.overrides || !(givesSplit(unit, left) || givesSplit(unit, right))) return null;
+  if (isUnsettled(unit, node)) return joined(body, arithmetic(body, node));
+  if (!isOrder(operator) || !(unit.execution.kindsOf(left) & NUM && unit.execution.kindsOf(right) & NUM)) return null;
+  const [a, b] = [emitSplit(body, left), emitSplit(body, right)];
+  const general = body.at(operatorAt, `${body.call("compare", boxedSplit(body, a), boxedSplit(body, b))}${operator}0`);
+  return body.hold(`${areNumbers(a, b)}?${orderOfNumbers(operator, a.number, b.number, general)}:${general}`, BOOL);
+}
