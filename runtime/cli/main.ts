@@ -8,12 +8,12 @@ const BAD_USAGE = 2;
 const quillo = new Command("quillo")
   .description("Runs, checks and tests Quillo programs.")
   .version(packageJson.version)
+  .showHelpAfterError("Add --help to see how it is used.")
   .configureOutput({ writeOut: writeOutput, writeErr: writeError })
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : BAD_USAGE));
 
 // Each action imports its code, so that a command loads only what it needs.
 
-// run
 withRunOptions(quillo.command("run"))
   .description("check a program and run it, then serve it if it has routes, tools or jobs")
   .argument("[file]", "the main file, or its folder (default: main.qwe)")
@@ -29,18 +29,18 @@ withRunOptions(quillo.command("run"))
 
 quillo
   .command("check")
-  .description("Report a program's mistakes without running it.")
+  .description("report a program's mistakes without running it")
   .argument("[file]", "the main file, its folder, or a file of its tests (default: main.qwe)")
   .option("--json", "write the findings to stdout as JSON")
   .action(async (file, flags) => process.exit(await (await import("./check.ts")).check(file, flags)));
 
-// mcp, docs
 quillo
   .command("mcp")
   .description("serve a program's tools to one AI client, on stdin and stdout")
   .argument("[file]", "the main file, or its folder (default: main.qwe)")
   .option("--no-check", "skip the static check")
   .action(async (file, options) => (await import("./mcp.ts")).mcp(file, options));
+
 quillo
   .command("docs")
   .description("describe a program, without running it")
@@ -48,11 +48,9 @@ quillo
   .requiredOption("--mcp", "print what an AI client is told of its tools, as JSON")
   .action(async (file) => (await import("./docs.ts")).docs(file));
 
-// test, new
-
 quillo
   .command("test")
-  .description("Run the tests in a program's *.test.qwe files, on temporary databases and files.")
+  .description("run the tests in a program's *.test.qwe files, on temporary databases and files")
   .argument("[path]", "the main file, a folder, or one file of tests", ".")
   .option("-t, --filter <text>", "run only the tests whose name holds this")
   .option("-v, --verbose", "show the transcripts of passing tests too")
@@ -64,18 +62,18 @@ quillo
 
 quillo
   .command("new")
-  .description("Make a small app to start from, with accounts, a component, tools and tests.")
+  .description("make a small app to start from, with accounts, a component, tools and tests")
   .argument("<name>", "the folder to make")
   .action(async (name) => process.exit((await import("./new.ts")).newProject(name)));
 
 quillo
   .command("repl")
-  .description("Try expressions one at a time.")
+  .description("try expressions one at a time")
   .action(async () => process.exit(await (await import("./repl.ts")).repl()));
 
 quillo
   .command("lsp")
-  .description("Serve an editor with the Language Server Protocol, on stdin and stdout.")
+  .description("serve an editor with the Language Server Protocol, on stdin and stdout")
   .option("--stdio", "accepted, since editors pass it; there is no other transport")
   .action(async () => (await import("./lsp/server.ts")).serveLanguage());
 
