@@ -87,8 +87,16 @@ fn refuse() { write(); reply 400 }
 fn walk(n) { if n > 0 { sure(); write(); walk(n - 1) } }
 fn wrap(f, n) = n == 0 ? f() : wrap(() => f(), n - 1)
 `;
+  const LATER = `
+fn admin(x) { if x { write(); return err("no") }; true }
+fn owner(x) { admin(x)?; if x { write(); err("no") } else { 1 } }
+fn saved(x) { write()?; x }
+let notes = { save: write, len: () => 1 }
+let other = db.connect("b.db")?`;
   const late = (body: string) =>
-    findings(`${HELPERS}/// T.\nfn mcp t(x: any) with db, http {\n${body}\n}`).filter((line) => line.includes("after"));
+    findings(`${HELPERS}/// T.\nfn mcp t(x: any) with db, http {\n${body}\n}${LATER}`).filter((line) =>
+      line.includes("after"),
+    );
 
   test.each([
     "write(); sure()",
@@ -112,6 +120,16 @@ fn wrap(f, n) = n == 0 ? f() : wrap(() => f(), n - 1)
     "call(() => write()); sure()",
     "let later = () => sure(); write(); later()",
     "parallel([write, sure])",
+    "notes.save(); sure()",
+    'other.exec("delete from a"); sure()',
+    "map(x, delete_file); sure()",
+    "admin(x); sure()",
+    "admin(x) ?? 1; sure()",
+    "saved(x)?; sure()",
+    "if !admin(x) { sure() }",
+    "let r = admin(x); write(); if is_err(r) { return r }; sure()",
+    "let r = admin(x); r = 1; r?; sure()",
+    "let r = admin(x); for _ in x { r?; sure(); write() }",
   ])("is an error: %s", (body) => expect(late(body)).toEqual(["12 question_after_change"]));
 
   test("is reported where the order goes wrong", () => {
@@ -135,6 +153,12 @@ fn wrap(f, n) = n == 0 ? f() : wrap(() => f(), n - 1)
     "db.transaction(() => { sure(); write() })",
     "let later = () => write(); sure(); later()",
     "ask_then(write)",
+    "admin(x)?; sure()",
+    "owner(x)?; sure()",
+    "admin(x) ?? reply 403; sure()",
+    "if !admin(x) { return 1 }; sure()",
+    "let r = admin(x); if is_err(r) { return r }; sure()",
+    'notes.len(); other.query("select 1"); sure()',
     "call(sure); call(write)",
     "wrap(sure, 3); write()",
     'let local = 0; local += 1; db.query("select 1"); db.exec("select 1"); db.query(x); sure()',

@@ -4,6 +4,7 @@ import { children } from "../../syntax/walk.ts";
 import { type CallShape, isCall } from "../execution/calls.ts";
 import type { Execution } from "../execution/execution.ts";
 import type { Binding } from "../resolve/names.ts";
+import { builtinNamed, entryCalled } from "./callees.ts";
 import { changeBy, isQuestion, sharedVariableOf } from "./changes.ts";
 
 // Finds the questions that can come after a change. Each function is summed up once for each way that it is called.
@@ -24,6 +25,13 @@ export interface LateQuestion {
 /** What is known at a point in the code: nothing has changed, this may have, or it is never reached. */
 type State = "clean" | Event | "unreached";
 
+/** After an expression. A helper may change something only as it gives an error, such as to log a refusal. */
+interface Outcome {
+  readonly always: State;
+  /** If the value is no error. */
+  readonly unlessError: State;
+}
+
 interface Asked {
   /** The question, or the call that leads to it. */
   readonly at: Span;
@@ -34,7 +42,7 @@ interface Summary {
   /** The first in the function. */
   readonly asks: Asked | null;
   /** On returning, if it was entered clean. */
-  readonly exit: State;
+  readonly exit: Outcome;
 }
 
 /** A function, with the functions that the parameters in its scope are known to hold. */
@@ -52,6 +60,15 @@ const MAX_KEY_LENGTH = 200;
 const PASSES = 3;
 
 const either = (a: State, b: State): State => (a === "unreached" || (a === "clean" && b !== "unreached") ? b : a);
+
+const plain = (state: State): Outcome => ({ always: state, unlessError: state });
+
+const UNREACHED = plain("unreached");
+
+const merged = (a: Outcome, b: Outcome): Outcome => ({
+  always: either(a.always, b.always),
+  unlessError: either(a.unlessError, b.unlessError),
+});
 
 function closure(fn: FunctionNode, known: ReadonlyMap<Binding, Closure>): Closure {
   const held = [...known].map(([{ id }, { key }]) => `${id}=${key}`).join();
@@ -82,7 +99,7 @@ class Search {
       this.done.add(callee.key);
       this.summaries.set(callee.key, new Walk(this, callee).summarise());
     }
-    return this.summaries.get(callee.key) ?? { asks: null, exit: "clean" };
+    return this.summaries.get(callee.key) ?? { asks: null, exit: plain("clean") };
   }
 }
 
@@ -90,7 +107,9 @@ class Search {
 class Walk {
   private readonly execution: Execution;
   private readonly asked: Asked[] = [];
-  private returned: State = "unreached";
+  private returned = UNREACHED;
+  /** For each variable declared since then, the state if it holds no error. */
+  private readonly sinceLastChange = new Map<Binding, State>();
 
   constructor(
     private readonly search: Search,
@@ -101,14 +120,9 @@ class Walk {
 
   summarise(): Summary {
     const { params, body } = this.self.fn;
-    const end = this.step(
-      body,
-      this.inOrder(
-        params.flatMap(({ fallback }) => fallback ?? []),
-        "clean",
-      ),
-    );
-    return { asks: this.asked[0] ?? null, exit: either(end, this.returned) };
+    const defaults = params.flatMap(({ fallback }) => fallback ?? []);
+    const end = this.outcome(body, this.inOrder(defaults, "clean"));
+    return { asks: this.asked[0] ?? null, exit: merged(end, this.returned) };
   }
 
   private inOrder(nodes: readonly Node[], state: State): State {
@@ -116,47 +130,95 @@ class Walk {
   }
 
   private step(node: Node, state: State): State {
-    if (state === "unreached" || node.kind === "function") return state;
+    return this.outcome(node, state).always;
+  }
+
+  private outcome(node: Node, state: State): Outcome {
+    if (state === "unreached" || node.kind === "function") return plain(state);
     if (isCall(node)) return this.call(this.execution.callOf(node), state);
     switch (node.kind) {
+      case "block":
+        return node.body.reduce((before, statement) => this.outcome(statement, before.always), plain(state));
       case "if":
       case "ternary": {
-        const tested = this.step(node.condition, state);
-        return either(this.step(node.whenTrue, tested), node.whenFalse ? this.step(node.whenFalse, tested) : tested);
+        const [truthy, falsy] = this.branches(node.condition, state);
+        const taken = this.outcome(node.whenTrue, truthy);
+        return merged(taken, node.whenFalse ? this.outcome(node.whenFalse, falsy) : plain(falsy));
       }
       case "logical": {
-        const left = this.step(node.left, state);
-        return either(left, this.step(node.right, left));
+        const left = this.outcome(node.left, state);
+        const skipped = node.operator === "&&" ? left : plain(left.unlessError);
+        return merged(skipped, this.outcome(node.right, node.operator === "&&" ? left.unlessError : left.always));
       }
       case "match": {
         let tried = this.step(node.subject, state);
-        let after: State = "unreached";
+        let after = UNREACHED;
         for (const { guard, body } of node.arms) {
           if (guard) tried = this.step(guard, tried);
-          after = either(after, this.step(body, tried));
+          after = merged(after, this.outcome(body, tried));
         }
         return after;
       }
       case "for":
-        return this.repeat(this.step(node.source, state), (before) => this.step(node.body, before));
-      case "while":
-        return this.repeat(state, (before) => {
+        return plain(this.repeat(this.step(node.source, state), (before) => this.step(node.body, before)));
+      case "while": {
+        const round = (before: State) => {
           const tested = this.step(node.condition, before);
           return either(tested, this.step(node.body, tested));
-        });
-      default:
-        return this.after(node, this.inOrder(children(node), state));
+        };
+        return plain(this.repeat(state, round));
+      }
+      case "try": {
+        const { always, unlessError } = this.outcome(node.value, state);
+        this.returned = merged(this.returned, { always, unlessError: "unreached" });
+        return plain(unlessError);
+      }
+      case "return": {
+        const given = node.value ? this.outcome(node.value, state) : plain(state);
+        this.returned = merged(this.returned, given);
+        return UNREACHED;
+      }
+      case "let": {
+        if (node.pattern.kind !== "namePattern") break;
+        const outcome = this.outcome(node.value, state);
+        this.sinceLastChange.set(this.execution.names.bindingOf(node.pattern), outcome.unlessError);
+        return plain(outcome.always);
+      }
+      case "name": {
+        const binding = this.execution.variableOf(node);
+        const unlessError = binding && !binding.reassigned && this.sinceLastChange.get(binding);
+        return { always: state, unlessError: unlessError || state };
+      }
     }
+    return plain(this.after(node, this.inOrder(children(node), state)));
+  }
+
+  /** Where a condition holds, and where it does not. An error value is falsy. */
+  private branches(condition: Expr, state: State): [truthy: State, falsy: State] {
+    const call = isCall(condition) ? this.execution.callOf(condition) : null;
+    const testsError = call?.callee.kind === "builtin" && call.callee.builtin.name === "is_err";
+    const negated = condition.kind === "unary" && condition.operator === "!" ? condition.operand : null;
+    if (negated) {
+      const [truthy, falsy] = this.branches(negated, state);
+      return [falsy, truthy];
+    }
+    const tested = testsError && call.args.length === 1 ? call.args[0] : condition;
+    const { always, unlessError } = this.outcome(tested, state);
+    return tested === condition ? [unlessError, always] : [always, unlessError];
   }
 
   /** What a node does once its parts have run. */
   private after(node: Node, state: State): State {
-    if (node.kind === "return" || node.kind === "try") this.returned = either(this.returned, state);
-    if (node.kind === "return" || node.kind === "reply") return "unreached";
+    if (node.kind === "reply") return "unreached";
     const view = node.kind === "element" && node.view && this.closureOf(node.view);
-    if (view) return this.enter(view, node.at, state);
+    if (view) return this.enter(view, node.at, state).always;
     const variable = node.kind === "assign" && sharedVariableOf(this.execution, node);
-    return variable ? changed(state, { what: `assigning \`${variable}\``, at: node.at }) : state;
+    return variable ? this.changed(state, { what: `assigning \`${variable}\``, at: node.at }) : state;
+  }
+
+  private changed(state: State, change: Event): State {
+    this.sinceLastChange.clear();
+    return state === "clean" ? change : state;
   }
 
   /** A change in one round comes before the questions of the next. */
@@ -167,12 +229,17 @@ class Walk {
     return either(state, end);
   }
 
-  private call({ callee, args, at }: CallShape, before: State): State {
-    const state = this.inOrder(callee.kind === "value" ? [callee.expression, ...args] : args, before);
-    if (callee.kind === "builtin") return this.builtin(callee.builtin, args, at, state);
+  private call(shape: CallShape, before: State): Outcome {
+    const parts = shape.callee.kind === "value" ? [shape.callee.expression, ...shape.args] : shape.args;
+    const state = this.inOrder(parts, before);
+    const { callee, args, at } = entryCalled(this.execution, shape) ?? shape;
+    if (callee.kind === "builtin") {
+      const after = this.builtin(callee.builtin, args, at, state);
+      return callee.builtin.name === "err" ? { always: after, unlessError: "unreached" } : plain(after);
+    }
     const target =
       callee.kind === "function" ? this.own(callee.fn) : callee.kind === "value" && this.closureOf(callee.expression);
-    if (!target) return state;
+    if (!target) return plain(state);
     const known = new Map(target.known);
     target.fn.params.forEach((param, index) => {
       const binding = this.execution.names.bindingOf(param);
@@ -187,24 +254,28 @@ class Walk {
     const event = { what: `\`${builtin.name}\``, at };
     if (isQuestion(builtin)) this.ask(at, event, before);
     if (builtin.name === "exit") return "unreached";
-    let state = changeBy(this.execution, builtin, args) === "yes" ? changed(before, event) : before;
+    let state = changeBy(this.execution, builtin, args) === "yes" ? this.changed(before, event) : before;
     if (builtin.keepsCallback || !builtin.waits) return state;
     const given = builtin.name === "parallel" ? args.flatMap((arg) => (arg.kind === "list" ? arg.items : arg)) : args;
     for (const arg of given) {
       const callback = arg.kind === "spread" ? null : this.closureOf(arg);
+      const passed = arg.kind === "spread" ? null : builtinNamed(this.execution, arg);
+      if (passed && changeBy(this.execution, passed, null) === "yes")
+        state = this.changed(state, { what: `\`${passed.name}\``, at: arg.at });
       if (!callback) continue;
-      const run = (entered: State) => this.enter(callback, callback.fn === arg ? null : arg.at, entered);
+      const run = (entered: State) => this.enter(callback, callback.fn === arg ? null : arg.at, entered).always;
       state = CALLS_ONCE.has(builtin.name) ? run(state) : this.repeat(state, run);
     }
     return state;
   }
 
   /** With no `at`, the function is written right here, so its question can be pointed at. */
-  private enter(callee: Closure, at: Span | null, state: State): State {
-    if (state === "unreached") return state;
+  private enter(callee: Closure, at: Span | null, state: State): Outcome {
+    if (state === "unreached") return UNREACHED;
     const { asks, exit } = this.search.summaryOf(callee);
     if (asks) this.ask(at ?? asks.at, asks.question, state);
-    return exit === "unreached" || state === "clean" ? exit : state;
+    const after = (end: State) => (typeof end === "object" ? this.changed(state, end) : end === "clean" ? state : end);
+    return { always: after(exit.always), unlessError: after(exit.unlessError) };
   }
 
   private closureOf(node: Expr): Closure | null {
@@ -230,5 +301,3 @@ class Walk {
     if (!this.search.found.has(at)) this.search.found.set(at, { at, question, change });
   }
 }
-
-const changed = (state: State, change: Event): State => (state === "clean" ? change : state);
