@@ -54,12 +54,19 @@ const TOO_DEEP = `the result is nested more than ${MAX_RESULT_LEVELS} levels dee
 const TOO_LARGE = "the result is over 10 MiB, so none of it is sent: ask for less at a time";
 
 function written(ctx: Context, tool: Tool, kind: Result["kind"], value: Value): Result {
+  // `err(e)` and `reply 500 e` pass on the error that they are given.
+  if (value instanceof ErrorValue) return passedOn(ctx, tool, value);
   const plain = value instanceof Html ? value.markup : value;
   if (typeof plain === "string") return isTooLarge(plain) ? errorResult(TOO_LARGE) : new Result(kind, plain);
   const json = writeJson(plain, { mask: ctx.mask, maxDepth: MAX_RESULT_LEVELS, maxBytes: MAX_RESULT_BYTES });
   if (typeof json === "string") return new Result(kind, json);
   if (json.reason === "kind") return unsendable(ctx, tool, json.message);
   return errorResult(json.reason === "size" ? TOO_LARGE : TOO_DEEP);
+}
+
+function passedOn(ctx: Context, tool: Tool, { origin, payload }: ErrorValue): Result {
+  if (origin === "program") return written(ctx, tool, "error", payload);
+  return internalError(ctx, tool, new Failure(`\`${tool.name}\` gave an error: ${textOf(payload)}`));
 }
 
 /** No UTF-16 unit takes more than three bytes, so most texts need no counting. */
@@ -76,10 +83,7 @@ function holdsNonFinite(value: Value): boolean {
 
 /** The result for what the tool's function gave. */
 export function* resultOf(ctx: Context, tool: Tool, value: Value): Steps<Result> {
-  if (value instanceof ErrorValue) {
-    if (value.origin === "program") return written(ctx, tool, "error", value.payload);
-    return internalError(ctx, tool, new Failure(`\`${tool.name}\` gave an error: ${textOf(value.payload)}`));
-  }
+  if (value instanceof ErrorValue) return passedOn(ctx, tool, value);
   const type = tool.endpoint.result;
   if (type === null) return written(ctx, tool, "text", value);
   const built = yield* wait(build(ctx, type, value));

@@ -144,10 +144,17 @@ export class Mismatch {
 
 /**
  * Builds a value as `Box(v)` does, all the way in: defaults filled, undeclared fields dropped, decs converted.
- * With `closed`, an undeclared field is a mismatch instead.
+ * With `closed`, an undeclared field is a mismatch instead, and so is a number too long to be sure of as a dec.
  */
 export function build(ctx: Caller, type: Type, value: Value, closed = false): Eventually<Value | Mismatch> {
   return new Builder(ctx, closed).run(type, value);
+}
+
+const TOO_MANY_DIGITS = "has more digits than a JSON number keeps: send it as text";
+
+/** A float keeps any 15 digits as they were written. */
+function mayBeRounded(value: Value): boolean {
+  return isNum(value) && !isInt(value) && Number(toNumber(value).toPrecision(15)) !== toNumber(value);
 }
 
 /** A default that waits interrupts the walk, which starts over with the defaults made so far. */
@@ -187,6 +194,7 @@ class Builder {
     if (type.kind === "shape" && isMap(value)) return this.record(type.fields, value);
     if (type.kind === "list" && type.item && isList(value)) return this.list(type.item, itemsOf(value));
     if (type.kind === "union") return this.union(type, value);
+    if (type.kind === "dec" && this.closed && mayBeRounded(value)) return new Mismatch(TOO_MANY_DIGITS);
     if (type.kind === "dec") return asDec(value) ?? wrongKind(type, value);
     return accepts(type, value) ? value : wrongKind(type, value);
   }
@@ -198,7 +206,7 @@ class Builder {
     for (const option of type.options) {
       const built = this.build(option, value);
       if (!(built instanceof Mismatch)) return built;
-      if (built.path !== "") inner ??= built;
+      if (built.path !== "" || built.problem === TOO_MANY_DIGITS) inner ??= built;
     }
     return inner ?? wrongKind(type, value);
   }

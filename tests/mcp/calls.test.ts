@@ -32,6 +32,24 @@ test("defaults run and see earlier parameters, and a dec comes from text or a nu
   expect((await ai.call("f", { a: 0.1, b: null, d: null })).text).toBe('["0.1","0.2",null,null]');
 });
 
+test("a dec sent as a number is never rounded in silence", async () => {
+  const { ai } = await stdio("fn mcp pay(sum: dec?) = sum");
+  expect((await ai.call("pay", { sum: 1234567890123.45 })).text).toBe('"1234567890123.45"');
+  await ai.write(
+    JSON.stringify(message("tools/call", { name: "pay", arguments: { sum: "N" } })).replace(
+      '"N"',
+      "12345678901234567.89",
+    ),
+  );
+  expect(ai.last().result.content[0].text).toContain("`sum` has more digits than a JSON number keeps");
+});
+
+test.each(["err(refused)", "reply 500 refused"])("%s passes a database's error on as internal error", async (way) => {
+  const { ai, log } = await stdio(`fn mcp read() { let refused = db.query("select nope"); ${way} }`);
+  expect((await ai.call("read")).text).toBe("internal error");
+  expect(log()).toContain("no such column");
+});
+
 test("ints keep 64 bits in arguments, results and ids, and 2.0 is an int", async () => {
   const { ai } = await stdio("fn mcp next(n: int) -> int = n + 1");
   const send = async (n: string) => {

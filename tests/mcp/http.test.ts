@@ -8,6 +8,10 @@ fn mcp theme() = set_cookie("theme", "dark")
 fn mcp broken(n: int = 0) { set_cookie("theme", "dark"); 1 / n }
 fn mcp slow() { sleep(5); count += 1; print("changed") }
 fn mcp asks() { if confirm("Sure?") { print("done") }; "ok" }
+fn mcp become() = set_session({ user: "root" })
+fn mcp leave() = end_session()
+fn mcp ask_and_leave() { confirm("Sure?"); end_session(); "left" }
+fn mcp ask_and_set() { confirm("Sure?"); set_cookie("a", 1); set_session({ user: "root" }); session().user }
 `;
 
 async function signedIn(options = {}, source = APP) {
@@ -128,18 +132,19 @@ test("a closed connection cancels a modern call, but not a handshake one", async
 });
 
 describe("with a handshake", () => {
-  async function connected(revision = "2025-11-25", options = {}, source = APP) {
+  async function connected(revision = "2025-11-25", options = {}, source = APP, by = "token") {
     const running = await signedIn(options, source);
-    const headers: Record<string, string> = { "content-type": "application/json", ...running.auth };
+    const credentials = by === "token" ? running.auth : running.ada.headers;
+    const headers: Record<string, string> = { "content-type": "application/json", ...credentials };
     const post = (sent: object, more = {}, server: any = running) =>
       server.door({ ...headers, ...more }, JSON.stringify(sent));
     const hello = await post(initialize(revision));
     const agreed = JSON.parse(hello.body).result.protocolVersion;
     Object.assign(headers, { "mcp-session-id": hello.headers["mcp-session-id"], "mcp-protocol-version": agreed });
     const rpc = (method: string, params = {}) => ({ jsonrpc: "2.0", id: 5, method, params });
-    async function ask() {
+    async function ask(name = "asks") {
       const events: any[] = [];
-      const { body } = await post(rpc("tools/call", { name: "asks" }));
+      const { body } = await post(rpc("tools/call", { name }));
       const done = body.run({
         closed: false,
         write: (text: string) => void events.push(JSON.parse(text.split("data: ")[1])),
@@ -164,6 +169,28 @@ describe("with a handshake", () => {
     expect(JSON.parse(answer.body)).toMatchObject([{ result: {} }, { error: { code: -32600 } }]);
     for (const batch of [[], Array(101).fill(rpc("ping"))]) expect((await post(batch)).status).toBe(400);
     expect((await (await connected()).post([rpc("ping")])).status).toBe(400);
+  });
+
+  test("a call in a batch is its own: a session that is set stays in it, and one that is ended stops the next", async () => {
+    const { post, rpc } = await connected("2025-03-26");
+    const answer = await post(["become", "whoami", "leave", "whoami"].map((name) => rpc("tools/call", { name })));
+    const [, second, , last] = JSON.parse(answer.body);
+    expect(second.result.content[0].text).toContain('"user":"ada"');
+    expect(last).toMatchObject({ error: { message: "the token or session has ended" } });
+  });
+
+  test.each([
+    ["token", "ask_and_set", "root", 200],
+    ["token", "ask_and_leave", "left", 401],
+    ["cookie", "ask_and_leave", "left", 401],
+    ["cookie", "ask_and_set", "internal error", 200],
+  ])("after a question, a %s caller's %s gives %s", async (by, name, text, statusAfter) => {
+    const { post, rpc, ask } = await connected("2025-11-25", {}, APP, by);
+    const { events, done, yes } = await ask(name);
+    await post(yes);
+    await done;
+    expect(events[1].result.content[0].text).toBe(text);
+    expect((await post(rpc("ping"))).status).toBe(statusAfter);
   });
 
   test("a session is for its own caller, and with none the client cannot ask", async () => {

@@ -321,3 +321,18 @@ describe("the server's address", () => {
     '{ sign_in: "/in", url: "https://a.example/x" }',
   ])("%s is refused", (options) => expect(start(`fn mcp t() = 1\nmcp_oauth(${options})`)).rejects.toThrow("mcp_oauth"));
 });
+
+test("no choice of Host or address lets strangers' registrations fill memory", async () => {
+  const { http } = await start(`${ACCOUNTS}\ntenant_from("localhost")\nmcp_oauth({ sign_in: "/login" })`);
+  const metadata = JSON.stringify({ redirect_uris: [CALLBACK] });
+  const accepted = async (tries: number, ip: (n: number) => string) => {
+    let count = 0;
+    for (let n = 0; n < tries; n++) {
+      const headers = { host: `t${n}.localhost`, "content-type": "application/json" };
+      if ((await http("POST", "/_quillo/oauth/register", headers, metadata, { ip: ip(n) })).status === 201) count++;
+    }
+    return count;
+  };
+  expect(await accepted(30, () => "127.0.0.1")).toBe(20);
+  expect(await accepted(2000, (n) => `127.1.${n >> 8}.${n & 255}`)).toBe(1980);
+});

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { type Postgres, postgresRows, startPostgres } from "../support/postgres.ts";
 import { ACCOUNTS, DAY, MINUTE, SECOND, start } from "./running.ts";
 import { answering, YES } from "./wire.ts";
@@ -326,4 +326,26 @@ test("{ user } names the caller of a program that keeps it elsewhere", async () 
   expect(await member.tokens()).toEqual([]);
   const [{ id, user }] = await member.tokens({ user: 7 });
   expect([user, (await member.post(`/revoke/${id}`, { user: 7 })).body]).toEqual([7, "true"]);
+});
+
+test("a revocation that waited for another server's lock is not outlived by a call made meanwhile", async () => {
+  const source = `${ACCOUNTS}
+db.open("app.db")
+route POST /hold = db.transaction(() => { print("held"); while is_err(read_file("go")) { sleep(5) }; err("undone") })
+route POST /release = write_file("go", "")
+route POST /revoke-all = for token in mcp_tokens() { print("revoking"); revoke_mcp_token(token.id) }`;
+  const one = await start(source);
+  const other = await start(source, { beside: one });
+  const ada = await one.signIn("ada");
+  const ai = one.bearer(await ada.token());
+  await ai.call("whoami");
+  const held = other.http("POST", "/hold");
+  await vi.waitFor(() => expect(other.printed).toEqual(["held"]));
+  const revoked = ada.post("/revoke-all");
+  await vi.waitFor(() => expect(one.printed).toEqual(["revoking"]));
+  expect((await ai.call("whoami")).status).toBe(200);
+  await other.http("POST", "/release");
+  await held;
+  expect((await revoked).body).toBe("[true]");
+  expect((await ai.call("whoami")).status).toBe(401);
 });

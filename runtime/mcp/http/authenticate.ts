@@ -37,6 +37,12 @@ export function* authenticate(ctx: Context, request: WebRequest): Steps<Caller |
   return verified.caller;
 }
 
+/** The same for a request that has been let in once, and has since run a tool. */
+export function* authenticateAgain(ctx: Context, request: WebRequest): Steps<Caller | null> {
+  const cameWithCookie = ctx.visitor === null;
+  return cameWithCookie ? cookieCaller(yield* wait(currentSession(ctx))) : yield* authenticate(ctx, request);
+}
+
 export function cookieCaller(session: Session | null): Caller | null {
   const user = member(session?.data ?? null, "user");
   if (session === null || user === null) return null;

@@ -1,4 +1,4 @@
-import type { Context } from "../../context/context.ts";
+import { ComputeMeter, type Context } from "../../context/context.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { Response, type Value } from "../../values/value.ts";
@@ -14,12 +14,15 @@ import {
   idMember,
   type Message,
   type RequestId,
+  RpcError,
   type RpcNotification,
   type RpcRequest,
   readMessage,
+  TURNED_AWAY,
 } from "../json-rpc.ts";
 import { asRpcError, serve } from "../methods.ts";
 import { Conversation } from "../questions/conversation.ts";
+import { authenticateAgain } from "./authenticate.ts";
 import { clientOf, newSessionId, sessionClient } from "./identify.ts";
 import { Relay } from "./relay.ts";
 
@@ -57,9 +60,15 @@ export class Post {
     return json === null ? accepted() : new Response(200, JSON_HEADERS, json);
   }
 
+  /** Each is served as if it had come alone, since the one before may have ended the session or been cancelled. */
   private *answerInBatch(body: Value): Steps<string | null> {
+    const ctx = this.ctx.child();
+    ctx.meter = new ComputeMeter(ctx.program.settings.maxComputeMs);
     try {
-      const response = yield* this.answerMessage(readMessage(body));
+      const message = readMessage(body);
+      const caller = yield* authenticateAgain(ctx, this.request);
+      if (!caller) throw new RpcError(TURNED_AWAY, "the token or session has ended");
+      const response = yield* new Post(ctx, this.request, caller).answerMessage(message);
       return typeof response.body === "string" ? response.body : null;
     } catch (thrown) {
       return errorText(idMember(body), asRpcError(this.ctx, thrown));

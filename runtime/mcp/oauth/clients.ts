@@ -23,6 +23,7 @@ const DAY_MS = 86_400_000;
 const UNUSED_LIFETIME_MS = DAY_MS;
 const USED_LIFETIME_MS = 400 * DAY_MS;
 const ATTEMPTS_A_MINUTE = 20;
+const MAX_UNUSED_IN_MEMORY = 2000;
 const MAX_REDIRECT_URIS = 10;
 const MAX_URL_LENGTH = 500;
 const MAX_NAME_LENGTH = 100;
@@ -61,13 +62,13 @@ function readMetadata(ctx: Context, id: string, metadata: Value): OAuthClient {
   return { id, name: sliceText(name.trim(), 0, MAX_NAME_LENGTH) || "An unnamed client", redirectUris: uris };
 }
 
-function* limitAttempts(ctx: Context, key: string): Steps<void> {
+function* limitAttempts(ctx: Context, key: string, limit = ATTEMPTS_A_MINUTE, windowMs = 60_000): Steps<void> {
   const store = ctx.program.state(Databases).wasAskedFor ? "db" : "memory";
-  const attempt = { key, limit: ATTEMPTS_A_MINUTE, windowMs: 60_000, cost: 1, store, countRefused: false } as const;
+  const attempt = { key, limit, windowMs, cost: 1, store, countRefused: false } as const;
   const { allowed, retryAfterMs } = yield* wait(ctx.program.state(RateLimits).count(ctx, attempt));
   if (allowed) return;
   const headers = { "retry-after": `${Math.ceil(retryAfterMs / 1000)}` };
-  throw new OAuthError("too_many_requests", "there were too many attempts: try again in a minute", 429, headers);
+  throw new OAuthError("too_many_requests", "there were too many attempts: try again later", 429, headers);
 }
 
 const ledgerId = (id: string) => `client:${id}`;
@@ -76,7 +77,12 @@ const ledgerId = (id: string) => `client:${id}`;
 export function* register(ctx: Context, request: WebRequest): Steps<Response> {
   const { program } = ctx;
   const client = readMetadata(ctx, `qmcc_${program.host.secureToken(16, "base64url")}`, request.field("json"));
-  yield* limitAttempts(ctx, `mcp:register:${request.message.ip}`);
+  // A stranger chooses the Host, so counts by tenant would give them a fresh allowance with each.
+  const anyTenant = ctx.child();
+  anyTenant.tenant = null;
+  yield* limitAttempts(anyTenant, `mcp:register:${request.message.ip}`);
+  if (!program.state(Ledger).isShared)
+    yield* limitAttempts(anyTenant, "mcp:register", MAX_UNUSED_IN_MEMORY, UNUSED_LIFETIME_MS);
   const now = program.host.now();
   const id = ledgerId(client.id);
   yield* wait(program.state(Ledger).add(ctx, id, seal(program, id, client), now + UNUSED_LIFETIME_MS));

@@ -30,6 +30,10 @@ export function isSecureByDefault(ctx: Context): boolean {
   return !(watch || plainHttp || requestOf(ctx)?.isLocal);
 }
 
+/** Never for a caller with a token, whose cookies are dropped anyway. */
+export const isTooLateForCookies = (ctx: Context): boolean =>
+  requestOf(ctx)?.headIsOut === true && visitorOf(ctx).hasBrowser;
+
 /** Checks a cookie. What it gives makes the cookie part of the answer. */
 export function prepareCookie(ctx: Context, cookie: Cookie): () => void {
   const { name, value, maxAge, domain, httpOnly = true, sameSite = "Lax" } = cookie;
@@ -49,8 +53,13 @@ export function prepareCookie(ctx: Context, cookie: Cookie): () => void {
   }
   if (isHostOnly && (path !== "/" || domain !== undefined))
     fail("browsers drop a __Host- cookie with a path or domain");
-  if (request?.headIsOut)
-    fail("the headers have been sent, so no cookie can be set: set it before `stream` or `events`");
+  if (isTooLateForCookies(ctx)) {
+    fail(
+      ctx.toolCall
+        ? "this client's question has already sent the headers, so no cookie can be set after it"
+        : "the headers have been sent, so no cookie can be set: set it before `stream` or `events`",
+    );
+  }
 
   const attributes = { maxAge, path, domain, httpOnly, secure, sameSite: sameSite.toLowerCase() as "lax" };
   const line = stringifySetCookie({ name, value, ...attributes }, { encode: (encoded) => encoded });

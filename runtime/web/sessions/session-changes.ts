@@ -7,7 +7,7 @@ import { Options } from "../../values/options.ts";
 import type { Eventually, Value, ValueMap } from "../../values/value.ts";
 import { WebSettings } from "../settings.ts";
 import { unsignedCookie } from "./cookie-store.ts";
-import { prepareCookie } from "./cookies.ts";
+import { isTooLateForCookies, prepareCookie } from "./cookies.ts";
 import { DbStore } from "./db-store.ts";
 import { randomText } from "./secret.ts";
 import { sessionDataText } from "./session-data.ts";
@@ -39,6 +39,8 @@ export const session = (ctx: Context): Eventually<ValueMap> =>
 /** Checks that a session, or none, can be sent. What it gives makes that the visitor's. */
 function prepareChange(ctx: Context, next: Session | null): () => void {
   const visitor = visitorOf(ctx);
+  // An ended session's cookie is dead even if it stays, so a tool can still sign out after its question.
+  if (next === null && ctx.toolCall && isTooLateForCookies(ctx)) return () => visitor.change(ctx.tenant, null);
   const maxAge = next ? Math.ceil((next.expires - ctx.program.host.now()) / 1000) : 0;
   const send = prepareCookie(ctx, { name: sessionCookieName(ctx), value: next ? cookieValue(ctx, next) : "", maxAge });
   return () => {
