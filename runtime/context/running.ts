@@ -1,7 +1,7 @@
 import { Failure, fail, type Place, placeText, Signal } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { textOf } from "../values/print.ts";
-import { ErrorValue, type Value } from "../values/value.ts";
+import { ErrorValue, type List, type Value } from "../values/value.ts";
 import { type Context, EFFECTS, FUEL } from "./context.ts";
 import { Reply } from "./signals.ts";
 import { toFailure, tooDeep } from "./to-failure.ts";
@@ -74,7 +74,9 @@ const isDatabaseError = (value: Value): value is ErrorValue => value instanceof 
 
 /** A statement's value that nothing uses. */
 export function dropped(ctx: Context, value: Value, site: Site): void {
-  const error = isList(value) ? itemsOf(value).find(isDatabaseError) : value;
+  // A list that is being built step by step would be searched again at every step. `for` and `map` give arrays.
+  const isSearched = Array.isArray(value) || (ctx.transaction !== null && isList(value));
+  const error = isSearched ? itemsOf(value as List).find(isDatabaseError) : value;
   if (!(error instanceof ErrorValue)) return;
   if (ctx.program.phase === "loading" && error instanceof FatalIfDropped) fail(textOf(error.payload));
   if (isDatabaseError(error)) ctx.transaction?.noteDropped(error);
