@@ -15,8 +15,11 @@ interface Declaration {
   /** One sentence, for hover, completion and the index. */
   readonly summary: string;
   readonly effects?: readonly Effect[];
-  /** "always": it may give a promise. "with-callback": only if a function that it is given does. */
-  readonly waits?: "always" | "with-callback";
+  /**
+   * "always": it may give a promise. "with-callback": only if a function that it is given does. "with-locale": only if
+   * the program gives `locale_from` a rule, which may.
+   */
+  readonly waits?: "always" | "with-callback" | "with-locale";
   /** It keeps a function that it is given, to call after it has returned. */
   readonly keepsCallback?: true;
   /** It hands the program functions of its own that may wait, such as a stream's `send`. */

@@ -89,7 +89,7 @@ export const GENERAL = group("General", [
     signature: "(num | dec, str?=, int | map | null=, str?=) -> str",
     summary: "Writes a number for people, with a locale's grouping and decimal mark.",
     pure: true,
-    waits: "always",
+    waits: "with-locale",
     load: async () => (await import("./std/format-number.ts")).formatNumber,
   },
 ]);

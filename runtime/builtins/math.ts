@@ -25,6 +25,12 @@ function exactOnPowers(x: Num, log: (x: number) => number, power: (exponent: num
   return float(power(Math.round(result)) === number ? Math.round(result) : result);
 }
 
+/** `Math.hypot` rounds as it scales, and so misses whole lengths. It is kept for squares that no float holds well. */
+function hypot(components: number[]): number {
+  const squares = components.reduce((sum, component) => sum + component * component, 0);
+  return squares > 1e-290 && squares < Infinity ? Math.sqrt(squares) : Math.hypot(...components);
+}
+
 export const MATH = group("Math", [
   {
     name: "math.pi",
@@ -139,7 +145,7 @@ export const MATH = group("Math", [
     signature: "(num...) -> float",
     summary: "Gives the straight-line length of any number of components.",
     pure: true,
-    run: (_, ...components: Num[]) => float(Math.hypot(...components.map(toNumber))),
+    run: (_, ...components: Num[]) => float(hypot(components.map(toNumber))),
   },
   {
     name: "math.trunc",

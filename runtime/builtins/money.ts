@@ -97,7 +97,7 @@ export const MONEY = group("Money", [
     signature: "(map, str?=) -> str",
     summary: "Writes money for people, as a locale does.",
     pure: true,
-    waits: "always",
+    waits: "with-locale",
     load: async () => (await import("./std/money-text.ts")).formatMoney,
   },
   {
@@ -105,7 +105,7 @@ export const MONEY = group("Money", [
     signature: "(str, str, str?=, str=) -> map | error(str)",
     summary: "Reads an amount of money as a person typed it in a locale.",
     pure: true,
-    waits: "always",
+    waits: "with-locale",
     load: async () => (await import("./std/money-text.ts")).parseMoney,
   },
 ]);

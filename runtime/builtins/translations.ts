@@ -14,14 +14,14 @@ export const TRANSLATIONS = group("Translations", [
     name: "t",
     signature: "(str, map | null=) -> str",
     summary: "Gives a text in the current locale, with its values filled in and its plural chosen.",
-    waits: "always",
+    waits: "with-locale",
     load: async () => (await code()).translate,
   },
   {
     name: "locale",
     signature: "() -> str | null",
     summary: "Gives the locale that `t` is using, or null if the program has no translations.",
-    waits: "always",
+    waits: "with-locale",
     load: async () => (await code()).currentLocale,
   },
   {

@@ -5,11 +5,17 @@ import type { Float, Int, Value } from "./value.ts";
 
 /** A sign and ASCII digits, within 64 bits; else null. */
 export function parseInt64(text: string): Int | null {
-  if (!/^[+-]?\d+$/.test(text)) return null;
-  const small = Number(text) + 0;
-  if (Number.isSafeInteger(small)) return small;
+  const start = text[0] === "-" || text[0] === "+" ? 1 : 0;
+  if (start === text.length) return null;
+  let size = 0;
+  for (let index = start; index < text.length; index++) {
+    const digit = text.charCodeAt(index) - 48;
+    if (digit < 0 || digit > 9) return null;
+    size = size * 10 + digit;
+  }
+  if (size <= Number.MAX_SAFE_INTEGER) return text[0] === "-" ? 0 - size : size;
   // The bound keeps BigInt from reading a megabyte of digits.
-  const exact = Math.abs(small) < 1e19 ? BigInt(text) : null;
+  const exact = size < 1e19 ? BigInt(text) : null;
   return exact !== null && fitsInt(exact) ? int(exact) : null;
 }
 

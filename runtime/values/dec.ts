@@ -17,7 +17,12 @@ export type RoundingMode = (typeof ROUNDING_MODES)[number];
 
 const magnitude = (value: bigint) => (value < 0n ? -value : value);
 export const fitsDec = (coefficient: bigint): boolean => magnitude(coefficient) <= MAX_COEFFICIENT;
-export const powerOfTen = (exponent: number): bigint => 10n ** BigInt(exponent);
+const powersOfTen: bigint[] = [];
+
+export function powerOfTen(exponent: number): bigint {
+  powersOfTen[exponent] ??= 10n ** BigInt(exponent);
+  return powersOfTen[exponent];
+}
 
 export function divideRounded(dividend: bigint, divisor: bigint, mode: RoundingMode): bigint {
   const quotient = dividend / divisor;
@@ -91,6 +96,12 @@ export function decText({ coefficient, scale }: Dec): string {
   if (scale === 0) return String(coefficient);
   const digits = String(magnitude(coefficient)).padStart(scale + 1, "0");
   return `${coefficient < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+}
+
+/** For text known to be a sign, digits and a point. It may have more digits than a program's dec can hold. */
+export function exactDigits(text: string): Dec {
+  const [whole, fraction = ""] = text.split(".");
+  return new Dec(BigInt(whole + fraction), fraction.length);
 }
 
 const DEC_TEXT = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:[eE]([+-]?\d+))?$/;

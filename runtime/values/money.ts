@@ -1,4 +1,4 @@
-import { Dec, divideRounded, parseDec, powerOfTen, type RoundingMode, toDec } from "./dec.ts";
+import { Dec, divideRounded, exactDigits, powerOfTen, type RoundingMode, toDec } from "./dec.ts";
 import { fail } from "./failure.ts";
 import { entryOf, sizeOf } from "./map.ts";
 import { fitsInt, isInt } from "./numbers.ts";
@@ -34,10 +34,14 @@ export function currencyOf(code: string): Currency | undefined {
   return currencies.get(code) ?? currencies.get(trimText(code).replace(/[a-z]/g, (letter) => letter.toUpperCase()));
 }
 
+/** Text may be finer than a dec, since it is rounded to the currency. The counts keep reading it quick. */
+const AMOUNT = /^[+-]?(?=\.?\d)\d{0,200}(?:\.\d{0,200})?$/;
+
 /** Null for what is no amount: a float never is one. */
 export function amountOf(value: Value): Dec | null {
   if (value instanceof Dec || isInt(value)) return toDec(value);
-  return typeof value === "string" && !/e/i.test(value) ? parseDec(trimText(value)) : null;
+  const text = typeof value === "string" ? trimText(value) : "";
+  return AMOUNT.test(text) ? exactDigits(text) : null;
 }
 
 /** Null if the amount is too fine for the currency and there is no mode to round by. */

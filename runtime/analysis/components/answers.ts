@@ -18,7 +18,8 @@ export function mayWait(execution: Execution, { callee, receiver }: CallShape): 
   if (receiver && execution.kindsOf(receiver) & MAP) return true;
   if (callee.kind === "function") return execution.waits(callee.fn);
   if (callee.kind === "value") return !callee.lambda || execution.waits(callee.lambda);
-  return callee.kind === "builtin" && callee.builtin.waits !== undefined;
+  if (callee.kind !== "builtin") return false;
+  return callee.builtin.waits === "with-locale" ? execution.localeWaits : callee.builtin.waits !== undefined;
 }
 
 /** Whether the test holds for the node or one inside it. With `entersFunctions`, code that runs later counts too. */

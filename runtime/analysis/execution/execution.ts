@@ -18,7 +18,7 @@ import { type Edit, findEdit, leavesAlone } from "./edits.ts";
 import { Inference } from "./inference.ts";
 import { ANY, type Kinds } from "./kinds.ts";
 import { type Survey, survey } from "./survey.ts";
-import { DEFAULTS, findWaits } from "./waits.ts";
+import { DEFAULTS, findWaits, LOCALE } from "./waits.ts";
 
 /** What the emitter must know of how a program runs: who calls what, the kinds of values, and what may wait. */
 export class Execution {
@@ -150,6 +150,11 @@ export class Execution {
     // There a component's tag only describes it, and its body runs later.
     if (this.side === "browser" && code.kind === "function" && code.form === "component") return false;
     return this.waiting.has(code);
+  }
+
+  /** Whether finding the current locale may wait. */
+  get localeWaits(): boolean {
+    return this.waiting.has(LOCALE);
   }
 
   /** Whether some record field's default may wait. */

@@ -14,6 +14,10 @@ const WAITING = Symbol("waiting");
 const UNKNOWN = Symbol("unknown function");
 /** The defaults of all record fields. */
 export const DEFAULTS = Symbol("defaults");
+/** Finding the request's locale, which may run the rule given to `locale_from`. */
+export const LOCALE = Symbol("locale");
+
+const WAITS_WITH = { always: WAITING, "with-callback": UNKNOWN, "with-locale": LOCALE };
 
 type Code = Node | symbol;
 
@@ -29,7 +33,7 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
   /** Functions in a position from which they cannot reach an unknown call. */
   const contained = new Set<Node>();
 
-  const builtinCode = ({ waits }: Builtin) => (waits === "always" ? WAITING : waits ? UNKNOWN : null);
+  const builtinCode = ({ waits }: Builtin) => (waits ? WAITS_WITH[waits] : null);
 
   /** What calling the expression's value runs: undefined if that is not known, null if it cannot wait. */
   const codeOf = (node: Expr): Code | null | undefined => {
@@ -60,7 +64,7 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
     if (callee.kind !== "builtin") return;
     const { builtin } = callee;
     if (builtin.lendsFunctions) calls(UNKNOWN, WAITING);
-    if (builtin.waits === "always") calls(caller, WAITING);
+    if (builtin.waits !== "with-callback") calls(caller, builtinCode(builtin));
     const params = signatureOf(builtin).params ?? [];
     args.forEach((arg, index) => {
       const type = (params[index] ?? params.at(-1))?.type;
@@ -119,6 +123,10 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
   for (const file of execution.names.files) visit(file, file);
 
   if (execution.side === "browser" || execution.names.loaded.interactive) calls(UNKNOWN, WAITING);
+
+  // A page is told its locale when it loads.
+  const mayHaveRule = execution.facts.builtins.has("locale_from") || execution.names.loaded.interactive;
+  if (execution.side === "server" && mayHaveRule) calls(LOCALE, WAITING);
 
   const waiting = new Set<Code>([WAITING]);
   for (const code of waiting) for (const caller of callers.get(code) ?? []) waiting.add(caller);

@@ -5,6 +5,7 @@ import { float, int, isInt, isNum, toNumber } from "../../values/numbers.ts";
 import { add } from "../../values/operators.ts";
 import { describeKind, type Float, type Int, type Value } from "../../values/value.ts";
 import { briefly, wholeToInt } from "./convert.ts";
+import { floatPower } from "./float-power.ts";
 
 export function sum(items: readonly Value[]): Value {
   let index = 0;
@@ -62,8 +63,7 @@ export function pow(base: Int | Float | Dec, exponent: Int | Float): Value {
   const x = toNumber(base);
   const y = toNumber(exponent);
   if (isInt(base) && isInt(exponent) && y >= 0) return intPower(base, exponent);
-  // IEEE 754 gives 1 for these, where JavaScript gives NaN.
-  return float(x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y);
+  return float(floatPower(x, y));
 }
 
 const isInt32 = (value: Int): value is number => typeof value === "number" && (value | 0) === value;

@@ -31,7 +31,8 @@ export function formatNumber(
   const isExact = value instanceof Dec || typeof value === "bigint";
   if (!isExact && !(Math.abs(toNumber(value)) < 2 ** 96)) return floatText(toNumber(value));
   const exact = isExact ? toDec(value) : shortestDigits(toNumber(value));
-  if (!range && exact.scale > MAX_SCALE) return floatText(toNumber(value as Float));
+  const isTooSmall = exact.scale > MAX_SCALE && Math.abs(toNumber(value as Float)) < 1e-28;
+  if (!range && isTooSmall) return floatText(toNumber(value as Float));
   const shown = range ? trimZeros(roundDigits(exact, range[1], mode), range[0]) : exact;
   const lostSign = shown.coefficient === 0n && exact.coefficient < 0n ? "-" : "";
   return inLocale(ctx, locale, (found) => ctx.program.host.formatNumber(found, lostSign + decText(shown)));

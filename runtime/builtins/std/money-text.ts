@@ -27,7 +27,7 @@ const literally = (text: string) => text.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&")
 
 /** How a locale writes a currency, learnt from samples. */
 function notationOf(host: LocaleHost, locale: string, code: string) {
-  const parts = host.moneyParts(locale, code, "1234567890123");
+  const parts = host.moneyParts(locale, code, "-1234567890123");
   const written = (type: string, from = parts) =>
     from.filter((part) => part.type === type).map((part) => asTyped(part.value));
   const groups = written("integer").map(charactersOf);
@@ -39,6 +39,7 @@ function notationOf(host: LocaleHost, locale: string, code: string) {
     point: written("decimal")[0] ?? written("decimal", host.moneyParts(locale, "XTS", "1"))[0],
     upperGroupSize: groups.at(-2)?.length ?? 3,
     digits: [digits[9], ...digits.slice(0, 9)],
+    endsInMinus: parts.at(-1)?.type === "minusSign",
   };
 }
 
@@ -48,14 +49,15 @@ const MAX_LENGTH = 200;
 /** The amount as a sign, digits and a point; null if the text is not one in this notation. */
 function amountIn(given: string, host: LocaleHost, locale: string, code: string): string | null {
   if (given.length > MAX_LENGTH) return null;
-  const { symbol, group, point, upperGroupSize, digits } = notationOf(host, locale, code);
+  const { symbol, group, point, upperGroupSize, digits, endsInMinus } = notationOf(host, locale, code);
   const text = trimText(asTyped(given)).replace(/\p{Nd}/gu, (digit) =>
     digits.includes(digit) ? `${digits.indexOf(digit)}` : digit,
   );
   const unit = `(?:${literally(symbol)}|${code})`;
   const grouped = (size: number) => `\\d{1,${size}}(?:${literally(group)}\\d{${size}})*${literally(group)}\\d{3}`;
   const number = `(\\d+|${grouped(3)}|${grouped(upperGroupSize)})(?:${literally(point)}(\\d+))?`;
-  const parts = new RegExp(`^(-?)(?:(${unit}) *)?(-?)${number}(?: *(${unit}))?$`, "i").exec(text);
+  const signFirst = endsInMinus && text.endsWith("-") ? `-${text.slice(0, -1)}` : text;
+  const parts = new RegExp(`^(-?)(?:(${unit}) *)?(-?)${number}(?: *(${unit}))?$`, "i").exec(signFirst);
   if (!parts) return null;
   const [, outerMinus, leadingUnit, innerMinus, whole, fraction, trailingUnit] = parts;
   if ((outerMinus && innerMinus) || (leadingUnit && trailingUnit)) return null;

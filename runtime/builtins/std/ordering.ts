@@ -1,5 +1,6 @@
 import { compare } from "../../values/compare.ts";
-import type { Value } from "../../values/value.ts";
+import { isList, itemAt, itemsOf } from "../../values/list.ts";
+import type { List, Value } from "../../values/value.ts";
 
 type Items = readonly Value[];
 
@@ -12,6 +13,13 @@ function arePlainNumbers(items: Items): items is readonly number[] {
 function arePlainTexts(items: Items): items is readonly string[] {
   for (const item of items) if (typeof item !== "string" || /[\ud800-\udbff]/.test(item)) return false;
   return true;
+}
+
+const MAX_SORT_FIELDS = 8;
+
+function areRows(keys: Items): keys is readonly List[] {
+  const width = isList(keys[0]) ? keys[0].length : 0;
+  return width > 0 && width <= MAX_SORT_FIELDS && keys.every((key) => isList(key) && key.length === width);
 }
 
 /** From here on a typed array's native sort repays the two copies. */
@@ -39,7 +47,11 @@ export function sorted(items: Items): Value[] {
 function comparing(keys: Items): (a: number, b: number) => number {
   if (arePlainNumbers(keys)) return (a, b) => (keys[a] < keys[b] ? -1 : keys[a] > keys[b] ? 1 : 0);
   if (arePlainTexts(keys)) return (a, b) => (keys[a] < keys[b] ? -1 : keys[a] === keys[b] ? 0 : 1);
-  return (a, b) => compare(keys[a], keys[b]);
+  if (keys.length < MANY || !areRows(keys)) return (a, b) => compare(keys[a], keys[b]);
+  // Each field is usually of one kind, and so has a quick comparison of its own.
+  return itemsOf(keys[0])
+    .map((_, field) => comparing(keys.map((key) => itemAt(key, field))))
+    .reduceRight((rest, first) => (a, b) => first(a, b) || rest(a, b));
 }
 
 export const sortedByKeys = (items: Items, keys: Items): Value[] =>

@@ -37,6 +37,7 @@ const placeAfter = (text: string, { index, texts }: Found) =>
 /** A compiled pattern. It uses JavaScript's own engine, directly on texts too short for that to take long. */
 export class Regex {
   readonly names: readonly (string | null)[];
+  readonly namedGroups: readonly (readonly [name: string, group: number])[];
   private readonly pattern: Pattern;
   private readonly native: RegExp;
   private readonly shape: Shape;
@@ -50,6 +51,7 @@ export class Regex {
     const reader = new PatternReader(source, flags);
     this.pattern = reader.read();
     this.names = reader.names;
+    this.namedGroups = this.names.flatMap((name, group) => (name === null ? [] : [[name, group] as const]));
     this.native = new RegExp(
       sourceOf(this.pattern, javaScript(flags.includes("m"))),
       flags.includes("i") ? "giu" : "gu",
@@ -69,7 +71,7 @@ export class Regex {
     );
   }
 
-  /** JavaScript's own form, if its `split` and `replace` are sure to be quick on the text, and to agree with `search`. */
+  /** JavaScript's own form, if its `search`, `split` and `replace` are sure to be quick on the text, and to agree with ours. */
   nativeFor(text: string): RegExp | null {
     return text.length <= this.safeLength && !this.shape.mayBeEmpty ? this.native : null;
   }

@@ -13,24 +13,30 @@ type Flags = string | null | undefined;
 /** More matches than any text has. */
 const ALL = 2 ** 31;
 
-function matchMap({ names }: Regex, text: string, { index, texts }: Found): Value {
-  const matched = texts[0] as string;
-  const start = characterPosition(text, index);
-  const groups = names.map((_, group) => texts[group + 1] ?? null);
-  const named = names.some(Boolean)
-    ? mapFrom(names.flatMap((name, group) => (name === null ? [] : [[name, groups[group]] as const])))
-    : {};
-  return { text: matched, start, end: start + codePointLength(matched), groups, named };
+/** Makes the maps for one search's matches. */
+function matchMaps({ names, namedGroups }: Regex, text: string, found: Found[]): Value[] {
+  const countsUnits = found.length === 0 || codePointLength(text) === text.length;
+  return found.map(({ index, texts }) => {
+    const matched = texts[0] as string;
+    const start = countsUnits ? index : characterPosition(text, index);
+    const end = start + (countsUnits ? matched.length : codePointLength(matched));
+    const groups = names.map((_, group) => texts[group + 1] ?? null);
+    const named = namedGroups.length === 0 ? {} : mapFrom(namedGroups.map(([name, group]) => [name, groups[group]]));
+    return { text: matched, start, end, groups, named };
+  });
 }
 
 export function test(ctx: Context, text: string, source: string, flags: Flags): Value {
-  const found = regexFor(source, flags).search(ctx.program.host, text, 1);
+  const regex = regexFor(source, flags);
+  const native = regex.nativeFor(text);
+  if (native) return text.search(native) >= 0;
+  const found = regex.search(ctx.program.host, text, 1);
   return found instanceof ErrorValue ? found : found.length > 0;
 }
 
 function matches(ctx: Context, text: string, regex: Regex, limit: number): Value[] | ErrorValue {
   const found = regex.search(ctx.program.host, text, limit);
-  return found instanceof ErrorValue ? found : found.map((one) => matchMap(regex, text, one));
+  return found instanceof ErrorValue ? found : matchMaps(regex, text, found);
 }
 
 export function find(ctx: Context, text: string, source: string, flags: Flags): Value {
@@ -92,8 +98,7 @@ export function replace(ctx: Context, text: string, source: string, by: string |
     result += textOf(inserted, ctx.mask) + pieces[next++];
     return undefined;
   };
-  const maps = found.map((one) => matchMap(regex, text, one));
-  return walkThen(ctx, maps, by, insert, () => result);
+  return walkThen(ctx, matchMaps(regex, text, found), by, insert, () => result);
 }
 
 export function isValid(_: unknown, source: Value, flags: Flags): boolean {

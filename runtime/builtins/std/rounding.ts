@@ -1,6 +1,7 @@
 import {
   Dec,
   divideRounded,
+  exactDigits,
   fitDec,
   MAX_SCALE,
   powerOfTen,
@@ -18,10 +19,7 @@ export const roundingMode = (name: string): RoundingMode =>
   fail(`unknown rounding mode ${briefly(name)}: the modes are ${ROUNDING_MODES.join(", ")}`);
 
 /** A finite float's shortest digits, which may be more than a program's dec can hold. */
-export function shortestDigits(value: number): Dec {
-  const [whole, fraction = ""] = plainDigits(value).split(".");
-  return new Dec(BigInt(whole + fraction), fraction.length);
-}
+export const shortestDigits = (value: number): Dec => exactDigits(plainDigits(value));
 
 /** With exactly `digits` decimals. Negative digits round to tens, hundreds and so on, and leave no decimals. */
 export function roundDigits({ coefficient, scale }: Dec, digits: number, mode: RoundingMode): Dec {
