@@ -1,4 +1,4 @@
-import { appended, copyItems, itemAt, withItem } from "./list.ts";
+import { appended, concatenated, copyItems, itemAt, withItem } from "./list.ts";
 import type { Fields, List, Value, ValueMap } from "./value.ts";
 
 /** A key's text, or a safe integer that stands for its digits. */
@@ -126,13 +126,31 @@ export function withEntry(map: ValueMap, key: Key, value: Value): ValueMap {
   return copy;
 }
 
+/** Skipping more slots than this is taken for maps that are going separate ways. */
+const MAX_SKIPPED = 32;
+
+/**
+ * The same map, able to take a new key although others made from it have taken the next slots. It counts their keys as
+ * removed, so that trying out a key and then keeping the old map does not copy it at each step.
+ */
+function extensible(table: Table): Table {
+  const { directory, values, size } = table;
+  const skipped = directory.keys.length - values.length;
+  const canSkip =
+    skipped <= MAX_SKIPPED &&
+    directory.keys.length <= 4 * size &&
+    directory.keys.slice(values.length).every((key) => entryOf(table, key) === undefined);
+  if (!canSkip) return unsharedTable(table);
+  return new Table(directory, concatenated(values, new Array(skipped).fill(REMOVED)), size);
+}
+
 function tableWithEntry(table: Table, key: Key, value: Value): Table {
   const { directory, values, size } = table;
   const slot = slotOf(table, key);
   if (slot !== undefined && itemAt(values, slot) !== REMOVED) {
     return new Table(directory, withItem(values, slot, value), size);
   }
-  if (directory.keys.length !== values.length) return tableWithEntry(unsharedTable(table), key, value);
+  if (directory.keys.length !== values.length) return tableWithEntry(extensible(table), key, value);
   if (slot !== undefined) {
     directory.earlierSlots ??= new Map();
     directory.earlierSlots.set(values.length, slot);
