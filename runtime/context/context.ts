@@ -1,5 +1,6 @@
 import type { Place } from "../values/failure.ts";
 import type { Mask } from "../values/value.ts";
+import type { Host } from "./host.ts";
 import type { Program } from "./program.ts";
 import type { CurrentRequest } from "./request.ts";
 import type { CurrentToolCall } from "./tool-call.ts";
@@ -26,8 +27,8 @@ export interface CallSite extends Place {
 
 /** Ends a request that computes for too long. A request's contexts share one. */
 export class ComputeMeter {
-  turn = -1;
-  since = 0;
+  private turn = -1;
+  private since = 0;
   private ownInterruption: unknown = null;
 
   /** The functions of a `parallel` have a meter of their own, which stops when its parent does. */
@@ -35,6 +36,22 @@ export class ComputeMeter {
     readonly limitMs: number,
     private readonly parent: ComputeMeter | null = null,
   ) {}
+
+  /** The count starts again once the event loop has turned, unless `goOnFrom` has carried it over. */
+  usedMs(host: Host): number {
+    if (this.parent) return this.parent.usedMs(host);
+    if (host.turn() === this.turn) return host.monotonic() - this.since;
+    this.goOnFrom(host, 0);
+    return 0;
+  }
+
+  goOnFrom(host: Host, usedMs: number): void {
+    if (this.parent) this.parent.goOnFrom(host, usedMs);
+    else {
+      this.turn = host.turn();
+      this.since = host.monotonic() - usedMs;
+    }
+  }
 
   /** Set to stop the work at its next check, such as when a sibling of `parallel` has failed. */
   get interruption(): unknown {

@@ -96,12 +96,7 @@ export function checkLimits(ctx: Context, callDepth: number): void {
   const { meter } = ctx;
   if (meter === null) return;
   resumed(ctx);
-  const turn = host.turn();
-  const now = host.monotonic();
-  if (turn !== meter.turn) {
-    meter.turn = turn;
-    meter.since = now;
-  } else if (now - meter.since >= meter.limitMs) {
+  if (meter.usedMs(host) >= meter.limitMs) {
     throw new Failure(`the request computed for ${meter.limitMs} ms without a pause (see --max-compute)`, false);
   }
 }

@@ -2,11 +2,11 @@ import type { Context } from "../context/context.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
 import { type Driver, ownExecution } from "./driver.ts";
 import { DatabaseError } from "./errors.ts";
+import type { OwnName } from "./sql/statement.ts";
 import { transact, transactionOn } from "./transaction.ts";
 
 export interface TableDefinition {
-  /** It opens with `_quillo_`. */
-  readonly name: string;
+  readonly name: OwnName;
   /** Stored with the table. Raise it when a release that reads the old one would go wrong. */
   readonly format: number;
   /** As in `create table`, with the types that both engines share: text, bigint and double precision. */

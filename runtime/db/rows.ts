@@ -3,6 +3,7 @@ import { JsonProblem } from "../values/json-problem.ts";
 import { writeJson } from "../values/json-write.ts";
 import { isFieldKey, MAX_FIELDS, mapFrom } from "../values/map.ts";
 import { floatText } from "../values/numbers.ts";
+import type { Mask } from "../values/value.ts";
 import { describeKind, ErrorValue, type Value, type ValueMap } from "../values/value.ts";
 import { DatabaseError } from "./errors.ts";
 
@@ -48,8 +49,8 @@ export function finite(value: number): number {
   throw new DatabaseError(`${floatText(value)} cannot be stored in a database`);
 }
 
-export function jsonText(value: Value): string {
-  const text = writeJson(value);
+export function jsonText(value: Value, mask: Mask): string {
+  const text = writeJson(value, { mask });
   if (text instanceof JsonProblem) throw new DatabaseError(text.message);
   return text;
 }

@@ -9,7 +9,11 @@ import { IdleLimit } from "./idle-limit.ts";
 import { type Migration, migrate } from "./migrations.ts";
 import { Registry } from "./registry.ts";
 import type { Target } from "./target.ts";
+import { type Claim, TenantClaims } from "./tenant-claims.ts";
 import { TenantTargets } from "./tenant-targets.ts";
+import { pause } from "./waiting-line.ts";
+
+const ASK_AGAIN_MS = 25;
 
 interface Tenant {
   readonly name: string;
@@ -21,9 +25,12 @@ interface Tenant {
   migrating: Promise<void> | null;
 }
 
+const taken = (name: string) => new ErrorValue(`the tenant "${name}" already exists`, "program");
+
 /** A database for each tenant. Nothing is kept for a name that has none, since any visitor can make names up. */
 export class TenantDatabases {
   private readonly targets: TenantTargets;
+  private readonly claims: TenantClaims;
   private readonly known = new Map<string, Tenant>();
   private readonly awake: IdleLimit<Tenant>;
   /** The tenants that `new_tenant` is still setting up, and who waits for each. */
@@ -36,6 +43,7 @@ export class TenantDatabases {
     databases: Databases,
   ) {
     this.targets = new TenantTargets(program, source, databases);
+    this.claims = program.state(TenantClaims);
     // One that is forgotten is looked for again, so a database that has been deleted by hand is not made anew.
     this.awake = new IdleLimit(program.host, ({ name }) => {
       if (!this.founding.has(name)) this.known.delete(name);
@@ -67,12 +75,20 @@ export class TenantDatabases {
     return this.founding.size > 0 && this.founding.has(name) && !ctx.tenantSetup?.founding.includes(name);
   }
 
-  /** Remembers nothing, since another process may yet remove a tenant that it is setting up. */
+  private *isClaimedElsewhere(ctx: Context, name: string): Steps<boolean> {
+    return !this.known.has(name) && !this.founding.has(name) && (yield* this.claims.isHeld(ctx, name));
+  }
+
+  /** Null unless the tenant has a database that is fully set up. */
   private *storedTarget(ctx: Context, name: string): Steps<Target | null> {
     const target = yield* this.targets.targetOf(ctx, name);
     if (target === null) return null;
     const driver = this.known.get(name)?.driver ?? this.program.state(Registry).peek(target);
-    const exists = yield* wait(driver.exists(ctx));
+    let exists = yield* wait(driver.exists(ctx));
+    // It is asked twice, since a setup that went wrong may have removed it and let go of its claim in between.
+    if (exists && !this.known.has(name)) {
+      exists = !(yield* this.isClaimedElsewhere(ctx, name)) && (yield* wait(driver.exists(ctx)));
+    }
     if (!this.known.has(name) && driver.idleConnections > 0) void driver.rest();
     return exists && !this.isHidden(ctx, name) ? target : null;
   }
@@ -119,8 +135,10 @@ export class TenantDatabases {
   *names(ctx: Context): Steps<string[]> {
     const names: string[] = [];
     const candidates = yield* this.targets.candidates(ctx);
+    const claimed = (yield* this.claims.heldNames(ctx)).filter((name) => !this.founding.has(name));
     for (const name of candidates) {
-      if (!this.isHidden(ctx, name) && (yield* this.targets.targetOf(ctx, name))) names.push(name);
+      if (this.isHidden(ctx, name) || claimed.includes(name)) continue;
+      if (yield* this.targets.targetOf(ctx, name)) names.push(name);
     }
     return names.sort();
   }
@@ -137,8 +155,13 @@ export class TenantDatabases {
     return true;
   }
 
+  /** Waits while other work, here or in another process, is setting the tenant up. */
   private *untilFounded(ctx: Context, name: string): Steps<void> {
-    while (this.isHidden(ctx, name)) yield new Promise<void>((resolve) => this.founding.get(name)?.push(resolve));
+    for (;;) {
+      if (yield* this.isClaimedElsewhere(ctx, name)) yield pause(this.program.host, ASK_AGAIN_MS);
+      else if (this.isHidden(ctx, name)) yield new Promise<void>((resolve) => this.founding.get(name)?.push(resolve));
+      else return;
+    }
   }
 
   /** Makes and migrates the tenant's database, if it has none and can be given one. */
@@ -149,39 +172,48 @@ export class TenantDatabases {
         yield* this.create(ctx, name);
         yield* this.open(ctx, name);
       }
-    } while (this.isHidden(ctx, name));
+    } while (this.isHidden(ctx, name) || (yield* this.isClaimedElsewhere(ctx, name)));
   }
 
   /** Makes the database and runs `setUp` as its tenant. Unless that gives a value other than an error, it is removed. */
   *found(caller: Context, name: string, setUp: Fn): Steps<Value> {
-    const taken = new ErrorValue(`the tenant "${name}" already exists`, "program");
-    do {
+    for (;;) {
       yield* this.untilFounded(caller, name);
-      if (yield* this.exists(caller, name)) return taken;
-    } while (this.isHidden(caller, name));
-    this.known.delete(name);
+      if (yield* this.exists(caller, name)) return taken(name);
+      if (this.isHidden(caller, name)) continue;
+      this.known.delete(name);
+      this.founding.set(name, []);
+      let claim: Claim | null = null;
+      try {
+        claim = yield* this.claims.take(name);
+        if (claim) return yield* this.foundClaimed(caller, name, setUp, claim);
+      } finally {
+        if (claim) yield* claim.release();
+        const waiting = this.founding.get(name) ?? [];
+        this.founding.delete(name);
+        for (const resume of waiting) resume();
+      }
+    }
+  }
+
+  private *foundClaimed(caller: Context, name: string, setUp: Fn, claim: Claim): Steps<Value> {
     const ctx = caller.child();
     ctx.tenant = name;
     ctx.tenantSetup = { isChoosing: false, founding: [...(caller.tenantSetup?.founding ?? []), name] };
-    this.founding.set(name, []);
-    let isHalfMade = false;
+    if (!(yield* this.create(ctx, name))) {
+      if (yield* this.exists(ctx, name)) return taken(name);
+      throw new DatabaseError(`no database can be made for the tenant "${name}"`);
+    }
+    let isHalfMade = true;
     try {
-      isHalfMade = yield* this.create(ctx, name);
-      if (!isHalfMade) {
-        if (yield* this.exists(ctx, name)) return taken;
-        throw new DatabaseError(`no database can be made for the tenant "${name}"`);
-      }
       yield* this.open(ctx, name);
       const result = yield* wait(setUp(ctx));
       isHalfMade = result instanceof ErrorValue;
       return result;
     } finally {
-      try {
-        if (isHalfMade) yield* this.remove(caller, name);
-      } finally {
-        const waiting = this.founding.get(name) ?? [];
-        this.founding.delete(name);
-        for (const resume of waiting) resume();
+      if (isHalfMade) {
+        if (yield* claim.isKept()) yield* this.remove(caller, name);
+        else this.program.log(caller, `the half-made tenant "${name}" is kept, since another process may be using it`);
       }
     }
   }

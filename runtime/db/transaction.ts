@@ -4,6 +4,7 @@ import { type Steps, wait } from "../context/waiting.ts";
 import type { ErrorValue, Eventually } from "../values/value.ts";
 import type { Beginning, Connection, Driver, Execution, Outcome, Runner } from "./driver.ts";
 import { DatabaseError, recovering } from "./errors.ts";
+import { metered } from "./metered.ts";
 
 /** A transaction, or a savepoint in one. Those of several databases may be open at once, one inside another. */
 export class Transaction implements OpenTransaction, Runner {
@@ -94,7 +95,7 @@ export function* transact<T>(
   reserved?: Connection,
 ): Steps<T> {
   const outer = transactionOn(ctx, driver);
-  const connection = outer?.connection ?? reserved ?? (yield* wait(driver.reserve()));
+  const connection = outer?.connection ?? reserved ?? (yield* wait(metered(ctx, driver.reserve())));
   const transaction = new Transaction(driver, connection, ctx.transaction as Transaction | null, outer);
   let committed = false;
   try {

@@ -12,7 +12,7 @@ import { toAnswer } from "./answer.ts";
 import type { HttpRequest, HttpResponse } from "./messages.ts";
 import type { Mount } from "./mount.ts";
 import { isForged } from "./protection/cross-site.ts";
-import { requestContext, type WebRequest } from "./request/request.ts";
+import { logAtRoute, requestContext, type WebRequest } from "./request/request.ts";
 import { logRequest } from "./request/request-log.ts";
 import { allowedMethods, type Match, Router, takesMethod } from "./request/router.ts";
 import { badRequest, failureDetails, ownAnswer } from "./responses/own-answers.ts";
@@ -139,7 +139,7 @@ export class App {
       request.lacksTenant &&
       (result instanceof ErrorValue || (result instanceof Response && result.status === 500))
     ) {
-      if (result instanceof ErrorValue) this.program.log(ctx, textOf(result.payload));
+      if (result instanceof ErrorValue) logAtRoute(ctx, textOf(result.payload));
       return andThen(notFound(ctx), (response) => this.send(ctx, response));
     }
     return this.send(ctx, result);
@@ -176,6 +176,7 @@ export class App {
       }
     }
     const failure = toFailure(cause);
+    failure.place ??= request.match?.route.place ?? null;
     this.program.logFailure(ctx, failure);
     // What a failed request did to cookies and the session never reaches the browser.
     request.visitor = null;

@@ -11,6 +11,8 @@ export interface HttpRequest {
   readonly ip: string;
   /** "" for none, and for multipart. */
   readonly body: string;
+  /** Set when some of its bytes were no text in its charset, and have become U+FFFD. */
+  readonly textProblem?: string;
   /** A form that the host has taken apart, as it must a multipart one. */
   readonly parts?: readonly FormPart[];
   /** Asks to be told if the client goes away before it has its whole answer. */

@@ -123,6 +123,42 @@ onBothEngines(({ name, target, tenantTarget }) => {
     expect(jobs.length).toBeLessThanOrEqual(jobs.at(-1).second - jobs[0].second + 2);
   });
 
+  test("a loop of statements that never ends meets the compute limit, unless it also sleeps", async () => {
+    const folder = folderWith({
+      "main.qwe": `db.open("${target()}${name === "SQLite" ? "" : "&pool_size=1"}")
+        fn ask() = db.one("select 1 as n")
+        route GET /plain { while true { ask() } }
+        route GET /transactions { while true { db.transaction(ask) } }
+        route GET /branches { while true { parallel(ask, ask) } }
+        route GET /sleepy = len(for _ in 0..12 { ask(); sleep(50) })`,
+    });
+    const server = await started(folder, "--max-compute", "400ms");
+    const paths = ["/plain", "/plain", "/transactions", "/branches"];
+    const answers = await Promise.all(paths.map((path) => send(server.port, { send: `GET ${path}` })));
+    expect(answers.map(({ status }) => status)).toEqual([500, 500, 500, 500]);
+    expect(await server.json("/sleepy")).toBe(12);
+  });
+
+  test("a request that computes for too long does not fail those whose statements it holds up", async () => {
+    const folder = folderWith({
+      "main.qwe": `db.open("${target()}")
+        route GET /endless { while true {} }
+        route GET /bystander ? { endless: str } = parallel(
+          () => for _ in 0..3 => db.one("select 1 as n ${name === "SQLite" ? "" : "from pg_sleep(0.2)"}")?.n,
+          () => http.get(endless)?.status,
+        )`,
+    });
+    const server = await started(folder, "--max-compute", "1s");
+    expect(await server.json(`/bystander?endless=http://127.0.0.1:${server.port}/endless`)).toEqual([[1, 1, 1], 500]);
+  });
+
+  test("a private error that is stored inside a value stays private", async () => {
+    const main = `db.open("${target()}")
+      route GET / = db.one("select ? as stored", { why: [db.query("select * from payroll")] })`;
+    const server = await started(folderWith({ "main.qwe": main }));
+    expect(await server.json("/")).toEqual({ stored: '{"why":[{"error":"internal error"}]}' });
+  });
+
   test("a statement that never ends is stopped at the compute limit, and the server goes on", async () => {
     const folder = folderWith({
       "main.qwe": `db.open("${target()}${name === "SQLite" ? "" : "&pool_size=1"}")
@@ -136,18 +172,15 @@ onBothEngines(({ name, target, tenantTarget }) => {
   });
 });
 
-test("a loop of SQLite statements meets the compute limit, and a write to the unasked-for database is refused", async () => {
+test("a write to the unasked-for database is refused", async () => {
   const server = await started(
     folderWith({
       "main.qwe": `db.exec("create table t (n)")
-        route GET /loop { while true { db.one("select 1") } }
         route GET /write = db.exec("insert into t values (1)")
         route GET /read = db.query("select * from t")`,
     }),
-    "--max-compute",
-    "200ms",
   );
-  for (const path of ["/loop", "/write"]) expect((await send(server.port, { send: `GET ${path}` })).status).toBe(500);
+  expect((await send(server.port, { send: "GET /write" })).status).toBe(500);
   expect(await server.json("/read")).toEqual([]);
   await expect.poll(server.log, PATIENT).toContain("call `db.open`");
 });

@@ -133,9 +133,9 @@ test("tables stored in format 1 still open", async () => {
       insert into _quillo_migrations values ('1.sql', '822ae07d4783158bc1912bb623e5107cc9002d519e1143a9c200ed6ee18b6d0f')`)
     .close();
   new Sqlite(join(folder, "quillo-system.db"))
-    .exec(`create table _quillo_limits (key text not null, span bigint not null, buckets text not null, expires bigint not null,
-        primary key (key, span), constraint quillo_format_1 check (true));
-      insert into _quillo_limits values ('3d4yd-9FdoEWD1KFDy22f5qsuNNBJqWCnpeMcT5PVXs', 3600000, '[${clock.now - 1000},2]', ${FAR});
+    .exec(`create table _quillo_limits (key text primary key, shortest bigint not null, longest bigint not null, buckets text not null,
+        expires bigint not null, constraint quillo_format_1 check (true));
+      insert into _quillo_limits values ('3d4yd-9FdoEWD1KFDy22f5qsuNNBJqWCnpeMcT5PVXs', 3600000, 3600000, '[${clock.now - 1000},2]', ${FAR});
       create table _quillo_jobs (name text primary key, due bigint not null, busy_until bigint not null, constraint quillo_format_1 check (true));
       insert into _quillo_jobs values ('tidy', ${clock.now + 1_800_000}, 0)`)
     .close();

@@ -180,6 +180,13 @@ onBothEngines(({ name, serial, lines, run }) => {
     ]);
   });
 
+  test("only tables' names are reserved, not columns'", async () => {
+    expect(
+      await lines(`db.exec("create table t (_quillo_flag integer); insert into t (_quillo_flag) values (1)")?
+        print(db.one("select _quillo_flag as _quillo_note from t"))`),
+    ).toEqual(["{ _quillo_note: 1 }"]);
+  });
+
   test("Quillo's own tables are out of reach", async () => {
     expect(
       await lines(

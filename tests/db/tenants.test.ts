@@ -1,7 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { newTenant } from "../../runtime/web/tenants.ts";
+import { programCalls, tenantExists, tenants } from "../../runtime/db/calls.ts";
+import { ErrorValue } from "../../runtime/values/value.ts";
+import { newTenant, withTenant } from "../../runtime/web/tenants.ts";
 import { runFolder } from "../support/in-process.ts";
 import { folderWith } from "../web/support.ts";
 import { failureOf, linesOf, onBothEngines, usePostgres } from "./engines.ts";
@@ -48,14 +51,48 @@ onBothEngines(({ tenantTarget }) => {
     ).toEqual(["4 1", 'false ["a"]', '["kept"]']);
   });
 
-  test("a name is free in every process once its setup has gone wrong in one", async () => {
+  const twoProcesses = async () => {
     const source = `db.open("${tenantTarget()}")`;
     const first = await loaded(source);
     const second = await loaded(source, { folder: first.folder });
-    const claim = ({ program }: any, setUp: () => any) => newTenant(program.newContext(), "a", setUp);
-    const declined = await claim(first, () => claim(second, () => "ran"));
-    expect(declined).toMatchObject({ payload: expect.stringContaining("already exists") });
-    expect(await claim(second, () => "ran")).toBe("ran");
+    return { first, second, here: first.program.newContext(), there: second.program.newContext() };
+  };
+
+  test("another process waits for a tenant that is half made, and loses nothing when it is removed", async () => {
+    const { here, there } = await twoProcesses();
+    let seen: unknown[] = [];
+    let write: unknown;
+    await newTenant(here, "a", async (inside) => {
+      await programCalls.exec(inside, "create table lost (n integer)");
+      seen = [await tenantExists(there, "a"), await tenants(there)];
+      write = withTenant(there, "a", (ctx) => programCalls.exec(ctx, "create table kept as select 1 as n"));
+      return new ErrorValue("declined", "program");
+    });
+    await write;
+    expect(seen).toEqual([false, []]);
+    expect(await withTenant(here, "a", (ctx) => programCalls.query(ctx, "select n from kept"))).toEqual([{ n: 1 }]);
+  });
+
+  test("a name is free in every process once its setup has gone wrong in one", async () => {
+    const { here, there } = await twoProcesses();
+    let rival: unknown;
+    await newTenant(here, "a", () => {
+      rival = newTenant(there, "a", () => "ran");
+      return new ErrorValue("declined", "program");
+    });
+    expect(await rival).toBe("ran");
+    expect(await newTenant(here, "a", () => "ran")).toMatchObject({ payload: 'the tenant "a" already exists' });
+  });
+
+  test("a tenant whose claim has lapsed is not removed from under another process", async () => {
+    const { first, second, here, there } = await twoProcesses();
+    await newTenant(here, "a", async () => {
+      second.program.host.now = () => Date.now() + 60_000;
+      await withTenant(there, "a", (ctx) => programCalls.exec(ctx, "create table kept (n integer)"));
+      return new ErrorValue("declined", "program");
+    });
+    expect(await withTenant(here, "a", (ctx) => programCalls.query(ctx, "select n from kept"))).toEqual([]);
+    expect(first.logged.join()).toContain('"a" is kept');
   });
 
   test("a tenant is migrated when a process first opens it", async () => {
@@ -65,6 +102,20 @@ onBothEngines(({ tenantTarget }) => {
     writeFileSync(join(folder, "migrations/2.sql"), "insert into desks values ('new')");
     expect((await runFolder(folder)).printed).toBe('[["new"], ["new"]]\n');
   });
+});
+
+test("a claim that format 1 stored still hides its tenant", async () => {
+  const folder = folderWith({
+    "main.qwe": 'db.open("orgs/{tenant}.db"); print(db.tenants())',
+    "orgs/a.db": "",
+    "orgs/b.db": "",
+  });
+  new Sqlite(join(folder, "quillo-system.db"))
+    .exec(`create table _quillo_tenants (name text primary key, holder text not null, busy_until bigint not null,
+        constraint quillo_format_1 check (true));
+      insert into _quillo_tenants values ('a', '00', 9000000000000), ('b', '01', 1)`)
+    .close();
+  expect((await runFolder(folder)).printed).toBe('["b"]\n');
 });
 
 test("a function chooses the databases, and is asked once for each", async () => {
@@ -130,6 +181,23 @@ describe("PostgreSQL's names", () => {
         db.open("${withSchema("{tenant}")}")
         print(map(["public", "pg_catalog", "information_schema"], db.tenant_exists))`),
     ).toEqual(["false true", "[false, false, false]"]);
+  });
+
+  test("no setting or temporary table passes from one tenant to the next on a connection", async () => {
+    expect(
+      await linesOf(
+        `db.open("${withSchema("apart_{tenant}")}&pool_size=1"); ${HELPERS}
+        for name in ["a", "b"] { with_tenant(name, () => add(name)) }
+        with_tenant("a", () => db.exec("create temp table desks as select 'temporary' as label"))
+        print(desks("b"))
+        with_tenant("a", () => db.exec("set search_path to apart_b"))
+        print(desks("a"))
+        with_tenant("a", () => db.one("select set_config('app.user', 'ida', false)"))
+        print(with_tenant("b", () => db.one("select current_setting('app.user', true) as who")))`,
+        // As pg_dump writes it.
+        { ...MIGRATIONS, "migrations/2.sql": "SELECT pg_catalog.set_config('search_path', '', false);" },
+      ),
+    ).toEqual(['["b"]', '["a"]', "{ who: null }"]);
   });
 
   test("databases that are made by hand are used, and never made", async () => {

@@ -280,3 +280,11 @@ describe("streams", () => {
     expect((await drain(body)).text).toBe('data: ["north","mia"]\n\n');
   });
 });
+
+test("a private error and an answer that cannot be sent are logged with their route's line", async () => {
+  const { ask, logs } = await site(
+    '\nroute GET /private = read_file("absent")\nroute GET /unsendable = [respond(200)]',
+  );
+  for (const path of ["/private", "/unsendable"]) await ask(`GET ${path}`, { headers: { "x-request-id": "r1" } });
+  expect(logs).toEqual([2, 3].map((line) => expect.stringMatching(`^quillo: main.qwe:${line}: .* \\[request r1\\]$`)));
+});

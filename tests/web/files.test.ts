@@ -129,6 +129,14 @@ describe("no path reaches the program's own files", () => {
   });
 });
 
+test("the top level may read an own file by a name that it works out", async () => {
+  const source = `let paths = [".env", ".quillo/secret"]
+    let early = map(paths, (path) => read_file(path) ?? "refused")
+    route GET / = [early, read_file(paths[0]) ?? "refused"]`;
+  const { ask } = await site(source, { files: { ".env": "PIN=1", ".quillo/secret": "k" } });
+  expect((await ask("GET /")).json).toEqual([["PIN=1", "refused"], "refused"]);
+});
+
 test("writing, reading and deleting", async () => {
   const { ask, folder, logs } = await site(
     `route GET / = [

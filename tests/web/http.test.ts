@@ -153,10 +153,14 @@ describe("bodies as clients really send them", () => {
   });
 
   test("text that cannot be read is refused by name, and other bytes pass", async () => {
-    const { url } = await listening(ECHO);
+    const { url } = await listening(`route POST /typed { json: { n: str } } = n
+      route POST /form = request.form
+      route POST / = [request.json, request.body]`);
     const latin = Buffer.from('{"n":"Zoë"}', "latin1");
-    expect(await (await post(url, "application/json", latin)).text()).toContain("not UTF-8");
-    expect((await post(url, "application/json; charset=klingon", "{}")).status).toBe(415);
+    expect(await (await post(`${url}/typed`, "application/json", latin)).text()).toContain("not UTF-8");
+    expect(await (await post(`${url}/form`, "application/x-www-form-urlencoded", latin)).text()).toContain("not UTF-8");
+    expect(await (await post(url, "application/json", latin)).json()).toEqual([null, '{"n":"Zo\ufffd"}']);
+    expect(await (await post(url, "application/json; charset=utf8mb4", '"ë"')).json()).toEqual(["ë", '"ë"']);
     expect((await post(url, "application/octet-stream; charset=binary", latin)).status).toBe(200);
   });
 

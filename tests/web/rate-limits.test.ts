@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { countIn } from "../../runtime/web/protection/sliding-window.ts";
+import { countIn, emptyTally } from "../../runtime/web/protection/sliding-window.ts";
 import { failureOf } from "../db/engines.ts";
 import { loaded, newClock } from "../db/loaded.ts";
 
@@ -9,23 +9,37 @@ test("no window ever admits more than the limit, and waiting as told is enough",
   fc.assert(
     fc.property(calls, fc.integer({ min: 3, max: 90 }), fc.boolean(), (steps, limit, countRefused) => {
       const windowMs = 6000;
-      const buckets: number[] = [];
+      const tally = emptyTally();
       const admitted: [number, number][] = [];
       let now = 1_800_000_000_000;
       for (const [gap, cost] of steps) {
         now += gap;
         const attempt = { limit, windowMs, cost, countRefused };
-        const { allowed, retryAfterMs } = countIn(buckets, now, attempt);
+        const { allowed, retryAfterMs } = countIn(tally, now, attempt);
         if (allowed) admitted.push([now, cost]);
         const total = admitted.reduce((sum, [time, each]) => sum + (time > now - windowMs ? each : 0), 0);
-        const passesAfter = (ms: number) => countIn([...buckets], now + ms, attempt).allowed;
-        if (total > limit || buckets.length > 2 * 60) return false;
+        const passesAfter = (ms: number) => countIn(structuredClone(tally), now + ms, attempt).allowed;
+        if (total > limit || tally.buckets.length > 2 * 60) return false;
         if (!allowed && (!passesAfter(retryAfterMs) || passesAfter(retryAfterMs - 1))) return false;
       }
       return true;
     }),
     { seed: 4 },
   );
+});
+
+test("a key that is counted by the minute and by the day keeps both close to the truth in 60 buckets", () => {
+  const [minute, day, tally] = [60_000, 86_400_000, emptyTally()];
+  const passes = (now: number, windowMs: number, limit: number, cost = 0) =>
+    countIn(tally, now, { limit, windowMs, cost, countRefused: true }).allowed;
+  let now = 1_800_000_000_000;
+  for (let call = 0; call < 20_000; call++) {
+    now += 10_000;
+    passes(now, call % 2 ? minute : day, 1, 1);
+  }
+  expect(tally.buckets.length).toBe(2 * 60);
+  expect([6, 8].map((limit) => passes(now, minute, limit))).toEqual([false, true]);
+  expect([8640, 8640 * 1.25].map((limit) => passes(now, day, limit))).toEqual([false, true]);
 });
 
 describe.each(["memory", "db"])("the %s store", (store) => {
@@ -46,7 +60,7 @@ describe.each(["memory", "db"])("the %s store", (store) => {
     ]);
   });
 
-  test("tenants, keys and windows are apart, and a reset clears one key", async () => {
+  test("tenants and keys are apart, windows share a key's calls, and a reset clears one key", async () => {
     expect(
       await lines(`let long = repeat("k\\0", 5000)
         for key in ["a", "b", long] { hit(key, "1m", 2) }
@@ -54,7 +68,7 @@ describe.each(["memory", "db"])("the %s store", (store) => {
         with_tenant("t", () => rate_limit_reset("b"))
         for key in ["a", long] { rate_limit_reset(key) }
         print(hit("a"), hit(long), hit("b"))`),
-    ).toEqual(["false false true true", "true true false"]);
+    ).toEqual(["false false false true", "true true false"]);
   });
 
   test("a rollback does not take a count back", async () => {

@@ -2,6 +2,7 @@ import type { Context } from "../../context/context.ts";
 import type { PostgresQuery, PostgresResult } from "../../context/host-database.ts";
 import type { Value } from "../../values/value.ts";
 import type { Beginning, Connection, Execution, Outcome } from "../driver.ts";
+import { metered } from "../metered.ts";
 import { type RowReader, rowReader } from "../rows.ts";
 import { quotedName } from "../sql/names.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
@@ -30,6 +31,8 @@ const BACK_TO_MARK = [{ sql: "rollback to _quillo_statement" }, { sql: "release 
 const READ_ONLY = kept("select set_config('transaction_read_only', 'on', true)");
 const LAX = kept("select set_config('synchronous_commit', 'off', true)");
 const LOCK = kept("select pg_advisory_xact_lock(hashtextextended($1, 0))");
+/** One tenant's temporary table would hide the next tenant's table of that name. */
+const DISCARD_TEMPORARY = { sql: "discard temp" };
 const ITEM_TYPES = `select t.oid, coalesce(nullif(item.typbasetype, 0), item.oid) from pg_type t
   join pg_type item on item.oid = t.typelem where t.typcategory = 'A' and t.oid = any($1)`;
 
@@ -46,6 +49,7 @@ export class PostgresConnection implements Connection {
   private depth = 0;
   /** Whether a script may have left a transaction of its own open. */
   private hasRunControl = false;
+  private hasChangedSetting = false;
 
   constructor(
     private readonly pool: Pool,
@@ -61,10 +65,10 @@ export class PostgresConnection implements Connection {
       if (pooled.schema !== schema) {
         // On its own, since a refusal later in the same trip would undo it.
         const path = schema === null ? "default" : quotedName(schema);
-        await pooled.client.send([{ sql: `set search_path to ${path}` }], timeoutMs);
+        await metered(ctx, pooled.client.send([DISCARD_TEMPORARY, { sql: `set search_path to ${path}` }], timeoutMs));
         pooled.schema = schema;
       }
-      return await pooled.client.send(queries, timeoutMs);
+      return await metered(ctx, pooled.client.send(queries, timeoutMs));
     } catch (thrown) {
       return throwTranslated(thrown);
     }
@@ -83,6 +87,7 @@ export class PostgresConnection implements Connection {
   async run(execution: Execution): Promise<Outcome> {
     const { ctx, statement, wanted } = execution;
     this.hasRunControl ||= statement.control !== null && this.depth === 0;
+    this.hasChangedSetting ||= statement.changesSetting;
     // Leaving the guard's savepoint would also end one that the statement makes.
     const [result] = await (statement.control
       ? this.send(ctx, [{ sql: statement.sql }])
@@ -133,7 +138,7 @@ export class PostgresConnection implements Connection {
     for (const row of rows) {
       const own = row.map(ownType);
       const { declared, actual } = plan.parameters.get(own.join()) ?? (await this.describe(ctx, statement, own));
-      const values = row.map((value, index) => toText(value, actual[index], this.pool.itemTypes));
+      const values = row.map((value, index) => toText(value, actual[index], this.pool.itemTypes, ctx.mask));
       queries.push({
         sql: statement.sql,
         values,
@@ -224,8 +229,8 @@ export class PostgresConnection implements Connection {
   }
 
   release(): void {
-    // Such scripts are rare, and closing is the surest way to hand none of their state to the next request.
-    this.pooled.isLost ||= this.hasRunControl;
+    // Both are rare, and closing is the surest way to hand none of their state to the next request or tenant.
+    this.pooled.isLost ||= this.hasRunControl || this.hasChangedSetting;
     this.pool.giveBack(this.pooled);
   }
 }

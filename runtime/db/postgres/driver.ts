@@ -2,6 +2,7 @@ import type { Context } from "../../context/context.ts";
 import { andThen } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import { type Connection, type Driver, type Execution, type Outcome, ownExecution } from "../driver.ts";
+import { metered } from "../metered.ts";
 import { quotedName } from "../sql/names.ts";
 import { type Plans, PostgresConnection } from "./connection.ts";
 import { sqlStateOf } from "./errors.ts";
@@ -25,7 +26,7 @@ export class PostgresDriver implements Driver {
   ) {}
 
   async run(execution: Execution): Promise<Outcome> {
-    const connection = await this.reserve();
+    const connection = await metered(execution.ctx, this.reserve());
     try {
       return await connection.run(execution);
     } finally {

@@ -5,6 +5,7 @@ import { JsonProblem } from "../../values/json-problem.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { isMap } from "../../values/map.ts";
 import { float, floatText, WholeFloat } from "../../values/numbers.ts";
+import type { Mask } from "../../values/value.ts";
 import { Html, type Value } from "../../values/value.ts";
 import { DatabaseError } from "../errors.ts";
 import { finite, jsonText, unstorable } from "../rows.ts";
@@ -42,16 +43,16 @@ export function ownType(value: Value): number {
 const isWholeNumberType = (type: number) => type === OID.int2 || type === OID.int4 || type === OID.int8;
 const isJsonType = (type: number) => type === OID.json || type === OID.jsonb;
 
-function arrayText(items: readonly Value[], itemType: number, itemTypes: ItemTypes): string {
+function arrayText(items: readonly Value[], itemType: number, itemTypes: ItemTypes, mask: Mask): string {
   const written = items.map((item) => {
-    if (isList(item) && !isJsonType(itemType)) return arrayText(itemsOf(item), itemType, itemTypes);
-    const text = toText(item, itemType, itemTypes);
+    if (isList(item) && !isJsonType(itemType)) return arrayText(itemsOf(item), itemType, itemTypes, mask);
+    const text = toText(item, itemType, itemTypes, mask);
     return text === null ? "NULL" : `"${text.replace(/["\\]/g, "\\$&")}"`;
   });
   return `{${written}}`;
 }
 
-export function toText(value: Value, type: number, itemTypes: ItemTypes): string | null {
+export function toText(value: Value, type: number, itemTypes: ItemTypes, mask: Mask): string | null {
   if (typeof value === "string" || value === null) return value;
   if (typeof value === "number") return String(finite(value));
   if (typeof value === "bigint") return String(value);
@@ -60,8 +61,8 @@ export function toText(value: Value, type: number, itemTypes: ItemTypes): string
   if (value instanceof Dec) return decText(value);
   if (value instanceof Html) return value.markup;
   const itemType = itemTypes.get(type);
-  if (isList(value) && itemType) return arrayText(itemsOf(value), itemType, itemTypes);
-  if (isList(value) || isMap(value)) return jsonText(value);
+  if (isList(value) && itemType) return arrayText(itemsOf(value), itemType, itemTypes, mask);
+  if (isList(value) || isMap(value)) return jsonText(value, mask);
   throw unstorable(value);
 }
 

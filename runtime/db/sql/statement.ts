@@ -28,6 +28,8 @@ export interface Statement extends Placeholders {
   readonly hasStar: boolean;
   /** Whether it sets or reads something that one connection alone has, such as a temporary table. */
   readonly isLocal: boolean;
+  /** Whether it changes a PostgreSQL connection's setting for longer than its transaction. */
+  readonly changesSetting: boolean;
   readonly control: Control | null;
   /** The first of Quillo's own tables that it names, other than to read the list of migrations. */
   readonly reservedName: string | null;
@@ -78,6 +80,24 @@ function controlOf(tokens: readonly Token[], verb: string): Control | null {
   return { action: has("chain") && !has("no") ? "commit and begin" : "end" };
 }
 
+function changesSetting(tokens: readonly Token[], verb: string): boolean {
+  if (verb === "set") return !["local", "transaction", "constraints"].includes(keywordAt(tokens, 1));
+  if (verb === "reset" || verb === "discard") return true;
+  return tokens.some(
+    (token, index) =>
+      token.text === "set_config" &&
+      keywordAt(tokens, index + 1) === "(" &&
+      keywordAt(tokens, closingIndex(tokens, index + 1) - 1) !== "true",
+  );
+}
+
+/** Refused wherever they stand, so that keeping Quillo's tables and savepoints safe does not rest on `tablesIn`. */
+const OWN_NAMES = ["migrations", "sessions", "ended", "limits", "jobs", "tenants", "mcp_", "statement"] as const;
+
+export type OwnName = `_quillo_${(typeof OWN_NAMES)[number]}${string}`;
+
+const isOwnName = (name: string) => OWN_NAMES.some((own) => name.startsWith(`_quillo_${own}`));
+
 const isReserved = (token: Token) => /^_quillo_/i.test(token.text);
 
 function reservedNameIn(tokens: readonly Token[], tables: readonly TableUse[], engine: Engine): string | null {
@@ -92,9 +112,10 @@ function reservedNameIn(tokens: readonly Token[], tables: readonly TableUse[], e
     }
     if (!isReserved(token)) continue;
     const use = uses.get(token);
+    const name = token.text.toLowerCase();
+    if (use === undefined && !isOwnName(name)) continue;
     const isName = token.kind === "word" || token.kind === "name" || (use !== undefined && engine === "sqlite");
     const isRead = use ? !use.written : keywordAt(tokens, index + 1) === ".";
-    const name = token.text.toLowerCase();
     if (isName && !(isRead && name === "_quillo_migrations")) return name;
   }
   return null;
@@ -121,6 +142,7 @@ function describe(source: string, tokens: readonly Token[], engine: Engine): Sta
     upserts: keywords.some((keyword, index) => keyword === "do" && keywords[index + 1] === "update"),
     hasStar: keywords.some((keyword, index) => keyword === "*" && keywords[index - 1] !== "("),
     isLocal: verb === "pragma" || keywords.some((keyword) => LOCAL_WORDS.test(keyword)),
+    changesSetting: changesSetting(tokens, verb),
     control: controlOf(tokens, verb),
     reservedName: reservedNameIn(tokens, tables, engine),
   };

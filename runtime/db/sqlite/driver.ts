@@ -11,6 +11,7 @@ import {
   WAIT_LIMIT_MS,
 } from "../driver.ts";
 import { DatabaseError, type ErrorKind } from "../errors.ts";
+import { metered } from "../metered.ts";
 import { pause, WaitingLine } from "../waiting-line.ts";
 import { SqliteHandle } from "./handle.ts";
 
@@ -92,7 +93,7 @@ export class SqliteDriver implements Driver {
   }
 
   private async runInTurn(execution: Execution): Promise<Outcome> {
-    await this.reserve();
+    await metered(execution.ctx, this.reserve());
     try {
       return await this.retried(() => this.runNow(execution), this.deadline);
     } finally {

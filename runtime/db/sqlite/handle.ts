@@ -55,7 +55,7 @@ export class SqliteHandle {
 
   run(execution: Execution): Outcome {
     const { statement } = execution;
-    const cells = execution.values.map(toCell);
+    const cells = execution.values.map((value) => toCell(value, execution.ctx.mask));
     this.running = execution.ctx;
     this.runningSince = null;
     const kept = this.prepared.get(statement);

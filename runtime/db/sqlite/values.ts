@@ -4,17 +4,18 @@ import { Dec, decText, parseDec } from "../../values/dec.ts";
 import { isList } from "../../values/list.ts";
 import { isMap } from "../../values/map.ts";
 import { float, int, WholeFloat } from "../../values/numbers.ts";
+import type { Mask } from "../../values/value.ts";
 import { Html, type Value } from "../../values/value.ts";
 import { type CellReader, finite, jsonText, unstorable } from "../rows.ts";
 
-export function toCell(value: Value): SqliteCell {
+export function toCell(value: Value, mask: Mask): SqliteCell {
   if (typeof value === "string" || typeof value === "bigint" || value === null) return value;
   if (typeof value === "number") return Number.isSafeInteger(value) ? BigInt(value) : finite(value);
   if (typeof value === "boolean") return value ? 1n : 0n;
   if (value instanceof WholeFloat) return value.value;
   if (value instanceof Dec) return decText(value);
   if (value instanceof Html) return value.markup;
-  if (isList(value) || isMap(value)) return jsonText(value);
+  if (isList(value) || isMap(value)) return jsonText(value, mask);
   throw unstorable(value);
 }
 

@@ -114,7 +114,9 @@ class Client implements PostgresClient {
     if (this.isEnded) return Promise.reject(new Error("the connection to the database was lost"));
     return new Promise((resolve, reject) => {
       const fresh: string[] = [];
+      let isAnswered = false;
       const giveUp = () => {
+        if (isAnswered) return;
         reject(
           Object.assign(new Error(`the database gave no answer in ${timeoutMs} ms (see --max-compute)`), {
             code: "57014",
@@ -123,8 +125,10 @@ class Client implements PostgresClient {
         this.cancel();
         this.lose();
       };
-      const timer = timeoutMs <= MAX_DELAY_MS ? setTimeout(giveUp, timeoutMs) : undefined;
+      // The time also runs out while another request computes, so the socket is read once more before the verdict.
+      const timer = timeoutMs <= MAX_DELAY_MS ? setTimeout(() => setImmediate(giveUp), timeoutMs) : undefined;
       const finish = () => {
+        isAnswered = true;
         clearTimeout(timer);
         this.native.unref();
       };

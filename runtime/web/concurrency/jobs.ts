@@ -2,6 +2,7 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { onlyAtTopLevel } from "../../context/running.ts";
 import { toFailure } from "../../context/to-failure.ts";
+import { HOLD_MS, keepHolding } from "../../db/hold.ts";
 import { type OwnTable, OwnTables } from "../../db/own-tables.ts";
 import { fail } from "../../values/failure.ts";
 import { toNumber } from "../../values/numbers.ts";
@@ -31,10 +32,6 @@ const JOBS: OwnTable = {
   home: "system",
   columns: "name text primary key, due bigint not null, busy_until bigint not null",
 };
-
-/** A server renews its hold on a running job, so that the others go on soon after it has crashed. */
-const HOLD_MS = 15_000;
-const RENEW_EVERY_MS = 5000;
 
 /** A due time this far ahead was written by a server whose clock was wrong, and must not hold the job up. */
 const LONGEST_SKEW_MS = 3_600_000;
@@ -118,17 +115,13 @@ class Jobs {
         this.logFailure(job, thrown);
       }
     };
-    const renew = () => {
-      cancelRenewal = host.setTimer(RENEW_EVERY_MS, renew, true);
-      void holdUntil(host.now() + HOLD_MS);
-    };
-    let cancelRenewal = host.setTimer(RENEW_EVERY_MS, renew, true);
+    const stopHolding = keepHolding(host, holdUntil);
     const start = host.monotonic();
     try {
       await this.run(ctx, job);
       logRun(program, job.name, host.monotonic() - start);
     } finally {
-      cancelRenewal();
+      stopHolding();
       await holdUntil(0);
     }
   }

@@ -28,7 +28,9 @@ export function readFile(ctx: Context, path: string): Eventually<Value> {
   const location = own.locate(path);
   if (location === null) return refusal("read", path, OUTSIDE);
   const isSecret = [location.written, location.real].some((name) => /^\.quillo(?:$|\/)/i.test(name));
-  if (isSecret || !own.mayRead(location, ctx.site?.literals[0] ?? false)) return refusal("read", path, OWN);
+  // No visitor can have chosen a name while the top level runs.
+  const isProgramsChoice = ctx.program.phase === "loading" || (ctx.site?.literals[0] ?? false);
+  if (isSecret || !own.mayRead(location, isProgramsChoice)) return refusal("read", path, OWN);
   const kind = host.fileInfo(location.real)?.kind;
   if (kind !== "file") return refusal("read", path, kind ? "it is a folder" : "there is no such file");
   return attempt("read", path, () => host.readFile(location.real), String);

@@ -41,12 +41,12 @@ export class OwnFiles {
   }
 
   /**
-   * An own file may be read only where the program spells out its name. A database never may: closing a second
+   * An own file may be read only where the program itself chose its name. A database never may: closing a second
    * descriptor of it would drop the locks that SQLite holds.
    */
-  mayRead(location: Location, isLiteral: boolean): boolean {
+  mayRead(location: Location, isProgramsChoice: boolean): boolean {
     if (!this.isOwn(location)) return true;
-    return isLiteral && this.isOwnName(location.written) && !this.isDatabase(location);
+    return isProgramsChoice && this.isOwnName(location.written) && !this.isDatabase(location);
   }
 
   holdsOwn(folder: string): boolean {

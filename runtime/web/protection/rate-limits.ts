@@ -7,22 +7,28 @@ import { fail } from "../../values/failure.ts";
 import { durationSeconds, Options } from "../../values/options.ts";
 import { type Eventually, type Int, Response, type Value, type ValueMap } from "../../values/value.ts";
 import { WebSettings } from "../settings.ts";
-import { type Attempt, type Buckets, countIn, expiryOf, type Verdict } from "./sliding-window.ts";
+import { type Attempt, countIn, emptyTally, expiryOf, type Tally, type Verdict } from "./sliding-window.ts";
 
 const LIMITS: OwnTable = {
   name: "_quillo_limits",
   format: 1,
   home: "system",
   // The key is stored as its SHA-256, since it is often an address or an e-mail, and may be of any length.
-  columns:
-    "key text not null, span bigint not null, buckets text not null, expires bigint not null, primary key (key, span)",
+  columns: `key text primary key, shortest bigint not null, longest bigint not null, buckets text not null,
+    expires bigint not null`,
   expiry: "expires",
   durable: false,
 };
 
-const READ = "select buckets from _quillo_limits where key = ? and span = ?";
-const WRITE = `insert into _quillo_limits (key, span, buckets, expires) values (?, ?, ?, ?)
-  on conflict (key, span) do update set buckets = excluded.buckets, expires = excluded.expires`;
+interface Row {
+  shortest: number;
+  longest: number;
+  buckets: string;
+}
+
+const READ = "select shortest, longest, buckets from _quillo_limits where key = ?";
+const WRITE = `insert into _quillo_limits values (?, ?, ?, ?, ?) on conflict (key) do update set
+  shortest = excluded.shortest, longest = excluded.longest, buckets = excluded.buckets, expires = excluded.expires`;
 
 const SWEEP_EVERY_MS = 10_000;
 const LONGEST_PLAIN_KEY = 128;
@@ -32,9 +38,9 @@ export interface KeyedAttempt extends Attempt {
   readonly store: "memory" | "db";
 }
 
-/** Counts by tenant, key and length of window, so that one key may have a limit for a minute and another for a day. */
+/** Counts by tenant and key. */
 export class RateLimits {
-  private readonly windows = new Map<number, Map<string, Buckets>>();
+  private readonly tallies = new Map<string, Tally>();
   private readonly table: TableAccess;
   private sweptAt = 0;
 
@@ -47,7 +53,7 @@ export class RateLimits {
   }
 
   reset(ctx: Context, key: string): Eventually<unknown> {
-    for (const keys of this.windows.values()) keys.delete(this.memoryKey(ctx, key));
+    this.tallies.delete(this.memoryKey(ctx, key));
     return this.table.exec(ctx, "delete from _quillo_limits where key = ?", this.hashedKey(ctx, key));
   }
 
@@ -63,37 +69,31 @@ export class RateLimits {
     const now = this.program.host.now();
     if (now - this.sweptAt >= SWEEP_EVERY_MS) this.sweep(now);
     const key = this.memoryKey(ctx, attempt.key);
-    let keys = this.windows.get(attempt.windowMs);
-    if (keys === undefined) {
-      keys = new Map();
-      this.windows.set(attempt.windowMs, keys);
-    }
-    const known = keys.get(key);
-    const buckets = known ?? [];
-    const verdict = countIn(buckets, now, attempt);
-    if (known === undefined && buckets.length > 0) keys.set(key, buckets);
+    const known = this.tallies.get(key);
+    const tally = known ?? emptyTally();
+    const verdict = countIn(tally, now, attempt);
+    if (known === undefined && tally.buckets.length > 0) this.tallies.set(key, tally);
     return verdict;
   }
 
   private sweep(now: number): void {
     this.sweptAt = now;
-    for (const [windowMs, keys] of this.windows) {
-      for (const [key, buckets] of keys) if (expiryOf(buckets, windowMs) <= now) keys.delete(key);
-      if (keys.size === 0) this.windows.delete(windowMs);
-    }
+    for (const [key, tally] of this.tallies) if (expiryOf(tally) <= now) this.tallies.delete(key);
   }
 
   private countInTable(ctx: Context, attempt: KeyedAttempt): Eventually<Verdict> {
     const { table } = this;
-    const { windowMs, cost, countRefused } = attempt;
+    const { cost, countRefused } = attempt;
     const key = this.hashedKey(ctx, attempt.key);
     const count = (inner: Context) =>
-      andThen(table.one<{ buckets: string }>(inner, READ, key, windowMs), (row) => {
-        const buckets: Buckets = row ? JSON.parse(row.buckets) : [];
-        const verdict = countIn(buckets, this.program.host.now(), attempt);
+      andThen(table.one<Row>(inner, READ, key), (row) => {
+        const tally: Tally = row
+          ? { shortestMs: row.shortest, longestMs: row.longest, buckets: JSON.parse(row.buckets) }
+          : emptyTally();
+        const verdict = countIn(tally, this.program.host.now(), attempt);
         if (cost === 0 || !(verdict.allowed || countRefused)) return verdict;
-        const written = table.exec(inner, WRITE, key, windowMs, JSON.stringify(buckets), expiryOf(buckets, windowMs));
-        return andThen(written, () => verdict);
+        const values = [key, tally.shortestMs, tally.longestMs, JSON.stringify(tally.buckets), expiryOf(tally)];
+        return andThen(table.exec(inner, WRITE, ...values), () => verdict);
       });
     return cost === 0 ? count(ctx) : table.transaction(ctx, key, count);
   }
@@ -121,7 +121,7 @@ export function rateLimit(
   const verdict = program.state(RateLimits).count(ctx, {
     key: programKey(key),
     limit: Number(limit),
-    windowMs: seconds * 1000,
+    windowMs: Math.ceil(seconds * 1000),
     cost: options.int("cost", 0, Number.MAX_SAFE_INTEGER) ?? 1,
     store: options.choice("store", ["memory", "db"]) ?? (isShared ? "db" : "memory"),
     countRefused: true,

@@ -11,44 +11,77 @@ export interface Verdict {
   readonly retryAfterMs: number;
 }
 
-/** Time of its latest call, count, time, count... oldest first. The `_quillo_limits` table stores it as JSON. */
-export type Buckets = number[];
+/** A key's calls. Limits with different windows may share a key, and each then sees all its calls. */
+export interface Tally {
+  /** The windows that its calls were counted under. */
+  shortestMs: number;
+  longestMs: number;
+  /** Time of its latest call, count, time, count... oldest first. The `_quillo_limits` table stores it as JSON. */
+  readonly buckets: number[];
+}
 
-/** A window overlaps one more bucket than it is cut into. */
-const BUCKETS_IN_A_WINDOW = 59;
+export const emptyTally = (): Tally => ({ shortestMs: 0, longestMs: 0, buckets: [] });
+
+const MAX_BUCKETS = 60;
 
 const ALLOWED: Verdict = { allowed: true, retryAfterMs: 0 };
 
-/** Counts an attempt in the buckets. A bucket lasts as long as its latest call, so the limit is never passed. */
-export function countIn(buckets: Buckets, now: number, { limit, windowMs, cost, countRefused }: Attempt): Verdict {
-  let expired = 0;
-  while (expired < buckets.length && buckets[expired] + windowMs <= now) expired += 2;
+function firstLaterThan(buckets: readonly number[], time: number): number {
+  let index = 0;
+  while (index < buckets.length && buckets[index] <= time) index += 2;
+  return index;
+}
+
+/** Counts an attempt. A bucket lasts as long as its latest call, so the limit is never passed. */
+export function countIn(tally: Tally, now: number, { limit, windowMs, cost, countRefused }: Attempt): Verdict {
+  const { buckets } = tally;
+  const expired = firstLaterThan(buckets, now - tally.longestMs);
   if (expired > 0) buckets.splice(0, expired);
   let total = 0;
-  for (let index = 1; index < buckets.length; index += 2) total += buckets[index];
+  for (let index = firstLaterThan(buckets, now - windowMs); index < buckets.length; index += 2) {
+    total += buckets[index + 1];
+  }
   const needed = Math.max(cost, 1);
   const allowed = total + needed <= limit;
-  if (cost > 0 && (allowed || countRefused)) {
-    add(buckets, now, cost, windowMs / BUCKETS_IN_A_WINDOW);
-    total += cost;
-  }
+  if (cost > 0 && (allowed || countRefused)) add(tally, now, cost, windowMs);
   if (allowed) return ALLOWED;
-  for (let index = 0; index < buckets.length; index += 2) {
-    total -= buckets[index + 1];
-    if (total + needed <= limit) return { allowed, retryAfterMs: buckets[index] + windowMs - now };
+  // One more will pass once the latest bucket that it does not fit beside has left the window.
+  for (let index = buckets.length - 2, kept = needed; index >= 0 && needed <= limit; index -= 2) {
+    kept += buckets[index + 1];
+    if (kept > limit) return { allowed, retryAfterMs: buckets[index] + windowMs - now };
   }
   return { allowed, retryAfterMs: windowMs };
 }
 
-function add(buckets: Buckets, now: number, cost: number, width: number): void {
+function add(tally: Tally, now: number, cost: number, windowMs: number): void {
+  const { buckets } = tally;
   const last = buckets.length - 2;
+  tally.shortestMs = last < 0 ? windowMs : Math.min(windowMs, tally.shortestMs);
+  tally.longestMs = last < 0 ? windowMs : Math.max(windowMs, tally.longestMs);
+  // A window overlaps one more bucket than it is cut into.
+  const width = tally.shortestMs / (MAX_BUCKETS - 1);
   // Another server's clock may be ahead of this one's.
   if (last < 0 || Math.floor(now / width) > Math.floor(buckets[last] / width)) buckets.push(now, cost);
   else {
     buckets[last] = Math.max(now, buckets[last]);
     buckets[last + 1] += cost;
   }
+  if (buckets.length > 2 * MAX_BUCKETS) mergeTwo(tally, now);
 }
 
-/** When the last of the calls leaves the window. */
-export const expiryOf = (buckets: Buckets, windowMs: number): number => (buckets.at(-2) ?? 0) + windowMs;
+/** Joins the neighbours that together span the least time for their age, so that short windows stay exact. */
+function mergeTwo({ buckets, shortestMs }: Tally, now: number): void {
+  let chosen = 0;
+  let least = Number.POSITIVE_INFINITY;
+  // The oldest is left alone, or it would never leave the window.
+  for (let index = 2; index + 2 < buckets.length; index += 2) {
+    const span = buckets[index + 2] - buckets[index - 2];
+    const blur = span / Math.max(now - buckets[index + 2], shortestMs);
+    if (blur < least) [chosen, least] = [index, blur];
+  }
+  buckets[chosen + 3] += buckets[chosen + 1];
+  buckets.splice(chosen, 2);
+}
+
+/** When the last of the calls leaves the longest window. */
+export const expiryOf = ({ buckets, longestMs }: Tally): number => (buckets.at(-2) ?? 0) + longestMs;

@@ -14,8 +14,7 @@ export const MAX_FORM_FIELDS = 100_000;
 
 export const mediaTypeOf = (contentType = ""): string => contentType.split(";", 1)[0].trim().toLowerCase();
 
-export const isJsonType = (mediaType: string): boolean =>
-  mediaType === "application/json" || mediaType.endsWith("+json");
+const isJsonType = (mediaType: string): boolean => mediaType === "application/json" || mediaType.endsWith("+json");
 
 export type Upload = { field: string; filename: string; type: string; size: number };
 
@@ -48,10 +47,10 @@ export class RequestBody {
 
   json(): Value {
     if (this.knownJson !== undefined) return this.knownJson;
-    const { body } = this.message;
+    const { body, textProblem } = this.message;
     const isJson = this.mediaType === "" ? /^\s*[{[]/.test(body) : isJsonType(this.mediaType);
-    const parsed = isJson ? parseJson(body) : null;
-    if (parsed instanceof JsonProblem) this.jsonProblem = parsed.message;
+    const parsed = isJson && !textProblem ? parseJson(body) : null;
+    if (isJson) this.jsonProblem = parsed instanceof JsonProblem ? parsed.message : (textProblem ?? null);
     this.knownJson = parsed instanceof JsonProblem ? null : parsed;
     return this.knownJson;
   }
@@ -87,13 +86,13 @@ export class RequestBody {
   }
 
   private readPairs(): Pair[] {
-    const { parts, body } = this.message;
+    const { parts, body, textProblem } = this.message;
     const fieldCount =
       parts?.length ?? (this.mediaType === URLENCODED ? body.split("&", MAX_FORM_FIELDS + 1).length : 0);
     if (fieldCount > MAX_FORM_FIELDS) throw new Reply(413, `the form has over ${MAX_FORM_FIELDS} fields`);
     if (parts) return parts.flatMap((part) => ("value" in part ? [[part.name, part.value] as const] : []));
     if (this.mediaType !== URLENCODED) return [];
-    if (hasOnlyUtf8Escapes(body)) return parsePairs(withoutLastLines(body));
+    if (!textProblem && hasOnlyUtf8Escapes(body)) return parsePairs(withoutLastLines(body));
     throw new Reply(400, "the form is not UTF-8 text: send it as UTF-8, or name its charset in content-type");
   }
 

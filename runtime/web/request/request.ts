@@ -2,6 +2,7 @@ import { ComputeMeter, type Context } from "../../context/context.ts";
 import type { Problem } from "../../context/definitions.ts";
 import type { Program } from "../../context/program.ts";
 import type { CurrentRequest } from "../../context/request.ts";
+import { placeText } from "../../values/failure.ts";
 import { mapFrom } from "../../values/map.ts";
 import { textOf } from "../../values/print.ts";
 import type { Value, ValueMap } from "../../values/value.ts";
@@ -214,12 +215,18 @@ function freshId({ host }: Program): string {
 
 export const requestOf = (ctx: Context): WebRequest | null => ctx.request as WebRequest | null;
 
+/** An error value does not know where it was made, so the line is that of the route. */
+export function logAtRoute(ctx: Context, message: string): void {
+  const place = requestOf(ctx)?.match?.route.place;
+  ctx.program.log(ctx, place ? `${placeText(place)}: ${message}` : message);
+}
+
 export function requestContext(program: Program, message: HttpRequest): Context {
   const ctx = program.newContext();
   ctx.request = new WebRequest(program, message);
   ctx.meter = new ComputeMeter(program.settings.maxComputeMs);
   if (!program.settings.watch) {
-    ctx.mask = ({ payload }) => program.log(ctx, `an error was kept from the visitor: ${textOf(payload)}`);
+    ctx.mask = ({ payload }) => logAtRoute(ctx, `an error was kept from the visitor: ${textOf(payload)}`);
   }
   return ctx;
 }

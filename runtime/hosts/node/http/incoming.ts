@@ -30,6 +30,7 @@ export class Incoming implements HttpRequest {
   readonly headers: Record<string, string | undefined>;
   target: string;
   body = "";
+  textProblem: string | undefined = undefined;
   parts: FormPart[] | undefined = undefined;
   private readonly peer: string;
 

@@ -4,7 +4,7 @@ import { gunzip } from "node:zlib";
 import { andThen } from "../../../context/waiting.ts";
 import type { Eventually } from "../../../values/value.ts";
 import type { FormPart } from "../../../web/messages.ts";
-import { isJsonType, MAX_FORM_FIELDS, MULTIPART, mediaTypeOf, URLENCODED } from "../../../web/request/body.ts";
+import { MAX_FORM_FIELDS, MULTIPART, mediaTypeOf, URLENCODED } from "../../../web/request/body.ts";
 import type { Incoming } from "./incoming.ts";
 import { Rejected } from "./rejected.ts";
 
@@ -95,17 +95,18 @@ function interpret(message: Incoming, bytes: Buffer): Eventually<Rejected | null
   const named = /;\s*charset\s*=\s*"?([^";\s]+)/i.exec(contentType)?.[1] ?? "utf-8";
   // Java writes plain "UTF-16" high byte first, and says so only by the byte order mark.
   const charset = /^utf-16$/i.test(named) && bytes[0] === 0xfe ? "utf-16be" : named;
-  const mustBeText = isJsonType(mediaType) || mediaType === URLENCODED;
-  let decoder: TextDecoder;
-  try {
-    decoder = new TextDecoder(charset, { fatal: mustBeText });
-  } catch {
-    if (mustBeText || mediaType.startsWith("text/"))
-      return new Rejected(415, "the body's charset is unknown: send UTF-8");
-    decoder = new TextDecoder();
-  }
+  const decoder = strictDecoder(charset);
   if (mediaType === URLENCODED && decoder.encoding !== "utf-8") message.parts = legacyForm(bytes, charset);
   return decodeInto(message, bytes, decoder);
+}
+
+/** A label that names no encoding, such as `binary`, says nothing against UTF-8. */
+function strictDecoder(charset: string): TextDecoder {
+  try {
+    return new TextDecoder(charset, { fatal: true });
+  } catch {
+    return STRICT_UTF8;
+  }
 }
 
 function decodeInto(message: Incoming, bytes: Buffer, decoder: TextDecoder): Rejected | null {
@@ -113,12 +114,10 @@ function decodeInto(message: Incoming, bytes: Buffer, decoder: TextDecoder): Rej
     message.body = decoder.decode(bytes);
     return null;
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "ERR_STRING_TOO_LONG")
+    if (!decoder.fatal || (error as NodeJS.ErrnoException).code === "ERR_STRING_TOO_LONG")
       return new Rejected(413, "the body is too long to hold as text");
-    return new Rejected(
-      400,
-      `the body is not ${decoder.encoding.toUpperCase()} text: name its charset in content-type`,
-    );
+    message.textProblem = `the body is not ${decoder.encoding.toUpperCase()} text: name its charset in content-type`;
+    return decodeInto(message, bytes, new TextDecoder(decoder.encoding));
   }
 }
 
