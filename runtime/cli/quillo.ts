@@ -14,21 +14,31 @@ const worker = new Worker(join(__dirname, "boot.cjs"), {
 worker.on("error", (error: NodeJS.ErrnoException) => {
   console.error(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? "quillo: out of memory" : error);
 });
-worker.on("exit", (status) => process.exit(status));
+let forcedStatus: number | undefined;
+worker.on("exit", (status) => process.exit(forcedStatus ?? status));
+
+const KILL_AFTER_MS = 2000;
+
+/** `process.exit` would wait for the worker, and nothing but a kill gets that out of an SQLite statement. */
+function endNow(status: number): void {
+  forcedStatus = status;
+  void worker.terminate();
+  setTimeout(() => process.kill(process.pid, "SIGKILL"), KILL_AFTER_MS);
+}
 
 function giveUp(): void {
   console.error("quillo: work was still under way when --drain ran out");
-  process.exit(0);
+  endNow(0);
 }
 
 // Until a command asks to hear of signals, they end the process as usual.
 worker.once("message", ({ withinMs, withParent }: StopTerms) => {
   const parent = process.ppid;
-  if (withParent) setInterval(() => process.ppid === parent || process.exit(1), 250);
+  if (withParent) setInterval(() => process.ppid === parent || endNow(1), 250);
   let stopping = false;
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
-      if (stopping) process.exit(130);
+      if (stopping) return endNow(130);
       stopping = true;
       worker.postMessage("stop");
       if (withinMs !== undefined) setTimeout(giveUp, withinMs);

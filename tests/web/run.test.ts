@@ -122,6 +122,18 @@ describe("stopping", () => {
     expect([await server.stop("SIGTERM"), await spinning]).toEqual([0, "cut"]);
   });
 
+  test("--drain holds inside an SQLite statement that cannot be interrupted", async () => {
+    const server = await running(
+      program(`db.exec("create table t as with recursive up(n) as (select 1 union all select n + 1 from up limit 3000) select n from up")
+        route GET / { print("began"); db.one("select count(*) from t a, t b, t c, t d") }`),
+      "--drain=100ms",
+    );
+    const stuck = get(server, "/").catch(() => "cut");
+    await eventually(() => expect(server.log()).toContain("began"));
+    await server.stop("SIGTERM");
+    expect(await stuck).toBe("cut");
+  });
+
   test("a second signal exits 130", async () => {
     const { server } = await busy();
     server.stop("SIGTERM");
