@@ -14,8 +14,12 @@ export const effectBits = (effects: readonly Effect[]): number =>
 
 const ALL_EFFECTS = effectBits(EFFECTS);
 
-/** Rounds and calls between two looks at the clock. */
+/** The most rounds and calls between two looks at the clock. */
 export const FUEL = 20_000;
+
+/** One call of a builtin may take long, so the clock is looked at often until the work has proved quick. */
+const LEAST_FUEL = 1000;
+const QUICK_MS = 2;
 
 /** Where a builtin that declares `needsSite` was called. */
 export interface CallSite extends Place {
@@ -29,6 +33,8 @@ export interface CallSite extends Place {
 export class ComputeMeter {
   private turn = -1;
   private since = 0;
+  private lastFuel = LEAST_FUEL;
+  private lastUsedMs = 0;
   private ownInterruption: unknown = null;
 
   /** The functions of a `parallel` have a meter of their own, which stops when its parent does. */
@@ -53,6 +59,13 @@ export class ComputeMeter {
     }
   }
 
+  /** How much work may be done before the next look at the clock. */
+  nextFuel(usedMs: number): number {
+    this.lastFuel = usedMs - this.lastUsedMs < QUICK_MS ? Math.min(2 * this.lastFuel, FUEL) : LEAST_FUEL;
+    this.lastUsedMs = usedMs;
+    return this.lastFuel;
+  }
+
   /** Set to stop the work at its next check, such as when a sibling of `parallel` has failed. */
   get interruption(): unknown {
     return this.ownInterruption ?? this.parent?.interruption ?? null;
@@ -67,7 +80,7 @@ export class ComputeMeter {
 export class Context {
   /** How deep the function is that is calling a function value. */
   depth = 0;
-  fuel = FUEL;
+  fuel = LEAST_FUEL;
   /** The allowed effects, as `effectBits`. */
   effects = ALL_EFFECTS;
   site: CallSite | null = null;

@@ -96,7 +96,9 @@ export function checkLimits(ctx: Context, callDepth: number): void {
   const { meter } = ctx;
   if (meter === null) return;
   resumed(ctx);
-  if (meter.usedMs(host) >= meter.limitMs) {
+  const usedMs = meter.usedMs(host);
+  ctx.fuel = meter.nextFuel(usedMs);
+  if (usedMs >= meter.limitMs) {
     throw new Failure(`the request computed for ${meter.limitMs} ms without a pause (see --max-compute)`, false);
   }
 }

@@ -149,3 +149,19 @@ test("the log masks secrets and cannot be forged", async () => {
     tenant: "north",
   });
 });
+
+test("a loop of slow builtins meets the compute limit within a few dozen calls", async () => {
+  const { ask, program } = await site(
+    `let calls = 0
+    route GET /loop { while true { calls += 1; let _ = random() } }
+    route GET /calls = calls`,
+  );
+  let elapsed = 0;
+  program.host.monotonic = () => elapsed;
+  program.host.random = () => {
+    elapsed += 10_000;
+    return 0.5;
+  };
+  expect((await ask("GET /loop")).status).toBe(500);
+  expect((await ask("GET /calls")).json).toBeLessThan(40);
+});

@@ -12,7 +12,7 @@ const KINDS: readonly [sqlState: RegExp, kind: ErrorKind][] = [
   [/^(08(?!P01)|57P|53300|28|3D000|$)/, "connection"],
 ];
 
-export class PostgresError extends DatabaseError {
+class PostgresError extends DatabaseError {
   constructor(
     message: string,
     readonly sqlState: string,
