@@ -69,6 +69,11 @@ export const componentBodyAssignment = defineWarning("component_body_assignment"
   hint: `for a value that follows others, write \`let ${name} = ...\``,
 }));
 
+export const componentLetAssigned = defineWarning("component_let_assigned", (name: string) => ({
+  message: `this statement runs again when what it reads changes, but \`${name}\` is neither reset nor redrawn`,
+  hint: `work it out inside its \`let\`, as in \`let ${name} = { ... }\``,
+}));
+
 export const stateNested = defineError("state_nested", (name: string) => ({
   message: `the state \`${name}\` must be declared directly in its component's body`,
   hint: "move it up; for a state in each row, make the row a component",

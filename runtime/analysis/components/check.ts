@@ -3,7 +3,9 @@ import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { isBlockedPath } from "../../values/blocked-names.ts";
 import { type CallShape, isCall } from "../execution/calls.ts";
 import type { Execution } from "../execution/execution.ts";
+import { eachBoundName } from "../execution/patterns.ts";
 import { eachPart } from "../execution/survey.ts";
+import type { Binding } from "../resolve/names.ts";
 import { holds, stateOf } from "./answers.ts";
 import * as problems from "./catalogue.ts";
 import { boundName, eventOf, isControlAttribute } from "./controls.ts";
@@ -66,6 +68,35 @@ class Rules {
       const drawn =
         statement.kind === "state" ? (liveCallOf(this.execution, statement.value)?.args ?? []) : [statement];
       for (const node of drawn) this.refuseWaits(node, name);
+    }
+    this.warnOfAssignedLets(fn);
+  }
+
+  /** As in `let sum = 0; for n in numbers { sum += n }; <p>{sum}</p>`, which is right only until `numbers` changes. */
+  private warnOfAssignedLets(fn: FunctionNode): void {
+    const { execution } = this;
+    const statements = statementsOf(fn);
+    const changing = new Set<Binding | null>(fn.params.map((param) => execution.names.bindingOf(param)));
+    const lets = new Set<Binding | null>();
+    const reads = (node: Node, test: (binding: Binding | null) => boolean) =>
+      holds(execution, node, (inner) => inner.kind === "name" && test(execution.bindingOf(inner)));
+    for (const [index, statement] of statements.entries()) {
+      const runsAgain = reads(statement, (binding) => changing.has(binding));
+      if (statement.kind === "state") changing.add(execution.names.bindingOf(statement));
+      else if (statement.kind === "let") {
+        eachBoundName(statement.pattern, 0, (name) =>
+          (runsAgain ? changing : lets).add(execution.names.bindingOf(name)),
+        );
+      } else if (runsAgain && statement.kind !== "assign") {
+        holds(execution, statement, (node) => {
+          const variable = node.kind === "assign" ? execution.bindingOf(node.target) : null;
+          const isReadLater = () =>
+            statements.slice(index + 1).some((later) => reads(later, (one) => one === variable));
+          if (variable && lets.has(variable) && isReadLater()) {
+            this.report(problems.componentLetAssigned(node.at, variable.name));
+          }
+        });
+      }
     }
   }
 

@@ -3,6 +3,7 @@
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { type CallShape, isCall } from "../execution/calls.ts";
 import type { Execution } from "../execution/execution.ts";
+import { FLOAT, INT } from "../execution/kinds.ts";
 
 /** The call that the node is, if it calls a builtin whose name matches. */
 export function builtinCall(execution: Execution, node: Node, names: RegExp): CallShape | null {
@@ -27,11 +28,11 @@ export interface LiveCall {
 
 const MS_IN: Record<string, number> = { ms: 1, s: 1000, m: 60_000 };
 
-function spacingOf(options: Expr & { kind: "map" }): LiveCall["spacing"] {
+function spacingOf(execution: Execution, options: Expr & { kind: "map" }): LiveCall["spacing"] {
   const [entry, ...others] = options.entries;
   if (!entry) return 0;
   if (others.length > 0 || entry.kind !== "entry" || entry.key !== "every") return null;
-  if (entry.value.kind !== "string") return entry.value;
+  if (entry.value.kind !== "string") return execution.kindsOf(entry.value) & (INT | FLOAT) ? entry.value : null;
   const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|s|m)$/.exec(entry.value.value) ?? [];
   return unit ? Number(amount) * MS_IN[unit] : null;
 }
@@ -42,5 +43,5 @@ export function liveCallOf(execution: Execution, node: Expr): LiveCall | null {
   const options = given[0]?.kind === "map" ? given[0] : null;
   const [name, ...args] = given.slice(options ? 1 : 0);
   const loader = name && execution.namedFunctionOf(name);
-  return { node, loader: loader?.server ? loader : null, spacing: options ? spacingOf(options) : 0, args };
+  return { node, loader: loader?.server ? loader : null, spacing: options ? spacingOf(execution, options) : 0, args };
 }
