@@ -15,8 +15,9 @@ export async function mcp(file: string | undefined, { check }: { check: boolean 
   const end = (thrown: unknown) => process.exit(reportLoadProblem(thrown));
   const { folder, main } = findMain(file);
   const host = createNodeHost({ folder });
+  const settings = { jobs: false, isBesideServer: true };
   // Stdout carries the protocol and nothing else.
-  const program = await load({ ...host, print: host.log }, { main, check, settings: { jobs: false } }).catch(end);
+  const program = await load({ ...host, print: host.log }, { main, check, settings }).catch(end);
   if (!program.definitions.endpoints.some(({ tool }) => tool))
     program.log(null, `warning: ${main} has no tools (\`fn mcp\`)`);
   await program.start();

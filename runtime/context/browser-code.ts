@@ -40,6 +40,8 @@ export interface PagePart {
 export interface BrowserCode {
   readonly units: readonly Unit[];
   readonly parts: readonly PagePart[];
+  /** The server fns that a component follows with `live`. No other can be followed. */
+  readonly loaders: readonly string[];
   readonly usesMarkdown: boolean;
 }
 

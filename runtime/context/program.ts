@@ -19,6 +19,8 @@ export interface Settings {
   readonly log: "text" | "json" | "off";
   readonly jobs: boolean;
   readonly plainHttp: boolean;
+  /** Another process serves the program's pages, and is to be told of this one's changes. */
+  readonly isBesideServer: boolean;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -32,6 +34,7 @@ export const DEFAULT_SETTINGS: Settings = {
   log: "text",
   jobs: true,
   plainHttp: false,
+  isBesideServer: false,
 };
 
 export type Phase = "loading" | "serving" | "stopping";

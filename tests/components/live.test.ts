@@ -1,6 +1,12 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import Database from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { startPostgres } from "../support/postgres.ts";
+import { ENV, QUILLO } from "../support/quillo.ts";
 import { site } from "./support.ts";
+
+const LOADERS = ["notes", "tea", "topic", "deaf", "logging", "fragile", "many", "pulse", "whoami"];
 
 const program = (opening: string) => `
   ${opening}
@@ -26,7 +32,9 @@ const program = (opening: string) => `
   server fn restock(key) { stock = set(stock, key, 5) }
   server fn announce(name) { publish(name) }
   server fn tick() { beat += 1 }
-  component Any() { state n = live(notes); <p>{n}</p> }
+  /// Adds a note.
+  fn mcp jot() = add()
+  ${LOADERS.map((name) => `component Follows_${name}() { state n = live(${name}); <p>{n}</p> }`).join("\n")}
 `;
 
 const ALONE = program('db.open(":memory:")');
@@ -81,15 +89,58 @@ test("one tenant's change never wakes another's page", async () => {
   expect(await after(change("north"))).toEqual(["1: 2", '2: "t"']);
 });
 
-test("the socket refuses other sites, plain functions, wrong arguments and too many topics", async () => {
+test("the socket refuses other sites, what no component follows, wrong arguments and too many topics", async () => {
   const app = await site(ALONE);
   await expect(app.socket({ origin: "http://other.test" })).rejects.toThrow("403");
   const { heard, follow } = await app.socket();
-  follow(1, "Any");
+  follow(1, "add");
   follow(2, "topic");
   follow(3, "many");
-  const wanted = ["1: there is no such server fn", "2: `name` is missing", "3: internal error"];
+  const wanted = ["1: no component follows such a server fn", "2: `name` is missing", "3: internal error"];
   await expect.poll(() => heard, PATIENCE).toEqual(wanted);
+});
+
+test("two instances of a loader that writes do not wake each other", async () => {
+  const app = await site(ALONE);
+  const after = await watching(app, [["logging"], ["logging"]]);
+  expect(await after(() => app.call("add", []))).toEqual([]);
+  expect(await after(() => app.call("add", []))).toEqual([]);
+});
+
+test("a page's loaders take turns, and all get their answer", async () => {
+  const app = await site(`${ALONE}
+    let running = 0
+    server fn busy() { let seen = unwatched(() => { running += 1; running }); sleep(20); unwatched(() => running -= 1); seen }
+    component Busy() { state n = live(busy); <p>{n}</p> }`);
+  const { heard, follow } = await app.socket();
+  for (let id = 0; id < 300; id++) follow(id, "busy");
+  await expect.poll(() => heard.length, PATIENCE).toBe(300);
+  expect(Math.max(...heard.map((line) => Number(line.split(" ")[1])))).toBeLessThanOrEqual(64);
+});
+
+test("a write by `quillo mcp` reaches the pages of the server beside it", async () => {
+  const app = await site(program('db.open("notes.db")'));
+  const { heard, follow } = await app.socket();
+  follow(1, "notes");
+  await expect.poll(() => heard, PATIENCE).toEqual(["1: 0"]);
+  const opening = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
+  const input = [
+    { id: 1, method: "initialize", params: opening },
+    { id: 2, method: "tools/call", params: { name: "jot", arguments: {} } },
+  ]
+    .map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`)
+    .join("");
+  for (const count of [1, 2]) {
+    execFileSync(process.execPath, [QUILLO, "mcp", "main.qwe"], { cwd: app.folder, env: ENV, input, stdio: "pipe" });
+    await expect.poll(() => heard.at(-1), PATIENCE).toBe(`1: ${count}`);
+  }
+  // Processes of different releases may share the table.
+  const system = new Database(join(app.folder, "quillo-system.db"), { readonly: true });
+  onTestFinished(() => void system.close());
+  expect(system.prepare("select * from _quillo_changes").all()).toContainEqual({
+    expires: expect.any(Number),
+    topics: '[" db:notes"]',
+  });
 });
 
 test("a client gets 256 sockets", async () => {

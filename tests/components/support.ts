@@ -10,7 +10,8 @@ afterEach(async () => {
 
 /** Serves a program until the test ends. */
 export async function site(source: string | Record<string, string>, ...flags: string[]) {
-  const server = await serve(programFolder(typeof source === "string" ? { "main.qwe": source } : source), ...flags);
+  const folder = programFolder(typeof source === "string" ? { "main.qwe": source } : source);
+  const server = await serve(folder, ...flags);
   cleanups.push(() => server.stop());
   const url = `http://127.0.0.1:${server.port}`;
   const text = async (path: string) => (await fetch(url + path)).text();
@@ -39,5 +40,5 @@ export async function site(source: string | Record<string, string>, ...flags: st
     return { heard, follow };
   }
 
-  return { server, url, text, call, socket };
+  return { server, folder, url, text, call, socket };
 }

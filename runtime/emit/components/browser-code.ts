@@ -1,5 +1,5 @@
-import { type Constant, isConstant, type Pages, type TopLevel } from "../../analysis/components/pages.ts";
-import { builtinCall } from "../../analysis/components/special-calls.ts";
+import { type Constant, isConstant, type Pages, statementsOf, type TopLevel } from "../../analysis/components/pages.ts";
+import { builtinCall, liveCallOf } from "../../analysis/components/special-calls.ts";
 import { Execution } from "../../analysis/execution/execution.ts";
 import { calleeName } from "../../analysis/execution/survey.ts";
 import { statementsInRunOrder } from "../../analysis/resolve/run-order.ts";
@@ -51,6 +51,9 @@ export function emitBrowserCode(pages: Pages, options: EmitOptions): BrowserCode
   return {
     units,
     parts,
+    loaders: pages.components
+      .flatMap(statementsOf)
+      .flatMap((one) => (one.kind === "state" && liveCallOf(execution, one.value)?.loader?.name) || []),
     usesMarkdown: units.some(({ imports }) => Object.values(imports).includes("builtin markdown")),
   };
 }

@@ -7,7 +7,7 @@ import { Signal } from "../../values/failure.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { isFields } from "../../values/map.ts";
 import { isNum, toNumber } from "../../values/numbers.ts";
-import { type Fields, PRIVATE_ERROR_TEXT, Response } from "../../values/value.ts";
+import { type Eventually, type Fields, PRIVATE_ERROR_TEXT, Response } from "../../values/value.ts";
 import { writeWire } from "../../values/wire.ts";
 import type { HttpRequest, Socket, SocketListener } from "../messages.ts";
 import { requestContext, type WebRequest } from "../request/request.ts";
@@ -20,6 +20,7 @@ import { CROSS_SITE, refusal } from "./rpc.ts";
 const MAX_SOCKETS = 4096;
 const MAX_SOCKETS_OF_A_CLIENT = 256;
 const MAX_LOADERS = 4096;
+const MAX_RUNS_AT_ONCE = 64;
 const MERGE_MS = 100;
 
 /** The open live sockets of a program. */
@@ -60,7 +61,11 @@ export class LiveSockets {
 
 class LivePage {
   readonly counts: TopicCounts = new Map();
+  /** The loader behind each `ctx.follow` of this page. */
+  readonly writers = new WeakMap<object, Callable>();
   private readonly subscriptions = new Map<number, Subscription>();
+  private readonly waiting = new Set<Subscription>();
+  private runs = 0;
 
   constructor(
     readonly program: Program,
@@ -81,10 +86,33 @@ class LivePage {
     this.subscriptions.delete(id);
     if (message.name === undefined) return;
     const loader = this.loaders.get(message.name as string);
-    if (!loader) this.send(id, failure("there is no such server fn"));
+    if (!loader) this.send(id, failure("no component follows such a server fn"));
     else if (this.subscriptions.size >= MAX_LOADERS)
       this.send(id, failure(`a page can have at most ${MAX_LOADERS} live states`));
     else this.subscriptions.set(id, new Subscription(this, id, loader, message));
+  }
+
+  /** However many loaders a page follows, and however fast it asks, others get the server between its turns. */
+  askForTurn(subscription: Subscription): void {
+    this.waiting.add(subscription);
+    this.giveTurns();
+  }
+
+  withdraw(subscription: Subscription): void {
+    this.waiting.delete(subscription);
+  }
+
+  private giveTurns(): void {
+    const endTurn = () => {
+      this.runs--;
+      this.giveTurns();
+    };
+    for (const subscription of this.waiting) {
+      if (this.runs >= MAX_RUNS_AT_ONCE) return;
+      this.waiting.delete(subscription);
+      this.runs++;
+      andThen(subscription.run(), () => this.program.host.setTimer(0, endTurn, true));
+    }
   }
 
   send(id: number, fields: string): void {
@@ -102,9 +130,9 @@ const failure = (reason: string) => `"failed":${JSON.stringify(reason)}`;
 /** One `live` state of one page. Its loader never has two runs at once. */
 class Subscription {
   private readonly reading: Reading;
-  private state: "idle" | "due" | "running" | "outdated" | "ended" = "idle";
+  private state: "idle" | "due" | "running" | "outdated" | "ended" = "due";
   private cancel: (() => void) | null = null;
-  private lastRun = 0;
+  private lastRun: number | null = null;
 
   constructor(
     private readonly page: LivePage,
@@ -112,13 +140,18 @@ class Subscription {
     private readonly loader: Callable,
     private readonly request: Fields,
   ) {
-    this.reading = new Reading(page.program, page.counts, () => this.wake());
-    this.run(true);
+    this.reading = new Reading(page.program, page.counts, (source) => {
+      // Two instances of a loader that writes what it reads would otherwise wake each other for ever.
+      if (!source || page.writers.get(source) !== loader) this.wake();
+    });
+    page.writers.set(this.reading.follow, loader);
+    page.askForTurn(this);
   }
 
   end(): void {
     this.state = "ended";
     this.cancel?.();
+    this.page.withdraw(this);
     this.reading.end();
   }
 
@@ -129,17 +162,18 @@ class Subscription {
     const spacing = isNum(this.request.spacing) ? toNumber(this.request.spacing) : 0;
     this.state = "due";
     this.cancel = host.setTimer(
-      Math.max(MERGE_MS, this.lastRun + spacing - host.monotonic()),
-      () => this.run(false),
+      Math.max(MERGE_MS, (this.lastRun as number) + spacing - host.monotonic()),
+      () => this.page.askForTurn(this),
       true,
     );
   }
 
-  private run(isFirst: boolean): void {
+  run(): Eventually<void> {
     const { program, handshake } = this.page;
+    const isFirst = this.lastRun === null;
     this.state = "running";
     this.lastRun = program.host.monotonic();
-    andThen(settle(this.attempt(requestContext(program, handshake), isFirst)), (answer) => {
+    return andThen(settle(this.attempt(requestContext(program, handshake), isFirst)), (answer) => {
       if (this.state === "ended") return;
       const isOutdated = this.state === "outdated";
       this.state = "idle";

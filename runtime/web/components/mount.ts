@@ -23,7 +23,7 @@ const MARKDOWN_PARAMETERS: Field[] = [
 export async function componentMounts(program: Program, code: BrowserCode | null): Promise<Mount[]> {
   const { endpoints, pages } = program.definitions;
   const serverFns = new Map<string, Callable>(endpoints.filter((one) => one.isServerFn).map((one) => [one.name, one]));
-  const sockets = new LiveSockets(program, serverFns);
+  const sockets = new LiveSockets(program, new Map([...serverFns].filter(([name]) => code?.loaders.includes(name))));
   const markdown = pages?.markdown;
   const calls: Mount = {
     handle(ctx, request) {

@@ -20,7 +20,7 @@ export class Reading implements Follower {
   constructor(
     program: Program,
     private readonly counts: TopicCounts,
-    readonly wake: () => void,
+    readonly wake: Follower["wake"],
   ) {
     this.topics = program.state(Topics);
     const add = (key: string) => this.add(key);
@@ -87,7 +87,9 @@ export class Tickets {
       this.redeem(ticket, "");
     }
     const ticket = randomText(host, 9);
-    const reading = new Reading(this.program, new Map(), () => this.redeem(ticket, ""));
+    const reading: Reading = new Reading(this.program, new Map(), (source) => {
+      if (source !== reading.follow) this.redeem(ticket, "");
+    });
     this.open.set(ticket, { reading, call, expires: now + TICKET_MS });
     return [ticket, reading];
   }

@@ -1,13 +1,14 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { openBroadcast } from "../../db/broadcast.ts";
+import type { Eventually } from "../../values/value.ts";
 import { Siblings } from "../siblings.ts";
+import { type Journal, openJournal } from "./journal.ts";
 
 /** Whatever wants to hear when a topic that a loader read is announced. */
 export interface Follower {
-  /** What its loader runs with as `ctx.follow`, by which the loader's own writes are known. */
-  readonly follow: Context["follow"];
-  wake(): void;
+  /** `source` is the `ctx.follow` of the loader that made the change, if one did. */
+  wake(source: Context["follow"]): void;
 }
 
 const CHANNEL = "live";
@@ -25,6 +26,8 @@ export class Topics {
   private readonly followers = new Map<string, Set<Follower>>();
   private readonly outgoing = new Set<string>();
   private broadcast: { send(text: string): void } | null | undefined;
+  /** Set in a process that has no pages of its own, such as `quillo mcp`, on SQLite. */
+  private journal: Journal | null = null;
 
   constructor(private readonly program: Program) {}
 
@@ -33,7 +36,12 @@ export class Topics {
     const { program } = this;
     program.announce = (ctx, topic) => this.announce(ctx, topic);
     program.state(Siblings).listen(CHANNEL, (text) => this.receive(text));
-    program.onStart(() => void this.otherMachines());
+    program.onStart(() => {
+      if (this.otherMachines()) return;
+      if (program.settings.isBesideServer) this.journal = openJournal(program);
+      else if (program.address !== null) openJournal(program)?.follow((key) => this.wake(key, null));
+    });
+    program.onStop(() => this.send());
   }
 
   add(key: string, follower: Follower): void {
@@ -65,8 +73,7 @@ export class Topics {
     for (let colon = key.indexOf(":"); colon >= 0; colon = key.indexOf(":", colon + 1))
       keys.push(`${key.slice(0, colon)}:*`);
     for (const covered of keys) {
-      for (const follower of this.followers.get(covered) ?? [])
-        if (source === null || follower.follow !== source) follower.wake();
+      for (const follower of this.followers.get(covered) ?? []) follower.wake(source);
     }
   }
 
@@ -75,7 +82,7 @@ export class Topics {
       this.broadcast = openBroadcast(this.program, {
         onMessage: (text) => this.receive(text),
         onGap: () => {
-          for (const followers of this.followers.values()) for (const follower of followers) follower.wake();
+          for (const followers of this.followers.values()) for (const follower of followers) follower.wake(null);
         },
       });
     }
@@ -84,20 +91,21 @@ export class Topics {
 
   /** Changes made close together go out together. */
   private relay(key: string): void {
-    const siblings = this.program.state(Siblings);
+    const { carry } = this.program.state(Siblings);
     // Until the top level has run, the system database may be yet to be chosen.
-    if (this.program.phase === "loading" || !(this.otherMachines() ?? siblings.carry)) return;
-    if (this.outgoing.size === 0) this.program.host.setTimer(0, () => this.send(siblings));
+    if (this.program.phase === "loading" || !(this.otherMachines() ?? this.journal ?? carry)) return;
+    if (this.outgoing.size === 0) this.program.host.setTimer(0, () => this.send());
     this.outgoing.add(key);
   }
 
-  private send(siblings: Siblings): void {
+  private send(): Eventually<void> {
     const keys = [...this.outgoing];
     this.outgoing.clear();
+    if (this.journal) return this.journal.write(keys);
     for (let start = 0; start < keys.length; start += KEYS_IN_A_MESSAGE) {
       const text = JSON.stringify(keys.slice(start, start + KEYS_IN_A_MESSAGE));
       if (this.broadcast) this.broadcast.send(text);
-      else siblings.send(CHANNEL, text);
+      else this.program.state(Siblings).send(CHANNEL, text);
     }
   }
 
