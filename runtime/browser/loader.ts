@@ -95,8 +95,11 @@ export function loadComponents(settings: LoaderSettings): void {
   for (const type of ["pointerover", "touchstart", "focusin", "keydown", "input", "change", "click", "submit"]) {
     addEventListener(type, hear, { capture: true, passive: type === "touchstart", signal: stop.signal });
   }
+  // The server is not told of the hash, nor of going back to an address that was pushed before a reload.
+  if (settings.readsUrl) addEventListener("popstate", load);
   parsed.then(() => {
-    if (!settings.atIdle && ![...document.body.childNodes].some((node) => marks(node, "/q"))) return;
+    const isNeeded = settings.atIdle || (settings.readsUrl && location.hash);
+    if (!isNeeded && ![...document.body.childNodes].some((node) => marks(node, "/q"))) return;
     if ("requestIdleCallback" in globalThis) requestIdleCallback(load, { timeout: 500 });
     else setTimeout(load);
   });

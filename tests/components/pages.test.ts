@@ -83,6 +83,36 @@ test("rendering fails on what cannot be sent to the browser, and hides private e
   expect(await text("/private")).toContain('{"$quillo_err":"internal error"}');
 });
 
+test("a component reads no more of a private error on the server than in the browser", async () => {
+  const { text, server } = await site(`
+    server fn notes() = read_file("private-notes.txt")
+    server fn both() = { own: err("sold out"), builtin: [notes()] }
+    component Reads(given) {
+      state followed = live(notes)
+      state message = notes().error
+      state nested = both()
+      <p>{given.error}, {followed.error}, {message}, {nested.builtin[0].error}, {nested.own.error}</p>
+    }
+    route GET / = <Reads given={notes()}/>`);
+  const page = await text("/");
+  expect(page).toContain(`<p>${"internal error, ".repeat(4)}sold out</p>`);
+  expect(page).not.toContain("private-notes");
+  await expect.poll(server.log).toContain("private-notes");
+});
+
+test("long children are sent once, unless the page cannot give them back", async () => {
+  const { text } = await site(`
+    component Box(children) = <div><img alt=""/><h2>Box</h2>{children}</div>
+    component Folded(children) = <div>{false && children}</div>
+    component Grid(children) = <table>{children}</table>
+    let LONG = "needle" + repeat(".", 2000)
+    route GET /nested = <Box><Box><Box><p>{LONG}</p></Box></Box></Box>
+    route GET /folded = <Folded><p>{LONG}</p></Folded>
+    route GET /table = <Grid><tr><td>{LONG}</td></tr></Grid>`);
+  const copies = async (path: string) => (await text(path)).split("needle").length - 1;
+  expect(await Promise.all(["/nested", "/folded", "/table"].map(copies))).toEqual([1, 1, 2]);
+});
+
 test("the browser's library has every builtin that a component may use", async () => {
   const { exports } = JSON.parse((await import("#browser-library")).default);
   const allowed = [...BUILTINS.values()].filter(({ where = "browser" }) => where === "browser");

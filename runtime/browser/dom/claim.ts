@@ -6,7 +6,7 @@ import type { Place } from "./markup.ts";
 
 /** The comment before a component's nodes. Only an outermost component has props in it. */
 export interface Marker extends Comment {
-  saved?: [component: string, states: Value[], props?: ValueMap];
+  saved?: [component: string, states: Value[], props?: ValueMap, childrenMark?: number];
   end?: Comment;
 }
 

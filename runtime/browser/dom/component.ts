@@ -12,6 +12,8 @@ export interface Definition {
   readonly id: string;
   readonly parameters: readonly string[];
   readonly body: (ctx: Run, self: Instance) => unknown;
+  /** Only for a component that takes `children`, so that other pages go without its code. */
+  readonly findChildren?: (marker: Marker) => Value | undefined;
 }
 
 const definitions = /* @__PURE__ */ new Map<string, Definition>();
@@ -34,8 +36,13 @@ class ComponentMarkup extends Markup {
 }
 
 /** Gives the function that a component's tag calls, which takes the context and the call depth first, as any does. */
-export function component(id: string, parameters: string[], body: Definition["body"]) {
-  const definition = { id, parameters, body };
+export function component(
+  id: string,
+  parameters: string[],
+  body: Definition["body"],
+  findChildren?: Definition["findChildren"],
+) {
+  const definition = { id, parameters, body, findChildren };
   definitions.set(id, definition);
   return (_ctx: Run, _depth: number, ...props: unknown[]): Markup => new ComponentMarkup(definition, props);
 }
@@ -134,7 +141,9 @@ export function resumeOutermost(markers: readonly Marker[]): Instance[] {
     const definition = definitions.get(id);
     // One among another's `children` has been resumed along with them.
     if (!definition || !marker.parentNode) return [];
-    const given = definition.parameters.map((name) => entryOf(props, name));
+    const given = definition.parameters.map(
+      (name) => (name === "children" && definition.findChildren?.(marker)) || entryOf(props, name),
+    );
     const instance = new Instance(definition, given, marker);
     outermost.add(instance);
     instance.add(() => outermost.delete(instance));

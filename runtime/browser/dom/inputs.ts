@@ -72,7 +72,8 @@ export function bindOneWay(part: AttributePart<Control>, value: Value): void {
   if (part.memory === undefined) {
     element.restore = (event) => {
       if (!event) return reset();
-      if (!/^(input|change|click)$/.test(event.type)) return;
+      // After any other event, such as a key, the visitor is still in the middle of an edit.
+      if (!/^(input|change|click|blur|focusout)$/.test(event.type)) return;
       const group = element.type === "radio" ? document.getElementsByName(element.name) : [element];
       const resetAll = () => {
         for (const member of group) (member as Control).restore?.();

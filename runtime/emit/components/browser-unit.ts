@@ -106,6 +106,7 @@ export class BrowserUnit extends Unit implements Overrides {
       literal(this.pages.idOf(fn)),
       literal(fn.params.map((param) => param.name)),
       new ComponentWriter(this, fn).write(),
+      ...(fn.params.some((param) => param.name === "children") ? [this.library("childrenInPage")] : []),
     ];
     return `const ${name}=${this.library("component")}(${definition});`;
   }

@@ -19,22 +19,30 @@ import { browserDeclarations } from "./browser-code.ts";
 
 /** The `Rendering`, in a component's code. */
 const RENDERING = "R";
+/** In a server fn's code: whether a component that is being rendered called it. */
+const FOR_COMPONENT = "forComponent";
 
 /** The first thing that a function does, while its parameters are still as they were given. */
 export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly string[]): void {
   const { pages, overrides } = body.unit;
   if (overrides || pages.components.length === 0) return;
-  if (fn.server) body.line(`c=${body.call("outsideRendering", "c")};`);
+  if (fn.server) body.line(`const ${FOR_COMPONENT}=c.rendering;c=${body.call("outsideRendering", "c")};`);
   if (fn.form !== "component") return;
-  const given = fn.params.map(({ name }, index) => `[${literal(name)},${parameters[index]}]`);
-  const rendering = body.call("Rendering", "c", literal(pages.idOf(fn)), literal(fn.name), `[${given}]`);
+  const rendering = body.call("Rendering", "c", literal(pages.idOf(fn)), literal(fn.name));
   body.line(`const ${RENDERING}=new ${rendering};c=${RENDERING}.ctx;`);
+  for (const [index, given] of parameters.entries()) {
+    body.line(`${given}=${RENDERING}.prop(${literal(fn.params[index].name)},${given});`);
+  }
 }
 
 /** The last, with its result in `r`. */
 export function leaveFunction(body: Body, fn: FunctionNode): void {
   const { pages, overrides, execution } = body.unit;
-  if (overrides || !pages.parts.has(fn)) return;
+  if (overrides) return;
+  if (fn.server && pages.components.length > 0) {
+    body.line(`if(${FOR_COMPONENT})r=${body.call("withoutPrivateErrors", "r", "c.mask")};`);
+  }
+  if (!pages.parts.has(fn)) return;
   const isScoped = (node: Node) => node.kind === "element" && pages.scopeOf(node);
   if (fn.form === "component") body.line(`r=${RENDERING}.finish(r);`);
   else if (!holds(execution, fn.body, isScoped, true)) {

@@ -23,6 +23,7 @@ export {
   bindStyle,
   bindUrl,
 } from "../../browser/dom/attributes.ts";
+export { childrenInPage } from "../../browser/dom/children.ts";
 export { component, resumePage } from "../../browser/dom/component.ts";
 export { each } from "../../browser/dom/each.ts";
 export { element } from "../../browser/dom/element.ts";

@@ -123,6 +123,7 @@ export class Assets {
       scripts: [`${base}/_quillo/r/${this.runtime(library).hash}.js`, `${base}/_quillo/b/${bundle.hash}.js`],
       base,
       atIdle: units.some((index) => code.units[index].isActive),
+      readsUrl: units.some((index) => Object.values(code.units[index].imports).includes("builtin url")),
       constants: `{${written}}`,
     };
     const texts = units.flatMap((index) => code.units[index].texts);

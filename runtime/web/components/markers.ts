@@ -1,5 +1,7 @@
 // Components and styles leave marks in their HTML, so that any page they end up in can tell what it has to load.
 
+import { VOID_TAGS } from "../../syntax/words.ts";
+
 /** Escaping keeps `<` and `"` out of a program's text, so no visitor can write one of these. */
 const MARK = /<!--q(?:\["|\+)(\w+)| data-q="(\w+)"/g;
 
@@ -16,12 +18,35 @@ export const mention = (id: string): string => `<!--q+${id}-->`;
 export const inertJson = (json: string): string =>
   json.replace(/[<>]/g, (mark) => (mark === "<" ? "\\u003c" : "\\u003e"));
 
-/** `saved` is the states, and for an outermost component its props too. */
+/** `saved` is the states, and for an outermost component its props too, then the mark of its children if they have one. */
 export const wrapComponent = (id: string, saved: string, markup: string): string =>
   `<!--q["${id}",${inertJson(saved)}]-->${markup}<!--/q-->`;
 
+/** Shorter children cost less to send twice than to look for. */
+const LEAST_MARKED_LENGTH = 1024;
+const TAG = /<(\/?)([a-z][^\s/>]*)[^>]*>/gi;
+/** In these the parser leaves comments and any content where they are written, as it does not in `p` or `table`. */
+const PLAIN_CONTAINER = /^(html|body|div|main|section|article|aside|nav|header|footer|details|dialog|figure)$/;
+
+/**
+ * Puts comments round the server's `children` where the markup shows them, so that the browser can read them from the
+ * page. Null if they have to be sent as a prop. Their length pairs the comments, as any inside them are shorter.
+ */
+export function markChildren(markup: string, children: string): string | null {
+  const { length } = children;
+  const start = length < LEAST_MARKED_LENGTH || !children.includes("<") ? -1 : markup.indexOf(children);
+  if (start < 0) return null;
+  const open: string[] = [];
+  for (const [, isEnd, tag] of markup.slice(0, start).matchAll(TAG)) {
+    if (isEnd) open.pop();
+    else if (!VOID_TAGS.has(tag)) open.push(tag);
+  }
+  if (open.length === 0 || !open.every((tag) => PLAIN_CONTAINER.test(tag))) return null;
+  return `${markup.slice(0, start)}<!--q(${length}-->${children}<!--q)${length}-->${markup.slice(start + length)}`;
+}
+
 const PLUMBING =
-  /<!--(?:q[[+][^>]*|\/q--)>| data-q="\w+"|<link rel="stylesheet" href="[^"]*\/_quillo\/s\/\w+\.css">|<script data-q-loader[\s\S]*?<\/script>/g;
+  /<!--(?:q[[+()][^>]*|\/q--)>| data-q="\w+"|<link rel="stylesheet" href="[^"]*\/_quillo\/s\/\w+\.css">|<script data-q-loader[\s\S]*?<\/script>/g;
 
 /** A page as its author wrote it, without what Quillo added for the browser: that changes with every release. */
 export const withoutPlumbing = (markup: string): string => markup.replace(PLUMBING, "");

@@ -5,11 +5,20 @@ import { andThen } from "../../context/waiting.ts";
 import { controlText } from "../../values/attributes.ts";
 import { escapeHtml } from "../../values/escape.ts";
 import { isList, itemsOf } from "../../values/list.ts";
+import { entriesOf, isMap, mapFrom } from "../../values/map.ts";
 import { childMarkup } from "../../values/markup.ts";
-import { type Eventually, type Fn, Html, type Mask, type Value } from "../../values/value.ts";
+import {
+  ErrorValue,
+  type Eventually,
+  type Fn,
+  Html,
+  type Mask,
+  type Value,
+  visiblePayload,
+} from "../../values/value.ts";
 import { writeWire } from "../../values/wire.ts";
 import { writeOutcome } from "./calls.ts";
-import { mention, partsIn, wrapComponent } from "./markers.ts";
+import { markChildren, mention, partsIn, wrapComponent } from "./markers.ts";
 import { callText, digestOf, Tickets } from "./reading.ts";
 
 /** One component being rendered, and what the browser needs in order to resume it. */
@@ -17,27 +26,31 @@ export class Rendering {
   /** For the body. */
   readonly ctx: Context;
   private readonly states: string[] = [];
-  private props = "";
-  private mentions = "";
+  /** Null unless it is outermost: an inner component gets its props from the code of the one around it. */
+  private readonly props: string[] | null;
+  private children: Html | undefined;
 
-  /** `given` has the props that were passed, before any default. */
   constructor(
     outer: Context,
     private readonly id: string,
     private readonly name: string,
-    given: readonly (readonly [string, Value | undefined])[],
   ) {
     this.ctx = outer.rendering ? outer : Object.assign(outer.child(), { rendering: true });
-    if (outer.rendering) return;
-    const props = given.flatMap(([prop, value]) => (value === undefined ? [] : [this.writeProp(prop, value)]));
-    this.props = `,{${props}}`;
+    this.props = outer.rendering ? null : [];
   }
 
-  private writeProp(prop: string, value: Value): string {
-    const what = `the prop \`${prop}\` of the outermost component \`${this.name}\``;
-    const isChildren = prop === "children";
-    if (isChildren && value instanceof Html) this.mentions = [...partsIn(value.markup)].map(mention).join("");
-    return `${JSON.stringify(prop)}:${writeWire(value, what, this.ctx.mask, isChildren)}`;
+  /** Saves a prop as it was passed, before any default. Gives what the browser will get. */
+  prop(name: string, given: Value | undefined): Value | undefined {
+    if (given === undefined || !this.props) return given;
+    const value = withoutPrivateErrors(given, this.ctx.mask);
+    if (name === "children" && value instanceof Html) this.children = value;
+    else this.props.push(this.writeProp(name, value));
+    return value;
+  }
+
+  private writeProp(name: string, value: Value): string {
+    const what = `the prop \`${name}\` of the outermost component \`${this.name}\``;
+    return `${JSON.stringify(name)}:${writeWire(value, what, this.ctx.mask, name === "children")}`;
   }
 
   /** Saves a state's first value, and gives it back. */
@@ -53,8 +66,6 @@ export class Rendering {
     ctx.follow = reading.follow;
     ctx.ignoresReads = false;
     return andThen(loader(ctx, ...args), (value) => {
-      // The outcome is written here only to be compared, so a private error in it is not logged a second time.
-      ctx.mask &&= () => {};
       const digest = digestOf(ctx.program, writeOutcome(ctx, loaderName, value));
       this.state(name, value, true);
       this.states.push(JSON.stringify([written, ticket, digest]));
@@ -63,10 +74,36 @@ export class Rendering {
   }
 
   finish(result: Value): Html {
-    const markup = childMarkup(result, this.ctx.mask) + this.mentions;
-    return new Html(wrapComponent(this.id, `[${this.states}]${this.props}`, markup));
+    const { children, props } = this;
+    let markup = childMarkup(result, this.ctx.mask);
+    const marked = children && markChildren(markup, children.markup);
+    if (marked) markup = marked;
+    else if (children) {
+      props?.push(this.writeProp("children", children));
+      markup += [...partsIn(children.markup)].map(mention).join("");
+    }
+    const saved = [`[${this.states}]`, props && `{${props}}`, marked && children.markup.length];
+    return new Html(wrapComponent(this.id, saved.filter(Boolean).join(), markup));
   }
 }
+
+/** A component must not learn more on the server than in the browser: what it reads, it may put in the page. */
+export function withoutPrivateErrors(value: Value, mask: Mask): Value {
+  const visible = (item: Value): Value => {
+    if (item instanceof ErrorValue) return new ErrorValue(visible(visiblePayload(item, mask)), "program");
+    if (isList(item)) return itemsOf(item).map(visible);
+    return isMap(item) ? mapFrom(entriesOf(item).map(([key, entry]) => [key, visible(entry)])) : item;
+  };
+  return mask && holdsError(value) ? visible(value) : value;
+}
+
+const holdsError = (value: Value): boolean =>
+  typeof value === "object" &&
+  (isList(value)
+    ? itemsOf(value).some(holdsError)
+    : isMap(value)
+      ? entriesOf(value).some(([, entry]) => holdsError(entry))
+      : value instanceof ErrorValue);
 
 /** A server fn is server code, whoever calls it. */
 export const outsideRendering = (ctx: Context): Context =>

@@ -7,6 +7,7 @@ export interface LoaderSettings {
   readonly scripts: readonly string[];
   readonly base: string;
   readonly atIdle: boolean;
+  readonly readsUrl: boolean;
   /** Constants that the server worked out, in the wire encoding. */
   readonly constants: string;
   /** Only if the program has translations, and the page's code translates or formats. */

@@ -210,3 +210,45 @@ test.describe("in German", () => {
     expect(await page.content()).not.toContain("never sent");
   });
 });
+
+test("every skips ticks while its last one waits, but for 30 s at most", async ({ page, open }) => {
+  await page.clock.install();
+  await open(`
+    component Poll() {
+      state ticks = 0
+      <button onclick={() => every(1000, () => { ticks += 1; ask("Go on?") })}>{ticks}</button>
+    }
+    ${pageOf("<Poll/>")}`);
+  await page.clock.pauseAt(Date.now() + 600_000);
+  const ticks = page.locator("main button");
+  await ticks.click();
+  await page.clock.runFor(5500);
+  await expect(ticks).toHaveText("1");
+  await page.locator(".q-ok").click();
+  await page.clock.runFor(29_000);
+  await expect(ticks).toHaveText("2");
+  await page.clock.runFor(3000);
+  await expect(ticks).toHaveText("3");
+});
+
+test("http takes the server's options, as far as a browser can", async ({ page, open, errors }) => {
+  await open(`
+    let served = 0
+    route GET /next { served += 1; { n: served } }
+    route GET /moved = redirect("/next")
+    component Client() {
+      state seen = ""
+      fn next(options) = http.get("/next", null, options).json.n
+      fn run() {
+        let counts = [next({ cache: "1m" }), next({ cache: "1m" }), next({ cache: 0, public_only: false })]
+        seen = str([counts, http.get("/moved", null, { redirects: 3 }).json.n, is_err(http.get("/moved", null, { redirects: 0 }))])
+        next({ public_only: true })
+      }
+      <button onclick={run}>[{seen}]</button>
+    }
+    ${pageOf("<Client/>")}`);
+  await page.getByRole("button").click();
+  await expect(page.getByRole("button")).toHaveText("[[[1, 1, 2], 3, true]]");
+  await expect.poll(() => errors.join()).toContain("`public_only` works only on the server");
+  errors.length = 0;
+});

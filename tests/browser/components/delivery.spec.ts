@@ -34,7 +34,7 @@ test("a counter loads under 12 KB of script, and only once it is touched", async
   expect(await page.evaluate("served.isConnected")).toBe(true);
   const texts = [...(await Promise.all(scripts)), (await page.locator("script").first().textContent()) ?? ""];
   expect(texts).toHaveLength(3);
-  expect(texts.reduce((size, text) => size + gzipSync(text).length, 0)).toBeLessThan(12 * 1024);
+  expect(texts.reduce((size, text) => size + gzipSync(text).length, 0)).toBeLessThan(12_000);
 });
 
 for (const [where, markup] of [
@@ -167,4 +167,37 @@ test("a component that the parser moves out of its paragraph costs the page noth
     ${pageOf("<h1>before</h1><p>text<Block/></p><h2>after</h2>")}`);
   await page.click("button");
   await expect(page.locator("main")).toHaveText("beforetext1 clicksafter");
+});
+
+test("long children are read from the page, and come back as they were sent", async ({ page, open }) => {
+  await open(`${COUNTER}
+    component Fold(name, children) {
+      state shown = true
+      <div><a id={name} onclick={() => shown = !shown}>fold</a>{shown && children}</div>
+    }
+    ${pageOf(`<Fold name="outer">{"<i>&"}<Fold name="inner">a <Counter/> b<p>{repeat(".", 2000)}</p></Fold>end</Fold>`)}`);
+  const markup = () => page.locator("main").innerHTML();
+  const first = await markup();
+  expect(await page.locator("main").textContent()).toBe(`fold<i>&folda 0 clicks b${".".repeat(2000)}end`);
+  for (const fold of ["#inner", "#outer", "#inner"]) {
+    await page.getByRole("button").click();
+    await expect(page.getByRole("button")).toHaveText("1 clicks");
+    await page.click(fold);
+    await expect(page.locator("p")).toHaveCount(0);
+    await page.click(fold);
+    expect(await markup()).toBe(first);
+  }
+});
+
+test("an untouched page that reads url() follows its hash, and Back after a reload", async ({ page, start }) => {
+  const { url } = await start(`
+    component Place() = <p>{url().path}#{url().hash}</p>
+    ${pageOf("<Place/>", "/:name")}`);
+  await page.goto(`${url}/first#top`);
+  await expect(page.locator("p")).toHaveText("/first#top");
+  await page.evaluate(() => history.pushState(null, "", "/second"));
+  await page.reload();
+  await expect(page.locator("p")).toHaveText("/second#");
+  await page.evaluate(() => history.back());
+  await expect(page.locator("p")).toHaveText("/first#top");
 });

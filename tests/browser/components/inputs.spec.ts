@@ -126,3 +126,22 @@ test("the event map holds the form, the control and the event", async ({ page, o
   await expect(page.locator("p")).toHaveText("gone");
   await expect(page.locator("#wipe")).toHaveValue("");
 });
+
+test("an edit that a blur handler does not take is undone", async ({ page, open }) => {
+  await open(`
+    component Title() {
+      state note = { title: "Draft" }
+      <input value={note.title} onblur={(e) => if trim(e.value) != "" { note = { title: trim(e.value) } }}/>
+    }
+    ${pageOf("<Title/>")}`);
+  const input = page.locator("input");
+  for (const [typed, kept] of [
+    [" ", "Draft"],
+    ["Final", "Final"],
+    [" Final ", "Final"],
+  ]) {
+    await input.fill(typed);
+    await input.blur();
+    await expect(input).toHaveValue(kept);
+  }
+});

@@ -129,3 +129,25 @@ test("a component that leaves the page leaves no timer, listener, stream or subs
   await page.keyboard.press("a");
   expect(await page.evaluate("[timers.size, ...keys]")).toEqual([0, 2]);
 });
+
+test("`every` keeps a loader's refreshes apart", async ({ page, open }) => {
+  await open(`
+    let count = 0
+    server fn eager() = count
+    server fn hourly() = count
+    server fn bump() { count += 1 }
+    component Both() {
+      state slow = live({ every: "60m" }, hourly)
+      state soon = live({ every: 300 }, eager)
+      <button onclick={() => bump()}>{soon} {slow}</button>
+    }
+    ${pageOf("<Both/>")}`);
+  const button = page.getByRole("button");
+  // The first change may come before the page has connected, and is then caught up with at once.
+  await button.click();
+  await expect(button).toHaveText(/^1 /);
+  await button.click();
+  await expect(button).toHaveText(/^2 [01]$/);
+  await button.click();
+  await expect(button).toHaveText(/^3 [01]$/);
+});
