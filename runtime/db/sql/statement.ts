@@ -92,7 +92,17 @@ function changesSetting(tokens: readonly Token[], verb: string): boolean {
 }
 
 /** Refused wherever they stand, so that keeping Quillo's tables and savepoints safe does not rest on `tablesIn`. */
-const OWN_NAMES = ["migrations", "sessions", "ended", "limits", "jobs", "tenants", "mcp_", "statement"] as const;
+const OWN_NAMES = [
+  "migrations",
+  "sessions",
+  "ended",
+  "limits",
+  "jobs",
+  "changes",
+  "tenants",
+  "mcp_",
+  "statement",
+] as const;
 
 export type OwnName = `_quillo_${(typeof OWN_NAMES)[number]}${string}`;
 
