@@ -162,8 +162,12 @@ test("the editor shows findings, completions and hover", async ({ page }) => {
   await expect(page.locator(".cm-tooltip-autocomplete li").first()).toContainText("query(str, any...)");
 
   await write(editorOf(page), 'print(trim(" a "))');
-  await page.locator("#editor").getByText("trim").hover();
-  await expect(page.locator(".hover")).toContainText("trim(str) -> str");
+  // The editor drops a hover that the colours or the findings of the new text overtake.
+  await expect(async () => {
+    await page.mouse.move(0, 0);
+    await page.locator("#editor").getByText("trim").hover();
+    await expect(page.locator(".hover")).toContainText("trim(str) -> str", { timeout: 3000 });
+  }).toPass();
 });
 
 test("a file can be added, used and removed", async ({ page }) => {
