@@ -128,7 +128,21 @@ test("a global install from the tarball works", { timeout: INSTALL_MS }, async (
   await expectWorking(join(place, "global/bin/quillo"));
 });
 
-test("an install from a git URL works", { timeout: INSTALL_MS }, async () => {
+test("a local install from a git URL works", { timeout: INSTALL_MS }, async () => {
   const folder = await installLocally("from-git", `git+${pathToFileURL(source)}`);
   await expectWorking(join(folder, "node_modules/.bin/quillo"));
+});
+
+test("a global install from a git URL works", { timeout: INSTALL_MS }, async () => {
+  await run(
+    place,
+    "npm",
+    "install",
+    "--global",
+    "--install-links",
+    "--prefix",
+    join(place, "global-git"),
+    `git+${pathToFileURL(source)}`,
+  );
+  await expectWorking(join(place, "global-git/bin/quillo"));
 });
