@@ -12,7 +12,7 @@ export { appended, concatenated, itemAt, itemsOf, sliced, Vector } from "../valu
 export { entryOf, mapFrom, merged, Table } from "../values/map.ts";
 export * from "../values/markup.ts";
 export * from "../values/mistakes.ts";
-export { float, isFloat, isInt, isNum, toNumber, WholeFloat } from "../values/numbers.ts";
+export { float, isFloat, isInt, isNum, itself, toNumber, WholeFloat } from "../values/numbers.ts";
 export * from "../values/operators.ts";
 export * from "../values/owned.ts";
 export { textOf } from "../values/print.ts";

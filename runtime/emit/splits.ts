@@ -1,15 +1,4 @@
-import {
-  BOOL,
-  binaryKinds,
-  FLOAT,
-  INT,
-  isOnly,
-  type Kinds,
-  NULL,
-  NUM,
-  SMALL,
-  STR,
-} from "../analysis/execution/kinds.ts";
+import { BOOL, binaryKinds, FLOAT, INT, isOnly, type Kinds, NUM, SMALL, STR } from "../analysis/execution/kinds.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Binary, Expr } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -25,10 +14,10 @@ import { checkIsSet, variableName } from "./variables.ts";
 
 export interface Split {
   readonly number: string;
-  /** False for an int, true for a float. Anything else is a value that `number` does not hold. */
+  /** 0 for an int, 1 for a float. Anything but a number is itself the value, which `number` does not hold. */
   readonly tag: string;
   readonly kinds: Kinds;
-  /** The value that it was split from, which then stands in for a tag that is no bool. */
+  /** The value that it was split from, if any. */
   readonly original?: string;
 }
 
@@ -56,30 +45,31 @@ export function isSplitVariable(unit: Unit, binding: Binding | null): boolean {
   )
     return false;
   const kinds = execution.variableKinds(binding);
-  return (
-    kinds !== FLOAT && !(kinds & (BOOL | NULL)) && binding.values.slice(0, 2).some((value) => isUnsettled(unit, value))
-  );
+  return kinds !== FLOAT && binding.values.slice(0, 2).some((value) => isUnsettled(unit, value));
 }
 
 const givesSplit = (unit: Unit, node: Expr) =>
   isUnsettled(unit, node) || isSplitVariable(unit, unit.execution.variableOf(node));
 
 export function splitOf(body: Body, one: Operand): Split {
-  if (one.kinds === SMALL) return { number: one.js, tag: "false", kinds: SMALL };
-  if (one.kinds === FLOAT && one.bare) return { number: one.js, tag: "true", kinds: FLOAT };
+  if (one.kinds === SMALL) return { number: one.js, tag: "0", kinds: SMALL };
+  if (one.kinds === FLOAT && one.bare) return { number: one.js, tag: "1", kinds: FLOAT };
   const { js, kinds } = valueOperand(body, one);
-  const [number, tag] = [body.slot("0"), body.slot("null")];
-  body.line(
-    `if(typeof ${js}==="number"){${number}=+${js};${tag}=${isOnly(kinds, INT) ? "false" : `!Number.isSafeInteger(${js})`}}`,
-  );
+  const [number, tag] = [body.slot("0"), body.slot()];
+  // Measured to be quicker than `Number.isSafeInteger` when the number is a fraction.
+  const numberTag = isOnly(kinds, INT)
+    ? "0"
+    : `Math.trunc(${number})===${number}&&Math.abs(${number})<=${Number.MAX_SAFE_INTEGER}?0:1`;
+  body.line(`if(typeof ${js}==="number"){${number}=+${js};${tag}=${numberTag}}`);
   if (kinds & FLOAT)
-    body.line(`else if(${js} instanceof ${body.helper("WholeFloat")}){${number}=+${js}.value;${tag}=true}`);
+    body.line(`else if(${js} instanceof ${body.helper("WholeFloat")}){${number}=+${js}.value;${tag}=1}`);
+  // V8 drops a branch whose call has never run, and with it every test of the tag.
+  body.line(`else ${tag}=${body.call("itself", js)};`);
   return { number, tag, kinds, original: js };
 }
 
 const boxedSplit = (body: Body, { number, tag, original }: Split) =>
-  original ??
-  (tag === "false" ? number : `(${tag}===false?${number}:${tag}===true?${body.call("float", number)}:${tag})`);
+  original ?? (tag === "0" ? number : `(${tag}===0?${number}:${tag}===1?${body.call("float", number)}:${tag})`);
 
 export const joined = (body: Body, split: Split): Operand =>
   split.kinds === FLOAT ? bareFloat(split.number) : body.hold(boxedSplit(body, split), split.kinds);
@@ -91,8 +81,8 @@ export function readSplit(body: Body, binding: Binding): Split {
   return { number, tag, kinds: body.unit.execution.variableKinds(binding) };
 }
 
-export function storeSplit(body: Body, binding: Binding, { number, tag, original }: Split): void {
-  body.line(`${variableName(binding)}=${number};${tagName(binding)}=${original ? `${tag}??${original}` : tag};`);
+export function storeSplit(body: Body, binding: Binding, { number, tag }: Split): void {
+  body.line(`${variableName(binding)}=${number};${tagName(binding)}=${tag};`);
 }
 
 export function emitSplit(body: Body, node: Expr): Split {
@@ -107,7 +97,7 @@ export function emitSplit(body: Body, node: Expr): Split {
 }
 
 export const areNumbers = (...splits: Split[]): string =>
-  splits.map(({ tag }) => (tag === "true" || tag === "false" ? "true" : `(${tag}===true||${tag}===false)`)).join("&&");
+  splits.map(({ tag }) => `typeof ${tag}==="number"`).join("&&");
 
 function arithmetic(body: Body, { operator, left, right, operatorAt }: Binary): Split {
   const [a, b] = [emitSplit(body, left), emitSplit(body, right)];
@@ -115,13 +105,13 @@ function arithmetic(body: Body, { operator, left, right, operatorAt }: Binary): 
   // Adding 0 turns -0, which is no int, into 0.
   const isGoodInt =
     operator === "/"
-      ? `${b.number}!==0&&(${tag}=!Number.isInteger(${number}+=0),true)`
+      ? `${b.number}!==0&&(${tag}=Number.isInteger(${number}+=0)?0:1,true)`
       : `Number.isSafeInteger(${number}${"+-".includes(operator) ? "" : "+=0"})`;
-  const inPlace = `${areNumbers(a, b)}&&(${number}=${a.number}${operator}${b.number},(${tag}=${a.tag}||${b.tag})||${isGoodInt})`;
+  const inPlace = `${areNumbers(a, b)}&&(${number}=${a.number}${operator}${b.number},(${tag}=${a.tag}|${b.tag})===1||${isGoodInt})`;
   body.block(`if(!(${inPlace}))`, () => {
     const [first, second] = [a, b].map((one) => operand(boxedSplit(body, one), one.kinds));
     const result = splitOf(body, body.hold(generalArithmetic(body, operator, first, second, operatorAt)));
-    body.line(`${number}=${result.number};${tag}=${result.tag}??${result.original};`);
+    body.line(`${number}=${result.number};${tag}=${result.tag};`);
   });
   return { number, tag, kinds: binaryKinds(operator, a.kinds, b.kinds) };
 }

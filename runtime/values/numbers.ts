@@ -61,3 +61,6 @@ export function floatText(value: number): string {
   if (Object.is(value, -0)) return "-0.0";
   return Number.isInteger(value) && Math.abs(value) < 1e16 ? `${value}.0` : plainDigits(value);
 }
+
+/** For emitted code that needs a call where a plain assignment would do (emit/splits.ts). */
+export const itself = <T>(value: T): T => value;
