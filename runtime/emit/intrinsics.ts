@@ -16,9 +16,9 @@ import { emitBorrowed } from "./variables.ts";
 /** They only look inside their first argument, and keep no hold on it. */
 const READERS = new Set(["len", "get", "has", "first", "last", "contains", "index_of"]);
 
-export function emitFirstArgument(body: Body, { callee, args }: CallShape): Operand {
+export function emitFirstArgument(body: Body, { callee, name, args }: CallShape): Operand {
   const isReader = callee.kind === "builtin" && READERS.has(callee.builtin.name);
-  return isReader ? emitBorrowed(body, args[0], args.slice(1)) : emitExpression(body, args[0]);
+  return isReader ? emitBorrowed(body, args[0], args.slice(1), name !== "len") : emitExpression(body, args[0]);
 }
 
 const QUOTIENT_MODES = new Map(

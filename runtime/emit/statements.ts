@@ -36,7 +36,7 @@ function emitLet(body: Body, { pattern, value }: Let): void {
   const binding = pattern.kind === "namePattern" ? body.unit.names.bindingOf(pattern) : null;
   if (binding && isSplitVariable(body.unit, binding)) storeSplit(body, binding, emitSplit(body, value));
   else emitPatternOrFail(body, pattern, emitExpression(body, value), "let");
-  if (pattern.kind === "namePattern" && value.kind === "for") markPrivate(body, pattern);
+  if (pattern.kind === "namePattern" && value.kind === "for") markPrivate(body, pattern, value);
 }
 
 /** Gives the statement back if it is an expression. */

@@ -1,8 +1,9 @@
 import { FLOAT, type Kinds } from "../analysis/execution/kinds.ts";
 import { eachBoundName } from "../analysis/execution/patterns.ts";
 import type { Binding, Declaration } from "../analysis/resolve/names.ts";
-import type { Expr, Name, Pattern, Stmt } from "../syntax/ast.ts";
+import type { Expr, For, Name, Pattern, Stmt } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
+import { emitIndex } from "./collections.ts";
 import { emitExpression } from "./expressions.ts";
 import { bareFloat, boxed, literal, numberOf, type Operand, operand } from "./operand.ts";
 import { isSplitVariable, joined, readSplit, splitOf, storeSplit, tagName } from "./splits.ts";
@@ -14,6 +15,12 @@ export const variableName = ({ name, id, cell }: Binding): string =>
 
 /** Beside a variable that is edited step by step: the edits since its value was handed out, or -1 once it is private. */
 export const editCount = (binding: Binding): string => `${variableName(binding)}$`;
+
+/** Beside a private grid: at each index, the row if that is private too. */
+export const privateRows = (binding: Binding): string => `${variableName(binding)}$rows`;
+
+export const becomingPrivate = ({ execution }: Unit, binding: Binding): string =>
+  `${editCount(binding)}=-1;${execution.isGrid(binding) ? `${privateRows(binding)}=[];` : ""}`;
 
 /** A variable that only ever holds floats holds the bare number. */
 export const storable = (body: Body, value: Operand, kinds: Kinds): string =>
@@ -37,15 +44,12 @@ export function variablesOf(unit: Unit, statements: readonly Stmt[]): Binding[] 
 }
 
 export function declarationOf(unit: Unit, bindings: readonly Binding[]): string {
-  const names = bindings.map(
-    (binding) =>
-      variableName(binding) +
-      (unit.execution.isEdited(binding)
-        ? `,${editCount(binding)}=0`
-        : isSplitVariable(unit, binding)
-          ? `,${tagName(binding)}`
-          : ""),
-  );
+  const names = bindings.flatMap((binding) => [
+    variableName(binding),
+    ...(unit.execution.isEdited(binding) ? [`${editCount(binding)}=0`] : []),
+    ...(unit.execution.isGrid(binding) ? [privateRows(binding)] : []),
+    ...(isSplitVariable(unit, binding) ? [tagName(binding)] : []),
+  ]);
   return names.length > 0 ? `let ${names};` : "";
 }
 
@@ -75,10 +79,12 @@ export function store(body: Body, binding: Binding, value: Operand): void {
   if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
 }
 
-/** For a variable that has just been given a list that nothing else holds. */
-export function markPrivate(body: Body, declaration: Declaration): void {
+/** Nothing else holds the list that a `for` has just given a variable, nor the rows that a `for` inside it made. */
+export function markPrivate(body: Body, declaration: Declaration, made: For): void {
   const binding = body.unit.names.bindingOf(declaration);
-  if (body.unit.execution.isEdited(binding)) body.line(`${editCount(binding)}=-1;`);
+  if (body.unit.execution.isEdited(binding)) body.line(becomingPrivate(body.unit, binding));
+  if (body.unit.execution.isGrid(binding) && made.body.kind === "for")
+    body.line(`${privateRows(binding)}=${variableName(binding)}.slice();`);
 }
 
 export function checkIsSet(body: Body, use: Name, binding: Binding): void {
@@ -101,12 +107,19 @@ export function readVariable(body: Body, use: Name, binding: Binding, field?: st
   return stored(js, execution.variableKinds(binding));
 }
 
-/** For an operation that only looks inside the value: it does not count as handing it out. `before` runs in between. */
-export function emitBorrowed(body: Body, node: Expr, before: readonly Expr[]): Operand {
+/**
+ * For an operation that only looks inside the value: it does not count as handing it out. `before` runs in between.
+ * A grid's rows are part of it, so an operation that `givesItem` hands a grid out, though not a grid's row.
+ */
+export function emitBorrowed(body: Body, node: Expr, before: readonly Expr[], givesItem = true): Operand {
   const { execution } = body.unit;
+  const grid = node.kind === "index" ? execution.variableOf(node.target) : null;
+  if (node.kind === "index" && grid && execution.isGrid(grid) && execution.leavesAlone([node.index, ...before], grid)) {
+    return emitIndex(body, emitBorrowed(body, node.target, [], false), emitExpression(body, node.index), node.index.at);
+  }
   const binding = execution.variableOf(node);
-  if (!binding || !execution.isEdited(binding) || !execution.leavesAlone(before, binding))
-    return emitExpression(body, node);
+  const isKept = binding && execution.isEdited(binding) && !(givesItem && execution.isGrid(binding));
+  if (!isKept || !execution.leavesAlone(before, binding)) return emitExpression(body, node);
   checkIsSet(body, node as Name, binding);
   return operand(variableName(binding), execution.variableKinds(binding));
 }

@@ -54,7 +54,7 @@ export function roundsOf(source: Value): readonly Value[] {
 }
 
 /** An array to fill with this many items. Growing a long one step by step costs more than filling it. */
-export const roomFor = (count: number): Value[] => (count > 1024 && count <= MAX_RANGE ? new Array(count) : []);
+export const roomFor = (count: number): Value[] => (count > 64 && count <= MAX_RANGE ? new Array(count) : []);
 
 export function spreadIntoList(list: List, spread: Value): List {
   if (spread === null) return list;

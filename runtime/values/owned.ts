@@ -1,4 +1,4 @@
-import { copyItems, isList } from "./list.ts";
+import { copyItems, isList, Vector } from "./list.ts";
 import { isFields, putInPlace, Table, unsharedTable } from "./map.ts";
 import type { Value } from "./value.ts";
 
@@ -19,6 +19,12 @@ export function privateCopy(value: Value, edits: number): Value | undefined {
   if (isList(value)) return edits * ITEMS_COPIED_FOR_AN_EDIT >= value.length ? copyItems(value) : undefined;
   if (value instanceof Table) return edits * KEYS_COPIED_FOR_AN_EDIT >= value.size ? unsharedTable(value) : undefined;
   return isFields(value) && edits >= EDITS_OF_A_RECORD ? { ...value } : undefined;
+}
+
+/** Likewise for a grid's row that `set` has just made, whose journal counts its edits. A short one is a copy already. */
+export function privateRow(row: Value): Value | undefined {
+  if (row instanceof Vector) return privateCopy(row, row.version / 2);
+  return Array.isArray(row) ? row : undefined;
 }
 
 /** Sets an entry of a private copy; false if that takes the general path. */

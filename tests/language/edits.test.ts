@@ -56,3 +56,39 @@ test("no edit changes a value that something else still holds", async () => {
   });
   await fc.assert(property, { seed: 20270102, numRuns: 150 });
 });
+
+test("no edit of a grid changes a row or a grid that something else still holds", async () => {
+  const gridStep = fc.record({ kind: fc.nat(9), a: fc.nat(2), b: fc.nat(2), times: fc.integer({ min: 1, max: 30 }) });
+  const property = fc.asyncProperty(
+    fc.constantFrom(3, 40),
+    fc.array(gridStep, { minLength: 20 }),
+    async (width, steps) => {
+      const row = `for _ in 0..${width} => 0`;
+      const lines = [
+        `let row = ${row}; let grid = for _ in 0..3 => ${steps.length % 2 ? row : "row"}; let kept = [row]`,
+      ];
+      let grid = Array(3).fill(Array(width).fill(0));
+      const kept: unknown[] = [grid[0]];
+      steps.forEach(({ kind, a, b, times }, n) => {
+        const keep = (code, value) => lines.push(`kept = push(kept, ${code})`) && kept.push(value);
+        const edit = (from) => {
+          lines.push(
+            `for i in 0..${times} { grid = set(grid, ${a}, set(grid[${from}], i % len(grid[0]), grid[${b}][0] + ${n})) }`,
+          );
+          for (let i = 0; i < times; i++) grid = grid.with(a, grid[from].with(i % width, grid[b][0] + n));
+        };
+        const others = [
+          () => keep(`grid[${a}]`, grid[a]),
+          () => keep("grid", grid),
+          () => keep("last(grid)", grid[2]),
+          () => lines.push(`grid = set(grid, ${a}, grid[${b}])`) && (grid = grid.with(a, grid[b])),
+          () => edit(b),
+        ];
+        (others[kind] ?? (() => edit(a)))();
+      });
+      const { printed } = await runSource(`${lines.join("\n")}\nprint(json.stringify([kept, grid]))`);
+      expect(printed).toBe(`${JSON.stringify([kept, grid])}\n`);
+    },
+  );
+  await fc.assert(property, { seed: 20270102, numRuns: 200 });
+});

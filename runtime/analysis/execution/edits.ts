@@ -13,6 +13,8 @@ export interface Edit {
   readonly builtin: Builtin;
   /** Innermost first: a swap is `set(set(xs, i, a), j, b)`. */
   readonly calls: readonly CallShape[];
+  /** The inner call of `grid = set(grid, i, set(grid[i], j, v))`. */
+  readonly ofRow: CallShape | null;
 }
 
 const ARGUMENT_COUNTS = new Map([
@@ -41,7 +43,21 @@ export function findEdit(execution: Execution, { operator, target, value }: Assi
   const argumentsOf = (some: CallShape[]) => some.flatMap(({ args }) => args.slice(1));
   // All arguments are evaluated before the first edit, which may fail, so the later ones must do nothing that shows.
   const isUnseen = argumentsOf(calls.slice(1)).every(onlyReads);
-  return isUnseen && leavesAlone(execution, argumentsOf(calls), binding) ? { binding, builtin, calls } : null;
+  if (!isUnseen || !leavesAlone(execution, argumentsOf(calls), binding)) return null;
+  return {
+    binding,
+    builtin,
+    calls,
+    ofRow: calls.length === 1 ? rowEdit(execution, binding, builtin, calls[0].args[2]) : null,
+  };
+}
+
+function rowEdit(execution: Execution, grid: Binding, set: Builtin, item: Expr | undefined): CallShape | null {
+  const call = item && isCall(item) ? execution.callOf(item) : null;
+  if (call?.callee.kind !== "builtin" || call.callee.builtin !== set || call.receiver || call.args.length !== 3)
+    return null;
+  const [row] = call.args;
+  return row.kind === "index" && execution.variableOf(row.target) === grid ? call : null;
 }
 
 const READING = new Set(["name", "int", "float", "string", "bool", "null", "binary", "unary", "index", "field"]);

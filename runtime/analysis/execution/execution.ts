@@ -30,6 +30,7 @@ export class Execution {
   private readonly waiting: ReadonlySet<unknown>;
   private readonly edits = new Map<Assign, Edit>();
   private readonly edited = new Set<Binding>();
+  private readonly grids = new Set<Binding>();
   private remoteMarkdown: Builtin | null = null;
 
   constructor(
@@ -46,6 +47,7 @@ export class Execution {
       if (!edit) continue;
       this.edits.set(assignment, edit);
       this.edited.add(edit.binding);
+      if (edit.ofRow) this.grids.add(edit.binding);
     }
   }
 
@@ -168,6 +170,11 @@ export class Execution {
 
   isEdited(binding: Binding): boolean {
     return this.edited.has(binding);
+  }
+
+  /** An edited variable whose rows are edited too. */
+  isGrid(binding: Binding): boolean {
+    return this.grids.has(binding);
   }
 
   leavesAlone(nodes: readonly Expr[], binding: Binding): boolean {

@@ -115,6 +115,22 @@ export const PROGRAMS = {
         return found;
       }`,
   },
+  "a grid, by row and column": {
+    quillo: `
+      fn work() {
+          let n = 1000
+          let paths = for _ in 0..n => for _ in 0..n => 1
+          for i in 1..n { for j in 1..n { paths = set(paths, i, set(paths[i], j, (paths[i - 1][j] + paths[i][j - 1]) % 1_000_007)) } }
+          paths[-1][-1]
+      }`,
+    js: `
+      function work() {
+        const n = 1000;
+        const paths = Array.from({ length: n }, () => new Array(n).fill(1));
+        for (let i = 1; i < n; i++) for (let j = 1; j < n; j++) paths[i][j] = (paths[i - 1][j] + paths[i][j - 1]) % 1_000_007;
+        return paths.at(-1).at(-1);
+      }`,
+  },
   records: {
     quillo: `
       type Particle = { x: float, y: float, dx: float, dy: float, bounces: int }
