@@ -7,6 +7,7 @@ import { HELPERS, INPUTS, WORK } from "../programs/growth.mjs";
 
 const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 const SIZES = [100_000, 1_000_000];
+const MEASURE = "time for 1,000,000 items, against 100,000";
 
 /** Linear work gives 10 and quadratic work 100. The larger input also leaves the processor's caches. */
 const MOST_GROWTH = 40;
@@ -44,17 +45,33 @@ function growthRow(folder, name, work) {
   const worst = growths.reduce((a, b) => (b.ratio > a.ratio ? b : a));
   return {
     work: `${name}, the worst of ${work.length}`,
-    measure: "time for 1,000,000 items, against 100,000",
+    measure: MEASURE,
     ratio: worst.ratio,
     target: { atMost: MOST_GROWTH },
     detail: `\`${worst.expression}\`: ${worst.small} ms and ${worst.large} ms`,
   };
 }
 
+/** What the processor's caches alone do to a lookup. */
+function plainMapRow() {
+  const [small, large] = SIZES.map((size) => {
+    const words = Array.from({ length: size }, (_, index) => `w${(index * 7919) % size}`);
+    const table = new Map(words.map((word) => [word, 1]));
+    const time = () => {
+      const began = performance.now();
+      if (!words.every((word) => table.has(word) && table.get(word) === 1)) throw new Error("a key is missing");
+      return performance.now() - began;
+    };
+    return Math.min(time(), time(), time());
+  });
+  const detail = `${small.toFixed(1)} ms and ${large.toFixed(1)} ms`;
+  return { work: "for comparison, lookups in JavaScript's `Map`", measure: MEASURE, ratio: large / small, detail };
+}
+
 export default async function () {
   const folder = mkdtempSync(join(tmpdir(), "quillo-bench-"));
   try {
-    return Object.entries(WORK).map(([name, work]) => growthRow(folder, name, work));
+    return [...Object.entries(WORK).map(([name, work]) => growthRow(folder, name, work)), plainMapRow()];
   } finally {
     rmSync(folder, { recursive: true });
   }
