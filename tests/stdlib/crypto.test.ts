@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { equalInConstantTime } from "../../runtime/context/host-crypto.ts";
-import { createSharedCryptoHost } from "../../runtime/hosts/shared/crypto-host.ts";
+import { createSharedCryptoHost } from "../../runtime/hosts/common/crypto-host.ts";
 import { Failure } from "../../runtime/values/failure.ts";
 import { builtins, host, SEEDED } from "./builtins.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseEnvFile } from "../../runtime/hosts/shared/env-file.ts";
+import { parseEnvFile } from "../../runtime/hosts/common/env-file.ts";
 
 function read(text: string) {
   const warnings: string[] = [];

@@ -13,7 +13,7 @@ import type { Context } from "../../context/context.ts";
 import { describeFailure, type Failure } from "../../values/failure.ts";
 import { memoized } from "../../values/memoized.ts";
 import { BROWSER_CALL_DEPTH } from "../../web/components/protocol.ts";
-import { localeHost } from "../shared/locale-host.ts";
+import { localeHost } from "../common/locale-host.ts";
 
 export {
   bindAttribute,

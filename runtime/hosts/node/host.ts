@@ -1,6 +1,6 @@
 import type { Host } from "../../context/host.ts";
-import { localeHost } from "../shared/locale-host.ts";
-import { parseUrl } from "../shared/parse-url.ts";
+import { localeHost } from "../common/locale-host.ts";
+import { parseUrl } from "../common/parse-url.ts";
 import { createCryptoHost } from "./crypto-host.ts";
 import { createFileHost } from "./file-host.ts";
 import { createProcessHost, type ProcessOptions } from "./process-host.ts";

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { compileFunction } from "node:vm";
 import type { ProcessHost } from "../../context/host.ts";
-import { parseEnvFile } from "../shared/env-file.ts";
+import { parseEnvFile } from "../common/env-file.ts";
 import { writeError, writeOutput } from "./output.ts";
 
 export interface ProcessOptions {

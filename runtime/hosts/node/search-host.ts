@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { type Context, createContext, Script } from "node:vm";
 import type { SearchHost } from "../../context/host-search.ts";
-import { linearSearch } from "../shared/linear-search.ts";
+import { linearSearch } from "../common/linear-search.ts";
 
 export function createSearchHost(): SearchHost {
   let timed: { script: Script; scope: Context } | undefined;

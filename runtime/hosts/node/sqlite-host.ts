@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type BetterSqlite from "better-sqlite3";
 import type { SqliteCell, SqliteConnection, SqliteHost, SqliteStatement } from "../../context/host-database.ts";
 import { withRecursionWatched } from "../../db/sql/recursion.ts";
-import type { SqlFunction } from "../shared/pinned-sql-functions.ts";
+import type { SqlFunction } from "../common/pinned-sql-functions.ts";
 
 /** better-sqlite3 can neither interrupt a statement nor report progress, so recursive queries call this function. */
 const WATCHER = "_quillo_progress";

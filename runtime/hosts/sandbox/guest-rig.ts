@@ -6,7 +6,7 @@ import { MemoryFolder } from "../../testing/memory-folder.ts";
 import { type RealHost, refusePostgres } from "../../testing/simulated-host.ts";
 import { sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
 import type { Rig } from "../../testing/stage.ts";
-import { parseEnvFile } from "../shared/env-file.ts";
+import { parseEnvFile } from "../common/env-file.ts";
 import { pack, unpack } from "./bridge.ts";
 import { type Services, valueOfAnswer } from "./protocol.ts";
 

@@ -2,10 +2,10 @@ import { RE2JS } from "re2js";
 import { toFailure } from "../../context/to-failure.ts";
 import { type Example, type Outcome, outputOf } from "../../testing/example.ts";
 import { memoized } from "../../values/memoized.ts";
-import { argon2idNow, createSharedCryptoHost } from "../shared/crypto-host.ts";
-import { linearSearch } from "../shared/linear-search.ts";
-import { localeHost } from "../shared/locale-host.ts";
-import { parseUrl } from "../shared/parse-url.ts";
+import { argon2idNow, createSharedCryptoHost } from "../common/crypto-host.ts";
+import { linearSearch } from "../common/linear-search.ts";
+import { localeHost } from "../common/locale-host.ts";
+import { parseUrl } from "../common/parse-url.ts";
 import { pack, unpack } from "./bridge.ts";
 import { Machine } from "./machine.ts";
 import {

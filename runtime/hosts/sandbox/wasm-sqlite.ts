@@ -2,7 +2,7 @@ import initialize, { type Database, type PreparedStatement, type Sqlite3Static }
 import type { SqliteCell } from "../../context/host-database.ts";
 import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
 import { driverError } from "../../testing/sqlite-in-folder.ts";
-import { pinnedSqlFunctions } from "../shared/pinned-sql-functions.ts";
+import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
 import type { SqlRequest, SqlResult, SqlServices, Table } from "./protocol.ts";
 
 const MAX_VALUE_BYTES = 16 * 2 ** 20;
