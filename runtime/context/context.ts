@@ -12,6 +12,12 @@ export type Effect = (typeof EFFECTS)[number];
 export const effectBits = (effects: readonly Effect[]): number =>
   effects.reduce((bits, effect) => bits | (1 << EFFECTS.indexOf(effect)), 0);
 
+/** For a written `with` list. A name that is no effect allows nothing. */
+export const declaredEffects = (written: readonly { name: string }[]): number =>
+  effectBits(EFFECTS.filter((effect) => written.some(({ name }) => name === effect)));
+
+export const effectNames = (bits: number): string => EFFECTS.filter((_, bit) => bits & (1 << bit)).join(", ");
+
 const ALL_EFFECTS = effectBits(EFFECTS);
 
 /** The most rounds and calls between two looks at the clock. */

@@ -2,7 +2,7 @@ import { Failure, fail, type Place, placeText, Signal } from "../values/failure.
 import { isList, itemsOf } from "../values/list.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, type List, type Value } from "../values/value.ts";
-import { type Context, EFFECTS, FUEL } from "./context.ts";
+import { type Context, effectNames, FUEL } from "./context.ts";
 import { Reply } from "./signals.ts";
 import { toFailure, tooDeep } from "./to-failure.ts";
 import { FatalIfDropped } from "./transaction.ts";
@@ -104,7 +104,7 @@ export function checkLimits(ctx: Context, callDepth: number): void {
 }
 
 export function missingEffect(ctx: Context, callee: string, needed: number): never {
-  const missing = EFFECTS.filter((_, bit) => needed & ~ctx.effects & (1 << bit)).join(", ");
+  const missing = effectNames(needed & ~ctx.effects);
   return fail(`\`${callee}\` needs the effect \`${missing}\`, which a \`with\` above this call does not allow`);
 }
 

@@ -6,7 +6,7 @@ import { effectBits } from "../context/context.ts";
 import { printType } from "../syntax/print-type.ts";
 import type { SignatureParam } from "../syntax/signature.ts";
 import type { Body } from "./body.ts";
-import { namedFunction, surplusArguments } from "./functions.ts";
+import { failIf, namedFunction, surplusArguments } from "./functions.ts";
 import { emitIntrinsic } from "./intrinsics.ts";
 import { literal, NULL_OPERAND, type Operand, operand, valueOperand } from "./operand.ts";
 import { needsTest, typeTest } from "./type-tests.ts";
@@ -101,8 +101,6 @@ export function builtinValue(unit: Unit, builtin: Builtin): Operand {
   const { params } = signatureOf(builtin);
   if (params === null) return operand(unit.builtin(builtin));
   const make = () => {
-    const failIf = (condition: string, message: string) =>
-      `if(${condition})${unit.helper("fail")}(${literal(message)});`;
     const names = params.map(({ rest }, index) => `${rest ? "..." : ""}a${index}`);
     const checks = params.map((param, index) => {
       const name = `a${index}`;
@@ -115,11 +113,11 @@ export function builtinValue(unit: Unit, builtin: Builtin): Operand {
         param.rest ? `${index + 1}+i` : `${index + 1}`,
       );
       if (param.rest) return `${name}.forEach((a,i)=>{if(${isWrong})${failure}});`;
-      const missing = param.optional ? "" : failIf(`${name}===undefined`, missingMessage(builtin, index));
+      const missing = param.optional ? "" : failIf(unit, `${name}===undefined`, missingMessage(builtin, index));
       return `${missing}if(${name}!==undefined&&${isWrong})${failure};`;
     });
     const hasRest = params.some(({ rest }) => rest);
-    if (!hasRest) checks.push(failIf("surplus!==undefined", surplusArguments(builtin.name, params.length)));
+    if (!hasRest) checks.push(failIf(unit, "surplus!==undefined", surplusArguments(builtin.name, params.length)));
     const steps = [
       ...preconditions(unit, builtin),
       ...(builtin.needsSite ? ["c.site=null"] : []),

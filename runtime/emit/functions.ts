@@ -1,5 +1,5 @@
 import { ANY, ERROR, FLOAT, FN, type Kinds } from "../analysis/execution/kinds.ts";
-import { EFFECTS, type Effect, effectBits } from "../context/context.ts";
+import { declaredEffects } from "../context/context.ts";
 import type { EffectName, Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
 import { emitTypeCall } from "./calls.ts";
@@ -16,9 +16,6 @@ import { viewParameters } from "./view-tags.ts";
 // Only one that is used as a value also gets a function value, `(c, ...arguments, surplus)`, which counts them itself.
 
 export const directName = (unit: Unit, fn: FunctionNode): string => `${variableName(unit.names.bindingOf(fn))}$direct`;
-
-export const declaredEffects = (effects: readonly EffectName[]): number =>
-  effectBits(effects.map(({ name }) => name as Effect).filter((name) => EFFECTS.includes(name)));
 
 /**
  * Writes `write`'s statements so that a failure learns its place and call, and returns the result that they leave.
@@ -121,12 +118,15 @@ export const missingArgument = (callee: string, parameter: string): string =>
 export const surplusArguments = (callee: string, most: number): string =>
   `\`${callee}\` was given too many arguments: it takes ${most === 0 ? "none" : most}`;
 
+/** Outside any frame, so that the failure is the caller's. */
+export const failIf = (unit: Unit, condition: string, message: string): string =>
+  `if(${condition})${unit.helper("fail")}(${literal(message)});`;
+
 function countChecks(unit: Unit, fn: FunctionNode, parameters: string[]): string {
-  const failIf = (condition: string, message: string) => `if(${condition})${unit.helper("fail")}(${literal(message)});`;
   const missing = fn.params.map(({ name, fallback }, index) =>
-    fallback ? "" : failIf(`${parameters[index]}===undefined`, missingArgument(shownName(fn), name)),
+    fallback ? "" : failIf(unit, `${parameters[index]}===undefined`, missingArgument(shownName(fn), name)),
   );
-  return missing.join("") + failIf("surplus!==undefined", surplusArguments(shownName(fn), fn.params.length));
+  return missing.join("") + failIf(unit, "surplus!==undefined", surplusArguments(shownName(fn), fn.params.length));
 }
 
 /** A function expression with the name that printing shows. */

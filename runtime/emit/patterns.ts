@@ -1,5 +1,5 @@
 import { DEC, FLOAT, LIST, MAP, NULL, typeKinds } from "../analysis/execution/kinds.ts";
-import { boundNames, partlyBoundNames, repeatedNames } from "../analysis/execution/patterns.ts";
+import { boundNames, mayBeMissing, partlyBoundNames, repeatedNames } from "../analysis/execution/patterns.ts";
 import type { EntryPattern, ListPattern, ListType, MapPattern, Pattern, Type } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitBoxed } from "./expressions.ts";
@@ -175,17 +175,11 @@ export function entryAt(body: Body, map: string, [first, ...deeper]: readonly st
   return entry;
 }
 
-function isOptionalPattern(pattern: Pattern | null): boolean {
-  if (pattern?.kind === "orPattern") return pattern.options.some(isOptionalPattern);
-  if (pattern?.kind === "asPattern") return isOptionalPattern(pattern.pattern);
-  return pattern?.kind === "typePattern" && pattern.optional;
-}
-
 /** `found` is a variable that holds the entry's value, or undefined. */
 export function matchEntry(body: Body, entry: EntryPattern, found: string, matching: Matching): void {
   const { pattern, fallback } = entry;
   if (fallback) body.block(`if(${found}==null)`, () => body.line(`${found}=${emitBoxed(body, fallback)};`));
-  else if (isOptionalPattern(pattern)) body.line(`${found}??=null;`);
+  else if (mayBeMissing(pattern)) body.line(`${found}??=null;`);
   else missUnless(body, `${found}!==undefined`, matching);
   const yielded = pattern ? match(body, pattern, operand(found), matching) : operand(found);
   if (entry.binds) bindVariable(body, entry, yielded);

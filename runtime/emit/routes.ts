@@ -1,8 +1,9 @@
+import { declaredEffects } from "../context/context.ts";
 import type { Group, PathPiece, Route, Stmt } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
 import { emitReturn } from "./control.ts";
 import { emitBoxed } from "./expressions.ts";
-import { declaredEffects, entryFor, writeFrame } from "./functions.ts";
+import { entryFor, writeFrame } from "./functions.ts";
 import { literal } from "./operand.ts";
 import { emitQueryPattern, emitRequestPattern } from "./route-patterns.ts";
 import type { Unit } from "./unit.ts";

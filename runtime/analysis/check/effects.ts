@@ -1,5 +1,5 @@
-import { EFFECTS, type Effect, effectBits } from "../../context/context.ts";
-import type { EffectName, FunctionNode, Node, Span } from "../../syntax/ast.ts";
+import { declaredEffects, EFFECTS, type Effect, effectBits, effectNames } from "../../context/context.ts";
+import type { FunctionNode, Node, Span } from "../../syntax/ast.ts";
 import { isCall } from "../execution/calls.ts";
 import { eachPart } from "../execution/survey.ts";
 import * as problems from "./catalogue.ts";
@@ -12,10 +12,6 @@ interface Limit {
   readonly owner: string;
 }
 
-const bitsOf = (effects: readonly EffectName[]) =>
-  effectBits(EFFECTS.filter((effect) => effects.some(({ name }) => name === effect)));
-const namesOf = (bits: number) => EFFECTS.filter((_, bit) => bits & (1 << bit)).join(", ");
-
 export function checkEffects({ execution, names, typer, report }: Checker): void {
   if (!execution.facts.narrowsEffects) return;
   /** For functions without `with`: what they use, and who calls them. */
@@ -25,11 +21,11 @@ export function checkEffects({ execution, names, typer, report }: Checker): void
 
   const need = (at: Span, callee: string, bits: number, limit: Limit | null, within: FunctionNode | null) => {
     if (limit && bits & ~limit.bits)
-      report(problems.effectMissing(at, callee, namesOf(bits & ~limit.bits), limit.owner));
+      report(problems.effectMissing(at, callee, effectNames(bits & ~limit.bits), limit.owner));
     if (within) needs.set(within, (needs.get(within) ?? 0) | bits);
   };
   const useFunction = (at: Span, fn: FunctionNode, limit: Limit | null, within: FunctionNode | null) => {
-    if (fn.effects) return need(at, `${fn.name}`, bitsOf(fn.effects), limit, within);
+    if (fn.effects) return need(at, `${fn.name}`, declaredEffects(fn.effects), limit, within);
     if (limit) helperCalls.push([at, fn, limit]);
     if (within && !callers.get(fn)?.push(within)) callers.set(fn, [within]);
   };
@@ -43,8 +39,12 @@ export function checkEffects({ execution, names, typer, report }: Checker): void
           report(problems.effectUnknown(at, name, nearName(name, EFFECTS), EFFECTS));
       const name = node.kind === "function" ? node.name : null;
       const form = node.kind === "group" ? "group" : "route";
-      if (name === null) need(declared[0].at, node.kind === "group" ? "routes" : form, bitsOf(declared), outer, null);
-      limit = { bits: bitsOf(declared), owner: `the \`with\` of ${name === null ? `the ${form}` : `\`${name}\``}` };
+      if (name === null)
+        need(declared[0].at, node.kind === "group" ? "routes" : form, declaredEffects(declared), outer, null);
+      limit = {
+        bits: declaredEffects(declared),
+        owner: `the \`with\` of ${name === null ? `the ${form}` : `\`${name}\``}`,
+      };
     }
     if (isCall(node) && !typer.mayCallEntry(execution.callOf(node))) {
       const { callee, at, args } = execution.callOf(node);
@@ -77,6 +77,6 @@ export function checkEffects({ execution, names, typer, report }: Checker): void
   }
   for (const [at, fn, limit] of helperCalls) {
     const missing = (needs.get(fn) ?? 0) & ~limit.bits;
-    if (missing) report(problems.effectThroughHelper(at, `${fn.name}`, namesOf(missing), limit.owner));
+    if (missing) report(problems.effectThroughHelper(at, `${fn.name}`, effectNames(missing), limit.owner));
   }
 }

@@ -1,6 +1,6 @@
 import type { Arm, Expr, Pattern } from "../../syntax/ast.ts";
 import { DEC, LIST, MAP, NULL, NUM, STR } from "../execution/kinds.ts";
-import { boundNames, repeatedNames } from "../execution/patterns.ts";
+import { boundNames, mayBeMissing, repeatedNames } from "../execution/patterns.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { describe, type StaticType, UNKNOWN } from "./static-type.ts";
@@ -19,13 +19,6 @@ export const patternRule: Rule = (checker, node) => {
       : whyNever(typer, node.pattern, typer.roundOf(typer.of(node.source)));
   if (why) report(problems.patternNeverMatches(node.pattern.at, why));
 };
-
-const mayBeMissing = (pattern: Pattern | null): boolean =>
-  pattern?.kind === "orPattern"
-    ? pattern.options.some(mayBeMissing)
-    : pattern?.kind === "asPattern"
-      ? mayBeMissing(pattern.pattern)
-      : pattern?.kind === "typePattern" && pattern.optional;
 
 /** `written` is the value's own expression, if it has one. */
 function whyNever(typer: Typer, pattern: Pattern, type: StaticType, written?: Expr): string | null {

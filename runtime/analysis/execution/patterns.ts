@@ -79,3 +79,10 @@ export function repeatedNames<Named extends { readonly name: string }>(names: re
   const seen = new Set<string>();
   return names.filter(({ name }) => seen.has(name) || !seen.add(name));
 }
+
+/** Whether an entry with this pattern matches a map that lacks its key. */
+export function mayBeMissing(pattern: Pattern | null): boolean {
+  if (pattern?.kind === "orPattern") return pattern.options.some(mayBeMissing);
+  if (pattern?.kind === "asPattern") return mayBeMissing(pattern.pattern);
+  return pattern?.kind === "typePattern" && pattern.optional;
+}
