@@ -6,6 +6,8 @@ export default defineConfig({
   timeout: 90_000,
   expect: { timeout: 20_000 },
   forbidOnly: true,
+  // A test that passes only on its second try is listed as flaky.
+  retries: process.env.CI ? 1 : 0,
   workers: 1,
   reporter: "list",
   use: { launchOptions: launchOptions() },

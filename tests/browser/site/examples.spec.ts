@@ -50,6 +50,7 @@ test("an edit survives a reload, until it is reset", async ({ page }) => {
   await page.reload();
   await expect(editor).toHaveText('print("mine")');
   await press(card, "Reset");
+  await expect(card.locator("[data-role=main]")).toContainText("add_item");
   await page.reload();
   await expect(card.locator("[data-role=main]")).toContainText("add_item");
 });
