@@ -4,10 +4,8 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { interleave } from "../support/interleave.mjs";
-
-const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
+import { QUILLO } from "../support/load.mjs";
 
 /** Twenty lines, which call into the part before them so that whole-program passes have chains to follow. */
 const part = (n) => `type Item${n} = { name: str, price: dec, tags: list<str> = [] }

@@ -2,13 +2,11 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import Sqlite from "better-sqlite3";
 import pg from "pg";
 import { bundled } from "../support/bundled.mjs";
 import { interleave } from "../support/interleave.mjs";
-
-const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
+import { QUILLO } from "../support/load.mjs";
 
 const SCHEMA = `create table parts (id integer primary key, name text, stock integer, grams double precision);
   insert into parts with recursive up(n) as (select 1 union all select n + 1 from up where n < 1000)

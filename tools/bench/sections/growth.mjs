@@ -2,10 +2,9 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { HELPERS, INPUTS, WORK } from "../programs/growth.mjs";
+import { QUILLO } from "../support/load.mjs";
 
-const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 const SIZES = [100_000, 1_000_000];
 const MEASURE = "time for 1,000,000 items, against 100,000";
 

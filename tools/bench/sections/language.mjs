@@ -2,11 +2,10 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { PROGRAMS } from "../programs/language.mjs";
 import { geometricMean, interleave } from "../support/interleave.mjs";
+import { QUILLO } from "../support/load.mjs";
 
-const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 const RUNS = 5;
 
 // Each side times itself, so that starting the process is left out.

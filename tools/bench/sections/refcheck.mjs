@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CONTENT, pagesIn, readPage } from "../../refcheck/page.mjs";
 import { interleave } from "../support/interleave.mjs";
+import { QUILLO } from "../support/load.mjs";
 
 const REFCHECK = fileURLToPath(new URL("../../refcheck.mjs", import.meta.url));
-const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 const SAMPLE = 25;
 
 function secondsFor(script, ...args) {
