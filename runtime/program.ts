@@ -1,5 +1,5 @@
 import { checkProgram, checkWhatRunningNeeds } from "./analysis/check/check.ts";
-import { Execution } from "./analysis/execution/execution.ts";
+import { ProgramAnalysis } from "./analysis/program/analysis.ts";
 import { type Entries, type LoadedFiles, loadFiles } from "./analysis/resolve/files.ts";
 import type { Names } from "./analysis/resolve/names.ts";
 import { resolveNames } from "./analysis/resolve/resolve.ts";
@@ -33,7 +33,7 @@ export interface CompileOptions extends Entries {
 
 export interface Analysed {
   readonly names: Names;
-  readonly execution: Execution;
+  readonly analysis: ProgramAnalysis;
   readonly diagnostics: readonly Diagnostic[];
   /** Each loaded file by its path, for showing a diagnostic's line. */
   readonly sources: ReadonlyMap<string, SourceFile>;
@@ -58,15 +58,15 @@ export function analyse(host: Pick<Host, "readSource">, options: CompileOptions)
 
 function analyseFiles(loaded: LoadedFiles, options: CompileOptions): Analysed {
   const names = resolveNames(loaded, options.builtins ?? BUILTINS);
-  const execution = new Execution(names);
-  const diagnostics = options.check === false ? checkWhatRunningNeeds(execution) : checkProgram(execution);
-  return { names, execution, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
+  const analysis = new ProgramAnalysis(names);
+  const diagnostics = options.check === false ? checkWhatRunningNeeds(analysis) : checkProgram(analysis);
+  return { names, analysis, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
 }
 
 export function compile(host: Host, options: CompileOptions): Compiled {
   const analysed = analyse(host, options);
   if (analysed.diagnostics.some(isError)) return { ...analysed, code: null };
-  const code = emitProgram(analysed.execution, {
+  const code = emitProgram(analysed.analysis, {
     maxCallDepth: host.maxCallDepth,
     base: options.base ?? "",
   });

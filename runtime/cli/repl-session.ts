@@ -1,4 +1,4 @@
-import { boundNames } from "../analysis/execution/patterns.ts";
+import { boundNames } from "../analysis/program/patterns.ts";
 import type { Host } from "../context/host.ts";
 import type { Program } from "../context/program.ts";
 import { compile, link } from "../program.ts";

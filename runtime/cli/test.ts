@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { isTestFile } from "../analysis/resolve/files.ts";
 import { writeOutput } from "../hosts/node/output.ts";
-import { testRig } from "../hosts/node/rigs.ts";
+import { testEnvironment } from "../hosts/node/test-environments.ts";
 import { runTests } from "../testing/run-tests.ts";
 import { findMain, type MainFile, programAround, stopWith } from "./load-program.ts";
 
@@ -40,7 +40,7 @@ export async function test(given: string, { filter, verbose, postgres }: TestFla
     files: files.map((path) => relative(folder, path).replaceAll(sep, "/")),
     filter,
     verbose,
-    newRig: () => testRig(folder, postgres),
+    newEnvironment: () => testEnvironment(folder, postgres),
     write: (text) => writeOutput(`${text}\n`),
   });
   if (passed + failed === 0) {

@@ -1,7 +1,7 @@
 import type { PostgresClient } from "../context/host-database.ts";
 import type { Program } from "../context/program.ts";
 import { Databases } from "./databases.ts";
-import { ownExecution, WAIT_LIMIT_MS } from "./driver.ts";
+import { ownQuery, WAIT_LIMIT_MS } from "./driver.ts";
 import { DatabaseError } from "./errors.ts";
 
 export interface BroadcastListener {
@@ -70,7 +70,7 @@ export function openBroadcast(program: Program, listener: BroadcastListener): Br
     async send(text) {
       const ctx = program.newContext();
       try {
-        await driver.run(ownExecution(ctx, "postgres", "select pg_notify(?, ?)", [channel, sender + text]));
+        await driver.run(ownQuery(ctx, "postgres", "select pg_notify(?, ?)", [channel, sender + text]));
       } catch (thrown) {
         if (!(thrown instanceof DatabaseError)) throw thrown;
         program.log(null, `other servers could not be told of a change: ${thrown.payload}`);

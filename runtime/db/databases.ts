@@ -2,7 +2,7 @@ import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import type { Eventually, Fn } from "../values/value.ts";
-import { type Driver, ownExecution } from "./driver.ts";
+import { type Driver, ownQuery } from "./driver.ts";
 import { DatabaseError } from "./errors.ts";
 import { type Purpose, Registry } from "./registry.ts";
 import { parseTarget, type Target, TENANT_HOLE } from "./target.ts";
@@ -75,7 +75,7 @@ export class Databases {
     const { target, driver } = choice;
     try {
       if (target.kind === "postgres") yield* wait(driver.create(ctx));
-      yield* wait(driver.run(ownExecution(ctx, driver.engine, "select 1")));
+      yield* wait(driver.run(ownQuery(ctx, driver.engine, "select 1")));
     } catch (thrown) {
       const { payload } = asConnectionError(thrown);
       if (target.kind !== "file") throw new DatabaseError(`cannot open the database: ${payload}`, "connection");
@@ -121,7 +121,7 @@ export class Databases {
     this.system();
   }
 
-  get wasAskedFor(): boolean {
+  get isConfigured(): boolean {
     return this.choice.kind !== "unasked";
   }
 

@@ -8,7 +8,7 @@ export const WAIT_LIMIT_MS = 5000;
 
 export type Wanted = "rows" | "first" | "count";
 
-export interface Execution {
+export interface Query {
   readonly ctx: Context;
   readonly statement: Statement;
   /** One for each of the statement's marks. */
@@ -35,7 +35,7 @@ export interface Beginning {
 
 /** Whatever the database refuses is thrown as a DatabaseError. */
 export interface Runner {
-  run(execution: Execution): Eventually<Outcome>;
+  run(query: Query): Eventually<Outcome>;
 }
 
 /** A connection that its holder alone uses. A statement that is refused undoes only itself. */
@@ -47,7 +47,7 @@ export interface Connection extends Runner {
   /** Never throws. */
   rollback(ctx: Context): Eventually<void>;
   /** Runs one statement for each list of values, inside a transaction. Gives the sum of the changes. */
-  runMany(execution: Execution, rows: readonly (readonly Value[])[]): Eventually<number>;
+  runMany(query: Query, rows: readonly (readonly Value[])[]): Eventually<number>;
   /** Whether the database itself has ended the transaction that `begin` opened. */
   hasLostTransaction(): boolean;
   /** Gives it back, rolling back what a script left open. */
@@ -72,7 +72,7 @@ export interface Driver extends Runner {
 }
 
 /** One of Quillo's own statements. */
-export const ownExecution = (ctx: Context, engine: Engine, sql: string, values: readonly Value[] = []): Execution => ({
+export const ownQuery = (ctx: Context, engine: Engine, sql: string, values: readonly Value[] = []): Query => ({
   ctx,
   statement: scanSql(sql, engine)[0],
   values,

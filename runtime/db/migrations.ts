@@ -2,7 +2,7 @@ import type { Context } from "../context/context.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import type { Value } from "../values/value.ts";
-import { type Connection, type Driver, ownExecution } from "./driver.ts";
+import { type Connection, type Driver, ownQuery } from "./driver.ts";
 import { DatabaseError, recovering } from "./errors.ts";
 import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
 import { refuseReserved } from "./sql/scripts.ts";
@@ -68,7 +68,7 @@ function* apply(ctx: Context, driver: Driver, migration: Migration): Steps<boole
   const statements = statementsOf(migration, driver);
   // Rebuilding a table needs this. SQLite ignores it inside a transaction, and the `drop table` would then cascade.
   const withoutKeys = driver.engine === "sqlite" && statements.some(turnsForeignKeysOff);
-  const own = (sql: string, ...values: Value[]) => ownExecution(ctx, driver.engine, sql, values);
+  const own = (sql: string, ...values: Value[]) => ownQuery(ctx, driver.engine, sql, values);
 
   function* inTransaction(transaction: Transaction): Steps<boolean> {
     const record = "insert into _quillo_migrations (name, sha256) values (?, ?) on conflict (name) do nothing";
@@ -113,7 +113,7 @@ function* inTurn<T>(ctx: Context, driver: Driver, attempt: () => Steps<T>): Step
 
 function* recordedHashes(ctx: Context, driver: Driver): Steps<Map<string, string>> {
   if (!(yield* hasTable(ctx, driver, MIGRATIONS))) yield* createTable(ctx, driver, MIGRATIONS);
-  const reading = ownExecution(ctx, driver.engine, "select name, sha256 from _quillo_migrations");
+  const reading = ownQuery(ctx, driver.engine, "select name, sha256 from _quillo_migrations");
   const { rows } = yield* wait((transactionOn(ctx, driver) ?? driver).run(reading));
   return new Map((rows as { name: string; sha256: string }[]).map(({ name, sha256 }) => [name, sha256]));
 }

@@ -1,6 +1,6 @@
 import type { Context } from "../context/context.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
-import { type Driver, ownExecution } from "./driver.ts";
+import { type Driver, ownQuery } from "./driver.ts";
 import { DatabaseError } from "./errors.ts";
 import type { OwnName } from "./sql/statement.ts";
 import { transact, transactionOn } from "./transaction.ts";
@@ -21,7 +21,7 @@ export interface TableDefinition {
 export function* hasTable(ctx: Context, driver: Driver, { name, format }: TableDefinition): Steps<boolean> {
   if (driver.engine === "sqlite" && !(yield* wait(driver.exists(ctx)))) return false;
   const runner = transactionOn(ctx, driver) ?? driver;
-  const { rows } = yield* wait(runner.run(ownExecution(ctx, driver.engine, driver.definitionSql, [name])));
+  const { rows } = yield* wait(runner.run(ownQuery(ctx, driver.engine, driver.definitionSql, [name])));
   if (rows.length === 0) return false;
   const stored = Number(/quillo_format_(\d+)/.exec(String((rows[0] as { definition?: string }).definition))?.[1]);
   if (stored > format) throw new DatabaseError(`${name} is in format ${stored}, which needs a later release of Quillo`);
@@ -40,7 +40,7 @@ export function* createTable(ctx: Context, driver: Driver, table: TableDefinitio
   yield* transact(ctx, driver, { lock: `create ${name}` }, (inner, transaction) => {
     function* create(): Steps<void> {
       if (yield* hasTable(inner, driver, table)) return;
-      for (const sql of definitions) yield* wait(transaction.run(ownExecution(inner, driver.engine, sql)));
+      for (const sql of definitions) yield* wait(transaction.run(ownQuery(inner, driver.engine, sql)));
     }
     return settle(create());
   });

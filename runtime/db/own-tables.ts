@@ -4,7 +4,7 @@ import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import { Failure } from "../values/failure.ts";
 import type { Eventually, Value } from "../values/value.ts";
 import { Databases } from "./databases.ts";
-import { type Driver, type Execution, type Outcome, ownExecution, type Wanted } from "./driver.ts";
+import { type Driver, type Outcome, ownQuery, type Query, type Wanted } from "./driver.ts";
 import { DatabaseError, orErrorValue, recovering, Unavailable } from "./errors.ts";
 import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
@@ -101,9 +101,9 @@ export class TableAccess {
       const driver = this.driver();
       const [statement] = scanSql(sql, driver.engine);
       const mode = this.table.durable === false && this.table.home === "system" ? "lax" : "durable";
-      const execution: Execution = { ctx, statement, values: fillPlaceholders(statement, values), wanted, mode };
-      if (statement.reads && this.foundIn === driver) return (transactionOn(ctx, driver) ?? driver).run(execution);
-      return settle(this.runPrepared(driver, execution));
+      const query: Query = { ctx, statement, values: fillPlaceholders(statement, values), wanted, mode };
+      if (statement.reads && this.foundIn === driver) return (transactionOn(ctx, driver) ?? driver).run(query);
+      return settle(this.runPrepared(driver, query));
     };
     return recovering(attempt, (thrown) => {
       if (!(mayRepeat && thrown instanceof DatabaseError && NO_SUCH_TABLE.test(thrown.payload))) throwAsFailure(thrown);
@@ -112,11 +112,11 @@ export class TableAccess {
     });
   }
 
-  private *runPrepared(driver: Driver, execution: Execution): Steps<Outcome> {
-    const { ctx, statement } = execution;
+  private *runPrepared(driver: Driver, query: Query): Steps<Outcome> {
+    const { ctx, statement } = query;
     if (!(yield* this.prepare(ctx, driver, statement.insertsInto !== null))) return NOTHING;
     if (!statement.reads) this.invalidate();
-    return yield* wait((transactionOn(ctx, driver) ?? driver).run(execution));
+    return yield* wait((transactionOn(ctx, driver) ?? driver).run(query));
   }
 
   /** Whether the table is there. Before adding to it, makes it or sweeps it. */
@@ -138,7 +138,7 @@ export class TableAccess {
       this.sweptAt = now;
       this.invalidate();
       yield* wait(
-        driver.run(ownExecution(ctx, driver.engine, `delete from ${table.name} where ${table.expiry} < ?`, [now])),
+        driver.run(ownQuery(ctx, driver.engine, `delete from ${table.name} where ${table.expiry} < ?`, [now])),
       );
     }
     return true;
@@ -181,8 +181,8 @@ export function systemSql(ctx: Context, sql: string, values: readonly Value[] = 
     const statements = scanSql(sql, driver.engine);
     if (statements.length !== 1) throw new DatabaseError("give exactly one statement");
     for (const access of tables) access.invalidate();
-    const execution = ownExecution(ctx, driver.engine, sql, fillPlaceholders(statements[0], values));
-    return andThen((transactionOn(ctx, driver) ?? driver).run(execution), ({ rows }) => rows);
+    const query = ownQuery(ctx, driver.engine, sql, fillPlaceholders(statements[0], values));
+    return andThen((transactionOn(ctx, driver) ?? driver).run(query), ({ rows }) => rows);
   };
   return orErrorValue(() => {
     if (/_quillo_migrations\b/i.test(sql)) return andThen(databases.current(ctx), runOn);

@@ -5,7 +5,7 @@ import { fail } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { describeKind, ErrorValue, type Eventually, type List, type Value } from "../values/value.ts";
 import { Databases } from "./databases.ts";
-import type { Driver, Execution, Outcome, Runner, Wanted } from "./driver.ts";
+import type { Driver, Outcome, Query, Runner, Wanted } from "./driver.ts";
 import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
 import { checkScript, refuseReserved } from "./sql/scripts.ts";
@@ -50,7 +50,7 @@ export function admitWrite(ctx: Context, driver: Driver): void {
   ctx.toolCall?.noteChange("a database write");
 }
 
-const executionOf = (ctx: Context, statement: Statement, values: readonly Value[], wanted: Wanted): Execution => ({
+const executionOf = (ctx: Context, statement: Statement, values: readonly Value[], wanted: Wanted): Query => ({
   ctx,
   statement,
   values,
@@ -62,10 +62,10 @@ const executionOf = (ctx: Context, statement: Statement, values: readonly Value[
 const hasWritten = (statement: Statement, changes: number) =>
   changes > 0 || !statement.changesRows || statement.tablesWritten.length > 1;
 
-function execute(runner: Runner, transaction: Transaction | null, execution: Execution): Eventually<Outcome> {
-  const { ctx, statement } = execution;
-  if (statement.reads || ctx.program.announce === null) return runner.run(execution);
-  return andThen(runner.run(execution), (outcome) => {
+function execute(runner: Runner, transaction: Transaction | null, query: Query): Eventually<Outcome> {
+  const { ctx, statement } = query;
+  if (statement.reads || ctx.program.announce === null) return runner.run(query);
+  return andThen(runner.run(query), (outcome) => {
     if (hasWritten(statement, outcome.changes)) noteWritten(ctx, transaction, statement.tablesWritten);
     return outcome;
   });

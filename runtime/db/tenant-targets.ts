@@ -5,7 +5,7 @@ import { fail } from "../values/failure.ts";
 import { utf8Length } from "../values/text.ts";
 import { describeKind, ErrorValue, type Fn } from "../values/value.ts";
 import type { Databases } from "./databases.ts";
-import { ownExecution } from "./driver.ts";
+import { ownQuery } from "./driver.ts";
 import { Registry } from "./registry.ts";
 import { MAX_NAME_BYTES } from "./sql/names.ts";
 import { parseTarget, type Target, TENANT_HOLE } from "./target.ts";
@@ -95,7 +95,7 @@ export class TenantTargets {
       return fail("tenants can be listed only when each has a SQLite file or a PostgreSQL schema that Quillo makes");
     }
     const driver = this.program.state(Registry).driverFor({ ...template, schema: "pg_catalog" });
-    const { rows } = yield* wait(driver.run(ownExecution(ctx, "postgres", "select nspname from pg_namespace")));
+    const { rows } = yield* wait(driver.run(ownQuery(ctx, "postgres", "select nspname from pg_namespace")));
     return namesBy(
       patternOf(template.schema),
       (rows as { nspname: string }[]).map((row) => row.nspname),

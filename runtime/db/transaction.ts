@@ -2,7 +2,7 @@ import type { Context } from "../context/context.ts";
 import type { OpenTransaction } from "../context/transaction.ts";
 import { type Steps, wait } from "../context/waiting.ts";
 import type { ErrorValue, Eventually } from "../values/value.ts";
-import type { Beginning, Connection, Driver, Execution, Outcome, Runner } from "./driver.ts";
+import type { Beginning, Connection, Driver, Outcome, Query, Runner } from "./driver.ts";
 import { DatabaseError, recovering } from "./errors.ts";
 import { metered } from "./metered.ts";
 
@@ -40,8 +40,8 @@ export class Transaction implements OpenTransaction, Runner {
     else parent.whenSettled((committed) => action(committed && outcome === "committed"));
   }
 
-  run(execution: Execution): Eventually<Outcome> {
-    return this.watched(() => this.connection.run(execution));
+  run(query: Query): Eventually<Outcome> {
+    return this.watched(() => this.connection.run(query));
   }
 
   /** Without this, a statement after one that ended the transaction would be committed on its own. */

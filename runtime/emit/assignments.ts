@@ -10,18 +10,18 @@ import { checkIsSet, store, variableName } from "./variables.ts";
 
 export function emitAssignment(body: Body, node: Assign): void {
   const { target, operator } = node;
-  const { execution, names } = body.unit;
+  const { analysis, names } = body.unit;
   if (target.kind !== "name") {
     body.fail(node.at, "values never change, so a field or an item cannot be assigned: write `x = set(x, key, value)`");
     return;
   }
-  const binding = execution.variableOf(target);
+  const binding = analysis.variableOf(target);
   if (!binding) {
     if (names.meaningOf(target).kind === "unknown") unknownName(body, target);
     else body.fail(node.at, `\`${target.name}\` is not a variable, so it cannot be assigned`);
     return;
   }
-  const edit = execution.editOf(node);
+  const edit = analysis.editOf(node);
   if (edit) {
     checkIsSet(body, target, binding);
     emitEdit(body, edit, () => noteChange(body, target, binding));
@@ -42,16 +42,16 @@ export function emitAssignment(body: Body, node: Assign): void {
   const value = emitExpression(body, source);
   checkIsSet(body, target, binding);
   noteChange(body, target, binding);
-  const before = execution.isLive(binding) ? body.hold(variableName(binding)) : null;
+  const before = analysis.isLive(binding) ? body.hold(variableName(binding)) : null;
   store(body, binding, value);
   if (!before) return;
   body.line(
-    `${body.call("announceVariable", "c", literal(binding.name), literal([...(execution.facts.fieldsRead.get(binding) ?? [])]), before.js, variableName(binding))};`,
+    `${body.call("announceVariable", "c", literal(binding.name), literal([...(analysis.facts.fieldsRead.get(binding) ?? [])]), before.js, variableName(binding))};`,
   );
 }
 
 function noteChange(body: Body, target: Name, binding: Binding): void {
-  const { execution } = body.unit;
-  if (!execution.facts.hasTools || body.isTopLevel || binding.owner !== null) return;
+  const { analysis } = body.unit;
+  if (!analysis.facts.hasTools || body.isTopLevel || binding.owner !== null) return;
   body.line(`${body.at(target.at, `c.toolCall?.noteChange(${literal(`assigning \`${binding.name}\``)})`)};`);
 }

@@ -1,4 +1,4 @@
-import { INT, isOnly, STR } from "../analysis/execution/kinds.ts";
+import { INT, isOnly, STR } from "../analysis/program/kinds.ts";
 import type { Attribute, Element, Expr, Spread } from "../syntax/ast.ts";
 import { isHandlerName } from "../syntax/words.ts";
 import { attributeMarkup, attributeText, ruleFor } from "../values/attributes.ts";

@@ -1,4 +1,4 @@
-import { ANY, type Kinds } from "../analysis/execution/kinds.ts";
+import { ANY, type Kinds } from "../analysis/program/kinds.ts";
 import type { Span } from "../syntax/ast.ts";
 import type { HelperName } from "./helpers.ts";
 import { literal, NEVER, type Operand, operand } from "./operand.ts";

@@ -1,6 +1,6 @@
-import type { CallShape } from "../analysis/execution/calls.ts";
-import { ANY, builtinKinds, FN } from "../analysis/execution/kinds.ts";
-import { signatureOf } from "../analysis/execution/signatures.ts";
+import type { CallShape } from "../analysis/program/calls.ts";
+import { ANY, builtinKinds, FN } from "../analysis/program/kinds.ts";
+import { signatureOf } from "../analysis/program/signatures.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import { effectBits } from "../context/context.ts";
 import { printType } from "../syntax/print-type.ts";
@@ -41,14 +41,14 @@ function preconditions(unit: Unit, builtin: Builtin): string[] {
   const steps: string[] = [];
   const name = literal(builtin.name);
   const bits = effectBits(builtin.effects ?? []);
-  if (bits && unit.execution.facts.narrowsEffects)
+  if (bits && unit.analysis.facts.narrowsEffects)
     steps.push(`${bits}&~c.effects&&${unit.helper("missingEffect")}(c,${name},${bits})`);
   if (builtin.effects?.includes("http") && unit.pages.components.length > 0) {
     const message = "a component's requests are sent by the browser, so it cannot make one while the server renders it";
     steps.push(`c.rendering&&${unit.helper("fail")}(${literal(message)})`);
   }
   if (builtin.where === "top") steps.push(`${unit.helper("onlyAtTopLevel")}(c)`);
-  if (builtin.changes === "always" && unit.execution.facts.hasTools) steps.push(`c.toolCall?.noteChange(${name})`);
+  if (builtin.changes === "always" && unit.analysis.facts.hasTools) steps.push(`c.toolCall?.noteChange(${name})`);
   return steps;
 }
 

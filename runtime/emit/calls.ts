@@ -1,5 +1,5 @@
-import type { Callee, CallShape } from "../analysis/execution/calls.ts";
-import { ANY, ERROR, FN, MAP } from "../analysis/execution/kinds.ts";
+import type { Callee, CallShape } from "../analysis/program/calls.ts";
+import { ANY, ERROR, FN, MAP } from "../analysis/program/kinds.ts";
 import type { Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
@@ -12,7 +12,7 @@ import { entryRead, wordTest } from "./type-tests.ts";
 
 /** Every form of call: `f(a)`, `x.f(a)`, `x | f(a)` and a tagged template. */
 export function emitCall(body: Body, node: CallShape["node"]): Operand {
-  const call = body.unit.execution.callOf(node);
+  const call = body.unit.analysis.callOf(node);
   const special = emitSpecialForm(body, call);
   if (special) return special;
   const { callee, receiver, input, written } = call;
@@ -35,7 +35,7 @@ export function emitCall(body: Body, node: CallShape["node"]): Operand {
   const self = valueOperand(body, first(receiver));
   const args = [...piped, ...written.map((arg) => emitExpression(body, arg))];
   const freeCall = () => invoke(body, call, calleeValue(body, callee), [self, ...args]);
-  if (!(body.unit.execution.kindsOf(receiver) & MAP)) return freeCall();
+  if (!(body.unit.analysis.kindsOf(receiver) & MAP)) return freeCall();
 
   const entry = body.hold(
     `${wordTest(body.unit, "map", self.js)}?${entryRead(body.unit, self.js, call.name)}:undefined`,
@@ -75,10 +75,10 @@ function invoke(body: Body, call: CallShape, value: Operand | null, args: Operan
 }
 
 export function callDirectly(body: Body, fn: FunctionNode, args: string[], at: Span): Operand {
-  const { execution } = body.unit;
+  const { analysis } = body.unit;
   body.beforeCall(at);
-  const call = `${execution.waits(fn) ? "yield*" : ""}${directName(body.unit, fn)}(${["c", "d+1", ...args]})`;
-  return body.hold(body.at(at, call), execution.resultKinds(fn));
+  const call = `${analysis.waits(fn) ? "yield*" : ""}${directName(body.unit, fn)}(${["c", "d+1", ...args]})`;
+  return body.hold(body.at(at, call), analysis.resultKinds(fn));
 }
 
 /** `lambda`: the function that the value is known to be. */
@@ -98,14 +98,14 @@ export function callValue(
   body.beforeIndirectCall(at);
   return body.await(
     body.at(at, `(0,${value.js})(${["c", ...args]})`),
-    lambda ? body.unit.execution.resultKinds(lambda) : ANY,
+    lambda ? body.unit.analysis.resultKinds(lambda) : ANY,
   );
 }
 
 export function emitTypeCall(body: Body, { name }: Name, args: Operand[], at: Span): Operand {
   if (args.length !== 1) return body.fail(at, `\`${name}\` takes one argument`);
   const { js } = emitBuild(body, { kind: "namedType", name, at }, valueOperand(body, args[0]).js, at);
-  const kinds = body.unit.execution.recordOf(name) ? MAP | ERROR : ANY;
+  const kinds = body.unit.analysis.recordOf(name) ? MAP | ERROR : ANY;
   return body.hold(
     `${js} instanceof ${body.helper("Mismatch")}?${body.call("notBuilt", literal(name), js)}:${js}`,
     kinds,

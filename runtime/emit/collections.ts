@@ -1,4 +1,4 @@
-import { ANY, isOnly, LIST, MAP, NULL, NUM, SMALL, STR } from "../analysis/execution/kinds.ts";
+import { ANY, isOnly, LIST, MAP, NULL, NUM, SMALL, STR } from "../analysis/program/kinds.ts";
 import type { Entry, ListExpr, MapExpr, Span, Spread } from "../syntax/ast.ts";
 import { isFieldKey } from "../values/map.ts";
 import type { Body } from "./body.ts";

@@ -1,4 +1,4 @@
-import { ANY, ERROR, INT, isOnly, LIST, NULL, SMALL } from "../analysis/execution/kinds.ts";
+import { ANY, ERROR, INT, isOnly, LIST, NULL, SMALL } from "../analysis/program/kinds.ts";
 import type { Expr, For, Logical, Match, Try, While } from "../syntax/ast.ts";
 import { walk } from "../syntax/walk.ts";
 import type { Body } from "./body.ts";
@@ -35,7 +35,7 @@ export function emitBranches(body: Body, node: Expr | null, leaf: Leaf): void {
 export const emitLeaf = (body: Body, node: Expr | null): Operand => (node ? emitExpression(body, node) : NULL_OPERAND);
 
 export function emitChoice(body: Body, node: Expr): Operand {
-  const kinds = body.unit.execution.kindsOf(node);
+  const kinds = body.unit.analysis.kindsOf(node);
   const result = body.slot();
   emitBranches(body, node, (leaf) => body.line(`${result}=${storable(body, emitLeaf(body, leaf), kinds)};`));
   return stored(result, kinds);
@@ -84,7 +84,7 @@ export function emitRounds(body: Body, node: For, emitRound: () => void, onCount
     const items = body.hold(body.at(source.at, body.call("roundsOf", walked))).js;
     onCount?.(`${items}.length`);
     const head = `for(let ${counter}=0;${counter}<${items}.length;${counter}++)`;
-    body.block(head, () => round(body.hold(`${items}[${counter}]`, body.unit.execution.roundKinds(node))));
+    body.block(head, () => round(body.hold(`${items}[${counter}]`, body.unit.analysis.roundKinds(node))));
     return;
   }
   const [start, end] = [source.left, source.right].map((side) => valueOperand(body, emitExpression(body, side)));
@@ -92,7 +92,7 @@ export function emitRounds(body: Body, node: For, emitRound: () => void, onCount
     body.line(`${body.at(source.operatorAt, body.call("checkRangeEnds", start.js, end.js))};`);
   }
   onCount?.(`typeof ${start.js}==="number"&&typeof ${end.js}==="number"?${end.js}-${start.js}:0`);
-  const kinds = body.unit.execution.roundKinds(node);
+  const kinds = body.unit.analysis.roundKinds(node);
   const isSmall = `typeof ${counter}==="number"&&${counter}<${Number.MAX_SAFE_INTEGER}`;
   const step =
     kinds === SMALL ? `${counter}++` : `${counter}=${isSmall}?${counter}+1:${body.call("add", counter, "1")}`;
@@ -119,14 +119,14 @@ export function emitLogical(body: Body, node: Logical): Operand {
   body.block(`if(${node.operator === "&&" ? "" : "!"}(${truthOf(body, left)}))`, () => {
     body.line(`${result}=${boxed(body, emitExpression(body, node.right))};`);
   });
-  return operand(result, body.unit.execution.kindsOf(node));
+  return operand(result, body.unit.analysis.kindsOf(node));
 }
 
 function emitFallback(body: Body, { left, right, operatorAt }: Logical): Operand {
   const { unit } = body;
   const result = body.slot("null");
   const operator = `S[${unit.site(operatorAt)}]`;
-  const effects = unit.execution.facts.narrowsEffects ? body.hold("c.effects").js : null;
+  const effects = unit.analysis.facts.narrowsEffects ? body.hold("c.effects").js : null;
   const { sitesUsed } = body;
   let kinds = ANY;
   body.around(

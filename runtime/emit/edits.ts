@@ -1,6 +1,6 @@
-import type { CallShape } from "../analysis/execution/calls.ts";
-import type { Edit } from "../analysis/execution/edits.ts";
-import { LIST, MAP, NUM } from "../analysis/execution/kinds.ts";
+import type { CallShape } from "../analysis/program/calls.ts";
+import type { Edit } from "../analysis/program/edits.ts";
+import { LIST, MAP, NUM } from "../analysis/program/kinds.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
 import { emitValue } from "./expressions.ts";
@@ -21,7 +21,7 @@ export function emitEdit(body: Body, edit: Edit, onceEvaluated: () => void): voi
 }
 
 function apply(body: Body, { binding, builtin, calls }: Edit, values: Operand[][]): void {
-  const variable = operand(variableName(binding), body.unit.execution.variableKinds(binding));
+  const variable = operand(variableName(binding), body.unit.analysis.variableKinds(binding));
   const edits = editCount(binding);
   body.block(`if(!(${edits}<0&&${inPlace(body, variable, builtin.name, values)}))`, () => {
     const step = (whole: Operand, call: CallShape, index: number) =>

@@ -1,4 +1,4 @@
-import { BOOL, STR } from "../analysis/execution/kinds.ts";
+import { BOOL, STR } from "../analysis/program/kinds.ts";
 import type { Binary, Expr, Template } from "../syntax/ast.ts";
 import { emitAssignment } from "./assignments.ts";
 import type { Body } from "./body.ts";

@@ -1,4 +1,4 @@
-import { ANY, ERROR, FLOAT, FN, type Kinds } from "../analysis/execution/kinds.ts";
+import { ANY, ERROR, FLOAT, FN, type Kinds } from "../analysis/program/kinds.ts";
 import { declaredEffects } from "../context/context.ts";
 import type { EffectName, Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
@@ -42,21 +42,21 @@ export function narrowEffects(body: Body, effects: readonly EffectName[] | null,
 const shownName = (fn: FunctionNode) => fn.name ?? "<fn>";
 
 /** A float parameter that is held bare arrives under another name. */
-function parameterNames({ names, execution }: Unit, fn: FunctionNode): string[] {
+function parameterNames({ names, analysis }: Unit, fn: FunctionNode): string[] {
   return fn.params.map((param, index) => {
     const binding = names.bindingOf(param);
     const isPlain =
-      binding.declaration === param && execution.variableKinds(binding) !== FLOAT && !execution.isEdited(binding);
+      binding.declaration === param && analysis.variableKinds(binding) !== FLOAT && !analysis.isEdited(binding);
     return isPlain ? variableName(binding) : `a${index}`;
   });
 }
 
 function functionBody(unit: Unit, fn: FunctionNode): Body {
-  const { execution, names } = unit;
-  const body = new Body(unit, execution.waits(fn));
+  const { analysis, names } = unit;
+  const body = new Body(unit, analysis.waits(fn));
   const name = shownName(fn);
   const parameters = parameterNames(unit, fn);
-  if (execution.facts.readsRequest.has(fn)) body.line("const request=c.request;");
+  if (analysis.facts.readsRequest.has(fn)) body.line("const request=c.request;");
   enterFunction(body, fn, parameters);
   const checkParameter = (index: number, kinds: Kinds, at: Span | null) => {
     const { type, name: parameter } = fn.params[index];
@@ -65,7 +65,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
   };
   // These come before the frame, so that a wrong argument is blamed on the call.
   fn.params.forEach((param, index) => {
-    const check = () => checkParameter(index, execution.argumentKinds(param), null);
+    const check = () => checkParameter(index, analysis.argumentKinds(param), null);
     if (param.fallback && param.type) body.block(`if(${parameters[index]}!==undefined)`, check);
     else check();
   });
@@ -81,7 +81,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
       if (fallback) {
         body.block(`if(${parameters[index]}===undefined)`, () => {
           body.line(`${parameters[index]}=${emitBoxed(body, fallback)};`);
-          checkParameter(index, execution.kindsOf(fallback), fallback.at);
+          checkParameter(index, analysis.kindsOf(fallback), fallback.at);
         });
       }
       if (renamed.includes(param)) store(body, names.bindingOf(param), operand(parameters[index]));
@@ -96,7 +96,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
     leaveFunction(body, fn);
   });
   // A builtin that calls back again expects the depth that it left in the context.
-  body.line(`${widen}${body.makesCalls && execution.isValue(fn) ? "c.depth=d-1;" : ""}return r;`);
+  body.line(`${widen}${body.makesCalls && analysis.isValue(fn) ? "c.depth=d-1;" : ""}return r;`);
   return body;
 }
 
@@ -134,7 +134,7 @@ export const namedFunction = (name: string, parameters: string[], code: string):
   `{${literal(name)}(${["c", ...parameters]}){${code}}}[${literal(name)}]`;
 
 const withParameters = (unit: Unit, fn: FunctionNode, value: string) =>
-  unit.execution.facts.hasVariableTags ? `Object.assign(${value},{parameters:${literal(viewParameters(fn))}})` : value;
+  unit.analysis.facts.hasVariableTags ? `Object.assign(${value},{parameters:${literal(viewParameters(fn))}})` : value;
 
 function directEntry(unit: Unit, fn: FunctionNode, name: string): string {
   const body = functionBody(unit, fn);
@@ -145,7 +145,7 @@ function directEntry(unit: Unit, fn: FunctionNode, name: string): string {
 function forward(unit: Unit, fn: FunctionNode, direct: string): [parameters: string[], code: string] {
   const parameters = fn.params.map((_, index) => `a${index}`);
   const call = `${direct}(${["c", "c.depth+1", ...parameters]})`;
-  const result = unit.execution.waits(fn) ? `${unit.helper("settle")}(${call})` : call;
+  const result = unit.analysis.waits(fn) ? `${unit.helper("settle")}(${call})` : call;
   return [[...parameters, "surplus"], `${countChecks(unit, fn, parameters)}return ${result}`];
 }
 
@@ -155,13 +155,13 @@ export function declareFunction(unit: Unit, fn: FunctionNode): string {
   if (binding.declaration !== fn) return "";
   const direct = directName(unit, fn);
   const entry = unit.overrides?.entry(fn, direct) ?? directEntry(unit, fn, direct);
-  if (!unit.execution.isValue(fn)) return entry;
+  if (!unit.analysis.isValue(fn)) return entry;
   const value = namedFunction(`fn ${fn.name}`, ...forward(unit, fn, direct));
   return `${entry}\nlet ${variableName(binding)}=${withParameters(unit, fn, value)};`;
 }
 
 export function lambdaValue(unit: Unit, fn: FunctionNode): string {
-  if (unit.execution.waits(fn)) {
+  if (unit.analysis.waits(fn)) {
     const [parameters, code] = forward(unit, fn, "run");
     return `(run=>(${["c", ...parameters]})=>{${code}})(${directEntry(unit, fn, "")})`;
   }
@@ -186,7 +186,7 @@ export function entryFor(body: Body, parameters: string[]): string {
 
 /** Evaluates a record field's default. */
 export function defaultFunction(unit: Unit, fallback: Expr): string {
-  const body = new Body(unit, unit.execution.defaultsWait);
+  const body = new Body(unit, unit.analysis.defaultsWait);
   writeFrame(body, fallback.at, null, () => emitReturn(body, fallback));
   return `c=>{${entryFor(body, [])}}`;
 }
@@ -194,7 +194,7 @@ export function defaultFunction(unit: Unit, fallback: Expr): string {
 /** `Box`, as in `map(rows, Box)`. */
 export function typeAsFunction(unit: Unit, type: Name): string {
   return unit.once(`function ${type.name}`, () => {
-    const body = new Body(unit, unit.execution.defaultsWait);
+    const body = new Body(unit, unit.analysis.defaultsWait);
     body.line(
       `if(value===undefined||surplus!==undefined)${body.call("fail", literal(`\`${type.name}\` takes one argument`))};`,
     );

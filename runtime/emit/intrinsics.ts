@@ -1,5 +1,5 @@
-import type { CallShape } from "../analysis/execution/calls.ts";
-import { BOOL, FLOAT, isOnly, LIST, NUM, STR } from "../analysis/execution/kinds.ts";
+import type { CallShape } from "../analysis/program/calls.ts";
+import { BOOL, FLOAT, isOnly, LIST, NUM, STR } from "../analysis/program/kinds.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { Expr, Span, Template } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -39,7 +39,7 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     );
   }
   if (builtin.name === "raw" && (arg.kind === "call" || arg.kind === "pipe")) {
-    const inner = body.unit.execution.callOf(arg);
+    const inner = body.unit.analysis.callOf(arg);
     if (
       inner.callee.kind !== "builtin" ||
       inner.callee.builtin.name !== "t" ||
@@ -71,7 +71,7 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     const quotient = emitBinary(body, "/", a, b, arg.operatorAt);
     body.line(`${result}=${boxed(body, callBuiltin(body, builtin, [quotient], call))};`);
   });
-  return operand(result, body.unit.execution.kindsOf(node));
+  return operand(result, body.unit.analysis.kindsOf(node));
 }
 
 function emitRoot(body: Body, sqrt: Builtin, call: CallShape): Operand {

@@ -1,4 +1,4 @@
-import { BIG, BOOL, DEC, SMALL } from "../analysis/execution/kinds.ts";
+import { BIG, BOOL, DEC, SMALL } from "../analysis/program/kinds.ts";
 import type { Expr, Literal, Spread } from "../syntax/ast.ts";
 import { isFieldKey, MAX_FIELDS } from "../values/map.ts";
 import { bareFloat, literal, NULL_OPERAND, type Operand, operand, text } from "./operand.ts";

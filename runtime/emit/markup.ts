@@ -1,4 +1,4 @@
-import { BOOL, FN, HTML, INT, isOnly, NULL, STR } from "../analysis/execution/kinds.ts";
+import { BOOL, FN, HTML, INT, isOnly, NULL, STR } from "../analysis/program/kinds.ts";
 import type { Element, Expr, Text } from "../syntax/ast.ts";
 import { VOID_TAGS } from "../syntax/words.ts";
 import { escapeHtml } from "../values/escape.ts";
@@ -58,7 +58,7 @@ function writeChild(body: Body, node: Text | Expr | null, pieces: Pieces, foreig
     return;
   }
   const isGuarded =
-    node.kind === "logical" && node.operator === "&&" && isOnly(body.unit.execution.kindsOf(node.left), BOOL | NULL);
+    node.kind === "logical" && node.operator === "&&" && isOnly(body.unit.analysis.kindsOf(node.left), BOOL | NULL);
   if (node.kind !== "for" && !isBranching(node) && !isGuarded) {
     pieces.hole(holeMarkup(body, emitExpression(body, node)));
     return;

@@ -1,4 +1,4 @@
-import { INT, SMALL } from "../analysis/execution/kinds.ts";
+import { INT, SMALL } from "../analysis/program/kinds.ts";
 import type { Binary, Expr } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitValue } from "./expressions.ts";
@@ -27,8 +27,8 @@ export function emitModularProduct(body: Body, node: Binary): Operand | null {
   if (!found) return null;
   const { product, sum } = found;
   const parts = [product.left, product.right, node.right, ...(sum ? [sum.right] : [])];
-  const { execution } = body.unit;
-  if (!parts.every((part) => execution.kindsOf(part) & INT)) return null;
+  const { analysis } = body.unit;
+  if (!parts.every((part) => analysis.kindsOf(part) & INT)) return null;
 
   const [a, b, modulus, added = operand("0", SMALL)] = parts.map((part) => emitValue(body, part));
   const result = body.slot();
@@ -39,5 +39,5 @@ export function emitModularProduct(body: Body, node: Binary): Operand | null {
     const dividend = sum ? emitBinary(body, "+", multiplied, added, sum.operatorAt) : multiplied;
     body.line(`${result}=${boxed(body, emitBinary(body, "%", dividend, modulus, node.operatorAt))};`);
   });
-  return operand(result, execution.kindsOf(node));
+  return operand(result, analysis.kindsOf(node));
 }

@@ -1,4 +1,4 @@
-import { FN, MAP, NULL } from "../analysis/execution/kinds.ts";
+import { FN, MAP, NULL } from "../analysis/program/kinds.ts";
 import type { Field, Name } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { builtinValue } from "./builtin-calls.ts";
@@ -12,14 +12,14 @@ export const unknownName = (body: Body, { name, at }: Name): Operand => body.fai
 
 export function emitName(body: Body, node: Name): Operand {
   const { unit } = body;
-  const meaning = unit.execution.meaningOf(node);
+  const meaning = unit.analysis.meaningOf(node);
   switch (meaning.kind) {
     case "binding":
       return readVariable(body, node, meaning.binding);
     case "builtin":
       return builtinValue(unit, meaning.builtin);
     case "module": {
-      const members = unit.execution.membersOf(node.name);
+      const members = unit.analysis.membersOf(node.name);
       const entries = members.map(
         (member) => [member.name.slice(node.name.length + 1), builtinValue(unit, member).js] as const,
       );
@@ -38,13 +38,13 @@ export function emitName(body: Body, node: Name): Operand {
 export function emitFieldOfName(body: Body, { target, name, nameAt }: Field): Operand | null {
   if (target.kind !== "name") return null;
   const { unit } = body;
-  const meaning = unit.execution.meaningOf(target);
+  const meaning = unit.analysis.meaningOf(target);
   if (meaning.kind === "request" && name !== "len")
     return body.hold(body.at(nameAt, `request?.field(${literal(name)})??null`));
-  if (meaning.kind === "binding" && unit.execution.isLive(meaning.binding) && name !== "len") {
+  if (meaning.kind === "binding" && unit.analysis.isLive(meaning.binding) && name !== "len") {
     return emitField(body, readVariable(body, target, meaning.binding, name), name, nameAt);
   }
   if (meaning.kind !== "module") return null;
-  const member = unit.execution.memberOf(target.name, name);
+  const member = unit.analysis.memberOf(target.name, name);
   return member ? builtinValue(unit, member) : body.fail(nameAt, `\`${target.name}\` has no \`${name}\``);
 }

@@ -1,4 +1,4 @@
-import { ANY, BOOL, ERROR, FLOAT, HTML, INT, isOnly, type Kinds, NULL, STR } from "../analysis/execution/kinds.ts";
+import { ANY, BOOL, ERROR, FLOAT, HTML, INT, isOnly, type Kinds, NULL, STR } from "../analysis/program/kinds.ts";
 import type { Body } from "./body.ts";
 
 /** An evaluated expression: JavaScript that has no effect, cannot fail, and may be written more than once. */

@@ -13,7 +13,7 @@ import {
   negatedKinds,
   SMALL,
   STR,
-} from "../analysis/execution/kinds.ts";
+} from "../analysis/program/kinds.ts";
 import type { BinaryOperator, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import type { HelperName } from "./helpers.ts";

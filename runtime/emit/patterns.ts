@@ -1,5 +1,5 @@
-import { DEC, FLOAT, LIST, MAP, NULL, typeKinds } from "../analysis/execution/kinds.ts";
-import { boundNames, mayBeMissing, partlyBoundNames, repeatedNames } from "../analysis/execution/patterns.ts";
+import { DEC, FLOAT, LIST, MAP, NULL, typeKinds } from "../analysis/program/kinds.ts";
+import { boundNames, mayBeMissing, partlyBoundNames, repeatedNames } from "../analysis/program/patterns.ts";
 import type { EntryPattern, ListPattern, ListType, MapPattern, Pattern, Type } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitBoxed } from "./expressions.ts";
@@ -109,7 +109,7 @@ function matchType(body: Body, type: Type, value: Operand, matching: Matching): 
   if (type.kind === "unionType") {
     return firstOf(body, type.options, matching, (option, inner) => matchType(body, option, value, inner));
   }
-  if (type.kind === "recordType" || (type.kind === "namedType" && unit.execution.recordOf(type.name))) {
+  if (type.kind === "recordType" || (type.kind === "namedType" && unit.analysis.recordOf(type.name))) {
     const built = emitBuild(body, type, value.js, type.at);
     body.line(`if(${built.js} instanceof ${body.helper("Mismatch")}){${matching.miss(built.js)}}`);
     return operand(built.js, MAP);

@@ -1,5 +1,5 @@
 import { Pages } from "../analysis/components/pages.ts";
-import type { Execution } from "../analysis/execution/execution.ts";
+import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
 import { statementsInRunOrder } from "../analysis/resolve/run-order.ts";
 import { toolFacts } from "../analysis/tools/facts.ts";
 import type { Builtin } from "../builtins/declare.ts";
@@ -37,11 +37,11 @@ const placeData = ({ file, line }: Span) => literal({ file, line });
 
 /** A variable that only its file's top level uses is a local of that code, where V8 can keep it in a register. */
 function emitFile(unit: Unit, file: SourceFile): string {
-  const { execution } = unit;
+  const { analysis } = unit;
   const { interactive, extra } = unit.names.loaded;
   const variables = variablesOf(unit, file.body);
-  const isShared = (binding: (typeof variables)[number]) => execution.facts.shared.has(binding);
-  const body = new Body(unit, execution.waits(file), true);
+  const isShared = (binding: (typeof variables)[number]) => analysis.facts.shared.has(binding);
+  const body = new Body(unit, analysis.waits(file), true);
   const started = `${unit.fileFunction(file)}$started`;
   body.line(`if(${started})return null;${started}=true;`);
   writeFrame(body, file.at, null, () => {
@@ -65,7 +65,7 @@ function endpointData(unit: Unit, fn: FunctionNode): string {
     description: literal(fn.doc),
     place: placeData(fn.nameAt),
     isServerFn: fn.server,
-    tool: literal(fn.tool ? toolFacts(unit.execution, fn) : null),
+    tool: literal(fn.tool ? toolFacts(unit.analysis, fn) : null),
     parameters: `[${fn.params.map((param) => fieldData(unit, param))}]`,
     result: fn.result ? typeData(unit, fn.result) : "null",
     call: variableName(unit.names.bindingOf(fn)),
@@ -73,8 +73,8 @@ function endpointData(unit: Unit, fn: FunctionNode): string {
   return `{${Object.entries(parts).map(([key, js]) => `${key}:${js}`)}}`;
 }
 
-export function emitProgram(execution: Execution, options: EmitOptions): Emitted {
-  const unit = new Unit(execution, new Pages(execution), options);
+export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Emitted {
+  const unit = new Unit(analysis, new Pages(analysis), options);
   const browser = emitBrowserCode(unit.pages, options);
   const { files, prelude, main, extra } = unit.names.loaded;
   const topLevels = Object.entries({ prelude, main, extra }).map(
@@ -91,7 +91,7 @@ export function emitProgram(execution: Execution, options: EmitOptions): Emitted
     `endpoints:[${endpoints.map((fn) => endpointData(unit, fn))}]`,
     `tests:[${tests.map(({ name, at, handler }) => `{name:${literal(name)},place:${placeData(at)},run:${lambdaValue(unit, handler)}}`)}]`,
     `pages:${pagesData(unit, browser)}`,
-    `classes:${literal(execution.facts.builtins.has("classes") ? classNames(files) : [])}`,
+    `classes:${literal(analysis.facts.builtins.has("classes") ? classNames(files) : [])}`,
   ];
   const script = [
     '"use strict";',
@@ -101,6 +101,6 @@ export function emitProgram(execution: Execution, options: EmitOptions): Emitted
     ...code,
     `return {definitions:{${definitions.join(",\n")}},${topLevels}};`,
   ].join("\n");
-  const announces = ["live", "publish"].some((name) => execution.facts.builtins.has(name));
+  const announces = ["live", "publish"].some((name) => analysis.facts.builtins.has(name));
   return { script, sites: unit.sites, builtins: [...unit.builtins.keys()], browser, announces };
 }

@@ -58,7 +58,7 @@ function conversionsOf(unit: Unit, pattern: Pattern | null): Conversion[] {
     case "orPattern":
       return pattern.options.flatMap((option) => conversionsOf(unit, option));
     case "typePattern": {
-      const record = pattern.type.kind === "namedType" ? unit.execution.recordOf(pattern.type.name) : null;
+      const record = pattern.type.kind === "namedType" ? unit.analysis.recordOf(pattern.type.name) : null;
       return record?.fields.map(({ name, type }) => ({ name, ...typeReading(unit, type) })) ?? [];
     }
     default:

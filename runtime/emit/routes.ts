@@ -28,7 +28,7 @@ function pieceData(piece: PathPiece) {
 function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
   const levels = [...groups, route];
   const pieces = levels.flatMap(({ path }) => path.pieces);
-  const body = new Body(unit, unit.execution.waits(route.handler));
+  const body = new Body(unit, unit.analysis.waits(route.handler));
   body.line("const request=c.request,allowed=c.effects;let problems=null;");
   writeFrame(body, route.at, null, () => {
     const parameters = pieces.filter((piece) => piece.kind !== "pathText");
@@ -43,7 +43,7 @@ function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
     }
     for (const group of groups) {
       if (group.effects) body.line(`c.effects&=${declaredEffects(group.effects)};`);
-      for (const step of unit.execution.middlewareOf(group)) {
+      for (const step of unit.analysis.middlewareOf(group)) {
         const answer = body.hold(body.call("middlewareAnswer", emitBoxed(body, step))).js;
         body.line(`if(${answer}!==undefined){r=${answer};break body}`);
       }

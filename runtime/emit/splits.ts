@@ -1,4 +1,4 @@
-import { BOOL, binaryKinds, FLOAT, INT, isOnly, type Kinds, NUM, SMALL, STR } from "../analysis/execution/kinds.ts";
+import { BOOL, binaryKinds, FLOAT, INT, isOnly, type Kinds, NUM, SMALL, STR } from "../analysis/program/kinds.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Binary, Expr } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -24,32 +24,32 @@ export interface Split {
 export const tagName = (binding: Binding): string => `${variableName(binding)}$tag`;
 
 /** Arithmetic that may give a float, and whose operands' kinds do not settle how to do it. */
-function isUnsettled({ execution }: Unit, node: Expr): boolean {
+function isUnsettled({ analysis }: Unit, node: Expr): boolean {
   if (node.kind !== "binary" || !isArithmetic(node.operator) || modularParts(node)) return false;
-  const sides = [node.left, node.right].map((side) => execution.kindsOf(side));
+  const sides = [node.left, node.right].map((side) => analysis.kindsOf(side));
   const isSettled = isOnly(sides[0] | sides[1], INT) || sides.every((kinds) => kinds === FLOAT || kinds === SMALL);
   return !isSettled && !sides.includes(STR) && (binaryKinds(node.operator, sides[0], sides[1]) & FLOAT) !== 0;
 }
 
 /** A page's script is kept small instead. */
 export function isSplitVariable(unit: Unit, binding: Binding | null): boolean {
-  const { execution } = unit;
+  const { analysis } = unit;
   if (!binding || unit.overrides || binding.declaration.kind !== "namePattern" || binding.owner?.form === "component")
     return false;
   if (
     binding.captured ||
     binding.cell ||
-    execution.facts.shared.has(binding) ||
-    execution.isLive(binding) ||
-    execution.isEdited(binding)
+    analysis.facts.shared.has(binding) ||
+    analysis.isLive(binding) ||
+    analysis.isEdited(binding)
   )
     return false;
-  const kinds = execution.variableKinds(binding);
+  const kinds = analysis.variableKinds(binding);
   return kinds !== FLOAT && binding.values.slice(0, 2).some((value) => isUnsettled(unit, value));
 }
 
 const givesSplit = (unit: Unit, node: Expr) =>
-  isUnsettled(unit, node) || isSplitVariable(unit, unit.execution.variableOf(node));
+  isUnsettled(unit, node) || isSplitVariable(unit, unit.analysis.variableOf(node));
 
 export function splitOf(body: Body, one: Operand): Split {
   if (one.kinds === SMALL) return { number: one.js, tag: "0", kinds: SMALL };
@@ -78,7 +78,7 @@ export function readSplit(body: Body, binding: Binding): Split {
   const [number, tag] = [variableName(binding), tagName(binding)].map((name) =>
     binding.reassigned ? body.hold(name).js : name,
   );
-  return { number, tag, kinds: body.unit.execution.variableKinds(binding) };
+  return { number, tag, kinds: body.unit.analysis.variableKinds(binding) };
 }
 
 export function storeSplit(body: Body, binding: Binding, { number, tag }: Split): void {
@@ -86,7 +86,7 @@ export function storeSplit(body: Body, binding: Binding, { number, tag }: Split)
 }
 
 export function emitSplit(body: Body, node: Expr): Split {
-  const binding = body.unit.execution.variableOf(node);
+  const binding = body.unit.analysis.variableOf(node);
   if (node.kind === "name" && binding && isSplitVariable(body.unit, binding)) {
     checkIsSet(body, node, binding);
     return readSplit(body, binding);
@@ -122,7 +122,7 @@ export function emitOnSplits(body: Body, node: Binary): Operand | null {
   const { operator, left, right, operatorAt } = node;
   if (unit.overrides || !(givesSplit(unit, left) || givesSplit(unit, right))) return null;
   if (isUnsettled(unit, node)) return joined(body, arithmetic(body, node));
-  if (!isOrder(operator) || !(unit.execution.kindsOf(left) & NUM && unit.execution.kindsOf(right) & NUM)) return null;
+  if (!isOrder(operator) || !(unit.analysis.kindsOf(left) & NUM && unit.analysis.kindsOf(right) & NUM)) return null;
   const [a, b] = [emitSplit(body, left), emitSplit(body, right)];
   const general = body.at(operatorAt, `${body.call("compare", boxedSplit(body, a), boxedSplit(body, b))}${operator}0`);
   return body.hold(`${areNumbers(a, b)}?${orderOfNumbers(operator, a.number, b.number, general)}:${general}`, BOOL);

@@ -1,4 +1,4 @@
-import { ERROR, LIST } from "../analysis/execution/kinds.ts";
+import { ERROR, LIST } from "../analysis/program/kinds.ts";
 import type { Expr, FunctionNode, Let, Stmt } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitStateValue } from "./components/server.ts";

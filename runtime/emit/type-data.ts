@@ -28,7 +28,7 @@ export function typeData(unit: Unit, type: Type | null): string {
 }
 
 /** Comments are for tools' schemas, and are not sent to browsers. */
-const descriptionOf = (unit: Unit, doc: string | null = null) => (unit.execution.side === "server" ? doc : null);
+const descriptionOf = (unit: Unit, doc: string | null = null) => (unit.analysis.side === "server" ? doc : null);
 
 function namedData(unit: Unit, name: string): string {
   const declared = unit.names.types.get(name);
@@ -79,7 +79,7 @@ export function emitBuild(body: Body, type: Type, value: string, at: Span): Oper
   const isQuick =
     record?.kind === "recordType" && record.fields.every((field) => isFieldKey(field.name) && !converts(field.type));
   const quick = isQuick ? `${unit.once(record, () => quickBuilder(unit, record))}(${value})??` : "";
-  if (unit.execution.facts.hasComputedDefaults) body.beforeIndirectCall(at);
+  if (unit.analysis.facts.hasComputedDefaults) body.beforeIndirectCall(at);
   const data =
     type.kind === "namedType"
       ? typeData(unit, type)

@@ -1,4 +1,4 @@
-import { isOnly, type Kinds, typeKinds, WORD_KINDS } from "../analysis/execution/kinds.ts";
+import { isOnly, type Kinds, typeKinds, WORD_KINDS } from "../analysis/program/kinds.ts";
 import type { RecordType, Span, Type, TypeWord } from "../syntax/ast.ts";
 import { printType } from "../syntax/print-type.ts";
 import { walk } from "../syntax/walk.ts";

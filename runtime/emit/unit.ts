@@ -1,5 +1,5 @@
 import type { Pages } from "../analysis/components/pages.ts";
-import type { Execution } from "../analysis/execution/execution.ts";
+import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
 import type { Binding, Names } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { Site } from "../context/running.ts";
@@ -42,18 +42,18 @@ export class Unit {
   private count = 0;
 
   constructor(
-    readonly execution: Execution,
+    readonly analysis: ProgramAnalysis,
     readonly pages: Pages,
     options: EmitOptions,
   ) {
-    this.names = execution.names;
+    this.names = analysis.names;
     this.maxCallDepth = options.maxCallDepth;
     this.base = options.base;
   }
 
   /** Only a request has a compute limit, so a script does not count its work. */
   get isMetered(): boolean {
-    return this.execution.facts.answersRequests;
+    return this.analysis.facts.answersRequests;
   }
 
   freshName(prefix: string): string {

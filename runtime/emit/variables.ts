@@ -1,5 +1,5 @@
-import { FLOAT, type Kinds } from "../analysis/execution/kinds.ts";
-import { eachBoundName } from "../analysis/execution/patterns.ts";
+import { FLOAT, type Kinds } from "../analysis/program/kinds.ts";
+import { eachBoundName } from "../analysis/program/patterns.ts";
 import type { Binding, Declaration } from "../analysis/resolve/names.ts";
 import type { Expr, For, Name, Pattern, Stmt } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -19,8 +19,8 @@ export const editCount = (binding: Binding): string => `${variableName(binding)}
 /** Beside a private grid: at each index, the row if that is private too. */
 export const privateRows = (binding: Binding): string => `${variableName(binding)}$rows`;
 
-export const becomingPrivate = ({ execution }: Unit, binding: Binding): string =>
-  `${editCount(binding)}=-1;${execution.isGrid(binding) ? `${privateRows(binding)}=[];` : ""}`;
+export const becomingPrivate = ({ analysis }: Unit, binding: Binding): string =>
+  `${editCount(binding)}=-1;${analysis.isGrid(binding) ? `${privateRows(binding)}=[];` : ""}`;
 
 /** A variable that only ever holds floats holds the bare number. */
 export const storable = (body: Body, value: Operand, kinds: Kinds): string =>
@@ -46,8 +46,8 @@ export function variablesOf(unit: Unit, statements: readonly Stmt[]): Binding[] 
 export function declarationOf(unit: Unit, bindings: readonly Binding[]): string {
   const names = bindings.flatMap((binding) => [
     variableName(binding),
-    ...(unit.execution.isEdited(binding) ? [`${editCount(binding)}=0`] : []),
-    ...(unit.execution.isGrid(binding) ? [privateRows(binding)] : []),
+    ...(unit.analysis.isEdited(binding) ? [`${editCount(binding)}=0`] : []),
+    ...(unit.analysis.isGrid(binding) ? [privateRows(binding)] : []),
     ...(isSplitVariable(unit, binding) ? [tagName(binding)] : []),
   ]);
   return names.length > 0 ? `let ${names};` : "";
@@ -72,18 +72,18 @@ export function bindVariable(body: Body, declaration: Declaration, value: Operan
 }
 
 export function store(body: Body, binding: Binding, value: Operand): void {
-  const { execution, overrides } = body.unit;
+  const { analysis, overrides } = body.unit;
   if (overrides?.store(body, binding, value)) return;
   if (isSplitVariable(body.unit, binding)) storeSplit(body, binding, splitOf(body, value));
-  else body.line(`${variableName(binding)}=${storable(body, value, execution.variableKinds(binding))};`);
-  if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
+  else body.line(`${variableName(binding)}=${storable(body, value, analysis.variableKinds(binding))};`);
+  if (analysis.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
 }
 
 /** Nothing else holds the list that a `for` has just given a variable, nor the rows that a `for` inside it made. */
 export function markPrivate(body: Body, declaration: Declaration, made: For): void {
   const binding = body.unit.names.bindingOf(declaration);
-  if (body.unit.execution.isEdited(binding)) body.line(becomingPrivate(body.unit, binding));
-  if (body.unit.execution.isGrid(binding) && made.body.kind === "for")
+  if (body.unit.analysis.isEdited(binding)) body.line(becomingPrivate(body.unit, binding));
+  if (body.unit.analysis.isGrid(binding) && made.body.kind === "for")
     body.line(`${privateRows(binding)}=${variableName(binding)}.slice();`);
 }
 
@@ -95,16 +95,16 @@ export function checkIsSet(body: Body, use: Name, binding: Binding): void {
 
 /** The variable's value, which whoever gets it may keep. `field` is given when nothing else of it is read. */
 export function readVariable(body: Body, use: Name, binding: Binding, field?: string): Operand {
-  const { execution, overrides } = body.unit;
+  const { analysis, overrides } = body.unit;
   checkIsSet(body, use, binding);
   const overridden = overrides?.read(body, binding);
   if (overridden) return overridden;
   if (isSplitVariable(body.unit, binding)) return joined(body, readSplit(body, binding));
-  if (execution.isLive(binding)) body.line(`c.follow?.(${literal(`var:${binding.name}${field ? `.${field}` : ""}`)});`);
-  if (execution.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
+  if (analysis.isLive(binding)) body.line(`c.follow?.(${literal(`var:${binding.name}${field ? `.${field}` : ""}`)});`);
+  if (analysis.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
   // What is evaluated next may assign the variable.
   const js = binding.reassigned ? body.hold(variableName(binding)).js : variableName(binding);
-  return stored(js, execution.variableKinds(binding));
+  return stored(js, analysis.variableKinds(binding));
 }
 
 /**
@@ -112,14 +112,14 @@ export function readVariable(body: Body, use: Name, binding: Binding, field?: st
  * A grid's rows are part of it, so an operation that `givesItem` hands a grid out, though not a grid's row.
  */
 export function emitBorrowed(body: Body, node: Expr, before: readonly Expr[], givesItem = true): Operand {
-  const { execution } = body.unit;
-  const grid = node.kind === "index" ? execution.variableOf(node.target) : null;
-  if (node.kind === "index" && grid && execution.isGrid(grid) && execution.leavesAlone([node.index, ...before], grid)) {
+  const { analysis } = body.unit;
+  const grid = node.kind === "index" ? analysis.variableOf(node.target) : null;
+  if (node.kind === "index" && grid && analysis.isGrid(grid) && analysis.leavesAlone([node.index, ...before], grid)) {
     return emitIndex(body, emitBorrowed(body, node.target, [], false), emitExpression(body, node.index), node.index.at);
   }
-  const binding = execution.variableOf(node);
-  const isKept = binding && execution.isEdited(binding) && !(givesItem && execution.isGrid(binding));
-  if (!isKept || !execution.leavesAlone(before, binding)) return emitExpression(body, node);
+  const binding = analysis.variableOf(node);
+  const isKept = binding && analysis.isEdited(binding) && !(givesItem && analysis.isGrid(binding));
+  if (!isKept || !analysis.leavesAlone(before, binding)) return emitExpression(body, node);
   checkIsSet(body, node as Name, binding);
-  return operand(variableName(binding), execution.variableKinds(binding));
+  return operand(variableName(binding), analysis.variableKinds(binding));
 }

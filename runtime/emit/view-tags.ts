@@ -26,7 +26,7 @@ const plainParts = (body: Body, node: Element): TagParts => ({
 });
 
 export function emitViewTag(body: Body, node: Element, view: Name, parts = plainParts(body, node)): Operand {
-  const fn = body.unit.execution.namedFunctionOf(view);
+  const fn = body.unit.analysis.namedFunctionOf(view);
   const value = fn ? null : emitValue(body, view);
   const written = new Map<string, string>();
   let spread: string | null = null;

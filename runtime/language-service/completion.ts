@@ -1,6 +1,6 @@
 import { REQUEST_FIELDS } from "../analysis/check/routes.ts";
-import { ANY, MAP, NULL, typeKinds } from "../analysis/execution/kinds.ts";
-import { signatureOf } from "../analysis/execution/signatures.ts";
+import { ANY, MAP, NULL, typeKinds } from "../analysis/program/kinds.ts";
+import { signatureOf } from "../analysis/program/signatures.ts";
 import type { Binding, Declaration } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { Expr, Node } from "../syntax/ast.ts";
@@ -52,14 +52,14 @@ function viewAt(project: Project, path: string, text: string, offset: number): V
 
 export function completionsAt(project: Project, path: string, text: string, offset: number): Completion[] {
   const view = viewAt(project, path, text, offset);
-  const { names } = view.execution;
+  const { names } = view.analysis;
   const nodes = view.nodesAt(path, offset);
   const [node, parent] = nodes.toReversed();
   if (node?.kind === "string" || node?.kind === "text" || node?.kind === "template") return [];
   if (node?.kind === "field") return members(view, node.target);
   if (parent?.kind === "method" && parent.name === node) return members(view, parent.receiver);
   const [, owner] = /([\p{L}\p{N}_]*)\.[\p{L}\p{N}_]*$/u.exec(text.slice(Math.max(0, offset - 200), offset)) ?? [];
-  if (owner !== undefined && node?.kind === "invalid") return view.execution.membersOf(owner).map(offerBuiltin);
+  if (owner !== undefined && node?.kind === "invalid") return view.analysis.membersOf(owner).map(offerBuiltin);
   const offers = [
     ...[...names.builtins.values()]
       .filter((builtin) => !builtin.name.includes(".") && (builtin.where !== "test" || path === project.extra?.path))
@@ -87,7 +87,7 @@ export function completionsAt(project: Project, path: string, text: string, offs
 const SCOPES = new Set(["block", "function", "for", "arm", "route", "group", "test"]);
 
 /** Outer ones first, so that an inner one of the same name replaces them. */
-function bindingsInReach({ execution: { names } }: View, nodes: readonly Node[]): Binding[] {
+function bindingsInReach({ analysis: { names } }: View, nodes: readonly Node[]): Binding[] {
   const found = [...names.topLevel.values()].flatMap((bindings) =>
     [...bindings.values()].filter(({ isPrivate }) => !isPrivate),
   );
@@ -101,9 +101,9 @@ function bindingsInReach({ execution: { names } }: View, nodes: readonly Node[])
 }
 
 /** After a dot: a module's builtins, or the value's fields and the builtins that take it first. */
-function members({ execution, typer }: View, target: Expr): Completion[] {
-  const meaning = target.kind === "name" ? execution.meaningOf(target) : null;
-  if (meaning?.kind === "module" && target.kind === "name") return execution.membersOf(target.name).map(offerBuiltin);
+function members({ analysis, typer }: View, target: Expr): Completion[] {
+  const meaning = target.kind === "name" ? analysis.meaningOf(target) : null;
+  if (meaning?.kind === "module" && target.kind === "name") return analysis.membersOf(target.name).map(offerBuiltin);
   if (meaning?.kind === "request") return REQUEST_FIELDS.map((name) => offer(name, "field"));
   const { kinds, fields } = typer.of(target);
   const takesIt = (builtin: Builtin) => {
@@ -119,6 +119,6 @@ function members({ execution, typer }: View, target: Expr): Completion[] {
   const ownFields = kinds & MAP ? [...(fields?.keys() ?? [])] : [];
   return [
     ...ownFields.map((name) => offer(name, "field")),
-    ...[...execution.names.builtins.values()].filter(takesIt).map(offerBuiltin),
+    ...[...analysis.names.builtins.values()].filter(takesIt).map(offerBuiltin),
   ];
 }

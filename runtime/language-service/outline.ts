@@ -1,4 +1,4 @@
-import { boundNames } from "../analysis/execution/patterns.ts";
+import { boundNames } from "../analysis/program/patterns.ts";
 import type { Span, Stmt } from "../syntax/ast.ts";
 import { functionHeading } from "./describe.ts";
 

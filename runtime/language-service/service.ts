@@ -25,7 +25,7 @@ export class LanguageService {
   }
 
   findings(): Diagnostic[] {
-    return checkProgram(this.view.execution);
+    return checkProgram(this.view.analysis);
   }
 
   hover(path: string, offset: number): Hover | null {

@@ -28,7 +28,7 @@ function targetOf(view: View, meaning: Meaning, { start, end }: Span): Target | 
 /** The two names of `module.member`. */
 function memberIn(view: View, node: Node | undefined): [module: Name, member: string, at: Span] | null {
   const module = node?.kind === "field" ? node.target : node?.kind === "method" ? node.receiver : null;
-  if (module?.kind !== "name" || view.execution.meaningOf(module).kind !== "module") return null;
+  if (module?.kind !== "name" || view.analysis.meaningOf(module).kind !== "module") return null;
   return node?.kind === "field"
     ? [module, node.name, node.nameAt]
     : node?.kind === "method"
@@ -37,16 +37,16 @@ function memberIn(view: View, node: Node | undefined): [module: Name, member: st
 }
 
 export function targetAt(view: View, path: string, offset: number): Target | null {
-  const { execution } = view;
-  const { names } = execution;
+  const { analysis } = view;
+  const { names } = analysis;
   const [node, parent] = view.nodesAt(path, offset).reverse();
   if (!node) return null;
   const member = memberIn(view, node.kind === "field" ? node : parent);
   if (member && offset <= member[2].end) {
-    const builtin = execution.memberOf(member[0].name, member[1]);
+    const builtin = analysis.memberOf(member[0].name, member[1]);
     return builtin ? targetOf(view, { kind: "builtin", builtin }, { ...member[2], start: member[0].at.start }) : null;
   }
-  if (node.kind === "name") return targetOf(view, execution.meaningOf(node), node.at);
+  if (node.kind === "name") return targetOf(view, analysis.meaningOf(node), node.at);
   if (node.kind === "use") {
     const file = names.fileOf(node);
     return file && { hover: null, definition: { ...file.at, end: 0 } };

@@ -1,5 +1,5 @@
 import { Typer } from "../analysis/check/typer.ts";
-import { Execution } from "../analysis/execution/execution.ts";
+import { ProgramAnalysis } from "../analysis/program/analysis.ts";
 import { type Entries, loadFiles } from "../analysis/resolve/files.ts";
 import { resolveNames } from "../analysis/resolve/resolve.ts";
 import type { Builtin } from "../builtins/declare.ts";
@@ -14,20 +14,20 @@ export interface Project extends Entries {
 
 /** A project, analysed. */
 export class View {
-  readonly execution: Execution;
+  readonly analysis: ProgramAnalysis;
   private madeTyper: Typer | null = null;
 
   constructor(project: Project) {
-    this.execution = new Execution(resolveNames(loadFiles(project, project.read), project.builtins));
+    this.analysis = new ProgramAnalysis(resolveNames(loadFiles(project, project.read), project.builtins));
   }
 
   get typer(): Typer {
-    this.madeTyper ??= new Typer(this.execution);
+    this.madeTyper ??= new Typer(this.analysis);
     return this.madeTyper;
   }
 
   file(path: string): SourceFile | undefined {
-    return this.execution.names.files.find((file) => file.path === path);
+    return this.analysis.names.files.find((file) => file.path === path);
   }
 
   /** The nodes that hold an offset, the file first. */

@@ -31,7 +31,7 @@ export class CallLimit {
   private *draw(ctx: Context, key: string): Steps<void> {
     const { program } = this;
     const limit = program.settings.maxToolCalls;
-    const store = program.state(Databases).wasAskedFor ? "db" : "memory";
+    const store = program.state(Databases).isConfigured ? "db" : "memory";
     const count = (cost: number) =>
       program.state(RateLimits).count(ctx, { key, limit, windowMs: WINDOW_MS, cost, store, countRefused: false });
 

@@ -34,7 +34,7 @@ export class Ledger {
   }
 
   get isShared(): boolean {
-    return this.databases.wasAskedFor;
+    return this.databases.isConfigured;
   }
 
   /** False if the id is taken. Of two that race, one wins. */

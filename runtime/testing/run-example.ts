@@ -10,7 +10,7 @@ import { type Failure, placeText } from "../values/failure.ts";
 import { BUILTINS_WITH_TESTING } from "./builtins.ts";
 import { type Example, MAIN_FILE, SCENARIO, SETUP } from "./example.ts";
 import { runTests } from "./run-tests.ts";
-import { type Rig, Stage } from "./stage.ts";
+import { Stage, type TestEnvironment } from "./stage.ts";
 
 /** A reader sees fences, not files: `main.qwe:3` is "line 3". */
 const inPageTerms = (text: string) =>
@@ -36,14 +36,14 @@ export class ExampleRun {
 
   constructor(
     private readonly example: Example,
-    rig: Rig,
+    environment: TestEnvironment,
     private readonly write: (text: string) => void,
   ) {
     const formatLog = (text: string) => {
       if (BREAKDOWN.test(text)) this.breakdown ??= logLine(text);
       return logLine(text);
     };
-    this.stage = new Stage(rig, { write, formatLog });
+    this.stage = new Stage(environment, { write, formatLog });
   }
 
   /** Checks it, then runs its top level and its scenario. Gives its problem, if it has one. */
@@ -101,18 +101,22 @@ const waitsForRequests = (node: Node) =>
 const lacksScenario = ({ mode, source, scenario }: Example) =>
   mode === "run" && scenario === null && parse(MAIN_FILE, source).file.body.some(waitsForRequests);
 
-async function run(example: Example, newRig: () => Rig, write: (text: string) => void): Promise<string | null> {
+async function run(
+  example: Example,
+  newEnvironment: () => TestEnvironment,
+  write: (text: string) => void,
+): Promise<string | null> {
   const testFiles = Object.keys(example.files).filter(isTestFile);
   if (testFiles.length > 0 && example.scenario === null && example.mode !== "check") {
     const prelude = example.setup === null ? undefined : { path: SETUP, text: example.setup };
-    const { failed } = await runTests({ main: MAIN_FILE, prelude, files: testFiles, newRig, write });
+    const { failed } = await runTests({ main: MAIN_FILE, prelude, files: testFiles, newEnvironment, write });
     if (example.mode === "error") return failed > 0 ? null : "a test of this example should fail, but none did";
     return failed > 0 ? "a test of this example failed" : null;
   }
   if (lacksScenario(example)) {
     return "an example with a route, a tool or a component needs a scenario (```quillo try), or nothing of it would run";
   }
-  const running = new ExampleRun(example, newRig(), write);
+  const running = new ExampleRun(example, newEnvironment(), write);
   try {
     return await running.start();
   } finally {
@@ -123,11 +127,11 @@ async function run(example: Example, newRig: () => Rig, write: (text: string) =>
 /** Runs an example of a page, writing its output. Gives its problem, if it has one. */
 export async function runExample(
   example: Example,
-  newRig: () => Rig,
+  newEnvironment: () => TestEnvironment,
   write: (text: string) => void,
 ): Promise<string | null> {
   let isSilent = true;
-  const problem = await run(example, newRig, (text) => {
+  const problem = await run(example, newEnvironment, (text) => {
     isSilent &&= text.trim() === "";
     write(text);
   });

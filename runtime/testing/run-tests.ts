@@ -9,7 +9,7 @@ import { describeFailure } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue } from "../values/value.ts";
 import { BUILTINS_WITH_TESTING } from "./builtins.ts";
-import { type Rig, Stage } from "./stage.ts";
+import { Stage, type TestEnvironment } from "./stage.ts";
 import { indent } from "./transcript.ts";
 
 export interface TestRun extends Pick<CompileOptions, "main" | "prelude"> {
@@ -19,7 +19,7 @@ export interface TestRun extends Pick<CompileOptions, "main" | "prelude"> {
   readonly filter?: string;
   /** Show the transcripts of passing tests too. */
   readonly verbose?: boolean;
-  newRig(): Rig;
+  newEnvironment(): TestEnvironment;
   write(text: string): void;
 }
 
@@ -49,7 +49,7 @@ async function attempt(stage: Stage, compiled: Compiled, file: string, index: nu
 }
 
 async function runFile(run: TestRun, host: Host, file: string, tally: Tally): Promise<void> {
-  const { main, prelude, newRig, write, filter = "" } = run;
+  const { main, prelude, newEnvironment, write, filter = "" } = run;
   const text = host.readSource(file) ?? "";
   const parsed = parse(file, text);
   const names = parsed.file.body.flatMap((node) => (node.kind === "test" ? node.name : []));
@@ -71,7 +71,7 @@ async function runFile(run: TestRun, host: Host, file: string, tally: Tally): Pr
       write: (line: string) => transcript.push(line),
       formatLog: (log: string) => log.replace(/^quillo:/, "log:"),
     };
-    const failure = await attempt(new Stage(newRig(), output), compiled, file, index);
+    const failure = await attempt(new Stage(newEnvironment(), output), compiled, file, index);
     tally[failure === null ? "passed" : "failed"]++;
     write(`  ${failure === null ? "ok  " : "FAIL"}  ${name}`);
     const details = failure === null ? (run.verbose ? transcript : []) : [...transcript, failure];
@@ -82,7 +82,7 @@ async function runFile(run: TestRun, host: Host, file: string, tally: Tally): Pr
 /** Runs each test against a fresh copy of the program, and writes the report. */
 export async function runTests(run: TestRun): Promise<Tally> {
   const tally = { passed: 0, failed: 0 };
-  const reader = new Stage(run.newRig(), { write: run.write, formatLog: String });
+  const reader = new Stage(run.newEnvironment(), { write: run.write, formatLog: String });
   for (const file of run.files) await runFile(run, reader.host, file, tally);
   await reader.end();
   run.write(`${tally.passed} passed, ${tally.failed} failed`);

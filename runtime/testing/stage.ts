@@ -14,7 +14,7 @@ import { type RealHost, simulatedHost } from "./simulated-host.ts";
 import { Transcript } from "./transcript.ts";
 
 /** What a host lends to one example or test. */
-export interface Rig {
+export interface TestEnvironment {
   readonly host: RealHost;
   readonly clock: Clock;
   readonly seed: number;
@@ -50,14 +50,14 @@ export class Stage {
   private director: Context | null = null;
 
   constructor(
-    private readonly rig: Rig,
+    private readonly environment: TestEnvironment,
     output: Output,
   ) {
-    this.clock = rig.clock;
+    this.clock = environment.clock;
     this.transcript = new Transcript(output.write);
-    this.host = simulatedHost(rig.host, {
-      clock: rig.clock,
-      seed: rig.seed,
+    this.host = simulatedHost(environment.host, {
+      clock: environment.clock,
+      seed: environment.seed,
       print: (text) => this.transcript.print(text),
       log: (text) => this.transcript.print(output.formatLog(text)),
       sendHttp: (request) => this.stubs.send(request),
@@ -105,7 +105,8 @@ export class Stage {
     this.compiled = compiled;
     const linked = await link(this.host, compiled, { log: "off" });
     linked.program.state(StageOfProgram).stage = this;
-    if (this.rig.rewriteDatabase) linked.program.state(Databases).rewriteTarget = this.rig.rewriteDatabase;
+    if (this.environment.rewriteDatabase)
+      linked.program.state(Databases).rewriteTarget = this.environment.rewriteDatabase;
     this.running = { linked, app: null };
     await linked.runTopLevel();
     this.running.app ??= appFor(linked.program);
@@ -130,6 +131,6 @@ export class Stage {
   async end(): Promise<void> {
     this.databaseIsDown = false;
     await this.clock.finish(() => this.running?.linked.program.stop());
-    await this.rig.clear();
+    await this.environment.clear();
   }
 }

@@ -20,8 +20,8 @@ const findings = (source: string, files = {}) =>
     .map(({ code, at }) => `${at.line} ${code}`);
 
 function facts(source: string) {
-  const { execution, names } = analysed(source);
-  return toolFacts(execution, names.loaded.main.body.find((node: any) => node.tool) as any);
+  const { analysis, names } = analysed(source);
+  return toolFacts(analysis, names.loaded.main.body.find((node: any) => node.tool) as any);
 }
 
 describe("hints", () => {

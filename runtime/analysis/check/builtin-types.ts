@@ -2,9 +2,9 @@ import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
 import { walk } from "../../syntax/walk.ts";
-import type { CallShape } from "../execution/calls.ts";
-import { ANY, builtinKinds, ERROR, INT, LIST, MAP, NULL, STR } from "../execution/kinds.ts";
-import { signatureOf } from "../execution/signatures.ts";
+import type { CallShape } from "../program/calls.ts";
+import { ANY, builtinKinds, ERROR, INT, LIST, MAP, NULL, STR } from "../program/kinds.ts";
+import { signatureOf } from "../program/signatures.ts";
 import { itemType, type Lazy, lazy, ofKinds, restricted, type StaticType, UNKNOWN, union } from "./static-type.ts";
 import type { Typer } from "./typer.ts";
 

@@ -1,9 +1,9 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr, FunctionNode, Span, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
-import { type CallShape, isCall, moduleMemberOf } from "../execution/calls.ts";
-import { FN, MAP } from "../execution/kinds.ts";
-import { signatureOf } from "../execution/signatures.ts";
+import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
+import { FN, MAP } from "../program/kinds.ts";
+import { signatureOf } from "../program/signatures.ts";
 import { callbackArguments } from "./builtin-types.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -83,12 +83,12 @@ function checkArguments(
   });
 }
 
-function callbackOf({ execution }: Checker, node: Expr, caller: string): Callable | null {
-  const fn = execution.namedFunctionOf(node) ?? execution.lambdaOf(node);
+function callbackOf({ analysis }: Checker, node: Expr, caller: string): Callable | null {
+  const fn = analysis.namedFunctionOf(node) ?? analysis.lambdaOf(node);
   const named = (name: string) => `the callback ${name}of \`${caller}\``;
   if (fn) return ofFunction(named(node.kind === "name" ? `\`${node.name}\` ` : ""), fn);
-  const meaning = node.kind === "name" ? execution.meaningOf(node) : null;
-  const declared = meaning?.kind === "builtin" ? meaning.builtin : moduleMemberOf(execution, node);
+  const meaning = node.kind === "name" ? analysis.meaningOf(node) : null;
+  const declared = meaning?.kind === "builtin" ? meaning.builtin : moduleMemberOf(analysis, node);
   const builtin = declared && ofBuiltin(declared);
   return builtin && { ...builtin, name: named(`${builtin.name} `) };
 }
@@ -122,14 +122,14 @@ export function checkCallable({ report }: Checker, at: Span, name: string, type:
 
 export const callRule: Rule = (checker, node) => {
   if (!isCall(node)) return;
-  const { execution, typer, report } = checker;
-  const call = execution.callOf(node);
+  const { analysis, typer, report } = checker;
+  const call = analysis.callOf(node);
   const { callee, name, at, args } = call;
   if (typer.mayCallEntry(call)) {
     const entry =
       call.receiver && typer.of(call.receiver).kinds === MAP && typer.of(call.receiver).fields?.get(name)?.();
     // The entry may be absent from some of the maps, and then a function of that name is called.
-    if (entry && node.kind === "method" && execution.meaningOf(node.name).kind === "unknown")
+    if (entry && node.kind === "method" && analysis.meaningOf(node.name).kind === "unknown")
       checkCallable(checker, at, name, entry);
     return;
   }
@@ -146,7 +146,7 @@ export const callRule: Rule = (checker, node) => {
       args,
     );
     // Only a written map is sure to be meant as one: testing any other value is what `Box(v)` is for.
-    const record = execution.recordOf(name);
+    const record = analysis.recordOf(name);
     const misfit = record && args[0]?.kind === "map" && misfitOf(typer, args[0], record, "building");
     if (misfit) report(problems.recordMismatch(misfit.node.at, name, misfit, printType(record)));
   }

@@ -1,8 +1,8 @@
 import type { Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { checkComponents } from "../components/check.ts";
-import type { Execution } from "../execution/execution.ts";
-import { eachPart } from "../execution/survey.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { eachPart } from "../program/survey.ts";
 import { checkTools } from "../tools/check.ts";
 import { callRule } from "./calls.ts";
 import type { Checker, Rule, Surroundings } from "./checker.ts";
@@ -40,18 +40,18 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkEffects,
   checkSql,
   checkRoutes,
-  ({ execution, report }) => checkTools(execution, report),
-  ({ execution, report }) => checkComponents(execution, report),
+  ({ analysis, report }) => checkTools(analysis, report),
+  ({ analysis, report }) => checkComponents(analysis, report),
 ];
 
 /** Every finding, syntax errors included, by file and then by place. */
-export function checkProgram(execution: Execution): Diagnostic[] {
-  const { names } = execution;
+export function checkProgram(analysis: ProgramAnalysis): Diagnostic[] {
+  const { names } = analysis;
   const found: Diagnostic[] = [];
   const checker: Checker = {
-    execution,
+    analysis,
     names,
-    typer: new Typer(execution),
+    typer: new Typer(analysis),
     report: (diagnostic) => found.push(diagnostic),
   };
   const visit = (node: Node, around: Surroundings) => {
@@ -64,7 +64,7 @@ export function checkProgram(execution: Execution): Diagnostic[] {
       hasFallback: around.hasFallback,
     };
     const guarded = node.kind === "logical" && node.operator === "??" ? node.left : null;
-    eachPart(execution, node, (part) => visit(part, part === guarded ? { ...inside, hasFallback: true } : inside));
+    eachPart(analysis, node, (part) => visit(part, part === guarded ? { ...inside, hasFallback: true } : inside));
   };
   for (const file of names.files) visit(file, { parent: null, fn: null, isInComponent: false, hasFallback: false });
   for (const pass of PASSES) pass(checker);
@@ -83,8 +83,8 @@ export function checkProgram(execution: Execution): Diagnostic[] {
 }
 
 /** What stops a program under `--no-check` too: it cannot be compiled without these. */
-export function checkWhatRunningNeeds(execution: Execution): Diagnostic[] {
-  const found = [...execution.names.loaded.diagnostics];
-  checkComponents(execution, (diagnostic) => found.push(diagnostic), true);
+export function checkWhatRunningNeeds(analysis: ProgramAnalysis): Diagnostic[] {
+  const found = [...analysis.names.loaded.diagnostics];
+  checkComponents(analysis, (diagnostic) => found.push(diagnostic), true);
   return found;
 }

@@ -1,12 +1,12 @@
 import type { FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
-import type { Execution } from "../execution/execution.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
 import type { Names } from "../resolve/names.ts";
 import type { Typer } from "./typer.ts";
 
 /** What every rule is given. */
 export interface Checker {
-  readonly execution: Execution;
+  readonly analysis: ProgramAnalysis;
   readonly names: Names;
   readonly typer: Typer;
   report(diagnostic: Diagnostic): void;

@@ -1,6 +1,6 @@
 import type { Span } from "../../syntax/ast.ts";
 import { placeText } from "../../values/failure.ts";
-import { boundNames } from "../execution/patterns.ts";
+import { boundNames } from "../program/patterns.ts";
 import { isTestFile } from "../resolve/files.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";

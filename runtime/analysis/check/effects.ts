@@ -1,7 +1,7 @@
 import { declaredEffects, EFFECTS, type Effect, effectBits, effectNames } from "../../context/context.ts";
 import type { FunctionNode, Node, Span } from "../../syntax/ast.ts";
-import { isCall } from "../execution/calls.ts";
-import { eachPart } from "../execution/survey.ts";
+import { isCall } from "../program/calls.ts";
+import { eachPart } from "../program/survey.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker } from "./checker.ts";
 import { nearName } from "./near.ts";
@@ -12,8 +12,8 @@ interface Limit {
   readonly owner: string;
 }
 
-export function checkEffects({ execution, names, typer, report }: Checker): void {
-  if (!execution.facts.narrowsEffects) return;
+export function checkEffects({ analysis, names, typer, report }: Checker): void {
+  if (!analysis.facts.narrowsEffects) return;
   /** For functions without `with`: what they use, and who calls them. */
   const needs = new Map<FunctionNode, number>();
   const callers = new Map<FunctionNode, FunctionNode[]>();
@@ -46,21 +46,21 @@ export function checkEffects({ execution, names, typer, report }: Checker): void
         owner: `the \`with\` of ${name === null ? `the ${form}` : `\`${name}\``}`,
       };
     }
-    if (isCall(node) && !typer.mayCallEntry(execution.callOf(node))) {
-      const { callee, at, args } = execution.callOf(node);
+    if (isCall(node) && !typer.mayCallEntry(analysis.callOf(node))) {
+      const { callee, at, args } = analysis.callOf(node);
       if (callee.kind === "function") useFunction(at, callee.fn, limit, within);
       if (callee.kind === "builtin")
         need(at, callee.builtin.name, effectBits(callee.builtin.effects ?? []), limit, within);
       for (const arg of callee.kind === "builtin" && callee.builtin.waits && !callee.builtin.keepsCallback
         ? args
         : []) {
-        const callback = execution.namedFunctionOf(arg);
+        const callback = analysis.namedFunctionOf(arg);
         if (callback) useFunction(arg.at, callback, limit, within);
       }
     }
-    const view = node.kind === "element" && node.view && execution.namedFunctionOf(node.view);
+    const view = node.kind === "element" && node.view && analysis.namedFunctionOf(node.view);
     if (view && view.form !== "component") useFunction(node.at, view, limit, within);
-    eachPart(execution, node, (part) =>
+    eachPart(analysis, node, (part) =>
       visit(part, limit, node.kind === "function" && node.name !== null ? node : within),
     );
   };

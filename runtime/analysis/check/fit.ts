@@ -1,7 +1,7 @@
 import type { Expr, MapExpr, RecordType, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
 import { isDate } from "../../values/types.ts";
-import { DEC, isOnly, LIST, MAP, NULL, NUM, STR } from "../execution/kinds.ts";
+import { DEC, isOnly, LIST, MAP, NULL, NUM, STR } from "../program/kinds.ts";
 import { describe, type StaticType } from "./static-type.ts";
 import type { Typer } from "./typer.ts";
 
@@ -48,7 +48,7 @@ class Fitting {
     const converts = this.reading === "building" && typer.written(wanted).kinds & DEC && type.kinds & (NUM | STR);
     if (converts) return null;
     if (!(type.kinds & typer.written(wanted).kinds)) return wrong();
-    const definition = wanted.kind === "namedType" ? typer.execution.names.types.get(wanted.name)?.type : wanted;
+    const definition = wanted.kind === "namedType" ? typer.analysis.names.types.get(wanted.name)?.type : wanted;
     const texts = isOnly(type.kinds, STR) ? type.texts : undefined;
     const wrongText = () => (texts ? wrong(texts.map((text) => JSON.stringify(text)).join(" or ")) : null);
     switch (definition?.kind) {

@@ -1,13 +1,13 @@
 import type { Assign, Expr, Field, FunctionNode, Index, Node, Stmt } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
-import { ERROR, NULL } from "../execution/kinds.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
+import { ERROR, NULL } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { mention } from "./naming.ts";
 
 export const flowRule: Rule = (checker, node, { isInComponent }) => {
-  const { execution, report } = checker;
+  const { analysis, report } = checker;
   if (node.kind === "assign" && node.target.kind !== "name" && !isInComponent)
     report(problems.assignToPart(node.target.at, partName(node.target), copyExample(node)));
   if (node.kind === "while") checkUnused(checker, node.body);
@@ -28,7 +28,7 @@ export const flowRule: Rule = (checker, node, { isInComponent }) => {
     for (const statement of node.kind === "file" ? node.body : node.body.slice(0, -1)) checkUnused(checker, statement);
   }
   if (isCall(node)) {
-    const { callee, args } = execution.callOf(node);
+    const { callee, args } = analysis.callOf(node);
     const stray =
       callee.kind === "builtin" &&
       callee.builtin.name === "map" &&
@@ -103,7 +103,7 @@ function checkUnused(checker: Checker, node: Stmt | null | undefined): void {
   else if (node.kind === "match") for (const arm of node.arms) checkUnused(checker, arm.body);
   else if (node.kind === "if" || node.kind === "ternary")
     for (const arm of [node.whenTrue, node.whenFalse]) checkUnused(checker, arm);
-  else if (isCall(node)) checkUnusedCall(checker, checker.execution.callOf(node));
+  else if (isCall(node)) checkUnusedCall(checker, checker.analysis.callOf(node));
   else if (VALUE_ONLY.has(node.kind) && isWorthReporting(checker, node as Expr)) {
     const hint =
       node.kind === "binary" && node.operator === "=="
@@ -120,9 +120,9 @@ function checkUnused(checker: Checker, node: Stmt | null | undefined): void {
 }
 
 /** `{}` is how an arm does nothing, and an unknown name has its own error. */
-const isWorthReporting = ({ execution }: Checker, node: Expr) =>
+const isWorthReporting = ({ analysis }: Checker, node: Expr) =>
   !(node.kind === "map" && node.entries.length === 0) &&
-  !(node.kind === "name" && execution.meaningOf(node).kind === "unknown");
+  !(node.kind === "name" && analysis.meaningOf(node).kind === "unknown");
 
 const givesErrors = new WeakMap<FunctionNode, boolean>();
 
@@ -134,14 +134,14 @@ function onlyComputes(checker: Checker, { callee, args }: CallShape): boolean {
   if (!waits) return true;
   const acts = (node: Node) =>
     isCall(node)
-      ? !onlyComputes(checker, checker.execution.callOf(node))
+      ? !onlyComputes(checker, checker.analysis.callOf(node))
       : node.kind === "assign" || node.kind === "reply";
   const callback = args.at(-1);
   return callback?.kind === "function" && findOwn(callback, acts) === null;
 }
 
 function checkUnusedCall(checker: Checker, call: CallShape): void {
-  const { execution, typer, report } = checker;
+  const { analysis, typer, report } = checker;
   const { callee, args, at, name } = call;
   if (typer.mayCallEntry(call)) return;
   if (onlyComputes(checker, call)) {
@@ -161,8 +161,7 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
   const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
   if (!fn) return;
   const makesError = (node: Node) =>
-    node.kind === "try" ||
-    (node.kind === "name" && node.name === "err" && execution.meaningOf(node).kind === "builtin");
+    node.kind === "try" || (node.kind === "name" && node.name === "err" && analysis.meaningOf(node).kind === "builtin");
   if (!givesErrors.has(fn)) givesErrors.set(fn, fn.error !== null || findOwn(fn, makesError) !== null);
   if (givesErrors.get(fn)) report(problems.errorDropped(at, name));
 }

@@ -1,13 +1,13 @@
 import type { Expr, Logical } from "../../syntax/ast.ts";
-import { isCall } from "../execution/calls.ts";
-import { DEC, FN, isOnly, NUM, STR } from "../execution/kinds.ts";
+import { isCall } from "../program/calls.ts";
+import { DEC, FN, isOnly, NUM, STR } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { mention } from "./naming.ts";
 import { describe } from "./static-type.ts";
 
 export const habitRule: Rule = (checker, node, { parent }) => {
-  const { execution, names, report } = checker;
+  const { analysis, names, report } = checker;
   if (node.kind === "if" || node.kind === "ternary" || node.kind === "while") checkCondition(checker, node.condition);
   else if (node.kind === "arm" && node.guard) checkCondition(checker, node.guard);
   else if (node.kind === "unary" && node.operator === "!") checkCondition(checker, node.operand);
@@ -23,7 +23,7 @@ export const habitRule: Rule = (checker, node, { parent }) => {
     if (/(?<!\\)\$\{/.test(written)) report(problems.holeInString(node.at));
   } else if (node.kind === "binary" && "== != >".split(" ").includes(node.operator)) {
     const isIndexOf = (side: Expr) =>
-      isCall(side) && execution.callOf(side).callee.kind === "builtin" && execution.callOf(side).name === "index_of";
+      isCall(side) && analysis.callOf(side).callee.kind === "builtin" && analysis.callOf(side).name === "index_of";
     const sides = [node.left, node.right];
     if (sides.some(isIndexOf) && sides.some((side) => side.kind === "int" && side.value === -1n))
       report(problems.indexOfMinusOne(node.at));

@@ -2,7 +2,7 @@ import type { Element, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isOptional } from "../../syntax/types.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { isHandlerName } from "../../syntax/words.ts";
-import { ERROR, MAP, NULL, STR } from "../execution/kinds.ts";
+import { ERROR, MAP, NULL, STR } from "../program/kinds.ts";
 import { checkCallable, parametersText } from "./calls.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -14,9 +14,9 @@ const FOREIGN_ATTRIBUTES = new Map(Object.entries({ className: "class", htmlFor:
 
 export const markupRule: Rule = (checker, node) => {
   if (node.kind !== "element") return;
-  const { execution, typer, report } = checker;
+  const { analysis, typer, report } = checker;
   const tag = node.tag.toLowerCase();
-  const view = node.view && (execution.namedFunctionOf(node.view) ?? execution.lambdaOf(node.view));
+  const view = node.view && (analysis.namedFunctionOf(node.view) ?? analysis.lambdaOf(node.view));
   if (view) checkViewTag(checker, node, view);
   if (node.view) checkCallable(checker, node.view.at, node.tag, typer.of(node.view));
   else checkTag(checker, node, tag);

@@ -1,8 +1,8 @@
 import type { Name, Node, Use } from "../../syntax/ast.ts";
 import { FOREIGN_WORDS } from "../../syntax/habits.ts";
 import { walk } from "../../syntax/walk.ts";
-import { isCall } from "../execution/calls.ts";
-import { calleeName } from "../execution/survey.ts";
+import { isCall } from "../program/calls.ts";
+import { calleeName } from "../program/survey.ts";
 import { sourcePath } from "../resolve/files.ts";
 import type { Names } from "../resolve/names.ts";
 import * as problems from "./catalogue.ts";
@@ -11,7 +11,7 @@ import { FOREIGN_NAMES } from "./foreign-names.ts";
 import { nearName } from "./near.ts";
 
 export const nameRule: Rule = (checker, node, { parent }) => {
-  const { execution, report } = checker;
+  const { analysis, report } = checker;
   if (node.kind === "use") checkUse(checker, node);
   if (node.kind === "name") checkName(checker, node, parent);
   if (node.kind === "namedType" && !checker.names.types.has(node.name) && !isInBrokenCode(checker.names, node.name)) {
@@ -23,8 +23,8 @@ export const nameRule: Rule = (checker, node, { parent }) => {
       ),
     );
   }
-  if (node.kind === "assign" && node.target.kind === "name" && !execution.variableOf(node.target)) {
-    const { kind } = execution.meaningOf(node.target);
+  if (node.kind === "assign" && node.target.kind === "name" && !analysis.variableOf(node.target)) {
+    const { kind } = analysis.meaningOf(node.target);
     const what = kind === "binding" ? "a function" : kind === "request" ? "the request" : `a ${kind}`;
     if (kind !== "unknown") report(problems.nameNotVariable(node.target.at, node.target.name, what));
   }
@@ -67,20 +67,20 @@ function memberAfter(module: Name, parent: Node | null) {
 }
 
 function checkName(checker: Checker, node: Name, parent: Node | null): void {
-  const { execution, names, report, typer } = checker;
+  const { analysis, names, report, typer } = checker;
   const { name, at } = node;
-  const meaning = execution.meaningOf(node);
-  const call = parent && isCall(parent) && calleeName(parent) === node ? execution.callOf(parent) : null;
+  const meaning = analysis.meaningOf(node);
+  const call = parent && isCall(parent) && calleeName(parent) === node ? analysis.callOf(parent) : null;
   // In `x.f(a)`, f may be a module's member or a map's own entry.
   if (call && (call.name !== name || typer.mayCallEntry(call))) return;
   if (meaning.kind === "module") {
     const member = memberAfter(node, parent);
-    if (!member || execution.memberOf(name, member.name)) return;
+    if (!member || analysis.memberOf(name, member.name)) return;
     const full = `${name}.${member.name}`;
     const near =
       nearName(
         full,
-        execution.membersOf(name).map((one) => one.name),
+        analysis.membersOf(name).map((one) => one.name),
       ) ?? (names.builtins.has(member.name) ? member.name : null);
     report(problems.nameUnknown(member.at, full, near, `see the reference for what \`${name}\` has`));
   } else if (meaning.kind === "unknown") {

@@ -15,7 +15,7 @@ import {
   negatedKinds,
   RESPONSE,
   STR,
-} from "../execution/kinds.ts";
+} from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { describeValue, mention } from "./naming.ts";

@@ -1,6 +1,6 @@
 import type { Arm, Expr, Pattern } from "../../syntax/ast.ts";
-import { DEC, LIST, MAP, NULL, NUM, STR } from "../execution/kinds.ts";
-import { boundNames, mayBeMissing, repeatedNames } from "../execution/patterns.ts";
+import { DEC, LIST, MAP, NULL, NUM, STR } from "../program/kinds.ts";
+import { boundNames, mayBeMissing, repeatedNames } from "../program/patterns.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { describe, type StaticType, UNKNOWN } from "./static-type.ts";

@@ -1,7 +1,7 @@
 import type { FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
-import { isCall } from "../execution/calls.ts";
-import { boundNames } from "../execution/patterns.ts";
-import { calleeName, eachPart } from "../execution/survey.ts";
+import { isCall } from "../program/calls.ts";
+import { boundNames } from "../program/patterns.ts";
+import { calleeName, eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
 import { nameBeforeLet } from "./catalogue.ts";
 import type { Checker } from "./checker.ts";
@@ -10,7 +10,7 @@ import type { Checker } from "./checker.ts";
 const DEFERRED = new Set(["function", "route", "group", "typedef", "test"]);
 
 /** Finds top-level calls that reach a top-level variable whose `let` is still to come. */
-export function checkPrematureCalls({ execution, names, report }: Checker): void {
+export function checkPrematureCalls({ analysis, names, report }: Checker): void {
   const users = new Map<Binding | FunctionNode, FunctionNode[]>();
   const topLevelCalls: [Pick<Name, "at" | "name">, FunctionNode][] = [];
   const functions = new Set<FunctionNode>();
@@ -25,16 +25,16 @@ export function checkPrematureCalls({ execution, names, report }: Checker): void
   };
   const visit = (node: Node, from: FunctionNode | null) => {
     const name = isCall(node) ? calleeName(node) : node.kind === "element" ? node.view : null;
-    const callee = name && (execution.namedFunctionOf(name) ?? execution.lambdaOf(name));
+    const callee = name && (analysis.namedFunctionOf(name) ?? analysis.lambdaOf(name));
     if (name && callee) noteCall(name, callee, from);
-    else if (node.kind === "name") noteUse(execution.variableOf(node), from);
-    const call = isCall(node) ? execution.callOf(node) : null;
+    else if (node.kind === "name") noteUse(analysis.variableOf(node), from);
+    const call = isCall(node) ? analysis.callOf(node) : null;
     const builtin = call?.callee.kind === "builtin" ? call.callee.builtin : null;
     for (const arg of call && builtin?.waits === "with-callback" && !builtin.keepsCallback ? call.args : []) {
-      const callback = execution.namedFunctionOf(arg) ?? execution.lambdaOf(arg);
+      const callback = analysis.namedFunctionOf(arg) ?? analysis.lambdaOf(arg);
       if (callback) noteCall({ at: arg.at, name: callback.name ?? `${builtin?.name}` }, callback, from);
     }
-    eachPart(execution, node, (part) => DEFERRED.has(part.kind) || visit(part, from));
+    eachPart(analysis, node, (part) => DEFERRED.has(part.kind) || visit(part, from));
   };
   for (const file of names.files) visit(file, null);
   for (const fn of functions) visit(fn, fn);

@@ -1,6 +1,6 @@
 import type { Expr, FunctionNode } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
-import { ERROR, LIST, NULL } from "../execution/kinds.ts";
+import { ERROR, LIST, NULL } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { misfitOf } from "./fit.ts";

@@ -1,8 +1,8 @@
 import type { Group, PathPiece, Route, Span, Stmt } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { textToScalar } from "../../values/conversions.ts";
-import { isCall } from "../execution/calls.ts";
-import { boundNames, repeatedNames } from "../execution/patterns.ts";
+import { isCall } from "../program/calls.ts";
+import { boundNames, repeatedNames } from "../program/patterns.ts";
 import { statementsInRunOrder } from "../resolve/run-order.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -11,7 +11,7 @@ import { nearName } from "./near.ts";
 export const REQUEST_FIELDS =
   "method path query_string ip params query form headers cookies body json files id mcp".split(" ");
 
-export const requestRule: Rule = ({ execution, report }, node) => {
+export const requestRule: Rule = ({ analysis, report }, node) => {
   const check = (name: string, at: Span) => {
     if (!REQUEST_FIELDS.includes(name))
       report(
@@ -35,7 +35,7 @@ export const requestRule: Rule = ({ execution, report }, node) => {
     node.kind === "field" &&
     node.name !== "len" &&
     node.target.kind === "name" &&
-    execution.meaningOf(node.target).kind === "request"
+    analysis.meaningOf(node.target).kind === "request"
   )
     check(node.name, node.nameAt);
 };
@@ -117,7 +117,7 @@ export function checkRoutes(checker: Checker): void {
   if (routes.length > 0) checkLinks(checker, routes, tree);
 }
 
-function checkLinks({ execution, names, report }: Checker, routes: readonly WholeRoute[], tree: PathTree): void {
+function checkLinks({ analysis, names, report }: Checker, routes: readonly WholeRoute[], tree: PathTree): void {
   let suggestionsLeft = 100;
   const check = (url: string, at: Span, keepsMethod: boolean) => {
     if (!/^\/(?![/\\]|_quillo\/|\.well-known\/)/.test(url) || url.includes("%")) return;
@@ -146,7 +146,7 @@ function checkLinks({ execution, names, report }: Checker, routes: readonly Whol
       if (node.kind === "attribute" && node.name === "href" && node.value.kind === "string")
         check(node.value.value, node.at, false);
       if (!isCall(node)) return;
-      const { callee, name, args } = execution.callOf(node);
+      const { callee, name, args } = analysis.callOf(node);
       if (callee.kind === "builtin" && name === "redirect" && args[0]?.kind === "string")
         check(args[0].value, args[0].at, args.length > 1);
     });

@@ -1,9 +1,9 @@
 import type { Expr, Node, Pattern } from "../../syntax/ast.ts";
 import { children } from "../../syntax/walk.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
-import { BOOL, DEC, ERROR, isOnly, LIST, NULL, NUM, STR } from "../execution/kinds.ts";
-import { eachBoundName } from "../execution/patterns.ts";
-import { eachPart } from "../execution/survey.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
+import { BOOL, DEC, ERROR, isOnly, LIST, NULL, NUM, STR } from "../program/kinds.ts";
+import { eachBoundName } from "../program/patterns.ts";
+import { eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
 import { sqlBuilt, sqlInjection } from "./catalogue.ts";
 import type { Checker } from "./checker.ts";
@@ -46,7 +46,7 @@ class Origins {
   }
 
   private collect(node: Node): void {
-    const { execution, names } = this.checker;
+    const { analysis, names } = this.checker;
     const add = (binding: Binding | null, source: Expr | "caller") =>
       binding && !this.sources.get(binding)?.push(source) && this.sources.set(binding, [source]);
     const bind = (pattern: Pattern | null, source: Expr | "caller") =>
@@ -56,7 +56,7 @@ class Origins {
     else if (node.kind === "match") for (const arm of node.arms) bind(arm.pattern, node.subject);
     else if (node.kind === "assign")
       add(
-        execution.variableOf(node.target),
+        analysis.variableOf(node.target),
         node.operator === "="
           ? node.value
           : { kind: "template", at: node.at, tag: null, texts: ["", " "], holes: [node.value] },
@@ -71,7 +71,7 @@ class Origins {
     else if (node.kind === "function" && (node.tool || node.server))
       for (const param of node.params) add(names.bindingOf(param), "caller");
     else if (isCall(node)) {
-      const call = execution.callOf(node);
+      const call = analysis.callOf(node);
       const [first, callback] = call.args;
       if (call.callee.kind === "builtin" && first && TAKES_SQL.has(call.name)) this.statements.push(first);
       const text = call.input ?? call.written[0];
@@ -79,30 +79,30 @@ class Origins {
       if (call.callee.kind === "builtin" && callback?.kind === "function")
         for (const param of callback.params) add(names.bindingOf(param), first);
     }
-    eachPart(execution, node, (part) => this.collect(part));
+    eachPart(analysis, node, (part) => this.collect(part));
   }
 
   /** Whether it is what `db.connect` gave, or a variable that was given that. */
   private isConnection(node: Expr | null, mayFollow = true): boolean {
-    const { execution } = this.checker;
+    const { analysis } = this.checker;
     if (node === null) return false;
     if (node.kind === "try") return this.isConnection(node.value, mayFollow);
     if (node.kind === "logical") return this.isConnection(node.left, mayFollow);
-    if (!isCall(node)) return mayFollow && this.isConnection(execution.variableOf(node)?.values[0] ?? null, false);
-    const { name, args } = execution.callOf(node);
+    if (!isCall(node)) return mayFollow && this.isConnection(analysis.variableOf(node)?.values[0] ?? null, false);
+    const { name, args } = analysis.callOf(node);
     return name === "db.connect" || (name === "unwrap" && this.isConnection(args[0] ?? null, mayFollow));
   }
 
   of(node: Node | null | undefined): Origin | null {
-    const { execution, typer } = this.checker;
+    const { analysis, typer } = this.checker;
     const ofAll = (nodes: readonly (Node | null)[]) => worst(nodes.map((one) => this.of(one)));
     if (!node || node.kind === "return" || node.kind === "reply") return null;
     if (node.kind === "entry" || node.kind === "spread" || node.kind === "try") return this.of(node.value);
     if (isHarmless(typer.of(node as Expr))) return null;
-    if (isCall(node)) return this.ofCall(execution.callOf(node));
+    if (isCall(node)) return this.ofCall(analysis.callOf(node));
     switch (node.kind) {
       case "name": {
-        const meaning = execution.meaningOf(node);
+        const meaning = analysis.meaningOf(node);
         if (meaning.kind === "request") return { name: "request", isFromCaller: true, isJoined: false };
         return meaning.kind === "binding" ? this.ofVariable(meaning.binding) : null;
       }

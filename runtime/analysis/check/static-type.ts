@@ -15,7 +15,7 @@ import {
   RESPONSE,
   STR,
   WORD_KINDS,
-} from "../execution/kinds.ts";
+} from "../program/kinds.ts";
 
 /** Worked out on need, since a record may hold itself. */
 export type Lazy = () => StaticType;

@@ -1,6 +1,6 @@
 import type { BinaryOperator, Expr, FunctionNode, Node, Pattern, Stmt, Type } from "../../syntax/ast.ts";
-import { type CallShape, isCall, moduleMemberOf } from "../execution/calls.ts";
-import type { Execution } from "../execution/execution.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
 import {
   ANY,
   BOOL,
@@ -17,8 +17,8 @@ import {
   NULL,
   negatedKinds,
   STR,
-} from "../execution/kinds.ts";
-import { eachPart } from "../execution/survey.ts";
+} from "../program/kinds.ts";
+import { eachPart } from "../program/survey.ts";
 import type { Binding, Declaration } from "../resolve/names.ts";
 import { builtinResult, callbackArguments, declaredResult } from "./builtin-types.ts";
 import {
@@ -55,19 +55,19 @@ export class Typer {
   private readonly known = new Map<Node | Binding, StaticType>();
   private readonly callbackParameters = new Map<Node, Lazy>();
 
-  constructor(readonly execution: Execution) {
-    for (const file of execution.names.files) this.collect(file);
+  constructor(readonly analysis: ProgramAnalysis) {
+    for (const file of analysis.names.files) this.collect(file);
   }
 
   written(type: Type | null): StaticType {
     if (type?.kind !== "namedType")
       return type ? this.remembered(type, () => fromWritten(type, (inner) => this.written(inner))) : UNKNOWN;
-    const definition = this.execution.names.types.get(type.name);
+    const definition = this.analysis.names.types.get(type.name);
     return definition ? this.remembered(definition, () => this.written(definition.type)) : UNKNOWN;
   }
 
   of(node: Stmt): StaticType {
-    return this.remembered(node, () => (isCall(node) ? this.ofCall(this.execution.callOf(node)) : this.ofOther(node)));
+    return this.remembered(node, () => (isCall(node) ? this.ofCall(this.analysis.callOf(node)) : this.ofOther(node)));
   }
 
   ofVariable(binding: Binding): StaticType {
@@ -102,12 +102,12 @@ export class Typer {
   }
 
   private give(target: Declaration | Binding, source: Lazy): void {
-    const binding = "id" in target ? target : this.execution.names.bindingOf(target);
+    const binding = "id" in target ? target : this.analysis.names.bindingOf(target);
     if (!this.sources.get(binding)?.push(source)) this.sources.set(binding, [source]);
   }
 
   private collect(node: Node): void {
-    const { execution } = this;
+    const { analysis } = this;
     if (node.kind === "let") this.bind(node.pattern, () => this.of(node.value));
     else if (node.kind === "for") this.bind(node.pattern, () => this.roundOf(this.of(node.source)));
     else if (node.kind === "match") for (const arm of node.arms) this.bind(arm.pattern, () => this.of(node.subject));
@@ -125,10 +125,10 @@ export class Typer {
       for (const pattern of [node.request, node.kind === "route" ? node.query : null])
         if (pattern) this.bind(pattern, () => UNKNOWN);
     } else if (node.kind === "assign") {
-      const binding = execution.variableOf(node.target);
+      const binding = analysis.variableOf(node.target);
       if (binding) this.assign(binding, node.operator, node.value);
     } else if (isCall(node)) {
-      const call = execution.callOf(node);
+      const call = analysis.callOf(node);
       call.args.forEach((arg, index) => {
         const given =
           arg.kind === "function" && !this.mayCallEntry(call, true) ? callbackArguments(this, call, index) : null;
@@ -137,12 +137,12 @@ export class Typer {
             this.callbackParameters.set(param, given[at] ?? (() => UNKNOWN));
       });
     }
-    eachPart(execution, node, (part) => this.collect(part));
+    eachPart(analysis, node, (part) => this.collect(part));
   }
 
   private assign(binding: Binding, operator: "=" | "+=" | "-=", value: Expr): void {
     const isUpdate =
-      value.kind === "binary" && "+-".includes(value.operator) && this.execution.variableOf(value.left) === binding;
+      value.kind === "binary" && "+-".includes(value.operator) && this.analysis.variableOf(value.left) === binding;
     if (operator === "=" && !isUpdate) {
       this.give(binding, () => this.of(value));
       return;
@@ -195,7 +195,7 @@ export class Typer {
   /** Whether `x.f(a)` may call an entry of x. While variables are being collected, only what is written counts. */
   mayCallEntry({ receiver, name }: CallShape, isEarly = false): boolean {
     if (receiver === null) return false;
-    if (isEarly) return (this.execution.kindsOf(receiver) & MAP) !== 0 && !(this.execution.kindsOf(receiver) & LIST);
+    if (isEarly) return (this.analysis.kindsOf(receiver) & MAP) !== 0 && !(this.analysis.kindsOf(receiver) & LIST);
     const { kinds, fields } = this.of(receiver);
     return (kinds & MAP) !== 0 && (fields?.has(name) ?? true);
   }
@@ -224,7 +224,7 @@ export class Typer {
       case "string":
         return { kinds: STR, texts: [node.value] };
       case "name": {
-        const meaning = this.execution.meaningOf(node);
+        const meaning = this.analysis.meaningOf(node);
         if (meaning.kind === "binding") return this.ofVariable(meaning.binding);
         return meaning.kind === "builtin" || meaning.kind === "type" ? ofKinds(FN) : UNKNOWN;
       }
@@ -259,7 +259,7 @@ export class Typer {
           : UNKNOWN;
       }
       case "field": {
-        const member = moduleMemberOf(this.execution, node);
+        const member = moduleMemberOf(this.analysis, node);
         if (member) return "constant" in member ? declaredResult(this, member) : ofKinds(FN);
         const target = this.of(node.target);
         const field = target.kinds & MAP ? target.fields?.get(node.name)?.() : undefined;

@@ -1,11 +1,11 @@
 // Which assignments to states depend on an answer that their function waited for, and so may have been overtaken.
 
 import type { Assign, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
-import type { Execution } from "../execution/execution.ts";
-import { MAP } from "../execution/kinds.ts";
-import { eachBoundName } from "../execution/patterns.ts";
-import { eachPart } from "../execution/survey.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
+import { MAP } from "../program/kinds.ts";
+import { eachBoundName } from "../program/patterns.ts";
+import { eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
 
 type Calls = ReadonlySet<Node>;
@@ -14,39 +14,39 @@ const NONE: Calls = new Set();
 
 const union = (a: Calls, b: Calls): Calls => (a.size === 0 ? b : b.size === 0 ? a : new Set([...a, ...b]));
 
-export function mayWait(execution: Execution, { callee, receiver }: CallShape): boolean {
-  if (receiver && execution.kindsOf(receiver) & MAP) return true;
-  if (callee.kind === "function") return execution.waits(callee.fn);
-  if (callee.kind === "value") return !callee.lambda || execution.waits(callee.lambda);
+export function mayWait(analysis: ProgramAnalysis, { callee, receiver }: CallShape): boolean {
+  if (receiver && analysis.kindsOf(receiver) & MAP) return true;
+  if (callee.kind === "function") return analysis.waits(callee.fn);
+  if (callee.kind === "value") return !callee.lambda || analysis.waits(callee.lambda);
   if (callee.kind !== "builtin") return false;
-  return callee.builtin.waits === "with-locale" ? execution.localeWaits : callee.builtin.waits !== undefined;
+  return callee.builtin.waits === "with-locale" ? analysis.localeWaits : callee.builtin.waits !== undefined;
 }
 
 /** Whether the test holds for the node or one inside it. With `entersFunctions`, code that runs later counts too. */
 export function holds(
-  execution: Execution,
+  analysis: ProgramAnalysis,
   node: Node,
   test: (node: Node) => unknown,
   entersFunctions = false,
 ): boolean {
   if (node.kind === "function" && !entersFunctions) return false;
   let found = Boolean(test(node));
-  eachPart(execution, node, (part) => {
-    found ||= holds(execution, part, test, entersFunctions);
+  eachPart(analysis, node, (part) => {
+    found ||= holds(analysis, part, test, entersFunctions);
   });
   return found;
 }
 
-export const containsWait = (execution: Execution, node: Node): boolean =>
-  holds(execution, node, (inner) =>
-    inner.kind === "element" ? inner.view : isCall(inner) && mayWait(execution, execution.callOf(inner)),
+export const containsWait = (analysis: ProgramAnalysis, node: Node): boolean =>
+  holds(analysis, node, (inner) =>
+    inner.kind === "element" ? inner.view : isCall(inner) && mayWait(analysis, analysis.callOf(inner)),
   );
 
-export const mentions = (execution: Execution, node: Node, binding: Binding): boolean =>
-  holds(execution, node, (inner) => inner.kind === "name" && execution.bindingOf(inner) === binding, true);
+export const mentions = (analysis: ProgramAnalysis, node: Node, binding: Binding): boolean =>
+  holds(analysis, node, (inner) => inner.kind === "name" && analysis.bindingOf(inner) === binding, true);
 
-export const stateOf = (execution: Execution, node: Expr): Binding | null => {
-  const binding = execution.bindingOf(node);
+export const stateOf = (analysis: ProgramAnalysis, node: Expr): Binding | null => {
+  const binding = analysis.bindingOf(node);
   return binding?.declaration.kind === "state" && binding.owner?.form === "component" ? binding : null;
 };
 
@@ -60,7 +60,7 @@ export class Answers {
   /** What a `return` or `?` before this point depended on. */
   private guards = NONE;
 
-  constructor(private readonly execution: Execution) {}
+  constructor(private readonly analysis: ProgramAnalysis) {}
 
   addFunction(fn: FunctionNode): void {
     const { variables, guards } = this;
@@ -72,13 +72,13 @@ export class Answers {
 
   /** Gives the calls that the node's value depends on. `control` is those that decide whether it runs. */
   private flow(node: Node, control: Calls): Calls {
-    const { execution } = this;
+    const { analysis } = this;
     switch (node.kind) {
       case "function":
         this.addFunction(node);
         return NONE;
       case "name":
-        return this.variables.get(execution.bindingOf(node) as Binding) ?? NONE;
+        return this.variables.get(analysis.bindingOf(node) as Binding) ?? NONE;
       case "let":
         this.bind(node.pattern, this.flow(node.value, control));
         return NONE;
@@ -122,10 +122,10 @@ export class Answers {
       }
     }
     let calls = NONE;
-    eachPart(execution, node, (part) => {
+    eachPart(analysis, node, (part) => {
       calls = union(calls, this.flow(part, control));
     });
-    return isCall(node) && mayWait(execution, execution.callOf(node)) ? union(calls, new Set([node])) : calls;
+    return isCall(node) && mayWait(analysis, analysis.callOf(node)) ? union(calls, new Set([node])) : calls;
   }
 
   private choose(deciding: Calls, arms: readonly (Expr | null)[], control: Calls): Calls {
@@ -134,7 +134,7 @@ export class Answers {
   }
 
   private bind(pattern: Pattern, calls: Calls): void {
-    eachBoundName(pattern, 0, (name) => this.taint(this.execution.names.bindingOf(name), calls));
+    eachBoundName(pattern, 0, (name) => this.taint(this.analysis.names.bindingOf(name), calls));
   }
 
   private taint(binding: Binding, calls: Calls): void {
@@ -142,10 +142,10 @@ export class Answers {
   }
 
   private assign(node: Assign, calls: Calls): void {
-    const variable = this.execution.bindingOf(node.target);
+    const variable = this.analysis.bindingOf(node.target);
     if (variable) this.taint(variable, calls);
-    const state = stateOf(this.execution, node.target);
-    if (!state || node.operator !== "=" || mentions(this.execution, node.value, state)) return;
+    const state = stateOf(this.analysis, node.target);
+    if (!state || node.operator !== "=" || mentions(this.analysis, node.value, state)) return;
     this.sources.set(node, calls);
     for (const call of calls) this.targets.set(call, (this.targets.get(call) ?? new Set<Binding>()).add(state));
   }

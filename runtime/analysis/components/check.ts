@@ -1,10 +1,10 @@
 import type { Attribute, Element, FunctionNode, Node, State, Style } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { isBlockedPath } from "../../values/blocked-names.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
-import type { Execution } from "../execution/execution.ts";
-import { eachBoundName } from "../execution/patterns.ts";
-import { eachPart } from "../execution/survey.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
+import { eachBoundName } from "../program/patterns.ts";
+import { eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
 import { holds, stateOf } from "./answers.ts";
 import * as problems from "./catalogue.ts";
@@ -21,15 +21,19 @@ const MODIFIER = /\.(prevent|stop|once|self|capture|passive|enter|esc|escape|deb
  * The rules of components. No page can be made without them, so they hold under `--no-check` too; `isAlone` says that
  * the rest of the checker is not running.
  */
-export function checkComponents(execution: Execution, report: (diagnostic: Diagnostic) => void, isAlone = false): void {
-  const pages = new Pages(execution);
+export function checkComponents(
+  analysis: ProgramAnalysis,
+  report: (diagnostic: Diagnostic) => void,
+  isAlone = false,
+): void {
+  const pages = new Pages(analysis);
   const rules = new Rules(pages, report, isAlone);
-  for (const file of execution.names.files) rules.visit(file, null, null);
+  for (const file of analysis.names.files) rules.visit(file, null, null);
   new ServerOnly(pages).check(report);
 }
 
 class Rules {
-  private readonly execution: Execution;
+  private readonly analysis: ProgramAnalysis;
   private readonly liveStates = new Set<Node>();
   private readonly reported = new Set<Node>();
 
@@ -38,7 +42,7 @@ class Rules {
     private readonly report: (diagnostic: Diagnostic) => void,
     private readonly isAlone: boolean,
   ) {
-    this.execution = pages.execution;
+    this.analysis = pages.analysis;
   }
 
   /** `fn` is the function that the node is directly in, and `component` the one that it is anywhere in. */
@@ -47,9 +51,9 @@ class Rules {
     else if (node.kind === "state") this.state(node, component);
     else if (node.kind === "style") this.style(node, fn);
     else if (node.kind === "element") this.element(node);
-    else if (isCall(node)) this.call(this.execution.callOf(node), component);
+    else if (isCall(node)) this.call(this.analysis.callOf(node), component);
     const inner = node.kind === "function" ? node : fn;
-    eachPart(this.execution, node, (part) => this.visit(part, inner, inner?.form === "component" ? inner : component));
+    eachPart(this.analysis, node, (part) => this.visit(part, inner, inner?.form === "component" ? inner : component));
   }
 
   private function(fn: FunctionNode): void {
@@ -65,8 +69,7 @@ class Rules {
       if (statement.kind === "assign" && statement.target.kind === "name") {
         report(problems.componentBodyAssignment(statement.at, statement.target.name));
       }
-      const drawn =
-        statement.kind === "state" ? (liveCallOf(this.execution, statement.value)?.args ?? []) : [statement];
+      const drawn = statement.kind === "state" ? (liveCallOf(this.analysis, statement.value)?.args ?? []) : [statement];
       for (const node of drawn) this.refuseWaits(node, name);
     }
     this.warnOfAssignedLets(fn);
@@ -74,22 +77,22 @@ class Rules {
 
   /** As in `let sum = 0; for n in numbers { sum += n }; <p>{sum}</p>`, which is right only until `numbers` changes. */
   private warnOfAssignedLets(fn: FunctionNode): void {
-    const { execution } = this;
+    const { analysis } = this;
     const statements = statementsOf(fn);
-    const changing = new Set<Binding | null>(fn.params.map((param) => execution.names.bindingOf(param)));
+    const changing = new Set<Binding | null>(fn.params.map((param) => analysis.names.bindingOf(param)));
     const lets = new Set<Binding | null>();
     const reads = (node: Node, test: (binding: Binding | null) => boolean) =>
-      holds(execution, node, (inner) => inner.kind === "name" && test(execution.bindingOf(inner)));
+      holds(analysis, node, (inner) => inner.kind === "name" && test(analysis.bindingOf(inner)));
     for (const [index, statement] of statements.entries()) {
       const runsAgain = reads(statement, (binding) => changing.has(binding));
-      if (statement.kind === "state") changing.add(execution.names.bindingOf(statement));
+      if (statement.kind === "state") changing.add(analysis.names.bindingOf(statement));
       else if (statement.kind === "let") {
         eachBoundName(statement.pattern, 0, (name) =>
-          (runsAgain ? changing : lets).add(execution.names.bindingOf(name)),
+          (runsAgain ? changing : lets).add(analysis.names.bindingOf(name)),
         );
       } else if (runsAgain && statement.kind !== "assign") {
-        holds(execution, statement, (node) => {
-          const variable = node.kind === "assign" ? execution.bindingOf(node.target) : null;
+        holds(analysis, statement, (node) => {
+          const variable = node.kind === "assign" ? analysis.bindingOf(node.target) : null;
           const isReadLater = () =>
             statements.slice(index + 1).some((later) => reads(later, (one) => one === variable));
           if (variable && lets.has(variable) && isReadLater()) {
@@ -105,13 +108,13 @@ class Rules {
   }
 
   private refuseWaits(root: Node, component: string): void {
-    eachEvaluated(this.execution, root, (node, through) => {
+    eachEvaluated(this.analysis, root, (node, through) => {
       const name =
         node.kind === "function"
           ? node.server && node.name
-          : builtinCall(this.execution, node, /^(ask|markdown)$/)?.name;
+          : builtinCall(this.analysis, node, /^(ask|markdown)$/)?.name;
       const place = through ?? node;
-      if (!name || builtinCall(this.execution, place, /^live$/) || !this.isNew(place)) return;
+      if (!name || builtinCall(this.analysis, place, /^live$/) || !this.isNew(place)) return;
       this.report(problems.componentWaitsToDraw(place.at, name, component));
     });
   }
@@ -125,17 +128,17 @@ class Rules {
   private style(node: Style, fn: FunctionNode | null): void {
     if (!fn || styleOf(fn) !== node) this.report(problems.styleMisplaced(node.at));
     const readsInstance = (inner: Node) => {
-      const binding = inner.kind === "name" ? this.execution.bindingOf(inner) : null;
+      const binding = inner.kind === "name" ? this.analysis.bindingOf(inner) : null;
       const { start, file } = binding?.declaration.at ?? node.at;
       if (!binding?.owner || (file === node.at.file && start >= node.at.start && start < node.at.end)) return false;
       this.report(problems.styleNotConstant(inner.at, binding.name));
       return true;
     };
-    holds(this.execution, node.value, readsInstance, true);
+    holds(this.analysis, node.value, readsInstance, true);
   }
 
   private element(node: Element): void {
-    const view = node.view && this.execution.namedFunctionOf(node.view);
+    const view = node.view && this.analysis.namedFunctionOf(node.view);
     for (const attribute of node.attributes) {
       if (attribute.kind !== "attribute") continue;
       const { name, at } = attribute;
@@ -153,7 +156,7 @@ class Rules {
 
   private binding(node: Element, attribute: Attribute): void {
     const { name, at, value } = attribute;
-    const variable = this.execution.variableOf(value);
+    const variable = this.analysis.variableOf(value);
     if (node.view || !isControlAttribute(node, boundName(attribute) as string)) {
       this.report(problems.bindAttribute(at, name, node.tag));
     } else if (!variable?.owner || variable.declaration.kind === "param") {
@@ -162,16 +165,16 @@ class Rules {
   }
 
   private call({ node, callee, args, at, name }: CallShape, component: FunctionNode | null): void {
-    const { execution, report } = this;
+    const { analysis, report } = this;
     if (callee.kind === "function" && callee.fn.form === "component") report(problems.componentCalled(at, name));
     if (callee.kind !== "builtin") return;
     const [first] = args;
-    if (name === "waiting" && !(first && stateOf(execution, first))) report(problems.waitingArgument(at));
+    if (name === "waiting" && !(first && stateOf(analysis, first))) report(problems.waitingArgument(at));
     if (/^js(_new|_has)?$/.test(name)) {
       if (first?.kind !== "string" || !DOTTED_PATH.test(first.value)) report(problems.jsName(at, name));
       else if (isBlockedPath(first.value)) report(problems.jsBlocked(at, first.value));
     }
-    const live = component && liveCallOf(execution, node);
+    const live = component && liveCallOf(analysis, node);
     if (!live) return;
     const given = args[args.length - live.args.length - 1];
     if (!this.liveStates.has(node)) report(problems.liveMisplaced(at));

@@ -1,8 +1,8 @@
 import type { Element, FunctionNode, Let, Node, State, Stmt, Style, TypeDef } from "../../syntax/ast.ts";
-import { isCall } from "../execution/calls.ts";
-import type { Execution } from "../execution/execution.ts";
-import { eachBoundName } from "../execution/patterns.ts";
-import { eachPart } from "../execution/survey.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
+import { eachBoundName } from "../program/patterns.ts";
+import { eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
 import { evaluates } from "./evaluation.ts";
 import { isPublicEnv } from "./special-calls.ts";
@@ -39,8 +39,8 @@ export class Pages {
   private readonly scopes = new Map<Element, string>();
   private readonly browserNodes = new Set<Node>();
 
-  constructor(readonly execution: Execution) {
-    const { names, facts } = execution;
+  constructor(readonly analysis: ProgramAnalysis) {
+    const { names, facts } = analysis;
     const statements = new Set<Node>(facts.views.length > 0 ? names.files.flatMap((file) => file.body) : []);
     this.components = facts.views.filter((fn) => fn.form === "component" && statements.has(fn));
     for (const fn of facts.views) if (fn.form === "component" || styleOf(fn)) this.addPart(fn);
@@ -69,9 +69,9 @@ export class Pages {
 
   /** The top-level statement that a name or a type refers to. */
   referentOf(node: Node): TopLevel | undefined {
-    const { execution } = this;
-    if (node.kind === "namedType") return execution.names.types.get(node.name);
-    const meaning = node.kind === "name" ? execution.meaningOf(node) : null;
+    const { analysis } = this;
+    if (node.kind === "namedType") return analysis.names.types.get(node.name);
+    const meaning = node.kind === "name" ? analysis.meaningOf(node) : null;
     if (meaning?.kind === "type") return meaning.type;
     return meaning?.kind === "binding" ? this.declarations.get(meaning.binding) : undefined;
   }
@@ -89,26 +89,26 @@ export class Pages {
     const walk = (node: Node) => {
       if (node.kind === "style") return;
       visit(node);
-      eachPart(this.execution, node, walk);
+      eachPart(this.analysis, node, walk);
     };
     walk(declaration);
   }
 
   /** A constant that the browser would work out differently, such as a time, is sent as its value, not as its code. */
   isSentAsValue(declaration: TopLevel): boolean {
-    const { execution } = this;
+    const { analysis } = this;
     const differs = (node: Node) => {
       if (node.kind === "function") return node.server;
-      const callee = isCall(node) ? execution.callOf(node).callee : null;
-      if (callee?.kind !== "builtin" || isPublicEnv(execution, node)) return false;
+      const callee = isCall(node) ? analysis.callOf(node).callee : null;
+      if (callee?.kind !== "builtin" || isPublicEnv(analysis, node)) return false;
       const { effects, where, name } = callee.builtin;
       return effects?.length || where || /^(markdown|t|locale)$/.test(name);
     };
-    return isConstant(declaration) && evaluates(execution, declaration, differs);
+    return isConstant(declaration) && evaluates(analysis, declaration, differs);
   }
 
   private declare(statement: Node): void {
-    const { names } = this.execution;
+    const { names } = this.analysis;
     if (statement.kind === "let") {
       eachBoundName(statement.pattern, 0, (name) => {
         if (names.bindingOf(name).declaration === name) this.declarations.set(names.bindingOf(name), statement);
@@ -127,7 +127,7 @@ export class Pages {
     const mark = (node: Node) => {
       if (node.kind === "function" && node.form === "view") return;
       if (node.kind === "element" && !node.view) this.scopes.set(node, id);
-      eachPart(this.execution, node, mark);
+      eachPart(this.analysis, node, mark);
     };
     mark(fn.body);
   }

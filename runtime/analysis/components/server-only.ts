@@ -3,8 +3,8 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { FunctionNode, Name, Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
-import { isCall } from "../execution/calls.ts";
-import { calleeName, eachPart } from "../execution/survey.ts";
+import { isCall } from "../program/calls.ts";
+import { calleeName, eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
 import {
   componentServerConstant,
@@ -46,24 +46,24 @@ export class ServerOnly {
 
   /** The name of what the node uses, if only the server has that. Parents must be asked about before their children. */
   private serverThing(node: Node): string | null {
-    const { execution } = this.pages;
+    const { analysis } = this.pages;
     if (node.kind === "reply") return "reply";
-    if (isCall(node) && isPublicEnv(execution, node)) this.judged.add(calleeName(node) as Name);
+    if (isCall(node) && isPublicEnv(analysis, node)) this.judged.add(calleeName(node) as Name);
     const inner = node.kind === "pipe" ? node.stage : node;
     const owner = inner.kind === "method" ? inner.receiver : inner.kind === "field" ? inner.target : null;
-    if (owner?.kind === "name" && execution.meaningOf(owner).kind === "module") {
-      const member = execution.memberOf(owner.name, inner.kind === "method" ? inner.name.name : (inner as Name).name);
+    if (owner?.kind === "name" && analysis.meaningOf(owner).kind === "module") {
+      const member = analysis.memberOf(owner.name, inner.kind === "method" ? inner.name.name : (inner as Name).name);
       this.judged.add(owner);
       if (inner.kind === "method") this.judged.add(inner.name);
       return member && staysOnServer(member) ? member.name : null;
     }
     if (node.kind !== "name" || this.judged.has(node)) return null;
-    const meaning = execution.meaningOf(node);
+    const meaning = analysis.meaningOf(node);
     const isServers =
       node.name === "request"
         ? meaning.kind !== "binding"
         : meaning.kind === "module"
-          ? execution.membersOf(node.name).some(staysOnServer)
+          ? analysis.membersOf(node.name).some(staysOnServer)
           : meaning.kind === "builtin" && staysOnServer(meaning.builtin);
     return isServers ? node.name : null;
   }
@@ -79,14 +79,14 @@ export class ServerOnly {
       const used = pages.referentOf(node);
       source ??= this.serverThing(node) ?? (node.kind === "name" && this.isServerVariable(node) ? node.name : null);
       source ??= used ? this.sourceOf(used, inner, seen) : null;
-      if (source === null && node.kind !== "style") eachPart(pages.execution, node, walk);
+      if (source === null && node.kind !== "style") eachPart(pages.analysis, node, walk);
     };
     walk(declaration);
     return source;
   }
 
   private isServerVariable(node: Name): boolean {
-    const binding = this.pages.execution.bindingOf(node);
+    const binding = this.pages.analysis.bindingOf(node);
     if (!binding?.reassigned || binding.owner !== null || !this.pages.referentOf(node)) return false;
     this.serverAssigned ??= this.findServerAssigned();
     return this.serverAssigned.has(binding);
@@ -95,10 +95,10 @@ export class ServerOnly {
   /** All but the variables that only components' handlers assign, of which each page has a copy of its own. */
   private findServerAssigned(): Set<Binding> {
     const { pages } = this;
-    const { execution } = pages;
-    const { names } = execution;
+    const { analysis } = pages;
+    const { names } = analysis;
     const assigned = new Set<Binding | null>();
-    const note = (node: Node) => void (node.kind === "assign" && assigned.add(execution.bindingOf(node.target)));
+    const note = (node: Node) => void (node.kind === "assign" && assigned.add(analysis.bindingOf(node.target)));
     const waitsToBeCalled = (node: Node) =>
       pages.browserCode.has(node as TopLevel) &&
       (node.kind === "function" ? !node.server && !node.tool : isConstant(node) && node.value.kind === "function");
@@ -107,10 +107,10 @@ export class ServerOnly {
       const used = pages.referentOf(node);
       if (used && (used as FunctionNode).form !== "component") onServer.add(used);
       note(node);
-      eachPart(execution, node, walk);
+      eachPart(analysis, node, walk);
     };
     for (const node of onServer) walk(node);
-    for (const { body } of pages.components) eachEvaluated(execution, body, note);
+    for (const { body } of pages.components) eachEvaluated(analysis, body, note);
     for (const [declaration, binding] of names.bindings) if (binding.declaration !== declaration) assigned.add(binding);
     return assigned as Set<Binding>;
   }

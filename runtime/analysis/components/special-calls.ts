@@ -1,19 +1,19 @@
 // The calls whose written form matters in a component.
 
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
-import type { Execution } from "../execution/execution.ts";
-import { FLOAT, INT } from "../execution/kinds.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
+import { FLOAT, INT } from "../program/kinds.ts";
 
 /** The call that the node is, if it calls a builtin whose name matches. */
-export function builtinCall(execution: Execution, node: Node, names: RegExp): CallShape | null {
-  const call = isCall(node) ? execution.callOf(node) : null;
+export function builtinCall(analysis: ProgramAnalysis, node: Node, names: RegExp): CallShape | null {
+  const call = isCall(node) ? analysis.callOf(node) : null;
   return call?.callee.kind === "builtin" && names.test(call.callee.builtin.name) ? call : null;
 }
 
 /** `env("PUBLIC_...")`. */
-export function isPublicEnv(execution: Execution, node: Node): boolean {
-  const name = builtinCall(execution, node, /^env$/)?.args[0];
+export function isPublicEnv(analysis: ProgramAnalysis, node: Node): boolean {
+  const name = builtinCall(analysis, node, /^env$/)?.args[0];
   return name?.kind === "string" && name.value.startsWith("PUBLIC_");
 }
 
@@ -28,20 +28,20 @@ export interface LiveCall {
 
 const MS_IN: Record<string, number> = { ms: 1, s: 1000, m: 60_000 };
 
-function spacingOf(execution: Execution, options: Expr & { kind: "map" }): LiveCall["spacing"] {
+function spacingOf(analysis: ProgramAnalysis, options: Expr & { kind: "map" }): LiveCall["spacing"] {
   const [entry, ...others] = options.entries;
   if (!entry) return 0;
   if (others.length > 0 || entry.kind !== "entry" || entry.key !== "every") return null;
-  if (entry.value.kind !== "string") return execution.kindsOf(entry.value) & (INT | FLOAT) ? entry.value : null;
+  if (entry.value.kind !== "string") return analysis.kindsOf(entry.value) & (INT | FLOAT) ? entry.value : null;
   const [, amount, unit] = /^(\d+(?:\.\d+)?)(ms|s|m)$/.exec(entry.value.value) ?? [];
   return unit ? Number(amount) * MS_IN[unit] : null;
 }
 
-export function liveCallOf(execution: Execution, node: Expr): LiveCall | null {
-  const given = builtinCall(execution, node, /^live$/)?.args;
+export function liveCallOf(analysis: ProgramAnalysis, node: Expr): LiveCall | null {
+  const given = builtinCall(analysis, node, /^live$/)?.args;
   if (!given) return null;
   const options = given[0]?.kind === "map" ? given[0] : null;
   const [name, ...args] = given.slice(options ? 1 : 0);
-  const loader = name && execution.namedFunctionOf(name);
-  return { node, loader: loader?.server ? loader : null, spacing: options ? spacingOf(execution, options) : 0, args };
+  const loader = name && analysis.namedFunctionOf(name);
+  return { node, loader: loader?.server ? loader : null, spacing: options ? spacingOf(analysis, options) : 0, args };
 }

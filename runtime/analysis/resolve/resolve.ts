@@ -1,7 +1,7 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { FunctionNode, Group, Name, Node, Pattern, Route, SourceFile, Stmt, Use } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
-import { eachBoundName } from "../execution/patterns.ts";
+import { eachBoundName } from "../program/patterns.ts";
 import type { LoadedFiles } from "./files.ts";
 import { type Binding, type Declaration, type Meaning, Names } from "./names.ts";
 

@@ -4,8 +4,8 @@ import type { Expr, FunctionNode, Span } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { walk } from "../../syntax/walk.ts";
 import { codePointLength } from "../../values/text.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
-import type { Execution } from "../execution/execution.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
 import {
   aboutDefaultUnknown,
   aboutNoChoices,
@@ -24,12 +24,12 @@ import { checkSignature } from "./signature.ts";
 type Report = (diagnostic: Diagnostic) => void;
 
 /** The checker's pass for tools and their questions. */
-export function checkTools(execution: Execution, report: Report): void {
-  const { files } = execution.names;
+export function checkTools(analysis: ProgramAnalysis, report: Report): void {
+  const { files } = analysis.names;
   for (const file of files) {
     walk(file, (node, parent) => {
       const isStage = parent?.kind === "pipe" && parent.stage === node;
-      if (isCall(node) && !isStage) checkQuestion(execution, execution.callOf(node), report);
+      if (isCall(node) && !isStage) checkQuestion(analysis, analysis.callOf(node), report);
     });
   }
 
@@ -40,8 +40,8 @@ export function checkTools(execution: Execution, report: Report): void {
   const asking: FunctionNode[] = [];
   const reportedAsks = new Set<Span>();
   for (const tool of tools) {
-    const reach = new Reach(execution, tool);
-    checkSignature(execution, tool, report);
+    const reach = new Reach(analysis, tool);
+    checkSignature(analysis, tool, report);
     checkEffects(tool, reach, report);
     if (reach.builtins.some(({ builtin }) => isQuestion(builtin))) asking.push(tool);
     for (const { builtin, at, call } of reach.builtins) {
@@ -50,23 +50,23 @@ export function checkTools(execution: Execution, report: Report): void {
       report(askInTool(at, `${tool.name}`));
     }
   }
-  for (const late of lateQuestions(execution, asking)) report(questionAfterChange(late.at, late));
+  for (const late of lateQuestions(analysis, asking)) report(questionAfterChange(late.at, late));
   for (const file of files) checkDescriptions(file, report);
-  checkInstructions(execution, asking, report);
+  checkInstructions(analysis, asking, report);
 }
 
-function checkQuestion(execution: Execution, { callee, args, at }: CallShape, report: Report): void {
+function checkQuestion(analysis: ProgramAnalysis, { callee, args, at }: CallShape, report: Report): void {
   if (callee.kind !== "builtin" || args.length !== 3) return;
   if (callee.builtin.name === "ask") report(askWithChoices(at));
-  const keys = callee.builtin.name === "about" ? literalKeys(execution, args[1]) : null;
+  const keys = callee.builtin.name === "about" ? literalKeys(analysis, args[1]) : null;
   if (keys === null) return;
-  const fallback = literalText(execution, args[2]);
+  const fallback = literalText(analysis, args[2]);
   if (keys.length === 0) report(aboutNoChoices(args[1].at));
   else if (fallback !== null && !keys.includes(fallback)) report(aboutDefaultUnknown(args[2].at, fallback, keys));
 }
 
-function literalKeys(execution: Execution, node: Expr): string[] | null {
-  const map = fixedValue(execution, node) ?? node;
+function literalKeys(analysis: ProgramAnalysis, node: Expr): string[] | null {
+  const map = fixedValue(analysis, node) ?? node;
   if (map.kind !== "map") return null;
   const keys = map.entries.flatMap((entry) => (entry.kind === "entry" ? entry.key : []));
   return keys.length === map.entries.length ? keys : null;
@@ -82,8 +82,8 @@ function checkEffects(tool: FunctionNode, reach: Reach, report: Report): void {
   if (effects.length > 0) report(toolEffectsUndeclared(tool.nameAt, `${tool.name}`, effects));
 }
 
-function checkInstructions(execution: Execution, asking: readonly FunctionNode[], report: Report): void {
-  const { main } = execution.names.loaded;
+function checkInstructions(analysis: ProgramAnalysis, asking: readonly FunctionNode[], report: Report): void {
+  const { main } = analysis.names.loaded;
   if (!main?.doc) return;
   const length = codePointLength(
     instructions(

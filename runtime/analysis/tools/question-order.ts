@@ -1,8 +1,8 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr, FunctionNode, Node, Span } from "../../syntax/ast.ts";
 import { children } from "../../syntax/walk.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
-import type { Execution } from "../execution/execution.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
 import type { Binding } from "../resolve/names.ts";
 import { builtinNamed, entryCalled } from "./callees.ts";
 import { changeBy, isQuestion, sharedVariableOf } from "./changes.ts";
@@ -78,8 +78,8 @@ function closure(fn: FunctionNode, known: ReadonlyMap<Binding, Closure>): Closur
     : { fn, known, key: `${place}(${held})` };
 }
 
-export function lateQuestions(execution: Execution, tools: readonly FunctionNode[]): LateQuestion[] {
-  const search = new Search(execution);
+export function lateQuestions(analysis: ProgramAnalysis, tools: readonly FunctionNode[]): LateQuestion[] {
+  const search = new Search(analysis);
   for (let pass = 0; pass < PASSES; pass++) {
     search.done.clear();
     for (const tool of tools) search.summaryOf(closure(tool, new Map()));
@@ -92,7 +92,7 @@ class Search {
   readonly done = new Set<string>();
   private readonly summaries = new Map<string, Summary>();
 
-  constructor(readonly execution: Execution) {}
+  constructor(readonly analysis: ProgramAnalysis) {}
 
   summaryOf(callee: Closure): Summary {
     if (!this.done.has(callee.key)) {
@@ -105,7 +105,7 @@ class Search {
 
 /** Follows one function in the order that it runs. */
 class Walk {
-  private readonly execution: Execution;
+  private readonly analysis: ProgramAnalysis;
   private readonly asked: Asked[] = [];
   private returned = UNREACHED;
   /** For each variable declared since then, the state if it holds no error. */
@@ -115,7 +115,7 @@ class Walk {
     private readonly search: Search,
     private readonly self: Closure,
   ) {
-    this.execution = search.execution;
+    this.analysis = search.analysis;
   }
 
   summarise(): Summary {
@@ -135,7 +135,7 @@ class Walk {
 
   private outcome(node: Node, state: State): Outcome {
     if (state === "unreached" || node.kind === "function") return plain(state);
-    if (isCall(node)) return this.call(this.execution.callOf(node), state);
+    if (isCall(node)) return this.call(this.analysis.callOf(node), state);
     switch (node.kind) {
       case "block":
         return node.body.reduce((before, statement) => this.outcome(statement, before.always), plain(state));
@@ -181,11 +181,11 @@ class Walk {
       case "let": {
         if (node.pattern.kind !== "namePattern") break;
         const outcome = this.outcome(node.value, state);
-        this.sinceLastChange.set(this.execution.names.bindingOf(node.pattern), outcome.unlessError);
+        this.sinceLastChange.set(this.analysis.names.bindingOf(node.pattern), outcome.unlessError);
         return plain(outcome.always);
       }
       case "name": {
-        const binding = this.execution.variableOf(node);
+        const binding = this.analysis.variableOf(node);
         const unlessError = binding && !binding.reassigned && this.sinceLastChange.get(binding);
         return { always: state, unlessError: unlessError || state };
       }
@@ -195,7 +195,7 @@ class Walk {
 
   /** Where a condition holds, and where it does not. An error value is falsy. */
   private branches(condition: Expr, state: State): [truthy: State, falsy: State] {
-    const call = isCall(condition) ? this.execution.callOf(condition) : null;
+    const call = isCall(condition) ? this.analysis.callOf(condition) : null;
     const testsError = call?.callee.kind === "builtin" && call.callee.builtin.name === "is_err";
     const negated = condition.kind === "unary" && condition.operator === "!" ? condition.operand : null;
     if (negated) {
@@ -212,7 +212,7 @@ class Walk {
     if (node.kind === "reply") return "unreached";
     const view = node.kind === "element" && node.view && this.closureOf(node.view);
     if (view) return this.enter(view, node.at, state).always;
-    const variable = node.kind === "assign" && sharedVariableOf(this.execution, node);
+    const variable = node.kind === "assign" && sharedVariableOf(this.analysis, node);
     return variable ? this.changed(state, { what: `assigning \`${variable}\``, at: node.at }) : state;
   }
 
@@ -232,7 +232,7 @@ class Walk {
   private call(shape: CallShape, before: State): Outcome {
     const parts = shape.callee.kind === "value" ? [shape.callee.expression, ...shape.args] : shape.args;
     const state = this.inOrder(parts, before);
-    const { callee, args, at } = entryCalled(this.execution, shape) ?? shape;
+    const { callee, args, at } = entryCalled(this.analysis, shape) ?? shape;
     if (callee.kind === "builtin") {
       const after = this.builtin(callee.builtin, args, at, state);
       return callee.builtin.name === "err" ? { always: after, unlessError: "unreached" } : plain(after);
@@ -242,7 +242,7 @@ class Walk {
     if (!target) return plain(state);
     const known = new Map(target.known);
     target.fn.params.forEach((param, index) => {
-      const binding = this.execution.names.bindingOf(param);
+      const binding = this.analysis.names.bindingOf(param);
       const given = args[index] && !binding.reassigned ? this.closureOf(args[index]) : null;
       if (given) known.set(binding, given);
       else known.delete(binding);
@@ -254,13 +254,13 @@ class Walk {
     const event = { what: `\`${builtin.name}\``, at };
     if (isQuestion(builtin)) this.ask(at, event, before);
     if (builtin.name === "exit") return "unreached";
-    let state = changeBy(this.execution, builtin, args) === "yes" ? this.changed(before, event) : before;
+    let state = changeBy(this.analysis, builtin, args) === "yes" ? this.changed(before, event) : before;
     if (builtin.keepsCallback || !builtin.waits) return state;
     const given = builtin.name === "parallel" ? args.flatMap((arg) => (arg.kind === "list" ? arg.items : arg)) : args;
     for (const arg of given) {
       const callback = arg.kind === "spread" ? null : this.closureOf(arg);
-      const passed = arg.kind === "spread" ? null : builtinNamed(this.execution, arg);
-      if (passed && changeBy(this.execution, passed, null) === "yes")
+      const passed = arg.kind === "spread" ? null : builtinNamed(this.analysis, arg);
+      if (passed && changeBy(this.analysis, passed, null) === "yes")
         state = this.changed(state, { what: `\`${passed.name}\``, at: arg.at });
       if (!callback) continue;
       const run = (entered: State) => this.enter(callback, callback.fn === arg ? null : arg.at, entered).always;
@@ -279,8 +279,8 @@ class Walk {
   }
 
   private closureOf(node: Expr): Closure | null {
-    const binding = this.execution.bindingOf(node);
-    const fn = this.execution.namedFunctionOf(node) ?? this.execution.lambdaOf(node);
+    const binding = this.analysis.bindingOf(node);
+    const fn = this.analysis.namedFunctionOf(node) ?? this.analysis.lambdaOf(node);
     return fn ? this.own(fn) : ((binding && this.self.known.get(binding)) ?? null);
   }
 

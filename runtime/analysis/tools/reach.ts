@@ -1,10 +1,10 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr, FunctionNode, Name, Node, Span } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
-import { type CallShape, isCall } from "../execution/calls.ts";
-import type { Execution } from "../execution/execution.ts";
-import { FN, LIST, MAP, typeKinds } from "../execution/kinds.ts";
-import { signatureOf } from "../execution/signatures.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
+import { FN, LIST, MAP, typeKinds } from "../program/kinds.ts";
+import { signatureOf } from "../program/signatures.ts";
 import type { Binding } from "../resolve/names.ts";
 import { changeBy, fixedValue, sharedVariableOf } from "./changes.ts";
 
@@ -32,7 +32,7 @@ export class Reach {
   private readonly queue: Node[] = [];
 
   constructor(
-    private readonly execution: Execution,
+    private readonly analysis: ProgramAnalysis,
     tool: FunctionNode,
   ) {
     this.reach(tool);
@@ -51,16 +51,16 @@ export class Reach {
   }
 
   private visit(node: Node): void {
-    if (isCall(node)) this.call(this.execution.callOf(node));
+    if (isCall(node)) this.call(this.analysis.callOf(node));
     else if (node.kind === "name") this.mention(node);
     else if (!(node.kind === "field" && this.member(node.target, node.name))) this.visitParts(node);
   }
 
   private visitParts(node: Node): void {
-    if (node.kind === "assign" && sharedVariableOf(this.execution, node) !== null) this.mayChange = true;
-    if (node.kind === "element" && node.view && !this.execution.namedFunctionOf(node.view)) this.callsValues = true;
+    if (node.kind === "assign" && sharedVariableOf(this.analysis, node) !== null) this.mayChange = true;
+    if (node.kind === "element" && node.view && !this.analysis.namedFunctionOf(node.view)) this.callsValues = true;
     // A record's defaults run when it is built.
-    const type = node.kind === "namedType" && this.execution.names.types.get(node.name);
+    const type = node.kind === "namedType" && this.analysis.names.types.get(node.name);
     if (type) this.reach(type);
     eachChild(node, (child) => this.inside(child));
   }
@@ -83,30 +83,30 @@ export class Reach {
     } else if (callee.kind === "value") {
       this.inside(callee.expression);
     }
-    const mayCallEntry = receiver !== null && (callee.kind === "missing" || functionKeys(this.execution).has(name));
+    const mayCallEntry = receiver !== null && (callee.kind === "missing" || functionKeys(this.analysis).has(name));
     if (mayCallEntry || (callee.kind === "value" && !callee.lambda)) this.callsValues = true;
     for (const arg of args) this.inside(arg);
   }
 
   private isUnwrittenCallback(builtin: Builtin, arg: Expr, place: number): boolean {
-    const { execution } = this;
+    const { analysis } = this;
     const params = signatureOf(builtin).params ?? [];
     const param = params.at(Math.min(place, params.length - 1));
     const takesFunction = param && /\bfn\b/.test(builtin.signature) && (typeKinds(param.type) & FN) !== 0;
     // `parallel` also takes its functions in a list.
     const kinds = builtin.name === "parallel" ? FN | LIST : takesFunction ? FN : 0;
-    return (execution.kindsOf(arg) & kinds) !== 0 && !execution.lambdaOf(arg) && !execution.namedFunctionOf(arg);
+    return (analysis.kindsOf(arg) & kinds) !== 0 && !analysis.lambdaOf(arg) && !analysis.namedFunctionOf(arg);
   }
 
   private use(use: BuiltinUse): void {
     this.builtins.push(use);
-    if (changeBy(this.execution, use.builtin, use.call?.args ?? null) !== "no") this.mayChange = true;
+    if (changeBy(this.analysis, use.builtin, use.call?.args ?? null) !== "no") this.mayChange = true;
   }
 
   /** Takes in `module.name`; false for any other field. */
   private member(target: Expr, name: string): boolean {
-    if (target.kind !== "name" || this.execution.meaningOf(target).kind !== "module") return false;
-    const builtin = this.execution.memberOf(target.name, name);
+    if (target.kind !== "name" || this.analysis.meaningOf(target).kind !== "module") return false;
+    const builtin = this.analysis.memberOf(target.name, name);
     if (builtin) this.asValue(builtin, target.at);
     return true;
   }
@@ -117,20 +117,20 @@ export class Reach {
   }
 
   private mention(name: Name): void {
-    const meaning = this.execution.meaningOf(name);
+    const meaning = this.analysis.meaningOf(name);
     if (meaning.kind === "builtin") this.asValue(meaning.builtin, name.at);
     if (meaning.kind === "type") this.reach(meaning.type);
     if (meaning.kind === "module")
-      for (const member of this.execution.membersOf(name.name)) this.asValue(member, name.at);
+      for (const member of this.analysis.membersOf(name.name)) this.asValue(member, name.at);
     if (meaning.kind !== "binding") return;
     const { binding } = meaning;
     if (binding.declaration.kind === "function") this.reach(binding.declaration);
-    const isNamedFunction = this.execution.namedFunctionOf(name) !== null;
+    const isNamedFunction = this.analysis.namedFunctionOf(name) !== null;
     if (binding.owner !== null || isNamedFunction || this.seen.has(binding)) return;
     this.seen.add(binding);
-    const value = fixedValue(this.execution, name);
+    const value = fixedValue(this.analysis, name);
     if (value) this.contents(value);
-    else if (this.execution.variableKinds(binding) & (FN | LIST | MAP)) this.readsUnknownValue = true;
+    else if (this.analysis.variableKinds(binding) & (FN | LIST | MAP)) this.readsUnknownValue = true;
     if (!value) for (const one of binding.values) this.contents(one);
   }
 
@@ -141,23 +141,23 @@ export class Reach {
     } else if (node.kind === "list" || node.kind === "map" || node.kind === "entry" || node.kind === "spread") {
       eachChild(node, (child) => this.contents(child));
     } else if (!(node.kind === "field" && this.member(node.target, node.name))) {
-      if (this.execution.kindsOf(node as Expr) & (FN | LIST | MAP)) this.readsUnknownValue = true;
+      if (this.analysis.kindsOf(node as Expr) & (FN | LIST | MAP)) this.readsUnknownValue = true;
     }
   }
 }
 
-const FUNCTION_KEYS = new WeakMap<Execution, ReadonlySet<string>>();
+const FUNCTION_KEYS = new WeakMap<ProgramAnalysis, ReadonlySet<string>>();
 
 /** The keys under which a map literal holds a function. `x.key()` then calls that, whatever else has the name. */
-function functionKeys(execution: Execution): ReadonlySet<string> {
-  const known = FUNCTION_KEYS.get(execution);
+function functionKeys(analysis: ProgramAnalysis): ReadonlySet<string> {
+  const known = FUNCTION_KEYS.get(analysis);
   if (known) return known;
   const keys = new Set<string>();
   const visit = (node: Node): void => {
-    if (node.kind === "entry" && execution.kindsOf(node.value) & FN) keys.add(node.key);
+    if (node.kind === "entry" && analysis.kindsOf(node.value) & FN) keys.add(node.key);
     eachChild(node, visit);
   };
-  for (const file of execution.names.files) visit(file);
-  FUNCTION_KEYS.set(execution, keys);
+  for (const file of analysis.names.files) visit(file);
+  FUNCTION_KEYS.set(analysis, keys);
   return keys;
 }

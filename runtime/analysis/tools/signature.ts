@@ -1,10 +1,10 @@
 import type { FunctionNode, Type } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { walk } from "../../syntax/walk.ts";
-import { isCall } from "../execution/calls.ts";
-import type { Execution } from "../execution/execution.ts";
-import { ANY, ERROR, HTML, type Kinds, RESPONSE, typeKinds } from "../execution/kinds.ts";
-import { signatureOf } from "../execution/signatures.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
+import { ANY, ERROR, HTML, type Kinds, RESPONSE, typeKinds } from "../program/kinds.ts";
+import { signatureOf } from "../program/signatures.ts";
 import {
   toolNameInvalid,
   toolParameterNotJson,
@@ -22,8 +22,8 @@ const NOT_SENT: Record<string, string> = {
 };
 
 /** What a value of the type must hold that JSON lacks; null if one can be sent. */
-function unsendable(execution: Execution, type: Type, seen: ReadonlySet<string> = new Set()): string | null {
-  const within = (inner: Type) => unsendable(execution, inner, seen);
+function unsendable(analysis: ProgramAnalysis, type: Type, seen: ReadonlySet<string> = new Set()): string | null {
+  const within = (inner: Type) => unsendable(analysis, inner, seen);
   switch (type.kind) {
     case "kindType":
       return NOT_SENT[type.name] ?? null;
@@ -36,9 +36,9 @@ function unsendable(execution: Execution, type: Type, seen: ReadonlySet<string> 
       return found.includes(null) ? null : (found[0] ?? null);
     }
     case "namedType": {
-      const definition = execution.names.types.get(type.name)?.type;
+      const definition = analysis.names.types.get(type.name)?.type;
       if (!definition) return `the undeclared type \`${type.name}\``;
-      return seen.has(type.name) ? null : unsendable(execution, definition, new Set([...seen, type.name]));
+      return seen.has(type.name) ? null : unsendable(analysis, definition, new Set([...seen, type.name]));
     }
     default:
       return null;
@@ -46,18 +46,18 @@ function unsendable(execution: Execution, type: Type, seen: ReadonlySet<string> 
 }
 
 /** What a body of one path gives, if it ends in a builtin such as `redirect`, whose kinds inference does not know. */
-function builtinResult(execution: Execution, { body }: FunctionNode): Kinds | null {
+function builtinResult(analysis: ProgramAnalysis, { body }: FunctionNode): Kinds | null {
   let leavesEarly = false;
   walk(body, ({ kind }) => {
     leavesEarly ||= kind === "return";
   });
   const last = body.kind === "block" ? body.body.at(-1) : body;
-  const callee = !leavesEarly && last && isCall(last) ? execution.callOf(last).callee : null;
+  const callee = !leavesEarly && last && isCall(last) ? analysis.callOf(last).callee : null;
   return callee?.kind === "builtin" ? typeKinds(signatureOf(callee.builtin).result) : null;
 }
 
-function checkResult(execution: Execution, tool: FunctionNode, report: (diagnostic: Diagnostic) => void): void {
-  const kinds = execution.resultKinds(tool) & (builtinResult(execution, tool) ?? ANY) & ~ERROR;
+function checkResult(analysis: ProgramAnalysis, tool: FunctionNode, report: (diagnostic: Diagnostic) => void): void {
+  const kinds = analysis.resultKinds(tool) & (builtinResult(analysis, tool) ?? ANY) & ~ERROR;
   if (kinds === 0 || (kinds & ~(HTML | RESPONSE)) !== 0) return;
   report(
     toolResultNotData(tool.result?.at ?? tool.nameAt, `${tool.name}`, kinds & HTML ? "a page (html)" : "a response"),
@@ -66,7 +66,7 @@ function checkResult(execution: Execution, tool: FunctionNode, report: (diagnost
 
 /** What a tool's first line has to be. */
 export function checkSignature(
-  execution: Execution,
+  analysis: ProgramAnalysis,
   tool: FunctionNode,
   report: (diagnostic: Diagnostic) => void,
 ): void {
@@ -74,9 +74,9 @@ export function checkSignature(
   if (!TOOL_NAME.test(name)) report(toolNameInvalid(tool.nameAt, name));
   if (!tool.doc?.trim()) report(toolUndescribed(tool.nameAt, name));
   for (const param of tool.params) {
-    const lacking = param.type && unsendable(execution, param.type);
+    const lacking = param.type && unsendable(analysis, param.type);
     if (lacking) report(toolParameterNotJson(param.at, name, param.name, lacking));
     if (!param.type) report(toolParameterUntyped(param.at, name, param.name));
   }
-  checkResult(execution, tool, report);
+  checkResult(analysis, tool, report);
 }

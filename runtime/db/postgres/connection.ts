@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { PostgresQuery, PostgresResult } from "../../context/host-database.ts";
 import type { Value } from "../../values/value.ts";
-import type { Beginning, Connection, Execution, Outcome } from "../driver.ts";
+import type { Beginning, Connection, Outcome, Query } from "../driver.ts";
 import { metered } from "../metered.ts";
 import { type RowReader, rowReader } from "../rows.ts";
 import { quotedName } from "../sql/names.ts";
@@ -84,14 +84,14 @@ export class PostgresConnection implements Connection {
     }
   }
 
-  async run(execution: Execution): Promise<Outcome> {
-    const { ctx, statement, wanted } = execution;
+  async run(query: Query): Promise<Outcome> {
+    const { ctx, statement, wanted } = query;
     this.hasRunControl ||= statement.control !== null && this.depth === 0;
     this.hasChangedSetting ||= statement.changesSetting;
     // Leaving the guard's savepoint would also end one that the statement makes.
     const [result] = await (statement.control
       ? this.send(ctx, [{ sql: statement.sql }])
-      : this.execute(execution, [execution.values]));
+      : this.execute(query, [query.values]));
     const changes = changesOf(statement, result);
     if (wanted === "count" || result.rows.length === 0) return { rows: [], changes, lastId: null };
     const plan = this.planOf(statement);
@@ -117,21 +117,21 @@ export class PostgresConnection implements Connection {
     return { rows: (wanted === "first" ? result.rows.slice(0, 1) : result.rows).map(readRow), changes, lastId: null };
   }
 
-  async runMany(execution: Execution, rows: readonly (readonly Value[])[]): Promise<number> {
+  async runMany(query: Query, rows: readonly (readonly Value[])[]): Promise<number> {
     let changes = 0;
     for (let start = 0; start < rows.length; start += ROWS_IN_A_TRIP) {
-      const results = await this.execute(execution, rows.slice(start, start + ROWS_IN_A_TRIP));
-      for (const result of results) changes += changesOf(execution.statement, result);
+      const results = await this.execute(query, rows.slice(start, start + ROWS_IN_A_TRIP));
+      for (const result of results) changes += changesOf(query.statement, result);
     }
     return changes;
   }
 
   private async execute(
-    execution: Execution,
+    query: Query,
     rows: readonly (readonly Value[])[],
     mayRepeat = true,
   ): Promise<PostgresResult[]> {
-    const { ctx, statement, mode, wanted } = execution;
+    const { ctx, statement, mode, wanted } = query;
     const plan = this.planOf(statement);
     const keep = (statement.reads || statement.changesRows) && isWorthKeeping(statement);
     const queries = mode === "read" ? [READ_ONLY] : [];
@@ -152,7 +152,7 @@ export class PostgresConnection implements Connection {
     } catch (thrown) {
       const state = sqlStateOf(thrown);
       if (/^(0A|22|26|42)/.test(state)) this.plans.delete(statement);
-      if (keep && mayRepeat && STALE.test(state) && !this.hasRunControl) return this.execute(execution, rows, false);
+      if (keep && mayRepeat && STALE.test(state) && !this.hasRunControl) return this.execute(query, rows, false);
       throw thrown;
     }
   }

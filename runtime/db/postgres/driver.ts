@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import { andThen } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
-import { type Connection, type Driver, type Execution, type Outcome, ownExecution } from "../driver.ts";
+import { type Connection, type Driver, type Outcome, ownQuery, type Query } from "../driver.ts";
 import { metered } from "../metered.ts";
 import { quotedName } from "../sql/names.ts";
 import { type Plans, PostgresConnection } from "./connection.ts";
@@ -25,10 +25,10 @@ export class PostgresDriver implements Driver {
     private readonly schema: string | null,
   ) {}
 
-  async run(execution: Execution): Promise<Outcome> {
-    const connection = await metered(execution.ctx, this.reserve());
+  async run(query: Query): Promise<Outcome> {
+    const connection = await metered(query.ctx, this.reserve());
     try {
-      return await connection.run(execution);
+      return await connection.run(query);
     } finally {
       connection.release();
     }
@@ -39,7 +39,7 @@ export class PostgresDriver implements Driver {
   }
 
   private runOwn(ctx: Context, sql: string, ...values: Value[]): Promise<Outcome> {
-    return this.run(ownExecution(ctx, this.engine, sql, values));
+    return this.run(ownQuery(ctx, this.engine, sql, values));
   }
 
   async exists(ctx: Context): Promise<boolean> {

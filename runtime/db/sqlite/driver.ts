@@ -2,14 +2,7 @@ import type { DriverError } from "../../context/host-database.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
-import {
-  type Beginning,
-  type Connection,
-  type Driver,
-  type Execution,
-  type Outcome,
-  WAIT_LIMIT_MS,
-} from "../driver.ts";
+import { type Beginning, type Connection, type Driver, type Outcome, type Query, WAIT_LIMIT_MS } from "../driver.ts";
 import { DatabaseError, type ErrorKind } from "../errors.ts";
 import { metered } from "../metered.ts";
 import { pause, WaitingLine } from "../waiting-line.ts";
@@ -67,8 +60,8 @@ export class SqliteDriver implements Driver {
   ) {
     this.line = new WaitingLine(program.host, "the database is locked: a transaction has held it for over 5 s");
     this.held = {
-      run: (execution) => this.retried(() => this.runNow(execution)),
-      runMany: (execution, rows) => this.runMany(execution, rows),
+      run: (query) => this.retried(() => this.runNow(query)),
+      runMany: (query, rows) => this.runMany(query, rows),
       begin: (_, beginning) => this.begin(beginning),
       commit: () => this.commit(),
       rollback: () => this.undo(--this.depth === 0 ? ["rollback"] : ["rollback to _quillo", "release _quillo"]),
@@ -77,46 +70,46 @@ export class SqliteDriver implements Driver {
     };
   }
 
-  run(execution: Execution): Eventually<Outcome> {
-    const { statement } = execution;
+  run(query: Query): Eventually<Outcome> {
+    const { statement } = query;
     if (this.isReserved) {
       const canOvertake = statement.reads && !statement.isLocal && !this.hasLocalState && this.path !== null;
-      return canOvertake ? this.retried(() => this.readAside(execution)) : this.runInTurn(execution);
+      return canOvertake ? this.retried(() => this.readAside(query)) : this.runInTurn(query);
     }
     try {
-      return this.runNow(execution);
+      return this.runNow(query);
     } catch (thrown) {
       const error = translated(thrown);
-      if (isBusy(error)) return this.runInTurn(execution);
+      if (isBusy(error)) return this.runInTurn(query);
       throw error;
     }
   }
 
-  private async runInTurn(execution: Execution): Promise<Outcome> {
-    await metered(execution.ctx, this.reserve());
+  private async runInTurn(query: Query): Promise<Outcome> {
+    await metered(query.ctx, this.reserve());
     try {
-      return await this.retried(() => this.runNow(execution), this.deadline);
+      return await this.retried(() => this.runNow(query), this.deadline);
     } finally {
       this.release();
     }
   }
 
-  private runNow(execution: Execution): Outcome {
-    const { statement } = execution;
+  private runNow(query: Query): Outcome {
+    const { statement } = query;
     const writer = this.writer ?? this.openWriter();
     if (!statement.reads) {
-      if (this.depth === 0) this.setLax(execution.mode === "lax");
+      if (this.depth === 0) this.setLax(query.mode === "lax");
       if (!statement.changesRows) {
         this.hasChangedSchema = true;
         this.hasLocalState ||= statement.isLocal && statement.verb !== "pragma";
       }
     }
-    return writer.run(execution);
+    return writer.run(query);
   }
 
-  private readAside(execution: Execution): Outcome {
+  private readAside(query: Query): Outcome {
     this.reader ??= new SqliteHandle(this.program, this.path);
-    return this.reader.run(execution);
+    return this.reader.run(query);
   }
 
   private openWriter(): SqliteHandle {
@@ -206,9 +199,9 @@ export class SqliteDriver implements Driver {
     }
   }
 
-  private runMany(execution: Execution, rows: readonly (readonly Value[])[]): number {
+  private runMany(query: Query, rows: readonly (readonly Value[])[]): number {
     try {
-      return rows.reduce((sum: number, values) => sum + this.runNow({ ...execution, values }).changes, 0);
+      return rows.reduce((sum: number, values) => sum + this.runNow({ ...query, values }).changes, 0);
     } catch (thrown) {
       throw translated(thrown);
     }

@@ -3,7 +3,7 @@ import type { SqliteCell, SqliteConnection, SqliteStatement } from "../../contex
 import type { Program } from "../../context/program.ts";
 import { Failure } from "../../values/failure.ts";
 import { int } from "../../values/numbers.ts";
-import type { Execution, Outcome } from "../driver.ts";
+import type { Outcome, Query } from "../driver.ts";
 import { type RowReader, rowReader } from "../rows.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
 import { cellReader, toCell } from "./values.ts";
@@ -53,21 +53,21 @@ export class SqliteHandle {
     return cell;
   }
 
-  run(execution: Execution): Outcome {
-    const { statement } = execution;
-    const cells = execution.values.map((value) => toCell(value, execution.ctx.mask));
-    this.running = execution.ctx;
+  run(query: Query): Outcome {
+    const { statement } = query;
+    const cells = query.values.map((value) => toCell(value, query.ctx.mask));
+    this.running = query.ctx;
     this.runningSince = null;
     const kept = this.prepared.get(statement);
-    if (kept !== undefined) return this.execute(kept, execution, cells);
+    if (kept !== undefined) return this.execute(kept, query, cells);
     const prepared = this.prepare(statement);
     if ((statement.reads || statement.changesRows) && statement.verb !== "pragma" && isWorthKeeping(statement)) {
       if (this.prepared.size >= MAX_PREPARED) this.forgetStatements();
       this.prepared.set(statement, prepared);
-      return this.execute(prepared, execution, cells);
+      return this.execute(prepared, query, cells);
     }
     try {
-      return this.execute(prepared, execution, cells);
+      return this.execute(prepared, query, cells);
     } finally {
       discard(prepared);
       if (!statement.reads && !statement.changesRows) this.forgetStatements();
@@ -93,7 +93,7 @@ export class SqliteHandle {
     return rowReader(this.program, statement.sql, names, readers);
   }
 
-  private execute(prepared: Prepared, { statement, wanted }: Execution, cells: SqliteCell[]): Outcome {
+  private execute(prepared: Prepared, { statement, wanted }: Query, cells: SqliteCell[]): Outcome {
     const { native } = prepared;
     if (statement.insertsInto !== null && wanted === "count") return this.insert(prepared, statement, cells);
     if (prepared.readRow === null || (wanted === "count" && statement.changesRows)) {

@@ -1,7 +1,7 @@
 import { type Constant, isConstant, type Pages, statementsOf, type TopLevel } from "../../analysis/components/pages.ts";
 import { builtinCall, liveCallOf } from "../../analysis/components/special-calls.ts";
-import { Execution } from "../../analysis/execution/execution.ts";
-import { calleeName } from "../../analysis/execution/survey.ts";
+import { ProgramAnalysis } from "../../analysis/program/analysis.ts";
+import { calleeName } from "../../analysis/program/survey.ts";
 import { statementsInRunOrder } from "../../analysis/resolve/run-order.ts";
 import type { BrowserCode, Unit } from "../../context/browser-code.ts";
 import type { Node } from "../../syntax/ast.ts";
@@ -20,7 +20,7 @@ const ACTIVE = ["liveState", "bindMount", "builtin every", "builtin listen", "bu
 
 /** What is sent to the browser, with the constants last, in the order in which the server works them out. */
 export function browserDeclarations(pages: Pages): TopLevel[] {
-  const inRunOrder = statementsInRunOrder(pages.execution.names);
+  const inRunOrder = statementsInRunOrder(pages.analysis.names);
   const constants = inRunOrder.filter(isConstant).filter((constant) => pages.browserCode.has(constant));
   return [...[...pages.browserCode.keys()].filter((one) => !isConstant(one)), ...constants];
 }
@@ -30,9 +30,9 @@ export function emitBrowserCode(pages: Pages, options: EmitOptions): BrowserCode
   if (pages.parts.size === 0) return null;
   const declarations = browserDeclarations(pages);
   const indexes = new Map(declarations.map((declaration, index) => [declaration, index]));
-  const execution = declarations.length > 0 ? new Execution(pages.execution.names, "browser") : pages.execution;
+  const analysis = declarations.length > 0 ? new ProgramAnalysis(pages.analysis.names, "browser") : pages.analysis;
   const units = declarations.map((declaration, index): Unit => {
-    const unit = new BrowserUnit(execution, pages, { ...options, maxCallDepth: BROWSER_CALL_DEPTH }, index);
+    const unit = new BrowserUnit(analysis, pages, { ...options, maxCallDepth: BROWSER_CALL_DEPTH }, index);
     const code = declarationCode(unit, declaration);
     const imports = Object.fromEntries([
       ...[...unit.helpers].map((name) => [name, name]),
@@ -53,7 +53,7 @@ export function emitBrowserCode(pages: Pages, options: EmitOptions): BrowserCode
     parts,
     loaders: pages.components
       .flatMap(statementsOf)
-      .flatMap((one) => (one.kind === "state" && liveCallOf(execution, one.value)?.loader?.name) || []),
+      .flatMap((one) => (one.kind === "state" && liveCallOf(analysis, one.value)?.loader?.name) || []),
     usesMarkdown: units.some(({ imports }) => Object.values(imports).includes("builtin markdown")),
   };
 }
@@ -63,8 +63,8 @@ function textsOf(pages: Pages, declaration: TopLevel): Unit["texts"] {
   const texts: Unit["texts"][number][] = [];
   const called = new Set<Node | null>();
   pages.eachSent(declaration, (node) => {
-    const call = builtinCall(pages.execution, node, /^t$/);
-    const meaning = node.kind === "name" && !called.has(node) ? pages.execution.meaningOf(node) : null;
+    const call = builtinCall(pages.analysis, node, /^t$/);
+    const meaning = node.kind === "name" && !called.has(node) ? pages.analysis.meaningOf(node) : null;
     if (!call && !(meaning?.kind === "builtin" && meaning.builtin.name === "t")) return;
     if (call) called.add(calleeName(call.node));
     const key = call?.args[0];
@@ -85,7 +85,7 @@ function declarationCode(unit: BrowserUnit, declaration: TopLevel): string {
       block(`(${constantCode(unit, declaration)})(${unit.library("RENDERING")})`)
     );
   }
-  const value = unit.execution.isValue(declaration) ? [variableName(unit.names.bindingOf(declaration))] : [];
+  const value = unit.analysis.isValue(declaration) ? [variableName(unit.names.bindingOf(declaration))] : [];
   const names = [directName(unit, declaration), ...value];
   return `let [${names}]=(()=>${block(`${declareFunction(unit, declaration)}\nreturn[${names}]`)})();`;
 }

@@ -1,8 +1,8 @@
 import { Answers, containsWait, mentions, stateOf } from "../../analysis/components/answers.ts";
 import type { Pages } from "../../analysis/components/pages.ts";
-import { type CallShape, isCall } from "../../analysis/execution/calls.ts";
-import type { Execution } from "../../analysis/execution/execution.ts";
-import { BOOL, LIST } from "../../analysis/execution/kinds.ts";
+import type { ProgramAnalysis } from "../../analysis/program/analysis.ts";
+import { type CallShape, isCall } from "../../analysis/program/calls.ts";
+import { BOOL, LIST } from "../../analysis/program/kinds.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Assign, Expr, FunctionNode, Span } from "../../syntax/ast.ts";
 import type { Body } from "../body.ts";
@@ -39,13 +39,13 @@ export class BrowserUnit extends Unit implements Overrides {
   private isInComponent = false;
 
   constructor(
-    execution: Execution,
+    analysis: ProgramAnalysis,
     pages: Pages,
     options: EmitOptions,
     private readonly index: number,
   ) {
-    super(execution, pages, options);
-    this.answers = new Answers(execution);
+    super(analysis, pages, options);
+    this.answers = new Answers(analysis);
   }
 
   override get isMetered(): boolean {
@@ -83,7 +83,7 @@ export class BrowserUnit extends Unit implements Overrides {
   }
 
   read(body: Body, binding: Binding): Operand | null {
-    const kinds = this.execution.variableKinds(binding);
+    const kinds = this.analysis.variableKinds(binding);
     const slot = this.collected.get(binding);
     if (slot) return operand(slot, kinds);
     return this.isCell(binding) ? body.hold(`${variableName(binding)}.get()`, kinds) : null;
@@ -117,17 +117,17 @@ export class BrowserUnit extends Unit implements Overrides {
     if (node.kind === "element") return emitBrowserElement(this, body, node);
     if (node.kind === "assign") return this.assignment(body, node);
     this.waitFirst(body, node);
-    return isCall(node) ? this.claimingCall(body, this.execution.callOf(node)) : null;
+    return isCall(node) ? this.claimingCall(body, this.analysis.callOf(node)) : null;
   }
 
   /** In `xs = xs + [f()]`, what waits is evaluated before what reads `xs`, so that no change made meanwhile is lost. */
   private waitFirst(body: Body, node: Expr): void {
-    const { execution, selfReader } = this;
-    if (!selfReader || !containsWait(execution, node)) return;
-    const operands = operandsOf(execution, node);
+    const { analysis, selfReader } = this;
+    if (!selfReader || !containsWait(analysis, node)) return;
+    const operands = operandsOf(analysis, node);
     if (operands.length < 2) return;
     for (const one of operands) {
-      if (containsWait(execution, one) || !mentions(execution, one, selfReader)) this.evaluateOnce(body, one);
+      if (containsWait(analysis, one) || !mentions(analysis, one, selfReader)) this.evaluateOnce(body, one);
     }
   }
 
@@ -144,10 +144,10 @@ export class BrowserUnit extends Unit implements Overrides {
       body.line(`${body.at(at, `${this.library("assignField")}(c,${holder.js},${key.js},${assigned})`)};`);
       return NULL_OPERAND;
     }
-    const state = stateOf(this.execution, target);
+    const state = stateOf(this.analysis, target);
     if (!state) return null;
     const outer = this.selfReader;
-    this.selfReader = mentions(this.execution, value, state) ? state : null;
+    this.selfReader = mentions(this.analysis, value, state) ? state : null;
     const assigned = combined(() => emitValue(body, target), emitValue(body, value));
     this.selfReader = outer;
     const waits = [...(this.answers.sources.get(node) ?? [])].map(({ at }) => `${waitName(at)}?.happened`);
@@ -170,7 +170,7 @@ export class BrowserUnit extends Unit implements Overrides {
     const builtin = callee.kind === "builtin" ? callee.builtin.name : "";
     if (builtin === "waiting") {
       return body.hold(
-        `${this.library("isWaiting")}(${variableName(this.execution.bindingOf(args[0]) as Binding)})`,
+        `${this.library("isWaiting")}(${variableName(this.analysis.bindingOf(args[0]) as Binding)})`,
         BOOL,
       );
     }
@@ -202,10 +202,10 @@ export class BrowserUnit extends Unit implements Overrides {
 const waitName = ({ start, end }: Span) => `w${start}$${end}`;
 
 /** The parts of an expression that are always evaluated, in order. */
-function operandsOf(execution: Execution, node: Expr): readonly Expr[] {
+function operandsOf(analysis: ProgramAnalysis, node: Expr): readonly Expr[] {
   if (node.kind === "binary") return [node.left, node.right];
   if (node.kind === "template" && !node.tag) return node.holes;
-  if (isCall(node)) return execution.callOf(node).args;
+  if (isCall(node)) return analysis.callOf(node).args;
   if (node.kind === "map") return node.entries.map(({ value }) => value);
   return node.kind === "list" ? node.items.map((item) => (item.kind === "spread" ? item.value : item)) : [];
 }

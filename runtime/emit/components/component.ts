@@ -4,7 +4,7 @@ import { holds } from "../../analysis/components/answers.ts";
 import { evaluates } from "../../analysis/components/evaluation.ts";
 import { statementsOf } from "../../analysis/components/pages.ts";
 import { builtinCall, type LiveCall, liveCallOf } from "../../analysis/components/special-calls.ts";
-import { isCall } from "../../analysis/execution/calls.ts";
+import { isCall } from "../../analysis/program/calls.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, FunctionNode, Let, Node, Param, State, Stmt } from "../../syntax/ast.ts";
 import type { Body } from "../body.ts";
@@ -62,8 +62,8 @@ export class ComponentWriter {
       const bindings = patternVariables(unit, [statement.pattern]);
       const again = bindings.filter((binding) => declared.has(binding));
       const mayChange = (node: Node) =>
-        node.kind === "name" ? unit.isCell(unit.execution.bindingOf(node)) : isCall(node) || node.kind === "element";
-      const isCell = again.length > 0 || holds(unit.execution, statement, mayChange) || leavesFunction(unit, statement);
+        node.kind === "name" ? unit.isCell(unit.analysis.bindingOf(node)) : isCall(node) || node.kind === "element";
+      const isCell = again.length > 0 || holds(unit.analysis, statement, mayChange) || leavesFunction(unit, statement);
       this.redeclared.push(...again);
       for (const binding of bindings) {
         declared.add(binding);
@@ -113,13 +113,13 @@ export class ComponentWriter {
   private state(node: State): string {
     const { unit } = this;
     const variable = variableName(unit.names.bindingOf(node));
-    const live = liveCallOf(unit.execution, node.value);
+    const live = liveCallOf(unit.analysis, node.value);
     const index = this.states;
     this.states += live ? 2 : 1;
     if (live) return `${variable}=${unit.library("liveState")}(${INSTANCE},${index},${this.liveArguments(live)});`;
     const initial = this.code(node.value, (body) => leaveWith(body, emitBoxed(body, node.value)));
-    const readsPage = evaluates(unit.execution, node.value, (inner) =>
-      builtinCall(unit.execution, inner, /^js(_new|_has)?$/),
+    const readsPage = evaluates(unit.analysis, node.value, (inner) =>
+      builtinCall(unit.analysis, inner, /^js(_new|_has)?$/),
     );
     return `${variable}=${INSTANCE}.state(${index},${initial},${readsPage});`;
   }

@@ -37,7 +37,7 @@ export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly
 
 /** The last, with its result in `r`. */
 export function leaveFunction(body: Body, fn: FunctionNode): void {
-  const { pages, overrides, execution } = body.unit;
+  const { pages, overrides, analysis } = body.unit;
   if (overrides) return;
   if (fn.server && pages.components.length > 0) {
     body.line(`if(${FOR_COMPONENT})r=${body.call("withoutPrivateErrors", "r", "c.mask")};`);
@@ -45,17 +45,17 @@ export function leaveFunction(body: Body, fn: FunctionNode): void {
   if (!pages.parts.has(fn)) return;
   const isScoped = (node: Node) => node.kind === "element" && pages.scopeOf(node);
   if (fn.form === "component") body.line(`r=${RENDERING}.finish(r);`);
-  else if (!holds(execution, fn.body, isScoped, true)) {
+  else if (!holds(analysis, fn.body, isScoped, true)) {
     body.line(`r=${body.call("withStyleMark", "r", literal(pages.idOf(fn)), "c.mask")};`);
   }
 }
 
 export function emitStateValue(body: Body, node: State): Operand {
-  const { execution, names } = body.unit;
+  const { analysis, names } = body.unit;
   if (names.bindingOf(node).owner?.form !== "component") return emitExpression(body, node.value);
-  const live = liveCallOf(execution, node.value);
+  const live = liveCallOf(analysis, node.value);
   if (!live?.loader) {
-    const isMarkdown = holds(execution, node.value, (inner) => builtinCall(execution, inner, /^markdown$/));
+    const isMarkdown = holds(analysis, node.value, (inner) => builtinCall(analysis, inner, /^markdown$/));
     const value = emitBoxed(body, node.value);
     return operand(body.hold(body.at(node.at, `${RENDERING}.state(${literal(node.name)},${value},${isMarkdown})`)).js);
   }
@@ -78,7 +78,7 @@ export function pagesData(unit: Unit, code: BrowserCode | null): string {
   const styles = [...pages.parts].flatMap(([fn, id]) => {
     const style = styleOf(fn);
     if (!style) return [];
-    const body = new Body(unit, containsWait(unit.execution, style.value));
+    const body = new Body(unit, containsWait(unit.analysis, style.value));
     writeFrame(body, style.at, null, () => emitReturn(body, style.value));
     return `${literal(id)}:{isGlobal:${style.global},text:c=>{${entryFor(body, [])}}}`;
   });
@@ -95,4 +95,4 @@ export function pagesData(unit: Unit, code: BrowserCode | null): string {
 }
 
 const storedValue = (unit: Unit, binding: Binding) =>
-  boxed(new Body(unit, false), stored(variableName(binding), unit.execution.variableKinds(binding)));
+  boxed(new Body(unit, false), stored(variableName(binding), unit.analysis.variableKinds(binding)));

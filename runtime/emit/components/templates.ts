@@ -2,7 +2,7 @@
 
 import { stateOf } from "../../analysis/components/answers.ts";
 import { boundName, eventOf, isControlAttribute, writesBack } from "../../analysis/components/controls.ts";
-import { HTML } from "../../analysis/execution/kinds.ts";
+import { HTML } from "../../analysis/program/kinds.ts";
 import type { Attribute, Element, Expr, Name, Spread, Text } from "../../syntax/ast.ts";
 import { attributeText, ruleFor } from "../../values/attributes.ts";
 import { mergedAttributes, outputAttributes, spreadParts, writtenValue } from "../attributes.ts";
@@ -42,7 +42,7 @@ export function emitBrowserElement(unit: BrowserUnit, body: Body, node: Element)
 }
 
 function emitTag(unit: BrowserUnit, body: Body, node: Element, view: Name): Operand {
-  const isComponent = unit.execution.namedFunctionOf(view)?.form === "component";
+  const isComponent = unit.analysis.namedFunctionOf(view)?.form === "component";
   const isSingle = (attribute: Attribute) =>
     node.attributes.filter((other) => other.kind === "attribute" && other.name === attribute.name).length === 1;
   const key = keyOf(node);
@@ -99,7 +99,7 @@ class TemplateWriter {
   private isTwoWay(node: Element, attribute: Attribute): boolean {
     const { name, value } = attribute;
     if (boundName(attribute)) return true;
-    return isControlAttribute(node, name) && stateOf(this.unit.execution, value) !== null && writesBack(node, name);
+    return isControlAttribute(node, name) && stateOf(this.unit.analysis, value) !== null && writesBack(node, name);
   }
 
   /** These come first, so that the element's own handlers see the new value. */
@@ -113,7 +113,7 @@ class TemplateWriter {
 
   private bindingTarget(name: Name): string {
     const { unit } = this;
-    const state = stateOf(unit.execution, name);
+    const state = stateOf(unit.analysis, name);
     if (state) return variableName(state);
     const variable = unit.names.meaningOf(name);
     if (variable.kind !== "binding") throw new Error("`bind:` is checked to name a variable");
@@ -128,7 +128,7 @@ class TemplateWriter {
     return node.attributes.flatMap((one) => {
       const event = one.kind === "attribute" ? eventOf(one) : null;
       if (event === null) return [];
-      const known = unit.execution.namedFunctionOf(one.value) ?? unit.execution.lambdaOf(one.value);
+      const known = unit.analysis.namedFunctionOf(one.value) ?? unit.analysis.lambdaOf(one.value);
       const binder = event === "mount" ? "bindMount" : known?.params.length === 0 ? "bindPlainHandler" : "bindHandler";
       return this.part(binder, event, deferred(unit, body, one.value));
     });

@@ -1,7 +1,7 @@
 // Code that the browser's runtime calls again whenever what it read has changed.
 
 import { containsWait, holds } from "../../analysis/components/answers.ts";
-import { HTML, LIST } from "../../analysis/execution/kinds.ts";
+import { HTML, LIST } from "../../analysis/program/kinds.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, For, Node } from "../../syntax/ast.ts";
 import { Body } from "../body.ts";
@@ -23,7 +23,7 @@ interface ThunkOptions {
 
 /** A function of the context whose result `write` leaves. It waits only if `node` does. */
 export function thunk(unit: BrowserUnit, node: Node, write: (body: Body) => void, options: ThunkOptions = {}): string {
-  const body = new (options.draws ? DrawingBody : Body)(unit, containsWait(unit.execution, node));
+  const body = new (options.draws ? DrawingBody : Body)(unit, containsWait(unit.analysis, node));
   writeFrame(body, node.at, null, () => write(body));
   const [enter, exit] = body.makesCalls ? ["const d=c.depth+1;", "c.depth=d-1;"] : ["", ""];
   const code = `${enter}${body.code}${exit}return r`;
@@ -34,11 +34,11 @@ export function thunk(unit: BrowserUnit, node: Node, write: (body: Body) => void
 export const leaveWith = (body: Body, js: string): void => leave(body, operand(js));
 
 export const leavesFunction = (unit: BrowserUnit, node: Node): boolean =>
-  holds(unit.execution, node, ({ kind }) => kind === "return" || kind === "try");
+  holds(unit.analysis, node, ({ kind }) => kind === "return" || kind === "try");
 
 /** The variable that a name stands for, if it belongs to a block, loop or arm round `within`. */
 function outerLocal(unit: BrowserUnit, name: Node, within: Node): Binding | null {
-  const binding = name.kind === "name" ? unit.execution.bindingOf(name) : null;
+  const binding = name.kind === "name" ? unit.analysis.bindingOf(name) : null;
   if (!binding?.owner || unit.instanceVariables.has(binding)) return null;
   const { start } = binding.declaration.at;
   return start < within.at.start || start >= within.at.end ? binding : null;
@@ -47,12 +47,12 @@ function outerLocal(unit: BrowserUnit, name: Node, within: Node): Binding | null
 /** Whether the node means the same when it is evaluated later, on its own. */
 function canBeDeferred(unit: BrowserUnit, body: Body, node: Expr): boolean {
   const changesLater = (inner: Node) => outerLocal(unit, inner, node)?.reassigned;
-  return body instanceof DrawingBody && !leavesFunction(unit, node) && !holds(unit.execution, node, changesLater);
+  return body instanceof DrawingBody && !leavesFunction(unit, node) && !holds(unit.analysis, node, changesLater);
 }
 
 /** What can neither change nor fail. */
 function isInert(unit: BrowserUnit, node: Expr): boolean {
-  if (node.kind === "name") return !unit.isCell(unit.execution.bindingOf(node));
+  if (node.kind === "name") return !unit.isCell(unit.analysis.bindingOf(node));
   return ["function", "string", "int", "float", "dec", "bool", "null"].includes(node.kind);
 }
 
@@ -68,7 +68,7 @@ export function deferred(
   const lazy = () =>
     `${unit.library("lazy")}(${thunk(unit, node, (inner) => leaveWith(inner, write(inner)), { draws: true })})`;
   const make = isFunction ? () => write(body) : lazy;
-  if (holds(unit.execution, node, (inner) => outerLocal(unit, inner, node), true)) return body.hold(make()).js;
+  if (holds(unit.analysis, node, (inner) => outerLocal(unit, inner, node), true)) return body.hold(make()).js;
   // Given the very same code again, as when an arm round it wins again, a spot does nothing.
   const kept = unit.freshName("z");
   unit.keptNames.push(kept);
@@ -89,7 +89,7 @@ export function emitShown(unit: BrowserUnit, body: Body, node: Expr): string {
     if (leaf === null) return;
     const value = shownLeaf(unit, body, leaf);
     // An element's template already tells its arm from the others.
-    const needsMark = isChoice(node) && leaf.kind !== "element" && unit.execution.kindsOf(leaf) & (HTML | LIST);
+    const needsMark = isChoice(node) && leaf.kind !== "element" && unit.analysis.kindsOf(leaf) & (HTML | LIST);
     body.line(`${result}=${needsMark ? unit.through(value) : value};`);
   });
   return result;
@@ -113,7 +113,7 @@ function eachLoop(unit: BrowserUnit, node: For): string {
   });
   const round = (body: Body) => {
     declarePatternVariables(body, node.pattern);
-    emitPatternOrFail(body, node.pattern, operand("item", unit.execution.roundKinds(node)), "for");
+    emitPatternOrFail(body, node.pattern, operand("item", unit.analysis.roundKinds(node)), "for");
     leaveWith(body, emitShown(unit, body, node.body));
   };
   return `${unit.library("each")}(${source},${thunk(unit, node.body, round, { draws: true, parameters: ["item"] })})`;

@@ -4,7 +4,7 @@ import { Clock, START_OF_EXAMPLES } from "../../testing/clock.ts";
 import { ExampleRun, runExample } from "../../testing/run-example.ts";
 import { SEED_OF_EXAMPLES } from "../../testing/seeded-random.ts";
 import { pack, unpack } from "./bridge.ts";
-import { createGuestRig, services } from "./guest-rig.ts";
+import { createGuestEnvironment, services } from "./guest-environment.ts";
 import { type Command, type Commands, failedAnswer, type Turn } from "./protocol.ts";
 import { ServedProgram } from "./served-program.ts";
 
@@ -22,10 +22,14 @@ function program(): ServedProgram {
 
 const commands: Commands = {
   run: (example) =>
-    runExample(example, () => createGuestRig(example, new Clock(START_OF_EXAMPLES, idle), SEED_OF_EXAMPLES), write),
+    runExample(
+      example,
+      () => createGuestEnvironment(example, new Clock(START_OF_EXAMPLES, idle), SEED_OF_EXAMPLES),
+      write,
+    ),
   async serve(example, now, seed) {
-    const rig = createGuestRig(example, new Clock(now, idle), seed);
-    served = new ServedProgram(new ExampleRun(example, rig, write), rig.folder, services.tell);
+    const environment = createGuestEnvironment(example, new Clock(now, idle), seed);
+    served = new ServedProgram(new ExampleRun(example, environment, write), environment.folder, services.tell);
     return served.start();
   },
   request: async (request) => program().request(request),

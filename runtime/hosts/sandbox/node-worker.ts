@@ -8,11 +8,11 @@ const STACK_BYTES = 4 * 2 ** 20;
 
 async function onNode(example: Example): Promise<Outcome> {
   const { runExample } = await import("../../testing/run-example.ts");
-  const { exampleRig } = await import("../node/rigs.ts");
+  const { exampleEnvironment } = await import("../node/test-environments.ts");
   const lines: string[] = [];
   const problem = await runExample(
     example,
-    () => exampleRig(example),
+    () => exampleEnvironment(example),
     (text) => lines.push(text),
   );
   return { output: outputOf(lines), problem };

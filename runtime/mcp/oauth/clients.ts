@@ -63,7 +63,7 @@ function readMetadata(ctx: Context, id: string, metadata: Value): OAuthClient {
 }
 
 function* limitAttempts(ctx: Context, key: string, limit = ATTEMPTS_A_MINUTE, windowMs = 60_000): Steps<void> {
-  const store = ctx.program.state(Databases).wasAskedFor ? "db" : "memory";
+  const store = ctx.program.state(Databases).isConfigured ? "db" : "memory";
   const attempt = { key, limit, windowMs, cost: 1, store, countRefused: false } as const;
   const { allowed, retryAfterMs } = yield* wait(ctx.program.state(RateLimits).count(ctx, attempt));
   if (allowed) return;

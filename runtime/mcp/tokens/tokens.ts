@@ -59,7 +59,7 @@ export class Tokens {
 
   /** A database that was asked for and will not open is an error, never a reason to use memory. */
   get store(): TokenStore {
-    return this.databases.wasAskedFor ? this.inDatabase : this.inMemory;
+    return this.databases.isConfigured ? this.inDatabase : this.inMemory;
   }
 
   *add(ctx: Context, text: string, session: Session, draft: TokenDraft): Steps<Token> {

@@ -1,7 +1,7 @@
 import type { Expr, For, FunctionNode, Node, Param, Pattern, Stmt } from "../../syntax/ast.ts";
 import type { Binding } from "../resolve/names.ts";
+import type { ProgramAnalysis } from "./analysis.ts";
 import { type CallShape, isCall } from "./calls.ts";
-import type { Execution } from "./execution.ts";
 import {
   ANY,
   BIG,
@@ -59,10 +59,10 @@ export class Inference {
   private statement: Stmt | null = null;
   private fn: FunctionNode | null = null;
 
-  constructor(private readonly execution: Execution) {}
+  constructor(private readonly analysis: ProgramAnalysis) {}
 
   run(): void {
-    for (const file of this.execution.names.files) for (const statement of file.body) this.pending.add(statement);
+    for (const file of this.analysis.names.files) for (const statement of file.body) this.pending.add(statement);
     for (const statement of this.pending) {
       this.pending.delete(statement);
       this.statement = statement;
@@ -87,32 +87,32 @@ export class Inference {
   }
 
   private bind(pattern: Pattern, kinds: Kinds): void {
-    eachBoundName(pattern, kinds, (name, bound) => this.grow(this.execution.names.bindingOf(name), bound));
+    eachBoundName(pattern, kinds, (name, bound) => this.grow(this.analysis.names.bindingOf(name), bound));
     this.inferParts(pattern);
   }
 
   private giveResult(kinds: Kinds): void {
     const { fn } = this;
-    if (fn) this.grow(fn, fn.result ? kinds & (typeKinds(fn.result, this.execution.names.types) | ERROR) : kinds);
+    if (fn) this.grow(fn, fn.result ? kinds & (typeKinds(fn.result, this.analysis.names.types) | ERROR) : kinds);
   }
 
   private inferParts(node: Node): void {
-    eachPart(this.execution, node, (part) => this.infer(part));
+    eachPart(this.analysis, node, (part) => this.infer(part));
   }
 
   private infer(node: Node): Kinds {
-    const kinds = isCall(node) ? this.inferCall(this.execution.callOf(node)) : this.inferOther(node);
+    const kinds = isCall(node) ? this.inferCall(this.analysis.callOf(node)) : this.inferOther(node);
     this.expressions.set(node, kinds);
     return kinds;
   }
 
   private inferOther(node: Node): Kinds {
-    const { execution } = this;
+    const { analysis } = this;
     switch (node.kind) {
       case "int":
         return Number.isSafeInteger(Number(node.value)) ? SMALL : BIG;
       case "name": {
-        const binding = execution.bindingOf(node);
+        const binding = analysis.bindingOf(node);
         return binding ? this.read(binding) : ANY;
       }
       case "let":
@@ -121,16 +121,16 @@ export class Inference {
       case "state":
         // The page may write a state back, with a value of any kind.
         this.infer(node.value);
-        this.grow(execution.names.bindingOf(node), ANY);
+        this.grow(analysis.names.bindingOf(node), ANY);
         return NULL;
       case "attribute": {
-        const bound = node.name.startsWith("bind:") ? execution.variableOf(node.value) : null;
+        const bound = node.name.startsWith("bind:") ? analysis.variableOf(node.value) : null;
         if (bound) this.grow(bound, ANY);
         break;
       }
       case "pathParam":
       case "pathRest":
-        this.grow(execution.names.bindingOf(node), ANY);
+        this.grow(analysis.names.bindingOf(node), ANY);
         return NULL;
       case "route":
       case "group":
@@ -141,7 +141,7 @@ export class Inference {
         return this.inferFunction(node);
       case "assign": {
         const [before, value] = [this.infer(node.target), this.infer(node.value)];
-        const binding = execution.variableOf(node.target);
+        const binding = analysis.variableOf(node.target);
         if (binding)
           this.grow(
             binding,
@@ -195,7 +195,7 @@ export class Inference {
         return LIST;
       case "element": {
         this.inferParts(node);
-        const view = node.view && execution.namedFunctionOf(node.view);
+        const view = node.view && analysis.namedFunctionOf(node.view);
         return view ? this.read(view) : node.view ? ANY : HTML;
       }
     }
@@ -213,19 +213,19 @@ export class Inference {
   }
 
   private inferFunction(fn: FunctionNode): Kinds {
-    const { names, facts } = this.execution;
+    const { names, facts } = this.analysis;
     const outer = this.fn;
     this.fn = fn;
     if (fn.name !== null) this.grow(names.bindingOf(fn), FN);
     for (const param of fn.params) {
-      if (this.execution.isValue(fn) || facts.usedAsTag.has(fn)) this.grow(param, ANY);
+      if (this.analysis.isValue(fn) || facts.usedAsTag.has(fn)) this.grow(param, ANY);
       const given = this.read(param) | (param.fallback ? this.infer(param.fallback) : 0);
       this.grow(names.bindingOf(param), param.type ? given & typeKinds(param.type, names.types) : given);
     }
     this.giveResult(this.infer(fn.body));
     // The server adds its marks to what these give, and a call over the network can give any error.
     if (fn.form === "component" || fn.form === "view") this.grow(fn, HTML);
-    if (fn.server && this.execution.side === "browser") this.grow(fn, ANY);
+    if (fn.server && this.analysis.side === "browser") this.grow(fn, ANY);
     this.fn = outer;
     return fn.name === null ? FN : NULL;
   }
@@ -243,7 +243,7 @@ export class Inference {
       case "builtin":
         return entryResult | builtinKinds(callee.builtin, kinds[0] ?? NULL);
       case "type":
-        return entryResult | (this.execution.recordOf(callee.name.name) ? MAP | ERROR : ANY);
+        return entryResult | (this.analysis.recordOf(callee.name.name) ? MAP | ERROR : ANY);
       case "missing":
         return entryResult;
     }

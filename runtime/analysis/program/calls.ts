@@ -1,6 +1,6 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Call, Expr, FunctionNode, MethodCall, Name, Pipe, Span, Template } from "../../syntax/ast.ts";
-import type { Execution } from "./execution.ts";
+import type { ProgramAnalysis } from "./analysis.ts";
 
 export type Callee =
   | { readonly kind: "builtin"; readonly builtin: Builtin }
@@ -29,25 +29,25 @@ export interface CallShape {
 }
 
 /** The builtin that `db.query` names when no brackets follow it, as in `text | db.query`. */
-export function moduleMemberOf(execution: Execution, node: Expr): Builtin | null {
+export function moduleMemberOf(analysis: ProgramAnalysis, node: Expr): Builtin | null {
   if (node.kind !== "field" || node.target.kind !== "name") return null;
-  const isModule = execution.meaningOf(node.target).kind === "module";
-  return (isModule && execution.memberOf(node.target.name, node.name)) || null;
+  const isModule = analysis.meaningOf(node.target).kind === "module";
+  return (isModule && analysis.memberOf(node.target.name, node.name)) || null;
 }
 
-function calleeOf(execution: Execution, expression: Expr): Callee {
+function calleeOf(analysis: ProgramAnalysis, expression: Expr): Callee {
   if (expression.kind === "name") {
-    const meaning = execution.meaningOf(expression);
+    const meaning = analysis.meaningOf(expression);
     if (meaning.kind === "builtin") return meaning;
     if (meaning.kind === "type") return { kind: "type", name: expression };
     if (meaning.kind === "unknown") return { kind: "missing", message: `unknown name \`${expression.name}\`` };
-    const fn = execution.namedFunctionOf(expression);
+    const fn = analysis.namedFunctionOf(expression);
     if (fn) return { kind: "function", fn };
   }
-  return { kind: "value", expression, lambda: execution.lambdaOf(expression) };
+  return { kind: "value", expression, lambda: analysis.lambdaOf(expression) };
 }
 
-export function shapeOf(execution: Execution, node: CallShape["node"]): CallShape {
+export function shapeOf(analysis: ProgramAnalysis, node: CallShape["node"]): CallShape {
   const input = node.kind === "pipe" ? node.input : null;
   const call = node.kind === "pipe" ? node.stage : node;
   const shape = (
@@ -62,13 +62,13 @@ export function shapeOf(execution: Execution, node: CallShape["node"]): CallShap
   };
   if (call.kind === "template") {
     const tag = call.tag as Name;
-    return shape(calleeOf(execution, tag), tag.name, call.at, null, [{ ...call, tag: null }]);
+    return shape(calleeOf(analysis, tag), tag.name, call.at, null, [{ ...call, tag: null }]);
   }
   if (call.kind === "call") {
-    const member = moduleMemberOf(execution, call.callee);
+    const member = moduleMemberOf(analysis, call.callee);
     if (member) return shape({ kind: "builtin", builtin: member }, member.name, call.at, null, call.args);
     return shape(
-      calleeOf(execution, call.callee),
+      calleeOf(analysis, call.callee),
       call.callee.kind === "name" ? call.callee.name : "",
       call.at,
       null,
@@ -76,10 +76,10 @@ export function shapeOf(execution: Execution, node: CallShape["node"]): CallShap
     );
   }
   const { receiver, name, args } = call;
-  if (receiver.kind !== "name" || execution.meaningOf(receiver).kind !== "module") {
-    return shape(calleeOf(execution, name), name.name, name.at, receiver, args);
+  if (receiver.kind !== "name" || analysis.meaningOf(receiver).kind !== "module") {
+    return shape(calleeOf(analysis, name), name.name, name.at, receiver, args);
   }
-  const builtin = execution.memberOf(receiver.name, name.name);
+  const builtin = analysis.memberOf(receiver.name, name.name);
   const callee: Callee = builtin
     ? { kind: "builtin", builtin }
     : { kind: "missing", message: `\`${receiver.name}\` has no \`${name.name}\`` };

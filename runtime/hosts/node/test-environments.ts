@@ -11,7 +11,7 @@ import { MemoryFolder } from "../../testing/memory-folder.ts";
 import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
 import { type RealHost, refusePostgres } from "../../testing/simulated-host.ts";
 import { driverError, sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
-import type { Rig } from "../../testing/stage.ts";
+import type { TestEnvironment } from "../../testing/stage.ts";
 import { parseEnvFile } from "../common/env-file.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
 import { createNodeHost } from "./host.ts";
@@ -39,8 +39,8 @@ function scratch() {
 }
 
 /** Real files in a temporary folder, and otherwise no more than the sandbox has. */
-export function exampleRig(example: Example): Rig {
-  const { folder, sqlite, ...rig } = scratch();
+export function exampleEnvironment(example: Example): TestEnvironment {
+  const { folder, sqlite, ...environment } = scratch();
   for (const [path, text] of exampleFiles(example)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
@@ -54,7 +54,7 @@ export function exampleRig(example: Example): Rig {
     maxCallDepth: EXAMPLE_CALL_DEPTH,
     monotonic: () => 0,
   };
-  return { ...rig, host };
+  return { ...environment, host };
 }
 
 /** The statements that name a file themselves. */
@@ -78,7 +78,7 @@ function scratchStore(sqlite: SqliteHost): Pick<SqliteHost, "open" | "remove"> {
 }
 
 /** The program's folder as it is, but with nothing that the test does reaching it or any real database. */
-export function testRig(programFolder: string, postgresServer?: string): Rig {
+export function testEnvironment(programFolder: string, postgresServer?: string): TestEnvironment {
   const { sqlite, clock, seed, clear } = scratch();
   const real = createNodeHost({ folder: programFolder });
   const folder = new MemoryFolder({ decodeUtf8: real.decodeUtf8, now: () => clock.now }, real);

@@ -2,8 +2,8 @@ import type { Builtin } from "../../builtins/declare.ts";
 import type { Assign, Expr, Node } from "../../syntax/ast.ts";
 import { children } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
+import type { ProgramAnalysis } from "./analysis.ts";
 import { type CallShape, isCall } from "./calls.ts";
-import type { Execution } from "./execution.ts";
 import { MAP } from "./kinds.ts";
 import { eachPart } from "./survey.ts";
 
@@ -22,65 +22,65 @@ const ARGUMENT_COUNTS = new Map([
   ["set", 3],
 ]);
 
-export function findEdit(execution: Execution, { operator, target, value }: Assign): Edit | null {
-  const binding = execution.variableOf(target);
+export function findEdit(analysis: ProgramAnalysis, { operator, target, value }: Assign): Edit | null {
+  const binding = analysis.variableOf(target);
   if (operator !== "=" || !binding || binding.cell) return null;
   // Whoever follows a variable compares its old value with its new one.
-  if (execution.isLive(binding) || binding.owner?.form === "component") return null;
+  if (analysis.isLive(binding) || binding.owner?.form === "component") return null;
   const calls: CallShape[] = [];
   let builtin: Builtin | null = null;
   let edited = value;
   for (; isCall(edited); edited = calls[0].args[0]) {
-    const call = execution.callOf(edited);
+    const call = analysis.callOf(edited);
     const { callee, receiver, input, args } = call;
     if (callee.kind !== "builtin" || ARGUMENT_COUNTS.get(callee.builtin.name) !== args.length) return null;
-    if ((builtin ?? callee.builtin) !== callee.builtin || (receiver && (input || execution.kindsOf(receiver) & MAP)))
+    if ((builtin ?? callee.builtin) !== callee.builtin || (receiver && (input || analysis.kindsOf(receiver) & MAP)))
       return null;
     builtin = callee.builtin;
     calls.unshift(call);
   }
-  if (!builtin || execution.variableOf(edited) !== binding) return null;
+  if (!builtin || analysis.variableOf(edited) !== binding) return null;
   const argumentsOf = (some: CallShape[]) => some.flatMap(({ args }) => args.slice(1));
   // All arguments are evaluated before the first edit, which may fail, so the later ones must do nothing that shows.
   const isUnseen = argumentsOf(calls.slice(1)).every(onlyReads);
-  if (!isUnseen || !leavesAlone(execution, argumentsOf(calls), binding)) return null;
+  if (!isUnseen || !leavesAlone(analysis, argumentsOf(calls), binding)) return null;
   return {
     binding,
     builtin,
     calls,
-    ofRow: calls.length === 1 ? rowEdit(execution, binding, builtin, calls[0].args[2]) : null,
+    ofRow: calls.length === 1 ? rowEdit(analysis, binding, builtin, calls[0].args[2]) : null,
   };
 }
 
-function rowEdit(execution: Execution, grid: Binding, set: Builtin, item: Expr | undefined): CallShape | null {
-  const call = item && isCall(item) ? execution.callOf(item) : null;
+function rowEdit(analysis: ProgramAnalysis, grid: Binding, set: Builtin, item: Expr | undefined): CallShape | null {
+  const call = item && isCall(item) ? analysis.callOf(item) : null;
   if (call?.callee.kind !== "builtin" || call.callee.builtin !== set || call.receiver || call.args.length !== 3)
     return null;
   const [row] = call.args;
-  return row.kind === "index" && execution.variableOf(row.target) === grid ? call : null;
+  return row.kind === "index" && analysis.variableOf(row.target) === grid ? call : null;
 }
 
 const READING = new Set(["name", "int", "float", "string", "bool", "null", "binary", "unary", "index", "field"]);
 const onlyReads = (node: Node): boolean => READING.has(node.kind) && children(node).every(onlyReads);
 
 /** Whether evaluating these cannot assign the variable, in this request or, by waiting, in another. */
-export function leavesAlone(execution: Execution, nodes: readonly Expr[], binding: Binding): boolean {
-  const isVisibleElsewhere = binding.captured || execution.facts.shared.has(binding);
+export function leavesAlone(analysis: ProgramAnalysis, nodes: readonly Expr[], binding: Binding): boolean {
+  const isVisibleElsewhere = binding.captured || analysis.facts.shared.has(binding);
   const runsOtherCode = (node: Node) => {
     if (node.kind === "element") return node.view !== null;
-    if (node.kind === "typePattern") return execution.facts.hasComputedDefaults;
+    if (node.kind === "typePattern") return analysis.facts.hasComputedDefaults;
     if (!isCall(node)) return false;
-    const { callee, receiver } = execution.callOf(node);
+    const { callee, receiver } = analysis.callOf(node);
     return (
       callee.kind !== "builtin" ||
       callee.builtin.waits !== undefined ||
-      (receiver !== null && (execution.kindsOf(receiver) & MAP) !== 0)
+      (receiver !== null && (analysis.kindsOf(receiver) & MAP) !== 0)
     );
   };
   let safe = true;
   const visit = (node: Node) => {
     if (node.kind === "assign" || (isVisibleElsewhere && runsOtherCode(node))) safe = false;
-    else eachPart(execution, node, visit);
+    else eachPart(analysis, node, visit);
   };
   nodes.forEach(visit);
   return safe;

@@ -21,7 +21,7 @@ import { type Survey, survey } from "./survey.ts";
 import { DEFAULTS, findWaits, LOCALE } from "./waits.ts";
 
 /** What the emitter must know of how a program runs: who calls what, the kinds of values, and what may wait. */
-export class Execution {
+export class ProgramAnalysis {
   readonly facts: Survey;
   private readonly calls = new Map<Node, CallShape>();
   private readonly middleware = new Map<Group, Pipe[]>();

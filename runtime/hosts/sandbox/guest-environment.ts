@@ -5,7 +5,7 @@ import { EXAMPLE_CALL_DEPTH, type Example, exampleFiles } from "../../testing/ex
 import { MemoryFolder } from "../../testing/memory-folder.ts";
 import { type RealHost, refusePostgres } from "../../testing/simulated-host.ts";
 import { sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
-import type { Rig } from "../../testing/stage.ts";
+import type { TestEnvironment } from "../../testing/stage.ts";
 import { parseEnvFile } from "../common/env-file.ts";
 import { pack, unpack } from "./bridge.ts";
 import { type Services, valueOfAnswer } from "./protocol.ts";
@@ -44,7 +44,11 @@ function openSqlite(path: string | null, clock: Clock): SqliteConnection {
 }
 
 /** The host of a program inside QuickJS: the example's files in memory, and what is lent from outside. */
-export function createGuestRig(example: Example, clock: Clock, seed: number): Rig & { folder: MemoryFolder } {
+export function createGuestEnvironment(
+  example: Example,
+  clock: Clock,
+  seed: number,
+): TestEnvironment & { folder: MemoryFolder } {
   const { sha256, hmacSha256, encodeUtf8, decodeUtf8, toBase64Url, base64UrlToBytes, base64UrlToText } = services;
   const { zoneOffset, formatNumber, formatMoney, moneyParts, formatDate, dateName, pluralCategory } = services;
   const folder = new MemoryFolder({ decodeUtf8, now: () => clock.now });

@@ -1,7 +1,7 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr, Node } from "../../syntax/ast.ts";
+import type { ProgramAnalysis } from "./analysis.ts";
 import { type CallShape, isCall } from "./calls.ts";
-import type { Execution } from "./execution.ts";
 import { FN, MAP, typeKinds } from "./kinds.ts";
 import { signatureOf } from "./signatures.ts";
 import { calleeName, eachPart } from "./survey.ts";
@@ -22,7 +22,7 @@ const WAITS_WITH = { always: WAITING, "with-callback": UNKNOWN, "with-locale": L
 type Code = Node | symbol;
 
 /** The functions, files and groups that may wait. */
-export function findWaits(execution: Execution): ReadonlySet<Code> {
+export function findWaits(analysis: ProgramAnalysis): ReadonlySet<Code> {
   const callers = new Map<Code, Code[]>();
   const calls = (caller: Code, callee: Code | null) => {
     if (callee === null) return;
@@ -37,13 +37,13 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
 
   /** What calling the expression's value runs: undefined if that is not known, null if it cannot wait. */
   const codeOf = (node: Expr): Code | null | undefined => {
-    const fn = execution.namedFunctionOf(node) ?? execution.lambdaOf(node);
+    const fn = analysis.namedFunctionOf(node) ?? analysis.lambdaOf(node);
     if (fn) return fn;
     const owner = node.kind === "field" ? node.target : node;
     if (owner.kind !== "name") return undefined;
-    const meaning = execution.meaningOf(owner);
+    const meaning = analysis.meaningOf(owner);
     if (node.kind === "field") {
-      const member = meaning.kind === "module" ? execution.memberOf(owner.name, node.name) : undefined;
+      const member = meaning.kind === "module" ? analysis.memberOf(owner.name, node.name) : undefined;
       return member && builtinCode(member);
     }
     return meaning.kind === "builtin" ? builtinCode(meaning.builtin) : meaning.kind === "type" ? DEFAULTS : undefined;
@@ -56,7 +56,7 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
   const visitCall = (caller: Code, { node, callee, receiver, args }: CallShape) => {
     const name = calleeName(node);
     if (name) contained.add(name);
-    const mayCallEntry = receiver !== null && (execution.kindsOf(receiver) & MAP) !== 0;
+    const mayCallEntry = receiver !== null && (analysis.kindsOf(receiver) & MAP) !== 0;
     if (mayCallEntry) calls(caller, UNKNOWN);
     if (callee.kind === "function") calls(caller, callee.fn);
     if (callee.kind === "type") calls(caller, DEFAULTS);
@@ -68,7 +68,7 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
     const params = signatureOf(builtin).params ?? [];
     args.forEach((arg, index) => {
       const type = (params[index] ?? params.at(-1))?.type;
-      if (!type || !(typeKinds(type) & execution.kindsOf(arg) & FN)) return;
+      if (!type || !(typeKinds(type) & analysis.kindsOf(arg) & FN)) return;
       if (builtin.waits) callsValue(caller, arg);
       const isCallback = !(type.kind === "kindType" && type.name === "any");
       if (isCallback && !mayCallEntry) contained.add(arg);
@@ -76,10 +76,10 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
   };
 
   const visitValue = (node: Expr) => {
-    const meaning = node.kind === "name" ? execution.meaningOf(node) : null;
+    const meaning = node.kind === "name" ? analysis.meaningOf(node) : null;
     const owner = node.kind === "field" && node.target.kind === "name" ? node.target : null;
-    if (owner && execution.meaningOf(owner).kind === "module") contained.add(owner);
-    const member = owner && node.kind === "field" ? execution.memberOf(owner.name, node.name) : undefined;
+    if (owner && analysis.meaningOf(owner).kind === "module") contained.add(owner);
+    const member = owner && node.kind === "field" ? analysis.memberOf(owner.name, node.name) : undefined;
     if (member?.lendsFunctions || (meaning?.kind === "builtin" && meaning.builtin.lendsFunctions))
       calls(UNKNOWN, WAITING);
     if (contained.has(node)) return;
@@ -92,7 +92,7 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
   const visit = (node: Node, caller: Code): void => {
     let inner = caller;
     if (isCall(node)) {
-      const call = execution.callOf(node);
+      const call = analysis.callOf(node);
       const stage = node.kind === "pipe" ? node.stage : node;
       if (stage.kind === "method" && call.receiver === null) contained.add(stage.receiver);
       visitCall(caller, call);
@@ -100,10 +100,10 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
       visitValue(node);
     } else if (node.kind === "function") {
       if (node.form === "lambda") visitValue(node);
-      if (node.server && execution.side === "browser") calls(node, WAITING);
+      if (node.server && analysis.side === "browser") calls(node, WAITING);
       inner = node;
     } else if (node.kind === "let") {
-      const binding = node.pattern.kind === "namePattern" ? execution.names.bindingOf(node.pattern) : null;
+      const binding = node.pattern.kind === "namePattern" ? analysis.names.bindingOf(node.pattern) : null;
       if (node.value.kind === "function" && !binding?.reassigned && binding) contained.add(node.value);
     } else if (node.kind === "element" && node.view) {
       contained.add(node.view);
@@ -111,22 +111,22 @@ export function findWaits(execution: Execution): ReadonlySet<Code> {
     } else if (node.kind === "namedType" || node.kind === "recordType") {
       calls(caller, DEFAULTS);
     } else if (node.kind === "use") {
-      calls(caller, execution.names.fileOf(node));
+      calls(caller, analysis.names.fileOf(node));
     } else if (node.kind === "typedef") {
       inner = DEFAULTS;
     } else if (node.kind === "route" || node.kind === "group") {
       inner = node.kind === "route" ? node.handler : node;
       if (typeof caller !== "symbol" && caller.kind === "group") calls(inner, caller);
     }
-    eachPart(execution, node, (part) => visit(part, inner));
+    eachPart(analysis, node, (part) => visit(part, inner));
   };
-  for (const file of execution.names.files) visit(file, file);
+  for (const file of analysis.names.files) visit(file, file);
 
-  if (execution.side === "browser" || execution.names.loaded.interactive) calls(UNKNOWN, WAITING);
+  if (analysis.side === "browser" || analysis.names.loaded.interactive) calls(UNKNOWN, WAITING);
 
   // A page is told its locale when it loads.
-  const mayHaveRule = execution.facts.builtins.has("locale_from") || execution.names.loaded.interactive;
-  if (execution.side === "server" && mayHaveRule) calls(LOCALE, WAITING);
+  const mayHaveRule = analysis.facts.builtins.has("locale_from") || analysis.names.loaded.interactive;
+  if (analysis.side === "server" && mayHaveRule) calls(LOCALE, WAITING);
 
   const waiting = new Set<Code>([WAITING]);
   for (const code of waiting) for (const caller of callers.get(code) ?? []) waiting.add(caller);

@@ -1,8 +1,8 @@
 import type { Assign, FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
+import type { ProgramAnalysis } from "./analysis.ts";
 import { type CallShape, isCall } from "./calls.ts";
-import type { Execution } from "./execution.ts";
 
 /** What one walk over the program shows. Code for a feature that the program lacks is not emitted. */
 export class Survey {
@@ -27,12 +27,12 @@ export class Survey {
 }
 
 /** Visits what is directly inside a node, with a group's middleware as the pipes that they are. */
-export function eachPart(execution: Execution, node: Node, visit: (part: Node) => void): void {
+export function eachPart(analysis: ProgramAnalysis, node: Node, visit: (part: Node) => void): void {
   if (node.kind === "pipe") {
     visit(node.input);
     eachChild(node.stage, visit);
   } else if (node.kind === "group") {
-    execution.middlewareOf(node).forEach(visit);
+    analysis.middlewareOf(node).forEach(visit);
     eachChild(node, (child) => node.middleware.some((stage) => stage === child) || visit(child));
   } else {
     eachChild(node, visit);
@@ -41,13 +41,13 @@ export function eachPart(execution: Execution, node: Node, visit: (part: Node) =
 
 const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
 
-export function survey(execution: Execution): Survey {
+export function survey(analysis: ProgramAnalysis): Survey {
   const facts = new Survey();
-  facts.narrowsEffects = execution.names.loaded.interactive;
+  facts.narrowsEffects = analysis.names.loaded.interactive;
   const called = new Set<Node>();
 
   const useName = (node: Name, topLevelOf: SourceFile | null, outermost: FunctionNode | null) => {
-    const meaning = execution.meaningOf(node);
+    const meaning = analysis.meaningOf(node);
     if (meaning.kind === "builtin") facts.builtins.add(meaning.builtin.name);
     if (meaning.kind === "request" && outermost) facts.readsRequest.add(outermost);
     if (meaning.kind !== "binding") return;
@@ -70,21 +70,21 @@ export function survey(execution: Execution): Survey {
       if (node.form === "view" || node.form === "component") facts.views.push(node);
       facts.narrowsEffects ||= node.effects !== null;
     } else if (node.kind === "element" && node.view) {
-      const view = execution.namedFunctionOf(node.view);
+      const view = analysis.namedFunctionOf(node.view);
       if (view) facts.usedAsTag.add(view);
       else facts.hasVariableTags = true;
       called.add(node.view);
     } else if (node.kind === "field") {
-      const binding = execution.bindingOf(node.target);
+      const binding = analysis.bindingOf(node.target);
       if (binding) facts.fieldsRead.set(binding, (facts.fieldsRead.get(binding) ?? new Set<string>()).add(node.name));
     } else if (isCall(node)) {
       const name = calleeName(node);
       if (name) called.add(name);
     }
     const inner = SEPARATE_CODE.has(node.kind) ? null : topLevelOf;
-    eachPart(execution, node, (part) => visit(part, inner, outermost ?? (node.kind === "function" ? node : null)));
+    eachPart(analysis, node, (part) => visit(part, inner, outermost ?? (node.kind === "function" ? node : null)));
   };
-  for (const file of execution.names.files) visit(file, file, null);
+  for (const file of analysis.names.files) visit(file, file, null);
   return facts;
 }
 
