@@ -7,11 +7,45 @@ import type { Eventually, Value } from "../values/value.ts";
  */
 export type BuiltinCode = (ctx: Context, ...args: never[]) => Eventually<Value>;
 
+/** One key of a builtin's map of options. */
+export interface Option {
+  /** As a program writes a type: `str`, `"Lax" | "Strict"`. */
+  readonly type: string;
+  /** What it means, as a phrase for a table or for hover. */
+  readonly about: string;
+  /** What holds when it is left out, as Markdown: "`true`", "until the browser closes". */
+  readonly default?: string;
+}
+
+/** How a builtin calls a function that it is given. */
+export interface Callback {
+  /** What the function gets. "item" is an item of the builtin's first argument. */
+  readonly arguments: readonly ("item" | "any")[];
+  /** "once" and "repeatedly" are before the builtin returns. "later" is after it, as with a job or a hook. */
+  readonly runs: "once" | "repeatedly" | "later";
+}
+
+export interface Parameter extends Option {
+  /** It may be left out. A `default` implies this. */
+  readonly optional?: true;
+  /** It takes all the remaining arguments. */
+  readonly rest?: true;
+  /** Set for a map of options: the only keys that it may have. */
+  readonly options?: Readonly<Record<string, Option>>;
+  readonly callback?: Callback;
+  /** Set where text is obeyed and not merely carried, so that the checker asks where the text came from. */
+  readonly usedAs?: "sql" | "markup" | "redirect" | "url";
+}
+
 interface Declaration {
   /** As a program writes it: `trim`, `db.query`. */
   readonly name: string;
+  /** By name, in order. A constant has none. */
+  readonly parameters?: Readonly<Record<string, Parameter>>;
+  /** As a program writes a type. `error(str)` is an error value with that payload. */
+  readonly result?: string;
   /** `(str, map | null=, any...) -> list | error(str)`; for a constant, just its type. */
-  readonly signature: string;
+  readonly signature?: string;
   /** One sentence, for hover, completion and the index. */
   readonly summary: string;
   readonly effects?: readonly Effect[];
@@ -40,8 +74,16 @@ type Code =
   | { readonly load: () => Promise<BuiltinCode> }
   | { readonly constant: Value };
 
-export type Builtin = Declaration & Code & { readonly group: string };
+export type Builtin = Declaration & Code & { readonly group: string; readonly signature: string };
+
+function signatureText({ parameters, result = "any" }: Declaration): string {
+  if (!parameters) return result;
+  const mark = (one: Parameter) => (one.rest ? "..." : one.optional || one.default ? "=" : "");
+  return `(${Object.values(parameters)
+    .map((one) => one.type + mark(one))
+    .join(", ")}) -> ${result}`;
+}
 
 /** Builtins under one heading of the reference. */
 export const group = (heading: string, builtins: readonly (Declaration & Code)[]): Builtin[] =>
-  builtins.map((builtin) => ({ ...builtin, group: heading }));
+  builtins.map((builtin) => ({ signature: signatureText(builtin), ...builtin, group: heading }));
