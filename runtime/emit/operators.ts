@@ -1,5 +1,6 @@
 import {
   BOOL,
+  BYTES,
   binaryKinds,
   FLOAT,
   FN,
@@ -36,7 +37,7 @@ export function generalArithmetic(
   at: Span,
 ): string {
   const name = ARITHMETIC[operator as Arithmetic];
-  const mayJoin = left.kinds & right.kinds & (LIST | MAP);
+  const mayJoin = left.kinds & right.kinds & (LIST | MAP | BYTES);
   const helper: HelperName = !mayJoin && (name === "add" || name === "subtract") ? `${name}Scalars` : name;
   return body.at(at, body.call(helper, left.js, right.js, ...(operator === "+" ? ["c.mask"] : [])));
 }

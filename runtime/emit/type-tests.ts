@@ -27,6 +27,8 @@ export function wordTest(unit: Unit, word: TypeWord, js: string): string {
       return `(typeof ${js}==="number"||${unit.helper("isNum")}(${js}))`;
     case "date":
       return `${unit.helper("isDate")}(${js})`;
+    case "bytes":
+      return `${js} instanceof Uint8Array`;
     case "list":
       return `(Array.isArray(${js})||${js} instanceof ${unit.helper("Vector")})`;
     case "map":

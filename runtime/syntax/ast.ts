@@ -400,6 +400,7 @@ export type TypeWord =
   | "map"
   | "html"
   | "fn"
+  | "bytes"
   | "response"
   | "error"
   | "any";

@@ -41,6 +41,8 @@ export class Parser {
   trying = false;
   /** Reading a builtin's signature, where `error(T)` is a type. */
   inSignature = false;
+  /** Set inside the pattern of a `let` or `for`. */
+  inBinding = false;
   layout: Layout | null = null;
   depth = 0;
   /** The longest chain of operators in the expression being read. */

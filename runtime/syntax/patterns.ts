@@ -11,7 +11,12 @@ import { isTypeName } from "./words.ts";
 export function parseBindingPattern(p: Parser, follower: "=" | "in"): Pattern {
   const { token } = p;
   if (token.word && !isTypeName(token.text) && p.peek().tag === follower) return variable(p, p.expectName("a name"));
-  return parsePattern(p);
+  p.inBinding = true;
+  try {
+    return parsePattern(p);
+  } finally {
+    p.inBinding = false;
+  }
 }
 
 function variable(p: Parser, token: Token): NamePattern | WildcardPattern {
@@ -41,7 +46,8 @@ function parseAtom(p: Parser): Pattern {
   if (p.at("{")) return parseMapPattern(p);
   const value = p.at("-") ? parseNegativeNumber(p) : parseLiteral(p);
   if (value) return { kind: "literalPattern", at: value.at, value };
-  const type = parseTypeName(p);
+  // In `let [name, bytes] = row`, `bytes` is far more likely a size than a test of the kind.
+  const type = p.inBinding && first.text === "bytes" ? null : parseTypeName(p);
   if (type) {
     const optional = p.eat("?");
     return { kind: "typePattern", at: p.span(first), type, optional };

@@ -9,7 +9,7 @@ export const KEYWORDS = set(
 /** Reserved so that a habit from another language gets its own message. */
 export const UNUSABLE_WORDS = set("and or not then nil");
 
-export const TYPE_WORDS = set("int float dec num str date bool list map html fn response error any");
+export const TYPE_WORDS = set("int float dec num str bytes date bool list map html fn response error any");
 
 export const HTTP_METHODS = set("GET POST PUT PATCH DELETE OPTIONS HEAD ANY");
 

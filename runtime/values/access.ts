@@ -1,3 +1,4 @@
+import { isBytes } from "./bytes.ts";
 import { fail } from "./failure.ts";
 import { concatenated, isList, itemAt, itemsOf, Vector } from "./list.ts";
 import { entriesOf, entryOf, isMap, merged, sizeOf } from "./map.ts";
@@ -13,7 +14,7 @@ export const describeOperand = (value: Value): string =>
 
 export function lengthOf(value: Value): number {
   if (typeof value === "string") return codePointLength(value);
-  if (isList(value)) return value.length;
+  if (isList(value) || isBytes(value)) return value.length;
   if (isMap(value)) return sizeOf(value);
   if (value instanceof Html) return utf8Length(value.markup);
   return value === null ? 0 : fail(`\`len\` cannot measure ${describeOperand(value)}`);
@@ -23,12 +24,13 @@ export function lengthOf(value: Value): number {
 export function index(target: Value, at: Value): Value {
   if (target instanceof Vector && typeof at === "number" && at >>> 0 === at && at < target.length)
     return itemAt(target, at);
-  if (typeof target === "string" || isList(target)) {
+  if (typeof target === "string" || isList(target) || isBytes(target)) {
     if (!isInt(at)) fail(`the index of ${describeKind(target)} must be an int, not ${describeOperand(at)}`);
     if (typeof at === "bigint") return null;
     if (typeof target === "string") return characterAt(target, at);
     const position = at < 0 ? at + target.length : at;
-    return position >= 0 && position < target.length ? itemAt(target, position) : null;
+    if (position < 0 || position >= target.length) return null;
+    return isBytes(target) ? target[position] : itemAt(target, position);
   }
   if (isMap(target)) return entryOf(target, keyOf(at)) ?? null;
   return target === null ? null : fail(`cannot index ${describeOperand(target)}`);
@@ -50,6 +52,7 @@ export function field(target: Value, name: string): Value {
 export function roundsOf(source: Value): readonly Value[] {
   if (source === null || isList(source)) return itemsOf(source);
   if (typeof source === "string") return charactersOf(source);
+  if (isBytes(source)) return Array.from(source);
   return isMap(source) ? entriesOf(source) : fail(`\`for\` cannot walk ${describeOperand(source)}`);
 }
 

@@ -1,3 +1,4 @@
+import { bytesEqual, isBytes } from "./bytes.ts";
 import { compareDecs, Dec, decFromFloat, toDec } from "./dec.ts";
 import { fail } from "./failure.ts";
 import { isList, itemAt } from "./list.ts";
@@ -22,6 +23,7 @@ export function equals(a: Value, b: Value): boolean {
     });
   }
   if (a instanceof Dec) return decEquals(a, b);
+  if (isBytes(a)) return isBytes(b) && bytesEqual(a, b);
   if (a instanceof Html) return b instanceof Html && a.markup === b.markup;
   if (a instanceof ErrorValue) return b instanceof ErrorValue && equals(a.payload, b.payload);
   return a === b || (isPlainResponse(a) && isPlainResponse(b) && equals(partsOf(a), partsOf(b)));

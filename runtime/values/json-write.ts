@@ -1,3 +1,4 @@
+import { isBytes, toBase64 } from "./bytes.ts";
 import { Dec, decText } from "./dec.ts";
 import { JsonProblem, nestedTooDeep, orProblem } from "./json-problem.ts";
 import { isList, itemsOf, Vector } from "./list.ts";
@@ -70,6 +71,7 @@ function scalarJson(value: Value): string | null {
   if (typeof value === "boolean" || typeof value === "bigint" || value === null) return `${value}`;
   if (value instanceof WholeFloat) return floatJson(value.value);
   if (value instanceof Dec) return `"${decText(value)}"`;
+  if (isBytes(value)) return `"${toBase64(value)}"`;
   return value instanceof Html ? stringJson(value.markup) : null;
 }
 

@@ -1,3 +1,4 @@
+import { isBytes, joinBytes } from "./bytes.ts";
 import {
   addDecs,
   Dec,
@@ -30,10 +31,11 @@ function refuse(operator: string, a: Value, b: Value): never {
 
 export function add(a: Value, b: Value, mask: Mask = null): Value {
   if (isList(a) && isList(b)) return concatenated(a, b);
+  if (isBytes(a) && isBytes(b)) return joinBytes(a, b);
   return isMap(a) && isMap(b) ? (moneyOperation("+", a, b) ?? merged(a, b)) : addScalars(a, b, mask);
 }
 
-/** For when one side is known to be neither a list nor a map, which spares a page's script their code and money's. */
+/** For when one side is known to be no list, map or bytes, which spares a page's script their code and money's. */
 export function addScalars(a: Value, b: Value, mask: Mask = null): Value {
   if (typeof a === "string" || typeof b === "string") return joinTexts(textOf(a, mask), textOf(b, mask));
   if (isNum(a) && isNum(b)) {

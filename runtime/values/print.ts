@@ -1,3 +1,4 @@
+import { isBytes, toHex } from "./bytes.ts";
 import { Dec, decText, trimZeros } from "./dec.ts";
 import { isList, itemsOf } from "./list.ts";
 import { entriesOf, isMap, type Key } from "./map.ts";
@@ -21,6 +22,7 @@ export function nestedText(value: Value, mask: Mask = null): string {
   if (value instanceof WholeFloat) return floatText(value.value);
   if (value instanceof Html) return value.markup;
   if (value instanceof Dec) return `${decText(value)}m`;
+  if (isBytes(value)) return `<bytes${value.length > 0 ? " " : ""}${toHex(value)}>`;
   if (value instanceof ErrorValue) return `err(${nestedText(visiblePayload(value, mask), mask)})`;
   if (isList(value)) {
     const items = itemsOf(value).map((item) => nestedText(item, mask));

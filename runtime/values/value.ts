@@ -1,10 +1,12 @@
+import type { Bytes } from "./bytes.ts";
 import { Dec } from "./dec.ts";
 import { Vector } from "./list.ts";
 import { Table } from "./map.ts";
 import { WholeFloat } from "./numbers.ts";
 
 /** Plain JavaScript data is a Quillo value as it stands; the classes cover what JavaScript lacks. */
-export type Value = null | boolean | Int | Float | Dec | string | List | ValueMap | Fn | Html | Response | ErrorValue;
+export type Value =
+  null | boolean | Int | Float | Dec | string | Bytes | List | ValueMap | Fn | Html | Response | ErrorValue;
 
 /** A safe integer (never -0), or a bigint only beyond that range. */
 export type Int = number | bigint;
@@ -73,7 +75,7 @@ export class Response {
 }
 
 export type Kind =
-  "null" | "bool" | "int" | "float" | "dec" | "str" | "list" | "map" | "fn" | "html" | "response" | "error";
+  "null" | "bool" | "int" | "float" | "dec" | "str" | "bytes" | "list" | "map" | "fn" | "html" | "response" | "error";
 
 export function kindOf(value: Value): Kind {
   if (typeof value === "string") return "str";
@@ -87,13 +89,14 @@ export function kindOf(value: Value): Kind {
   if (value instanceof WholeFloat) return "float";
   if (value instanceof Html) return "html";
   if (value instanceof Dec) return "dec";
+  if (value instanceof Uint8Array) return "bytes";
   return value instanceof ErrorValue ? "error" : "response";
 }
 
 /** "an int", "a str", "null": for messages. */
 export function describeKind(value: Value): string {
   const kind = kindOf(value);
-  if (kind === "null" || kind === "html") return kind;
+  if (kind === "null" || kind === "html" || kind === "bytes") return kind;
   return kind === "int" || kind === "error" ? `an ${kind}` : `a ${kind}`;
 }
 

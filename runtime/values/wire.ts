@@ -1,5 +1,6 @@
 // How values travel between the server and a page: JSON, with a one-key map for each kind that JSON lacks.
 
+import { fromBase64, isBytes, toBase64 } from "./bytes.ts";
 import { parseInt64 } from "./conversions.ts";
 import { Dec, decText, parseDec } from "./dec.ts";
 import { fail } from "./failure.ts";
@@ -17,6 +18,7 @@ export function writeWire(value: Value, what: string, mask: Mask = null, allowsH
     if (value === null || (typeof value !== "object" && typeof value !== "function")) return JSON.stringify(value);
     if (isList(value)) return `[${itemsOf(value).map(write)}]`;
     if (value instanceof Dec) return `{"$dec":"${decText(value)}"}`;
+    if (isBytes(value)) return `{"$bytes":"${toBase64(value)}"}`;
     if (value instanceof ErrorValue) return `{"$quillo_err":${write(visiblePayload(value, mask))}}`;
     if (value instanceof Html && allowsHtml) return `{"$html":${write(value.markup)}}`;
     if (!isMap(value)) return fail(`${what} must be data, but holds ${describeKind(value)}`);
@@ -52,6 +54,7 @@ export function fromWire(json: Value, allowsHtml: boolean): Value {
 function fromTaggedText(tag: string, text: string, allowsHtml: boolean): Value {
   if (tag === "$dec") return parseDec(text);
   if (tag === "$int") return parseInt64(text);
+  if (tag === "$bytes") return fromBase64(text);
   if (tag === "$html") return allowsHtml ? new Html(text) : null;
   if (tag !== "$float") return null;
   return text === "inf" ? Infinity : text === "-inf" ? -Infinity : text === "nan" ? Number.NaN : null;

@@ -1,5 +1,6 @@
 import type { BinaryOperator, Expr, Field, Index, Span } from "../../syntax/ast.ts";
 import {
+  BYTES,
   binaryKinds,
   DEC,
   ERROR,
@@ -36,7 +37,7 @@ export const operatorRule: Rule = (checker, node, { hasFallback }) => {
     refuseUnless(
       "for",
       node.source,
-      LIST | STR | MAP | NULL,
+      LIST | STR | BYTES | MAP | NULL,
       "it walks a list, a str or a map; to count, write `0..n`",
     );
   else if (node.kind === "list" || node.kind === "map") {
@@ -49,7 +50,7 @@ export const operatorRule: Rule = (checker, node, { hasFallback }) => {
         `in a ${node.kind}, it takes a ${node.kind} or null`,
       );
   } else if (node.kind === "index") {
-    refuseUnless("[]", node.target, LIST | STR | MAP | NULL, "only a list, a str and a map have items");
+    refuseUnless("[]", node.target, LIST | STR | BYTES | MAP | NULL, "only a list, a str, bytes and a map have items");
     checkPosition(checker, node);
   } else if (node.kind === "field") checkField(checker, node);
 };
@@ -118,7 +119,7 @@ function checkField({ typer, report }: Checker, { target, name, nameAt }: Field)
   const { fields } = type;
   const kinds = type.kinds & ~NULL;
   if (kinds === 0 || name === "error" || name === "message") return;
-  if (name === "len" ? kinds & (STR | LIST | MAP | HTML) : kinds & MAP && (fields?.has(name) ?? true)) return;
+  if (name === "len" ? kinds & (STR | BYTES | LIST | MAP | HTML) : kinds & MAP && (fields?.has(name) ?? true)) return;
   if (kinds & RESPONSE && RESPONSE_FIELDS.includes(name)) return;
   if (name === "length" && isOnly(kinds, STR | LIST | ERROR)) {
     report(problems.habitForeign(nameAt, ".length", "write `len(x)` or `x.len`"));

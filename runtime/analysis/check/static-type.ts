@@ -2,6 +2,7 @@ import type { NamedType, Type } from "../../syntax/ast.ts";
 import {
   ANY,
   BOOL,
+  BYTES,
   DEC,
   ERROR,
   FLOAT,
@@ -112,6 +113,7 @@ const KIND_NAMES: [Kinds, string][] = [
   [FLOAT, "a float"],
   [DEC, "a dec"],
   [STR, "a str"],
+  [BYTES, "bytes"],
   [LIST, "a list"],
   [MAP, "a map"],
   [FN, "a function"],

@@ -20,7 +20,8 @@ export const MAP = 256;
 export const FN = 512;
 export const HTML = 1024;
 export const RESPONSE = 2048;
-export const ERROR = 4096;
+export const BYTES = 4096;
+export const ERROR = 8192;
 
 export const INT = SMALL | BIG;
 export const NUM = INT | FLOAT;
@@ -36,6 +37,7 @@ export const WORD_KINDS: Record<TypeWord, Kinds> = {
   dec: DEC,
   num: NUM,
   str: STR,
+  bytes: BYTES,
   date: STR,
   list: LIST,
   map: MAP,
@@ -74,7 +76,7 @@ export function binaryKinds(operator: BinaryOperator, left: Kinds, right: Kinds)
   if (meets(FLOAT, NUM)) kinds |= FLOAT;
   if (meets(DEC, DEC | INT)) kinds |= DEC;
   if (meets(MAP, MAP) && "+-".includes(operator)) kinds |= MAP | ERROR;
-  if (operator === "+") kinds |= ((left | right) & STR) | (left & right & LIST);
+  if (operator === "+") kinds |= ((left | right) & STR) | (left & right & (LIST | BYTES));
   return kinds;
 }
 

@@ -1,3 +1,4 @@
+import { isBytes, toBase64 } from "../../values/bytes.ts";
 import { Dec, decText, trimZeros } from "../../values/dec.ts";
 import { fail } from "../../values/failure.ts";
 import { isList, itemsOf } from "../../values/list.ts";
@@ -41,6 +42,7 @@ class Identities {
       return `${text}}`;
     }
     if (value instanceof Dec) return decText(trimZeros(value));
+    if (isBytes(value)) return `bytes${toBase64(value)}`;
     if (value instanceof Html) return `html${this.spell(value.markup)}`;
     if (value instanceof ErrorValue) return `error${this.spell(value.payload)}`;
     if (value instanceof Response && value.constructor === Response) {
