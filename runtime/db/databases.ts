@@ -3,10 +3,12 @@ import type { Program } from "../context/program.ts";
 import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import type { Eventually, Fn } from "../values/value.ts";
 import { type Driver, ownQuery } from "./driver.ts";
+import { parseTarget } from "./engines.ts";
 import { DatabaseError } from "./errors.ts";
-import { type Purpose, Registry } from "./registry.ts";
-import { parseTarget, type Target, TENANT_HOLE } from "./target.ts";
+import { Registry } from "./registry.ts";
+import type { Purpose, Target } from "./target.ts";
 import { TenantDatabases } from "./tenant-databases.ts";
+import { TENANT_HOLE } from "./tenant-name.ts";
 import { transactionOn } from "./transaction.ts";
 
 const SYSTEM_FILE = "quillo-system.db";
@@ -45,7 +47,7 @@ export class Databases {
   private get choice(): Choice {
     this.chosen ??= this.fromEnvironment("QUILLO_DB", "program") ?? {
       kind: "unasked",
-      driver: this.program.state(Registry).driverFor({ kind: "memory" }),
+      driver: this.program.state(Registry).driverFor(parseTarget(":memory:")),
     };
     return this.chosen;
   }
@@ -74,15 +76,11 @@ export class Databases {
     if (choice.kind !== "single") return;
     const { target, driver } = choice;
     try {
-      if (target.kind === "postgres") yield* wait(driver.create(ctx));
-      yield* wait(driver.run(ownQuery(ctx, driver.engine, "select 1")));
+      yield* wait(driver.prepareForWrites(ctx));
+      yield* wait(driver.run(ownQuery(ctx, driver.dialect, "select 1")));
     } catch (thrown) {
       const { payload } = asConnectionError(thrown);
-      if (target.kind !== "file") throw new DatabaseError(`cannot open the database: ${payload}`, "connection");
-      const folder = target.path.replace(/[^/\\]*$/, "");
-      const lacksFolder = folder !== "" && this.program.host.fileInfo(folder) === null;
-      const reason = lacksFolder ? "its folder does not exist" : payload;
-      throw new DatabaseError(`cannot open ${target.path}: ${reason}`, "connection");
+      throw new DatabaseError(target.cannotOpen(this.program.host, payload), "connection");
     }
   }
 
@@ -153,7 +151,7 @@ export class Databases {
     return this.chosen?.kind === "unasked" && this.chosen.driver === driver;
   }
 
-  /** What was named, else the program's PostgreSQL through another pool, else a file beside the program. */
+  /** What was named, else the program's database server through another pool, else a file beside the program. */
   system(): Single {
     if (this.namedSystem === undefined) this.namedSystem = this.fromEnvironment("QUILLO_SYSTEM_DB", "system");
     const system = this.namedSystem ?? this.defaultSystem ?? this.chooseDefaultSystem();
@@ -170,7 +168,7 @@ export class Databases {
     // Falling back to a file would part this server from the others that share the database that was meant.
     if (choice.kind === "invalid") return choice;
     this.defaultSystem =
-      choice.kind === "single" && choice.target.kind === "postgres"
+      choice.kind === "single" && choice.target.isOnServer
         ? { ...choice, driver: this.program.state(Registry).driverFor(choice.target, "system") }
         : this.choose(SYSTEM_FILE, "system");
     return this.defaultSystem;

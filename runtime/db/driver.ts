@@ -1,7 +1,8 @@
 import type { Context } from "../context/context.ts";
+import type { Steps } from "../context/waiting.ts";
 import type { Eventually, Int, Value, ValueMap } from "../values/value.ts";
+import type { Dialect } from "./dialect.ts";
 import { type Statement, scanSql } from "./sql/statement.ts";
-import type { Engine } from "./sql/tokens.ts";
 
 /** How long a call waits for a lock, or for a pooled connection, before it gives a "conflict". */
 export const WAIT_LIMIT_MS = 5000;
@@ -54,16 +55,40 @@ export interface Connection extends Runner {
   release(): void;
 }
 
+/** One migration that is due, for its engine to wrap in what that engine needs. */
+export interface MigrationRun {
+  readonly ctx: Context;
+  readonly statements: readonly Statement[];
+  /** Records it and runs its statements, under the migration lock. False if another server had applied it first. */
+  inTransaction(options?: { connection?: Connection; beforeCommit?(transaction: Runner): Steps<void> }): Steps<boolean>;
+}
+
+export interface BroadcastListener {
+  onMessage(text: string): void;
+  /** It is listening again after a break, in which messages may have been missed. */
+  onGap(): void;
+}
+
+export interface Broadcast {
+  /** Under 7,900 bytes. If the database is down it is lost, and the listeners are told of a gap. */
+  send(text: string): void;
+}
+
 /** One database of one engine. It connects on first need, and again after `rest` or an outage. */
 export interface Driver extends Runner {
-  readonly engine: Engine;
+  readonly dialect: Dialect;
   reserve(): Eventually<Connection>;
   exists(ctx: Context): Eventually<boolean>;
   /** Makes the database. False if it exists, or is of a kind that is made by hand. */
   create(ctx: Context): Eventually<boolean>;
   remove(ctx: Context): Eventually<void>;
-  /** Takes a table's name. Gives no row if there is none, else `definition`: text that holds its constraints' names. */
-  readonly definitionSql: string;
+  /** False only if it is sure, with no round trip, that there is no such database. A read would then make an empty one. */
+  mayExist(): boolean;
+  /** Makes what a first write does not make by itself, such as the schema that the URL names. */
+  prepareForWrites(ctx: Context): Eventually<unknown>;
+  wrapMigration(migration: MigrationRun): Steps<boolean>;
+  /** Messages to and from other processes, until the program stops. Null if the engine carries none. */
+  openBroadcast(listener: BroadcastListener): Broadcast | null;
   /** A number that moves when another process writes; null if that cannot be told cheaply. */
   foreignWrites(): number | null;
   /** How many connections `rest` would close. */
@@ -72,9 +97,9 @@ export interface Driver extends Runner {
 }
 
 /** One of Quillo's own statements. */
-export const ownQuery = (ctx: Context, engine: Engine, sql: string, values: readonly Value[] = []): Query => ({
+export const ownQuery = (ctx: Context, dialect: Dialect, sql: string, values: readonly Value[] = []): Query => ({
   ctx,
-  statement: scanSql(sql, engine)[0],
+  statement: scanSql(sql, dialect)[0],
   values,
   wanted: "rows",
   mode: "durable",

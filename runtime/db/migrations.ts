@@ -1,8 +1,7 @@
 import type { Context } from "../context/context.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
-import type { Value } from "../values/value.ts";
-import { type Connection, type Driver, ownQuery } from "./driver.ts";
+import { type Driver, type MigrationRun, ownQuery } from "./driver.ts";
 import { DatabaseError, recovering } from "./errors.ts";
 import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
 import { refuseReserved } from "./sql/scripts.ts";
@@ -45,7 +44,7 @@ export function* readMigrations(ctx: Context, folder: string): Steps<Migration[]
 function statementsOf({ sql }: Migration, driver: Driver): Statement[] {
   const isWrapping = ({ verb, control }: Statement) =>
     control?.action === "begin" || verb === "commit" || verb === "end";
-  const statements = scanSql(sql, driver.engine).filter((statement) => !isWrapping(statement));
+  const statements = scanSql(sql, driver.dialect).filter((statement) => !isWrapping(statement));
   for (const statement of statements) {
     refuseReserved(statement);
     if (statement.slots.length > 0) throw new DatabaseError("a migration cannot hold placeholders");
@@ -54,9 +53,6 @@ function statementsOf({ sql }: Migration, driver: Driver): Statement[] {
   return statements;
 }
 
-const turnsForeignKeysOff = ({ verb, sql }: Statement) =>
-  verb === "pragma" && /\bforeign_keys\s*[=(]\s*['"]?(off|0|false|no)\b/i.test(sql);
-
 function throwWithLine(thrown: unknown, { sql }: Migration, { start }: Statement): never {
   if (!(thrown instanceof DatabaseError)) throw thrown;
   const line = sql.slice(0, start).split("\n").length;
@@ -64,40 +60,26 @@ function throwWithLine(thrown: unknown, { sql }: Migration, { start }: Statement
 }
 
 /** Whether this call applied it, rather than another server. */
-function* apply(ctx: Context, driver: Driver, migration: Migration): Steps<boolean> {
+function apply(ctx: Context, driver: Driver, migration: Migration): Steps<boolean> {
+  const { dialect } = driver;
   const statements = statementsOf(migration, driver);
-  // Rebuilding a table needs this. SQLite ignores it inside a transaction, and the `drop table` would then cascade.
-  const withoutKeys = driver.engine === "sqlite" && statements.some(turnsForeignKeysOff);
-  const own = (sql: string, ...values: Value[]) => ownQuery(ctx, driver.engine, sql, values);
+  const recordSql = dialect.upsert({ table: MIGRATIONS.name, columns: ["name", "sha256"], key: ["name"] });
+  const record = ownQuery(ctx, dialect, recordSql, [migration.name, migration.sha256]);
 
-  function* inTransaction(transaction: Transaction): Steps<boolean> {
-    const record = "insert into _quillo_migrations (name, sha256) values (?, ?) on conflict (name) do nothing";
-    if ((yield* wait(transaction.run(own(record, migration.name, migration.sha256)))).changes === 0) return false;
-    for (const statement of statements) {
-      const running = () => transaction.run({ ctx, statement, values: [], wanted: "count", mode: "durable" });
-      yield* wait(recovering(running, (thrown) => throwWithLine(thrown, migration, statement)));
-      noteWritten(ctx, transaction, statement.tablesWritten);
+  const inTransaction: MigrationRun["inTransaction"] = ({ connection, beforeCommit } = {}) => {
+    function* work(transaction: Transaction): Steps<boolean> {
+      if ((yield* wait(transaction.run(record))).changes === 0) return false;
+      for (const statement of statements) {
+        const running = () => transaction.run({ ctx, statement, values: [], wanted: "count", mode: "durable" });
+        yield* wait(recovering(running, (thrown) => throwWithLine(thrown, migration, statement)));
+        noteWritten(ctx, transaction, statement.tablesWritten);
+      }
+      if (beforeCommit) yield* beforeCommit(transaction);
+      return true;
     }
-    const [orphan] = withoutKeys ? (yield* wait(transaction.run(own("pragma foreign_key_check")))).rows : [];
-    if (orphan === undefined) return true;
-    throw new DatabaseError(`it leaves a row of ${(orphan as { table?: string }).table} that breaks a foreign key`);
-  }
-
-  const run = (reserved?: Connection) =>
-    transact(ctx, driver, { lock: "migrations" }, (_, transaction) => settle(inTransaction(transaction)), reserved);
-  if (!withoutKeys) return yield* run();
-  if (transactionOn(ctx, driver)) throw new DatabaseError("foreign keys cannot be turned off inside `db.transaction`");
-  const connection = yield* wait(driver.reserve());
-  try {
-    yield* wait(connection.run(own("pragma foreign_keys = off")));
-    return yield* run(connection);
-  } finally {
-    try {
-      yield* wait(connection.run(own("pragma foreign_keys = on")));
-    } finally {
-      connection.release();
-    }
-  }
+    return transact(ctx, driver, { lock: "migrations" }, (_, transaction) => settle(work(transaction)), connection);
+  };
+  return driver.wrapMigration({ ctx, statements, inTransaction });
 }
 
 function* inTurn<T>(ctx: Context, driver: Driver, attempt: () => Steps<T>): Steps<T> {
@@ -113,7 +95,7 @@ function* inTurn<T>(ctx: Context, driver: Driver, attempt: () => Steps<T>): Step
 
 function* recordedHashes(ctx: Context, driver: Driver): Steps<Map<string, string>> {
   if (!(yield* hasTable(ctx, driver, MIGRATIONS))) yield* createTable(ctx, driver, MIGRATIONS);
-  const reading = ownQuery(ctx, driver.engine, "select name, sha256 from _quillo_migrations");
+  const reading = ownQuery(ctx, driver.dialect, "select name, sha256 from _quillo_migrations");
   const { rows } = yield* wait((transactionOn(ctx, driver) ?? driver).run(reading));
   return new Map((rows as { name: string; sha256: string }[]).map(({ name, sha256 }) => [name, sha256]));
 }

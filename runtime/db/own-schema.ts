@@ -19,9 +19,9 @@ export interface TableDefinition {
 
 /** Whether the table exists. Throws if a later release made it. */
 export function* hasTable(ctx: Context, driver: Driver, { name, format }: TableDefinition): Steps<boolean> {
-  if (driver.engine === "sqlite" && !(yield* wait(driver.exists(ctx)))) return false;
+  if (!driver.mayExist()) return false;
   const runner = transactionOn(ctx, driver) ?? driver;
-  const { rows } = yield* wait(runner.run(ownQuery(ctx, driver.engine, driver.definitionSql, [name])));
+  const { rows } = yield* wait(runner.run(ownQuery(ctx, driver.dialect, driver.dialect.definitionSql, [name])));
   if (rows.length === 0) return false;
   const stored = Number(/quillo_format_(\d+)/.exec(String((rows[0] as { definition?: string }).definition))?.[1]);
   if (stored > format) throw new DatabaseError(`${name} is in format ${stored}, which needs a later release of Quillo`);
@@ -40,7 +40,7 @@ export function* createTable(ctx: Context, driver: Driver, table: TableDefinitio
   yield* transact(ctx, driver, { lock: `create ${name}` }, (inner, transaction) => {
     function* create(): Steps<void> {
       if (yield* hasTable(inner, driver, table)) return;
-      for (const sql of definitions) yield* wait(transaction.run(ownQuery(inner, driver.engine, sql)));
+      for (const sql of definitions) yield* wait(transaction.run(ownQuery(inner, driver.dialect, sql)));
     }
     return settle(create());
   });

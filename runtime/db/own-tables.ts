@@ -20,7 +20,6 @@ export interface OwnTable extends TableDefinition {
 
 const SWEEP_EVERY_MS = 60_000;
 const NOTHING: Outcome = { rows: [], changes: 0, lastId: null };
-const NO_SUCH_TABLE = /^no such table|^relation .* does not exist/;
 
 function throwAsFailure(thrown: unknown): never {
   if (!(thrown instanceof DatabaseError)) throw thrown;
@@ -99,14 +98,15 @@ export class TableAccess {
   ): Eventually<Outcome> {
     const attempt = () => {
       const driver = this.driver();
-      const [statement] = scanSql(sql, driver.engine);
+      const [statement] = scanSql(sql, driver.dialect);
       const mode = this.table.durable === false && this.table.home === "system" ? "lax" : "durable";
       const query: Query = { ctx, statement, values: fillPlaceholders(statement, values), wanted, mode };
       if (statement.reads && this.foundIn === driver) return (transactionOn(ctx, driver) ?? driver).run(query);
       return settle(this.runPrepared(driver, query));
     };
     return recovering(attempt, (thrown) => {
-      if (!(mayRepeat && thrown instanceof DatabaseError && NO_SUCH_TABLE.test(thrown.payload))) throwAsFailure(thrown);
+      const wasDropped = thrown instanceof DatabaseError && this.foundIn?.dialect.isMissingTable(thrown);
+      if (!(mayRepeat && wasDropped)) throwAsFailure(thrown);
       this.foundIn = null;
       return this.run(ctx, sql, values, wanted, false);
     });
@@ -138,7 +138,7 @@ export class TableAccess {
       this.sweptAt = now;
       this.invalidate();
       yield* wait(
-        driver.run(ownQuery(ctx, driver.engine, `delete from ${table.name} where ${table.expiry} < ?`, [now])),
+        driver.run(ownQuery(ctx, driver.dialect, `delete from ${table.name} where ${table.expiry} < ?`, [now])),
       );
     }
     return true;
@@ -146,7 +146,7 @@ export class TableAccess {
 
   private *create(ctx: Context, driver: Driver): Steps<void> {
     try {
-      if (driver.engine === "postgres" && !transactionOn(ctx, driver)) yield* wait(driver.create(ctx));
+      if (!transactionOn(ctx, driver)) yield* wait(driver.prepareForWrites(ctx));
       yield* createTable(ctx, driver, this.table);
     } catch (thrown) {
       if (!(thrown instanceof DatabaseError)) throw thrown;
@@ -178,10 +178,10 @@ export function systemSql(ctx: Context, sql: string, values: readonly Value[] = 
   const databases = ctx.program.state(Databases);
   const tables = [...ctx.program.state(OwnTables).opened.values()];
   const runOn = (driver: Driver) => {
-    const statements = scanSql(sql, driver.engine);
+    const statements = scanSql(sql, driver.dialect);
     if (statements.length !== 1) throw new DatabaseError("give exactly one statement");
     for (const access of tables) access.invalidate();
-    const query = ownQuery(ctx, driver.engine, sql, fillPlaceholders(statements[0], values));
+    const query = ownQuery(ctx, driver.dialect, sql, fillPlaceholders(statements[0], values));
     return andThen((transactionOn(ctx, driver) ?? driver).run(query), ({ rows }) => rows);
   };
   return orErrorValue(() => {

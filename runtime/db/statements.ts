@@ -19,7 +19,7 @@ function refuseErrors(values: readonly Value[]): void {
 }
 
 function statementsOf(driver: Driver, sql: string): readonly Statement[] {
-  const statements = scanSql(sql, driver.engine);
+  const statements = scanSql(sql, driver.dialect);
   if (statements.length === 0) throw new DatabaseError("the SQL holds no statement");
   return statements;
 }

@@ -94,8 +94,7 @@ export class TenantDatabases {
   }
 
   private remember(name: string, target: Target, driver = this.program.state(Registry).driverFor(target)): Tenant {
-    const canRest = target.kind === "file" || (target.kind === "postgres" && target.schema === null);
-    const tenant = this.known.get(name) ?? { name, driver, canRest, migrated: 0, migrating: null };
+    const tenant = this.known.get(name) ?? { name, driver, canRest: target.canRest, migrated: 0, migrating: null };
     this.known.set(name, tenant);
     return tenant;
   }

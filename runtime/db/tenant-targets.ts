@@ -2,25 +2,11 @@ import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import { type Steps, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
-import { utf8Length } from "../values/text.ts";
 import { describeKind, ErrorValue, type Fn } from "../values/value.ts";
 import type { Databases } from "./databases.ts";
-import { ownQuery } from "./driver.ts";
-import { Registry } from "./registry.ts";
-import { MAX_NAME_BYTES } from "./sql/names.ts";
-import { parseTarget, type Target, TENANT_HOLE } from "./target.ts";
-import { TENANT_NAME } from "./tenant-name.ts";
-
-/** Matches the text with one tenant's name in every hole, and captures that name. */
-function patternOf(template: string): RegExp {
-  const [first, ...rest] = template
-    .split(TENANT_HOLE)
-    .map((piece) => piece.replace(/[^\w]/g, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`));
-  return new RegExp(`^${first}(${TENANT_NAME})${rest.join("\\1")}$`);
-}
-
-const SERVER_SCHEMAS = /^(public$|information_schema$|pg_)/;
-const SERVER_DATABASES = /^(postgres|template[01])$/;
+import { parseTarget } from "./engines.ts";
+import type { Target } from "./target.ts";
+import { patternOf, TENANT_HOLE } from "./tenant-name.ts";
 
 /** Where each tenant's database is: by a text with `{tenant}` in it, or by the program's function. */
 export class TenantTargets {
@@ -33,7 +19,7 @@ export class TenantTargets {
     private readonly databases: Databases,
   ) {
     this.template = typeof source === "string" ? parseTarget(source) : null;
-    const path = this.template?.kind === "file" ? program.host.resolvePath(this.template.path) : null;
+    const path = this.template?.file ? program.host.resolvePath(this.template.file) : null;
     if (path === null) return;
     const pattern = patternOf(path.toLowerCase());
     program.databaseFiles.add((file) => pattern.test(file));
@@ -62,43 +48,20 @@ export class TenantTargets {
     return target;
   }
 
-  /** A name must not lead to a database that is not a tenant's, nor be cut down to another tenant's. */
+  /** A name must not lead to the system database, unless the program's function chose that on a server. */
   private isUsable(target: Target): boolean {
-    if (target.kind === "memory") return true;
-    const registry = this.program.state(Registry);
-    const system = this.databases.system().target;
-    const isFixed = this.template === null;
-    if (system.kind !== "memory" && registry.keyOf(system) === registry.keyOf(target))
-      return isFixed && target.kind !== "file";
-    if (target.kind === "file") return true;
-    const database = /\/\/[^/]*\/([^?]*)/.exec(target.url)?.[1] ?? "";
-    if ([database, target.schema ?? ""].some((name) => utf8Length(name) > MAX_NAME_BYTES)) return false;
-    if (this.template?.kind !== "postgres") return true;
-    return this.template.schema?.includes(TENANT_HOLE)
-      ? !SERVER_SCHEMAS.test(target.schema ?? "")
-      : !SERVER_DATABASES.test(database);
+    const { host } = this.program;
+    const key = target.identify(host, "program");
+    if (key !== null && key === this.databases.system().target.identify(host, "program"))
+      return this.template === null && target.isOnServer;
+    return target.suitsTenant(this.template);
   }
 
   /** Names that may have a database, in any order. */
   *candidates(ctx: Context): Steps<string[]> {
-    const { template } = this;
-    const namesBy = (pattern: RegExp, found: readonly string[]) =>
-      found.flatMap((text) => pattern.exec(text)?.[1] ?? []);
-    if (template?.kind === "file") {
-      const pieces = template.path.split(/[/\\]/);
-      const place = pieces.findIndex((piece) => piece.includes(TENANT_HOLE));
-      const folder = pieces.slice(0, place).map((piece) => `${piece}/`);
-      const names = namesBy(patternOf(pieces[place]), this.program.host.listFolder(folder.join("")) ?? []);
-      return names.filter((name) => this.program.host.sqlite.exists(template.path.replaceAll(TENANT_HOLE, name)));
-    }
-    if (template?.kind !== "postgres" || template.url.includes(TENANT_HOLE) || template.schema === null) {
-      return fail("tenants can be listed only when each has a SQLite file or a PostgreSQL schema that Quillo makes");
-    }
-    const driver = this.program.state(Registry).driverFor({ ...template, schema: "pg_catalog" });
-    const { rows } = yield* wait(driver.run(ownQuery(ctx, "postgres", "select nspname from pg_namespace")));
-    return namesBy(
-      patternOf(template.schema),
-      (rows as { nspname: string }[]).map((row) => row.nspname),
+    return (
+      (yield* wait(this.template?.tenantNames(ctx) ?? null)) ??
+      fail("tenants can be listed only when each has a SQLite file or a PostgreSQL schema that Quillo makes")
     );
   }
 }

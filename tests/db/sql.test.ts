@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { ENGINES } from "../../runtime/db/engines.ts";
 import { isReadOnlySql, tablesOf } from "../../runtime/db/sql/facts.ts";
 import { sqlNames, sqlParameters } from "../../runtime/db/sql/names.ts";
 import { scanSql } from "../../runtime/db/sql/statement.ts";
 
-const ENGINES = ["sqlite", "postgres"] as const;
+const DIALECTS = ENGINES.map(({ dialect }) => dialect);
 
 test.each([
   "select * from a",
@@ -57,8 +58,8 @@ const awkward = fc
 
 test("nothing inside a string is read as SQL", () => {
   fc.assert(
-    fc.property(awkward, fc.constantFrom(...ENGINES), (text, engine) => {
-      const statements = scanSql(`select '${text.replaceAll("'", "''")}', ? from a`, engine);
+    fc.property(awkward, fc.constantFrom(...DIALECTS), (text, dialect) => {
+      const statements = scanSql(`select '${text.replaceAll("'", "''")}', ? from a`, dialect);
       expect(statements).toMatchObject([{ count: 1, reads: true, reservedName: null, tablesRead: ["a"] }]);
     }),
     { seed: 4 },
@@ -67,8 +68,8 @@ test("nothing inside a string is read as SQL", () => {
 
 test("any text can be scanned", () => {
   fc.assert(
-    fc.property(awkward, fc.constantFrom(...ENGINES), (text, engine) => {
-      for (const { sql } of scanSql(text, engine)) expect(sql).not.toBe("");
+    fc.property(awkward, fc.constantFrom(...DIALECTS), (text, dialect) => {
+      for (const { sql } of scanSql(text, dialect)) expect(sql).not.toBe("");
     }),
     { seed: 4, numRuns: 500 },
   );
@@ -76,7 +77,7 @@ test("any text can be scanned", () => {
 
 test("a script of megabytes is scanned whole", () => {
   const script = `insert into a values ('${"it''s ".repeat(200_000)}');${"insert into a values (1);".repeat(20_000)}`;
-  for (const engine of ENGINES) expect(scanSql(script, engine)).toHaveLength(20_001);
+  for (const dialect of DIALECTS) expect(scanSql(script, dialect)).toHaveLength(20_001);
 });
 
 test("names are quoted, or refused", () => {

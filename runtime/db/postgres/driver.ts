@@ -1,10 +1,22 @@
 import type { Context } from "../../context/context.ts";
-import { andThen } from "../../context/waiting.ts";
+import type { Program } from "../../context/program.ts";
+import { andThen, type Steps } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
-import { type Connection, type Driver, type Outcome, ownQuery, type Query } from "../driver.ts";
+import {
+  type Broadcast,
+  type BroadcastListener,
+  type Connection,
+  type Driver,
+  type MigrationRun,
+  type Outcome,
+  ownQuery,
+  type Query,
+} from "../driver.ts";
 import { metered } from "../metered.ts";
 import { quotedName } from "../sql/names.ts";
+import { openBroadcast } from "./broadcast.ts";
 import { type Plans, PostgresConnection } from "./connection.ts";
+import { postgresDialect } from "./dialect.ts";
 import { sqlStateOf } from "./errors.ts";
 import type { Pool } from "./pool.ts";
 
@@ -14,13 +26,11 @@ const SCHEMA_EXISTS = ["42P06", "23505"];
 
 /** A PostgreSQL database, or one schema of it. */
 export class PostgresDriver implements Driver {
-  readonly engine = "postgres";
-  readonly definitionSql =
-    `select (select string_agg(conname, ' ') from pg_constraint where conrelid = c.oid) as definition
-    from pg_class c join pg_namespace n on n.oid = c.relnamespace where c.relname = ? and n.nspname = any(current_schemas(false))`;
+  readonly dialect = postgresDialect;
   private readonly plans: Plans = new WeakMap();
 
   constructor(
+    private readonly program: Program,
     private readonly pool: Pool,
     private readonly schema: string | null,
   ) {}
@@ -39,7 +49,7 @@ export class PostgresDriver implements Driver {
   }
 
   private runOwn(ctx: Context, sql: string, ...values: Value[]): Promise<Outcome> {
-    return this.run(ownQuery(ctx, this.engine, sql, values));
+    return this.run(ownQuery(ctx, this.dialect, sql, values));
   }
 
   async exists(ctx: Context): Promise<boolean> {
@@ -50,6 +60,27 @@ export class PostgresDriver implements Driver {
       if (this.schema === null && sqlStateOf(thrown) === NO_SUCH_DATABASE) return false;
       throw thrown;
     }
+  }
+
+  mayExist(): boolean {
+    return true;
+  }
+
+  async schemaNames(ctx: Context): Promise<string[]> {
+    const { rows } = await this.runOwn(ctx, "select nspname from pg_namespace");
+    return (rows as { nspname: string }[]).map((row) => row.nspname);
+  }
+
+  prepareForWrites(ctx: Context): Promise<boolean> {
+    return this.create(ctx);
+  }
+
+  wrapMigration(migration: MigrationRun): Steps<boolean> {
+    return migration.inTransaction();
+  }
+
+  openBroadcast(listener: BroadcastListener): Broadcast {
+    return openBroadcast(this.program, { url: this.pool.url, schema: this.schema, runner: this }, listener);
   }
 
   async create(ctx: Context): Promise<boolean> {

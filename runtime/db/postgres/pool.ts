@@ -27,7 +27,7 @@ export class Pool {
 
   constructor(
     private readonly host: Host,
-    private readonly url: string,
+    readonly url: string,
     private readonly size: number,
   ) {
     this.line = new WaitingLine(host, `all ${size} connections to the database were busy for 5 s (see pool_size)`);

@@ -1,10 +1,10 @@
 import { entryOf, isMap } from "../../values/map.ts";
 import type { Value } from "../../values/value.ts";
 import { DatabaseError } from "../errors.ts";
-import { type Engine, keywordAt, type Token } from "./tokens.ts";
+import { type Grammar, keywordAt, type Token } from "./tokens.ts";
 
 export interface Placeholders {
-  /** The statement with the engine's own marks: `?` for SQLite, `$1` for PostgreSQL. */
+  /** The statement with the engine's own marks, such as `?` or `$1`. */
   readonly sql: string;
   /** What fills each of those marks: an argument's index, or a key of the one map. */
   readonly slots: readonly (number | string)[];
@@ -15,11 +15,11 @@ export interface Placeholders {
   readonly isInOrder: boolean;
 }
 
-export function findPlaceholders(source: string, tokens: readonly Token[], engine: Engine): Placeholders {
-  const isPostgres = engine === "postgres";
+export function findPlaceholders(source: string, tokens: readonly Token[], { numberedMark }: Grammar): Placeholders {
+  const isNumbering = numberedMark !== null;
   const isDollar = (token: Token) => token.kind === "mark" && token.text[0] === "$";
   // Beside `$1`, a `?` is jsonb's operator. In a definition, `$1` is a parameter of what is being defined.
-  const usesDollars = isPostgres && tokens.some(isDollar);
+  const usesDollars = isNumbering && tokens.some(isDollar);
   const defines = ["create", "prepare"].includes(keywordAt(tokens, 0));
   const slots: (number | string)[] = [];
   const numbers = new Map<number | string, number>();
@@ -33,10 +33,10 @@ export function findPlaceholders(source: string, tokens: readonly Token[], engin
     const slot = isNumbered ? (label === "" ? count : Number(label) - 1) : label;
     if (typeof slot === "number") count = Math.max(count, slot + 1);
     // A repeat shares its number, so that `group by` sees one expression. `:a is null` would leave that untyped.
-    const shares = isPostgres && keywordAt(tokens, index + 1) !== "is";
+    const shares = isNumbering && keywordAt(tokens, index + 1) !== "is";
     const number = (shares ? numbers.get(slot) : undefined) ?? slots.push(slot);
     if (shares) numbers.set(slot, number);
-    const mark = isPostgres ? ` $${number} ` : "?";
+    const mark = numberedMark ? ` ${numberedMark(number)} ` : "?";
     sql += source.slice(copied, token.start) + mark;
     copied = token.end;
   }

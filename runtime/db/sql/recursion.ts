@@ -1,3 +1,4 @@
+import { sqliteDialect } from "../sqlite/dialect.ts";
 import { tablesIn } from "./tables.ts";
 import { closingIndex, keywordAt, type Token, tokenize } from "./tokens.ts";
 
@@ -17,7 +18,7 @@ function nameOfDefinition(tokens: readonly Token[], open: number): Token | undef
  */
 export function withRecursionWatched(sql: string, watcher: string): string {
   if (!/\bunion\b/i.test(sql)) return sql;
-  const tokens = tokenize(sql, "sqlite");
+  const tokens = tokenize(sql, sqliteDialect);
   // A definition is stored as it is written.
   if (keywordAt(tokens, 0) === "create" && tokens.slice(1, 3).some(({ text }) => /^(view|trigger)$/.test(text)))
     return sql;

@@ -1,7 +1,7 @@
 import { memoized } from "../../values/memoized.ts";
 import { findPlaceholders, type Placeholders } from "./placeholders.ts";
 import { type TableUse, tablesIn } from "./tables.ts";
-import { closingIndex, type Engine, keywordAt, splitStatements, type Token, tokenize } from "./tokens.ts";
+import { closingIndex, type Grammar, keywordAt, splitStatements, type Token, tokenize } from "./tokens.ts";
 
 /** What a statement does to the transaction. `end` is a commit or a rollback. */
 export type Control =
@@ -28,7 +28,7 @@ export interface Statement extends Placeholders {
   readonly hasStar: boolean;
   /** Whether it sets or reads something that one connection alone has, such as a temporary table. */
   readonly isLocal: boolean;
-  /** Whether it changes a PostgreSQL connection's setting for longer than its transaction. */
+  /** Whether it changes a connection's setting for longer than its transaction. */
   readonly changesSetting: boolean;
   readonly control: Control | null;
   /** The first of Quillo's own tables that it names, other than to read the list of migrations. */
@@ -110,28 +110,28 @@ const isOwnName = (name: string) => OWN_NAMES.some((own) => name.startsWith(`_qu
 
 const isReserved = (token: Token) => /^_quillo_/i.test(token.text);
 
-function reservedNameIn(tokens: readonly Token[], tables: readonly TableUse[], engine: Engine): string | null {
+function reservedNameIn(tokens: readonly Token[], tables: readonly TableUse[], grammar: Grammar): string | null {
   const uses = new Map(tables.map((table) => [table.last, table]));
-  const holdsCode = ["create", "do"].includes(keywordAt(tokens, 0)) && engine === "postgres";
+  const holdsCode = ["create", "do"].includes(keywordAt(tokens, 0)) && grammar.stringsHoldCode;
   for (const [index, token] of tokens.entries()) {
     const isCode = holdsCode && ["as", "do", "plpgsql"].includes(keywordAt(tokens, index - 1));
     if (isCode && (token.kind === "body" || token.kind === "string")) {
-      const inner = tokenize(token.text, engine);
-      const name = reservedNameIn(inner, tablesIn(inner), engine);
+      const inner = tokenize(token.text, grammar);
+      const name = reservedNameIn(inner, tablesIn(inner), grammar);
       if (name !== null) return name;
     }
     if (!isReserved(token)) continue;
     const use = uses.get(token);
     const name = token.text.toLowerCase();
     if (use === undefined && !isOwnName(name)) continue;
-    const isName = token.kind === "word" || token.kind === "name" || (use !== undefined && engine === "sqlite");
+    const isName = token.kind === "word" || token.kind === "name" || (use !== undefined && grammar.stringsCanName);
     const isRead = use ? !use.written : keywordAt(tokens, index + 1) === ".";
     if (isName && !(isRead && name === "_quillo_migrations")) return name;
   }
   return null;
 }
 
-function describe(source: string, tokens: readonly Token[], engine: Engine): Statement {
+function describe(source: string, tokens: readonly Token[], grammar: Grammar): Statement {
   const verb = verbOf(tokens);
   const tables = tablesIn(tokens);
   const namesOf = (written: boolean) => [
@@ -141,7 +141,7 @@ function describe(source: string, tokens: readonly Token[], engine: Engine): Sta
   const target = verb === "insert" || verb === "replace" ? tables.find((table) => table.written) : undefined;
   const reads = onlyReads(tokens, verb, tables);
   return {
-    ...findPlaceholders(source, tokens, engine),
+    ...findPlaceholders(source, tokens, grammar),
     start: tokens[0].start,
     verb,
     reads,
@@ -154,24 +154,28 @@ function describe(source: string, tokens: readonly Token[], engine: Engine): Sta
     isLocal: verb === "pragma" || keywords.some((keyword) => LOCAL_WORDS.test(keyword)),
     changesSetting: changesSetting(tokens, verb),
     control: controlOf(tokens, verb),
-    reservedName: reservedNameIn(tokens, tables, engine),
+    reservedName: reservedNameIn(tokens, tables, grammar),
   };
 }
 
-const scanner = (engine: Engine) => (sql: string) =>
-  splitStatements(tokenize(sql, engine), engine).map((tokens) => describe(sql, tokens, engine));
+const scanner = (grammar: Grammar) => (sql: string) =>
+  splitStatements(tokenize(sql, grammar), grammar).map((tokens) => describe(sql, tokens, grammar));
 
 const REMEMBERED_TEXTS = 1000;
 const LONGEST_REMEMBERED = 16_384;
 
-const remembered = {
-  sqlite: memoized(scanner("sqlite"), REMEMBERED_TEXTS),
-  postgres: memoized(scanner("postgres"), REMEMBERED_TEXTS),
-};
+const remembered = new Map<Grammar, (sql: string) => readonly Statement[]>();
 
 /** The statements in a text. The same text usually gives the same objects, so they can be keys of other caches. */
-export const scanSql = (sql: string, engine: Engine): readonly Statement[] =>
-  sql.length <= LONGEST_REMEMBERED ? remembered[engine](sql) : scanner(engine)(sql);
+export function scanSql(sql: string, grammar: Grammar): readonly Statement[] {
+  if (sql.length > LONGEST_REMEMBERED) return scanner(grammar)(sql);
+  let scan = remembered.get(grammar);
+  if (scan === undefined) {
+    scan = memoized(scanner(grammar), REMEMBERED_TEXTS);
+    remembered.set(grammar, scan);
+  }
+  return scan(sql);
+}
 
 /** Whether a statement is short enough to be worth keeping prepared. */
 export const isWorthKeeping = (statement: Statement): boolean => statement.sql.length <= LONGEST_REMEMBERED;

@@ -1,5 +1,3 @@
-export type Engine = "sqlite" | "postgres";
-
 /** `name` is a quoted identifier, `body` a dollar-quoted string, and `mark` a placeholder. */
 export type TokenKind = "word" | "name" | "string" | "body" | "mark" | "symbol";
 
@@ -12,36 +10,38 @@ export interface Token {
   readonly end: number;
 }
 
-const WORD = String.raw`[\w\x80-\uffff][\w$\x80-\uffff]*`;
-const quoted = (quote: string) => `${quote}[^${quote}]*(?:${quote}${quote}[^${quote}]*)*${quote}?`;
+/** What the scanner must know of an engine's SQL. */
+export interface Grammar {
+  /** Made by `tokenPattern`. */
+  readonly tokens: RegExp;
+  /** Whether the last token of this `create` opens a body, in which a `;` does not end the statement until `end`. */
+  opensBody(tokens: readonly Token[]): boolean;
+  /** Whether a `;` between brackets is part of the statement, as in `create rule ... do (a; b)`. */
+  readonly bracketsHoldStatements: boolean;
+  /** Whether a function's body is written as a string. */
+  readonly stringsHoldCode: boolean;
+  /** Whether a 'string' is taken as a name where only a name can stand. */
+  readonly stringsCanName: boolean;
+  /** Writes the placeholder for the nth value, counted from 1. Null for an engine that takes a plain `?` for each. */
+  readonly numberedMark: ((number: number) => string) | null;
+}
 
-// The groups are, in order: what is skipped, then each of KINDS. Something left unclosed runs to the end of the text.
+export const WORD = String.raw`[\w\x80-\uffff][\w$\x80-\uffff]*`;
+
+/** Text between two quotes, in which a quote is doubled. Left unclosed, it runs to the end. */
+export const quoted = (quote: string): string => `${quote}[^${quote}]*(?:${quote}${quote}[^${quote}]*)*${quote}?`;
+
 const KINDS: readonly TokenKind[] = ["string", "name", "mark", "word", "symbol", "body"];
-const pattern = (...groups: string[]) => new RegExp(groups.map((group) => `(${group})`).join("|"), "y");
 
-const PATTERNS: Record<Engine, RegExp> = {
-  sqlite: pattern(
-    String.raw`[ \t-\r\ufeff]+|--[^\n]*|/\*[^]*?(?:\*/|$)`,
-    quoted("'"),
-    String.raw`${quoted('"')}|${quoted("`")}|\[[^\]]*\]?`,
-    String.raw`\?\d*|[:@$]${WORD}`,
-    WORD,
-    "[^]",
-  ),
-  postgres: pattern(
-    String.raw`[ \t-\r\ufeff]+|--[^\n\r]*|/\*`,
-    String.raw`${quoted("'")}|[eE]'[^'\\]*(?:(?:''|\\[^])[^'\\]*)*'?`,
-    `(?:[uU]&)?${quoted('"')}`,
-    // `?|` and `?&` are operators, but `?||` is a value being joined. `a[1:n]` is a slice.
-    String.raw`\?(?!\|(?!\|)|&(?!&))|\$\d+|(?<![\w\]]):(?!\d)${WORD}`,
-    WORD,
-    String.raw`::|@\?|[^$]|\$(?![\w\x80-\uffff]*\$)`,
-    String.raw`\$[\w\x80-\uffff]*\$`,
-  ),
-};
+/** `skipped` is white space and comments: a bare `/*` opens a comment that nests. `body` matches only the opening quote. */
+export function tokenPattern(
+  parts: Record<"skipped" | "string" | "name" | "mark" | "symbol", string> & { body?: string },
+) {
+  const sources = { word: WORD, body: "(?!)", ...parts };
+  return new RegExp([parts.skipped, ...KINDS.map((kind) => sources[kind])].map((part) => `(${part})`).join("|"), "y");
+}
 
-/** PostgreSQL's comments nest. */
-function endOfComment(sql: string, from: number): number {
+function endOfNestedComment(sql: string, from: number): number {
   const edges = /\/\*|\*\//g;
   edges.lastIndex = from;
   for (let depth = 1; depth > 0; ) {
@@ -62,16 +62,16 @@ function unquoted(written: string): string {
 }
 
 /** Leaves out white space and comments. */
-export function tokenize(sql: string, engine: Engine): Token[] {
+export function tokenize(sql: string, grammar: Grammar): Token[] {
   const tokens: Token[] = [];
-  const next = PATTERNS[engine];
+  const next = grammar.tokens;
   for (let start = 0, end = 0; start < sql.length; start = end) {
     next.lastIndex = start;
     const match = next.exec(sql) as RegExpExecArray;
     let text = match[0];
     end = next.lastIndex;
     if (match[1] !== undefined) {
-      if (text === "/*") end = endOfComment(sql, end);
+      if (text === "/*") end = endOfNestedComment(sql, end);
       continue;
     }
     const kind = KINDS[match.indexOf(text, 2) - 2];
@@ -101,24 +101,15 @@ export function closingIndex(tokens: readonly Token[], open: number): number {
   return tokens.length;
 }
 
-function opensBody(tokens: readonly Token[], engine: Engine): boolean {
-  const last = tokens.length - 1;
-  if (keywordAt(tokens, 0) !== "create") return false;
-  if (engine === "postgres") return keywordAt(tokens, last) === "atomic" && keywordAt(tokens, last - 1) === "begin";
-  return (
-    keywordAt(tokens, last) === "trigger" && (last === 1 || (last === 2 && keywordAt(tokens, 1).startsWith("temp")))
-  );
-}
-
 /** Cuts at each `;` that is not inside brackets or the body of a trigger or function. No part is empty. */
-export function splitStatements(all: readonly Token[], engine: Engine): Token[][] {
+export function splitStatements(all: readonly Token[], grammar: Grammar): Token[][] {
   const statements: Token[][] = [];
   let tokens: Token[] = [];
   let depth = 0;
   let inBody = false;
   for (let index = 0; index < all.length; index++) {
     const keyword = keywordAt(all, index);
-    if (keyword === ";" && !inBody && (depth <= 0 || engine === "sqlite")) {
+    if (keyword === ";" && !inBody && (depth <= 0 || !grammar.bracketsHoldStatements)) {
       if (tokens.length > 0) statements.push(tokens);
       tokens = [];
       depth = 0;
@@ -129,7 +120,7 @@ export function splitStatements(all: readonly Token[], engine: Engine): Token[][
     else if (keyword === ")") depth--;
     // The `end` of a `case` never comes straight after a `;`.
     else if (keyword === "end") inBody &&= ![";", "atomic"].includes(keywordAt(all, index - 1));
-    else inBody ||= opensBody(tokens, engine);
+    else inBody ||= keywordAt(tokens, 0) === "create" && grammar.opensBody(tokens);
   }
   return tokens.length > 0 ? [...statements, tokens] : statements;
 }

@@ -1,12 +1,22 @@
 import type { DriverError } from "../../context/host-database.ts";
 import type { Program } from "../../context/program.ts";
-import { andThen } from "../../context/waiting.ts";
+import { andThen, type Steps } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
-import { type Beginning, type Connection, type Driver, type Outcome, type Query, WAIT_LIMIT_MS } from "../driver.ts";
+import {
+  type Beginning,
+  type Connection,
+  type Driver,
+  type MigrationRun,
+  type Outcome,
+  type Query,
+  WAIT_LIMIT_MS,
+} from "../driver.ts";
 import { DatabaseError, type ErrorKind } from "../errors.ts";
 import { metered } from "../metered.ts";
 import { pause, WaitingLine } from "../waiting-line.ts";
+import { sqliteDialect } from "./dialect.ts";
 import { SqliteHandle } from "./handle.ts";
+import { wrapMigration } from "./migration.ts";
 
 const KINDS: readonly [code: RegExp, kind: ErrorKind][] = [
   [/CONSTRAINT_(UNIQUE|PRIMARYKEY|ROWID)/, "unique"],
@@ -36,8 +46,7 @@ const LONGEST_PAUSE_MS = 16;
  * another, waits in line or on a timer.
  */
 export class SqliteDriver implements Driver {
-  readonly engine = "sqlite";
-  readonly definitionSql = "select sql as definition from sqlite_master where name = ?";
+  readonly dialect = sqliteDialect;
   private writer: SqliteHandle | null = null;
   /** Reads what is committed while the writer is reserved. */
   private reader: SqliteHandle | null = null;
@@ -209,6 +218,21 @@ export class SqliteDriver implements Driver {
 
   exists(): boolean {
     return this.writer !== null || (this.path !== null && this.program.host.sqlite.exists(this.path));
+  }
+
+  mayExist(): boolean {
+    return this.exists();
+  }
+
+  /** The first statement makes the file. */
+  prepareForWrites(): void {}
+
+  wrapMigration(migration: MigrationRun): Steps<boolean> {
+    return wrapMigration(this, migration);
+  }
+
+  openBroadcast(): null {
+    return null;
   }
 
   create(): Eventually<boolean> {

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { DatabaseHost, PostgresClient, PostgresEvents } from "../../context/host-database.ts";
-import { TENANT_HOLE } from "../../db/target.ts";
+import { TENANT_HOLE } from "../../db/tenant-name.ts";
 
 const STATEMENT_TIMEOUT_MS = 60_000;
 

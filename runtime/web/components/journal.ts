@@ -77,7 +77,7 @@ export class Journal {
 /** Null unless the system database is a file, which other processes can open too. */
 export function openJournal(program: Program): Journal | null {
   try {
-    return program.state(Databases).system().target.kind === "file" ? new Journal(program) : null;
+    return program.state(Databases).system().target.file !== null ? new Journal(program) : null;
   } catch (thrown) {
     if (thrown instanceof DatabaseError) return null;
     throw thrown;

@@ -1,0 +1,27 @@
+import { type Dialect, upsertOnConflict } from "../dialect.ts";
+import { quotedName } from "../sql/names.ts";
+import { keywordAt, quoted, tokenPattern, WORD } from "../sql/tokens.ts";
+
+export const sqliteDialect: Dialect = {
+  name: "SQLite",
+  tokens: tokenPattern({
+    skipped: String.raw`[ \t-\r\ufeff]+|--[^\n]*|/\*[^]*?(?:\*/|$)`,
+    string: quoted("'"),
+    name: String.raw`${quoted('"')}|${quoted("`")}|\[[^\]]*\]?`,
+    mark: String.raw`\?\d*|[:@$]${WORD}`,
+    symbol: "[^]",
+  }),
+  opensBody(tokens) {
+    const last = tokens.length - 1;
+    const isAfterCreate = last === 1 || (last === 2 && keywordAt(tokens, 1).startsWith("temp"));
+    return isAfterCreate && keywordAt(tokens, last) === "trigger";
+  },
+  bracketsHoldStatements: false,
+  stringsHoldCode: false,
+  stringsCanName: true,
+  numberedMark: null,
+  quote: quotedName,
+  upsert: upsertOnConflict,
+  definitionSql: "select sql as definition from sqlite_master where name = ?",
+  isMissingTable: ({ payload }) => payload.startsWith("no such table"),
+};
