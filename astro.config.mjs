@@ -35,7 +35,13 @@ export default defineConfig({
     define: { CATALOGUE: JSON.stringify(catalogue), SETTINGS: JSON.stringify(settings) },
     optimizeDeps: { exclude: ["@sqlite.org/sqlite-wasm"] },
     worker: { format: "es" },
-    build: { target: "es2023", chunkSizeWarningLimit: 2000, reportCompressedSize: false },
+    // If the sandbox's small chunks were inlined, they would all be downloaded with its worker.
+    build: {
+      target: "es2023",
+      assetsInlineLimit: (path) => (path.endsWith(".txt") ? false : undefined),
+      chunkSizeWarningLimit: 2000,
+      reportCompressedSize: false,
+    },
   },
   integrations: [
     starlight({

@@ -3,10 +3,10 @@ import { expect, test } from "vitest";
 import { Sandbox } from "../../runtime/hosts/sandbox/sandbox.ts";
 import { example, ROOT } from "../support/refcheck.ts";
 
-const guest = readFileSync(`${ROOT}/dist/sandbox/guest.txt`, "utf8");
+const readModule = (name: string) => readFileSync(`${ROOT}/dist/sandbox/guest/${name}`, "utf8");
 
 async function served(source: string, timeMs = 30_000) {
-  const sandbox = new Sandbox({ guest, stackBytes: 256 * 1024, timeMs });
+  const sandbox = new Sandbox({ readModule, stackBytes: 256 * 1024, timeMs });
   const send = (name, ...args) => sandbox.send({ id: 1, name, args });
   const answer = async (name, ...args) =>
     (await send(name, ...args)).events.find(({ type }) => type === "done").answer.value;
@@ -44,7 +44,7 @@ test("a served program waits for time to be passed to it", async () => {
 });
 
 test("a query with no end is stopped, and the next program runs", async () => {
-  const sandbox = new Sandbox({ guest, stackBytes: 256 * 1024, timeMs: 2000 });
+  const sandbox = new Sandbox({ readModule, stackBytes: 256 * 1024, timeMs: 2000 });
   const endless =
     'print("before")\ndb.one("with recursive r(n) as (select 1 union all select n + 1 from r) select max(n) from r")';
   expect(await sandbox.run(example(endless))).toEqual({

@@ -11,14 +11,21 @@ const PAGE_BYTES = 65_536;
 const INITIAL_BYTES = 16 * 2 ** 20;
 
 export interface MachineOptions {
-  /** A script that defines the global function `enter(text) -> text`, and may call `outside(text) -> text`. */
-  readonly script: string;
+  /** The modules to load. One defines the global function `enter(text) -> text`. Any may call `outside(text) -> text`. */
+  readonly modules: Iterable<string>;
+  /** The source of a module, when it is first imported. */
+  readModule(name: string): string;
   readonly memoryBytes: number;
   /** Must fit in the stack of the thread that runs the machine. */
   readonly stackBytes: number;
   outside(text: string): string;
-  /** Asked now and then. True stops the script, and nothing in it can catch that. */
+  /** Asked now and then. True stops the running code, and nothing in it can catch that. */
   shouldStop(): boolean;
+}
+
+function importAll(context: QuickJSContext, modules: Iterable<string>): void {
+  const source = [...modules].map((name) => `import ${JSON.stringify(name)};`).join("");
+  context.unwrapResult(context.evalCode(source, "imports", { type: "module" })).dispose();
 }
 
 /** One QuickJS engine, whose whole state can be saved and put back. */
@@ -29,7 +36,8 @@ export class Machine {
     private readonly entrance: QuickJSHandle,
   ) {}
 
-  static async start({ script, memoryBytes, stackBytes, outside, shouldStop }: MachineOptions): Promise<Machine> {
+  static async start(options: MachineOptions): Promise<Machine> {
+    const { modules, readModule, memoryBytes, stackBytes, outside, shouldStop } = options;
     // QuickJS's own memory limit does not hold in WebAssembly, where it cannot learn the size of an allocation.
     const wasmMemory = new WebAssembly.Memory({
       initial: INITIAL_BYTES / PAGE_BYTES,
@@ -39,12 +47,21 @@ export class Machine {
     context.runtime.setMaxStackSize(stackBytes);
     const exit = context.newFunction("outside", (text) => context.newString(outside(context.getString(text))));
     context.setProp(context.global, "outside", exit);
-    context.unwrapResult(context.evalCode(script, "quillo.cjs")).dispose();
+    context.runtime.setModuleLoader(readModule);
+    importAll(context, modules);
     context.runtime.setInterruptHandler(shouldStop);
     return new Machine(wasmMemory, context, context.getProp(context.global, "enter"));
   }
 
-  /** Calls the script's `enter`, then settles every promise that can be. */
+  load(modules: Iterable<string>): void {
+    importAll(this.context, modules);
+  }
+
+  get bytes(): number {
+    return this.memory.buffer.byteLength;
+  }
+
+  /** Calls the global `enter`, then settles every promise that can be. */
   enter(text: string): string {
     const { context } = this;
     const answer = context

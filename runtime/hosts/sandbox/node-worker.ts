@@ -21,8 +21,8 @@ async function onNode(example: Example): Promise<Outcome> {
 async function runner(): Promise<(example: Example) => Promise<Outcome>> {
   if (workerData.host === "node") return onNode;
   const { Sandbox } = await import("./sandbox.ts");
-  const guest = readFileSync(new URL("./guest.txt", import.meta.url), "utf8");
-  const sandbox = new Sandbox({ guest, stackBytes: STACK_BYTES });
+  const readModule = (name: string) => readFileSync(new URL(`./guest/${name}`, import.meta.url), "utf8");
+  const sandbox = new Sandbox({ readModule, stackBytes: STACK_BYTES });
   return (example) => sandbox.run(example);
 }
 

@@ -21,13 +21,14 @@ import {
 } from "./protocol.ts";
 import type { WasmSqlite } from "./wasm-sqlite.ts";
 
+const ENTRY_MODULE = "guest.txt";
 const MEMORY_MIB = 128;
 const OUTPUT_CHARACTERS = 100_000;
 const DEFAULT_TIME_MS = 5000;
 
 export interface SandboxOptions {
-  /** The text of the guest's bundle. */
-  readonly guest: string;
+  /** The text of a file of dist/sandbox/guest/. QuickJS asks for it in the middle of a call, and cannot wait. */
+  readModule(name: string): string;
   /** What QuickJS may use of the thread's stack. */
   readonly stackBytes: number;
   readonly timeMs?: number;
@@ -52,6 +53,10 @@ const passwordHash = memoized((key: string) => argon2idNow(...(JSON.parse(key) a
 /** The whole runtime in QuickJS, with caps. It works alike in Node's workers and a browser's. One call at a time. */
 export class Sandbox {
   private engine: { machine: Machine; pristine: Uint8Array } | null = null;
+  /** The text of each module that a program has needed so far. */
+  private readonly modules = new Map<string, string>();
+  /** Those that were imported since `pristine` was saved. */
+  private readonly newModules = new Set<string>();
   private sqlite: WasmSqlite | null = null;
   private checkpoint: Uint8Array | null = null;
   private events: GuestEvent[] = [];
@@ -77,13 +82,10 @@ export class Sandbox {
 
   /** Gives the guest a command, and runs it until it has nothing left to do. `run` and `serve` start afresh. */
   async send(command: Command): Promise<{ events: GuestEvent[]; wakeIn: number | null }> {
+    const afresh = command.name === "run" || command.name === "serve";
+    if (afresh) this.reset();
     this.engine ??= await this.start();
     const { machine, pristine } = this.engine;
-    const afresh = command.name === "run" || command.name === "serve";
-    if (afresh) {
-      machine.restore(pristine);
-      this.sqlite?.reset();
-    }
     // SQLite loads in a promise, but is asked for in the middle of a call. So the command is undone, and given again.
     this.checkpoint = afresh || this.sqlite ? null : machine.save(this.checkpoint);
     let wakeIn = this.attempt(machine, command);
@@ -101,11 +103,44 @@ export class Sandbox {
   }
 
   private async start() {
-    const { guest: script, stackBytes } = this.options;
-    const { outside, shouldStop } = this;
-    const machine = await Machine.start({ script, stackBytes, memoryBytes: MEMORY_MIB * 2 ** 20, outside, shouldStop });
+    const { readModule, outside, shouldStop } = this;
+    const machine = await Machine.start({
+      modules: [ENTRY_MODULE, ...this.modules.keys()],
+      stackBytes: this.options.stackBytes,
+      memoryBytes: MEMORY_MIB * 2 ** 20,
+      ...{ readModule, outside, shouldStop },
+    });
+    this.newModules.clear();
     return { machine, pristine: machine.save() };
   }
+
+  /** Goes back to the snapshot, and adds to it the modules that the last program imported, so that none is parsed again. */
+  private reset(): void {
+    this.sqlite?.reset();
+    if (!this.engine) return;
+    const { machine, pristine } = this.engine;
+    machine.restore(pristine);
+    if (this.newModules.size === 0) return;
+    // Memory never shrinks, and a snapshot of what a greedy program left would be slow to restore.
+    if (machine.bytes > pristine.length) {
+      this.engine = null;
+      return;
+    }
+    this.allowTime();
+    machine.load(this.newModules);
+    this.newModules.clear();
+    this.engine.pristine = machine.save(pristine);
+  }
+
+  private readonly readModule = (name: string): string => {
+    const start = performance.now();
+    const text = this.modules.get(name) ?? this.options.readModule(name);
+    this.modules.set(name, text);
+    this.newModules.add(name);
+    // A slow network is not the program's fault.
+    this.deadline += performance.now() - start;
+    return text;
+  };
 
   private get timeMs(): number {
     return this.options.timeMs ?? DEFAULT_TIME_MS;

@@ -14,13 +14,18 @@ const STACK_BYTES = 256 * 1024;
 
 const post = (event: WorkerEvent) => postMessage(event);
 
-async function load(): Promise<Sandbox> {
-  const response = await fetch(new URL("../../../dist/sandbox/guest.txt", import.meta.url));
-  if (!response.ok) throw new Error(`the runtime could not be loaded (${response.status})`);
-  return new Sandbox({ guest: await response.text(), stackBytes: STACK_BYTES });
+/** QuickJS cannot wait for a module. A worker may block on a request, since it holds up no page. */
+function readModule(name: string): string {
+  const request = new XMLHttpRequest();
+  // The site's bundler copies every file that this pattern matches.
+  const stem = name.replace(/\.txt$/, "");
+  request.open("GET", new URL(`../../../dist/sandbox/guest/${stem}.txt`, import.meta.url), false);
+  request.send();
+  if (request.status !== 200) throw new Error(`the runtime could not be loaded (${request.status})`);
+  return request.responseText;
 }
 
-let sandbox: Sandbox | null = null;
+const sandbox = new Sandbox({ readModule, stackBytes: STACK_BYTES });
 /** Up to when the served program's clock has been moved; null when none is served. */
 let servedUntil: number | null = null;
 let alarm: ReturnType<typeof setTimeout> | undefined;
@@ -31,31 +36,30 @@ function endServing(): void {
   clearTimeout(alarm);
 }
 
-async function send(sandbox: Sandbox, command: Command): Promise<void> {
+async function send(command: Command): Promise<void> {
   const { events, wakeIn } = await sandbox.send(command);
   events.forEach(post);
   clearTimeout(alarm);
   if (wakeIn !== null) alarm = setTimeout(() => enqueue(null), Math.min(wakeIn, 60_000));
 }
 
-async function catchUp(sandbox: Sandbox): Promise<void> {
+async function catchUp(): Promise<void> {
   if (servedUntil === null) return;
   const ms = Math.max(0, Date.now() - servedUntil);
   servedUntil += ms;
-  await send(sandbox, { id: 0, name: "pass", args: [ms] });
+  await send({ id: 0, name: "pass", args: [ms] });
 }
 
 /** Null only lets the time that has gone by pass. */
 async function perform(call: WorkerCall | null): Promise<void> {
-  sandbox ??= await load();
   if (call?.name === "run" || call?.name === "serve") endServing();
-  await catchUp(sandbox);
+  await catchUp();
   if (call === null) return;
   if (call.name === "tables") return post({ type: "done", id: call.id, answer: { value: sandbox.tables() } });
   if (call.name === "run") {
     return post({ type: "done", id: call.id, answer: { value: await sandbox.run(call.args[0] as Example) } });
   }
-  await send(sandbox, call);
+  await send(call);
   if (call.name === "serve") servedUntil = Date.now();
 }
 

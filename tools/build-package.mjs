@@ -1,0 +1,45 @@
+// Builds what the package ships for Node. Packages in `dependencies` stay outside, and any other is bundled.
+
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { build } from "esbuild";
+import { ROOT, SPLIT, wholeCore } from "./chunks.mjs";
+
+/** Each becomes dist/NAME.js. Any module finds one with `new URL("./NAME.js", import.meta.url)`. */
+const ENTRY_POINTS = {
+  main: "runtime/cli/main.ts",
+};
+
+/** A bundled CommonJS package calls `require` for Node's own modules. */
+const DEFINE_REQUIRE =
+  'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);';
+
+export async function buildPackage() {
+  const { dependencies, optionalDependencies } = JSON.parse(readFileSync(`${ROOT}/package.json`, "utf8"));
+  const forNode = { ...SPLIT, platform: "node", outdir: "dist" };
+  await build({
+    ...forNode,
+    entryPoints: ["runtime/cli/quillo.ts"],
+    splitting: false,
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+  });
+  return build({
+    ...forNode,
+    entryPoints: ENTRY_POINTS,
+    external: Object.keys({ ...dependencies, ...optionalDependencies }),
+    banner: { js: DEFINE_REQUIRE },
+    plugins: [wholeCore("runtime/cli/run.ts")],
+  });
+}
+
+/** Writes the licence of each package whose code is in the output of these builds. */
+export function saveLicences(builds) {
+  const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  const folders = new Set(inputs.flatMap((path) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
+  const notices = [...folders].sort().map((folder) => {
+    const { name, license } = JSON.parse(readFileSync(`${ROOT}/${folder}/package.json`, "utf8"));
+    const file = readdirSync(`${ROOT}/${folder}`).find((one) => /^licen[cs]e/i.test(one));
+    return `## ${name}\n\n${file ? readFileSync(`${ROOT}/${folder}/${file}`, "utf8") : license}`;
+  });
+  writeFileSync(`${ROOT}/dist/LICENSES.md`, `# Licences of bundled packages\n\n${notices.join("\n")}`);
+}
