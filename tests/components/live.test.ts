@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { startPostgres } from "../support/postgres.ts";
 import { ENV, QUILLO } from "../support/quillo.ts";
+import { openSqlite } from "../support/sqlite.ts";
 import { site } from "./support.ts";
 
 const LOADERS = ["notes", "tea", "topic", "deaf", "logging", "fragile", "many", "pulse", "whoami"];
@@ -135,7 +135,7 @@ test("a write by `quillo mcp` reaches the pages of the server beside it", async 
     await expect.poll(() => heard.at(-1), PATIENCE).toBe(`1: ${count}`);
   }
   // Processes of different releases may share the table.
-  const system = new Database(join(app.folder, "quillo-system.db"), { readonly: true });
+  const system = openSqlite(join(app.folder, "quillo-system.db"), { readonly: true });
   onTestFinished(() => void system.close());
   expect(system.prepare("select * from _quillo_changes").all()).toContainEqual({
     expires: expect.any(Number),

@@ -1,12 +1,12 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { openBroadcast } from "../../runtime/db/broadcast.ts";
 import { connect, programCalls } from "../../runtime/db/calls.ts";
 import { Unavailable } from "../../runtime/db/errors.ts";
 import { type OwnTable, OwnTables } from "../../runtime/db/own-tables.ts";
 import { postgresRows } from "../support/postgres.ts";
+import { openSqlite } from "../support/sqlite.ts";
 import { folderWith } from "../web/support.ts";
 import { onBothEngines, usePostgres } from "./engines.ts";
 import { loaded, newClock } from "./loaded.ts";
@@ -128,11 +128,11 @@ test("tables stored in format 1 still open", async () => {
     schedule("1h", () => print("ran", date.now()), { name: "tidy" })`;
   const folder = folderWith({ "main.qwe": source, "migrations/1.sql": "select 1" });
   const clock = newClock();
-  new Sqlite(join(folder, "app.db"))
+  openSqlite(join(folder, "app.db"))
     .exec(`create table _quillo_migrations (name text primary key, sha256 text not null, constraint quillo_format_1 check (true));
       insert into _quillo_migrations values ('1.sql', '822ae07d4783158bc1912bb623e5107cc9002d519e1143a9c200ed6ee18b6d0f')`)
     .close();
-  new Sqlite(join(folder, "quillo-system.db"))
+  openSqlite(join(folder, "quillo-system.db"))
     .exec(`create table _quillo_limits (key text primary key, shortest bigint not null, longest bigint not null, buckets text not null,
         expires bigint not null, constraint quillo_format_1 check (true));
       insert into _quillo_limits values ('3d4yd-9FdoEWD1KFDy22f5qsuNNBJqWCnpeMcT5PVXs', 3600000, 3600000, '[${clock.now - 1000},2]', ${FAR});

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { runFolder } from "../support/in-process.ts";
+import { openSqlite } from "../support/sqlite.ts";
 import { folderWith } from "../web/support.ts";
 import { failureOf, linesOf, sqlite } from "./engines.ts";
 
@@ -90,7 +90,7 @@ test("another connection's lock is waited for, and its migration is followed", a
       db.exec("update t set a = 5")?
       print(db.one("select * from t"))`,
   });
-  const other = new Sqlite(join(folder, "app.db"));
+  const other = openSqlite(join(folder, "app.db"));
   other.exec("pragma journal_mode = wal; create table t (a, b); insert into t values (1, 2); begin immediate");
   other.exec("alter table t drop column b; alter table t add column c default 3");
   const running = runFolder(folder);

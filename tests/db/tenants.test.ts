@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { programCalls, tenantExists, tenants } from "../../runtime/db/calls.ts";
 import { ErrorValue } from "../../runtime/values/value.ts";
 import { newTenant, withTenant } from "../../runtime/web/tenants.ts";
 import { runFolder } from "../support/in-process.ts";
+import { openSqlite } from "../support/sqlite.ts";
 import { folderWith } from "../web/support.ts";
 import { failureOf, linesOf, onBothEngines, usePostgres } from "./engines.ts";
 import { loaded } from "./loaded.ts";
@@ -110,7 +110,7 @@ test("a claim that format 1 stored still hides its tenant", async () => {
     "orgs/a.db": "",
     "orgs/b.db": "",
   });
-  new Sqlite(join(folder, "quillo-system.db"))
+  openSqlite(join(folder, "quillo-system.db"))
     .exec(`create table _quillo_tenants (name text primary key, holder text not null, busy_until bigint not null,
         constraint quillo_format_1 check (true));
       insert into _quillo_tenants values ('a', '00', 9000000000000), ('b', '01', 1)`)

@@ -1,14 +1,14 @@
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { programFolder } from "../support/quillo.ts";
+import { openSqlite } from "../support/sqlite.ts";
 import stored from "./fixtures/stored-format-1.json" with { type: "json" };
 import { start } from "./running.ts";
 
 test("tokens, grants and clients that were stored in format 1 still work", async () => {
   const folder = programFolder({ "main.qwe": stored.program });
   for (const [file, statements] of Object.entries(stored.databases)) {
-    const database = new Database(join(folder, file));
+    const database = openSqlite(join(folder, file));
     database.exec(statements.join(";"));
     database.close();
   }

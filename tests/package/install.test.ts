@@ -6,6 +6,7 @@ import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { BINDING_VERSION } from "../../runtime/hosts/node/better-sqlite.ts";
 import { programFolder, send, serveWith } from "../support/quillo.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
@@ -55,7 +56,7 @@ beforeAll(async () => {
   );
   symlinkSync(join(ROOT, "node_modules"), join(source, "node_modules"));
   tarball = join(source, (await run(source, "npm", "pack", "--silent")).trim());
-  await lendSqliteAddon();
+  if (BINDING_VERSION === 12) await lendSqliteAddon();
 }, INSTALL_MS);
 
 afterAll(() => rmSync(place, { recursive: true, force: true }));

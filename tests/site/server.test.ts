@@ -1,10 +1,10 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import Database from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { startPostgres } from "../support/postgres.ts";
 import { programFolder, quillo, send, serve } from "../support/quillo.ts";
+import { openSqlite } from "../support/sqlite.ts";
 
 const SLOT = "<!--server--><!--/server-->";
 const ACCOUNT = { name: "ada", password: "a long enough password" };
@@ -69,7 +69,7 @@ test("on PostgreSQL, posts outlast a restart, and the moderator can delete one",
 
 test("threads stored by the first release still open", async () => {
   const folder = serverFolder();
-  const stored = new Database(join(folder, "data/threads.db"));
+  const stored = openSqlite(join(folder, "data/threads.db"));
   stored.exec(readFileSync("tests/site/fixtures/threads-1.sql", "utf8")).close();
   const { port, log } = await start(folder);
   expect(await threadOn(port)).toMatch(/<b>ada<\/b>.*<em>Still<\/em> here/s);

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { expect, test } from "vitest";
 import { programFolder, quillo } from "../support/quillo.ts";
+import { openSqlite } from "../support/sqlite.ts";
 
 const COUNTER = "let count = 0\nroute POST /up { count += 1\n count }\n";
 
@@ -93,7 +93,7 @@ test("no real file or database is read as data or changed", () => {
   });
   mkdirSync(join(folder, "orgs"));
   for (const path of [join(folder, "app.db"), join(folder, "orgs/acme.db"), join(elsewhere, "far.db")]) {
-    new Database(path).exec("create table rows (n integer); insert into rows values (1)").close();
+    openSqlite(path).exec("create table rows (n integer); insert into rows values (1)").close();
   }
   const before = [folder, elsewhere].map(contentsOf);
   expect(quillo(folder, "test").stdout).toMatch(/2 passed, 0 failed\n$/);

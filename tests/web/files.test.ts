@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { describe, expect, test } from "vitest";
+import { openSqlite } from "../support/sqlite.ts";
 import { folderWith, site } from "./support.ts";
 
 const upload = (name: string, filename: string, content = "bytes") => ({
@@ -37,7 +37,7 @@ describe("no path reaches the program's own files", () => {
       "data/note.txt": "",
       "orgs/note.txt": "",
     });
-    new Database(join(folder, "orgs/unopened.sql3")).exec("create table t (a)").close();
+    openSqlite(join(folder, "orgs/unopened.sql3")).exec("create table t (a)").close();
     const links = {
       "innocent.txt": ".env",
       ".env.live": "config/live",

@@ -1,8 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import Database from "better-sqlite3";
 import { beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { type Postgres, startPostgres } from "../support/postgres.ts";
+import { openSqlite } from "../support/sqlite.ts";
 import { folderWith, site } from "./support.ts";
 
 const DAY = 86_400;
@@ -321,7 +321,7 @@ describe("the db store", () => {
 test("sessions that format 1 stored still open, and those it ended stay ended", async () => {
   const fixture = JSON.parse(readFileSync(new URL("fixtures/sessions-1.json", import.meta.url), "utf8"));
   const folder = folderWith({});
-  new Database(join(folder, "quillo-system.db")).exec(fixture.sql.join(";\n")).close();
+  openSqlite(join(folder, "quillo-system.db")).exec(fixture.sql.join(";\n")).close();
   for (const store of ["cookie", "db"]) {
     writeFileSync(join(folder, "main.qwe"), `sessions({ store: "${store}" })${ROUTES}`);
     const { ask } = await site("", { folder });

@@ -7,7 +7,10 @@ import { isatty, ReadStream } from "node:tty";
 export function standardInput(): Readable {
   if (isatty(0)) return new ReadStream(0);
   const stat = fstatSync(0);
-  return stat.isFIFO() || stat.isSocket() ? new Socket({ fd: 0, writable: false }) : createReadStream("", { fd: 0 });
+  // A pipe is told by what it is not, because `isFIFO()` is always false on Windows. Read as a file, a pipe would keep a
+  // thread waiting for input, and the process could not exit.
+  const isFile = stat.isFile() || stat.isCharacterDevice() || stat.isBlockDevice() || stat.isDirectory();
+  return isFile ? createReadStream("", { fd: 0 }) : new Socket({ fd: 0, writable: false });
 }
 
 const LINE_FEED = 10;

@@ -1,10 +1,10 @@
 import fs from "node:fs";
-import { createRequire } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
 import type BetterSqlite from "better-sqlite3";
 import type { SqliteCell, SqliteConnection, SqliteHost, SqliteStatement } from "../../context/host-database.ts";
 import { withRecursionWatched } from "../../db/sql/recursion.ts";
 import type { SqlFunction } from "../common/pinned-sql-functions.ts";
+import { loadBetterSqlite } from "./better-sqlite.ts";
 
 /** better-sqlite3 can neither interrupt a statement nor report progress, so recursive queries call this function. */
 const WATCHER = "_quillo_progress";
@@ -23,8 +23,7 @@ function statementOf(native: BetterSqlite.Statement, asWritten: BetterSqlite.Sta
 }
 
 function open(path: string, onProgress: (rows: number) => void, functions: readonly SqlFunction[]): SqliteConnection {
-  // Required rather than imported, so that it loads on first use and yet opening never waits.
-  const Database: typeof BetterSqlite = createRequire(import.meta.url)("better-sqlite3");
+  const Database = loadBetterSqlite();
   if (!fs.existsSync(dirname(path)))
     throw Object.assign(new Error("unable to open database file"), { code: "SQLITE_CANTOPEN" });
   const database = new Database(path, { timeout: 0 }).defaultSafeIntegers();
