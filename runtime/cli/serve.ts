@@ -1,7 +1,7 @@
 import type { AddressInfo, BlockList } from "node:net";
 import type { Program } from "../context/program.ts";
 import { HttpServer } from "../hosts/node/http/server.ts";
-import { writeError } from "../hosts/node/output.ts";
+import { bufferOutput, writeError } from "../hosts/node/output.ts";
 import { appFor } from "../program.ts";
 import { checkGivenSecret } from "../web/sessions/secret.ts";
 import { joinFirstInstance, OtherInstances, SHARED_SOCKET } from "./instances.ts";
@@ -27,6 +27,7 @@ function bindProblem({ code, message }: NodeJS.ErrnoException, { host, port }: S
 /** Serves a loaded program until it is told to stop. Gives the exit status. */
 export async function serve(first: Program, serving: Serving): Promise<number> {
   let program = first;
+  bufferOutput();
   const isCopy = program.settings.instances > 1 && process.env.QUILLO_INSTANCE !== undefined;
   const server = new HttpServer(await appFor(program), serving);
   const stops = [stopSignal({ withinMs: serving.drainMs, withParent: isCopy })];

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { basename } from "node:path";
 import type { Program } from "../context/program.ts";
+import { writeError } from "../hosts/node/output.ts";
 import { DOOR_PATH } from "../mcp/paths.ts";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
@@ -30,8 +31,9 @@ export class WatchToken {
           .replace(/[^\w-]+/g, "-")
           .replace(/^-+|-+$/g, "") || "quillo";
       const header = `"Authorization: Bearer ${this.text}"`;
-      program.host.log(
-        `To try the tools from Claude Code, with no one signed in:\n  claude mcp add --transport http ${name} ${program.address}${DOOR_PATH} --header ${header}`,
+      writeError(
+        `To try the tools from Claude Code, with no one signed in:\n  claude mcp add --transport http ${name} ${program.address}${DOOR_PATH} --header ${header}\n`,
+        "info",
       );
     });
   }

@@ -4,6 +4,7 @@ import type { FileHost } from "./host-files.ts";
 import type { LocaleHost } from "./host-locale.ts";
 import type { NetworkHost } from "./host-network.ts";
 import type { SearchHost } from "./host-search.ts";
+import type { Metrics } from "./metrics.ts";
 
 /** All that the runtime needs from outside ECMAScript. Node and the QuickJS sandbox each supply it. */
 export interface Host extends ProcessHost, CryptoHost, LocaleHost, SearchHost, FileHost, DatabaseHost, NetworkHost {}
@@ -13,6 +14,8 @@ export interface ProcessHost {
   print(line: string): void;
   /** Writes a line, or several, for whoever runs the program. */
   log(text: string): void;
+  /** Only under `--metrics`. */
+  readonly metrics?: Metrics;
   /** A source file's text, by its path from the main file's folder; null if there is none. */
   readSource(path: string): string | null;
   /** Makes emitted code callable. */

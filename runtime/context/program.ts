@@ -3,6 +3,7 @@ import type { Eventually } from "../values/value.ts";
 import { Context } from "./context.ts";
 import type { Definitions } from "./definitions.ts";
 import type { Host } from "./host.ts";
+import { escapeControls, jsonLine, type Level } from "./log-lines.ts";
 
 /** The options of `quillo run` that the core reads. */
 export interface Settings {
@@ -50,6 +51,10 @@ export class Program {
   needsServer = false;
   /** Set by whoever wants to hear of changes: a live topic (`db:TABLE`, `var:NAME`) was written. */
   announce: ((ctx: Context, topic: string) => void) | null = null;
+  /** Set by `on_failure`. */
+  onFailure: ((ctx: Context | null, failure: Failure) => void) | null = null;
+  /** Set by a host that watches over long work. Emitted code calls it now and then, and it may throw a Failure. */
+  checkpoint: ((ctx: Context) => void) | null = null;
   /** Set by `translations`: the locale of a request, which numbers and money are written in. */
   localeOf: ((ctx: Context) => Eventually<string | null>) | null = null;
   /** Each tells whether a path from the program's folder, in lower case, is one of its SQLite databases. */
@@ -121,18 +126,32 @@ export class Program {
   }
 
   /** A line for whoever runs the program. Control characters are escaped, so that no value can forge a line. */
-  log(ctx: Context | null, message: string): void {
-    const request = ctx?.request ? ` [request ${ctx.request.id}]` : "";
-    this.host.log(`quillo: ${escapeControls(message + request)}`);
+  log(ctx: Context | null, message: string, level: Level = "warn"): void {
+    if (this.settings.log !== "json") this.host.log(`quillo: ${escapeControls(message + requestMark(ctx))}`);
+    else this.host.log(this.jsonLine(ctx, level, { message: message.replace(/^warning: /, "") }));
   }
 
   logFailure(ctx: Context | null, failure: Failure): void {
-    const request = ctx?.request ? ` [request ${ctx.request.id}]` : "";
-    this.host.log(`quillo: ${describeFailure({ ...failure, message: escapeControls(failure.message + request) })}`);
+    const { message, place, calls } = failure;
+    if (this.settings.log === "json") {
+      const stack = calls.length > 0 ? describeFailure(failure) : undefined;
+      this.host.log(this.jsonLine(ctx, "error", { message, file: place?.file, line: place?.line, stack }));
+    } else {
+      this.host.log(`quillo: ${describeFailure({ ...failure, message: escapeControls(message + requestMark(ctx)) })}`);
+    }
+    this.onFailure?.(ctx, failure);
+  }
+
+  /** The program's own output. */
+  print(ctx: Context, text: string): void {
+    this.host.print(this.settings.log === "json" ? this.jsonLine(ctx, "info", { message: text }) : text);
+  }
+
+  /** A line of `--log json`, with what ties it to its request. */
+  jsonLine(ctx: Context | null, level: Level, fields: object): string {
+    const origin = { rid: ctx?.request?.id, traceparent: ctx?.request?.traceparent, tenant: ctx?.tenant ?? undefined };
+    return jsonLine(this.host.now(), level, { ...fields, ...origin });
   }
 }
 
-export const escapeControls = (text: string): string =>
-  text.replace(/[\p{Cc}\u2028\u2029]/gu, (control) =>
-    control === "\n" ? "\\n" : `\\u{${control.charCodeAt(0).toString(16)}}`,
-  );
+const requestMark = (ctx: Context | null) => (ctx?.request ? ` [request ${ctx.request.id}]` : "");

@@ -3,6 +3,8 @@ import type { Value, ValueMap } from "../values/value.ts";
 /** What the layers below `web/`, and emitted code, know of the request being answered. */
 export interface CurrentRequest {
   readonly id: string;
+  /** The W3C header that names the caller's trace, if it sent a valid one. */
+  readonly traceparent: string | undefined;
   /** Set when a statement found no tenant's database: a 500 then ends as a 404. */
   lacksTenant: boolean;
   /** `request.NAME`, worked out on first need; null for a name that it lacks. */

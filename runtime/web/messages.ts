@@ -9,6 +9,8 @@ export interface HttpRequest {
   readonly headers: Readonly<Record<string, string | undefined>>;
   /** The client's address. */
   readonly ip: string;
+  /** What tells clients apart for limits on connections, where that is not `ip`: behind a proxy that is not trusted. */
+  readonly client?: string;
   /** "" for none, and for multipart. */
   readonly body: string;
   /** Set when some of its bytes were no text in its charset, and have become U+FFFD. */

@@ -130,16 +130,17 @@ test("an x-request-id that is unfit to echo is replaced", async () => {
 });
 
 test("the log masks secrets and cannot be forged", async () => {
-  const text = await site("route GET /*p = 1", { settings: { log: "text" } });
+  const text = await site("route GET / = 1", { settings: { log: "text" } });
   await text.ask("GET /a\x1b/qmcp_abc?b=1&API_Key=s1&%74oken=s2");
   expect(text.logs[0]).toMatch(
-    /^GET \/a\\u\{1b\}\/qmcp_\*\*\*\?b=1&API_Key=\*\*\*&%74oken=\*\*\* -> 200 \(\d+\.\dms\)$/,
+    /^GET \/a\\u\{1b\}\/qmcp_\*\*\*\?b=1&API_Key=\*\*\*&%74oken=\*\*\* -> 404 \(\d+\.\dms\)$/,
   );
 
   const json = await site('tenant_from("app.test")\nroute GET / = 1', { settings: { log: "json" } });
   await json.ask("GET /?code=9", { headers: { host: "north.app.test", "x-request-id": "r1" } });
   expect(JSON.parse(json.logs[0])).toEqual({
     time: "2027-01-15T00:00:00.000Z",
+    level: "info",
     method: "GET",
     path: "/?code=***",
     status: 200,

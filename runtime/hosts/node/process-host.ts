@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { compileFunction } from "node:vm";
 import type { ProcessHost } from "../../context/host.ts";
 import { parseEnvFile } from "../common/env-file.ts";
-import { writeError, writeOutput } from "./output.ts";
+import { writeError, writeLog, writeOutput } from "./output.ts";
 
 export interface ProcessOptions {
   /** The main file's folder, as an absolute path. */
@@ -50,11 +50,13 @@ function turnCounter(): () => number {
 }
 
 export function createProcessHost({ folder, args = [] }: ProcessOptions): ProcessHost {
-  const saved = parseEnvFile(readText(join(folder, ".env")) ?? "", (text) => writeError(`quillo: warning: ${text}\n`));
+  const saved = parseEnvFile(readText(join(folder, ".env")) ?? "", (text) =>
+    writeError(`quillo: warning: ${text}\n`, "warn"),
+  );
   const variables = new Map([...saved, ...Object.entries(process.env)]);
   return {
     print: (line) => writeOutput(`${line}\n`),
-    log: (text) => writeError(`${text}\n`),
+    log: (text) => writeLog(`${text}\n`),
     readSource: (path) => readText(join(folder, path)),
     compileFunction: (parameters, body) => compileFunction(body, parameters) as () => unknown,
     maxCallDepth: 10_000,

@@ -16,6 +16,7 @@ import type { Match } from "./router.ts";
 import { type Pair, parsePairs, pathPieces } from "./url-text.ts";
 
 const USABLE_ID = /^[\x20-\x7e]{1,200}$/;
+const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
 const LOCAL_HOST = /^(?:(?:[^:]+\.)?localhost\.?|127(?:\.\d{1,3}){3}|\[::1\])(?::\d*)?$/i;
 const FORWARDING = /^(?:forwarded$|x-forwarded-)/;
 
@@ -41,6 +42,8 @@ export class WebRequest implements CurrentRequest {
   match: Match | null = null;
   problems: readonly Problem[] | null = null;
   mcp: Value = null;
+  /** The tool that it calls, for the log. */
+  tool: string | null = null;
   lacksTenant = false;
   /** Whether a cookie or the session was read or set, which makes the answer the visitor's own. */
   usedVisitor = false;
@@ -76,6 +79,11 @@ export class WebRequest implements CurrentRequest {
   get pieces(): readonly string[] {
     this.knownPieces ??= pathPieces(this.path);
     return this.knownPieces;
+  }
+
+  get traceparent(): string | undefined {
+    const { traceparent } = this.headers;
+    return traceparent !== undefined && TRACEPARENT.test(traceparent) ? traceparent : undefined;
   }
 
   get body(): RequestBody {
