@@ -9,7 +9,9 @@ import type { Context } from "./context/context.ts";
 import type { Definitions } from "./context/definitions.ts";
 import type { Host } from "./context/host.ts";
 import { DEFAULT_SETTINGS, Program, type Settings } from "./context/program.ts";
-import { andThen } from "./context/waiting.ts";
+import { Exit } from "./context/signals.ts";
+import { failOnUnseenError } from "./context/unseen-errors.ts";
+import { type Steps, settle, wait } from "./context/waiting.ts";
 import { HELPERS } from "./emit/helpers.ts";
 import { EMITTED_PARAMETERS, type Emitted, emitProgram } from "./emit/program.ts";
 import { DoorSettings } from "./mcp/settings.ts";
@@ -101,6 +103,16 @@ class LinkedMounts {
   mounts: readonly Mount[] = [];
 }
 
+function* runFiles(ctx: Context, files: readonly TopLevel[]): Steps<void> {
+  try {
+    for (const file of files) yield* wait(file?.(ctx));
+  } catch (thrown) {
+    if (thrown instanceof Exit && thrown.status === 0) failOnUnseenError(ctx);
+    throw thrown;
+  }
+  failOnUnseenError(ctx);
+}
+
 /** A fresh copy of the program, whose top level has not run. `cells` holds an interactive one's variables. */
 export async function link(
   host: Host,
@@ -130,7 +142,7 @@ export async function link(
   }
   return {
     program,
-    runTopLevel: (ctx = program.newContext()) => andThen(prelude?.(ctx), () => main?.(ctx)),
+    runTopLevel: (ctx = program.newContext()) => settle(runFiles(ctx, [prelude, main])),
     runExtra: (ctx) => extra?.(ctx),
   };
 }

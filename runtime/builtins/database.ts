@@ -1,6 +1,7 @@
 import type { Context } from "../context/context.ts";
 import { sqlNames, sqlParameters } from "../db/sql/names.ts";
-import { ErrorValue, type List, type Value } from "../values/value.ts";
+import { isError } from "../values/errors.ts";
+import type { List, Value } from "../values/value.ts";
 import { group } from "./declare.ts";
 
 const calls = () => import("../db/calls.ts");
@@ -100,7 +101,7 @@ export const DATABASE = group("Database", [
     summary: 'Names what a database error was about, such as "unique" or "conflict".',
     pure: true,
     where: "server",
-    run: (_: Context, value: Value) => (value instanceof ErrorValue ? value.kind : null),
+    run: (_: Context, value: Value) => (isError(value) ? value.kind : null),
   },
   {
     name: "db.sql_name",

@@ -1,8 +1,10 @@
 import { lengthOf } from "../values/access.ts";
+import { isError } from "../values/errors.ts";
 import { fail } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, kindOf, type Value } from "../values/value.ts";
 import { group } from "./declare.ts";
+import { attempt } from "./std/attempt.ts";
 import { convertToDec, convertToFloat, convertToInt } from "./std/convert.ts";
 
 export const GENERAL = group("General", [
@@ -48,7 +50,7 @@ export const GENERAL = group("General", [
     signature: "(any) -> str",
     summary: "Names the kind of a value.",
     pure: true,
-    run: (_, value: Value) => kindOf(value),
+    run: (_, value: Value) => (isError(value) ? "error" : kindOf(value)),
   },
   {
     name: "len",
@@ -76,13 +78,23 @@ export const GENERAL = group("General", [
     signature: "(any) -> bool",
     summary: "Tells whether a value is an error.",
     pure: true,
-    run: (_, value: Value) => value instanceof ErrorValue,
+    run: (_, value: Value) => isError(value),
   },
   {
     name: "unwrap",
     signature: "(any) -> any",
     summary: "Gives its argument back, or fails if that is an error.",
-    run: (_, value: Value) => (value instanceof ErrorValue ? fail(textOf(value.payload)) : value),
+    run: (_, value: Value) => (isError(value) ? fail(textOf(value.payload)) : value),
+  },
+  {
+    name: "attempt",
+    parameters: {
+      work: { type: "fn", about: "The function to run.", callback: { arguments: [], runs: "once" } },
+    },
+    result: "any",
+    summary: "Runs a function, and gives its result, or its failure as an error value.",
+    waits: "with-callback",
+    run: attempt,
   },
   {
     name: "format_number",

@@ -1,7 +1,8 @@
+import { isTruthy } from "../values/errors.ts";
 import { parseJson } from "../values/json-parse.ts";
 import { JsonProblem } from "../values/json-problem.ts";
 import { writeJson } from "../values/json-write.ts";
-import { builtinError, isTruthy, type Value } from "../values/value.ts";
+import { builtinError, type Value } from "../values/value.ts";
 import { group } from "./declare.ts";
 
 const orError = (result: Value | JsonProblem) =>

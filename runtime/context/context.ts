@@ -1,5 +1,5 @@
 import type { Place } from "../values/failure.ts";
-import type { Mask } from "../values/value.ts";
+import type { ErrorValue, Mask } from "../values/value.ts";
 import type { Host } from "./host.ts";
 import type { Program } from "./program.ts";
 import type { CurrentRequest } from "./request.ts";
@@ -112,6 +112,10 @@ export class Context {
 
   /** The context that the request, job or top level began with. */
   root: Context = this;
+  /** The context whose work fails if a database error handed to this one is never looked at. */
+  errorScope: Context = this;
+  /** Kept on the `errorScope`. */
+  handedErrors: ErrorValue[] | null = null;
 
   constructor(readonly program: Program) {}
 
@@ -119,6 +123,7 @@ export class Context {
   child(): Context {
     const child = new Context(this.program);
     child.root = this.root;
+    child.errorScope = this.errorScope;
     child.depth = this.depth;
     child.effects = this.effects;
     child.site = this.site;

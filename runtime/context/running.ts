@@ -1,13 +1,11 @@
-import { Failure, fail, type Place, placeText, Signal } from "../values/failure.ts";
-import { isList, itemsOf } from "../values/list.ts";
-import { textOf } from "../values/print.ts";
-import { ErrorValue, type List, type Value } from "../values/value.ts";
+import { DroppedError } from "../values/errors.ts";
+import { Failure, fail, type Place, Signal } from "../values/failure.ts";
+import { ErrorValue, type Value } from "../values/value.ts";
 import { type Context, effectNames, FUEL } from "./context.ts";
 import { Reply } from "./signals.ts";
 import { toFailure, tooDeep } from "./to-failure.ts";
-import { FatalIfDropped } from "./transaction.ts";
 
-// What emitted code calls to unwind, to keep within its limits, and to report what the program ignored.
+// What emitted code calls to unwind, to keep within its limits, and to refuse a dropped error.
 
 /** An operation that can fail. Each function keeps the index of its latest one, which costs nothing until it does. */
 export interface Site extends Place {
@@ -42,45 +40,20 @@ export function unwind(thrown: unknown, site: Site, name: string | null): unknow
   return failure;
 }
 
-const QUIET_MS = 60_000;
-
-class LastLogged {
-  readonly at = new Map<Site, number>();
+/** The results of `for`, `map` and `parallel` are arrays. Any other list is one that the program keeps and builds on. */
+function unseenErrorIn(value: Value): ErrorValue | null {
+  if (!Array.isArray(value)) return value instanceof ErrorValue && !value.isSeen ? value : null;
+  for (const item of value) {
+    const error = typeof item === "object" ? unseenErrorIn(item) : null;
+    if (error) return error;
+  }
+  return null;
 }
-
-function isDueToLog({ program }: Context, site: Site): boolean {
-  const { at } = program.state(LastLogged);
-  const now = program.host.now();
-  if (now - (at.get(site) ?? -QUIET_MS) < QUIET_MS) return false;
-  at.set(site, now);
-  return true;
-}
-
-/** `??` stops the failure, or throws on what it may not stop. */
-export function recover(ctx: Context, thrown: unknown, site: Site, operator: Site): void {
-  if (thrown instanceof Signal || !toFailure(thrown).recoverable) throw thrown;
-  if (!isDueToLog(ctx, operator)) return;
-  const failure = locate(thrown, site);
-  failure.message += ` (stopped by the \`??\` at ${placeText(operator)})`;
-  ctx.program.logFailure(ctx, failure);
-}
-
-export function replacedError(ctx: Context, error: ErrorValue, operator: Site): void {
-  if (error.origin !== "database" || !isDueToLog(ctx, operator)) return;
-  ctx.program.log(ctx, `${placeText(operator)}: \`??\` replaced a database error: ${textOf(error.payload)}`);
-}
-
-const isDatabaseError = (value: Value): value is ErrorValue => value instanceof ErrorValue && value.isFromDatabase;
 
 /** A statement's value that nothing uses. */
-export function dropped(ctx: Context, value: Value, site: Site): void {
-  // A list that is being built step by step would be searched again at every step. `for` and `map` give arrays.
-  const isSearched = Array.isArray(value) || (ctx.transaction !== null && isList(value));
-  const error = isSearched ? itemsOf(value as List).find(isDatabaseError) : value;
-  if (!(error instanceof ErrorValue)) return;
-  if (ctx.program.phase === "loading" && error instanceof FatalIfDropped) fail(textOf(error.payload));
-  if (isDatabaseError(error)) ctx.transaction?.noteDropped(error);
-  ctx.program.log(ctx, `${placeText(site)}: an error was dropped: ${textOf(error)}`);
+export function dropped(value: Value): void {
+  const error = value instanceof ErrorValue ? value : unseenErrorIn(value);
+  if (error) throw new DroppedError(error);
 }
 
 /** After a real wait. */

@@ -31,3 +31,17 @@ export function* wait<T>(result: Eventually<T>): Steps<T> {
 
 export const andThen = <T, U>(result: Eventually<T>, next: (value: T) => Eventually<U>): Eventually<U> =>
   result instanceof Promise ? result.then(next) : next(result);
+
+/** `try { work() } catch { recover }`, for work that may or may not wait. */
+export function recovering<T, U>(
+  work: () => Eventually<T>,
+  recover: (thrown: unknown) => Eventually<U>,
+): Eventually<T | U> {
+  let result: Eventually<T>;
+  try {
+    result = work();
+  } catch (thrown) {
+    return recover(thrown);
+  }
+  return result instanceof Promise ? result.catch(recover) : result;
+}

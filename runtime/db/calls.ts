@@ -1,7 +1,6 @@
 import { type Context, effectBits } from "../context/context.ts";
 import { missingEffect } from "../context/running.ts";
-import { FatalIfDropped } from "../context/transaction.ts";
-import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
+import { andThen, recovering, type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import { isList } from "../values/list.ts";
 import { isMap, keysOf } from "../values/map.ts";
@@ -17,7 +16,7 @@ import {
 } from "../values/value.ts";
 import { Databases } from "./databases.ts";
 import type { Driver, Outcome, Wanted } from "./driver.ts";
-import { asErrorValue, orErrorValue, recovering, Unavailable } from "./errors.ts";
+import { asErrorValue, databaseResult, Unavailable } from "./errors.ts";
 import { migrate as applyMigrations, readMigrations } from "./migrations.ts";
 import { readTransactionCall, runTransaction } from "./program-transaction.ts";
 import { sqlNames } from "./sql/names.ts";
@@ -38,6 +37,12 @@ function databasesOf(ctx: Context): Databases {
 const programDatabase: Locate = (ctx) => databasesOf(ctx).current(ctx);
 
 function sqlCall(locate: Locate, wanted: Wanted, shape: (outcome: Outcome) => Value) {
+  const failed = (ctx: Context, thrown: unknown) => {
+    const error = asErrorValue(ctx, thrown);
+    // A lookup that was given an error value never ran, so it must not pass for one that found nothing.
+    if (wanted !== "count" && error.origin !== "database") error.fault ??= "argument";
+    return error;
+  };
   return (ctx: Context, sql: string, ...args: Value[]): Eventually<Value> => {
     try {
       const driver = locate(ctx);
@@ -45,9 +50,9 @@ function sqlCall(locate: Locate, wanted: Wanted, shape: (outcome: Outcome) => Va
         driver instanceof Promise
           ? driver.then((found) => runSql(ctx, found, sql, args, wanted))
           : runSql(ctx, driver, sql, args, wanted);
-      return outcome instanceof Promise ? outcome.then(shape, asErrorValue) : shape(outcome);
+      return outcome instanceof Promise ? outcome.then(shape, (thrown) => failed(ctx, thrown)) : shape(outcome);
     } catch (thrown) {
-      return asErrorValue(thrown);
+      return failed(ctx, thrown);
     }
   };
 }
@@ -66,7 +71,7 @@ function* migrateFolder(ctx: Context, locate: Locate, folder: string): Steps<Val
 
 function callsOn(locate: Locate) {
   const withDriver = <T>(ctx: Context, work: (driver: Driver) => Steps<T>) =>
-    orErrorValue(() => andThen(locate(ctx), (driver) => settle(work(driver))));
+    databaseResult(ctx, () => andThen(locate(ctx), (driver) => settle(work(driver))));
   return {
     query: sqlCall(locate, "rows", ({ rows }) => rows),
     one: sqlCall(locate, "first", ({ rows }) => rows[0] ?? null),
@@ -79,28 +84,23 @@ function callsOn(locate: Locate) {
       const call = readTransactionCall(first, second);
       return withDriver(ctx, (driver) => runTransaction(ctx, driver, call));
     },
-    migrate: (ctx: Context, folder = "migrations") => orErrorValue(() => settle(migrateFolder(ctx, locate, folder))),
+    migrate: (ctx: Context, folder = "migrations") =>
+      databaseResult(ctx, () => settle(migrateFolder(ctx, locate, folder))),
   };
 }
 
 export const programCalls = callsOn(programDatabase);
 
-const opening = (steps: Steps<void>): Eventually<Value> =>
-  recovering(
-    () => andThen(settle(steps), () => null),
-    (thrown) => {
-      const { payload, origin, kind } = asErrorValue(thrown);
-      return new FatalIfDropped(payload, origin, kind);
-    },
-  );
+const opening = (ctx: Context, steps: Steps<void>): Eventually<Value> =>
+  databaseResult(ctx, () => andThen(settle(steps), () => null));
 
 export function open(ctx: Context, target: string | Fn, options: ValueMap = {}): Eventually<Value> {
   const [option] = keysOf(options);
   if (option !== undefined) fail(`unknown option \`${option}\`: settings such as pool_size go in the URL`);
-  return opening(databasesOf(ctx).open(ctx, target));
+  return opening(ctx, databasesOf(ctx).open(ctx, target));
 }
 
-export const system = (ctx: Context, target: string) => opening(databasesOf(ctx).openSystem(ctx, target));
+export const system = (ctx: Context, target: string) => opening(ctx, databasesOf(ctx).openSystem(ctx, target));
 
 type Check = readonly [wanted: string, fits: (value: Value | undefined) => boolean];
 
@@ -150,12 +150,13 @@ function handleFor(driver: Driver): ValueMap {
 }
 
 export const connect = (ctx: Context, target: string): Eventually<Value> =>
-  orErrorValue(() => andThen(settle(ctx.program.state(Databases).connect(ctx, target)), handleFor));
+  databaseResult(ctx, () => andThen(settle(ctx.program.state(Databases).connect(ctx, target)), handleFor));
 
 export const tenantsOf = (ctx: Context): TenantDatabases =>
   databasesOf(ctx).tenants ?? fail('it needs a database for each tenant, as `db.open("orgs/{tenant}.db")` gives');
 
-export const tenants = (ctx: Context): Eventually<Value> => orErrorValue(() => settle(tenantsOf(ctx).names(ctx)));
+export const tenants = (ctx: Context): Eventually<Value> =>
+  databaseResult(ctx, () => settle(tenantsOf(ctx).names(ctx)));
 
 export function tenantExists(ctx: Context, name: string): Eventually<Value> {
   const all = tenantsOf(ctx);

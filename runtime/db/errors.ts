@@ -1,6 +1,8 @@
 import type { Context } from "../context/context.ts";
+import { mustBeSeen } from "../context/unseen-errors.ts";
+import { recovering } from "../context/waiting.ts";
 import { Failure } from "../values/failure.ts";
-import { ErrorValue, type Eventually } from "../values/value.ts";
+import { ErrorValue, type Eventually, type Fault } from "../values/value.ts";
 
 export type ErrorKind = "unique" | "foreign_key" | "not_null" | "check" | "conflict" | "connection" | "read_only";
 
@@ -18,6 +20,7 @@ export class DatabaseError extends ErrorValue {
 export class Unavailable extends Failure {
   constructor(reason: string) {
     super(`the database is unavailable: ${reason}`, false);
+    this.isOutage = true;
   }
 }
 
@@ -25,25 +28,32 @@ export function refuseIfReadOnly(ctx: Context, deed: string): void {
   if (ctx.toolCall?.readOnly) throw new DatabaseError(`this tool is read-only, so it cannot ${deed}`, "read_only");
 }
 
-/** For a `catch`: gives a thrown error value as a database call's result, and throws anything else on. */
-export function asErrorValue(thrown: unknown): ErrorValue {
+const REFUSED_ROW: readonly (string | null)[] = ["unique", "foreign_key", "not_null", "check"];
+const OUTAGE: readonly (string | null)[] = ["conflict", "connection"];
+
+function faultOf({ origin, kind, fault }: ErrorValue): Fault | null {
+  if (origin !== "database") return fault;
+  return REFUSED_ROW.includes(kind) ? null : OUTAGE.includes(kind) ? "outage" : "statement";
+}
+
+/**
+ * For a `catch`: gives a thrown error value to the program as a database call's result, and throws anything else on.
+ * The program gets a copy, since each call's result must be looked at anew.
+ */
+export function asErrorValue(ctx: Context, thrown: unknown): ErrorValue {
   if (!(thrown instanceof ErrorValue)) throw thrown;
-  return thrown.isFromDatabase ? thrown : new ErrorValue(thrown.payload, thrown.origin, thrown.kind, true);
+  thrown.isSeen = true;
+  const error = new ErrorValue(thrown.payload, thrown.origin, thrown.kind, true);
+  error.fault = faultOf(thrown);
+  return mustBeSeen(ctx, error);
 }
 
-/** `try { work() } catch { recover }`, for work that may or may not wait. */
-export function recovering<T, U>(
-  work: () => Eventually<T>,
-  recover: (thrown: unknown) => Eventually<U>,
-): Eventually<T | U> {
-  let result: Eventually<T>;
-  try {
-    result = work();
-  } catch (thrown) {
-    return recover(thrown);
-  }
-  return result instanceof Promise ? result.catch(recover) : result;
-}
+export const databaseResult = <T>(ctx: Context, work: () => Eventually<T>): Eventually<T | ErrorValue> =>
+  recovering(work, (thrown) => asErrorValue(ctx, thrown));
 
+export { recovering };
 export const orErrorValue = <T>(work: () => Eventually<T>): Eventually<T | ErrorValue> =>
-  recovering(work, asErrorValue);
+  recovering(work, (thrown) => {
+    if (thrown instanceof ErrorValue) return thrown;
+    throw thrown;
+  });

@@ -34,9 +34,9 @@ export function readTransactionCall(first: ValueMap | Fn, second: Fn | undefined
 const isDatabaseError = (value: Value) => value instanceof ErrorValue && value.isFromDatabase;
 
 /** Throws the error value that makes the transaction roll back, if there is one. */
-function acceptable(result: Value, transaction: Transaction): Value {
+function acceptable(result: Value): Value {
   if (result instanceof ErrorValue) throw result;
-  const error = transaction.dropped ?? (isList(result) ? itemsOf(result).find(isDatabaseError) : undefined);
+  const error = isList(result) && itemsOf(result).find(isDatabaseError);
   if (error) throw error;
   return result;
 }
@@ -55,7 +55,7 @@ export function* runTransaction(
     try {
       return yield* transact(ctx, driver, { isolation }, (inner, transaction) => {
         seen.transaction = transaction;
-        return andThen(work(inner), (result) => acceptable(result, transaction));
+        return andThen(work(inner), acceptable);
       });
     } catch (thrown) {
       // The function may have tripped over the conflict's error value, or put an error of its own in its place.

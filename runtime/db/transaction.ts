@@ -1,15 +1,16 @@
 import type { Context } from "../context/context.ts";
+import { Reply } from "../context/signals.ts";
 import type { OpenTransaction } from "../context/transaction.ts";
-import { type Steps, wait } from "../context/waiting.ts";
-import type { ErrorValue, Eventually } from "../values/value.ts";
+import { firstUnseenError, withOwnErrorScope } from "../context/unseen-errors.ts";
+import { recovering, type Steps, wait } from "../context/waiting.ts";
+import { DroppedError } from "../values/errors.ts";
+import type { Eventually } from "../values/value.ts";
 import type { Beginning, Connection, Driver, Outcome, Query, Runner } from "./driver.ts";
-import { DatabaseError, recovering } from "./errors.ts";
+import { DatabaseError } from "./errors.ts";
 import { metered } from "./metered.ts";
 
 /** A transaction, or a savepoint in one. Those of several databases may be open at once, one inside another. */
 export class Transaction implements OpenTransaction, Runner {
-  /** The first database error that the program left unused. */
-  dropped: ErrorValue | null = null;
   /** Set on the outermost, once it can never commit. */
   doom: DatabaseError | null = null;
   outcome: "open" | "committed" | "undone" = "open";
@@ -27,10 +28,6 @@ export class Transaction implements OpenTransaction, Runner {
     readonly outer: Transaction | null,
   ) {
     this.outermost = outer?.outermost ?? this;
-  }
-
-  noteDropped(error: ErrorValue): void {
-    this.dropped ??= error;
   }
 
   whenSettled(action: (committed: boolean) => void): void {
@@ -86,7 +83,26 @@ export function noteWritten(ctx: Context, transaction: Transaction | null, table
   for (const table of tables) announce(settled, `db:${table}`);
 }
 
-/** Commits unless the work throws. Inside another transaction on the same database it is a savepoint. */
+/** `reply 201` is a success, and so keeps the work. In a tool, every `reply` is an error to the client. */
+const isSuccess = (ctx: Context, thrown: unknown): thrown is Reply =>
+  thrown instanceof Reply && thrown.status < 400 && ctx.toolCall === null;
+
+/** Gives what is to be committed with. A database error that the program dropped or never looked at is thrown. */
+function* outcomeOf<T>(ctx: Context, work: () => Eventually<T>): Steps<T | Reply> {
+  let outcome: T | Reply;
+  try {
+    outcome = yield* wait(work());
+  } catch (thrown) {
+    if (!isSuccess(ctx, thrown))
+      throw thrown instanceof DroppedError && thrown.cause.isFromDatabase ? thrown.cause : thrown;
+    outcome = thrown;
+  }
+  const unseen = firstUnseenError(ctx);
+  if (unseen) throw unseen;
+  return outcome;
+}
+
+/** Commits if the work succeeds. Inside another transaction on the same database it is a savepoint. */
 export function* transact<T>(
   ctx: Context,
   driver: Driver,
@@ -102,12 +118,13 @@ export function* transact<T>(
     const begin = () => connection.begin(ctx, beginning);
     yield* wait(outer ? outer.watched(begin) : begin());
     try {
-      const inner = ctx.child();
+      const inner = withOwnErrorScope(ctx);
       inner.transaction = transaction;
-      const result = yield* wait(work(inner, transaction));
+      const outcome = yield* outcomeOf(inner, () => work(inner, transaction));
       yield* wait(transaction.watched(() => connection.commit(ctx)));
       committed = true;
-      return result;
+      if (outcome instanceof Reply) throw outcome;
+      return outcome;
     } finally {
       if (!committed) yield* wait(connection.rollback(ctx));
       if (outer && connection.hasLostTransaction()) {

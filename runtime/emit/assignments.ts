@@ -4,7 +4,8 @@ import type { Body } from "./body.ts";
 import { emitEdit } from "./edits.ts";
 import { emitExpression } from "./expressions.ts";
 import { unknownName } from "./names.ts";
-import { literal } from "./operand.ts";
+import { literal, type Operand } from "./operand.ts";
+import { emitBinary } from "./operators.ts";
 import { emitSplit, isSplitVariable, storeSplit } from "./splits.ts";
 import { checkIsSet, store, variableName } from "./variables.ts";
 
@@ -39,7 +40,7 @@ export function emitAssignment(body: Body, node: Assign): void {
     storeSplit(body, binding, split);
     return;
   }
-  const value = emitExpression(body, source);
+  const value = emitNewValue(body, node);
   checkIsSet(body, target, binding);
   noteChange(body, target, binding);
   const before = analysis.isLive(binding) ? body.hold(variableName(binding)) : null;
@@ -48,6 +49,14 @@ export function emitAssignment(body: Body, node: Assign): void {
   body.line(
     `${body.call("announceVariable", "c", literal(binding.name), literal([...(analysis.facts.fieldsRead.get(binding) ?? [])]), before.js, variableName(binding))};`,
   );
+}
+
+/** `hits += slow()` reads `hits` last, so that what other requests added during the wait is kept. */
+function emitNewValue(body: Body, { target, operator, value, at }: Assign): Operand {
+  const right = emitExpression(body, value);
+  return operator === "="
+    ? right
+    : emitBinary(body, operator === "+=" ? "+" : "-", emitExpression(body, target), right, at);
 }
 
 function noteChange(body: Body, target: Name, binding: Binding): void {

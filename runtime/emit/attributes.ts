@@ -101,5 +101,5 @@ function writeAttribute(body: Body, name: string, node: Expr, pieces: Pieces): v
     return;
   }
   const text = body.call(rule, boxed(body, value), "c.mask", ...(rule === "urlText" ? [literal(base)] : []));
-  pieces.hole(body.hold(body.call("attributeMarkup", literal(name), text)).js);
+  pieces.hole(body.hold(body.at(node.at, body.call("attributeMarkup", literal(name), text))).js);
 }

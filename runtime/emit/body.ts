@@ -12,8 +12,6 @@ export class Body {
   private readonly lines: string[] = [];
   /** Whether the call depth has been checked on every path to here. */
   private depthChecked = false;
-  /** Goes up with each operation that can fail. */
-  sitesUsed = 0;
   /** Whether it calls a function of the program, itself or through a builtin. */
   makesCalls = false;
   /** The kinds of what `return` and `?` have given so far. */
@@ -43,15 +41,6 @@ export class Body {
     this.depthChecked = depthChecked;
   }
 
-  /** Writes statements, then lets `wrap` decide what stands before and after them. */
-  around(write: () => void, wrap: () => [before: string, after: string]): void {
-    const start = this.lines.push("") - 1;
-    this.block("", write);
-    const [before, after] = wrap();
-    this.lines[start] = before;
-    this.line(after);
-  }
-
   helper(name: HelperName): string {
     return this.unit.helper(name);
   }
@@ -76,7 +65,6 @@ export class Body {
 
   /** The assignment that says where the program is. */
   mark(at: Span, builtin?: string): string {
-    this.sitesUsed++;
     return `L=${this.unit.site(at, builtin)}`;
   }
 

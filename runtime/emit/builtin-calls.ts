@@ -91,7 +91,12 @@ export function callBuiltin(
       builtin.name,
     );
     const kinds = builtinKinds(builtin, args[0]?.kinds ?? ANY);
-    return builtin.waits ? body.await(js, kinds) : body.hold(js, kinds);
+    const result = builtin.waits ? body.await(js, kinds) : body.hold(js, kinds);
+    if (builtin.effects?.includes("db")) {
+      // An error that is never looked at is reported when the work ends, and by then only this tells its line.
+      body.line(`if(${result.js} instanceof ${body.helper("ErrorValue")})${result.js}.place??=S[L];`);
+    }
+    return result;
   };
   return emitIntrinsic(body, builtin.name, args, at, general) ?? general();
 }

@@ -1,5 +1,5 @@
-import { ANY, ERROR, INT, isOnly, LIST, NULL, SMALL } from "../analysis/program/kinds.ts";
-import type { Expr, For, Logical, Match, Try, While } from "../syntax/ast.ts";
+import { ERROR, INT, isOnly, LIST, SMALL } from "../analysis/program/kinds.ts";
+import type { Arm, Expr, For, Logical, Match, Pattern, Span, Try, While } from "../syntax/ast.ts";
 import { walk } from "../syntax/walk.ts";
 import type { Body } from "./body.ts";
 import { emitExpression } from "./expressions.ts";
@@ -41,18 +41,39 @@ export function emitChoice(body: Body, node: Expr): Operand {
   return stored(result, kinds);
 }
 
-export const emitCondition = (body: Body, node: Expr): string => truthOf(body, emitExpression(body, node));
+export const emitCondition = (body: Body, node: Expr): string => truthOf(body, emitExpression(body, node), node.at);
+
+/**
+ * In `match db.one(sql) { null => reply 403, _ => page() }`, the last arm was not written for a failed query.
+ * An arm that tests for errors has looked at its subject by now, in its pattern or its guard.
+ */
+function checkArmTakesError(body: Body, { pattern, guard }: Arm, subject: Operand, at: Span): void {
+  if (testsForError(pattern)) return;
+  const isError = `${subject.js} instanceof ${body.helper("ErrorValue")}${guard ? `&&!${subject.js}.isSeen` : ""}`;
+  body.block(`if(${isError})`, () => {
+    body.line(`${body.at(at, body.call("refuseFault", subject.js))};`);
+    if (pattern.kind === "wildcardPattern") body.line(`${subject.js}.isSeen=true;`);
+  });
+}
+
+function testsForError(pattern: Pattern): boolean {
+  if (pattern.kind === "asPattern") return testsForError(pattern.pattern);
+  if (pattern.kind === "orPattern") return pattern.options.some(testsForError);
+  return pattern.kind === "typePattern" && pattern.type.kind === "kindType" && pattern.type.name === "error";
+}
 
 export function emitMatch(body: Body, node: Match, emitArm: (value: Expr) => void): void {
   const subject = valueOperand(body, emitExpression(body, node.subject));
   const matched = body.unit.freshName("match");
   body.block(`${matched}:`, () => {
-    for (const { pattern, guard, body: value } of node.arms) {
-      const arm = body.unit.freshName("arm");
-      body.block(`${arm}:`, () => {
+    for (const arm of node.arms) {
+      const { pattern, guard, body: value } = arm;
+      const label = body.unit.freshName("arm");
+      body.block(`${label}:`, () => {
         declarePatternVariables(body, pattern);
-        emitPattern(body, pattern, subject, { miss: () => `break ${arm}` });
-        if (guard) body.line(`if(!(${emitCondition(body, guard)}))break ${arm};`);
+        emitPattern(body, pattern, subject, { miss: () => `break ${label}` });
+        if (guard) body.line(`if(!(${emitCondition(body, guard)}))break ${label};`);
+        if (subject.kinds & ERROR) checkArmTakesError(body, arm, subject, node.at);
         emitArm(value);
         body.line(`break ${matched};`);
       });
@@ -112,42 +133,20 @@ export function emitFor(body: Body, node: For): Operand {
   return operand(values, LIST);
 }
 
+/** Whether the operator goes on to its right side. */
+function takesRight(body: Body, { operator, operatorAt }: Logical, left: Operand): string {
+  if (operator === "&&") return truthOf(body, left, operatorAt, "isTruthyInPassing");
+  if (operator === "||") return `!(${truthOf(body, left, operatorAt)})`;
+  return left.kinds & ERROR ? body.at(operatorAt, body.call("isReplaced", left.js)) : `${left.js}===null`;
+}
+
 export function emitLogical(body: Body, node: Logical): Operand {
-  if (node.operator === "??") return emitFallback(body, node);
   const left = valueOperand(body, emitExpression(body, node.left));
   const result = body.slot(left.js);
-  body.block(`if(${node.operator === "&&" ? "" : "!"}(${truthOf(body, left)}))`, () => {
+  body.block(`if(${takesRight(body, node, left)})`, () => {
     body.line(`${result}=${boxed(body, emitExpression(body, node.right))};`);
   });
   return operand(result, body.unit.analysis.kindsOf(node));
-}
-
-function emitFallback(body: Body, { left, right, operatorAt }: Logical): Operand {
-  const { unit } = body;
-  const result = body.slot("null");
-  const operator = `S[${unit.site(operatorAt)}]`;
-  const effects = unit.analysis.facts.narrowsEffects ? body.hold("c.effects").js : null;
-  const { sitesUsed } = body;
-  let kinds = ANY;
-  body.around(
-    () => {
-      const value = emitExpression(body, left);
-      kinds = value.kinds;
-      body.line(`${result}=${boxed(body, value)};`);
-    },
-    () => {
-      if (body.sitesUsed === sitesUsed) return ["", ""];
-      const restore = effects ? `;c.effects=${effects}` : "";
-      return ["try", `catch(e){${body.call("recover", "c", "e", "S[L]", operator)}${restore}}`];
-    },
-  );
-  const isError = `${result} instanceof ${body.helper("ErrorValue")}&&(${body.call("replacedError", "c", result, operator)},true)`;
-  body.block(`if(${result}===null${kinds & ERROR ? `||${isError}` : ""})`, () => {
-    const fallback = emitExpression(body, right);
-    kinds = (kinds & ~(NULL | ERROR)) | fallback.kinds;
-    body.line(`${result}=${boxed(body, fallback)};`);
-  });
-  return operand(result, kinds);
 }
 
 export function emitReturn(body: Body, value: Expr | null): Operand {

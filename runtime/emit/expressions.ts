@@ -50,7 +50,9 @@ export function emitExpression(body: Body, node: Expr): Operand {
       return emitLambda(body, node);
     case "unary": {
       const value = emitExpression(body, node.operand);
-      return node.operator === "-" ? emitNegation(body, value, node.at) : body.hold(`!(${truthOf(body, value)})`, BOOL);
+      return node.operator === "-"
+        ? emitNegation(body, value, node.at)
+        : body.hold(`!(${truthOf(body, value, node.at)})`, BOOL);
     }
     case "binary":
       return emitOperation(body, node);

@@ -125,7 +125,7 @@ export function emitIntrinsic(
     case "str":
       return operand(textOf(body, first), STR);
     case "is_err":
-      return body.hold(`${first.js} instanceof ${body.helper("ErrorValue")}`, BOOL);
+      return body.hold(body.call("isError", first.js), BOOL);
     case "float":
       return isOnly(first.kinds, NUM) ? bareFloat(body.hold(numberOf(body, first)).js) : null;
     case "abs":

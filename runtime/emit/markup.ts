@@ -1,5 +1,5 @@
 import { BOOL, FN, HTML, INT, isOnly, NULL, STR } from "../analysis/program/kinds.ts";
-import type { Element, Expr, Text } from "../syntax/ast.ts";
+import type { Element, Expr, Span, Text } from "../syntax/ast.ts";
 import { VOID_TAGS } from "../syntax/words.ts";
 import { escapeHtml } from "../values/escape.ts";
 import { emitAttributes } from "./attributes.ts";
@@ -60,7 +60,7 @@ function writeChild(body: Body, node: Text | Expr | null, pieces: Pieces, foreig
   const isGuarded =
     node.kind === "logical" && node.operator === "&&" && isOnly(body.unit.analysis.kindsOf(node.left), BOOL | NULL);
   if (node.kind !== "for" && !isBranching(node) && !isGuarded) {
-    pieces.hole(holeMarkup(body, emitExpression(body, node)));
+    pieces.hole(holeMarkup(body, emitExpression(body, node), node.at));
     return;
   }
 
@@ -77,12 +77,12 @@ function writeChild(body: Body, node: Text | Expr | null, pieces: Pieces, foreig
   pieces.hole(markup);
 }
 
-function holeMarkup(body: Body, one: Operand): string {
+function holeMarkup(body: Body, one: Operand, at: Span): string {
   if (one.kinds === HTML) return one.bare ? one.js : `${one.js}.markup`;
   if (isOnly(one.kinds, NULL | BOOL | FN)) return '""';
   if (isOnly(one.kinds, INT)) return one.js;
   if (one.kinds === STR) return body.hold(body.call("escapeHtml", one.js)).js;
-  const general = body.call("childMarkup", boxed(body, one), "c.mask");
+  const general = body.at(at, body.call("childMarkup", boxed(body, one), "c.mask"));
   return body.hold(one.kinds & INT ? `Number.isSafeInteger(${one.js})?${one.js}:${general}` : general).js;
 }
 

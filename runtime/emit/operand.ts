@@ -1,5 +1,7 @@
 import { ANY, BOOL, ERROR, FLOAT, HTML, INT, isOnly, type Kinds, NULL, STR } from "../analysis/program/kinds.ts";
+import type { Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
+import type { HelperName } from "./helpers.ts";
 
 /** An evaluated expression: JavaScript that has no effect, cannot fail, and may be written more than once. */
 export interface Operand {
@@ -36,9 +38,10 @@ export const valueOperand = (body: Body, one: Operand): Operand =>
 export const numberOf = (body: Body, { js, bare }: Operand): string =>
   bare ? js : `(typeof ${js}==="number"?${js}:${body.call("toNumber", js)})`;
 
-export function truthOf(body: Body, { js, kinds }: Operand): string {
+export function truthOf(body: Body, { js, kinds }: Operand, at: Span, test: HelperName = "isTruthy"): string {
   if (isOnly(kinds, BOOL)) return js;
-  if (kinds & (BOOL | ERROR)) return body.call("isTruthy", js);
+  if (kinds & ERROR) return body.at(at, body.call(test, js));
+  if (kinds & BOOL) return `(${js}!==false&&${js}!==null)`;
   return kinds & NULL ? `(${js}!==null)` : "true";
 }
 

@@ -2,6 +2,7 @@ import {
   BOOL,
   BYTES,
   binaryKinds,
+  ERROR,
   FLOAT,
   FN,
   INT,
@@ -58,12 +59,19 @@ export const allOf = (conditions: string[]): string => conditions.join("&&") || 
 
 export function emitBinary(body: Body, operator: BinaryOperator, left: Operand, right: Operand, at: Span): Operand {
   if (operator === "==" || operator === "!=") {
+    for (const side of [left, right]) refuseFault(body, side, at);
     const same = equality(body, left, right);
     return body.hold(operator === "==" ? same : `!(${same})`, BOOL);
   }
   if (operator === "..") return body.hold(body.at(at, body.call("range", boxed(body, left), boxed(body, right))), LIST);
   if (isArithmetic(operator)) return arithmetic(body, operator, left, right, at);
   return body.hold(order(body, operator, left, right, at), BOOL);
+}
+
+/** `db.one(sql) == null` has no answer if the query failed. Only a program that has a database can meet that. */
+function refuseFault(body: Body, { js, kinds }: Operand, at: Span): void {
+  if (!(kinds & ERROR && body.unit.usesDatabase)) return;
+  body.line(`if(${js} instanceof ${body.helper("ErrorValue")})${body.at(at, body.call("refuseFault", js))};`);
 }
 
 export function equality(body: Body, left: Operand, right: Operand): string {

@@ -1,4 +1,4 @@
-import { DEC, FLOAT, LIST, MAP, NULL, typeKinds } from "../analysis/program/kinds.ts";
+import { DEC, ERROR, FLOAT, LIST, MAP, NULL, typeKinds } from "../analysis/program/kinds.ts";
 import { boundNames, mayBeMissing, partlyBoundNames, repeatedNames } from "../analysis/program/patterns.ts";
 import type { EntryPattern, ListPattern, ListType, MapPattern, Pattern, Type } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -15,6 +15,8 @@ export interface Matching {
   miss(mismatch?: string): string;
   /** In a route's header: takes over each entry of a map pattern, so that all that are wrong can be reported. */
   eachEntry?(entry: EntryPattern, map: string): void;
+  /** Whether `_` says that an error in its place does not matter, as in `let [saved, _] = parallel(save, count)`. */
+  readonly ignoresErrors?: boolean;
 }
 
 export function emitPatternOrFail(body: Body, pattern: Pattern, value: Operand, keyword: "let" | "for"): void {
@@ -23,8 +25,12 @@ export function emitPatternOrFail(body: Body, pattern: Pattern, value: Operand, 
     return;
   }
   const subject = valueOperand(body, value);
+  if (keyword === "let" && pattern.kind === "wildcardPattern" && subject.kinds & (ERROR | LIST | MAP)) {
+    body.line(`${body.call("ignoreErrors", subject.js)};`);
+  }
   const what = literal(`the pattern of this \`${keyword}\` does not match`);
-  emitPattern(body, pattern, subject, { miss: () => body.at(pattern.at, body.call("noMatch", what, subject.js)) });
+  const miss = () => body.at(pattern.at, body.call("noMatch", what, subject.js));
+  emitPattern(body, pattern, subject, { miss, ignoresErrors: keyword === "let" });
 }
 
 /** Tests a value, binds the pattern's names, and gives what the pattern yields. */
@@ -123,7 +129,8 @@ function matchType(body: Body, type: Type, value: Operand, matching: Matching): 
     missUnless(body, body.call("isFloat", value.js), matching);
     return operand(value.js, FLOAT);
   }
-  missUnless(body, typeTest(unit, type, value.js), matching);
+  const isError = type.kind === "kindType" && type.name === "error";
+  missUnless(body, isError ? body.call("isError", value.js) : typeTest(unit, type, value.js), matching);
   return operand(value.js, value.kinds & typeKinds(type));
 }
 
@@ -149,10 +156,11 @@ function matchItems(
 
 function matchList(body: Body, { items, rest }: ListPattern, { js }: Operand, matching: Matching): void {
   missUnless(body, `${wordTest(body.unit, "list", js)}&&${js}.length${rest ? ">=" : "==="}${items.length}`, matching);
-  const inner = { miss: () => matching.miss() };
+  const inner = { miss: () => matching.miss(), ignoresErrors: matching.ignoresErrors };
   items.forEach((item, index) => {
-    if (item.kind === "wildcardPattern") return;
-    match(body, item, body.hold(`Array.isArray(${js})?${js}[${index}]:${body.call("itemAt", js, `${index}`)}`), inner);
+    const value = body.hold(`Array.isArray(${js})?${js}[${index}]:${body.call("itemAt", js, `${index}`)}`);
+    if (item.kind === "wildcardPattern" && matching.ignoresErrors) body.line(`${body.call("isError", value.js)};`);
+    match(body, item, value, inner);
   });
   if (rest?.kind === "namePattern")
     bindVariable(body, rest, body.hold(body.call("sliced", js, `${items.length}`, `${js}.length`), LIST));

@@ -65,14 +65,13 @@ function emitDeclaration(body: Body, node: Stmt): Expr | null {
   }
 }
 
-/** An error that nothing uses is logged, and counts against an open transaction. */
+/** An error value that nothing uses is a failure. */
 export function emitUnused(body: Body, node: Expr | null): void {
   emitBranches(body, node, (leaf) => {
     if (leaf === null) return;
     if (leaf.kind === "for") return emitRounds(body, leaf, () => emitUnused(body, leaf.body));
     const { js, kinds } = emitExpression(body, leaf);
     if (!(kinds & (ERROR | LIST))) return;
-    const site = body.unit.site(leaf.at);
-    body.line(`if(typeof ${js}==="object"&&${js}!==null){L=${site};${body.call("dropped", "c", js, "S[L]")}}`);
+    body.line(`if(typeof ${js}==="object"&&${js}!==null)${body.at(leaf.at, body.call("dropped", js))};`);
   });
 }

@@ -56,6 +56,11 @@ export class Unit {
     return this.analysis.facts.answersRequests;
   }
 
+  /** Whether an error from a query can reach this code. */
+  get usesDatabase(): boolean {
+    return this.analysis.side === "server" && this.analysis.facts.usesDatabase;
+  }
+
   freshName(prefix: string): string {
     return `${prefix}${++this.count}`;
   }

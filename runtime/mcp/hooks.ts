@@ -1,10 +1,11 @@
 import type { Context } from "../context/context.ts";
 import { toFailure } from "../context/to-failure.ts";
+import { runToCompletion } from "../context/unseen-errors.ts";
 import { type Steps, wait } from "../context/waiting.ts";
-import { Unavailable } from "../db/errors.ts";
+import { isTruthy } from "../values/errors.ts";
 import { Failure, Signal } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
-import { ErrorValue, type Fn, isTruthy, type Value, type ValueMap } from "../values/value.ts";
+import { ErrorValue, type Fn, type Value, type ValueMap } from "../values/value.ts";
 import type { Exchange } from "./exchange.ts";
 import { Refused } from "./questions/halts.ts";
 import { Round } from "./questions/round.ts";
@@ -17,7 +18,7 @@ import { type Tool, Tools } from "./tools.ts";
 function* runHook({ ctx, client }: Exchange, hook: Fn, argument: ValueMap): Steps<Value> {
   const apart = ctx.child();
   apart.toolCall = new Round(apart, client, null);
-  return yield* wait(hook(apart, argument));
+  return yield* wait(runToCompletion(apart, (inner) => hook(inner, argument)));
 }
 
 function logThrown(ctx: Context, thrown: unknown): void {
@@ -33,7 +34,7 @@ export function* passesGuards(exchange: Exchange, tool: Tool): Steps<boolean> {
     }
     return true;
   } catch (thrown) {
-    if (thrown instanceof Unavailable) throw thrown;
+    if (thrown instanceof Failure && thrown.isOutage) throw thrown;
     logThrown(exchange.ctx, thrown);
     return false;
   }

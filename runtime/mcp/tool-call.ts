@@ -1,5 +1,6 @@
+import { failOnUnseenError, withOwnErrorScope } from "../context/unseen-errors.ts";
 import { type Steps, wait } from "../context/waiting.ts";
-import type { ValueMap } from "../values/value.ts";
+import { ErrorValue, type ValueMap } from "../values/value.ts";
 import { readArguments } from "./arguments.ts";
 import type { Exchange } from "./exchange.ts";
 import { audit } from "./hooks.ts";
@@ -27,7 +28,7 @@ export class ToolCall {
   *run(): Steps<Result | Asking | Cancelled> {
     const { exchange, tool } = this;
     if (exchange.cancelled) return new Cancelled();
-    const ctx = exchange.ctx.child();
+    const ctx = withOwnErrorScope(exchange.ctx);
     const round = new Round(ctx, exchange.client, tool, this.answers);
     ctx.toolCall = round;
     exchange.onCancel = () => round.cancel();
@@ -38,6 +39,7 @@ export class ToolCall {
       if (typeof args === "string") return errorResult(args);
       const value = yield* wait(tool.endpoint.call(ctx, ...args));
       if (round.halt) throw round.halt;
+      if (!(value instanceof ErrorValue)) failOnUnseenError(ctx);
       const result = yield* resultOf(ctx, tool, value);
       result.notes = round.notes;
       return result;

@@ -1,6 +1,7 @@
 import type { Host } from "../context/host.ts";
 import { Exit } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
+import { runToCompletion } from "../context/unseen-errors.ts";
 import { type Compiled, type CompileOptions, compile } from "../program.ts";
 import { isError } from "../syntax/diagnostic.ts";
 import { parse } from "../syntax/parse.ts";
@@ -36,7 +37,8 @@ async function attempt(stage: Stage, compiled: Compiled, file: string, index: nu
     const result = await stage.clock.finish(async () => {
       await stage.start(compiled);
       const ctx = await stage.direct();
-      return stage.program.definitions.tests.filter(({ place }) => place.file === file)[index].run(ctx);
+      const { run } = stage.program.definitions.tests.filter(({ place }) => place.file === file)[index];
+      return runToCompletion(ctx, run);
     });
     return result instanceof ErrorValue ? `the test ended with ${textOf(result)}` : null;
   } catch (thrown) {

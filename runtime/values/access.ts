@@ -1,4 +1,5 @@
 import { isBytes } from "./bytes.ts";
+import { isError } from "./errors.ts";
 import { fail } from "./failure.ts";
 import { concatenated, isList, itemAt, itemsOf, Vector } from "./list.ts";
 import { entriesOf, entryOf, isMap, merged, sizeOf } from "./map.ts";
@@ -43,7 +44,7 @@ export function field(target: Value, name: string): Value {
   const entry = map ? entryOf(target, name) : undefined;
   if (entry !== undefined) return entry;
   if (name === "len") return lengthOf(target);
-  if (name === "error" || name === "message") return target instanceof ErrorValue ? target.payload : null;
+  if (name === "error" || name === "message") return isError(target) ? target.payload : null;
   if (target instanceof Response && (name === "status" || name === "headers" || name === "body")) return target[name];
   return map ? null : fail(`cannot read the field \`${name}\` of ${describeOperand(target)}`);
 }

@@ -1,22 +1,22 @@
 import { Dec } from "./dec.ts";
+import { holeText, isTruthy } from "./errors.ts";
 import { BLOCKED_URL, escapeCss, escapeHtml, schemeOf } from "./escape.ts";
 import { isList, itemsOf } from "./list.ts";
 import { entriesOf, isMap } from "./map.ts";
 import { isNum, toNumber } from "./numbers.ts";
-import { textOf } from "./print.ts";
-import { isTruthy, type Mask, type Value, type ValueMap } from "./value.ts";
+import type { Mask, Value, ValueMap } from "./value.ts";
 
 /** An attribute's unescaped text; true for the bare name, null to leave it out. */
 export type AttributeText = string | true | null;
 
 export function plainText(value: Value, mask: Mask): AttributeText {
   if (typeof value === "string" || value === true) return value;
-  return value === null || value === false ? null : textOf(value, mask);
+  return value === null || value === false ? null : holeText(value, mask);
 }
 
 /** For attributes whose states are the words "true" and "false". */
 export const enumeratedText = (value: Value, mask: Mask): AttributeText =>
-  value === null ? null : textOf(value, mask);
+  value === null ? null : holeText(value, mask);
 
 /** `base` goes before a root-relative address. */
 export function urlText(value: Value, mask: Mask, base = ""): AttributeText {
@@ -29,7 +29,7 @@ export function urlText(value: Value, mask: Mask, base = ""): AttributeText {
 function classNames(value: Value, mask: Mask): string {
   if (typeof value === "string") return value;
   if (value === null || typeof value === "boolean") return "";
-  if (!isList(value) && !isMap(value)) return textOf(value, mask);
+  if (!isList(value) && !isMap(value)) return holeText(value, mask);
   const names = isList(value)
     ? itemsOf(value).map((item) => classNames(item, mask))
     : entriesOf(value).map(([name, on]) => (isTruthy(on) ? name : ""));
@@ -50,7 +50,7 @@ export function styleProperties(style: ValueMap, mask: Mask): [name: string, tex
         : key.replace(/_|[A-Z]/g, (mark) => `-${mark === "_" ? "" : mark.toLowerCase()}`);
       const isLength = value instanceof Dec ? value.coefficient !== 0n : isNum(value) && toNumber(value) !== 0;
       const unit = isLength && !UNITLESS.test(name) ? "px" : "";
-      return [escapeCss(name, /[^\w\u0080-\uffff-]/g), escapeCss(textOf(value, mask), /[{};\\]/g) + unit];
+      return [escapeCss(name, /[^\w\u0080-\uffff-]/g), escapeCss(holeText(value, mask), /[{};\\]/g) + unit];
     });
 }
 

@@ -20,10 +20,12 @@ export class Failure {
   readonly calls: CallFrame[] = [];
   /** The function just left, whose call site the next frame out knows. */
   leaving: string | null = null;
+  /** The database was out of reach, so a request gets 503 and may be sent again. */
+  isOutage = false;
 
   constructor(
     public message: string,
-    /** False for what `??` must let through, such as the compute limit. */
+    /** False for what `attempt` must let through, such as the compute limit. */
     readonly recoverable = true,
   ) {}
 }

@@ -1,14 +1,14 @@
+import { holeText, refuseError } from "./errors.ts";
 import { escapeCss, escapeHtml } from "./escape.ts";
 import { fail } from "./failure.ts";
 import { writeJson } from "./json-write.ts";
 import { isList, itemsOf } from "./list.ts";
-import { textOf } from "./print.ts";
 import { Html, type Mask, type Value } from "./value.ts";
 
 function content(value: Value, mask: Mask, encode: (text: string) => string): string {
   if (value instanceof Html) return value.markup;
   if (value === null || typeof value === "boolean" || typeof value === "function") return "";
-  if (!isList(value)) return encode(textOf(value, mask));
+  if (!isList(value)) return encode(holeText(value, mask));
   let markup = "";
   for (const item of itemsOf(value)) markup += content(item, mask, encode);
   return markup;
@@ -24,11 +24,12 @@ export const styleHole = (value: Value, mask: Mask): string => content(value, ma
 export const styleContent = (css: string): string => escapeCss(css, /</g);
 
 /** A hole of a `css` template. */
-export const cssHole = (value: Value, mask: Mask): string => escapeCss(textOf(value, mask), /[{};\\&]/g);
+export const cssHole = (value: Value, mask: Mask): string => escapeCss(holeText(value, mask), /[{};\\&]/g);
 
 /** A hole in `<script>`, before `scriptContent`. */
 export function scriptHole(value: Value, mask: Mask): string {
   if (value instanceof Html) return value.markup;
+  refuseError(value);
   const json = writeJson(value, { mask });
   if (typeof json !== "string") fail("a hole in `<script>` must hold data that JSON can carry");
   return json.replaceAll("<", "\\u003c").replaceAll("&", "\\u0026");

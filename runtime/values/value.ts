@@ -1,5 +1,6 @@
 import type { Bytes } from "./bytes.ts";
 import { Dec } from "./dec.ts";
+import type { Place } from "./failure.ts";
 import { Vector } from "./list.ts";
 import { Table } from "./map.ts";
 import { WholeFloat } from "./numbers.ts";
@@ -40,7 +41,19 @@ export class Html {
 
 export type ErrorOrigin = "program" | "builtin" | "database";
 
+/**
+ * Why a query has no answer: the database could not be reached in time, the statement is wrong, or one of its values
+ * was itself an error. A row that the database refused is an answer, and has no fault.
+ */
+export type Fault = "outage" | "statement" | "argument";
+
 export class ErrorValue {
+  /** Set once the program has tested, printed or knowingly ignored it. */
+  isSeen = false;
+  fault: Fault | null = null;
+  /** The `db.*` call that gave it. */
+  place: Place | null = null;
+
   constructor(
     readonly payload: Value,
     /** Only the program's own errors may be shown to a visitor. */
@@ -60,6 +73,7 @@ export const PRIVATE_ERROR_TEXT = "internal error";
 export type Mask = ((hidden: ErrorValue) => void) | null;
 
 export function visiblePayload(error: ErrorValue, mask: Mask): Value {
+  error.isSeen = true;
   if (mask === null || error.origin === "program") return error.payload;
   mask(error);
   return PRIVATE_ERROR_TEXT;
@@ -99,6 +113,3 @@ export function describeKind(value: Value): string {
   if (kind === "null" || kind === "html" || kind === "bytes") return kind;
   return kind === "int" || kind === "error" ? `an ${kind}` : `a ${kind}`;
 }
-
-export const isTruthy = (value: Value): boolean =>
-  value === true || (value !== false && value !== null && !(value instanceof ErrorValue));

@@ -3,8 +3,8 @@ import { type Problem, Refusal } from "../context/definitions.ts";
 import type { Program } from "../context/program.ts";
 import { Reply } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
+import { failOnUnseenError } from "../context/unseen-errors.ts";
 import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
-import { Unavailable } from "../db/errors.ts";
 import { describeFailure } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, type Eventually, Html, PRIVATE_ERROR_TEXT, Response, type Value } from "../values/value.ts";
@@ -16,7 +16,7 @@ import { logAtRoute, requestContext, type WebRequest } from "./request/request.t
 import { logRequest } from "./request/request-log.ts";
 import { allowedMethods, type Match, Router, takesMethod } from "./request/router.ts";
 import { badRequest, failureDetails, ownAnswer } from "./responses/own-answers.ts";
-import { NO_HEADERS, responseOf } from "./responses/responses.ts";
+import { NO_HEADERS, responseOf, statusOf } from "./responses/responses.ts";
 import { findTenant, WebSettings } from "./settings.ts";
 
 export const createApp = (program: Program, mounts: readonly Mount[]): App => new App(program, mounts);
@@ -135,6 +135,9 @@ export class App {
 
   private finish(ctx: Context, result: Value): Eventually<HttpResponse> {
     const request = ctx.request as WebRequest;
+    if (ctx.handedErrors !== null && (result instanceof Response ? result.status : statusOf(result)) < 400) {
+      failOnUnseenError(ctx);
+    }
     if (
       request.lacksTenant &&
       (result instanceof ErrorValue || (result instanceof Response && result.status === 500))
@@ -180,7 +183,7 @@ export class App {
     this.program.logFailure(ctx, failure);
     // What a failed request did to cookies and the session never reaches the browser.
     request.visitor = null;
-    if (failure instanceof Unavailable) return toAnswer(ctx, request, this.web, UNAVAILABLE);
+    if (failure.isOutage) return toAnswer(ctx, request, this.web, UNAVAILABLE);
     const shows = this.program.settings.watch;
     const plain = shows ? failureDetails(request, describeFailure(failure)) : INTERNAL_ERROR;
     try {

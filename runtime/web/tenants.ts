@@ -2,7 +2,7 @@ import type { Context } from "../context/context.ts";
 import { andThen, settle } from "../context/waiting.ts";
 import { tenantsOf } from "../db/calls.ts";
 import { Databases } from "../db/databases.ts";
-import { orErrorValue } from "../db/errors.ts";
+import { databaseResult } from "../db/errors.ts";
 import { isTenantName } from "../db/tenant-name.ts";
 import { fail } from "../values/failure.ts";
 import { nestedText } from "../values/print.ts";
@@ -38,11 +38,11 @@ export function withTenant(caller: Context, name: string, work: Fn): Eventually<
   const ctx = caller.child();
   ctx.tenant = name;
   if (ctx.program.state(Databases).tenants === null) return work(ctx);
-  const ensured = orErrorValue(() => settle(tenantsOf(ctx).ensure(ctx, name)));
+  const ensured = databaseResult(ctx, () => settle(tenantsOf(ctx).ensure(ctx, name)));
   return andThen(ensured, (error) => (error instanceof ErrorValue ? error : work(ctx)));
 }
 
 export function newTenant(ctx: Context, name: string, setUp: Fn): Eventually<Value> {
   checkName(name);
-  return orErrorValue(() => settle(tenantsOf(ctx).found(ctx, name, setUp)));
+  return databaseResult(ctx, () => settle(tenantsOf(ctx).found(ctx, name, setUp)));
 }

@@ -62,7 +62,7 @@ rows("types", [
   ["for a in ['x'] + ['y'] { print(a * 2) }", "1 operator_mismatch"],
   ["print(['x'] | map(math.sin))", "1 call_argument_type"],
   ["let a = 1\na = 'x'\nprint(upper(a), a * 2)"],
-  ["print(1 % 0)\nprint(1 / 0 ?? 2, 1.5 / 0)", "1 division_by_zero"],
+  ["print(1 % 0)\nprint(1.5 / 0)", "1 division_by_zero"],
   ["fn f(a) -> int {\nif a { return }\nif !a { return 'x' }\nerr(1)\n}", "2 result_mismatch", "3 result_mismatch"],
   ["fn f(a) -> int = a ? 1 : null"],
   ["fn g() -> int ! int = err(1)\nfn f() -> int ! str = g()?", "2 error_mismatch"],

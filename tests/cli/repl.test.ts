@@ -29,7 +29,7 @@ test("an entry goes on while a bracket, a template, a tag or an operator is open
 });
 
 test("a failure or a syntax error is reported, and the next entry runs", () => {
-  const { stdout, stderr, status } = repl('let a = 1\na / 0\n"open\nlet b = nope\nb ?? "unset"\na\n');
+  const { stdout, stderr, status } = repl('let a = 1\na / 0\n"open\nlet b = nope\nattempt(() => b) ?? "unset"\na\n');
   expect(stderr).toContain("division by zero");
   expect(stderr).toContain("never closed");
   expect(stdout).toBe('"unset"\n1\n');

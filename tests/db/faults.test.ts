@@ -81,7 +81,7 @@ onBothEngines(({ name, target, tenantTarget }) => {
           let rows = db.query("select owner, org from drafts where not kept or org <> ?", tenant())?
           sleep(1)
           let seen = { user: session().user, tenant: tenant(), rows }
-          if keep == "no" { reply 200 seen }
+          if keep == "no" { reply 409 seen }
           seen
         })
         route GET /kept = for org in db.tenants() => with_tenant(org, () => db.one("select count(*) as n from drafts").n)`,

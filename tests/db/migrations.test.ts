@@ -75,7 +75,7 @@ test("rebuilding a SQLite table with foreign keys off keeps the rows that refer 
   const first = `create table stalls (id integer primary key); create table sales (stall references stalls on delete cascade);
     insert into stalls values (1); insert into sales values (1)`;
   const source =
-    'let _ = db.migrate() ?? print("refused"); print(db.query("select * from sales"), db.one("pragma foreign_keys"))';
+    'let _ = attempt(() => db.migrate()) ?? print("refused"); print(db.query("select * from sales"), db.one("pragma foreign_keys"))';
   const kept = "[{ stall: 1 }] { foreign_keys: 1 }";
   const after = (rows: string) =>
     sqlite.lines(source, { "migrations/1.sql": first, "migrations/2.sql": rebuild(rows) });

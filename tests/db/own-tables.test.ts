@@ -70,10 +70,11 @@ onBothEngines(({ target }) => {
     await exec(ctx, "delete from a");
     await transaction(ctx, async (inner: any) => {
       await exec(inner, "insert into a values (1)");
-      await transaction(inner, async (nested: any) => [
+      const undone = await transaction(inner, async (nested: any) => [
         await exec(nested, "insert into b values (1)"),
         await query(nested, "no"),
       ]);
+      undone.isSeen = true;
       inner.transaction.whenSettled((committed: boolean) => heard.push(`settled ${committed}`));
       return heard.push("end");
     });

@@ -111,7 +111,7 @@ onBothEngines(({ name, serial, lines, run }) => {
     expect(
       await lines(`${table}
         print(map(["begin", "commit", "rollback", "savepoint s", "begin; insert into pots (cm) values (1)"], (s) => is_err(db.exec(s))))
-        db.transaction(() => {
+        let _ = db.transaction(() => {
           db.exec("insert into pots (cm) values (2)")?
           print(map(["commit", "end", "select 1; commit", "begin; commit", "release _quillo"], (s) => is_err(db.exec(s))))
           err("undo")
@@ -155,7 +155,7 @@ onBothEngines(({ name, serial, lines, run }) => {
         db.exec("insert into pots (glaze, cm) values ('ash', 3)")
         let show = () => print(db.one("select * from pots where id = ?", 1))
         show()
-        db.transaction(() => {
+        let _ = db.transaction(() => {
           db.exec("alter table pots drop column cm; alter table pots add column lid boolean default true")?
           show()
           err("undo")

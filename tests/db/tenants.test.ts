@@ -32,7 +32,7 @@ onBothEngines(({ tenantTarget }) => {
   test("a new tenant whose setup goes wrong is removed", async () => {
     expect(
       await lines(`
-        print(new_tenant("a", () => { add("x")?; err("declined") }), new_tenant("b", () => 1 / 0) ?? "failed", db.tenants())
+        print(new_tenant("a", () => { add("x")?; err("declined") }), attempt(() => new_tenant("b", () => 1 / 0)) ?? "failed", db.tenants())
         print(new_tenant("a", () => add("y").changes), new_tenant("a", () => print("not run")), desks("a"))`),
     ).toEqual(['err("declined") failed []', '1 err("the tenant \\"a\\" already exists") ["y"]']);
   });
@@ -43,7 +43,7 @@ onBothEngines(({ tenantTarget }) => {
         let results = parallel(for n in 0..5 => () => new_tenant("a", () => { sleep(5); add(str(n)) }))
         print(len(filter(results, is_err)), len(desks("a")))
         let stage = 0
-        parallel(
+        let _ = parallel(
           () => new_tenant("b", () => { add("lost")?; stage = 1; while stage < 2 { sleep(1) }; err("declined") }),
           () => { while stage < 1 { sleep(1) }; print(db.tenant_exists("b"), db.tenants()); stage = 2; with_tenant("b", () => add("kept")) },
         )
@@ -126,7 +126,7 @@ test("a function chooses the databases, and is asked once for each", async () =>
       ${HELPERS}
       with_tenant("a", () => add("x"))
       print(desks("a"), db.tenant_exists("gone"), with_tenant("gone", () => add("x")).error, len(filter(asked, (n) => n == "a")))
-      print(desks("loop") ?? "refused", db.tenants() ?? "refused")`,
+      print(attempt(() => desks("loop")) ?? "refused", attempt(() => db.tenants()) ?? "refused")`,
       MIGRATIONS,
     ),
   ).toEqual(['["x"] false there is no tenant "gone" 1', "refused refused"]);
@@ -207,7 +207,7 @@ describe("PostgreSQL's names", () => {
       await linesOf(
         `db.open("${made.replace(`${prefix}a`, `${prefix}{tenant}`)}"); ${HELPERS}
         with_tenant("a", () => add("x"))
-        print(desks("a"), db.tenant_exists("b"), new_tenant("b", () => 1).error, db.tenants() ?? "refused")`,
+        print(desks("a"), db.tenant_exists("b"), new_tenant("b", () => 1).error, attempt(() => db.tenants()) ?? "refused")`,
         MIGRATIONS,
       ),
     ).toEqual(['["x"] false no database can be made for the tenant "b" refused']);

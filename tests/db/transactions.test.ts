@@ -10,7 +10,7 @@ onBothEngines(({ lines, run, target }) => {
     expect(
       await lines(`${TABLE}
         print(db.transaction(() => { add(1)?; null }), db.transaction(() => { add(2)?; false }))
-        print(db.transaction(() => { add(3)?; err("no") }), db.transaction(() => { add(4)?; 1 / 0 }) ?? "failed", all())`),
+        print(db.transaction(() => { add(3)?; err("no") }), attempt(() => db.transaction(() => { add(4)?; 1 / 0 })) ?? "failed", all())`),
     ).toEqual(["null false", 'err("no") failed [1, 2]']);
   });
 
@@ -84,10 +84,10 @@ onBothEngines(({ lines, run, target }) => {
     expect(
       await lines(`${TABLE}
         let added = false
-        let _ = parallel(
+        let _ = attempt(() => parallel(
           () => db.transaction(() => { add(1)?; added = true; sleep(30) }),
           () => { while !added { sleep(1) }; 1 / 0 },
-        ) ?? null
+        ))
         add(1)?
         print(all())`),
     ).toEqual(["[1]"]);
@@ -105,7 +105,7 @@ onBothEngines(({ lines, run, target }) => {
           other.transaction(() => { add(2)?; other.exec_many("insert into log values (?)", [[7]]) })?
           err("undo")
         })
-        print(all(), other.query("select * from log"), other.sql_name("a"), other.one(5) ?? "checked")`),
+        print(all(), other.query("select * from log"), other.sql_name("a"), attempt(() => other.one(5)) ?? "checked")`),
     ).toEqual(['[] [{ n: 7 }] "a" checked']);
   });
 });

@@ -43,7 +43,7 @@ const expected = (a, b) =>
     .join(" ");
 
 const printAll = (a, b) =>
-  `print(${Object.keys(MODEL).map((form) => `${form.replace("A", a).replace("B", b)} ?? "fails"`)})`;
+  `print(${Object.keys(MODEL).map((form) => `attempt(() => ${form.replace("A", a).replace("B", b)}) ?? "fails"`)})`;
 
 // Each way of writing it tells the compiler something else about the operands, and so takes another emitted path.
 const FORMS = {
@@ -76,7 +76,7 @@ test("an operator gives the same whether or not the compiler knows its operands'
   ];
   const values = [...numbers, "(0.0 / 0)", "1.50m", '"a"', "null", "true", "[1]", "{ a: 1 }", "err(1)", "(<b/>)"];
   const operators = ["+", "-", "*", "/", "%", "<", ">=", "==", "!=", "&&", "||"];
-  const row = (a, b) => `print(${operators.map((operator) => `[${a} ${operator} ${b}] ?? "fails"`)})`;
+  const row = (a, b) => `print(${operators.map((operator) => `attempt(() => [${a} ${operator} ${b}]) ?? "fails"`)})`;
   const known = await runSource(values.flatMap((a) => values.map((b) => row(a, b))).join("\n"));
   const halfKnown = await runSource(values.map((a) => `for b in [${values}] { ${row(a, "b")} }`).join("\n"));
   const unknown = await runSource(`for a in [${values}] { for b in [${values}] { ${row("a", "b")} } }`);
@@ -104,7 +104,7 @@ test("a run of arithmetic gives what its steps give one at a time", async () => 
   const operators = ["+", "-", "*", "/", "%"];
   const pairs = operators.flatMap((first) => [...operators, "<", ">="].map((second) => [first, second]));
   const run = async (form) => {
-    const steps = pairs.map(([first, second]) => `[${form(first, second)}] ?? "fails"`);
+    const steps = pairs.map(([first, second]) => `attempt(() => [${form(first, second)}]) ?? "fails"`);
     const { printed } = await runSource(
       `let all = [${values}]\nfor a in all { for b in all { for c in all { print(${steps}) } } }`,
     );

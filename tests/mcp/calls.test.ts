@@ -89,7 +89,7 @@ fn mcp deep(n: int) = nest(n - 1)`);
   expect(await result("replies")).toMatchObject(error("not yours"));
   for (const name of ["fails", "passes_on", "lies", "nan"])
     expect(await result(name)).toMatchObject(error("internal error"));
-  expect((await ai.call("hides")).text).toBe('{"rows":{"error":"internal error"}}');
+  expect((await ai.call("hides")).text).toBe("internal error");
   expect(log()).toMatch(/main\.qwe:9: .*zero[\s\S]*secret_table[\s\S]*`lies`[\s\S]*NaN/);
   expect((await result("large", { n: 5 * 2 ** 20 })).isError).toBeUndefined();
   expect(await result("large", { n: 5 * 2 ** 20 + 1 })).toMatchObject(error(expect.stringContaining("10 MiB")));

@@ -203,7 +203,7 @@ test.each([
   'db.one("create table " + "t (n int)")',
   'write_file("a.txt", "a")',
   'delete_file("a.txt")',
-  'http.get("not a url")',
+  'http.get("not a url") ?? null',
   'set_cookie("a", "b")',
   'set_session({ user: "ada" })',
   'end_sessions("bo")',

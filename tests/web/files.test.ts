@@ -22,7 +22,7 @@ describe("no path reaches the program's own files", () => {
     route GET /files = files(".", request.query.p)
     route GET /write = is_err(write_file(request.query.p, "overwritten"))
     route GET /delete = is_err(delete_file(request.query.p))
-    route POST /save = is_err(save_upload(request.files.f, request.query.p) ?? err("refused"))
+    route POST /save = is_err(attempt(() => save_upload(request.files.f, request.query.p)) ?? err("refused"))
     route GET /spelled = [read_file(".env"), file("main.qwe").status, is_err(read_file("innocent.txt")), is_err(read_file(".quillo/secret")), file("data/app.db").status]`;
 
   async function guarded() {

@@ -77,8 +77,8 @@ test("stopping finishes the run under way and starts no other", async () => {
 test("a failure in `parallel` passes up at once, and stops the others at any depth", async () => {
   const { clock, printed } = await running(`let start = now()
     let slow = () => { sleep(500); print("not reached") }
-    print(parallel(slow, () => parallel(slow, slow), () => { sleep(10); 1 / 0 }) ?? now() - start)
-    let _ = parallel(slow, () => 1 / 0, () => print("not started")) ?? null`);
+    print(attempt(() => parallel(slow, () => parallel(slow, slow), () => { sleep(10); 1 / 0 })) ?? now() - start)
+    let _ = attempt(() => parallel(slow, () => 1 / 0, () => print("not started"))) ?? null`);
   await clock.advance(MINUTE);
   expect(printed).toEqual(["10"]);
 });

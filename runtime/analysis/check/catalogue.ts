@@ -200,8 +200,13 @@ export const valueDropped = defineWarning("value_dropped", (what: string, hint: 
 }));
 
 export const errorDropped = defineWarning("error_dropped", (callee: string) => ({
-  message: `\`${callee}\` may give an error value, and nothing looks at it`,
+  message: `\`${callee}\` may give an error value, and dropping one is a failure`,
   hint: "pass it on with `?`, replace it with `??`, or ignore it with `let _ =`",
+}));
+
+export const fallbackUnused = defineWarning("fallback_unused", () => ({
+  message: "the left side is never null or an error value, so this `??` replaces nothing",
+  hint: "`??` does not stop a failure: to do that, write `attempt(() => ...) ?? fallback`",
 }));
 
 export const tryInMap = defineWarning("try_in_map", () => ({

@@ -61,12 +61,10 @@ export function checkProgram(analysis: ProgramAnalysis): Diagnostic[] {
       parent: node,
       fn,
       isInComponent: around.isInComponent || fn?.form === "component",
-      hasFallback: around.hasFallback,
     };
-    const guarded = node.kind === "logical" && node.operator === "??" ? node.left : null;
-    eachPart(analysis, node, (part) => visit(part, part === guarded ? { ...inside, hasFallback: true } : inside));
+    eachPart(analysis, node, (part) => visit(part, inside));
   };
-  for (const file of names.files) visit(file, { parent: null, fn: null, isInComponent: false, hasFallback: false });
+  for (const file of names.files) visit(file, { parent: null, fn: null, isInComponent: false });
   for (const pass of PASSES) pass(checker);
 
   const syntax = names.loaded.diagnostics;

@@ -18,8 +18,6 @@ export interface Surroundings {
   /** The innermost function, route body or lambda. */
   readonly fn: FunctionNode | null;
   readonly isInComponent: boolean;
-  /** Somewhere in the left side of a `??`. */
-  readonly hasFallback: boolean;
 }
 
 /** Looks at one node; the walk is not its concern. */

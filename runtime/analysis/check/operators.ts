@@ -1,4 +1,5 @@
-import type { BinaryOperator, Expr, Field, Index, Span } from "../../syntax/ast.ts";
+import type { BinaryOperator, Expr, Field, Index, Logical, Span } from "../../syntax/ast.ts";
+import { isCall } from "../program/calls.ts";
 import {
   BYTES,
   binaryKinds,
@@ -22,16 +23,16 @@ import type { Checker, Rule } from "./checker.ts";
 import { describeValue, mention } from "./naming.ts";
 import { nearName } from "./near.ts";
 
-export const operatorRule: Rule = (checker, node, { hasFallback }) => {
+export const operatorRule: Rule = (checker, node) => {
   const { typer, report } = checker;
   const refuseUnless = (operator: string, operand: Expr, allowed: Kinds, hint: string | null) => {
     const type = typer.of(operand);
     if (type.kinds !== 0 && !(type.kinds & allowed))
       report(problems.operatorMismatch(operand.at, operator, describeValue(operand, type), hint));
   };
-  if (node.kind === "binary") checkBinary(checker, node.operator, node.left, node.right, node.operatorAt, hasFallback);
+  if (node.kind === "binary") checkBinary(checker, node.operator, node.left, node.right, node.operatorAt);
   else if (node.kind === "assign" && node.operator !== "=")
-    checkBinary(checker, node.operator === "+=" ? "+" : "-", node.target, node.value, node.at, false);
+    checkBinary(checker, node.operator === "+=" ? "+" : "-", node.target, node.value, node.at);
   else if (node.kind === "unary" && node.operator === "-") refuseUnless("-", node.operand, negatedKinds(~0), null);
   else if (node.kind === "for")
     refuseUnless(
@@ -53,7 +54,15 @@ export const operatorRule: Rule = (checker, node, { hasFallback }) => {
     refuseUnless("[]", node.target, LIST | STR | BYTES | MAP | NULL, "only a list, a str, bytes and a map have items");
     checkPosition(checker, node);
   } else if (node.kind === "field") checkField(checker, node);
+  else if (node.kind === "logical" && node.operator === "??") checkFallback(checker, node);
 };
+
+/** `total / people ?? 0` reads as if it guarded against a failure, which `??` does not stop. */
+function checkFallback({ analysis, report }: Checker, { left, operatorAt }: Logical): void {
+  const mayFail = left.kind === "binary" || (isCall(left) && analysis.callOf(left).callee.kind === "function");
+  const kinds = analysis.kindsOf(left);
+  if (mayFail && kinds !== 0 && !(kinds & (NULL | ERROR))) report(problems.fallbackUnused(operatorAt));
+}
 
 function canWork(operator: BinaryOperator, left: Kinds, right: Kinds): boolean {
   const both = (kinds: Kinds) => (left & kinds) !== 0 && (right & kinds) !== 0;
@@ -72,14 +81,7 @@ function hintFor(left: Kinds, right: Kinds): string | null {
   return either & LIST ? "to add one item, write `push(list, item)`" : null;
 }
 
-function checkBinary(
-  { typer, report }: Checker,
-  operator: BinaryOperator,
-  left: Expr,
-  right: Expr,
-  at: Span,
-  hasFallback: boolean,
-): void {
+function checkBinary({ typer, report }: Checker, operator: BinaryOperator, left: Expr, right: Expr, at: Span): void {
   const [a, b] = [typer.of(left), typer.of(right)];
   if (a.kinds === 0 || b.kinds === 0) return;
   if (!canWork(operator, a.kinds, b.kinds)) {
@@ -94,7 +96,7 @@ function checkBinary(
     return;
   }
   const isZero = (right.kind === "int" && right.value === 0n) || (right.kind === "dec" && right.digits === 0n);
-  if (isZero && "/%".includes(operator) && !hasFallback && !(a.kinds & FLOAT && right.kind === "int"))
+  if (isZero && "/%".includes(operator) && !(a.kinds & FLOAT && right.kind === "int"))
     report(problems.divisionByZero(at));
 }
 

@@ -8,6 +8,7 @@ import { type CallShape, isCall } from "./calls.ts";
 export class Survey {
   answersRequests = false;
   hasTools = false;
+  usesDatabase = false;
   /** Some function, route or group has a `with`. */
   narrowsEffects = false;
   /** Some capitalised tag names a variable, so function values must carry their parameters' names. */
@@ -44,11 +45,15 @@ const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
 export function survey(analysis: ProgramAnalysis): Survey {
   const facts = new Survey();
   facts.narrowsEffects = analysis.names.loaded.interactive;
+  facts.usesDatabase = analysis.names.loaded.interactive;
   const called = new Set<Node>();
 
   const useName = (node: Name, topLevelOf: SourceFile | null, outermost: FunctionNode | null) => {
     const meaning = analysis.meaningOf(node);
     if (meaning.kind === "builtin") facts.builtins.add(meaning.builtin.name);
+    const named =
+      meaning.kind === "module" ? analysis.membersOf(node.name) : meaning.kind === "builtin" ? [meaning.builtin] : [];
+    facts.usesDatabase ||= named.some(({ effects }) => effects?.includes("db"));
     if (meaning.kind === "request" && outermost) facts.readsRequest.add(outermost);
     if (meaning.kind !== "binding") return;
     const { binding } = meaning;

@@ -1,5 +1,6 @@
 // Each loop runs straight through. When a callback gives a promise, the same function takes up again from the next item.
 
+import { isTruthy } from "../../values/errors.ts";
 import { itemAt } from "../../values/list.ts";
 import { mapFrom } from "../../values/map.ts";
 import { keyText } from "../../values/print.ts";
@@ -8,7 +9,6 @@ import {
   ErrorValue,
   type Eventually,
   type Fn,
-  isTruthy,
   type List,
   type Mask,
   type Value,

@@ -2,6 +2,7 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { Reply } from "../../context/signals.ts";
 import { toFailure } from "../../context/to-failure.ts";
+import { runToCompletion } from "../../context/unseen-errors.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { Signal } from "../../values/failure.ts";
 import { parseJson } from "../../values/json-parse.ts";
@@ -205,7 +206,7 @@ class Subscription {
       if (keys) return "";
     }
     ctx.follow = reading.follow;
-    const result = yield* wait(loader.call(ctx, ...args));
+    const result = yield* wait(runToCompletion(ctx, (inner) => loader.call(inner, ...args)));
     if (result instanceof Response) return failure(`the server answered ${result.status}, but not as a server fn does`);
     reading.settle();
     const outcome = writeOutcome(ctx, loader.name, result);

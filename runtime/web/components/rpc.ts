@@ -1,4 +1,5 @@
 import type { Context } from "../../context/context.ts";
+import { runToCompletion } from "../../context/unseen-errors.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { JsonProblem } from "../../values/json-problem.ts";
@@ -22,7 +23,7 @@ export function* answerCall(ctx: Context, request: WebRequest, callable: Callabl
   const json = parseJson(request.message.body.replace(/^\ufeff/, ""));
   const args = json instanceof JsonProblem ? json.message : yield* readArguments(ctx, callable, json);
   if (typeof args === "string") return refusal(400, args);
-  const result = yield* wait(callable.call(ctx, ...args));
+  const result = yield* wait(runToCompletion(ctx, (inner) => callable.call(inner, ...args)));
   if (result instanceof Response) return result;
   const headers = request.visitor?.cookies ? { ...JSON_HEADERS, [COOKIES_CHANGED]: "1" } : JSON_HEADERS;
   return new Response(200, headers, `{${writeOutcome(ctx, callable.name, result)}}`);

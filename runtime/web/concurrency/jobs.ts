@@ -2,6 +2,7 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { onlyAtTopLevel } from "../../context/running.ts";
 import { toFailure } from "../../context/to-failure.ts";
+import { runToCompletion } from "../../context/unseen-errors.ts";
 import { HOLD_MS, keepHolding } from "../../db/hold.ts";
 import { type OwnTable, OwnTables } from "../../db/own-tables.ts";
 import { fail } from "../../values/failure.ts";
@@ -97,7 +98,7 @@ class Jobs {
   }
 
   private async run(ctx: Context, { name, work }: Job): Promise<void> {
-    const result = await work(ctx);
+    const result = await runToCompletion(ctx, work);
     if (result instanceof ErrorValue)
       this.program.log(null, `the job ${name} gave an error: ${textOf(result.payload)}`);
   }

@@ -1,4 +1,5 @@
 import { ComputeMeter, type Context } from "../../context/context.ts";
+import { runToCompletion } from "../../context/unseen-errors.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { Failure, fail, Signal } from "../../values/failure.ts";
 import { isMap, merged } from "../../values/map.ts";
@@ -25,7 +26,7 @@ function* feed(ctx: Context, producer: Fn, format: Format, sink: Sink): Steps<vo
   Object.defineProperty(send, "name", { value: "builtin send" });
   ctx.meter = new ComputeMeter(ctx.program.settings.maxComputeMs);
   try {
-    const result = yield* wait(producer(ctx, send as Fn));
+    const result = yield* wait(runToCompletion(ctx, (inner) => producer(inner, send as Fn)));
     // `?` left early, so the client must not take what it has for the whole.
     if (result instanceof ErrorValue) throw new Failure(`a stream ended with an error: ${textOf(result.payload)}`);
   } catch (thrown) {

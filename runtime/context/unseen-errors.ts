@@ -1,0 +1,43 @@
+// A database error that the program never looked at must not end in success. It may lie anywhere, as in
+// `let added = db.exec(...)` with `added` never read, so each piece of work keeps a list of the errors handed to it.
+
+import { failureFrom } from "../values/errors.ts";
+import { ErrorValue, type Eventually, type Value } from "../values/value.ts";
+import type { Context } from "./context.ts";
+import { andThen } from "./waiting.ts";
+
+/** From here on, the work that `ctx` belongs to can succeed only once the program has looked at the error. */
+export function mustBeSeen({ errorScope }: Context, error: ErrorValue): ErrorValue {
+  errorScope.handedErrors ??= [];
+  const errors = errorScope.handedErrors;
+  // Most errors are looked at straight away, so this keeps the list short in a long loop.
+  while (errors.at(-1)?.isSeen) errors.pop();
+  errors.push(error);
+  return error;
+}
+
+export const firstUnseenError = ({ errorScope }: Context): ErrorValue | undefined =>
+  errorScope.handedErrors?.find((error) => !error.isSeen);
+
+/** Call this before the work is reported as a success, and before its result is written out. */
+export function failOnUnseenError(ctx: Context): void {
+  const error = firstUnseenError(ctx);
+  if (error) throw failureFrom(error, "nothing looked at a database error", "pass it on with `?`, or test it");
+}
+
+/** A child context whose errors count against itself alone, such as a transaction's or one tool call's. */
+export function withOwnErrorScope(ctx: Context): Context {
+  const child = ctx.child();
+  child.errorScope = child;
+  return child;
+}
+
+/** Runs a function of the program as one whole piece of work, such as a job. Unless it gives an error, it succeeds. */
+export function runToCompletion(ctx: Context, work: (ctx: Context) => Eventually<Value>): Eventually<Value> {
+  const inner = withOwnErrorScope(ctx);
+  return andThen(work(inner), (result) => {
+    if (result instanceof ErrorValue) result.isSeen = true;
+    else failOnUnseenError(inner);
+    return result;
+  });
+}
