@@ -3,6 +3,7 @@ import { ProgramAnalysis } from "./analysis/program/analysis.ts";
 import { type Entries, type LoadedFiles, loadFiles } from "./analysis/resolve/files.ts";
 import type { Names } from "./analysis/resolve/names.ts";
 import { resolveNames } from "./analysis/resolve/resolve.ts";
+import { codeOf } from "./builtins/code-of.ts";
 import type { Builtin } from "./builtins/declare.ts";
 import { BUILTINS } from "./builtins/index.ts";
 import type { Context } from "./context/context.ts";
@@ -94,9 +95,6 @@ export interface Linked {
   runTopLevel(ctx?: Context): Eventually<unknown>;
   runExtra(ctx: Context): Eventually<unknown>;
 }
-
-const codeOf = (builtin: Builtin) =>
-  "run" in builtin ? builtin.run : "load" in builtin ? builtin.load() : builtin.constant;
 
 /** Mounts whose code is loaded only for a program that needs them. */
 class LinkedMounts {

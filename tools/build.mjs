@@ -1,7 +1,7 @@
 // Bundles the runtime into dist/.
 
 import { cpSync, rmSync } from "node:fs";
-import { buildBrowserLibrary } from "./browser-library/build.mjs";
+import { buildBrowserLibrary } from "./build-browser.mjs";
 import { buildPackage, saveLicences } from "./build-package.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
 import { ROOT } from "./chunks.mjs";
@@ -9,9 +9,9 @@ import { ROOT } from "./chunks.mjs";
 rmSync(`${ROOT}/dist`, { recursive: true, force: true });
 cpSync(`${ROOT}/runtime/cli/template`, `${ROOT}/dist/template`, { recursive: true });
 try {
-  await buildBrowserLibrary(ROOT);
+  const forPages = await buildBrowserLibrary();
   const [forNode] = await Promise.all([buildPackage(), buildSandbox()]);
-  saveLicences([forNode]);
+  saveLicences([forNode, ...forPages]);
 } catch (error) {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.message);

@@ -4,7 +4,7 @@ import type { LoaderSettings } from "../web/components/scripts.ts";
 
 interface Scripts {
   quilloRuntime: unknown;
-  quilloBundle(runtime: unknown, settings: LoaderSettings): void;
+  quilloBundle(runtime: unknown, settings: LoaderSettings): Promise<void>;
 }
 
 /** A control that was typed in before its component resumed. */
@@ -61,10 +61,11 @@ export function loadComponents(settings: LoaderSettings): void {
     isLoading = true;
     const timer = setTimeout(replay, PATIENCE_MS, false);
     Promise.all([parsed, ...settings.scripts.map(globalThis.quilloTransport?.script ?? runScript)])
-      .then(() => {
+      .then(async () => {
         const { quilloBundle, quilloRuntime } = globalThis as unknown as Scripts;
         stop.abort();
-        quilloBundle(quilloRuntime, settings);
+        // It waits for nothing but settled promises, so no event can come in between.
+        await quilloBundle(quilloRuntime, settings);
         replay(true);
       })
       .catch((reason) => {

@@ -22,7 +22,7 @@ export class Lifetime {
   }
 }
 
-/** A page's script adds the parts of the Host that its builtins use. */
+/** hosts/browser/ adds the parts of the Program and of its Host that a page has. */
 export const PAGE_PROGRAM = { host: {} } as Program;
 
 let runs = 0;

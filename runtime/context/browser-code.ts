@@ -1,13 +1,21 @@
 import type { Fn, Value } from "../values/value.ts";
 
-/** The browser's runtime and builtins, cut up at build time so that a page's script is only a matter of joining text. */
+/** One bundling of the browser's runtime. A page's scripts only join its chunks. */
+export interface Edition {
+  /** By file name, the source of a CommonJS module, as a function of `require` and `module`. */
+  readonly chunks: Readonly<Record<string, string>>;
+  /** The chunks in the script that all its pages share. */
+  readonly core: readonly string[];
+  /** For each name that emitted code may use: an expression for it or for a promise of it, and the chunks that this requires. */
+  readonly exports: Readonly<Record<string, { readonly expression: string; readonly chunks: readonly string[] }>>;
+}
+
+/** The browser's runtime and builtins, as tools/build-browser.mjs writes them. */
 export interface Library {
-  /** In an order in which they can run. `uses` holds indexes of this list. */
-  readonly pieces: readonly (readonly [name: string, code: string, uses: readonly number[]])[];
-  /** The piece for each name that emitted code may use. */
-  readonly exports: Readonly<Record<string, number>>;
-  /** The pieces that every page with components has. */
-  readonly shared: readonly number[];
+  /** Smallest first. The last has everything, and a page gets the first that has all it uses. */
+  readonly editions: readonly Edition[];
+  /** The source of browser/require.ts's function. */
+  readonly createRequire: string;
   /** The inline script, as an expression for a function of `LoaderSettings`. */
   readonly loader: string;
 }
@@ -23,6 +31,8 @@ export interface Unit {
   readonly env: readonly string[];
   /** For each call of `t`, what its key is or, if `isPrefix`, starts with. */
   readonly texts: readonly { readonly key: string; readonly isPrefix: boolean }[];
+  /** It translates or formats, so its page is told the visitor's locale. */
+  readonly readsLocale: boolean;
   /** It acts without being touched, so its page loads the scripts when idle. */
   readonly isActive: boolean;
 }

@@ -41,7 +41,8 @@ export function emitBrowserCode(pages: Pages, options: EmitOptions): BrowserCode
     ]);
     const uses = pages.usesOf(declaration).map((used) => indexes.get(used) as number);
     const isActive = Object.values(imports).some((name) => ACTIVE.includes(name as string));
-    return { code, uses, imports, env: [...unit.env], texts: textsOf(pages, declaration), isActive };
+    const readsLocale = [...unit.builtins.keys()].some(({ waits }) => waits === "with-locale");
+    return { code, uses, imports, env: [...unit.env], texts: textsOf(pages, declaration), readsLocale, isActive };
   });
   const parts = [...pages.parts].map(([fn, id]) => ({
     id,

@@ -1,4 +1,4 @@
-import type { BrowserCode, Library, PageSources } from "../../context/browser-code.ts";
+import type { BrowserCode, Edition, Library, PageSources, Unit } from "../../context/browser-code.ts";
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
@@ -11,7 +11,7 @@ import { sendsNonce } from "../settings.ts";
 import { pageTranslation } from "../translations/translations.ts";
 import { inertJson, partsIn } from "./markers.ts";
 import { scopeCss } from "./scoped-css.ts";
-import { bundleScript, type LoaderSettings, reachable, runtimeScript } from "./scripts.ts";
+import { bundleScript, editionFor, type LoaderSettings, reachable, runtimeScript } from "./scripts.ts";
 
 const DIGEST_LENGTH = 16;
 const ASSET_PATH = /^\/_quillo\/(?:([rb])\/([\da-f]+)\.js|s\/([\da-f]+)\.css)$/;
@@ -34,7 +34,9 @@ interface Needs {
 
 /** The scripts and style sheets of a program's pages, each made when it is first needed. */
 export class Assets {
-  private readonly runtime = memoized((library: Library) => this.asset(runtimeScript(library), ""));
+  private readonly runtime = memoized((edition: Edition) =>
+    this.asset(runtimeScript(this.library as Library, edition), ""),
+  );
   private readonly bundle = memoized((set: string) => this.asset(this.bundleText(set), set));
   private readonly sheet = memoized((set: string) => this.asset(this.sheetText(set), set));
   private readonly needs = memoized((ids: string) => this.needsOf(new Set(ids.split(" "))));
@@ -53,8 +55,11 @@ export class Assets {
     if (hash === undefined || (request.method !== "GET" && request.method !== "HEAD")) return null;
     const set = hash.slice(DIGEST_LENGTH);
     if (set.length > this.code.parts.length || (kind !== "s" && !this.library)) return null;
-    const asset = kind === "r" ? this.runtime(this.library as Library) : (kind === "b" ? this.bundle : this.sheet)(set);
-    if (asset.hash !== hash) return null;
+    const asset =
+      kind === "r"
+        ? this.library?.editions.map(this.runtime).find((one) => one.hash === hash)
+        : (kind === "b" ? this.bundle : this.sheet)(set);
+    if (asset?.hash !== hash) return null;
     const type = `text/${kind === "s" ? "css" : "javascript"}; charset=utf-8`;
     return new Response(200, { "content-type": type, "cache-control": IMMUTABLE }, asset.text);
   }
@@ -89,9 +94,13 @@ export class Assets {
     return reachable(roots, (index) => this.code.units[index].uses);
   }
 
+  private unitsIn(set: string): Unit[] {
+    return this.unitsOf(this.partsOf(set)).map((index) => this.code.units[index]);
+  }
+
   private bundleText(set: string): string {
-    const units = this.unitsOf(this.partsOf(set)).map((index) => this.code.units[index]);
-    return bundleScript(this.library as Library, units, (name) => this.program.host.env(name));
+    const units = this.unitsIn(set);
+    return bundleScript(editionFor(this.library as Library, units), units, (name) => this.program.host.env(name));
   }
 
   private sheetText(set: string): string {
@@ -114,13 +123,14 @@ export class Assets {
     const link =
       styled === "0" ? "" : `<link rel="stylesheet" href="${base}/_quillo/s/${this.sheet(styled).hash}.css">`;
     if (units.length === 0 || !library) return { link, readsLocale: false, loader: () => "" };
-    const bundle = this.bundle(this.setOf((part) => canShow(part) && part.isComponent));
+    const set = this.setOf((part) => canShow(part) && part.isComponent);
+    const [runtime, bundle] = [this.runtime(editionFor(library, this.unitsIn(set))), this.bundle(set)];
     const constants = Object.entries(Object.assign({}, ...units.map((index) => sources.constants[index]?.())));
     const written = constants.map(
       ([name, value]) => `"${name}":${writeWire(value as Value, "a constant that a component reads", () => {}, true)}`,
     );
     const settings: LoaderSettings = {
-      scripts: [`${base}/_quillo/r/${this.runtime(library).hash}.js`, `${base}/_quillo/b/${bundle.hash}.js`],
+      scripts: [`${base}/_quillo/r/${runtime.hash}.js`, `${base}/_quillo/b/${bundle.hash}.js`],
       base,
       atIdle: units.some((index) => code.units[index].isActive),
       readsUrl: units.some((index) => Object.values(code.units[index].imports).includes("builtin url")),
@@ -133,7 +143,7 @@ export class Assets {
       const translation = locale === null ? undefined : pageTranslation(this.program, locale, isWanted);
       return `(${library.loader})(${inertJson(JSON.stringify({ ...settings, translation }))})`;
     });
-    return { link, readsLocale: bundle.text.includes(".translation"), loader };
+    return { link, readsLocale: units.some((index) => code.units[index].readsLocale), loader };
   }
 }
 

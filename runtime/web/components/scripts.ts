@@ -1,6 +1,6 @@
-// Joins prebuilt pieces and a program's units into the two scripts of a page.
+// Writes the two scripts of a page: the library's core, and the program's code with the other chunks that it needs.
 
-import type { Library, Unit } from "../../context/browser-code.ts";
+import type { Edition, Library, Unit } from "../../context/browser-code.ts";
 import type { PageTranslation } from "../translations/translations.ts";
 
 export interface LoaderSettings {
@@ -21,42 +21,40 @@ export function reachable(roots: Iterable<number>, usesOf: (index: number) => re
   return [...reached].sort((a, b) => a - b);
 }
 
-const codeOf = ({ pieces }: Library, indexes: readonly number[]) => indexes.map((index) => pieces[index][1]).join("");
+const chunkTable = ({ chunks }: Edition, names: readonly string[]) => names.map((name) => `"${name}":${chunks[name]}`);
 
-/** The shared pieces that anything else may need. */
-function lentPieces({ pieces, exports, shared }: Library): number[] {
-  const isShared = new Set(shared);
-  const wanted = new Set([
-    ...Object.values(exports),
-    ...pieces.flatMap(([, , uses], at) => (isShared.has(at) ? [] : uses)),
-  ]);
-  return shared.filter((index) => wanted.has(index) && pieces[index][0] !== "");
+const importsOf = (units: readonly Unit[]): Unit["imports"] =>
+  Object.assign({ $resumePage: "resumePage", $page: "page" }, ...units.map((unit) => unit.imports));
+
+export function editionFor({ editions }: Library, units: readonly Unit[]): Edition {
+  const names = Object.values(importsOf(units));
+  const lacking = ({ exports }: Edition) => names.filter((name) => !Object.hasOwn(exports, name));
+  const edition = editions.find((one) => lacking(one).length === 0);
+  if (!edition) throw new Error(`the browser's library lacks ${lacking(editions[editions.length - 1])}`);
+  return edition;
 }
 
-export function runtimeScript(library: Library): string {
-  const lent = lentPieces(library).map((index) => library.pieces[index][0]);
-  return `"use strict";self.quilloRuntime=(()=>{${codeOf(library, library.shared)}return{${lent}}})()`;
+export function runtimeScript(library: Library, edition: Edition): string {
+  const core = chunkTable(edition, edition.core);
+  return `"use strict";self.quilloRuntime=more=>(${library.createRequire})({${core},...more})`;
 }
 
 /** Emitted code knows the loader's settings as `$page`, and the inlined variables as `$env`. */
 export function bundleScript(
-  library: Library,
+  edition: Edition,
   units: readonly Unit[],
   env: (name: string) => string | undefined,
 ): string {
-  const { pieces, exports } = library;
-  const imports = Object.entries(
-    Object.assign({ $resumePage: "resumePage", $page: "page" }, ...units.map((unit) => unit.imports)),
-  );
-  const roots = imports.map(([, name]) => exports[name as string]);
-  const isShared = new Set(library.shared);
-  const reached = reachable(roots, (index) => (isShared.has(index) ? [] : pieces[index][2]));
-  const borrowed = reached
-    .filter((index) => isShared.has(index) && pieces[index][0] !== "")
-    .map((index) => pieces[index][0]);
-  const own = reached.filter((index) => !isShared.has(index));
+  const imports = importsOf(units);
+  const used = Object.values(imports).map((name) => edition.exports[name]);
+  const chunks = [...new Set(used.flatMap(({ chunks }) => chunks))].filter((name) => !edition.core.includes(name));
   const variables = Object.fromEntries(units.flatMap((unit) => unit.env.map((name) => [name, env(name)])));
-  const program = `Object.assign($page,settings);const $env=${JSON.stringify(variables)};\n${units.map((unit) => unit.code).join("\n")}\n$resumePage()`;
-  const linked = `((${imports.map(([local]) => local)})=>{${program}})(${roots.map((index) => pieces[index][0])})`;
-  return `"use strict";self.quilloBundle=({${borrowed}},settings)=>{${codeOf(library, own)}${linked}}`;
+  return [
+    '"use strict";self.quilloBundle=async(runtime,settings)=>{',
+    `const require=runtime({${chunkTable(edition, chunks)}});`,
+    `const[${Object.keys(imports)}]=await Promise.all([${used.map(({ expression }) => expression)}]);`,
+    `Object.assign($page,settings);const $env=${JSON.stringify(variables)};`,
+    ...units.map((unit) => unit.code),
+    "$resumePage()}",
+  ].join("\n");
 }

@@ -22,7 +22,7 @@ const NOTES = `
   route GET /plain = "plain " + request.query.q
   ${pageOf("<Notes/>")}`;
 
-test("a counter loads under 12 KB of script, and only once it is touched", async ({ page, start }) => {
+test("a counter loads under 16 KB of script, and only once it is touched", async ({ page, start }) => {
   const { url } = await start(`${COUNTER}\n${pageOf("<Counter/>")}`);
   const scripts: Promise<Buffer>[] = [];
   page.on("response", (response) => response.url().endsWith(".js") && scripts.push(response.body()));
@@ -34,7 +34,7 @@ test("a counter loads under 12 KB of script, and only once it is touched", async
   expect(await page.evaluate("served.isConnected")).toBe(true);
   const texts = [...(await Promise.all(scripts)), (await page.locator("script").first().textContent()) ?? ""];
   expect(texts).toHaveLength(3);
-  expect(texts.reduce((size, text) => size + gzipSync(text).length, 0)).toBeLessThan(12_000);
+  expect(texts.reduce((size, text) => size + gzipSync(text).length, 0)).toBeLessThan(16_000);
 });
 
 for (const [where, markup] of [

@@ -2,11 +2,11 @@ import library from "#browser-library";
 import { createNodeHost } from "../../../runtime/hosts/node/host.ts";
 import { compile } from "../../../runtime/program.ts";
 import { parse } from "../../../runtime/syntax/parse.ts";
-import { bundleScript, runtimeScript } from "../../../runtime/web/components/scripts.ts";
+import { bundleScript, editionFor, runtimeScript } from "../../../runtime/web/components/scripts.ts";
 import { readCases } from "../../support/cases.ts";
 import { expect, test } from "./fixtures.ts";
 
-const pieces = JSON.parse(library);
+const chunks = JSON.parse(library);
 
 /** The case's script as a constant's code, which a page runs as its script loads. Null if it needs the server. */
 function pageScript(source: string): string | null {
@@ -16,12 +16,13 @@ function pageScript(source: string): string | null {
   const program = `${textOf(true)}\nfn script() {\n${textOf(false)}\nnull\n}\nlet RAN = [script][0]()\ncomponent Case() = RAN`;
   const host = { ...createNodeHost({ folder: "." }), readSource: () => program };
   const units = compile(host, { main: "main.qwe", check: false }).code?.browser?.units;
-  return units ? bundleScript(pieces, units, () => undefined) : null;
+  if (!units) return null;
+  const edition = editionFor(chunks, units);
+  return `${runtimeScript(chunks, edition)};${bundleScript(edition, units, () => undefined)}`;
 }
 
 for (const file of ["language.cases", "compiler.cases", "stdlib.cases"]) {
   test(`the scripts of ${file} print the same in the browser`, async ({ page }) => {
-    await page.evaluate(runtimeScript(pieces));
     let count = 0;
     for (const { name, files, expected } of readCases(file)) {
       const source = files["main.qwe"];
@@ -31,13 +32,13 @@ for (const file of ["language.cases", "compiler.cases", "stdlib.cases"]) {
       if (/top level/.test(name) || /<\w+ \w+=|<svg/.test(expected.prints)) continue;
       const script = pageScript(source);
       if (script === null) continue;
-      const outcome = await page.evaluate(`{
+      const outcome = await page.evaluate(`(async () => {
         const lines = [];
         let failed = false;
         console.log = (line) => lines.push(line);
-        try { (() => { ${script} })(); quilloBundle(quilloRuntime, { base: "" }) } catch { failed = true }
-        ({ prints: lines.join("\\n").replace(/\\n+$/, ""), failed })
-      }`);
+        try { (() => { ${script} })(); await quilloBundle(quilloRuntime, { base: "" }) } catch { failed = true }
+        return { prints: lines.join("\\n").replace(/\\n+$/, ""), failed };
+      })()`);
       expect.soft(outcome, name).toEqual({ prints: expected.prints, failed: expected.fails !== undefined });
       count++;
     }

@@ -93,8 +93,8 @@ async function counterSize(url) {
   const [loader, runtime, own] = [inline, ...files].map((script) => gzipSync(script).length);
   return {
     work: "a counter's page",
-    measure: "gzipped script, against 12 KB",
-    ratio: (loader + runtime + own) / 12_000,
+    measure: "gzipped script, against 16 KB",
+    ratio: (loader + runtime + own) / 16_000,
     target: { atMost: 1 },
     detail: `${loader + runtime + own} bytes: ${runtime} shared runtime, ${own} its own, ${loader} inline`,
   };

@@ -1,0 +1,44 @@
+// The library's basic edition: enough for counters, toggles and tabs. It is one script with no chunks, so
+// esbuild can leave out every function that these exports do not reach. A page that needs more gets core.ts.
+
+import { PAGE_PROGRAM } from "../../browser/run.ts";
+import { page } from "../../browser/transport.ts";
+import type { Host } from "../../context/host.ts";
+import type { Program } from "../../context/program.ts";
+import { describeFailure } from "../../values/failure.ts";
+import { BROWSER_CALL_DEPTH } from "../../web/components/protocol.ts";
+
+export { bindAttribute, bindClass } from "../../browser/dom/attributes.ts";
+export { component, resumePage } from "../../browser/dom/component.ts";
+export { element } from "../../browser/dom/element.ts";
+export { bindPlainHandler } from "../../browser/dom/events.ts";
+export { guard, passed } from "../../browser/dom/guard.ts";
+export { through } from "../../browser/dom/list.ts";
+export { lazy } from "../../browser/dom/markup.ts";
+export { RENDERING } from "../../browser/run.ts";
+export {
+  addScalars,
+  ErrorValue,
+  fail,
+  field,
+  isTruthy,
+  isTruthyInPassing,
+  settle,
+  subtractScalars,
+  textOf,
+  unwind,
+} from "../../emit/shared-helpers.ts";
+export { page };
+
+const states = new Map<unknown, unknown>();
+
+Object.assign(PAGE_PROGRAM, {
+  log: (_, message) => console.warn(`quillo: ${message}`),
+  logFailure: (_, failure) => console.warn(`quillo: ${describeFailure(failure)}`),
+  state<State>(Kind: new (program: Program) => State) {
+    if (!states.has(Kind)) states.set(Kind, new Kind(PAGE_PROGRAM));
+    return states.get(Kind) as State;
+  },
+} satisfies Partial<Program>);
+
+Object.assign(PAGE_PROGRAM.host, { maxCallDepth: BROWSER_CALL_DEPTH, now: () => Date.now() } satisfies Partial<Host>);

@@ -1,0 +1,201 @@
+// Builds the chunks that pages' scripts are made of, and their manifest: a `Library` (runtime/context/browser-code.ts).
+//
+// The chunks are CommonJS, so that they can be joined into classic scripts. A page can ask for a classic script again
+// after a network fault, and the playground can hand one to a frame that has no network. ES modules allow neither.
+
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, resolve } from "node:path";
+import { parse } from "acorn";
+import { simple } from "acorn-walk";
+import { build, transform } from "esbuild";
+import { afterCore, ROOT, SPLIT, wholeCore } from "./chunks.mjs";
+
+const BASIC = "runtime/hosts/browser/basic.ts";
+const CORE = "runtime/hosts/browser/core.ts";
+const FEATURES = "runtime/hosts/browser/features";
+const SUPPORT = "runtime/hosts/browser/builtin-support.ts";
+const DECLARATIONS = "runtime/builtins";
+
+const FOR_PAGES = { ...SPLIT, target: "es2022", minify: true, write: false, legalComments: "none" };
+const AS_COMMONJS = { format: "cjs", supported: { "dynamic-import": false } };
+
+const filesIn = (folder) =>
+  readdirSync(`${ROOT}/${folder}`).flatMap((name) => (name.endsWith(".ts") ? `${folder}/${name}` : []));
+const isDeclarationFile = (path) => dirname(path) === resolve(ROOT, DECLARATIONS);
+const chunkFunction = (code) => `(require,module)=>{${code}}`;
+const evaluate = (code) => new Function(`"use strict";return ${code}`)();
+
+/** Leaves out of the build each module behind an `import()` for which `isLeftOut` holds. */
+const leaveOut = (isLeftOut) => ({
+  name: "leave-out",
+  setup(bundler) {
+    bundler.onResolve({ filter: /./ }, ({ kind, path, resolveDir, importer }) => {
+      const target = resolve(resolveDir, path);
+      return kind === "dynamic-import" && isLeftOut(target, importer) ? { path: target, external: true } : undefined;
+    });
+  },
+});
+
+/** Runs the declarations, to learn which builtins a page may call, where each is declared and what it loads. */
+async function pageBuiltins() {
+  const files = filesIn(DECLARATIONS);
+  const { outputFiles } = await build({
+    ...FOR_PAGES,
+    ...AS_COMMONJS,
+    splitting: false,
+    stdin: { contents: files.map((file) => `export * as "${file}" from "./${file}";`).join(""), resolveDir: ROOT },
+    plugins: [leaveOut(() => true)],
+  });
+  const module = {};
+  let imported = [];
+  evaluate(chunkFunction(outputFiles[0].text))((path) => imported.push(path), module);
+  const { BUILTINS } = module.exports[`${DECLARATIONS}/index.ts`];
+  const builtins = [];
+  for (const file of files) {
+    for (const [group, members] of Object.entries(module.exports[file])) {
+      for (const builtin of Array.isArray(members) ? members : []) {
+        if (BUILTINS.get(builtin?.name) !== builtin || (builtin.where ?? "browser") !== "browser") continue;
+        imported = [];
+        // Its imports are only being noted, so it is given no code and may well fail.
+        await builtin.load?.().catch(() => {});
+        builtins.push({ name: builtin.name, file, group, imported });
+      }
+    }
+  }
+  return builtins;
+}
+
+/** Empties the sentences of declarations, which no page shows. One that is missed costs only its bytes. */
+const withoutProse = {
+  name: "without-prose",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.ts$/, namespace: "file" }, async ({ path }) => {
+      if (!isDeclarationFile(path)) return;
+      let { code } = await transform(readFileSync(path, "utf8"), { loader: "ts" });
+      const sentences = [];
+      simple(parse(code, { ecmaVersion: "latest", sourceType: "module" }), {
+        Property({ key, value }) {
+          if (["summary", "about"].includes(key.name) && value.type === "Literal") sentences.unshift(value);
+        },
+      });
+      for (const { start, end } of sentences) code = `${code.slice(0, start)}""${code.slice(end)}`;
+      return { contents: code };
+    });
+  },
+};
+
+/** Entry points that are given as source text, by name. */
+const writtenEntries = (sources) => ({
+  name: "written-entries",
+  setup(bundler) {
+    bundler.onResolve({ filter: /./ }, ({ kind, path }) =>
+      kind === "entry-point" ? { path, namespace: "entry" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "entry" }, ({ path }) => ({ contents: sources[path], resolveDir: ROOT }));
+  },
+});
+
+/** The source of an expression for a function that uses nothing outside itself. */
+async function functionSource(file, name) {
+  const { outputFiles } = await build({ ...FOR_PAGES, splitting: false, format: "cjs", entryPoints: [file] });
+  const module = {};
+  evaluate(chunkFunction(outputFiles[0].text))(null, module);
+  return String(module.exports[name]);
+}
+
+/** For each name that the core or a feature exports, an expression for it. Of two that export a name, the first is used. */
+async function featureExpressions(files) {
+  const { metafile } = await build({ ...FOR_PAGES, entryPoints: files, entryNames: "[name]", outdir: "dist" });
+  const expressions = new Map();
+  for (const entry of files.map((file) => basename(file, ".ts"))) {
+    for (const name of metafile.outputs[`dist/${entry}.js`].exports) {
+      if (!expressions.has(name)) expressions.set(name, `require("./${entry}.js")["${name}"]`);
+    }
+  }
+  return expressions;
+}
+
+async function basicEdition() {
+  const result = await build({ ...FOR_PAGES, splitting: false, entryPoints: [BASIC], outdir: "dist" });
+  return { result, expressions: await featureExpressions([BASIC]) };
+}
+
+async function fullEdition() {
+  const features = [CORE, ...filesIn(FEATURES)];
+  const expressions = await featureExpressions(features);
+  const sources = Object.fromEntries(features.map((file) => [basename(file, ".ts"), afterCore([CORE], file)]));
+
+  // A feature that exports "builtin NAME" takes the place of the code in that builtin's declaration.
+  const builtins = (await pageBuiltins()).filter(({ name }) => !expressions.has(`builtin ${name}`));
+  for (const { name, file, group } of builtins) {
+    const entry = `${group}-group`;
+    sources[entry] = `${afterCore([CORE], SUPPORT)} export { ${group} as group } from "./${file}";`;
+    expressions.set(`builtin ${name}`, `require("./${entry}.js").codeIn(require("./${entry}.js").group,"${name}")`);
+  }
+
+  const loaded = new Set(builtins.flatMap(({ imported }) => imported));
+  const result = await build({
+    ...FOR_PAGES,
+    entryPoints: Object.keys(sources).map((name) => ({ in: name, out: name })),
+    outdir: "dist",
+    chunkNames: "[hash]",
+    plugins: [
+      writtenEntries(sources),
+      leaveOut((target, importer) => isDeclarationFile(importer) && !loaded.has(target)),
+      wholeCore(CORE),
+      withoutProse,
+    ],
+  });
+  return { result, expressions };
+}
+
+async function manifestOf({ result, expressions }, createRequire) {
+  const chunks = {};
+  for (const { path, text } of result.outputFiles) {
+    const { code } = await transform(text, { ...AS_COMMONJS, target: FOR_PAGES.target, minify: true });
+    chunks[`./${basename(path)}`] = chunkFunction(code);
+  }
+  const exports = await findChunksOf(expressions, chunks, evaluate(createRequire));
+  const used = new Set(Object.values(exports).flatMap((one) => one.chunks));
+  return {
+    chunks: Object.fromEntries(Object.entries(chunks).filter(([name]) => used.has(name))),
+    core: exports.resumePage.chunks,
+    exports,
+  };
+}
+
+/** Gives esbuild's results. */
+export async function buildBrowserLibrary() {
+  const editions = await Promise.all([basicEdition(), fullEdition()]);
+  const createRequire = await functionSource("runtime/browser/require.ts", "createRequire");
+  /** @type {import("../runtime/context/browser-code.ts").Library} */
+  const library = {
+    editions: await Promise.all(editions.map((edition) => manifestOf(edition, createRequire))),
+    createRequire,
+    loader: await functionSource("runtime/browser/loader.ts", "loadComponents"),
+  };
+  writeFileSync(`${ROOT}/dist/browser-library.js`, `export default ${JSON.stringify(JSON.stringify(library))};\n`);
+  return editions.map(({ result }) => result);
+}
+
+/** Evaluates each expression as a page would, and notes the chunks that run. A name that does not link stops the build. */
+async function findChunksOf(expressions, chunks, createRequire) {
+  let ran = [];
+  const noting = ([name, code]) => {
+    const chunk = evaluate(code);
+    return [name, (...args) => ran.push(name) && chunk(...args)];
+  };
+  const noted = Object.fromEntries(Object.entries(chunks).map(noting));
+  const exports = {};
+  for (const [name, expression] of expressions) {
+    ran = [];
+    try {
+      if ((await evaluate(`(require)=>${expression}`)(createRequire(noted))) === undefined)
+        throw new Error("it is undefined");
+    } catch (error) {
+      throw new Error(`A page cannot load ${name}: ${error.message}. Code for pages may not use the DOM as it loads.`);
+    }
+    exports[name] = { expression, chunks: ran };
+  }
+  return exports;
+}
