@@ -30,10 +30,21 @@ function loadOnce(ctx: Context, ...args: Value[]): Eventually<Value> {
 const needsPage = () => fail("it needs the visitor's page, so only a component's handlers and timers can call it");
 const nothing = () => null;
 
+const topics = { type: "any", about: "Names of 1 to 256 bytes. Other values become their text", rest: true } as const;
+const path = { type: "str", about: "The global's dotted path, written as a literal" };
+
 export const COMPONENTS = group("Components", [
   {
     name: "live",
-    signature: "(fn | map, any...) -> any",
+    parameters: {
+      loader: {
+        type: "fn | map",
+        about: "The server fn that gives the value. A map of options may come before it",
+        callback: { runs: "once" },
+      },
+      arguments: { type: "any", about: "What the loader is called with", rest: true },
+    },
+    result: "any",
     summary:
       "Keeps a component's state equal to a server fn's answer, by calling it again whenever what it read changes.",
     waits: "with-callback",
@@ -41,7 +52,8 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "waiting",
-    signature: "(any) -> bool",
+    parameters: { state: { type: "any", about: "A state that `live` keeps" } },
+    result: "bool",
     summary: "Tells whether a live state is being loaded, for the first time or for new arguments.",
     where: "browser",
     pure: true,
@@ -49,7 +61,14 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "unwatched",
-    signature: "(fn) -> any",
+    parameters: {
+      work: {
+        type: "fn",
+        about: "The function whose reads are not followed",
+        callback: { arguments: [], runs: "once" },
+      },
+    },
+    result: "any",
     summary: "Calls a function without making the live loader around it follow what it reads.",
     waits: "with-callback",
     run(ctx, fn: Fn) {
@@ -60,7 +79,8 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "publish",
-    signature: "(any...) -> null",
+    parameters: { topics },
+    result: "null",
     summary: "Announces topics, so that the live loaders that watch them run again.",
     changes: "always",
     where: "server",
@@ -71,7 +91,8 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "watch",
-    signature: "(any...) -> null",
+    parameters: { topics },
+    result: "null",
     summary: "Makes the running live loader follow topics that `publish` announces.",
     where: "server",
     run(ctx, ...topics: Value[]) {
@@ -81,7 +102,25 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "ask",
-    signature: "(str, map | null=) -> bool",
+    parameters: {
+      question: { type: "str", about: "The text of the dialog" },
+      options: {
+        type: "map?",
+        about: "How the dialog looks",
+        optional: true,
+        options: {
+          title: { type: "str", about: "A heading above the question" },
+          ok: { type: "str", about: "The text of the button that gives `true`", default: '`"OK"`' },
+          cancel: { type: "str", about: "The text of the button that gives `false`", default: '`"Cancel"`' },
+          tone: {
+            type: "str",
+            about:
+              'Adds the class `q-TONE`. With `"danger"` the focus starts on cancel, so that a stray Enter does no harm',
+          },
+        },
+      },
+    },
+    result: "bool",
     summary: "Puts a yes-or-no question to the visitor in a dialog, and waits for the answer.",
     waits: "always",
     where: "browser",
@@ -89,30 +128,57 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "notify",
-    signature: "(str, map | null=) -> null",
+    parameters: {
+      message: { type: "str", about: "The text of the toast" },
+      options: {
+        type: "map?",
+        about: "How the toast looks",
+        optional: true,
+        options: {
+          title: { type: "str", about: "A first line in bold" },
+          tone: {
+            type: "str",
+            about: "Adds the class `q-TONE`. `success`, `warning`, `danger` and `error` have a colour by default",
+          },
+          seconds: { type: "num", about: "How long it stays. With 0, until it is closed", default: "`4`" },
+        },
+      },
+    },
+    result: "null",
     summary: "Shows the visitor a short message that goes away by itself.",
     where: "browser",
     run: needsPage,
   },
   {
     name: "run_after",
-    signature: "(num, fn) -> null",
+    parameters: {
+      ms: { type: "num", about: "The delay, in milliseconds" },
+      work: { type: "fn", about: "The function to call", callback: { runs: "later" } },
+    },
+    result: "null",
     summary: "Calls a function once in the browser, after some milliseconds.",
     where: "browser",
-    keepsCallback: true,
     run: nothing,
   },
   {
     name: "listen",
-    signature: "(str, fn) -> null",
+    parameters: {
+      url: { type: "str", about: "The address of the stream" },
+      handler: {
+        type: "fn",
+        about: "Gets the data and, if it declares a second parameter, the event's name",
+        callback: { runs: "later" },
+      },
+    },
+    result: "null",
     summary: "Follows a stream from the browser, and calls a function with each event, line or chunk.",
     where: "browser",
-    keepsCallback: true,
     run: nothing,
   },
   {
     name: "page_updated",
-    signature: "() -> null",
+    parameters: {},
+    result: "null",
     summary: "Waits until the page shows every change that the handler has made so far.",
     waits: "always",
     where: "browser",
@@ -120,14 +186,16 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "url",
-    signature: "() -> map",
+    parameters: {},
+    result: "map",
     summary: "Gives the page's path, query and hash, and keeps a component up to date as they change.",
     where: "browser",
     run: ({ request }) => ({ path: request?.field("path") ?? "/", query: request?.field("query") ?? {}, hash: "" }),
   },
   {
     name: "navigate",
-    signature: "(str) -> null",
+    parameters: { address: { type: "str", about: "Where the browser goes", usedAs: "redirect" } },
+    result: "null",
     summary: "Takes the browser to an address, without a reload if the page's components read `url()`.",
     where: "browser",
     run(_ctx, url: string) {
@@ -137,7 +205,8 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "js",
-    signature: "(str, any...) -> any",
+    parameters: { path, arguments: { type: "any", about: "What the function is called with", rest: true } },
+    result: "any",
     summary: "Calls a JavaScript function of the page, or reads one of its globals.",
     waits: "always",
     where: "browser",
@@ -145,14 +214,16 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "js_new",
-    signature: "(str, any...) -> any",
+    parameters: { path, arguments: { type: "any", about: "What the constructor is called with", rest: true } },
+    result: "any",
     summary: "Makes an object with one of the page's JavaScript constructors.",
     where: "browser",
     run: nothing,
   },
   {
     name: "js_has",
-    signature: "(str) -> bool",
+    parameters: { path },
+    result: "bool",
     summary: "Tells whether the page has a JavaScript global.",
     where: "browser",
     pure: true,

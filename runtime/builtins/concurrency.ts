@@ -1,27 +1,56 @@
 import { group } from "./declare.ts";
 
+const options = {
+  type: "map?",
+  about: "How the job is known",
+  optional: true,
+  options: {
+    name: {
+      type: "str",
+      about: "Its name in logs and among servers",
+      default: "the function's name, or else one made of its line number",
+    },
+  },
+} as const;
+
 export const CONCURRENCY = group("Concurrency", [
   {
     name: "parallel",
-    signature: "(any...) -> list",
+    parameters: {
+      functions: {
+        type: "any",
+        about: "Functions without parameters, or one list of them",
+        rest: true,
+        callback: { arguments: [], runs: "once", inList: true },
+      },
+    },
+    result: "list",
     summary: "Runs functions so that their waits overlap, and gives their results in order.",
     waits: "always",
     load: async () => (await import("../web/concurrency/parallel.ts")).parallel,
   },
   {
     name: "schedule",
-    signature: "(str | int, fn, map | null=) -> null",
+    parameters: {
+      when: { type: "str | int", about: "An interval, as seconds or a duration, or a cron line" },
+      job: { type: "fn", about: "The function to run", callback: { arguments: [], runs: "later" } },
+      options,
+    },
+    result: "null",
     summary: "Runs a job at an interval or by a cron line, once among all the servers.",
     where: "top",
-    keepsCallback: true,
     needsSite: true,
     load: async () => (await import("../web/concurrency/schedule.ts")).schedule,
   },
   {
     name: "every",
-    signature: "(num, fn, map | null=) -> null",
+    parameters: {
+      ms: { type: "num", about: "The period in milliseconds, 1 at least" },
+      work: { type: "fn", about: "The function to call", callback: { runs: "later" } },
+      options,
+    },
+    result: "null",
     summary: "Calls a function every so many milliseconds, in each server process or in a component.",
-    keepsCallback: true,
     needsSite: true,
     load: async () => (await import("../web/concurrency/jobs.ts")).every,
   },

@@ -6,7 +6,8 @@ import { group } from "./declare.ts";
 export const CRYPTO = group("Crypto", [
   {
     name: "crypto.sha256",
-    signature: "(str) -> str",
+    parameters: { data: { type: "str", about: "What to digest" } },
+    result: "str",
     summary: "Gives the SHA-256 digest of a text, in hex.",
     pure: true,
     where: "server",
@@ -14,7 +15,8 @@ export const CRYPTO = group("Crypto", [
   },
   {
     name: "crypto.hmac",
-    signature: "(str, str) -> str",
+    parameters: { key: { type: "str", about: "The secret" }, message: { type: "str", about: "What to sign" } },
+    result: "str",
     summary: "Signs a message with a key by HMAC-SHA256, in hex.",
     pure: true,
     where: "server",
@@ -22,7 +24,8 @@ export const CRYPTO = group("Crypto", [
   },
   {
     name: "crypto.equal",
-    signature: "(str, str) -> bool",
+    parameters: { a: { type: "str", about: "One secret" }, b: { type: "str", about: "The other" } },
+    result: "bool",
     summary: "Compares two secrets in a time that does not reveal where they differ.",
     pure: true,
     where: "server",
@@ -30,7 +33,8 @@ export const CRYPTO = group("Crypto", [
   },
   {
     name: "crypto.token",
-    signature: "(int?=) -> str",
+    parameters: { size: { type: "int?", about: "The number of random bytes, from 1 to 1024", default: "`32`" } },
+    result: "str",
     summary: "Makes a secret that cannot be guessed and is safe in a URL.",
     effects: ["random"],
     where: "server",
@@ -42,7 +46,8 @@ export const CRYPTO = group("Crypto", [
   },
   {
     name: "crypto.hash_password",
-    signature: "(str) -> str",
+    parameters: { password: { type: "str", about: "The password as it was typed" } },
+    result: "str",
     summary: "Hashes a password with Argon2id and a fresh salt, for storing.",
     effects: ["random"],
     waits: "always",
@@ -51,7 +56,11 @@ export const CRYPTO = group("Crypto", [
   },
   {
     name: "crypto.verify_password",
-    signature: "(str, any) -> bool",
+    parameters: {
+      password: { type: "str", about: "The password as it was typed" },
+      hash: { type: "any", about: "What `crypto.hash_password` gave" },
+    },
+    result: "bool",
     summary: "Tells whether a password is the one that a stored hash was made from.",
     pure: true,
     waits: "always",

@@ -7,32 +7,44 @@ import type { Eventually, Value } from "../values/value.ts";
  */
 export type BuiltinCode = (ctx: Context, ...args: never[]) => Eventually<Value>;
 
-/** One key of a builtin's map of options. */
-export interface Option {
+interface Described {
   /** As a program writes a type: `str`, `"Lax" | "Strict"`. */
   readonly type: string;
   /** What it means, as a phrase for a table or for hover. */
   readonly about: string;
   /** What holds when it is left out, as Markdown: "`true`", "until the browser closes". */
   readonly default?: string;
+  /** Set wherever a function is taken in order to be called. */
+  readonly callback?: Callback;
+}
+
+/** One key of a builtin's map of options. Null counts as leaving it out, unless its type names null. */
+export interface Option extends Described {
+  /** The least and the most that an int may be. */
+  readonly range?: readonly [number, number];
+  /** It is a length of time: seconds, or text such as "7d". */
+  readonly duration?: true;
 }
 
 /** How a builtin calls a function that it is given. */
 export interface Callback {
-  /** What the function gets. "item" is an item of the builtin's first argument. */
-  readonly arguments: readonly ("item" | "any")[];
+  /** What the function gets. "item" is an item of the builtin's first argument. Left out if that varies. */
+  readonly arguments?: readonly ("item" | "any")[];
   /** "once" and "repeatedly" are before the builtin returns. "later" is after it, as with a job or a hook. */
   readonly runs: "once" | "repeatedly" | "later";
+  /** The argument may also be a list of such functions. */
+  readonly inList?: true;
 }
 
-export interface Parameter extends Option {
+export interface Parameter extends Described {
   /** It may be left out. A `default` implies this. */
   readonly optional?: true;
   /** It takes all the remaining arguments. */
   readonly rest?: true;
   /** Set for a map of options: the only keys that it may have. */
   readonly options?: Readonly<Record<string, Option>>;
-  readonly callback?: Callback;
+  /** It picks a part of another argument, as a key does, and nothing of it is in the result. */
+  readonly onlySelects?: true;
   /** Set where text is obeyed and not merely carried, so that the checker asks where the text came from. */
   readonly usedAs?: "sql" | "markup" | "redirect" | "url";
 }
@@ -46,6 +58,27 @@ interface Declaration {
   readonly result?: string;
   /** `(str, map | null=, any...) -> list | error(str)`; for a constant, just its type. */
   readonly signature?: string;
+  /**
+   * It never gives anything but `result`, not even an error value that it was handed, so emitted code may skip testing
+   * what it gives. A `float` is then never an int.
+   */
+  readonly exactResult?: true;
+  /**
+   * How the checker works out the result from the first argument. "same-items": some of its items, in a list or text
+   * like it. "one-item": one of its items, or null. "callback-results": a list of what the callback gives.
+   */
+  readonly resultHolds?: "same-items" | "one-item" | "callback-results";
+  /**
+   * Where the text of the result comes from, if it is not simply taken from the arguments. "caller": a visitor chose it.
+   * "joined": it is put together from the arguments. "sql-safe": it is quoted for SQL. "checked": it is a path on this site.
+   */
+  readonly textOrigin?: "caller" | "joined" | "sql-safe" | "checked";
+  /** The result is a map of functions that work as this module's members of the same names do. */
+  readonly givesMembersOf?: string;
+  /** Nothing after a call of it runs. */
+  readonly neverReturns?: true;
+  /** It puts a question to the person at the AI client, after which the tool runs again from its first line. */
+  readonly asks?: true;
   /** One sentence, for hover, completion and the index. */
   readonly summary: string;
   readonly effects?: readonly Effect[];
@@ -54,13 +87,14 @@ interface Declaration {
    * the program gives `locale_from` a rule, which may.
    */
   readonly waits?: "always" | "with-callback" | "with-locale";
-  /** It keeps a function that it is given, to call after it has returned. */
-  readonly keepsCallback?: true;
   /** It hands the program functions of its own that may wait, such as a stream's `send`. */
   readonly lendsFunctions?: true;
-  /** It changes something that outlives the call, so a tool may not ask after it. "by-sql": only if its SQL writes. */
-  readonly changes?: "always" | "by-sql";
-  /** It only computes its result, so dropping that is a mistake. */
+  /**
+   * It changes something that outlives the call, so a tool may not ask after it. "maybe": only in some programs.
+   * "by-sql": if its SQL is known to write. "unless-sql-only-reads": unless its SQL is known not to.
+   */
+  readonly changes?: "always" | "maybe" | "by-sql" | "unless-sql-only-reads";
+  /** It only computes its result, if its callback does, so dropping the result is a mistake. */
   readonly pure?: true;
   /** Where it may be called, if not everywhere. "top": the server, before serving begins. "test": tests and scenarios. */
   readonly where?: "server" | "top" | "browser" | "test";
@@ -74,7 +108,8 @@ type Code =
   | { readonly load: () => Promise<BuiltinCode> }
   | { readonly constant: Value };
 
-export type Builtin = Declaration & Code & { readonly group: string; readonly signature: string };
+export type Builtin = Declaration &
+  Code & { readonly group: string; readonly signature: string; readonly keepsCallback: boolean };
 
 function signatureText({ parameters, result = "any" }: Declaration): string {
   if (!parameters) return result;
@@ -84,6 +119,20 @@ function signatureText({ parameters, result = "any" }: Declaration): string {
     .join(", ")}) -> ${result}`;
 }
 
+/** The parameter that takes the argument at `index`. */
+export function parameterAt({ parameters }: Builtin, index: number): Parameter | undefined {
+  const all = Object.values(parameters ?? {});
+  return all[index] ?? all.find(({ rest }) => rest);
+}
+
+const runsLater = (one: Parameter): boolean =>
+  one.callback?.runs === "later" || Object.values(one.options ?? {}).some(runsLater);
+
 /** Builtins under one heading of the reference. */
 export const group = (heading: string, builtins: readonly (Declaration & Code)[]): Builtin[] =>
-  builtins.map((builtin) => ({ signature: signatureText(builtin), ...builtin, group: heading }));
+  builtins.map((builtin) => ({
+    signature: signatureText(builtin),
+    keepsCallback: Object.values(builtin.parameters ?? {}).some(runsLater),
+    ...builtin,
+    group: heading,
+  }));

@@ -2,10 +2,19 @@ import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
+const path = { type: "str", about: "Counted from the main file's folder" };
+const upload = { type: "map", about: "An entry of `request.files`" };
+const cache = {
+  type: "num | str",
+  duration: true,
+  about: "How long browsers may keep a file without asking again. Use it for names that change with the content",
+} as const;
+
 export const FILES = group("Files", [
   {
     name: "read_file",
-    signature: "(str) -> str | error(str)",
+    parameters: { path },
+    result: "str | error(str)",
     summary: "Reads a text file from the program's folder.",
     effects: ["fs"],
     waits: "always",
@@ -15,7 +24,8 @@ export const FILES = group("Files", [
   },
   {
     name: "write_file",
-    signature: "(str, any) -> null | error(str)",
+    parameters: { path, content: { type: "any", about: "What the file is to hold" } },
+    result: "null | error(str)",
     summary: "Replaces a file in one step with a value's text, making its folders.",
     effects: ["fs"],
     waits: "always",
@@ -25,7 +35,8 @@ export const FILES = group("Files", [
   },
   {
     name: "delete_file",
-    signature: "(str) -> null | error(str)",
+    parameters: { path },
+    result: "null | error(str)",
     summary: "Deletes a file, or a folder with all that is in it.",
     effects: ["fs"],
     waits: "always",
@@ -35,7 +46,8 @@ export const FILES = group("Files", [
   },
   {
     name: "save_upload",
-    signature: "(map, str) -> str | error(str)",
+    parameters: { upload, path },
+    result: "str | error(str)",
     summary: "Stores the bytes of an uploaded file, and gives the path.",
     effects: ["fs"],
     waits: "always",
@@ -45,7 +57,8 @@ export const FILES = group("Files", [
   },
   {
     name: "read_upload",
-    signature: "(map) -> str | error(str)",
+    parameters: { upload },
+    result: "str | error(str)",
     summary: "Gives the text of an uploaded file without storing it.",
     pure: true,
     where: "server",
@@ -53,7 +66,20 @@ export const FILES = group("Files", [
   },
   {
     name: "file",
-    signature: "(str, map | null=) -> response",
+    parameters: {
+      path,
+      options: {
+        type: "map?",
+        about: "How the file is sent",
+        optional: true,
+        options: {
+          type: { type: "str", about: "The content type", default: "by the extension" },
+          download: { type: "str", about: "Has the browser save the file under this name" },
+          cache,
+        },
+      },
+    },
+    result: "response",
     summary: "Makes an answer that sends one file, with caching and ranges.",
     effects: ["fs"],
     pure: true,
@@ -63,7 +89,22 @@ export const FILES = group("Files", [
   },
   {
     name: "files",
-    signature: "(str, str | null=, map | null=) -> response",
+    parameters: {
+      folder: { type: "str", about: "The folder to serve" },
+      path: { type: "str?", about: "The rest of the request's path", optional: true },
+      options: {
+        type: "map?",
+        about: "How pages are found and sent",
+        optional: true,
+        options: {
+          index: { type: "str?", about: "The page of a folder. `null` for none", default: '`"index.html"`' },
+          extensions: { type: "list<str>", about: "Tried in turn for a name that has none", default: '`["html"]`' },
+          not_found: { type: "str?", about: "The page sent with a 404. `null` for none", default: '`"404.html"`' },
+          cache,
+        },
+      },
+    },
+    result: "response",
     summary: "Serves a folder as a static site, and never what is hidden in it.",
     effects: ["fs"],
     pure: true,

@@ -7,11 +7,15 @@ import { group } from "./declare.ts";
 import { attempt } from "./std/attempt.ts";
 import { convertToDec, convertToFloat, convertToInt } from "./std/convert.ts";
 
+const value = { type: "any", about: "Any value" };
+
 export const GENERAL = group("General", [
   {
     name: "print",
-    signature: "(any...) -> null",
+    parameters: { values: { type: "any", about: "What to write", rest: true } },
+    result: "null",
     summary: "Writes its arguments to standard output as one line, with a space between them.",
+    exactResult: true,
     run: (ctx, ...values: Value[]) => {
       ctx.program.host.print(values.map((value) => textOf(value)).join(" "));
       return null;
@@ -19,70 +23,85 @@ export const GENERAL = group("General", [
   },
   {
     name: "str",
-    signature: "(any=) -> str",
+    parameters: { value: { type: "any", about: "Any value", optional: true } },
+    result: "str",
     summary: "Gives the text of any value, as a template would show it.",
     pure: true,
+    exactResult: true,
     run: (ctx, value: Value = null) => textOf(value, ctx.mask),
   },
   {
     name: "int",
-    signature: "(any) -> int | error(str)",
+    parameters: { value: { type: "any", about: "Text of ASCII digits, a number or a bool" } },
+    result: "int | error(str)",
     summary: "Converts text, a number or a bool to an int, dropping any fraction of a number.",
     pure: true,
+    exactResult: true,
     run: (_, value: Value) => convertToInt(value),
   },
   {
     name: "float",
-    signature: "(any) -> float | error(str)",
+    parameters: { value: { type: "any", about: "Text or a number" } },
+    result: "float | error(str)",
     summary: "Converts text or a number to the nearest float.",
     pure: true,
     run: (_, value: Value) => convertToFloat(value),
   },
   {
     name: "dec",
-    signature: "(any) -> dec | error(str)",
+    parameters: { value: { type: "any", about: "Text or a number" } },
+    result: "dec | error(str)",
     summary: "Converts text or a number to an exact decimal.",
     pure: true,
     run: (_, value: Value) => convertToDec(value),
   },
   {
     name: "type_of",
-    signature: "(any) -> str",
+    parameters: { value },
+    result: "str",
     summary: "Names the kind of a value.",
     pure: true,
+    exactResult: true,
     run: (_, value: Value) => (isError(value) ? "error" : kindOf(value)),
   },
   {
     name: "len",
-    signature: "(str | list | map | html | null) -> int",
+    parameters: { value: { type: "str | list | map | html | null", about: "What to measure. Null has length 0" } },
+    result: "int",
     summary: "Counts the characters of a text, the items of a list or the keys of a map.",
     pure: true,
     run: (_, value: Value) => lengthOf(value),
   },
   {
     name: "filled",
-    signature: "(any) -> any",
+    parameters: { value },
+    result: "any",
     summary: "Turns the empty string into null, so that `??` can replace it.",
     pure: true,
     run: (_, value: Value) => (value === "" ? null : value),
   },
   {
     name: "err",
-    signature: "(any=) -> error(any)",
+    parameters: { payload: { type: "any", about: "What `.error` reads back", default: "`null`" } },
+    result: "error(any)",
     summary: "Makes an error value that carries a payload.",
     pure: true,
+    exactResult: true,
     run: (_, payload: Value = null) => new ErrorValue(payload, "program"),
   },
   {
     name: "is_err",
-    signature: "(any) -> bool",
+    parameters: { value },
+    result: "bool",
     summary: "Tells whether a value is an error.",
     pure: true,
+    exactResult: true,
     run: (_, value: Value) => isError(value),
   },
   {
     name: "unwrap",
-    signature: "(any) -> any",
+    parameters: { value: { type: "any", about: "A result that may be an error" } },
+    result: "any",
     summary: "Gives its argument back, or fails if that is an error.",
     run: (_, value: Value) => (isError(value) ? fail(textOf(value.payload)) : value),
   },
@@ -98,7 +117,25 @@ export const GENERAL = group("General", [
   },
   {
     name: "format_number",
-    signature: "(num | dec, str?=, int | map | null=, str?=) -> str",
+    parameters: {
+      number: { type: "num | dec", about: "The number to write" },
+      locale: {
+        type: "str?",
+        about: 'A language tag, such as `"de-CH"`',
+        default: 'the request\'s locale, or else `"en-US"`',
+      },
+      digits: {
+        type: "int | map | null",
+        about: "Exactly so many decimals, from 0 to 28, or their bounds",
+        default: "all that the number has",
+        options: {
+          min: { type: "int", about: "Trailing zeros are dropped down to so many decimals", default: "`0`" },
+          max: { type: "int", about: "It is rounded to so many decimals", default: "3 or `min`, whichever is larger" },
+        },
+      },
+      mode: { type: "str?", about: "A rounding mode, as for `round`", optional: true },
+    },
+    result: "str",
     summary: "Writes a number for people, with a locale's grouping and decimal mark.",
     pure: true,
     waits: "with-locale",

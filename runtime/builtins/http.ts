@@ -4,48 +4,84 @@ const client = () => import("../web/client/http-client.ts");
 
 const sends = { effects: ["http"], waits: "always", changes: "always" } as const;
 
-const WITHOUT_BODY = "(str, map | null=, map | null=) -> map | error(str)";
-const WITH_BODY = "(str, any=, map | null=, map | null=) -> map | error(str)";
+const url = { type: "str", about: "An `http` or `https` address", usedAs: "url" } as const;
+const body = { type: "any", about: "Text, html, or any other value as JSON", optional: true } as const;
+const headers = { type: "map?", about: "Header values by name", optional: true } as const;
+const options = {
+  type: "map?",
+  about: "How the request is made",
+  optional: true,
+  options: {
+    timeout: {
+      type: "num | str",
+      duration: true,
+      about: "Seconds for the whole exchange, redirects included: 300 at most",
+      default: "`60`",
+    },
+    redirects: {
+      type: "int",
+      range: [0, 20],
+      about: "How many to follow. With 0, the redirect itself is the answer",
+      default: "`5`",
+    },
+    public_only: {
+      type: "bool",
+      about: "Refuses loopback, private, link-local and reserved addresses. Set it for any URL that a visitor gave",
+      default: "`false`",
+    },
+    cache: {
+      type: "num | str",
+      about: "For a GET, reuses a 2xx answer for the same URL and headers for so many seconds, a day at most",
+      default: "`0`",
+    },
+  },
+} as const;
 
 export const HTTP_CLIENT = group("HTTP client", [
   {
     name: "http.get",
-    signature: WITHOUT_BODY,
+    parameters: { url, headers, options },
+    result: "map | error(str)",
     summary: "Fetches a URL, and gives the answer's status, headers, body and parsed JSON.",
     ...sends,
     load: async () => (await client()).withoutBody("GET"),
   },
   {
     name: "http.post",
-    signature: WITH_BODY,
+    parameters: { url, body, headers, options },
+    result: "map | error(str)",
     summary: "Sends a POST with a body of text, markup or JSON.",
     ...sends,
     load: async () => (await client()).withBody("POST"),
   },
   {
     name: "http.put",
-    signature: WITH_BODY,
+    parameters: { url, body, headers, options },
+    result: "map | error(str)",
     summary: "Sends a PUT, which stores or replaces what is at a URL.",
     ...sends,
     load: async () => (await client()).withBody("PUT"),
   },
   {
     name: "http.patch",
-    signature: WITH_BODY,
+    parameters: { url, body, headers, options },
+    result: "map | error(str)",
     summary: "Sends a PATCH, which changes part of what is at a URL.",
     ...sends,
     load: async () => (await client()).withBody("PATCH"),
   },
   {
     name: "http.delete",
-    signature: WITHOUT_BODY,
+    parameters: { url, headers, options },
+    result: "map | error(str)",
     summary: "Sends a DELETE, with no body.",
     ...sends,
     load: async () => (await client()).withoutBody("DELETE"),
   },
   {
     name: "http.request",
-    signature: "(str, str, any=, map | null=, map | null=) -> map | error(str)",
+    parameters: { method: { type: "str", about: 'Such as `"HEAD"` or `"PROPFIND"`' }, url, body, headers, options },
+    result: "map | error(str)",
     summary: "Sends a request with any method.",
     ...sends,
     load: async () => (await client()).httpRequest,

@@ -11,14 +11,19 @@ const orError = (result: Value | JsonProblem) =>
 export const JSON_BUILTINS = group("JSON", [
   {
     name: "json.parse",
-    signature: "(str) -> any",
+    parameters: { text: { type: "str", about: "One JSON value" } },
+    result: "any",
     summary: "Reads JSON text into a value, or gives an error that says where it is wrong.",
     pure: true,
     run: (_, text: string) => orError(parseJson(text)),
   },
   {
     name: "json.stringify",
-    signature: "(any, any=) -> str | error(str)",
+    parameters: {
+      value: { type: "any", about: "What to write" },
+      pretty: { type: "any", about: "If truthy, each entry gets its own indented line", default: "`false`" },
+    },
+    result: "str | error(str)",
     summary: "Writes a value as JSON, compact or indented.",
     pure: true,
     run: (ctx, value: Value, pretty: Value = null) =>

@@ -15,24 +15,32 @@ function setItem(list: List, index: Value, item: Value): List {
   return withItem(list, position, item);
 }
 
+const map = { type: "map?", about: "The map. Null counts as an empty one" };
+const key = { type: "any", about: "A key that is not a str becomes its text", onlySelects: true } as const;
+
 export const MAPS = group("Maps", [
   {
     name: "keys",
-    signature: "(map?) -> list",
+    parameters: { map },
+    result: "list<str>",
     summary: "Lists a map's keys, in the order they were added.",
     pure: true,
+    exactResult: true,
     run: (_, map: ValueMap | null) => keysOf(map ?? {}),
   },
   {
     name: "values",
-    signature: "(map?) -> list",
+    parameters: { map },
+    result: "list",
     summary: "Lists a map's values, in the order of its keys.",
     pure: true,
+    exactResult: true,
     run: (_, map: ValueMap | null) => valuesOf(map ?? {}),
   },
   {
     name: "get",
-    signature: "(map?, any, any=) -> any",
+    parameters: { map, key, default: { type: "any", about: "What to give if the key is absent", default: "`null`" } },
+    result: "any",
     summary: "Gives a key's value, or a default if the map lacks that key.",
     pure: true,
     run: (ctx, map: ValueMap | null, key: Value, fallback: Value = null) => {
@@ -43,7 +51,8 @@ export const MAPS = group("Maps", [
   },
   {
     name: "has",
-    signature: "(map?, any) -> bool",
+    parameters: { map, key },
+    result: "bool",
     summary: "Tells whether a map has a key, whatever its value.",
     pure: true,
     run: (ctx, map: ValueMap | null, key: Value) =>
@@ -51,7 +60,12 @@ export const MAPS = group("Maps", [
   },
   {
     name: "set",
-    signature: "(map | list | null, any, any=) -> map | list",
+    parameters: {
+      collection: { type: "map | list | null", about: "A map or a list. Null counts as an empty map" },
+      key: { type: "any", about: "A map's key, or a list's index" },
+      value: { type: "any", about: "What to put there", default: "`null`" },
+    },
+    result: "map | list",
     summary: "Gives a map with one entry set, or a list with one item replaced.",
     pure: true,
     run: (ctx, whole: ValueMap | List | null, key: Value, value: Value = null) => {
@@ -61,7 +75,11 @@ export const MAPS = group("Maps", [
   },
   {
     name: "remove",
-    signature: "(list | map | null, any) -> list | map",
+    parameters: {
+      collection: { type: "list | map | null", about: "A list or a map. Null counts as an empty map" },
+      unwanted: { type: "any", about: "A map's key, or a list's item" },
+    },
+    result: "list | map",
     summary: "Gives a map without a key, or a list without the items that equal a value.",
     pure: true,
     run: (ctx, whole: List | ValueMap | null, unwanted: Value) => {
@@ -71,7 +89,11 @@ export const MAPS = group("Maps", [
   },
   {
     name: "merge",
-    signature: "(map?, map?) -> map",
+    parameters: {
+      first: { type: "map?", about: "Its keys come first" },
+      second: { type: "map?", about: "Its values win" },
+    },
+    result: "map",
     summary: "Gives one map with the entries of two; the second's values win.",
     pure: true,
     run: (_, first: ValueMap | null, second: ValueMap | null) => merged(first ?? {}, second ?? {}),

@@ -35,14 +35,17 @@ function uuid(host: Host): string {
 export const CLOCK_AND_CHANCE = group("Clock and chance", [
   {
     name: "now",
-    signature: "() -> int",
+    parameters: {},
+    result: "int",
     summary: "Gives the milliseconds since the start of 1970 in UTC.",
     effects: ["time"],
+    exactResult: true,
     run: (ctx) => ctx.program.host.now(),
   },
   {
     name: "sleep",
-    signature: "(num) -> null",
+    parameters: { ms: { type: "num", about: "How long, in milliseconds" } },
+    result: "null",
     summary: "Waits for so many milliseconds, while other requests go on.",
     effects: ["time"],
     waits: "always",
@@ -54,21 +57,29 @@ export const CLOCK_AND_CHANCE = group("Clock and chance", [
   },
   {
     name: "random",
-    signature: "() -> float",
+    parameters: {},
+    result: "float",
     summary: "Gives a random float from 0 up to 1, not fit for secrets.",
     effects: ["random"],
+    exactResult: true,
     run: (ctx) => float(ctx.program.host.random()),
   },
   {
     name: "random_int",
-    signature: "(int, int) -> int",
+    parameters: {
+      least: { type: "int", about: "The lowest result" },
+      most: { type: "int", about: "The highest result" },
+    },
+    result: "int",
     summary: "Gives a random int between two ends, both included.",
     effects: ["random"],
+    exactResult: true,
     run: (ctx, least: Int, most: Int) => randomInt(ctx.program.host, least, most),
   },
   {
     name: "uuid",
-    signature: "() -> str",
+    parameters: {},
+    result: "str",
     summary: "Gives a random version 4 UUID.",
     effects: ["random"],
     run: (ctx) => uuid(ctx.program.host),
@@ -78,7 +89,11 @@ export const CLOCK_AND_CHANCE = group("Clock and chance", [
 export const PROCESS = group("Process", [
   {
     name: "env",
-    signature: "(str, any=) -> any",
+    parameters: {
+      name: { type: "str", about: "The variable's name" },
+      default: { type: "any", about: "What to give if it is not set", default: "`null`" },
+    },
+    result: "any",
     summary: "Reads an environment variable, or a line of the `.env` file.",
     effects: ["env"],
     where: "server",
@@ -86,7 +101,8 @@ export const PROCESS = group("Process", [
   },
   {
     name: "args",
-    signature: "() -> list",
+    parameters: {},
+    result: "list<str>",
     summary: "Lists the words that follow `--` on the command line.",
     effects: ["env"],
     where: "server",
@@ -94,10 +110,13 @@ export const PROCESS = group("Process", [
   },
   {
     name: "exit",
-    signature: "(int=) -> null",
+    parameters: { status: { type: "int", about: "From 0, for success, to 255", default: "`0`" } },
+    result: "null",
     summary: "Ends a script at once, with an exit status.",
     effects: ["env"],
     where: "server",
+    changes: "maybe",
+    neverReturns: true,
     run: ({ program }, status: Int = 0) => {
       if (status < 0 || status > 255) fail(`the status must be from 0 to 255, not ${status}`);
       const { routes, endpoints } = program.definitions;

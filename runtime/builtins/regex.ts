@@ -1,30 +1,47 @@
 import { group } from "./declare.ts";
 
+const text = { type: "str", about: "The text to search" };
+const pattern = { type: "str", about: "A regular expression, with each backslash written twice" };
+const flags = { type: "str?", about: "Any of `i`, `m` and `s`", optional: true } as const;
+
 export const REGULAR_EXPRESSIONS = group("Regular expressions", [
   {
     name: "re.test",
-    signature: "(str, str, str?=) -> bool",
+    parameters: { text, pattern, flags },
+    result: "bool",
     summary: "Tells whether a pattern matches anywhere in a text.",
     pure: true,
     load: async () => (await import("./std/regex.ts")).test,
   },
   {
     name: "re.find",
-    signature: "(str, str, str?=) -> map?",
+    parameters: { text, pattern, flags },
+    result: "map?",
     summary: "Gives the first match of a pattern, with its position and groups, or null.",
     pure: true,
     load: async () => (await import("./std/regex.ts")).find,
   },
   {
     name: "re.find_all",
-    signature: "(str, str, str?=) -> list",
+    parameters: { text, pattern, flags },
+    result: "list",
     summary: "Lists every match of a pattern.",
     pure: true,
     load: async () => (await import("./std/regex.ts")).findAll,
   },
   {
     name: "re.replace",
-    signature: "(str, str, str | fn, str?=) -> str",
+    parameters: {
+      text,
+      pattern,
+      replacement: {
+        type: "str | fn",
+        about: "A template, or a function that gets the match",
+        callback: { arguments: ["any"], runs: "repeatedly" },
+      },
+      flags,
+    },
+    result: "str",
     summary: "Replaces every match of a pattern, by a template or a function.",
     pure: true,
     waits: "with-callback",
@@ -32,14 +49,16 @@ export const REGULAR_EXPRESSIONS = group("Regular expressions", [
   },
   {
     name: "re.split",
-    signature: "(str, str, str?=) -> list",
+    parameters: { text, pattern, flags },
+    result: "list<str>",
     summary: "Cuts a text at each match of a pattern.",
     pure: true,
     load: async () => (await import("./std/regex.ts")).split,
   },
   {
     name: "re.valid",
-    signature: "(any, str?=) -> bool",
+    parameters: { pattern: { type: "any", about: "What to test" }, flags },
+    result: "bool",
     summary: "Tells whether a pattern and its flags would be accepted.",
     pure: true,
     load: async () => (await import("./std/regex.ts")).isValid,

@@ -2,18 +2,45 @@ import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
+const name = { type: "str", about: "The cookie's name" };
+const user = { type: "any", about: "The `user` of their sessions" };
+const maxAge = {
+  type: "num | str",
+  duration: true,
+  about: 'How long it lasts: seconds, or a duration such as `"90d"`',
+} as const;
+const COOKIE_OPTIONS = {
+  max_age: { ...maxAge, default: "until the browser closes" },
+  path: { type: "str", about: "The paths that it is sent to", default: "`/`, or `--base`" },
+  domain: { type: "str", about: "A domain whose subdomains get it too", default: "this host alone" },
+  http_only: { type: "bool", about: "Hides it from the page's scripts", default: "`true`" },
+  same_site: {
+    type: '"Lax" | "Strict" | "None"',
+    about: "Which requests from other sites carry it",
+    default: '`"Lax"`',
+  },
+  secure: { type: "bool", about: "Sends it only over HTTPS", default: "`true`, except in local development" },
+} as const;
+
 export const COOKIES = group("Cookies", [
   {
     name: "cookie",
-    signature: "(str) -> str | null",
+    parameters: { name },
+    result: "str?",
     summary: "Gives the value of a cookie that the browser sent.",
     pure: true,
     where: "server",
+    textOrigin: "caller",
     load: async () => (await web()).cookieOf,
   },
   {
     name: "set_cookie",
-    signature: "(str, any=, map | null=) -> null",
+    parameters: {
+      name,
+      value: { type: "any", about: "Stored as its text", optional: true },
+      options: { type: "map?", about: "The cookie's attributes", optional: true, options: COOKIE_OPTIONS },
+    },
+    result: "null",
     summary: "Adds a cookie to the answer, with safe attributes by default.",
     changes: "always",
     where: "server",
@@ -21,7 +48,16 @@ export const COOKIES = group("Cookies", [
   },
   {
     name: "delete_cookie",
-    signature: "(str, map | null=) -> null",
+    parameters: {
+      name,
+      options: {
+        type: "map?",
+        about: "The attributes that it was set with",
+        optional: true,
+        options: { path: COOKIE_OPTIONS.path, domain: COOKIE_OPTIONS.domain, secure: COOKIE_OPTIONS.secure },
+      },
+    },
+    result: "null",
     summary: "Tells the browser to forget a cookie.",
     changes: "always",
     where: "server",
@@ -32,7 +68,8 @@ export const COOKIES = group("Cookies", [
 export const SESSIONS = group("Sessions", [
   {
     name: "session",
-    signature: "() -> map",
+    parameters: {},
+    result: "map",
     summary: "Gives the visitor's session, or an empty map when there is none.",
     waits: "always",
     where: "server",
@@ -40,7 +77,16 @@ export const SESSIONS = group("Sessions", [
   },
   {
     name: "set_session",
-    signature: "(map | null, map | null=) -> null",
+    parameters: {
+      data: { type: "map?", about: "What `session()` is to give, or `null` to end the session" },
+      options: {
+        type: "map?",
+        about: "How long the session lasts",
+        optional: true,
+        options: { max_age: { ...maxAge, default: "as `sessions` says" } },
+      },
+    },
+    result: "null",
     summary: "Replaces the visitor's session, which is how someone signs in.",
     waits: "always",
     changes: "always",
@@ -49,7 +95,8 @@ export const SESSIONS = group("Sessions", [
   },
   {
     name: "end_session",
-    signature: "() -> null",
+    parameters: {},
+    result: "null",
     summary: "Signs the visitor out, for every copy of their cookie.",
     waits: "always",
     changes: "always",
@@ -58,7 +105,8 @@ export const SESSIONS = group("Sessions", [
   },
   {
     name: "renew_session",
-    signature: "() -> null",
+    parameters: {},
+    result: "null",
     summary: "Gives the session a new id, so that earlier copies of its cookie stop working.",
     waits: "always",
     changes: "always",
@@ -67,7 +115,19 @@ export const SESSIONS = group("Sessions", [
   },
   {
     name: "end_sessions",
-    signature: "(any, map | null=) -> int | null",
+    parameters: {
+      user,
+      options: {
+        type: "map?",
+        about: "Which sessions end",
+        optional: true,
+        options: {
+          keep_current: { type: "bool", about: "Spares the session of this request", default: "`false`" },
+          id: { type: "str?", about: "Ends only that entry of `user_sessions`. It needs the db store" },
+        },
+      },
+    },
+    result: "int?",
     summary: "Signs a user out on all their devices.",
     waits: "always",
     changes: "always",
@@ -76,7 +136,8 @@ export const SESSIONS = group("Sessions", [
   },
   {
     name: "user_sessions",
-    signature: "(any) -> list",
+    parameters: { user },
+    result: "list",
     summary: "Lists where a user is signed in, last used first.",
     waits: "always",
     pure: true,
@@ -85,7 +146,22 @@ export const SESSIONS = group("Sessions", [
   },
   {
     name: "sessions",
-    signature: "(map) -> null",
+    parameters: {
+      options: {
+        type: "map",
+        about: "Where sessions are kept, and how long",
+        options: {
+          store: { type: '"cookie" | "db"', about: "A signed cookie, or the system database", default: '`"cookie"`' },
+          max_age: { ...maxAge, default: "30 days in a cookie, 12 hours in the db store" },
+          idle: {
+            type: "num | str | bool",
+            about: "In the db store, a session ends when it is unused for so long. `false` for never",
+            default: '`"30m"`',
+          },
+        },
+      },
+    },
+    result: "null",
     summary: "Chooses where sessions are kept, and how long they last.",
     where: "top",
     load: async () => (await web()).configureSessions,

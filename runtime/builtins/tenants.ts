@@ -3,33 +3,50 @@ import { group } from "./declare.ts";
 
 const code = () => import("../web/tenants.ts");
 
+const name = { type: "str", about: "The tenant's name" };
+const work = {
+  type: "fn",
+  about: "The function to run as that tenant",
+  callback: { arguments: [], runs: "once" },
+} as const;
+
 export const TENANTS = group("Tenants", [
   {
     name: "tenant_from",
-    signature: "(str | fn) -> null",
+    parameters: {
+      rule: {
+        type: "str | fn",
+        about: "A bare domain, or a function from `request` to the tenant's name",
+        callback: { arguments: ["any"], runs: "later" },
+      },
+    },
+    result: "null",
     summary: "Says how a request's tenant is found: from its subdomain, or by a function.",
     where: "top",
-    keepsCallback: true,
     load: async () => (await code()).tenantFrom,
   },
   {
     name: "tenant",
-    signature: "() -> str | null",
+    parameters: {},
+    result: "str?",
     summary: "Gives the current tenant's name, or null if there is none.",
     where: "server",
     run: (ctx: Context) => ctx.tenant,
   },
   {
     name: "with_tenant",
-    signature: "(str, fn) -> any",
+    parameters: { name, work },
+    result: "any",
     summary: "Runs a function as a tenant, first making its database if it has none.",
     waits: "always",
     where: "server",
+    changes: "maybe",
     load: async () => (await code()).withTenant,
   },
   {
     name: "new_tenant",
-    signature: "(str, fn) -> any",
+    parameters: { name, setup: work },
+    result: "any",
     summary: "Makes a tenant's database and sets it up, unless the name is taken.",
     waits: "always",
     changes: "always",

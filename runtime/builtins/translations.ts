@@ -5,36 +5,68 @@ const code = () => import("../web/translations/translations.ts");
 export const TRANSLATIONS = group("Translations", [
   {
     name: "translations",
-    signature: "(str | map, map | null=) -> null",
+    parameters: {
+      source: {
+        type: "str | map",
+        about: "A folder of JSON files named for their locales, or a map from each locale to its entries",
+      },
+      options: {
+        type: "map?",
+        about: "Which locale stands in for the others",
+        optional: true,
+        options: {
+          default: {
+            type: "str",
+            about: "The locale for a request that matches none, and for a key that its locale lacks",
+          },
+        },
+      },
+    },
+    result: "null",
     summary: "Loads the program's texts in each language, from a folder of JSON files or a map.",
     where: "server",
     load: async () => (await code()).translations,
   },
   {
     name: "t",
-    signature: "(str, map | null=) -> str",
+    parameters: {
+      key: { type: "str", about: "The entry's dotted key" },
+      values: { type: "map?", about: "What fills each `{name}`. `count` picks the plural form", optional: true },
+    },
+    result: "str",
     summary: "Gives a text in the current locale, with its values filled in and its plural chosen.",
     waits: "with-locale",
     load: async () => (await code()).translate,
   },
   {
     name: "locale",
-    signature: "() -> str | null",
+    parameters: {},
+    result: "str?",
     summary: "Gives the locale that `t` is using, or null if the program has no translations.",
     waits: "with-locale",
     load: async () => (await code()).currentLocale,
   },
   {
     name: "locale_from",
-    signature: "(fn) -> null",
+    parameters: {
+      rule: {
+        type: "fn",
+        about: "Gets `request`, and gives a locale or `null`",
+        callback: { arguments: ["any"], runs: "later" },
+      },
+    },
+    result: "null",
     summary: "Gives a rule that picks a request's locale before its cookie and headers do.",
-    keepsCallback: true,
     where: "server",
     load: async () => (await code()).localeFrom,
   },
   {
     name: "with_locale",
-    signature: "(str, fn) -> any",
+    parameters: {
+      locale: { type: "str", about: "One of the locales given to `translations`" },
+      work: { type: "fn", about: "The function to run", callback: { arguments: [], runs: "once" } },
+    },
+    result: "any",
     summary: "Runs a function in another locale.",
     waits: "with-callback",
     where: "server",

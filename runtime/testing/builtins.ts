@@ -5,7 +5,15 @@ import { BUILTINS } from "../builtins/index.ts";
 export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
   {
     name: "visitor",
-    signature: "(map | null=) -> map",
+    parameters: {
+      options: {
+        type: "map?",
+        about: "Where the visitor browses",
+        optional: true,
+        options: { host: { type: "str", about: "The host name of its requests, such as a tenant's subdomain" } },
+      },
+    },
+    result: "map",
     summary: "Makes a browser with its own cookies, whose requests go through the program's routes.",
     where: "test",
     needsSite: true,
@@ -14,7 +22,20 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
   },
   {
     name: "ai_client",
-    signature: "(map | null=) -> map",
+    parameters: {
+      options: {
+        type: "map?",
+        about:
+          "How the client connects. With neither `token` nor `visitor` it uses stdio, as under `quillo mcp`, and no one is signed in",
+        optional: true,
+        options: {
+          token: { type: "str?", about: "Uses HTTP, and sends this token. `null` fails" },
+          visitor: { type: "map", about: "Uses HTTP, with the cookies and host of this `visitor()`" },
+          can_ask: { type: "bool", about: "Whether it can show the person a question", default: "`true`" },
+        },
+      },
+    },
+    result: "map",
     summary: "Makes an MCP client that lists and calls the program's tools, and answers their questions.",
     where: "test",
     needsSite: true,
@@ -23,14 +44,16 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
   },
   {
     name: "find_token",
-    signature: "(map) -> str",
+    parameters: { answer: { type: "map", about: "What a visitor's request gave" } },
+    result: "str",
     summary: "Gives the first MCP token in the body of a visitor's answer.",
     where: "test",
     load: async () => (await import("./controls.ts")).findToken,
   },
   {
     name: "advance",
-    signature: "(num | str) -> null",
+    parameters: { time: { type: "num | str", about: 'Seconds, or a duration such as `"90m"`' } },
+    result: "null",
     summary: "Moves the clock forward, and runs the jobs that fall due on the way.",
     where: "test",
     waits: "always",
@@ -38,15 +61,23 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
   },
   {
     name: "stub_http",
-    signature: "(str, fn) -> null",
+    parameters: {
+      prefix: { type: "str", about: "How the URLs begin" },
+      handler: {
+        type: "fn",
+        about: "Gets `{ method, url, headers, body, json }`, and answers as a route would",
+        callback: { arguments: ["any"], runs: "later" },
+      },
+    },
+    result: "null",
     summary: "Answers the program's `http.*` calls to the URLs that open with a prefix.",
     where: "test",
-    keepsCallback: true,
     load: async () => (await import("./controls.ts")).stubHttp,
   },
   {
     name: "restart",
-    signature: "() -> null",
+    parameters: {},
+    result: "null",
     summary: "Stops the program and runs it again, keeping its files and databases.",
     where: "test",
     waits: "always",
@@ -54,7 +85,8 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
   },
   {
     name: "database",
-    signature: '("down" | "up") -> null',
+    parameters: { state: { type: '"down" | "up"', about: "Whether the databases work from here on" } },
+    result: "null",
     summary: "Begins or ends an outage of all the program's databases.",
     where: "test",
     waits: "always",
@@ -62,7 +94,11 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
   },
   {
     name: "system_sql",
-    signature: "(str, any...) -> list | error(str)",
+    parameters: {
+      sql: { type: "str", about: "One statement, with `?` placeholders" },
+      values: { type: "any", about: "One value for each `?`", rest: true },
+    },
+    result: "list | error(str)",
     summary: "Runs SQL that may read and change Quillo's own tables.",
     where: "test",
     waits: "always",
@@ -70,7 +106,8 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
   },
   {
     name: "quietly",
-    signature: "(fn) -> any",
+    parameters: { work: { type: "fn", about: "The function to run", callback: { arguments: [], runs: "once" } } },
+    result: "any",
     summary: "Runs a function, leaving its requests and tool calls out of the transcript.",
     where: "test",
     waits: "always",
@@ -78,7 +115,11 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
   },
   {
     name: "expect",
-    signature: "(any, any) -> null",
+    parameters: {
+      got: { type: "any", about: "What the program gave" },
+      wanted: { type: "any", about: "What it should be" },
+    },
+    result: "null",
     summary: "Fails, showing the difference, unless what was got equals what was wanted.",
     where: "test",
     load: async () => (await import("./expect.ts")).expect,

@@ -1,4 +1,5 @@
 import type { Builtin } from "../../builtins/declare.ts";
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Span, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
 import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
@@ -100,7 +101,7 @@ function checkBuiltinCall(checker: Checker, call: CallShape, builtin: Builtin): 
     return;
   }
   // The pass for tools has the better message for this one: it names `about`.
-  if (builtin.name === "ask" && call.args.length === 3) return;
+  if (isIntrinsic(call.callee, "ask") && call.args.length === 3) return;
   checkArguments(checker, callable, call.at, call.args);
   call.args.forEach((arg, index) => {
     const callback = callbackOf(checker, arg, builtin.name);

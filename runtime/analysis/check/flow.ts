@@ -1,3 +1,4 @@
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Assign, Expr, Field, FunctionNode, Index, Node, Stmt } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
@@ -31,7 +32,7 @@ export const flowRule: Rule = (checker, node, { isInComponent }) => {
     const { callee, args } = analysis.callOf(node);
     const stray =
       callee.kind === "builtin" &&
-      callee.builtin.name === "map" &&
+      callee.builtin.resultHolds === "callback-results" &&
       args[1]?.kind === "function" &&
       findOwn(args[1], ({ kind }) => kind === "try");
     if (stray) report(problems.tryInMap(stray.at));
@@ -129,8 +130,8 @@ const givesErrors = new WeakMap<FunctionNode, boolean>();
 /** A builtin that takes a callback only computes if its callback does. */
 function onlyComputes(checker: Checker, { callee, args }: CallShape): boolean {
   if (callee.kind !== "builtin") return false;
-  const { name, pure, waits } = callee.builtin;
-  if (name === "unwrap" || !(pure || name === "map" || name === "reduce")) return false;
+  const { pure, waits } = callee.builtin;
+  if (!pure) return false;
   if (!waits) return true;
   const acts = (node: Node) =>
     isCall(node)
@@ -154,14 +155,14 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
       problems.valueDropped(
         at,
         `the result of \`${name}\``,
-        name === "err" ? "to stop with it, write `return err(...)`" : hint,
+        isIntrinsic(callee, "err") ? "to stop with it, write `return err(...)`" : hint,
       ),
     );
   }
   const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
   if (!fn) return;
   const makesError = (node: Node) =>
-    node.kind === "try" || (node.kind === "name" && node.name === "err" && analysis.meaningOf(node).kind === "builtin");
+    node.kind === "try" || (node.kind === "name" && isIntrinsic(analysis.meaningOf(node), "err"));
   if (!givesErrors.has(fn)) givesErrors.set(fn, fn.error !== null || findOwn(fn, makesError) !== null);
   if (givesErrors.get(fn)) report(problems.errorDropped(at, name));
 }

@@ -1,3 +1,4 @@
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Logical } from "../../syntax/ast.ts";
 import { isCall } from "../program/calls.ts";
 import { DEC, FN, isOnly, NUM, STR } from "../program/kinds.ts";
@@ -22,8 +23,7 @@ export const habitRule: Rule = (checker, node, { parent }) => {
       names.files.find(({ path }) => path === node.at.file)?.source.slice(node.at.start, node.at.end) ?? "";
     if (/(?<!\\)\$\{/.test(written)) report(problems.holeInString(node.at));
   } else if (node.kind === "binary" && "== != >".split(" ").includes(node.operator)) {
-    const isIndexOf = (side: Expr) =>
-      isCall(side) && analysis.callOf(side).callee.kind === "builtin" && analysis.callOf(side).name === "index_of";
+    const isIndexOf = (side: Expr) => isCall(side) && isIntrinsic(analysis.callOf(side).callee, "index_of");
     const sides = [node.left, node.right];
     if (sides.some(isIndexOf) && sides.some((side) => side.kind === "int" && side.value === -1n))
       report(problems.indexOfMinusOne(node.at));

@@ -1,3 +1,4 @@
+import { parameterAt } from "../../builtins/declare.ts";
 import type { Group, PathPiece, Route, Span, Stmt } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { textToScalar } from "../../values/conversions.ts";
@@ -146,9 +147,9 @@ function checkLinks({ analysis, names, report }: Checker, routes: readonly Whole
       if (node.kind === "attribute" && node.name === "href" && node.value.kind === "string")
         check(node.value.value, node.at, false);
       if (!isCall(node)) return;
-      const { callee, name, args } = analysis.callOf(node);
-      if (callee.kind === "builtin" && name === "redirect" && args[0]?.kind === "string")
-        check(args[0].value, args[0].at, args.length > 1);
+      const { callee, args } = analysis.callOf(node);
+      const leadsAway = callee.kind === "builtin" && parameterAt(callee.builtin, 0)?.usedAs === "redirect";
+      if (leadsAway && args[0]?.kind === "string") check(args[0].value, args[0].at, args.length > 1);
     });
   }
 }

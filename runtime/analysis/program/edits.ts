@@ -1,4 +1,5 @@
 import type { Builtin } from "../../builtins/declare.ts";
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Assign, Expr, Node } from "../../syntax/ast.ts";
 import { children } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
@@ -17,11 +18,6 @@ export interface Edit {
   readonly ofRow: CallShape | null;
 }
 
-const ARGUMENT_COUNTS = new Map([
-  ["push", 2],
-  ["set", 3],
-]);
-
 export function findEdit(analysis: ProgramAnalysis, { operator, target, value }: Assign): Edit | null {
   const binding = analysis.variableOf(target);
   if (operator !== "=" || !binding || binding.cell) return null;
@@ -33,7 +29,8 @@ export function findEdit(analysis: ProgramAnalysis, { operator, target, value }:
   for (; isCall(edited); edited = calls[0].args[0]) {
     const call = analysis.callOf(edited);
     const { callee, receiver, input, args } = call;
-    if (callee.kind !== "builtin" || ARGUMENT_COUNTS.get(callee.builtin.name) !== args.length) return null;
+    if (callee.kind !== "builtin" || !isIntrinsic(callee, "push", "set")) return null;
+    if (args.length !== Object.keys(callee.builtin.parameters ?? {}).length) return null;
     if ((builtin ?? callee.builtin) !== callee.builtin || (receiver && (input || analysis.kindsOf(receiver) & MAP)))
       return null;
     builtin = callee.builtin;

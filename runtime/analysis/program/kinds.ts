@@ -1,5 +1,7 @@
 import type { Builtin } from "../../builtins/declare.ts";
+import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { BinaryOperator, Type, TypeDef, TypeWord } from "../../syntax/ast.ts";
+import { signatureOf } from "./signatures.ts";
 
 /**
  * The set of kinds that a value can have at run time, as bits. Unlike the checker's types these are never a guess:
@@ -82,32 +84,27 @@ export function binaryKinds(operator: BinaryOperator, left: Kinds, right: Kinds)
 
 export const negatedKinds = (kinds: Kinds): Kinds => kinds & (NUM | DEC);
 
-/** Builtins whose result is known exactly. A signature leaves out the errors that many pass on, so it is not enough. */
-const RESULTS = new Map<string, (first: Kinds) => Kinds>(
-  Object.entries({
-    len: () => SMALL,
-    str: () => STR,
-    print: () => NULL,
-    err: () => ERROR,
-    is_err: () => BOOL,
-    raw: () => HTML,
-    push: () => LIST,
-    set: (first: Kinds) => (first & LIST) | (first & (MAP | NULL) && MAP | ERROR),
-    abs: negatedKinds,
-    floor: (first: Kinds) => (first & NUM && INT) | (first & (FLOAT | DEC)),
-    ceil: (first: Kinds) => (first & NUM && INT) | (first & (FLOAT | DEC)),
-    float: (first: Kinds) => (isOnly(first, NUM) ? FLOAT : FLOAT | ERROR),
-    int: () => INT | ERROR,
-    ...each(["sqrt", "random", "math.sin", "math.cos", "math.exp", "math.log", "math.atan2", "math.hypot"], FLOAT),
-    ...each(["now", "random_int", "math.trunc", "bit.and", "bit.or", "bit.xor", "bit.not", "bit.shl", "bit.shr"], INT),
-    ...each(["upper", "lower", "trim", "join", "replace", "repeat", "type_of", "escape"], STR),
-    ...each(["contains", "starts_with", "ends_with"], BOOL),
-    ...each(["map", "range", "split", "sort", "keys", "values", "enumerate", "zip", "unique", "flatten"], LIST),
-  }),
-);
-
-function each(names: string[], kinds: Kinds) {
-  return Object.fromEntries(names.map((name) => [name, () => kinds]));
+/** As `typeKinds`, except that a builtin's `float` is never an int. */
+function resultKinds(type: Type): Kinds {
+  if (type.kind === "unionType") return type.options.reduce((kinds, option) => kinds | resultKinds(option), 0);
+  return type.kind === "kindType" && type.name === "float" ? FLOAT : typeKinds(type);
 }
 
-export const builtinKinds = (builtin: Builtin, first: Kinds): Kinds => RESULTS.get(builtin.name)?.(first) ?? ANY;
+/** What a builtin can give for a first argument of these kinds. Most may pass on errors that they do not declare. */
+export function builtinKinds(builtin: Builtin, first: Kinds): Kinds {
+  switch (intrinsicOf(builtin)) {
+    case "len":
+      return SMALL;
+    case "set":
+      return (first & LIST) | (first & (MAP | NULL) && MAP | ERROR);
+    case "abs":
+      return negatedKinds(first);
+    case "floor":
+    case "ceil":
+      return (first & NUM && INT) | (first & (FLOAT | DEC));
+    case "float":
+      return isOnly(first, NUM) ? FLOAT : FLOAT | ERROR;
+    default:
+      return builtin.exactResult ? resultKinds(signatureOf(builtin).result) : ANY;
+  }
+}

@@ -1,0 +1,59 @@
+import type { Builtin } from "./declare.ts";
+
+/**
+ * The only builtins that the compiler knows by name, each with what it knows. Any fact that a second builtin could
+ * share belongs in `declare.ts` instead.
+ */
+export const INTRINSICS = {
+  // Errors
+  err: "its result is always an error, whose payload has the argument's type",
+  is_err: "it narrows a condition, and is written in place",
+  unwrap: "its result is its argument, less the errors",
+  // Lists and maps
+  push: "`xs = push(xs, item)` edits in place",
+  set: "`xs = set(xs, key, value)` edits in place",
+  len: "its result is a small int, and it is written in place",
+  index_of: "comparing its result with -1 is a habit from other languages",
+  // Numbers
+  abs: "its result has its argument's kind, and it is written in place",
+  float: "it cannot give an error for a number, and is written in place",
+  floor: "around a division of ints it is exact",
+  ceil: "around a division of ints it is exact",
+  round: "around a division of ints it is exact",
+  "math.trunc": "around a division of ints it is exact",
+  sqrt: "it is written in place",
+  min: "two numbers are compared in place",
+  max: "two numbers are compared in place",
+  // Text and markup
+  str: "it is written in place",
+  css: "as a template's tag, it escapes the holes",
+  raw: "`raw(t(...))` keeps the entry's markup and escapes the values",
+  classes: "the compiler collects its result",
+  t: "a page is sent the entries that its components name",
+  locale: "its result differs between pages",
+  locale_from: "once it is named, finding the locale may wait",
+  markdown: "in a component it is a call to the server",
+  // Components
+  live: "`state x = live(...)` subscribes the page",
+  waiting: "its argument is a state, not a value",
+  publish: "a program that names it announces its changes",
+  ask: "it waits for the visitor, and is mistaken for `about`",
+  env: "a `PUBLIC_` variable is written into the page",
+  js: "its path must be a literal",
+  js_new: "its path must be a literal",
+  js_has: "its path must be a literal",
+  // Tools and sessions
+  about: "its default must be one of its choices",
+  end_sessions: "a program that names it checks each session against the ended ones",
+} as const;
+
+export type Intrinsic = keyof typeof INTRINSICS;
+
+export const intrinsicOf = ({ name }: Builtin): Intrinsic | null =>
+  Object.hasOwn(INTRINSICS, name) ? (name as Intrinsic) : null;
+
+/** Whether a callee, or the meaning of a name, is one of these builtins. */
+export const isIntrinsic = (
+  what: { readonly kind: string; readonly builtin?: Builtin } | null | undefined,
+  ...names: Intrinsic[]
+): boolean => names.includes(what?.builtin?.name as Intrinsic);
