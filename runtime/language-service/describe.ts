@@ -2,7 +2,7 @@ import { parametersText } from "../analysis/check/calls.ts";
 import { describe } from "../analysis/check/static-type.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
-import type { FunctionNode, TypeDef } from "../syntax/ast.ts";
+import type { FunctionNode, McpMarker, TypeDef } from "../syntax/ast.ts";
 import { printType } from "../syntax/print-type.ts";
 import type { View } from "./view.ts";
 
@@ -21,8 +21,13 @@ export function describeBuiltin(builtin: Builtin): Description {
   return { heading, text: summary, builtin: name };
 }
 
+function mcpText(marker: McpMarker): string {
+  if (marker.kind === "resource") return `mcp resource ${JSON.stringify(marker.uri)}`;
+  return marker.kind === "tool" ? "mcp" : `mcp ${marker.kind}`;
+}
+
 export function functionHeading(fn: FunctionNode): string {
-  const opening = [fn.server && "server", fn.form, fn.tool && "mcp", `${fn.name}(${parametersText(fn)})`];
+  const opening = [fn.server && "server", fn.form, fn.mcp && mcpText(fn.mcp), `${fn.name}(${parametersText(fn)})`];
   const ending = [
     fn.result && `-> ${printType(fn.result)}`,
     fn.error && `! ${printType(fn.error)}`,

@@ -120,6 +120,11 @@ export interface PathRest extends Base<"pathRest">, Named {}
 
 export type FunctionForm = "fn" | "view" | "component" | "lambda" | "route" | "test";
 
+/** `fn mcp name`, `fn mcp prompt name` or `fn mcp resource "note://{id}" name`. */
+export type McpMarker =
+  | { readonly kind: "tool" | "prompt" }
+  | { readonly kind: "resource"; readonly uri: string; readonly uriAt: Span };
+
 export interface FunctionNode extends Base<"function">, Documented {
   form: FunctionForm;
   /** Null unless the form is `fn`, `view` or `component`. */
@@ -128,8 +133,10 @@ export interface FunctionNode extends Base<"function">, Documented {
   visibility: Visibility;
   /** `server fn`. */
   server: boolean;
-  /** `fn mcp`. */
+  /** Any `fn mcp`. */
   tool: boolean;
+  /** What AI clients are offered the function as. Null without `mcp`. */
+  mcp: McpMarker | null;
   params: Param[];
   /** `-> T`, or a lambda's `: T`. */
   result: Type | null;

@@ -1,4 +1,4 @@
-import type { EffectName, Expr, FunctionForm, FunctionNode, Param, Type, Visibility } from "./ast.ts";
+import type { EffectName, Expr, FunctionForm, FunctionNode, McpMarker, Param, Type, Visibility } from "./ast.ts";
 import { privateEndpoint } from "./catalogue.ts";
 import { parseArrowBody } from "./control.ts";
 import { parseExpr } from "./expressions.ts";
@@ -26,6 +26,7 @@ export function handlerOf(
     visibility: "public",
     server: false,
     tool: false,
+    mcp: null,
     params: [],
     result: null,
     error: null,
@@ -44,12 +45,11 @@ export function parseDeclaredFunction(
   p.descend();
   const server = p.eat("name");
   const form = p.next().tag as "fn" | "view" | "component";
-  const tool = form === "fn" && p.atName("mcp") && p.peek().tag === "name";
-  if (tool) p.next();
+  const mcp = form === "fn" ? parseMcpMarker(p) : null;
   if (p.at("(")) p.unexpected("a name", "a function without a name is a lambda: `(a) => ...`");
   const name = p.expectName("a name");
-  if (visibility === "private" && (server || tool)) {
-    p.report(privateEndpoint(p.spanOf(first), tool ? "tool" : "`server fn`", name.text));
+  if (visibility === "private" && (server || mcp)) {
+    p.report(privateEndpoint(p.spanOf(first), mcp?.kind ?? "`server fn`", name.text));
   }
   const params = p.list("(", ")", parseParam);
   const result = form === "fn" && p.eat("->") ? parseType(p) : null;
@@ -59,8 +59,19 @@ export function parseDeclaredFunction(
   p.depth--;
 
   const node = handlerOf(p, form, first, effects, body);
-  const header = { doc: first.doc, name: name.text, nameAt: p.spanOf(name), visibility, server, tool };
+  const header = { doc: first.doc, name: name.text, nameAt: p.spanOf(name), visibility, server, tool: mcp !== null, mcp };
   return Object.assign(node, header, { params, result, error });
+}
+
+/** None of these words is reserved: `fn mcp()` is a function named `mcp`, and `fn mcp prompt()` a tool named `prompt`. */
+function parseMcpMarker(p: Parser): McpMarker | null {
+  if (!p.atName("mcp") || p.peek().tag !== "name") return null;
+  p.next();
+  if (!(p.atName("prompt") || p.atName("resource")) || p.peek().tag === "(") return { kind: "tool" };
+  if (p.next().text === "prompt") return { kind: "prompt" };
+  if (!p.at("string")) p.unexpected("the resource's URI", 'write it in quotes: `fn mcp resource "note://{id}" note(id: int)`');
+  const uri = p.next();
+  return { kind: "resource", uri: uri.text, uriAt: p.spanOf(uri) };
 }
 
 function parseParam(p: Parser): Param {

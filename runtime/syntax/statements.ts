@@ -88,7 +88,7 @@ function parseStatement(p: Parser, layout: Layout | null, topLevel: boolean): St
   const declaration = (visibility: Visibility): Stmt => {
     if (p.at("let")) return parseLet(p, first, visibility, layout);
     const node = parseDeclaredFunction(p, first, visibility, layout);
-    if (node.server || node.tool) onlyAtTop(node.tool ? "a tool" : "a `server fn`");
+    if (node.server || node.mcp) onlyAtTop(node.mcp ? `a ${node.mcp.kind}` : "a `server fn`");
     return node;
   };
 
