@@ -7,7 +7,7 @@ import { codeOf } from "./builtins/code-of.ts";
 import type { Builtin } from "./builtins/declare.ts";
 import { BUILTINS } from "./builtins/index.ts";
 import type { Context } from "./context/context.ts";
-import type { Definitions } from "./context/definitions.ts";
+import { type Definitions, isMcpEndpoint } from "./context/definitions.ts";
 import type { Host } from "./context/host.ts";
 import { DEFAULT_SETTINGS, Program, type Settings } from "./context/program.ts";
 import { Exit } from "./context/signals.ts";
@@ -128,13 +128,13 @@ export async function link(
     cells,
   );
   const program = new Program(host, { ...DEFAULT_SETTINGS, ...settings }, definitions);
-  if (definitions.endpoints.some(({ tool }) => tool)) (await import("./mcp/attach.ts")).attachDoor(program);
+  if (definitions.endpoints.some(isMcpEndpoint)) (await import("./mcp/attach.ts")).attachMcp(program);
   // A script that shuts a user out has no tools of its own, and must end their tokens all the same.
   else if (code.builtins.some(({ name }) => name === "end_sessions")) {
     (await import("./mcp/tokens/ending.ts")).endTokensWithSessions(program);
   }
   if (code.announces) program.state((await import("./web/components/topics.ts")).Topics).open();
-  if (code.browser || definitions.endpoints.some(({ isServerFn }) => isServerFn)) {
+  if (code.browser || definitions.endpoints.some(({ kind }) => kind === "serverFn")) {
     const { componentMounts } = await import("./web/components/mount.ts");
     program.state(LinkedMounts).mounts = await componentMounts(program, code.browser);
   }
@@ -163,10 +163,10 @@ export async function load(host: Host, { settings, ...options }: LoadOptions): P
 
 /** What answers the program's requests: its routes, and what Quillo serves beside them. */
 export function appFor(program: Program): App {
-  const door = program.state(DoorSettings).mount;
+  const mcp = program.state(DoorSettings).mount;
   return createApp(program, [
-    // The door
-    ...(door ? [door] : []),
+    // The MCP endpoint
+    ...(mcp ? [mcp] : []),
     // Components
     ...program.state(LinkedMounts).mounts,
     // Development

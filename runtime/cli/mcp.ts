@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { isMcpEndpoint } from "../context/definitions.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
 import { linesOf, standardInput } from "../hosts/node/input.ts";
 import { writeOutput } from "../hosts/node/output.ts";
-import { StdioDoor } from "../mcp/stdio-door.ts";
+import { StdioTransport } from "../mcp/stdio.ts";
 import { load } from "../program.ts";
 import { findMain, reportLoadProblem } from "./load-program.ts";
 import { stopSignal } from "./stop-signal.ts";
@@ -18,16 +19,16 @@ export async function mcp(file: string | undefined, { check }: { check: boolean 
   const settings = { jobs: false, isBesideServer: true };
   // Stdout carries the protocol and nothing else.
   const program = await load({ ...host, print: host.log }, { main, check, settings }).catch(end);
-  if (!program.definitions.endpoints.some(({ tool }) => tool))
+  if (!program.definitions.endpoints.some(isMcpEndpoint))
     program.log(null, `warning: ${main} has no tools (\`fn mcp\`)`);
   await program.start();
 
-  const door = new StdioDoor(program, (line) => writeOutput(`${line}\n`));
+  const transport = new StdioTransport(program, (line) => writeOutput(`${line}\n`));
   const running = new Set<Promise<unknown>>();
   const read = async () => {
     for await (const line of linesOf(standardInput(), program.settings.maxBodyBytes)) {
       if (program.phase === "stopping") return;
-      const answered = line === null ? door.refuseLongLine() : door.receive(line);
+      const answered = line === null ? transport.refuseLongLine() : transport.receive(line);
       if (!answered) continue;
       const done: Promise<unknown> = answered.then(() => running.delete(done), end);
       running.add(done);

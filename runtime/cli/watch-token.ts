@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { basename } from "node:path";
+import { isMcpEndpoint } from "../context/definitions.ts";
 import type { Program } from "../context/program.ts";
 import { writeError } from "../hosts/node/output.ts";
-import { DOOR_PATH } from "../mcp/paths.ts";
+import { MCP_PATH } from "../mcp/paths.ts";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
 
-/** Under `--watch`, the token for trying the MCP door. One lasts through every reload. */
+/** Under `--watch`, the token for trying the MCP endpoint. One lasts through every reload. */
 export class WatchToken {
   private isShown = false;
 
@@ -22,7 +23,7 @@ export class WatchToken {
 
   /** Prints it when the first version that has a tool starts. */
   showWith(program: Program): void {
-    if (this.isShown || !program.definitions.endpoints.some(({ tool }) => tool)) return;
+    if (this.isShown || !program.definitions.endpoints.some(isMcpEndpoint)) return;
     program.onStart(() => {
       this.isShown = true;
       // The line is pasted into a shell, so the name must need no quoting.
@@ -32,7 +33,7 @@ export class WatchToken {
           .replace(/^-+|-+$/g, "") || "quillo";
       const header = `"Authorization: Bearer ${this.text}"`;
       writeError(
-        `To try the tools from Claude Code, with no one signed in:\n  claude mcp add --transport http ${name} ${program.address}${DOOR_PATH} --header ${header}\n`,
+        `To try the tools from Claude Code, with no one signed in:\n  claude mcp add --transport http ${name} ${program.address}${MCP_PATH} --header ${header}\n`,
         "info",
       );
     });

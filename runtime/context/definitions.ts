@@ -51,21 +51,33 @@ export class Refusal {
   ) {}
 }
 
-/** A `fn mcp`, a `server fn`, or both. */
-export interface Endpoint {
+/** A function that is called by name from outside the program. A `server fn mcp` is two endpoints, one of each sort. */
+export type Endpoint = ServerFnEndpoint | McpEndpoint;
+
+export interface ServerFnEndpoint extends EndpointFunction {
+  readonly kind: "serverFn";
+}
+
+export interface McpEndpoint extends EndpointFunction {
+  readonly kind: "tool" | "resource" | "prompt";
+  /** A resource's URI or URI template; null for the other kinds. */
+  readonly uri: string | null;
+  readonly facts: ToolFacts;
+}
+
+export const isMcpEndpoint = (endpoint: Endpoint): endpoint is McpEndpoint => endpoint.kind !== "serverFn";
+
+interface EndpointFunction {
   readonly name: string;
   readonly description: string | null;
   readonly place: Place;
-  readonly isServerFn: boolean;
-  /** Null unless it is a tool. */
-  readonly tool: ToolFacts | null;
   readonly parameters: readonly Field[];
   readonly result: Type | null;
   /** Give undefined for an argument that should take its default. */
   readonly call: Fn;
 }
 
-/** What analysis found out about a tool. Plain JSON data. */
+/** What analysis found out about a tool, a resource or a prompt. Plain JSON data. */
 export interface ToolFacts {
   /** All that it can reach is known, and none of that changes anything. */
   readonly readOnly: boolean;

@@ -59,18 +59,22 @@ function emitFile(unit: Unit, file: SourceFile): string {
   ].join("\n");
 }
 
-function endpointData(unit: Unit, fn: FunctionNode): string {
-  const parts = {
-    name: literal(fn.name),
-    description: literal(fn.doc),
-    place: placeData(fn.nameAt),
-    isServerFn: fn.server,
-    tool: literal(fn.tool ? toolFacts(unit.analysis, fn) : null),
-    parameters: `[${fn.params.map((param) => fieldData(unit, param))}]`,
-    result: fn.result ? typeData(unit, fn.result) : "null",
-    call: variableName(unit.names.bindingOf(fn)),
-  };
-  return `{${Object.entries(parts).map(([key, js]) => `${key}:${js}`)}}`;
+/** The `Endpoint`s that a function is: none, one, or two for a `server fn mcp`. */
+function endpointsOf(unit: Unit, fn: FunctionNode): string[] {
+  const { mcp } = fn;
+  const kinds: object[] = fn.server ? [{ kind: "serverFn" }] : [];
+  if (mcp) kinds.push({ kind: mcp.kind, uri: "uri" in mcp ? mcp.uri : null, facts: toolFacts(unit.analysis, fn) });
+  return kinds.map((kind) => {
+    const parts = {
+      name: literal(fn.name),
+      description: literal(fn.doc),
+      place: placeData(fn.nameAt),
+      parameters: `[${fn.params.map((param) => fieldData(unit, param))}]`,
+      result: fn.result ? typeData(unit, fn.result) : "null",
+      call: variableName(unit.names.bindingOf(fn)),
+    };
+    return `{...${literal(kind)},${Object.entries(parts).map(([key, js]) => `${key}:${js}`)}}`;
+  });
 }
 
 export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Emitted {
@@ -82,13 +86,13 @@ export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Em
   );
   const code = files.map((file) => emitFile(unit, file));
   const statements = files.flatMap((file) => file.body);
-  const endpoints = statements.filter(isNamedFunction).filter((fn) => fn.tool || fn.server);
+  const functions = statements.filter(isNamedFunction);
   const tests = statements.filter((statement) => statement.kind === "test");
   const definitions = [
     `files:${literal([...new Set([main, ...files])].map(({ path }) => path))}`,
     `description:${literal(main.doc)}`,
     `routes:[${emitRoutes(unit, statementsInRunOrder(unit.names))}]`,
-    `endpoints:[${endpoints.map((fn) => endpointData(unit, fn))}]`,
+    `endpoints:[${functions.flatMap((fn) => endpointsOf(unit, fn))}]`,
     `tests:[${tests.map(({ name, at, handler }) => `{name:${literal(name)},place:${placeData(at)},run:${lambdaValue(unit, handler)}}`)}]`,
     `pages:${pagesData(unit, browser)}`,
     `classes:${literal(analysis.facts.builtins.has("classes") ? classNames(files) : [])}`,
@@ -101,6 +105,7 @@ export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Em
     ...code,
     `return {definitions:{${definitions.join(",\n")}},${topLevels}};`,
   ].join("\n");
-  const announces = ["live", "publish"].some((name) => analysis.facts.builtins.has(name));
+  const announces =
+    analysis.facts.hasResources || ["live", "publish"].some((name) => analysis.facts.builtins.has(name));
   return { script, sites: unit.sites, builtins: [...unit.builtins.keys()], browser, announces };
 }

@@ -1,4 +1,4 @@
-export const DOOR_PATH = "/_quillo/mcp";
+export const MCP_PATH = "/_quillo/mcp";
 
 export const RESOURCE_METADATA_PATH = "/.well-known/oauth-protected-resource";
 export const SERVER_METADATA_PATH = "/.well-known/oauth-authorization-server";

@@ -1,4 +1,4 @@
-import type { Endpoint, ToolFacts } from "../context/definitions.ts";
+import { isMcpEndpoint, type McpEndpoint, type ToolFacts } from "../context/definitions.ts";
 import type { Program } from "../context/program.ts";
 import type { ValueMap } from "../values/value.ts";
 import type { Scope } from "./caller.ts";
@@ -14,7 +14,7 @@ export class Tool {
   private readonly listings = new Map<Revision, string>();
 
   constructor(
-    readonly endpoint: Endpoint,
+    readonly endpoint: McpEndpoint,
     readonly facts: ToolFacts,
   ) {
     this.name = endpoint.name;
@@ -60,7 +60,9 @@ export class Tools {
   readonly serverInfo: string;
 
   constructor({ definitions }: Program) {
-    this.all = definitions.endpoints.flatMap((endpoint) => (endpoint.tool ? [new Tool(endpoint, endpoint.tool)] : []));
+    this.all = definitions.endpoints.flatMap((endpoint) =>
+      isMcpEndpoint(endpoint) ? [new Tool(endpoint, endpoint.facts)] : [],
+    );
     this.byName = new Map(this.all.map((tool) => [tool.name, tool]));
     const file = definitions.files[0].replace(/\.qwe$/, "");
     this.serverInfo = JSON.stringify({ name: file === "main" ? "quillo" : file, version: "1" });

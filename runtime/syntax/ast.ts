@@ -122,8 +122,7 @@ export type FunctionForm = "fn" | "view" | "component" | "lambda" | "route" | "t
 
 /** `fn mcp name`, `fn mcp prompt name` or `fn mcp resource "note://{id}" name`. */
 export type McpMarker =
-  | { readonly kind: "tool" | "prompt" }
-  | { readonly kind: "resource"; readonly uri: string; readonly uriAt: Span };
+  { readonly kind: "tool" | "prompt" } | { readonly kind: "resource"; readonly uri: string; readonly uriAt: Span };
 
 export interface FunctionNode extends Base<"function">, Documented {
   form: FunctionForm;

@@ -59,7 +59,15 @@ export function parseDeclaredFunction(
   p.depth--;
 
   const node = handlerOf(p, form, first, effects, body);
-  const header = { doc: first.doc, name: name.text, nameAt: p.spanOf(name), visibility, server, tool: mcp !== null, mcp };
+  const header = {
+    doc: first.doc,
+    name: name.text,
+    nameAt: p.spanOf(name),
+    visibility,
+    server,
+    tool: mcp !== null,
+    mcp,
+  };
   return Object.assign(node, header, { params, result, error });
 }
 
@@ -69,7 +77,8 @@ function parseMcpMarker(p: Parser): McpMarker | null {
   p.next();
   if (!(p.atName("prompt") || p.atName("resource")) || p.peek().tag === "(") return { kind: "tool" };
   if (p.next().text === "prompt") return { kind: "prompt" };
-  if (!p.at("string")) p.unexpected("the resource's URI", 'write it in quotes: `fn mcp resource "note://{id}" note(id: int)`');
+  if (!p.at("string"))
+    p.unexpected("the resource's URI", 'write it in quotes: `fn mcp resource "note://{id}" note(id: int)`');
   const uri = p.next();
   return { kind: "resource", uri: uri.text, uriAt: p.spanOf(uri) };
 }

@@ -96,7 +96,7 @@ export class ExampleRun {
 const waitsForRequests = (node: Node) =>
   node.kind === "route" ||
   node.kind === "group" ||
-  (node.kind === "function" && (node.tool || node.form === "component"));
+  (node.kind === "function" && (node.mcp !== null || node.form === "component"));
 
 const lacksScenario = ({ mode, source, scenario }: Example) =>
   mode === "run" && scenario === null && parse(MAIN_FILE, source).file.body.some(waitsForRequests);

@@ -2,7 +2,7 @@ import type { Context } from "../context/context.ts";
 import type { Host } from "../context/host.ts";
 import type { Program } from "../context/program.ts";
 import { Databases } from "../db/databases.ts";
-import { StdioDoor } from "../mcp/stdio-door.ts";
+import { StdioTransport } from "../mcp/stdio.ts";
 import { appFor, type Compiled, type Linked, link } from "../program.ts";
 import { walk } from "../syntax/walk.ts";
 import { fail } from "../values/failure.ts";
@@ -91,10 +91,10 @@ export class Stage {
     return name;
   }
 
-  /** Sends one line to the door that `quillo mcp` has. Gives its answer, if it has one. */
+  /** Sends one line to the MCP endpoint that `quillo mcp` serves. Gives its answer, if it has one. */
   async overStdio(line: string): Promise<string | null> {
     let answer: string | null = null;
-    await new StdioDoor(this.program, (sent) => {
+    await new StdioTransport(this.program, (sent) => {
       answer = sent;
     }).receive(line);
     return answer;

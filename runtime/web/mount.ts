@@ -2,7 +2,7 @@ import type { Context } from "../context/context.ts";
 import type { Eventually, Response } from "../values/value.ts";
 import type { WebRequest } from "./request/request.ts";
 
-/** A part of Quillo that answers paths of its own, such as the MCP door. */
+/** A part of Quillo that answers paths of its own, such as the MCP endpoint. */
 export interface Mount {
   /**
    * Asked about each path under `/_quillo/` or `/.well-known/`, before cross-site protection and routing.

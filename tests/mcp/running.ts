@@ -5,7 +5,7 @@ import { parseSetCookie } from "cookie";
 import { onTestFinished } from "vitest";
 import { systemSql } from "../../runtime/db/own-tables.ts";
 import { createNodeHost } from "../../runtime/hosts/node/host.ts";
-import { StdioDoor } from "../../runtime/mcp/stdio-door.ts";
+import { StdioTransport } from "../../runtime/mcp/stdio.ts";
 import { appFor, CompileError, load } from "../../runtime/program.ts";
 import { ENV, programFolder } from "../support/quillo.ts";
 import { modernClient } from "./wire.ts";
@@ -106,7 +106,7 @@ export async function start(source: string, { settings, env, host, check, beside
 
   function stdio() {
     const lines: string[] = [];
-    const pipe = new StdioDoor(program, (line) => void lines.push(line));
+    const pipe = new StdioTransport(program, (line) => void lines.push(line));
     const write = (sent: unknown) => pipe.receive(typeof sent === "string" ? sent : JSON.stringify(sent));
     const client = modernClient(async (_headers, body) => {
       await write(body);

@@ -30,11 +30,11 @@ export function checkUniqueNames(checker: Checker): void {
   );
   const functions = statements.filter((node) => node.kind === "function");
   // Two of one name in a file are reported as functions.
-  const endpoints = functions.filter((fn) => (fn.tool || fn.server) && checker.names.bindingOf(fn).declaration === fn);
+  const endpoints = functions.filter((fn) => (fn.mcp || fn.server) && checker.names.bindingOf(fn).declaration === fn);
   checkDistinct(
     checker,
     "tool",
-    endpoints.filter(({ tool }) => tool),
+    endpoints.filter(({ mcp }) => mcp),
   );
   checkDistinct(
     checker,

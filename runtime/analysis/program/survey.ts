@@ -7,7 +7,9 @@ import { type CallShape, isCall } from "./calls.ts";
 /** What one walk over the program shows. Code for a feature that the program lacks is not emitted. */
 export class Survey {
   answersRequests = false;
+  /** It has a `fn mcp` of any kind. */
   hasTools = false;
+  hasResources = false;
   usesDatabase = false;
   /** Some function, route or group has a `with`. */
   narrowsEffects = false;
@@ -70,8 +72,9 @@ export function survey(analysis: ProgramAnalysis): Survey {
       facts.hasComputedDefaults ||= node.fallback !== null && !("value" in node.fallback);
     else if (node.kind === "group") facts.narrowsEffects ||= node.effects !== null;
     else if (node.kind === "function") {
-      facts.answersRequests ||= node.tool || node.server;
-      facts.hasTools ||= node.tool;
+      facts.answersRequests ||= node.mcp !== null || node.server;
+      facts.hasTools ||= node.mcp !== null;
+      facts.hasResources ||= node.mcp?.kind === "resource";
       if (node.form === "view" || node.form === "component") facts.views.push(node);
       facts.narrowsEffects ||= node.effects !== null;
     } else if (node.kind === "element" && node.view) {

@@ -75,7 +75,7 @@ export class Engine {
     return { ...response, body: bytesOf(response.body) };
   }
 
-  /** A JSON-RPC message to the stdio door; null if it has no answer. */
+  /** A JSON-RPC message to the MCP endpoint on stdio; null if it has no answer. */
   async mcp(message: object): Promise<object | null> {
     return JSON.parse((await this.call<string | null>("mcp", JSON.stringify(message))) ?? "null");
   }

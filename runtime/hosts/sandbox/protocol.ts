@@ -91,7 +91,7 @@ export interface Commands {
   run(example: Example): Promise<string | null>;
   serve(example: Example, now: number, seed: number): Promise<Served>;
   request(request: SentRequest): Promise<SentResponse>;
-  /** One line to the stdio door, and its answer if it has one. */
+  /** One line to the MCP endpoint on stdio, and its answer if it has one. */
   mcp(line: string): Promise<string | null>;
   openSocket(request: SentRequest): Promise<number | null>;
   sendSocket(id: number, text: string): Promise<void>;

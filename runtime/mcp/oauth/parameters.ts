@@ -1,6 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import type { WebRequest } from "../../web/request/request.ts";
-import { DOOR_PATH } from "../paths.ts";
+import { MCP_PATH } from "../paths.ts";
 import { OAuthError } from "./answers.ts";
 
 /** The query or the form of an OAuth request. */
@@ -27,8 +27,8 @@ export class Parameters {
   checkResource(ctx: Context, addresses: readonly string[]): void {
     for (const resource of this.request.all(this.part, "resource") as string[]) {
       const url = ctx.program.host.parseUrl(resource)?.href.replace(/\/$/, "");
-      if (!addresses.some((address) => url === address + DOOR_PATH)) {
-        throw new OAuthError("invalid_target", `the only resource here is ${addresses[0]}${DOOR_PATH}`);
+      if (!addresses.some((address) => url === address + MCP_PATH)) {
+        throw new OAuthError("invalid_target", `the only resource here is ${addresses[0]}${MCP_PATH}`);
       }
     }
   }

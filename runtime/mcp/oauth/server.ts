@@ -8,7 +8,7 @@ import { localPath } from "../../web/responses/local-path.ts";
 import { findTenant } from "../../web/settings.ts";
 import {
   AUTHORIZE_PATH,
-  DOOR_PATH,
+  MCP_PATH,
   REGISTER_PATH,
   RESOURCE_METADATA_PATH,
   REVOKE_PATH,
@@ -45,7 +45,7 @@ type Handler = (ctx: Context, request: WebRequest, addresses: readonly string[])
 
 const resourceMetadata: Handler = (_ctx, _request, [issuer]) =>
   jsonAnswer(200, {
-    resource: issuer + DOOR_PATH,
+    resource: issuer + MCP_PATH,
     authorization_servers: [issuer],
     bearer_methods_supported: ["header"],
   });
@@ -88,10 +88,10 @@ export class OAuthServer {
     };
     this.endpoints = new Map<string, { GET?: Handler; POST?: Handler }>([
       [RESOURCE_METADATA_PATH, { GET: resourceMetadata }],
-      [RESOURCE_METADATA_PATH + DOOR_PATH, { GET: resourceMetadata }],
+      [RESOURCE_METADATA_PATH + MCP_PATH, { GET: resourceMetadata }],
       [SERVER_METADATA_PATH, { GET: serverMetadata }],
       // Under `--base` clients put the base after the well-known name (RFC 8414).
-      [RESOURCE_METADATA_PATH + base + DOOR_PATH, { GET: resourceMetadata }],
+      [RESOURCE_METADATA_PATH + base + MCP_PATH, { GET: resourceMetadata }],
       [SERVER_METADATA_PATH + base, { GET: serverMetadata }],
       [AUTHORIZE_PATH, authorize],
       [TOKEN_PATH, { POST: token }],
@@ -111,7 +111,7 @@ export class OAuthServer {
   /** What the door's 401 points to. Null where OAuth is not served. */
   *resourceMetadataUrl(ctx: Context, request: WebRequest): Steps<string | null> {
     const [issuer] = yield* this.addresses(ctx, request);
-    return issuer === undefined ? null : issuer + RESOURCE_METADATA_PATH + DOOR_PATH;
+    return issuer === undefined ? null : issuer + RESOURCE_METADATA_PATH + MCP_PATH;
   }
 
   private *answer(ctx: Context, request: WebRequest, path: string, handler: Handler): Steps<Response> {

@@ -22,7 +22,9 @@ const MARKDOWN_PARAMETERS: Field[] = [
 /** Server fns and live data, and the scripts and styles of pages. */
 export async function componentMounts(program: Program, code: BrowserCode | null): Promise<Mount[]> {
   const { endpoints, pages } = program.definitions;
-  const serverFns = new Map<string, Callable>(endpoints.filter((one) => one.isServerFn).map((one) => [one.name, one]));
+  const serverFns = new Map<string, Callable>(
+    endpoints.filter((one) => one.kind === "serverFn").map((one) => [one.name, one]),
+  );
   const sockets = new LiveSockets(program, new Map([...serverFns].filter(([name]) => code?.loaders.includes(name))));
   const markdown = pages?.markdown;
   const calls: Mount = {

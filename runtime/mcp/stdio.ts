@@ -22,15 +22,15 @@ import {
   readMessage,
 } from "./json-rpc.ts";
 import { asRpcError, serve } from "./methods.ts";
-import { DOOR_PATH } from "./paths.ts";
+import { MCP_PATH } from "./paths.ts";
 import { Conversation } from "./questions/conversation.ts";
 import { type Expected, type Mailbox, OpenQuestions } from "./questions/mailbox.ts";
 
 /** What a `server fn mcp` sees as its `request`. */
-const NO_HTTP: HttpRequest = { method: "POST", target: DOOR_PATH, headers: {}, ip: "", body: "" };
+const NO_HTTP: HttpRequest = { method: "POST", target: MCP_PATH, headers: {}, ip: "", body: "" };
 
 /** The door for the one client that started this process: a message on each line, and no one signed in. */
-export class StdioDoor implements Mailbox {
+export class StdioTransport implements Mailbox {
   private handshake: Client | null = null;
   private readonly running = new Map<string, Exchange>();
   private readonly questions = new OpenQuestions();

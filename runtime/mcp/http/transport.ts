@@ -18,7 +18,7 @@ import {
   TURNED_AWAY,
 } from "../json-rpc.ts";
 import { asRpcError } from "../methods.ts";
-import { DOOR_PATH } from "../paths.ts";
+import { MCP_PATH } from "../paths.ts";
 import { Refused } from "../questions/halts.ts";
 import { Round } from "../questions/round.ts";
 import { errorResult } from "../results.ts";
@@ -30,7 +30,7 @@ const turnedAway = (status: number, message: string, headers?: Record<string, st
   new RpcError(TURNED_AWAY, message, { status, headers });
 
 /** `POST /_quillo/mcp`, and the OAuth paths of a program that has them. */
-export class HttpDoor implements Mount {
+export class HttpTransport implements Mount {
   /** A token brings its own tenant. */
   readonly findsTenant = true;
   private readonly settings: DoorSettings;
@@ -42,8 +42,8 @@ export class HttpDoor implements Mount {
   }
 
   handle(ctx: Context, request: WebRequest): Eventually<Response> | null {
-    const path = request.path === DOOR_PATH ? DOOR_PATH : `/${request.pieces.join("/")}`;
-    if (path === DOOR_PATH) return settle(this.answer(ctx, request));
+    const path = request.path === MCP_PATH ? MCP_PATH : `/${request.pieces.join("/")}`;
+    if (path === MCP_PATH) return settle(this.answer(ctx, request));
     return this.settings.oauth?.handle(ctx, request, path) ?? null;
   }
 
