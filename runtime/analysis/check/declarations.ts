@@ -1,3 +1,4 @@
+import { CORE_NAMES } from "../../builtins/core-names.ts";
 import type { Span } from "../../syntax/ast.ts";
 import { placeText } from "../../values/failure.ts";
 import { boundNames } from "../program/patterns.ts";
@@ -60,7 +61,7 @@ export const declarationRule: Rule = (checker, node, { parent }) => {
         "parameter",
         node.params.filter(({ name }) => name !== "_"),
       );
-      if (node.name !== null && names.builtins.has(node.name) && names.builtins.get(node.name)?.where !== "test") {
+      if (node.name !== null && names.builtins.has(node.name) && CORE_NAMES.has(node.name)) {
         report(problems.nameHidesBuiltin(node.nameAt, node.name, "builtin"));
       }
       return;
@@ -89,7 +90,7 @@ export const declarationRule: Rule = (checker, node, { parent }) => {
       for (const bound of boundNames(node.pattern)) {
         const { name, nameAt } = bound;
         const binding = names.bindingOf(bound);
-        if (names.modules.has(name)) report(problems.nameHidesBuiltin(nameAt, name, "module"));
+        if (names.modules.has(name) && CORE_NAMES.has(name)) report(problems.nameHidesBuiltin(nameAt, name, "module"));
         const isRead = () => binding.references.some((use) => !names.written.has(use));
         if (parent?.kind !== "file" && !name.startsWith("_") && binding.declaration === bound && !isRead()) {
           report(problems.nameUnread(nameAt, name));

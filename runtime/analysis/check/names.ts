@@ -109,9 +109,16 @@ function reportUnknown({ names, report }: Checker, node: Name, parent: Node | nu
   const member = memberAfter(node, parent);
   const written = member && FOREIGN_NAMES.has(`${name}.${member.name}`) ? `${name}.${member.name}` : name;
   const instead = FOREIGN_NAMES.get(written) ?? FOREIGN_WORDS.get(written);
+  const stage = parent?.kind === "pipe" ? parent.stage : parent;
+  const receiver = stage?.kind === "method" && stage.receiver.kind === "name" ? stage.receiver.name : null;
+  const hiddenModule = names.builtins.has(`${receiver}.${name}`) && receiver;
   const near = () => (hasSuggestionsLeft(names) ? nearName(name, namesInReach(names, node)) : null);
   if (paths.length > 1) report(problems.nameAmbiguous(at, name, paths));
   else if (elsewhere.length > 0) report(problems.namePrivate(at, name, elsewhere[0].declaration.at.file));
+  else if (hiddenModule)
+    report(
+      problems.nameUnknown(at, name, null, `your own \`${hiddenModule}\` hides the module that has it: rename yours`),
+    );
   else if (instead) report(problems.habitForeign(at, written, instead));
   else if (parent?.kind === "element" && parent.view === node) report(problems.viewUnknown(at, name, near()));
   else if (name === "request")

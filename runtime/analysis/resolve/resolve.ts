@@ -1,3 +1,4 @@
+import { CORE_NAMES } from "../../builtins/core-names.ts";
 import type { Builtin } from "../../builtins/declare.ts";
 import type { FunctionNode, Group, Name, Node, Pattern, Route, SourceFile, Stmt, Use } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
@@ -182,7 +183,9 @@ class Resolver {
         this.visit(node.type, scope.child(null, "hoisted"));
         return;
       default:
-        eachChild(node, (child) => this.visit(child, scope));
+        eachChild(node, (child) =>
+          child.kind === "name" ? names.meanings.set(child, this.lookUp(child, scope, node)) : this.visit(child, scope),
+        );
     }
   }
 
@@ -202,7 +205,7 @@ class Resolver {
       this.visit(part, scope);
   }
 
-  private lookUp(use: Name, from: Scope): Meaning {
+  private lookUp(use: Name, from: Scope, parent?: Node): Meaning {
     const { names } = this;
     const found = (binding: Binding, mayBeUnset: boolean): Meaning => {
       binding.references.push(use);
@@ -225,16 +228,36 @@ class Resolver {
     if (taken) return found(taken[0], true);
     const type = names.types.get(use.name);
     if (type) return { kind: "type", type };
-    const builtin = names.builtins.get(use.name);
-    if (builtin) return { kind: "builtin", builtin };
-    if (names.modules.has(use.name)) return { kind: "module" };
+    const provided = this.builtinOrModule(use, parent);
+    if (provided && (tooEarly || CORE_NAMES.has(use.name))) return provided;
     if (tooEarly) names.premature.add(use);
     if (tooEarly) return found(tooEarly, true);
     const elsewhere = names.files
       .flatMap((file) => names.topLevel.get(file)?.get(use.name) ?? [])
       .filter(({ isPrivate }) => !isPrivate);
-    if (elsewhere.length !== 1) return { kind: "unknown" };
+    if (elsewhere.length !== 1) return provided ?? { kind: "unknown" };
+    if (provided && this.meansBuiltin(use, parent, elsewhere[0])) return provided;
     names.untaken.add(use);
     return found(elsewhere[0], true);
+  }
+
+  private builtinOrModule(use: Name, parent?: Node): Meaning | null {
+    const builtin = this.names.builtins.get(use.name);
+    if (builtin) return { kind: "builtin", builtin };
+    // A module cannot be called, so `report.stats()` can only mean an entry of `report`.
+    const isMethod = parent?.kind === "method" && parent.name === use;
+    return this.names.modules.has(use.name) && !isMethod ? { kind: "module" } : null;
+  }
+
+  /**
+   * Another file's name that this file forgot to take wins over a builtin outside the core, unless the use fits only
+   * the builtin: `stats.mean(xs)`, or `error(result)` where the program's `error` is no function.
+   */
+  private meansBuiltin(use: Name, parent: Node | undefined, { declaration, values }: Binding): boolean {
+    const isFunction = declaration.kind === "function" || values.some(({ kind }) => kind === "function");
+    const { builtins } = this.names;
+    if (parent?.kind === "method" && parent.receiver === use) return builtins.has(`${use.name}.${parent.name.name}`);
+    const isCalled = parent?.kind === "method" ? parent.name === use : parent?.kind === "call" && parent.callee === use;
+    return isCalled && !isFunction;
   }
 }
