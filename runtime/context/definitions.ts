@@ -34,6 +34,8 @@ export interface Route {
   /** Its groups' pieces included. */
   readonly path: readonly PathPiece[];
   readonly place: Place;
+  /** What its patterns ask for, such as `["form", "qty"]`. */
+  readonly fields: readonly (readonly [part: string, name: string])[];
   /**
    * Matches the patterns against `ctx.request`, then runs the middleware and the body.
    * `parameters` has the converted value of each piece that binds one, in order.

@@ -1,4 +1,5 @@
 import { type ScalarKind, textToScalar } from "../values/conversions.ts";
+import { isList, itemsOf } from "../values/list.ts";
 import { entriesOf, entryOf, isMap, mapFrom } from "../values/map.ts";
 import type { Mismatch } from "../values/types.ts";
 import { ErrorValue, Response, type Value } from "../values/value.ts";
@@ -16,14 +17,15 @@ export interface Conversion {
   readonly repeated: boolean;
 }
 
-/** Undefined for an empty value where no text is wanted. What will not convert stays, for the pattern to refuse. */
+/** Undefined for a blank where no text is wanted. What will not convert stays, for the pattern to refuse. */
 function converted(value: Value | undefined, kinds: readonly ScalarKind[]): Value | undefined {
   if (typeof value !== "string" || kinds.length === 0) return value;
+  const trimmed = value.trim();
   for (const kind of kinds) {
-    const scalar = textToScalar(value, kind);
+    const scalar = textToScalar(kind === "str" ? value : trimmed, kind);
     if (scalar !== null) return scalar;
   }
-  return value === "" && kinds.some((kind) => kind !== "date") ? undefined : value;
+  return trimmed === "" ? undefined : value;
 }
 
 function convertedEntry(
@@ -32,8 +34,8 @@ function convertedEntry(
   { name, kinds, repeated }: Conversion,
 ): Value | undefined {
   if (repeated && (part === "query" || part === "form" || part === "files")) {
-    const values = request.all(part, name).map((value) => converted(value, kinds));
-    return values.filter((value) => value !== undefined);
+    // A blank keeps its place, or the next row of a form would get its neighbour's value.
+    return request.all(part, name).map((value) => converted(value, kinds) ?? null);
   }
   const map = request.field(part);
   return converted(isMap(map) ? entryOf(map, name) : undefined, kinds);
@@ -56,6 +58,13 @@ export function convertedPart(
   return mapFrom(entries);
 }
 
+const hasNumberWithComma = (value: Value | undefined): boolean =>
+  typeof value === "string"
+    ? /^[+-]?(?:\d[\d. ]*)?,\d[\d,.]*$/.test(value.trim())
+    : value !== undefined && isList(value) && itemsOf(value).some(hasNumberWithComma);
+
+const WITHOUT_COMMA = ": write it with no comma, and with a point before any decimals";
+
 export function withProblem(
   problems: Problem[] | null,
   field: string,
@@ -66,6 +75,8 @@ export function withProblem(
   const problem = mismatch?.path
     ? { field: mismatch.path, message: mismatch.problem }
     : { field, message: found === undefined || found === null ? "is missing" : `must be ${wanted}` };
+  const sent = mismatch?.path && found && isMap(found) ? entryOf(found, mismatch.path.split("[")[0]) : found;
+  if (hasNumberWithComma(sent)) problem.message += WITHOUT_COMMA;
   return [...(problems ?? []), problem];
 }
 

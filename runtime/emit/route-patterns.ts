@@ -22,6 +22,7 @@ const either = (readings: Reading[]): Reading => ({
 function typeReading(unit: Unit, type: Type, seen: readonly string[] = []): Reading {
   if (type.kind === "unionType") return either(type.options.map((option) => typeReading(unit, option, seen)));
   if (type.kind === "listType") return { ...typeReading(unit, type.item, seen), repeated: true };
+  if (type.kind === "kindType" && type.name === "list") return { kinds: [], repeated: true };
   if (type.kind === "kindType" && ["int", "float", "num", "dec", "bool", "str", "date"].includes(type.name)) {
     return { kinds: [type.name as ScalarKind], repeated: false };
   }
@@ -64,6 +65,19 @@ function conversionsOf(unit: Unit, pattern: Pattern | null): Conversion[] {
     default:
       return [];
   }
+}
+
+/** The fields that a route's patterns name, each with its part of the request. */
+export function fieldsNamedBy(
+  unit: Unit,
+  requests: readonly MapPattern[],
+  query: MapPattern | null,
+): [string, string][] {
+  const named = (part: string, pattern: Pattern | null) =>
+    conversionsOf(unit, pattern).map(({ name }): [string, string] => [part, name]);
+  const ofEntry = ({ keys: [part, field], pattern }: EntryPattern): [string, string][] =>
+    field === undefined ? named(part, pattern) : [[part, field]];
+  return [...named("query", query), ...requests.flatMap(({ entries }) => entries.flatMap(ofEntry))];
 }
 
 function partFor(body: Body, part: string, pattern: Pattern | null): string {

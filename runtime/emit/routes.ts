@@ -5,7 +5,7 @@ import { emitReturn } from "./control.ts";
 import { emitBoxed } from "./expressions.ts";
 import { entryFor, writeFrame } from "./functions.ts";
 import { literal } from "./operand.ts";
-import { emitQueryPattern, emitRequestPattern } from "./route-patterns.ts";
+import { emitQueryPattern, emitRequestPattern, fieldsNamedBy } from "./route-patterns.ts";
 import type { Unit } from "./unit.ts";
 import { bindVariable, declareVariables, patternVariables } from "./variables.ts";
 
@@ -53,6 +53,11 @@ function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
   });
   body.line("c.effects=allowed;");
   const place = literal({ file: route.at.file, line: route.at.line });
+  const fields = fieldsNamedBy(
+    unit,
+    levels.flatMap(({ request }) => request ?? []),
+    route.query,
+  );
   const handle = `(c,parameters)=>{${entryFor(body, ["parameters"])}}`;
-  return `{method:${literal(route.method)},path:${literal(pieces.map(pieceData))},place:${place},handle:${handle}}`;
+  return `{method:${literal(route.method)},path:${literal(pieces.map(pieceData))},place:${place},fields:${literal(fields)},handle:${handle}}`;
 }

@@ -86,3 +86,8 @@ export const handlerTemplate = defineError("syntax_handler_template", (name: str
 export const foreignWord = defineError("habit_keyword", (word: string, instead: string) => ({
   message: `Quillo has no \`${word}\`: ${instead}`,
 }));
+
+export const holeInScriptText = defineError("syntax_script_hole", (where: string) => ({
+  message: `this hole is inside ${where} of the script, where its value could run as code`,
+  hint: 'a hole writes a whole JavaScript value, quotes included: write `let name = {name}`, or `"Hi " + {name}`',
+}));

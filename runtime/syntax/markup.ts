@@ -4,6 +4,7 @@ import { failAt, parseAttributes } from "./attributes.ts";
 import { unclosed, wrongEndTag } from "./catalogue.ts";
 import { parseHole } from "./operands.ts";
 import type { Parser } from "./parser.ts";
+import { misplacedScriptHoles } from "./script-holes.ts";
 import { isCapitalised, VOID_TAGS } from "./words.ts";
 
 const TAG = /[\p{L}\p{Nd}_-]+/uy;
@@ -63,6 +64,7 @@ function parseElement(p: Parser, start: number, outerMode: TextMode): Element {
     const keeps = tag === "pre" || tag === "textarea";
     const mode = tag === "script" || tag === "style" ? "verbatim" : keeps ? "kept" : outerMode;
     at = parseChildren(p, element, at + (keeps && source.text[at + 1] === "\n" ? 2 : 1), mode);
+    if (tag.toLowerCase() === "script") for (const problem of misplacedScriptHoles(element.children)) p.report(problem);
   }
   element.at.end = at;
   p.depth--;

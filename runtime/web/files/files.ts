@@ -1,9 +1,12 @@
 import type { Context } from "../../context/context.ts";
+import { andThen } from "../../context/waiting.ts";
+import { isBytes } from "../../values/bytes.ts";
 import { fail } from "../../values/failure.ts";
 import { nestedText, textOf } from "../../values/print.ts";
 import { builtinError, ErrorValue, type Eventually, type Value, type ValueMap } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
 import { type Location, OwnFiles } from "./own-files.ts";
+import { isUpload, markOf } from "./upload-marks.ts";
 
 const OUTSIDE = "it is outside the program's folder";
 const OWN = "it is one of the program's own files";
@@ -12,7 +15,7 @@ const refusal = (verb: string, path: string, reason: string) =>
   builtinError(`cannot ${verb} ${nestedText(path)}: ${reason}`);
 
 /** What the host cannot do is an error value. */
-function attempt<T, R>(verb: string, path: string, work: () => Eventually<T>, result: (done: T) => R) {
+function orRefusal<T, R>(verb: string, path: string, work: () => Eventually<T>, result: (done: T) => R) {
   const refuse = (error: unknown) => refusal(verb, path, (error as Error).message);
   try {
     const done = work();
@@ -33,27 +36,23 @@ export function readFile(ctx: Context, path: string): Eventually<Value> {
   if (isSecret || !own.mayRead(location, isProgramsChoice)) return refusal("read", path, OWN);
   const kind = host.fileInfo(location.real)?.kind;
   if (kind !== "file") return refusal("read", path, kind ? "it is a folder" : "there is no such file");
-  return attempt("read", path, () => host.readFile(location.real), String);
+  return orRefusal("read", path, () => host.readFile(location.real), String);
 }
 
-function store<R>(ctx: Context, path: string, location: Location, content: string | Uint8Array, result: R) {
+function store<R>(ctx: Context, path: string, location: Location, write: () => Eventually<void>, result: R) {
   const { host } = ctx.program;
   if (ctx.program.state(OwnFiles).isOwn(location)) return refusal("write", path, OWN);
   if (path.endsWith("/") || host.fileInfo(location.real)?.kind === "folder")
     return refusal("write", path, "it is a folder");
-  return attempt(
-    "write",
-    path,
-    () => host.writeFile(location.real, content),
-    () => result,
-  );
+  return orRefusal("write", path, write, () => result);
 }
 
 export function writeFile(ctx: Context, path: string, content: Value): Eventually<Value> {
   if (content instanceof ErrorValue) return content;
   const location = ctx.program.state(OwnFiles).locate(path);
   if (location === null) return refusal("write", path, OUTSIDE);
-  return store(ctx, path, location, content === null ? "" : textOf(content, ctx.mask), null);
+  const data = isBytes(content) ? content : content === null ? "" : textOf(content, ctx.mask);
+  return store(ctx, path, location, () => ctx.program.host.writeFile(location.real, data), null);
 }
 
 export function deleteFile(ctx: Context, path: string): Eventually<Value> {
@@ -62,13 +61,17 @@ export function deleteFile(ctx: Context, path: string): Eventually<Value> {
   if (location === null) return refusal("delete", path, OUTSIDE);
   if (location.real === "") return refusal("delete", path, "it is the program's folder");
   if (own.isOwn(location)) return refusal("delete", path, OWN);
-  return attempt(
+  return orRefusal(
     "delete",
     path,
     () => {
       if (own.holdsOwn(location.real)) throw new Error("it holds one of the program's own files");
       // The written path, so that a link goes and what it points to stays.
-      return ctx.program.host.deleteFile(location.written);
+      const { host } = ctx.program;
+      const hasMark = location.written === location.real && isUpload(host, location.real);
+      return andThen(host.deleteFile(location.written), () =>
+        hasMark ? host.deleteFile(markOf(location.real)) : undefined,
+      );
     },
     () => null,
   );
@@ -79,7 +82,12 @@ const notAnUpload = () => builtinError("that is not one of this request's upload
 export function saveUpload(ctx: Context, upload: ValueMap, path: string): Eventually<Value> {
   const location = ctx.program.state(OwnFiles).locate(path) ?? fail(`cannot write ${nestedText(path)}: ${OUTSIDE}`);
   const part = requestOf(ctx)?.body.partOf(upload);
-  return part ? store(ctx, path, location, part.content, path) : notAnUpload();
+  if (!part) return notAnUpload();
+  const { host } = ctx.program;
+  // The mark comes first, so that the file is never there without it.
+  const write = () =>
+    andThen(host.writeFile(markOf(location.real), ""), () => host.writeFile(location.real, part.content));
+  return store(ctx, path, location, write, path);
 }
 
 export const readUpload = (ctx: Context, upload: ValueMap): Value =>

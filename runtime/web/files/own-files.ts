@@ -1,9 +1,21 @@
 import type { Program } from "../../context/program.ts";
+import { MARKS_FOLDER } from "./upload-marks.ts";
 
 const SQLITE_HEADER = "SQLite format 3\0";
 const SQLITE_COMPANION = /-(?:wal|shm|journal)$/;
 
-const folded = (path: string) => path.normalize("NFC").toLowerCase();
+/**
+ * One spelling for all that some file system takes for the same name. Windows ignores dots and spaces at the end of a
+ * name, reads `\` as `/`, and takes `main.qwe::$DATA` for the file's own content.
+ */
+const folded = (path: string) =>
+  path
+    .normalize("NFC")
+    .toLowerCase()
+    .split(/[/\\]/)
+    .map((name) => name.split(":", 1)[0].replace(/(?<![. ])[. ]+$/, ""))
+    .filter((name) => name !== "")
+    .join("/");
 
 /** A path that a program gave, once it is known to be inside the program's folder. */
 export interface Location {
@@ -52,6 +64,7 @@ export class OwnFiles {
   holdsOwn(folder: string): boolean {
     const { host } = this.program;
     return (host.listFolder(folder) ?? []).some((name) => {
+      if (name === MARKS_FOLDER) return false;
       const written = `${folder}/${name}`;
       const isLink = host.resolvePath(written) !== written;
       return isLink ? this.isOwnName(written) : this.isOwn({ written, real: written }) || this.holdsOwn(written);
@@ -61,13 +74,14 @@ export class OwnFiles {
   private isOwnName(path: string): boolean {
     const name = folded(path);
     if (/^\.env(?:$|[./])/.test(name)) return true;
+    if (name.split("/").includes(MARKS_FOLDER)) return true;
     if (this.program.phase !== "loading" && /^migrations(?:$|\/)/.test(name)) return true;
     return withFolders(name).some((part) => this.names.has(part));
   }
 
   private isDatabase({ written, real }: Location): boolean {
     const { host, databaseFiles } = this.program;
-    const names = [written, real].flatMap((path) => withFolders(path.toLowerCase()));
+    const names = [written, real].flatMap((path) => [path.toLowerCase(), folded(path)].flatMap(withFolders));
     const isNamed = (name: string) => name === "quillo-system.db" || [...databaseFiles].some((fits) => fits(name));
     if (names.some((name) => isNamed(name) || isNamed(name.replace(SQLITE_COMPANION, "")))) return true;
     // The program may not have opened it yet in this run, as with a tenant's.

@@ -9,7 +9,9 @@ import { requestOf } from "../request/request.ts";
 import { checkHeaderValue } from "../responses/headers.ts";
 import { redirect } from "../responses/respond.ts";
 import { FileResponse, NO_HEADERS, withStatus } from "../responses/responses.ts";
+import { mayRun, UNTRUSTED_CONTENT_HEADERS } from "../responses/untrusted-content.ts";
 import { type Location, OwnFiles } from "./own-files.ts";
+import { isUpload } from "./upload-marks.ts";
 
 const NOT_FOUND = new Response(404, NO_HEADERS, "not found");
 
@@ -43,6 +45,7 @@ const caching = (seconds: number | undefined) =>
   seconds === undefined ? "no-cache" : `public, max-age=${Math.ceil(seconds)}, immutable`;
 
 function fileResponse(
+  { program }: Context,
   { written, real }: Location,
   { size, modified }: FileInfo,
   cache: string,
@@ -56,7 +59,8 @@ function fileResponse(
     "cache-control": cache,
     ...more,
   };
-  return new FileResponse(headers, cache, real, size);
+  const isUntrusted = mayRun(headers["content-type"]) && isUpload(program.host, real);
+  return new FileResponse(isUntrusted ? { ...UNTRUSTED_CONTENT_HEADERS, ...headers } : headers, cache, real, size);
 }
 
 export function file(ctx: Context, path: string, given?: ValueMap | null): Response {
@@ -70,7 +74,7 @@ export function file(ctx: Context, path: string, given?: ValueMap | null): Respo
   const location = own.locate(path);
   const info = location && ctx.program.host.fileInfo(location.real);
   if (!location || info?.kind !== "file" || !own.mayRead(location, ctx.site?.literals[0] ?? false)) return NOT_FOUND;
-  return fileResponse(location, info, cache, more);
+  return fileResponse(ctx, location, info, cache, more);
 }
 
 const isHidden = (path: string) => /(?:^|[/\\])\.|\.qwe$/i.test(path.replace(/^\/*\.well-known(?:\/|$)/, ""));
@@ -107,11 +111,11 @@ export function files(ctx: Context, folder: string, asked?: string | null, given
   const find = finderIn(ctx, folder);
   const send = (name: string | null, how: string) => {
     const found = name === null ? null : find(name);
-    return found?.info.kind === "file" ? fileResponse(found.location, found.info, how) : null;
+    return found?.info.kind === "file" ? fileResponse(ctx, found.location, found.info, how) : null;
   };
 
   const found = find(path);
-  if (found?.info.kind === "file") return fileResponse(found.location, found.info, cache);
+  if (found?.info.kind === "file") return fileResponse(ctx, found.location, found.info, cache);
   const front = found && send(index && `${path}/${index}`, cache);
   if (front) return toFolderAddress(ctx) ?? front;
   for (const extension of path === "" || extensionOf(path) ? [] : extensions) {

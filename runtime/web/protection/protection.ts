@@ -23,8 +23,12 @@ export function allowCrossSite(ctx: Context, path: string): null {
 export function siteHeaders(ctx: Context, first?: Value, second?: Value): null {
   const [path, map] = second === undefined ? ["/", first] : [first, second];
   if (typeof path !== "string" || !isMap(map)) return fail("give a map of headers, or a path and such a map");
+  const headers = readHeaders(ctx, map);
+  if (headers.some(([name]) => name === "set-cookie")) {
+    fail("`set-cookie` would give every visitor and every cache the same cookie: call `set_cookie` in a route");
+  }
   const all = ctx.program.state(WebSettings).siteHeaders;
-  all.push({ under: readPath(path), headers: readHeaders(ctx, map) });
+  all.push({ under: readPath(path), headers });
   all.sort((a, b) => a.under.length - b.under.length);
   return null;
 }

@@ -188,9 +188,11 @@ export class WebRequest implements CurrentRequest {
   }
 
   all(part: "query" | "form" | "files", name: string): readonly Value[] {
-    if (part === "files") return this.body.uploads().filter((upload) => upload.field === name);
+    // Forms written for PHP or Rails call a repeated field `tag[]`.
+    const names = [name, `${name}[]`];
+    if (part === "files") return this.body.uploads().filter((upload) => names.includes(upload.field));
     const pairs = part === "query" ? this.queryPairs() : this.body.pairs();
-    return pairs.filter((pair) => pair[0] === name).map((pair) => pair[1]);
+    return pairs.filter((pair) => names.includes(pair[0])).map((pair) => pair[1]);
   }
 
   private queryPairs(): Pair[] {

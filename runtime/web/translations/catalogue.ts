@@ -52,6 +52,10 @@ export function localeOf(name: string, given: Value, source = `the locale ${name
 }
 
 export function localesIn(host: Host, folder: string): Locale[] {
+  const staysInside = (path: string) => {
+    if (host.resolvePath(path) === null) fail(`${path} is outside the program's folder`);
+  };
+  staysInside(folder);
   const files = host.listFolder(folder) ?? fail(`there is no folder \`${folder}\` of translations`);
   return files
     .filter((file) => /^[^.].*\.json$/i.test(file))
@@ -59,6 +63,7 @@ export function localesIn(host: Host, folder: string): Locale[] {
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .map(({ name, path }) => {
       if (!LOCALE_NAME.test(name)) fail(`${path} is not named for a locale, as de.json and pt-BR.json are`);
+      staysInside(path);
       const text = host.readSource(path) ?? "";
       if (/[\0\ufffd]/.test(text)) fail(`${path} is not UTF-8 text: save it as UTF-8`);
       const parsed = parseJson(text);
