@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Regex } from "../../runtime/builtins/std/regex-search.ts";
-import { ErrorValue } from "../../runtime/values/value.ts";
 import { builtins, host, SEEDED } from "./builtins.ts";
 
 const [reTest, findAll, split, replace, valid] = await builtins(
@@ -69,8 +68,8 @@ test.each(["^(a+)+$", "(a|aa)+$", "(?:a|a)*b", "^(\\w+\\s?)+$", "a*a*a*a*a*a*a*a
 test.each([
   ["(a*)*b", "a".repeat(200)],
   ["\\s+$", `${" ".repeat(2_000_000)}x`],
-])("%s is stopped with an error", (source, text) => {
-  expect(reTest(text, source)).toBeInstanceOf(ErrorValue);
+])("%s is stopped with a failure", (source, text) => {
+  expect(() => reTest(text, source)).toThrow("the search took over 250 ms");
   expect(reTest("b ", source)).toBe(true);
 });
 
@@ -93,3 +92,14 @@ test("any text is a pattern or is refused", () => {
   fc.assert(fc.property(sources, holds), { ...SEEDED, numRuns: 3000 });
   expect(valid("(".repeat(20_000))).toBe(false);
 });
+
+test.each([
+  ["{id}", "a plain `{`, `}` or `]` needs a `\\` before it"],
+  ["(a", "unterminated group"],
+  ["a(?=b)", "there is no lookaround"],
+  ["(a)\\1", "`\\1` is not supported"],
+  ["[\\p{L}]", "`\\p{L}` is not supported"],
+  ["a{1001,}", "`a{1001,}` counts past 1,000"],
+  ["(?<x>a)|(?<x>b)", "duplicate capture group name"],
+  [`${"(".repeat(101)}${")".repeat(101)}`, "groups are nested over 100 deep"],
+])("%s is refused with its reason", (source, reason) => expect(() => reTest("", source)).toThrow(reason));

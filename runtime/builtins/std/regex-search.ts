@@ -1,11 +1,13 @@
+// A search takes one of two engines. JavaScript's is the quick one, and runs under a time limit unless the text is too
+// short to need it. RE2 never backtracks but is far slower, so it gets only patterns such as `^(a+)+$`.
+
 import type { Host } from "../../context/host.ts";
 import type { Found } from "../../context/host-search.ts";
 import { fail } from "../../values/failure.ts";
 import { memoized } from "../../values/memoized.ts";
-import { builtinError, type ErrorValue } from "../../values/value.ts";
 import { briefly } from "./convert.ts";
 import { pathsOf, reachOf, type Shape, shapeOf } from "./regex-cost.ts";
-import { type Dialect, type Pattern, PatternReader, sourceOf } from "./regex-syntax.ts";
+import { type Dialect, type Pattern, readPattern, sourceOf } from "./regex-syntax.ts";
 
 const MAX_MS = 250;
 /** A search that finds so many matches in that time is not stuck, only long, and goes on. */
@@ -34,7 +36,6 @@ const isInsidePair = (text: string, index: number) => (text.codePointAt(index - 
 const placeAfter = (text: string, { index, texts }: Found) =>
   index + (texts[0]?.length || (isInsidePair(text, index + 1) ? 2 : 1));
 
-/** A compiled pattern. It uses JavaScript's own engine, directly on texts too short for that to take long. */
 export class Regex {
   readonly names: readonly (string | null)[];
   readonly namedGroups: readonly (readonly [name: string, group: number])[];
@@ -42,15 +43,14 @@ export class Regex {
   private readonly native: RegExp;
   private readonly shape: Shape;
   private readonly paths: (length: number) => number;
+  /** Up to this length of text, JavaScript's engine is sure to be quick. */
   private readonly safeLength: number = -1;
 
   constructor(
     source: string,
     private readonly flags: string,
   ) {
-    const reader = new PatternReader(source, flags);
-    this.pattern = reader.read();
-    this.names = reader.names;
+    ({ pattern: this.pattern, names: this.names } = readPattern(source, flags));
     this.namedGroups = this.names.flatMap((name, group) => (name === null ? [] : [[name, group] as const]));
     this.native = new RegExp(
       sourceOf(this.pattern, javaScript(flags.includes("m"))),
@@ -76,14 +76,14 @@ export class Regex {
     return text.length <= this.safeLength && !this.shape.mayBeEmpty ? this.native : null;
   }
 
-  /** The first `limit` matches, or an error if finding them takes too long. */
-  search(host: Host, text: string, limit: number): Found[] | ErrorValue {
+  /** The first `limit` matches. Giving up is a failure, since "no match" would let a hostile text past a guard. */
+  search(host: Host, text: string, limit: number): Found[] {
     if (text.length <= this.safeLength) return this.searchNatively(text, limit, []);
     const found =
       host.searchLinearly && this.suitsLinearEngine(text)
         ? host.searchLinearly(sourceOf(this.pattern, RE2), this.flags, text, limit, MAX_MS)
         : this.searchTimed(host, text, limit);
-    return found ?? builtinError(`the search took over ${MAX_MS} ms, and was stopped`);
+    return found ?? fail(`the search took over ${MAX_MS} ms, and was stopped`);
   }
 
   private searchTimed({ withinTime = (_, work) => work() }: Host, text: string, limit: number): Found[] | null {
@@ -94,7 +94,7 @@ export class Regex {
     return found;
   }
 
-  /** That engine is far slower on ordinary patterns, and knows no line end but "\n". */
+  /** RE2 is worth it when backtracking is worse than quadratic. It knows no line end but "\n". */
   private suitsLinearEngine(text: string): boolean {
     const { size, loopsOnEmpty } = this.shape;
     const isAffordable = size <= MAX_LINEAR_SIZE && size * text.length <= LINEAR_STEPS;

@@ -1,5 +1,7 @@
+// Reads a pattern into sets of characters, so that its cost can be judged and two engines can be given the same meaning.
+
+import { type AST, RegExpParser } from "@eslint-community/regexpp";
 import { fail } from "../../values/failure.ts";
-import { charactersOf } from "../../values/text.ts";
 import { briefly } from "./convert.ts";
 
 /** Code points, each from the first to the last. */
@@ -7,7 +9,7 @@ export type Ranges = readonly (readonly [number, number])[];
 
 export type Pattern =
   | { readonly kind: "set"; readonly ranges: Ranges; readonly negated: boolean }
-  | { readonly kind: "assertion"; readonly mark: "^" | "$" | "\\b" | "\\B" }
+  | { readonly kind: "assertion"; readonly mark: string }
   | { readonly kind: "sequence" | "choice"; readonly parts: readonly Pattern[] }
   | { readonly kind: "capture"; readonly body: Pattern }
   | {
@@ -37,139 +39,87 @@ export function complement(ranges: Ranges): Ranges {
   return next > LAST_CHARACTER ? gaps : [...gaps, [next, LAST_CHARACTER]];
 }
 
-const CLASSES: Record<string, string | undefined> = {
-  d: "09",
-  w: "09AZ__az",
-  s: "\t\r  \xa0\xa0\u1680\u1680\u2000\u200a\u2028\u2029\u202f\u202f\u205f\u205f\u3000\u3000\ufeff\ufeff",
+const CLASSES = {
+  digit: "09",
+  word: "09AZ__az",
+  space: "\t\r  \xa0\xa0\u1680\u1680\u2000\u200a\u2028\u2029\u202f\u202f\u205f\u205f\u3000\u3000\ufeff\ufeff",
 };
 
 /** The long s and the Kelvin sign: with case ignored, a `\W` that held them would take "s" and "k" too. */
 const FOLD_INTO_ASCII = "\u017f\u017f\u212a\u212a";
 
-export class PatternReader {
-  /** Of each capturing group in order; null for an unnamed one. */
-  readonly names: (string | null)[] = [];
-  private readonly characters: string[];
-  private at = 0;
+const parser = new RegExpParser({ ecmaVersion: 2024 });
 
-  constructor(
-    private readonly source: string,
-    private readonly flags: string,
-  ) {
-    if (source.length > MAX_LENGTH) fail("the pattern is over 30,000 characters long");
-    this.characters = charactersOf(source);
-  }
+/** `names` has each capturing group in order, with null for an unnamed one. */
+export function readPattern(source: string, flags: string): { pattern: Pattern; names: (string | null)[] } {
+  if (source.length > MAX_LENGTH) fail("the pattern is over 30,000 characters long");
+  const refuse = (problem: string) => fail(`bad pattern ${briefly(source)}: ${problem}`);
+  const tooDeep = () => refuse(`groups are nested over ${MAX_DEPTH} deep`);
+  const names: (string | null)[] = [];
 
-  read(): Pattern {
-    const pattern = this.choice(0);
-    return this.at < this.characters.length ? this.refuse("a `)` closes no group") : pattern;
-  }
-
-  private refuse(problem: string): never {
-    return fail(`bad pattern ${briefly(this.source)}: ${problem}`);
-  }
-
-  private peek(ahead = 0): string {
-    return this.characters[this.at + ahead] ?? "";
-  }
-
-  private skips(character: string): boolean {
-    if (this.peek() !== character) return false;
-    this.at++;
-    return true;
-  }
-
-  /** Steps over a short construct at the current place. */
-  private takes(construct: RegExp): RegExpExecArray | null {
-    const found = construct.exec(this.characters.slice(this.at, this.at + 128).join(""));
-    if (found) this.at += charactersOf(found[0]).length;
-    return found;
-  }
-
-  private choice(depth: number): Pattern {
-    if (depth > MAX_DEPTH) this.refuse(`groups are nested over ${MAX_DEPTH} deep`);
-    const options: Pattern[] = [];
-    do {
-      const parts: Pattern[] = [];
-      while (!["", "|", ")"].includes(this.peek())) parts.push(this.repeated(this.atom(depth)));
-      options.push({ kind: "sequence", parts });
-    } while (this.skips("|"));
-    return options.length === 1 ? options[0] : { kind: "choice", parts: options };
-  }
-
-  private repeated(body: Pattern): Pattern {
-    const count = /[*+?{]/.test(this.peek()) && this.takes(/^(?:[*+?]|\{(\d+)(,(\d*))?\})/);
-    if (!count) return body;
-    if (body.kind === "assertion") this.refuse(`\`${body.mark}\` cannot be repeated`);
-    const [mark, from = mark === "+" ? "1" : "0", comma, to] = count;
-    const least = Number(from);
-    const most = mark === "?" ? 1 : to ? Number(to) : mark[0] === "{" && !comma ? least : Infinity;
-    if (least > MAX_COUNT || (to && most > MAX_COUNT)) this.refuse(`\`${mark}\` counts past 1,000`);
-    if (least > most) this.refuse(`\`${mark}\` counts backwards`);
-    return { kind: "repeat", body, least, most, lazy: this.skips("?") };
-  }
-
-  private atom(depth: number): Pattern {
-    const next = this.peek() === "\\" ? `\\${this.peek(1)}` : this.peek();
-    if (next === "^" || next === "$" || next === "\\b" || next === "\\B") {
-      this.at += next.length;
-      return { kind: "assertion", mark: next };
+  function parse(): AST.Pattern {
+    // With its `u` flag, JavaScript takes `\-` only in a set.
+    const strict = source.replace(/\\./gs, (pair) => (pair === "\\-" ? "\\x2d" : pair));
+    try {
+      return parser.parsePattern(strict, 0, strict.length, { unicode: true });
+    } catch (thrown) {
+      if (!(thrown instanceof SyntaxError)) return tooDeep();
+      const reason = thrown.message.slice(thrown.message.lastIndexOf(": ") + 2).toLowerCase();
+      return refuse(
+        /quantifier brackets|incomplete/.test(reason) ? "a plain `{`, `}` or `]` needs a `\\` before it" : reason,
+      );
     }
-    if (this.skips("(")) return this.group(depth);
-    if (this.skips("[")) return this.set();
-    if (this.skips(".")) {
-      return { kind: "set", ranges: complement(rangesOf(this.flags.includes("s") ? "" : "\n\n\r\r")), negated: false };
-    }
-    if (/^[*+?{}\]]/.test(next)) this.refuse(`\`${next}\` cannot stand here: write \`\\${next}\` for the character`);
-    const member = this.member();
-    return { kind: "set", ranges: typeof member === "number" ? [[member, member]] : member, negated: false };
   }
 
-  private group(depth: number): Pattern {
-    const opening = this.peek() === "?" ? this.takes(/^\?(?::|<([\p{L}_][\p{L}\p{Nd}_]*)>)/u) : [];
-    if (!opening) this.refuse("`(?` must go on with `:` or `<name>`: there is no lookaround, and flags come last");
-    const [mark, name = null] = opening;
-    if (name !== null && this.names.includes(name)) this.refuse(`two groups are named \`${name}\``);
-    if (mark !== "?:") this.names.push(name);
-    const body = this.choice(depth + 1);
-    if (!this.skips(")")) this.refuse("a `(` is never closed");
-    return mark === "?:" ? body : { kind: "capture", body };
-  }
-
-  private set(): Pattern {
-    const negated = this.skips("^");
-    const ranges: (readonly [number, number])[] = [];
-    while (!this.skips("]")) {
-      if (this.peek() === "") this.refuse("a `[` is never closed");
-      const first = this.member();
-      const last = !["]", ""].includes(this.peek(1)) && this.skips("-") ? this.member() : first;
-      if (typeof first === "number" && typeof last === "number" && first <= last) ranges.push([first, last]);
-      else if (typeof first !== "number" && first === last) ranges.push(...first);
-      else this.refuse("a range must run from one character up to another: write `\\-` for a hyphen");
-    }
-    return { kind: "set", ranges, negated };
-  }
-
-  /** One character, or a class such as `\d`. */
-  private member(): number | Ranges {
-    const character = this.characters[this.at++];
-    if (character !== "\\") return character.codePointAt(0) as number;
-    const coded = this.takes(
-      /^(?:x[\da-fA-F]{2}|u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|u[\da-fA-F]{4})/,
+  function rangesIn(node: AST.CharacterClassElement | AST.CharacterSet): Ranges {
+    if (node.type === "Character") return [[node.value, node.value]];
+    if (node.type === "CharacterClassRange") return [[node.min.value, node.max.value]];
+    if (node.type !== "CharacterSet" || node.kind === "property") return refuse(`\`${node.raw}\` is not supported`);
+    if (node.kind === "any") return complement(rangesOf(flags.includes("s") ? "" : "\n\n\r\r"));
+    if (!node.negate) return rangesOf(CLASSES[node.kind]);
+    return complement(
+      rangesOf(CLASSES[node.kind] + (node.kind === "word" && flags.includes("i") ? FOLD_INTO_ASCII : "")),
     );
-    if (coded) {
-      const units = coded[0].split("\\").map((unit) => Number.parseInt(unit.slice(1), 16));
-      return String.fromCharCode(...units).codePointAt(0) as number;
-    }
-    const letter = this.characters[this.at++] ?? this.refuse("it ends in a backslash");
-    const ends = CLASSES[letter.toLowerCase()];
-    if (ends && letter >= "a") return rangesOf(ends);
-    if (ends) return complement(rangesOf(letter === "W" && this.flags.includes("i") ? ends + FOLD_INTO_ASCII : ends));
-    if ("nrtfv".includes(letter)) return "\n\r\t\f\v".charCodeAt("nrtfv".indexOf(letter));
-    return "\\.*+?()[]{}|^$/-".includes(letter)
-      ? letter.charCodeAt(0)
-      : this.refuse(`\`\\${letter}\` is not supported`);
   }
+
+  function choice({ alternatives }: { alternatives: AST.Alternative[] }, depth: number): Pattern {
+    if (depth > MAX_DEPTH) tooDeep();
+    const parts = alternatives.map(
+      ({ elements }): Pattern => ({ kind: "sequence", parts: elements.map((element) => convert(element, depth)) }),
+    );
+    return parts.length === 1 ? parts[0] : { kind: "choice", parts };
+  }
+
+  function convert(node: AST.Element, depth: number): Pattern {
+    switch (node.type) {
+      case "Character":
+      case "CharacterSet":
+        return { kind: "set", ranges: rangesIn(node), negated: false };
+      case "CharacterClass":
+        return { kind: "set", ranges: node.elements.flatMap(rangesIn), negated: node.negate };
+      case "Assertion":
+        if ("alternatives" in node) return refuse("there is no lookaround");
+        return { kind: "assertion", mark: node.raw };
+      case "Group":
+        return choice(node, depth + 1);
+      case "CapturingGroup":
+        names.push(node.name);
+        return { kind: "capture", body: choice(node, depth + 1) };
+      case "Quantifier":
+        if ((node.max === Infinity ? node.min : node.max) > MAX_COUNT) refuse(`\`${node.raw}\` counts past 1,000`);
+        return {
+          kind: "repeat",
+          body: convert(node.element, depth),
+          least: node.min,
+          most: node.max,
+          lazy: !node.greedy,
+        };
+      default:
+        return refuse(`\`${node.raw}\` is not supported`);
+    }
+  }
+
+  return { pattern: choice(parse(), 0), names };
 }
 
 export interface Dialect {

@@ -4,7 +4,7 @@ import { Failure, fail } from "../../values/failure.ts";
 import { mapFrom } from "../../values/map.ts";
 import { textOf } from "../../values/print.ts";
 import { characterPosition, codePointLength } from "../../values/text.ts";
-import { ErrorValue, type Eventually, type Fn, type Value } from "../../values/value.ts";
+import type { Eventually, Fn, Value } from "../../values/value.ts";
 import { walkThen } from "./callbacks.ts";
 import { type Regex, regexFor } from "./regex-search.ts";
 
@@ -30,50 +30,44 @@ export function test(ctx: Context, text: string, source: string, flags: Flags): 
   const regex = regexFor(source, flags);
   const native = regex.nativeFor(text);
   if (native) return text.search(native) >= 0;
-  const found = regex.search(ctx.program.host, text, 1);
-  return found instanceof ErrorValue ? found : found.length > 0;
+  return regex.search(ctx.program.host, text, 1).length > 0;
 }
 
-function matches(ctx: Context, text: string, regex: Regex, limit: number): Value[] | ErrorValue {
-  const found = regex.search(ctx.program.host, text, limit);
-  return found instanceof ErrorValue ? found : matchMaps(regex, text, found);
-}
+const matches = (ctx: Context, text: string, regex: Regex, limit: number) =>
+  matchMaps(regex, text, regex.search(ctx.program.host, text, limit));
 
-export function find(ctx: Context, text: string, source: string, flags: Flags): Value {
-  const found = matches(ctx, text, regexFor(source, flags), 1);
-  return found instanceof ErrorValue ? found : (found[0] ?? null);
-}
+export const find = (ctx: Context, text: string, source: string, flags: Flags): Value =>
+  matches(ctx, text, regexFor(source, flags), 1)[0] ?? null;
 
 export const findAll = (ctx: Context, text: string, source: string, flags: Flags): Value =>
   matches(ctx, text, regexFor(source, flags), ALL);
 
-function piecesAround(text: string, found: Found[]): string[] {
+function textsAround(text: string, found: Found[]): string[] {
   let from = 0;
-  const pieces = found.map(({ index, texts }) => {
-    const piece = text.slice(from, index);
+  const between = found.map(({ index, texts }) => {
+    const before = text.slice(from, index);
     from = index + (texts[0] as string).length;
-    return piece;
+    return before;
   });
-  pieces.push(text.slice(from));
-  return pieces;
+  between.push(text.slice(from));
+  return between;
 }
 
 export function split(ctx: Context, text: string, source: string, flags: Flags): Value {
   const regex = regexFor(source, flags);
   const native = regex.names.length === 0 && regex.nativeFor(text);
   if (native) return text.split(native);
-  const found = regex.search(ctx.program.host, text, ALL);
-  return found instanceof ErrorValue ? found : piecesAround(text, found);
+  return textsAround(text, regex.search(ctx.program.host, text, ALL));
 }
 
 /** Literal text, and the numbers of the groups to insert. */
 function templateOf({ names }: Regex, replacement: string): (string | number)[] {
-  return replacement.split(/(\$(?:[$\d]|<[^>]*>?))/).map((piece, place) => {
-    if (place % 2 === 0) return piece;
-    if (piece === "$$") return "$";
-    if (piece[1] === "<" && !piece.endsWith(">")) fail("the replacement has a `$<` that is never closed");
-    const group = piece[1] === "<" ? names.indexOf(piece.slice(2, -1)) + 1 || Infinity : Number(piece[1]);
-    return group <= names.length ? group : fail(`the replacement has \`${piece}\`, but the pattern has no such group`);
+  return replacement.split(/(\$(?:[$\d]|<[^>]*>?))/).map((part, place) => {
+    if (place % 2 === 0) return part;
+    if (part === "$$") return "$";
+    if (part[1] === "<" && !part.endsWith(">")) fail("the replacement has a `$<` that is never closed");
+    const group = part[1] === "<" ? names.indexOf(part.slice(2, -1)) + 1 || Infinity : Number(part[1]);
+    return group <= names.length ? group : fail(`the replacement has \`${part}\`, but the pattern has no such group`);
   });
 }
 
@@ -83,19 +77,18 @@ export function replace(ctx: Context, text: string, source: string, by: string |
   if (native) return text.replace(native, by as string);
   const template = typeof by === "string" ? templateOf(regex, by) : [];
   const found = regex.search(ctx.program.host, text, ALL);
-  if (found instanceof ErrorValue) return found;
-  const pieces = piecesAround(text, found);
-  let result = pieces[0];
+  const between = textsAround(text, found);
+  let result = between[0];
   let next = 1;
   if (typeof by === "string") {
     for (const { texts } of found) {
       for (const part of template) result += typeof part === "string" ? part : (texts[part] ?? "");
-      result += pieces[next++];
+      result += between[next++];
     }
     return result;
   }
   const insert = (inserted: Value) => {
-    result += textOf(inserted, ctx.mask) + pieces[next++];
+    result += textOf(inserted, ctx.mask) + between[next++];
     return undefined;
   };
   return walkThen(ctx, matchMaps(regex, text, found), by, insert, () => result);
