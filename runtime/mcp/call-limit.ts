@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
@@ -17,7 +18,7 @@ interface Block {
 
 /** So many calls in any minute, for each user of each tenant. */
 export class CallLimit {
-  private readonly blocks = new Map<string, Block>();
+  private readonly blocks = new QuickLRU<string, Block>({ maxSize: MAX_BLOCKS });
 
   constructor(private readonly program: Program) {}
 
@@ -52,7 +53,6 @@ export class CallLimit {
     // Calls that raced for the database each drew a block.
     const held = this.blocks.get(key);
     const left = calls + (held && held.until > now ? held.left : 0);
-    if (this.blocks.size >= MAX_BLOCKS) this.blocks.clear();
     this.blocks.set(key, { left, until: now + WINDOW_MS });
   }
 }

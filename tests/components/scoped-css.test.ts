@@ -16,6 +16,8 @@ test.each([
   ["p { top: 0; &:hover { top: 1px } b { top: 2px } }", "p[S]{top: 0;&:hover{top: 1px}b[S]{top: 2px}}"],
   [".w-1\\/2, .\\31 0 { background: url(data:a;b,{) }", ".w-1\\/2[S],.\\31 0[S]{background: url(data:a;b,{)}"],
   ["/* } */ p { top: 0", "p[S]{top: 0}"],
+  ["p { color: rgb(1 2 3", "p[S]{color: rgb(1 2 3\n)}"],
+  ["p { :is(&, b) { top: 0 } }", "p[S]{:is(&, b){top: 0}}"],
   ["} p { top: 0 }", "p[S]{top: 0}"],
 ])("%s", (css, wanted) => expect(scoped(css)).toBe(wanted));
 

@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { toFailure } from "../../context/to-failure.ts";
@@ -49,7 +50,7 @@ export class Tokens {
   private readonly inMemory = new MemoryTokenStore();
   private readonly inDatabase: TokenStore;
   /** By the token's text. It saves the hashing, never the question whether the row is still there. */
-  private readonly verified = new Map<string, Verified>();
+  private readonly verified = new QuickLRU<string, Verified>({ maxSize: MAX_VERIFIED });
   private madeHere = 0;
 
   constructor(private readonly program: Program) {
@@ -124,7 +125,6 @@ export class Tokens {
     const { id, user, scope } = token;
     const caller = { key: `token:${id}`, user, tokenId: id, scope, limitKey: userLimitKey(row.user) };
     const verified = { token, caller, row, version: null, notedMinute: token.lastUsed };
-    if (this.verified.size >= MAX_VERIFIED) this.verified.clear();
     this.verified.set(text, verified);
     return verified;
   }

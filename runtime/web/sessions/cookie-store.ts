@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen, type Steps, wait } from "../../context/waiting.ts";
@@ -24,7 +25,7 @@ interface Verified {
 export class CookieStore implements SessionStore {
   readonly defaultSeconds = 30 * 86_400;
   private readonly ended: EndedSessions;
-  private readonly verified = new Map<string, Verified>();
+  private readonly verified = new QuickLRU<string, Verified>({ maxSize: MAX_REMEMBERED });
 
   constructor(private readonly program: Program) {
     this.ended = program.state(EndedSessions);
@@ -94,7 +95,6 @@ export class CookieStore implements SessionStore {
     const user = userOf(session);
     const subjects = [`id:${id}`, `family:${family}`, ...(user === null ? [] : [userSubject(ctx, user)])];
     const known = { tenant: ctx.tenant, session, subjects, liveAt: null };
-    if (this.verified.size >= MAX_REMEMBERED) this.verified.clear();
     this.verified.set(cookie, known);
     return known;
   }

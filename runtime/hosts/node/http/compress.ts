@@ -1,5 +1,6 @@
 import { promisify } from "node:util";
 import { gzip, gzipSync } from "node:zlib";
+import { LRUCache } from "lru-cache";
 import type { Eventually } from "../../../values/value.ts";
 import { addVary, type HeaderList, headerValue, setHeader } from "../../../web/responses/headers.ts";
 
@@ -45,20 +46,14 @@ export function compress(body: string): Eventually<Buffer> {
 
 /** Files as they were last compressed, since the same few are asked for again and again. */
 export class CompressedFiles {
-  private readonly kept = new Map<string, Promise<Buffer>>();
-  private bytes = 0;
+  private readonly kept = new LRUCache<string, Promise<Buffer>>({ maxSize: MAX_KEPT_BYTES });
 
   /** `version` differs whenever the file does. */
   get(version: string, size: number, read: () => Buffer): Promise<Buffer> {
     let compressed = this.kept.get(version);
     if (compressed !== undefined) return compressed;
-    if (this.bytes + size > MAX_KEPT_BYTES) {
-      this.kept.clear();
-      this.bytes = 0;
-    }
     compressed = gzipLater(read());
-    this.kept.set(version, compressed);
-    this.bytes += size;
+    this.kept.set(version, compressed, { size });
     return compressed;
   }
 }
