@@ -1,6 +1,10 @@
+import { isBytes } from "../values/bytes.ts";
 import { DroppedError } from "../values/errors.ts";
 import { Failure, fail, type Place, Signal } from "../values/failure.ts";
-import { ErrorValue, type Value } from "../values/value.ts";
+import { Vector } from "../values/list.ts";
+import { Table } from "../values/map.ts";
+import { checkTextLength, ITEM_BYTES, LARGE_BYTES, OBJECT_BYTES } from "../values/memory.ts";
+import { ErrorValue, Html, type Value } from "../values/value.ts";
 import { type Context, effectNames, FUEL } from "./context.ts";
 import { Reply } from "./signals.ts";
 import { toFailure, tooDeep } from "./to-failure.ts";
@@ -66,6 +70,7 @@ export function checkLimits(ctx: Context, callDepth: number): void {
   const { host } = ctx.program;
   if (callDepth > host.maxCallDepth) throw tooDeep();
   ctx.fuel = FUEL;
+  ctx.program.checkpoint?.(ctx);
   const { meter } = ctx;
   if (meter === null) return;
   resumed(ctx);
@@ -74,6 +79,32 @@ export function checkLimits(ctx: Context, callDepth: number): void {
   if (usedMs >= meter.limitMs) {
     throw new Failure(`the request computed for ${meter.limitMs} ms without a pause (see --max-compute)`, false);
   }
+}
+
+/** A value counts for one round of a loop with each 2 KiB, so at most 40 MB are made between two checks. */
+const BYTES_A_ROUND = 2048;
+
+function roughBytes(value: Value): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null) return 0;
+  if (Array.isArray(value)) return ITEM_BYTES * value.length;
+  // These mostly share their storage, and a large copy asks for room itself.
+  if (value instanceof Vector) return Math.min(ITEM_BYTES * value.length, LARGE_BYTES);
+  if (value instanceof Table) return Math.min(OBJECT_BYTES * value.size, LARGE_BYTES);
+  return value instanceof Html ? value.markup.length : isBytes(value) ? value.length : 0;
+}
+
+/** Counts a value just made as work: thirty rounds of `xs = xs + xs` would fill any heap before the fuel ran out. */
+export function weigh(ctx: Context, value: Value): Value {
+  const bytes = roughBytes(value);
+  if (bytes > BYTES_A_ROUND) weighLarge(ctx, value, bytes);
+  return value;
+}
+
+function weighLarge(ctx: Context, value: Value, bytes: number): void {
+  if (typeof value === "string" || value instanceof Html) checkTextLength(bytes);
+  ctx.fuel -= Math.min(Math.floor(bytes / BYTES_A_ROUND), 2 * FUEL);
+  if (ctx.fuel < 0) checkLimits(ctx, 0);
 }
 
 export function missingEffect(ctx: Context, callee: string, needed: number): never {

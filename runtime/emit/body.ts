@@ -1,8 +1,10 @@
-import { ANY, type Kinds } from "../analysis/program/kinds.ts";
+import { ANY, BYTES, HTML, type Kinds, LIST, MAP, STR } from "../analysis/program/kinds.ts";
 import type { Span } from "../syntax/ast.ts";
 import type { HelperName } from "./helpers.ts";
 import { literal, NEVER, type Operand, operand } from "./operand.ts";
 import type { Unit } from "./unit.ts";
+
+const SIZED = STR | LIST | MAP | HTML | BYTES;
 
 /**
  * The statements of one JavaScript function being written. Its fixed names: `c` is the context, `d` the call depth,
@@ -90,6 +92,13 @@ export class Body {
   burn(at: Span, fuel: number): void {
     if (!this.unit.isMetered) return;
     this.line(`if((c.fuel-=${fuel})<0)${this.at(at, this.call("checkLimits", "c", "0"))};`);
+  }
+
+  /** Counts a value that was just made by its size, in a program that has limits. Gives it back. */
+  weighed(value: Operand): Operand {
+    if (!this.unit.isMetered || !(value.kinds & SIZED)) return value;
+    this.line(`${this.call("weigh", "c", value.js)};`);
+    return value;
   }
 
   /** Checked by the caller, so that a function that calls nothing pays nothing. */

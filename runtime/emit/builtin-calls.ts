@@ -96,7 +96,7 @@ export function callBuiltin(
       // An error that is never looked at is reported when the work ends, and by then only this tells its line.
       body.line(`if(${result.js} instanceof ${body.helper("ErrorValue")})${result.js}.place??=S[L];`);
     }
-    return result;
+    return body.weighed(result);
   };
   return emitIntrinsic(body, builtin.name, args, at, general) ?? general();
 }

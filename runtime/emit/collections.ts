@@ -33,7 +33,7 @@ export function emitList(body: Body, node: ListExpr): Operand {
       list = body.hold(body.at(run.at, body.call("spreadIntoList", list?.js ?? "[]", spread)), LIST);
     }
   }
-  return list as Operand;
+  return node.items.some(({ kind }) => kind === "spread") ? body.weighed(list as Operand) : (list as Operand);
 }
 
 export function emitMap(body: Body, node: MapExpr): Operand {
@@ -50,7 +50,8 @@ export function emitMap(body: Body, node: MapExpr): Operand {
       map = body.hold(body.at(run.at, joined)).js;
     }
   }
-  return operand(map as string, MAP);
+  const result = operand(map as string, MAP);
+  return node.entries.some(({ kind }) => kind === "spread") ? body.weighed(result) : result;
 }
 
 function withEntries(body: Body, map: string, entries: readonly (readonly [string, string])[]): string {

@@ -117,8 +117,6 @@ export function emitTemplate(body: Body, { texts, holes, at }: Template, holeTex
   const [first = '""', ...rest] = [literal(texts[0]), ...parts].filter((part) => part !== '""');
   // A template that opens with a hole may be adding to a long text, as `+` does.
   const isAdding = texts[0] === "" && rest.length > 0;
-  return body.hold(
-    body.at(at, isAdding ? body.call("joinTexts", first, rest.join("+")) : [first, ...rest].join("+")),
-    STR,
-  );
+  const joined = isAdding ? body.call("joinTexts", first, rest.join("+")) : [first, ...rest].join("+");
+  return body.weighed(body.hold(body.at(at, joined), STR));
 }

@@ -88,6 +88,8 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
     });
   };
   const write = () => {
+    // A builtin such as `map` calls it in a loop that counts nothing.
+    if (analysis.isValue(fn)) body.burn(fn.at, 1);
     writeParameters();
     emitReturn(body, fn.body);
   };

@@ -19,7 +19,7 @@ export function emitElement(body: Body, node: Element): Operand {
 export function emitFragment(body: Body, children: readonly (Text | Expr)[]): Operand {
   const pieces = new Pieces();
   for (const child of children) writeChild(body, child, pieces, false);
-  return bareHtml(body.hold(pieces.js).js);
+  return bareHtml(body.weighed(body.hold(pieces.js, STR)).js);
 }
 
 /** `foreign`: inside `svg` or `math`. */
@@ -69,7 +69,7 @@ function writeChild(body: Body, node: Text | Expr | null, pieces: Pieces, foreig
     emitBranches(body, value, (leaf) => {
       const inner = new Pieces();
       writeChild(body, leaf, inner, foreign);
-      body.line(`${markup}+=${inner.js};`);
+      body.line(`${markup}+=${node.kind === "for" ? body.weighed(body.hold(inner.js, STR)).js : inner.js};`);
     });
   if (node.kind === "for") emitRounds(body, node, () => append(node.body));
   else if (node.kind === "logical") body.block(`if(${emitCondition(body, node.left)})`, () => append(node.right));

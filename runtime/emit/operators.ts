@@ -40,7 +40,9 @@ export function generalArithmetic(
   const name = ARITHMETIC[operator as Arithmetic];
   const mayJoin = left.kinds & right.kinds & (LIST | MAP | BYTES);
   const helper: HelperName = !mayJoin && (name === "add" || name === "subtract") ? `${name}Scalars` : name;
-  return body.at(at, body.call(helper, left.js, right.js, ...(operator === "+" ? ["c.mask"] : [])));
+  const call = body.call(helper, left.js, right.js, ...(operator === "+" ? ["c.mask"] : []));
+  const mayGrow = operator === "+" && body.unit.isMetered && (mayJoin || (left.kinds | right.kinds) & STR);
+  return body.at(at, mayGrow ? body.call("weigh", "c", call) : call);
 }
 
 const isBareNumber = (one: Operand) => one.kinds === SMALL || (one.kinds === FLOAT && one.bare === true);
@@ -106,7 +108,7 @@ function order(body: Body, operator: string, left: Operand, right: Operand, at: 
 function arithmetic(body: Body, operator: Arithmetic, left: Operand, right: Operand, at: Span): Operand {
   const kinds = binaryKinds(operator, left.kinds, right.kinds);
   if (operator === "+" && (left.kinds === STR || right.kinds === STR)) {
-    return body.hold(body.at(at, body.call("joinTexts", textOf(body, left), textOf(body, right))), STR);
+    return body.weighed(body.hold(body.at(at, body.call("joinTexts", textOf(body, left), textOf(body, right))), STR));
   }
   if (kinds === FLOAT && (left.kinds === FLOAT || right.kinds === FLOAT)) {
     const [a, b] = [left, right].map((one) => floatSide(body, one, operator, at));

@@ -3,6 +3,7 @@ import { isError } from "./errors.ts";
 import { fail } from "./failure.ts";
 import { concatenated, isList, itemAt, itemsOf, Vector } from "./list.ts";
 import { entriesOf, entryOf, isMap, merged, sizeOf } from "./map.ts";
+import { ITEM_BYTES, needRoomFor } from "./memory.ts";
 import { isInt } from "./numbers.ts";
 import { MAX_RANGE } from "./operators.ts";
 import { keyOf, nestedText } from "./print.ts";
@@ -53,12 +54,19 @@ export function field(target: Value, name: string): Value {
 export function roundsOf(source: Value): readonly Value[] {
   if (source === null || isList(source)) return itemsOf(source);
   if (typeof source === "string") return charactersOf(source);
-  if (isBytes(source)) return Array.from(source);
+  if (isBytes(source)) {
+    needRoomFor(ITEM_BYTES * source.length);
+    return Array.from(source);
+  }
   return isMap(source) ? entriesOf(source) : fail(`\`for\` cannot walk ${describeOperand(source)}`);
 }
 
 /** An array to fill with this many items. Growing a long one step by step costs more than filling it. */
-export const roomFor = (count: number): Value[] => (count > 64 && count <= MAX_RANGE ? new Array(count) : []);
+export function roomFor(count: number): Value[] {
+  if (!(count > 64 && count <= MAX_RANGE)) return [];
+  needRoomFor(ITEM_BYTES * count);
+  return new Array(count);
+}
 
 export function spreadIntoList(list: List, spread: Value): List {
   if (spread === null) return list;

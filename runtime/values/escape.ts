@@ -1,3 +1,5 @@
+import { joinMapped } from "./memory.ts";
+
 const NEEDS_ESCAPING = /[&<>"'\r\0]/;
 
 function entityFor(unit: number): string | undefined {
@@ -19,9 +21,22 @@ function entityFor(unit: number): string | undefined {
   }
 }
 
+const SLICE_LENGTH = 16_384;
+
+/** Until a text is read, each piece that was added to it takes 32 bytes: 10 MB of `<` would take 600 MB. */
+function escapeInSlices(text: string): string {
+  const starts = Array.from({ length: Math.ceil(text.length / SLICE_LENGTH) }, (_, index) => index * SLICE_LENGTH);
+  const escapeSlice = (start: number) => {
+    const escaped = escapeHtml(text.slice(start, start + SLICE_LENGTH));
+    return escaped[0] + escaped.slice(1);
+  };
+  return joinMapped(starts, escapeSlice, "");
+}
+
 /** Safe as HTML text and inside a quoted attribute. */
 export function escapeHtml(text: string): string {
   if (!NEEDS_ESCAPING.test(text)) return text;
+  if (text.length > SLICE_LENGTH) return escapeInSlices(text);
   let escaped = "";
   let copied = 0;
   for (let index = 0; index < text.length; index++) {

@@ -3,6 +3,7 @@ import { Dec, decText } from "./dec.ts";
 import { JsonProblem, nestedTooDeep, orProblem } from "./json-problem.ts";
 import { isList, itemsOf, Vector } from "./list.ts";
 import { isFields, isMap, keysOf, valuesOf } from "./map.ts";
+import { needRoomForText, textHasGrown } from "./memory.ts";
 import { WholeFloat } from "./numbers.ts";
 import { utf8Length } from "./text.ts";
 import { describeKind, ErrorValue, Html, type Mask, type Value, visiblePayload } from "./value.ts";
@@ -26,7 +27,9 @@ export function writeJson(value: Value, options: JsonWriteOptions = {}): string 
   const { mask = null, pretty = false, maxDepth = MAX_DEPTH, maxBytes = MAX_BYTES } = options;
   const root = value instanceof Vector ? itemsOf(value) : value;
   // An escape is at most six times its character, so the native text stays within what a string can hold.
-  const isNative = roomLeft(root, Math.min(maxDepth, MAX_NATIVE_DEPTH), MAX_BYTES / 4) >= 0;
+  const left = roomLeft(root, Math.min(maxDepth, MAX_NATIVE_DEPTH), MAX_BYTES / 4);
+  const isNative = left >= 0;
+  if (isNative) needRoomForText(MAX_BYTES / 4 - left);
   const text = isNative
     ? JSON.stringify(root, undefined, pretty ? 2 : undefined)
     : orProblem(() => new Writer(mask, pretty, maxDepth, maxBytes).whole(root));
@@ -106,6 +109,7 @@ class Writer {
     else throw new JsonProblem("kind", `${describeKind(value)} cannot be written as JSON`);
     if (this.chunk.length < CHUNK_LENGTH) return;
     // Reading a character is what makes the engine join the pieces.
+    textHasGrown(this.written.length, this.written.length + this.chunk.length);
     this.written += this.chunk[0] + this.chunk.slice(1);
     this.chunk = "";
     if (this.written.length > this.maxBytes) throw tooLarge(this.maxBytes);

@@ -1,3 +1,4 @@
+import { ITEM_BYTES, needRoomFor } from "./memory.ts";
 import type { List, Value } from "./value.ts";
 
 /** Position, replaced item, position, replaced item... in the order of the edits. */
@@ -28,6 +29,7 @@ export const isList = (value: unknown): value is List => Array.isArray(value) ||
 
 /** An array of the items that nothing else holds. */
 export function copyItems(list: List): Value[] {
+  needRoomFor(ITEM_BYTES * list.length);
   if (!(list instanceof Vector)) return list.slice();
   const { start, length, journal } = list;
   const items = list.items.slice(start, start + length);
@@ -89,7 +91,10 @@ export function withItem(list: List, index: number, item: Value): List {
 export const appended = (list: List, item: Value): List => withItem(list, list.length, item);
 
 export function concatenated(first: List, second: List): List {
-  if (first.length < SMALL || first.length < 4 * second.length) return itemsOf(first).concat(itemsOf(second));
+  if (first.length < SMALL || first.length < 4 * second.length) {
+    needRoomFor(ITEM_BYTES * (first.length + second.length));
+    return itemsOf(first).concat(itemsOf(second));
+  }
   let joined = first;
   for (const item of itemsOf(second)) joined = appended(joined, item);
   return joined;

@@ -1,4 +1,5 @@
 import { appended, concatenated, copyItems, itemAt, withItem } from "./list.ts";
+import { ITEM_BYTES, needRoomFor, OBJECT_BYTES } from "./memory.ts";
 import type { Fields, List, Value, ValueMap } from "./value.ts";
 
 /** A key's text, or a safe integer that stands for its digits. */
@@ -80,6 +81,7 @@ export function valuesOf(map: ValueMap): Value[] {
 
 export function entriesOf(map: ValueMap): [string, Value][] {
   if (!(map instanceof Table)) return Object.entries(map);
+  needRoomFor((ITEM_BYTES + OBJECT_BYTES) * map.size);
   const values = valuesOf(map);
   return keysOf(map).map((key, index) => [key, values[index]]);
 }

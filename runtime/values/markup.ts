@@ -3,6 +3,7 @@ import { escapeCss, escapeHtml } from "./escape.ts";
 import { fail } from "./failure.ts";
 import { writeJson } from "./json-write.ts";
 import { isList, itemsOf } from "./list.ts";
+import { textHasGrown } from "./memory.ts";
 import { Html, type Mask, type Value } from "./value.ts";
 
 function content(value: Value, mask: Mask, encode: (text: string) => string): string {
@@ -10,7 +11,11 @@ function content(value: Value, mask: Mask, encode: (text: string) => string): st
   if (value === null || typeof value === "boolean" || typeof value === "function") return "";
   if (!isList(value)) return encode(holeText(value, mask));
   let markup = "";
-  for (const item of itemsOf(value)) markup += content(item, mask, encode);
+  for (const item of itemsOf(value)) {
+    const { length } = markup;
+    markup += content(item, mask, encode);
+    textHasGrown(length, markup.length);
+  }
   return markup;
 }
 

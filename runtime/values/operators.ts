@@ -13,6 +13,7 @@ import {
 import { fail } from "./failure.ts";
 import { concatenated, isList } from "./list.ts";
 import { isMap, merged } from "./map.ts";
+import { ITEM_BYTES, needRoomFor } from "./memory.ts";
 import { moneyOperation } from "./money.ts";
 import { float, int, isFloat, isInt, isNum, nearestQuotient, toNumber } from "./numbers.ts";
 import { nestedText, textOf } from "./print.ts";
@@ -120,6 +121,7 @@ export function range(start: Value, end: Value): Value[] {
   const first = BigInt(start as Int);
   const length = Math.max(0, Number(BigInt(end as Int) - first));
   if (length > MAX_RANGE) fail("a range holds at most 10,000,000 items, unless a `for` walks it directly");
+  needRoomFor(ITEM_BYTES * length);
   const items: Value[] = new Array(length);
   const small = typeof start === "number" && typeof end === "number";
   for (let index = 0; index < length; index++) items[index] = small ? start + index : int(first + BigInt(index));

@@ -2,6 +2,7 @@ import { isBytes, toHex } from "./bytes.ts";
 import { Dec, decText, trimZeros } from "./dec.ts";
 import { isList, itemsOf } from "./list.ts";
 import { entriesOf, isMap, type Key } from "./map.ts";
+import { joinMapped } from "./memory.ts";
 import { floatText, WholeFloat } from "./numbers.ts";
 import { ErrorValue, type Fn, Html, type Mask, type Value, visiblePayload } from "./value.ts";
 
@@ -24,15 +25,14 @@ export function nestedText(value: Value, mask: Mask = null): string {
   if (value instanceof Dec) return `${decText(value)}m`;
   if (isBytes(value)) return `<bytes${value.length > 0 ? " " : ""}${toHex(value)}>`;
   if (value instanceof ErrorValue) return `err(${nestedText(visiblePayload(value, mask), mask)})`;
-  if (isList(value)) {
-    const items = itemsOf(value).map((item) => nestedText(item, mask));
-    return `[${items.join(", ")}]`;
-  }
+  if (isList(value)) return `[${joinMapped(itemsOf(value), (item) => nestedText(item, mask), ", ")}]`;
   if (!isMap(value)) return `<response ${value.status}>`;
-  const entries = entriesOf(value).map(
+  const entries = joinMapped(
+    entriesOf(value),
     ([key, item]) => `${WORD.test(key) ? key : quoted(key)}: ${nestedText(item, mask)}`,
+    ", ",
   );
-  return entries.length === 0 ? "{}" : `{ ${entries.join(", ")} }`;
+  return entries === "" ? "{}" : `{ ${entries} }`;
 }
 
 const ESCAPES: Record<string, string> = {

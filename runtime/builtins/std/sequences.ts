@@ -2,6 +2,7 @@ import { equals } from "../../values/compare.ts";
 import { fail } from "../../values/failure.ts";
 import { isList, itemAt, itemsOf, sliced } from "../../values/list.ts";
 import { entryOf } from "../../values/map.ts";
+import { ITEM_BYTES, needRoomFor, OBJECT_BYTES } from "../../values/memory.ts";
 import { int } from "../../values/numbers.ts";
 import { MAX_RANGE } from "../../values/operators.ts";
 import { keyOf, textOf } from "../../values/print.ts";
@@ -38,6 +39,7 @@ export function range(start: Int, end: Int, step: Int): Value[] {
   const stride = BigInt(step);
   const count = Math.max(0, Number((span + stride - (step > 0 ? 1n : -1n)) / stride));
   if (count > MAX_RANGE) fail("the result would have over 10,000,000 items");
+  needRoomFor(ITEM_BYTES * count);
   const items = new Array<Value>(count);
   if (typeof start === "number" && typeof end === "number" && typeof step === "number") {
     for (let index = 0, item = start; index < count; index++, item += step) items[index] = item;
@@ -48,6 +50,9 @@ export function range(start: Int, end: Int, step: Int): Value[] {
 }
 
 export function flatten(list: List | null): Value[] {
+  const count = itemsOf(list).reduce((sum: number, item) => sum + (isList(item) ? item.length : 1), 0);
+  // An array that grows has room for half as many again.
+  needRoomFor(1.5 * ITEM_BYTES * count);
   const flat: Value[] = [];
   for (const item of itemsOf(list)) {
     if (isList(item)) for (let index = 0; index < item.length; index++) flat.push(itemAt(item, index));
@@ -57,7 +62,14 @@ export function flatten(list: List | null): Value[] {
 }
 
 export function zip(firsts: List, seconds: List): Value[] {
-  const pairs = new Array<Value>(Math.min(firsts.length, seconds.length));
+  const count = Math.min(firsts.length, seconds.length);
+  needRoomFor((ITEM_BYTES + OBJECT_BYTES) * count);
+  const pairs = new Array<Value>(count);
   for (let index = 0; index < pairs.length; index++) pairs[index] = [itemAt(firsts, index), itemAt(seconds, index)];
   return pairs;
+}
+
+export function enumerate(list: List | null): Value[] {
+  needRoomFor((ITEM_BYTES + OBJECT_BYTES) * (list?.length ?? 0));
+  return itemsOf(list).map((item, index) => [index, item]);
 }

@@ -2,21 +2,60 @@ import { percentEncoded } from "../../values/escape.ts";
 import { fail } from "../../values/failure.ts";
 import { itemsOf } from "../../values/list.ts";
 import { entriesOf, isMap } from "../../values/map.ts";
+import {
+  ITEM_BYTES,
+  joinMapped,
+  LARGE_BYTES,
+  needRoomFor,
+  needRoomForText,
+  OBJECT_BYTES,
+} from "../../values/memory.ts";
 import { textOf } from "../../values/print.ts";
 import { charactersOf, utf8Length } from "../../values/text.ts";
 import { ErrorValue, type List, type Mask, type Value } from "../../values/value.ts";
 
-function joinsNatively(items: readonly Value[]): boolean {
-  for (const item of items) if (typeof item !== "string" && !Number.isSafeInteger(item)) return false;
-  return true;
+/** About the length of the items' texts; null unless JavaScript writes each as Quillo does. */
+function nativeLength(items: readonly Value[]): number | null {
+  let length = 0;
+  for (const item of items) {
+    if (typeof item === "string") length += item.length;
+    else if (Number.isSafeInteger(item)) length += 4;
+    else return null;
+  }
+  return length;
 }
 
 export function join(list: List | null, separator: string, mask: Mask): string {
   const items = itemsOf(list);
-  return (joinsNatively(items) ? items : items.map((item) => textOf(item, mask))).join(separator);
+  const length = nativeLength(items);
+  if (length === null) return joinMapped(items, (item) => textOf(item, mask), separator);
+  needRoomForText(length + separator.length * items.length);
+  return items.join(separator);
+}
+
+function occurrences(text: string, needle: string): number {
+  if (needle === "") return text.length + 1;
+  let count = 0;
+  for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + needle.length)) count++;
+  return count;
+}
+
+/** Counting costs a second search, so it is done only where the result could take more than this. */
+const WORTH_COUNTING_BYTES = 64 * LARGE_BYTES;
+
+export function split(text: string, separator: string): string[] {
+  if (separator === "") return charactersOf(text);
+  if (ITEM_BYTES * text.length > WORTH_COUNTING_BYTES) needRoomFor((OBJECT_BYTES / 2) * occurrences(text, separator));
+  return text.split(separator);
 }
 
 export function replace(text: string, needle: string, replacement: string): string {
+  if (text.length * (ITEM_BYTES + replacement.length) > WORTH_COUNTING_BYTES) {
+    const count = occurrences(text, needle);
+    needRoomForText(text.length + count * (replacement.length - needle.length));
+    // The engine keeps a piece or two for each match.
+    needRoomFor(OBJECT_BYTES * count);
+  }
   if (needle === "") return ["", ...charactersOf(text), ""].join(replacement);
   return replacement.includes("$") ? text.replaceAll(needle, () => replacement) : text.replaceAll(needle, replacement);
 }

@@ -1,0 +1,51 @@
+import type { Context } from "../../context/context.ts";
+import type { Program } from "../../context/program.ts";
+import { guardHeapWith } from "../../values/memory.ts";
+import { type Account, MemoryGuard } from "./memory-guard.ts";
+import { flushLog } from "./output.ts";
+
+/** Little can be allocated in this time, so quick requests seldom pay for a look at the heap. */
+const LOOK_EVERY_MS = 1;
+const LONG_COMPUTATION_MS = 100;
+
+let guard: MemoryGuard | undefined;
+
+/** Keeps one request from filling the heap. `onLongComputation` is called once in each, while it is still running. */
+export function watchOver(program: Program, onLongComputation?: () => void): void {
+  guard ??= new MemoryGuard();
+  const memory = guard;
+  const { host } = program;
+  const accounts = new WeakMap<Context, Account>();
+  let lastLook = 0;
+  let turn = -1;
+  let longAt = 0;
+
+  // Values are made with no context at hand. Whatever fills the heap within one builtin is charged here.
+  let builtins: Account = { bytes: 0 };
+  let builtinsTurn = -1;
+  guardHeapWith({
+    allocate(bytes) {
+      if (builtinsTurn !== host.turn()) [builtins, builtinsTurn] = [{ bytes: 0 }, host.turn()];
+      memory.check(builtins, bytes);
+    },
+    checkText: (length) => memory.checkText(length),
+  });
+
+  program.checkpoint = ({ root }) => {
+    const now = performance.now();
+    if (now - lastLook < LOOK_EVERY_MS || program.phase === "loading") return;
+    lastLook = now;
+    if (turn !== host.turn()) [turn, longAt] = [host.turn(), now + LONG_COMPUTATION_MS];
+    else if (now > longAt) {
+      longAt = Number.POSITIVE_INFINITY;
+      flushLog();
+      onLongComputation?.();
+    }
+    const account = accounts.get(root) ?? { bytes: 0 };
+    accounts.set(root, account);
+    // What builtins took a moment ago was taken by this work.
+    if (builtinsTurn === turn) account.bytes += builtins.bytes;
+    builtins.bytes = 0;
+    memory.check(account);
+  };
+}
