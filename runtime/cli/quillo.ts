@@ -1,6 +1,9 @@
 #!/usr/bin/env node
 import { join } from "node:path";
+import { isatty } from "node:tty";
+import { inspect } from "node:util";
 import { Worker } from "node:worker_threads";
+import { jsonLine } from "../context/log-lines.ts";
 import type { StopTerms } from "./stop-signal.ts";
 
 // The command runs in a worker, because only there can Node be given a stack that holds 10,000 Quillo calls.
@@ -11,8 +14,12 @@ const worker = new Worker(join(__dirname, "main.js"), {
   resourceLimits: { stackSizeMb: 256, maxYoungGenerationSizeMb: 96 },
 });
 
+let writesJson = false;
+const report = (message: string) =>
+  console.error(writesJson ? jsonLine(Date.now(), "error", { message }) : `quillo: ${message}`);
+
 worker.on("error", (error: NodeJS.ErrnoException) => {
-  console.error(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? "quillo: out of memory" : error);
+  report(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? "out of memory" : (error.stack ?? inspect(error)));
 });
 let forcedStatus: number | undefined;
 worker.on("exit", (status) => process.exit(forcedStatus ?? status));
@@ -27,21 +34,28 @@ function endNow(status: number): void {
 }
 
 function giveUp(): void {
-  console.error("quillo: work was still under way when --drain ran out");
+  report("work was still under way when --drain ran out");
   endNow(0);
 }
 
-// Until a command asks to hear of signals, they end the process as usual.
-worker.once("message", ({ withinMs, withParent }: StopTerms) => {
+/** Until a command asks to hear of signals, they end the process as usual. */
+function passSignalsOn({ withinMs, withParent, restarts }: StopTerms): void {
   const parent = process.ppid;
   if (withParent) setInterval(() => process.ppid === parent || endNow(1), 250);
   let stopping = false;
-  for (const signal of ["SIGINT", "SIGTERM"]) {
-    process.on(signal, () => {
-      if (stopping) return endNow(130);
-      stopping = true;
-      worker.postMessage("stop");
-      if (withinMs !== undefined) setTimeout(giveUp, withinMs);
-    });
-  }
+  const stop = () => {
+    if (stopping) return endNow(130);
+    stopping = true;
+    worker.postMessage("stop");
+    if (withinMs !== undefined) setTimeout(giveUp, withinMs);
+  };
+  process.on("SIGINT", stop).on("SIGTERM", stop);
+  if (!restarts || process.platform === "win32") return;
+  const hadTerminal = isatty(2);
+  process.on("SIGHUP", () => (hadTerminal && !isatty(2) ? stop() : worker.postMessage("restart")));
+}
+
+worker.on("message", (message: StopTerms | "json") => {
+  if (message === "json") writesJson = true;
+  else passSignalsOn(message);
 });

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULT_SETTINGS, type Settings } from "../context/program.ts";
 
@@ -16,6 +17,7 @@ export interface RunOptions {
   readonly jobs: boolean;
   readonly plainHttp?: true;
   readonly trustProxy?: string[];
+  readonly metrics?: true;
 }
 
 function refuse(wanted: string): never {
@@ -28,6 +30,11 @@ const wholeNumber = (least: number, most: number) => (text: string) =>
     : refuse(`a whole number from ${least} to ${most}`);
 
 export const readPort = wholeNumber(0, 65_535);
+
+const MAX_INSTANCES = 256;
+
+const readInstances = (text: string) =>
+  text === "auto" ? Math.min(availableParallelism(), MAX_INSTANCES) : wholeNumber(1, MAX_INSTANCES)(text);
 
 /** A number and a unit, as that many of the smallest unit; else NaN. */
 function measure(text: string, units: Record<string, number>): number {
@@ -66,12 +73,19 @@ export const withRunOptions = (command: Command): Command =>
     .option("--no-check", "skip the static check")
     .option("--base <path>", "the path that a proxy strips from each request", readBase)
     .addOption(
-      new Option("--instances <n>", "how many copies share the port").argParser(wholeNumber(1, 256)).conflicts("watch"),
+      new Option("--instances <n>", "how many processes share the port, or auto for one a core")
+        .argParser(readInstances)
+        .conflicts("watch"),
     )
     .option("--max-body <size>", "the largest request body (default: 10MB)", readSize)
     .option("--max-tool-calls <n>", "tool calls a minute for each user (default: 60)", wholeNumber(1, 1e12))
     .option("--max-compute <time>", "how long a request may compute, or off (default: 30s)", readComputeLimit)
-    .addOption(new Option("--log <format>", "a line for each request").choices(["text", "json", "off"]).default("text"))
+    .addOption(
+      new Option("--log <format>", "the form of the log; off leaves out the line for each request")
+        .choices(["text", "json", "off"])
+        .default("text"),
+    )
+    .option("--metrics", "serve figures for Prometheus at /_quillo/metrics")
     .option("--drain <time>", "how long stopping may take (default: 30s)", readDrain)
     .option("--no-jobs", "run no `schedule` jobs here")
     .option("--plain-http", "leave `Secure` off cookies, for a site without TLS")

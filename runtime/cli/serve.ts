@@ -1,72 +1,90 @@
-import type { AddressInfo, BlockList } from "node:net";
 import type { Program } from "../context/program.ts";
+import type { AddressRanges } from "../hosts/node/http/address-ranges.ts";
 import { HttpServer } from "../hosts/node/http/server.ts";
 import { bufferOutput, writeError } from "../hosts/node/output.ts";
+import { watchOver } from "../hosts/node/watchdog.ts";
 import { appFor } from "../program.ts";
 import { checkGivenSecret } from "../web/sessions/secret.ts";
-import { joinFirstInstance, OtherInstances, SHARED_SOCKET } from "./instances.ts";
-import { stopSignal } from "./stop-signal.ts";
+import { Siblings } from "../web/siblings.ts";
+import { SOCKET_DESCRIPTOR } from "./instances/channel.ts";
+import type { Instance } from "./instances/instance.ts";
+import { bindProblem, type Listening, urlOf } from "./listening.ts";
+import { onRestartSignal, stopSignal } from "./stop-signal.ts";
 
-export interface Serving {
+export interface Serving extends Listening {
   readonly folder: string;
-  readonly host: string;
-  readonly port: number;
-  readonly drainMs: number;
-  readonly trustedProxies: BlockList | null;
-  /** Under `--watch`: waits for a change, then gives the new version, or null if it is broken. */
-  readonly nextVersion: (() => Promise<Program | null>) | null;
+  readonly trustedProxies: AddressRanges | null;
+  /** Set in a process that the supervisor of `--instances` started. */
+  readonly instance: Instance | null;
+  /** Loads the program again. Gives null, having said why, if it is broken. */
+  readonly reload: () => Promise<Program | null>;
+  /** Under `--watch`: waits for a change to the source. */
+  readonly changed: (() => Promise<void>) | null;
 }
 
-function bindProblem({ code, message }: NodeJS.ErrnoException, { host, port }: Serving): string {
-  if (code === "EADDRINUSE") return `port ${port} is in use: stop what is using it, or choose another with --port`;
-  if (code === "EACCES") return `this user may not listen on port ${port}: choose one above 1023 with --port`;
-  const isUnknown = code === "EADDRNOTAVAIL" || code === "ENOTFOUND" || code === "EAI_AGAIN";
-  return isUnknown ? `--host ${host} is no address of this machine` : `cannot listen on ${host}:${port}: ${message}`;
+function relaySiblings(program: Program, instance: Instance): void {
+  const siblings = program.state(Siblings);
+  siblings.carry = (channel, text) => instance.send("siblings", JSON.stringify([channel, text]));
+  instance.listen("siblings", (json) => siblings.deliver(...(JSON.parse(json) as [string, string])));
 }
 
 /** Serves a loaded program until it is told to stop. Gives the exit status. */
 export async function serve(first: Program, serving: Serving): Promise<number> {
+  const { instance, host, changed } = serving;
   let program = first;
   bufferOutput();
-  const isCopy = program.settings.instances > 1 && process.env.QUILLO_INSTANCE !== undefined;
   const server = new HttpServer(await appFor(program), serving);
-  const stops = [stopSignal({ withinMs: serving.drainMs, withParent: isCopy })];
-  let bound: AddressInfo;
-  try {
-    bound = await server.listen(isCopy ? SHARED_SOCKET : { host: serving.host, port: serving.port });
-  } catch (error) {
-    writeError(`quillo: ${bindProblem(error as Error, serving)}\n`);
+  const stops: Promise<unknown>[] = [
+    stopSignal({ withinMs: serving.drainMs, withParent: instance !== null, restarts: changed === null }),
+  ];
+  const bound = await server
+    .listen(instance ? { fd: SOCKET_DESCRIPTOR } : { host, port: serving.port })
+    .catch((error) => writeError(`quillo: ${bindProblem(error, serving)}\n`));
+  if (!bound) {
     await program.stop();
     return 1;
   }
-  const address = `http://${serving.host.includes(":") ? `[${serving.host}]` : serving.host}:${bound.port}`;
-  const start = (version: Program) => Object.assign(version, { address }).start();
-  const others = !isCopy && program.settings.instances > 1 ? new OtherInstances(program, server.listener) : null;
-  if (isCopy) stops.push(joinFirstInstance(program));
-  else checkGivenSecret(program);
-  await start(program);
-  const isUp = (await others?.start()) ?? true;
-  if (!isCopy) writeError(isUp ? `listening on ${address}\n` : "quillo: an instance did not start\n");
+  const address = urlOf(host, bound.port);
+  const start = (version: Program) => {
+    // Under `--instances` the others take the new connections, and a stand-in would only keep some from them.
+    watchOver(version, instance ? undefined : () => server.coverHealthCheck());
+    return Object.assign(version, { address }).start();
+  };
 
   const retiring: Promise<void>[] = [];
-  const follow = async (nextVersion: () => Promise<Program | null>) => {
-    for (;;) {
-      const next = await nextVersion();
-      const app = next && (await appFor(next));
-      const old = program;
-      if (old.phase === "stopping") return;
-      writeError(app ? "quillo: reloaded\n" : "quillo: the last working version is still serving\n");
-      if (app === null) continue;
-      program = app.program;
-      old.beginStopping();
-      retiring.push(server.replace(app).then(() => old.stop()));
-      await start(program);
-    }
+  const reload = async () => {
+    const next = await serving.reload();
+    const old = program;
+    if (old.phase === "stopping") return next?.stop();
+    if (next === null) return writeError("quillo: the last working version is still serving\n");
+    const app = await appFor(next);
+    program = next;
+    old.beginStopping();
+    retiring.push(server.replace(app).then(() => old.stop()));
+    writeError("quillo: reloaded\n", "info");
+    await start(program);
   };
-  if (serving.nextVersion) stops.push(follow(serving.nextVersion));
-  if (isUp) await Promise.race(stops);
+  const follow = async (change: () => Promise<void>) => {
+    while (program.phase !== "stopping") await change().then(reload);
+  };
+
+  if (process.env.QUILLO_INSTANCE === undefined) checkGivenSecret(program);
+  if (instance) relaySiblings(program, instance);
+  await start(program);
+  if (instance) {
+    stops.push(
+      instance.stopped,
+      instance.retired.then(() => server.handOver()),
+    );
+    instance.sayReady();
+  } else {
+    if (changed) stops.push(follow(changed));
+    else onRestartSignal(reload);
+    writeError(`listening on ${address}\n`, "info");
+  }
+  await Promise.race(stops);
 
   program.beginStopping();
-  await Promise.all([server.close().then(() => program.stop()), others?.stop(), ...retiring]);
-  return isUp ? 0 : 1;
+  await Promise.all([server.close().then(() => program.stop()), ...retiring]);
+  return 0;
 }

@@ -1,3 +1,4 @@
+import type { Metric } from "../context/metrics.ts";
 import { failOnUnseenError, withOwnErrorScope } from "../context/unseen-errors.ts";
 import { type Steps, wait } from "../context/waiting.ts";
 import { ErrorValue, type ValueMap } from "../values/value.ts";
@@ -10,6 +11,12 @@ import { errorResult, type Result, resultOf, resultOfThrown } from "./results.ts
 import { DoorSettings } from "./settings.ts";
 import type { Tool } from "./tools.ts";
 
+const TOOL_CALLS: Metric = {
+  name: "quillo_tool_call_duration_seconds",
+  help: "Time that a tool ran, without its waits for answers.",
+  labels: ["tool", "outcome"],
+};
+
 /** A call that has been let in. It takes a round for each question, and one more. */
 export class ToolCall {
   answers: readonly Answered[] = [];
@@ -21,7 +28,10 @@ export class ToolCall {
     readonly args: ValueMap,
   ) {
     const { name, version } = exchange.client;
-    exchange.request.mcp = { client: name, version };
+    const { request } = exchange;
+    request.mcp = { client: name, version };
+    // A batch may call several.
+    request.tool = request.tool === null ? tool.name : `${request.tool},${tool.name}`;
   }
 
   /** Runs the tool from its top. */
@@ -55,6 +65,11 @@ export class ToolCall {
   /** Tells `on_tool_call` how it ended, and gives the result's JSON without the braces. */
   *finish(result: Result): Steps<string> {
     const { ctx, caller, client } = this.exchange;
+    ctx.program.host.metrics?.time(
+      TOOL_CALLS,
+      [this.tool.name, result.kind === "error" ? "error" : "ok"],
+      this.computedMs,
+    );
     if (ctx.program.state(DoorSettings).auditors.length > 0) {
       yield* audit(this.exchange, {
         tool: this.tool.name,

@@ -5,16 +5,18 @@ import { Reply } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { failOnUnseenError } from "../context/unseen-errors.ts";
 import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
-import { describeFailure } from "../values/failure.ts";
+import { describeFailure, Failure } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, type Eventually, Html, PRIVATE_ERROR_TEXT, Response, type Value } from "../values/value.ts";
 import { toAnswer } from "./answer.ts";
 import type { HttpRequest, HttpResponse } from "./messages.ts";
 import type { Mount } from "./mount.ts";
+import { answerOperator } from "./operations/endpoints.ts";
 import { isForged } from "./protection/cross-site.ts";
 import { logAtRoute, requestContext, type WebRequest } from "./request/request.ts";
-import { logRequest } from "./request/request-log.ts";
+import { recordRequest } from "./request/request-log.ts";
 import { allowedMethods, type Match, Router, takesMethod } from "./request/router.ts";
+import { pathPieces } from "./request/url-text.ts";
 import { badRequest, failureDetails, ownAnswer } from "./responses/own-answers.ts";
 import { NO_HEADERS, responseOf, statusOf } from "./responses/responses.ts";
 import { findTenant, WebSettings } from "./settings.ts";
@@ -25,6 +27,8 @@ const INTERNAL_ERROR = new Response(500, NO_HEADERS, PRIVATE_ERROR_TEXT);
 const UNAVAILABLE = new Response(503, { "retry-after": "5" }, "service unavailable");
 
 const notFound = (ctx: Context) => ownAnswer(ctx, 404, "not found");
+
+const RESERVED = ["_quillo", ".well-known"];
 
 /** Whether the path may open with `/_quillo` or `/.well-known`, however it is spelled: the cheap half of the test. */
 function mayBeReserved(path: string): boolean {
@@ -51,19 +55,31 @@ export class App {
   handle(message: HttpRequest): Eventually<HttpResponse> {
     const { host, settings } = this.program;
     const ctx = requestContext(this.program, message);
-    if (settings.log === "off") return this.answer(ctx);
+    if (settings.log === "off" && host.metrics === undefined) return this.answer(ctx);
     const started = host.monotonic();
-    return andThen(this.answer(ctx), (answer) => {
-      logRequest(ctx, answer.status, host.monotonic() - started);
-      return answer;
-    });
+    const answer = this.answer(ctx);
+    if (answer instanceof Promise) return answer.then((ready) => this.recorded(ctx, ready, host.monotonic() - started));
+    return this.recorded(ctx, answer, host.monotonic() - started);
+  }
+
+  /** Whether anything could read the request's body. If not, `handle` gives the same answer without it. */
+  wantsBody({ method, target }: HttpRequest): boolean {
+    const [path] = target.split("?", 1);
+    const isReserved = mayBeReserved(path) && RESERVED.includes(pathPieces(path)[0]);
+    return isReserved || this.router.matchesOfPath(path).some(({ route }) => takesMethod(route, method));
   }
 
   /** The answer to a request that the host could not take in. None of the program runs. */
   refuse(message: HttpRequest, status: number, reason: string): HttpResponse {
     const ctx = requestContext(this.program, message);
-    if (this.program.settings.log !== "off") logRequest(ctx, status, 0);
-    return toAnswer(ctx, ctx.request as WebRequest, this.web, new Response(status, NO_HEADERS, reason));
+    const answer = toAnswer(ctx, ctx.request as WebRequest, this.web, new Response(status, NO_HEADERS, reason));
+    return this.recorded(ctx, answer, 0);
+  }
+
+  private recorded(ctx: Context, answer: HttpResponse, elapsedMs: number): HttpResponse {
+    const request = ctx.request as WebRequest;
+    recordRequest(ctx, (request.match ?? this.router.matches(request)[0])?.route, answer.status, elapsedMs);
+    return answer;
   }
 
   private answer(ctx: Context): Eventually<HttpResponse> {
@@ -78,7 +94,7 @@ export class App {
   }
 
   private dispatch(ctx: Context, request: WebRequest): Eventually<Value> {
-    if (mayBeReserved(request.path) && (request.pieces[0] === "_quillo" || request.pieces[0] === ".well-known")) {
+    if (mayBeReserved(request.path) && RESERVED.includes(request.pieces[0])) {
       return this.tryMounts(ctx, request);
     }
     if (this.web.tenantOf === null) return this.route(ctx, request);
@@ -86,7 +102,8 @@ export class App {
   }
 
   private tryMounts(ctx: Context, request: WebRequest): Eventually<Value> {
-    if (request.path === "/_quillo/health") return this.health(request);
+    const own = answerOperator(ctx, request);
+    if (own !== null) return own;
     const ask = (findsTenant: true | undefined) => {
       for (const mount of this.mounts) {
         const response = mount.findsTenant === findsTenant ? mount.handle(ctx, request) : null;
@@ -96,12 +113,6 @@ export class App {
     };
     const rest = () => ask(undefined) ?? (request.pieces[0] === "_quillo" ? notFound(ctx) : this.route(ctx, request));
     return ask(true) ?? andThen(findTenant(ctx), rest);
-  }
-
-  private health({ method }: WebRequest): Response {
-    if (method !== "GET" && method !== "HEAD") return new Response(405, { allow: "GET, HEAD" }, "method not allowed");
-    const stopping = this.program.phase === "stopping";
-    return new Response(stopping ? 503 : 200, { "cache-control": "no-store" }, stopping ? "stopping" : "ok");
   }
 
   private route(ctx: Context, request: WebRequest): Eventually<Value> {
@@ -144,6 +155,11 @@ export class App {
     ) {
       if (result instanceof ErrorValue) logAtRoute(ctx, textOf(result.payload));
       return andThen(notFound(ctx), (response) => this.send(ctx, response));
+    }
+    if (result instanceof ErrorValue && this.program.onFailure !== null) {
+      const failure = new Failure(textOf(result.payload));
+      failure.place = result.place ?? request.match?.route.place ?? null;
+      this.program.onFailure(ctx, failure);
     }
     return this.send(ctx, result);
   }

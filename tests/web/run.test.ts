@@ -168,7 +168,7 @@ test("--watch reloads, keeps the last working version, and lets a running reques
   expect(await save("later.qwe", 'let late = "b"', "reloaded")).toBe("two b 1");
 });
 
-test("--instances share a port, each with its own variables, and die with the first", async () => {
+test("--instances share a port, each with its own variables, and die with the supervisor", async () => {
   const server = await running(program("let me = uuid()\nroute GET / = me"), "--instances", "3", "--log", "off");
   const seen = new Set();
   await eventually(async () => {

@@ -49,11 +49,13 @@ function turnCounter(): () => number {
   };
 }
 
+/** The process's variables, with those that the folder's `.env` adds. */
+export function environmentOf(folder: string, warn?: (text: string) => void): Map<string, string | undefined> {
+  return new Map([...parseEnvFile(readText(join(folder, ".env")) ?? "", warn), ...Object.entries(process.env)]);
+}
+
 export function createProcessHost({ folder, args = [] }: ProcessOptions): ProcessHost {
-  const saved = parseEnvFile(readText(join(folder, ".env")) ?? "", (text) =>
-    writeError(`quillo: warning: ${text}\n`, "warn"),
-  );
-  const variables = new Map([...saved, ...Object.entries(process.env)]);
+  const variables = environmentOf(folder, (text) => writeError(`quillo: warning: ${text}\n`, "warn"));
   return {
     print: (line) => writeOutput(`${line}\n`),
     log: (text) => writeLog(`${text}\n`),

@@ -35,28 +35,28 @@ export class LiveSockets {
   ) {}
 
   accept({ isCrossSite, message }: WebRequest): Response {
-    const { ip } = message;
+    const client = message.client ?? message.ip;
     if (isCrossSite) return refusal(403, CROSS_SITE);
-    const isFull = () => this.pages.size >= MAX_SOCKETS || (this.byClient.get(ip) ?? 0) >= MAX_SOCKETS_OF_A_CLIENT;
+    const isFull = () => this.pages.size >= MAX_SOCKETS || (this.byClient.get(client) ?? 0) >= MAX_SOCKETS_OF_A_CLIENT;
     if (isFull()) return refusal(503, "too many live connections", { "retry-after": "30" });
     return new SocketResponse((socket): SocketListener => {
       const page = new LivePage(this.program, this.loaders, message, socket);
       this.pages.add(page);
-      this.count(ip, 1);
+      this.count(client, 1);
       return {
         message: (text) => page.hear(text),
         closed: () => {
-          if (this.pages.delete(page)) this.count(ip, -1);
+          if (this.pages.delete(page)) this.count(client, -1);
           page.end();
         },
       };
     });
   }
 
-  private count(ip: string, change: number): void {
-    const count = (this.byClient.get(ip) ?? 0) + change;
-    if (count > 0) this.byClient.set(ip, count);
-    else this.byClient.delete(ip);
+  private count(client: string, change: number): void {
+    const count = (this.byClient.get(client) ?? 0) + change;
+    if (count > 0) this.byClient.set(client, count);
+    else this.byClient.delete(client);
   }
 }
 

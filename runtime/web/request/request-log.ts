@@ -85,7 +85,3 @@ export function recordRequest(ctx: Context, route: Route | undefined, status: nu
       `${tool === null ? "" : `,"tool":${quoted(tool)}`}${traceparent ? `,"traceparent":"${traceparent}"` : ""}}`,
   );
 }
-
-/** What `App` calls until it passes the route itself. */
-export const logRequest = (ctx: Context, status: number, elapsedMs: number): void =>
-  recordRequest(ctx, (ctx.request as WebRequest).match?.route, status, elapsedMs);

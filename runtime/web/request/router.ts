@@ -2,6 +2,7 @@ import type { PathPiece, Route } from "../../context/definitions.ts";
 import { type ScalarKind, textToScalar } from "../../values/conversions.ts";
 import type { Value } from "../../values/value.ts";
 import type { WebRequest } from "./request.ts";
+import { pathPieces } from "./url-text.ts";
 
 /** A route whose path fits, with its variables. */
 export interface Match {
@@ -78,6 +79,10 @@ export class Router {
   /** Under every method, in source order. */
   matches(request: WebRequest): readonly Match[] {
     return this.spelled.get(request.path) ?? this.search(request.pieces);
+  }
+
+  matchesOfPath(path: string): readonly Match[] {
+    return this.spelled.get(path) ?? this.search(pathPieces(path));
   }
 
   private search(pieces: readonly string[]): Match[] {

@@ -1,15 +1,26 @@
-import { BlockList, isIP } from "node:net";
+import { isIP } from "node:net";
+import ipaddr from "ipaddr.js";
 
-/** Addresses and CIDR ranges as one list. Throws an Error that names one that is neither. */
-export function addressRanges(ranges: readonly string[]): BlockList {
-  const list = new BlockList();
-  for (const range of ranges) {
-    const [, address = "", prefix] = /^([^/]*)(?:\/(\d+))?$/.exec(range) ?? [];
-    const version = isIP(address);
-    const bits = version === 4 ? 32 : 128;
-    if (version === 0 || Number(prefix) > bits)
-      throw new Error(`"${range}" is no address or range such as 10.0.0.0/8.`);
-    list.addSubnet(address, Number(prefix ?? bits), version === 4 ? "ipv4" : "ipv6");
-  }
-  return list;
+/** Whether an address is in a list. Anything that is no address is not. */
+export type AddressRanges = (address: string) => boolean;
+
+/** Reads addresses and CIDR ranges. Throws an Error that names one that is neither. */
+export function addressRanges(texts: readonly string[]): AddressRanges {
+  const listed = texts.map((text) => {
+    const version = isIP(text.split("/")[0]);
+    const range = text.includes("/") ? text : `${text}/${version === 4 ? 32 : 128}`;
+    if (version === 0 || !ipaddr.isValidCIDR(range))
+      throw new Error(`"${text}" is no address or range such as 10.0.0.0/8.`);
+    const [network, bits] = ipaddr.parseCIDR(range);
+    const isMapped = network instanceof ipaddr.IPv6 && network.isIPv4MappedAddress() && bits >= 96;
+    return (isMapped ? [network.toIPv4Address(), bits - 96] : [network, bits]) as [ipaddr.IPv4 | ipaddr.IPv6, number];
+  });
+  // Nearly every request comes from the same proxy.
+  let lastListed: string | null = null;
+  return (address) => {
+    if (address === lastListed) return true;
+    if (!ipaddr.isValid(address) || ipaddr.subnetMatch(ipaddr.process(address), { listed }, "") === "") return false;
+    lastListed = address;
+    return true;
+  };
 }

@@ -1,6 +1,8 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { type BlockList, isIP } from "node:net";
+import { isIP } from "node:net";
 import type { FormPart, HttpRequest } from "../../../web/messages.ts";
+import type { AddressRanges } from "./address-ranges.ts";
+import { budget } from "./budget.ts";
 import { Rejected } from "./rejected.ts";
 
 const HOST = /^(?:[\w.~-]+|\[[\da-f:.]+\])(?::\d{0,5})?$/i;
@@ -9,16 +11,12 @@ const ABSOLUTE = /^https?:\/\/([^/?#]*)\/?/i;
 const unmapped = (address: string) =>
   address.startsWith("::ffff:") && address.includes(".") ? address.slice(7) : address;
 
-/** Anything that is no address is not trusted. */
-const isIn = (list: BlockList, address: string) =>
-  isIP(address) !== 0 && list.check(address, isIP(address) === 4 ? "ipv4" : "ipv6");
-
 /** Each trusted proxy vouches for the entry before its own, and no further. */
-function forwardedAddress(peer: string, forwarded: string, trusted: BlockList): string {
+function forwardedAddress(peer: string, forwarded: string, isTrusted: AddressRanges): string {
   let address = peer;
   for (const entry of forwarded.split(",").reverse()) {
     const next = unmapped(entry.trim().replace(/^\[(.*)\](?::\d+)?$|^([\d.]+):\d+$/, "$1$2"));
-    if (!isIn(trusted, address) || isIP(next) === 0) break;
+    if (!isTrusted(address) || isIP(next) === 0) break;
     address = next;
   }
   return address;
@@ -32,12 +30,14 @@ export class Incoming implements HttpRequest {
   body = "";
   textProblem: string | undefined = undefined;
   parts: FormPart[] | undefined = undefined;
+  client: string | undefined = undefined;
   private readonly peer: string;
+  private releases: (() => void)[] | null = null;
 
   constructor(
     private readonly raw: IncomingMessage,
     private readonly outgoing: ServerResponse,
-    private readonly trusted: BlockList | null,
+    private readonly trusted: AddressRanges | null,
   ) {
     this.method = raw.method as string;
     this.target = raw.url as string;
@@ -50,6 +50,29 @@ export class Incoming implements HttpRequest {
     const peer = unmapped(this.peer);
     const forwarded = this.headers["x-forwarded-for"];
     return this.trusted && forwarded ? forwardedAddress(peer, forwarded, this.trusted) : peer;
+  }
+
+  /**
+   * A peer on a private network that forwards is a proxy, though `--trust-proxy` may not name it. What it says is not
+   * believed for `ip`, but is enough to keep all its visitors from counting as one client.
+   */
+  findClient(isPublic: (address: string) => boolean): void {
+    const { ip } = this;
+    const forwarded = this.headers["x-forwarded-for"];
+    if (this.trusted === null && forwarded && !isPublic(ip))
+      this.client = `${ip} ${forwarded.split(",").at(-1)?.trim()}`;
+  }
+
+  /** Counts bytes of its body against the process's budget, until `release`. False if there is no room for them. */
+  hold(bytes: number): boolean {
+    if (budget.isFull) return false;
+    this.releases ??= [];
+    this.releases.push(budget.hold(bytes));
+    return true;
+  }
+
+  release(): void {
+    if (this.releases !== null) for (const release of this.releases.splice(0)) release();
   }
 
   get hasBody(): boolean {

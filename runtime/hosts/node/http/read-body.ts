@@ -5,8 +5,9 @@ import { andThen } from "../../../context/waiting.ts";
 import type { Eventually } from "../../../values/value.ts";
 import type { FormPart } from "../../../web/messages.ts";
 import { MAX_FORM_FIELDS, MULTIPART, mediaTypeOf, URLENCODED } from "../../../web/request/body.ts";
+import { budget, UNCOUNTED_BYTES } from "./budget.ts";
 import type { Incoming } from "./incoming.ts";
-import { Rejected } from "./rejected.ts";
+import { Rejected, TOO_BUSY } from "./rejected.ts";
 
 export interface BodyLimits {
   readonly maxBytes: number;
@@ -33,6 +34,7 @@ export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, st
   const chunks: Buffer[] = [];
   let size = 0;
   let received = 0;
+  let counted = UNCOUNTED_BYTES;
   let stall: NodeJS.Timeout | null = null;
   let reading = true;
 
@@ -54,19 +56,24 @@ export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, st
   const take = (chunk: Buffer) => {
     size += chunk.length;
     stall?.refresh();
-    if (size > maxBytes) refuse(tooLarge(maxBytes));
-    else chunks.push(chunk);
+    if (size > maxBytes) return refuse(tooLarge(maxBytes));
+    // Only what has come is counted, or heads that promise large bodies could use up the budget at no cost.
+    for (; counted < size; counted += UNCOUNTED_BYTES) if (!message.hold(UNCOUNTED_BYTES)) return refuse(TOO_BUSY);
+    chunks.push(chunk);
     // A Buffer costs some hundred bytes, so a body that comes byte by byte is joined as it goes.
     if (++received % CHUNKS_JOINED === 0) chunks.push(Buffer.concat(chunks.splice(-CHUNKS_JOINED)));
   };
 
   raw.on("data", take);
-  raw.on("close", stop);
+  raw.on("close", () => {
+    if (reading) message.release();
+    stop();
+  });
   raw.on("end", () => {
     if (!reading) return;
     stop();
     const bytes = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks.splice(0));
-    const plain = codingOf(message) === "identity" ? bytes : decompress(bytes, maxBytes);
+    const plain = codingOf(message) === "identity" ? bytes : decompress(message, bytes, maxBytes);
     andThen(
       andThen(plain, (body) => (body instanceof Rejected ? body : interpret(message, body))),
       done,
@@ -78,10 +85,23 @@ export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, st
   });
 }
 
-const decompress = (bytes: Buffer, maxBytes: number): Promise<Buffer | Rejected> =>
-  promisify(gunzip)(bytes, { maxOutputLength: maxBytes }).catch((error: NodeJS.ErrnoException) =>
-    error.code === "ERR_BUFFER_TOO_LARGE" ? tooLarge(maxBytes) : new Rejected(400, "the body is not valid gzip"),
-  );
+let lastUnpacking: Promise<unknown> = Promise.resolve();
+
+/** A body's size is known only once it is unpacked, so bodies take turns, and each is counted before the next begins. */
+function decompress(message: Incoming, bytes: Buffer, maxBytes: number): Promise<Buffer | Rejected> {
+  const unpack = (maxOutputLength: number, ifLarger: Rejected) =>
+    promisify(gunzip)(bytes, { maxOutputLength }).catch((error: NodeJS.ErrnoException) =>
+      error.code === "ERR_BUFFER_TOO_LARGE" ? ifLarger : new Rejected(400, "the body is not valid gzip"),
+    );
+  const unpacked = lastUnpacking.then(async () => {
+    const body = await (budget.isFull
+      ? unpack(Math.min(UNCOUNTED_BYTES, maxBytes), TOO_BUSY)
+      : unpack(maxBytes, tooLarge(maxBytes)));
+    return body instanceof Rejected || body.length <= UNCOUNTED_BYTES || message.hold(body.length) ? body : TOO_BUSY;
+  });
+  lastUnpacking = unpacked.then(() => {});
+  return unpacked;
+}
 
 const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
 

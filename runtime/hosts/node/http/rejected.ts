@@ -5,3 +5,5 @@ export class Rejected {
     readonly reason: string,
   ) {}
 }
+
+export const TOO_BUSY = new Rejected(503, "the server is too busy: try again shortly");

@@ -8,14 +8,13 @@ import { andThen } from "../../../context/waiting.ts";
 import type { Eventually } from "../../../values/value.ts";
 import type { FileBody, HttpResponse, Sink, StreamBody } from "../../../web/messages.ts";
 import type { HeaderList } from "../../../web/responses/headers.ts";
+import { budget, UNCOUNTED_BYTES } from "./budget.ts";
 import { CompressedFiles, choosesGzip, compress, MIN_COMPRESSED_BYTES } from "./compress.ts";
+import { TOO_BUSY } from "./rejected.ts";
 
 /** A file up to this size is read in one go. */
 const SMALL_FILE_BYTES = 128 * 1024;
 const MAX_COMPRESSED_FILE_BYTES = 8 * 1024 * 1024;
-
-/** A smaller body fits in the system's buffers, so a client that does not read it holds nothing of ours. */
-const BUFFERED_BYTES = 64 * 1024;
 
 const BEYOND_ASCII = /[^\0-\x7f]/;
 
@@ -30,6 +29,7 @@ export class Sender {
     private readonly stallMs: number,
   ) {}
 
+  /** Throws a `Rejected` if the budget has no room for the answer. */
   send(out: ServerResponse, answer: HttpResponse, program: Program): Eventually<void> {
     const { status, headers, body } = answer;
     if (typeof body === "string") return this.sendText(out, status, headers, body);
@@ -55,6 +55,11 @@ export class Sender {
 
   private sendText(out: ServerResponse, status: number, headers: HeaderList, text: string): Eventually<void> {
     const length = Buffer.byteLength(text);
+    if (length > UNCOUNTED_BYTES && !out.destroyed) {
+      // A read can be asked for again. A write has happened, and its client must hear so.
+      if (budget.isFull && out.req.method === "GET") throw TOO_BUSY;
+      out.once("close", budget.hold(length));
+    }
     if (length >= MIN_COMPRESSED_BYTES && status === 200 && choosesGzip(headers, out.req.headers["accept-encoding"])) {
       return andThen(compress(text), (bytes) => this.sendWhole(out, status, headers, bytes, bytes.length));
     }
@@ -70,7 +75,7 @@ export class Sender {
     length: number,
   ): void {
     headers.push("content-length", `${length}`);
-    if (length > BUFFERED_BYTES) this.dropIfStalled(out);
+    if (length > UNCOUNTED_BYTES) this.dropIfStalled(out);
     this.head(out, status, headers).end(body, "latin1");
   }
 
@@ -123,7 +128,8 @@ export class Sender {
         return out.destroyed || program.phase === "stopping";
       },
       async write(text) {
-        if (!out.write(text) && !out.destroyed) await drained(out);
+        if (text.length > UNCOUNTED_BYTES && budget.isOverdrawn) out.destroy();
+        else if (!out.write(text) && !out.destroyed) await drained(out).then(budget.hold(out.writableLength));
         // Other requests get their turn however fast this client reads.
         await nextTurn();
       },

@@ -1,30 +1,22 @@
 import { once } from "node:events";
-import { createServer, IncomingMessage, type Server, ServerResponse, STATUS_CODES } from "node:http";
-import type { AddressInfo, BlockList, Socket } from "node:net";
-import { andThen } from "../../../context/waiting.ts";
-import type { Eventually } from "../../../values/value.ts";
+import { createServer, IncomingMessage, type Server, type ServerResponse, STATUS_CODES } from "node:http";
+import { type AddressInfo, Server as NetServer, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { App } from "../../../web/app.ts";
-import type { HttpResponse } from "../../../web/messages.ts";
-import { Incoming } from "./incoming.ts";
-import { checkBodyHead, readBody } from "./read-body.ts";
+import { type HandlerOptions, LINGER_MS, RequestHandler, STALL_MS } from "./handler.ts";
 import { Rejected } from "./rejected.ts";
-import { Sender } from "./send.ts";
+import { StandIn } from "./stand-in.ts";
 
-export interface ServerOptions {
-  /** The main file's folder. */
-  readonly folder: string;
-  readonly trustedProxies?: BlockList | null;
-  /** How long a request may make no progress. */
-  readonly stallMs?: number;
-}
+export type ServerOptions = HandlerOptions;
 
 const MAX_HEAD_BYTES = 64 * 1024;
 
 /** Longer than the minute for which proxies commonly keep a connection, so that they are the ones to close it. */
 const KEEP_ALIVE_MS = 75_000;
 
-/** How long a refused client may go on sending. Closing on unread bytes would make it lose the answer. */
-const LINGER_MS = 2000;
+/** How long a process that is being replaced waits for one more request on its idle connections. */
+const HAND_OVER_MS = 2000;
+const SWEEP_MS = 20;
 
 /** Node would treat any `upgrade` header as one, and Java's client offers `h2c` with each request. */
 class Request extends IncomingMessage {
@@ -48,22 +40,17 @@ const PARSER_REJECTIONS: Record<string, Rejected> = {
 
 const answerUnderWay = (socket: Socket) => (socket as { _httpMessage?: ServerResponse | null })._httpMessage;
 
+/** A port and its connections. */
 export class HttpServer {
   readonly listener: Server;
-  private readonly sender: Sender;
-  private readonly stallMs: number;
-  private readonly trusted: BlockList | null;
+  private readonly handler: RequestHandler;
+  private readonly standIn: StandIn;
   private readonly connections = new Set<Socket>();
-  /** The answers that each version of the program is still working on. */
-  private readonly work = new Map<App, Set<Promise<void>>>();
 
-  constructor(
-    private app: App,
-    { folder, trustedProxies = null, stallMs = 30_000 }: ServerOptions,
-  ) {
-    this.sender = new Sender(folder, stallMs);
-    this.stallMs = stallMs;
-    this.trusted = trustedProxies;
+  constructor(app: App, options: ServerOptions) {
+    const { stallMs = STALL_MS } = options;
+    const handler = new RequestHandler(app, options);
+    this.handler = handler;
     this.listener = createServer({
       IncomingMessage: Request,
       maxHeaderSize: MAX_HEAD_BYTES,
@@ -74,9 +61,10 @@ export class HttpServer {
       requestTimeout: 0,
       connectionsCheckingInterval: Math.min(1000, stallMs),
     });
-    this.listener.on("request", (raw, out) => this.take(raw, out, false));
-    this.listener.on("checkContinue", (raw, out) => this.take(raw, out, true));
-    this.listener.on("upgrade", (raw, socket, head) => this.upgrade(raw, socket as Socket, head));
+    this.standIn = new StandIn(this.listener);
+    this.listener.on("request", (raw, out) => handler.request(raw, out));
+    this.listener.on("checkContinue", (raw, out) => handler.request(raw, out, true));
+    this.listener.on("upgrade", (raw, socket, head) => handler.upgrade(raw, socket as Socket, head));
     this.listener.on("clientError", (error: NodeJS.ErrnoException, socket) => {
       if (error.code === "ERR_HTTP_REQUEST_TIMEOUT") this.refuseIfStalled(error, socket as Socket);
       else this.refuseUnparsed(error, socket as Socket);
@@ -89,100 +77,49 @@ export class HttpServer {
 
   async listen(where: { port: number; host: string } | { fd: number }): Promise<AddressInfo> {
     await once(this.listener.listen({ ...where, backlog: 4096 }), "listening");
-    this.listener.on("error", (error) => this.app.program.log(null, `cannot take a connection: ${error.message}`));
+    this.listener.on("error", (error) =>
+      this.handler.app.program.log(null, `cannot take a connection: ${error.message}`, "error"),
+    );
     return this.listener.address() as AddressInfo;
   }
 
   /** Gives new requests to another version of the program. Settles when the old one has finished its own. */
   replace(app: App): Promise<void> {
-    const old = this.app;
-    this.app = app;
-    return this.finished(old);
+    return this.handler.replace(app);
+  }
+
+  /** Has the health check answered until the computation that is running gives way. */
+  coverHealthCheck(): void {
+    if (process.platform !== "win32") this.standIn.cover();
+  }
+
+  /**
+   * Leaves new connections to the other processes on the port. Closing an idle connection loses a request that is just
+   * being sent on it, so clients first get time to send one, whose answer tells them to connect again.
+   */
+  async handOver(): Promise<void> {
+    this.stopAccepting();
+    for (let waited = 0; waited < HAND_OVER_MS && this.connections.size > 0; waited += SWEEP_MS) await sleep(SWEEP_MS);
   }
 
   /** Takes no new connection, and settles when every request under way has its answer. */
   async close(): Promise<void> {
-    this.sender.closing = true;
-    const closed = new Promise((resolve) => this.listener.close(resolve));
-    const closeIdle = () => {
+    this.stopAccepting();
+    while (this.connections.size > 0) {
       this.listener.closeIdleConnections();
+      await sleep(SWEEP_MS);
       // Browsers open connections ahead of need, and Node counts those as busy.
-      for (const socket of this.connections) if (socket.bytesRead === 0) socket.destroy();
-    };
-    const sweep = setInterval(closeIdle, 50);
-    await closed;
-    clearInterval(sweep);
-    await this.finished(this.app);
-  }
-
-  private async finished(app: App): Promise<void> {
-    await Promise.all(this.work.get(app) ?? []);
-    this.work.delete(app);
-  }
-
-  private take(raw: IncomingMessage, out: ServerResponse, expectsContinue: boolean): void {
-    const message = new Incoming(raw, out, this.trusted);
-    const { maxBodyBytes: maxBytes } = this.app.program.settings;
-    const { hasBody } = message;
-    const rejected = message.checkHead() ?? (hasBody ? checkBodyHead(message, maxBytes) : null);
-    if (rejected !== null || !hasBody) {
-      this.conclude(message, out, rejected);
-      return;
+      for (const socket of this.connections)
+        if (socket.bytesRead === 0 && socket.bytesWritten === 0 && !answerUnderWay(socket)) socket.destroy();
     }
-    if (expectsContinue) out.writeContinue();
-    readBody(raw, message, { maxBytes, stallMs: this.stallMs }, (problem) => this.conclude(message, out, problem));
+    this.listener.close();
+    await this.handler.finished();
   }
 
-  private conclude(message: Incoming, out: ServerResponse, rejected: Rejected | null): void {
-    if (rejected === null) this.answer(message, out);
-    else this.refuse(message, out, rejected);
-  }
-
-  private answer(message: Incoming, out: ServerResponse, deliver?: (answer: HttpResponse) => Eventually<void>): void {
-    const { app } = this;
-    try {
-      const answer = app.handle(message);
-      const sent = andThen(answer, deliver ?? ((ready) => this.sender.send(out, ready, app.program)));
-      if (sent instanceof Promise)
-        this.track(
-          app,
-          sent.catch((error) => this.giveUp(message, out, error)),
-        );
-    } catch (error) {
-      this.giveUp(message, out, error);
-    }
-  }
-
-  private track(app: App, sent: Promise<void>): void {
-    const work = this.work.get(app) ?? new Set();
-    this.work.set(app, work.add(sent));
-    sent.then(() => work.delete(sent));
-  }
-
-  private giveUp(message: Incoming, out: ServerResponse, error: unknown): void {
-    this.app.program.log(
-      null,
-      `cannot send the answer to ${message.method} ${message.target.split("?")[0]}: ${(error as Error).message}`,
-    );
-    if (out.headersSent) out.destroy();
-    else this.refuse(message, out, new Rejected(500, "internal error"));
-  }
-
-  private refuse(message: Incoming, out: ServerResponse, { status, reason }: Rejected): void {
-    const { headers } = this.app.refuse(message, status, reason);
-    const ascii = headers.map((text) => Buffer.from(text).toString("latin1"));
-    out.writeHead(status, STATUS_CODES[status], [
-      ...ascii,
-      "content-length",
-      `${reason.length}`,
-      "connection",
-      "close",
-    ]);
-    out.write(reason, "latin1");
-    if (out.req.complete || status === 408) return void out.end();
-    const linger = setTimeout(() => out.end(), LINGER_MS);
-    out.on("close", () => clearTimeout(linger));
-    out.req.on("end", () => out.end()).resume();
+  private stopAccepting(): void {
+    this.handler.endKeepAlive();
+    // An HTTP server's own `close` would also close the idle connections.
+    if (this.listener.listening) NetServer.prototype.close.call(this.listener);
   }
 
   /** A head's time also runs out while the program computes, so the socket is read once more before the verdict. */
@@ -201,35 +138,9 @@ export class HttpServer {
     if (!rejected || wasUnused || !socket.writable || answerUnderWay(socket)?.headersSent) return void socket.destroy();
     const { status, reason } = rejected;
     const message = { method: "-", target: "-", headers: {}, ip: socket.remoteAddress ?? "", body: "" };
-    const headers = [
-      ...this.app.refuse(message, status, reason).headers,
-      "content-length",
-      `${reason.length}`,
-      "connection",
-      "close",
-    ];
+    const headers = this.handler.refusalHeaders(message, rejected);
     const lines = headers.map((text, index) => (index % 2 === 0 ? `${text}: ` : `${text}\r\n`));
     socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\n${lines.join("")}\r\n${reason}`);
     setTimeout(() => socket.destroy(), LINGER_MS).unref();
-  }
-
-  private upgrade(raw: IncomingMessage, socket: Socket, head: Buffer): void {
-    socket.on("error", () => socket.destroy());
-    const out = new ServerResponse(raw);
-    const message = new Incoming(raw, out, this.trusted);
-    const { program } = this.app;
-    const answerPlainly = () => {
-      out.shouldKeepAlive = false;
-      out.on("finish", () => socket.destroySoon()).assignSocket(socket);
-      return out;
-    };
-    if (message.checkHead() !== null) return void socket.destroy();
-    this.answer(message, out, async (answer) => {
-      const { body } = answer;
-      if (typeof body === "string" || body?.kind !== "socket")
-        return this.sender.send(answerPlainly(), answer, program);
-      const { WebSockets } = await import("./web-sockets.ts");
-      program.state(WebSockets).accept(raw, socket, head, body);
-    });
   }
 }

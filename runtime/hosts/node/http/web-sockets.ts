@@ -4,6 +4,7 @@ import { type WebSocket, WebSocketServer } from "ws";
 import type { Program } from "../../../context/program.ts";
 import { toFailure } from "../../../context/to-failure.ts";
 import type { SocketBody } from "../../../web/messages.ts";
+import { budget, UNCOUNTED_BYTES } from "./budget.ts";
 
 const PING_MS = 30_000;
 const MAX_UNSENT_BYTES = 16 * 1024 * 1024;
@@ -31,7 +32,7 @@ export class WebSockets {
 
   private attach(socket: WebSocket, body: SocketBody): void {
     const listener = body.open({
-      send: (text) => (socket.bufferedAmount > MAX_UNSENT_BYTES ? socket.terminate() : socket.send(text)),
+      send: (text) => send(socket, text),
       close: () => socket.close(),
     });
     let answered = true;
@@ -58,6 +59,14 @@ export class WebSockets {
       socket.terminate();
     }
   }
+}
+
+/** A page that is dropped connects again, and gets its data afresh. */
+function send(socket: WebSocket, text: string): void {
+  const unsent = socket.bufferedAmount;
+  if (unsent + text.length <= UNCOUNTED_BYTES) socket.send(text);
+  else if (unsent > MAX_UNSENT_BYTES || (unsent > 0 && budget.isFull) || budget.isOverdrawn) socket.terminate();
+  else socket.send(text, budget.hold(text.length));
 }
 
 function leave(socket: WebSocket): void {

@@ -1,0 +1,28 @@
+import type { Socket } from "node:net";
+import { createInterface } from "node:readline";
+
+// Node's own ways of sharing a port, `cluster` and `process.send`, do not reach a worker thread. So an instance inherits
+// the supervisor's socket, and a pipe that carries a JSON message a line.
+
+export const SOCKET_DESCRIPTOR = 3;
+export const PIPE_DESCRIPTOR = 4;
+
+/** Holds an instance's number, from 1. */
+export const INSTANCE_VARIABLE = "QUILLO_SUPERVISED";
+
+/** The supervisor passes a `[topic, text]` on to all other instances. */
+export type Message = "ready" | "stop" | "retire" | [topic: string, text: string];
+
+export function listenTo(pipe: Socket, hear: (message: Message) => void): void {
+  // A broken pipe also closes, and that is where it is dealt with.
+  pipe.on("error", () => {});
+  createInterface({ input: pipe })
+    .on("error", () => {})
+    .on("line", (line) => line.endsWith(";") && hear(JSON.parse(line.slice(0, -1))));
+}
+
+/** The last character tells a whole line from one that a dying process left unfinished. */
+export function tell(pipe: Socket, message: Message): void {
+  const json = JSON.stringify(message).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+  pipe.write(`${json};\n`);
+}

@@ -1,0 +1,49 @@
+// The process that stand-in.ts starts.
+
+import { readSync } from "node:fs";
+import type { Server, Socket } from "node:net";
+
+const HEALTH_CHECK = /^(GET|HEAD) \/_quillo\/health(?:\?\S*)? HTTP\/1\.[01]\r\n(?:.+\r\n)*\r\n$/;
+const HEALTHY =
+  "HTTP/1.1 200 OK\r\ncontent-type: text/plain; charset=utf-8\r\ncache-control: no-store\r\ncontent-length: 2\r\nconnection: close\r\n\r\n";
+
+/** A client that has said nothing for this long is no health check. */
+const PATIENCE_MS = 500;
+const POLL_MS = 2;
+
+const buffer = Buffer.alloc(4096);
+let listener: Server | null = null;
+
+/** The socket stays paused and is read by hand, since a stream would read ahead, and those bytes would be lost. */
+function firstBytes(socket: Socket): string | null {
+  try {
+    const { fd } = (socket as unknown as { _handle: { fd: number } })._handle;
+    return buffer.toString("latin1", 0, readSync(fd, buffer));
+  } catch {
+    return null;
+  }
+}
+
+function sort(socket: Socket, deadline: number): void {
+  const received = firstBytes(socket);
+  if (received === null && listener !== null && performance.now() < deadline) {
+    setTimeout(sort, POLL_MS, socket, deadline);
+    return;
+  }
+  const method = HEALTH_CHECK.exec(received ?? "")?.[1];
+  if (method === undefined) process.send?.(received ?? "", socket);
+  else socket.end(method === "HEAD" ? HEALTHY : `${HEALTHY}ok`, () => socket.destroy());
+}
+
+process.on("message", (_, server?: Server) => {
+  listener?.close();
+  listener = server ?? null;
+  if (server === undefined) return;
+  Object.assign(server, { pauseOnConnect: true }).on("connection", (socket) => {
+    socket.on("error", () => socket.destroy());
+    sort(socket, performance.now() + PATIENCE_MS);
+  });
+});
+process.on("disconnect", () => process.exit());
+// These reach a terminal's whole process group, and the server decides what they mean.
+for (const signal of ["SIGINT", "SIGHUP", "SIGTERM"]) process.on(signal, () => {});
