@@ -64,9 +64,9 @@ describe("hints", () => {
     "fn make(f) = () => f()\nlet hook = make(() => 1)\nfn mcp t() = hook()",
     "let hooks = []\nfn register(f) { hooks = push(hooks, f) }\nfn mcp t() = parallel(hooks)",
     "let hook = null\nfn register(f) { hook = f }\nregister(print)\nfn mcp t() = map([1], hook)",
-    "fn make() = () => <p/>\nlet CARD = make()\nfn mcp t() = str(<CARD/>)",
+    "fn make(big) = big ? () => <h1/> : () => <p/>\nlet CARD = make(true)\nfn mcp t() = str(<CARD/>)",
     'let other = db.connect("b.db")\nfn mcp t() = other.exec("delete from a")',
-    "fn make() = { trim: () => 1 }\nlet thing = make()\nfn mcp t() = thing.trim()",
+    "fn make(real) = real ? { trim: () => 1 } : {}\nlet thing = make(true)\nfn mcp t() = thing.trim()",
   ])("may reach outside: %s", (source) => expect(facts(source)).toMatchObject({ readOnly: false, openWorld: true }));
 
   test("the questions are those that the tool reaches", () => {

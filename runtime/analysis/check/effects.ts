@@ -1,82 +1,65 @@
 import { declaredEffects, EFFECTS, type Effect, effectBits, effectNames } from "../../context/context.ts";
-import type { FunctionNode, Node, Span } from "../../syntax/ast.ts";
-import { isCall } from "../program/calls.ts";
-import { eachPart } from "../program/survey.ts";
+import type { EffectName } from "../../syntax/ast.ts";
+import { builtinOf, type Edge, isComponent, isFunction, nameCalled, runs, type Vertex } from "../graph/graph.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker } from "./checker.ts";
 import { nearName } from "./near.ts";
 
-/** A `with` list in force. */
-interface Limit {
-  readonly bits: number;
-  readonly owner: string;
-}
+/** The `with` list of a function, a route or a group. */
+const listOf = (code: Vertex): EffectName[] | null =>
+  isFunction(code) || "members" in code ? (code.effects as EffectName[] | null) : null;
 
-export function checkEffects({ analysis, names, typer, report }: Checker): void {
+const nameOf = (code: Vertex): string => (isFunction(code) ? (code.name ?? "route") : "routes");
+
+const describeList = (code: Vertex): string =>
+  `the \`with\` of ${isFunction(code) ? (code.name ? `\`${code.name}\`` : "the route") : "the group"}`;
+
+export function checkEffects({ analysis, typer, report }: Checker): void {
   if (!analysis.facts.narrowsEffects) return;
-  /** For functions without `with`: what they use, and who calls them. */
-  const needs = new Map<FunctionNode, number>();
-  const callers = new Map<FunctionNode, FunctionNode[]>();
-  const helperCalls: [Span, FunctionNode, Limit][] = [];
+  const { graph } = analysis;
+  /** The innermost code with a `with` that this is, or is written in. */
+  const limitOf = (code: Vertex | undefined): Vertex | undefined =>
+    !code || listOf(code) ? code : limitOf(graph.parents.get(code));
+  const refused = (bits: number, limit: Vertex) => bits & ~declaredEffects(listOf(limit) ?? []);
 
-  const need = (at: Span, callee: string, bits: number, limit: Limit | null, within: FunctionNode | null) => {
-    if (limit && bits & ~limit.bits)
-      report(problems.effectMissing(at, callee, effectNames(bits & ~limit.bits), limit.owner));
-    if (within) needs.set(within, (needs.get(within) ?? 0) | bits);
-  };
-  const useFunction = (at: Span, fn: FunctionNode, limit: Limit | null, within: FunctionNode | null) => {
-    if (fn.effects) return need(at, `${fn.name}`, declaredEffects(fn.effects), limit, within);
-    if (limit) helperCalls.push([at, fn, limit]);
-    if (within && !callers.get(fn)?.push(within)) callers.set(fn, [within]);
-  };
-
-  const visit = (node: Node, outer: Limit | null, within: FunctionNode | null): void => {
-    let limit = outer;
-    const declared = node.kind === "function" || node.kind === "group" ? node.effects : null;
-    if (declared) {
-      for (const { name, at } of declared)
-        if (!EFFECTS.includes(name as Effect))
-          report(problems.effectUnknown(at, name, nearName(name, EFFECTS), EFFECTS));
-      const name = node.kind === "function" ? node.name : null;
-      const form = node.kind === "group" ? "group" : "route";
-      if (name === null)
-        need(declared[0].at, node.kind === "group" ? "routes" : form, declaredEffects(declared), outer, null);
-      limit = {
-        bits: declaredEffects(declared),
-        owner: `the \`with\` of ${name === null ? `the ${form}` : `\`${name}\``}`,
-      };
-    }
-    if (isCall(node) && !typer.mayCallEntry(analysis.callOf(node))) {
-      const { callee, at, args } = analysis.callOf(node);
-      if (callee.kind === "function") useFunction(at, callee.fn, limit, within);
-      if (callee.kind === "builtin")
-        need(at, callee.builtin.name, effectBits(callee.builtin.effects ?? []), limit, within);
-      for (const arg of callee.kind === "builtin" && callee.builtin.waits && !callee.builtin.keepsCallback
-        ? args
-        : []) {
-        const callback = analysis.namedFunctionOf(arg);
-        if (callback) useFunction(arg.at, callback, limit, within);
-      }
-    }
-    const view = node.kind === "element" && node.view && analysis.namedFunctionOf(node.view);
-    if (view && view.form !== "component") useFunction(node.at, view, limit, within);
-    eachPart(analysis, node, (part) =>
-      visit(part, limit, node.kind === "function" && node.name !== null ? node : within),
-    );
-  };
-  for (const file of names.files) visit(file, null, null);
-
-  const changed = new Set(needs.keys());
-  for (const fn of changed) {
-    changed.delete(fn);
-    for (const caller of callers.get(fn) ?? []) {
-      const before = needs.get(caller) ?? 0;
-      needs.set(caller, before | (needs.get(fn) ?? 0));
-      if (needs.get(caller) !== before) changed.add(caller);
-    }
+  for (const [code, parent] of graph.parents) {
+    const list = listOf(code);
+    if (!list) continue;
+    for (const { name, at } of list)
+      if (!EFFECTS.includes(name as Effect)) report(problems.effectUnknown(at, name, nearName(name, EFFECTS), EFFECTS));
+    // A named function's list is judged where the function is called.
+    const outer = isFunction(code) && code.name ? undefined : limitOf(parent);
+    const extra = outer && refused(declaredEffects(list), outer);
+    if (extra) report(problems.effectMissing(list[0].at, nameOf(code), effectNames(extra), describeList(outer)));
   }
-  for (const [at, fn, limit] of helperCalls) {
-    const missing = (needs.get(fn) ?? 0) & ~limit.bits;
-    if (missing) report(problems.effectThroughHelper(at, `${fn.name}`, effectNames(missing), limit.owner));
+
+  const surelyRuns = (edge: Edge) =>
+    runs(edge) && !isComponent(edge.to) && !(edge.call && typer.mayCallEntry(edge.call));
+  const declaredBy = (edge: Edge) =>
+    surelyRuns(edge) ? effectBits(builtinOf(edge)?.effects ?? []) | declaredEffects(listOf(edge.to) ?? []) : 0;
+  // What a lambda uses counts for the function that it is written in.
+  const follows = (edge: Edge) =>
+    !listOf(edge.to) && (surelyRuns(edge) || (edge.label === "value" && edge.node === edge.to));
+  const users = EFFECTS.map((effect) => {
+    const bit = effectBits([effect]);
+    return { bit, goals: graph.reach((edge) => declaredBy(edge) & bit, follows).goals };
+  });
+
+  for (const edge of graph.edges) {
+    const { from, to, at } = edge;
+    const limit = surelyRuns(edge) && limitOf(from);
+    if (!limit) continue;
+    const missing = refused(declaredBy(edge), limit);
+    if (missing)
+      report(
+        problems.effectMissing(at, builtinOf(edge)?.name ?? nameOf(to), effectNames(missing), describeList(limit)),
+      );
+    // A function that is written under the same `with` has its own reports.
+    if (!isFunction(to) || to.effects || limitOf(to) === limit) continue;
+    const needed = users.reduce((bits, { bit, goals }) => (goals.has(to) ? bits | bit : bits), 0);
+    if (refused(needed, limit))
+      report(
+        problems.effectThroughHelper(at, nameCalled(edge), effectNames(refused(needed, limit)), describeList(limit)),
+      );
   }
 }

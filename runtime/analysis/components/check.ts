@@ -1,6 +1,8 @@
-import type { Attribute, Element, FunctionNode, Node, State, Style } from "../../syntax/ast.ts";
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import type { Attribute, Element, Expr, FunctionNode, Node, State, Style } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { isBlockedPath } from "../../values/blocked-names.ts";
+import { type Edge, isFunction, leadsToIntrinsic, type Reach, runs } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { eachBoundName } from "../program/patterns.ts";
@@ -9,13 +11,16 @@ import type { Binding } from "../resolve/names.ts";
 import { holds, stateOf } from "./answers.ts";
 import * as problems from "./catalogue.ts";
 import { boundName, eventOf, isControlAttribute } from "./controls.ts";
-import { eachEvaluated } from "./evaluation.ts";
+import { edgesIn, runsInPlace } from "./evaluation.ts";
 import { Pages, statementsOf, styleOf } from "./pages.ts";
 import { ServerOnly } from "./server-only.ts";
-import { builtinCall, liveCallOf } from "./special-calls.ts";
+import { liveCallOf } from "./special-calls.ts";
 
 const DOTTED_PATH = /^[\p{L}_$][\p{L}\p{N}_$]*(\.[\p{L}\p{N}_$]+)*$/u;
 const MODIFIER = /\.(prevent|stop|once|self|capture|passive|enter|esc|escape|debounce|outside|window)\b/;
+
+const waitsInBrowser = (edge: Edge) =>
+  runs(edge) && (isFunction(edge.to) ? edge.to.server : leadsToIntrinsic(edge, "ask", "markdown"));
 
 /**
  * The rules of components. No page can be made without them, so they hold under `--no-check` too; `isAlone` says that
@@ -35,7 +40,7 @@ export function checkComponents(
 class Rules {
   private readonly analysis: ProgramAnalysis;
   private readonly liveStates = new Set<Node>();
-  private readonly reported = new Set<Node>();
+  private readonly waiting: Reach;
 
   constructor(
     private readonly pages: Pages,
@@ -43,6 +48,7 @@ class Rules {
     private readonly isAlone: boolean,
   ) {
     this.analysis = pages.analysis;
+    this.waiting = this.analysis.graph.reach(waitsInBrowser, runsInPlace);
   }
 
   /** `fn` is the function that the node is directly in, and `component` the one that it is anywhere in. */
@@ -103,20 +109,12 @@ class Rules {
     }
   }
 
-  private isNew(node: Node): boolean {
-    return this.reported.size < this.reported.add(node).size;
-  }
-
   private refuseWaits(root: Node, component: string): void {
-    eachEvaluated(this.analysis, root, (node, through) => {
-      const name =
-        node.kind === "function"
-          ? node.server && node.name
-          : builtinCall(this.analysis, node, /^(ask|markdown)$/)?.name;
-      const place = through ?? node;
-      if (!name || builtinCall(this.analysis, place, /^live$/) || !this.isNew(place)) return;
-      this.report(problems.componentWaitsToDraw(place.at, name, component));
-    });
+    for (const edge of edgesIn(this.analysis, root)) {
+      const waited = this.waiting.through(edge)?.to;
+      if (waited && "name" in waited && !liveCallOf(this.analysis, edge.node as Expr))
+        this.report(problems.componentWaitsToDraw(edge.node.at, `${waited.name}`, component));
+    }
   }
 
   private state(node: State, component: FunctionNode | null): void {
@@ -169,8 +167,8 @@ class Rules {
     if (callee.kind === "function" && callee.fn.form === "component") report(problems.componentCalled(at, name));
     if (callee.kind !== "builtin") return;
     const [first] = args;
-    if (name === "waiting" && !(first && stateOf(analysis, first))) report(problems.waitingArgument(at));
-    if (/^js(_new|_has)?$/.test(name)) {
+    if (isIntrinsic(callee, "waiting") && !(first && stateOf(analysis, first))) report(problems.waitingArgument(at));
+    if (isIntrinsic(callee, "js", "js_new", "js_has")) {
       if (first?.kind !== "string" || !DOTTED_PATH.test(first.value)) report(problems.jsName(at, name));
       else if (isBlockedPath(first.value)) report(problems.jsBlocked(at, first.value));
     }

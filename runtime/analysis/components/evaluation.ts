@@ -1,59 +1,22 @@
-import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
-import { eachPart } from "../program/survey.ts";
+// What a part of a component runs as it is evaluated, as opposed to the handlers that it only makes.
 
-/**
- * Visits what evaluating the node is known to run, in the functions that it calls too, but not a function that it only
- * makes or hands on. `through` is the outermost call on the way. A server fn or a component is visited but not entered.
- */
-export function eachEvaluated(
-  analysis: ProgramAnalysis,
-  root: Node,
-  visit: (node: Node, through: Node | null) => void,
-  entered = new Set<FunctionNode>(),
-): void {
-  /** The functions that the calls on the way have passed for parameters. */
-  const passed = new Map<Node | undefined, FunctionNode>();
-  const functionOf = (node: Expr): FunctionNode | null => {
-    const binding = analysis.bindingOf(node);
-    const constant = binding?.reassigned ? null : binding;
-    const aliased = constant?.declaration.kind === "namePattern" ? constant.values[0] : undefined;
-    return (
-      analysis.namedFunctionOf(node) ??
-      analysis.lambdaOf(node) ??
-      passed.get(constant?.declaration) ??
-      (aliased?.kind === "name" ? analysis.namedFunctionOf(aliased) : null)
-    );
-  };
-  const enter = (fn: FunctionNode | null, through: Node, args: readonly Expr[] = []) => {
-    if (fn?.server || fn?.form === "component") return visit(fn, through);
-    if (!fn || entered.size === entered.add(fn).size) return;
-    fn.params.forEach((param, index) => {
-      const given = args[index] && functionOf(args[index]);
-      if (given) passed.set(param, given);
-    });
-    eachPart(analysis, fn, (part) => walk(part, through));
-  };
-  const walk = (node: Node, through: Node | null): void => {
-    if (node.kind === "function" || node.kind === "style") return;
-    visit(node, through);
-    eachPart(analysis, node, (part) => walk(part, through));
-    if (node.kind === "element" && node.view) enter(functionOf(node.view), through ?? node);
-    if (!isCall(node)) return;
-    const { callee, args } = analysis.callOf(node);
-    if (callee.kind === "function") enter(callee.fn, through ?? node, args);
-    if (callee.kind === "value") enter(functionOf(callee.expression), through ?? node, args);
-    if (callee.kind !== "builtin" || !callee.builtin.waits || callee.builtin.where === "browser") return;
-    for (const arg of args) enter(functionOf(arg), through ?? node);
-  };
-  walk(root, null);
-}
+import type { Node } from "../../syntax/ast.ts";
+import { type Edge, isComponent, isFunction, leadsToIntrinsic, type Reach, runs } from "../graph/graph.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { findOwn } from "../program/exits.ts";
 
-export function evaluates(analysis: ProgramAnalysis, root: Node, test: (node: Node) => unknown): boolean {
-  let found = false;
-  eachEvaluated(analysis, root, (node) => {
-    found ||= Boolean(test(node));
-  });
-  return found;
-}
+/** A server fn runs on the server, and a component's tag only describes it, so the search stops at both. */
+export const runsInPlace = (edge: Edge): boolean =>
+  runs(edge) && !isComponent(edge.to) && !(isFunction(edge.to) && edge.to.server);
+
+export const edgesIn = ({ graph }: ProgramAnalysis, root: Node): Edge[] =>
+  root.kind === "style" ? [] : findOwn(root, () => true).flatMap((node) => graph.edgesAt(node));
+
+/** Whether evaluating the node leads to one of the goals. */
+export const evaluates = (analysis: ProgramAnalysis, root: Node, reach: Reach): boolean =>
+  edgesIn(analysis, root).some(reach.through);
+
+/** The code that asks the page's own JavaScript for something. */
+export const pageReaders = oncePerProgram(({ graph }) =>
+  graph.reach((edge) => runs(edge) && leadsToIntrinsic(edge, "js", "js_new", "js_has"), runsInPlace),
+);

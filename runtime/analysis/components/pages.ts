@@ -1,10 +1,10 @@
 import type { Element, FunctionNode, Let, Node, State, Stmt, Style, TypeDef } from "../../syntax/ast.ts";
+import { builtinOf, type Edge, isFunction, leadsToIntrinsic, type Reach, runs } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
 import { eachBoundName } from "../program/patterns.ts";
 import { eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
-import { evaluates } from "./evaluation.ts";
+import { evaluates, runsInPlace } from "./evaluation.ts";
 import { isPublicEnv } from "./special-calls.ts";
 
 export type Constant = Let | State;
@@ -38,9 +38,11 @@ export class Pages {
   private readonly declarations = new Map<Binding, TopLevel>();
   private readonly scopes = new Map<Element, string>();
   private readonly browserNodes = new Set<Node>();
+  private readonly differing: Reach;
 
   constructor(readonly analysis: ProgramAnalysis) {
-    const { names, facts } = analysis;
+    const { names, facts, graph } = analysis;
+    this.differing = graph.reach((edge) => this.differsInBrowser(edge), runsInPlace);
     const statements = new Set<Node>(facts.views.length > 0 ? names.files.flatMap((file) => file.body) : []);
     this.components = facts.views.filter((fn) => fn.form === "component" && statements.has(fn));
     for (const fn of facts.views) if (fn.form === "component" || styleOf(fn)) this.addPart(fn);
@@ -96,15 +98,16 @@ export class Pages {
 
   /** A constant that the browser would work out differently, such as a time, is sent as its value, not as its code. */
   isSentAsValue(declaration: TopLevel): boolean {
-    const { analysis } = this;
-    const differs = (node: Node) => {
-      if (node.kind === "function") return node.server;
-      const callee = isCall(node) ? analysis.callOf(node).callee : null;
-      if (callee?.kind !== "builtin" || isPublicEnv(analysis, node)) return false;
-      const { effects, where, name } = callee.builtin;
-      return effects?.length || where || /^(markdown|t|locale)$/.test(name);
-    };
-    return isConstant(declaration) && evaluates(analysis, declaration, differs);
+    return isConstant(declaration) && evaluates(this.analysis, declaration, this.differing);
+  }
+
+  private differsInBrowser(edge: Edge): unknown {
+    if (!runs(edge) || isFunction(edge.to)) return runs(edge) && isFunction(edge.to) && edge.to.server;
+    const { effects, where } = builtinOf(edge) ?? {};
+    return (
+      (effects?.length || where || leadsToIntrinsic(edge, "markdown", "t", "locale")) &&
+      !isPublicEnv(this.analysis, edge.node)
+    );
   }
 
   private declare(statement: Node): void {

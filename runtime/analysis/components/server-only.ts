@@ -1,18 +1,18 @@
 // Keeps server code and secrets out of what is sent to the browser.
 
 import type { Builtin } from "../../builtins/declare.ts";
-import type { FunctionNode, Name, Node } from "../../syntax/ast.ts";
+import type { Name, Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import { isComponent, isFunction, isVariable, mentions, type Vertex } from "../graph/graph.ts";
 import { isCall } from "../program/calls.ts";
 import { calleeName, eachPart } from "../program/survey.ts";
-import type { Binding } from "../resolve/names.ts";
 import {
   componentServerConstant,
   componentServerOnly,
   componentServerVariable,
   componentToolQuestion,
 } from "./catalogue.ts";
-import { eachEvaluated } from "./evaluation.ts";
+import { runsInPlace } from "./evaluation.ts";
 import { isConstant, type Pages, type TopLevel } from "./pages.ts";
 import { isPublicEnv } from "./special-calls.ts";
 
@@ -21,7 +21,7 @@ const staysOnServer = ({ where }: Builtin) => where !== undefined && where !== "
 export class ServerOnly {
   /** Names that are judged as part of the call or field that they are in. */
   private readonly judged = new Set<Node>();
-  private serverAssigned: Set<Binding> | null = null;
+  private serverAssigned: Set<Vertex> | null = null;
 
   constructor(private readonly pages: Pages) {}
 
@@ -33,7 +33,8 @@ export class ServerOnly {
       const where = [declaration.name ?? "", name ?? ""] as const;
       pages.eachSent(declaration, (node) => {
         const what = this.serverThing(node);
-        if (what === "about" || what === "confirm") report(componentToolQuestion(node.at, what, ...where));
+        if (what && pages.analysis.names.builtins.get(what)?.asks)
+          report(componentToolQuestion(node.at, what, ...where));
         else if (what) report(componentServerOnly(node.at, what, ...where));
         if (node.kind !== "name") return;
         if (this.isServerVariable(node)) return report(componentServerVariable(node.at, node.name, ...where));
@@ -85,6 +86,7 @@ export class ServerOnly {
     return source;
   }
 
+  /** Of the variables that only components' handlers assign, each page has a copy of its own. The rest are the server's. */
   private isServerVariable(node: Name): boolean {
     const binding = this.pages.analysis.bindingOf(node);
     if (!binding?.reassigned || binding.owner !== null || !this.pages.referentOf(node)) return false;
@@ -92,26 +94,27 @@ export class ServerOnly {
     return this.serverAssigned.has(binding);
   }
 
-  /** All but the variables that only components' handlers assign, of which each page has a copy of its own. */
-  private findServerAssigned(): Set<Binding> {
-    const { pages } = this;
-    const { analysis } = pages;
-    const { names } = analysis;
-    const assigned = new Set<Binding | null>();
-    const note = (node: Node) => void (node.kind === "assign" && assigned.add(analysis.bindingOf(node.target)));
+  private findServerAssigned(): Set<Vertex> {
+    const { analysis, browserCode, components } = this.pages;
+    const { graph, names } = analysis;
+    const statements = names.files.flatMap((file) => file.body);
     const waitsToBeCalled = (node: Node) =>
-      pages.browserCode.has(node as TopLevel) &&
-      (node.kind === "function" ? !node.server && !node.tool : isConstant(node) && node.value.kind === "function");
-    const onServer = new Set<Node>(names.files.flatMap((file) => file.body).filter((node) => !waitsToBeCalled(node)));
-    const walk = (node: Node) => {
-      const used = pages.referentOf(node);
-      if (used && (used as FunctionNode).form !== "component") onServer.add(used);
-      note(node);
-      eachPart(analysis, node, walk);
-    };
-    for (const node of onServer) walk(node);
-    for (const { body } of pages.components) eachEvaluated(analysis, body, note);
-    for (const [declaration, binding] of names.bindings) if (binding.declaration !== declaration) assigned.add(binding);
-    return assigned as Set<Binding>;
+      browserCode.has(node as TopLevel) && node.kind === "function" && !node.server && !node.mcp;
+    const sentLambdas = new Set<Node>([...browserCode.keys()].filter(isConstant).map(({ value }) => value));
+    const entries = [
+      ...names.files,
+      ...[...graph.parents.keys()].filter((code) => !isFunction(code) || code.form === "route" || code.form === "test"),
+      ...statements.filter((node) => node.kind === "function").filter((fn) => !waitsToBeCalled(fn)),
+    ];
+    const named = graph.reachedFrom(
+      entries,
+      (edge) => mentions(edge) && !isComponent(edge.to) && !(sentLambdas.has(edge.node) && !isVariable(edge.from)),
+    );
+    const drawn = graph.reachedFrom(components, runsInPlace);
+    const assignments = graph.edges.filter(
+      ({ label, from }) => label === "assign" && (named.has(from) || drawn.has(from)),
+    );
+    const redeclared = [...names.bindings].filter(([declaration, binding]) => binding.declaration !== declaration);
+    return new Set([...assignments.map(({ to }) => to), ...redeclared.map(([, binding]) => binding)]);
   }
 }

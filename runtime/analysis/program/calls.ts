@@ -1,6 +1,14 @@
 import type { Builtin } from "../../builtins/declare.ts";
-import type { Call, Expr, FunctionNode, MethodCall, Name, Pipe, Span, Template } from "../../syntax/ast.ts";
-import type { ProgramAnalysis } from "./analysis.ts";
+import type { Call, Expr, FunctionNode, MethodCall, Name, Node, Pipe, Span, Template } from "../../syntax/ast.ts";
+import type { Meaning } from "../resolve/names.ts";
+
+/** What it takes to tell what a call calls. */
+interface Meanings {
+  meaningOf(name: Name): Meaning;
+  memberOf(module: string, name: string): Builtin | undefined;
+  namedFunctionOf(node: Expr): FunctionNode | null;
+  lambdaOf(node: Expr): FunctionNode | null;
+}
 
 export type Callee =
   | { readonly kind: "builtin"; readonly builtin: Builtin }
@@ -29,13 +37,13 @@ export interface CallShape {
 }
 
 /** The builtin that `db.query` names when no brackets follow it, as in `text | db.query`. */
-export function moduleMemberOf(analysis: ProgramAnalysis, node: Expr): Builtin | null {
+export function moduleMemberOf(analysis: Meanings, node: Node): Builtin | null {
   if (node.kind !== "field" || node.target.kind !== "name") return null;
   const isModule = analysis.meaningOf(node.target).kind === "module";
   return (isModule && analysis.memberOf(node.target.name, node.name)) || null;
 }
 
-function calleeOf(analysis: ProgramAnalysis, expression: Expr): Callee {
+function calleeOf(analysis: Meanings, expression: Expr): Callee {
   if (expression.kind === "name") {
     const meaning = analysis.meaningOf(expression);
     if (meaning.kind === "builtin") return meaning;
@@ -47,7 +55,7 @@ function calleeOf(analysis: ProgramAnalysis, expression: Expr): Callee {
   return { kind: "value", expression, lambda: analysis.lambdaOf(expression) };
 }
 
-export function shapeOf(analysis: ProgramAnalysis, node: CallShape["node"]): CallShape {
+export function shapeOf(analysis: Meanings, node: CallShape["node"]): CallShape {
   const input = node.kind === "pipe" ? node.input : null;
   const call = node.kind === "pipe" ? node.stage : node;
   const shape = (

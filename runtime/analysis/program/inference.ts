@@ -1,6 +1,5 @@
 import type { Expr, For, FunctionNode, Node, Param, Pattern, Stmt } from "../../syntax/ast.ts";
 import type { Binding } from "../resolve/names.ts";
-import type { ProgramAnalysis } from "./analysis.ts";
 import { type CallShape, isCall } from "./calls.ts";
 import {
   ANY,
@@ -24,8 +23,9 @@ import {
   STR,
   typeKinds,
 } from "./kinds.ts";
+import type { Lookup } from "./lookup.ts";
 import { eachBoundName } from "./patterns.ts";
-import { eachPart } from "./survey.ts";
+import { eachPart, type Survey } from "./survey.ts";
 
 /** A variable; the arguments given for a parameter; a function's result. */
 type Cell = Binding | Param | FunctionNode;
@@ -51,7 +51,7 @@ const FAR_FROM_UNSAFE = 2n ** 52n;
  * through again whenever a cell that it read has grown.
  */
 export class Inference {
-  readonly expressions = new Map<Node, Kinds>();
+  private readonly expressions = new Map<Node, Kinds>();
   readonly rounds = new Map<For, Kinds>();
   private readonly cells = new Map<Cell, Kinds>();
   private readonly readers = new Map<Cell, Set<Stmt>>();
@@ -59,7 +59,10 @@ export class Inference {
   private statement: Stmt | null = null;
   private fn: FunctionNode | null = null;
 
-  constructor(private readonly analysis: ProgramAnalysis) {}
+  constructor(
+    private readonly analysis: Lookup,
+    private readonly facts: Survey,
+  ) {}
 
   run(): void {
     for (const file of this.analysis.names.files) for (const statement of file.body) this.pending.add(statement);
@@ -68,6 +71,10 @@ export class Inference {
       this.statement = statement;
       this.infer(statement);
     }
+  }
+
+  of(node: Node): Kinds {
+    return this.expressions.get(node) ?? ANY;
   }
 
   known(cell: Cell): Kinds {
@@ -213,12 +220,12 @@ export class Inference {
   }
 
   private inferFunction(fn: FunctionNode): Kinds {
-    const { names, facts } = this.analysis;
+    const { names } = this.analysis;
     const outer = this.fn;
     this.fn = fn;
     if (fn.name !== null) this.grow(names.bindingOf(fn), FN);
     for (const param of fn.params) {
-      if (this.analysis.isValue(fn) || facts.usedAsTag.has(fn)) this.grow(param, ANY);
+      if (this.facts.isValue(fn) || this.facts.usedAsTag.has(fn)) this.grow(param, ANY);
       const given = this.read(param) | (param.fallback ? this.infer(param.fallback) : 0);
       this.grow(names.bindingOf(param), param.type ? given & typeKinds(param.type, names.types) : given);
     }

@@ -1,8 +1,9 @@
-import type { Assign, FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
+import type { Builtin } from "../../builtins/declare.ts";
+import type { Assign, Entry, FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
-import type { ProgramAnalysis } from "./analysis.ts";
-import { type CallShape, isCall } from "./calls.ts";
+import { type CallShape, isCall, moduleMemberOf } from "./calls.ts";
+import type { Lookup } from "./lookup.ts";
 
 /** What one walk over the program shows. Code for a feature that the program lacks is not emitted. */
 export class Survey {
@@ -27,10 +28,19 @@ export class Survey {
   readonly assignments: Assign[] = [];
   /** Views and components, wherever they are declared. */
   readonly views: FunctionNode[] = [];
+  /** The entries of all map literals. */
+  readonly entries: Entry[] = [];
+  /** The builtins that it can get as a map's entries, by key: `exec` is `db.exec` once it uses `db.connect`. */
+  readonly lent = new Map<string, Builtin>();
+
+  /** Whether it can be called through a function value, and so with anything. */
+  isValue(fn: FunctionNode): boolean {
+    return fn.name === null || fn.mcp !== null || fn.server || this.usedAsValue.has(fn);
+  }
 }
 
 /** Visits what is directly inside a node, with a group's middleware as the pipes that they are. */
-export function eachPart(analysis: ProgramAnalysis, node: Node, visit: (part: Node) => void): void {
+export function eachPart(analysis: Lookup, node: Node, visit: (part: Node) => void): void {
   if (node.kind === "pipe") {
     visit(node.input);
     eachChild(node.stage, visit);
@@ -44,11 +54,16 @@ export function eachPart(analysis: ProgramAnalysis, node: Node, visit: (part: No
 
 const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
 
-export function survey(analysis: ProgramAnalysis): Survey {
+export function survey(analysis: Lookup): Survey {
   const facts = new Survey();
   facts.narrowsEffects = analysis.names.loaded.interactive;
   facts.usesDatabase = analysis.names.loaded.interactive;
   const called = new Set<Node>();
+
+  const noteLent = (builtin: Builtin | null) => {
+    const module = builtin?.givesMembersOf;
+    for (const member of module ? analysis.membersOf(module) : []) facts.lent.set(member.name.split(".")[1], member);
+  };
 
   const useName = (node: Name, topLevelOf: SourceFile | null, outermost: FunctionNode | null) => {
     const meaning = analysis.meaningOf(node);
@@ -67,6 +82,7 @@ export function survey(analysis: ProgramAnalysis): Survey {
   const visit = (node: Node, topLevelOf: SourceFile | null, outermost: FunctionNode | null): void => {
     if (node.kind === "name") useName(node, topLevelOf, outermost);
     else if (node.kind === "assign") facts.assignments.push(node);
+    else if (node.kind === "entry") facts.entries.push(node);
     else if (node.kind === "route") facts.answersRequests = true;
     else if (node.kind === "recordField")
       facts.hasComputedDefaults ||= node.fallback !== null && !("value" in node.fallback);
@@ -83,11 +99,14 @@ export function survey(analysis: ProgramAnalysis): Survey {
       else facts.hasVariableTags = true;
       called.add(node.view);
     } else if (node.kind === "field") {
+      noteLent(moduleMemberOf(analysis, node));
       const binding = analysis.bindingOf(node.target);
       if (binding) facts.fieldsRead.set(binding, (facts.fieldsRead.get(binding) ?? new Set<string>()).add(node.name));
     } else if (isCall(node)) {
       const name = calleeName(node);
       if (name) called.add(name);
+      const { callee } = analysis.callOf(node);
+      if (callee.kind === "builtin") noteLent(callee.builtin);
     }
     const inner = SEPARATE_CODE.has(node.kind) ? null : topLevelOf;
     eachPart(analysis, node, (part) => visit(part, inner, outermost ?? (node.kind === "function" ? node : null)));

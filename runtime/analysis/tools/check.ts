@@ -1,9 +1,12 @@
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { EFFECTS } from "../../context/context.ts";
 import { instructions, MAX_INSTRUCTIONS_LENGTH } from "../../mcp/instructions.ts";
-import type { Expr, FunctionNode, Span } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { walk } from "../../syntax/walk.ts";
 import { codePointLength } from "../../values/text.ts";
+import { builtinOf, type Edge, isFunction, leadsToIntrinsic, mentions } from "../graph/graph.ts";
+import { fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import {
@@ -15,10 +18,10 @@ import {
   questionAfterChange,
   toolEffectsUndeclared,
 } from "./catalogue.ts";
-import { fixedValue, isQuestion, literalText } from "./changes.ts";
+import { literalText } from "./changes.ts";
 import { checkDescriptions } from "./descriptions.ts";
+import { questionsOf } from "./facts.ts";
 import { lateQuestions } from "./question-order.ts";
-import { Reach } from "./reach.ts";
 import { checkSignature } from "./signature.ts";
 
 type Report = (diagnostic: Diagnostic) => void;
@@ -34,22 +37,13 @@ export function checkTools(analysis: ProgramAnalysis, report: Report): void {
   }
 
   const tools = files.flatMap(({ body }) =>
-    body.filter((node): node is FunctionNode => node.kind === "function" && node.tool),
+    body.filter((node): node is FunctionNode => node.kind === "function" && node.mcp !== null),
   );
   if (tools.length === 0) return;
-  const asking: FunctionNode[] = [];
-  const reportedAsks = new Set<Span>();
-  for (const tool of tools) {
-    const reach = new Reach(analysis, tool);
-    checkSignature(analysis, tool, report);
-    checkEffects(tool, reach, report);
-    if (reach.builtins.some(({ builtin }) => isQuestion(builtin))) asking.push(tool);
-    for (const { builtin, at, call } of reach.builtins) {
-      if (builtin.name !== "ask" || call?.args.length === 3 || reportedAsks.has(at)) continue;
-      reportedAsks.add(at);
-      report(askInTool(at, `${tool.name}`));
-    }
-  }
+  for (const tool of tools) checkSignature(analysis, tool, report);
+  checkEffects(analysis, tools, report);
+  checkDialogs(analysis, tools, report);
+  const asking = tools.filter((tool) => questionsOf(analysis).has(tool));
   for (const late of lateQuestions(analysis, asking)) report(questionAfterChange(late.at, late));
   for (const file of files) checkDescriptions(file, report);
   checkInstructions(analysis, asking, report);
@@ -57,8 +51,8 @@ export function checkTools(analysis: ProgramAnalysis, report: Report): void {
 
 function checkQuestion(analysis: ProgramAnalysis, { callee, args, at }: CallShape, report: Report): void {
   if (callee.kind !== "builtin" || args.length !== 3) return;
-  if (callee.builtin.name === "ask") report(askWithChoices(at));
-  const keys = callee.builtin.name === "about" ? literalKeys(analysis, args[1]) : null;
+  if (isIntrinsic(callee, "ask")) report(askWithChoices(at));
+  const keys = isIntrinsic(callee, "about") ? literalKeys(analysis, args[1]) : null;
   if (keys === null) return;
   const fallback = literalText(analysis, args[2]);
   if (keys.length === 0) report(aboutNoChoices(args[1].at));
@@ -72,14 +66,25 @@ function literalKeys(analysis: ProgramAnalysis, node: Expr): string[] | null {
   return keys.length === map.entries.length ? keys : null;
 }
 
-function checkEffects(tool: FunctionNode, reach: Reach, report: Report): void {
-  if (tool.effects !== null) return;
-  const used = new Set<string>([
-    ...reach.builtins.flatMap(({ builtin }) => builtin.effects ?? []),
-    ...[...reach.functions].flatMap(({ effects }) => effects?.map(({ name }) => name) ?? []),
-  ]);
-  const effects = EFFECTS.filter((effect) => used.has(effect));
-  if (effects.length > 0) report(toolEffectsUndeclared(tool.nameAt, `${tool.name}`, effects));
+function checkEffects({ graph }: ProgramAnalysis, tools: readonly FunctionNode[], report: Report): void {
+  const effectsOf = (edge: Edge): readonly string[] =>
+    (isFunction(edge.to) ? edge.to.effects?.map(({ name }) => name) : builtinOf(edge)?.effects) ?? [];
+  const users = EFFECTS.map((effect) =>
+    graph.reach((edge) => mentions(edge) && effectsOf(edge).includes(effect), mentions),
+  );
+  for (const tool of tools) {
+    const effects = EFFECTS.filter((_, index) => users[index].goals.has(tool));
+    if (tool.effects === null && effects.length > 0)
+      report(toolEffectsUndeclared(tool.nameAt, `${tool.name}`, effects));
+  }
+}
+
+function checkDialogs({ graph }: ProgramAnalysis, tools: readonly FunctionNode[], report: Report): void {
+  // With three arguments, `checkQuestion` has a better message.
+  const isDialog = (edge: Edge) => mentions(edge) && leadsToIntrinsic(edge, "ask") && edge.call?.args.length !== 3;
+  const { goals } = graph.reach(isDialog, mentions);
+  const dialogs = new Map(tools.toReversed().map((tool) => [goals.get(tool), tool]));
+  for (const [dialog, tool] of dialogs) if (dialog) report(askInTool(dialog.at, `${tool.name}`));
 }
 
 function checkInstructions(analysis: ProgramAnalysis, asking: readonly FunctionNode[], report: Report): void {

@@ -1,11 +1,13 @@
-import type { Builtin } from "../../builtins/declare.ts";
+import { type Builtin, parameterAt } from "../../builtins/declare.ts";
+import { intrinsicOf, isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node, Span } from "../../syntax/ast.ts";
 import { children } from "../../syntax/walk.ts";
+import { isBuiltin, isFunction, isVariable } from "../graph/graph.ts";
+import { targetOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import type { Binding } from "../resolve/names.ts";
-import { builtinNamed, entryCalled } from "./callees.ts";
-import { changeBy, isQuestion, sharedVariableOf } from "./changes.ts";
+import { changeBy } from "./changes.ts";
 
 // Finds the questions that can come after a change. Each function is summed up once for each way that it is called.
 
@@ -52,8 +54,6 @@ interface Closure {
   readonly key: string;
 }
 
-/** All other builtins may call their function again and again. */
-const CALLS_ONCE = new Set(["db.transaction", "with_tenant", "new_tenant", "with_locale", "parallel"]);
 /** A recursion that wraps its callback each time would make closures without end. */
 const MAX_KEY_LENGTH = 200;
 /** Each pass learns of one more turn round a recursion. */
@@ -196,7 +196,7 @@ class Walk {
   /** Where a condition holds, and where it does not. An error value is falsy. */
   private branches(condition: Expr, state: State): [truthy: State, falsy: State] {
     const call = isCall(condition) ? this.analysis.callOf(condition) : null;
-    const testsError = call?.callee.kind === "builtin" && call.callee.builtin.name === "is_err";
+    const testsError = call && isIntrinsic(call.callee, "is_err");
     const negated = condition.kind === "unary" && condition.operator === "!" ? condition.operand : null;
     if (negated) {
       const [truthy, falsy] = this.branches(negated, state);
@@ -212,8 +212,10 @@ class Walk {
     if (node.kind === "reply") return "unreached";
     const view = node.kind === "element" && node.view && this.closureOf(node.view);
     if (view) return this.enter(view, node.at, state).always;
-    const variable = node.kind === "assign" && sharedVariableOf(this.analysis, node);
-    return variable ? this.changed(state, { what: `assigning \`${variable}\``, at: node.at }) : state;
+    const [edge] = node.kind === "assign" ? this.analysis.graph.edgesAt(node) : [];
+    return edge && isVariable(edge.to)
+      ? this.changed(state, { what: `assigning \`${edge.to.name}\``, at: node.at })
+      : state;
   }
 
   private changed(state: State, change: Event): State {
@@ -232,13 +234,16 @@ class Walk {
   private call(shape: CallShape, before: State): Outcome {
     const parts = shape.callee.kind === "value" ? [shape.callee.expression, ...shape.args] : shape.args;
     const state = this.inOrder(parts, before);
-    const { callee, args, at } = entryCalled(this.analysis, shape) ?? shape;
-    if (callee.kind === "builtin") {
-      const after = this.builtin(callee.builtin, args, at, state);
-      return callee.builtin.name === "err" ? { always: after, unlessError: "unreached" } : plain(after);
+    const [edge] = this.analysis.graph.edgesAt(shape.node);
+    if (!edge?.call) return plain(state);
+    const { callee, args, at } = edge.call;
+    if (isBuiltin(edge.to)) {
+      const after = this.builtin(edge.to, edge.call, state);
+      return intrinsicOf(edge.to) === "err" ? { always: after, unlessError: "unreached" } : plain(after);
     }
-    const target =
-      callee.kind === "function" ? this.own(callee.fn) : callee.kind === "value" && this.closureOf(callee.expression);
+    const target = isFunction(edge.to)
+      ? this.own(edge.to)
+      : callee.kind === "value" && this.closureOf(callee.expression);
     if (!target) return plain(state);
     const known = new Map(target.known);
     target.fn.params.forEach((param, index) => {
@@ -250,21 +255,19 @@ class Walk {
     return this.enter(closure(target.fn, known), at, state);
   }
 
-  private builtin(builtin: Builtin, args: readonly Expr[], at: Span, before: State): State {
+  private builtin(builtin: Builtin, { node, args, at }: CallShape, before: State): State {
     const event = { what: `\`${builtin.name}\``, at };
-    if (isQuestion(builtin)) this.ask(at, event, before);
-    if (builtin.name === "exit") return "unreached";
+    if (builtin.asks) this.ask(at, event, before);
+    if (builtin.neverReturns) return "unreached";
     let state = changeBy(this.analysis, builtin, args) === "yes" ? this.changed(before, event) : before;
-    if (builtin.keepsCallback || !builtin.waits) return state;
-    const given = builtin.name === "parallel" ? args.flatMap((arg) => (arg.kind === "list" ? arg.items : arg)) : args;
-    for (const arg of given) {
-      const callback = arg.kind === "spread" ? null : this.closureOf(arg);
-      const passed = arg.kind === "spread" ? null : builtinNamed(this.analysis, arg);
-      if (passed && changeBy(this.analysis, passed, null) === "yes")
-        state = this.changed(state, { what: `\`${passed.name}\``, at: arg.at });
+    for (const { label, to, at, argument } of this.analysis.graph.edgesAt(node)) {
+      if (label !== "callback" || !argument) continue;
+      if (isBuiltin(to) && changeBy(this.analysis, to, null) === "yes")
+        state = this.changed(state, { what: `\`${to.name}\``, at });
+      const callback = this.closureOf(argument.value);
       if (!callback) continue;
-      const run = (entered: State) => this.enter(callback, callback.fn === arg ? null : arg.at, entered).always;
-      state = CALLS_ONCE.has(builtin.name) ? run(state) : this.repeat(state, run);
+      const run = (entered: State) => this.enter(callback, callback.fn === argument.value ? null : at, entered).always;
+      state = parameterAt(builtin, argument.index)?.callback?.runs === "once" ? run(state) : this.repeat(state, run);
     }
     return state;
   }
@@ -279,9 +282,8 @@ class Walk {
   }
 
   private closureOf(node: Expr): Closure | null {
-    const binding = this.analysis.bindingOf(node);
-    const fn = this.analysis.namedFunctionOf(node) ?? this.analysis.lambdaOf(node);
-    return fn ? this.own(fn) : ((binding && this.self.known.get(binding)) ?? null);
+    const target = targetOf(this.analysis, node);
+    return isFunction(target) ? this.own(target) : (isVariable(target) && this.self.known.get(target)) || null;
   }
 
   /** A function written inside another sees that one's parameters. */

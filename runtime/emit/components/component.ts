@@ -1,9 +1,9 @@
 // A component's body in the browser. It runs once, and sets up what is to run again.
 
 import { holds } from "../../analysis/components/answers.ts";
-import { evaluates } from "../../analysis/components/evaluation.ts";
+import { evaluates, pageReaders } from "../../analysis/components/evaluation.ts";
 import { statementsOf } from "../../analysis/components/pages.ts";
-import { builtinCall, type LiveCall, liveCallOf } from "../../analysis/components/special-calls.ts";
+import { type LiveCall, liveCallOf } from "../../analysis/components/special-calls.ts";
 import { isCall } from "../../analysis/program/calls.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, FunctionNode, Let, Node, Param, State, Stmt } from "../../syntax/ast.ts";
@@ -118,9 +118,7 @@ export class ComponentWriter {
     this.states += live ? 2 : 1;
     if (live) return `${variable}=${unit.library("liveState")}(${INSTANCE},${index},${this.liveArguments(live)});`;
     const initial = this.code(node.value, (body) => leaveWith(body, emitBoxed(body, node.value)));
-    const readsPage = evaluates(unit.analysis, node.value, (inner) =>
-      builtinCall(unit.analysis, inner, /^js(_new|_has)?$/),
-    );
+    const readsPage = evaluates(unit.analysis, node.value, pageReaders(unit.analysis));
     return `${variable}=${INSTANCE}.state(${index},${initial},${readsPage});`;
   }
 

@@ -1,0 +1,63 @@
+// The ways in which code ends: where a function's result comes from, and whether a part of it may return early.
+
+import type { Expr, FunctionNode, Node, Return, Stmt, Try } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
+
+/** The nodes of `root` that pass the test, leaving out the functions written in it, which run at another time. */
+export function findOwn<Found extends Node>(root: Node, test: (node: Node) => node is Found): Found[];
+export function findOwn(root: Node, test: (node: Node) => unknown): Node[];
+export function findOwn(root: Node, test: (node: Node) => unknown): Node[] {
+  const found: Node[] = [];
+  walk(root, (node) => {
+    if (test(node)) found.push(node);
+    return node.kind !== "function";
+  });
+  return found;
+}
+
+/** Each `return` and `?` by which evaluating the node may leave the function that it is in. */
+export const earlyExits = (root: Node): (Return | Try)[] =>
+  findOwn(root, (node) => node.kind === "return" || node.kind === "try");
+
+export const mayReturnEarly = (root: Node): boolean => earlyExits(root).length > 0;
+
+export function isExpression(node: Stmt): node is Expr {
+  switch (node.kind) {
+    case "let":
+    case "state":
+    case "style":
+    case "typedef":
+    case "use":
+    case "route":
+    case "group":
+    case "test":
+      return false;
+    case "function":
+      return node.name === null;
+    default:
+      node satisfies Expr;
+      return true;
+  }
+}
+
+/** The expressions that may supply a node's value, through blocks and choices. Null is a path that gives nothing. */
+export function branchesOf(node: Stmt | null | undefined): (Expr | null)[] {
+  if (!node || !isExpression(node)) return [null];
+  if (node.kind === "block") return branchesOf(node.body.at(-1));
+  if (node.kind === "if" || node.kind === "ternary") return [node.whenTrue, node.whenFalse].flatMap(branchesOf);
+  if (node.kind === "match") return node.arms.flatMap(({ body }) => branchesOf(body));
+  return node.kind === "return" || node.kind === "reply" ? [] : [node];
+}
+
+const RESULTS = new WeakMap<FunctionNode, readonly (Expr | null)[]>();
+
+/** The expressions that may supply a function's result, apart from the errors that `?` passes on. */
+export function resultsOf(fn: FunctionNode): readonly (Expr | null)[] {
+  const results =
+    RESULTS.get(fn) ??
+    [fn.body, ...earlyExits(fn.body).flatMap((exit) => (exit.kind === "return" ? [exit.value] : []))].flatMap(
+      branchesOf,
+    );
+  RESULTS.set(fn, results);
+  return results;
+}
