@@ -14,6 +14,7 @@ const LAYERS = [
   "program\\.ts",
   "testing/",
   "hosts/",
+  "api/",
   "cli/",
 ];
 
@@ -28,7 +29,7 @@ module.exports = {
     {
       name: "core-has-no-node",
       severity: "error",
-      from: { path: "^runtime/", pathNot: "^runtime/(hosts|cli)/" },
+      from: { path: "^runtime/", pathNot: "^runtime/(hosts|api|cli)/" },
       to: { dependencyTypes: ["core"] },
     },
     {

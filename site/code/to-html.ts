@@ -1,4 +1,4 @@
-import { escapeHtml } from "../../runtime/values/escape.ts";
+import { escapeHtml } from "#sandbox";
 import type { Token } from "./tokens.ts";
 
 /** The address of a name's page, if it has one. */

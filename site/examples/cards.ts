@@ -1,6 +1,6 @@
 // An example's HTML. It is the only copy of the code on the page: the browser reads back what it runs from here.
 
-import { escapeHtml } from "../../runtime/values/escape.ts";
+import { escapeHtml } from "#sandbox";
 import type { Fences, PageExample } from "../../tools/refcheck/remark-examples.mjs";
 import { filePathOf } from "../../tools/refcheck/remark-examples.mjs";
 

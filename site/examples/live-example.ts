@@ -1,5 +1,5 @@
-import { Engine } from "../../runtime/hosts/sandbox/engine.ts";
-import type { Example, Outcome } from "../../runtime/testing/example.ts";
+import type { Example, Outcome } from "#sandbox";
+import { Engine } from "#sandbox";
 import { addressOf } from "../address.ts";
 import { find, make, messageOf } from "../dom.ts";
 import { toFragment } from "../playground/share.ts";

@@ -1,7 +1,7 @@
 // Gives the Quillo code in a thread's posts the same cards as the page's own examples.
 
 import type { Code } from "mdast";
-import { escapeHtml } from "../../runtime/values/escape.ts";
+import { escapeHtml } from "#sandbox";
 import remarkExamples, { type PageExample } from "../../tools/refcheck/remark-examples.mjs";
 import { tokensToHtml } from "../code/to-html.ts";
 import { tokenize } from "../code/tokens.ts";

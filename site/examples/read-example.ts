@@ -1,4 +1,4 @@
-import type { Example } from "../../runtime/testing/example.ts";
+import type { Example } from "#sandbox";
 
 export interface PartText {
   readonly role: string | undefined;

@@ -2,7 +2,7 @@ import type { IGrammar } from "@shikijs/vscode-textmate";
 import type { Code, Parent, Root, RootContent } from "mdast";
 import { type BundledLanguage, bundledLanguages, createHighlighter, type LanguageRegistration } from "shiki";
 import { visit } from "unist-util-visit";
-import { escapeHtml } from "../../runtime/values/escape.ts";
+import { escapeHtml } from "#sandbox";
 import type { PageExample, Problem } from "../../tools/refcheck/remark-examples.mjs";
 import { type LinkOf, tokensToHtml } from "../code/to-html.ts";
 import { tokenize } from "../code/tokens.ts";

@@ -1,10 +1,6 @@
 // Answers the editor's questions about the program. It only reads the program, so it needs no sandbox.
 
-import { LanguageService } from "../../runtime/language-service/service.ts";
-import type { Span } from "../../runtime/syntax/ast.ts";
-import type { Level } from "../../runtime/syntax/diagnostic.ts";
-import { BUILTINS_WITH_TESTING } from "../../runtime/testing/builtins.ts";
-import { MAIN_FILE, SCENARIO, SETUP } from "../../runtime/testing/example.ts";
+import { BUILTINS_WITH_TESTING, LanguageService, type Level, MAIN_FILE, SCENARIO, SETUP, type Span } from "#language";
 import type { Documents } from "./documents.ts";
 
 export interface Finding extends Span {

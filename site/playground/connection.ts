@@ -1,4 +1,4 @@
-import type { Engine, EngineEvent } from "../../runtime/hosts/sandbox/engine.ts";
+import type { Engine, EngineEvent } from "#sandbox";
 import { CookieJar } from "./cookie-jar.ts";
 
 export interface Outgoing {

@@ -1,4 +1,4 @@
-import type { Table } from "../../runtime/hosts/sandbox/engine.ts";
+import type { Table } from "#sandbox";
 import { find, make } from "../dom.ts";
 
 const isQuillos = (table: Table) => table.name.startsWith("_quillo_");

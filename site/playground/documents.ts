@@ -1,6 +1,6 @@
 // The playground edits a flat set of named texts. The setup and the scenario are two of them.
 
-import { type Example, MAIN_FILE, SCENARIO, SETUP } from "../../runtime/testing/example.ts";
+import { type Example, MAIN_FILE, SCENARIO, SETUP } from "#sandbox";
 
 export type Documents = Map<string, string>;
 

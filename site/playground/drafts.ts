@@ -1,4 +1,4 @@
-import type { Example } from "../../runtime/testing/example.ts";
+import type { Example } from "#sandbox";
 import { recall, remember } from "../storage.ts";
 import { fromStored, toStored } from "./share.ts";
 

@@ -1,4 +1,4 @@
-import type { Example } from "../../runtime/testing/example.ts";
+import type { Example } from "#sandbox";
 import { find, make, messageOf } from "../dom.ts";
 import { currentDraft, earlierDrafts, isSame, saveDraft, setAside } from "./drafts.ts";
 import { Runner } from "./runner.ts";

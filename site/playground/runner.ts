@@ -1,5 +1,5 @@
-import { Engine, type Served } from "../../runtime/hosts/sandbox/engine.ts";
-import type { Example } from "../../runtime/testing/example.ts";
+import type { Example } from "#sandbox";
+import { Engine, type Served } from "#sandbox";
 import { find, messageOf } from "../dom.ts";
 import { AiPane } from "./ai/ai-pane.ts";
 import { BrowserPane } from "./browser/browser-pane.ts";

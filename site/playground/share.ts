@@ -1,7 +1,7 @@
 // A shared link is `#v1=` and the program as deflated JSON in base64url. Links are kept by people, so every later
 // release has to read this form: a change needs a new version beside it.
 
-import type { Example } from "../../runtime/testing/example.ts";
+import type { Example } from "#sandbox";
 
 /** Far above any program that is typed by hand, and small enough that a crafted link cannot exhaust a tab. */
 export const LARGEST_PROGRAM = 2_000_000;

@@ -1,4 +1,4 @@
-import type { Example } from "../../runtime/testing/example.ts";
+import type { Example } from "#sandbox";
 
 const FILES = import.meta.glob<string>("./starters/**/*", { query: "?raw", import: "default", eager: true });
 

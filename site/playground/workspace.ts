@@ -1,6 +1,6 @@
 import type { EditorState } from "@codemirror/state";
 import { EditorView, lineNumbers } from "@codemirror/view";
-import { type Example, MAIN_FILE, SCENARIO } from "../../runtime/testing/example.ts";
+import { type Example, MAIN_FILE, SCENARIO } from "#sandbox";
 import { find, make } from "../dom.ts";
 import { editorState } from "../editor/editor.ts";
 import { Assistance } from "./assistance.ts";

@@ -1,9 +1,7 @@
 // What refcheck needs to know of the language. The build bundles it, since Node does not read TypeScript.
 
-import type { Expr } from "../../runtime/syntax/ast.ts";
-import { parse } from "../../runtime/syntax/parse.ts";
-import { walk } from "../../runtime/syntax/walk.ts";
-import { BUILTINS_WITH_TESTING } from "../../runtime/testing/builtins.ts";
+import type { Expr } from "#language";
+import { BUILTINS_WITH_TESTING, parse, walk } from "#language";
 
 export const builtinNames = [...BUILTINS_WITH_TESTING.keys()];
 

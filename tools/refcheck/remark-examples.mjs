@@ -6,7 +6,7 @@ import { visit } from "unist-util-visit";
  * @typedef {import("mdast").Code} Fence
  * @typedef {{ line: number, message: string }} Problem
  * @typedef {object} PageExample
- * @property {import("../../runtime/testing/example.ts").Example} example
+ * @property {import("#sandbox").Example} example
  * @property {string | null} output What its output block says now.
  * @property {number} line
  * @property {Fences} fences

@@ -1,0 +1,11 @@
+// `#language`: the syntax, the builtins' declarations and the editor's services, for the site and the tools.
+// It runs in Node and in a browser.
+
+export type { Builtin } from "../builtins/declare.ts";
+export { LanguageService } from "../language-service/service.ts";
+export type { Expr, Span } from "../syntax/ast.ts";
+export type { Level } from "../syntax/diagnostic.ts";
+export { parse } from "../syntax/parse.ts";
+export { walk } from "../syntax/walk.ts";
+export { BUILTINS_WITH_TESTING } from "../testing/builtins.ts";
+export { MAIN_FILE, SCENARIO, SETUP } from "../testing/example.ts";

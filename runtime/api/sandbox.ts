@@ -1,0 +1,5 @@
+// `#sandbox`: what the site needs to show an example and run it in QuickJS. Every page loads this, so keep it small.
+
+export { Engine, type EngineEvent, type Served, type Table } from "../hosts/sandbox/engine.ts";
+export { type Example, MAIN_FILE, type Outcome, SCENARIO, SETUP } from "../testing/example.ts";
+export { escapeHtml } from "../values/escape.ts";
