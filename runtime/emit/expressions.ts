@@ -8,7 +8,6 @@ import { emitChoice, emitFor, emitLogical, emitReturn, emitTry, emitWhile } from
 import { emitLambda } from "./functions.ts";
 import { emitLiteral } from "./literals.ts";
 import { emitElement } from "./markup.ts";
-import { emitModularProduct } from "./modular.ts";
 import { emitFieldOfName, emitName } from "./names.ts";
 import {
   boxed,
@@ -103,7 +102,6 @@ export function emitExpression(body: Body, node: Expr): Operand {
 }
 
 export const emitOperation = (body: Body, node: Binary): Operand =>
-  emitModularProduct(body, node) ??
   emitOnSplits(body, node) ??
   emitBinary(body, node.operator, emitExpression(body, node.left), emitExpression(body, node.right), node.operatorAt);
 

@@ -81,21 +81,6 @@ export function remainder(a: Value, b: Value): Value {
   return isExact(a) && isExact(b) ? remainderOfDecs(toDec(a), toDec(b)) : refuse("%", a, b);
 }
 
-/** Within a 64-bit int by more than a float's rounding. */
-const SURELY_AN_INT = 9.2e18;
-
-/**
- * `(a * b + added) % modulus` for safe ints whose product is not one, without BigInt; undefined if the general way must
- * decide. The float sum is off by at most 2^11, and its low 32 bits, which `Math.imul` gets exactly, say by how much.
- */
-export function wideRemainder(a: number, b: number, added: number, modulus: number): number | undefined {
-  const rounded = a * b + added;
-  if (added < 0 || modulus <= 0 || modulus > 2 ** 52 || rounded > SURELY_AN_INT) return undefined;
-  const error = (Math.imul(a, b) + (added | 0) - (rounded | 0)) | 0;
-  const near = (rounded % modulus) + error;
-  return near >= 0 && near < modulus ? near : ((near % modulus) + modulus) % modulus;
-}
-
 /** `floor(a / b)` and its kin on two ints, with no float between. */
 export const roundedQuotient = (a: Int, b: Int, mode: RoundingMode): Int =>
   int(divideRounded(BigInt(a), divisor(b), mode));
