@@ -4,16 +4,24 @@ import type { List, Value } from "./value.ts";
 /** Position, replaced item, position, replaced item... in the order of the edits. */
 type Journal = Value[];
 
-/** The journal of an array that must never be written. */
-const SEALED: Journal = [];
+const NO_EDITS: Journal = [];
 
 /** Copying this few items costs less than sharing them. */
 const SMALL = 16;
+
+/** From this length on, a single edit is worth making without a copy. */
+const LARGE = 256;
+
+/** Enough for a swap or two. Each read looks through them. */
+const MAX_OVERRIDES = 4;
 
 /**
  * A list that shares its array with the lists it was made from, so that growing, editing or slicing step by step takes
  * constant time a step. An edit writes the array in place and journals the old item; a list whose `version` is behind
  * the journal undoes those edits when it is read.
+ *
+ * A sealed list's array is seen elsewhere and must never be written. Its version is 0, and its journal, which is read in
+ * the same way, holds the few items in which it differs from the array.
  */
 export class Vector {
   constructor(
@@ -22,6 +30,7 @@ export class Vector {
     readonly length: number,
     public journal: Journal,
     public version: number,
+    public isSealed = false,
   ) {}
 }
 
@@ -43,13 +52,16 @@ export function copyItems(list: List): Value[] {
 /** The items as an array that never changes. Linear time for a Vector: use `itemAt` and `.length` to read a few. */
 export function itemsOf(list: List | null): readonly Value[] {
   if (!(list instanceof Vector)) return list ?? [];
-  if (list.journal !== SEALED || list.length !== list.items.length) {
-    list.items = copyItems(list);
-    list.start = 0;
-    list.journal = SEALED;
-    list.version = 0;
-  }
+  if (!list.isSealed || list.journal.length > 0 || list.length !== list.items.length) takeOwnCopy(list, true);
   return list.items;
+}
+
+function takeOwnCopy(list: Vector, isSealed: boolean): void {
+  list.items = copyItems(list);
+  list.start = 0;
+  list.journal = isSealed ? NO_EDITS : [];
+  list.version = 0;
+  list.isSealed = isSealed;
 }
 
 /** `index` must be in range. */
@@ -67,30 +79,63 @@ function outdatedItemAt(list: Vector, index: number): Value {
   return list.items[list.start + index];
 }
 
-/** Starting afresh once the journal is as long as the list bounds memory, at a constant cost for each edit. */
-function writable(list: List): Vector {
-  const isNewest = list instanceof Vector && list.journal !== SEALED && list.version === list.journal.length;
-  return isNewest && list.version < 2 * list.length ? list : new Vector(copyItems(list), 0, list.length, [], 0);
-}
+const vectorOf = (list: List): Vector =>
+  list instanceof Vector ? list : new Vector(list as Value[], 0, list.length, NO_EDITS, 0, true);
 
-function written({ items, start, journal }: Vector, index: number, item: Value, length: number): Vector {
-  const position = start + index;
+function write({ items, journal }: Vector, position: number, item: Value): void {
   if (position < items.length) journal.push(position, items[position]);
   items[position] = item;
-  return new Vector(items, start, length, journal, journal.length);
+}
+
+/** Makes the list the newest version of an array that may be written. */
+function makeWritable(list: Vector): void {
+  const { journal, version } = list;
+  // Starting afresh once the journal is as long as the list bounds memory, at a constant cost for each edit.
+  if (list.isSealed || journal.length - version > 2 * SMALL || journal.length >= 2 * list.length) {
+    takeOwnCopy(list, false);
+    return;
+  }
+  // In `for i in 0..n => score(set(xs, i, 0))`, each round takes back the edit of the round before.
+  for (let edit = journal.length - 2; edit >= version; edit -= 2)
+    write(list, journal[edit] as number, journal[edit + 1]);
+  list.version = journal.length;
 }
 
 /** `index` must be in range, or the length. */
 export function withItem(list: List, index: number, item: Value): List {
-  if (list.length >= SMALL) return written(writable(list), index, item, Math.max(list.length, index + 1));
-  const items = copyItems(list);
-  items[index] = item;
-  return items;
+  if (list.length < SMALL) {
+    const items = copyItems(list);
+    items[index] = item;
+    return items;
+  }
+  const vector = vectorOf(list);
+  const length = Math.max(list.length, index + 1);
+  if (vector.isSealed && length >= LARGE && vector.journal.length < 2 * MAX_OVERRIDES) {
+    return new Vector(vector.items, vector.start, length, [vector.start + index, item, ...vector.journal], 0, true);
+  }
+  makeWritable(vector);
+  write(vector, vector.start + index, item);
+  return new Vector(vector.items, vector.start, length, vector.journal, vector.journal.length);
+}
+
+/** Leaves room in front, so that `[x, ...xs]` in a fold takes constant time a step. */
+function prepended(front: readonly Value[], list: List): List {
+  let vector = vectorOf(list);
+  if (vector.start >= front.length) makeWritable(vector);
+  if (vector.start < front.length) {
+    const room = list.length >>> 1;
+    needRoomFor(ITEM_BYTES * (room + list.length));
+    vector = new Vector(new Array<Value>(room).fill(0).concat(itemsOf(list)), room, list.length, [], 0);
+  }
+  const start = vector.start - front.length;
+  for (let index = 0; index < front.length; index++) write(vector, start + index, front[index]);
+  return new Vector(vector.items, start, front.length + list.length, vector.journal, vector.journal.length);
 }
 
 export const appended = (list: List, item: Value): List => withItem(list, list.length, item);
 
 export function concatenated(first: List, second: List): List {
+  if (second.length >= LARGE && 4 * first.length <= second.length) return prepended(itemsOf(first), second);
   if (first.length < SMALL || first.length < 4 * second.length) {
     needRoomFor(ITEM_BYTES * (first.length + second.length));
     return itemsOf(first).concat(itemsOf(second));
@@ -103,9 +148,7 @@ export function concatenated(first: List, second: List): List {
 /** Needs `0 <= start <= end <= length`. A small part is copied, so that it does not keep the whole alive. */
 export function sliced(list: List, start: number, end: number): List {
   const length = end - start;
-  const part =
-    list instanceof Vector
-      ? new Vector(list.items, list.start + start, length, list.journal, list.version)
-      : new Vector(list as Value[], start, length, SEALED, 0);
+  const whole = vectorOf(list);
+  const part = new Vector(whole.items, whole.start + start, length, whole.journal, whole.version, whole.isSealed);
   return length < SMALL || 4 * length < part.items.length ? copyItems(part) : part;
 }

@@ -23,7 +23,8 @@ export function privateCopy(value: Value, edits: number): Value | undefined {
 
 /** Likewise for a grid's row that `set` has just made, whose journal counts its edits. A short one is a copy already. */
 export function privateRow(row: Value): Value | undefined {
-  if (row instanceof Vector) return privateCopy(row, row.version / 2);
+  // A sealed one reads the array of the row that it was made from, which may go on being edited in place.
+  if (row instanceof Vector) return row.isSealed ? copyItems(row) : privateCopy(row, row.version / 2);
   return Array.isArray(row) ? row : undefined;
 }
 

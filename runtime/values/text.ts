@@ -1,18 +1,25 @@
 // Text counted in characters (code points), over strings that JavaScript counts in UTF-16 units.
 
+import { followedLength, followLength } from "./growing-text.ts";
+
+export { joinTexts } from "./growing-text.ts";
+
 const SURROGATE = /[\ud800-\udbff]/;
 const PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
 
 /** Scanning this few units costs less than remembering them. */
 const SHORT = 48;
 const REMEMBERED = 8;
-/** Finding a text may mean comparing all of it, so after so many uses that is made cheap. A prime fits no loop's rhythm. */
+/** After this many uses a text is interned. It is prime, so that every call in a loop's body gets its turn at that. */
 const MANY_USES = 251;
 const NO_PAIRS: readonly number[] = [];
 
 /** Where a text's two-unit characters are. A slice shares the positions of the text that it was cut from. */
 class Layout {
-  /** The layout with the least credit is forgotten first; a longer text earns more, as it costs more to scan. */
+  /**
+   * The layout with the least credit is forgotten first, and a longer text earns more, as it costs more to scan (the
+   * GreedyDual-Size policy). By recency alone, cutting a record into ten fields would evict the file that it came from.
+   */
   credit = 0;
   uses = 0;
 
@@ -30,12 +37,6 @@ class Layout {
 /** A memo of the long texts last used, which is what keeps a loop over one linear. */
 const recent: Layout[] = [];
 let spentCredit = 0;
-
-/**
- * The long text last scanned, followed as `+` adds to it. Scanning makes the engine copy a text's pieces into one, so a
- * loop that measured what it builds would otherwise be quadratic.
- */
-const growing = { text: "", length: 0, usesLeft: 0 };
 
 function scan(text: string): Layout {
   if (!SURROGATE.test(text)) return new Layout(text, text.length, NO_PAIRS, 0, 0);
@@ -62,14 +63,12 @@ function layoutOf(text: string): Layout {
     const layout = recent[slot];
     if (layout.text !== text) continue;
     layout.credit = spentCredit + text.length;
-    // Comparing two long texts of one length reads them both, unless each has served as a property key.
+    // Comparing two long texts of one length reads them both, unless both are interned, as a property key is.
     if (++layout.uses % MANY_USES === 0) layout.text = Object.keys({ [text]: 0 })[0];
     return layout;
   }
   const layout = remember(scan(text));
-  growing.text = text;
-  growing.length = layout.length;
-  growing.usesLeft = 0;
+  followLength(text, layout.length);
   return layout;
 }
 
@@ -90,21 +89,9 @@ const unitAt = ({ pairs, start, startUnit }: Layout, index: number) =>
 
 const isShortAndSimple = (text: string) => text.length < SHORT && !SURROGATE.test(text);
 
-export function joinTexts(first: string, second: string): string {
-  const joined = first + second;
-  const units = growing.text.length;
-  if (units < SHORT || (first.length !== units && second.length !== units)) return joined;
-  const added = first === growing.text ? second : second === growing.text ? first : null;
-  growing.text = added === null ? "" : joined;
-  growing.length += added === null ? 0 : added.length - (added.match(PAIR)?.length ?? 0);
-  growing.usesLeft = MANY_USES;
-  return joined;
-}
-
 export function codePointLength(text: string): number {
   if (isShortAndSimple(text)) return text.length;
-  const isGrowing = text.length === growing.text.length && growing.usesLeft-- > 0 && text === growing.text;
-  return isGrowing ? growing.length : layoutOf(text).length;
+  return followedLength(text) ?? layoutOf(text).length;
 }
 
 /** Negative counts from the end. Null out of range. */

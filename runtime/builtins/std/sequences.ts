@@ -8,6 +8,7 @@ import { MAX_RANGE } from "../../values/operators.ts";
 import { keyOf, textOf } from "../../values/print.ts";
 import { characterPosition, clampPosition, sliceText } from "../../values/text.ts";
 import type { Int, List, Value, ValueMap } from "../../values/value.ts";
+import { findText } from "./text-search.ts";
 
 export function slice(whole: List | string, start: number, end: number): List | string {
   if (typeof whole === "string") return sliceText(whole, start, end);
@@ -22,13 +23,13 @@ function positionIn(list: List, wanted: Value): number {
 }
 
 export function indexOf(whole: List | string, part: Value): number | null {
-  const found = typeof whole === "string" ? whole.indexOf(textOf(part)) : positionIn(whole, part);
+  const found = typeof whole === "string" ? findText(whole, textOf(part)) : positionIn(whole, part);
   if (found < 0) return null;
   return typeof whole === "string" ? characterPosition(whole, found) : found;
 }
 
 export function contains(whole: string | List | ValueMap | null, part: Value): boolean {
-  if (typeof whole === "string") return whole.includes(textOf(part));
+  if (typeof whole === "string") return findText(whole, textOf(part)) >= 0;
   if (whole === null) return false;
   return isList(whole) ? positionIn(whole, part) >= 0 : entryOf(whole, keyOf(part)) !== undefined;
 }

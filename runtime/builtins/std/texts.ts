@@ -13,6 +13,7 @@ import {
 import { textOf } from "../../values/print.ts";
 import { charactersOf, utf8Length } from "../../values/text.ts";
 import { ErrorValue, type List, type Mask, type Value } from "../../values/value.ts";
+import { occurrences, replaceText, splitText } from "./text-search.ts";
 
 /** About the length of the items' texts; null unless JavaScript writes each as Quillo does. */
 function nativeLength(items: readonly Value[]): number | null {
@@ -33,20 +34,13 @@ export function join(list: List | null, separator: string, mask: Mask): string {
   return items.join(separator);
 }
 
-function occurrences(text: string, needle: string): number {
-  if (needle === "") return text.length + 1;
-  let count = 0;
-  for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + needle.length)) count++;
-  return count;
-}
-
 /** Counting costs a second search, so it is done only where the result could take more than this. */
 const WORTH_COUNTING_BYTES = 64 * LARGE_BYTES;
 
 export function split(text: string, separator: string): string[] {
   if (separator === "") return charactersOf(text);
   if (ITEM_BYTES * text.length > WORTH_COUNTING_BYTES) needRoomFor((OBJECT_BYTES / 2) * occurrences(text, separator));
-  return text.split(separator);
+  return splitText(text, separator);
 }
 
 export function replace(text: string, needle: string, replacement: string): string {
@@ -57,7 +51,7 @@ export function replace(text: string, needle: string, replacement: string): stri
     needRoomFor(OBJECT_BYTES * count);
   }
   if (needle === "") return ["", ...charactersOf(text), ""].join(replacement);
-  return replacement.includes("$") ? text.replaceAll(needle, () => replacement) : text.replaceAll(needle, replacement);
+  return replaceText(text, needle, replacement);
 }
 
 const MAX_REPEATED_BYTES = 100_000_000;

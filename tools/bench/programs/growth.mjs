@@ -35,6 +35,20 @@ fn grown_to(length, piece) {
     while len(text) < length { text += piece }
     len(text)
 }
+fn both_grown_to(length) {
+    let a = ""
+    let b = ""
+    while len(a) + len(b) < length {
+        a += "🙂"
+        b += "🙃"
+    }
+    len(a) + len(b)
+}
+fn grown_by_its_end(steps) {
+    let text = ""
+    for _ in 0..steps { text += ends_with(text, "α") ? "," : "α" }
+    len(text)
+}
 fn same_places(a, b) = count(0..len(a), (at) => a[at] == b[at])
 fn drained_queue(queue) {
     let steps = 0
@@ -92,6 +106,9 @@ export const WORK = {
     ["len(reduce(ints, [], push))"],
     ["len(reduce(ints, ints, (list, i) => set(list, i, 0)))"],
     ["len(reduce(ints, [], (list, i) => list + [i]))"],
+    ["len(reduce(ints, [], (list, i) => [i, ...list]))"],
+    ["count(ints, (i) => set(ints, i, -1)[i] == -1)"],
+    ["count(ints, (i) => len(set(set(ints, i, ints[0]), 0, ints[i])) == n)"],
     ["drained_queue(ints)", (n) => n * 1.5],
     ["drained_stack(ints)", (n) => n * 1.5],
   ),
@@ -113,6 +130,8 @@ export const WORK = {
     ['len(replace(greek, " ", "_"))'],
     ["len(reverse(emoji))"],
     ['index_of(emoji + "!", "!")'],
+    ['contains(repeat("a", n), repeat("a", n / 20) + "b" + repeat("a", n / 20)) ? 0 : n'],
+    ['len(replace(repeat("a", n), repeat("a", n / 20) + "b" + repeat("a", n / 20), ""))'],
     ['len(escape(latin + "&")) - 5'],
     ["len(url_encode(latin))", (n) => n * 1.7],
     ['len(re.find_all(emoji, "\\\\s+"))', tenth],
@@ -126,6 +145,8 @@ export const WORK = {
     ),
     ['grown_to(n, "a")'],
     ['grown_to(n, "🙂")'],
+    ["both_grown_to(n)"],
+    ["grown_by_its_end(n)"],
     ['same_places(greek + "a", greek + "b")'],
   ),
 };
