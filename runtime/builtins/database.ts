@@ -100,13 +100,13 @@ export const DATABASE = group("Database", [
           isolation: {
             type: '"serializable" | "repeatable_read" | "read_committed"',
             about: "How far other transactions are kept apart. SQLite is always serializable",
-            default: '`"read_committed"` on PostgreSQL',
+            default: '`"serializable"`',
           },
           retries: {
             type: "int",
             range: [0, 20],
-            about: 'How many times to run the function again after a `"conflict"`, with a growing pause',
-            default: "`0`",
+            about: 'How many times to run the function again after a `"conflict"`, whatever else it has done',
+            default: "20 if the function has done nothing but use the database, else none",
           },
         },
       },

@@ -17,6 +17,7 @@ export const GENERAL = group("General", [
     summary: "Writes its arguments to standard output as one line, with a space between them.",
     exactResult: true,
     run: (ctx, ...values: Value[]) => {
+      ctx.transaction?.noteOutsideEffect();
       ctx.program.host.print(values.map((value) => textOf(value)).join(" "));
       return null;
     },

@@ -95,7 +95,7 @@ export class Context {
   mask: Mask = null;
   tenant: string | null = null;
   /** Set while a tenant's database is being chosen, or new tenants are being set up, which only this work may see. */
-  tenantSetup: { readonly isChoosing: boolean; readonly founding: readonly string[] } | null = null;
+  tenantSetup: { readonly isChoosing: boolean; readonly creating: readonly string[] } | null = null;
   /** Set by `with_locale`. */
   locale: string | null = null;
   request: CurrentRequest | null = null;

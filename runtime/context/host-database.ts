@@ -72,6 +72,8 @@ export interface PostgresQuery {
   readonly keep?: boolean;
   /** The server stops after the first row. */
   readonly firstOnly?: boolean;
+  /** The rows are not wanted, however many there are. */
+  readonly dropsRows?: boolean;
   /** Only find out the placeholders' types. */
   readonly describeOnly?: boolean;
 }
@@ -86,9 +88,12 @@ export interface PostgresResult {
 }
 
 export interface PostgresClient {
+  /** The id that it was greeted with: that of the server's process, unless a pooler stands between. */
+  readonly processId: number;
   /**
    * Sends the queries in one round trip; outside a transaction they form one. The first that is refused rejects the
-   * promise. After `timeoutMs` the work is cancelled and the connection ends. An error with no SQLSTATE ends it too.
+   * promise. After `timeoutMs`, or once the rows would take too much memory, the work is cancelled and the connection
+   * ends. An error with no SQLSTATE ends it too.
    */
   send(queries: readonly PostgresQuery[], timeoutMs: number): Promise<PostgresResult[]>;
   close(): Promise<void>;

@@ -18,6 +18,7 @@ import { Databases } from "./databases.ts";
 import type { Driver, Outcome, Wanted } from "./driver.ts";
 import { asErrorValue, databaseResult, Unavailable } from "./errors.ts";
 import { migrate as applyMigrations, readMigrations } from "./migrations.ts";
+import { currentDatabase, tenantDatabasesOf } from "./program-database.ts";
 import { readTransactionCall, runTransaction } from "./program-transaction.ts";
 import { sqlNames } from "./sql/names.ts";
 import { admitWrite, runForEach, runSql } from "./statements.ts";
@@ -28,13 +29,25 @@ import { isTenantName } from "./tenant-name.ts";
 
 type Locate = (ctx: Context) => Eventually<Driver>;
 
-function databasesOf(ctx: Context): Databases {
+function refuseWhileChoosing(ctx: Context): void {
   if (ctx.tenantSetup?.isChoosing)
     fail("the function given to `db.open` cannot use `db`: look tenants up through `db.connect`");
+}
+
+function databasesOf(ctx: Context): Databases {
+  refuseWhileChoosing(ctx);
   return ctx.program.state(Databases);
 }
 
-const programDatabase: Locate = (ctx) => databasesOf(ctx).current(ctx);
+function tenantsIfAny(ctx: Context): TenantDatabases | null {
+  refuseWhileChoosing(ctx);
+  return tenantDatabasesOf(ctx.program);
+}
+
+const programDatabase: Locate = (ctx) => {
+  refuseWhileChoosing(ctx);
+  return currentDatabase(ctx);
+};
 
 function sqlCall(locate: Locate, wanted: Wanted, shape: (outcome: Outcome) => Value) {
   const failed = (ctx: Context, thrown: unknown) => {
@@ -59,9 +72,9 @@ function sqlCall(locate: Locate, wanted: Wanted, shape: (outcome: Outcome) => Va
 
 function* migrateFolder(ctx: Context, locate: Locate, folder: string): Steps<Value> {
   const migrations = yield* readMigrations(ctx, folder);
-  const databases = locate === programDatabase ? databasesOf(ctx) : null;
-  if (databases?.tenants && ctx.tenant === null) {
-    databases.tenants.noteMigrations(migrations);
+  const tenants = locate === programDatabase ? tenantsIfAny(ctx) : null;
+  if (tenants && ctx.tenant === null) {
+    tenants.noteMigrations(migrations);
     return [];
   }
   const driver = yield* wait(locate(ctx));
@@ -153,7 +166,7 @@ export const connect = (ctx: Context, target: string): Eventually<Value> =>
   databaseResult(ctx, () => andThen(settle(ctx.program.state(Databases).connect(ctx, target)), handleFor));
 
 export const tenantsOf = (ctx: Context): TenantDatabases =>
-  databasesOf(ctx).tenants ?? fail('it needs a database for each tenant, as `db.open("orgs/{tenant}.db")` gives');
+  tenantsIfAny(ctx) ?? fail('it needs a database for each tenant, as `db.open("orgs/{tenant}.db")` gives');
 
 export const tenants = (ctx: Context): Eventually<Value> =>
   databaseResult(ctx, () => settle(tenantsOf(ctx).names(ctx)));

@@ -7,8 +7,8 @@ import { parseTarget } from "./engines.ts";
 import { DatabaseError } from "./errors.ts";
 import { Registry } from "./registry.ts";
 import type { Purpose, Target } from "./target.ts";
-import { TenantDatabases } from "./tenant-databases.ts";
 import { TENANT_HOLE } from "./tenant-name.ts";
+import { TenantTargets } from "./tenant-targets.ts";
 import { transactionOn } from "./transaction.ts";
 
 const SYSTEM_FILE = "quillo-system.db";
@@ -23,7 +23,7 @@ interface Single {
 type Choice =
   | Single
   | { readonly kind: "unasked"; readonly driver: Driver }
-  | { readonly kind: "per-tenant"; readonly tenants: TenantDatabases }
+  | { readonly kind: "per-tenant"; readonly targets: TenantTargets }
   | { readonly kind: "invalid"; readonly error: DatabaseError };
 
 const asConnectionError = (thrown: unknown) => {
@@ -62,7 +62,7 @@ export class Databases {
       const text = typeof given === "string" ? this.rewriteTarget(given) : given;
       if (typeof text !== "string" || text.includes(TENANT_HOLE)) {
         if (!mayVary) throw new DatabaseError(`only \`db.open\` takes a target with ${TENANT_HOLE}`);
-        return { kind: "per-tenant", tenants: new TenantDatabases(this.program, text, this) };
+        return { kind: "per-tenant", targets: new TenantTargets(this.program, text, this) };
       }
       const target = parseTarget(text);
       return { kind: "single", target, driver: this.program.state(Registry).driverFor(target, purpose) };
@@ -124,16 +124,16 @@ export class Databases {
   }
 
   /** Null unless each tenant has a database. */
-  get tenants(): TenantDatabases | null {
+  get tenantTargets(): TenantTargets | null {
     const { choice } = this;
-    return choice.kind === "per-tenant" ? choice.tenants : null;
+    return choice.kind === "per-tenant" ? choice.targets : null;
   }
 
-  /** The database that `db.*` means here. */
-  current(ctx: Context): Eventually<Driver> {
+  /** The same as `single`, but opened if it has not been yet. */
+  opened(ctx: Context): Eventually<Driver> {
     const { choice } = this;
     if (choice.kind === "invalid") throw choice.error;
-    if (choice.kind === "per-tenant") return choice.tenants.current(ctx);
+    if (choice.kind === "per-tenant") return this.single();
     if (choice.kind === "unasked" || choice === this.proven) return choice.driver;
     // It was named by the environment, or did not open when it was chosen.
     return andThen(settle(this.reopen(ctx)), () => choice.driver);

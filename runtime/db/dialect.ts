@@ -20,7 +20,11 @@ export interface Dialect extends Grammar {
   upsert(upsert: Upsert): string;
   /** Takes a table's name. Gives no row if there is none, else `definition`: text that holds its constraints' names. */
   readonly definitionSql: string;
+  /** Gives a `name` for each of the database's tables. */
+  readonly tableNamesSql: string;
   isMissingTable(error: DatabaseError): boolean;
+  /** Whether a "conflict" came of a race with another transaction, so that trying again soon may succeed. */
+  isLostRace(error: DatabaseError): boolean;
 }
 
 /** `insert ... on conflict`, for the engines that have it. */

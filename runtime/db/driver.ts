@@ -17,6 +17,8 @@ export interface Query {
   readonly wanted: Wanted;
   /** "read": the database must refuse any write. "lax": a write need not survive a power cut. */
   readonly mode: "durable" | "lax" | "read";
+  /** Inside a transaction: if the statement is refused, the transaction need not be able to go on. */
+  readonly mayAbort?: boolean;
 }
 
 export interface Outcome {
@@ -28,6 +30,7 @@ export interface Outcome {
 export const ISOLATIONS = ["serializable", "repeatable_read", "read_committed"] as const;
 
 export interface Beginning {
+  /** Without it, each statement sees what was committed before it began. */
   readonly isolation?: (typeof ISOLATIONS)[number];
   readonly lax?: boolean;
   /** Transactions that give the same text take turns, whatever process they are in. */
@@ -39,7 +42,7 @@ export interface Runner {
   run(query: Query): Eventually<Outcome>;
 }
 
-/** A connection that its holder alone uses. A statement that is refused undoes only itself. */
+/** A connection that its holder alone uses. A statement that is refused undoes only itself, unless it `mayAbort`. */
 export interface Connection extends Runner {
   /** Opens a transaction, or a savepoint if one is open. */
   begin(ctx: Context, beginning: Beginning): Eventually<void>;
@@ -51,6 +54,8 @@ export interface Connection extends Runner {
   runMany(query: Query, rows: readonly (readonly Value[])[]): Eventually<number>;
   /** Whether the database itself has ended the transaction that `begin` opened. */
   hasLostTransaction(): boolean;
+  /** Whether a statement that `mayAbort` did so: only `rollback` can follow. Absent if the engine never aborts. */
+  isAborted?(): boolean;
   /** Gives it back, rolling back what a script left open. */
   release(): void;
 }
@@ -60,7 +65,12 @@ export interface MigrationRun {
   readonly ctx: Context;
   readonly statements: readonly Statement[];
   /** Records it and runs its statements, under the migration lock. False if another server had applied it first. */
-  inTransaction(options?: { connection?: Connection; beforeCommit?(transaction: Runner): Steps<void> }): Steps<boolean>;
+  inTransaction(options?: {
+    connection?: Connection;
+    beforeCommit?(transaction: Runner): Steps<void>;
+    /** Runs the statements on another connection, while the transaction holds the lock. */
+    runOutside?(ctx: Context, runStatements: (runner: Runner) => Steps<void>): Steps<void>;
+  }): Steps<boolean>;
 }
 
 export interface BroadcastListener {
@@ -77,7 +87,8 @@ export interface Broadcast {
 /** One database of one engine. It connects on first need, and again after `rest` or an outage. */
 export interface Driver extends Runner {
   readonly dialect: Dialect;
-  reserve(): Eventually<Connection>;
+  /** `ctx` tells a pool whose turn it is, and which connections the caller already holds. */
+  reserve(ctx?: Context): Eventually<Connection>;
   exists(ctx: Context): Eventually<boolean>;
   /** Makes the database. False if it exists, or is of a kind that is made by hand. */
   create(ctx: Context): Eventually<boolean>;

@@ -31,9 +31,12 @@ export function refuseIfReadOnly(ctx: Context, deed: string): void {
 const REFUSED_ROW: readonly (string | null)[] = ["unique", "foreign_key", "not_null", "check"];
 const OUTAGE: readonly (string | null)[] = ["conflict", "connection"];
 
-function faultOf({ origin, kind, fault }: ErrorValue): Fault | null {
+export const isRefusedRow = ({ kind }: ErrorValue): boolean => REFUSED_ROW.includes(kind);
+
+function faultOf(error: ErrorValue): Fault | null {
+  const { origin, kind, fault } = error;
   if (origin !== "database") return fault;
-  return REFUSED_ROW.includes(kind) ? null : OUTAGE.includes(kind) ? "outage" : "statement";
+  return isRefusedRow(error) ? null : OUTAGE.includes(kind) ? "outage" : "statement";
 }
 
 /**

@@ -1,7 +1,8 @@
 import type { Context } from "../context/context.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
-import { type Driver, type MigrationRun, ownQuery } from "./driver.ts";
+import type { Dialect } from "./dialect.ts";
+import { type Driver, type MigrationRun, ownQuery, type Runner } from "./driver.ts";
 import { DatabaseError, recovering } from "./errors.ts";
 import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
 import { refuseReserved } from "./sql/scripts.ts";
@@ -53,10 +54,12 @@ function statementsOf({ sql }: Migration, driver: Driver): Statement[] {
   return statements;
 }
 
-function throwWithLine(thrown: unknown, { sql }: Migration, { start }: Statement): never {
+function throwWithLine(thrown: unknown, { sql }: Migration, { start }: Statement, dialect: Dialect): never {
   if (!(thrown instanceof DatabaseError)) throw thrown;
+  // A statement that the server stopped as too slow would only be stopped again.
+  const kind = thrown.kind === "conflict" && !dialect.isLostRace(thrown) ? null : thrown.kind;
   const line = sql.slice(0, start).split("\n").length;
-  throw new DatabaseError(`${thrown.payload}, in the statement at line ${line}`, thrown.kind);
+  throw new DatabaseError(`${thrown.payload}, in the statement at line ${line}`, kind);
 }
 
 /** Whether this call applied it, rather than another server. */
@@ -66,18 +69,23 @@ function apply(ctx: Context, driver: Driver, migration: Migration): Steps<boolea
   const recordSql = dialect.upsert({ table: MIGRATIONS.name, columns: ["name", "sha256"], key: ["name"] });
   const record = ownQuery(ctx, dialect, recordSql, [migration.name, migration.sha256]);
 
-  const inTransaction: MigrationRun["inTransaction"] = ({ connection, beforeCommit } = {}) => {
-    function* work(transaction: Transaction): Steps<boolean> {
+  function* runStatements(runner: Runner): Steps<void> {
+    for (const statement of statements) {
+      const running = () =>
+        runner.run({ ctx, statement, values: [], wanted: "count", mode: "durable", mayAbort: true });
+      yield* wait(recovering(running, (thrown) => throwWithLine(thrown, migration, statement, dialect)));
+    }
+  }
+
+  const inTransaction: MigrationRun["inTransaction"] = ({ connection, beforeCommit, runOutside } = {}) => {
+    function* work(inner: Context, transaction: Transaction): Steps<boolean> {
       if ((yield* wait(transaction.run(record))).changes === 0) return false;
-      for (const statement of statements) {
-        const running = () => transaction.run({ ctx, statement, values: [], wanted: "count", mode: "durable" });
-        yield* wait(recovering(running, (thrown) => throwWithLine(thrown, migration, statement)));
-        noteWritten(ctx, transaction, statement.tablesWritten);
-      }
+      yield* runOutside ? runOutside(inner, runStatements) : runStatements(transaction);
+      for (const { tablesWritten } of statements) noteWritten(ctx, transaction, tablesWritten);
       if (beforeCommit) yield* beforeCommit(transaction);
       return true;
     }
-    return transact(ctx, driver, { lock: "migrations" }, (_, transaction) => settle(work(transaction)), connection);
+    return transact(ctx, driver, { lock: "migrations" }, (inner, open) => settle(work(inner, open)), connection);
   };
   return driver.wrapMigration({ ctx, statements, inTransaction });
 }

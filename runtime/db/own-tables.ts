@@ -5,7 +5,7 @@ import { Failure } from "../values/failure.ts";
 import type { Eventually, Value } from "../values/value.ts";
 import { Databases } from "./databases.ts";
 import { type Driver, type Outcome, ownQuery, type Query, type Wanted } from "./driver.ts";
-import { DatabaseError, orErrorValue, recovering, Unavailable } from "./errors.ts";
+import { DatabaseError, recovering, Unavailable } from "./errors.ts";
 import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
 import { scanSql } from "./sql/statement.ts";
@@ -169,24 +169,4 @@ export class OwnTables {
     }
     return access;
   }
-}
-
-const PROGRAM_TABLES = /_quillo_mcp_tokens\b/i;
-
-/** For tests: one statement that may touch Quillo's own tables. Gives its rows, or an error value. */
-export function systemSql(ctx: Context, sql: string, values: readonly Value[] = []): Eventually<Value> {
-  const databases = ctx.program.state(Databases);
-  const tables = [...ctx.program.state(OwnTables).opened.values()];
-  const runOn = (driver: Driver) => {
-    const statements = scanSql(sql, driver.dialect);
-    if (statements.length !== 1) throw new DatabaseError("give exactly one statement");
-    for (const access of tables) access.invalidate();
-    const query = ownQuery(ctx, driver.dialect, sql, fillPlaceholders(statements[0], values));
-    return andThen((transactionOn(ctx, driver) ?? driver).run(query), ({ rows }) => rows);
-  };
-  return orErrorValue(() => {
-    if (/_quillo_migrations\b/i.test(sql)) return andThen(databases.current(ctx), runOn);
-    const named = tables.find(({ table }) => new RegExp(`\\b${table.name}\\b`, "i").test(sql));
-    return runOn(named?.driver() ?? (PROGRAM_TABLES.test(sql) ? databases.single() : databases.system().driver));
-  });
 }

@@ -4,18 +4,21 @@ import { Failure, fail } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { Options } from "../values/options.ts";
 import { ErrorValue, type Fn, type Value, type ValueMap } from "../values/value.ts";
+import { Attempt, Rerun } from "./attempt.ts";
 import { type Driver, ISOLATIONS } from "./driver.ts";
+import { DatabaseError } from "./errors.ts";
 import { type Transaction, transact, transactionOn } from "./transaction.ts";
 import { pause } from "./waiting-line.ts";
 
 const MAX_RETRIES = 20;
 const FIRST_PAUSE_MS = 10;
-const LONGEST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 500;
 
 export interface TransactionCall {
   readonly work: Fn;
   readonly isolation: (typeof ISOLATIONS)[number] | undefined;
-  readonly retries: number;
+  /** Without it, the function is run again only while that cannot be noticed. */
+  readonly retries: number | undefined;
 }
 
 export function readTransactionCall(first: ValueMap | Fn, second: Fn | undefined): TransactionCall {
@@ -27,7 +30,7 @@ export function readTransactionCall(first: ValueMap | Fn, second: Fn | undefined
   return {
     work,
     isolation: options.choice("isolation", ISOLATIONS),
-    retries: options.int("retries", 0, MAX_RETRIES) ?? 0,
+    retries: options.int("retries", 0, MAX_RETRIES),
   };
 }
 
@@ -41,33 +44,43 @@ function acceptable(result: Value): Value {
   return result;
 }
 
+/** The conflict that ended an attempt. The function may have tripped over its error value, or given another instead. */
+function conflictBehind(thrown: unknown, transaction: Transaction | undefined): ErrorValue | null {
+  const doom = transaction?.doom?.kind === "conflict" ? transaction.doom : null;
+  if (thrown instanceof ErrorValue) return doom ?? (thrown.kind === "conflict" ? thrown : null);
+  return thrown instanceof Rerun || (thrown instanceof Failure && thrown.recoverable) ? doom : null;
+}
+
 /** `db.transaction`. */
 export function* runTransaction(
   ctx: Context,
   driver: Driver,
   { work, isolation, retries }: TransactionCall,
 ): Steps<Value> {
-  const isNested = transactionOn(ctx, driver) !== null;
-  if (isNested && isolation)
-    fail("option `isolation` belongs to the outermost transaction, and this one is inside another");
-  for (let attempt = 0; ; attempt++) {
+  if (transactionOn(ctx, driver) !== null) {
+    if (isolation) fail("option `isolation` belongs to the outermost transaction, and this one is inside another");
+    return yield* transact(ctx, driver, {}, (inner) => andThen(work(inner), acceptable));
+  }
+  const { host } = ctx.program;
+  const beginning = { isolation: isolation ?? "serializable" };
+  for (let retried = 0, skipsSavepoints = retries !== 0; ; ) {
+    const hasRetriesLeft = retried < (retries ?? MAX_RETRIES);
+    const attempt = new Attempt(ctx.program, { skipsSavepoints, hasRetriesLeft });
     const seen: { transaction?: Transaction } = {};
     try {
-      return yield* transact(ctx, driver, { isolation }, (inner, transaction) => {
+      return yield* transact(ctx, driver, beginning, (inner, transaction) => {
         seen.transaction = transaction;
+        transaction.attempt = attempt;
         return andThen(work(inner), acceptable);
       });
     } catch (thrown) {
-      // The function may have tripped over the conflict's error value, or put an error of its own in its place.
-      const hadConflict = seen.transaction?.doom?.kind === "conflict";
-      const mayRetry =
-        thrown instanceof ErrorValue
-          ? hadConflict || thrown.kind === "conflict"
-          : hadConflict && thrown instanceof Failure && thrown.recoverable;
-      if (mayRetry && !isNested && attempt < retries) {
-        const { host } = ctx.program;
-        yield pause(host, host.random() * Math.min(FIRST_PAUSE_MS * 2 ** attempt, LONGEST_PAUSE_MS));
-      } else throw thrown;
+      if (thrown instanceof Rerun && thrown.attempt !== attempt) throw thrown;
+      const conflict = conflictBehind(thrown, seen.transaction);
+      const isLostRace = conflict instanceof DatabaseError && driver.dialect.isLostRace(conflict);
+      if (conflict && hasRetriesLeft && (retries !== undefined || (isLostRace && attempt.isRepeatable))) {
+        yield pause(host, host.random() * Math.min(FIRST_PAUSE_MS * 2 ** retried++, LONGEST_PAUSE_MS));
+      } else if (thrown instanceof Rerun) skipsSavepoints = false;
+      else throw thrown;
     }
   }
 }

@@ -10,31 +10,22 @@ import { DatabaseError } from "./errors.ts";
 export type CellReader<Cell> = (cell: Cell) => Value;
 export type RowReader<Cell> = (cells: readonly Cell[]) => ValueMap;
 
-const MAX_WARNINGS = 1000;
-
-class RepeatedColumns {
-  readonly reported = new Set<string>();
-}
-
-function warnOfRepeats(program: Program, sql: string, names: readonly string[]): void {
+/** A row is a map, so one of the two would be lost: `select *` over a join would give the user's id as the post's. */
+export function refuseRepeatedColumns(names: readonly string[]): void {
   const repeated = names.find((name, index) => names.indexOf(name) < index);
-  const { reported } = program.state(RepeatedColumns);
-  if (repeated === undefined || reported.has(sql) || reported.size >= MAX_WARNINGS) return;
-  reported.add(sql);
-  program.log(
-    null,
-    `warning: a query has two columns named \`${repeated}\`, and the later one wins: rename one with \`as\``,
-  );
+  if (repeated !== undefined)
+    throw new DatabaseError(
+      `the query gives two columns named \`${repeated}\`: list the columns, and rename one with \`as\``,
+    );
 }
 
 /** An object literal gives every row the same shape at once, which is quicker than the drivers' own objects. */
 export function rowReader<Cell>(
   program: Program,
-  sql: string,
   names: readonly string[],
   readers: readonly CellReader<Cell>[],
 ): RowReader<Cell> {
-  warnOfRepeats(program, sql, names);
+  refuseRepeatedColumns(names);
   if (names.length > MAX_FIELDS || !names.every(isFieldKey)) {
     return (cells) => mapFrom(names.map((name, index) => [name, readers[index](cells[index])]));
   }

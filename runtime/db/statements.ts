@@ -48,6 +48,7 @@ export function admitWrite(ctx: Context, driver: Driver): void {
     );
   }
   ctx.toolCall?.noteChange("a database write");
+  (ctx.transaction as Transaction | null)?.noteOutsideEffect(driver);
 }
 
 const executionOf = (ctx: Context, statement: Statement, values: readonly Value[], wanted: Wanted): Query => ({
@@ -108,7 +109,7 @@ function* runScript(ctx: Context, driver: Driver, statements: readonly Statement
   if (outer !== null || !standsAlone) {
     return yield* transact(ctx, driver, {}, (inner, within) => settle(runInOrder(inner, within, statements)));
   }
-  const connection = yield* wait(driver.reserve());
+  const connection = yield* wait(driver.reserve(ctx));
   try {
     let outcome: Outcome | undefined;
     for (const statement of statements) outcome = yield* wait(connection.run(executionOf(ctx, statement, [], "count")));

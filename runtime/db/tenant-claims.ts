@@ -1,8 +1,7 @@
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import { toFailure } from "../context/to-failure.ts";
-import { type Steps, wait } from "../context/waiting.ts";
-import { recovering } from "./errors.ts";
+import { andThen, recovering, type Steps, wait } from "../context/waiting.ts";
 import { HOLD_MS, keepHolding } from "./hold.ts";
 import { type OwnTable, OwnTables, type TableAccess } from "./own-tables.ts";
 
@@ -11,20 +10,27 @@ const CLAIMS: OwnTable = {
   format: 1,
   home: "system",
   columns: "name text primary key, holder text not null, busy_until bigint not null",
-  durable: false,
 };
 
 const READ = "select busy_until from _quillo_tenants where name = ?";
-const LIST = "select name from _quillo_tenants where busy_until > ?";
-const TAKE = "insert into _quillo_tenants values (?, ?, ?) on conflict (name) do nothing";
+const LIST = "select name, busy_until from _quillo_tenants";
+const TAKE = "insert into _quillo_tenants (name, holder, busy_until) values (?, ?, ?) on conflict (name) do nothing";
+const TAKE_OVER = "update _quillo_tenants set holder = ?, busy_until = ? where name = ? and busy_until <= ?";
 const RENEW = "update _quillo_tenants set busy_until = ? where name = ? and holder = ?";
 const RELEASE = "delete from _quillo_tenants where name = ? and holder = ?";
-const END_LAPSED = "delete from _quillo_tenants where name = ? and busy_until <= ?";
+
+/** "lapsed": its holder has died or stalled, and may have left a half-made database. */
+export type ClaimState = "free" | "held" | "lapsed";
 
 export interface Claim {
-  /** False if it lapsed and another process went on to use the name. */
+  /** False if it lapsed and another process took it over. */
   isKept(): Steps<boolean>;
+  /** Whether it was renewed so lately that it can hardly have lapsed. This asks no database. */
+  isFresh(): boolean;
+  /** Says that the name has no half-made database. */
   release(): Steps<void>;
+  /** Leaves it lapsed, so that whoever comes next clears up. */
+  abandon(): Steps<void>;
 }
 
 /** The names of the tenants that `new_tenant` is setting up, in any process that shares the system database. */
@@ -35,42 +41,55 @@ export class TenantClaims {
     this.rows = program.state(OwnTables).open(CLAIMS);
   }
 
-  /** Whoever finds a claim lapsed ends it, so that its holder, if it was only slow, knows to remove nothing. */
-  *isHeld(ctx: Context, name: string): Steps<boolean> {
+  private stateAt(busyUntil: number): ClaimState {
+    return busyUntil > this.program.host.now() ? "held" : "lapsed";
+  }
+
+  *stateOf(ctx: Context, name: string): Steps<ClaimState> {
     const row = yield* wait(this.rows.one<{ busy_until: number }>(ctx, READ, name));
-    if (row === null) return false;
-    const now = this.program.host.now();
-    if (row.busy_until > now) return true;
-    return (yield* wait(this.rows.exec(ctx, END_LAPSED, name, now))) === 0 && (yield* this.isHeld(ctx, name));
+    return row === null ? "free" : this.stateAt(row.busy_until);
   }
 
-  *heldNames(ctx: Context): Steps<string[]> {
-    const rows = yield* wait(this.rows.query<{ name: string }>(ctx, LIST, this.program.host.now()));
-    return rows.map(({ name }) => name);
+  *all(ctx: Context): Steps<Map<string, ClaimState>> {
+    const rows = yield* wait(this.rows.query<{ name: string; busy_until: number }>(ctx, LIST));
+    return new Map(rows.map(({ name, busy_until }) => [name, this.stateAt(busy_until)]));
   }
 
-  /** Null if another process holds the name. */
-  *take(name: string): Steps<Claim | null> {
+  /** Null unless the claim was still in that state. */
+  *take(name: string, from: "free" | "lapsed"): Steps<Claim | null> {
     const { program, rows } = this;
     const { host } = program;
     const ctx = program.newContext();
     const holder = host.secureToken(8, "hex");
-    if ((yield* wait(rows.exec(ctx, TAKE, name, holder, host.now() + HOLD_MS))) === 0) return null;
-    // A claim that cannot be written to lapses, which is no reason to fail the work that it guards.
+    const now = host.now();
+    const taking =
+      from === "free"
+        ? rows.exec(ctx, TAKE, name, holder, now + HOLD_MS)
+        : rows.exec(ctx, TAKE_OVER, holder, now + HOLD_MS, name, now);
+    if ((yield* wait(taking)) === 0) return null;
+    // A claim that cannot be written to lapses, and the next process to want the name finds out what became of it.
     const write = (sql: string, ...values: (string | number)[]) =>
       recovering(
         () => rows.exec(ctx, sql, ...values),
         (thrown) => program.logFailure(null, toFailure(thrown)),
       );
-    const stopHolding = keepHolding(host, (time) => write(RENEW, time, name, holder));
-    return {
-      *isKept() {
-        return (yield* wait(write(RENEW, host.now() + HOLD_MS, name, holder))) === 1;
-      },
-      *release() {
+    let heldUntil = now + HOLD_MS;
+    const renew = (time: number) =>
+      andThen(write(RENEW, time, name, holder), (changes) => {
+        if (changes === 1) heldUntil = time;
+        return changes === 1;
+      });
+    const stopHolding = keepHolding(host, renew);
+    const ending = (sql: string, ...values: (string | number)[]) =>
+      function* (): Steps<void> {
         stopHolding();
-        yield* wait(write(RELEASE, name, holder));
-      },
+        yield* wait(write(sql, ...values));
+      };
+    return {
+      isKept: () => wait(renew(host.now() + HOLD_MS)),
+      isFresh: () => host.now() + HOLD_MS / 2 < heldUntil,
+      release: ending(RELEASE, name, holder),
+      abandon: ending(RENEW, 0, name, holder),
     };
   }
 }

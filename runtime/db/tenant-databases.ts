@@ -1,8 +1,9 @@
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
+import { Reply } from "../context/signals.ts";
+import { withOwnErrorScope } from "../context/unseen-errors.ts";
 import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import { ErrorValue, type Eventually, type Fn, type Value } from "../values/value.ts";
-import type { Databases } from "./databases.ts";
 import type { Driver } from "./driver.ts";
 import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
 import { IdleLimit } from "./idle-limit.ts";
@@ -10,7 +11,9 @@ import { type Migration, migrate } from "./migrations.ts";
 import { Registry } from "./registry.ts";
 import type { Target } from "./target.ts";
 import { type Claim, TenantClaims } from "./tenant-claims.ts";
-import { TenantTargets } from "./tenant-targets.ts";
+import type { TenantTargets } from "./tenant-targets.ts";
+import { outcomeOf } from "./transaction.ts";
+import { isUnfinished, markFinished, markUnfinished } from "./unfinished-tenant.ts";
 import { pause } from "./waiting-line.ts";
 
 const ASK_AGAIN_MS = 25;
@@ -27,26 +30,29 @@ interface Tenant {
 
 const taken = (name: string) => new ErrorValue(`the tenant "${name}" already exists`, "program");
 
+const overtaken = (name: string) =>
+  new DatabaseError(
+    `setting up the tenant "${name}" stalled for so long that another process has undone it`,
+    "conflict",
+  );
+
 /** A database for each tenant. Nothing is kept for a name that has none, since any visitor can make names up. */
 export class TenantDatabases {
-  private readonly targets: TenantTargets;
   private readonly claims: TenantClaims;
   private readonly known = new Map<string, Tenant>();
   private readonly awake: IdleLimit<Tenant>;
-  /** The tenants that `new_tenant` is still setting up, and who waits for each. */
-  private readonly founding = new Map<string, (() => void)[]>();
+  /** The tenants that `new_tenant` is still setting up in this process, and who waits for each. */
+  private readonly creating = new Map<string, { claim: Claim | null; readonly waiting: (() => void)[] }>();
   private readonly folders: (readonly Migration[])[] = [];
 
   constructor(
     private readonly program: Program,
-    source: string | Fn,
-    databases: Databases,
+    private readonly targets: TenantTargets,
   ) {
-    this.targets = new TenantTargets(program, source, databases);
     this.claims = program.state(TenantClaims);
     // One that is forgotten is looked for again, so a database that has been deleted by hand is not made anew.
     this.awake = new IdleLimit(program.host, ({ name }) => {
-      if (!this.founding.has(name)) this.known.delete(name);
+      if (!this.creating.has(name)) this.known.delete(name);
     });
   }
 
@@ -58,7 +64,7 @@ export class TenantDatabases {
   current(ctx: Context): Eventually<Driver> {
     const name = ctx.tenant;
     const tenant = name === null || this.isHidden(ctx, name) ? undefined : this.known.get(name);
-    if (tenant?.migrated === this.folders.length) return this.used(tenant);
+    if (tenant?.migrated === this.folders.length && !this.creating.has(tenant.name)) return this.used(tenant);
     return andThen(name === null || this.isHidden(ctx, name) ? null : settle(this.open(ctx, name)), (driver) => {
       if (driver) return driver;
       if (ctx.request) ctx.request.lacksTenant = true;
@@ -72,11 +78,53 @@ export class TenantDatabases {
 
   /** What others wrote to a half-made tenant would be lost if it were then removed. */
   private isHidden(ctx: Context, name: string): boolean {
-    return this.founding.size > 0 && this.founding.has(name) && !ctx.tenantSetup?.founding.includes(name);
+    return this.creating.size > 0 && this.creating.has(name) && !ctx.tenantSetup?.creating.includes(name);
   }
 
   private *isClaimedElsewhere(ctx: Context, name: string): Steps<boolean> {
-    return !this.known.has(name) && !this.founding.has(name) && (yield* this.claims.isHeld(ctx, name));
+    if (this.known.has(name) || this.creating.has(name)) return false;
+    const state = yield* this.claims.stateOf(ctx, name);
+    return state === "lapsed" ? !(yield* this.clearUp(ctx, name)) : state === "held";
+  }
+
+  /** Removes what a process left half made when it was killed. False if another process has taken that on. */
+  private *clearUp(caller: Context, name: string): Steps<boolean> {
+    const claim = yield* this.claims.take(name, "lapsed");
+    if (claim === null) return (yield* this.claims.stateOf(caller, name)) === "free";
+    yield* this.endClaim(this.sharedContext(caller, name), name, claim);
+    return true;
+  }
+
+  /** Gives up the claim, having removed the tenant's database if its setup did not finish. */
+  private *endClaim(ctx: Context, name: string, claim: Claim): Steps<void> {
+    let isClear = false;
+    try {
+      const target = yield* this.targets.targetOf(ctx, name);
+      const driver = this.known.get(name)?.driver ?? (target && this.program.state(Registry).driverFor(target));
+      if (!(yield* claim.isKept())) {
+        // The file that it has open may have been replaced.
+        yield* wait(driver?.rest());
+        return;
+      }
+      if (driver && (yield* isUnfinished(ctx, driver))) {
+        this.forget(name);
+        yield* wait(driver.remove(ctx));
+      }
+      isClear = true;
+    } finally {
+      if (!isClear) this.forget(name);
+      yield* isClear ? claim.release() : claim.abandon();
+    }
+  }
+
+  /** For work whose result other requests share, so that the caller's limits must not cut it short. */
+  private sharedContext(caller: Context, name: string): Context {
+    const ctx = this.program.newContext();
+    ctx.tenant = name;
+    ctx.tenantSetup = { isChoosing: false, creating: [] };
+    // The pool must know of the connections that the caller holds meanwhile.
+    ctx.transaction = caller.transaction;
+    return ctx;
   }
 
   /** Null unless the tenant has a database that is fully set up. */
@@ -100,6 +148,9 @@ export class TenantDatabases {
   }
 
   private *open(ctx: Context, name: string): Steps<Driver | null> {
+    const claim = this.creating.get(name)?.claim;
+    // A process that has stalled for so long must not write to what may by now be somebody else's tenant.
+    if (claim && !claim.isFresh() && !(yield* claim.isKept())) throw overtaken(name);
     let tenant = this.known.get(name);
     if (tenant === undefined) {
       const target = yield* this.storedTarget(ctx, name);
@@ -108,17 +159,14 @@ export class TenantDatabases {
     }
     this.used(tenant);
     while (tenant.migrated < this.folders.length) {
-      const migrating = tenant.migrating ?? settle(this.migrateNext(tenant));
+      const migrating = tenant.migrating ?? settle(this.migrateNext(this.sharedContext(ctx, tenant.name), tenant));
       if (migrating instanceof Promise) tenant.migrating = migrating;
       yield* wait(migrating);
     }
     return tenant.driver;
   }
 
-  /** In a context of its own, since every request that is waiting for the tenant shares the result. */
-  private *migrateNext(tenant: Tenant): Steps<void> {
-    const ctx = this.program.newContext();
-    ctx.tenant = tenant.name;
+  private *migrateNext(ctx: Context, tenant: Tenant): Steps<void> {
     try {
       yield* migrate(ctx, tenant.driver, this.folders[tenant.migrated]);
       tenant.migrated++;
@@ -134,9 +182,9 @@ export class TenantDatabases {
   *names(ctx: Context): Steps<string[]> {
     const names: string[] = [];
     const candidates = yield* this.targets.candidates(ctx);
-    const claimed = (yield* this.claims.heldNames(ctx)).filter((name) => !this.founding.has(name));
+    const claimed = yield* this.claims.all(ctx);
     for (const name of candidates) {
-      if (this.isHidden(ctx, name) || claimed.includes(name)) continue;
+      if (this.isHidden(ctx, name) || (claimed.has(name) && !(yield* this.exists(ctx, name)))) continue;
       if (yield* this.targets.targetOf(ctx, name)) names.push(name);
     }
     return names.sort();
@@ -155,10 +203,11 @@ export class TenantDatabases {
   }
 
   /** Waits while other work, here or in another process, is setting the tenant up. */
-  private *untilFounded(ctx: Context, name: string): Steps<void> {
+  private *untilSettled(ctx: Context, name: string): Steps<void> {
     for (;;) {
       if (yield* this.isClaimedElsewhere(ctx, name)) yield pause(this.program.host, ASK_AGAIN_MS);
-      else if (this.isHidden(ctx, name)) yield new Promise<void>((resolve) => this.founding.get(name)?.push(resolve));
+      else if (this.isHidden(ctx, name))
+        yield new Promise<void>((resolve) => this.creating.get(name)?.waiting.push(resolve));
       else return;
     }
   }
@@ -166,7 +215,7 @@ export class TenantDatabases {
   /** Makes and migrates the tenant's database, if it has none and can be given one. */
   *ensure(ctx: Context, name: string): Steps<void> {
     do {
-      yield* this.untilFounded(ctx, name);
+      yield* this.untilSettled(ctx, name);
       if (!(yield* this.open(ctx, name)) && !this.isHidden(ctx, name)) {
         yield* this.create(ctx, name);
         yield* this.open(ctx, name);
@@ -174,55 +223,56 @@ export class TenantDatabases {
     } while (this.isHidden(ctx, name) || (yield* this.isClaimedElsewhere(ctx, name)));
   }
 
-  /** Makes the database and runs `setUp` as its tenant. Unless that gives a value other than an error, it is removed. */
-  *found(caller: Context, name: string, setUp: Fn): Steps<Value> {
+  /** Makes the database and runs `setUp` as its tenant. It leaves a whole tenant or none, even if the process is killed. */
+  *createTenant(caller: Context, name: string, setUp: Fn): Steps<Value> {
     for (;;) {
-      yield* this.untilFounded(caller, name);
+      yield* this.untilSettled(caller, name);
       if (yield* this.exists(caller, name)) return taken(name);
       if (this.isHidden(caller, name)) continue;
       this.known.delete(name);
-      this.founding.set(name, []);
-      let claim: Claim | null = null;
+      const creation = { claim: null as Claim | null, waiting: [] as (() => void)[] };
+      this.creating.set(name, creation);
       try {
-        claim = yield* this.claims.take(name);
-        if (claim) return yield* this.foundClaimed(caller, name, setUp, claim);
+        creation.claim = yield* this.claims.take(name, "free");
+        if (creation.claim) return yield* this.createClaimed(caller, name, setUp, creation.claim);
       } finally {
-        if (claim) yield* claim.release();
-        const waiting = this.founding.get(name) ?? [];
-        this.founding.delete(name);
-        for (const resume of waiting) resume();
+        this.creating.delete(name);
+        for (const resume of creation.waiting) resume();
       }
     }
   }
 
-  private *foundClaimed(caller: Context, name: string, setUp: Fn, claim: Claim): Steps<Value> {
-    const ctx = caller.child();
+  private *createClaimed(caller: Context, name: string, setUp: Fn, claim: Claim): Steps<Value> {
+    const ctx = withOwnErrorScope(caller);
     ctx.tenant = name;
-    ctx.tenantSetup = { isChoosing: false, founding: [...(caller.tenantSetup?.founding ?? []), name] };
-    if (!(yield* this.create(ctx, name))) {
-      if (yield* this.exists(ctx, name)) return taken(name);
-      throw new DatabaseError(`no database can be made for the tenant "${name}"`);
-    }
-    let isHalfMade = true;
+    ctx.tenantSetup = { isChoosing: false, creating: [...(caller.tenantSetup?.creating ?? []), name] };
+    const shared = this.sharedContext(caller, name);
+    let isHalfMade = false;
     try {
+      if (!(yield* this.create(ctx, name))) {
+        if (yield* this.exists(ctx, name)) return taken(name);
+        throw new DatabaseError(`no database can be made for the tenant "${name}"`);
+      }
+      isHalfMade = true;
+      const { driver } = this.known.get(name) as Tenant;
+      yield* markUnfinished(shared, driver);
       yield* this.open(ctx, name);
-      const result = yield* wait(setUp(ctx));
-      isHalfMade = result instanceof ErrorValue;
+      const result = yield* outcomeOf(ctx, () => setUp(ctx));
+      if (result instanceof ErrorValue) return result;
+      if (!(yield* claim.isKept())) throw overtaken(name);
+      yield* markFinished(shared, driver);
+      isHalfMade = false;
+      if (result instanceof Reply) throw result;
       return result;
     } finally {
-      if (isHalfMade) {
-        if (yield* claim.isKept()) yield* this.remove(caller, name);
-        else this.program.log(caller, `the half-made tenant "${name}" is kept, since another process may be using it`);
-      }
+      yield* isHalfMade ? this.endClaim(shared, name, claim) : claim.release();
     }
   }
 
-  private *remove(caller: Context, name: string): Steps<void> {
+  private forget(name: string): void {
     const tenant = this.known.get(name);
     this.known.delete(name);
-    if (tenant === undefined) return;
-    this.awake.forget(tenant);
-    yield* wait(tenant.driver.remove(caller));
+    if (tenant) this.awake.forget(tenant);
   }
 
   private used(tenant: Tenant): Driver {

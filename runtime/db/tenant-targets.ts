@@ -3,20 +3,19 @@ import type { Program } from "../context/program.ts";
 import { type Steps, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import { describeKind, ErrorValue, type Fn } from "../values/value.ts";
-import type { Databases } from "./databases.ts";
 import { parseTarget } from "./engines.ts";
 import type { Target } from "./target.ts";
 import { patternOf, TENANT_HOLE } from "./tenant-name.ts";
 
 /** Where each tenant's database is: by a text with `{tenant}` in it, or by the program's function. */
 export class TenantTargets {
-  private readonly answers = new Map<string, Target>();
+  private readonly chosen = new Map<string, Target>();
   private readonly template: Target | null;
 
   constructor(
     private readonly program: Program,
     private readonly source: string | Fn,
-    private readonly databases: Databases,
+    private readonly databases: { rewriteTarget(text: string): string; system(): { target: Target } },
   ) {
     this.template = typeof source === "string" ? parseTarget(source) : null;
     const path = this.template?.file ? program.host.resolvePath(this.template.file) : null;
@@ -32,10 +31,10 @@ export class TenantTargets {
       const target = parseTarget(source.replaceAll(TENANT_HOLE, name));
       return this.isUsable(target) ? target : null;
     }
-    const known = this.answers.get(name);
+    const known = this.chosen.get(name);
     if (known) return known;
     const choosing = ctx.child();
-    choosing.tenantSetup = { isChoosing: true, founding: [] };
+    choosing.tenantSetup = { isChoosing: true, creating: [] };
     const answer = yield* wait(source(choosing, name));
     if (answer === null) return null;
     if (answer instanceof ErrorValue) throw answer;
@@ -44,7 +43,7 @@ export class TenantTargets {
     }
     const target = parseTarget(this.databases.rewriteTarget(answer).replaceAll(TENANT_HOLE, name));
     if (!this.isUsable(target)) return null;
-    this.answers.set(name, target);
+    this.chosen.set(name, target);
     return target;
   }
 

@@ -5,14 +5,17 @@ import { firstUnseenError, withOwnErrorScope } from "../context/unseen-errors.ts
 import { recovering, type Steps, wait } from "../context/waiting.ts";
 import { DroppedError } from "../values/errors.ts";
 import type { Eventually } from "../values/value.ts";
+import { type Attempt, Rerun } from "./attempt.ts";
 import type { Beginning, Connection, Driver, Outcome, Query, Runner } from "./driver.ts";
-import { DatabaseError } from "./errors.ts";
+import { DatabaseError, isRefusedRow } from "./errors.ts";
 import { metered } from "./metered.ts";
 
 /** A transaction, or a savepoint in one. Those of several databases may be open at once, one inside another. */
 export class Transaction implements OpenTransaction, Runner {
   /** Set on the outermost, once it can never commit. */
   doom: DatabaseError | null = null;
+  /** Set on the outermost, if it is the program's own `db.transaction`. */
+  attempt: Attempt | null = null;
   outcome: "open" | "committed" | "undone" = "open";
   readonly outermost: Transaction;
   /** The tables to announce once the work is committed. */
@@ -37,14 +40,44 @@ export class Transaction implements OpenTransaction, Runner {
     else parent.whenSettled((committed) => action(committed && outcome === "committed"));
   }
 
+  /** A write to the database `except` is part of that database's transaction, and an outside effect only to the others. */
+  noteOutsideEffect(except?: Driver): void {
+    const { attempt, doom, driver } = this;
+    const isAffected = attempt?.isRepeatable && this.outcome === "open" && driver !== except;
+    if (isAffected && doom && driver.dialect.isLostRace(doom) && attempt.allowances.hasRetriesLeft)
+      throw new Rerun(attempt);
+    if (isAffected) this.rerunIfAborted();
+    this.parent?.noteOutsideEffect(except);
+    if (isAffected) attempt.isRepeatable = false;
+  }
+
+  private rerunIfAborted(): void {
+    const { attempt, doom } = this.outermost;
+    if (doom === null && this.connection.isAborted?.()) attempt?.rerunWithSavepoints();
+  }
+
   run(query: Query): Eventually<Outcome> {
-    return this.watched(() => this.connection.run(query));
+    const { connection } = this;
+    const running = () => {
+      const mayAbort = connection.isAborted && this.outermost.attempt?.goesUnguarded(query.statement);
+      return connection.run(mayAbort ? { ...query, mayAbort } : query);
+    };
+    if (!connection.isAborted) return this.watched(running);
+    return recovering(
+      () => this.watched(running),
+      (thrown) => {
+        // With a savepoint the connection can mend some faults, such as a statement prepared before a migration.
+        if (thrown instanceof DatabaseError && !isRefusedRow(thrown)) this.rerunIfAborted();
+        throw thrown;
+      },
+    );
   }
 
   /** Without this, a statement after one that ended the transaction would be committed on its own. */
   watched<T>(work: () => Eventually<T>): Eventually<T> {
     const { outermost } = this;
     if (outermost.doom) throw outermost.doom;
+    this.rerunIfAborted();
     return recovering(work, (thrown) => {
       const isConflict = thrown instanceof DatabaseError && thrown.kind === "conflict";
       if (isConflict || this.connection.hasLostTransaction()) {
@@ -88,7 +121,7 @@ const isSuccess = (ctx: Context, thrown: unknown): thrown is Reply =>
   thrown instanceof Reply && thrown.status < 400 && ctx.toolCall === null;
 
 /** Gives what is to be committed with. A database error that the program dropped or never looked at is thrown. */
-function* outcomeOf<T>(ctx: Context, work: () => Eventually<T>): Steps<T | Reply> {
+export function* outcomeOf<T>(ctx: Context, work: () => Eventually<T>): Steps<T | Reply> {
   let outcome: T | Reply;
   try {
     outcome = yield* wait(work());
@@ -111,7 +144,7 @@ export function* transact<T>(
   reserved?: Connection,
 ): Steps<T> {
   const outer = transactionOn(ctx, driver);
-  const connection = outer?.connection ?? reserved ?? (yield* wait(metered(ctx, driver.reserve())));
+  const connection = outer?.connection ?? reserved ?? (yield* wait(metered(ctx, driver.reserve(ctx))));
   const transaction = new Transaction(driver, connection, ctx.transaction as Transaction | null, outer);
   let committed = false;
   try {

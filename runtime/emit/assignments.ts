@@ -61,6 +61,8 @@ function emitNewValue(body: Body, { target, operator, value, at }: Assign): Oper
 
 function noteChange(body: Body, target: Name, binding: Binding): void {
   const { analysis } = body.unit;
+  if (analysis.facts.usesDatabase && analysis.facts.assignedFromInside.has(target) && body.unit.overrides === null)
+    body.line("c.transaction?.noteOutsideEffect();");
   if (!analysis.facts.hasTools || body.isTopLevel || binding.owner !== null) return;
   body.line(`${body.at(target.at, `c.toolCall?.noteChange(${literal(`assigning \`${binding.name}\``)})`)};`);
 }

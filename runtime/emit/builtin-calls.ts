@@ -49,6 +49,8 @@ function preconditions(unit: Unit, builtin: Builtin): string[] {
   }
   if (builtin.where === "top") steps.push(`${unit.helper("onlyAtTopLevel")}(c)`);
   if (builtin.changes === "always" && unit.analysis.facts.hasTools) steps.push(`c.toolCall?.noteChange(${name})`);
+  if (builtin.changes === "always" && unit.analysis.facts.usesDatabase && unit.overrides === null)
+    steps.push("c.transaction?.noteOutsideEffect()");
   return steps;
 }
 

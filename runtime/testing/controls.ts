@@ -1,7 +1,7 @@
 // The builtins that act on the program's world.
 
 import type { Context } from "../context/context.ts";
-import { systemSql } from "../db/own-tables.ts";
+import { systemSql } from "../db/system-sql.ts";
 import { fail } from "../values/failure.ts";
 import { entryOf } from "../values/map.ts";
 import { durationSeconds } from "../values/options.ts";

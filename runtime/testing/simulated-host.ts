@@ -73,6 +73,7 @@ export function simulatedHost(real: RealHost, simulation: Simulation): Host {
         simulation.databaseIsDown() ? Promise.reject(new Error("the database is down")) : clock.standStillFor(work());
       const client = await whileUp(() => real.connectPostgres(url, events));
       return {
+        processId: client.processId,
         send: (queries, timeoutMs) => whileUp(() => client.send(queries, timeoutMs)),
         close: () => clock.standStillFor(client.close()),
       };

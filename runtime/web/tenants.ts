@@ -37,12 +37,12 @@ export function withTenant(caller: Context, name: string, work: Fn): Eventually<
   checkName(name);
   const ctx = caller.child();
   ctx.tenant = name;
-  if (ctx.program.state(Databases).tenants === null) return work(ctx);
+  if (ctx.program.state(Databases).tenantTargets === null) return work(ctx);
   const ensured = databaseResult(ctx, () => settle(tenantsOf(ctx).ensure(ctx, name)));
   return andThen(ensured, (error) => (error instanceof ErrorValue ? error : work(ctx)));
 }
 
 export function newTenant(ctx: Context, name: string, setUp: Fn): Eventually<Value> {
   checkName(name);
-  return databaseResult(ctx, () => settle(tenantsOf(ctx).found(ctx, name, setUp)));
+  return databaseResult(ctx, () => settle(tenantsOf(ctx).createTenant(ctx, name, setUp)));
 }

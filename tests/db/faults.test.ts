@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, chmodSync, chownSync, statSync } from "node:fs";
+import { appendFileSync, chmodSync, chownSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { runSource } from "../support/in-process.ts";
@@ -233,6 +233,8 @@ describe("a PostgreSQL server of the test's own", () => {
       return failed ? "refused" : printed.trim();
     };
     expect([await ask("sslmode=prefer"), await ask("sslmode=require")]).toEqual(["false", "refused"]);
+    expect(await ask("sslmode=disable&channel_binding=require")).toBe("refused");
+    expect((await runSource(`db.open("${url}?sslmode=require")`)).logged).toContain("sslmode=require");
 
     const [key, certificate] = ["server.key", "server.crt"].map((file) => join(postgres.dataFolder, file));
     const subject = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost"];
@@ -256,6 +258,13 @@ describe("a PostgreSQL server of the test's own", () => {
       await ask(`sslmode=verify-full&${root}`, "localhost"),
       await ask(`sslmode=verify-full&${root}`),
       await ask(`sslmode=verify-ca&${root}`),
-    ]).toEqual(["true", "refused", "true", "refused", "true"]);
+      await ask("channel_binding=require"),
+    ]).toEqual(["true", "refused", "true", "refused", "true", "true"]);
+
+    // A server that asks for no password has proved nothing about itself.
+    writeFileSync(join(postgres.dataFolder, "pg_hba.conf"), "host all all 127.0.0.1/32 trust\n");
+    await postgres.stop();
+    await postgres.start();
+    expect([await ask("sslmode=require"), await ask("channel_binding=require")]).toEqual(["true", "refused"]);
   });
 });

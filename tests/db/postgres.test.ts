@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { postgresConfigs } from "../../runtime/hosts/node/postgres-config.ts";
+import { planConnection } from "../../runtime/hosts/node/postgres-config.ts";
 import { runSource } from "../support/in-process.ts";
 import { postgresRows } from "../support/postgres.ts";
 import { linesOf, usePostgres } from "./engines.ts";
@@ -12,14 +12,14 @@ test("each type comes out as its Quillo value", async () => {
     "2::float8": "2.0",
     "'-infinity'::float4": "-inf",
     "4.20": "4.20m",
-    "12::numeric": "12",
+    "12::numeric": "12m",
     "99999999999999999999::numeric": "99999999999999999999m",
     "1e40::numeric": `"1${"0".repeat(40)}"`,
     "'NaN'::numeric": '"NaN"',
     '\'{"b":1.0,"a":[9007199254740993]}\'::json': "{ b: 1.0, a: [9007199254740993] }",
     "array[[1,null],[3,4]]": "[[1, null], [3, 4]]",
     "array['a,b', 'NULL', null, '', '\"\\{']": '["a,b", "NULL", null, "", "\\"\\\\{"]',
-    "'[0:1]={1.5,2}'::numeric[]": "[1.5m, 2]",
+    "'[0:1]={1.5,2}'::numeric[]": "[1.5m, 2m]",
     "'{}'::int[]": "[]",
     "array['matt']::finish[]": '["matt"]',
     "array['{\"a\":1}']::jsonb[]": "[{ a: 1 }]",
@@ -27,7 +27,6 @@ test("each type comes out as its Quillo value", async () => {
     "'infinity'::timestamptz": '"infinity"',
     "'2031-04-09'::date": '"2031-04-09"',
     "'2031-04-09 23:15'::timestamp": '"2031-04-09 23:15:00"',
-    "'hi'::bytea": '"\\\\x6869"',
   };
   const unusual = await server().newDatabase();
   for (const setting of ["timezone = 'Pacific/Chatham'", "datestyle = 'German'", "bytea_output = 'escape'"]) {
@@ -134,7 +133,7 @@ test("no error shows a password", async () => {
 
 test("another machine needs verified TLS unless the URL says otherwise", () => {
   const tls = (rest: string) =>
-    postgresConfigs(`postgres://app@${rest}`, ".").map(({ ssl }: any) =>
+    planConnection(`postgres://app@${rest}`, { folder: ".", env: () => undefined }).attempts.map(({ ssl }: any) =>
       ssl === false ? "plain" : ssl.rejectUnauthorized === false ? "unverified" : "verified",
     );
   expect(tls("db.example/app")).toEqual(["verified"]);

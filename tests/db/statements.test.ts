@@ -168,10 +168,13 @@ onBothEngines(({ name, serial, lines, run }) => {
     ]);
   });
 
-  test("the later of two columns with one name wins, with one warning", async () => {
-    const { printed, logged } = await run('for _ in 0..3 { print(db.one("select 1 as a, 2 as b, 3 as a")) }');
-    expect(printed).toBe("{ a: 3, b: 2 }\n".repeat(3));
-    expect(logged.match(/two columns named `a`/g)).toHaveLength(1);
+  test("two result columns of one name are an error, before anything is written", async () => {
+    const { printed } =
+      await run(`db.exec("create table users (id integer); create table posts (id integer, author integer)")
+      print(db.query("select * from posts join users on users.id = author").error)
+      print(is_err(db.one("insert into users values (1) returning id, id + 1 as id")), db.query("select * from users"))
+      print(db.query("select posts.id, users.id as author from posts join users on users.id = author"))`);
+    expect(printed).toMatch(/^the query gives two columns named `id`: .*`as`\ntrue \[\]\n\[\]\n$/);
   });
 
   test("more statements than are kept prepared all still run", async () => {

@@ -85,14 +85,13 @@ onBothEngines(({ tenantTarget }) => {
   });
 
   test("a tenant whose claim has lapsed is not removed from under another process", async () => {
-    const { first, second, here, there } = await twoProcesses();
+    const { second, here, there } = await twoProcesses();
     await newTenant(here, "a", async () => {
       second.program.host.now = () => Date.now() + 60_000;
       await withTenant(there, "a", (ctx) => programCalls.exec(ctx, "create table kept (n integer)"));
       return new ErrorValue("declined", "program");
     });
     expect(await withTenant(here, "a", (ctx) => programCalls.query(ctx, "select n from kept"))).toEqual([]);
-    expect(first.logged.join()).toContain('"a" is kept');
   });
 
   test("a tenant is migrated when a process first opens it", async () => {
@@ -104,12 +103,13 @@ onBothEngines(({ tenantTarget }) => {
   });
 });
 
-test("a claim that format 1 stored still hides its tenant", async () => {
+test("a claim that format 1 stored still hides its tenant, and once lapsed removes nothing", async () => {
   const folder = folderWith({
     "main.qwe": 'db.open("orgs/{tenant}.db"); print(db.tenants())',
     "orgs/a.db": "",
     "orgs/b.db": "",
   });
+  openSqlite(join(folder, "orgs/b.db")).exec("create table desks (label text)").close();
   openSqlite(join(folder, "quillo-system.db"))
     .exec(`create table _quillo_tenants (name text primary key, holder text not null, busy_until bigint not null,
         constraint quillo_format_1 check (true));

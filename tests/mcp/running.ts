@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { parseSetCookie } from "cookie";
 import { onTestFinished } from "vitest";
-import { systemSql } from "../../runtime/db/own-tables.ts";
+import { systemSql } from "../../runtime/db/system-sql.ts";
 import { createNodeHost } from "../../runtime/hosts/node/host.ts";
 import { StdioTransport } from "../../runtime/mcp/stdio.ts";
 import { appFor, CompileError, load } from "../../runtime/program.ts";

@@ -1,5 +1,6 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
@@ -20,16 +21,24 @@ function findPrograms(): string | undefined {
   return folders.find((folder) => ["initdb", "pg_ctl", "postgres"].every((name) => fs.existsSync(join(folder, name))));
 }
 
+async function install(debianPackage: string, otherwise: string): Promise<void> {
+  const script = `apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y ${debianPackage}`;
+  // Test files run side by side, and only one may use apt at a time.
+  const command = ["flock", join(tmpdir(), "quillo-apt.lock"), "sh", "-c", script];
+  await (isRoot ? run(command[0], command.slice(1)) : run("sudo", ["-n", ...command])).catch((error) => {
+    throw new Error(`The tests need ${debianPackage}: ${otherwise}.\n${error.message}`);
+  });
+}
+
 async function programsFolder(): Promise<string> {
-  if (!findPrograms()) {
-    const install = "apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y postgresql";
-    // Test files run side by side, and only one may use apt at a time.
-    const command = ["flock", join(tmpdir(), "quillo-apt.lock"), "sh", "-c", install];
-    await (isRoot ? run(command[0], command.slice(1)) : run("sudo", ["-n", ...command])).catch((error) => {
-      throw new Error(`The tests need PostgreSQL: install it, or set TEST_DATABASE_URL.\n${error.message}`);
-    });
-  }
+  if (!findPrograms()) await install("postgresql", "install it, or set TEST_DATABASE_URL");
   return findPrograms() as string;
+}
+
+/** PostgreSQL and PgBouncer refuse to run as root. */
+async function unprivilegedUser(): Promise<{ uid: number; gid: number } | undefined> {
+  const idOf = async (flag: string) => Number((await run("id", [flag, "nobody"])).stdout);
+  return isRoot ? { uid: await idOf("-u"), gid: await idOf("-g") } : undefined;
 }
 
 function freePort(): Promise<number> {
@@ -87,9 +96,7 @@ export async function startOwnPostgres(): Promise<OwnPostgres> {
   const dataFolder = join(folder, "data");
   const passwordFile = join(folder, "password");
   fs.writeFileSync(passwordFile, POSTGRES_PASSWORD);
-  // PostgreSQL refuses to run as root.
-  const idOf = async (flag: string) => Number((await run("id", [flag, "nobody"])).stdout);
-  const user = isRoot ? { uid: await idOf("-u"), gid: await idOf("-g") } : undefined;
+  const user = await unprivilegedUser();
   if (user) for (const path of [folder, passwordFile]) fs.chownSync(path, user.uid, user.gid);
   const call = async (name: string, ...args: string[]) => {
     await run(join(programs, name), ["-D", dataFolder, ...args], { ...user, cwd: folder });
@@ -129,4 +136,46 @@ export async function startOwnPostgres(): Promise<OwnPostgres> {
 export async function startPostgres(): Promise<Postgres> {
   const given = process.env.TEST_DATABASE_URL;
   return given ? databasesOn(given) : startOwnPostgres();
+}
+
+/** PgBouncer in transaction mode, before the database at `url`, with so few sessions that its clients must share them. */
+export async function startPooler(url: string, sessions = 3): Promise<{ url: string; close(): Promise<void> }> {
+  const folders = [...(process.env.PATH ?? "").split(delimiter), "/usr/sbin"];
+  const find = () => folders.map((folder) => join(folder, "pgbouncer")).find((path) => fs.existsSync(path));
+  if (!find()) await install("pgbouncer", "install it");
+  const server = new URL(url);
+  const port = await freePort();
+  const folder = fs.mkdtempSync(join(tmpdir(), "quillo-pgbouncer-"));
+  fs.chmodSync(folder, 0o755);
+  const login = `user=${server.username} password=${decodeURIComponent(server.password) || "unused"}`;
+  const settings = [
+    "[databases]",
+    `* = host=${server.hostname} port=${server.port || 5432} ${login}`,
+    "[pgbouncer]",
+    "listen_addr = 127.0.0.1",
+    `listen_port = ${port}`,
+    "unix_socket_dir =",
+    "auth_type = any",
+    "pool_mode = transaction",
+    `default_pool_size = ${sessions}`,
+  ];
+  fs.writeFileSync(join(folder, "pgbouncer.ini"), `${settings.join("\n")}\n`);
+  const child = spawn(find() as string, ["pgbouncer.ini"], { ...(await unprivilegedUser()), cwd: folder });
+  const exited = once(child, "exit");
+  await new Promise((resolve, reject) => {
+    let log = "";
+    child.stderr.on("data", (chunk) => {
+      log += chunk;
+      if (log.includes("process up")) resolve(null);
+    });
+    void exited.then(() => reject(new Error(`PgBouncer did not start:\n${log}`)));
+  });
+  return {
+    url: Object.assign(new URL(url), { host: `127.0.0.1:${port}`, search: "" }).href,
+    async close() {
+      child.kill("SIGKILL");
+      await exited;
+      fs.rmSync(folder, { recursive: true, force: true });
+    },
+  };
 }

@@ -26,6 +26,8 @@ export class Survey {
   readonly shared = new Set<Binding>();
   readonly fieldsRead = new Map<Binding, Set<string>>();
   readonly assignments: Assign[] = [];
+  /** The targets of assignments to a variable that outlives the call of the function that assigns it. */
+  readonly assignedFromInside = new Set<Node>();
   /** Views and components, wherever they are declared. */
   readonly views: FunctionNode[] = [];
   /** The entries of all map literals. */
@@ -79,10 +81,13 @@ export function survey(analysis: Lookup): Survey {
       facts.usedAsValue.add(binding.declaration);
   };
 
+  let innermost: FunctionNode | null = null;
   const visit = (node: Node, topLevelOf: SourceFile | null, outermost: FunctionNode | null): void => {
     if (node.kind === "name") useName(node, topLevelOf, outermost);
-    else if (node.kind === "assign") facts.assignments.push(node);
-    else if (node.kind === "entry") facts.entries.push(node);
+    else if (node.kind === "assign") {
+      facts.assignments.push(node);
+      if (analysis.bindingOf(node.target)?.owner !== innermost) facts.assignedFromInside.add(node.target);
+    } else if (node.kind === "entry") facts.entries.push(node);
     else if (node.kind === "route") facts.answersRequests = true;
     else if (node.kind === "recordField")
       facts.hasComputedDefaults ||= node.fallback !== null && !("value" in node.fallback);
@@ -109,7 +114,10 @@ export function survey(analysis: Lookup): Survey {
       if (callee.kind === "builtin") noteLent(callee.builtin);
     }
     const inner = SEPARATE_CODE.has(node.kind) ? null : topLevelOf;
+    const around = innermost;
+    if (node.kind === "function") innermost = node;
     eachPart(analysis, node, (part) => visit(part, inner, outermost ?? (node.kind === "function" ? node : null)));
+    innermost = around;
   };
   for (const file of analysis.names.files) visit(file, file, null);
   return facts;

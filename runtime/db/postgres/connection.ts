@@ -1,14 +1,15 @@
 import type { Context } from "../../context/context.ts";
 import type { PostgresQuery, PostgresResult } from "../../context/host-database.ts";
 import type { Value } from "../../values/value.ts";
-import type { Beginning, Connection, Outcome, Query } from "../driver.ts";
+import { type Beginning, type Connection, type Outcome, type Query, WAIT_LIMIT_MS } from "../driver.ts";
 import { metered } from "../metered.ts";
-import { type RowReader, rowReader } from "../rows.ts";
+import { type RowReader, refuseRepeatedColumns, rowReader } from "../rows.ts";
 import { quotedName } from "../sql/names.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
-import { sqlStateOf, throwTranslated } from "./errors.ts";
+import { asFaultOfRead, sqlStateOf, throwTranslated } from "./errors.ts";
 import { findParameterTypes, type ParameterTypes } from "./parameter-types.ts";
-import type { Pool, Pooled } from "./pool.ts";
+import type { Borrower, Pool, Pooled } from "./pool.ts";
+import { CLEAN_SESSION, checkForPooler, DISCARD_TEMPORARY, sessionUseOf, settingsForTransaction } from "./session.ts";
 import { cellReader, ownType, toText } from "./values.ts";
 
 /** What has been learnt of a statement, for all the connections to one database. */
@@ -23,7 +24,7 @@ export type Plans = WeakMap<Statement, Plan>;
 
 const kept = (sql: string): PostgresQuery => ({ sql, keep: true });
 
-// A refused statement would spoil the whole transaction, so each runs inside a savepoint.
+// A refused statement aborts the whole transaction, so one that the program may survive runs inside a savepoint.
 const MARK = kept("savepoint _quillo_statement");
 const UNMARK = kept("release _quillo_statement");
 const BACK_TO_MARK = [{ sql: "rollback to _quillo_statement" }, { sql: "release _quillo_statement" }];
@@ -31,13 +32,16 @@ const BACK_TO_MARK = [{ sql: "rollback to _quillo_statement" }, { sql: "release 
 const READ_ONLY = kept("select set_config('transaction_read_only', 'on', true)");
 const LAX = kept("select set_config('synchronous_commit', 'off', true)");
 const LOCK = kept("select pg_advisory_xact_lock(hashtextextended($1, 0))");
-/** One tenant's temporary table would hide the next tenant's table of that name. */
-const DISCARD_TEMPORARY = { sql: "discard temp" };
+/** A waiter holds a snapshot, which `create index concurrently` in the lock's holder would wait for in turn. */
+const LIMIT_WAIT = { sql: `set local lock_timeout = ${WAIT_LIMIT_MS}` };
+const END_LIMIT = { sql: "set local lock_timeout to default" };
 const ITEM_TYPES = `select t.oid, coalesce(nullif(item.typbasetype, 0), item.oid) from pg_type t
   join pg_type item on item.oid = t.typelem where t.typcategory = 'A' and t.oid = any($1)`;
 
 /** The schema has changed under a prepared statement, which the host has now dropped. */
 const STALE = /^(0A000|26000|42883|42804)$/;
+
+const NO_PARAMETERS: ParameterTypes = { declared: [], actual: [] };
 
 const ROWS_IN_A_TRIP = 1000;
 const MAX_SIGNATURES = 64;
@@ -49,33 +53,44 @@ export class PostgresConnection implements Connection {
   private depth = 0;
   /** Whether a script may have left a transaction of its own open. */
   private hasRunControl = false;
-  private hasChangedSetting = false;
+  private hasChangedSession = false;
+  private hasAborted = false;
 
   constructor(
     private readonly pool: Pool,
     private readonly pooled: Pooled,
+    private readonly borrower: Borrower,
     private readonly schema: string | null,
     private readonly plans: Plans,
   ) {}
 
   private async send(ctx: Context, queries: readonly PostgresQuery[]): Promise<PostgresResult[]> {
-    const { pooled, schema } = this;
-    const timeoutMs = ctx.meter?.limitMs ?? Number.POSITIVE_INFINITY;
+    const { client, ownsSession } = this.pooled;
+    // A named statement would stay behind in a session that the pooler passes on.
+    const sent = ownsSession ? queries : queries.map((query) => ({ ...query, keep: false }));
     try {
-      if (pooled.schema !== schema) {
-        // On its own, since a refusal later in the same trip would undo it.
-        const path = schema === null ? "default" : quotedName(schema);
-        await metered(ctx, pooled.client.send([DISCARD_TEMPORARY, { sql: `set search_path to ${path}` }], timeoutMs));
-        pooled.schema = schema;
-      }
-      return await metered(ctx, pooled.client.send(queries, timeoutMs));
+      return await metered(ctx, client.send(sent, ctx.meter?.limitMs ?? Number.POSITIVE_INFINITY));
     } catch (thrown) {
       return throwTranslated(thrown);
     }
   }
 
+  private opening(): PostgresQuery[] {
+    const { pooled, schema } = this;
+    const settings = settingsForTransaction(schema, pooled.ownsSession);
+    return pooled.ownsSession && pooled.schema !== schema ? [DISCARD_TEMPORARY, ...settings] : settings;
+  }
+
+  /** Outside a transaction, the queries of one trip form one, so the settings before them hold for them. */
+  private async sendAlone(ctx: Context, queries: readonly PostgresQuery[]): Promise<PostgresResult[]> {
+    const opening = this.opening();
+    const results = await this.send(ctx, opening.length === 0 ? queries : [...opening, ...queries]);
+    if (!this.hasRunControl) this.pooled.schema = this.schema;
+    return results.slice(opening.length);
+  }
+
   private async sendGuarded(ctx: Context, queries: readonly PostgresQuery[]): Promise<PostgresResult[]> {
-    if (this.depth === 0) return this.send(ctx, queries);
+    if (this.depth === 0) return this.sendAlone(ctx, queries);
     try {
       return (await this.send(ctx, [MARK, ...queries, UNMARK])).slice(1, -1);
     } catch (thrown) {
@@ -84,16 +99,63 @@ export class PostgresConnection implements Connection {
     }
   }
 
+  private async sendUnguarded(ctx: Context, queries: readonly PostgresQuery[]): Promise<PostgresResult[]> {
+    try {
+      return await this.send(ctx, queries);
+    } catch (thrown) {
+      this.hasAborted = true;
+      throw thrown;
+    }
+  }
+
+  /** For statements such as `vacuum` and `call`, which must have the trip to themselves or may commit half-way. */
+  private async sendUtility({ ctx, statement }: Query, queries: readonly PostgresQuery[]): Promise<PostgresResult[]> {
+    const { pooled, schema } = this;
+    if (pooled.ownsSession) {
+      if (schema !== null) {
+        const discard = pooled.schema === schema ? [] : [DISCARD_TEMPORARY];
+        await this.send(ctx, [...discard, { sql: `set search_path to ${quotedName(schema)}` }]);
+        pooled.schema = schema;
+      }
+      return this.send(ctx, queries);
+    }
+    if (statement.verb === "set" || sessionUseOf(statement).standsAlone) return this.send(ctx, queries);
+    if (schema === null || this.hasRunControl) return this.sendAlone(ctx, queries);
+    // After a commit of its own, a procedure would go on without its schema. In a transaction it cannot commit.
+    await this.begin(ctx, {});
+    try {
+      const results = await this.send(ctx, queries);
+      await this.commit(ctx);
+      return results;
+    } catch (thrown) {
+      await this.rollback(ctx);
+      throw thrown;
+    }
+  }
+
+  private sendQuery(query: Query, queries: readonly PostgresQuery[]): Promise<PostgresResult[]> {
+    const { ctx, statement, mode, mayAbort } = query;
+    if (this.depth > 0) return mayAbort ? this.sendUnguarded(ctx, queries) : this.sendGuarded(ctx, queries);
+    const isPlain = statement.reads || statement.changesRows || statement.verb === "select" || mode === "read";
+    return isPlain ? this.sendAlone(ctx, queries) : this.sendUtility(query, queries);
+  }
+
+  private admit(statement: Statement): void {
+    const { ownsSession } = this.pooled;
+    if (!ownsSession) checkForPooler(statement, this.depth > 0, this.schema);
+    this.hasRunControl ||= statement.control !== null && this.depth === 0;
+    this.hasChangedSession ||= ownsSession ? statement.changesSetting : sessionUseOf(statement).leaves === "setting";
+  }
+
   async run(query: Query): Promise<Outcome> {
     const { ctx, statement, wanted } = query;
-    this.hasRunControl ||= statement.control !== null && this.depth === 0;
-    this.hasChangedSetting ||= statement.changesSetting;
+    this.admit(statement);
     // Leaving the guard's savepoint would also end one that the statement makes.
     const [result] = await (statement.control
       ? this.send(ctx, [{ sql: statement.sql }])
       : this.execute(query, [query.values]));
     const changes = changesOf(statement, result);
-    if (wanted === "count" || result.rows.length === 0) return { rows: [], changes, lastId: null };
+    if (wanted === "count") return { rows: [], changes, lastId: null };
     const plan = this.planOf(statement);
     const { columns } = result;
     const isKnown =
@@ -108,7 +170,6 @@ export class PostgresConnection implements Connection {
       const readers = types.map((type) => cellReader(type, this.pool.itemTypes));
       readRow = rowReader(
         ctx.program,
-        statement.sql,
         columns.map((column) => column.name),
         readers,
       );
@@ -118,6 +179,7 @@ export class PostgresConnection implements Connection {
   }
 
   async runMany(query: Query, rows: readonly (readonly Value[])[]): Promise<number> {
+    this.admit(query.statement);
     let changes = 0;
     for (let start = 0; start < rows.length; start += ROWS_IN_A_TRIP) {
       const results = await this.execute(query, rows.slice(start, start + ROWS_IN_A_TRIP));
@@ -137,7 +199,9 @@ export class PostgresConnection implements Connection {
     const queries = mode === "read" ? [READ_ONLY] : [];
     for (const row of rows) {
       const own = row.map(ownType);
-      const { declared, actual } = plan.parameters.get(own.join()) ?? (await this.describe(ctx, statement, own));
+      const known = plan.parameters.get(own.join());
+      const needsDescribing = own.length > 0 || (statement.changesRows && wanted !== "count");
+      const { declared, actual } = known ?? (needsDescribing ? await this.describe(query, own) : NO_PARAMETERS);
       const values = row.map((value, index) => toText(value, actual[index], this.pool.itemTypes, ctx.mask));
       queries.push({
         sql: statement.sql,
@@ -145,30 +209,36 @@ export class PostgresConnection implements Connection {
         types: declared,
         keep,
         firstOnly: wanted === "first" && statement.reads,
+        dropsRows: wanted === "count",
       });
     }
     try {
-      return (await this.sendGuarded(ctx, queries)).slice(-rows.length);
+      return (await this.sendQuery(query, queries)).slice(-rows.length);
     } catch (thrown) {
       const state = sqlStateOf(thrown);
       if (/^(0A|22|26|42)/.test(state)) this.plans.delete(statement);
-      if (keep && mayRepeat && STALE.test(state) && !this.hasRunControl) return this.execute(query, rows, false);
-      throw thrown;
+      if (!(keep && mayRepeat && STALE.test(state)) || this.hasRunControl || this.hasAborted)
+        throw statement.reads ? asFaultOfRead(thrown) : thrown;
+      return this.execute(query, rows, false);
     }
   }
 
   private planOf(statement: Statement): Plan {
     let plan = this.plans.get(statement);
     if (plan === undefined) {
-      plan = { parameters: new Map([["", { declared: [], actual: [] }]]), columns: [], readRow: null };
+      plan = { parameters: new Map(), columns: [], readRow: null };
       this.plans.set(statement, plan);
     }
     return plan;
   }
 
-  private async describe(ctx: Context, statement: Statement, own: readonly number[]): Promise<ParameterTypes> {
-    const ask = async (types: readonly number[]) =>
-      (await this.sendGuarded(ctx, [{ sql: statement.sql, types, describeOnly: true }]))[0].types;
+  private async describe({ ctx, statement, wanted }: Query, own: readonly number[]): Promise<ParameterTypes> {
+    const ask = async (types: readonly number[]) => {
+      const [described] = await this.sendGuarded(ctx, [{ sql: statement.sql, types, describeOnly: true }]);
+      // A write must be refused before it is made.
+      if (wanted !== "count") refuseRepeatedColumns(described.columns.map(({ name }) => name));
+      return described.types;
+    };
     const found = await findParameterTypes(ask, own);
     await this.learnTypes(ctx, found.actual);
     const { parameters } = this.planOf(statement);
@@ -187,11 +257,15 @@ export class PostgresConnection implements Connection {
     for (const [type, itemType] of rows) itemTypes.set(Number(type), Number(itemType));
   }
 
-  async begin(ctx: Context, { isolation, lax, lock }: Beginning): Promise<void> {
-    const level = isolation ? ` isolation level ${isolation.replace("_", " ")}` : "";
-    const queries = [kept(this.depth === 0 ? `begin${level}` : "savepoint _quillo")];
-    if (lax && this.depth === 0) queries.push(LAX);
-    if (lock !== undefined) queries.push({ ...LOCK, values: [`quillo ${this.schema ?? ""} ${lock}`] });
+  async begin(ctx: Context, { isolation = "read_committed", lax, lock }: Beginning): Promise<void> {
+    const queries =
+      this.depth === 0
+        ? [kept(`begin isolation level ${isolation.replace("_", " ")}`), ...this.opening(), ...(lax ? [LAX] : [])]
+        : [kept("savepoint _quillo")];
+    if (lock !== undefined) {
+      const locking = { ...LOCK, values: [`quillo ${this.schema ?? ""} ${lock}`] };
+      queries.push(...(ctx.meter ? [locking] : [LIMIT_WAIT, locking, END_LIMIT]));
+    }
     this.depth++;
     try {
       await this.send(ctx, queries);
@@ -202,11 +276,17 @@ export class PostgresConnection implements Connection {
   }
 
   async commit(ctx: Context): Promise<void> {
-    await this.send(ctx, [kept(this.depth === 1 ? "commit" : "release _quillo")]);
+    if (this.depth > 1) await this.send(ctx, [kept("release _quillo")]);
+    else {
+      const cleaning = this.hasChangedSession && !this.pooled.ownsSession ? CLEAN_SESSION : [];
+      await this.send(ctx, [...cleaning, kept("commit")]);
+      this.pooled.schema = this.schema;
+    }
     this.depth--;
   }
 
   rollback(ctx: Context): Promise<void> {
+    this.hasAborted = false;
     const commands = --this.depth === 0 ? ["rollback"] : ["rollback to _quillo", "release _quillo"];
     return this.undo(
       ctx,
@@ -228,9 +308,13 @@ export class PostgresConnection implements Connection {
     return this.pooled.isLost;
   }
 
+  isAborted(): boolean {
+    return this.hasAborted && !this.pooled.isLost;
+  }
+
   release(): void {
     // Both are rare, and closing is the surest way to hand none of their state to the next request or tenant.
-    this.pooled.isLost ||= this.hasRunControl || this.hasChangedSetting;
-    this.pool.giveBack(this.pooled);
+    this.pooled.isLost ||= this.hasRunControl || (this.hasChangedSession && this.pooled.ownsSession);
+    this.pool.giveBack(this.pooled, this.borrower);
   }
 }

@@ -4,6 +4,8 @@ import { keywordAt, quoted, tokenPattern, WORD } from "../sql/tokens.ts";
 import { sqlStateOf } from "./errors.ts";
 
 const UNDEFINED_TABLE = "42P01";
+/** A serialization failure, and a deadlock. */
+const LOST_RACE = ["40001", "40P01"];
 
 export const postgresDialect: Dialect = {
   name: "PostgreSQL",
@@ -27,5 +29,7 @@ export const postgresDialect: Dialect = {
   definitionSql: `select (select string_agg(conname, ' ') from pg_constraint where conrelid = c.oid) as definition
     from pg_class c join pg_namespace n on n.oid = c.relnamespace
     where c.relname = ? and n.nspname = any(current_schemas(false))`,
+  tableNamesSql: "select tablename as name from pg_tables where schemaname = current_schema()",
+  isLostRace: (error) => LOST_RACE.includes(sqlStateOf(error)),
   isMissingTable: (error) => sqlStateOf(error) === UNDEFINED_TABLE,
 };

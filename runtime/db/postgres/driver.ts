@@ -14,10 +14,12 @@ import {
 } from "../driver.ts";
 import { metered } from "../metered.ts";
 import { quotedName } from "../sql/names.ts";
+import type { Transaction } from "../transaction.ts";
 import { openBroadcast } from "./broadcast.ts";
 import { type Plans, PostgresConnection } from "./connection.ts";
 import { postgresDialect } from "./dialect.ts";
 import { sqlStateOf } from "./errors.ts";
+import { wrapMigration } from "./migration.ts";
 import type { Pool } from "./pool.ts";
 
 const NO_SUCH_DATABASE = "3D000";
@@ -36,7 +38,7 @@ export class PostgresDriver implements Driver {
   ) {}
 
   async run(query: Query): Promise<Outcome> {
-    const connection = await metered(query.ctx, this.reserve());
+    const connection = await metered(query.ctx, this.reserve(query.ctx));
     try {
       return await connection.run(query);
     } finally {
@@ -44,8 +46,20 @@ export class PostgresDriver implements Driver {
     }
   }
 
-  reserve(): Eventually<Connection> {
-    return andThen(this.pool.take(), (pooled) => new PostgresConnection(this.pool, pooled, this.schema, this.plans));
+  reserve(ctx?: Context): Eventually<Connection> {
+    const { pool, schema, plans } = this;
+    const borrower = { tenant: ctx?.tenant ?? null, holding: ctx ? this.connectionsHeld(ctx) : 0 };
+    return andThen(pool.take(borrower), (pooled) => new PostgresConnection(pool, pooled, borrower, schema, plans));
+  }
+
+  /** Transactions may be waiting for a tenant to be set up, so that work counts as holding one of their connections. */
+  private connectionsHeld(ctx: Context): number {
+    let held = ctx.tenantSetup ? 1 : 0;
+    for (let open = ctx.transaction as Transaction | null; open; open = open.parent) {
+      const { driver, outer, outcome } = open;
+      if (outer === null && outcome === "open" && driver instanceof PostgresDriver && driver.pool === this.pool) held++;
+    }
+    return held;
   }
 
   private runOwn(ctx: Context, sql: string, ...values: Value[]): Promise<Outcome> {
@@ -76,7 +90,7 @@ export class PostgresDriver implements Driver {
   }
 
   wrapMigration(migration: MigrationRun): Steps<boolean> {
-    return migration.inTransaction();
+    return wrapMigration(this, migration);
   }
 
   openBroadcast(listener: BroadcastListener): Broadcast {

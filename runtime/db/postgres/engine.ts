@@ -48,10 +48,12 @@ class PostgresTarget implements Target {
   }
 
   newDriver(program: Program, purpose: Purpose): PostgresDriver {
+    const newPool = () => new Pool(program.host, this.url, this.poolSize);
+    if (this.schema === null) return new PostgresDriver(program, newPool(), null);
     const { pools } = program.state(SharedPools);
     const key = `${purpose} ${this.url}`;
-    const pool = pools.get(key) ?? new Pool(program.host, this.url, this.poolSize);
-    if (this.schema !== null) pools.set(key, pool);
+    const pool = pools.get(key) ?? newPool();
+    pools.set(key, pool);
     return new PostgresDriver(program, pool, this.schema);
   }
 

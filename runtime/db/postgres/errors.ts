@@ -5,8 +5,9 @@ const KINDS: readonly [sqlState: RegExp, kind: ErrorKind][] = [
   [/^23505/, "unique"],
   [/^(23503|23001)/, "foreign_key"],
   [/^23502/, "not_null"],
-  [/^23514/, "check"],
-  [/^(40001|40P01|55P03)/, "conflict"],
+  // A check, an exclusion constraint, `raise exception`, and a value too long or too large for its column.
+  [/^(23514|23P01|P0001|22001|22003)/, "check"],
+  [/^(40001|40P01|55P03|57014)/, "conflict"],
   [/^25006/, "read_only"],
   // Lost, shut down, full, refusing the user, or lacking the database. No SQLSTATE means that the socket failed.
   [/^(08(?!P01)|57P|53300|28|3D000|$)/, "connection"],
@@ -16,8 +17,9 @@ class PostgresError extends DatabaseError {
   constructor(
     message: string,
     readonly sqlState: string,
+    kind = KINDS.find(([pattern]) => pattern.test(sqlState))?.[1] ?? null,
   ) {
-    super(message, KINDS.find(([pattern]) => pattern.test(sqlState))?.[1] ?? null);
+    super(message, kind);
   }
 }
 
@@ -25,5 +27,11 @@ export function throwTranslated(thrown: unknown): never {
   const { message, code = "" } = thrown as DriverError;
   throw new PostgresError(message, code);
 }
+
+/** A read has no row to refuse: there, an overflow is a fault, and must not pass for an answer. */
+export const asFaultOfRead = (thrown: unknown): unknown =>
+  thrown instanceof PostgresError && thrown.sqlState.startsWith("22")
+    ? new PostgresError(thrown.payload, thrown.sqlState, null)
+    : thrown;
 
 export const sqlStateOf = (thrown: unknown): string => (thrown instanceof PostgresError ? thrown.sqlState : "");

@@ -1,3 +1,5 @@
+import { parse as parseArray } from "postgres-array";
+import { isBytes, toHex } from "../../values/bytes.ts";
 import { parseInt64 } from "../../values/conversions.ts";
 import { Dec, decText, parseDec } from "../../values/dec.ts";
 import { parseJson } from "../../values/json-parse.ts";
@@ -13,6 +15,7 @@ import { finite, jsonText, unstorable } from "../rows.ts";
 export const OID = {
   inferred: 0,
   bool: 16,
+  bytea: 17,
   int8: 20,
   int2: 21,
   int4: 23,
@@ -32,7 +35,7 @@ export type ItemTypes = Map<number, number>;
 
 export const knownScalars = (): ItemTypes => new Map(Object.values(OID).map((type) => [type, 0]));
 
-/** The type that a value has of itself. Text, null, lists and maps take the type of their place. */
+/** The type that a value has of itself. Text, bytes, null, lists and maps take the type of their place. */
 export function ownType(value: Value): number {
   if (typeof value === "number") return Number.isSafeInteger(value) ? OID.int8 : OID.float8;
   if (typeof value === "bigint") return OID.int8;
@@ -60,6 +63,12 @@ export function toText(value: Value, type: number, itemTypes: ItemTypes, mask: M
   if (value instanceof WholeFloat) return floatText(value.value);
   if (value instanceof Dec) return decText(value);
   if (value instanceof Html) return value.markup;
+  if (isBytes(value)) {
+    // The server would store the hex digits themselves in a column of text.
+    if (type !== OID.bytea)
+      throw new DatabaseError("bytes can be stored only as bytea: where no column says so, write `?::bytea`");
+    return `\\x${toHex(value)}`;
+  }
   const itemType = itemTypes.get(type);
   if (isList(value) && itemType) return arrayText(itemsOf(value), itemType, itemTypes, mask);
   if (isList(value) || isMap(value)) return jsonText(value, mask);
@@ -86,41 +95,36 @@ function readInstant(text: string): string {
   return `${utc.slice(0, -5)}${fraction}Z`;
 }
 
+const hexDigit = (code: number) => (code & 15) + (code >> 6) * 9;
+
+/** The server writes `\x` and then two hex digits for each byte. */
+function readBytea(text: string): Uint8Array {
+  const bytes = new Uint8Array(text.length / 2 - 1);
+  for (let index = 0; index < bytes.length; index++)
+    bytes[index] = (hexDigit(text.charCodeAt(2 * index + 2)) << 4) | hexDigit(text.charCodeAt(2 * index + 3));
+  return bytes;
+}
+
 const readFloat: TextReader = (text) => float(Number(text));
 
 const READERS: Record<number, TextReader | undefined> = {
   [OID.bool]: (text) => text === "t",
+  [OID.bytea]: readBytea,
   [OID.int2]: Number,
   [OID.int4]: Number,
   [OID.oid]: Number,
   [OID.int8]: (text) => (text.length < 16 ? Number(text) : parseInt64(text)),
   [OID.float4]: readFloat,
   [OID.float8]: readFloat,
-  [OID.numeric]: (text) => parseInt64(text) ?? parseDec(text) ?? text,
+  [OID.numeric]: (text) => parseDec(text) ?? text,
   [OID.json]: readJson,
   [OID.jsonb]: readJson,
   [OID.timestamptz]: readInstant,
 };
 
-function readArray(text: string, readItem: TextReader): Value {
-  // Bounds may come first, as in `[0:1]={a,b}`. A few catalogue types count as arrays but have no braces.
-  const start = text.indexOf("{");
-  if (start < 0) return text;
-  const open: Value[][] = [[]];
-  for (const [piece, quoted] of text.slice(start).matchAll(/[{}]|"([^"\\]*(?:\\.[^"\\]*)*)"|[^{},]+/gs)) {
-    if (piece === "{") open.push([]);
-    else {
-      const item =
-        piece === "}"
-          ? (open.pop() as Value[])
-          : piece === "NULL"
-            ? null
-            : readItem(quoted?.replace(/\\(.)/gs, "$1") ?? piece);
-      open[open.length - 1].push(item);
-    }
-  }
-  return open[0][0];
-}
+/** A few of the catalogue's types count as arrays but have no braces. */
+const readArray = (text: string, readItem: TextReader): Value =>
+  text.endsWith("}") ? parseArray(text, readItem) : text;
 
 const asIs = <T>(text: T) => text;
 

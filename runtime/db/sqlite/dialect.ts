@@ -23,5 +23,8 @@ export const sqliteDialect: Dialect = {
   quote: quotedName,
   upsert: upsertOnConflict,
   definitionSql: "select sql as definition from sqlite_master where name = ?",
+  tableNamesSql: "select name from sqlite_master where type = 'table'",
+  // Transactions take turns, so a conflict is always a wait that ran out.
+  isLostRace: () => false,
   isMissingTable: ({ payload }) => payload.startsWith("no such table"),
 };

@@ -82,15 +82,15 @@ export class SqliteHandle {
 
   private prepare(statement: Statement): Prepared {
     const native = this.native.prepare(statement.sql);
-    return { native, readRow: this.readerFor(statement, native), schema: undefined };
+    return { native, readRow: this.readerFor(native), schema: undefined };
   }
 
-  private readerFor(statement: Statement, native: SqliteStatement): RowReader<SqliteCell> | null {
+  private readerFor(native: SqliteStatement): RowReader<SqliteCell> | null {
     const columns = native.columns();
     if (columns.length === 0) return null;
     const names = columns.map((column) => column.name);
     const readers = columns.map((column) => cellReader(this.program.host, column.type));
-    return rowReader(this.program, statement.sql, names, readers);
+    return rowReader(this.program, names, readers);
   }
 
   private execute(prepared: Prepared, { statement, wanted }: Query, cells: SqliteCell[]): Outcome {
@@ -107,16 +107,16 @@ export class SqliteHandle {
       if (row === undefined) return NO_ROWS;
       rows = [row];
     } else rows = native.all(cells);
-    if (statement.hasStar && this.path !== null) this.followSchema(prepared, statement);
+    if (statement.hasStar && this.path !== null) this.followSchema(prepared);
     return { rows: rows.map(prepared.readRow), changes: statement.changesRows ? rows.length : 0, lastId: null };
   }
 
   /** SQLite prepares a statement again by itself when another process has migrated, and `*` may then mean other columns. */
-  private followSchema(prepared: Prepared, statement: Statement): void {
+  private followSchema(prepared: Prepared): void {
     const schema = this.command("pragma schema_version", true);
     if (schema === prepared.schema) return;
     prepared.schema = schema;
-    prepared.readRow = this.readerFor(statement, prepared.native);
+    prepared.readRow = this.readerFor(prepared.native);
   }
 
   /** The last rowid stays as it was after an upsert that updated, and after an insert into a table without rowids. */

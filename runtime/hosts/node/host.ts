@@ -8,15 +8,17 @@ import { createSearchHost } from "./search-host.ts";
 import { createSqliteHost } from "./sqlite-host.ts";
 
 export function createNodeHost(options: ProcessOptions): Host {
+  const processHost = createProcessHost(options);
+  const surroundings = { folder: options.folder, env: processHost.env };
   return {
-    ...createProcessHost(options),
+    ...processHost,
     ...createCryptoHost(),
     ...localeHost,
     ...createSearchHost(),
     ...createFileHost(options.folder),
     sqlite: createSqliteHost(options.folder),
     connectPostgres: async (url, events) =>
-      (await import("./postgres-client.ts")).connectPostgres(url, options.folder, events),
+      (await import("./postgres-connect.ts")).connectPostgres(url, surroundings, events),
     parseUrl,
     sendHttp: async (request) => (await import("./http-sender.ts")).sendHttp(request),
   };

@@ -1,14 +1,19 @@
+import { randomBytes } from "node:crypto";
 import { connect as connectSocket } from "node:net";
+import type { Duplex } from "node:stream";
 import pg from "pg";
 import type { PostgresClient, PostgresEvents, PostgresQuery, PostgresResult } from "../../context/host-database.ts";
-import { postgresConfigs } from "./postgres-config.ts";
+import { ResultBudget } from "./postgres-result-budget.ts";
+
+// pg's public calls cannot send several statements in one round trip, describe one, or stop a result that is too large.
+// So this file writes to pg's connection itself, and package.json pins pg to the exact version that it was tested with.
 
 const MAX_PREPARED = 256;
 const MAX_DELAY_MS = 2 ** 31 - 1;
 
 /** The parts of pg's connection that a custom query writes to. Its published types describe them wrongly. */
 interface Wire {
-  readonly stream: { cork(): void; uncork(): void; destroy(): void };
+  readonly stream: Duplex;
   parse(message: { name: string; text: string; types?: readonly number[] }): void;
   bind(message: { statement: string; values?: readonly (string | null)[] }): void;
   describe(message: { type: "S" | "P"; name: string }): void;
@@ -31,13 +36,16 @@ interface Result extends PostgresResult {
 /** Several statements in one round trip, as a custom query of pg's. Cells stay the text that the server sent. */
 class Trip {
   readonly results: Result[];
+  private readonly budget = new ResultBudget();
   private finished = 0;
+  private isOver = false;
 
   constructor(
-    queries: readonly PostgresQuery[],
+    private readonly queries: readonly PostgresQuery[],
     readonly submit: () => void,
     readonly handleReadyForQuery: () => void,
     readonly handleError: (error: Error) => void,
+    private readonly onTooLarge: () => void,
   ) {
     this.results = queries.map(() => ({ columns: [], rows: [], tag: "", types: [] }));
   }
@@ -48,12 +56,30 @@ class Trip {
   }
 
   handleRowDescription({ fields }: { fields: Result["columns"] }): void {
-    const result = this.results[this.finished];
-    if (result) result.columns = fields;
+    const followsTypes = this.queries[this.finished - 1]?.describeOnly;
+    this.results[followsTypes ? this.finished - 1 : this.finished].columns = fields;
   }
 
   handleDataRow({ fields }: { fields: (string | null)[] }): void {
-    this.results[this.finished].rows.push(fields);
+    if (this.isOver) return;
+    // What has arrived of rows that are dropped is free again.
+    if (this.queries[this.finished].dropsRows) this.budget.release();
+    else {
+      this.results[this.finished].rows.push(fields);
+      this.budget.addRow(fields.length);
+    }
+  }
+
+  /** Bytes are counted as they arrive, since pg gathers a whole row before it tells of one. */
+  handleBytes(count: number): void {
+    if (this.isOver) return;
+    this.budget.addBytes(count);
+    if (this.budget.isExceeded) this.onTooLarge();
+  }
+
+  end(): void {
+    this.isOver = true;
+    this.budget.release();
   }
 
   handleCommandComplete({ text }: { text: string }): void {
@@ -78,25 +104,33 @@ class Trip {
 }
 
 /** Only a server's own error has an SQLSTATE. Node's errors have codes too, and some have no message. */
-function driverError(error: Error & { code?: string }): Error {
+export function driverError(error: Error & { code?: string }): Error {
   return error instanceof pg.DatabaseError ? error : new Error(error.message || error.code);
 }
 
-class Client implements PostgresClient {
+export class Client implements PostgresClient {
+  readonly processId: number;
+  private readonly native: NativeClient;
   private readonly wire: Wire;
   /** The name of each statement that the server holds, by its types and text. */
   private readonly prepared = new Map<string, string>();
   private readonly toClose: string[] = [];
+  /** No other client has it, so none can run a statement of ours by mistake, whatever stands before the server. */
+  private readonly prefix = `quillo_${randomBytes(6).toString("hex")}_`;
   private names = 0;
   private trip: Trip | null = null;
   private isEnded = false;
 
   constructor(
-    private readonly native: NativeClient,
+    connected: pg.Client,
     private readonly events: PostgresEvents,
   ) {
+    const native = connected as NativeClient;
+    this.native = native;
+    this.processId = native.processID;
     this.wire = native.connection as unknown as Wire;
     this.wire.on("parameterDescription", ({ dataTypeIDs }) => this.trip?.handleParameters(dataTypeIDs));
+    this.wire.stream.prependListener("data", (chunk: Buffer) => this.trip?.handleBytes(chunk.length));
     native.on("error", () => this.lose());
     native.on("end", () => this.lose());
     native.on("notification", ({ payload = "" }) => events.onNotification?.(payload));
@@ -115,21 +149,25 @@ class Client implements PostgresClient {
     return new Promise((resolve, reject) => {
       const fresh: string[] = [];
       let isAnswered = false;
-      const giveUp = () => {
+      const giveUp = (message: string, code: string) => {
         if (isAnswered) return;
-        reject(
-          Object.assign(new Error(`the database gave no answer in ${timeoutMs} ms (see --max-compute)`), {
-            code: "57014",
-          }),
-        );
+        finish();
+        reject(Object.assign(new Error(message), { code }));
         this.cancel();
         this.lose();
       };
+      const onTimeout = () => giveUp(`the database gave no answer in ${timeoutMs} ms (see --max-compute)`, "57014");
+      const onTooLarge = () =>
+        giveUp(
+          "the query's result is too large to hold in memory: ask for fewer rows, with `where` or `limit`",
+          "54000",
+        );
       // The time also runs out while another request computes, so the socket is read once more before the verdict.
-      const timer = timeoutMs <= MAX_DELAY_MS ? setTimeout(() => setImmediate(giveUp), timeoutMs) : undefined;
+      const timer = timeoutMs <= MAX_DELAY_MS ? setTimeout(() => setImmediate(onTimeout), timeoutMs) : undefined;
       const finish = () => {
         isAnswered = true;
         clearTimeout(timer);
+        trip.end();
         this.native.unref();
       };
       const succeed = () => {
@@ -144,8 +182,11 @@ class Client implements PostgresClient {
         if (code === "" || /^(08(?!P01)|57P)/.test(code) || severity === "FATAL") this.lose();
         reject(driverError(error));
       };
-      const trip = new Trip(queries, () => this.write(queries, fresh), succeed, refuse);
-      this.trip = trip;
+      const submit = () => {
+        this.trip = trip;
+        this.write(queries, fresh);
+      };
+      const trip: Trip = new Trip(queries, submit, succeed, refuse, onTooLarge);
       this.native.ref();
       this.native.query(trip);
     });
@@ -160,7 +201,7 @@ class Client implements PostgresClient {
       const key = query.keep ? keyOf(query) : "";
       let name = prepared.get(key);
       if (name === undefined) {
-        name = query.keep ? `quillo_${++this.names}` : "";
+        name = query.keep ? this.prefix + ++this.names : "";
         wire.parse({ name, text: query.sql, types: query.types });
         if (query.keep) {
           prepared.set(key, name);
@@ -207,23 +248,3 @@ class Client implements PostgresClient {
 }
 
 const keyOf = ({ types = [], sql }: PostgresQuery) => (types.length === 0 ? sql : `${types} ${sql}`);
-
-/** Whether the server turned down the use, or the lack, of TLS. */
-const isAboutTls = (error: Error & { code?: string }) => error.code === "28000" || /\bSSL\b/.test(error.message);
-
-export async function connectPostgres(url: string, folder: string, events: PostgresEvents): Promise<PostgresClient> {
-  let refusal: Error | undefined;
-  for (const config of postgresConfigs(url, folder)) {
-    const native = new pg.Client(config) as NativeClient;
-    try {
-      await native.connect();
-      return new Client(native, events);
-    } catch (error) {
-      native.on("error", () => {});
-      void native.end();
-      if (refusal === undefined || !isAboutTls(error as Error)) refusal = driverError(error as Error);
-      if (!isAboutTls(error as Error)) break;
-    }
-  }
-  throw refusal;
-}

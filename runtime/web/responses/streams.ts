@@ -21,6 +21,7 @@ function* feed(ctx: Context, producer: Fn, format: Format, sink: Sink): Steps<vo
   const send = (caller: Context, value?: Value, ...more: Value[]) => {
     if (value === undefined) fail("`send` needs something to send");
     if (ended || sink.closed) throw new ClientGone();
+    caller.transaction?.noteOutsideEffect();
     return andThen(sink.write(format(caller, value, more)), () => null);
   };
   Object.defineProperty(send, "name", { value: "builtin send" });

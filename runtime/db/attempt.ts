@@ -1,0 +1,46 @@
+// While the function of `db.transaction` has done nothing but use its database, rolling back and running it again
+// cannot be noticed. That gives two things. A transaction that loses a race is retried. And its statements need no
+// savepoint each, which on PostgreSQL would cost each write a transaction id: in the rare case that one is refused and
+// the function goes on, the function is run again with savepoints.
+
+import type { Program } from "../context/program.ts";
+import { Signal } from "../values/failure.ts";
+import type { Statement } from "./sql/statement.ts";
+
+/** The statements whose refusal a function has survived before, and is likely to again. */
+class SurvivedStatements {
+  readonly statements = new WeakSet<Statement>();
+}
+
+/** One run of the function. */
+export class Attempt {
+  /** False once the function has done something that a rollback does not undo. */
+  isRepeatable = true;
+  private lastUnguarded: Statement | null = null;
+
+  constructor(
+    private readonly program: Program,
+    readonly allowances: { readonly skipsSavepoints: boolean; readonly hasRetriesLeft: boolean },
+  ) {}
+
+  /** Whether the statement, which is about to run, can do without a savepoint. */
+  goesUnguarded(statement: Statement): boolean {
+    const { statements } = this.program.state(SurvivedStatements);
+    const goes = this.isRepeatable && this.allowances.skipsSavepoints && !statements.has(statement);
+    if (goes) this.lastUnguarded = statement;
+    return goes;
+  }
+
+  /** For a function that goes on after its last statement has aborted the transaction. */
+  rerunWithSavepoints(): never {
+    if (this.lastUnguarded) this.program.state(SurvivedStatements).statements.add(this.lastUnguarded);
+    throw new Rerun(this);
+  }
+}
+
+/** Stops an attempt that cannot commit, before it does anything that would rule out another. */
+export class Rerun extends Signal {
+  constructor(readonly attempt: Attempt) {
+    super();
+  }
+}

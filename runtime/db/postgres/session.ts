@@ -1,0 +1,106 @@
+import type { PostgresQuery } from "../../context/host-database.ts";
+import { DatabaseError } from "../errors.ts";
+import { quotedName } from "../sql/names.ts";
+import type { Statement } from "../sql/statement.ts";
+import { keywordAt, tokenize } from "../sql/tokens.ts";
+import { postgresDialect } from "./dialect.ts";
+
+// Behind a transaction pooler, a session belongs to its client for one transaction and then goes to a stranger. So
+// Quillo neither relies on what a session holds nor leaves anything in one.
+
+/** Values are read and written as text, so these must not depend on how a server or a role was set up. */
+const TEXT_SETTINGS = {
+  datestyle: "ISO",
+  bytea_output: "hex",
+  extra_float_digits: "3",
+  standard_conforming_strings: "on",
+};
+
+const setText = (isLocal: string) =>
+  Object.entries(TEXT_SETTINGS).map(([name, value]) => `set_config('${name}', '${value}', ${isLocal})`);
+
+/**
+ * Tells whether the session is the connection's own, and only then gives it lasting settings. A pooler greets its
+ * client with a process id of its own making, since it must take the client's requests to cancel.
+ */
+export function settingsForSession(processId: number): PostgresQuery {
+  return {
+    sql: `select pg_backend_pid() = $1, ${setText("pg_backend_pid() <> $1")}`,
+    values: [String(processId)],
+  };
+}
+
+const SET_PATH = "set_config('search_path', $1, true)";
+const PATH_ONLY = `select ${SET_PATH}`;
+const TEXT_ONLY = `select ${setText("true")}`;
+const TEXT_AND_PATH = `${TEXT_ONLY}, ${SET_PATH}`;
+
+/** What opens each transaction, and each statement outside one, in the same round trip. */
+export function settingsForTransaction(schema: string | null, ownsSession: boolean): PostgresQuery[] {
+  if (schema === null) return ownsSession ? [] : [{ sql: TEXT_ONLY }];
+  return [{ sql: ownsSession ? PATH_ONLY : TEXT_AND_PATH, values: [quotedName(schema)], keep: true }];
+}
+
+/** One tenant's temporary table would hide the next tenant's table of that name. */
+export const DISCARD_TEMPORARY: PostgresQuery = { sql: "discard temp" };
+
+/** Undoes a `set` or a `create temp table`. Deferred constraints are checked first, while they are still in force. */
+export const CLEAN_SESSION: readonly PostgresQuery[] = [
+  { sql: "set constraints all immediate" },
+  { sql: "reset session authorization" },
+  { sql: "reset all" },
+  DISCARD_TEMPORARY,
+];
+
+interface SessionUse {
+  /** "setting" is a `set` or a temporary table, which a transaction can clean up. "lasting" is meant to outlive one. */
+  readonly leaves: "nothing" | "setting" | "lasting";
+  /** Whether the server refuses it inside a transaction. */
+  readonly standsAlone: boolean;
+}
+
+const SESSION_LOCK = /^pg_(try_)?advisory_lock(_shared)?$/;
+
+function findSessionUse({ sql, verb, changesSetting }: Statement): SessionUse {
+  const tokens = tokenize(sql, postgresDialect);
+  const words = tokens.map((_, index) => keywordAt(tokens, index));
+  const follows = (first: RegExp, second: RegExp) =>
+    words.some((word, index) => first.test(word) && second.test(words[index + 1] ?? ""));
+  const lasts =
+    verb === "listen" ||
+    (verb === "prepare" && words[1] !== "transaction") ||
+    (verb === "declare" && follows(/^with$/, /^hold$/)) ||
+    follows(SESSION_LOCK, /^\($/);
+  const isTemporary = follows(/^(create|replace|local|global|into)$/, /^temp(orary)?$/) && verb !== "insert";
+  const isConcurrent = /^(create|drop|reindex|alter)$/.test(verb) && words.includes("concurrently");
+  return {
+    leaves: lasts ? "lasting" : changesSetting || isTemporary ? "setting" : "nothing",
+    standsAlone: isConcurrent || verb === "vacuum",
+  };
+}
+
+const sessionUses = new WeakMap<Statement, SessionUse>();
+
+export function sessionUseOf(statement: Statement): SessionUse {
+  const use = sessionUses.get(statement) ?? findSessionUse(statement);
+  sessionUses.set(statement, use);
+  return use;
+}
+
+const POOLER = "the URL leads to a connection pooler, which passes the session on after each transaction";
+
+/** Throws if the statement cannot do what it says through a pooler. */
+export function checkForPooler(statement: Statement, isInTransaction: boolean, schema: string | null): void {
+  const { leaves, standsAlone } = sessionUseOf(statement);
+  if (leaves === "lasting") {
+    throw new DatabaseError(
+      `${POOLER}, so it cannot keep a lock, a cursor, a prepared statement or a \`listen\`: for a lock, use pg_advisory_xact_lock`,
+    );
+  }
+  if (leaves === "setting" && !isInTransaction)
+    throw new DatabaseError(`${POOLER}: use \`set\` and temporary tables inside \`db.transaction\``);
+  if (standsAlone && schema !== null && !isInTransaction)
+    throw new DatabaseError(
+      `${POOLER}, so this statement cannot be given its schema: run it with the server's own URL`,
+    );
+}

@@ -1,0 +1,21 @@
+import type { Context } from "../context/context.ts";
+import type { Program } from "../context/program.ts";
+import type { Eventually } from "../values/value.ts";
+import { Databases } from "./databases.ts";
+import type { Driver } from "./driver.ts";
+import { TenantDatabases } from "./tenant-databases.ts";
+import type { TenantTargets } from "./tenant-targets.ts";
+
+const opened = new WeakMap<TenantTargets, TenantDatabases>();
+
+/** Null unless each tenant has a database. */
+export function tenantDatabasesOf(program: Program): TenantDatabases | null {
+  const targets = program.state(Databases).tenantTargets;
+  if (targets === null) return null;
+  if (!opened.has(targets)) opened.set(targets, new TenantDatabases(program, targets));
+  return opened.get(targets) as TenantDatabases;
+}
+
+/** The database that `db.*` means here. */
+export const currentDatabase = (ctx: Context): Eventually<Driver> =>
+  tenantDatabasesOf(ctx.program)?.current(ctx) ?? ctx.program.state(Databases).opened(ctx);
