@@ -1,12 +1,21 @@
 import { addressOf } from "./address.ts";
+import type { ParameterRow } from "./catalogue.ts";
 import type { Page } from "./contents.ts";
 
 export const markdownAddress = (page: Page): string => (SETTINGS.url ?? "") + addressOf(`${page.id}.md`);
 
-/** The page as its author wrote it, under the heading and signature that the site would add. */
+function parameterTable(rows: readonly ParameterRow[]): string {
+  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  const lines = rows.map(({ name, optionOf, type, about }) =>
+    line([`\`${optionOf ? `${optionOf}.` : ""}${name}\``, `\`${type}\``, about]),
+  );
+  return rows.length === 0 ? "" : ["| Parameter | Type | Meaning |", "|---|---|---|", ...lines].join("\n");
+}
+
+/** The page as its author wrote it, under the heading, signature and parameters that the site would add. */
 export function pageMarkdown({ title, description, builtin, body }: Page): string {
   const signature = builtin ? [`\`${builtin.name}${builtin.signature}\` (${builtin.group})`] : [];
-  return `${[`# ${title}`, ...signature, description, body.trim()].filter(Boolean).join("\n\n")}\n`;
+  return `${[`# ${title}`, ...signature, description, parameterTable(builtin?.parameters ?? []), body.trim()].filter(Boolean).join("\n\n")}\n`;
 }
 
 export const INTRODUCTION = `# Quillo

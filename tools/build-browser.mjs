@@ -58,7 +58,7 @@ async function pageBuiltins() {
         imported = [];
         // Its imports are only being noted, so it is given no code and may well fail.
         await builtin.load?.().catch(() => {});
-        builtins.push({ name: builtin.name, file, group, imported });
+        builtins.push({ name: builtin.name, file, group, imported, parameters: builtin.parameters });
       }
     }
   }
@@ -120,13 +120,25 @@ async function basicEdition() {
   return { result, expressions: await featureExpressions([BASIC]) };
 }
 
+const optionRules = (options) =>
+  Object.fromEntries(
+    Object.entries(options).map(([name, { type, range, duration }]) => [name, { type, range, duration }]),
+  );
+
 async function fullEdition() {
   const features = [CORE, ...filesIn(FEATURES)];
   const expressions = await featureExpressions(features);
   const sources = Object.fromEntries(features.map((file) => [basename(file, ".ts"), afterCore([CORE], file)]));
 
   // A feature that exports "builtin NAME" takes the place of the code in that builtin's declaration.
-  const builtins = (await pageBuiltins()).filter(({ name }) => !expressions.has(`builtin ${name}`));
+  const declared = await pageBuiltins();
+  const builtins = declared.filter(({ name }) => !expressions.has(`builtin ${name}`));
+  for (const { name, parameters = {} } of declared) {
+    const own = expressions.get(`builtin ${name}`);
+    const rules = Object.values(parameters).map(({ options }) => options && optionRules(options));
+    if (own && rules.some(Boolean))
+      expressions.set(`builtin ${name}`, `${expressions.get("readingOptions")}(${own},${JSON.stringify(rules)})`);
+  }
   for (const { name, file, group } of builtins) {
     const entry = `${group}-group`;
     sources[entry] = `${afterCore([CORE], SUPPORT)} export { ${group} as group } from "./${file}";`;

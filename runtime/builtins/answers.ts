@@ -3,7 +3,7 @@ import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
-const status = { type: "int", about: "The HTTP status", default: "200" };
+const status = { type: "int", range: [200, 599], about: "The HTTP status", default: "`200`" } as const;
 const headers = { type: "map", about: "Further headers, by name" };
 const producer = {
   type: "fn",

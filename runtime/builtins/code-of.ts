@@ -1,5 +1,14 @@
-import type { Builtin } from "./declare.ts";
+import { readingOptions } from "../values/options.ts";
+import type { Builtin, BuiltinCode } from "./declare.ts";
+
+function withDeclaredOptions({ parameters = {} }: Builtin, code: BuiltinCode): BuiltinCode {
+  const rules = Object.values(parameters).map(({ options }) => options ?? null);
+  return rules.some(Boolean) ? readingOptions(code, rules) : code;
+}
 
 /** What emitted code is given for a builtin: its function or its value, or a promise of a function that must be loaded. */
-export const codeOf = (builtin: Builtin) =>
-  "run" in builtin ? builtin.run : "load" in builtin ? builtin.load() : builtin.constant;
+export function codeOf(builtin: Builtin) {
+  if ("constant" in builtin) return builtin.constant;
+  if ("run" in builtin) return withDeclaredOptions(builtin, builtin.run);
+  return builtin.load().then((code) => withDeclaredOptions(builtin, code));
+}

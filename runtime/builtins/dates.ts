@@ -207,7 +207,12 @@ export const DATES = group("Dates", [
     parameters: {
       date: { type: "str", about: "A date. If it has its time after a `T` or a space, leave out `time`" },
       time: { type: "str?", about: "`HH:MM` or `HH:MM:SS`", default: "midnight" },
-      zone: { type: "str | map | null", about: "An IANA time zone or a fixed offset", default: '`"UTC"`' },
+      zone: {
+        type: "str | map | null",
+        about: "An IANA time zone or a fixed offset",
+        default: '`"UTC"`',
+        options: CLOCK_CHANGE,
+      },
       options: { type: "map?", about: "What to do when the clocks change", optional: true, options: CLOCK_CHANGE },
     },
     result: "str | error(str)",

@@ -1,9 +1,10 @@
 import type { Context, Effect } from "../context/context.ts";
+import type { OptionRule } from "../values/options.ts";
 import type { Eventually, Value } from "../values/value.ts";
 
 /**
  * Emitted code has already checked the arguments against the signature, so the code may name their exact types.
- * An omitted optional argument is undefined.
+ * An omitted optional argument is undefined. A map of options comes as the plain object that `readOptions` gives.
  */
 export type BuiltinCode = (ctx: Context, ...args: never[]) => Eventually<Value>;
 
@@ -18,13 +19,8 @@ interface Described {
   readonly callback?: Callback;
 }
 
-/** One key of a builtin's map of options. Null counts as leaving it out, unless its type names null. */
-export interface Option extends Described {
-  /** The least and the most that an int may be. */
-  readonly range?: readonly [number, number];
-  /** It is a length of time: seconds, or text such as "7d". */
-  readonly duration?: true;
-}
+/** One key of a builtin's map of options. The checker reads this, and so does the check before the code runs. */
+export interface Option extends Described, OptionRule {}
 
 /** How a builtin calls a function that it is given. */
 export interface Callback {

@@ -2,6 +2,17 @@ import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
+const REFERRER_POLICIES = [
+  "no-referrer",
+  "no-referrer-when-downgrade",
+  "origin",
+  "origin-when-cross-origin",
+  "same-origin",
+  "strict-origin",
+  "strict-origin-when-cross-origin",
+  "unsafe-url",
+];
+
 export const PROTECTION = group("Protection", [
   {
     name: "allow_cross_site",
@@ -19,13 +30,13 @@ export const PROTECTION = group("Protection", [
         about: "The headers to change, or `false` to drop all three",
         options: {
           frame: {
-            type: "str | bool",
-            about: '`x-frame-options`: `"SAMEORIGIN"`, `"DENY"`, or `false` for none',
+            type: '"SAMEORIGIN" | "DENY" | bool',
+            about: "`x-frame-options`, or `false` for none",
             default: '`"SAMEORIGIN"`',
           },
           referrer_policy: {
-            type: "str | bool",
-            about: "`referrer-policy`: any standard policy, or `false` for none",
+            type: `${REFERRER_POLICIES.map((policy) => `"${policy}"`).join(" | ")} | bool`,
+            about: "`referrer-policy`, or `false` for none",
             default: '`"strict-origin-when-cross-origin"`',
           },
           hsts: {

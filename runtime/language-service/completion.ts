@@ -1,8 +1,9 @@
 import { REQUEST_FIELDS } from "../analysis/check/routes.ts";
+import { isCall } from "../analysis/program/calls.ts";
 import { ANY, MAP, NULL, typeKinds } from "../analysis/program/kinds.ts";
 import { signatureOf } from "../analysis/program/signatures.ts";
 import type { Binding, Declaration } from "../analysis/resolve/names.ts";
-import type { Builtin } from "../builtins/declare.ts";
+import { type Builtin, parameterAt } from "../builtins/declare.ts";
 import type { Expr, Node } from "../syntax/ast.ts";
 import { eachChild } from "../syntax/walk.ts";
 import { KEYWORDS, TYPE_WORDS } from "../syntax/words.ts";
@@ -55,6 +56,8 @@ export function completionsAt(project: Project, path: string, text: string, offs
   const { names } = view.analysis;
   const nodes = view.nodesAt(path, offset);
   const [node, parent] = nodes.toReversed();
+  const options = optionsAt(view, nodes, offset);
+  if (options) return options;
   if (node?.kind === "string" || node?.kind === "text" || node?.kind === "template") return [];
   if (node?.kind === "field") return members(view, node.target);
   if (parent?.kind === "method" && parent.name === node) return members(view, parent.receiver);
@@ -82,6 +85,25 @@ export function completionsAt(project: Project, path: string, text: string, offs
     ),
   ];
   return [...new Map(offers.map((one) => [one.label, one])).values()];
+}
+
+/** In the map of options of a builtin's call: the options that are left, or the texts that one of them can be. */
+function optionsAt({ analysis }: View, nodes: readonly Node[], offset: number): Completion[] | null {
+  const map = nodes.findLast((node) => node.kind === "map");
+  const call = nodes.filter(isCall).find((node) => map && analysis.callOf(node).args.includes(map));
+  if (!map || !call) return null;
+  const { callee, args } = analysis.callOf(call);
+  const options = callee.kind === "builtin" && parameterAt(callee.builtin, args.indexOf(map))?.options;
+  if (!options) return null;
+  const entries = map.entries.filter((one) => one.kind === "entry");
+  const entry = entries.find((one) => nodes.includes(one));
+  if (entry && offset <= entry.at.start + entry.key.length) {
+    return Object.entries(options)
+      .filter(([name]) => !entries.some((other) => other !== entry && other.key === name))
+      .map(([name, { type, about }]) => offer(name, "field", { heading: `${name}: ${type}`, text: about }));
+  }
+  if (entry?.value.kind !== "string" || !Object.hasOwn(options, entry.key)) return null;
+  return [...options[entry.key].type.matchAll(/"([^"]*)"/g)].map(([, choice]) => offer(choice, "keyword"));
 }
 
 const SCOPES = new Set(["block", "function", "for", "arm", "route", "group", "test"]);

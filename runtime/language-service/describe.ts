@@ -2,6 +2,7 @@ import { parametersText } from "../analysis/check/calls.ts";
 import { describe } from "../analysis/check/static-type.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
+import { signatureText } from "../builtins/signature-text.ts";
 import type { FunctionNode, McpMarker, TypeDef } from "../syntax/ast.ts";
 import { printType } from "../syntax/print-type.ts";
 import type { View } from "./view.ts";
@@ -16,8 +17,8 @@ export interface Description {
 }
 
 export function describeBuiltin(builtin: Builtin): Description {
-  const { name, signature, effects, summary } = builtin;
-  const heading = `${name}${"constant" in builtin ? ": " : ""}${signature}${effects ? ` with ${effects.join(", ")}` : ""}`;
+  const { name, effects, summary } = builtin;
+  const heading = signatureText(builtin) + (effects ? ` with ${effects.join(", ")}` : "");
   return { heading, text: summary, builtin: name };
 }
 

@@ -35,3 +35,5 @@ export function parseSignature(text: string): Signature {
 function parseParam(p: Parser): SignatureParam {
   return { type: parseType(p), optional: p.eat("="), rest: p.eat("...") };
 }
+
+export const parseDeclaredType = (text: string): Type => parseSignature(text).result;

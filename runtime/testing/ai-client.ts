@@ -3,7 +3,6 @@ import { isObjectType } from "../mcp/schema.ts";
 import { fail } from "../values/failure.ts";
 import { itemsOf } from "../values/list.ts";
 import { entryOf, isMap, sizeOf } from "../values/map.ts";
-import { Options } from "../values/options.ts";
 import { nestedText } from "../values/print.ts";
 import type { Fields, List, Value, ValueMap } from "../values/value.ts";
 import { jsonIn } from "./answers.ts";
@@ -164,16 +163,19 @@ class AiClient {
   }
 }
 
-export function aiClient(ctx: Context, settings?: ValueMap | null): Value {
+interface ClientOptions {
+  readonly token?: string | null;
+  readonly visitor?: ValueMap;
+  readonly can_ask?: boolean;
+}
+
+export function aiClient(ctx: Context, { token, visitor, can_ask = true }: ClientOptions = {}): Value {
   const stage = stageOf(ctx);
-  const options = new Options(settings, ["token", "visitor", "can_ask"]);
-  if (options.raw("token") === null) fail("option `token` is null: leave it out for a client on stdio");
-  const token = options.text("token");
-  const isVisitor = (value: Value): value is ValueMap => isMap(value) && browserOf(value) !== undefined;
-  const visitor = options.read("visitor", "what `visitor()` gives", isVisitor);
+  if (token === null) fail("option `token` is null: leave it out for a client on stdio");
+  if (visitor && !browserOf(visitor)) fail("option `visitor` must be what `visitor()` gives, not another map");
   const browser = (visitor && browserOf(visitor)) ?? (token === undefined ? null : new Browser(stage));
   const name = stage.variableName(ctx) ?? "ai";
-  const client = new AiClient(stage, name, browser, token, options.bool("can_ask") ?? true);
+  const client = new AiClient(stage, name, browser, token, can_ask);
   return {
     tools: method("tools", [], 0, () => client.tools()),
     call: method("call", ["str", "map", "list"], 1, (caller, tool: string, args?: ValueMap, answers?: List) =>

@@ -5,7 +5,7 @@ import { JsonProblem } from "../values/json-problem.ts";
 import { writeJson } from "../values/json-write.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { entriesOf, isMap } from "../values/map.ts";
-import { Options } from "../values/options.ts";
+import { readOptions } from "../values/options.ts";
 import { nestedText, textOf } from "../values/print.ts";
 import { utf8Length } from "../values/text.ts";
 import type { Value, ValueMap } from "../values/value.ts";
@@ -30,19 +30,22 @@ const fieldsOf = (map: ValueMap | undefined): [string, Value][] =>
     .flatMap(([name, value]) => (isList(value) ? itemsOf(value) : [value]).map((item): [string, Value] => [name, item]))
     .filter(([, value]) => value !== null);
 
+const FILE = { filename: { type: "str" }, type: { type: "str" }, content: { type: "str" } };
+
 function filePart([name, file]: [string, Value]): FilePart {
   if (!isMap(file)) fail(`the file \`${name}\` must be a map such as { filename: "a.txt", content: "..." }`);
-  const options = new Options(file, ["filename", "type", "content"]);
-  const content = options.text("content") ?? "";
-  const [filename, type] = [options.text("filename") ?? name, options.text("type") ?? "text/plain"];
+  const { filename = name, type = "text/plain", content = "" } = readOptions<Record<string, string>>(file, FILE) ?? {};
   return { name, filename, type, size: utf8Length(content), content, text: () => content };
 }
 
-export function requestBody(
-  options: Pick<Options<"form" | "files" | "json" | "body">, "raw" | "read" | "text">,
-): RequestBody {
-  const [form, files] = [options.read("form", "a map", isMap), options.read("files", "a map", isMap)];
-  const [json, text] = [options.raw("json"), options.text("body")];
+export interface BodyOptions {
+  readonly form?: ValueMap;
+  readonly files?: ValueMap;
+  readonly json?: Value;
+  readonly body?: string;
+}
+
+export function requestBody({ form, files, json, body: text }: BodyOptions): RequestBody {
   if ([form ?? files, json, text].filter((given) => given !== undefined).length > 1) {
     fail("a request has one body: give `form` (with or without `files`), `json` or `body`");
   }

@@ -1,14 +1,14 @@
 import type { Context } from "../context/context.ts";
 import { fail } from "../values/failure.ts";
-import { entriesOf, isMap, mapFrom } from "../values/map.ts";
-import { Options } from "../values/options.ts";
+import { entriesOf, mapFrom } from "../values/map.ts";
+import { type OptionRules, readOptions } from "../values/options.ts";
 import { textOf } from "../values/print.ts";
 import type { Value, ValueMap } from "../values/value.ts";
 import type { HttpRequest, StreamBody } from "../web/messages.ts";
 import { type Answer, describeAnswer, headersOf, jsonIn, textOfFile } from "./answers.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { method } from "./method.ts";
-import { requestBody } from "./request-body.ts";
+import { type BodyOptions, requestBody } from "./request-body.ts";
 import { type Stage, stageOf } from "./stage.ts";
 import { shortened } from "./transcript.ts";
 
@@ -73,23 +73,32 @@ function answerValue({ status, headers, body }: Answer): Value {
   return { status, headers: mapFrom(joined), body, json: isJson ? jsonIn(body) : null };
 }
 
-export function visitor(ctx: Context, settings?: ValueMap | null): Value {
+/** The options of `.get`, `.post` and a visitor's other functions. */
+const VISIT_OPTIONS: OptionRules = {
+  form: { type: "map" },
+  json: { type: "any?" },
+  files: { type: "map" },
+  body: { type: "str" },
+  headers: { type: "map" },
+  take: { type: "int", range: [1, MAX_STREAM_PIECES] },
+};
+
+export function visitor(ctx: Context, { host }: { host?: string } = {}): Value {
   const stage = stageOf(ctx);
-  const host = new Options(settings, ["host"]).text("host");
   const name = stage.variableName(ctx);
   const browser = new Browser(stage, host);
 
   function visit(verb: string, path: string, given: ValueMap | null | undefined): Promise<Value> {
     if (!path.startsWith("/")) fail(`a path opens with "/", and "${path}" does not`);
-    const options = new Options(given, ["form", "json", "files", "body", "headers", "take"]);
+    const options = readOptions<BodyOptions & { headers?: ValueMap; take?: number }>(given, VISIT_OPTIONS) ?? {};
     const { type, body, parts, shown } = requestBody(options);
-    const own = entriesOf(options.read("headers", "a map", isMap) ?? {}).map(([key, value]) => [
+    const own = entriesOf(options.headers ?? {}).map(([key, value]) => [
       key.toLowerCase(),
       value === null ? undefined : textOf(value),
     ]);
     const headers = { accept: "text/html,*/*", "content-type": type, ...Object.fromEntries(own) };
     const target = path.split("#")[0].replace(/[^!-~]+/g, encodeURI);
-    const pieces = options.int("take", 1, MAX_STREAM_PIECES);
+    const pieces = options.take;
     const notes = own.flatMap(([key, value]) => (value === undefined ? [] : `(${key}: ${shortened(value, 60)})`));
     const heading = [name && `${name}:`, verb, (host ?? "") + path, shortened(shown, 200), ...notes];
     return stage.transcript.exchange(heading.filter(Boolean).join(" "), async () => {

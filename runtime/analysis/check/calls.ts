@@ -1,5 +1,6 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { signatureText } from "../../builtins/signature-text.ts";
 import type { Expr, FunctionNode, Span, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
 import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
@@ -9,6 +10,7 @@ import { callbackArguments } from "./builtin-types.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { misfitOf } from "./fit.ts";
+import { checkOptions } from "./options.ts";
 import { describe, type StaticType } from "./static-type.ts";
 
 /** What a function or builtin takes. */
@@ -37,15 +39,16 @@ const ofFunction = (name: string, fn: FunctionNode): Callable => ({
 function ofBuiltin(builtin: Builtin): Callable | null {
   const { params } = signatureOf(builtin);
   if (params === null) return null;
+  const names = Object.keys(builtin.parameters ?? {});
   // An `any` that is left out reads as null.
   const isNeeded = ({ type, optional, rest }: (typeof params)[number]) =>
     !optional && !rest && printType(type) !== "any";
   return {
     name: `\`${builtin.name}\``,
-    parameters: params.map(({ type }, index) => ({ label: `argument ${index + 1}`, type })),
+    parameters: params.map(({ type }, index) => ({ label: `argument ${index + 1} (\`${names[index]}\`)`, type })),
     least: params.findLastIndex(isNeeded) + 1,
     most: params.some(({ rest }) => rest) ? Number.POSITIVE_INFINITY : params.length,
-    hint: `it is ${builtin.name}${builtin.signature}`,
+    hint: `it is ${signatureText(builtin)}`,
   };
 }
 
@@ -103,6 +106,7 @@ function checkBuiltinCall(checker: Checker, call: CallShape, builtin: Builtin): 
   // The pass for tools has the better message for this one: it names `about`.
   if (isIntrinsic(call.callee, "ask") && call.args.length === 3) return;
   checkArguments(checker, callable, call.at, call.args);
+  checkOptions(checker, call, builtin);
   call.args.forEach((arg, index) => {
     const callback = callbackOf(checker, arg, builtin.name);
     const given = callback && callbackArguments(checker.typer, call, index);

@@ -94,6 +94,16 @@ export const callArgumentType = defineError(
   }),
 );
 
+export const optionUnknown = defineError(
+  "option_unknown",
+  (builtin: string, name: string, near: string | null, options: readonly string[]) =>
+    suggesting(`\`${builtin}\`: unknown option \`${name}\``, near, `the options are ${options.join(", ")}`),
+);
+
+export const optionValue = defineError("option_value", (builtin: string, problem: string, near: string | null) =>
+  suggesting(`\`${builtin}\`: ${problem}`, near, `see the reference for the options of \`${builtin}\``),
+);
+
 export const callNotFunction = defineError("call_not_function", (name: string, found: string) => ({
   message: `${name ? `\`${name}\`` : "this"} is ${found}, not a function`,
   hint: "remove the brackets, or rename a variable that hides the function you meant",

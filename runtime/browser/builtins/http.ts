@@ -3,17 +3,14 @@ import { parseJson } from "../../values/json-parse.ts";
 import { JsonProblem } from "../../values/json-problem.ts";
 import { writeJson } from "../../values/json-write.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
-import { Options } from "../../values/options.ts";
 import { textOf } from "../../values/print.ts";
 import { builtinError, type Fields, Html, type Value, type ValueMap } from "../../values/value.ts";
+import { type RequestOptions, requestSettings } from "../../web/client/request-options.ts";
 import type { Run } from "../run.ts";
 import { requireWaiting } from "../server-calls.ts";
 import { withBase } from "../transport.ts";
 
 type Settings = ValueMap | null | undefined;
-
-const DEFAULT_SECONDS = 60;
-const MAX_REDIRECTS = 20;
 
 function encodeBody(body: Value): [type: string, text: string] {
   if (typeof body === "string") return ["text/plain; charset=utf-8", body];
@@ -36,23 +33,28 @@ async function send(url: string, request: RequestInit): Promise<Value> {
 
 const answers = /* @__PURE__ */ new Map<string, { until: number; answer: Value }>();
 
-async function sendOrReuse(url: string, request: RequestInit, seconds: number): Promise<Value> {
+async function sendOrReuse(url: string, request: RequestInit, cacheMs: number): Promise<Value> {
   for (const [key, { until }] of answers) if (until <= performance.now()) answers.delete(key);
   const key = JSON.stringify([url, request.headers]);
   const known = answers.get(key);
   if (known) return known.answer;
   const answer = await send(url, request);
-  if ((answer as Fields).ok) answers.set(key, { until: performance.now() + 1000 * seconds, answer });
+  if ((answer as Fields).ok) answers.set(key, { until: performance.now() + cacheMs, answer });
   return answer;
 }
 
 /** A page is shown neither a redirect nor the address that a name resolves to, which limits two of the options. */
-export function httpRequest(ctx: Run, method: string, url: string, body?: Value, given?: Settings, options?: Settings) {
+export function httpRequest(
+  ctx: Run,
+  method: string,
+  url: string,
+  body?: Value,
+  given?: Settings,
+  options?: RequestOptions,
+) {
   requireWaiting(ctx, "http");
-  const settings = new Options(options, ["timeout", "redirects", "public_only", "cache"]);
-  if (settings.bool("public_only")) fail("option `public_only` works only on the server, as in a `server fn`");
-  const cache = settings.raw("cache") === 0 ? undefined : settings.duration("cache");
-  if (cache && method.toUpperCase() !== "GET") fail(`option \`cache\` is for GET, not ${method.toUpperCase()}`);
+  const { timeoutMs, cacheMs, redirects, publicOnly } = requestSettings(method.toUpperCase(), options);
+  if (publicOnly) fail("option `public_only` works only on the server, as in a `server fn`");
   const [type, text] = body === undefined || body === null ? [] : encodeBody(body);
   const headers: Record<string, string> = type ? { "content-type": type } : {};
   for (const [name, value] of entriesOf(given ?? {})) if (value !== null) headers[name.toLowerCase()] = textOf(value);
@@ -60,15 +62,16 @@ export function httpRequest(ctx: Run, method: string, url: string, body?: Value,
     method: method.toUpperCase(),
     headers,
     body: text,
-    redirect: settings.int("redirects", 0, MAX_REDIRECTS) === 0 ? "error" : "follow",
-    signal: AbortSignal.timeout(1000 * (settings.duration("timeout") ?? DEFAULT_SECONDS)),
+    redirect: redirects === 0 ? "error" : "follow",
+    signal: AbortSignal.timeout(timeoutMs),
   };
-  return cache ? sendOrReuse(url, request, cache) : send(url, request);
+  return cacheMs ? sendOrReuse(url, request, cacheMs) : send(url, request);
 }
 
-export const httpWithoutBody = (method: string) => (ctx: Run, url: string, headers?: Settings, options?: Settings) =>
-  httpRequest(ctx, method, url, null, headers, options);
+export const httpWithoutBody =
+  (method: string) => (ctx: Run, url: string, headers?: Settings, options?: RequestOptions) =>
+    httpRequest(ctx, method, url, null, headers, options);
 
 export const httpWithBody =
-  (method: string) => (ctx: Run, url: string, body?: Value, headers?: Settings, options?: Settings) =>
+  (method: string) => (ctx: Run, url: string, body?: Value, headers?: Settings, options?: RequestOptions) =>
     httpRequest(ctx, method, url, body, headers, options);

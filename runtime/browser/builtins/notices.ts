@@ -1,6 +1,5 @@
-import { isNum, toNumber } from "../../values/numbers.ts";
-import { Options } from "../../values/options.ts";
-import type { ValueMap } from "../../values/value.ts";
+import { toNumber } from "../../values/numbers.ts";
+import type { Float, Int } from "../../values/value.ts";
 import type { Run } from "../run.ts";
 import { requireWaiting } from "../server-calls.ts";
 
@@ -53,17 +52,21 @@ function reveal(...elements: HTMLElement[]): void {
   for (const element of elements) element.classList.add("q-open");
 }
 
-function toneClass(options: Options<"tone">): string {
-  const tone = options.text("tone");
-  return tone ? ` q-${tone.replace(/\s+/g, "-")}` : "";
+interface NoticeOptions {
+  readonly title?: string;
+  readonly tone?: string;
+  readonly ok?: string;
+  readonly cancel?: string;
+  readonly seconds?: Int | Float;
 }
 
-export function ask(ctx: Run, question: string, given?: ValueMap | null): Promise<boolean> {
+const toneClass = ({ tone }: NoticeOptions) => (tone ? ` q-${tone.replace(/\s+/g, "-")}` : "");
+
+export function ask(ctx: Run, question: string, options: NoticeOptions = {}): Promise<boolean> {
   requireWaiting(ctx, "ask");
-  const options = new Options(given, ["title", "ok", "cancel", "tone"]);
-  const title = options.text("title");
-  const ok = make("button", "q-ok", { type: "button" }, options.text("ok") ?? "OK");
-  const cancel = make("button", "q-cancel", { type: "button" }, options.text("cancel") ?? "Cancel");
+  const { title } = options;
+  const ok = make("button", "q-ok", { type: "button" }, options.ok ?? "OK");
+  const cancel = make("button", "q-cancel", { type: "button" }, options.cancel ?? "Cancel");
   const labels: Record<string, string> = title
     ? { "aria-labelledby": "q-title", "aria-describedby": "q-message" }
     : { "aria-labelledby": "q-message" };
@@ -75,7 +78,7 @@ export function ask(ctx: Run, question: string, given?: ValueMap | null): Promis
     make("p", "q-message", { id: "q-message" }, question),
     make("div", "q-actions", {}, cancel, ok),
   );
-  const answer = lastQuestion.then(() => putQuestion(dialog, ok, cancel, options.text("tone") === "danger"));
+  const answer = lastQuestion.then(() => putQuestion(dialog, ok, cancel, options.tone === "danger"));
   lastQuestion = answer;
   return answer;
 }
@@ -112,10 +115,9 @@ function putQuestion(dialog: HTMLElement, ok: HTMLElement, cancel: HTMLElement, 
 
 const DEFAULT_SECONDS = 4;
 
-export function notify(_ctx: Run, message: string, given?: ValueMap | null): null {
-  const options = new Options(given, ["title", "tone", "seconds"]);
-  const title = options.text("title");
-  const seconds = toNumber(options.read("seconds", "a number", isNum) ?? DEFAULT_SECONDS);
+export function notify(_ctx: Run, message: string, options: NoticeOptions = {}): null {
+  const { title } = options;
+  const seconds = toNumber(options.seconds ?? DEFAULT_SECONDS);
   const close = make("button", "q-close", { type: "button", "aria-label": "Close" });
   const toast = make(
     "div",

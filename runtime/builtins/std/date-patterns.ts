@@ -1,9 +1,8 @@
 import type { Context } from "../../context/context.ts";
 import { fail } from "../../values/failure.ts";
 import { memoized } from "../../values/memoized.ts";
-import { Options } from "../../values/options.ts";
 import { trimText } from "../../values/text.ts";
-import { builtinError, type Value, type ValueMap } from "../../values/value.ts";
+import { builtinError, type Value } from "../../values/value.ts";
 import {
   clockOf,
   clockSeconds,
@@ -72,13 +71,17 @@ function dateLocale(given: string): string {
   return (OWN_FORMS.exec(name) ?? LANGUAGES.exec(name))?.[0] ?? "en";
 }
 
-export function formatDate(ctx: Context, text: string, how: string | ValueMap): string {
+interface FormatOptions {
+  readonly locale?: string;
+  readonly style?: "short" | "medium" | "long" | "full";
+  readonly pattern?: string;
+}
+
+export function formatDate(ctx: Context, text: string, how: string | FormatOptions): string {
   const moment = readMoment(text);
   if (typeof how === "string") return byPattern(ctx, moment, how, "en");
-  const options = new Options(how, ["locale", "style", "pattern"]);
-  const locale = dateLocale(options.text("locale") ?? "en");
-  const style = options.choice("style", ["short", "medium", "long", "full"]) ?? "medium";
-  const pattern = options.text("pattern");
+  const { style = "medium", pattern } = how;
+  const locale = dateLocale(how.locale ?? "en");
   if (pattern !== undefined) return byPattern(ctx, moment, pattern, locale);
   return ctx.program.host.formatDate(locale, style, startInMs(moment));
 }

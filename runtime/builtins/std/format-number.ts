@@ -1,21 +1,21 @@
 import type { Context } from "../../context/context.ts";
 import { Dec, decText, MAX_SCALE, toDec, trimZeros } from "../../values/dec.ts";
 import { fail } from "../../values/failure.ts";
-import { floatText, isInt, toNumber } from "../../values/numbers.ts";
-import { Options } from "../../values/options.ts";
-import type { Eventually, Float, Int, ValueMap } from "../../values/value.ts";
+import { floatText, toNumber } from "../../values/numbers.ts";
+import type { Eventually, Float, Int } from "../../values/value.ts";
 import { inLocale } from "./locale.ts";
 import { roundDigits, roundingMode, shortestDigits } from "./rounding.ts";
 
 const clamped = (digits: Int) => Math.max(0, Math.min(Number(digits), MAX_SCALE));
 
 /** The least and the most decimals to write; null for as many as the number has. */
-function digitRange(digits: Int | ValueMap | null): [number, number] | null {
+type Digits = Int | { readonly min?: Int; readonly max?: Int } | null;
+
+function digitRange(digits: Digits): [number, number] | null {
   if (digits === null) return null;
-  if (isInt(digits)) return [clamped(digits), clamped(digits)];
-  const options = new Options(digits, ["min", "max"]);
-  const least = clamped(options.read("min", "an int", isInt) ?? 0);
-  const most = clamped(options.read("max", "an int", isInt) ?? Math.max(least, 3));
+  if (typeof digits !== "object") return [clamped(digits), clamped(digits)];
+  const least = clamped(digits.min ?? 0);
+  const most = clamped(digits.max ?? Math.max(least, 3));
   return least <= most ? [least, most] : fail(`option \`min\`, ${least}, is greater than \`max\`, ${most}`);
 }
 
@@ -23,7 +23,7 @@ export function formatNumber(
   ctx: Context,
   value: Int | Float | Dec,
   locale?: string | null,
-  digits: Int | ValueMap | null = null,
+  digits: Digits = null,
   modeName?: string | null,
 ): Eventually<string> {
   const mode = roundingMode(modeName ?? "half_up");

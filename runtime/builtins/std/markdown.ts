@@ -1,8 +1,7 @@
 import MarkdownIt, { type StateCore, type Token } from "markdown-it";
 import { BLOCKED_URL, escapeHtml, schemeOf } from "../../values/escape.ts";
 import { memoized } from "../../values/memoized.ts";
-import { Options } from "../../values/options.ts";
-import { Html, type ValueMap } from "../../values/value.ts";
+import { Html } from "../../values/value.ts";
 
 const TASK_MARK = /^\[([ xX])\][ \t]+(?=\S)/;
 
@@ -84,9 +83,7 @@ function renderLines(source: string, html: boolean): string {
   return lines.join("<br>");
 }
 
-export function markdown(_: unknown, text: string, given?: ValueMap | null): Html {
-  const options = new Options(given, ["html", "inline"]);
-  const html = options.bool("html") ?? false;
+export function markdown(_: unknown, text: string, { html = false, inline = false } = {}): Html {
   const source = text.replace(/^\ufeff/, "");
-  return new Html(options.bool("inline") ? renderLines(source, html) : parserFor(html).render(source));
+  return new Html(inline ? renderLines(source, html) : parserFor(html).render(source));
 }

@@ -1,8 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import { fail } from "../../values/failure.ts";
-import { isMap } from "../../values/map.ts";
-import { Options } from "../../values/options.ts";
-import { builtinError, type Float, type Int, type Value, type ValueMap } from "../../values/value.ts";
+import { builtinError, type Float, type Int, type Value } from "../../values/value.ts";
 import { wholeNumber } from "./arithmetic.ts";
 import {
   clockSeconds,
@@ -81,10 +79,12 @@ function readClock(text: string): number {
   );
 }
 
-function whenClocksShow(date: string, time: string, zone: Zone, given: ValueMap | null): Value {
-  const options = new Options(given, ["repeated", "skipped"]);
-  const repeated = options.choice("repeated", ["earlier", "later"]);
-  const skipped = options.choice("skipped", ["earlier", "later", "error"]);
+interface ClockChangeOptions {
+  readonly repeated?: "earlier" | "later";
+  readonly skipped?: "earlier" | "later" | "error";
+}
+
+function whenClocksShow(date: string, time: string, zone: Zone, { repeated, skipped }: ClockChangeOptions = {}): Value {
   const shown = dayNumber(readDate(date)) * SECONDS_A_DAY + readClock(time);
   const before = zone(shown - SECONDS_A_DAY);
   const after = zone(shown + SECONDS_A_DAY);
@@ -99,14 +99,13 @@ export function at(
   ctx: Context,
   text: string,
   second: string | null = null,
-  third: string | ValueMap | null = null,
-  fourth: ValueMap | null = null,
+  third?: string | ClockChangeOptions,
+  fourth?: ClockChangeOptions,
 ): Value {
   if (!/^.{10}[T ]/.test(text)) {
-    if (isMap(third)) fail("after a date and a time comes the zone, or null, and then the options");
+    if (typeof third === "object") fail("after a date and a time comes the zone, or null, and then the options");
     return whenClocksShow(text, second ?? "00:00", readZone(ctx, third), fourth);
   }
-  if (typeof third === "string" || fourth !== null)
-    fail("after a date with its time come just the zone and the options");
+  if (typeof third === "string" || fourth) fail("after a date with its time come just the zone and the options");
   return whenClocksShow(text.slice(0, 10), text.slice(11), readZone(ctx, second), third);
 }

@@ -1,8 +1,8 @@
 import type { Context } from "../../context/context.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
-import { Options } from "../../values/options.ts";
-import { type Eventually, type Fn, Response, type ValueMap } from "../../values/value.ts";
+import type { Value } from "../../values/value.ts";
+import { type Eventually, type Fn, Response } from "../../values/value.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import { localPath } from "../../web/responses/local-path.ts";
 import { findTenant } from "../../web/settings.ts";
@@ -26,13 +26,10 @@ import { problemPage } from "./pages.ts";
 import { Parameters } from "./parameters.ts";
 
 /** The code of `mcp_oauth`. */
-export function enableOAuth(ctx: Context, given: ValueMap): null {
-  const options = new Options(given, ["sign_in", "url"]);
-  const signIn = options.text("sign_in");
+export function enableOAuth(ctx: Context, { sign_in: signIn, url = null }: { sign_in?: string; url?: Value }): null {
   if (signIn === undefined || localPath(signIn) === null || /[^\x21-\x7e]|#/.test(signIn)) {
     fail('option `sign_in` must be the path of the program\'s sign-in page, such as "/login"');
   }
-  const url = options.raw("url") ?? null;
   const addresses = url === null || typeof url === "function" ? url : readAddresses(ctx, url);
   if (ctx.program.state(Tools).all.length === 0)
     fail("this program has no tools (`fn mcp name(...)`) to connect a client to");

@@ -1,10 +1,9 @@
 import type { Context } from "../../context/context.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
-import { isList, itemsOf } from "../../values/list.ts";
-import { Options } from "../../values/options.ts";
+import { itemsOf } from "../../values/list.ts";
 import { nestedText } from "../../values/print.ts";
-import type { Eventually, Value, ValueMap } from "../../values/value.ts";
+import type { Eventually, List, Value } from "../../values/value.ts";
 import { currentSession } from "../../web/sessions/sessions.ts";
 import { member } from "../json-rpc.ts";
 import { Tools } from "../tools.ts";
@@ -13,16 +12,22 @@ import { expiryOf, Tokens } from "./tokens.ts";
 
 // The code of `mcp_token`, `mcp_tokens` and `revoke_mcp_token`.
 
-type Given = ValueMap | null | undefined;
+interface TokenOptions {
+  readonly max_age?: number;
+  readonly user?: Value;
+  readonly label?: string;
+  readonly read_only?: boolean;
+  readonly tools?: List;
+}
 
-export const makeToken = (ctx: Context, options: Given): Eventually<string> => settle(make(ctx, options));
+export const makeToken = (ctx: Context, options: TokenOptions = {}): Eventually<string> => settle(make(ctx, options));
 
-export const listTokens = (ctx: Context, options: Given): Eventually<Value> => settle(list(ctx, options));
+export const listTokens = (ctx: Context, options: TokenOptions = {}): Eventually<Value> => settle(list(ctx, options));
 
-export const revokeToken = (ctx: Context, id: string, options: Given): Eventually<boolean> =>
+export const revokeToken = (ctx: Context, id: string, options: TokenOptions = {}): Eventually<boolean> =>
   settle(revoke(ctx, id, options));
 
-function* make(ctx: Context, given: Given): Steps<string> {
+function* make(ctx: Context, options: TokenOptions): Steps<string> {
   const { program } = ctx;
   if (ctx.toolCall) {
     fail(
@@ -38,13 +43,11 @@ function* make(ctx: Context, given: Given): Steps<string> {
   if (tools.all.length === 0) {
     fail("`mcp_token`: this program has no tools (`fn mcp name(...)`), so there is no door to make a token for");
   }
-  const options = new Options(given, ["max_age", "user", "label", "read_only", "tools"]);
-  const maxAge = options.duration("max_age");
-  const label = options.text("label") ?? null;
-  const scope = { readOnly: options.bool("read_only") ?? false, tools: toolNames(options, tools) };
+  const { max_age: maxAge, label = null } = options;
+  const scope = { readOnly: options.read_only ?? false, tools: toolNames(options.tools, tools) };
 
   const session = yield* wait(currentSession(ctx));
-  const user = options.raw("user") ?? member(session?.data ?? null, "user");
+  const user = options.user ?? member(session?.data ?? null, "user");
   if (user === null) {
     fail(
       "`mcp_token`: no one is signed in (`session().user` is null): sign in first, or say who it is for with `{ user: ... }`",
@@ -58,8 +61,7 @@ function* make(ctx: Context, given: Given): Steps<string> {
   return text;
 }
 
-function toolNames(options: Options<"tools">, tools: Tools): string[] | null {
-  const names = options.read("tools", "a list of tools' names", isList);
+function toolNames(names: List | undefined, tools: Tools): string[] | null {
   if (names === undefined) return null;
   return itemsOf(names).map((name) =>
     typeof name === "string" && tools.byName.has(name)
@@ -68,17 +70,16 @@ function toolNames(options: Options<"tools">, tools: Tools): string[] | null {
   );
 }
 
-function* listed(ctx: Context, given: Given): Steps<Token[]> {
-  const options = new Options(given, ["user"]);
+function* listed(ctx: Context, options: TokenOptions): Steps<Token[]> {
   if (!ctx.request) return [];
-  const user = options.raw("user") ?? member((yield* wait(currentSession(ctx)))?.data ?? null, "user");
+  const user = options.user ?? member((yield* wait(currentSession(ctx)))?.data ?? null, "user");
   if (user === null) return [];
   // A grant whose code has not been exchanged is no token yet.
   return (yield* ctx.program.state(Tokens).ofUser(ctx, user)).filter(({ grant }) => grant?.generation !== 0);
 }
 
-function* list(ctx: Context, given: Given): Steps<Value> {
-  return (yield* listed(ctx, given)).map(({ id, user, made, expires, label, lastUsed, grant }) => ({
+function* list(ctx: Context, options: TokenOptions): Steps<Value> {
+  return (yield* listed(ctx, options)).map(({ id, user, made, expires, label, lastUsed, grant }) => ({
     id,
     user,
     made,
@@ -89,7 +90,7 @@ function* list(ctx: Context, given: Given): Steps<Value> {
   }));
 }
 
-function* revoke(ctx: Context, id: string, given: Given): Steps<boolean> {
-  if (!(yield* listed(ctx, given)).some((token) => token.id === id)) return false;
+function* revoke(ctx: Context, id: string, options: TokenOptions): Steps<boolean> {
+  if (!(yield* listed(ctx, options)).some((token) => token.id === id)) return false;
   return yield* wait(ctx.program.state(Tokens).store.remove(ctx, "id", id));
 }

@@ -6,18 +6,13 @@ import { parseJson } from "../../values/json-parse.ts";
 import { JsonProblem } from "../../values/json-problem.ts";
 import { writeJson } from "../../values/json-write.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
-import { Options } from "../../values/options.ts";
 import { nestedText, textOf } from "../../values/print.ts";
 import { builtinError, ErrorValue, type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
 import { checkHeaderValue } from "../responses/headers.ts";
 import { HttpCache } from "./http-cache.ts";
+import { type RequestOptions, requestSettings } from "./request-options.ts";
 
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
-const DEFAULT_TIMEOUT_SECONDS = 60;
-const MAX_TIMEOUT_SECONDS = 300;
-const DEFAULT_REDIRECTS = 5;
-const MAX_REDIRECTS = 20;
-const MAX_CACHE_SECONDS = 86_400;
 
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -46,21 +41,6 @@ function headersOf(ctx: Context, given: OptionalMap, type: string | undefined): 
     else headers.set(name, checkHeaderValue(name, textOf(value, ctx.mask)));
   }
   return [...headers];
-}
-
-function readOptions(method: string, given: OptionalMap) {
-  const options = new Options(given, ["timeout", "redirects", "public_only", "cache"]);
-  const timeout = options.duration("timeout") ?? DEFAULT_TIMEOUT_SECONDS;
-  if (timeout > MAX_TIMEOUT_SECONDS) fail(`option \`timeout\` can be ${MAX_TIMEOUT_SECONDS} seconds at most`);
-  const cache = options.raw("cache") === 0 ? 0 : (options.duration("cache") ?? 0);
-  if (cache > MAX_CACHE_SECONDS) fail("option `cache` can be a day at most");
-  if (cache > 0 && method !== "GET") fail(`option \`cache\` is for GET, not ${method}`);
-  return {
-    timeoutMs: 1000 * timeout,
-    cacheMs: 1000 * cache,
-    redirects: options.int("redirects", 0, MAX_REDIRECTS) ?? DEFAULT_REDIRECTS,
-    publicOnly: options.bool("public_only") ?? false,
-  };
 }
 
 /** Messages name only the origin, since a path or a query often holds a key. */
@@ -103,9 +83,9 @@ function* send(
   url: string,
   body: Value,
   givenHeaders: OptionalMap,
-  given: OptionalMap,
+  options: RequestOptions | undefined,
 ): Steps<Value> {
-  const { timeoutMs, cacheMs, redirects, publicOnly } = readOptions(method, given);
+  const { timeoutMs, cacheMs, redirects, publicOnly } = requestSettings(method, options);
   if (body instanceof ErrorValue) return body;
   const encoded = encodeBody(ctx, body);
   const headers = headersOf(ctx, givenHeaders, encoded?.type);
@@ -134,16 +114,16 @@ export function httpRequest(
   url: string,
   body: Value = null,
   headers?: OptionalMap,
-  options?: OptionalMap,
+  options?: RequestOptions,
 ): Eventually<Value> {
   if (!TOKEN.test(method)) fail(`${nestedText(method)} is no HTTP method`);
   return settle(send(ctx, method.toUpperCase(), url, body, headers, options));
 }
 
 export const withoutBody =
-  (method: string) => (ctx: Context, url: string, headers?: OptionalMap, options?: OptionalMap) =>
+  (method: string) => (ctx: Context, url: string, headers?: OptionalMap, options?: RequestOptions) =>
     httpRequest(ctx, method, url, null, headers, options);
 
 export const withBody =
-  (method: string) => (ctx: Context, url: string, body?: Value, headers?: OptionalMap, options?: OptionalMap) =>
+  (method: string) => (ctx: Context, url: string, body?: Value, headers?: OptionalMap, options?: RequestOptions) =>
     httpRequest(ctx, method, url, body, headers, options);

@@ -7,9 +7,8 @@ import { HOLD_MS, keepHolding } from "../../db/hold.ts";
 import { type OwnTable, OwnTables } from "../../db/own-tables.ts";
 import { fail } from "../../values/failure.ts";
 import { toNumber } from "../../values/numbers.ts";
-import { Options } from "../../values/options.ts";
 import { functionName, nestedText, textOf } from "../../values/print.ts";
-import { ErrorValue, type Float, type Fn, type Int, type ValueMap } from "../../values/value.ts";
+import { ErrorValue, type Float, type Fn, type Int } from "../../values/value.ts";
 
 /** Gives the first due time after an instant, in milliseconds since 1970. */
 export type Timetable = (after: number) => number;
@@ -136,24 +135,28 @@ function logRun({ host, settings }: Program, job: string, elapsed: number): void
 
 const JOB_NAME = /^[\p{L}\p{N}_.-]{1,64}$/u;
 
+export interface JobOptions {
+  readonly name?: string;
+}
+
 export function addJob(
   ctx: Context,
   kind: "job" | "every",
   timetable: Timetable,
   work: Fn,
-  given?: ValueMap | null,
+  options: JobOptions = {},
 ): null {
-  const name = new Options(given, ["name"]).text("name") ?? functionName(work) ?? `${kind}-${ctx.site?.line ?? 0}`;
+  const name = options.name ?? functionName(work) ?? `${kind}-${ctx.site?.line ?? 0}`;
   if (!JOB_NAME.test(name)) fail(`${nestedText(name)} is no job's name: use 1 to 64 letters, digits and _ - .`);
   ctx.program.state(Jobs).add({ name, work, timetable, isShared: kind === "job" });
   return null;
 }
 
-export function every(ctx: Context, period: Int | Float, work: Fn, given?: ValueMap | null): null {
+export function every(ctx: Context, period: Int | Float, work: Fn, options?: JobOptions): null {
   // A component's timer starts once the component is in the browser.
   if (ctx.rendering) return null;
   onlyAtTopLevel(ctx);
   const ms = toNumber(period);
   if (!(ms >= 1 && Number.isFinite(ms))) fail(`the period must be 1 ms or more, not ${textOf(period)}`);
-  return addJob(ctx, "every", everyMultipleOf(ms), work, given);
+  return addJob(ctx, "every", everyMultipleOf(ms), work, options);
 }

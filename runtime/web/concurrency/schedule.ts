@@ -3,8 +3,8 @@ import type { Context } from "../../context/context.ts";
 import { fail } from "../../values/failure.ts";
 import { durationSeconds } from "../../values/options.ts";
 import { nestedText } from "../../values/print.ts";
-import type { Fn, Int, ValueMap } from "../../values/value.ts";
-import { addJob, everyMultipleOf, type Timetable } from "./jobs.ts";
+import type { Fn, Int } from "../../values/value.ts";
+import { addJob, everyMultipleOf, type JobOptions, type Timetable } from "./jobs.ts";
 
 const NICKNAME = /^@(hourly|daily|weekly|monthly|yearly)$/;
 const ITEM = String.raw`(\*|\d+(-\d+)?)(/\d+)?`;
@@ -52,5 +52,5 @@ function readTimetable(when: string | Int, now: number): Timetable {
   return next(now) < Number.POSITIVE_INFINITY ? next : fail(`${nestedText(when)} names a day that never comes`);
 }
 
-export const schedule = (ctx: Context, when: string | Int, work: Fn, given?: ValueMap | null): null =>
-  addJob(ctx, "job", readTimetable(when, ctx.program.host.now()), work, given);
+export const schedule = (ctx: Context, when: string | Int, work: Fn, options?: JobOptions): null =>
+  addJob(ctx, "job", readTimetable(when, ctx.program.host.now()), work, options);

@@ -2,9 +2,8 @@ import { lookup } from "mrmime";
 import type { Context } from "../../context/context.ts";
 import type { FileInfo } from "../../context/host-files.ts";
 import { percentEncoded } from "../../values/escape.ts";
-import { isList, itemsOf } from "../../values/list.ts";
-import { Options } from "../../values/options.ts";
-import { type List, Response, type Value, type ValueMap } from "../../values/value.ts";
+import { itemsOf } from "../../values/list.ts";
+import { type List, Response } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
 import { checkHeaderValue } from "../responses/headers.ts";
 import { redirect } from "../responses/respond.ts";
@@ -63,9 +62,13 @@ function fileResponse(
   return new FileResponse(isUntrusted ? { ...UNTRUSTED_CONTENT_HEADERS, ...headers } : headers, cache, real, size);
 }
 
-export function file(ctx: Context, path: string, given?: ValueMap | null): Response {
-  const options = new Options(given, ["type", "download", "cache"]);
-  const [type, download, cache] = [options.text("type"), options.text("download"), caching(options.duration("cache"))];
+interface FileOptions {
+  readonly type?: string;
+  readonly download?: string;
+  readonly cache?: number;
+}
+
+export function file(ctx: Context, path: string, { type, download, cache }: FileOptions = {}): Response {
   const more: Record<string, string> = {};
   if (type !== undefined) more["content-type"] = checkHeaderValue("content-type", type);
   if (download !== undefined) more["content-disposition"] = attachment(download);
@@ -74,7 +77,7 @@ export function file(ctx: Context, path: string, given?: ValueMap | null): Respo
   const location = own.locate(path);
   const info = location && ctx.program.host.fileInfo(location.real);
   if (!location || info?.kind !== "file" || !own.mayRead(location, ctx.site?.literals[0] ?? false)) return NOT_FOUND;
-  return fileResponse(ctx, location, info, cache, more);
+  return fileResponse(ctx, location, info, caching(cache), more);
 }
 
 const isHidden = (path: string) => /(?:^|[/\\])\.|\.qwe$/i.test(path.replace(/^\/*\.well-known(?:\/|$)/, ""));
@@ -97,16 +100,17 @@ function finderIn(ctx: Context, folder: string): (path: string) => { location: L
   };
 }
 
-const isTextList = (value: Value): value is List =>
-  isList(value) && itemsOf(value).every((item) => typeof item === "string");
+interface FolderOptions {
+  readonly index?: string | null;
+  readonly extensions?: List;
+  readonly not_found?: string | null;
+  readonly cache?: number;
+}
 
-export function files(ctx: Context, folder: string, asked?: string | null, given?: ValueMap | null): Response {
-  const options = new Options(given, ["index", "extensions", "not_found", "cache"]);
-  const named = (name: "index" | "not_found", usual: string) =>
-    options.raw(name) === null ? null : (options.text(name) ?? usual);
-  const [index, missPage] = [named("index", "index.html"), named("not_found", "404.html")];
-  const extensions = itemsOf(options.read("extensions", "a list of text", isTextList) ?? ["html"]) as string[];
-  const cache = caching(options.duration("cache"));
+export function files(ctx: Context, folder: string, asked?: string | null, options: FolderOptions = {}): Response {
+  const { index = "index.html", not_found: missPage = "404.html" } = options;
+  const extensions = itemsOf(options.extensions ?? ["html"]) as string[];
+  const cache = caching(options.cache);
   const path = asked ?? "";
   const find = finderIn(ctx, folder);
   const send = (name: string | null, how: string) => {

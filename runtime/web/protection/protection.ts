@@ -2,7 +2,7 @@ import type { Context } from "../../context/context.ts";
 import { fail } from "../../values/failure.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { entriesOf, entryOf, isMap, withoutEntry } from "../../values/map.ts";
-import { durationSeconds, Options } from "../../values/options.ts";
+import { durationSeconds, readOption } from "../../values/options.ts";
 import { nestedText } from "../../values/print.ts";
 import type { Value, ValueMap } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
@@ -43,28 +43,23 @@ function changePolicy(ctx: Context, changes: Partial<HeaderPolicy>): null {
   return null;
 }
 
-const REFERRER_POLICIES = [
-  "no-referrer",
-  "no-referrer-when-downgrade",
-  "origin",
-  "origin-when-cross-origin",
-  "same-origin",
-  "strict-origin",
-  "strict-origin-when-cross-origin",
-  "unsafe-url",
-];
-
 const onlyFalse = (given: boolean) => given && fail("give a map of options, or false");
 
-export function securityHeaders(ctx: Context, given: ValueMap | boolean): null {
+interface HeaderOptions {
+  readonly frame?: string | boolean;
+  readonly referrer_policy?: string | boolean;
+  readonly hsts?: Value;
+}
+
+const notTrue = (name: string, given?: string | boolean) =>
+  given === true ? fail(`option \`${name}\` takes the header's value, or false`) : given;
+
+export function securityHeaders(ctx: Context, given: HeaderOptions | boolean): null {
   if (typeof given === "boolean") return changePolicy(ctx, { frame: onlyFalse(given), referrer: false, hsts: false });
-  const options = new Options(given, ["frame", "referrer_policy", "hsts"]);
-  const read = (name: "frame" | "referrer_policy", choices: string[]) =>
-    options.raw(name) === false ? false : options.choice(name, choices);
   const changes = {
-    frame: read("frame", ["SAMEORIGIN", "DENY"]),
-    referrer: read("referrer_policy", REFERRER_POLICIES),
-    hsts: readHsts(options.raw("hsts") ?? undefined),
+    frame: notTrue("frame", given.frame),
+    referrer: notTrue("referrer_policy", given.referrer_policy),
+    hsts: readHsts(given.hsts),
   };
   return changePolicy(ctx, Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)));
 }
@@ -88,9 +83,7 @@ function readSources(directive: string, value: Value): string[] {
 }
 
 function readContentPolicy(given: ValueMap): ContentPolicy {
-  const reportOnly = new Options({ report_only: entryOf(given, "report_only") ?? null }, ["report_only"]).bool(
-    "report_only",
-  );
+  const reportOnly = readOption("report_only", entryOf(given, "report_only") ?? null, { type: "bool" });
   const ownScripts = ["'self'", `'nonce-${NONCE}'`];
   const directives = new Map([
     ["script-src", ownScripts],

@@ -4,8 +4,8 @@ import { Reply } from "../../context/signals.ts";
 import { andThen } from "../../context/waiting.ts";
 import { type OwnTable, OwnTables, type TableAccess } from "../../db/own-tables.ts";
 import { fail } from "../../values/failure.ts";
-import { durationSeconds, Options } from "../../values/options.ts";
-import { type Eventually, type Int, Response, type Value, type ValueMap } from "../../values/value.ts";
+import { durationSeconds } from "../../values/options.ts";
+import { type Eventually, type Int, Response, type Value } from "../../values/value.ts";
 import { WebSettings } from "../settings.ts";
 import { type Attempt, countIn, emptyTally, expiryOf, type Tally, type Verdict } from "./sliding-window.ts";
 
@@ -109,21 +109,19 @@ export function rateLimit(
   key: string,
   limit: Int,
   duration: Value,
-  given?: ValueMap | null,
+  { cost = 1, reply: replies, store }: { cost?: number; reply?: boolean; store?: "memory" | "db" } = {},
 ): Eventually<boolean> {
   const { program } = ctx;
-  const options = new Options(given, ["cost", "reply", "store"]);
   if (limit < 0) fail(`the limit must be 0 or more, not ${limit}`);
   const seconds = durationSeconds(duration, "the window");
   if (seconds > LONGEST_WINDOW_SECONDS) fail("the window can be 100 years at most");
   const isShared = program.settings.instances > 1 || program.state(WebSettings).sessionStore === "db";
-  const replies = options.bool("reply");
   const verdict = program.state(RateLimits).count(ctx, {
     key: programKey(key),
     limit: Number(limit),
     windowMs: Math.ceil(seconds * 1000),
-    cost: options.int("cost", 0, Number.MAX_SAFE_INTEGER) ?? 1,
-    store: options.choice("store", ["memory", "db"]) ?? (isShared ? "db" : "memory"),
+    cost,
+    store: store ?? (isShared ? "db" : "memory"),
     countRefused: true,
   });
   return andThen(verdict, ({ allowed, retryAfterMs }) => {

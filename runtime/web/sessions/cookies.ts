@@ -2,9 +2,8 @@ import { stringifySetCookie } from "cookie";
 import type { Context } from "../../context/context.ts";
 import { percentEncoded } from "../../values/escape.ts";
 import { fail } from "../../values/failure.ts";
-import { Options } from "../../values/options.ts";
 import { nestedText, textOf } from "../../values/print.ts";
-import type { Value, ValueMap } from "../../values/value.ts";
+import type { Value } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
 import { visitorOf } from "./visitor.ts";
 
@@ -71,25 +70,31 @@ export function prepareCookie(ctx: Context, cookie: Cookie): () => void {
   };
 }
 
-export function setCookie(ctx: Context, name: string, value: Value = null, given?: ValueMap | null): null {
-  const options = new Options(given, ["max_age", "path", "domain", "http_only", "same_site", "secure"]);
-  const seconds = options.duration("max_age");
+interface CookieOptions {
+  readonly max_age?: number;
+  readonly path?: string;
+  readonly domain?: string;
+  readonly http_only?: boolean;
+  readonly same_site?: "Lax" | "Strict" | "None";
+  readonly secure?: boolean;
+}
+
+export function setCookie(ctx: Context, name: string, value: Value = null, options: CookieOptions = {}): null {
+  const { max_age: seconds, path, domain, http_only: httpOnly, same_site: sameSite, secure } = options;
   prepareCookie(ctx, {
     name,
     value: value === null ? "" : percentEncoded(textOf(value, ctx.mask)),
     maxAge: seconds && Math.min(Math.ceil(seconds), Number.MAX_SAFE_INTEGER),
-    path: options.text("path"),
-    domain: options.text("domain"),
-    httpOnly: options.bool("http_only"),
-    sameSite: options.choice("same_site", ["Lax", "Strict", "None"]),
-    secure: options.bool("secure"),
+    path,
+    domain,
+    httpOnly,
+    sameSite,
+    secure,
   })();
   return null;
 }
 
-export function deleteCookie(ctx: Context, name: string, given?: ValueMap | null): null {
-  const options = new Options(given, ["path", "domain", "secure"]);
-  const [path, domain, secure] = [options.text("path"), options.text("domain"), options.bool("secure")];
+export function deleteCookie(ctx: Context, name: string, { path, domain, secure }: CookieOptions = {}): null {
   prepareCookie(ctx, { name, value: "", maxAge: 0, path, domain, secure })();
   return null;
 }

@@ -3,7 +3,7 @@ import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { equals } from "../../values/compare.ts";
 import { fail } from "../../values/failure.ts";
 import { entryOf } from "../../values/map.ts";
-import { Options } from "../../values/options.ts";
+import { durationSeconds } from "../../values/options.ts";
 import type { Eventually, Value, ValueMap } from "../../values/value.ts";
 import { WebSettings } from "../settings.ts";
 import { unsignedCookie } from "./cookie-store.ts";
@@ -21,13 +21,23 @@ const usesDb = (ctx: Context) => ctx.program.state(WebSettings).sessionStore ===
 
 const freshId = (ctx: Context) => randomText(ctx.program.host, usesDb(ctx) ? 32 : 16);
 
-export function configureSessions(ctx: Context, given: ValueMap): null {
+interface SessionOptions {
+  readonly store?: "cookie" | "db";
+  readonly max_age?: number;
+  readonly idle?: Value;
+}
+
+export function configureSessions(ctx: Context, options: SessionOptions): null {
   const web = ctx.program.state(WebSettings);
-  const options = new Options(given, ["store", "max_age", "idle"]);
-  const store = options.choice("store", ["cookie", "db"]) ?? web.sessionStore;
-  const idle = options.raw("idle") === false ? null : options.duration("idle");
+  const store = options.store ?? web.sessionStore;
+  const idle =
+    options.idle === undefined
+      ? undefined
+      : options.idle === false
+        ? null
+        : durationSeconds(options.idle, "option `idle`");
   if (idle && store !== "db") fail('option `idle` needs `store: "db"`: a cookie does not record when it was last used');
-  web.sessionSeconds = options.duration("max_age") ?? web.sessionSeconds;
+  web.sessionSeconds = options.max_age ?? web.sessionSeconds;
   web.sessionStore = store;
   if (idle !== undefined) web.idleSeconds = idle;
   return null;
@@ -92,9 +102,8 @@ function* end(ctx: Context, lentFamily: string | null): Steps<null> {
   return null;
 }
 
-export function setSession(ctx: Context, data: ValueMap | null, given?: ValueMap | null): Eventually<null> {
-  const seconds = new Options(given, ["max_age"]).duration("max_age");
-  return settle(data === null ? end(ctx, null) : replace(ctx, data, seconds));
+export function setSession(ctx: Context, data: ValueMap | null, options: { max_age?: number } = {}): Eventually<null> {
+  return settle(data === null ? end(ctx, null) : replace(ctx, data, options.max_age));
 }
 
 export function endSession(ctx: Context): Eventually<null> {
@@ -136,11 +145,13 @@ function* endMany(ctx: Context, user: Value, keepsCurrent: boolean, only: string
   return count;
 }
 
-export function endSessions(ctx: Context, user: Value, given?: ValueMap | null): Eventually<number | null> {
-  const options = new Options(given, ["keep_current", "id"]);
+export function endSessions(
+  ctx: Context,
+  user: Value,
+  { keep_current: keepsCurrent = false, id }: { keep_current?: boolean; id?: string | null } = {},
+): Eventually<number | null> {
   // A missing form field must not turn "end this one" into "end them all".
-  const only = options.raw("id") === null ? "" : options.text("id");
-  const keepsCurrent = options.bool("keep_current") ?? false;
+  const only = id === null ? "" : id;
   if (only !== undefined) dbStoreFor(ctx, "option `id`");
   if (user === null) return usesDb(ctx) ? 0 : null;
   return settle(endMany(ctx, user, keepsCurrent, only));

@@ -4,7 +4,6 @@ import { andThen } from "../../context/waiting.ts";
 import { recovering } from "../../db/errors.ts";
 import { Failure, fail } from "../../values/failure.ts";
 import { entriesOf } from "../../values/map.ts";
-import { Options } from "../../values/options.ts";
 import type { Eventually, Fn, Value, ValueMap } from "../../values/value.ts";
 import { requestOf, type WebRequest } from "../request/request.ts";
 import { cookieOf } from "../sessions/visitor.ts";
@@ -70,13 +69,12 @@ export function currentLocale(ctx: Context): Eventually<string | null> {
   return catalogue && andThen(localeFor(ctx, catalogue), (locale) => locale.name);
 }
 
-export function translations(ctx: Context, source: string | ValueMap, given?: ValueMap | null): null {
-  const defaultName = new Options(given, ["default"]).text("default");
+export function translations(ctx: Context, source: string | ValueMap, options: { default?: string } = {}): null {
   const locales =
     typeof source === "string"
       ? localesIn(ctx.program.host, source)
       : entriesOf(source).map(([name, entries]) => localeOf(name, entries));
-  ctx.program.state(Translations).catalogue = new Catalogue(locales, defaultName);
+  ctx.program.state(Translations).catalogue = new Catalogue(locales, options.default);
   ctx.program.localeOf = currentLocale;
   return null;
 }

@@ -1,8 +1,11 @@
 import { expect, test } from "./fixtures.ts";
 
 const SEEDS = {
-  about: { signature: "about(str, map, str | null) -> str | null", shows: "the user declined to answer" },
-  mcp_token: { signature: "mcp_token(map | null=) -> str", shows: "qmcp_" },
+  about: {
+    signature: "about(question: str, choices: map, default: str?) -> str?",
+    shows: "the user declined to answer",
+  },
+  mcp_token: { signature: "mcp_token(options: map? = null) -> str", shows: "qmcp_" },
 };
 
 for (const [name, { signature, shows }] of Object.entries(SEEDS)) {
@@ -11,6 +14,7 @@ for (const [name, { signature, shows }] of Object.entries(SEEDS)) {
     await expect(page.locator(".trail")).toHaveText("Reference · Tools for AI clients");
     await expect(page.getByRole("heading", { level: 1 })).toHaveText(name);
     await expect(page.locator(".signature")).toHaveText(signature);
+    await expect(page.locator(".parameters tbody tr").first()).toContainText(/^\s*(question|options)/);
     await expect(page.locator("main h2")).toContainText([
       "What it does",
       "Examples",

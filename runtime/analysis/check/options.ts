@@ -1,0 +1,65 @@
+import { type Builtin, type Option, parameterAt } from "../../builtins/declare.ts";
+import type { Entry, Expr } from "../../syntax/ast.ts";
+import { parseDeclaredType } from "../../syntax/signature.ts";
+import { Failure } from "../../values/failure.ts";
+import { int } from "../../values/numbers.ts";
+import { describeRule, readOption } from "../../values/options.ts";
+import type { Value } from "../../values/value.ts";
+import type { CallShape } from "../program/calls.ts";
+import { NULL } from "../program/kinds.ts";
+import { optionUnknown, optionValue } from "./catalogue.ts";
+import type { Checker } from "./checker.ts";
+import { misfitOf } from "./fit.ts";
+import { nearName } from "./near.ts";
+import { describe } from "./static-type.ts";
+
+/** How many variables and spreads are followed, which ends `let a = { ...a }` too. */
+const MAX_DEPTH = 4;
+
+/** The entries that a map is sure to have: those written in it, in a variable that is set once, or in a spread of one. */
+function writtenEntries(checker: Checker, node: Expr, depth = 0): Entry[] {
+  if (depth > MAX_DEPTH) return [];
+  if (node.kind === "map") {
+    return node.entries.flatMap((one) => (one.kind === "entry" ? one : writtenEntries(checker, one.value, depth + 1)));
+  }
+  const variable = checker.analysis.variableOf(node);
+  const isFixed = variable?.declaration.kind === "namePattern" && !variable.reassigned && variable.values.length === 1;
+  return isFixed ? writtenEntries(checker, variable.values[0], depth + 1) : [];
+}
+
+function literalValue(node: Expr): Value | undefined {
+  if (node.kind === "int") return int(node.value);
+  return node.kind === "string" ? node.value : undefined;
+}
+
+function checkValue({ typer, report }: Checker, { name }: Builtin, { key, value }: Entry, option: Option): void {
+  const literal = literalValue(value);
+  if (literal === undefined) {
+    const type = typer.of(value);
+    const misfit = !(type.kinds & NULL) && misfitOf(typer, value, parseDeclaredType(option.type));
+    const found = misfit && (misfit.path ? `one that holds ${describe(typer.of(misfit.node))}` : describe(type));
+    if (found)
+      report(optionValue(value.at, name, `option \`${key}\` must be ${describeRule(option)}, not ${found}`, null));
+    return;
+  }
+  try {
+    readOption(key, literal, option);
+  } catch (thrown) {
+    if (!(thrown instanceof Failure)) throw thrown;
+    const choices = [...option.type.matchAll(/"[^"]*"/g)].map(([choice]) => choice);
+    report(optionValue(value.at, name, thrown.message, nearName(`"${literal}"`, choices)));
+  }
+}
+
+export function checkOptions(checker: Checker, { args }: CallShape, builtin: Builtin): void {
+  args.forEach((arg, index) => {
+    const options = parameterAt(builtin, index)?.options;
+    if (!options) return;
+    const names = Object.keys(options);
+    // Of two entries with one key, the later is the one that counts.
+    for (const entry of new Map(writtenEntries(checker, arg).map((one) => [one.key, one])).values()) {
+      if (names.includes(entry.key)) checkValue(checker, builtin, entry, options[entry.key]);
+      else checker.report(optionUnknown(entry.at, builtin.name, entry.key, nearName(entry.key, names), names));
+    }
+  });
+}
