@@ -36,11 +36,12 @@ function isOfType(value: Value, type: string): boolean {
   return type === "any" || type === kindOf(value) || (type === "num" && isNum(value));
 }
 
-const IN_WORDS: Record<string, string> = { bool: "true or false", num: "a number", int: "an int", fn: "a function" };
+const IN_WORDS: Record<string, string> = { num: "a number", int: "an int", fn: "a function" };
 
 /** What an option must be, as a message says it: `an int from 0 to 20`, `one of "Lax", "Strict"`. */
 export function describeRule({ type, range }: OptionRule): string {
   if (range) return `an int from ${range[0]} to ${range[1]}`;
+  if (type === "bool") return "true or false";
   const alternatives = alternativesOf(type).filter((one) => one !== "null");
   const choices = alternatives.filter((one) => one[0] === '"');
   const kinds = alternatives.filter((one) => one[0] !== '"').map((one) => IN_WORDS[one] ?? `a ${one}`);
