@@ -104,6 +104,11 @@ export const optionValue = defineError("option_value", (builtin: string, problem
   suggesting(`\`${builtin}\`: ${problem}`, near, `see the reference for the options of \`${builtin}\``),
 );
 
+export const optionRange = defineWarning("option_range", (builtin: string, problem: string) => ({
+  message: `\`${builtin}\`: ${problem}`,
+  hint: "this call fails whenever it runs",
+}));
+
 export const callNotFunction = defineError("call_not_function", (name: string, found: string) => ({
   message: `${name ? `\`${name}\`` : "this"} is ${found}, not a function`,
   hint: "remove the brackets, or rename a variable that hides the function you meant",

@@ -3,11 +3,11 @@ import type { Entry, Expr } from "../../syntax/ast.ts";
 import { parseDeclaredType } from "../../syntax/signature.ts";
 import { Failure } from "../../values/failure.ts";
 import { int } from "../../values/numbers.ts";
-import { describeRule, readOption } from "../../values/options.ts";
+import { describeRule, type OptionRule, readOption } from "../../values/options.ts";
 import type { Value } from "../../values/value.ts";
 import type { CallShape } from "../program/calls.ts";
 import { NULL } from "../program/kinds.ts";
-import { optionUnknown, optionValue } from "./catalogue.ts";
+import { optionRange, optionUnknown, optionValue } from "./catalogue.ts";
 import type { Checker } from "./checker.ts";
 import { misfitOf } from "./fit.ts";
 import { nearName } from "./near.ts";
@@ -32,6 +32,17 @@ function literalValue(node: Expr): Value | undefined {
   return node.kind === "string" ? node.value : undefined;
 }
 
+/** What the call would fail with, if anything. */
+function refusal(name: string, value: Value, rule: OptionRule): string | null {
+  try {
+    readOption(name, value, rule);
+    return null;
+  } catch (thrown) {
+    if (thrown instanceof Failure) return thrown.message;
+    throw thrown;
+  }
+}
+
 function checkValue({ typer, report }: Checker, { name }: Builtin, { key, value }: Entry, option: Option): void {
   const literal = literalValue(value);
   if (literal === undefined) {
@@ -42,13 +53,14 @@ function checkValue({ typer, report }: Checker, { name }: Builtin, { key, value 
       report(optionValue(value.at, name, `option \`${key}\` must be ${describeRule(option)}, not ${found}`, null));
     return;
   }
-  try {
-    readOption(key, literal, option);
-  } catch (thrown) {
-    if (!(thrown instanceof Failure)) throw thrown;
+  const wrongType = refusal(key, literal, { type: option.type });
+  if (wrongType) {
     const choices = [...option.type.matchAll(/"[^"]*"/g)].map(([choice]) => choice);
-    report(optionValue(value.at, name, thrown.message, nearName(`"${literal}"`, choices)));
+    report(optionValue(value.at, name, wrongType, nearName(`"${literal}"`, choices)));
+    return;
   }
+  const outOfRange = refusal(key, literal, option);
+  if (outOfRange) report(optionRange(value.at, name, outOfRange));
 }
 
 export function checkOptions(checker: Checker, { args }: CallShape, builtin: Builtin): void {
