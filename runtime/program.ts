@@ -66,7 +66,7 @@ function analyseFiles(loaded: LoadedFiles, options: CompileOptions): Analysed {
   return { names, analysis, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
 }
 
-export function compile(host: Host, options: CompileOptions): Compiled {
+export function compile(host: Pick<Host, "readSource" | "maxCallDepth">, options: CompileOptions): Compiled {
   const analysed = analyse(host, options);
   if (analysed.diagnostics.some(isError)) return { ...analysed, code: null };
   const code = emitProgram(analysed.analysis, {

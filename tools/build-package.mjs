@@ -7,6 +7,8 @@ import { ROOT, SPLIT, wholeCore } from "./chunks.mjs";
 /** Each becomes dist/NAME.js. Any module finds one with `new URL("./NAME.js", import.meta.url)`. */
 const ENTRY_POINTS = {
   main: "runtime/cli/main.ts",
+  index: "runtime/api/index.ts",
+  testing: "runtime/api/testing.ts",
   "stand-in": "runtime/hosts/node/http/stand-in-process.ts",
 };
 
@@ -29,7 +31,7 @@ export async function buildPackage() {
     entryPoints: ENTRY_POINTS,
     external: Object.keys({ ...dependencies, ...optionalDependencies }),
     banner: { js: DEFINE_REQUIRE },
-    plugins: [wholeCore("runtime/cli/run.ts")],
+    plugins: [wholeCore("runtime/api/program-files.ts", "runtime/hosts/node/host.ts")],
   });
 }
 

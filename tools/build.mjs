@@ -8,6 +8,7 @@ import { ROOT } from "./chunks.mjs";
 
 rmSync(`${ROOT}/dist`, { recursive: true, force: true });
 cpSync(`${ROOT}/runtime/cli/template`, `${ROOT}/dist/template`, { recursive: true });
+for (const name of ["index", "testing"]) cpSync(`${ROOT}/runtime/api/${name}.d.mts`, `${ROOT}/dist/${name}.d.ts`);
 try {
   const forPages = await buildBrowserLibrary();
   const [forNode] = await Promise.all([buildPackage(), buildSandbox()]);

@@ -1,5 +1,5 @@
-import { existsSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { ProgramError } from "../api/diagnostics.ts";
+import * as files from "../api/program-files.ts";
 import { Exit } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { writeError } from "../hosts/node/output.ts";
@@ -8,30 +8,24 @@ import { isError } from "../syntax/diagnostic.ts";
 import { renderDiagnostic } from "../syntax/render.ts";
 import { describeFailure } from "../values/failure.ts";
 
-export interface MainFile {
-  /** Absolute. */
-  readonly folder: string;
-  readonly main: string;
-}
-
 export function stopWith(message: string): never {
   writeError(`quillo: ${message}\n`);
   return process.exit(1);
 }
 
-/** A command's FILE or FOLDER argument. Ends the process if there is no such program. */
-export function findMain(given = "."): MainFile {
-  const stat = (path: string) => statSync(path, { throwIfNoEntry: false });
-  const path = stat(given)?.isDirectory() ? join(given, "main.qwe") : given;
-  if (!stat(path)?.isFile())
-    stopWith(`there is no file ${path}${stat(`${path}.qwe`) ? `: did you mean ${path}.qwe?` : ""}`);
-  return { folder: dirname(resolve(path)), main: basename(path) };
+/** Ends the process with a ProgramError's message. Anything else is thrown again. */
+export function stopOnProgramError(thrown: unknown): never {
+  if (thrown instanceof ProgramError) stopWith(thrown.message);
+  throw thrown;
 }
 
-/** This folder or the nearest above it that has a main.qwe; null if none does. */
-export function programAround(folder: string): string | null {
-  if (existsSync(join(folder, "main.qwe"))) return folder;
-  return dirname(folder) === folder ? null : programAround(dirname(folder));
+/** A command's FILE or FOLDER argument. Ends the process if there is no such program. */
+export function findMain(given?: string): files.MainFile {
+  try {
+    return files.findMain(given);
+  } catch (thrown) {
+    return stopOnProgramError(thrown);
+  }
 }
 
 /** Writes the findings to stderr, and the count of errors if there are any. */
@@ -48,3 +42,4 @@ export function reportLoadProblem(thrown: unknown): number {
   else writeError(`quillo: ${describeFailure(toFailure(thrown))}\n`);
   return 1;
 }
+export { type MainFile, programAround } from "../api/program-files.ts";

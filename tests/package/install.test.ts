@@ -98,6 +98,32 @@ async function expectWorking(command: string) {
   expect(await run(join(folder, "fresh"), command, "test")).toMatch(/[1-9]\d* passed, 0 failed/);
 }
 
+const CONSUMER = `import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { check, compile, createHandler } from "quillo";
+import { runExample } from "quillo/testing";
+
+const shop = await createHandler(process.argv[2], { base: "/shop", log: "off" });
+const server = createServer(shop).listen(0, "127.0.0.1");
+await once(server, "listening");
+const { status } = await fetch("http://127.0.0.1:" + (server.address() as AddressInfo).port + "/shop/");
+server.close();
+await shop.close();
+const files = { "main.qwe": "print(nothing)" };
+// @ts-expect-error: a diagnostic's line is a number
+const line: string = check({ files })[0].line;
+console.log(status, line, compile({ files }).javascript, (await runExample({ source: "print(6 * 7)" })).output);
+`;
+
+/** A TypeScript program that uses both entry points compiles, runs, and ends by itself. */
+async function expectImportable(folder: string) {
+  writeFileSync(join(folder, "consumer.mts"), CONSUMER);
+  const types = ["--types", "node", "--typeRoots", join(ROOT, "node_modules/@types")];
+  await run(folder, join(ROOT, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", ...types, "consumer.mts");
+  expect(await run(folder, "node", "consumer.mjs", programFolder({ "main.qwe": APP }))).toBe("200 1 null 42\n");
+}
+
 async function installLocally(name: string, from: string) {
   const folder = join(place, name);
   mkdirSync(folder);
@@ -118,6 +144,7 @@ test("a local install from the tarball works, and holds no site or tests", { tim
     "package.json",
     "site",
   ]);
+  await expectImportable(folder);
   expect(readdirSync(join(installed, "site"))).toEqual(["grammar"]);
   expect(
     readdirSync(join(folder, "node_modules")).filter((name) => /astro|codemirror|quickjs|vite|esbuild/.test(name)),

@@ -12,6 +12,8 @@ export interface ProcessOptions {
   readonly args?: readonly string[];
 }
 
+export const MAX_CALL_DEPTH = 10_000;
+
 /** The longest delay that setTimeout takes. */
 const MAX_DELAY_MS = 2 ** 31 - 1;
 
@@ -61,7 +63,7 @@ export function createProcessHost({ folder, args = [] }: ProcessOptions): Proces
     log: (text) => writeLog(`${text}\n`),
     readSource: (path) => readText(join(folder, path)),
     compileFunction: (parameters, body) => compileFunction(body, parameters) as () => unknown,
-    maxCallDepth: 10_000,
+    maxCallDepth: MAX_CALL_DEPTH,
     env: (name) => variables.get(name),
     args,
     now: Date.now,

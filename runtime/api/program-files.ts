@@ -1,0 +1,48 @@
+// Finds the program, and its tests, that a path stands for.
+
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { isTestFile } from "../analysis/resolve/files.ts";
+import { ProgramError } from "./diagnostics.ts";
+
+export interface MainFile {
+  /** Absolute. */
+  readonly folder: string;
+  readonly main: string;
+}
+
+const stat = (path: string) => statSync(path, { throwIfNoEntry: false });
+
+/** `given` is a main file or its folder. */
+export function findMain(given = "."): MainFile {
+  const path = stat(given)?.isDirectory() ? join(given, "main.qwe") : given;
+  if (stat(path)?.isFile()) return { folder: dirname(resolve(path)), main: basename(path) };
+  throw new ProgramError(`there is no file ${path}${stat(`${path}.qwe`) ? `: did you mean ${path}.qwe?` : ""}`);
+}
+
+/** This folder or the nearest above it that has a main.qwe; null if none does. */
+export function programAround(folder: string): string | null {
+  if (existsSync(join(folder, "main.qwe"))) return folder;
+  return dirname(folder) === folder ? null : programAround(dirname(folder));
+}
+
+/** A folder with a main file of its own is another program's. */
+function testFilesIn(folder: string): string[] {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
+    if (entry.isDirectory()) return existsSync(join(path, "main.qwe")) ? [] : testFilesIn(path);
+    return isTestFile(path) ? [path] : [];
+  });
+}
+
+/** `given` is a main file, a folder or one file of tests. `files` are relative to the program's folder. */
+export function findTests(given: string): MainFile & { files: string[] } {
+  const path = resolve(given);
+  const stats = stat(path);
+  if (!stats) throw new ProgramError(`there is no ${given} (to choose tests by name, use --filter)`);
+  const start = stats.isFile() ? dirname(path) : path;
+  const program = findMain(stats.isFile() && !isTestFile(path) ? given : (programAround(start) ?? start));
+  const files = isTestFile(path) ? [path] : testFilesIn(start).sort();
+  return { ...program, files: files.map((file) => relative(program.folder, file).replaceAll(sep, "/")) };
+}
