@@ -11,7 +11,7 @@ const producer = {
   callback: { arguments: ["any"], runs: "later" },
 } as const;
 
-export const ANSWERS = group("Answers", [
+export const ANSWERS = group("HTTP responses", [
   {
     name: "respond",
     parameters: {

@@ -13,7 +13,7 @@ const options = {
   },
 } as const;
 
-export const CONCURRENCY = group("Concurrency", [
+export const CONCURRENCY = group("Jobs and concurrency", [
   {
     name: "parallel",
     parameters: {

@@ -3,7 +3,7 @@ import { fail } from "../values/failure.ts";
 import type { Int } from "../values/value.ts";
 import { group } from "./declare.ts";
 
-export const CRYPTO = group("Crypto", [
+export const CRYPTO = group("Hashes, tokens and passwords", [
   {
     name: "crypto.sha256",
     parameters: { data: { type: "str", about: "What to digest" } },

@@ -1,5 +1,6 @@
 import type { Context } from "../context/context.ts";
 import { sqlNames, sqlParameters } from "../db/sql/names.ts";
+import { TRANSACTION_OPTIONS } from "../db/transaction-options.ts";
 import { isError } from "../values/errors.ts";
 import type { List, Value } from "../values/value.ts";
 import { group } from "./declare.ts";
@@ -96,19 +97,7 @@ export const DATABASE = group("Database", [
         type: "map | fn",
         about: "Options, or the function itself when there are none",
         callback: { arguments: [], runs: "once" },
-        options: {
-          isolation: {
-            type: '"serializable" | "repeatable_read" | "read_committed"',
-            about: "How far other transactions are kept apart. SQLite is always serializable",
-            default: '`"serializable"`',
-          },
-          retries: {
-            type: "int",
-            range: [0, 20],
-            about: 'How many times to run the function again after a `"conflict"`, whatever else it has done',
-            default: "20 if the function has done nothing but use the database, else none",
-          },
-        },
+        options: TRANSACTION_OPTIONS,
       },
       work: {
         type: "fn",

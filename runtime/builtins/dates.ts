@@ -23,7 +23,7 @@ const CLOCK_CHANGE = {
 };
 
 // Where a count is `num`, it must be whole: a float such as 3.0 passes.
-export const DATES = group("Dates", [
+export const DATES = group("Dates and time", [
   {
     name: "date.today",
     parameters: { zone },

@@ -13,6 +13,11 @@ export const INTRINSICS = {
   push: "`xs = push(xs, item)` edits in place",
   set: "`xs = set(xs, key, value)` edits in place",
   len: "its result is a small int, and it is written in place",
+  get: "it only reads a variable that is being edited in place",
+  has: "it only reads a variable that is being edited in place",
+  first: "it only reads a variable that is being edited in place",
+  last: "it only reads a variable that is being edited in place",
+  contains: "it only reads a variable that is being edited in place",
   index_of: "comparing its result with -1 is a habit from other languages",
   // Numbers
   abs: "its result has its argument's kind, and it is written in place",
@@ -44,7 +49,7 @@ export const INTRINSICS = {
   js_has: "its path must be a literal",
   // Tools and sessions
   about: "its default must be one of its choices",
-  end_sessions: "a program that names it checks each session against the ended ones",
+  end_sessions: "a program that names it ends tokens too, even if it has no tools",
 } as const;
 
 export type Intrinsic = keyof typeof INTRINSICS;

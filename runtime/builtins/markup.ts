@@ -4,7 +4,7 @@ import { Html, type Value } from "../values/value.ts";
 import { group } from "./declare.ts";
 import { urlEncode } from "./std/texts.ts";
 
-export const MARKUP = group("Markup and URLs", [
+export const MARKUP = group("HTML, Markdown and URLs", [
   {
     name: "raw",
     parameters: { markup: { type: "any", about: "Text that you wrote or made safe", usedAs: "markup" } },

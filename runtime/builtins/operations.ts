@@ -14,7 +14,7 @@ const logLine = (level: Level, summary: string) =>
     load: async () => (await import("../web/operations/program-log.ts")).logAt(level),
   }) as const;
 
-export const OPERATIONS = group("Operations", [
+export const OPERATIONS = group("Logging and monitoring", [
   logLine("info", "Writes a line to the log, with the request's id and any fields."),
   logLine("warn", "Logs something that went wrong but was dealt with."),
   logLine("error", "Logs something that went wrong and needs a person."),

@@ -13,7 +13,7 @@ const REFERRER_POLICIES = [
   "unsafe-url",
 ];
 
-export const PROTECTION = group("Protection", [
+export const PROTECTION = group("Security", [
   {
     name: "allow_cross_site",
     parameters: { path: { type: "str", about: "The path that may be posted to" } },

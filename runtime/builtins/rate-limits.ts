@@ -4,7 +4,7 @@ const code = () => import("../web/protection/rate-limits.ts");
 
 const key = { type: "str", about: "What is counted, such as an action and an address" };
 
-export const RATE_LIMITS = group("Protection", [
+export const RATE_LIMITS = group("Rate limits", [
   {
     name: "rate_limit",
     parameters: {

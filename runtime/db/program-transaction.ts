@@ -2,23 +2,24 @@ import type { Context } from "../context/context.ts";
 import { andThen, type Steps } from "../context/waiting.ts";
 import { Failure, fail } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
-import { Options } from "../values/options.ts";
+import { readOptions } from "../values/options.ts";
 import { ErrorValue, type Fn, type Value, type ValueMap } from "../values/value.ts";
 import { Attempt, Rerun } from "./attempt.ts";
-import { type Driver, ISOLATIONS } from "./driver.ts";
+import type { Driver, ISOLATIONS } from "./driver.ts";
 import { DatabaseError } from "./errors.ts";
 import { type Transaction, transact, transactionOn } from "./transaction.ts";
+import { TRANSACTION_OPTIONS } from "./transaction-options.ts";
 import { pause } from "./waiting-line.ts";
 
-const MAX_RETRIES = 20;
+const MAX_RETRIES = TRANSACTION_OPTIONS.retries.range[1];
 const FIRST_PAUSE_MS = 10;
 const LONGEST_PAUSE_MS = 500;
 
 export interface TransactionCall {
   readonly work: Fn;
-  readonly isolation: (typeof ISOLATIONS)[number] | undefined;
+  readonly isolation?: (typeof ISOLATIONS)[number];
   /** Without it, the function is run again only while that cannot be noticed. */
-  readonly retries: number | undefined;
+  readonly retries?: number;
 }
 
 export function readTransactionCall(first: ValueMap | Fn, second: Fn | undefined): TransactionCall {
@@ -26,12 +27,7 @@ export function readTransactionCall(first: ValueMap | Fn, second: Fn | undefined
   if (work === undefined || (given === null && second !== undefined)) {
     fail("it takes a function, or a map of options and then a function");
   }
-  const options = new Options(given, ["isolation", "retries"]);
-  return {
-    work,
-    isolation: options.choice("isolation", ISOLATIONS),
-    retries: options.int("retries", 0, MAX_RETRIES),
-  };
+  return { work, ...readOptions<Omit<TransactionCall, "work">>(given, TRANSACTION_OPTIONS) };
 }
 
 const isDatabaseError = (value: Value) => value instanceof ErrorValue && value.isFromDatabase;

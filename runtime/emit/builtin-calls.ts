@@ -1,10 +1,11 @@
 import type { CallShape } from "../analysis/program/calls.ts";
 import { ANY, builtinKinds, FN } from "../analysis/program/kinds.ts";
-import { signatureOf } from "../analysis/program/signatures.ts";
+import { type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
 import type { Builtin } from "../builtins/declare.ts";
+import { intrinsicOf } from "../builtins/intrinsics.ts";
+import { signatureText } from "../builtins/signature-text.ts";
 import { effectBits } from "../context/context.ts";
 import { printType } from "../syntax/print-type.ts";
-import type { SignatureParam } from "../syntax/signature.ts";
 import type { Body } from "./body.ts";
 import { failIf, namedFunction, surplusArguments } from "./functions.ts";
 import { emitIntrinsic } from "./intrinsics.ts";
@@ -18,18 +19,20 @@ const fuelFor = (builtin: Builtin) => (builtin.waits === "always" ? 2000 : 100);
 const isAny = ({ type }: SignatureParam) => type.kind === "kindType" && type.name === "any";
 const isRequired = (param: SignatureParam) => !param.optional && !param.rest;
 
+const takesCallback = ({ parameters = {} }: Builtin) => Object.values(parameters).some(({ callback }) => callback);
+
 const missingMessage = (builtin: Builtin, index: number) =>
-  `\`${builtin.name}\` needs argument ${index + 1}: it takes ${builtin.signature.split(" -> ")[0]}`;
+  `\`${builtin.name}\` needs argument ${index + 1}: it is ${signatureText(builtin)}`;
 
 /** The test that an argument is wrong, and the failure for it. */
 function argumentCheck(
   unit: Unit,
   builtin: Builtin,
-  { type }: SignatureParam,
+  { name, type }: SignatureParam,
   js: string,
   position: string,
 ): [string, string] {
-  const subject = `${literal(`\`${builtin.name}\`: argument `)}+(${position})`;
+  const subject = `${literal(`\`${builtin.name}\`: argument `)}+(${position})+${literal(` (\`${name}\`)`)}`;
   return [
     `!(${typeTest(unit, type, js)})`,
     `${unit.helper("wrongType")}(${subject},${literal(printType(type))},${js})`,
@@ -80,7 +83,7 @@ export function callBuiltin(
     });
     for (const step of preconditions(body.unit, builtin)) body.line(`${body.at(at, step, builtin.name)};`);
     body.burn(at, fuelFor(builtin));
-    if (builtin.waits && /\bfn\b/.test(builtin.signature)) body.beforeIndirectCall(at);
+    if (builtin.waits && takesCallback(builtin)) body.beforeIndirectCall(at);
     if (builtin.needsSite) {
       const literals = call.args.map((arg) => arg.kind === "string");
       body.line(
@@ -100,7 +103,7 @@ export function callBuiltin(
     }
     return body.weighed(result);
   };
-  return emitIntrinsic(body, builtin.name, args, at, general) ?? general();
+  return emitIntrinsic(body, intrinsicOf(builtin), args, at, general) ?? general();
 }
 
 /** A builtin that is not called where it is named, as in `map(xs, trim)`; or a constant. */

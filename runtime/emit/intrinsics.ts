@@ -1,6 +1,7 @@
 import type { CallShape } from "../analysis/program/calls.ts";
 import { BOOL, FLOAT, isOnly, LIST, NUM, STR } from "../analysis/program/kinds.ts";
 import type { Builtin } from "../builtins/declare.ts";
+import { type Intrinsic, intrinsicOf, isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Expr, Span, Template } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
@@ -13,17 +14,20 @@ import { emitBorrowed } from "./variables.ts";
 
 // The few builtins that the compiler knows: for rules that depend on how a call is written, and for speed.
 
-/** They only look inside their first argument, and keep no hold on it. */
-const READERS = new Set(["len", "get", "has", "first", "last", "contains", "index_of"]);
-
-export function emitFirstArgument(body: Body, { callee, name, args }: CallShape): Operand {
-  const isReader = callee.kind === "builtin" && READERS.has(callee.builtin.name);
-  return isReader ? emitBorrowed(body, args[0], args.slice(1), name !== "len") : emitExpression(body, args[0]);
+export function emitFirstArgument(body: Body, { callee, args }: CallShape): Operand {
+  // These only look inside their first argument, and keep no hold on it.
+  const isReader = isIntrinsic(callee, "len", "get", "has", "first", "last", "contains", "index_of");
+  return isReader
+    ? emitBorrowed(body, args[0], args.slice(1), !isIntrinsic(callee, "len"))
+    : emitExpression(body, args[0]);
 }
 
-const QUOTIENT_MODES = new Map(
-  Object.entries({ floor: "floor", ceil: "ceiling", round: "half_up", "math.trunc": "down" }),
-);
+const QUOTIENT_MODES: Partial<Record<Intrinsic, string>> = {
+  floor: "floor",
+  ceil: "ceiling",
+  round: "half_up",
+  "math.trunc": "down",
+};
 
 /** Null unless the call is one whose written form matters. */
 export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
@@ -31,18 +35,19 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
   if (callee.kind !== "builtin" || args.length !== 1) return null;
   const { builtin } = callee;
   const [arg] = args;
-  if (builtin.name === "css" && node.kind === "template") {
+  const intrinsic = intrinsicOf(builtin);
+  if (intrinsic === "css" && node.kind === "template") {
     return emitTemplate(
       body,
       arg as Template,
       (hole) => body.hold(body.call("cssHole", boxed(body, hole), "c.mask")).js,
     );
   }
-  if (builtin.name === "raw" && (arg.kind === "call" || arg.kind === "pipe")) {
+  if (intrinsic === "raw" && (arg.kind === "call" || arg.kind === "pipe")) {
     const inner = body.unit.analysis.callOf(arg);
     if (
       inner.callee.kind !== "builtin" ||
-      inner.callee.builtin.name !== "t" ||
+      !isIntrinsic(inner.callee, "t") ||
       inner.args.length === 0 ||
       inner.args.length > 2 ||
       inner.receiver
@@ -53,17 +58,17 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     const extra = values.length === 1 ? ["null", "true"] : ["true"];
     return callBuiltin(body, builtin, [callBuiltin(body, inner.callee.builtin, values, inner, extra)], call);
   }
-  if (builtin.name === "sqrt" && !call.receiver && !body.unit.overrides) return emitRoot(body, builtin, call);
+  if (intrinsic === "sqrt" && !call.receiver && !body.unit.overrides) return emitRoot(body, builtin, call);
   const isPair = arg.kind === "list" && arg.items.length === 2 && arg.items.every((item) => item.kind !== "spread");
-  if (isPair && (builtin.name === "min" || builtin.name === "max"))
+  if (isPair && (intrinsic === "min" || intrinsic === "max"))
     return emitExtreme(body, builtin, call, arg.items as Expr[]);
-  const mode = QUOTIENT_MODES.get(builtin.name);
+  const mode = intrinsic && QUOTIENT_MODES[intrinsic];
   if (!mode || arg.kind !== "binary" || arg.operator !== "/") return null;
 
   const [a, b] = [arg.left, arg.right].map((side) => emitValue(body, side));
   const result = body.slot();
   // Rounding the float quotient of two ints below 2^53 never carries it onto or over a whole number.
-  const direct = builtin.name === "round" ? "false" : `${allOf(smallIntTests(a, b))}&&${b.js}!==0`;
+  const direct = intrinsic === "round" ? "false" : `${allOf(smallIntTests(a, b))}&&${b.js}!==0`;
   body.line(`if(${direct})${result}=Math.${builtin.name.replace("math.", "")}(${a.js}/${b.js})+0;`);
   const exact = body.at(at, body.call("roundedQuotient", a.js, b.js, literal(mode)));
   body.line(`else if(${body.call("isInt", a.js)}&&${body.call("isInt", b.js)})${result}=${exact};`);
@@ -87,7 +92,7 @@ function emitRoot(body: Body, sqrt: Builtin, call: CallShape): Operand {
 /** `min([a, b])` and `max([a, b])`, with no list made for two numbers. */
 function emitExtreme(body: Body, builtin: Builtin, call: CallShape, pair: readonly Expr[]): Operand {
   const [a, b] = pair.map((item) => emitValue(body, item).js);
-  const [wins, loses] = builtin.name === "max" ? [">=", "<"] : ["<=", ">"];
+  const [wins, loses] = intrinsicOf(builtin) === "max" ? [">=", "<"] : ["<=", ">"];
   const result = body.slot(
     `typeof ${a}==="number"&&typeof ${b}==="number"?${a}${wins}${b}?${a}:${a}${loses}${b}?${b}:null:null`,
   );
@@ -100,7 +105,7 @@ function emitExtreme(body: Body, builtin: Builtin, call: CallShape, pair: readon
 /** The call written in place, with `general` for the arguments that it does not cover; null to just call the builtin. */
 export function emitIntrinsic(
   body: Body,
-  name: string,
+  name: Intrinsic | null,
   args: readonly Operand[],
   at: Span,
   general: () => Operand,

@@ -95,7 +95,7 @@ export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Em
     `endpoints:[${functions.flatMap((fn) => endpointsOf(unit, fn))}]`,
     `tests:[${tests.map(({ name, at, handler }) => `{name:${literal(name)},place:${placeData(at)},run:${lambdaValue(unit, handler)}}`)}]`,
     `pages:${pagesData(unit, browser)}`,
-    `classes:${literal(analysis.facts.builtins.has("classes") ? classNames(files) : [])}`,
+    `classes:${literal(analysis.facts.intrinsics.has("classes") ? classNames(files) : [])}`,
   ];
   const script = [
     '"use strict";',
@@ -106,6 +106,6 @@ export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Em
     `return {definitions:{${definitions.join(",\n")}},${topLevels}};`,
   ].join("\n");
   const announces =
-    analysis.facts.hasResources || ["live", "publish"].some((name) => analysis.facts.builtins.has(name));
+    analysis.facts.hasResources || (["live", "publish"] as const).some((name) => analysis.facts.intrinsics.has(name));
   return { script, sites: unit.sites, builtins: [...unit.builtins.keys()], browser, announces };
 }

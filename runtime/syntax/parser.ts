@@ -39,8 +39,8 @@ export class Parser {
   arrowEnds = false;
   /** Reading ahead to choose between two forms. */
   trying = false;
-  /** Reading a builtin's signature, where `error(T)` is a type. */
-  inSignature = false;
+  /** Reading a builtin's declaration, where `error(T)` is a type. */
+  inDeclaration = false;
   /** Set inside the pattern of a `let` or `for`. */
   inBinding = false;
   layout: Layout | null = null;

@@ -67,7 +67,7 @@ export function parseTypeName(p: Parser): KindType | NamedType | ListType | null
     else p.expect(">");
     return { kind: "listType", at: p.span(first), item };
   }
-  if (name === "error" && p.inSignature && p.eat("(")) {
+  if (name === "error" && p.inDeclaration && p.eat("(")) {
     const payload = parseType(p);
     p.expect(")");
     return { kind: "kindType", at: p.span(first), name, payload };

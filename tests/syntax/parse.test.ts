@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { parseDeclaredType } from "../../runtime/syntax/declared-type.ts";
 import { parse } from "../../runtime/syntax/parse.ts";
-import { parseSignature } from "../../runtime/syntax/signature.ts";
 import { shape } from "./shape.ts";
 
 const cases = (title: string, rows: [source: string, tree: string][]) =>
@@ -138,10 +138,9 @@ test("descriptions attach to what is directly below them", () => {
   });
 });
 
-test("a builtin's signature has optional and repeated parameters", () => {
-  expect(parseSignature("(str, map | null=, any...) -> list | error(str)")).toMatchObject({
-    params: [{ optional: false }, { optional: true, type: { kind: "unionType" } }, { rest: true }],
-    result: { options: [{ name: "list" }, { name: "error", payload: { name: "str" } }] },
+test("a builtin's declaration can give an error's payload", () => {
+  expect(parseDeclaredType("list | error(str)")).toMatchObject({
+    options: [{ name: "list" }, { name: "error", payload: { name: "str" } }],
   });
-  expect(() => parseSignature("(str")).toThrow("bad signature");
+  expect(() => parseDeclaredType("list<str")).toThrow("bad type");
 });

@@ -39,13 +39,12 @@ const ofFunction = (name: string, fn: FunctionNode): Callable => ({
 function ofBuiltin(builtin: Builtin): Callable | null {
   const { params } = signatureOf(builtin);
   if (params === null) return null;
-  const names = Object.keys(builtin.parameters ?? {});
   // An `any` that is left out reads as null.
   const isNeeded = ({ type, optional, rest }: (typeof params)[number]) =>
     !optional && !rest && printType(type) !== "any";
   return {
     name: `\`${builtin.name}\``,
-    parameters: params.map(({ type }, index) => ({ label: `argument ${index + 1} (\`${names[index]}\`)`, type })),
+    parameters: params.map(({ name, type }, index) => ({ label: `argument ${index + 1} (\`${name}\`)`, type })),
     least: params.findLastIndex(isNeeded) + 1,
     most: params.some(({ rest }) => rest) ? Number.POSITIVE_INFINITY : params.length,
     hint: `it is ${signatureText(builtin)}`,

@@ -1,6 +1,6 @@
 import { type Builtin, type Option, parameterAt } from "../../builtins/declare.ts";
 import type { Entry, Expr } from "../../syntax/ast.ts";
-import { parseDeclaredType } from "../../syntax/signature.ts";
+import { parseDeclaredType } from "../../syntax/declared-type.ts";
 import { Failure } from "../../values/failure.ts";
 import { int } from "../../values/numbers.ts";
 import { describeRule, type OptionRule, readOption } from "../../values/options.ts";

@@ -44,7 +44,7 @@ export class ProgramAnalysis extends Lookup {
   isLive(binding: Binding): boolean {
     return (
       this.side === "server" &&
-      (this.facts.builtins.has("live") || this.facts.hasResources) &&
+      (this.facts.intrinsics.has("live") || this.facts.hasResources) &&
       binding.owner === null &&
       binding.reassigned
     );
@@ -80,7 +80,7 @@ export class ProgramAnalysis extends Lookup {
 
   /** Whether finding the locale may wait, as the rule given to `locale_from` may. A page is told its locale. */
   get localeWaits(): boolean {
-    return this.side === "server" && (this.facts.builtins.has("locale_from") || this.names.loaded.interactive);
+    return this.side === "server" && (this.facts.intrinsics.has("locale_from") || this.names.loaded.interactive);
   }
 
   /** Whether some record field's default may wait. */

@@ -1,4 +1,5 @@
 import type { Builtin } from "../../builtins/declare.ts";
+import { type Intrinsic, intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Assign, Entry, FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
@@ -17,8 +18,8 @@ export class Survey {
   /** Some capitalised tag names a variable, so function values must carry their parameters' names. */
   hasVariableTags = false;
   hasComputedDefaults = false;
-  /** The names of the builtins that it uses. */
-  readonly builtins = new Set<string>();
+  /** Which of the builtins that the compiler knows by name it uses. */
+  readonly intrinsics = new Set<Intrinsic>();
   readonly usedAsValue = new Set<FunctionNode>();
   readonly usedAsTag = new Set<FunctionNode>();
   readonly readsRequest = new Set<FunctionNode>();
@@ -69,7 +70,8 @@ export function survey(analysis: Lookup): Survey {
 
   const useName = (node: Name, topLevelOf: SourceFile | null, outermost: FunctionNode | null) => {
     const meaning = analysis.meaningOf(node);
-    if (meaning.kind === "builtin") facts.builtins.add(meaning.builtin.name);
+    const intrinsic = meaning.kind === "builtin" && intrinsicOf(meaning.builtin);
+    if (intrinsic) facts.intrinsics.add(intrinsic);
     const named =
       meaning.kind === "module" ? analysis.membersOf(node.name) : meaning.kind === "builtin" ? [meaning.builtin] : [];
     facts.usesDatabase ||= named.some(({ effects }) => effects?.includes("db"));

@@ -4,6 +4,7 @@ import type { ProgramAnalysis } from "../../analysis/program/analysis.ts";
 import { type CallShape, isCall } from "../../analysis/program/calls.ts";
 import { BOOL, LIST } from "../../analysis/program/kinds.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
+import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Assign, Expr, FunctionNode, Span } from "../../syntax/ast.ts";
 import type { Body } from "../body.ts";
 import { emitCall } from "../calls.ts";
@@ -16,8 +17,6 @@ import { type EmitOptions, type Overrides, Unit } from "../unit.ts";
 import { variableName } from "../variables.ts";
 import { ComponentWriter, INSTANCE } from "./component.ts";
 import { emitBrowserElement } from "./templates.ts";
-
-const BACKGROUND = new Set(["every", "run_after", "listen"]);
 
 /** One top-level declaration, compiled for the browser. The server's emitter does the work, but for these overrides. */
 export class BrowserUnit extends Unit implements Overrides {
@@ -167,7 +166,7 @@ export class BrowserUnit extends Unit implements Overrides {
 
   private call(body: Body, call: CallShape): Operand {
     const { callee, args, receiver, name, node } = call;
-    const builtin = callee.kind === "builtin" ? callee.builtin.name : "";
+    const builtin = callee.kind === "builtin" ? intrinsicOf(callee.builtin) : null;
     if (builtin === "waiting") {
       return body.hold(
         `${this.library("isWaiting")}(${variableName(this.analysis.bindingOf(args[0]) as Binding)})`,
@@ -180,7 +179,9 @@ export class BrowserUnit extends Unit implements Overrides {
     }
     if (builtin === "classes") return operand(this.constant(literal(classNames(this.names.files))), LIST);
     // A callback prop runs in the child's handler, but a timer that it starts belongs to the component that wrote it.
-    if (BACKGROUND.has(builtin) && this.isInComponent) body.line(`c.component=${INSTANCE};`);
+    const parameters = callee.kind === "builtin" ? Object.values(callee.builtin.parameters ?? {}) : [];
+    if (parameters.some(({ callback }) => callback?.runs === "later") && this.isInComponent)
+      body.line(`c.component=${INSTANCE};`);
     if (!receiver || !/^(then|catch|finally)$/.test(name)) return emitCall(body, node);
 
     const awaited = body.hold("c.awaits").js;

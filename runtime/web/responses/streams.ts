@@ -3,7 +3,7 @@ import { runToCompletion } from "../../context/unseen-errors.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { Failure, fail, Signal } from "../../values/failure.ts";
 import { isMap, merged } from "../../values/map.ts";
-import { Options } from "../../values/options.ts";
+import { type OptionRules, readOptions } from "../../values/options.ts";
 import { textOf } from "../../values/print.ts";
 import { describeKind, ErrorValue, type Fn, Html, type Value, type ValueMap } from "../../values/value.ts";
 import { jsonText, TEXT } from "../answer.ts";
@@ -37,24 +37,21 @@ function* feed(ctx: Context, producer: Fn, format: Format, sink: Sink): Steps<vo
   }
 }
 
-function streamed(
-  ctx: Context,
-  producer: Fn,
-  format: Format,
-  options: Options<"status" | "headers">,
-  own: Record<string, string>,
-) {
-  const headers = merged(
-    { ...own, "x-accel-buffering": "no" },
-    headerMap(ctx, options.read("headers", "a map", isMap)),
-  );
+interface StreamOptions {
+  readonly type?: string;
+  readonly status?: number;
+  readonly headers?: ValueMap;
+}
+
+function streamed(ctx: Context, producer: Fn, format: Format, options: StreamOptions, own: Record<string, string>) {
+  const headers = merged({ ...own, "x-accel-buffering": "no" }, headerMap(ctx, options.headers));
   const later = ctx.child();
   // Any transaction has ended by the time the function runs.
   later.transaction = null;
   // A response that was kept in a variable belongs to whichever request it answers.
   const write = (sink: Sink, answering: Context) =>
     settle(feed(answering.request === later.request ? later : answering.child(), producer, format, sink));
-  return new StreamResponse(options.int("status", 200, 599) ?? 200, headers, write, own["cache-control"]);
+  return new StreamResponse(options.status ?? 200, headers, write, own["cache-control"]);
 }
 
 const chunk: Format = (ctx, value, more) => {
@@ -62,11 +59,16 @@ const chunk: Format = (ctx, value, more) => {
   return typeof value === "string" || value instanceof Html ? textOf(value) : `${jsonText(ctx, value)}\n`;
 };
 
-export function stream(ctx: Context, producer: Fn, given?: ValueMap | null): StreamResponse {
-  const options = new Options(given, ["type", "status", "headers"]);
-  const type = checkHeaderValue("content-type", options.text("type") ?? TEXT);
+export function stream(ctx: Context, producer: Fn, options: StreamOptions = {}): StreamResponse {
+  const type = checkHeaderValue("content-type", options.type ?? TEXT);
   return streamed(ctx, producer, chunk, options, { "content-type": type });
 }
+
+const EVENT_OPTIONS: OptionRules = {
+  event: { type: "str" },
+  id: { type: "any" },
+  retry: { type: "int", range: [0, 2 ** 31 - 1] },
+};
 
 const event: Format = (ctx, value, [label = null, ...more]) => {
   if (more.length > 0) fail("`send` takes a value, and at most a name or a map after it");
@@ -74,18 +76,19 @@ const event: Format = (ctx, value, [label = null, ...more]) => {
     fail(`\`send\` takes an event's name or { event, id, retry }, not ${describeKind(label)}`);
   }
   if (value === null && label === null) return ":\n\n";
-  const options = new Options(typeof label === "string" ? { event: label } : label, ["event", "id", "retry"]);
+  const options =
+    readOptions<Record<string, Value>>(typeof label === "string" ? { event: label } : label, EVENT_OPTIONS) ?? {};
   const line = (name: string, field: Value | undefined = null) => {
     const text = field === null ? null : textOf(field, ctx.mask);
     if (text !== null && /[\r\n\0]/.test(text)) fail(`\`send\`: an event's \`${name}\` may not hold a line break`);
     return text === null ? "" : `${name}: ${text}\n`;
   };
-  const head = line("event", options.text("event")) + line("id", options.raw("id"));
-  return `${head}${line("retry", options.int("retry", 0, 2 ** 31 - 1))}data: ${jsonText(ctx, value)}\n\n`;
+  const head = line("event", options.event) + line("id", options.id);
+  return `${head}${line("retry", options.retry)}data: ${jsonText(ctx, value)}\n\n`;
 };
 
-export const events = (ctx: Context, producer: Fn, given?: ValueMap | null): StreamResponse =>
-  streamed(ctx, producer, event, new Options(given, ["status", "headers"]), {
+export const events = (ctx: Context, producer: Fn, options: StreamOptions = {}): StreamResponse =>
+  streamed(ctx, producer, event, options, {
     "content-type": "text/event-stream",
     "cache-control": "no-cache",
   });
