@@ -1,5 +1,4 @@
-import type { Builtin, Option, Parameter } from "../runtime/builtins/declare.ts";
-import { signatureText } from "../runtime/builtins/signature-text.ts";
+import { type Builtin, type Option, type Parameter, signatureText } from "#language";
 
 /** A parameter, or one option of a parameter that is a map of them. */
 export interface ParameterRow {

@@ -1,7 +1,8 @@
 // `#language`: the syntax, the builtins' declarations and the editor's services, for the site and the tools.
 // It runs in Node and in a browser.
 
-export type { Builtin } from "../builtins/declare.ts";
+export type { Builtin, Option, Parameter } from "../builtins/declare.ts";
+export { signatureText } from "../builtins/signature-text.ts";
 export { LanguageService } from "../language-service/service.ts";
 export type { Expr, Span } from "../syntax/ast.ts";
 export type { Level } from "../syntax/diagnostic.ts";

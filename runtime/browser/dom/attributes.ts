@@ -10,7 +10,7 @@ import {
 } from "../../values/attributes.ts";
 import type { Value } from "../../values/value.ts";
 import { page } from "../transport.ts";
-import type { AttributePart } from "./element.ts";
+import type { AttributePart } from "./attribute-part.ts";
 
 export function setAttribute(element: Element, name: string, text: AttributeText): void {
   const value = text === true ? "" : text;

@@ -1,11 +1,9 @@
 import type { Lifetime } from "../run.ts";
+import { AttributePart, type Binder } from "./attribute-part.ts";
 import { classWords, setAttribute } from "./attributes.ts";
 import { claimNode, claimText, dropUnclaimed } from "./claim.ts";
 import { type Block, Markup, type Place, placeIn } from "./markup.ts";
-import { Part, Slot } from "./slot.ts";
-
-/** Makes an attribute take effect. Each kind is a function of its own, so that a page loads only those it has. */
-export type Binder = (part: AttributePart, value: never) => void;
+import { type Part, Slot } from "./slot.ts";
 
 /** An element as it is written. A number stands for a value of the `ElementMarkup`. */
 export type Template = [
@@ -16,33 +14,6 @@ export type Template = [
   /** How many of the children it takes to get to the last one with anything computed. */
   reach: number,
 ];
-
-export class AttributePart<Target extends Element = HTMLElement> extends Part {
-  /** What the binder kept from its last call; undefined in the first. */
-  memory: unknown;
-  cleanup: (() => void) | undefined;
-
-  constructor(
-    private readonly binder: Binder,
-    readonly element: Target,
-    readonly name: string,
-    readonly component: Lifetime,
-    /** Whether the element is the server's, and this is the first value. */
-    public resuming: boolean,
-  ) {
-    super();
-  }
-
-  protected override apply(value: unknown): void {
-    this.binder(this as never, value as never);
-    this.resuming = false;
-  }
-
-  override dispose(): void {
-    super.dispose();
-    this.cleanup?.();
-  }
-}
 
 class ElementMarkup extends Markup {
   constructor(

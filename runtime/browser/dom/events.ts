@@ -5,7 +5,7 @@ import { logDropped, runHandler } from "../handlers.ts";
 import { fromPage } from "../page-objects.ts";
 import { Run } from "../run.ts";
 import { afterUpdate } from "../signals.ts";
-import type { AttributePart } from "./element.ts";
+import type { AttributePart } from "./attribute-part.ts";
 
 /** An element whose `value` or `checked` only the program may change has this. */
 export interface Controlled extends HTMLElement {

@@ -9,8 +9,8 @@ import { runHandler } from "../handlers.ts";
 import type { Typed } from "../loader.ts";
 import { Run } from "../run.ts";
 import { afterUpdate, type Cell } from "../signals.ts";
+import type { AttributePart } from "./attribute-part.ts";
 import { setAttribute } from "./attributes.ts";
-import type { AttributePart } from "./element.ts";
 import type { Controlled } from "./events.ts";
 
 type Control = HTMLInputElement & Controlled;

@@ -1,7 +1,6 @@
 import type { PathPiece, Route } from "../../context/definitions.ts";
 import { type ScalarKind, textToScalar } from "../../values/conversions.ts";
 import type { Value } from "../../values/value.ts";
-import type { WebRequest } from "./request.ts";
 import { pathPieces } from "./url-text.ts";
 
 /** A route whose path fits, with its variables. */
@@ -77,7 +76,7 @@ export class Router {
   }
 
   /** Under every method, in source order. */
-  matches(request: WebRequest): readonly Match[] {
+  matches(request: { readonly path: string; readonly pieces: readonly string[] }): readonly Match[] {
     return this.spelled.get(request.path) ?? this.search(request.pieces);
   }
 
