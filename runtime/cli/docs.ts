@@ -1,8 +1,8 @@
 import { createNodeHost } from "../hosts/node/host.ts";
 import { writeOutput } from "../hosts/node/output.ts";
-import { MODERN } from "../mcp/client.ts";
 import { instructions } from "../mcp/instructions.ts";
-import { Tools } from "../mcp/tools.ts";
+import { Catalog } from "../mcp/primitives/catalog.ts";
+import { MODERN } from "../mcp/revisions.ts";
 import { compile, link } from "../program.ts";
 import { writeJson } from "../values/json-write.ts";
 import { findMain, reportLoadProblem } from "./load-program.ts";
@@ -14,12 +14,14 @@ export async function docs(file: string | undefined): Promise<void> {
   const { program } = await link(host, compile(host, { main })).catch((thrown) =>
     process.exit(reportLoadProblem(thrown)),
   );
-  const { all, serverInfo } = program.state(Tools);
-  const asking = all.filter((tool) => tool.mayAsk).map((tool) => tool.name);
+  const { tools, resources, prompts, serverInfo } = program.state(Catalog);
+  const asking = tools.filter((tool) => tool.mayAsk).map((tool) => tool.name);
   const told = {
-    serverInfo: JSON.parse(serverInfo),
+    serverInfo,
     instructions: instructions(program.definitions.description, asking, true),
-    tools: all.map((tool) => tool.describe(MODERN)),
+    tools: tools.map((tool) => tool.describe(MODERN)),
+    ...(resources.length > 0 && { resources: resources.map((resource) => resource.describe(MODERN)) }),
+    ...(prompts.length > 0 && { prompts: prompts.map((prompt) => prompt.describe(MODERN)) }),
   };
   writeOutput(`${writeJson(told, { pretty: true })}\n`);
 }

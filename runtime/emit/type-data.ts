@@ -30,7 +30,7 @@ export function typeData(unit: Unit, type: Type | null): string {
 /** Comments are for tools' schemas, and are not sent to browsers. */
 const descriptionOf = (unit: Unit, doc: string | null = null) => (unit.analysis.side === "server" ? doc : null);
 
-function namedData(unit: Unit, name: string): string {
+export function namedData(unit: Unit, name: string): string {
   const declared = unit.names.types.get(name);
   return unit.once(
     `type ${name}`,

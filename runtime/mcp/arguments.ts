@@ -1,19 +1,18 @@
 import type { Context } from "../context/context.ts";
+import type { McpEndpoint } from "../context/definitions.ts";
 import { type Steps, wait } from "../context/waiting.ts";
-import { isList, itemsOf } from "../values/list.ts";
-import { entriesOf, entryOf, isMap, keysOf, mapFrom, sizeOf } from "../values/map.ts";
-import { WholeFloat } from "../values/numbers.ts";
+import { entryOf, keysOf, sizeOf } from "../values/map.ts";
 import { accepts, build, type Field, isOptional, Mismatch, typeText } from "../values/types.ts";
 import type { Value, ValueMap } from "../values/value.ts";
+import { coerced } from "./coercion.ts";
 import { echoed } from "./json-rpc.ts";
-import type { Tool } from "./tools.ts";
 
 /** Undefined stands for a parameter's default. */
 export type Arguments = (Value | undefined)[];
 
-/** The arguments for the tool's function, or a text from which the model can mend its call. */
-export function* readArguments(ctx: Context, tool: Tool, given: ValueMap): Steps<Arguments | string> {
-  const { parameters } = tool.endpoint;
+/** The arguments for the endpoint's function, or a text from which the model can mend its call. */
+export function* readArguments(ctx: Context, endpoint: McpEndpoint, given: ValueMap): Steps<Arguments | string> {
+  const { parameters } = endpoint;
   const args: Arguments = [];
   const problems: string[] = [];
   let known = 0;
@@ -28,20 +27,13 @@ export function* readArguments(ctx: Context, tool: Tool, given: ValueMap): Steps
       else problems.push(`\`${name}\` is missing`);
     } else {
       let built = yield* wait(build(ctx, type, value, true));
-      if (built instanceof Mismatch) built = yield* wait(build(ctx, type, withWholeFloatsAsInts(value), true));
+      if (built instanceof Mismatch) built = yield* wait(build(ctx, type, coerced(type, value), true));
       if (built instanceof Mismatch) problems.push(built.under(name).message);
       else args.push(built);
     }
   }
   if (known < sizeOf(given)) problems.push(unknownArguments(parameters, given));
-  return problems.length === 0 ? args : `${problems.join("; ")}. ${usage(tool)}`;
-}
-
-/** To JSON Schema, 2.0 is an integer. */
-function withWholeFloatsAsInts(value: Value): Value {
-  if (value instanceof WholeFloat) return value.value + 0;
-  if (isList(value)) return itemsOf(value).map(withWholeFloatsAsInts);
-  return isMap(value) ? mapFrom(entriesOf(value).map(([key, item]) => [key, withWholeFloatsAsInts(item)])) : value;
+  return problems.length === 0 ? args : `${problems.join("; ")}. ${usage(endpoint)}`;
 }
 
 const MAX_NAMED = 10;
@@ -52,7 +44,7 @@ function unknownArguments(parameters: readonly Field[], given: ValueMap): string
   return unknown.length === 1 ? `there is no argument ${names}` : `there are no arguments ${names}`;
 }
 
-function usage({ name, endpoint: { parameters } }: Tool): string {
+function usage({ name, parameters }: McpEndpoint): string {
   const each = parameters.map(
     ({ name, type, hasDefault }) => `${name}: ${typeText(type)}${hasDefault || isOptional(type) ? " (optional)" : ""}`,
   );

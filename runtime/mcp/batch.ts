@@ -1,7 +1,7 @@
 import { type Steps, wait } from "../context/waiting.ts";
 import type { Eventually, Value } from "../values/value.ts";
-import { OLDEST, type Revision } from "./client.ts";
 import { INVALID_REQUEST, malformed } from "./json-rpc.ts";
+import { BATCH_REVISION, type Revision } from "./revisions.ts";
 
 const MAX_BATCH = 100;
 
@@ -11,7 +11,7 @@ export function* serveBatch(
   messages: readonly Value[],
   answer: (message: Value) => Eventually<string | null>,
 ): Steps<string | null> {
-  if (revision !== OLDEST) throw malformed(INVALID_REQUEST, `only revision ${OLDEST} has batches`);
+  if (revision !== BATCH_REVISION) throw malformed(INVALID_REQUEST, `only revision ${BATCH_REVISION} has batches`);
   if (messages.length === 0 || messages.length > MAX_BATCH) {
     throw malformed(INVALID_REQUEST, `a batch holds 1 to ${MAX_BATCH} messages`);
   }

@@ -5,10 +5,20 @@ import { type Steps, settle, wait } from "../context/waiting.ts";
 import { Databases } from "../db/databases.ts";
 import type { Eventually } from "../values/value.ts";
 import { RateLimits } from "../web/protection/rate-limits.ts";
+import type { Sender } from "./exchange.ts";
 import { RpcError, TURNED_AWAY } from "./json-rpc.ts";
+import { MODERN } from "./revisions.ts";
 
 const WINDOW_MS = 60_000;
 const MAX_BLOCKS = 10_000;
+
+export class TooManyCalls extends RpcError {}
+
+/** Counts one call against the caller's limit, or throws `TooManyCalls`. A refused call is not counted. */
+export function countCall(sender: Sender): Eventually<void> {
+  const { limitKey } = sender.caller;
+  if (limitKey !== null) return sender.ctx.program.state(CallLimit).take(sender, limitKey);
+}
 
 /** Calls that the database has already counted, and that this process may still make. */
 interface Block {
@@ -17,19 +27,18 @@ interface Block {
 }
 
 /** So many calls in any minute, for each user of each tenant. */
-export class CallLimit {
+class CallLimit {
   private readonly blocks = new QuickLRU<string, Block>({ maxSize: MAX_BLOCKS });
 
   constructor(private readonly program: Program) {}
 
-  /** Counts one call, or throws the 429. A refused call is not counted. */
-  take(ctx: Context, key: string): Eventually<void> {
-    const block = this.blocks.get(blockKey(ctx, key));
-    if (!block || block.left === 0 || block.until <= this.program.host.now()) return settle(this.draw(ctx, key));
+  take(sender: Sender, key: string): Eventually<void> {
+    const block = this.blocks.get(blockKey(sender.ctx, key));
+    if (!block || block.left === 0 || block.until <= this.program.host.now()) return settle(this.draw(sender, key));
     block.left--;
   }
 
-  private *draw(ctx: Context, key: string): Steps<void> {
+  private *draw({ ctx, client }: Sender, key: string): Steps<void> {
     const { program } = this;
     const limit = program.settings.maxToolCalls;
     const store = program.state(Databases).isConfigured ? "db" : "memory";
@@ -42,10 +51,15 @@ export class CallLimit {
     const { allowed, retryAfterMs } = yield* wait(count(1));
     if (allowed) return;
     const seconds = Math.max(1, Math.ceil(retryAfterMs / 1000));
-    throw new RpcError(TURNED_AWAY, `too many tool calls: the limit is ${limit} a minute. Try again in ${seconds} s`, {
-      status: 429,
-      headers: { "retry-after": `${seconds}` },
-    });
+    throw new TooManyCalls(
+      TURNED_AWAY,
+      `too many tool calls: the limit is ${limit} a minute. Try again in ${seconds} s`,
+      {
+        // Some handshake clients end their whole session at any HTTP error.
+        status: client.revision === MODERN ? 429 : 200,
+        headers: { "retry-after": `${seconds}` },
+      },
+    );
   }
 
   private keep(key: string, calls: number): void {

@@ -3,13 +3,13 @@ import type { Value } from "../values/value.ts";
 /** What a token was narrowed to. */
 export interface Scope {
   readonly readOnly: boolean;
-  /** Null for all. */
+  /** The names of the tools, resources and prompts that it may use. Null for all. */
   readonly tools: readonly string[] | null;
 }
 
 export const FULL_SCOPE: Scope = { readOnly: false, tools: null };
 
-/** Whoever the door has let in. */
+/** An authenticated sender of requests. */
 export interface Caller {
   /** One for each token and each signed-in session. States and protocol sessions are bound to it. */
   readonly key: string;

@@ -9,18 +9,14 @@ import {
   textMember,
   UNSUPPORTED_VERSION,
 } from "./json-rpc.ts";
-
-/** In this revision each request describes its client, and nothing is remembered between two. */
-export const MODERN = "2026-07-28";
-
-/** The revisions that begin with `initialize`, newest first. */
-export const HANDSHAKE_REVISIONS = ["2025-11-25", "2025-06-18", "2025-03-26"] as const;
-
-export type HandshakeRevision = (typeof HANDSHAKE_REVISIONS)[number];
-export type Revision = typeof MODERN | HandshakeRevision;
-
-/** It has batches, and neither questions nor typed results. */
-export const OLDEST = "2025-03-26";
+import {
+  type HandshakeRevision,
+  isHandshakeRevision,
+  MODERN,
+  NEWEST_HANDSHAKE,
+  type Revision,
+  supports,
+} from "./revisions.ts";
 
 /** The program at the other end, as it describes itself. None of this proves anything. */
 export interface Client {
@@ -34,11 +30,8 @@ const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
 const INFO_KEY = "io.modelcontextprotocol/clientInfo";
 
-/** A handshake client's name rides in a header on each later request. */
+/** A handshake client's name is part of its session id, which it sends in a header with every request. */
 const MAX_NAME_LENGTH = 100;
-
-export const isHandshakeRevision = (version: Value): version is HandshakeRevision =>
-  HANDSHAKE_REVISIONS.includes(version as HandshakeRevision);
 
 /** The revision that a request names for itself. Null means that it relies on a handshake. */
 export const declaredVersion = (params: Value): Value => member(member(params, "_meta"), VERSION_KEY);
@@ -66,7 +59,7 @@ function shortText(info: Value, key: string): string | null {
 
 const describe = (revision: Revision, capabilities: Value, info: Value): Client => ({
   revision,
-  canAsk: revision !== OLDEST && showsForms(capabilities),
+  canAsk: supports(revision, "forms") && showsForms(capabilities),
   name: shortText(info, "name"),
   version: shortText(info, "version"),
 });
@@ -82,10 +75,11 @@ export function modernClient(params: ValueMap): Client {
 }
 
 /** From the params of `initialize`. */
-export function handshakeClient(params: ValueMap): Client {
+export function handshakeClient(params: ValueMap, transport: "http" | "stdio"): Client {
   const wanted = textMember(params, "protocolVersion");
   if (wanted === null) throw malformed(INVALID_PARAMS, "`initialize` needs a `protocolVersion`");
-  const revision = isHandshakeRevision(wanted) ? wanted : HANDSHAKE_REVISIONS[0];
+  const isServed = isHandshakeRevision(wanted) && (transport === "stdio" || supports(wanted, "streamableHttp"));
+  const revision = isServed ? wanted : NEWEST_HANDSHAKE;
   return describe(revision, member(params, "capabilities"), member(params, "clientInfo"));
 }
 

@@ -14,7 +14,9 @@ export const INVALID_PARAMS = -32602;
 export const INTERNAL_ERROR = -32603;
 export const HEADER_MISMATCH = -32020;
 export const UNSUPPORTED_VERSION = -32022;
-/** The door's own code, outside the reserved range. The HTTP status tells the cause. */
+/** Before revision 2026-07-28, which uses `INVALID_PARAMS` for it. */
+export const RESOURCE_NOT_FOUND = -32002;
+/** Quillo's own code, outside the reserved range. The HTTP status tells the cause. */
 export const TURNED_AWAY = -31000;
 
 export type RequestId = string | Int;
@@ -32,7 +34,7 @@ export interface RpcNotification {
   readonly params: ValueMap;
 }
 
-/** A client's answer to one of the door's own requests. */
+/** A client's answer to one of the server's own requests. */
 export interface RpcResponse {
   readonly kind: "response";
   readonly id: RequestId | null;
@@ -102,9 +104,33 @@ export const jsonOf = (value: Value): string => writeJson(value) as string;
 
 export const idText = (id: RequestId): string => (typeof id === "string" ? JSON.stringify(id) : `${id}`);
 
-/** `members` is the JSON of the result, without its braces. */
-export const resultText = (id: RequestId, members: string): string =>
-  `{"jsonrpc":"2.0","id":${idText(id)},"result":{${members}}}`;
+/** JSON that has been written already, such as a tool's typed result. It may stand for a whole field of a `Result`. */
+export class JsonText {
+  constructor(readonly text: string) {}
+}
+
+/** What a method gives: data that `JSON.stringify` can write. A field that is undefined is left out. */
+export interface Result {
+  readonly [field: string]: unknown;
+  readonly _meta?: ValueMap;
+}
+
+/** The response to a request. The result has the fields of every part, and no two parts may share a field. */
+export function resultText(id: RequestId, ...parts: readonly Readonly<Record<string, unknown>>[]): string {
+  let fields = "";
+  for (const part of parts) {
+    for (const name in part) {
+      const value = part[name];
+      if (value !== undefined) {
+        fields += `${fields && ","}"${name}":${value instanceof JsonText ? value.text : JSON.stringify(value)}`;
+      }
+    }
+  }
+  return `{"jsonrpc":"2.0","id":${idText(id)},"result":{${fields}}}`;
+}
+
+export const notificationText = (method: string, params: ValueMap): string =>
+  jsonOf({ jsonrpc: "2.0", method, params });
 
 /** MCP's schema has no null id: one that could not be read is left out. */
 export function errorText(id: RequestId | null, { code, message, details }: RpcError): string {

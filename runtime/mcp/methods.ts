@@ -1,122 +1,127 @@
-import type { Context } from "../context/context.ts";
-import { Exit, Reply } from "../context/signals.ts";
-import { toFailure } from "../context/to-failure.ts";
-import type { Steps } from "../context/waiting.ts";
-import { Unavailable } from "../db/errors.ts";
-import { isMap } from "../values/map.ts";
-import { PRIVATE_ERROR_TEXT, type ValueMap } from "../values/value.ts";
-import { MODERN } from "./client.ts";
+import { type Steps, wait } from "../context/waiting.ts";
+import type { ValueMap } from "../values/value.ts";
+import { Call } from "./call.ts";
+import { TooManyCalls } from "./call-limit.ts";
 import type { Exchange } from "./exchange.ts";
-import { passesGuards, visibleTools } from "./hooks.ts";
+import { visibleAmong } from "./hooks.ts";
 import { instructions } from "./instructions.ts";
-import {
-  echoed,
-  INTERNAL_ERROR,
-  INVALID_PARAMS,
-  METHOD_NOT_FOUND,
-  member,
-  RpcError,
-  type RpcRequest,
-  resultText,
-  TURNED_AWAY,
-  textMember,
-} from "./json-rpc.ts";
-import { Conversation } from "./questions/conversation.ts";
-import { Asking } from "./questions/halts.ts";
-import { countCall, type Turn, takeTurn } from "./questions/replay.ts";
-import { Result } from "./results.ts";
-import { ToolCall } from "./tool-call.ts";
-import { Tools } from "./tools.ts";
+import { INVALID_PARAMS, JsonText, member, type Result, RpcError } from "./json-rpc.ts";
+import { Catalog } from "./primitives/catalog.ts";
+import { complete } from "./primitives/completion.ts";
+import { argumentsIn, checkedUri, findNamed, findResource } from "./primitives/lookup.ts";
+import type { Primitive } from "./primitives/primitive.ts";
+import type { Prompt } from "./primitives/prompt.ts";
+import { toolError } from "./primitives/tool.ts";
+import { runInOneRequest } from "./questions/conversation.ts";
+import { runOneRound } from "./questions/replay.ts";
+import { MODERN, type Revision, supports } from "./revisions.ts";
+import { listen, subscribe, unsubscribe } from "./subscriptions/methods.ts";
 
-/** A response's JSON, a call that has to ask first, or null for one that was cancelled. */
-export type Served = string | Conversation | null;
+export interface Method {
+  /** Set if only the modern revision has it, or only those that begin with `initialize`. */
+  readonly only?: "modern" | "handshake";
+  /** Set if a program has the method only when it has something for it to work on. */
+  readonly isOffered?: (catalog: Catalog) => boolean;
+  /** The param that a modern HTTP request must repeat in its `Mcp-Name` header. */
+  readonly nameParam?: "name" | "uri";
+  /** The modern revision wants its result to say how it may be cached. */
+  readonly cacheable?: true;
+  /** Null if the request was cancelled. */
+  run(exchange: Exchange, params: ValueMap): Steps<Result | null>;
+}
 
-const CAPABILITIES = '"capabilities":{"tools":{}}';
-/** What a caller is told depends on who they are, and may change at any moment. */
-const NO_CACHING = '"ttlMs":0,"cacheScope":"private"';
+const hasResources = ({ resources }: Catalog) => resources.length > 0;
+const hasPrompts = ({ prompts }: Catalog) => prompts.length > 0;
+const hasCompletions = (catalog: Catalog) => hasResources(catalog) || hasPrompts(catalog);
 
-/** Answers a request, or throws what `asRpcError` takes. */
-export const serve = (exchange: Exchange, request: RpcRequest): Steps<Served> =>
-  exchange.client.revision === MODERN ? serveModern(exchange, request) : serveHandshake(exchange, request);
+/** Every request that the MCP endpoint answers. `serve.ts` writes the results out for each revision. */
+export const METHODS: ReadonlyMap<string, Method> = new Map(
+  Object.entries<Method>({
+    "server/discover": { only: "modern", cacheable: true, run: discover },
+    initialize: { only: "handshake", run: initialize },
+    ping: { only: "handshake", run: () => wait({}) },
 
-function* serveModern(exchange: Exchange, { id, method, params }: RpcRequest): Steps<Served> {
-  let turn: Turn | null;
-  if (method === "tools/call") {
-    turn = yield* takeTurn(yield* admit(exchange, params), params);
-  } else if (method === "tools/list") {
-    turn = { type: "complete", members: `${yield* toolList(exchange, params)},${NO_CACHING}` };
-  } else if (method === "server/discover") {
-    const members = `"supportedVersions":["${MODERN}"],${CAPABILITIES},${yield* introduction(exchange)},${NO_CACHING}`;
-    turn = { type: "complete", members };
-  } else {
-    throw unknownMethod(method, 404);
+    "tools/list": listMethod("tools", ({ tools }) => tools),
+    "tools/call": { nameParam: "name", run: callTool },
+
+    "resources/list": {
+      ...listMethod("resources", ({ resources }) => resources.filter(({ isTemplate }) => !isTemplate)),
+      isOffered: hasResources,
+    },
+    "resources/templates/list": {
+      ...listMethod("resourceTemplates", ({ resources }) => resources.filter(({ isTemplate }) => isTemplate)),
+      isOffered: hasResources,
+    },
+    "resources/read": { isOffered: hasResources, nameParam: "uri", cacheable: true, run: readResource },
+    "resources/subscribe": { only: "handshake", isOffered: hasResources, run: subscribe },
+    "resources/unsubscribe": { only: "handshake", isOffered: hasResources, run: unsubscribe },
+    "subscriptions/listen": { only: "modern", isOffered: hasResources, run: listen },
+
+    "prompts/list": { ...listMethod("prompts", ({ prompts }) => prompts), isOffered: hasPrompts },
+    "prompts/get": { isOffered: hasPrompts, nameParam: "name", run: getPrompt },
+
+    "completion/complete": { isOffered: hasCompletions, run: complete },
+  }),
+);
+
+function capabilities(catalog: Catalog, revision: Revision): object {
+  return {
+    tools: {},
+    ...(hasResources(catalog) && { resources: { subscribe: true } }),
+    ...(hasPrompts(catalog) && { prompts: {} }),
+    ...(hasCompletions(catalog) && supports(revision, "completionsCapability") && { completions: {} }),
+  };
+}
+
+function* introduction(exchange: Exchange): Steps<Result> {
+  const { program } = exchange.ctx;
+  const catalog = program.state(Catalog);
+  const asking = (yield* visibleAmong(exchange, catalog.tools)).filter((tool) => tool.mayAsk).map((tool) => tool.name);
+  return {
+    capabilities: capabilities(catalog, exchange.client.revision),
+    instructions: instructions(program.definitions.description, asking, exchange.caller.user !== null),
+  };
+}
+
+function* discover(exchange: Exchange): Steps<Result> {
+  return { supportedVersions: [MODERN], ...(yield* introduction(exchange)) };
+}
+
+function* initialize(exchange: Exchange): Steps<Result> {
+  const { serverInfo } = exchange.ctx.program.state(Catalog);
+  return { protocolVersion: exchange.client.revision, serverInfo, ...(yield* introduction(exchange)) };
+}
+
+function listMethod(field: string, select: (catalog: Catalog) => readonly Primitive[]): Method {
+  function* run(exchange: Exchange, params: ValueMap): Steps<Result> {
+    if (member(params, "cursor") !== null)
+      throw new RpcError(INVALID_PARAMS, "unknown `cursor`: the list has one page");
+    const visible = yield* visibleAmong(exchange, select(exchange.ctx.program.state(Catalog)));
+    return { [field]: new JsonText(`[${visible.map((primitive) => primitive.listing(exchange.client.revision))}]`) };
   }
-  const meta = `"_meta":{"io.modelcontextprotocol/serverInfo":${exchange.ctx.program.state(Tools).serverInfo}}`;
-  return turn && resultText(id, `"resultType":"${turn.type}",${turn.members},${meta}`);
+  return { cacheable: true, run };
 }
 
-function* serveHandshake(exchange: Exchange, { id, method, params }: RpcRequest): Steps<Served> {
-  switch (method) {
-    case "tools/call": {
-      const call = yield* admit(exchange, params);
-      yield* countCall(exchange);
-      const outcome = yield* call.run();
-      if (outcome instanceof Result) return resultText(id, yield* call.finish(outcome));
-      return outcome instanceof Asking ? new Conversation(id, call, outcome) : null;
-    }
-    case "tools/list":
-      return resultText(id, yield* toolList(exchange, params));
-    case "ping":
-      return resultText(id, "");
-    case "initialize": {
-      const { serverInfo } = exchange.ctx.program.state(Tools);
-      const agreed = `"protocolVersion":"${exchange.client.revision}",${CAPABILITIES},"serverInfo":${serverInfo}`;
-      return resultText(id, `${agreed},${yield* introduction(exchange)}`);
-    }
-    default:
-      // To these clients a 404 means that their session has ended.
-      throw unknownMethod(method, 200);
+function* callTool(exchange: Exchange, params: ValueMap): Steps<Result | null> {
+  const tool = yield* findNamed(exchange, "tool", member(params, "name"));
+  try {
+    return yield* perform(new Call(exchange, tool, argumentsIn(params)), params);
+  } catch (thrown) {
+    if (thrown instanceof TooManyCalls && exchange.client.revision !== MODERN) return toolError(thrown.message);
+    throw thrown;
   }
 }
 
-const unknownMethod = (method: string, status: number) =>
-  new RpcError(METHOD_NOT_FOUND, `there is no method ${echoed(method)}: this server has only tools`, { status });
-
-function* introduction(exchange: Exchange): Steps<string> {
-  const asking = (yield* visibleTools(exchange)).filter((tool) => tool.mayAsk).map((tool) => tool.name);
-  const { description } = exchange.ctx.program.definitions;
-  return `"instructions":${JSON.stringify(instructions(description, asking, exchange.caller.user !== null))}`;
+function* readResource(exchange: Exchange, params: ValueMap): Steps<Result | null> {
+  const uri = checkedUri(member(params, "uri"));
+  const { resource, args } = yield* findResource(exchange, uri);
+  return yield* perform(new Call(exchange, resource, args, uri), params);
 }
 
-function* toolList(exchange: Exchange, params: ValueMap): Steps<string> {
-  if (member(params, "cursor") !== null) throw new RpcError(INVALID_PARAMS, "unknown `cursor`: the list has one page");
-  return `"tools":[${(yield* visibleTools(exchange)).map((tool) => tool.listing(exchange.client.revision))}]`;
+function* getPrompt(exchange: Exchange, params: ValueMap): Steps<Result | null> {
+  const prompt = (yield* findNamed(exchange, "prompt", member(params, "name"))) as Prompt;
+  return yield* perform(new Call(exchange, prompt, prompt.withoutBlanks(argumentsIn(params))), params);
 }
 
-function* admit(exchange: Exchange, params: ValueMap): Steps<ToolCall> {
-  const name = textMember(params, "name");
-  if (name === null) throw new RpcError(INVALID_PARAMS, "`name` must be a tool's name");
-  const args = member(params, "arguments") ?? {};
-  if (!isMap(args)) throw new RpcError(INVALID_PARAMS, "`arguments` must be an object");
-  const tool = exchange.ctx.program.state(Tools).byName.get(name);
-  // A tool that a guard hides looks like one that does not exist.
-  if (!tool || !(yield* passesGuards(exchange, tool)))
-    throw new RpcError(INVALID_PARAMS, `unknown tool ${echoed(name)}`);
-  if (!tool.isWithin(exchange.caller.scope)) {
-    throw new RpcError(INVALID_PARAMS, `this token may not call \`${name}\``, {
-      status: 403,
-      headers: { "www-authenticate": 'Bearer error="insufficient_scope"' },
-    });
-  }
-  return new ToolCall(exchange, tool, args);
-}
-
-/** What the client is told of anything thrown while it was served. */
-export function asRpcError(ctx: Context, thrown: unknown): RpcError {
-  if (thrown instanceof RpcError) return thrown;
-  if (thrown instanceof Exit) throw thrown;
-  if (!(thrown instanceof Reply)) ctx.program.logFailure(ctx, toFailure(thrown));
-  const status = thrown instanceof Reply ? thrown.status : thrown instanceof Unavailable ? 503 : 500;
-  if (status === 503) return new RpcError(TURNED_AWAY, "the database is unavailable: try again later", { status });
-  return new RpcError(INTERNAL_ERROR, PRIVATE_ERROR_TEXT, { status });
-}
+const perform = (call: Call, params: ValueMap) =>
+  call.revision === MODERN ? runOneRound(call, params) : runInOneRequest(call);

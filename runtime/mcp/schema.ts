@@ -2,7 +2,8 @@ import { mapFrom } from "../values/map.ts";
 import { type Field, isOptional, type NamedType, type Type } from "../values/types.ts";
 import type { Fields } from "../values/value.ts";
 
-// Types as JSON Schema 2020-12. Several clients reject `$ref` and `anyOf`, so each is the last resort.
+// Types as JSON Schema 2020-12. Several clients reject `$ref`, so it is the last resort. Gemini rejects a list as
+// `type`, so a union is an `anyOf`, and never at the root, where other models reject that.
 
 type Schema = Fields;
 type Direction = "input" | "output";
@@ -17,6 +18,7 @@ const PLAIN: Partial<Record<Type["kind"], Schema>> = {
   html: { type: "string" },
   date: { type: "string", format: "date" },
   dec: { type: "string", pattern: "^-?[0-9]+(\\.[0-9]+)?$" },
+  bytes: { type: "string", contentEncoding: "base64" },
   map: { type: "object" },
 };
 
@@ -38,10 +40,11 @@ const wrapped = (type: Type): Type => ({
   fields: [{ name: "result", type, description: null, hasDefault: false }],
 });
 
-const resolved = (type: Type): Type => (type.kind === "named" && type.definition ? resolved(type.definition) : type);
+export const resolved = (type: Type): Type =>
+  type.kind === "named" && type.definition ? resolved(type.definition) : type;
 
 /** The options of a union, through the names of other unions. */
-function alternatives(type: Type, seen = new Set<Type>()): Type[] {
+export function alternatives(type: Type, seen = new Set<Type>()): Type[] {
   if (seen.has(type)) return [];
   seen.add(type);
   if (type.kind === "union") return type.options.flatMap((option) => alternatives(option, seen));
@@ -49,6 +52,11 @@ function alternatives(type: Type, seen = new Set<Type>()): Type[] {
   const { kind } = type.definition;
   return kind === "shape" || kind === "list" ? [type] : alternatives(type.definition, seen);
 }
+
+/** The texts of a union such as `"small" | "large"`. */
+export const literalsOf = (type: Type): string[] => [
+  ...new Set(alternatives(type).flatMap((option) => (option.kind === "literal" ? [option.text] : []))),
+];
 
 function innerTypes(type: Type): readonly Type[] {
   if (type.kind === "union") return type.options;
@@ -130,18 +138,9 @@ class SchemaWriter {
     // An error is never sent as a value, and JSON carries no functions.
     const sent = options.filter(({ kind }) => kind !== "error" && kind !== "fn" && kind !== "response");
     if (sent.length === 0 || sent.some(({ kind }) => kind === "any")) return {};
-    const texts = [...new Set(sent.flatMap((option) => (option.kind === "literal" ? [option.text] : [])))];
+    const texts = literalsOf({ kind: "union", options: sent });
     const schemas = sent.filter(({ kind }) => kind !== "literal").map((option) => this.of(option));
     if (texts.length > 0) schemas.unshift({ type: "string", enum: texts });
-    return schemas.length === 1 ? schemas[0] : (mergedSchema(schemas) ?? { anyOf: schemas });
+    return schemas.length === 1 ? schemas[0] : { anyOf: schemas };
   }
-}
-
-/** Schemas for different JSON types can share one object, since each keyword but `enum` applies to one type only. */
-function mergedSchema(schemas: readonly Schema[]): Schema | null {
-  const types = schemas.map((schema) => schema.type);
-  if (types.some((type) => typeof type !== "string") || new Set(types).size < types.length) return null;
-  const merged: Schema = { ...Object.assign({}, ...schemas), type: types };
-  if (!Array.isArray(merged.enum)) return merged;
-  return types.length === 2 && types.includes("null") ? { ...merged, enum: [...merged.enum, null] } : null;
 }

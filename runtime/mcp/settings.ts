@@ -1,12 +1,22 @@
-import type { Fn } from "../values/value.ts";
+import type { Context } from "../context/context.ts";
+import type { Steps } from "../context/waiting.ts";
+import type { Eventually, Fn, Response } from "../values/value.ts";
 import type { Mount } from "../web/mount.ts";
-import type { OAuthServer } from "./oauth/server.ts";
+import type { WebRequest } from "../web/request/request.ts";
 
-/** A program's door, and what its top level has said about it. */
+/** What the HTTP transport needs of `mcp_oauth`, whose code is loaded only for a program that calls it. */
+export interface AuthorizationServer {
+  /** Null for a path that is not its own. */
+  handle(ctx: Context, request: WebRequest, path: string): Eventually<Response> | null;
+  /** What the MCP endpoint's 401 points to. Null where OAuth is not served. */
+  resourceMetadataUrl(ctx: Context, request: WebRequest): Steps<string | null>;
+}
+
+/** A program's MCP endpoint, and what its top level has said about it. */
 export class DoorSettings {
-  /** Null if the program has no tools. */
+  /** Null if the program has no `fn mcp`. */
   mount: Mount | null = null;
-  oauth: OAuthServer | null = null;
+  oauth: AuthorizationServer | null = null;
   readonly guards: Fn[] = [];
   readonly auditors: Fn[] = [];
 }

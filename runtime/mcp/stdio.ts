@@ -8,8 +8,8 @@ import { requestContext } from "../web/request/request.ts";
 import { actAs } from "../web/sessions/visitor.ts";
 import { serveBatch } from "./batch.ts";
 import { STDIO_CALLER } from "./caller.ts";
-import { type Client, declaredVersion, handshakeClient, modernClient, OLDEST, unknownClient } from "./client.ts";
-import { Exchange } from "./exchange.ts";
+import { type Client, declaredVersion, handshakeClient, modernClient, unknownClient } from "./client.ts";
+import { type Channel, Exchange, type ExpectedAnswer } from "./exchange.ts";
 import {
   errorText,
   INVALID_PARAMS,
@@ -21,24 +21,27 @@ import {
   type RpcRequest,
   readMessage,
 } from "./json-rpc.ts";
-import { asRpcError, serve } from "./methods.ts";
 import { MCP_PATH } from "./paths.ts";
-import { Conversation } from "./questions/conversation.ts";
-import { type Expected, type Mailbox, OpenQuestions } from "./questions/mailbox.ts";
+import { OpenQuestions } from "./questions/mailbox.ts";
+import { NEWEST_HANDSHAKE } from "./revisions.ts";
+import { asRpcError, serve } from "./serve.ts";
+import { updatedText } from "./subscriptions/methods.ts";
+import { Watcher } from "./subscriptions/watcher.ts";
 
 /** What a `server fn mcp` sees as its `request`. */
 const NO_HTTP: HttpRequest = { method: "POST", target: MCP_PATH, headers: {}, ip: "", body: "" };
 
-/** The door for the one client that started this process: a message on each line, and no one signed in. */
-export class StdioTransport implements Mailbox {
+/** The MCP endpoint for the one client that started this process: a message on each line, and no one signed in. */
+export class StdioTransport implements Channel {
   private handshake: Client | null = null;
   private readonly running = new Map<string, Exchange>();
   private readonly questions = new OpenQuestions();
   private questionCount = 0;
+  private watcher: Watcher | null = null;
 
   constructor(
     private readonly program: Program,
-    private readonly send: (line: string) => void,
+    readonly send: (line: string) => void,
   ) {
     program.onStopping(() => this.questions.close());
   }
@@ -54,9 +57,24 @@ export class StdioTransport implements Mailbox {
     this.send(errorText(null, new RpcError(INVALID_REQUEST, `the message is over ${limit} bytes`)));
   }
 
-  expect(exchange: Exchange): Expected {
+  expectAnswer(exchange: Exchange): ExpectedAnswer {
     const id = `question-${++this.questionCount}`;
     return { id, delivery: this.questions.wait(exchange, id) };
+  }
+
+  renew({ caller, client, id }: Exchange): Steps<Exchange> {
+    return wait(new Exchange(this.newContext(), caller, client, this, id));
+  }
+
+  setSubscription(exchange: Exchange, uri: string, digest: string | null): Steps<void> {
+    this.watcher ??= new Watcher(exchange, (changed) => this.send(updatedText(changed)));
+    return wait(digest === null ? this.watcher.remove(uri) : this.watcher.add(uri, digest));
+  }
+
+  private newContext(): Context {
+    const ctx = requestContext(this.program, NO_HTTP);
+    actAs(ctx, null);
+    return ctx;
   }
 
   private *answerLine(line: string): Steps<void> {
@@ -74,8 +92,7 @@ export class StdioTransport implements Mailbox {
   }
 
   private *answer(body: Value): Steps<string | null> {
-    const ctx = requestContext(this.program, NO_HTTP);
-    actAs(ctx, null);
+    const ctx = this.newContext();
     try {
       const message = readMessage(body);
       if (message.kind === "request") return yield* this.answerRequest(ctx, message);
@@ -92,12 +109,11 @@ export class StdioTransport implements Mailbox {
   }
 
   private *answerRequest(ctx: Context, request: RpcRequest): Steps<string | null> {
-    const exchange = new Exchange(ctx, STDIO_CALLER, this.clientOf(request));
+    const exchange = new Exchange(ctx, STDIO_CALLER, this.clientOf(request), this, request.id);
     const key = idText(request.id);
     this.running.set(key, exchange);
     try {
-      const served = yield* serve(exchange, request);
-      const response = served instanceof Conversation ? yield* wait(served.hold(this, this.send)) : served;
+      const response = yield* wait(serve(exchange, request));
       return exchange.cancelled ? null : response;
     } finally {
       this.running.delete(key);
@@ -106,9 +122,9 @@ export class StdioTransport implements Mailbox {
 
   private clientOf({ method, params }: RpcRequest): Client {
     if (declaredVersion(params) !== null) return modernClient(params);
-    if (method === "initialize") this.handshake = handshakeClient(params);
+    if (method === "initialize") this.handshake = handshakeClient(params, "stdio");
     if (this.handshake) return this.handshake;
-    if (method === "ping") return unknownClient(OLDEST);
+    if (method === "ping") return unknownClient(NEWEST_HANDSHAKE);
     throw new RpcError(INVALID_PARAMS, "name the protocol version in `params._meta`, or begin with `initialize`");
   }
 }

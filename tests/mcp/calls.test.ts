@@ -12,7 +12,7 @@ test.each([
   [{ name: 3 }, "`name` must be str, not an int"],
   [{ name: null }, "`name` must be str, not null"],
   [{ name: "a", nmae: 1 }, 'no argument "nmae"'],
-  [{ name: "a", parts: [{ n: 1 }, { n: "2" }] }, "`parts[1].n` must be int"],
+  [{ name: "a", parts: [{ n: 1 }, { n: "2px" }] }, "`parts[1].n` must be int"],
   [{ name: "a", parts: [{ n: 1, admin: true }] }, "`parts[0].admin` is not a known field"],
   [{ name: "a", parts: [{ n: 1.5 }] }, "`parts[0].n` must be int"],
 ])("bad arguments %j run nothing, and say what the tool takes", async (args, problem) => {

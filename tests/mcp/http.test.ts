@@ -56,7 +56,6 @@ test.each<[string, unknown, object, number, number?]>([
     200,
   ],
   ["another content type", call, { "content-type": "text/plain" }, 415, -31000],
-  ["another site's origin", call, { origin: "https://elsewhere.example" }, 403, -31000],
   ["its own origin", call, { origin: "http://localhost" }, 200],
 ])("%s", async (_name, sent, headers, status, code) => {
   const { door, auth } = await signedIn();

@@ -114,6 +114,7 @@ describe.each([
     expect(await status(first)).toBe(401);
     const second = await refresh(first);
     expect(await status(second)).toBe(200);
+    clock.now += 2 * MINUTE;
     expect(await refresh(first)).toMatchObject(INVALID_GRANT);
     expect([await status(second), await refresh(second)]).toMatchObject([401, INVALID_GRANT]);
   });

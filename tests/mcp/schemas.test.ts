@@ -32,6 +32,7 @@ fn mcp make(
   });
   expect(tool).toEqual({
     name: "make",
+    title: "Make",
     description: "Makes a box.\nSlowly.",
     inputSchema: {
       type: "object",
@@ -45,7 +46,13 @@ fn mcp make(
       additionalProperties: false,
     },
     outputSchema: size({}, ["w", "unit"]),
-    annotations: { readOnlyHint: true, openWorldHint: false },
+    annotations: {
+      title: "Make",
+      destructiveHint: false,
+      idempotentHint: true,
+      readOnlyHint: true,
+      openWorldHint: false,
+    },
   });
 });
 

@@ -10,17 +10,18 @@ import { member } from "../json-rpc.ts";
 import { userText } from "../tokens/token.ts";
 import { Tokens } from "../tokens/tokens.ts";
 
-const BEARER = /^bearer +/i;
+const BEARER = /^bearer\b */i;
 
-/** Finds who is calling, and gives the context their tenant and session. Null if it is no one that may. */
+/** Another scheme is a proxy's own affair, such as the password of a staging site. */
+export const hasBearerToken = ({ headers }: WebRequest): boolean => BEARER.test(headers.authorization ?? "");
+
+/** Finds who is calling, and gives the context their tenant and session. Null if they have no good token or session. */
 export function* authenticate(ctx: Context, request: WebRequest): Steps<Caller | null> {
-  const { authorization } = request.headers;
-  // Another scheme is a proxy's own affair, such as the password of a staging site.
-  if (authorization === undefined || !/^bearer\b/i.test(authorization)) {
+  if (!hasBearerToken(request)) {
     yield* wait(findTenant(ctx));
-    return cookieCaller(yield* wait(currentSession(ctx)));
+    return request.isCrossSite ? null : cookieCaller(yield* wait(currentSession(ctx)));
   }
-  const text = authorization.replace(BEARER, "");
+  const text = (request.headers.authorization as string).replace(BEARER, "");
   const { watchToken } = ctx.program.settings;
   if (watchToken !== null && equalInConstantTime(text, watchToken)) {
     // Under DNS rebinding a page's Origin and Host agree, so the Host has to be this machine's own.
@@ -37,7 +38,7 @@ export function* authenticate(ctx: Context, request: WebRequest): Steps<Caller |
   return verified.caller;
 }
 
-/** The same for a request that has been let in once, and has since run a tool. */
+/** The same for a request that has been authenticated once, and has since run a tool. */
 export function* authenticateAgain(ctx: Context, request: WebRequest): Steps<Caller | null> {
   const cameWithCookie = ctx.visitor === null;
   return cameWithCookie ? cookieCaller(yield* wait(currentSession(ctx))) : yield* authenticate(ctx, request);

@@ -5,16 +5,15 @@ import {
   type Client,
   declaredVersion,
   handshakeClient,
-  isHandshakeRevision,
-  MODERN,
   missingMeta,
   modernClient,
-  OLDEST,
   unknownClient,
   unsupportedVersion,
 } from "../client.ts";
 import { HEADER_MISMATCH, malformed, RpcError, type RpcRequest, TURNED_AWAY, textMember } from "../json-rpc.ts";
 import { Ledger } from "../ledger.ts";
+import { METHODS } from "../methods.ts";
+import { isHandshakeRevision, MODERN, OLDEST_OVER_HTTP, supports } from "../revisions.ts";
 import { seal, unseal } from "../sealing.ts";
 
 // Which revision an HTTP request speaks, and what its client can do.
@@ -25,7 +24,7 @@ export function clientOf(ctx: Context, request: WebRequest, caller: Caller, mess
     if (typeof declared === "string") checkHeaders(ctx, request, message, declared);
     return modernClient(message.params);
   }
-  if (message.method === "initialize") return handshakeClient(message.params);
+  if (message.method === "initialize") return handshakeClient(message.params, "http");
   if (request.headers["mcp-protocol-version"] === MODERN) throw missingMeta();
   return sessionClient(ctx, request, caller);
 }
@@ -35,7 +34,8 @@ function checkHeaders(ctx: Context, { headers }: WebRequest, { method, params }:
   if (headers["mcp-protocol-version"] !== version) throw mismatch("MCP-Protocol-Version");
   if (version !== MODERN) return;
   if (headers["mcp-method"] !== method) throw mismatch("Mcp-Method");
-  const name = method === "tools/call" ? textMember(params, "name") : null;
+  const nameParam = METHODS.get(method)?.nameParam;
+  const name = nameParam ? textMember(params, nameParam) : null;
   if (name !== null && decoded(ctx, headers["mcp-name"]) !== name) throw mismatch("Mcp-Name");
 }
 
@@ -56,8 +56,8 @@ export const newSessionId = (ctx: Context, caller: Caller, client: Client): stri
 /** The client of a handshake revision, after its `initialize`. */
 export function sessionClient(ctx: Context, { headers }: WebRequest, caller: Caller): Client {
   const { program } = ctx;
-  const revision = headers["mcp-protocol-version"] ?? OLDEST;
-  if (!isHandshakeRevision(revision)) throw unsupportedVersion(revision);
+  const revision = headers["mcp-protocol-version"] ?? OLDEST_OVER_HTTP;
+  if (!isHandshakeRevision(revision) || !supports(revision, "streamableHttp")) throw unsupportedVersion(revision);
   const id = headers["mcp-session-id"];
   if (id === undefined) return unknownClient(revision);
   const [client] = unseal<[Client]>(program, sessionPurpose(ctx, caller), id) ?? [];

@@ -1,40 +1,34 @@
 import { ComputeMeter, type Context } from "../../context/context.ts";
+import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { isList, itemsOf } from "../../values/list.ts";
-import { Response, type Value } from "../../values/value.ts";
-import type { Sink } from "../../web/messages.ts";
+import { type Eventually, Response, type Value } from "../../values/value.ts";
 import type { WebRequest } from "../../web/request/request.ts";
-import { StreamResponse } from "../../web/responses/responses.ts";
 import { serveBatch } from "../batch.ts";
 import type { Caller } from "../caller.ts";
-import { MODERN } from "../client.ts";
 import { Exchange } from "../exchange.ts";
 import {
   errorText,
   idMember,
   type Message,
-  type RequestId,
   RpcError,
   type RpcNotification,
   type RpcRequest,
   readMessage,
   TURNED_AWAY,
 } from "../json-rpc.ts";
-import { asRpcError, serve } from "../methods.ts";
-import { Conversation } from "../questions/conversation.ts";
+import { MODERN } from "../revisions.ts";
+import { asRpcError, serve } from "../serve.ts";
 import { authenticateAgain } from "./authenticate.ts";
+import { HttpChannel } from "./channel.ts";
 import { clientOf, newSessionId, sessionClient } from "./identify.ts";
 import { Relay } from "./relay.ts";
 
 export const JSON_HEADERS = { "content-type": "application/json" };
-const STREAM_HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store", "x-accel-buffering": "no" };
-
-/** Proxies close a stream that is silent for a minute or so. */
-const KEEP_ALIVE_MS = 15_000;
 
 const accepted = () => new Response(202, {}, null);
 
-/** The body of a POST from a caller who has been let in. */
+/** The body of a POST from an authenticated caller. */
 export class Post {
   constructor(
     private readonly ctx: Context,
@@ -42,8 +36,8 @@ export class Post {
     private readonly caller: Caller,
   ) {}
 
-  answer(body: Value): Steps<Response> {
-    return isList(body) ? this.answerBatch(itemsOf(body)) : this.answerMessage(readMessage(body));
+  answer(body: Value): Eventually<Response> {
+    return isList(body) ? settle(this.answerBatch(itemsOf(body))) : this.answerMessage(readMessage(body), true);
   }
 
   private get sessionId(): string | undefined {
@@ -68,21 +62,25 @@ export class Post {
       const message = readMessage(body);
       const caller = yield* authenticateAgain(ctx, this.request);
       if (!caller) throw new RpcError(TURNED_AWAY, "the token or session has ended");
-      const response = yield* new Post(ctx, this.request, caller).answerMessage(message);
+      const response = yield* wait(new Post(ctx, this.request, caller).answerMessage(message, false));
       return typeof response.body === "string" ? response.body : null;
     } catch (thrown) {
       return errorText(idMember(body), asRpcError(this.ctx, thrown));
     }
   }
 
-  private answerMessage(message: Message): Steps<Response> {
-    if (message.kind !== "request") return this.take(message);
-    const exchange = new Exchange(this.ctx, this.caller, clientOf(this.ctx, this.request, this.caller, message));
-    return exchange.client.revision === MODERN ? this.modern(exchange, message) : this.handshake(exchange, message);
+  private answerMessage(message: Message, mayStream: boolean): Eventually<Response> {
+    if (message.kind !== "request") return settle(this.acknowledge(message));
+    const { ctx, request, caller } = this;
+    const channel = new HttpChannel(ctx.program, request, mayStream);
+    const exchange = new Exchange(ctx, caller, clientOf(ctx, request, caller, message), channel, message.id);
+    const served = serve(exchange, message);
+    if (served instanceof Promise || channel.stream) return this.answerLater(exchange, channel, message, served);
+    return this.jsonResponse(exchange, message, served);
   }
 
-  /** What needs no answer. */
-  private *take(message: Exclude<Message, RpcRequest>): Steps<Response> {
+  /** Takes a notification, or the answer to a question. */
+  private *acknowledge(message: Exclude<Message, RpcRequest>): Steps<Response> {
     if (this.isModern) return accepted();
     sessionClient(this.ctx, this.request, this.caller);
     if (message.kind === "response") yield* this.ctx.program.state(Relay).deliver(this.ctx, this.caller, message);
@@ -95,57 +93,42 @@ export class Post {
     if (id !== null && this.sessionId) yield* this.ctx.program.state(Relay).cancel(this.ctx, this.sessionId, id);
   }
 
-  private *modern(exchange: Exchange, message: RpcRequest): Steps<Response> {
-    const serving = settle(serve(exchange, message));
-    if (serving instanceof Promise) this.request.onGone(() => exchange.cancel());
-    const served = yield* wait(serving);
-    return typeof served === "string" ? new Response(200, JSON_HEADERS, served) : accepted();
+  private jsonResponse({ client, cancelled }: Exchange, { method }: RpcRequest, json: string | null): Response {
+    if (json === null || cancelled) return accepted();
+    if (method !== "initialize") return new Response(200, JSON_HEADERS, json);
+    return new Response(200, { ...JSON_HEADERS, "mcp-session-id": newSessionId(this.ctx, this.caller, client) }, json);
   }
 
-  private *handshake(exchange: Exchange, message: RpcRequest): Steps<Response> {
-    const { ctx, caller, sessionId } = this;
-    const serving = settle(serve(exchange, message));
-    const untrack = serving instanceof Promise ? this.track(exchange, message.id) : null;
-    try {
-      const served = yield* wait(serving);
-      if (served === null || exchange.cancelled) return accepted();
-      // Only a client with a session is ever asked.
-      if (served instanceof Conversation) {
-        const hold = (sink: Sink) => this.converse(exchange, message.id, served, sessionId as string, sink);
-        return new StreamResponse(200, STREAM_HEADERS, hold);
-      }
-      if (message.method !== "initialize") return new Response(200, JSON_HEADERS, served);
-      return new Response(
-        200,
-        { ...JSON_HEADERS, "mcp-session-id": newSessionId(ctx, caller, exchange.client) },
-        served,
-      );
-    } finally {
-      untrack?.();
+  /**
+   * The response is plain JSON, with its own status and cookies, unless something has to be sent before it: progress, a
+   * question or a subscription's news. From that moment it is an event stream.
+   */
+  private async answerLater(
+    exchange: Exchange,
+    channel: HttpChannel,
+    message: RpcRequest,
+    serving: Eventually<string | null>,
+  ): Promise<Response> {
+    const { ctx, sessionId } = this;
+    // A modern client cancels by leaving. A handshake client says so in a request of its own.
+    const isModern = exchange.client.revision === MODERN;
+    if (isModern) this.request.onGone(() => exchange.cancel());
+    const untrack =
+      !isModern && sessionId ? ctx.program.state(Relay).track(sessionId, exchange.id, exchange) : undefined;
+    const served = Promise.resolve(serving).finally(untrack);
+    if (channel.stream === null) {
+      const json = await new Promise<string | null>((resolve, reject) => {
+        channel.onStreamOpened = () => resolve(null);
+        served.then(resolve, reject);
+      });
+      if (channel.stream === null) return this.jsonResponse(exchange, message, json);
     }
-  }
-
-  private track(exchange: Exchange, id: RequestId): (() => void) | null {
-    return this.sessionId ? this.ctx.program.state(Relay).track(this.sessionId, id, exchange) : null;
-  }
-
-  private async converse(exchange: Exchange, id: RequestId, conversation: Conversation, sessionId: string, sink: Sink) {
-    const { program } = this.ctx;
-    const send = (json: string) => sink.write(`event: message\ndata: ${json}\n\n`);
-    const keepAlive = () => {
-      stopKeepAlive = program.host.setTimer(KEEP_ALIVE_MS, keepAlive, true);
-      sink.write(":\n\n");
-    };
-    let stopKeepAlive = program.host.setTimer(KEEP_ALIVE_MS, keepAlive, true);
-    const untrack = this.track(exchange, id);
-    try {
-      const response = await conversation.hold(program.state(Relay).mailbox(sessionId), send);
-      if (response !== null && !exchange.cancelled) await send(response);
-    } catch (thrown) {
-      await send(errorText(id, asRpcError(this.ctx, thrown)));
-    } finally {
-      stopKeepAlive();
-      untrack?.();
-    }
+    const { stream } = channel;
+    served
+      .catch((thrown) => errorText(exchange.id, asRpcError(ctx, thrown)))
+      .then((json) => json === null || exchange.cancelled || stream.send(json))
+      .catch((thrown) => ctx.program.logFailure(ctx, toFailure(thrown)))
+      .finally(() => stream.end());
+    return stream.response(() => isModern && exchange.cancel());
   }
 }

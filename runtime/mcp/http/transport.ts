@@ -1,35 +1,30 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
-import { type Steps, settle, wait } from "../../context/waiting.ts";
+import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { type Eventually, PRIVATE_ERROR_TEXT, Response, type Value } from "../../values/value.ts";
 import type { Mount } from "../../web/mount.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import { findTenant, WebSettings } from "../../web/settings.ts";
 import type { Caller } from "../caller.ts";
-import { declaredVersion, MODERN, OLDEST, unknownClient } from "../client.ts";
-import {
-  errorText,
-  idMember,
-  member,
-  parseBody,
-  type RequestId,
-  RpcError,
-  resultText,
-  TURNED_AWAY,
-} from "../json-rpc.ts";
-import { asRpcError } from "../methods.ts";
+import { declaredVersion, unknownClient } from "../client.ts";
+import { errorText, idMember, member, parseBody, type RequestId, RpcError, TURNED_AWAY } from "../json-rpc.ts";
 import { MCP_PATH } from "../paths.ts";
+import { Catalog } from "../primitives/catalog.ts";
+import { toolError } from "../primitives/tool.ts";
 import { Refused } from "../questions/halts.ts";
 import { Round } from "../questions/round.ts";
-import { errorResult } from "../results.ts";
+import { MODERN, OLDEST_OVER_HTTP } from "../revisions.ts";
+import { asRpcError, responseText } from "../serve.ts";
 import { DoorSettings } from "../settings.ts";
-import { authenticate } from "./authenticate.ts";
+import { authenticate, hasBearerToken } from "./authenticate.ts";
+import { isPreflight, preflightResponse, withCors } from "./cors.ts";
+import { notificationStream } from "./notification-stream.ts";
 import { JSON_HEADERS, Post } from "./post.ts";
 
 const turnedAway = (status: number, message: string, headers?: Record<string, string>) =>
   new RpcError(TURNED_AWAY, message, { status, headers });
 
-/** `POST /_quillo/mcp`, and the OAuth paths of a program that has them. */
+/** The MCP endpoint at `/_quillo/mcp`, and the OAuth paths of a program that has them. */
 export class HttpTransport implements Mount {
   /** A token brings its own tenant. */
   readonly findsTenant = true;
@@ -43,21 +38,28 @@ export class HttpTransport implements Mount {
 
   handle(ctx: Context, request: WebRequest): Eventually<Response> | null {
     const path = request.path === MCP_PATH ? MCP_PATH : `/${request.pieces.join("/")}`;
-    if (path === MCP_PATH) return settle(this.answer(ctx, request));
-    return this.settings.oauth?.handle(ctx, request, path) ?? null;
+    if (path !== MCP_PATH) return this.settings.oauth?.handle(ctx, request, path) ?? null;
+    if (isPreflight(request)) return preflightResponse(request);
+    const response = settle(this.answer(ctx, request));
+    return request.isCrossSite && !reliesOnCookie(request) ? andThen(response, withCors) : response;
   }
 
   private *answer(ctx: Context, request: WebRequest): Steps<Response> {
     let body: Value = null;
     try {
-      if (request.isCrossSite) throw turnedAway(403, "the request came from another site's page");
-      const caller = yield* this.letIn(ctx, request);
-      if (request.method !== "POST") throw turnedAway(405, "the door takes only POST", { allow: "POST" });
+      if (reliesOnCookie(request) && request.isCrossSite)
+        throw turnedAway(403, "the request came from another site's page");
+      const caller = yield* this.requireCaller(ctx, request);
+      if (request.method !== "POST") {
+        const stream = request.method === "GET" ? yield* notificationStream(ctx, request, caller) : null;
+        if (stream) return stream;
+        throw turnedAway(405, "send the MCP endpoint a POST", { allow: "POST" });
+      }
       if (request.mediaType !== "application/json") throw turnedAway(415, "the body must be application/json");
       body = parseBody(request.message.body);
-      return yield* new Post(ctx, request, caller).answer(body);
+      return yield* wait(new Post(ctx, request, caller).answer(body));
     } catch (thrown) {
-      // Nobody's body is parsed before they are let in, but a refusal repeats the id if that comes cheap.
+      // A stranger's body is not parsed, unless it is so small that repeating its id in the refusal costs nothing.
       body ??= smallBody(request);
       const id = idMember(body);
       if (thrown instanceof Refused && id !== null) return refusedQuestion(ctx, thrown, id, body);
@@ -70,10 +72,10 @@ export class HttpTransport implements Mount {
     }
   }
 
-  private *letIn(ctx: Context, request: WebRequest): Steps<Caller> {
+  private *requireCaller(ctx: Context, request: WebRequest): Steps<Caller> {
     // A `tenant_from` rule runs as part of a tool's call, so a question in it must be refused, not given its default.
     const mayRunRule = this.web.tenantOf !== null;
-    if (mayRunRule && mayCallTool(request)) ctx.toolCall = new Round(ctx, unknownClient(OLDEST), null);
+    if (mayRunRule && mayCallTool(request)) ctx.toolCall = new Round(ctx, unknownClient(OLDEST_OVER_HTTP));
     const caller = yield* authenticate(ctx, request);
     ctx.toolCall = null;
     if (caller) return caller;
@@ -91,6 +93,8 @@ export class HttpTransport implements Mount {
   }
 }
 
+const reliesOnCookie = (request: WebRequest) => request.headers.cookie !== undefined && !hasBearerToken(request);
+
 /** Told without parsing a stranger's body, so any escape that could spell the method counts. */
 function mayCallTool({ headers, message }: WebRequest): boolean {
   if (headers["mcp-protocol-version"] === MODERN) return headers["mcp-method"] === "tools/call";
@@ -105,7 +109,7 @@ function smallBody(request: WebRequest): Value {
 
 function refusedQuestion(ctx: Context, { failure }: Refused, id: RequestId, body: Value): Response {
   ctx.program.logFailure(ctx, failure);
-  const isModern = declaredVersion(member(body, "params")) !== null;
-  const members = errorResult(PRIVATE_ERROR_TEXT).members(OLDEST);
-  return new Response(200, JSON_HEADERS, resultText(id, isModern ? `"resultType":"complete",${members}` : members));
+  const revision = declaredVersion(member(body, "params")) === null ? OLDEST_OVER_HTTP : MODERN;
+  const json = responseText(ctx.program.state(Catalog), revision, id, toolError(PRIVATE_ERROR_TEXT));
+  return new Response(200, JSON_HEADERS, json);
 }

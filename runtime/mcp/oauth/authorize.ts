@@ -2,22 +2,31 @@ import type { Context } from "../../context/context.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import type { Response } from "../../values/value.ts";
 import type { WebRequest } from "../../web/request/request.ts";
+import { endSession } from "../../web/sessions/session-changes.ts";
 import { currentSession } from "../../web/sessions/sessions.ts";
 import type { Caller } from "../caller.ts";
-import { MODERN } from "../client.ts";
-import { Exchange } from "../exchange.ts";
-import { visibleTools } from "../hooks.ts";
+import { visibleAmong } from "../hooks.ts";
 import { cookieCaller } from "../http/authenticate.ts";
 import { AUTHORIZE_PATH } from "../paths.ts";
+import { Catalog } from "../primitives/catalog.ts";
+import { MODERN } from "../revisions.ts";
 import { seal, unseal } from "../sealing.ts";
+import { expiryOf, type Lifetime } from "../tokens/tokens.ts";
 import { OAuthError, seeOther, withQuery } from "./answers.ts";
-import { allowsRedirect, documentedClient, isDocumentId, type OAuthClient, registeredClient } from "./clients.ts";
+import { documentedClient, isDocumentId, type OAuthClient, registeredClient } from "./clients.ts";
 import { beginGrant, type Consented } from "./grants.ts";
 import { consentPage } from "./pages.ts";
 import { Parameters } from "./parameters.ts";
+import { isRegistered } from "./redirect-uris.ts";
+import { asksOnlyToRead } from "./scopes.ts";
 
 const CONSENT_LIFETIME_MS = 30 * 60_000;
 const CHALLENGE = /^[\w-]{43}$/;
+
+/** What `mcp_oauth` was told. */
+export interface ConsentSettings extends Lifetime {
+  readonly signIn: string;
+}
 
 /** Where the person is sent back to, however it ends. */
 interface Return {
@@ -26,9 +35,13 @@ interface Return {
   readonly issuer: string;
 }
 
-/** The checked request. It rides in the consent form, sealed to the session, which is also what stops a forged post. */
+/** The checked request. It is a hidden field of the consent form, sealed to the session, which is also what stops a forged post. */
 interface Pending extends Consented, Return {
   readonly expires: number;
+  /** The client asked for no more than reading. */
+  readonly readOnly: boolean;
+  /** Of the request, to begin again as someone else. */
+  readonly queryString: string;
 }
 
 const consentPurpose = (ctx: Context, caller: Caller) => `mcp consent ${JSON.stringify([caller.key, ctx.tenant])}`;
@@ -36,9 +49,12 @@ const consentPurpose = (ctx: Context, caller: Caller) => `mcp consent ${JSON.str
 const sendBack = ({ redirectUri, state, issuer }: Return, outcome: Record<string, string>) =>
   seeOther(withQuery(redirectUri, { ...outcome, state, iss: issuer }));
 
+const toSignIn = ({ signIn }: ConsentSettings, queryString: string) =>
+  seeOther(withQuery(signIn, { next: `${AUTHORIZE_PATH}?${queryString}` }));
+
 function checkedRedirect(ctx: Context, client: OAuthClient, query: Parameters): string {
   const uri = query.optional("redirect_uri") ?? (client.redirectUris.length === 1 ? client.redirectUris[0] : "");
-  if (allowsRedirect(client, uri) && ctx.program.host.parseUrl(uri)) return uri;
+  if (isRegistered(client.redirectUris, uri) && ctx.program.host.parseUrl(uri)) return uri;
   throw new OAuthError("invalid_request", "the address to return to is not one that the client registered");
 }
 
@@ -55,7 +71,7 @@ export function* askConsent(
   ctx: Context,
   request: WebRequest,
   addresses: readonly string[],
-  signIn: string,
+  settings: ConsentSettings,
 ): Steps<Response> {
   const { program } = ctx;
   const query = new Parameters(request, "query");
@@ -64,8 +80,9 @@ export function* askConsent(
   if (registered) checkedRedirect(ctx, registered, query);
 
   // For a stranger the server fetches nothing, and redirects to no other site.
-  const caller = cookieCaller(yield* wait(currentSession(ctx)));
-  if (!caller) return seeOther(withQuery(signIn, { next: `${AUTHORIZE_PATH}?${request.queryString}` }));
+  const session = yield* wait(currentSession(ctx));
+  const caller = cookieCaller(session);
+  if (!session || !caller) return toSignIn(settings, request.queryString);
 
   const client = registered ?? (yield* documentedClient(ctx, clientId, caller.key));
   const back = {
@@ -82,20 +99,31 @@ export function* askConsent(
     return sendBack(back, { error: thrown.code, error_description: thrown.description });
   }
 
-  const expires = program.host.now() + CONSENT_LIFETIME_MS;
-  const pending: Pending = { ...back, clientId, clientName: client.name, challenge, expires };
-  const exchange = new Exchange(ctx, caller, { revision: MODERN, canAsk: false, name: client.name, version: null });
+  const now = program.host.now();
+  const { name, needsSecret } = client;
+  const readOnly = asksOnlyToRead(query.optional("scope"));
+  const consented = { clientId, clientName: name, needsSecret, challenge };
+  const { queryString } = request;
+  const pending: Pending = { ...back, ...consented, readOnly, queryString, expires: now + CONSENT_LIFETIME_MS };
+  const sender = {
+    ctx,
+    caller: { ...caller, scope: { readOnly, tools: null } },
+    client: { revision: MODERN, canAsk: false, name, version: null },
+  } as const;
   return consentPage(ctx, {
     client,
     user: caller.user,
     ...back,
-    tools: yield* visibleTools(exchange),
+    readOnly,
+    lastsMs: expiryOf(now, session, settings) - now,
+    outlivesSession: settings.outlivesSession,
+    primitives: yield* visibleAmong(sender, program.state(Catalog).all),
     sealed: seal(program, consentPurpose(ctx, caller), pending),
   });
 }
 
 /** POST: the person's decision. */
-export function* decide(ctx: Context, request: WebRequest): Steps<Response> {
+export function* decide(ctx: Context, request: WebRequest, settings: ConsentSettings): Steps<Response> {
   if (request.isCrossSite) throw new OAuthError("access_denied", "the form was sent from another site", 403);
   const form = new Parameters(request, "form");
   const session = yield* wait(currentSession(ctx));
@@ -104,7 +132,14 @@ export function* decide(ctx: Context, request: WebRequest): Steps<Response> {
   if (!session || !pending || pending.expires <= ctx.program.host.now()) {
     throw new OAuthError("access_denied", "the page was too old, or you have signed out since it was shown", 403);
   }
-  if (form.optional("decision") !== "allow") return sendBack(pending, { error: "access_denied" });
-  const { clientId, clientName, redirectUri, challenge } = pending;
-  return sendBack(pending, { code: yield* beginGrant(ctx, session, { clientId, clientName, redirectUri, challenge }) });
+  const decision = form.optional("decision");
+  if (decision === "switch_user") {
+    yield* wait(endSession(ctx));
+    return toSignIn(settings, pending.queryString);
+  }
+  if (decision !== "allow") return sendBack(pending, { error: "access_denied" });
+  const { clientId, clientName, needsSecret, redirectUri, challenge } = pending;
+  const readOnly = pending.readOnly || form.optional("access") === "read";
+  const consented = { clientId, clientName, needsSecret, redirectUri, challenge };
+  return sendBack(pending, { code: yield* beginGrant(ctx, session, consented, readOnly, settings) });
 }

@@ -12,11 +12,15 @@ import { member, textMember } from "../json-rpc.ts";
 import { Ledger } from "../ledger.ts";
 import { seal, unseal } from "../sealing.ts";
 import { jsonAnswer, OAuthError } from "./answers.ts";
+import { AUTH_METHODS, clientSecret } from "./client-authentication.ts";
+import { isAllowedRedirect, isPlainWebUrl } from "./redirect-uris.ts";
 
 export interface OAuthClient {
   readonly id: string;
   readonly name: string;
   readonly redirectUris: readonly string[];
+  /** Set if it registered to authenticate with a secret. */
+  readonly needsSecret?: boolean;
 }
 
 const DAY_MS = 86_400_000;
@@ -25,36 +29,20 @@ const USED_LIFETIME_MS = 400 * DAY_MS;
 const ATTEMPTS_A_MINUTE = 20;
 const MAX_UNUSED_IN_MEMORY = 2000;
 const MAX_REDIRECT_URIS = 10;
-const MAX_URL_LENGTH = 500;
 const MAX_NAME_LENGTH = 100;
 const MAX_DOCUMENT_BYTES = 16 * 1024;
 const FETCH_TIMEOUT_MS = 5000;
 
 const REGISTERED_ID = /^qmcc_[\w-]{22}$/;
-const LOOPBACK = /^(http:\/\/(?:localhost|127\.0\.0\.1|\[::1\]))(?::\d{1,5})?(?=[/?]|$)/;
-
-export const isLoopback = (uri: string): boolean => LOOPBACK.test(uri);
-
-/** An app on the person's machine listens on whatever port is free (RFC 8252). */
-export const allowsRedirect = ({ redirectUris }: OAuthClient, uri: string): boolean =>
-  redirectUris.some((known) => known.replace(LOOPBACK, "$1") === uri.replace(LOOPBACK, "$1"));
 
 export const isDocumentId = (id: string): boolean => id.startsWith("https://");
-
-/** No fragment, no user name before the host, and nothing that a browser would read otherwise than we do. */
-const isPlainUrl = (ctx: Context, text: string): boolean =>
-  text.length <= MAX_URL_LENGTH &&
-  /^https?:\/\/[^/?@]+([/?]|$)/.test(text) &&
-  !/[^\x21-\x7e]|[#\\]/.test(text) &&
-  ctx.program.host.parseUrl(text) !== null;
 
 function readMetadata(ctx: Context, id: string, metadata: Value): OAuthClient {
   const given = member(metadata, "redirect_uris");
   const uris = isList(given) ? itemsOf(given) : [];
-  const isAllowed = (uri: Value): uri is string =>
-    typeof uri === "string" && isPlainUrl(ctx, uri) && (uri.startsWith("https://") || isLoopback(uri));
+  const isAllowed = (uri: Value): uri is string => typeof uri === "string" && isAllowedRedirect(ctx, uri);
   if (uris.length === 0 || uris.length > MAX_REDIRECT_URIS || !uris.every(isAllowed)) {
-    const wanted = `1 to ${MAX_REDIRECT_URIS} https or loopback URLs, with no fragment`;
+    const wanted = `1 to ${MAX_REDIRECT_URIS} URLs with no fragment, each https, loopback or of the app's own scheme`;
     throw new OAuthError("invalid_redirect_uri", `redirect_uris must be ${wanted}`);
   }
   // Invisible characters could make one name pass for another.
@@ -73,10 +61,18 @@ function* limitAttempts(ctx: Context, key: string, limit = ATTEMPTS_A_MINUTE, wi
 
 const ledgerId = (id: string) => `client:${id}`;
 
-/** Dynamic registration (RFC 7591). Every client is a public one. */
+/** Dynamic registration (RFC 7591). */
 export function* register(ctx: Context, request: WebRequest): Steps<Response> {
   const { program } = ctx;
-  const client = readMetadata(ctx, `qmcc_${program.host.secureToken(16, "base64url")}`, request.field("json"));
+  const metadata = request.field("json");
+  const wanted = textMember(metadata, "token_endpoint_auth_method");
+  // A client that names no method may expect the standard's default, or may be a public one that ignores the answer.
+  // It is given a secret, and is not held to it.
+  const method = wanted === null ? "client_secret_basic" : AUTH_METHODS.includes(wanted) ? wanted : "none";
+  const client: OAuthClient = {
+    ...readMetadata(ctx, `qmcc_${program.host.secureToken(16, "base64url")}`, metadata),
+    needsSecret: wanted !== null && method !== "none",
+  };
   // A stranger chooses the Host, so counts by tenant would give them a fresh allowance with each.
   const anyTenant = ctx.child();
   anyTenant.tenant = null;
@@ -93,7 +89,8 @@ export function* register(ctx: Context, request: WebRequest): Steps<Response> {
     redirect_uris: client.redirectUris,
     grant_types: ["authorization_code", "refresh_token"],
     response_types: ["code"],
-    token_endpoint_auth_method: "none",
+    token_endpoint_auth_method: method,
+    ...(method !== "none" && { client_secret: clientSecret(program, client.id), client_secret_expires_at: 0 }),
   });
 }
 
@@ -117,7 +114,7 @@ export function* registeredClient(ctx: Context, id: string): Steps<OAuthClient> 
 export function* documentedClient(ctx: Context, id: string, asker: string): Steps<OAuthClient> {
   const { host } = ctx.program;
   const invalid = (why: string) => new OAuthError("invalid_client", `the client's metadata document ${why}`);
-  const url = isPlainUrl(ctx, id) ? host.parseUrl(id) : null;
+  const url = isPlainWebUrl(ctx, id) ? host.parseUrl(id) : null;
   if (url?.href !== id || id[url.origin.length + 1] === undefined) throw invalid("needs a plain https URL with a path");
   yield* limitAttempts(ctx, `mcp:fetch:${asker}`);
   const answer = yield* wait(

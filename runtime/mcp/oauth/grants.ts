@@ -5,23 +5,28 @@ import { type Steps, wait } from "../../context/waiting.ts";
 import { Response } from "../../values/value.ts";
 import { sign } from "../../web/sessions/secret.ts";
 import type { Session } from "../../web/sessions/sessions.ts";
-import { FULL_SCOPE } from "../caller.ts";
 import { member } from "../json-rpc.ts";
-import { type Grant, newTokenText, signatureOf, type Token } from "../tokens/token.ts";
-import { expiryOf, Tokens } from "../tokens/tokens.ts";
+import { accessTokenText } from "../tokens/access-token.ts";
+import { type Grant, newTokenText, type Token } from "../tokens/token.ts";
+import { expiryOf, type Lifetime, Tokens } from "../tokens/tokens.ts";
 import { jsonAnswer, OAuthError } from "./answers.ts";
+import { checkSecret, type PresentedClient } from "./client-authentication.ts";
 import { keepRegistered } from "./clients.ts";
 import type { Parameters } from "./parameters.ts";
+import { asksOnlyToRead, scopeText } from "./scopes.ts";
 
 // A grant is a token's row from the moment of consent, so it ends in all the ways that a token does, even as a code.
 // Its code is credential 0, and its refresh tokens are 1, 2, 3...: an old one is recognised with no list of them.
 
 const CODE_LIFETIME_MS = 60_000;
 const ACCESS_LIFETIME_MS = 3_600_000;
+/** Clients refresh once for each request that got a 401, with no lock, so one refresh token comes several times. */
+const REUSE_GRACE_MS = 2 * 60_000;
+const MAX_REFRESHES_IN_GRACE = 32;
 const CREDENTIAL = /^qmcr_([0-9a-f]{24})_(\d{1,9})_[\w-]{43}$/;
 const VERIFIER = /^[\w.~-]{43,128}$/;
 
-export type Consented = Pick<Grant, "clientId" | "clientName" | "redirectUri" | "challenge">;
+export type Consented = Pick<Grant, "clientId" | "clientName" | "redirectUri" | "challenge" | "needsSecret">;
 
 /** A credential that this server once gave out for a grant that still stands. */
 interface Presented {
@@ -34,16 +39,29 @@ const credential = (program: Program, id: string, { salt }: Grant, generation: n
   `qmcr_${id}_${generation}_${sign(program, "mcp grant", `${id} ${generation} ${salt}`)}`;
 
 /** Gives the authorization code. */
-export function* beginGrant(ctx: Context, session: Session, consented: Consented): Steps<string> {
+export function* beginGrant(
+  ctx: Context,
+  session: Session,
+  consented: Consented,
+  readOnly: boolean,
+  lifetime: Lifetime,
+): Steps<string> {
   const { program } = ctx;
   const now = program.host.now();
   const salt = program.host.secureToken(16, "base64url");
-  const grant: Grant = { ...consented, salt, generation: 0, accessExpires: 0, lastsUntil: expiryOf(now, session) };
+  const grant: Grant = {
+    ...consented,
+    salt,
+    generation: 0,
+    accessExpires: 0,
+    lastsUntil: expiryOf(now, session, lifetime),
+  };
   const draft = {
     user: member(session.data, "user"),
     expires: now + CODE_LIFETIME_MS,
     label: null,
-    scope: FULL_SCOPE,
+    scope: { readOnly, tools: null },
+    outlivesSession: lifetime.outlivesSession,
     grant,
   };
   const { id } = yield* program.state(Tokens).add(ctx, newTokenText(program), session, draft);
@@ -71,13 +89,13 @@ function fitsCode(ctx: Context, { grant, generation }: Presented, form: Paramete
 }
 
 /** The token endpoint: a code or a refresh token goes in, and the next pair of tokens comes out. */
-export function* redeem(ctx: Context, form: Parameters): Steps<Response> {
+export function* redeem(ctx: Context, form: Parameters, client: PresentedClient): Steps<Response> {
   const type = form.required("grant_type");
   if (type !== "authorization_code" && type !== "refresh_token") {
     throw new OAuthError("unsupported_grant_type", "grant_type must be authorization_code or refresh_token");
   }
   const name = type === "refresh_token" ? type : "code";
-  const clientId = form.required("client_id");
+  const clientId = client.id ?? form.required("client_id");
   for (;;) {
     const presented = yield* present(ctx, form.required(name));
     const fits =
@@ -85,39 +103,54 @@ export function* redeem(ctx: Context, form: Parameters): Steps<Response> {
       (name === "code" ? fitsCode(ctx, presented, form) : presented.generation > 0);
     if (!fits)
       throw new OAuthError("invalid_grant", `the ${name} is wrong, expired or revoked, or is not for this request`);
-    if (presented.generation !== presented.grant.generation) {
+    checkSecret(ctx, presented.grant, client);
+    const isLatest = presented.generation === presented.grant.generation;
+    if (!isLatest && !isWithinGrace(presented, ctx.program.host.now())) {
       // Two parties hold it, and there is no telling which is the thief.
       yield* wait(ctx.program.state(Tokens).store.remove(ctx, "id", presented.token.id));
       throw new OAuthError("invalid_grant", `the ${name} was already used, so the grant has been ended`);
     }
-    const answer = yield* rotate(ctx, presented);
-    if (answer) return answer;
+    // A repeat gets the refresh token that the first use got, so the client may keep whichever answer comes last.
+    const grant = isLatest ? yield* rotate(ctx, presented) : presented.grant;
+    if (grant) return tokenResponse(ctx.program, presented.token, grant, asksOnlyToRead(form.optional("scope")));
   }
 }
 
+/** A code has no grace, and is not counted in `refreshedAt`. */
+function isWithinGrace({ grant, generation }: Presented, now: number): boolean {
+  const replacedAt = generation < grant.generation ? grant.refreshedAt?.at(generation - grant.generation) : undefined;
+  return replacedAt !== undefined && now < replacedAt + REUSE_GRACE_MS;
+}
+
 /** Null if another request changed the row first. */
-function* rotate(ctx: Context, { token, grant }: Presented): Steps<Response | null> {
-  const { program } = ctx;
+function* rotate(ctx: Context, { token, grant }: Presented): Steps<Grant | null> {
+  const now = ctx.program.host.now();
+  const recent = (grant.refreshedAt ?? []).filter((at) => now < at + REUSE_GRACE_MS);
+  const refreshedAt = grant.generation === 0 ? [] : [...recent, now].slice(-MAX_REFRESHES_IN_GRACE);
+  const next = { ...grant, generation: grant.generation + 1, refreshedAt };
+  const rotated = { ...token, expires: grant.lastsUntil, grant: next };
+  return (yield* wait(ctx.program.state(Tokens).replace(ctx, token, rotated))) ? next : null;
+}
+
+function tokenResponse(program: Program, { id, scope }: Token, grant: Grant, asksToRead: boolean): Response {
   const now = program.host.now();
-  const access = newTokenText(program);
-  const accessExpires = Math.min(now + ACCESS_LIFETIME_MS, grant.lastsUntil);
-  const next = { ...grant, generation: grant.generation + 1, accessExpires };
-  const rotated = { ...token, signature: signatureOf(program, access), expires: grant.lastsUntil, grant: next };
-  if (!(yield* wait(program.state(Tokens).replace(ctx, token, rotated)))) return null;
+  const readOnly = scope.readOnly || asksToRead;
+  const expires = Math.floor(Math.min(now + ACCESS_LIFETIME_MS, grant.lastsUntil));
   return jsonAnswer(200, {
-    access_token: access,
+    access_token: accessTokenText(program, grant, { id, readOnly, expires }),
     token_type: "Bearer",
-    expires_in: Math.max(0, Math.floor((accessExpires - now) / 1000)),
-    refresh_token: credential(program, token.id, next, next.generation),
+    expires_in: Math.max(0, Math.floor((expires - now) / 1000)),
+    refresh_token: credential(program, id, grant, grant.generation),
+    scope: scopeText(readOnly),
   });
 }
 
 /** Revocation (RFC 7009): either of a grant's tokens ends it, and the answer never says whether one was known. */
-export function* revoke(ctx: Context, form: Parameters): Steps<Response> {
+export function* revoke(ctx: Context, form: Parameters, client: PresentedClient): Steps<Response> {
   const text = form.required("token");
   const tokens = ctx.program.state(Tokens);
   const token = ((yield* present(ctx, text)) ?? (yield* wait(tokens.verify(ctx, text))))?.token;
-  const isItsOwn = token?.grant && (form.optional("client_id") ?? token.grant.clientId) === token.grant.clientId;
+  const isItsOwn = token?.grant && (client.id ?? token.grant.clientId) === token.grant.clientId;
   if (isItsOwn) yield* wait(tokens.store.remove(ctx, "id", token.id));
   return new Response(200, { "cache-control": "no-store" }, "");
 }

@@ -3,6 +3,8 @@ import type { WebRequest } from "../../web/request/request.ts";
 import { MCP_PATH } from "../paths.ts";
 import { OAuthError } from "./answers.ts";
 
+const originOf = (address: string) => address.split("/", 3).join("/");
+
 /** The query or the form of an OAuth request. */
 export class Parameters {
   constructor(
@@ -23,11 +25,11 @@ export class Parameters {
     return value;
   }
 
-  /** Tokens are issued for this door alone. Clients from before 2025-06-18 name no resource. */
+  /** Tokens are issued for this MCP endpoint alone. Some clients name it by its origin, and older ones not at all. */
   checkResource(ctx: Context, addresses: readonly string[]): void {
     for (const resource of this.request.all(this.part, "resource") as string[]) {
       const url = ctx.program.host.parseUrl(resource)?.href.replace(/\/$/, "");
-      if (!addresses.some((address) => url === address + MCP_PATH)) {
+      if (!addresses.some((address) => url === address + MCP_PATH || url === address || url === originOf(address))) {
         throw new OAuthError("invalid_target", `the only resource here is ${addresses[0]}${MCP_PATH}`);
       }
     }

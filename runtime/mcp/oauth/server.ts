@@ -1,11 +1,12 @@
 import type { Context } from "../../context/context.ts";
-import { type Steps, settle, wait } from "../../context/waiting.ts";
+import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
 import type { Value } from "../../values/value.ts";
 import { type Eventually, type Fn, Response } from "../../values/value.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import { localPath } from "../../web/responses/local-path.ts";
 import { findTenant } from "../../web/settings.ts";
+import { isPreflight, preflightResponse, withCors } from "../http/cors.ts";
 import {
   AUTHORIZE_PATH,
   MCP_PATH,
@@ -15,25 +16,39 @@ import {
   SERVER_METADATA_PATH,
   TOKEN_PATH,
 } from "../paths.ts";
-import { DoorSettings } from "../settings.ts";
-import { Tools } from "../tools.ts";
+import { Catalog } from "../primitives/catalog.ts";
+import { type AuthorizationServer, DoorSettings } from "../settings.ts";
 import { addressesFor, readAddresses } from "./addresses.ts";
 import { jsonAnswer, OAuthError } from "./answers.ts";
-import { askConsent, decide } from "./authorize.ts";
+import { askConsent, type ConsentSettings, decide } from "./authorize.ts";
+import { AUTH_METHODS, presentedClient } from "./client-authentication.ts";
 import { register } from "./clients.ts";
 import { redeem, revoke } from "./grants.ts";
 import { problemPage } from "./pages.ts";
 import { Parameters } from "./parameters.ts";
+import { SCOPES } from "./scopes.ts";
+
+interface OAuthOptions {
+  readonly sign_in?: string;
+  readonly url?: Value;
+  readonly max_age?: number;
+  readonly outlive_session?: boolean;
+}
 
 /** The code of `mcp_oauth`. */
-export function enableOAuth(ctx: Context, { sign_in: signIn, url = null }: { sign_in?: string; url?: Value }): null {
+export function enableOAuth(ctx: Context, options: OAuthOptions): null {
+  const { sign_in: signIn, url = null, max_age: maxAge, outlive_session: outlivesSession = false } = options;
   if (signIn === undefined || localPath(signIn) === null || /[^\x21-\x7e]|#/.test(signIn)) {
     fail('option `sign_in` must be the path of the program\'s sign-in page, such as "/login"');
   }
   const addresses = url === null || typeof url === "function" ? url : readAddresses(ctx, url);
-  if (ctx.program.state(Tools).all.length === 0)
+  if (ctx.program.state(Catalog).all.length === 0)
     fail("this program has no tools (`fn mcp name(...)`) to connect a client to");
-  ctx.program.state(DoorSettings).oauth = new OAuthServer(ctx.program.settings.base, signIn, addresses);
+  ctx.program.state(DoorSettings).oauth = new OAuthServer(
+    ctx.program.settings.base,
+    { signIn, maxAge, outlivesSession },
+    addresses,
+  );
   return null;
 }
 
@@ -44,6 +59,7 @@ const resourceMetadata: Handler = (_ctx, _request, [issuer]) =>
   jsonAnswer(200, {
     resource: issuer + MCP_PATH,
     authorization_servers: [issuer],
+    scopes_supported: SCOPES,
     bearer_methods_supported: ["header"],
   });
 
@@ -54,11 +70,12 @@ const serverMetadata: Handler = (_ctx, _request, [issuer]) =>
     token_endpoint: issuer + TOKEN_PATH,
     registration_endpoint: issuer + REGISTER_PATH,
     revocation_endpoint: issuer + REVOKE_PATH,
+    scopes_supported: SCOPES,
     response_types_supported: ["code"],
     grant_types_supported: ["authorization_code", "refresh_token"],
     code_challenge_methods_supported: ["S256"],
-    token_endpoint_auth_methods_supported: ["none"],
-    revocation_endpoint_auth_methods_supported: ["none"],
+    token_endpoint_auth_methods_supported: AUTH_METHODS,
+    revocation_endpoint_auth_methods_supported: AUTH_METHODS,
     client_id_metadata_document_supported: true,
     authorization_response_iss_parameter_supported: true,
   });
@@ -66,22 +83,27 @@ const serverMetadata: Handler = (_ctx, _request, [issuer]) =>
 const token: Handler = (ctx, request, addresses) => {
   const form = new Parameters(request, "form");
   form.checkResource(ctx, addresses);
-  return settle(redeem(ctx, form));
+  return settle(redeem(ctx, form, presentedClient(ctx, request, form)));
 };
 
-/** The program as an authorization server for its own door: the authorization code flow with PKCE, and no other. */
-export class OAuthServer {
+const revocation: Handler = (ctx, request) => {
+  const form = new Parameters(request, "form");
+  return settle(revoke(ctx, form, presentedClient(ctx, request, form)));
+};
+
+/** The program as an authorization server for its own MCP endpoint: the authorization code flow with PKCE, and no other. */
+export class OAuthServer implements AuthorizationServer {
   private readonly endpoints: ReadonlyMap<string, { readonly GET?: Handler; readonly POST?: Handler }>;
   private hasWarned = false;
 
   constructor(
     base: string,
-    signIn: string,
+    consent: ConsentSettings,
     private readonly url: readonly string[] | Fn | null,
   ) {
     const authorize = {
-      GET: ((ctx, request, addresses) => settle(askConsent(ctx, request, addresses, signIn))) as Handler,
-      POST: ((ctx, request) => settle(decide(ctx, request))) as Handler,
+      GET: ((ctx, request, addresses) => settle(askConsent(ctx, request, addresses, consent))) as Handler,
+      POST: ((ctx, request) => settle(decide(ctx, request, consent))) as Handler,
     };
     this.endpoints = new Map<string, { GET?: Handler; POST?: Handler }>([
       [RESOURCE_METADATA_PATH, { GET: resourceMetadata }],
@@ -93,19 +115,22 @@ export class OAuthServer {
       [AUTHORIZE_PATH, authorize],
       [TOKEN_PATH, { POST: token }],
       [REGISTER_PATH, { POST: (ctx, request) => settle(register(ctx, request)) }],
-      [REVOKE_PATH, { POST: (ctx, request) => settle(revoke(ctx, new Parameters(request, "form"))) }],
+      [REVOKE_PATH, { POST: revocation }],
     ]);
   }
 
   handle(ctx: Context, request: WebRequest, path: string): Eventually<Response> | null {
     const methods = this.endpoints.get(path);
     if (!methods) return null;
+    // The consent page is the only one that reads cookies, and the only one that other sites may not read.
+    const isPublic = path !== AUTHORIZE_PATH;
+    if (isPublic && isPreflight(request)) return preflightResponse(request);
     const handler = request.method === "POST" ? methods.POST : /^(GET|HEAD)$/.test(request.method) && methods.GET;
     if (!handler) return new Response(405, { allow: Object.keys(methods).join(", ") }, "method not allowed");
-    return settle(this.answer(ctx, request, path, handler));
+    const response = settle(this.answer(ctx, request, path, handler));
+    return isPublic ? andThen(response, withCors) : response;
   }
 
-  /** What the door's 401 points to. Null where OAuth is not served. */
   *resourceMetadataUrl(ctx: Context, request: WebRequest): Steps<string | null> {
     const [issuer] = yield* this.addresses(ctx, request);
     return issuer === undefined ? null : issuer + RESOURCE_METADATA_PATH + MCP_PATH;

@@ -1,7 +1,7 @@
 import type { Question } from "../../context/tool-call.ts";
-import { Failure, Signal } from "../../values/failure.ts";
+import { Failure, type Place, Signal } from "../../values/failure.ts";
 
-// The ways in which the door stops a tool. They are signals, so that no `??` can catch one.
+// The ways in which the MCP endpoint stops a running function. They are signals, so that the program cannot catch one.
 
 /** The person has to answer before the tool can go on. */
 export class Asking extends Signal {
@@ -20,14 +20,14 @@ export class Ended extends Signal {
   }
 }
 
-/** The program broke a rule about questions. Only the log is told which. */
+/** The program broke a rule, such as by asking after a change. Only the log is told which. */
 export class Refused extends Signal {
   readonly failure: Failure;
 
-  constructor({ kind, site }: Question, problem: string) {
+  constructor(problem: string, place: Place | null) {
     super();
-    this.failure = new Failure(`\`${kind}\`: ${problem}`, false);
-    this.failure.place = site;
+    this.failure = new Failure(problem, false);
+    this.failure.place = place;
   }
 }
 

@@ -6,7 +6,7 @@ import { nestedText } from "../../values/print.ts";
 import type { Eventually, List, Value } from "../../values/value.ts";
 import { currentSession } from "../../web/sessions/sessions.ts";
 import { member } from "../json-rpc.ts";
-import { Tools } from "../tools.ts";
+import { Catalog } from "../primitives/catalog.ts";
 import { newTokenText, type Token } from "./token.ts";
 import { expiryOf, Tokens } from "./tokens.ts";
 
@@ -15,6 +15,7 @@ import { expiryOf, Tokens } from "./tokens.ts";
 interface TokenOptions {
   readonly max_age?: number;
   readonly user?: Value;
+  readonly outlive_session?: boolean;
   readonly label?: string;
   readonly read_only?: boolean;
   readonly tools?: List;
@@ -39,11 +40,11 @@ function* make(ctx: Context, options: TokenOptions): Steps<string> {
       "`mcp_token` is made while a request is answered, where someone is signed in: the token stands for that session",
     );
   }
-  const tools = program.state(Tools);
+  const tools = program.state(Catalog);
   if (tools.all.length === 0) {
     fail("`mcp_token`: this program has no tools (`fn mcp name(...)`), so there is no door to make a token for");
   }
-  const { max_age: maxAge, label = null } = options;
+  const { max_age: maxAge, outlive_session: outlivesSession = false, label = null } = options;
   const scope = { readOnly: options.read_only ?? false, tools: toolNames(options.tools, tools) };
 
   const session = yield* wait(currentSession(ctx));
@@ -56,12 +57,12 @@ function* make(ctx: Context, options: TokenOptions): Steps<string> {
   if (!session) fail("`mcp_token`: there is no session to tie the token to: `set_session` first");
 
   const text = newTokenText(program);
-  const expires = expiryOf(program.host.now(), session, maxAge);
-  yield* program.state(Tokens).add(ctx, text, session, { user, expires, label, scope, grant: null });
+  const expires = expiryOf(program.host.now(), session, { maxAge, outlivesSession });
+  yield* program.state(Tokens).add(ctx, text, session, { user, expires, label, scope, grant: null, outlivesSession });
   return text;
 }
 
-function toolNames(names: List | undefined, tools: Tools): string[] | null {
+function toolNames(names: List | undefined, tools: Catalog): string[] | null {
   if (names === undefined) return null;
   return itemsOf(names).map((name) =>
     typeof name === "string" && tools.byName.has(name)

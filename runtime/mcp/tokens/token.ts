@@ -16,7 +16,12 @@ export interface Grant {
   readonly salt: string;
   /** 0 until the code is exchanged; each refresh adds one. */
   readonly generation: number;
+  /** When the latest refreshes were made, oldest first, while the refresh tokens that they replaced still work. */
+  readonly refreshedAt?: readonly number[];
+  /** Of the one access token that the row's `signature` is for; 0 for none. Only grants stored by version 0.1 have one. */
   readonly accessExpires: number;
+  /** Set if the client has a secret, and must present it. */
+  readonly needsSecret?: boolean;
   /** When the token will expire, once it is more than a code. */
   readonly lastsUntil: number;
 }
@@ -28,7 +33,7 @@ export interface Token {
   readonly signature: string;
   readonly user: Value;
   readonly tenant: string | null;
-  /** The session that it stands for, by the name that outlasts `renew_session`. */
+  /** The session that it stands for, by the name that outlasts `renew_session`. One that outlives it has a name of its own. */
   readonly family: string;
   readonly session: ValueMap;
   readonly made: number;

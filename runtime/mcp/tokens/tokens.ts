@@ -7,6 +7,7 @@ import { Databases } from "../../db/databases.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import type { Session } from "../../web/sessions/sessions.ts";
 import { type Caller, userLimitKey } from "../caller.ts";
+import { type AccessClaims, claimsIn, isAccessTokenOf } from "./access-token.ts";
 import { MemoryTokenStore } from "./memory-store.ts";
 import { SqlTokenStore } from "./sql-store.ts";
 import type { TokenStore } from "./store.ts";
@@ -25,9 +26,17 @@ const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
 const MAX_VERIFIED = 10_000;
 
-/** When a token made now expires. `maxAge` is in seconds. */
-export function expiryOf(now: number, session: Session, maxAge?: number): number {
-  const usual = session.hasMaxAge ? session.expires - now : 30 * DAY_MS;
+/** How long the program wants a token or a grant to last. */
+export interface Lifetime {
+  /** In seconds. */
+  readonly maxAge?: number;
+  /** Signing out of the browser does not end it. `end_sessions` and revocation do. */
+  readonly outlivesSession: boolean;
+}
+
+/** When a token made now expires. */
+export function expiryOf(now: number, session: Session, { maxAge, outlivesSession }: Lifetime): number {
+  const usual = session.hasMaxAge && !outlivesSession ? session.expires - now : 30 * DAY_MS;
   return now + Math.min(maxAge === undefined ? usual : Math.ceil(maxAge * 1000), 366 * DAY_MS);
 }
 
@@ -36,20 +45,23 @@ export interface Verified {
   readonly token: Token;
   readonly caller: Caller;
   readonly row: TokenRow;
+  /** Set for an OAuth access token. */
+  readonly claims: AccessClaims | null;
   /** Of the store, just before the row was last read. */
   version: number | null;
-  /** The minute for which `last_used` has been seen to. */
+  /** The minute for which `last_used` has been saved. */
   notedMinute: number | null;
 }
 
-export type TokenDraft = Pick<Token, "user" | "expires" | "label" | "scope" | "grant">;
+export type TokenDraft = Pick<Token, "user" | "expires" | "label" | "scope" | "grant"> &
+  Pick<Lifetime, "outlivesSession">;
 
 /** A program's tokens, wherever they are kept. */
 export class Tokens {
   private readonly databases: Databases;
   private readonly inMemory = new MemoryTokenStore();
   private readonly inDatabase: TokenStore;
-  /** By the token's text. It saves the hashing, never the question whether the row is still there. */
+  /** By the token's text. It saves the hashing. Whether the row is still there is checked every time. */
   private readonly verified = new QuickLRU<string, Verified>({ maxSize: MAX_VERIFIED });
   private madeHere = 0;
 
@@ -63,14 +75,14 @@ export class Tokens {
     return this.databases.isConfigured ? this.inDatabase : this.inMemory;
   }
 
-  *add(ctx: Context, text: string, session: Session, draft: TokenDraft): Steps<Token> {
+  *add(ctx: Context, text: string, session: Session, { outlivesSession, ...draft }: TokenDraft): Steps<Token> {
     const { program } = this;
     const token: Token = {
       ...draft,
       id: program.host.secureToken(12, "hex"),
       signature: signatureOf(program, text),
       tenant: ctx.tenant,
-      family: session.family,
+      family: outlivesSession ? program.host.secureToken(16, "base64url") : session.family,
       session: session.data,
       made: program.host.now(),
       ordinal: ++this.madeHere,
@@ -99,12 +111,15 @@ export class Tokens {
   /** Null unless the text is a live token. */
   verify(ctx: Context, text: string): Eventually<Verified | null> {
     const known = this.verified.get(text);
-    if (!known && !looksLikeToken(text)) return null;
+    const claims = known ? known.claims : claimsIn(text);
+    if (!known && !claims && !looksLikeToken(text)) return null;
     const version = this.store.version();
     if (known && version !== null && known.version === version) return this.admit(ctx, known);
-    const signature = known?.row.signature ?? signatureOf(this.program, text);
-    return andThen(this.store.find(ctx, "signature", signature), (row) => {
-      const current = row && (known && isSameRow(known.row, row) ? known : this.remember(text, row));
+    const found = claims
+      ? this.store.find(ctx, "id", claims.id)
+      : this.store.find(ctx, "signature", known?.row.signature ?? signatureOf(this.program, text));
+    return andThen(found, (row) => {
+      const current = row && (known && isSameRow(known.row, row) ? known : this.remember(text, claims, row));
       if (!current) {
         this.verified.delete(text);
         return null;
@@ -119,12 +134,13 @@ export class Tokens {
     return token && token.expires > this.program.host.now() ? token : null;
   }
 
-  private remember(text: string, row: TokenRow): Verified | null {
+  private remember(text: string, claims: AccessClaims | null, row: TokenRow): Verified | null {
     const token = this.open(row);
-    if (!token) return null;
-    const { id, user, scope } = token;
+    if (!token || (claims && !(token.grant && isAccessTokenOf(this.program, token.grant, text)))) return null;
+    const { id, user } = token;
+    const scope = claims?.readOnly ? { ...token.scope, readOnly: true } : token.scope;
     const caller = { key: `token:${id}`, user, tokenId: id, scope, limitKey: userLimitKey(row.user) };
-    const verified = { token, caller, row, version: null, notedMinute: token.lastUsed };
+    const verified = { token, caller, row, claims, version: null, notedMinute: token.lastUsed };
     this.verified.set(text, verified);
     return verified;
   }
@@ -132,7 +148,7 @@ export class Tokens {
   private admit(ctx: Context, verified: Verified): Eventually<Verified | null> {
     const { expires, grant } = verified.token;
     const now = this.program.host.now();
-    if (expires <= now || (grant !== null && grant.accessExpires <= now)) return null;
+    if (expires <= now || (verified.claims?.expires ?? grant?.accessExpires ?? expires) <= now) return null;
     const minute = now - (now % MINUTE_MS);
     return (verified.notedMinute ?? 0) >= minute ? verified : settle(this.noteUse(ctx, verified, minute));
   }

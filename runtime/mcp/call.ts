@@ -1,0 +1,141 @@
+import type { Context } from "../context/context.ts";
+import type { McpEndpoint } from "../context/definitions.ts";
+import type { Metric } from "../context/metrics.ts";
+import { Reply } from "../context/signals.ts";
+import { toFailure } from "../context/to-failure.ts";
+import { failOnUnseenError, withOwnErrorScope } from "../context/unseen-errors.ts";
+import { type Steps, wait } from "../context/waiting.ts";
+import { Failure, Signal } from "../values/failure.ts";
+import { textOf } from "../values/print.ts";
+import { build, Mismatch } from "../values/types.ts";
+import { ErrorValue, PRIVATE_ERROR_TEXT, Response, type Value, type ValueMap } from "../values/value.ts";
+import { readArguments } from "./arguments.ts";
+import { ContentWriter } from "./content.ts";
+import type { Exchange } from "./exchange.ts";
+import { audit } from "./hooks.ts";
+import type { Result } from "./json-rpc.ts";
+import { CallError, type Primitive, type Target } from "./primitives/primitive.ts";
+import type { Progress } from "./progress.ts";
+import { type Answered, answerValue } from "./questions/forms.ts";
+import { Asking, Cancelled, Ended, Refused } from "./questions/halts.ts";
+import { type CallSoFar, Round } from "./questions/round.ts";
+import type { Revision } from "./revisions.ts";
+import { DoorSettings } from "./settings.ts";
+
+const TOOL_CALLS: Metric = {
+  name: "quillo_tool_call_duration_seconds",
+  help: "Time that a tool ran, without its waits for answers.",
+  labels: ["tool", "outcome"],
+};
+
+/** How one round of a call ended. */
+export type Outcome = Result | CallError | Asking | Cancelled;
+
+/** A tool call, resource read or prompt that the caller may make. It takes a round for each question, and one more. */
+export class Call implements CallSoFar, Target {
+  readonly endpoint: McpEndpoint;
+  readonly progress: Progress | null;
+  readonly revision: Revision;
+  answers: readonly Answered[] = [];
+  private computedMs = 0;
+
+  constructor(
+    readonly exchange: Exchange,
+    readonly primitive: Primitive,
+    readonly args: ValueMap,
+    readonly uri: string | null = null,
+  ) {
+    const { name, version, revision } = exchange.client;
+    this.endpoint = primitive.endpoint;
+    this.progress = exchange.progress;
+    this.revision = revision;
+    const { request } = exchange;
+    request.mcp = { client: name, version };
+    // A batch may call several.
+    request.tool = request.tool === null ? primitive.name : `${request.tool},${primitive.name}`;
+  }
+
+  /** Runs the function from its first line. */
+  *run(): Steps<Outcome> {
+    const { exchange, endpoint } = this;
+    if (exchange.cancelled) return new Cancelled();
+    const ctx = withOwnErrorScope(exchange.ctx);
+    const round = new Round(ctx, exchange.client, this);
+    ctx.toolCall = round;
+    exchange.onCancel = () => round.cancel();
+    const { host } = ctx.program;
+    const started = host.monotonic();
+    try {
+      const args = yield* readArguments(ctx, endpoint, this.args);
+      if (typeof args === "string") return new CallError(args);
+      const value = yield* wait(endpoint.call(ctx, ...args));
+      if (round.halt) throw round.halt;
+      if (value instanceof ErrorValue) return this.errorFrom(ctx, value);
+      failOnUnseenError(ctx);
+      const writer = new ContentWriter(ctx, endpoint.name, this.revision);
+      const built = endpoint.result === null ? value : yield* wait(build(ctx, endpoint.result, value));
+      if (built instanceof Mismatch) throw writer.unsendable(built.message);
+      return this.primitive.result(writer, built, round.notes, this);
+    } catch (thrown) {
+      return this.outcomeOfThrown(ctx, round.halt ?? thrown);
+    } finally {
+      exchange.onCancel = null;
+      this.computedMs += host.monotonic() - started;
+    }
+  }
+
+  /** Tells `on_tool_call` how the call ended, and gives the result. It throws an error that is not sent as a result. */
+  *finish(outcome: Result | CallError): Steps<Result> {
+    const { ctx, caller } = this.exchange;
+    const isError = outcome instanceof CallError;
+    ctx.program.host.metrics?.time(TOOL_CALLS, [this.endpoint.name, isError ? "error" : "ok"], this.computedMs);
+    if (ctx.program.state(DoorSettings).auditors.length > 0) {
+      yield* audit(this.exchange, {
+        tool: this.endpoint.name,
+        ...(this.endpoint.kind !== "tool" && { kind: this.endpoint.kind }),
+        user: caller.user,
+        token_id: caller.tokenId,
+        arguments: this.args,
+        answers: this.answers.map(([, answer]) => answerValue(answer)),
+        is_error: isError,
+        ms: Math.round(this.computedMs),
+      });
+    }
+    return isError ? this.primitive.errorResult(outcome, this) : outcome;
+  }
+
+  private outcomeOfThrown(ctx: Context, thrown: unknown): Outcome {
+    if (thrown instanceof Asking || thrown instanceof Cancelled) return thrown;
+    if (thrown instanceof Ended) return new CallError(thrown.text);
+    if (thrown instanceof Refused) return this.internalError(ctx, thrown.failure);
+    if (thrown instanceof Reply) {
+      const said = thrown.body instanceof Response ? thrown.body.body : thrown.body;
+      return this.errorFrom(ctx, said ?? `the ${this.endpoint.kind} answered with status ${thrown.status}`);
+    }
+    if (thrown instanceof Signal) throw thrown;
+    return this.internalError(ctx, toFailure(thrown));
+  }
+
+  /** The program's own errors and replies reach the client. One that it only passed on, such as a database's, does not. */
+  private errorFrom(ctx: Context, value: Value): Outcome {
+    const { name } = this.endpoint;
+    if (value instanceof ErrorValue) {
+      if (value.origin === "program") return this.errorFrom(ctx, value.payload);
+      return this.internalError(ctx, new Failure(`\`${name}\` gave an error: ${textOf(value.payload)}`));
+    }
+    try {
+      return new CallError(new ContentWriter(ctx, name, this.revision).text(value));
+    } catch (thrown) {
+      return this.outcomeOfThrown(ctx, thrown);
+    }
+  }
+
+  /** The cause goes to the log alone. */
+  private internalError(ctx: Context, failure: Failure): CallError {
+    failure.place ??= this.endpoint.place;
+    ctx.program.logFailure(ctx, failure);
+    // As in a route, what a failed call did to cookies never reaches the browser.
+    this.exchange.request.visitor = null;
+    return new CallError(PRIVATE_ERROR_TEXT, "internal");
+  }
+}
