@@ -54,7 +54,7 @@ export const COOKIES = group("Cookies", [
         type: "map?",
         about: "The attributes that it was set with",
         optional: true,
-        options: { path: COOKIE_OPTIONS.path, domain: COOKIE_OPTIONS.domain, secure: COOKIE_OPTIONS.secure },
+        options: { ...COOKIE_OPTIONS, max_age: { ...maxAge, about: "Ignored, since the cookie ends at once" } },
       },
     },
     result: "null",

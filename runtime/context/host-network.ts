@@ -25,5 +25,7 @@ export interface IncomingAnswer {
   readonly status: number;
   /** Names in lower case, repeats joined by ", ". */
   readonly headers: readonly (readonly [string, string])[];
+  /** Each Set-Cookie header. Joined, they cannot be told apart, since a date in one has a comma. */
+  readonly cookies?: readonly string[];
   readonly body: string;
 }

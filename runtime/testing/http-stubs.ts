@@ -21,7 +21,8 @@ function answerOf(result: Value): IncomingAnswer {
   const [type, text] = encode(body);
   const all = new Map([["content-type", type]]);
   for (const [name, value] of entriesOf(headers)) all.set(name, textOf(value));
-  return { status, headers: [...all], body: text };
+  const cookie = all.get("set-cookie");
+  return { status, headers: [...all], cookies: cookie === undefined ? [] : [cookie], body: text };
 }
 
 /** What answers the program's `http.*` calls, since nothing may reach a network. */

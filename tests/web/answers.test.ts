@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { parseUrl } from "../../runtime/hosts/common/parse-url.ts";
 import { localPath } from "../../runtime/web/responses/local-path.ts";
 import { redirect } from "../../runtime/web/responses/respond.ts";
 import { site } from "./support.ts";
@@ -74,7 +75,7 @@ test("an etag gives 304 to GET alone", async () => {
 });
 
 describe("addresses", () => {
-  const location = (url: string) => redirect(null, url).headers.location;
+  const location = (url: string) => redirect({ program: { host: { parseUrl } } } as any, url).headers.location;
 
   test.each([
     ["/a b/é?x=%41#ü", "/a%20b/%C3%A9?x=%41#%C3%BC"],
@@ -86,7 +87,18 @@ describe("addresses", () => {
     ["//far.example/x", "//far.example/x"],
     ["https://far.example/a/../b", "https://far.example/a/../b"],
     ["../up", "../up"],
+    ["https://Bücher.example:8443/é", "https://xn--bcher-kva.example:8443/%C3%A9"],
+    ["//zoë@bücher.example?q=ü", "//zo%C3%AB@xn--bcher-kva.example?q=%C3%BC"],
+    ["https://near.example\\@far.example/", "https://near.example/@far.example/"],
+    ["https:\\\\far.example\\a?b\\c", "https://far.example/a?b\\c"],
+    ["\\a", "/a"],
   ])("redirect(%j) goes to %s", (url, wanted) => expect(location(url)).toBe(wanted));
+
+  test("delete_cookie takes the options that the cookie was set with", async () => {
+    const options = '{ max_age: "1d", path: "/a", same_site: "None", http_only: false }';
+    const { ask } = await site(`route GET / = delete_cookie("a", ${options})`);
+    expect((await ask("GET /")).cookies).toEqual(["a=; Max-Age=0; Path=/a; Secure; SameSite=None"]);
+  });
 
   test("whatever local_path lets through stays on the site", () => {
     const piece = fc.constantFrom("/", "\\", ".", "..", "%2e", "\t", "\n", " ", "far.example", "@", ":", "?");

@@ -72,7 +72,27 @@ test("any status is an answer, with repeated headers joined and the body decompr
     await lines(`let r = http.get(here + "/twice")
       print(keys(r), r.status, r.ok, r.headers["set-cookie"], r.headers.age, r.body, r.json)
       print(http.get(here + "/zipped").json, http.request("HEAD", here + "/zipped").status)`),
-  ).toEqual(['["status", "ok", "headers", "body", "json"] 404 false a=1, b=2 1, 2 no null', '{ tea: "茶" } 200']);
+  ).toEqual([
+    '["status", "ok", "headers", "body", "json", "cookies"] 404 false a=1, b=2 1, 2 no null',
+    '{ tea: "茶" } 200',
+  ]);
+});
+
+test("each cookie stands alone, and an unpacked answer does not claim to be packed", async () => {
+  expect(
+    await lines(`print(http.get(here + "/twice").cookies, http.get(here + "/echo").cookies)
+      print(http.get(here + "/zipped").headers["content-encoding"])`),
+  ).toEqual(['["a=1", "b=2"] []', "null"]);
+});
+
+test("after a 301 or 302 only a POST becomes a GET, and after a 303 all do", async () => {
+  expect(
+    await lines(`for status in [301, 302, 303] {
+        let url = \`\${here}/to?status=\${status}&url=/echo\`
+        let sent = for method in ["POST", "PUT", "PATCH", "DELETE"] => http.request(method, url, "x").json
+        print(join(for one in sent => one.method + one.body, " "))
+      }`),
+  ).toEqual(["GET PUTx PATCHx DELETEx", "GET PUTx PATCHx DELETEx", "GET GET GET GET"]);
 });
 
 test("text keeps its letters, in a body of any charset and in headers", async () => {
@@ -81,7 +101,7 @@ test("text keeps its letters, in a body of any charset and in headers", async ()
   expect(Buffer.from(sent, "latin1").toString()).toBe("茶");
 });
 
-test("a redirect keeps the method only for 307 and 308, and secrets only on its origin", async () => {
+test("a redirect keeps a POST only for 307 and 308, and secrets only on its origin", async () => {
   expect(
     await lines(`for [status, url] in [[302, "/echo"], [308, "/echo"], [307, there + "/echo"], [303, there + "/to?status=303&url=" + here + "/echo"]] {
         let sent = http.post(\`\${here}/to?status=\${status}&url=\${url_encode(url)}\`, "x", { authorization: "k", accept: "a/b" }).json

@@ -31,6 +31,7 @@ const AGENTS = {
 
 const DECOMPRESSORS = new Map<string, () => Transform>([
   ["gzip", zlib.createUnzip],
+  ["x-gzip", zlib.createUnzip],
   ["deflate", zlib.createUnzip],
   ["br", zlib.createBrotliDecompress],
 ]);
@@ -80,6 +81,11 @@ async function bodyOf(incoming: http.IncomingMessage, { method, maxBytes }: Outg
   const decompressor = isEmpty
     ? undefined
     : DECOMPRESSORS.get(incoming.headers["content-encoding"]?.toLowerCase() ?? "");
+  if (decompressor) {
+    // These describe the packed bytes, which the program never sees.
+    delete incoming.headersDistinct["content-encoding"];
+    delete incoming.headersDistinct["content-length"];
+  }
   const source: Readable = decompressor ? pipeline(incoming, decompressor(), () => {}) : incoming;
   const chunks: Buffer[] = [];
   let size = 0;
@@ -106,10 +112,12 @@ export async function sendHttp(request: OutgoingRequest): Promise<IncomingAnswer
   try {
     const incoming = await answerTo(request, abort.signal);
     const body = decoderFor(incoming.headers["content-type"]).decode(await bodyOf(incoming, request));
-    const headers = Object.entries(incoming.headersDistinct).map(
-      ([name, values = []]) => [name, Buffer.from(values.join(", "), "latin1").toString()] as const,
+    const asText = (value: string) => Buffer.from(value, "latin1").toString();
+    const { headersDistinct } = incoming;
+    const headers = Object.entries(headersDistinct).map(
+      ([name, values = []]) => [name, asText(values.join(", "))] as const,
     );
-    return { status: incoming.statusCode ?? 0, headers, body };
+    return { status: incoming.statusCode ?? 0, headers, cookies: headersDistinct["set-cookie"]?.map(asText), body };
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;
     const problem = abort.signal.aborted ? "it timed out" : (REASONS[code] ?? (message || code));

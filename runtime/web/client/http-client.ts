@@ -61,7 +61,9 @@ function* exchange(ctx: Context, first: OutgoingRequest, redirects: number): Ste
     if (redirects === 0 || location === undefined || !REDIRECTS.includes(answer.status)) return answer;
     if (hop === redirects) return builtinError(`the request to ${origin} failed: more than ${redirects} redirects`);
     place = host.parseUrl(location, href);
-    const keepsMethod = answer.status >= 307 || request.method === "HEAD";
+    // As browsers do. A PUT that became a GET would seem to succeed, with nothing written.
+    const keepsMethod =
+      answer.status === 303 ? request.method === "HEAD" : answer.status >= 307 || request.method !== "POST";
     const isKept = (name: string) =>
       (keepsMethod || name !== "content-type") && (place?.origin === origin || SENT_TO_OTHER_ORIGINS.includes(name));
     const headers = request.headers.filter(([name]) => isKept(name));
@@ -72,9 +74,16 @@ function* exchange(ctx: Context, first: OutgoingRequest, redirects: number): Ste
 const isOk = ({ status }: IncomingAnswer) => status >= 200 && status <= 299;
 
 function resultOf(answer: IncomingAnswer): ValueMap {
-  const { status, headers, body } = answer;
+  const { status, headers, cookies = [], body } = answer;
   const json = parseJson(body);
-  return { status, ok: isOk(answer), headers: mapFrom(headers), body, json: json instanceof JsonProblem ? null : json };
+  return {
+    status,
+    ok: isOk(answer),
+    headers: mapFrom(headers),
+    body,
+    json: json instanceof JsonProblem ? null : json,
+    cookies,
+  };
 }
 
 function* send(

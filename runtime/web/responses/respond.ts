@@ -19,14 +19,30 @@ export function respond(ctx: Context, status: Int, body: Value = null, headers?:
 const REDIRECTS: Int[] = [301, 302, 303, 307, 308];
 const SCRIPT_SCHEMES = ["javascript", "vbscript", "data"];
 
-export function redirect(_: Context, url: string, status: Int = 303): Response {
+export function redirect(ctx: Context, url: string, status: Int = 303): Response {
   if (!REDIRECTS.includes(status)) fail(`the status must be one of ${REDIRECTS.join(", ")}, not ${status}`);
   if (/\p{Cc}/u.test(url)) fail(`the address ${nestedText(url)} holds a control character`);
   const scheme = schemeOf(url);
   if (scheme !== null && SCRIPT_SCHEMES.includes(scheme)) fail(`a ${scheme}: address could run a script`);
-  const address = /^\/(?!\/)/.test(url) ? keptOnSite(url) : url;
+  const address = /^\/(?!\/)/.test(url) ? keptOnSite(url) : asBrowsersRead(ctx, url);
   const location = address.replace(/\p{Cs}/gu, "\ufffd").replace(/[^!-~]+/g, encodeURIComponent);
   return new Response(Number(status), { location }, null);
+}
+
+const AUTHORITY = /^((?:https?:)?)[/\\]{2,}([^/\\?#]*@|)([^/\\?#]*)(\\?)/i;
+
+/** Browsers take a backslash before the path for a slash, and other clients do not: all must go to the same host. */
+function asBrowsersRead(ctx: Context, url: string): string {
+  const found = AUTHORITY.exec(url);
+  if (found === null) return url.replace(/^(https?:|)\\/i, "$1/");
+  const [whole, scheme, user, host, backslash] = found;
+  return `${scheme}//${user}${/[^ -~]/.test(host) ? inPunycode(ctx, host) : host}${backslash && "/"}${url.slice(whole.length)}`;
+}
+
+function inPunycode(ctx: Context, hostAndPort: string): string {
+  const [, name, port] = /^(.*?)(:\d*|)$/s.exec(hostAndPort) as string[];
+  const parsed = ctx.program.host.parseUrl(`http://${name}`) ?? fail(`${nestedText(name)} is no host name`);
+  return parsed.origin.slice("http://".length) + port;
 }
 
 /** Takes out what a browser or a proxy could turn into `//another.site`. */

@@ -94,7 +94,5 @@ export function setCookie(ctx: Context, name: string, value: Value = null, optio
   return null;
 }
 
-export function deleteCookie(ctx: Context, name: string, { path, domain, secure }: CookieOptions = {}): null {
-  prepareCookie(ctx, { name, value: "", maxAge: 0, path, domain, secure })();
-  return null;
-}
+export const deleteCookie = (ctx: Context, name: string, options: CookieOptions = {}): null =>
+  setCookie(ctx, name, null, { ...options, max_age: 0 });
