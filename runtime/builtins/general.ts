@@ -18,7 +18,7 @@ export const GENERAL = group("General", [
     exactResult: true,
     run: (ctx, ...values: Value[]) => {
       ctx.transaction?.noteOutsideEffect();
-      ctx.program.host.print(values.map((value) => textOf(value)).join(" "));
+      ctx.program.print(ctx, values.map((value) => textOf(value)).join(" "));
       return null;
     },
   },

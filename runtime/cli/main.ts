@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { writeError, writeOutput } from "../hosts/node/output.ts";
+import { dataDirOption } from "./data-dir.ts";
 import { withRunOptions } from "./run-options.ts";
 
 const BAD_USAGE = 2;
@@ -39,7 +40,15 @@ quillo
   .description("serve a program's tools to one AI client, on stdin and stdout")
   .argument("[file]", "the main file, or its folder (default: main.qwe)")
   .option("--no-check", "skip the static check")
+  .addOption(dataDirOption())
   .action(async (file, options) => (await import("./mcp.ts")).mcp(file, options));
+
+quillo
+  .command("migrate")
+  .description("apply a program's migrations, to every tenant too, and serve nothing")
+  .argument("[file]", "the main file, or its folder (default: main.qwe)")
+  .addOption(dataDirOption())
+  .action(async (file, flags) => process.exit(await (await import("./migrate.ts")).migrate(file, flags)));
 
 quillo
   .command("docs")
@@ -68,8 +77,11 @@ quillo
 
 quillo
   .command("repl")
-  .description("try expressions one at a time")
-  .action(async () => process.exit(await (await import("./repl.ts")).repl()));
+  .description("try expressions one at a time, with a program's functions and database at hand")
+  .argument("[file]", "the main file to load, or its folder (default: main.qwe, if it has routes or tools)")
+  .option("--no-app", "load no program")
+  .addOption(dataDirOption())
+  .action(async (file, flags) => process.exit(await (await import("./repl.ts")).repl(file, flags)));
 
 quillo
   .command("lsp")

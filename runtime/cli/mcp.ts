@@ -3,8 +3,10 @@ import { isMcpEndpoint } from "../context/definitions.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
 import { linesOf, standardInput } from "../hosts/node/input.ts";
 import { writeOutput } from "../hosts/node/output.ts";
+import { watchOver } from "../hosts/node/watchdog.ts";
 import { StdioTransport } from "../mcp/stdio.ts";
 import { load } from "../program.ts";
+import { type DataDirFlag, openDataDir } from "./data-dir.ts";
 import { findMain, reportLoadProblem } from "./load-program.ts";
 import { stopSignal } from "./stop-signal.ts";
 
@@ -12,15 +14,18 @@ import { stopSignal } from "./stop-signal.ts";
 const DRAIN_MS = 30_000;
 
 /** `quillo mcp`: the program's tools on stdin and stdout. */
-export async function mcp(file: string | undefined, { check }: { check: boolean }): Promise<void> {
+export async function mcp(file: string | undefined, flags: DataDirFlag & { check: boolean }): Promise<void> {
+  const { check } = flags;
   const end = (thrown: unknown) => process.exit(reportLoadProblem(thrown));
   const { folder, main } = findMain(file);
-  const host = createNodeHost({ folder });
+  const plain = createNodeHost({ folder });
+  const host = (await openDataDir(flags, folder))?.around(plain) ?? plain;
   const settings = { jobs: false, isBesideServer: true };
   // Stdout carries the protocol and nothing else.
   const program = await load({ ...host, print: host.log }, { main, check, settings }).catch(end);
   if (!program.definitions.endpoints.some(isMcpEndpoint))
     program.log(null, `warning: ${main} has no tools (\`fn mcp\`)`);
+  watchOver(program);
   await program.start();
 
   const transport = new StdioTransport(program, (line) => writeOutput(`${line}\n`));

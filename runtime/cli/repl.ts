@@ -7,8 +7,10 @@ import { Exit } from "../context/signals.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
 import { standardInput } from "../hosts/node/input.ts";
 import { writeError, writeOutput } from "../hosts/node/output.ts";
+import { analyse } from "../program.ts";
 import { nestedText } from "../values/print.ts";
-import { reportLoadProblem } from "./load-program.ts";
+import { type DataDirFlag, openDataDir } from "./data-dir.ts";
+import { findMain, type MainFile, reportLoadProblem } from "./load-program.ts";
 import { isUnfinished, ReplSession } from "./repl-session.ts";
 
 const HISTORY_SIZE = 1000;
@@ -29,11 +31,29 @@ function lineEditor(input: ReadStream) {
   return editor;
 }
 
+/** A main.qwe that nobody named is loaded only if it is a server: running a script could do anything. */
+function programToLoad(file: string | undefined): MainFile | null {
+  if (file !== undefined) return findMain(file);
+  if (!existsSync("main.qwe")) return null;
+  const found = findMain();
+  const { analysis } = analyse(createNodeHost(found), { main: found.main, check: false });
+  return analysis.facts.answersRequests ? found : null;
+}
+
 /** Gives the exit status. */
-export async function repl(): Promise<number> {
+export async function repl(file: string | undefined, flags: DataDirFlag & { app: boolean }): Promise<number> {
+  const app = flags.app ? programToLoad(file) : null;
+  const folder = app?.folder ?? process.cwd();
+  const host = createNodeHost({ folder });
+  const session = new ReplSession((await openDataDir(flags, folder))?.around(host) ?? host);
+  try {
+    if (app) await session.evaluate(`use ${nestedText(app.main)}`);
+  } catch (thrown) {
+    await session.end();
+    return reportLoadProblem(thrown);
+  }
   const terminal = isatty(0) && isatty(1) ? new ReadStream(0) : null;
   const lines = terminal ? lineEditor(terminal) : createInterface({ input: standardInput() });
-  const session = new ReplSession(createNodeHost({ folder: process.cwd() }));
   let entry = "";
   let status = 0;
   const prompt = () => {
@@ -67,7 +87,8 @@ export async function repl(): Promise<number> {
     return true;
   };
 
-  if (terminal) writeOutput("Quillo. Ctrl-D leaves; Ctrl-C drops what you have typed.\n");
+  if (terminal)
+    writeOutput(`Quillo${app ? `, with ${app.main} loaded` : ""}. Ctrl-D leaves; Ctrl-C drops what you have typed.\n`);
   prompt();
   for await (const line of lines) {
     entry += `${line}\n`;

@@ -1,8 +1,9 @@
 import { availableParallelism } from "node:os";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFAULT_SETTINGS, type Settings } from "../context/program.ts";
+import { type DataDirFlag, dataDirOption } from "./data-dir.ts";
 
-export interface RunOptions {
+export interface RunOptions extends DataDirFlag {
   readonly port?: number;
   readonly host: string;
   readonly watch?: true;
@@ -85,6 +86,7 @@ export const withRunOptions = (command: Command): Command =>
         .choices(["text", "json", "off"])
         .default("text"),
     )
+    .addOption(dataDirOption())
     .option("--metrics", "serve figures for Prometheus at /_quillo/metrics")
     .option("--drain <time>", "how long stopping may take (default: 30s)", readDrain)
     .option("--no-jobs", "run no `schedule` jobs here")

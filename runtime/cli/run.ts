@@ -3,6 +3,7 @@ import { createNodeHost } from "../hosts/node/host.ts";
 import { writeError, writeErrorsAsJson } from "../hosts/node/output.ts";
 import { environmentOf } from "../hosts/node/process-host.ts";
 import { load } from "../program.ts";
+import { openDataDir } from "./data-dir.ts";
 import { INSTANCE_VARIABLE } from "./instances/channel.ts";
 import type { Listening } from "./listening.ts";
 import { findMain, reportLoadProblem, stopWith } from "./load-program.ts";
@@ -57,6 +58,7 @@ export async function run(file: string | undefined, args: string[], options: Run
   const instance = number === null ? null : new (await import("./instances/instance.ts")).Instance(instances);
   const metrics = options.metrics && new (await import("../hosts/node/metrics.ts")).PrometheusMetrics(number);
   if (metrics && instance) metrics.askOthers = instance.share("metrics", () => metrics.snapshot());
+  const data = await openDataDir(options, folder);
   const loaded = options.watch ? new LoadedFiles(folder) : null;
   const token = options.watch ? (await import("./watch-token.ts")).WatchToken.for(options.host, folder) : null;
   const settings = { ...settingsOf(options), watchToken: token?.text ?? null };
@@ -64,7 +66,8 @@ export async function run(file: string | undefined, args: string[], options: Run
   const loadVersion = async (): Promise<Program> => {
     loaded?.restart();
     loaded?.note(".env");
-    const host = createNodeHost({ folder, args });
+    const plain = createNodeHost({ folder, args });
+    const host = data?.around(plain) ?? plain;
     const readSource = (path: string) => {
       loaded?.note(path);
       return host.readSource(path);
@@ -88,6 +91,7 @@ export async function run(file: string | undefined, args: string[], options: Run
   const status = await serve(program, {
     ...(await listeningFor(options, folder)),
     folder,
+    locateFile: data ? (path) => data.locate(path) : undefined,
     trustedProxies,
     instance,
     reload,

@@ -4,6 +4,7 @@ import { isTestFile } from "../analysis/resolve/files.ts";
 import { writeOutput } from "../hosts/node/output.ts";
 import { testEnvironment } from "../hosts/node/test-environments.ts";
 import { runTests } from "../testing/run-tests.ts";
+import type { TestEnvironment } from "../testing/stage.ts";
 import { findMain, type MainFile, programAround, stopWith } from "./load-program.ts";
 
 export interface TestFlags {
@@ -35,14 +36,29 @@ function locate(given: string): MainFile & { files: string[] } {
 /** `quillo test`. Gives the exit status. */
 export async function test(given: string, { filter, verbose, postgres }: TestFlags): Promise<number> {
   const { folder, main, files } = locate(given);
+  let usedStandIn = false;
+  const newEnvironment = (): TestEnvironment => {
+    const environment = testEnvironment(folder, postgres);
+    const rewriteDatabase = (target: string) => {
+      const rewritten = environment.rewriteDatabase?.(target) ?? target;
+      usedStandIn ||= postgres === undefined && rewritten !== target;
+      return rewritten;
+    };
+    return { ...environment, rewriteDatabase };
+  };
   const { passed, failed } = await runTests({
     main,
     files: files.map((path) => relative(folder, path).replaceAll(sep, "/")),
     filter,
     verbose,
-    newEnvironment: () => testEnvironment(folder, postgres),
+    newEnvironment,
     write: (text) => writeOutput(`${text}\n`),
   });
+  if (usedStandIn) {
+    writeOutput(
+      "note: SQLite stood in for PostgreSQL, and their SQL differs: pass --postgres URL to test on the real thing\n",
+    );
+  }
   if (passed + failed === 0) {
     const why = filter
       ? `no test's name holds "${filter}"`

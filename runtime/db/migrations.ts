@@ -25,10 +25,17 @@ const MIGRATIONS: TableDefinition = {
 /** How many times a server waits the usual 5 s for another that is migrating: ten minutes in all. */
 const MOST_TURNS_WAITED = 120;
 
+/** What `quillo migrate` reports from. */
+export class MigrationWatcher {
+  hasReadFolder = false;
+  onApplied: ((ctx: Context, path: string) => void) | null = null;
+}
+
 /** A byte order mark and line ends depend on who checked the file out, so they are no part of its text. */
 export function* readMigrations(ctx: Context, folder: string): Steps<Migration[]> {
   const { host } = ctx.program;
   const names = host.listFolder(folder) ?? fail(`there is no folder \`${folder}\` of migrations`);
+  ctx.program.state(MigrationWatcher).hasReadFolder = true;
   const migrations: Migration[] = [];
   // A name that opens with a dot is an editor's lock, or what macOS puts beside each file in an archive.
   for (const name of names.filter((each) => /^[^.].*\.sql$/is.test(each)).sort()) {
@@ -124,7 +131,9 @@ export function* migrate(caller: Context, driver: Driver, migrations: readonly M
       continue;
     }
     try {
-      if (yield* inTurn(ctx, driver, () => apply(ctx, driver, migration))) applied.push(name);
+      if (!(yield* inTurn(ctx, driver, () => apply(ctx, driver, migration)))) continue;
+      applied.push(name);
+      ctx.program.state(MigrationWatcher).onApplied?.(ctx, path);
     } catch (thrown) {
       if (thrown instanceof DatabaseError) fail(`${path} was refused, and rolled back: ${thrown.payload}`);
       throw thrown;

@@ -10,6 +10,7 @@ import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
 import { checkScript, refuseReserved } from "./sql/scripts.ts";
 import { type Statement, scanSql } from "./sql/statement.ts";
+import { timed } from "./timing.ts";
 import { noteWritten, type Transaction, transact, transactionOn } from "./transaction.ts";
 
 // The program's own SQL: what it may do, and who hears of it.
@@ -65,8 +66,9 @@ const hasWritten = (statement: Statement, changes: number) =>
 
 function execute(runner: Runner, transaction: Transaction | null, query: Query): Eventually<Outcome> {
   const { ctx, statement } = query;
-  if (statement.reads || ctx.program.announce === null) return runner.run(query);
-  return andThen(runner.run(query), (outcome) => {
+  const result = ctx.program.host.metrics ? timed(ctx, statement.verb, () => runner.run(query)) : runner.run(query);
+  if (statement.reads || ctx.program.announce === null) return result;
+  return andThen(result, (outcome) => {
     if (hasWritten(statement, outcome.changes)) noteWritten(ctx, transaction, statement.tablesWritten);
     return outcome;
   });
@@ -134,9 +136,12 @@ export function* runForEach(ctx: Context, driver: Driver, sql: string, given: Li
   if (rows.length === 0) return 0;
   return yield* transact(ctx, driver, {}, (inner, transaction) => {
     const running = () => transaction.connection.runMany(executionOf(inner, statement, [], "count"), rows);
-    return andThen(transaction.watched(running), (changes) => {
-      if (hasWritten(statement, changes)) noteWritten(inner, transaction, statement.tablesWritten);
-      return changes;
-    });
+    return andThen(
+      timed(inner, statement.verb, () => transaction.watched(running)),
+      (changes) => {
+        if (hasWritten(statement, changes)) noteWritten(inner, transaction, statement.tablesWritten);
+        return changes;
+      },
+    );
   });
 }

@@ -1,6 +1,7 @@
 // Text counted in characters (code points), over strings that JavaScript counts in UTF-16 units.
 
 import { followedLength, followLength } from "./growing-text.ts";
+import { ITEM_BYTES, needRoomFor, OBJECT_BYTES } from "./memory.ts";
 
 export { joinTexts } from "./growing-text.ts";
 
@@ -130,7 +131,11 @@ export function characterPosition(text: string, unit: number): number {
   return startUnit + unit - pairsBefore(pairs, startUnit + unit, 1) - start;
 }
 
-export const charactersOf = (text: string): string[] => (SURROGATE.test(text) ? Array.from(text) : text.split(""));
+export function charactersOf(text: string): string[] {
+  // The engine keeps one copy of each Latin-1 character, and makes a new text for any other.
+  if (text.length > 4096) needRoomFor(text.length * (/[^\0-\xff]/.test(text) ? OBJECT_BYTES / 2 : ITEM_BYTES));
+  return SURROGATE.test(text) ? Array.from(text) : text.split("");
+}
 
 export function utf8Length(text: string): number {
   let bytes = text.length;

@@ -5,11 +5,13 @@ import type { Host } from "../../context/host.ts";
 import type { Found } from "../../context/host-search.ts";
 import { fail } from "../../values/failure.ts";
 import { memoized } from "../../values/memoized.ts";
+import { needRoomFor } from "../../values/memory.ts";
 import { briefly } from "./convert.ts";
 import { pathsOf, reachOf, type Shape, shapeOf } from "./regex-cost.ts";
 import { type Dialect, type Pattern, readPattern, sourceOf } from "./regex-syntax.ts";
 
 const MAX_MS = 250;
+const MATCHES_A_MEGABYTE = 4096;
 /** A search that finds so many matches in that time is not stuck, only long, and goes on. */
 const MATCHES_FOR_MORE_TIME = 50_000;
 /** Steps that JavaScript's engine, and the linear one, surely take within that time. */
@@ -114,7 +116,8 @@ export class Regex {
         match = native.exec(text);
       }
       if (!match) break;
-      found.push({ index: match.index, texts: match });
+      const count = found.push({ index: match.index, texts: match });
+      if (count % MATCHES_A_MEGABYTE === 0) needRoomFor(2 ** 20);
     }
     return found;
   }

@@ -53,9 +53,12 @@ function textsAround(text: string, found: Found[]): string[] {
   return between;
 }
 
+/** JavaScript's own `split` and `replace` do not ask whether the heap has room, so they get no longer text than this. */
+const MAX_UNCOUNTED = 2 ** 21;
+
 export function split(ctx: Context, text: string, source: string, flags: Flags): Value {
   const regex = regexFor(source, flags);
-  const native = regex.names.length === 0 && regex.nativeFor(text);
+  const native = regex.names.length === 0 && text.length <= MAX_UNCOUNTED && regex.nativeFor(text);
   if (native) return text.split(native);
   return textsAround(text, regex.search(ctx.program.host, text, ALL));
 }
@@ -73,7 +76,11 @@ function templateOf({ names }: Regex, replacement: string): (string | number)[] 
 
 export function replace(ctx: Context, text: string, source: string, by: string | Fn, flags: Flags): Eventually<Value> {
   const regex = regexFor(source, flags);
-  const native = typeof by === "string" && !by.includes("$") && regex.nativeFor(text);
+  const native =
+    typeof by === "string" &&
+    !by.includes("$") &&
+    text.length * by.length <= 8 * MAX_UNCOUNTED &&
+    regex.nativeFor(text);
   if (native) return text.replace(native, by as string);
   const template = typeof by === "string" ? templateOf(regex, by) : [];
   const found = regex.search(ctx.program.host, text, ALL);

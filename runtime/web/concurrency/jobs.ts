@@ -127,10 +127,11 @@ class Jobs {
   }
 }
 
-function logRun({ host, settings }: Program, job: string, elapsed: number): void {
+function logRun(program: Program, job: string, elapsed: number): void {
+  const { host, settings } = program;
   const ms = Math.round(10 * elapsed) / 10;
   if (settings.log === "text") host.log(`job ${job} -> done (${ms}ms)`);
-  else if (settings.log === "json") host.log(JSON.stringify({ time: new Date(host.now()).toISOString(), job, ms }));
+  else if (settings.log === "json") host.log(program.jsonLine(null, "info", { job, ms }));
 }
 
 const JOB_NAME = /^[\p{L}\p{N}_.-]{1,64}$/u;

@@ -1,5 +1,6 @@
 import { type IncomingMessage, ServerResponse, STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
+import { resolve } from "node:path";
 import type { Eventually } from "../../../values/value.ts";
 import type { App } from "../../../web/app.ts";
 import type { HttpRequest, HttpResponse } from "../../../web/messages.ts";
@@ -14,6 +15,8 @@ import { Sender } from "./send.ts";
 export interface HandlerOptions {
   /** The main file's folder. */
   readonly folder: string;
+  /** The file that a path of the program's stands for, if not simply the one in `folder`. */
+  readonly locateFile?: (path: string) => string;
   readonly trustedProxies?: AddressRanges | null;
   /** How long a request may make no progress. */
   readonly stallMs?: number;
@@ -34,9 +37,9 @@ export class RequestHandler {
 
   constructor(
     public app: App,
-    { folder, trustedProxies = null, stallMs = STALL_MS }: HandlerOptions,
+    { folder, locateFile = (path) => resolve(folder, path), trustedProxies = null, stallMs = STALL_MS }: HandlerOptions,
   ) {
-    this.sender = new Sender(folder, stallMs);
+    this.sender = new Sender(locateFile, stallMs);
     this.stallMs = stallMs;
     this.trusted = trustedProxies;
     budget.allowBodiesOf(app.program.settings.maxBodyBytes);

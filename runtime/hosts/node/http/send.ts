@@ -1,6 +1,5 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from "node:fs";
 import type { ServerResponse } from "node:http";
-import { resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Program } from "../../../context/program.ts";
@@ -25,7 +24,7 @@ export class Sender {
   private readonly compressedFiles = new CompressedFiles();
 
   constructor(
-    private readonly folder: string,
+    private readonly locateFile: (path: string) => string,
     private readonly stallMs: number,
   ) {}
 
@@ -85,7 +84,7 @@ export class Sender {
   }
 
   private async sendFile(out: ServerResponse, { status, headers }: HttpResponse, body: FileBody): Promise<void> {
-    const path = resolve(this.folder, body.path);
+    const path = this.locateFile(body.path);
     // From here on it is the same file, even if another is moved into its place.
     const fd = openSync(path, "r");
     let streamOwnsFile = false;

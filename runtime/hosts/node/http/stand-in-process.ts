@@ -1,7 +1,7 @@
 // The process that stand-in.ts starts.
 
 import { readSync } from "node:fs";
-import type { Server, Socket } from "node:net";
+import { createServer, type Server, type Socket } from "node:net";
 
 const HEALTH_CHECK = /^(GET|HEAD) \/_quillo\/health(?:\?\S*)? HTTP\/1\.[01]\r\n(?:.+\r\n)*\r\n$/;
 const HEALTHY =
@@ -10,6 +10,8 @@ const HEALTHY =
 /** A client that has said nothing for this long is no health check. */
 const PATIENCE_MS = 500;
 const POLL_MS = 2;
+/** As the server's own, since listening again sets it for both. */
+const BACKLOG = 4096;
 
 const buffer = Buffer.alloc(4096);
 let listener: Server | null = null;
@@ -35,14 +37,14 @@ function sort(socket: Socket, deadline: number): void {
   else socket.end(method === "HEAD" ? HEALTHY : `${HEALTHY}ok`, () => socket.destroy());
 }
 
-process.on("message", (_, server?: Server) => {
+function take(socket: Socket): void {
+  socket.on("error", () => socket.destroy());
+  sort(socket, performance.now() + PATIENCE_MS);
+}
+
+process.on("message", (_, handle?: object) => {
   listener?.close();
-  listener = server ?? null;
-  if (server === undefined) return;
-  Object.assign(server, { pauseOnConnect: true }).on("connection", (socket) => {
-    socket.on("error", () => socket.destroy());
-    sort(socket, performance.now() + PATIENCE_MS);
-  });
+  listener = handle ? createServer({ pauseOnConnect: true }, take).listen(handle, BACKLOG) : null;
 });
 process.on("disconnect", () => process.exit());
 // These reach a terminal's whole process group, and the server decides what they mean.

@@ -22,7 +22,8 @@ export class StandIn {
     this.child ??= this.start();
     const { child } = this;
     if (!child.connected) return;
-    child.send("listen", this.listener);
+    // Sent as a server, it would begin to accept in the child before the code there had loaded, and lose connections.
+    child.send("listen", (this.listener as unknown as { _handle: Server })._handle);
     setImmediate(() => {
       if (child.connected) child.send("close");
       this.idle = setTimeout(() => child.connected && child.disconnect(), KEPT_MS).unref();

@@ -1,0 +1,92 @@
+import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import type { Host } from "../../context/host.ts";
+import type { FileHost } from "../../context/host-files.ts";
+import { createFileHost } from "./file-host.ts";
+import { createNodeHost } from "./host.ts";
+
+/**
+ * `--data-dir`: all that a program writes goes to a folder of its own, and its source may be read-only. The program sees
+ * one folder, in which a written file hides a shipped one of the same name.
+ */
+export class DataFolder {
+  readonly path: string;
+  private readonly written: FileHost;
+  private readonly shipped: FileHost;
+  /** The data folder's path from the program's folder, in lower case, if it is inside that. */
+  private readonly nested: string | null;
+
+  /** Makes the folder if need be. Throws an Error if it cannot be used. */
+  constructor(
+    given: string,
+    private readonly programFolder: string,
+  ) {
+    this.path = resolve(given);
+    mkdirSync(this.path, { recursive: true, mode: 0o700 });
+    this.written = createFileHost(this.path);
+    this.shipped = createFileHost(programFolder);
+    const outside = relative(realpathSync(this.path), realpathSync(programFolder));
+    // The source and `.env` would be ordinary files of the program's, under other names.
+    if (outside !== "" && outside.split(sep)[0] !== ".." && !isAbsolute(outside))
+      throw new Error("it must not hold the program's folder");
+    const inside = relative(realpathSync(programFolder), realpathSync(this.path)).split(sep).join("/");
+    this.nested = inside === "" || inside.split("/")[0] === ".." || isAbsolute(inside) ? null : inside.toLowerCase();
+  }
+
+  /** The file that a program's path stands for. */
+  locate(path: string): string {
+    return resolve(this.holderOf(path) === this.shipped ? this.programFolder : this.path, path);
+  }
+
+  /** Databases and the key that a run without this folder left beside the program, and that this one would not find. */
+  leftBehind(): string[] {
+    const databases = readdirSync(this.programFolder).filter((name) => /\.(?:db|sqlite3?)$/i.test(name));
+    return [...databases, ".quillo/secret"].filter(
+      (name) => existsSync(join(this.programFolder, name)) && !existsSync(join(this.path, name)),
+    );
+  }
+
+  around(host: Host): Host {
+    const { written, shipped } = this;
+    return {
+      ...host,
+      ...this.readers(),
+      writeFile: written.writeFile,
+      keepPrivateFile: written.keepPrivateFile,
+      sqlite: createNodeHost({ folder: this.path }).sqlite,
+      listFolder: (path) => {
+        const lists = [written.listFolder(path), this.isShipped(path) ? shipped.listFolder(path) : null];
+        if (lists.every((list) => list === null)) return null;
+        const isSeen = (name: string) => this.nested === null || this.exists(path === "" ? name : `${path}/${name}`);
+        return [...new Set(lists.flatMap((list) => list ?? []))].filter(isSeen);
+      },
+      deleteFile: (path) => {
+        if (this.holderOf(path) === shipped) throw new Error("it came with the program, and is not in --data-dir");
+        return written.deleteFile(path);
+      },
+    };
+  }
+
+  private exists(path: string): boolean {
+    return this.holderOf(path).fileInfo(path) !== null;
+  }
+
+  /** Each of the host's file calls, passed to the folder that has the file. */
+  private readers(): Partial<FileHost> {
+    const reader =
+      (name: string) =>
+      (path: string, ...rest: unknown[]) =>
+        Reflect.get(this.holderOf(path), name)(path, ...rest);
+    return Object.fromEntries(Object.keys(this.written).map((name) => [name, reader(name)]));
+  }
+
+  private holderOf(path: string): FileHost {
+    return this.written.fileInfo(path) === null && this.isShipped(path) ? this.shipped : this.written;
+  }
+
+  /** Through a second name such as `data/.quillo/secret`, the program's own files would pass for ordinary ones. */
+  private isShipped(path: string): boolean {
+    if (this.shipped.fileInfo(path) === null) return false;
+    return this.nested === null || !`${this.shipped.resolvePath(path)}/`.toLowerCase().startsWith(`${this.nested}/`);
+  }
+}

@@ -1,0 +1,108 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { gzipSync } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { WebSocket } from "ws";
+import { budget } from "../../runtime/hosts/node/http/budget.ts";
+import { send } from "../support/quillo.ts";
+import { exchange, listening, wire } from "../web/support.ts";
+import { PATIENCE } from "./support.ts";
+
+const MB = 1024 * 1024;
+
+const SOURCE = `let runs = 0
+  route GET /big { runs += 1; repeat("x", 8000000) }
+  route POST /big = repeat("x", 100000)
+  route GET /runs = runs
+  route GET /turn/:n(int) { sleep(n % 2 * 5); \`[\${n}]\` }
+  route POST /take = len(request.body)`;
+
+/** Leaves only so many bytes of the process's budget, so that a test need not send hundreds of megabytes. */
+const leaveRoomFor = (bytes: number) => onTestFinished(budget.hold(128 * MB - bytes));
+
+async function deafClient(port: number, text: string) {
+  const socket = connect(port, "127.0.0.1").on("error", () => {});
+  onTestFinished(() => void socket.destroy());
+  await once(socket, "connect");
+  socket.write(text);
+  return socket;
+}
+
+const get = (path: string) => `GET ${path} HTTP/1.1\r\nHost: a\r\n\r\n`;
+const postHead = (path: string, length: number, more = "") =>
+  `POST ${path} HTTP/1.1\r\nHost: a\r\nContent-Length: ${length}\r\n${more}\r\n`;
+
+test("pipelined requests run only as fast as their answers are read", async () => {
+  const { port } = await listening(SOURCE);
+  const runs = async () => Number((await send(port, { send: "GET /runs" })).body);
+  await deafClient(port, get("/big").repeat(150));
+  await expect.poll(runs, PATIENCE).toBeGreaterThan(0);
+  expect(await runs()).toBeLessThan(4);
+});
+
+test("pipelined requests are all answered, in order", async () => {
+  const { port } = await listening(SOURCE);
+  const numbers = Array.from({ length: 20 }, (_, index) => index);
+  const last = `${postHead("/take", 3, "Connection: close\r\n")}abc`;
+  const received = await exchange(port, numbers.map((n) => get(`/turn/${n}`)).join("") + last);
+  expect(received.match(/\[\d+\]/g)).toEqual(numbers.map((n) => `[${n}]`));
+  expect(received).toMatch(/\r\n\r\n3$/);
+});
+
+test("a body that no route wants is neither waited for nor unpacked", async () => {
+  const { port } = await listening(SOURCE);
+  const unfinished = await wire(port);
+  unfinished.socket.write(postHead("/nowhere", 9 * MB, "Expect: 100-continue\r\n"));
+  await expect.poll(unfinished.received, PATIENCE).toMatch(/^HTTP\/1.1 404/);
+  const head = postHead("/runs", 8, "Content-Encoding: gzip\r\nConnection: close\r\n");
+  expect(await exchange(port, `${head}not gzip`)).toMatch(/^HTTP\/1.1 405/);
+});
+
+test("unfinished uploads fill the budget, small requests still pass, and leaving frees it", async () => {
+  const { port } = await listening(SOURCE);
+  leaveRoomFor(MB);
+  const upload = () => send(port, { send: "POST /take", text: "x".repeat(200_000) });
+  const hog = await deafClient(port, postHead("/take", 9 * MB) + "x".repeat(MB + 65_536));
+  await expect.poll(() => budget.isFull, PATIENCE).toBe(true);
+  expect(await upload()).toMatchObject({ status: 503, headers: { "retry-after": "5" } });
+  expect((await send(port, { send: "POST /take", text: "small" })).body).toBe("5");
+  hog.destroy();
+  await expect.poll(() => budget.isFull, PATIENCE).toBe(false);
+  for (let count = 0; count < 20; count++) expect((await upload()).body).toBe("200000");
+});
+
+test("a packed body counts at its unpacked size", async () => {
+  const { port } = await listening(SOURCE);
+  const post = async (length: number) => {
+    const body = gzipSync("x".repeat(length));
+    const head = postHead("/take", body.length, "Content-Encoding: gzip\r\nConnection: close\r\n");
+    return (await exchange(port, head, body)).slice(9, 12);
+  };
+  expect(await post(9 * MB)).toBe("200");
+  leaveRoomFor(0);
+  expect([await post(9 * MB), await post(1000)]).toEqual(["503", "200"]);
+});
+
+test("unread answers fill the budget: a large read is then refused, and a write still gets its answer", async () => {
+  const { port } = await listening(SOURCE);
+  leaveRoomFor(MB);
+  const hog = await deafClient(port, get("/big").repeat(5));
+  await expect.poll(async () => (await send(port, { send: "GET /big" })).status, PATIENCE).toBe(503);
+  expect((await send(port, { send: "POST /big" })).status).toBe(200);
+  hog.destroy();
+  await expect.poll(async () => (await send(port, { send: "GET /big" })).status, PATIENCE).toBe(200);
+});
+
+test("behind a proxy that is not trusted, each visitor has live sockets of their own", async () => {
+  const { port } = await listening(`server fn count() = 1
+    component Count() { state n = live(count); <p>{n}</p> }
+    route GET / = <Count />`);
+  const opens = (visitor: string) =>
+    new Promise<boolean>((resolve) => {
+      const socket = new WebSocket(`ws://127.0.0.1:${port}/_quillo/live`, { headers: { "x-forwarded-for": visitor } });
+      onTestFinished(() => socket.terminate());
+      socket.on("open", () => resolve(true)).on("error", () => resolve(false));
+    });
+  expect(await Promise.all(Array.from({ length: 256 }, () => opens("192.0.2.1")))).not.toContain(false);
+  expect([await opens("192.0.2.1"), await opens("192.0.2.2")]).toEqual([false, true]);
+});
