@@ -1,5 +1,5 @@
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from "node:fs";
-import type { ServerResponse } from "node:http";
+import { ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Program } from "../../../context/program.ts";
@@ -14,6 +14,9 @@ import { TOO_BUSY } from "./rejected.ts";
 /** A file up to this size is read in one go. */
 const SMALL_FILE_BYTES = 128 * 1024;
 const MAX_COMPRESSED_FILE_BYTES = 8 * 1024 * 1024;
+
+/** Node writes a text of up to about this size without allocating. */
+const JOINED_BYTES = 14 * 1024;
 
 const BEYOND_ASCII = /[^\0-\x7f]/;
 
@@ -75,7 +78,9 @@ export class Sender {
   ): void {
     headers.push("content-length", `${length}`);
     if (length > UNCOUNTED_BYTES) this.dropIfStalled(out);
-    this.head(out, status, headers).end(body, "latin1");
+    this.head(out, status, headers);
+    if (typeof body === "string" && length <= JOINED_BYTES && joinToHead(out, body)) out.end();
+    else out.end(body, "latin1");
   }
 
   /** Node's timer starts again whenever part of a write gets through. */
@@ -138,6 +143,20 @@ export class Sender {
     else if (out.socket) out.socket.destroySoon();
     else out.destroy();
   }
+}
+
+/**
+ * `end(body)` makes two chunks and a vectored write, which is a seventh of a small request's CPU time. With the body
+ * joined to the head that Node has prepared, it is one plain write. False if that cannot safely be done.
+ */
+function joinToHead(out: ServerResponse, body: string): boolean {
+  const inner = out as unknown as { _header?: unknown; _headerSent?: unknown; _hasBody?: unknown };
+  // Middleware of a server that Quillo is mounted in may have replaced `end`, and must see the body.
+  const isPlain = out.end === ServerResponse.prototype.end && !out.chunkedEncoding;
+  if (!isPlain || typeof inner._header !== "string" || inner._headerSent !== false || inner._hasBody !== true)
+    return false;
+  inner._header += body;
+  return true;
 }
 
 const drained = (out: ServerResponse) =>
