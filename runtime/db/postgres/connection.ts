@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import type { Context } from "../../context/context.ts";
 import type { PostgresQuery, PostgresResult } from "../../context/host-database.ts";
 import type { Value } from "../../values/value.ts";
@@ -241,9 +242,7 @@ export class PostgresConnection implements Connection {
     };
     const found = await findParameterTypes(ask, own);
     await this.learnTypes(ctx, found.actual);
-    const { parameters } = this.planOf(statement);
-    if (parameters.size >= MAX_SIGNATURES) parameters.clear();
-    parameters.set(own.join(), found);
+    this.planOf(statement).parameters.set(own.join(), found);
     return found;
   }
 

@@ -20,7 +20,6 @@ export {
   addScalars,
   ErrorValue,
   fail,
-  field,
   isTruthy,
   isTruthyInPassing,
   settle,
