@@ -42,4 +42,3 @@ export function reportLoadProblem(thrown: unknown): number {
   else writeError(`quillo: ${describeFailure(toFailure(thrown))}\n`);
   return 1;
 }
-export { type MainFile, programAround } from "../api/program-files.ts";

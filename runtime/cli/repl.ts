@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { isatty, ReadStream, WriteStream } from "node:tty";
+import type { MainFile } from "../api/program-files.ts";
 import { Exit } from "../context/signals.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
 import { standardInput } from "../hosts/node/input.ts";
@@ -10,7 +11,7 @@ import { writeError, writeOutput } from "../hosts/node/output.ts";
 import { analyse } from "../program.ts";
 import { nestedText } from "../values/print.ts";
 import { type DataDirFlag, openDataDir } from "./data-dir.ts";
-import { findMain, type MainFile, reportLoadProblem } from "./load-program.ts";
+import { findMain, reportLoadProblem } from "./load-program.ts";
 import { isUnfinished, ReplSession } from "./repl-session.ts";
 
 const HISTORY_SIZE = 1000;

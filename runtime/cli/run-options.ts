@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { basePath } from "../api/base-path.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../context/program.ts";
 import { type DataDirFlag, dataDirOption } from "./data-dir.ts";
 
@@ -61,8 +62,7 @@ function readDrain(text: string): number {
   return ms >= 0 && ms < 2 ** 31 ? ms : refuse("a time such as 10s or 2m");
 }
 
-const readBase = (text: string) =>
-  /^(?:\/(?!\.\.?(?:\/|$))[\w.~%@+-]+)*\/?$/.test(text) ? text.replace(/\/$/, "") : refuse("a path such as /shop");
+const readBase = (text: string) => basePath(text) ?? refuse("a path such as /shop");
 
 const addRanges = (text: string, earlier: string[] = []) => [...earlier, ...text.split(",").map((one) => one.trim())];
 

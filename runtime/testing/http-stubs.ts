@@ -1,4 +1,6 @@
+import type { Host } from "../context/host.ts";
 import type { IncomingAnswer, OutgoingRequest } from "../context/host-network.ts";
+import type { Program } from "../context/program.ts";
 import { entriesOf, mapFrom } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, type Fn, Html, Response, type Value } from "../values/value.ts";
@@ -6,7 +8,7 @@ import { HTML, TEXT } from "../web/answer.ts";
 import { statusOf, withStatus } from "../web/responses/responses.ts";
 import { jsonIn } from "./answers.ts";
 import { jsonText } from "./request-body.ts";
-import type { Stage } from "./stage.ts";
+import type { Transcript } from "./transcript.ts";
 
 type Result = IncomingAnswer | { readonly problem: string };
 
@@ -29,7 +31,9 @@ function answerOf(result: Value): IncomingAnswer {
 export class HttpStubs {
   private readonly stubs = new Map<string, Fn>();
 
-  constructor(private readonly stage: Stage) {}
+  constructor(
+    private readonly stage: { readonly transcript: Transcript; readonly host: Host; readonly program: Program },
+  ) {}
 
   add(prefix: string, answer: Fn): void {
     this.stubs.set(prefix, answer);

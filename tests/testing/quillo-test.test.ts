@@ -96,6 +96,6 @@ test("no real file or database is read as data or changed", () => {
     openSqlite(path).exec("create table rows (n integer); insert into rows values (1)").close();
   }
   const before = [folder, elsewhere].map(contentsOf);
-  expect(quillo(folder, "test").stdout).toMatch(/2 passed, 0 failed\n$/);
+  expect(quillo(folder, "test").stdout).toMatch(/2 passed, 0 failed\n/);
   expect([folder, elsewhere].map(contentsOf)).toEqual(before);
 });

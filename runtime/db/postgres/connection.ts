@@ -227,7 +227,7 @@ export class PostgresConnection implements Connection {
   private planOf(statement: Statement): Plan {
     let plan = this.plans.get(statement);
     if (plan === undefined) {
-      plan = { parameters: new Map(), columns: [], readRow: null };
+      plan = { parameters: new QuickLRU({ maxSize: MAX_SIGNATURES }), columns: [], readRow: null };
       this.plans.set(statement, plan);
     }
     return plan;
