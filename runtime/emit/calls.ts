@@ -11,8 +11,10 @@ import { emitBuild } from "./type-data.ts";
 import { entryRead, wordTest } from "./type-tests.ts";
 
 /** Every form of call: `f(a)`, `x.f(a)`, `x | f(a)` and a tagged template. */
-export function emitCall(body: Body, node: CallShape["node"]): Operand {
-  const call = body.unit.analysis.callOf(node);
+export const emitCall = (body: Body, node: CallShape["node"]): Operand =>
+  body.unit.hiddenFields.cutIfLeaving(body, node, emitCallShape(body, body.unit.analysis.callOf(node)));
+
+function emitCallShape(body: Body, call: CallShape): Operand {
   const special = emitSpecialForm(body, call);
   if (special) return special;
   const { callee, receiver, input, written } = call;

@@ -95,6 +95,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
   };
   writeFrame(body, fn.at, name, write, () => {
     checkResult(body, fn);
+    unit.hiddenFields.cutResult(body, fn);
     leaveFunction(body, fn);
   });
   // A builtin that calls back again expects the depth that it left in the context.

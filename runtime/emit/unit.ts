@@ -6,6 +6,7 @@ import type { Site } from "../context/running.ts";
 import type { Expr, FunctionNode, SourceFile, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import type { HelperName } from "./helpers.ts";
+import { HiddenFields } from "./hidden-fields.ts";
 import type { Operand } from "./operand.ts";
 
 export interface EmitOptions {
@@ -34,6 +35,7 @@ export class Unit {
   readonly constants: string[] = [];
   /** Statements that run when all constants exist. */
   readonly completions: string[] = [];
+  readonly hiddenFields: HiddenFields = new HiddenFields(this);
   readonly names: Names;
   readonly maxCallDepth: number;
   readonly base: string;

@@ -31,7 +31,9 @@ export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly
   const rendering = body.call("Rendering", "c", literal(pages.idOf(fn)), literal(fn.name));
   body.line(`const ${RENDERING}=new ${rendering};c=${RENDERING}.ctx;`);
   for (const [index, given] of parameters.entries()) {
-    body.line(`${given}=${RENDERING}.prop(${literal(fn.params[index].name)},${given});`);
+    const parameter = fn.params[index];
+    const type = body.unit.hiddenFields.propType(parameter);
+    body.line(`${given}=${RENDERING}.prop(${literal(parameter.name)},${given},${type});`);
   }
 }
 

@@ -4,9 +4,11 @@ import type { Context } from "../../context/context.ts";
 import { andThen } from "../../context/waiting.ts";
 import { controlText } from "../../values/attributes.ts";
 import { escapeHtml } from "../../values/escape.ts";
+import { keepDeclared } from "../../values/keep-declared.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { entriesOf, isMap, mapFrom } from "../../values/map.ts";
 import { childMarkup } from "../../values/markup.ts";
+import type { Type } from "../../values/types.ts";
 import {
   ErrorValue,
   type Eventually,
@@ -39,10 +41,10 @@ export class Rendering {
     this.props = outer.rendering ? null : [];
   }
 
-  /** Saves a prop as it was passed, before any default. Gives what the browser will get. */
-  prop(name: string, given: Value | undefined): Value | undefined {
+  /** Saves a prop as it was passed, before any default, less the fields outside `type`. Gives what the browser will get. */
+  prop(name: string, given: Value | undefined, type: Type | null): Value | undefined {
     if (given === undefined || !this.props) return given;
-    const value = withoutPrivateErrors(given, this.ctx.mask);
+    const value = withoutPrivateErrors(type ? keepDeclared(type, given) : given, this.ctx.mask);
     if (name === "children" && value instanceof Html) this.children = value;
     else this.props.push(this.writeProp(name, value));
     return value;

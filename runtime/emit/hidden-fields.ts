@@ -1,0 +1,51 @@
+// Drops the fields that must not leave the server: see analysis/program/outgoing.ts and analysis/components/prop-reads.ts.
+
+import { PropReads, type Reads } from "../analysis/components/prop-reads.ts";
+import { callsThatLeave, namesFields } from "../analysis/program/outgoing.ts";
+import type { FunctionNode, Node, Param, Type } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { literal, type Operand } from "./operand.ts";
+import { typeData } from "./type-data.ts";
+import type { Unit } from "./unit.ts";
+
+export class HiddenFields {
+  private leaving: Map<Node, Type> | null = null;
+  private propReads: PropReads | null = null;
+
+  constructor(private readonly unit: Unit) {}
+
+  /** Cuts the result, `r`, of a server fn or a tool. */
+  cutResult(body: Body, { server, tool, result }: FunctionNode): void {
+    if (result && (server || tool) && namesFields(this.unit.analysis, result)) body.line(`r=${this.cut(result, "r")};`);
+  }
+
+  cutIfLeaving(body: Body, call: Node, result: Operand): Operand {
+    const { analysis } = this.unit;
+    if (analysis.side === "browser") return result;
+    this.leaving ??= callsThatLeave(analysis);
+    const type = this.leaving.get(call);
+    return type ? body.hold(this.cut(type, result.js), result.kinds) : result;
+  }
+
+  /** The type to cut a prop to, as emitted data; "null" to send all of it. */
+  propType(parameter: Param): string {
+    const { unit } = this;
+    if (namesFields(unit.analysis, parameter.type)) return unit.constant(typeData(unit, parameter.type));
+    this.propReads ??= new PropReads(unit.analysis);
+    const reads = this.propReads.ofParameter(parameter);
+    return reads === "whole" ? "null" : unit.constant(readsAsType(reads));
+  }
+
+  private cut(type: Type, js: string): string {
+    const { unit } = this;
+    return `${unit.helper("keepDeclared")}(${unit.once(`cut ${type.at.file}:${type.at.start}`, () => typeData(unit, type))},${js})`;
+  }
+}
+
+/** A map whose items are read, as by `for`, may have any key read, and so is not cut. */
+function readsAsType(reads: Reads): string {
+  if (reads === "whole") return '{kind:"any"}';
+  if (reads.items) return `{kind:"list",item:${readsAsType(reads.items)}}`;
+  const fields = [...reads.fields].map(([name, inner]) => `{name:${literal(name)},type:${readsAsType(inner)}}`);
+  return `{kind:"shape",fields:[${fields}]}`;
+}
