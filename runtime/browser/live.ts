@@ -1,10 +1,11 @@
 import { entryOf } from "../values/map.ts";
 import { toNumber } from "../values/numbers.ts";
-import type { Float, Int, Value, ValueMap } from "../values/value.ts";
+import { builtinError, type Float, type Int, type Value, type ValueMap } from "../values/value.ts";
 import { parseWire } from "../values/wire.ts";
 import { COOKIES_CHANGED, LIVE_PATH } from "../web/components/protocol.ts";
 import type { Instance } from "./dom/component.ts";
-import { outcomeOf, writeArguments } from "./server-calls.ts";
+import { pageOwner } from "./page-owner.ts";
+import { leavesPage, outcomeOf, writeArguments } from "./server-calls.ts";
 import { Cell, type Code } from "./signals.ts";
 import { transport, withBase } from "./transport.ts";
 
@@ -96,12 +97,21 @@ export function liveState(
     id = own;
     subscribe(id, {
       request() {
-        const head = JSON.stringify({ id: own, name, spacing: toNumber(spacingMs), ticket, digest });
+        const head = JSON.stringify({
+          id: own,
+          name,
+          spacing: toNumber(spacingMs),
+          owner: pageOwner(),
+          ticket,
+          digest,
+        });
         ticket = undefined;
         return `${head.slice(0, -1)},"args":${written}}`;
       },
       receive(message) {
-        const outcome = outcomeOf(message);
+        const refusal = entryOf(message, "refused") ?? (leavesPage(message) && "the page is being left");
+        // What the visitor may no longer see must not stay in the page.
+        const outcome = refusal ? builtinError(`${name}: ${refusal}`) : outcomeOf(message);
         const problem = entryOf(message, "failed");
         if (problem) console.error(`quillo: live ${name}: ${problem}`);
         if (outcome !== undefined) {

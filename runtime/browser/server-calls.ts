@@ -3,7 +3,8 @@ import { entryOf, isMap } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
 import { builtinError, ErrorValue, type Value } from "../values/value.ts";
 import { parseWire, writeWire } from "../values/wire.ts";
-import { COOKIES_CHANGED, MARKDOWN_PATH, RPC_PATH } from "../web/components/protocol.ts";
+import { COOKIES_CHANGED, MARKDOWN_PATH, PAGE_OWNER, RPC_PATH } from "../web/components/protocol.ts";
+import { movePage, pageOwner, reloadPage, setPageOwner } from "./page-owner.ts";
 import { RENDERING, type Run } from "./run.ts";
 import { withBase } from "./transport.ts";
 
@@ -16,6 +17,16 @@ export function outcomeOf(answer: Value): Value | undefined {
   if (!isMap(answer)) return;
   const error = entryOf(answer, "err");
   return error === undefined ? entryOf(answer, "ok") : new ErrorValue(error, "program");
+}
+
+/** Obeys an answer that tells the page to reload or to go elsewhere. */
+export function leavesPage(answer: Value): boolean {
+  if (!isMap(answer)) return false;
+  const location = entryOf(answer, "redirect");
+  if (typeof location === "string") movePage(location);
+  else if (entryOf(answer, "reload") === true) reloadPage();
+  else return false;
+  return true;
 }
 
 /** Null for a body that is not JSON, such as a proxy's page. */
@@ -34,13 +45,19 @@ async function post(name: string, path: string, body: string): Promise<Value> {
   let response: Response;
   let text: string;
   try {
-    response = await fetch(withBase(path), { method: "POST", headers: { "content-type": "application/json" }, body });
+    const headers = { "content-type": "application/json", [PAGE_OWNER]: pageOwner() };
+    response = await fetch(withBase(path), { method: "POST", headers, body });
     text = await response.text();
   } catch {
     return builtinError(`${name}: no answer from the server`);
   }
-  if (response.headers.has(COOKIES_CHANGED)) dispatchEvent(new Event(COOKIES_CHANGED));
+  const changedCookies = response.headers.has(COOKIES_CHANGED);
+  const owner = response.headers.get(PAGE_OWNER);
+  // The page goes along with a sign-in or sign-out of its own. One made for everyone is its first caller's from here on.
+  if (owner && (changedCookies || !pageOwner())) setPageOwner(owner);
+  if (changedCookies) dispatchEvent(new Event(COOKIES_CHANGED));
   const answer = parseBody(text);
+  if (leavesPage(answer)) return builtinError(`${name}: the page is being left`);
   const outcome = response.ok ? outcomeOf(answer) : undefined;
   if (outcome !== undefined) return outcome;
   const reason = isMap(answer) ? entryOf(answer, "error") : undefined;

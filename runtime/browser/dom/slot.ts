@@ -1,7 +1,7 @@
+import { holeText } from "../../values/errors.ts";
 import { isList, itemsOf } from "../../values/list.ts";
-import { textOf } from "../../values/print.ts";
 import { Html, type Value } from "../../values/value.ts";
-import type { Lifetime } from "../run.ts";
+import { type Lifetime, report } from "../run.ts";
 import { Effect } from "../signals.ts";
 import { claimText, insertText } from "./claim.ts";
 import { Items } from "./list.ts";
@@ -28,8 +28,16 @@ function asMarkup(value: unknown): Markup | undefined {
   if (isList(value)) return new Items(itemsOf(value));
 }
 
-const childText = (value: unknown) =>
-  value === null || typeof value === "boolean" || typeof value === "function" ? "" : textOf(value as Value);
+/** As after any failure in a hole, one that holds an error value shows nothing. */
+function childText(value: unknown): string {
+  if (value === null || typeof value === "boolean" || typeof value === "function") return "";
+  try {
+    return holeText(value as Value, null);
+  } catch (thrown) {
+    report(thrown);
+    return "";
+  }
+}
 
 /** A hole among an element's children. Its one text node holds a text, or else marks where the content ends. */
 export class Slot extends Part implements Block {

@@ -10,6 +10,7 @@ import type { WebRequest } from "../request/request.ts";
 import { sendsNonce } from "../settings.ts";
 import { pageTranslation } from "../translations/translations.ts";
 import { inertJson, partsIn } from "./markers.ts";
+import { ownerOfPage } from "./page-owner.ts";
 import { scopeCss } from "./scoped-css.ts";
 import { bundleScript, editionFor, type LoaderSettings, reachable, runtimeScript } from "./scripts.ts";
 
@@ -70,9 +71,16 @@ export class Assets {
     const { link, loader, readsLocale } = this.needs([...ids].sort().join(" "));
     return andThen((readsLocale && this.program.localeOf?.(ctx)) || null, (locale) => {
       const code = loader(locale);
-      const nonce = code && sendsNonce(ctx) ? ` nonce="${request.nonce()}"` : "";
-      return withHeadTags(markup, code && `<script data-q-loader${nonce}>${code}</script>`, link);
+      if (code === "") return withHeadTags(markup, "", link);
+      const nonce = sendsNonce(ctx) ? ` nonce="${request.nonce()}"` : "";
+      return andThen(this.hasServerFns ? ownerOfPage(ctx, request) : null, (owner) =>
+        withHeadTags(markup, `<script data-q-loader${owner ? `="${owner}"` : ""}${nonce}>${code}</script>`, link),
+      );
     });
+  }
+
+  private get hasServerFns(): boolean {
+    return this.program.definitions.endpoints.some(({ kind }) => kind === "serverFn");
   }
 
   private asset(text: string, set: string): Asset {

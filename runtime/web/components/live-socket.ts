@@ -12,11 +12,15 @@ import { type Eventually, type Fields, PRIVATE_ERROR_TEXT, Response } from "../.
 import { writeWire } from "../../values/wire.ts";
 import type { HttpRequest, Socket, SocketListener } from "../messages.ts";
 import { requestContext, type WebRequest } from "../request/request.ts";
-import { SocketResponse } from "../responses/responses.ts";
+import { responseOf, SocketResponse } from "../responses/responses.ts";
+import type { Session } from "../sessions/session-store.ts";
+import { SessionWatch } from "../sessions/session-watch.ts";
+import { currentSession } from "../sessions/sessions.ts";
 import { findTenant } from "../settings.ts";
 import { type Callable, readArguments, writeOutcome } from "./calls.ts";
+import { isForSomeoneElse } from "./page-owner.ts";
 import { callText, digestOf, Reading, Tickets, type TopicCounts } from "./reading.ts";
-import { CROSS_SITE, refusal } from "./rpc.ts";
+import { CROSS_SITE, locationOf, refusal } from "./rpc.ts";
 
 const MAX_SOCKETS = 4096;
 const MAX_SOCKETS_OF_A_CLIENT = 256;
@@ -67,6 +71,7 @@ class LivePage {
   private readonly subscriptions = new Map<number, Subscription>();
   private readonly waiting = new Set<Subscription>();
   private runs = 0;
+  private stopWatching: (() => void) | null = null;
 
   constructor(
     readonly program: Program,
@@ -116,6 +121,12 @@ class LivePage {
     }
   }
 
+  /** The page connects again when its socket closes, and learns then who is signed in. */
+  endWith(ctx: Context, session: Session | null): void {
+    if (session === null || this.subscriptions.size === 0) return;
+    this.stopWatching ??= this.program.state(SessionWatch).add(ctx, session, () => this.socket.close());
+  }
+
   send(id: number, fields: string): void {
     this.socket.send(`{"id":${id}${fields && `,${fields}`}}`);
   }
@@ -123,10 +134,21 @@ class LivePage {
   end(): void {
     for (const subscription of this.subscriptions.values()) subscription.end();
     this.subscriptions.clear();
+    this.stopWatching?.();
   }
 }
 
 const failure = (reason: string) => `"failed":${JSON.stringify(reason)}`;
+
+/** What a page is told of a loader that answered as a route would, and gave no value. */
+function withoutValue(answer: Response): string {
+  const location = locationOf(answer);
+  if (location !== undefined) return `"redirect":${JSON.stringify(location)}`;
+  const { status } = answer;
+  if (status < 400) return failure(`the server answered ${status}, but not as a server fn does`);
+  const reason = `the server answered ${status}`;
+  return status < 500 && status !== 429 ? `"refused":${JSON.stringify(reason)}` : failure(reason);
+}
 
 /** One `live` state of one page. Its loader never has two runs at once. */
 class Subscription {
@@ -187,7 +209,7 @@ class Subscription {
     try {
       return yield* this.load(ctx, isFirst);
     } catch (thrown) {
-      if (thrown instanceof Reply) return failure(`the server answered ${thrown.status}`);
+      if (thrown instanceof Reply) return withoutValue(responseOf(thrown));
       if (!(thrown instanceof Signal)) ctx.program.logFailure(ctx, toFailure(thrown));
       return failure(PRIVATE_ERROR_TEXT);
     }
@@ -196,6 +218,8 @@ class Subscription {
   private *load(ctx: Context, isFirst: boolean): Steps<string> {
     const { loader, request, reading } = this;
     yield* wait(findTenant(ctx));
+    if (yield* wait(isForSomeoneElse(ctx, request.owner))) return '"reload":true';
+    this.page.endWith(ctx, yield* wait(currentSession(ctx)));
     const args = yield* readArguments(ctx, loader, request.args ?? null);
     if (typeof args === "string") return failure(args);
     if (isFirst && typeof request.ticket === "string") {
@@ -207,7 +231,7 @@ class Subscription {
     }
     ctx.follow = reading.follow;
     const result = yield* wait(runToCompletion(ctx, (inner) => loader.call(inner, ...args)));
-    if (result instanceof Response) return failure(`the server answered ${result.status}, but not as a server fn does`);
+    if (result instanceof Response) return withoutValue(result);
     reading.settle();
     const outcome = writeOutcome(ctx, loader.name, result);
     const digest = digestOf(ctx.program, outcome);

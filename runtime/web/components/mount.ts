@@ -7,7 +7,7 @@ import { Assets } from "./assets.ts";
 import type { Callable } from "./calls.ts";
 import { LiveSockets } from "./live-socket.ts";
 import { LIVE_PATH, MARKDOWN_PATH, RPC_PATH } from "./protocol.ts";
-import { answerCall } from "./rpc.ts";
+import { answerCall, answerPage } from "./rpc.ts";
 
 const MARKDOWN_PARAMETERS: Field[] = [
   { name: "text", type: { kind: "str" }, description: null, hasDefault: false },
@@ -31,7 +31,7 @@ export async function componentMounts(program: Program, code: BrowserCode | null
     handle(ctx, request) {
       const { path, pieces } = request;
       if (path.startsWith(RPC_PATH) && pieces.length === 3)
-        return settle(answerCall(ctx, request, serverFns.get(pieces[2])));
+        return settle(answerPage(ctx, request, answerCall(ctx, request, serverFns.get(pieces[2]))));
       if (path === LIVE_PATH && program.announce) return sockets.accept(request);
       if (path !== MARKDOWN_PATH || !markdown) return null;
       return settle(answerCall(ctx, request, { name: "markdown", parameters: MARKDOWN_PARAMETERS, call: markdown }));

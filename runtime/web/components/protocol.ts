@@ -4,13 +4,20 @@ export const RPC_PATH = "/_quillo/rpc/";
 export const MARKDOWN_PATH = "/_quillo/markdown";
 
 /**
- * A WebSocket. The page sends `{ id, name, args, spacing, ticket?, digest? }` to follow a loader and `{ id }` to stop.
- * The server sends `{ id, digest, ok | err }`, `{ id, failed }`, or `{ id }` when the page's value is still right.
+ * A WebSocket. The page sends `{ id, name, args, spacing, owner, ticket?, digest? }` to follow a loader and `{ id }` to stop.
+ * The server sends `{ id, digest, ok | err }`, or `{ id }` when the page's value is still right. If the loader gave no value, it
+ * sends `{ id, failed }` for a passing trouble, `{ id, refused }`, `{ id, redirect }`, or `{ id, reload }` to someone else's page.
  */
 export const LIVE_PATH = "/_quillo/live";
 
 /** A header on a server fn's answer that set a cookie, which a script cannot otherwise see. */
 export const COOKIES_CHANGED = "x-quillo-cookies";
+
+/**
+ * A page sends this header with each call of a server fn, to say whom it was made for, and the answer says who is signed
+ * in now. Such a call may be answered with `{ reload }` or `{ redirect }`, since `fetch` would hide a real redirect.
+ */
+export const PAGE_OWNER = "x-quillo-owner";
 
 /** As on Node. A browser whose stack gives out sooner fails in the same way. */
 export const BROWSER_CALL_DEPTH = 10_000;

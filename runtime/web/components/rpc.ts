@@ -1,12 +1,16 @@
 import type { Context } from "../../context/context.ts";
+import { Reply } from "../../context/signals.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { JsonProblem } from "../../values/json-problem.ts";
-import { Response } from "../../values/value.ts";
+import { entryOf, merged } from "../../values/map.ts";
+import { Response, type Value } from "../../values/value.ts";
 import type { WebRequest } from "../request/request.ts";
+import { responseOf } from "../responses/responses.ts";
 import { type Callable, readArguments, writeOutcome } from "./calls.ts";
-import { COOKIES_CHANGED } from "./protocol.ts";
+import { isForSomeoneElse, ownerOf } from "./page-owner.ts";
+import { COOKIES_CHANGED, PAGE_OWNER } from "./protocol.ts";
 
 const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
 
@@ -14,6 +18,29 @@ export const refusal = (status: number, error: string, headers = {}): Response =
   new Response(status, { ...JSON_HEADERS, ...headers }, JSON.stringify({ error }));
 
 export const CROSS_SITE = "the request came from another site";
+
+/** Where an answer sends the browser, if it does. */
+export const locationOf = ({ status, headers }: Response): Value | undefined =>
+  status >= 300 && status < 400 ? entryOf(headers, "location") : undefined;
+
+/** Runs a call for the page that sent it, unless that page was made for someone else. */
+export function* answerPage(ctx: Context, request: WebRequest, call: Steps<Response>): Steps<Response> {
+  const claimed = request.headers[PAGE_OWNER];
+  if (claimed === undefined) return yield* call;
+  if (yield* wait(isForSomeoneElse(ctx, claimed))) return new Response(409, JSON_HEADERS, '{"reload":true}');
+  let answer: Response;
+  try {
+    answer = yield* call;
+  } catch (thrown) {
+    if (!(thrown instanceof Reply)) throw thrown;
+    answer = responseOf(thrown);
+  }
+  const location = locationOf(answer);
+  if (location !== undefined) return new Response(200, JSON_HEADERS, JSON.stringify({ redirect: location }));
+  if (answer.constructor !== Response) return answer;
+  const headers = merged(answer.headers, { [PAGE_OWNER]: yield* wait(ownerOf(ctx)) });
+  return new Response(answer.status, headers, answer.body);
+}
 
 export function* answerCall(ctx: Context, request: WebRequest, callable: Callable | undefined): Steps<Response> {
   if (!callable) return refusal(404, "there is no such server fn");

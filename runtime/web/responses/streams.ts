@@ -8,6 +8,8 @@ import { textOf } from "../../values/print.ts";
 import { describeKind, ErrorValue, type Fn, Html, type Value, type ValueMap } from "../../values/value.ts";
 import { jsonText, TEXT } from "../answer.ts";
 import type { Sink } from "../messages.ts";
+import { SessionWatch } from "../sessions/session-watch.ts";
+import { currentSession } from "../sessions/sessions.ts";
 import { checkHeaderValue } from "./headers.ts";
 import { headerMap } from "./respond.ts";
 import { StreamResponse } from "./responses.ts";
@@ -37,20 +39,48 @@ function* feed(ctx: Context, producer: Fn, format: Format, sink: Sink): Steps<vo
   }
 }
 
+/** Ends the stream when the visitor's session ends. The program's function is stopped at its next `send`. */
+function* feedWhileSignedIn(ctx: Context, producer: Fn, format: Format, sink: Sink): Steps<void> {
+  const session = yield* wait(currentSession(ctx));
+  if (session === null) return yield* feed(ctx, producer, format, sink);
+  let isOver = false;
+  let stopWatching = () => {};
+  const signedOut = new Promise<void>((resolve) => {
+    stopWatching = ctx.program.state(SessionWatch).add(ctx, session, () => {
+      isOver = true;
+      resolve();
+    });
+  });
+  const guarded: Sink = {
+    write: (text) => sink.write(text),
+    get closed() {
+      return isOver || sink.closed;
+    },
+  };
+  try {
+    const fed = settle(feed(ctx, producer, format, guarded));
+    if (fed instanceof Promise) yield Promise.race([fed, signedOut]);
+  } finally {
+    stopWatching();
+  }
+}
+
 interface StreamOptions {
   readonly type?: string;
   readonly status?: number;
   readonly headers?: ValueMap;
 }
 
-function streamed(ctx: Context, producer: Fn, format: Format, options: StreamOptions, own: Record<string, string>) {
+type Feed = (ctx: Context, sink: Sink) => Steps<void>;
+
+function streamed(ctx: Context, run: Feed, options: StreamOptions, own: Record<string, string>) {
   const headers = merged({ ...own, "x-accel-buffering": "no" }, headerMap(ctx, options.headers));
   const later = ctx.child();
   // Any transaction has ended by the time the function runs.
   later.transaction = null;
   // A response that was kept in a variable belongs to whichever request it answers.
   const write = (sink: Sink, answering: Context) =>
-    settle(feed(answering.request === later.request ? later : answering.child(), producer, format, sink));
+    settle(run(answering.request === later.request ? later : answering.child(), sink));
   return new StreamResponse(options.status ?? 200, headers, write, own["cache-control"]);
 }
 
@@ -61,7 +91,7 @@ const chunk: Format = (ctx, value, more) => {
 
 export function stream(ctx: Context, producer: Fn, options: StreamOptions = {}): StreamResponse {
   const type = checkHeaderValue("content-type", options.type ?? TEXT);
-  return streamed(ctx, producer, chunk, options, { "content-type": type });
+  return streamed(ctx, (later, sink) => feed(later, producer, chunk, sink), options, { "content-type": type });
 }
 
 const EVENT_OPTIONS: OptionRules = {
@@ -88,7 +118,7 @@ const event: Format = (ctx, value, [label = null, ...more]) => {
 };
 
 export const events = (ctx: Context, producer: Fn, options: StreamOptions = {}): StreamResponse =>
-  streamed(ctx, producer, event, options, {
+  streamed(ctx, (later, sink) => feedWhileSignedIn(later, producer, event, sink), options, {
     "content-type": "text/event-stream",
     "cache-control": "no-cache",
   });

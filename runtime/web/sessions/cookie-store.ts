@@ -44,6 +44,10 @@ export class CookieStore implements SessionStore {
     });
   }
 
+  isLive(ctx: Context, session: Session): Eventually<boolean> {
+    return andThen(this.read(ctx, this.cookieFor(ctx, session)), (found) => found !== null);
+  }
+
   cookieFor(ctx: Context, session: Session): string {
     const text = unsignedCookie(ctx, session);
     return `${text}.${sign(this.program, this.purpose(ctx), text)}`;

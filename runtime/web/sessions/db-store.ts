@@ -70,6 +70,11 @@ export class DbStore implements SessionStore {
     });
   }
 
+  isLive(ctx: Context, { id }: Session): Eventually<boolean> {
+    const sql = `select family from _quillo_sessions where hash = ? and ${LIVE}`;
+    return andThen(this.rows.one(ctx, sql, this.hash(id), ...this.live(ctx)), (row) => row !== null);
+  }
+
   cookieFor(_: Context, session: Session): string {
     return session.id;
   }

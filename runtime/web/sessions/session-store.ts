@@ -26,6 +26,8 @@ export interface SessionStore {
   readonly defaultSeconds: number;
   /** The live session that a cookie's value stands for. */
   read(ctx: Context, cookie: string): Eventually<Session | null>;
+  /** Whether it could still be read. Asking does not count as using it. */
+  isLive(ctx: Context, session: Session): Eventually<boolean>;
   cookieFor(ctx: Context, session: Session): string;
   /** The start to give a session of this user that begins now. */
   startFor(ctx: Context, user: Value): Eventually<number>;

@@ -1,0 +1,33 @@
+// A page belongs to the person that it was made for. After someone else signs in from another tab, the browser sends
+// that person's cookie with the old page's calls, so each call also says whose page it comes from.
+
+import type { Context } from "../../context/context.ts";
+import { andThen } from "../../context/waiting.ts";
+import type { Eventually } from "../../values/value.ts";
+import type { WebRequest } from "../request/request.ts";
+import { userKey } from "../sessions/session-data.ts";
+import { userOf } from "../sessions/session-store.ts";
+import { currentSession, sessionCookieName } from "../sessions/sessions.ts";
+
+const NO_ONE = "-";
+
+/** A short name for whoever is signed in. It is no secret, and gives no access. */
+export function ownerOf(ctx: Context): Eventually<string> {
+  return andThen(currentSession(ctx), (session) => {
+    if (session === null) return NO_ONE;
+    const user = userOf(session);
+    // A program that keeps no `user` in its sessions may keep anyone there, so each session is a person of its own.
+    const who = user === null ? `session ${session.family}` : `user ${userKey(user)}`;
+    return ctx.program.host.sha256(who, "base64url").slice(0, 16);
+  });
+}
+
+/** Null for a page that is the same for everyone, which a shared cache may then keep. */
+export function ownerOfPage(ctx: Context, request: WebRequest): Eventually<string | null> {
+  const hasSession = request.usedVisitor || request.headers.cookie?.includes(sessionCookieName(ctx));
+  return hasSession ? ownerOf(ctx) : null;
+}
+
+/** `claimed` is what the page was told, or empty. */
+export const isForSomeoneElse = (ctx: Context, claimed: unknown): Eventually<boolean> =>
+  typeof claimed === "string" && claimed !== "" && andThen(ownerOf(ctx), (owner) => owner !== claimed);
