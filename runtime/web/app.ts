@@ -1,5 +1,5 @@
 import type { Context } from "../context/context.ts";
-import { type Problem, Refusal } from "../context/definitions.ts";
+import { Refusal } from "../context/definitions.ts";
 import type { Program } from "../context/program.ts";
 import { Reply } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
@@ -13,6 +13,7 @@ import type { HttpRequest, HttpResponse } from "./messages.ts";
 import type { Mount } from "./mount.ts";
 import { answerOperator } from "./operations/endpoints.ts";
 import { isForged } from "./protection/cross-site.ts";
+import { closerMisfit, type Misfit } from "./request/closest-route.ts";
 import { logAtRoute, requestContext, type WebRequest } from "./request/request.ts";
 import { recordRequest } from "./request/request-log.ts";
 import { allowedMethods, type Match, Router, takesMethod } from "./request/router.ts";
@@ -122,17 +123,17 @@ export class App {
     return this.tryRoutes(ctx, request, this.router.matches(request), 0, null);
   }
 
-  /** `problems` are those of the first route whose patterns did not fit. */
+  /** `closest` is the route that came nearest among those whose patterns did not fit. */
   private tryRoutes(
     ctx: Context,
     request: WebRequest,
     matches: readonly Match[],
     from: number,
-    problems: readonly Problem[] | null,
+    closest: Misfit | null,
   ): Eventually<Value> {
     let index = from;
     while (index < matches.length && !takesMethod(matches[index].route, request.method)) index++;
-    if (index === matches.length) return problems ? badRequest(ctx, problems) : unrouted(ctx, request, matches);
+    if (index === matches.length) return closest ? badRequest(ctx, closest.problems) : unrouted(ctx, request, matches);
     const match = matches[index];
     request.match = match;
     const result = match.route.handle(ctx, match.values);
@@ -140,7 +141,13 @@ export class App {
     return andThen(result, (outcome) => {
       if (!(outcome instanceof Refusal)) return outcome;
       if (outcome.status === 403) return ownAnswer(ctx, 403, "forbidden");
-      return this.tryRoutes(ctx, request, matches, index + 1, problems ?? outcome.problems);
+      return this.tryRoutes(
+        ctx,
+        request,
+        matches,
+        index + 1,
+        closerMisfit(request, closest, { route: match.route, problems: outcome.problems }),
+      );
     });
   }
 
