@@ -67,7 +67,9 @@ export const GENERAL = group("General", [
   },
   {
     name: "len",
-    parameters: { value: { type: "str | list | map | html | null", about: "What to measure. Null has length 0" } },
+    parameters: {
+      value: { type: "str | bytes | list | map | html | null", about: "What to measure. Null has length 0" },
+    },
     result: "int",
     summary: "Counts the characters of a text, the items of a list or the keys of a map.",
     pure: true,

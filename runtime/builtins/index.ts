@@ -1,4 +1,5 @@
 import { ANSWERS } from "./answers.ts";
+import { BYTES } from "./bytes.ts";
 import { COMPONENTS } from "./components.ts";
 import { CONCURRENCY } from "./concurrency.ts";
 import { CRYPTO } from "./crypto.ts";
@@ -29,6 +30,7 @@ const GROUPS: Builtin[][] = [
   // The standard library
   GENERAL,
   STRINGS,
+  BYTES,
   LISTS,
   MAPS,
   MARKUP,

@@ -1,3 +1,4 @@
+import { type Bytes, isBytes } from "../values/bytes.ts";
 import { charactersOf, trimText } from "../values/text.ts";
 import type { Int, List, Value, ValueMap } from "../values/value.ts";
 import { group } from "./declare.ts";
@@ -106,15 +107,18 @@ export const STRINGS = group("Strings", [
   {
     name: "slice",
     parameters: {
-      sequence: { type: "list | str", about: "A list or a text" },
+      sequence: { type: "list | str | bytes", about: "A list, a text or bytes" },
       start: { type: "int", about: "The first position, from 0. A negative one counts from the end" },
       end: { type: "int", about: "The position to stop before", default: "the end" },
     },
-    result: "list | str",
-    summary: "Gives the part of a list or text between two positions.",
+    result: "list | str | bytes",
+    summary: "Gives the part of a list, a text or bytes between two positions.",
     pure: true,
     resultHolds: "same-items",
-    run: (_, whole: List | string, start: Int, end?: Int) => slice(whole, Number(start), Number(end ?? Infinity)),
+    run: (_, whole: List | string | Bytes, start: Int, end?: Int) => {
+      const [from, to] = [Number(start), Number(end ?? Infinity)];
+      return isBytes(whole) ? whole.subarray(from, to) : slice(whole, from, to);
+    },
   },
   {
     name: "index_of",

@@ -21,6 +21,8 @@ export interface CryptoHost {
   encodeUtf8(text: string): Uint8Array;
   /** Bad bytes become U+FFFD. A byte order mark is kept. */
   decodeUtf8(bytes: Uint8Array): string;
+  /** Strict: it tells when the charset is unknown, or the bytes are not text in it. A byte order mark is dropped. */
+  decodeText(bytes: Uint8Array, charset: string): string | { readonly problem: "charset" | "bytes" };
   /** Of bytes, or of a text. */
   toBase64Url(data: Uint8Array | string): string;
   /** Takes base64 too, padded or not. Null if it is neither. */

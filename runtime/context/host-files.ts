@@ -21,6 +21,8 @@ export interface FileHost {
   listFolder(path: string): string[] | null;
   /** The file as UTF-8 text, less any byte order mark. */
   readFile(path: string): Eventually<string>;
+  /** A host that keeps files in memory may give back the text that was written, which stands for its UTF-8. */
+  readBytes(path: string): Eventually<string | Uint8Array>;
   /** Whether the file's bytes open with this ASCII text. */
   fileStartsWith(path: string, text: string): boolean;
   /** Makes the folders, and replaces the file in one step. */

@@ -47,6 +47,7 @@ export class MemoryFolder {
     fileInfo: (path) => this.info(plainPath(path)),
     listFolder: (path) => this.list(plainPath(path)),
     readFile: (path) => this.text(path) ?? this.holderOf(path).readFile(path),
+    readBytes: (path) => this.content(path) ?? this.holderOf(path).readBytes(path),
     fileStartsWith: (path, text) => this.text(path)?.startsWith(text) ?? this.holderOf(path).fileStartsWith(path, text),
     writeFile: (path, content) => this.write(path, content),
     deleteFile: (path) => this.delete(path),

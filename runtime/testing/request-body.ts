@@ -1,5 +1,6 @@
 // The body of a visitor's request, from the options of its call.
 
+import { type Bytes, isBytes } from "../values/bytes.ts";
 import { fail } from "../values/failure.ts";
 import { JsonProblem } from "../values/json-problem.ts";
 import { writeJson } from "../values/json-write.ts";
@@ -30,12 +31,14 @@ const fieldsOf = (map: ValueMap | undefined): [string, Value][] =>
     .flatMap(([name, value]) => (isList(value) ? itemsOf(value) : [value]).map((item): [string, Value] => [name, item]))
     .filter(([, value]) => value !== null);
 
-const FILE = { filename: { type: "str" }, type: { type: "str" }, content: { type: "str" } };
+const FILE = { filename: { type: "str" }, type: { type: "str" }, content: { type: "str | bytes" } };
+
+type FileOptions = { filename?: string; type?: string; content?: string | Bytes };
 
 function filePart([name, file]: [string, Value]): FilePart {
   if (!isMap(file)) fail(`the file \`${name}\` must be a map such as { filename: "a.txt", content: "..." }`);
-  const { filename = name, type = "text/plain", content = "" } = readOptions<Record<string, string>>(file, FILE) ?? {};
-  return { name, filename, type, size: utf8Length(content), content, text: () => content };
+  const { filename = name, type = "text/plain", content = "" } = readOptions<FileOptions>(file, FILE) ?? {};
+  return { name, filename, type, size: isBytes(content) ? content.length : utf8Length(content), content };
 }
 
 export interface BodyOptions {

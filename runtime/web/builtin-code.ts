@@ -1,6 +1,6 @@
 // The code of the web's builtins, as one chunk that a script which names none of them never loads.
 
-export { deleteFile, readFile, readUpload, saveUpload, writeFile } from "./files/files.ts";
+export { deleteFile, readBytes, readText, saveUpload, writeFile } from "./files/files.ts";
 export { file, files } from "./files/static-files.ts";
 export { allowCrossSite, csp, cspNonce, securityHeaders, siteHeaders } from "./protection/protection.ts";
 export { errorPage, redirect, respond } from "./responses/respond.ts";

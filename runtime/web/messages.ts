@@ -30,7 +30,6 @@ export interface FilePart {
   /** In bytes. */
   readonly size: number;
   readonly content: string | Uint8Array;
-  text(): string;
 }
 
 /** The host adds `content-length` to text, compresses, and leaves the body out for HEAD. */

@@ -11,7 +11,7 @@ const SOURCE = `route POST /save = save_upload(request.files.f, request.query.p)
   route GET /*name = files("public", name)`;
 
 const content = new TextEncoder().encode("<script>steal()</script>");
-const parts = [{ name: "f", filename: "f", type: "text/html", size: content.length, content, text: () => "" }];
+const parts = [{ name: "f", filename: "f", type: "text/html", size: content.length, content }];
 
 test("an upload never runs as a page, after a restart too, and the site's own pages beside it still do", async () => {
   const first = await site(SOURCE, { files: { "public/own.html": "<p>ours</p>", "public/own.svg": "<svg/>" } });

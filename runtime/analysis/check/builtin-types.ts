@@ -4,7 +4,7 @@ import type { Expr } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { CallShape } from "../program/calls.ts";
-import { ANY, builtinKinds, ERROR, INT, LIST, NULL, STR } from "../program/kinds.ts";
+import { ANY, BYTES, builtinKinds, ERROR, INT, LIST, NULL, STR } from "../program/kinds.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { itemType, type Lazy, lazy, ofKinds, restricted, type StaticType, UNKNOWN, union } from "./static-type.ts";
 import type { Typer } from "./typer.ts";
@@ -41,7 +41,7 @@ export function builtinResult(typer: Typer, builtin: Builtin, args: readonly Exp
     return listOf(() => (args[1]?.kind === "function" ? lambdaResult(typer, args[1].body) : UNKNOWN));
   if (builtin.resultHolds === "one-item") return union([first().item?.() ?? UNKNOWN, ofKinds(NULL)]);
   if (builtin.resultHolds === "same-items") {
-    const kinds = (first().kinds & STR & declared.kinds) | (first().kinds & (LIST | NULL) && LIST);
+    const kinds = (first().kinds & (STR | BYTES) & declared.kinds) | (first().kinds & (LIST | NULL) && LIST);
     return { kinds: kinds || declared.kinds, item: first().item };
   }
   return ofKindsOr(declared, builtinKinds(builtin, first().kinds));

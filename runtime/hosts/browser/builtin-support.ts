@@ -5,12 +5,15 @@ import { page } from "../../browser/transport.ts";
 import { codeOf } from "../../builtins/code-of.ts";
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Host } from "../../context/host.ts";
+import { decodeText } from "../common/decode-text.ts";
 import { localeHost } from "../common/locale-host.ts";
 
 PAGE_PROGRAM.localeOf = () => page.translation?.locale ?? null;
 
 Object.assign(PAGE_PROGRAM.host, localeHost, {
   print: (line) => console.log(line),
+  encodeUtf8: (text) => new TextEncoder().encode(text),
+  decodeText,
   random: () => Math.random(),
   secureToken: (bytes) =>
     Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join(""),

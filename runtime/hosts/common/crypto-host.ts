@@ -3,6 +3,7 @@ import { hmac } from "@noble/hashes/hmac.js";
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { type Argon2Settings, type ByteEncoding, type CryptoHost, isBase64 } from "../../context/host-crypto.ts";
+import { decodeText } from "./decode-text.ts";
 
 const encodeUtf8 = (text: string) => new TextEncoder().encode(text);
 const decodeUtf8 = (bytes: Uint8Array) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
@@ -32,6 +33,7 @@ export const createSharedCryptoHost = (randomBytes: (count: number) => Uint8Arra
   argon2id: async (password, settings) => argon2idNow(password, settings),
   encodeUtf8,
   decodeUtf8,
+  decodeText,
   toBase64Url: (data) => toBase64Url(typeof data === "string" ? encodeUtf8(data) : data),
   base64UrlToBytes: (encoded) => (isBase64(encoded) ? fromBase64Url(encoded) : null),
   base64UrlToText: (encoded) => (isBase64(encoded) ? decodeUtf8(fromBase64Url(encoded)) : null),

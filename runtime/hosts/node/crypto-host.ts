@@ -1,5 +1,6 @@
 import { createHmac, hash, randomFillSync } from "node:crypto";
 import { type ByteEncoding, type CryptoHost, isBase64 } from "../../context/host-crypto.ts";
+import { decodeText } from "../common/decode-text.ts";
 
 /** One call for random bytes costs as much as a few thousand bytes do, so they are fetched in bulk and used once. */
 function tokenSource(): CryptoHost["secureToken"] {
@@ -25,6 +26,7 @@ export const createCryptoHost = (): CryptoHost => ({
   argon2id: async (password, settings) => (await import("./argon2.ts")).argon2id(password, settings),
   encodeUtf8: (text) => Buffer.from(text),
   decodeUtf8: (bytes) => asBuffer(bytes).toString(),
+  decodeText,
   toBase64Url: (data) => (typeof data === "string" ? Buffer.from(data) : asBuffer(data)).toString("base64url"),
   base64UrlToBytes: fromBase64,
   base64UrlToText: (encoded) => fromBase64(encoded)?.toString() ?? null,

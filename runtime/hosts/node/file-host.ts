@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import type { FileHost, FileInfo } from "../../context/host-files.ts";
+import { andThen } from "../../context/waiting.ts";
 
 /** Reading up to this much at once is quicker than a trip through the thread pool. */
 const SMALL_FILE_BYTES = 256 * 1024;
@@ -102,7 +103,10 @@ function keepPrivateFile(path: string, text: string): string {
 
 export function createFileHost(folder: string): FileHost {
   const at = (path: string) => resolve(folder, path);
-  const decode = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+  const readBytes = (path: string) =>
+    (statOf(at(path))?.size ?? 0) <= SMALL_FILE_BYTES
+      ? withReason(() => fs.readFileSync(at(path)))
+      : fs.promises.readFile(at(path)).catch(throwReason);
   return {
     resolvePath(path) {
       // The folder is followed each time, since a release is often put in place by moving a link.
@@ -113,10 +117,8 @@ export function createFileHost(folder: string): FileHost {
     },
     fileInfo: (path) => fileInfo(at(path)),
     listFolder: (path) => (statOf(at(path))?.isDirectory() ? withReason(() => fs.readdirSync(at(path))) : null),
-    readFile: (path) =>
-      (statOf(at(path))?.size ?? 0) <= SMALL_FILE_BYTES
-        ? withReason(() => decode(fs.readFileSync(at(path))))
-        : fs.promises.readFile(at(path)).then(decode).catch(throwReason),
+    readFile: (path) => andThen(readBytes(path), (bytes) => new TextDecoder().decode(bytes)),
+    readBytes,
     fileStartsWith: (path, text) => withReason(() => fileStartsWith(at(path), text)),
     writeFile: (path, content) => replaceFile(at(path), content).catch(throwReason),
     deleteFile(path) {

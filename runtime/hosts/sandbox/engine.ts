@@ -1,9 +1,9 @@
 // A page's handle on the sandbox. It is small, and loads nothing until it is first called.
 
 import type { Example, Outcome } from "../../testing/example.ts";
+import type { FormPart } from "../../web/messages.ts";
 import {
   type ProgramEvent,
-  type SentPart,
   type SentRequest,
   type SentResponse,
   type Served,
@@ -36,7 +36,7 @@ export class Stopped extends Error {}
 const bytesOf = (content: string | Uint8Array) =>
   typeof content === "string" ? new TextEncoder().encode(content) : content;
 
-async function sentPart([name, value]: [string, FormDataEntryValue]): Promise<SentPart> {
+async function sentPart([name, value]: [string, FormDataEntryValue]): Promise<FormPart> {
   if (typeof value === "string") return { name, value };
   const content = new Uint8Array(await value.arrayBuffer());
   return { name, filename: value.name, type: value.type, size: value.size, content };

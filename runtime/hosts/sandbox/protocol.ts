@@ -6,7 +6,7 @@ import type { LocaleHost } from "../../context/host-locale.ts";
 import type { NetworkHost } from "../../context/host-network.ts";
 import type { SearchHost } from "../../context/host-search.ts";
 import type { Example } from "../../testing/example.ts";
-import type { FilePart, HttpRequest } from "../../web/messages.ts";
+import type { HttpRequest } from "../../web/messages.ts";
 
 export interface SqlResult {
   readonly columns: SqliteColumn[];
@@ -58,9 +58,7 @@ export type ProgramEvent =
 
 export type GuestEvent = ProgramEvent | { readonly type: "done"; readonly id: number; readonly answer: ServiceAnswer };
 
-export type SentPart = { readonly name: string; readonly value: string } | Omit<FilePart, "text">;
-
-export type SentRequest = Omit<HttpRequest, "parts" | "onGone" | "ip"> & { readonly parts?: readonly SentPart[] };
+export type SentRequest = Omit<HttpRequest, "onGone" | "ip">;
 
 export interface SentResponse {
   readonly status: number;

@@ -3,8 +3,8 @@ import type { Clock } from "../../testing/clock.ts";
 import type { MemoryFolder } from "../../testing/memory-folder.ts";
 import type { ExampleRun } from "../../testing/run-example.ts";
 import type { Stage } from "../../testing/stage.ts";
-import type { FormPart, HttpResponse, SocketListener, StreamBody } from "../../web/messages.ts";
-import type { ProgramEvent, SentPart, SentRequest, SentResponse, Served } from "./protocol.ts";
+import type { HttpResponse, SocketListener, StreamBody } from "../../web/messages.ts";
+import type { ProgramEvent, SentRequest, SentResponse, Served } from "./protocol.ts";
 
 /** A program that is kept running inside the sandbox, for the playground to send requests to. */
 export class ServedProgram {
@@ -67,13 +67,8 @@ export class ServedProgram {
     listener.closed();
   }
 
-  private async handle({ parts, ...request }: SentRequest): Promise<HttpResponse> {
-    const { decodeUtf8 } = this.stage.host;
-    const readable = (part: SentPart): FormPart => {
-      if ("value" in part) return part;
-      return { ...part, text: () => (typeof part.content === "string" ? part.content : decodeUtf8(part.content)) };
-    };
-    return this.stage.app.handle({ ...request, parts: parts?.map(readable), ip: "127.0.0.1" });
+  private async handle(request: SentRequest): Promise<HttpResponse> {
+    return this.stage.app.handle({ ...request, ip: "127.0.0.1" });
   }
 
   private stream(body: StreamBody): number {

@@ -1,6 +1,7 @@
 import type { Context } from "../../context/context.ts";
+import { decodeOrError } from "../../context/decode.ts";
 import { andThen } from "../../context/waiting.ts";
-import { isBytes } from "../../values/bytes.ts";
+import { type Bytes, isBytes, MAX_BYTES_LENGTH } from "../../values/bytes.ts";
 import { fail } from "../../values/failure.ts";
 import { nestedText, textOf } from "../../values/print.ts";
 import { builtinError, ErrorValue, type Eventually, type Value, type ValueMap } from "../../values/value.ts";
@@ -25,7 +26,7 @@ function orRefusal<T, R>(verb: string, path: string, work: () => Eventually<T>, 
   }
 }
 
-export function readFile(ctx: Context, path: string): Eventually<Value> {
+function readFileBytes(ctx: Context, path: string): Eventually<string | Bytes | ErrorValue> {
   const { host } = ctx.program;
   const own = ctx.program.state(OwnFiles);
   const location = own.locate(path);
@@ -34,9 +35,34 @@ export function readFile(ctx: Context, path: string): Eventually<Value> {
   // No visitor can have chosen a name while the top level runs.
   const isProgramsChoice = ctx.program.phase === "loading" || (ctx.site?.literals[0] ?? false);
   if (isSecret || !own.mayRead(location, isProgramsChoice)) return refusal("read", path, OWN);
-  const kind = host.fileInfo(location.real)?.kind;
-  if (kind !== "file") return refusal("read", path, kind ? "it is a folder" : "there is no such file");
-  return orRefusal("read", path, () => host.readFile(location.real), String);
+  const info = host.fileInfo(location.real);
+  if (info?.kind !== "file") return refusal("read", path, info ? "it is a folder" : "there is no such file");
+  if (info.size > MAX_BYTES_LENGTH) return refusal("read", path, "it is over 256 MB");
+  return orRefusal(
+    "read",
+    path,
+    () => host.readBytes(location.real),
+    (bytes) => bytes,
+  );
+}
+
+/** What a path or an entry of `request.files` holds. */
+export function readBytes(ctx: Context, source: string | ValueMap): Eventually<Bytes | ErrorValue> {
+  const found =
+    typeof source === "string"
+      ? readFileBytes(ctx, source)
+      : (requestOf(ctx)?.body.partOf(source)?.content ?? notAnUpload());
+  return andThen(found, (content) => (typeof content === "string" ? ctx.program.host.encodeUtf8(content) : content));
+}
+
+const OTHER_CHARSET = 'for another charset, write `decode(read_bytes(...)?, "windows-1252")`';
+
+/** `read_file` and `read_upload`. */
+export function readText(ctx: Context, source: string | ValueMap): Eventually<Value> {
+  const subject = typeof source === "string" ? `${nestedText(source)} is` : "the upload is";
+  return andThen(readBytes(ctx, source), (bytes) =>
+    isBytes(bytes) ? decodeOrError(ctx.program.host, bytes, "utf-8", subject, OTHER_CHARSET) : bytes,
+  );
 }
 
 function store<R>(ctx: Context, path: string, location: Location, write: () => Eventually<void>, result: R) {
@@ -89,6 +115,3 @@ export function saveUpload(ctx: Context, upload: ValueMap, path: string): Eventu
     andThen(host.writeFile(markOf(location.real), ""), () => host.writeFile(location.real, part.content));
   return store(ctx, path, location, write, path);
 }
-
-export const readUpload = (ctx: Context, upload: ValueMap): Value =>
-  requestOf(ctx)?.body.partOf(upload)?.text() ?? notAnUpload();

@@ -24,10 +24,6 @@ class UploadedFile {
   get content(): Buffer {
     return Buffer.concat(this.chunks);
   }
-
-  text(): string {
-    return new TextDecoder().decode(this.content);
-  }
 }
 
 /** Fills in the message's parts. */
