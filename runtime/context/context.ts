@@ -87,6 +87,8 @@ export class Context {
   /** How deep the function is that is calling a function value. */
   depth = 0;
   fuel = LEAST_FUEL;
+  /** The most fuel that a check hands out. Only the root's counts, and it falls once large texts are about. */
+  mostFuel = FUEL;
   /** The allowed effects, as `effectBits`. */
   effects = ALL_EFFECTS;
   site: CallSite | null = null;

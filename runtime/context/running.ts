@@ -69,13 +69,14 @@ export function resumed({ meter }: Context): void {
 export function checkLimits(ctx: Context, callDepth: number): void {
   const { host } = ctx.program;
   if (callDepth > host.maxCallDepth) throw tooDeep();
-  ctx.fuel = FUEL;
+  const { mostFuel } = ctx.root;
+  ctx.fuel = mostFuel;
   ctx.program.checkpoint?.(ctx);
   const { meter } = ctx;
   if (meter === null) return;
   resumed(ctx);
   const usedMs = meter.usedMs(host);
-  ctx.fuel = meter.nextFuel(usedMs);
+  ctx.fuel = Math.min(meter.nextFuel(usedMs), mostFuel);
   if (usedMs >= meter.limitMs) {
     throw new Failure(`the request computed for ${meter.limitMs} ms without a pause (see --max-compute)`, false);
   }
@@ -102,7 +103,13 @@ export function weigh(ctx: Context, value: Value): Value {
 }
 
 function weighLarge(ctx: Context, value: Value, bytes: number): void {
-  if (typeof value === "string" || value instanceof Html) checkTextLength(bytes);
+  if (bytes > LARGE_BYTES && (typeof value === "string" || value instanceof Html)) {
+    checkTextLength(bytes);
+    // A joined text takes its memory when it is first read, which any later round may do: `map(texts, (text) => text[0])`.
+    const { root } = ctx;
+    root.mostFuel = Math.min(root.mostFuel, Math.floor((FUEL * BYTES_A_ROUND) / bytes));
+    ctx.fuel = Math.min(ctx.fuel, root.mostFuel + Math.floor(bytes / BYTES_A_ROUND));
+  }
   ctx.fuel -= Math.min(Math.floor(bytes / BYTES_A_ROUND), 2 * FUEL);
   if (ctx.fuel < 0) checkLimits(ctx, 0);
 }

@@ -4,8 +4,11 @@ import { Failure } from "../../values/failure.ts";
 
 const MB = 1024 * 1024;
 
-/** V8 ends the process when an array outgrows about 900 MB, however large the heap is. */
-const MAX_REQUEST_BYTES = 768 * MB;
+/** V8 ends the process when an array of 700 MB grows again, however large the heap is. */
+const MAX_REQUEST_BYTES = 640 * MB;
+
+/** The heap's lowest point in about this long is taken for what the program itself keeps. */
+const FLOOR_MS = 60_000;
 
 /** Work that has taken less than this is not what filled the heap. */
 const BLAMELESS_BYTES = 16 * MB;
@@ -13,9 +16,17 @@ const BLAMELESS_BYTES = 16 * MB;
 /** Work that is this near a limit after a collection is ended too, or it would ask for one collection after another. */
 const NEAR = 0.85;
 
-/** What one request or job has added to the heap, garbage included until that is collected. */
-export interface Account {
-  bytes: number;
+/** What one request or job has added to the heap. */
+export class Account {
+  /** With all its garbage. */
+  gross = 0;
+  /** Less what was collected while it ran, which may have been others' garbage. */
+  net = 0;
+
+  add(bytes: number): void {
+    this.gross += Math.max(0, bytes);
+    this.net = Math.max(0, this.net + bytes);
+  }
 }
 
 let collector: (() => void) | null = null;
@@ -39,6 +50,7 @@ export class MemoryGuard {
   private readonly ceiling = getHeapStatistics().heap_size_limit / 2;
   private readonly requestLimit = Math.min(this.ceiling, MAX_REQUEST_BYTES);
   private lastUsed = usedBytes();
+  private floor = { current: this.lastUsed, previous: this.lastUsed, since: performance.now() };
 
   /** Charges the heap's growth since the last check to the work that is running, which is about to add `more` bytes. */
   check(account: Account, more = 0): void {
@@ -56,10 +68,18 @@ export class MemoryGuard {
 
   private isOver(account: Account, more: number, share: number): boolean {
     const used = usedBytes();
-    account.bytes = Math.max(0, account.bytes + used - this.lastUsed);
+    account.add(used - this.lastUsed);
     this.lastUsed = used;
-    const taken = account.bytes + more;
-    return taken > share * this.requestLimit || (used + more > share * this.ceiling && taken > share * BLAMELESS_BYTES);
+    const held = Math.max(account.net, Math.min(account.gross, used - this.floorWith(used)));
+    if (held + more > share * this.requestLimit) return true;
+    return used + more > share * this.ceiling && account.net + more > share * BLAMELESS_BYTES;
+  }
+
+  private floorWith(used: number): number {
+    const now = performance.now();
+    if (now - this.floor.since > FLOOR_MS) this.floor = { current: used, previous: this.floor.current, since: now };
+    this.floor.current = Math.min(this.floor.current, used);
+    return Math.min(this.floor.current, this.floor.previous);
   }
 
   private failure(): Failure {

@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { guardHeapWith } from "../../values/memory.ts";
-import { type Account, MemoryGuard } from "./memory-guard.ts";
+import { Account, MemoryGuard } from "./memory-guard.ts";
 import { flushLog } from "./output.ts";
 
 /** Little can be allocated in this time, so quick requests seldom pay for a look at the heap. */
@@ -21,11 +21,11 @@ export function watchOver(program: Program, onLongComputation?: () => void): voi
   let longAt = 0;
 
   // Values are made with no context at hand. Whatever fills the heap within one builtin is charged here.
-  let builtins: Account = { bytes: 0 };
+  let builtins = new Account();
   let builtinsTurn = -1;
   guardHeapWith({
     allocate(bytes) {
-      if (builtinsTurn !== host.turn()) [builtins, builtinsTurn] = [{ bytes: 0 }, host.turn()];
+      if (builtinsTurn !== host.turn()) [builtins, builtinsTurn] = [new Account(), host.turn()];
       memory.check(builtins, bytes);
     },
     checkText: (length) => memory.checkText(length),
@@ -41,11 +41,11 @@ export function watchOver(program: Program, onLongComputation?: () => void): voi
       flushLog();
       onLongComputation?.();
     }
-    const account = accounts.get(root) ?? { bytes: 0 };
+    const account = accounts.get(root) ?? new Account();
     accounts.set(root, account);
     // What builtins took a moment ago was taken by this work.
-    if (builtinsTurn === turn) account.bytes += builtins.bytes;
-    builtins.bytes = 0;
+    if (builtinsTurn === turn) account.add(builtins.net);
+    builtinsTurn = -1;
     memory.check(account);
   };
 }
