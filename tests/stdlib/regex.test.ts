@@ -99,6 +99,7 @@ test.each([
   ["a(?=b)", "there is no lookaround"],
   ["(a)\\1", "`\\1` is not supported"],
   ["[\\p{L}]", "`\\p{L}` is not supported"],
+  ["[\\0-a]", "`\\0` is not supported"],
   ["a{1001,}", "`a{1001,}` counts past 1,000"],
   ["(?<x>a)|(?<x>b)", "duplicate capture group name"],
   [`${"(".repeat(101)}${")".repeat(101)}`, "groups are nested over 100 deep"],

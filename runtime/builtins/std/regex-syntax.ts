@@ -48,6 +48,9 @@ const CLASSES = {
 /** The long s and the Kelvin sign: with case ignored, a `\W` that held them would take "s" and "k" too. */
 const FOLD_INTO_ASCII = "\u017f\u017f\u212a\u212a";
 
+/** JavaScript has these escapes for a character, and Quillo's patterns do not. */
+const OTHER_ESCAPES = /^\\(?:[0bc]|u\{)/;
+
 const parser = new RegExpParser({ ecmaVersion: 2024 });
 
 /** `names` has each capturing group in order, with null for an unnamed one. */
@@ -71,9 +74,12 @@ export function readPattern(source: string, flags: string): { pattern: Pattern; 
     }
   }
 
+  const codeOf = ({ raw, value }: AST.Character) =>
+    OTHER_ESCAPES.test(raw) ? refuse(`\`${raw}\` is not supported`) : value;
+
   function rangesIn(node: AST.CharacterClassElement | AST.CharacterSet): Ranges {
-    if (node.type === "Character") return [[node.value, node.value]];
-    if (node.type === "CharacterClassRange") return [[node.min.value, node.max.value]];
+    if (node.type === "Character") return [[codeOf(node), node.value]];
+    if (node.type === "CharacterClassRange") return [[codeOf(node.min), codeOf(node.max)]];
     if (node.type !== "CharacterSet" || node.kind === "property") return refuse(`\`${node.raw}\` is not supported`);
     if (node.kind === "any") return complement(rangesOf(flags.includes("s") ? "" : "\n\n\r\r"));
     if (!node.negate) return rangesOf(CLASSES[node.kind]);
