@@ -17,7 +17,7 @@ export const ANSWERS = group("HTTP responses", [
     parameters: {
       status: { type: "int", about: "The HTTP status" },
       body: { type: "any", about: "Sent as a route's result would be", default: "an empty body" },
-      headers: { type: "map?", about: "Header values by name", optional: true },
+      headers: { type: "map?", about: "Header values by name", optional: true, usedAs: "headers" },
     },
     result: "response",
     summary: "Makes an answer with a status, a body and headers of your choosing.",
@@ -39,12 +39,12 @@ export const ANSWERS = group("HTTP responses", [
   },
   {
     name: "local_path",
-    parameters: { address: { type: "str", about: "An address that a visitor supplied" } },
+    parameters: { address: { type: "str?", about: "An address that a visitor supplied" } },
     result: "str?",
     summary: "Gives the text if it is a path on this site, and null if it could lead elsewhere.",
     pure: true,
     textOrigin: "checked",
-    run: (_, text: string) => localPath(text),
+    run: (_, text: string | null) => (text === null ? null : localPath(text)),
   },
   {
     name: "stream",
@@ -85,7 +85,7 @@ export const ANSWERS = group("HTTP responses", [
       page: {
         type: "fn",
         about: "Gets the status and the request, and gives the body",
-        callback: { arguments: ["any", "any"], runs: "later" },
+        callback: { arguments: ["any", "any"], runs: "later", givesPage: true },
       },
     },
     result: "null",

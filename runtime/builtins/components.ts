@@ -189,6 +189,7 @@ export const COMPONENTS = group("Components", [
     parameters: {},
     result: "map",
     summary: "Gives the page's path, query and hash, and keeps a component up to date as they change.",
+    textOrigin: "caller",
     where: "browser",
     run: ({ request }) => ({ path: request?.field("path") ?? "/", query: request?.field("query") ?? {}, hash: "" }),
   },

@@ -166,6 +166,16 @@ export const DATABASE = group("Database", [
     run: (_: Context, names: string | List) => sqlNames(names),
   },
   {
+    name: "sql_unchecked",
+    parameters: { text: { type: "str", about: "SQL that you trust as you do the program" } },
+    result: "str",
+    summary: "Lets text that is not written in the program be run as SQL; it escapes nothing.",
+    pure: true,
+    where: "server",
+    textOrigin: "sql-safe",
+    run: (_: Context, text: string) => text,
+  },
+  {
     name: "sql_param",
     parameters: { names },
     result: "str",

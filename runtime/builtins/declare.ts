@@ -30,7 +30,11 @@ export interface Callback {
   readonly runs: "once" | "repeatedly" | "later";
   /** The argument may also be a list of such functions. */
   readonly inList?: true;
+  /** What the function gives is sent as a page, to any visitor. */
+  readonly givesPage?: true;
 }
+
+export type TextUse = "sql" | "markup" | "redirect" | "url";
 
 export interface Parameter extends Described {
   /** It may be left out. A `default` implies this. */
@@ -41,9 +45,33 @@ export interface Parameter extends Described {
   readonly options?: Readonly<Record<string, Option>>;
   /** It picks a part of another argument, as a key does, and nothing of it is in the result. */
   readonly onlySelects?: true;
-  /** Set where text is obeyed and not merely carried, so that the checker asks where the text came from. */
-  readonly usedAs?: "sql" | "markup" | "redirect" | "url";
+  /**
+   * Set where text is obeyed and not merely carried, so that the checker asks where the text came from. "headers" is a
+   * map whose `location` redirects.
+   */
+  readonly usedAs?: TextUse | "headers";
 }
+
+export type ResultParts =
+  /** Some of the first argument's items, in a list or text like it. */
+  | "same-items"
+  /** One of the first argument's items, or null. */
+  | "one-item"
+  /** A list of what the callback gives. */
+  | "callback-results"
+  /** The second argument, or what the callback gives. */
+  | "total"
+  /** What is in its arguments, at the same places, as with `merge`. */
+  | "same-parts"
+  /** A list of the first argument's keys, of its values, or of its items paired with their positions. */
+  | "keys"
+  | "values"
+  | "numbered-items"
+  /** The first argument's entry under the second, or else the third. */
+  | "entry"
+  /** The first argument with the second added, or with the third put under the second. */
+  | "added-item"
+  | "replaced-entry";
 
 interface Declaration {
   /** As a program writes it: `trim`, `db.query`. */
@@ -59,16 +87,18 @@ interface Declaration {
    * what it gives. A `float` is then never an int.
    */
   readonly exactResult?: true;
-  /**
-   * How the checker works out the result from the first argument. "same-items": some of its items, in a list or text
-   * like it. "one-item": one of its items, or null. "callback-results": a list of what the callback gives.
-   */
-  readonly resultHolds?: "same-items" | "one-item" | "callback-results";
+  /** How the result is made of its arguments' parts, so that the checker can follow types and text through it. */
+  readonly resultHolds?: ResultParts;
   /**
    * Where the text of the result comes from, if it is not simply taken from the arguments. "caller": a visitor chose it.
-   * "joined": it is put together from the arguments. "sql-safe": it is quoted for SQL. "checked": it is a path on this site.
+   * "joined": it is put together from the arguments. "sql-safe": it is fit for SQL. "checked": it is a path on this site.
+   * "escaped": it is fit for markup. "url-encoded": it has no character that means something in markup or in a path.
    */
-  readonly textOrigin?: "caller" | "joined" | "sql-safe" | "checked";
+  readonly textOrigin?: "caller" | "joined" | "sql-safe" | "checked" | "escaped" | "url-encoded";
+  /** When it gives true, its second argument is in its first ("membership"), starts it, or is a pattern that it fits. */
+  readonly tests?: "membership" | "prefix" | "pattern";
+  /** It reads or changes the visitor's session or cookies. */
+  readonly usesSession?: true;
   /** The result is a map of functions that work as this module's members of the same names do. */
   readonly givesMembersOf?: string;
   /** Nothing after a call of it runs. */

@@ -73,6 +73,7 @@ export const FILES = group("Files", [
     parameters: { upload },
     result: "str | error(str)",
     summary: "Gives the text of an uploaded file without storing it.",
+    textOrigin: "caller",
     pure: true,
     where: "server",
     load: async () => (await web()).readText,

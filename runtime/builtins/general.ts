@@ -80,6 +80,7 @@ export const GENERAL = group("General", [
     parameters: { value },
     result: "any",
     summary: "Turns the empty string into null, so that `??` can replace it.",
+    resultHolds: "same-parts",
     pure: true,
     run: (_, value: Value) => (value === "" ? null : value),
   },
@@ -106,6 +107,7 @@ export const GENERAL = group("General", [
     parameters: { value: { type: "any", about: "A result that may be an error" } },
     result: "any",
     summary: "Gives its argument back, or fails if that is an error.",
+    resultHolds: "same-parts",
     run: (_, value: Value) => (isError(value) ? fail(textOf(value.payload)) : value),
   },
   {

@@ -24,6 +24,7 @@ export const MAPS = group("Maps", [
     parameters: { map },
     result: "list<str>",
     summary: "Lists a map's keys, in the order they were added.",
+    resultHolds: "keys",
     pure: true,
     exactResult: true,
     run: (_, map: ValueMap | null) => keysOf(map ?? {}),
@@ -33,6 +34,7 @@ export const MAPS = group("Maps", [
     parameters: { map },
     result: "list",
     summary: "Lists a map's values, in the order of its keys.",
+    resultHolds: "values",
     pure: true,
     exactResult: true,
     run: (_, map: ValueMap | null) => valuesOf(map ?? {}),
@@ -42,6 +44,7 @@ export const MAPS = group("Maps", [
     parameters: { map, key, default: { type: "any", about: "What to give if the key is absent", default: "`null`" } },
     result: "any",
     summary: "Gives a key's value, or a default if the map lacks that key.",
+    resultHolds: "entry",
     pure: true,
     run: (ctx, map: ValueMap | null, key: Value, fallback: Value = null) => {
       if (key instanceof ErrorValue) return key;
@@ -54,6 +57,7 @@ export const MAPS = group("Maps", [
     parameters: { map, key },
     result: "bool",
     summary: "Tells whether a map has a key, whatever its value.",
+    tests: "membership",
     pure: true,
     run: (ctx, map: ValueMap | null, key: Value) =>
       key instanceof ErrorValue ? key : entryOf(map ?? {}, keyOf(key, ctx.mask)) !== undefined,
@@ -67,6 +71,7 @@ export const MAPS = group("Maps", [
     },
     result: "map | list",
     summary: "Gives a map with one entry set, or a list with one item replaced.",
+    resultHolds: "replaced-entry",
     pure: true,
     run: (ctx, whole: ValueMap | List | null, key: Value, value: Value = null) => {
       if (isList(whole)) return setItem(whole, key, value);
@@ -77,10 +82,11 @@ export const MAPS = group("Maps", [
     name: "remove",
     parameters: {
       collection: { type: "list | map | null", about: "A list or a map. Null counts as an empty map" },
-      unwanted: { type: "any", about: "A map's key, or a list's item" },
+      unwanted: { type: "any", about: "A map's key, or a list's item", onlySelects: true },
     },
     result: "list | map",
     summary: "Gives a map without a key, or a list without the items that equal a value.",
+    resultHolds: "same-parts",
     pure: true,
     run: (ctx, whole: List | ValueMap | null, unwanted: Value) => {
       if (isList(whole)) return itemsOf(whole).filter((item) => !equals(unwanted, item));
@@ -95,6 +101,7 @@ export const MAPS = group("Maps", [
     },
     result: "map",
     summary: "Gives one map with the entries of two; the second's values win.",
+    resultHolds: "same-parts",
     pure: true,
     run: (_, first: ValueMap | null, second: ValueMap | null) => merged(first ?? {}, second ?? {}),
   },

@@ -10,6 +10,7 @@ export const REGULAR_EXPRESSIONS = group("Regular expressions", [
     parameters: { text, pattern, flags },
     result: "bool",
     summary: "Tells whether a pattern matches anywhere in a text.",
+    tests: "pattern",
     pure: true,
     load: async () => (await import("./std/regex.ts")).test,
   },

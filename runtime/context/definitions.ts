@@ -39,13 +39,16 @@ export interface Route {
   /**
    * Matches the patterns against `ctx.request`, then runs the middleware and the body.
    * `parameters` has the converted value of each piece that binds one, in order.
+   *
+   * With `steps`, it only asks whether the visitor may come in: it runs that many steps of middleware at most, leaves
+   * out the route's own patterns and body, and gives null if nothing refused.
    */
-  handle(ctx: Context, parameters: readonly Value[]): Eventually<Value | Refusal>;
+  handle(ctx: Context, parameters: readonly Value[], steps?: number): Eventually<Value | Refusal>;
 }
 
 export type Problem = { readonly field: string; readonly message: string };
 
-/** 400: the patterns do not fit, so the next route may try. 403: a middleware gave false. */
+/** 400: the patterns do not fit, so the next route may try. 403: a middleware refused. */
 export class Refusal {
   constructor(
     readonly status: 400 | 403,

@@ -1,6 +1,9 @@
+import { lengthOf } from "../values/access.ts";
 import { type ScalarKind, textToScalar } from "../values/conversions.ts";
+import { Dec } from "../values/dec.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { entriesOf, entryOf, isMap, mapFrom } from "../values/map.ts";
+import { isNum, toNumber } from "../values/numbers.ts";
 import type { Mismatch } from "../values/types.ts";
 import { ErrorValue, Response, type Value } from "../values/value.ts";
 import { type Problem, Refusal } from "./definitions.ts";
@@ -82,8 +85,17 @@ export function withProblem(
 
 export const misfit = (problems: readonly Problem[]): Refusal => new Refusal(400, problems);
 
-/** What a middleware's result ends the request with; undefined to go on. */
-export function middlewareAnswer(result: Value): Value | Refusal | undefined {
-  if (result === false) return new Refusal(403, []);
+function isEmpty(value: Value): boolean {
+  if (isList(value)) return lengthOf(value) === 0;
+  return (
+    value === null ||
+    value === "" ||
+    (value instanceof Dec ? value.coefficient === 0n : isNum(value) && toNumber(value) === 0)
+  );
+}
+
+/** What a middleware's result ends the request with; undefined to go on. A lookup that found nothing refuses. */
+export function middlewareAnswer(result: Value, isLookup: boolean): Value | Refusal | undefined {
+  if (result === false || (isLookup && isEmpty(result))) return new Refusal(403, []);
   return result instanceof Response || result instanceof ErrorValue ? result : undefined;
 }

@@ -7,6 +7,11 @@ export interface CurrentRequest {
   readonly traceparent: string | undefined;
   /** Set when a statement found no tenant's database: a 500 then ends as a 404. */
   lacksTenant: boolean;
+  /**
+   * The middleware whose result came from a lookup, so that its null refuses the request. Only a middleware that gives
+   * nothing on its other paths sets this.
+   */
+  lookedUpBy: string | null;
   /** `request.NAME`, worked out on first need; null for a name that it lacks. */
   field(name: string): Value;
   /** `request` as a whole. */

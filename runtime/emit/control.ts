@@ -1,6 +1,7 @@
+import { markedLookups, middlewareId } from "../analysis/guards/middleware.ts";
+import { mayReturnEarly } from "../analysis/program/exits.ts";
 import { ERROR, INT, isOnly, LIST, SMALL } from "../analysis/program/kinds.ts";
 import type { Arm, Expr, For, Logical, Match, Pattern, Span, Try, While } from "../syntax/ast.ts";
-import { walk } from "../syntax/walk.ts";
 import type { Body } from "./body.ts";
 import { emitExpression } from "./expressions.ts";
 import { boxed, literal, NEVER, NULL_OPERAND, type Operand, operand, truthOf, valueOperand } from "./operand.ts";
@@ -123,10 +124,7 @@ export function emitRounds(body: Body, node: For, emitRound: () => void, onCount
 export function emitFor(body: Body, node: For): Operand {
   const values = body.slot("[]");
   const count = body.slot("0");
-  let mayLeave = false;
-  walk(node.body, ({ kind }) => {
-    mayLeave ||= kind === "return" || kind === "try";
-  });
+  const mayLeave = mayReturnEarly(node.body);
   const collect = (leaf: Expr | null) => body.line(`${values}[${count}++]=${boxed(body, emitLeaf(body, leaf))};`);
   const makeRoom = (rounds: string) => mayLeave || body.line(`${values}=${body.call("roomFor", rounds)};`);
   emitRounds(body, node, () => emitBranches(body, node.body, collect), makeRoom);
@@ -150,7 +148,12 @@ export function emitLogical(body: Body, node: Logical): Operand {
 }
 
 export function emitReturn(body: Body, value: Expr | null): Operand {
-  emitBranches(body, value, (leaf) => leave(body, emitLeaf(body, leaf)));
+  emitBranches(body, value, (leaf) => {
+    const result = emitLeaf(body, leaf);
+    const middleware = leaf && markedLookups(body.unit.analysis).get(leaf);
+    if (middleware) body.line(`if(c.request)c.request.lookedUpBy=${literal(middlewareId(middleware))};`);
+    leave(body, result);
+  });
   return NEVER;
 }
 

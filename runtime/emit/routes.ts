@@ -1,3 +1,4 @@
+import { emptyResultOf, middlewareId } from "../analysis/guards/middleware.ts";
 import { declaredEffects } from "../context/context.ts";
 import type { Group, PathPiece, Route, Stmt } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
@@ -36,18 +37,27 @@ function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
     const bindings = [...parameters.map((piece) => unit.names.bindingOf(piece)), ...patternVariables(unit, patterns)];
     declareVariables(body, [...new Set(bindings)]);
     for (const [index, piece] of parameters.entries()) bindVariable(body, piece, body.hold(`parameters[${index}]`));
-    for (const level of levels) {
-      if (level === route && route.query) emitQueryPattern(body, route.query);
-      if (level.request) emitRequestPattern(body, level.request);
-      if (patterns.length > 0) body.line(`if(problems!==null){r=${body.call("misfit", "problems")};break body}`);
-    }
-    for (const group of groups) {
-      if (group.effects) body.line(`c.effects&=${declaredEffects(group.effects)};`);
-      for (const step of unit.analysis.middlewareOf(group)) {
-        const answer = body.hold(body.call("middlewareAnswer", emitBoxed(body, step))).js;
-        body.line(`if(${answer}!==undefined){r=${answer};break body}`);
+    const misfit = () => `r=${body.call("misfit", "problems")};break body`;
+    body.block("patterns:", () => {
+      let stepsBefore = 0;
+      for (const { request, middleware } of groups) {
+        if (request) {
+          emitRequestPattern(body, request);
+          // This group's middleware needs its variables, but that of the groups around it can still run.
+          body.line(
+            `if(problems!==null){if(steps===undefined){${misfit()}}steps=Math.min(steps,${stepsBefore});break patterns}`,
+          );
+        }
+        stepsBefore += middleware.length;
       }
-    }
+      if (!route.query && !route.request) return;
+      body.line("if(steps!==undefined)break patterns;");
+      if (route.query) emitQueryPattern(body, route.query);
+      if (route.request) emitRequestPattern(body, route.request);
+      body.line(`if(problems!==null){${misfit()}}`);
+    });
+    body.block("middleware:", () => emitMiddleware(body, groups));
+    body.line(`if(steps!==undefined){if(problems!==null){${misfit()}}break body}`);
     if (route.handler.effects) body.line(`c.effects&=${declaredEffects(route.handler.effects)};`);
     emitReturn(body, route.handler.body);
   });
@@ -58,6 +68,23 @@ function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
     levels.flatMap(({ request }) => request ?? []),
     route.query,
   );
-  const handle = `(c,parameters)=>{${entryFor(body, ["parameters"])}}`;
+  const handle = `(c,parameters,steps)=>{${entryFor(body, ["parameters", "steps"])}}`;
   return `{method:${literal(route.method)},path:${literal(pieces.map(pieceData))},place:${place},fields:${literal(fields)},handle:${handle}}`;
+}
+
+function emitMiddleware(body: Body, groups: readonly Group[]): void {
+  const { analysis } = body.unit;
+  let done = 0;
+  for (const group of groups) {
+    if (group.effects) body.line(`c.effects&=${declaredEffects(group.effects)};`);
+    for (const step of analysis.middlewareOf(group)) {
+      body.line(`if(steps===${done++})break middleware;`);
+      const empty = emptyResultOf(analysis, step);
+      if (typeof empty === "object") body.line("request.lookedUpBy=null;");
+      const isLookup =
+        typeof empty === "object" ? `request.lookedUpBy===${literal(middlewareId(empty))}` : `${empty === "refuses"}`;
+      const answer = body.hold(body.call("middlewareAnswer", emitBoxed(body, step), isLookup)).js;
+      body.line(`if(${answer}!==undefined){r=${answer};break body}`);
+    }
+  }
 }

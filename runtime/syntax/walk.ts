@@ -20,6 +20,7 @@ export function walk(node: Node, visit: (node: Node, parent: Node | null) => unk
 
 const NONE: readonly Node[] = [];
 
+/** The switch has no default, so a new kind of node does not compile until its children are listed. */
 function slots(node: Node): readonly (Node | null)[] {
   switch (node.kind) {
     case "file":
@@ -104,7 +105,25 @@ function slots(node: Node): readonly (Node | null)[] {
       return [node.pattern, node.fallback];
     case "asPattern":
       return [node.pattern];
-    default:
+    case "kindType":
+      return [node.payload ?? null];
+    case "taken":
+    case "pathText":
+    case "pathParam":
+    case "pathRest":
+    case "int":
+    case "float":
+    case "dec":
+    case "string":
+    case "bool":
+    case "null":
+    case "name":
+    case "invalid":
+    case "text":
+    case "namedType":
+    case "stringType":
+    case "wildcardPattern":
+    case "namePattern":
       return NONE;
   }
 }

@@ -240,16 +240,6 @@ export const habitForeign = defineError("habit_foreign", (written: string, inste
   message: `Quillo has no \`${written}\`: ${instead}`,
 }));
 
-export const sqlInjection = defineError("sql_injection", (source: string) => ({
-  message: `this SQL is built from \`${source}\`, which the caller controls`,
-  hint: "write `?` and pass the value after the SQL; for a column or table, use `sql_name`",
-}));
-
-export const sqlBuilt = defineWarning("sql_built", (source: string) => ({
-  message: `this SQL is built from \`${source}\``,
-  hint: "write `?` and pass the value after the SQL; for a column or table, use `sql_name`",
-}));
-
 export const alwaysTruthy = defineWarning("always_truthy", (what: string, found: string, hint: string) => ({
   message: `${what} is ${found}, which is always truthy`,
   hint,

@@ -1,6 +1,7 @@
 import type { Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { checkComponents } from "../components/check.ts";
+import { checkTextFlow } from "../flow/check.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachPart } from "../program/survey.ts";
 import { checkTools } from "../tools/check.ts";
@@ -17,7 +18,6 @@ import { patternRule } from "./patterns.ts";
 import { checkPrematureCalls } from "./premature.ts";
 import { resultRule } from "./results.ts";
 import { checkRoutes, requestRule } from "./routes.ts";
-import { checkSql } from "./sql.ts";
 import { Typer } from "./typer.ts";
 
 const RULES: readonly Rule[] = [
@@ -38,7 +38,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkUniqueNames,
   checkPrematureCalls,
   checkEffects,
-  checkSql,
+  checkTextFlow,
   checkRoutes,
   ({ analysis, report }) => checkTools(analysis, report),
   ({ analysis, report }) => checkComponents(analysis, report),

@@ -1,7 +1,7 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Assign, Expr, Field, FunctionNode, Index, Node, Stmt } from "../../syntax/ast.ts";
-import { walk } from "../../syntax/walk.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
+import { earlyExits, findOwn } from "../program/exits.ts";
 import { ERROR, NULL } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -34,7 +34,7 @@ export const flowRule: Rule = (checker, node, { isInComponent }) => {
       callee.kind === "builtin" &&
       callee.builtin.resultHolds === "callback-results" &&
       args[1]?.kind === "function" &&
-      findOwn(args[1], ({ kind }) => kind === "try");
+      earlyExits(args[1].body).find(({ kind }) => kind === "try");
     if (stray) report(problems.tryInMap(stray.at));
   }
 };
@@ -51,19 +51,9 @@ function copyExample({ target }: Assign): string {
     : `${whole} = set(${whole}, key, value)`;
 }
 
-/** The first such node in a function's own code, outside the functions in it. */
-function findOwn(fn: FunctionNode, fits: (node: Node) => unknown): Node | null {
-  let found: Node | null = null;
-  walk(fn.body, (node) => {
-    if (!found && fits(node)) found = node;
-    return node.kind !== "function";
-  });
-  return found;
-}
-
 /** A function that only ever returns early with an error or null has no result to forget. */
 const hasValueReturn = ({ typer }: Checker, fn: FunctionNode) =>
-  findOwn(fn, (node) => node.kind === "return" && node.value && typer.of(node.value).kinds & ~(NULL | ERROR)) !== null;
+  earlyExits(fn.body).some(({ kind, value }) => kind === "return" && value && typer.of(value).kinds & ~(NULL | ERROR));
 
 /** The keyword by which a statement leaves its function on every path, if it does. */
 function exitOf(node: Stmt | null | undefined): string | null {
@@ -138,7 +128,7 @@ function onlyComputes(checker: Checker, { callee, args }: CallShape): boolean {
       ? !onlyComputes(checker, checker.analysis.callOf(node))
       : node.kind === "assign" || node.kind === "reply";
   const callback = args.at(-1);
-  return callback?.kind === "function" && findOwn(callback, acts) === null;
+  return callback?.kind === "function" && findOwn(callback.body, acts).length === 0;
 }
 
 function checkUnusedCall(checker: Checker, call: CallShape): void {
@@ -163,6 +153,6 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
   if (!fn) return;
   const makesError = (node: Node) =>
     node.kind === "try" || (node.kind === "name" && isIntrinsic(analysis.meaningOf(node), "err"));
-  if (!givesErrors.has(fn)) givesErrors.set(fn, fn.error !== null || findOwn(fn, makesError) !== null);
+  if (!givesErrors.has(fn)) givesErrors.set(fn, fn.error !== null || findOwn(fn.body, makesError).length > 0);
   if (givesErrors.get(fn)) report(problems.errorDropped(at, name));
 }

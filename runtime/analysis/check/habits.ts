@@ -1,5 +1,7 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Logical } from "../../syntax/ast.ts";
+import { conditionNumber } from "../guards/catalogue.ts";
+import { isSurelyNumber } from "../guards/numbers.ts";
 import { isCall } from "../program/calls.ts";
 import { DEC, FN, isOnly, NUM, STR } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
@@ -41,14 +43,14 @@ function checkCondition(checker: Checker, node: Expr): void {
   else checkTested(checker, node);
 }
 
-function checkTested({ typer, report }: Checker, node: Expr): void {
+function checkTested(checker: Checker, node: Expr): void {
+  const { typer, report } = checker;
   const type = typer.of(node);
+  if (isSurelyNumber(checker, node)) {
+    report(conditionNumber(node.at, mention(node)));
+    return;
+  }
   if (type.kinds === 0 || !(type.kinds === FN || isOnly(type.kinds, STR | NUM | DEC))) return;
-  const hint =
-    type.kinds === FN
-      ? "call it: add `()`"
-      : type.kinds === STR
-        ? 'compare it with `""`, or write `filled(text) ?? other`'
-        : "compare it with `0`";
+  const hint = type.kinds === FN ? "call it: add `()`" : 'compare it with `""`, or write `filled(text) ?? other`';
   report(problems.alwaysTruthy(node.at, mention(node), describe(type), hint));
 }

@@ -1,5 +1,5 @@
 import type { Expr, FunctionNode } from "../../syntax/ast.ts";
-import { walk } from "../../syntax/walk.ts";
+import { earlyExits } from "../program/exits.ts";
 import { ERROR, LIST, NULL } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -24,11 +24,7 @@ function checkBody(checker: Checker, fn: FunctionNode): void {
   if (!fn.result && !fn.error) return;
   if (checker.typer.of(fn.body).kinds === 0) return;
   const last = lastOf(fn.body);
-  let returnsValue = false;
-  walk(fn.body, (node) => {
-    returnsValue ||= node.kind === "return" && node.value !== null;
-    return node.kind !== "function";
-  });
+  const returnsValue = earlyExits(fn.body).some(({ kind, value }) => kind === "return" && value !== null);
   // A loop or a lone `if` that returns may never be run to its end.
   const mayBeCutShort = last.kind === "for" || last.kind === "while" || last.kind === "if";
   if (!(returnsValue && mayBeCutShort && checker.typer.of(last).kinds & (NULL | LIST))) checkResult(checker, fn, last);

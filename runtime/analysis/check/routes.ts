@@ -1,10 +1,10 @@
 import { parameterAt } from "../../builtins/declare.ts";
-import type { Group, PathPiece, Route, Span, Stmt } from "../../syntax/ast.ts";
+import type { PathPiece, Span } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { textToScalar } from "../../values/conversions.ts";
 import { isCall } from "../program/calls.ts";
 import { boundNames, repeatedNames } from "../program/patterns.ts";
-import { statementsInRunOrder } from "../resolve/run-order.ts";
+import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { nearName } from "./near.ts";
@@ -41,25 +41,8 @@ export const requestRule: Rule = ({ analysis, report }, node) => {
     check(node.name, node.nameAt);
 };
 
-/** A route with what its groups add. */
-interface WholeRoute {
-  readonly route: Route;
-  readonly levels: readonly (Route | Group)[];
-  readonly pieces: readonly PathPiece[];
-  readonly path: string;
-}
-
-function routesIn(statements: readonly Stmt[], groups: readonly Group[] = []): WholeRoute[] {
-  return statements.flatMap((node) => {
-    if (node.kind !== "route") return node.kind === "group" ? routesIn(node.members, [...groups, node]) : [];
-    const levels = [...groups, node];
-    const path = levels.map((level) => level.path.text.replace(/\/$/, "")).join("") || "/";
-    return { route: node, levels, pieces: levels.flatMap((level) => level.path.pieces), path };
-  });
-}
-
-const patternsOf = ({ route, levels }: WholeRoute) =>
-  [route.query, ...levels.map(({ request }) => request)].filter((pattern) => pattern !== null);
+const patternsOf = ({ route, groups }: WholeRoute) =>
+  [route.query, ...[...groups, route].map(({ request }) => request)].filter((pattern) => pattern !== null);
 
 /** Routes by their paths' pieces, so that finding those that take a path does not try them all. */
 class PathTree {
@@ -97,7 +80,7 @@ const PIECE_TYPES = ["str", "int", "float", "num", "dec", "date"] as const;
 
 export function checkRoutes(checker: Checker): void {
   const { report } = checker;
-  const routes = routesIn(statementsInRunOrder(checker.names));
+  const routes = routesOf(checker.names);
   const tree = new PathTree();
   for (const whole of routes) {
     const { route, pieces, path } = whole;

@@ -1,4 +1,4 @@
-import type { BinaryOperator, Expr, FunctionNode, Node, Pattern, Stmt, Type } from "../../syntax/ast.ts";
+import type { BinaryOperator, Expr, FunctionNode, Node, Pattern, Pipe, Stage, Stmt, Type } from "../../syntax/ast.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
 import {
@@ -33,18 +33,6 @@ import {
   UNKNOWN,
   union,
 } from "./static-type.ts";
-
-const PLAIN_KINDS: Partial<Record<Node["kind"], number>> = {
-  null: NULL,
-  bool: BOOL,
-  int: INT,
-  float: FLOAT,
-  dec: DEC,
-  template: STR,
-  assign: NULL,
-  return: 0,
-  reply: 0,
-};
 
 /** The checker's types: from literals, annotations, operators and builtins. What they do not show is unknown. */
 export class Typer {
@@ -187,7 +175,7 @@ export class Typer {
           if (entry.binds) this.give(entry, yielded);
         }
         return subject;
-      default:
+      case "wildcardPattern":
         return subject;
     }
   }
@@ -219,7 +207,7 @@ export class Typer {
     return kinds === LIST ? { kinds, item: lazy(() => union([itemType(left), itemType(right)])) } : ofKinds(kinds);
   }
 
-  private ofOther(node: Stmt): StaticType {
+  private ofOther(node: Exclude<Stmt, Stage | Pipe>): StaticType {
     switch (node.kind) {
       case "string":
         return { kinds: STR, texts: [node.value] };
@@ -288,8 +276,30 @@ export class Typer {
         return node.view ? UNKNOWN : ofKinds(HTML);
       case "invalid":
         return UNKNOWN;
-      default:
-        return ofKinds(PLAIN_KINDS[node.kind] ?? NULL);
+      case "bool":
+        return ofKinds(BOOL);
+      case "int":
+        return ofKinds(INT);
+      case "float":
+        return ofKinds(FLOAT);
+      case "dec":
+        return ofKinds(DEC);
+      case "template":
+        return ofKinds(STR);
+      case "return":
+      case "reply":
+        return NOTHING;
+      case "null":
+      case "assign":
+      case "let":
+      case "state":
+      case "style":
+      case "typedef":
+      case "use":
+      case "route":
+      case "group":
+      case "test":
+        return ofKinds(NULL);
     }
   }
 }

@@ -68,8 +68,7 @@ export function resolveCall(lookup: Lookup, call: CallShape, lent: ReadonlyMap<s
     const held = definitionOf(lookup, receiver);
     const entry = entryOf(held, name);
     if (entry) return { target: targetOf(lookup, entry), call: ofEntry, mayCallEntry: false };
-    const member = callee.kind === "missing" && lent.get(name);
-    if (member) return { target: member, call: ofEntry, mayCallEntry: true };
+    if (callee.kind === "missing") return { target: lent.get(name) ?? null, call: ofEntry, mayCallEntry: true };
   }
   const resolved = (target: Target | null) => ({ target, call, mayCallEntry: receiver !== null });
   switch (callee.kind) {

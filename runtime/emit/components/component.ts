@@ -5,6 +5,7 @@ import { evaluates, pageReaders } from "../../analysis/components/evaluation.ts"
 import { statementsOf } from "../../analysis/components/pages.ts";
 import { type LiveCall, liveCallOf } from "../../analysis/components/special-calls.ts";
 import { isCall } from "../../analysis/program/calls.ts";
+import { mayReturnEarly } from "../../analysis/program/exits.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, FunctionNode, Let, Node, Param, State, Stmt } from "../../syntax/ast.ts";
 import type { Body } from "../body.ts";
@@ -16,7 +17,7 @@ import { emitUnused, isNamedFunction } from "../statements.ts";
 import { checkType } from "../type-tests.ts";
 import { patternVariables, variableName, variablesOf } from "../variables.ts";
 import type { BrowserUnit } from "./browser-unit.ts";
-import { emitShown, leavesFunction, leaveWith, thunk } from "./thunks.ts";
+import { emitShown, leaveWith, thunk } from "./thunks.ts";
 
 /** The `Instance`, in emitted code. */
 export const INSTANCE = "I";
@@ -63,7 +64,7 @@ export class ComponentWriter {
       const again = bindings.filter((binding) => declared.has(binding));
       const mayChange = (node: Node) =>
         node.kind === "name" ? unit.isCell(unit.analysis.bindingOf(node)) : isCall(node) || node.kind === "element";
-      const isCell = again.length > 0 || holds(unit.analysis, statement, mayChange) || leavesFunction(unit, statement);
+      const isCell = again.length > 0 || holds(unit.analysis, statement, mayChange) || mayReturnEarly(statement);
       this.redeclared.push(...again);
       for (const binding of bindings) {
         declared.add(binding);
@@ -98,7 +99,7 @@ export class ComponentWriter {
         const shown = this.code(expression, (body) => leaveWith(body, emitShown(unit, body, expression)), true);
         return [...lines, `return ${unit.library("lazy")}(${shown})`].join("\n");
       }
-      if ((expression || statement.kind === "let") && leavesFunction(unit, statement)) {
+      if ((expression || statement.kind === "let") && mayReturnEarly(statement)) {
         return [...lines, this.guard(expression ?? (statement as Let), statements.slice(index + 1))].join("\n");
       }
       if (statement.kind === "state") lines.push(this.state(statement));

@@ -1,6 +1,7 @@
 // Code that the browser's runtime calls again whenever what it read has changed.
 
 import { containsWait, holds } from "../../analysis/components/answers.ts";
+import { mayReturnEarly } from "../../analysis/program/exits.ts";
 import { HTML, LIST } from "../../analysis/program/kinds.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, For, Node } from "../../syntax/ast.ts";
@@ -33,9 +34,6 @@ export function thunk(unit: BrowserUnit, node: Node, write: (body: Body) => void
 
 export const leaveWith = (body: Body, js: string): void => leave(body, operand(js));
 
-export const leavesFunction = (unit: BrowserUnit, node: Node): boolean =>
-  holds(unit.analysis, node, ({ kind }) => kind === "return" || kind === "try");
-
 /** The variable that a name stands for, if it belongs to a block, loop or arm round `within`. */
 function outerLocal(unit: BrowserUnit, name: Node, within: Node): Binding | null {
   const binding = name.kind === "name" ? unit.analysis.bindingOf(name) : null;
@@ -47,7 +45,7 @@ function outerLocal(unit: BrowserUnit, name: Node, within: Node): Binding | null
 /** Whether the node means the same when it is evaluated later, on its own. */
 function canBeDeferred(unit: BrowserUnit, body: Body, node: Expr): boolean {
   const changesLater = (inner: Node) => outerLocal(unit, inner, node)?.reassigned;
-  return body instanceof DrawingBody && !leavesFunction(unit, node) && !holds(unit.analysis, node, changesLater);
+  return body instanceof DrawingBody && !mayReturnEarly(node) && !holds(unit.analysis, node, changesLater);
 }
 
 /** What can neither change nor fail. */

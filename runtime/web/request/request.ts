@@ -45,6 +45,7 @@ export class WebRequest implements CurrentRequest {
   /** The tool that it calls, for the log. */
   tool: string | null = null;
   lacksTenant = false;
+  lookedUpBy: string | null = null;
   /** Whether a cookie or the session was read or set, which makes the answer the visitor's own. */
   usedVisitor = false;
   visitor: Visitor | null = null;

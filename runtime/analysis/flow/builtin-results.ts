@@ -1,0 +1,77 @@
+import { type Builtin, parameterAt, type TextUse } from "../../builtins/declare.ts";
+import type { Expr, Span } from "../../syntax/ast.ts";
+import { deeper, intoEntry, type Path, type Source, stepTo } from "./parts.ts";
+
+export interface ResultSources {
+  readonly sources: readonly Source[];
+  /** The part of its callbacks' results that is in the result too. */
+  readonly ofCallbacks?: Path;
+  /** The sources' texts may be joined or cut. */
+  readonly joins?: true;
+}
+
+/** The uses for which text of each origin is safe, whatever it was made from. */
+const SAFE_AS: Partial<Record<Builtin["textOrigin"] & string, readonly TextUse[]>> = {
+  "sql-safe": ["sql"],
+  checked: ["redirect", "url"],
+  escaped: ["markup"],
+  "url-encoded": ["markup", "redirect"],
+};
+
+export const isSafeAs = ({ textOrigin }: Builtin, use: TextUse): boolean =>
+  !!textOrigin && !!SAFE_AS[textOrigin]?.includes(use);
+
+/** Where a part of a builtin's result comes from, as its declaration says. `key` is its second argument, as written. */
+export function sourcesOfResult(
+  builtin: Builtin,
+  args: readonly (readonly Source[])[],
+  key: Expr | undefined,
+  path: Path,
+  at: Span,
+): ResultSources {
+  const of = (index: number, ...within: Path) => (args[index] ?? []).map((source) => deeper(source, within));
+  const inItem = path.slice(1);
+  const { name, resultHolds, textOrigin, parameters = {} } = builtin;
+  if (textOrigin === "caller") return { sources: [{ kind: "request", name, at }] };
+  switch (resultHolds) {
+    case "same-items":
+      return { sources: of(0, "shuffled", ...path) };
+    case "one-item":
+      return { sources: of(0, "item", ...path) };
+    case "callback-results":
+      return { sources: [], ofCallbacks: inItem };
+    case "total":
+      return { sources: of(1, ...path), ofCallbacks: path };
+    case "same-parts":
+      return {
+        sources: args.flatMap((_, index) =>
+          parameterAt(builtin, index)?.onlySelects ? [] : of(index, "shuffled", ...path),
+        ),
+      };
+    case "keys":
+      return { sources: of(0, "key") };
+    case "values":
+      return { sources: of(0, "item", ...inItem) };
+    case "numbered-items":
+      return { sources: path[1] === "#0" ? [] : of(0, "item", ...path.slice(2)) };
+    case "entry":
+      return { sources: [...of(0, key ? stepTo(key) : "item", ...path), ...of(2, ...path)] };
+    case "added-item":
+      return { sources: [...of(0, ...path), ...of(1, ...inItem)] };
+    case "replaced-entry": {
+      const { ofKey, ofValue } = intoEntry(path, key?.kind === "string" ? key.value : null);
+      // The first part of a list's round is a part of its item, where that of a map's round is the key.
+      const inValue = path[0] === "round" && key?.kind !== "string" && path[1] !== "#0" ? [] : ofValue;
+      return { sources: [...of(0, ...path), ...(ofKey ? of(1) : []), ...(inValue ? of(2, ...inValue) : [])] };
+    }
+    case undefined: {
+      // `db.transaction` and `parallel` give what their functions do.
+      const once = Object.values(parameters).find(({ callback }) => callback?.runs === "once")?.callback;
+      if (once) return { sources: [], ofCallbacks: once.inList ? inItem : path };
+      // What a database, a file or another server answers is its own text, whatever it was asked.
+      const isOutside = !!builtin.effects?.length || builtin.changes !== undefined;
+      const outside: Source[] = builtin.pure && !isOutside ? [] : [{ kind: "outside", name, at }];
+      return { sources: [...outside, ...(isOutside ? [] : args.flat())], ofCallbacks: [], joins: true };
+    }
+  }
+}

@@ -1,0 +1,91 @@
+// Keeps text that the program did not write out of the places where text is obeyed.
+
+import type { Builtin, Parameter, TextUse } from "../../builtins/declare.ts";
+import { intrinsicOf, isIntrinsic } from "../../builtins/intrinsics.ts";
+import type { Span } from "../../syntax/ast.ts";
+import type { Checker } from "../check/checker.ts";
+import { builtinOf, type Edge } from "../graph/graph.ts";
+import { definitionOf, entryOf } from "../graph/targets.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
+import { joinedPieces } from "./addresses.ts";
+import * as problems from "./catalogue.ts";
+import { Flow } from "./flow.ts";
+import { deeper, type Origin, type Path } from "./parts.ts";
+
+interface Use {
+  readonly builtin: Builtin;
+  readonly index: number;
+  /** From the argument to the text. */
+  readonly path: Path;
+  readonly usedAs: TextUse;
+}
+
+const parametersOf = (builtin: Builtin): Parameter[] => Object.values(builtin.parameters ?? {});
+
+const usesOf = (builtin: Builtin): Use[] =>
+  parametersOf(builtin).flatMap(({ usedAs }, index): Use[] => {
+    if (usedAs !== "headers") return usedAs ? [{ builtin, index, path: [], usedAs }] : [];
+    return [".location" as const, ".Location" as const].map((name) => ({
+      builtin,
+      index,
+      path: [name],
+      usedAs: "redirect",
+    }));
+  });
+
+export function checkTextFlow({ analysis, typer, report }: Checker): void {
+  const mentioned = new Set([...analysis.graph.edges.map(builtinOf), ...analysis.facts.lent.values()]);
+  const uses = [...mentioned].flatMap((builtin) => (builtin ? usesOf(builtin) : []));
+  if (uses.length === 0) return;
+  const flow = new Flow(analysis, typer);
+  for (const use of uses) {
+    const { builtin, index, path, usedAs } = use;
+    for (const edge of flow.callsOf(builtin)) {
+      const given = flow.argumentsOf(edge, index);
+      if (isExempt(analysis, use, edge)) continue;
+      const origin = flow.originOf(
+        given.map((source) => deeper(source, path)),
+        usedAs,
+      );
+      if (
+        !origin ||
+        (origin.kind === "outside" && usedAs !== "sql") ||
+        (origin.kind === "host" && usedAs === "redirect")
+      )
+        continue;
+      const at = (!edge.argument && edge.call?.args[index]?.at) || edge.at;
+      const problem = {
+        sql: origin.kind === "outside" ? problems.sqlBuilt : problems.sqlInjection,
+        markup: problems.markupInjection,
+        redirect: problems.redirectOpen,
+        url: problems.requestForgery,
+      }[usedAs];
+      report(problem(at, describe(origin, at), builtin.name));
+    }
+  }
+}
+
+function describe({ name, at }: Origin, from: Span): string {
+  const place = at.file !== from.file ? ` (${at.file}:${at.line})` : at.line !== from.line ? ` (line ${at.line})` : "";
+  return `\`${name}\`${place}`;
+}
+
+/** Whether the way in which a call is written makes any text safe for it. */
+function isExempt(analysis: ProgramAnalysis, { builtin, index, path, usedAs }: Use, edge: Edge): boolean {
+  const args = edge.argument ? [] : (edge.call?.args ?? []);
+  const isOn = (option: string) => {
+    const options = args[parametersOf(builtin).findIndex(({ options }) => options?.[option])];
+    const flag = options && entryOf(definitionOf(analysis, options), option);
+    const value = flag && definitionOf(analysis, flag);
+    return value?.kind === "bool" && value.value;
+  };
+  if (usedAs === "url") return isOn("public_only");
+  if (intrinsicOf(builtin) === "markdown") return !isOn("html");
+  // The emitter makes the rest safe, and only where the call is spelled out.
+  const text = args[index];
+  if (!text || path.length > 0 || edge.call?.callee.kind !== "builtin") return false;
+  if (usedAs === "markup") return isCall(text) && isIntrinsic(analysis.callOf(text).callee, "t");
+  const [first] = usedAs === "redirect" ? (joinedPieces(analysis, text) ?? []) : [];
+  return first === "/" || (typeof first === "object" && first.kind === "string" && first.value === "/");
+}

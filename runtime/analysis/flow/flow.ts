@@ -1,0 +1,301 @@
+// Where the text in a value comes from. The search goes backwards from where the text is used, one part of a value at a
+// time. A function's result is found once, in terms of its parameters, and each call puts in its own arguments. So with
+// `fn tidy(s) = trim(s)`, `tidy("name")` stays a literal even though another call is `tidy(request.query.q)`.
+
+import { type Builtin, parameterAt, type TextUse } from "../../builtins/declare.ts";
+import type { Expr, FunctionNode, Node, Param, TypeDef } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
+import type { StaticType } from "../check/static-type.ts";
+import type { Typer } from "../check/typer.ts";
+import { builtinOf, type Edge, isBuiltin, isFunction, runs, UNKNOWN_FUNCTION } from "../graph/graph.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { isCall, moduleMemberOf } from "../program/calls.ts";
+import { earlyExits, resultsOf } from "../program/exits.ts";
+import { BOOL, DEC, ERROR, isOnly, NULL, NUM, STR } from "../program/kinds.ts";
+import type { Binding } from "../resolve/names.ts";
+import { literalText } from "../tools/changes.ts";
+import { joinedPieces, Start } from "./addresses.ts";
+import { isSafeAs, sourcesOfResult } from "./builtin-results.ts";
+import { type Cell, Solver } from "./cells.ts";
+import {
+  deeper,
+  intoEntry,
+  type Origin,
+  type Path,
+  part,
+  partsBehind,
+  requestOrigin,
+  type Source,
+  simplified,
+} from "./parts.ts";
+import { variablesOf } from "./variables.ts";
+
+/** What is looked for: text for some use, text that is joined into a larger SQL statement, or functions to call. */
+export type Quest = TextUse | "part of sql" | "function";
+
+type Callable = FunctionNode | Builtin | TypeDef;
+
+/** A part of whatever a function's caller passes. */
+interface Passed {
+  readonly kind: "passed";
+  readonly fn: FunctionNode;
+  readonly param: Param;
+  readonly path: Path;
+  readonly quest: Quest;
+}
+
+type Fact = Origin | Passed | { readonly kind: "callable"; readonly callable: Callable };
+
+const isOrigin = (fact: Fact): fact is Origin => fact.kind !== "passed" && fact.kind !== "callable";
+
+type Sink = (fact: Fact) => void;
+
+/** Numbers, and texts that a type lists, hold nothing that the program did not write. */
+const isHarmless = ({ kinds, texts }: StaticType) => isOnly(kinds, NUM | DEC | BOOL | NULL | ERROR | (texts ? STR : 0));
+
+export class Flow {
+  private readonly solver = new Solver();
+  private readonly callableFacts = new Map<Callable, Fact>();
+  private readonly parametersAskedFor: [Passed, Sink][] = [];
+
+  constructor(
+    private readonly analysis: ProgramAnalysis,
+    private readonly typer: Typer,
+  ) {
+    for (const edge of analysis.graph.edges)
+      if (this.isInvocation(edge)) this.eachCallee(edge, (callee) => this.solver.add(this.callersOf(callee), edge));
+    this.solver.run();
+  }
+
+  /** The calls of a function or a builtin, those through function values included. */
+  callsOf(callee: Callable): Edge[] {
+    return [...this.callersOf(callee).facts];
+  }
+
+  /** Where the text may come from. Text of the request is named before any other. */
+  originOf(sources: readonly Source[], quest: Quest): Origin | undefined {
+    const origins: Origin[] = [];
+    const note: Sink = (fact) => isOrigin(fact) && origins.push(fact);
+    for (const source of sources) this.follow(source, quest, this.fromAnyCaller(note));
+    this.solver.run();
+    // Nothing shows that a function which is never seen to be called gets only literals. A named one may still be
+    // handed a whole statement, since that is no mistake of its own.
+    for (const [{ fn, param, quest }, sink] of this.parametersAskedFor.splice(0)) {
+      if (this.callersOf(fn).facts.size === 0 && (quest === "part of sql" || fn.name === null))
+        sink({ kind: "outside", name: param.name, at: param.at });
+    }
+    this.solver.run();
+    return origins.find(({ kind }) => kind === "request") ?? origins.find(({ kind }) => kind === "host") ?? origins[0];
+  }
+
+  /** What a call gives for one parameter of what it runs. `name` is for a view's attributes. */
+  argumentsOf({ node, call, argument, label, at }: Edge, index: number, name = ""): Source[] {
+    if (node.kind === "element") {
+      return node.attributes.flatMap((one) =>
+        one.kind === "spread" ? part(one.value, `.${name}`) : one.name === name ? part(one.value) : [],
+      );
+    }
+    if (!call || !argument) return call?.args[index] ? [part(call.args[index])] : [];
+    const caller = builtinOf(this.analysis.graph.edgesAt(node)[0]) as Builtin;
+    // The hooks that the server keeps are called with a request, or with something made from one.
+    if (label === "later") return [{ kind: caller.where === "browser" ? "outside" : "request", name, at }];
+    const isItem = parameterAt(caller, argument.index)?.callback?.arguments?.[index] === "item";
+    if (isItem) return [part(call.args[0], "item")];
+    // `reduce` passes its second argument, and then what the callback gave the time before.
+    return [call.node, ...call.args.filter((_, place) => place > 0 && place !== argument.index)].map((one) =>
+      part(one),
+    );
+  }
+
+  /** Leaves out `twice(f)`'s own edge to `f`: the call inside `twice` is the one that gives `f` its arguments. */
+  private isInvocation({ label, argument, call, node }: Edge): boolean {
+    return (
+      argument !== undefined || ((label === "call" || label === "entry") && (call !== null || node.kind === "element"))
+    );
+  }
+
+  private callersOf(callee: Callable): Cell<Edge> {
+    return this.solver.cell(callee, "callers");
+  }
+
+  private eachCallee(edge: Edge, visit: (callee: Callable) => void): void {
+    const { to, node, argument } = edge;
+    if (to !== UNKNOWN_FUNCTION) {
+      visit(to as Callable);
+      return;
+    }
+    const call = isCall(node) ? this.analysis.callOf(node) : null;
+    const value = argument?.value ?? (node.kind === "element" ? node.view : null);
+    const called = call?.callee.kind === "value" ? call.callee.expression : null;
+    const sources = value
+      ? [part(value)]
+      : [called && part(called), call?.receiver && part(call.receiver, `.${call.name}`)];
+    const found = this.fromAnyCaller((fact) => fact.kind === "callable" && visit(fact.callable));
+    for (const source of sources) if (source) this.follow(source, "function", found);
+  }
+
+  /** One origin of each kind is enough for a message, and keeps the work linear. */
+  private ask(subject: object, question: string, sink: Sink, fill: (sink: Sink) => void): void {
+    const kinds = new Set<string>();
+    const cell = this.solver.cell<Fact>(subject, question, (cell) =>
+      fill((fact) => {
+        if (isOrigin(fact) && kinds.size === kinds.add(fact.kind).size) return;
+        this.solver.add(cell, fact);
+      }),
+    );
+    this.solver.listen(cell, sink);
+  }
+
+  private follow(source: Source, quest: Quest, sink: Sink): void {
+    if ("of" in source) {
+      if (source.isWord && (quest === "markup" || quest === "redirect")) return;
+      const path = simplified(source.path);
+      this.ask(source.of, `value ${quest} ${path}`, sink, (found) => this.search(source.of, path, quest, found));
+    } else if (quest !== "function") {
+      sink(source);
+    }
+  }
+
+  /** A sink that looks into every call for what a parameter holds. */
+  private fromAnyCaller(sink: Sink): Sink {
+    return (fact) => {
+      if (fact.kind !== "passed") return sink(fact);
+      this.ask(fact, "callers", sink, (found) => {
+        this.parametersAskedFor.push([fact, found]);
+        this.solver.listen(this.callersOf(fact.fn), (edge) => this.substitute(edge, fact, this.fromAnyCaller(found)));
+      });
+    };
+  }
+
+  private substitute(edge: Edge, { fn, param, path, quest }: Passed, sink: Sink): void {
+    for (const source of this.argumentsOf(edge, fn.params.indexOf(param), param.name))
+      this.follow(deeper(source, path), quest, sink);
+  }
+
+  private callable(callable: Callable): Fact {
+    const fact = this.callableFacts.get(callable) ?? { kind: "callable", callable };
+    this.callableFacts.set(callable, fact);
+    return fact;
+  }
+
+  private search(node: Expr, path: Path, quest: Quest, sink: Sink): void {
+    const { analysis } = this;
+    // An error's payload may quote its input, as that of `int(text)` does.
+    const type = this.typer.of(node);
+    if (isHarmless(type) && !(type.kinds & ERROR && (path.length > 0 || type.kinds === ERROR))) return;
+    const narrowed = variablesOf(analysis).narrowed.get(node);
+    const pieces = path.length === 0 ? joinedPieces(analysis, node) : null;
+    const callable = node.kind === "function" ? node : moduleMemberOf(analysis, node);
+    if (narrowed) {
+      for (const source of narrowed) this.follow(deeper(source, path), quest, sink);
+    } else if (pieces) {
+      this.searchPieces(pieces, quest, sink);
+    } else if (callable) {
+      if (quest === "function") sink(this.callable(callable));
+    } else if (node.kind === "name") {
+      this.searchName(node, path, quest, sink);
+    } else {
+      if (isCall(node) || node.kind === "element") this.searchCall(node, path, quest, sink);
+      // An element escapes what is put in it, which makes that safe as markup and as nothing else.
+      if (node.kind === "element" && (quest === "markup" || quest === "function")) return;
+      for (const source of partsBehind(node, path)) this.follow(source, quest, sink);
+    }
+  }
+
+  private searchPieces(pieces: readonly (Expr | string)[], quest: Quest, sink: Sink): void {
+    const start = quest === "redirect" || quest === "url" ? new Start(this.analysis) : null;
+    for (const [index, piece] of pieces.entries()) {
+      if (start?.settlesSite || (start?.isInHost && this.isRequestPath(piece))) return;
+      // A subdomain, like the text after a lone `/`, stays on the site as long as it has no punctuation of its own.
+      const next = pieces[index + 1];
+      const isSubdomain = (typeof next === "object" ? literalText(this.analysis, next) : next)?.startsWith(".");
+      const inAddress =
+        start?.isOneSlash || (start?.isInHost && isSubdomain) ? "redirect" : start?.isInHost ? "url" : quest;
+      if (typeof piece !== "string") this.follow(part(piece), quest === "sql" ? "part of sql" : inAddress, sink);
+      start?.add(piece);
+    }
+  }
+
+  /** It starts with `/`, and so ends the host before it. */
+  private isRequestPath(piece: Expr | string): boolean {
+    if (typeof piece === "string" || piece.kind !== "field" || piece.name !== "path") return false;
+    return piece.target.kind === "name" && this.analysis.meaningOf(piece.target).kind === "request";
+  }
+
+  private searchName(node: Expr & { kind: "name" }, path: Path, quest: Quest, sink: Sink): void {
+    const meaning = this.analysis.meaningOf(node);
+    if (meaning.kind === "request") {
+      const fields = path.slice(0, 2).filter((step) => step.startsWith("."));
+      this.follow(requestOrigin(`request${fields.join("")}`, node.at, path), quest, sink);
+    } else if (meaning.kind === "binding") {
+      this.ask(meaning.binding, `${quest} ${path}`, sink, (found) =>
+        this.searchVariable(meaning.binding, path, quest, found),
+      );
+    } else if (quest === "function" && meaning.kind !== "unknown") {
+      const named =
+        meaning.kind === "module"
+          ? this.membersOf(node.name, path)
+          : [meaning.kind === "type" ? meaning.type : meaning.builtin];
+      for (const callable of named) sink(this.callable(callable));
+    }
+  }
+
+  private membersOf(module: string, path: Path): Builtin[] {
+    return this.analysis.membersOf(module).filter(({ name }) => intoEntry(path, name.split(".")[1]).ofValue);
+  }
+
+  private searchVariable(binding: Binding, path: Path, quest: Quest, sink: Sink): void {
+    const { declaration, owner: fn, name } = binding;
+    if (declaration.kind === "function" && quest === "function") sink(this.callable(declaration));
+    const isDate =
+      declaration.kind === "param" && declaration.type?.kind === "kindType" && declaration.type.name === "date";
+    if (declaration.kind === "param" && fn && !isDate) {
+      if (fn.mcp || fn.server) this.follow(requestOrigin(name, declaration.at), quest, sink);
+      sink({ kind: "passed", fn, param: declaration, path, quest });
+    }
+    for (const { source, outlivesCall } of variablesOf(this.analysis).given.get(binding) ?? [])
+      this.follow(deeper(source, path), quest, outlivesCall ? this.fromAnyCaller(sink) : sink);
+  }
+
+  private searchCall(node: Node, path: Path, quest: Quest, sink: Sink): void {
+    for (const edge of this.analysis.graph.edgesAt(node))
+      if (this.isInvocation(edge) && !edge.argument) this.searchResult(edge, path, quest, sink);
+  }
+
+  private searchResult(edge: Edge, path: Path, quest: Quest, sink: Sink): void {
+    this.eachCallee(edge, (callee) => {
+      if (isBuiltin(callee)) return this.searchBuiltin(edge, callee, path, quest, sink);
+      if (!isFunction(callee)) return this.searchRecord(edge, callee, path, quest, sink);
+      const atThisCall: Sink = (fact) =>
+        fact.kind === "passed" && fact.fn === callee ? this.substitute(edge, fact, sink) : sink(fact);
+      this.ask(callee, `result ${quest} ${path}`, atThisCall, (found) => {
+        const wantsPayload = path[0] === ".error" || path[0] === ".message";
+        const passedOn = wantsPayload ? earlyExits(callee.body).map(({ value }) => value) : [];
+        for (const result of [...resultsOf(callee), ...passedOn])
+          if (result) this.follow({ of: result, path }, quest, found);
+      });
+    });
+  }
+
+  private searchRecord(edge: Edge, type: TypeDef, path: Path, quest: Quest, sink: Sink): void {
+    for (const source of this.argumentsOf(edge, 0)) this.follow(deeper(source, path), quest, sink);
+    walk(type, (field) => {
+      const within = field.kind === "recordField" && intoEntry(path, field.name).ofValue;
+      if (within && field.fallback) this.follow({ of: field.fallback, path: within }, quest, sink);
+    });
+  }
+
+  private searchBuiltin(edge: Edge, builtin: Builtin, path: Path, quest: Quest, sink: Sink): void {
+    if (quest !== "function" && isSafeAs(builtin, quest === "part of sql" ? "sql" : quest)) return;
+    if (quest === "function" && builtin.givesMembersOf)
+      for (const member of this.membersOf(builtin.givesMembersOf, path)) sink(this.callable(member));
+    const count = edge.argument ? 1 : (edge.call?.args.length ?? 0);
+    const args = Array.from({ length: count }, (_, index) => this.argumentsOf(edge, index));
+    const key = edge.argument ? undefined : edge.call?.args[1];
+    const { sources, ofCallbacks, joins } = sourcesOfResult(builtin, args, key, path, edge.at);
+    for (const source of sources) this.follow(source, joins && quest === "sql" ? "part of sql" : quest, sink);
+    if (!ofCallbacks || edge.argument) return;
+    for (const callback of this.analysis.graph.edgesAt(edge.node))
+      if (callback.argument && runs(callback)) this.searchResult(callback, ofCallbacks, quest, sink);
+  }
+}

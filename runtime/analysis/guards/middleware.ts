@@ -1,0 +1,74 @@
+// A middleware that gives nothing lets the request on. One whose lookup finds nothing must refuse it:
+//
+//   fn check(request) { if request.query.key != KEY { reply 401 } }   // its null means "go on"
+//   fn staff(_) = session().staff                                      // its null means "no"
+//
+// The two nulls are the same value, so they are told apart by the expression that gave them.
+
+import type { Expr, FunctionNode, Pipe } from "../../syntax/ast.ts";
+import { type Edge, isBuiltin, isFunction, type Vertex } from "../graph/graph.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
+import { resultsOf } from "../program/exits.ts";
+import { BOOL, ERROR, FN, HTML, isOnly, MAP, NULL, RESPONSE, typeKinds } from "../program/kinds.ts";
+import { signatureOf } from "../program/signatures.ts";
+
+/** The kinds that have no value which stands for finding nothing, as null, 0, "" and [] do. */
+const NEVER_EMPTY = BOOL | MAP | FN | HTML | RESPONSE | ERROR;
+
+/** What a call is sure to run; null for any other expression. */
+function calleeOf({ graph }: ProgramAnalysis, node: Expr): Vertex | null {
+  const call = node.kind === "try" ? node.value : node;
+  return isCall(call) ? graph.edgesAt(call)[0].to : null;
+}
+
+/** Whether the expression may find nothing. What a function that it calls may do is left to `functionsThatLookUp`. */
+function looksUpItself(analysis: ProgramAnalysis, node: Expr): boolean {
+  if (node.kind === "null" || node.kind === "assign" || node.kind === "while" || node.kind === "for") return false;
+  const callee = calleeOf(analysis, node);
+  if (isFunction(callee)) return false;
+  if (isBuiltin(callee) && isOnly(typeKinds(signatureOf(callee).result), NULL | RESPONSE | ERROR)) return false;
+  return !isOnly(analysis.kindsOf(node), NEVER_EMPTY);
+}
+
+const functionsThatLookUp = oncePerProgram((analysis): ReadonlySet<Vertex> => {
+  const { graph } = analysis;
+  const functions = [...graph.parents.keys()].filter(isFunction);
+  const results = functions.flatMap((fn) => resultsOf(fn).flatMap((result) => (result ? { fn, result } : [])));
+  const looking = new Set<Vertex>(results.filter(({ result }) => looksUpItself(analysis, result)).map(({ fn }) => fn));
+  const calls = new Set(results.map(({ result }) => (result.kind === "try" ? result.value : result)));
+  const givesResult = ({ node, label }: Edge) => label === "call" && calls.has(node as Expr);
+  const callers = graph.reach((edge) => givesResult(edge) && looking.has(edge.to), givesResult);
+  return new Set([...looking, ...callers.goals.keys()]);
+});
+
+function looksUp(analysis: ProgramAnalysis, node: Expr): boolean {
+  const callee = calleeOf(analysis, node);
+  return isFunction(callee) ? functionsThatLookUp(analysis).has(callee) : looksUpItself(analysis, node);
+}
+
+/**
+ * What it means when a step of middleware gives null, 0, "" or []. For a function that gives nothing on some paths and
+ * looks something up on others, it is that function, whose lookups say so as they run.
+ */
+export function emptyResultOf(analysis: ProgramAnalysis, step: Pipe): "passes" | "refuses" | FunctionNode {
+  if (!looksUp(analysis, step)) return "passes";
+  const callee = calleeOf(analysis, step);
+  const isMixed = isFunction(callee) && resultsOf(callee).some((result) => !result || !looksUp(analysis, result));
+  return isMixed ? callee : "refuses";
+}
+
+/** The lookups of such functions, each with its function. */
+export const markedLookups = oncePerProgram((analysis): ReadonlyMap<Expr, FunctionNode> => {
+  const groups = [...analysis.graph.parents.keys()].filter((code) => "members" in code);
+  const mixed = groups.flatMap((group) => analysis.middlewareOf(group)).map((step) => emptyResultOf(analysis, step));
+  return new Map(
+    [...new Set(mixed)]
+      .filter((fn) => typeof fn === "object")
+      .flatMap((fn) =>
+        resultsOf(fn).flatMap((result) => (result && looksUp(analysis, result) ? [[result, fn] as const] : [])),
+      ),
+  );
+});
+
+export const middlewareId = ({ at }: FunctionNode): string => `${at.file}:${at.start}`;

@@ -1,0 +1,77 @@
+// 0 is true, so a number is no condition: `{count && <Badge/>}` shows the badge for 0 as well.
+
+import type { Expr, Node } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
+import type { Checker } from "../check/checker.ts";
+import { argumentFor } from "../graph/build.ts";
+import { isFunction } from "../graph/graph.ts";
+import { oncePerProgram } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
+import { branchesOf, earlyExits, resultsOf } from "../program/exits.ts";
+import { DEC, ERROR, isOnly, NUM } from "../program/kinds.ts";
+import type { Binding } from "../resolve/names.ts";
+
+const MAX_STEPS = 500;
+
+/** The variables that `bind:` lets an input write, which gives null for an empty one. */
+const boundVariables = oncePerProgram((analysis) => {
+  const bound = new Set<Binding | null>();
+  for (const view of analysis.facts.views) {
+    walk(view, (node) => {
+      if (node.kind === "attribute" && node.name.startsWith("bind:")) bound.add(analysis.variableOf(node.value));
+    });
+  }
+  return bound;
+});
+
+/** It goes further than the checker's types do: into states, the results of helpers and the props of views. */
+export function isSurelyNumber({ analysis, typer }: Checker, root: Expr): boolean {
+  /** What is met again is taken to be a number, as `count` is in `count = count + 1`. Everything else must still be one. */
+  const seen = new Set<Node | Binding>();
+  const all = (nodes: readonly (Expr | null | undefined)[]) =>
+    nodes.length > 0 && nodes.every((node) => !!node && isNumber(node));
+
+  function isNumber(node: Expr): boolean {
+    if (seen.has(node)) return true;
+    const { kinds } = typer.of(node);
+    if (seen.add(node).size > MAX_STEPS || !(kinds & (NUM | DEC))) return false;
+    if (isOnly(kinds, NUM | DEC)) return true;
+    if (node.kind === "name") return holdsNumbers(analysis.variableOf(node));
+    if (node.kind === "binary") return all([node.left, node.right]);
+    if (!isCall(node)) return branchesOf(node)[0] !== node && all(branchesOf(node));
+    const [{ to }] = analysis.graph.edgesAt(node);
+    if (!isFunction(to) || to.server || to.error || earlyExits(to.body).some(({ kind }) => kind === "try"))
+      return false;
+    if (!to.result) return all(resultsOf(to));
+    return (
+      isOnly(typer.written(to.result).kinds, NUM | DEC) && (!(analysis.resultKinds(to) & ERROR) || all(resultsOf(to)))
+    );
+  }
+
+  function holdsNumbers(variable: Binding | null): boolean {
+    if (!variable || variable.cell || boundVariables(analysis).has(variable)) return false;
+    const { declaration, owner, values } = variable;
+    if (declaration.kind === "state" || declaration.kind === "namePattern")
+      return startsAsItsValue(variable) && all(values);
+    // A `fn` may be meant for more than it is given so far. A view is written for the pages that show it.
+    if (declaration.kind !== "param" || declaration.type || !owner || owner.form === "fn" || analysis.isValue(owner))
+      return false;
+    const given = analysis.graph.edgesTo(owner).map((edge) => {
+      const hasSpread = edge.node.kind === "element" && edge.node.attributes.some(({ kind }) => kind === "spread");
+      return hasSpread ? null : (argumentFor(edge, owner, owner.params.indexOf(declaration)) ?? declaration.fallback);
+    });
+    return given.length > 0 && all([...given, ...values]);
+  }
+
+  /** A name in a larger pattern, or in a loop's, gets a value that is not among its `values`. */
+  const startsAsItsValue = ({ declaration, values }: Binding) =>
+    declaration.kind === "state" || (values.length > 0 && letNames(analysis).has(declaration));
+
+  return isNumber(root);
+}
+
+const letNames = oncePerProgram(({ names }) => {
+  const found = new Set<Node>();
+  for (const file of names.files) walk(file, (node) => void (node.kind === "let" && found.add(node.pattern)));
+  return found;
+});
