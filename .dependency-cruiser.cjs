@@ -18,6 +18,21 @@ const LAYERS = [
   "cli/",
 ];
 
+// Files may import each other in a circle only where what they describe is itself recursive.
+const RECURSIVE = [
+  // The grammar: an expression holds statements, which hold expressions.
+  "syntax/(attributes|control|expressions|functions|markup|operands|patterns|routes|statements|types)\\.ts",
+  // The emitter and the typer follow that grammar.
+  "emit/",
+  "analysis/check/(typer|builtin-types)\\.ts",
+  // Types only: a value may be a list or a map of values.
+  "values/(value|dec|list|map|numbers)\\.ts",
+  // Types only: a context has a program, whose functions take a context.
+  "context/(context|definitions|program|tool-call)\\.ts",
+  // The page's tree: a slot holds lists and components, which hold slots.
+  "browser/dom/(component|list|raw|slot)\\.ts",
+];
+
 module.exports = {
   forbidden: [
     ...LAYERS.slice(0, -1).map((layer, index) => ({
@@ -26,6 +41,12 @@ module.exports = {
       from: { path: `^runtime/${layer}` },
       to: { path: `^runtime/(${LAYERS.slice(index + 1).join("|")})` },
     })),
+    {
+      name: "no-circles",
+      severity: "error",
+      from: { path: "^runtime/", pathNot: `^runtime/(${RECURSIVE.join("|")})` },
+      to: { circular: true },
+    },
     {
       name: "core-has-no-node",
       severity: "error",

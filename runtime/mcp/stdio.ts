@@ -5,7 +5,7 @@ import { isList, itemsOf } from "../values/list.ts";
 import type { Eventually, Value } from "../values/value.ts";
 import type { HttpRequest } from "../web/messages.ts";
 import { requestContext } from "../web/request/request.ts";
-import { actAs } from "../web/sessions/visitor.ts";
+import { actAs } from "../web/sessions/current-visitor.ts";
 import { serveBatch } from "./batch.ts";
 import { STDIO_CALLER } from "./caller.ts";
 import { type Client, declaredVersion, handshakeClient, modernClient, unknownClient } from "./client.ts";

@@ -6,6 +6,7 @@ export { allowCrossSite, csp, cspNonce, securityHeaders, siteHeaders } from "./p
 export { errorPage, redirect, respond } from "./responses/respond.ts";
 export { events, stream } from "./responses/streams.ts";
 export { deleteCookie, setCookie } from "./sessions/cookies.ts";
+export { cookieOf } from "./sessions/current-visitor.ts";
 export {
   configureSessions,
   endSession,
@@ -15,4 +16,3 @@ export {
   setSession,
   userSessions,
 } from "./sessions/session-changes.ts";
-export { cookieOf } from "./sessions/visitor.ts";

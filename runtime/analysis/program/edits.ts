@@ -3,10 +3,17 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Assign, Expr, Node } from "../../syntax/ast.ts";
 import { children } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
-import type { ProgramAnalysis } from "./analysis.ts";
 import { type CallShape, isCall } from "./calls.ts";
-import { MAP } from "./kinds.ts";
-import { eachPart } from "./survey.ts";
+import { type Kinds, MAP } from "./kinds.ts";
+import type { Lookup } from "./lookup.ts";
+import { eachPart, type Survey } from "./survey.ts";
+
+/** What the analysis has found out by the time that it looks for edits. */
+interface Known extends Lookup {
+  readonly facts: Survey;
+  isLive(binding: Binding): boolean;
+  kindsOf(node: Expr): Kinds;
+}
 
 /** `xs = push(xs, v)` or `m = set(m, k, v)`, whose old value the variable gives up. */
 export interface Edit {
@@ -18,7 +25,7 @@ export interface Edit {
   readonly ofRow: CallShape | null;
 }
 
-export function findEdit(analysis: ProgramAnalysis, { operator, target, value }: Assign): Edit | null {
+export function findEdit(analysis: Known, { operator, target, value }: Assign): Edit | null {
   const binding = analysis.variableOf(target);
   if (operator !== "=" || !binding || binding.cell) return null;
   // Whoever follows a variable compares its old value with its new one.
@@ -49,7 +56,7 @@ export function findEdit(analysis: ProgramAnalysis, { operator, target, value }:
   };
 }
 
-function rowEdit(analysis: ProgramAnalysis, grid: Binding, set: Builtin, item: Expr | undefined): CallShape | null {
+function rowEdit(analysis: Known, grid: Binding, set: Builtin, item: Expr | undefined): CallShape | null {
   const call = item && isCall(item) ? analysis.callOf(item) : null;
   if (call?.callee.kind !== "builtin" || call.callee.builtin !== set || call.receiver || call.args.length !== 3)
     return null;
@@ -61,7 +68,7 @@ const READING = new Set(["name", "int", "float", "string", "bool", "null", "bina
 const onlyReads = (node: Node): boolean => READING.has(node.kind) && children(node).every(onlyReads);
 
 /** Whether evaluating these cannot assign the variable, in this request or, by waiting, in another. */
-export function leavesAlone(analysis: ProgramAnalysis, nodes: readonly Expr[], binding: Binding): boolean {
+export function leavesAlone(analysis: Known, nodes: readonly Expr[], binding: Binding): boolean {
   const isVisibleElsewhere = binding.captured || analysis.facts.shared.has(binding);
   const runsOtherCode = (node: Node) => {
     if (node.kind === "element") return node.view !== null;

@@ -3,7 +3,7 @@ import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { fail, Signal } from "../../values/failure.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { describeKind, type Eventually, type Fn, type Value } from "../../values/value.ts";
-import { branchVisitor } from "../sessions/visitor.ts";
+import { branchVisitor } from "../sessions/current-visitor.ts";
 
 /** Unwinds a function whose sibling has failed. Nobody hears of it, since that failure has already passed up. */
 class Abandoned extends Signal {}

@@ -8,12 +8,12 @@ import type { Eventually, Value, ValueMap } from "../../values/value.ts";
 import { WebSettings } from "../settings.ts";
 import { unsignedCookie } from "./cookie-store.ts";
 import { isTooLateForCookies, prepareCookie } from "./cookies.ts";
+import { visitorOf } from "./current-visitor.ts";
 import { DbStore } from "./db-store.ts";
 import { randomText } from "./secret.ts";
 import { sessionDataText } from "./session-data.ts";
 import { MAX_SESSION_SECONDS, type Session, userOf } from "./session-store.ts";
 import { currentSession, Sessions, sessionCookieName } from "./sessions.ts";
-import { visitorOf } from "./visitor.ts";
 
 const NO_DATA: ValueMap = {};
 

@@ -7,9 +7,9 @@ import { requestOf } from "../request/request.ts";
 import { WebSettings } from "../settings.ts";
 import { CookieStore } from "./cookie-store.ts";
 import { isSecureByDefault } from "./cookies.ts";
+import { visitorOf } from "./current-visitor.ts";
 import { DbStore } from "./db-store.ts";
 import type { Session, SessionStore } from "./session-store.ts";
-import { visitorOf } from "./visitor.ts";
 
 export type { Session };
 

@@ -6,7 +6,7 @@ import { Failure, fail } from "../../values/failure.ts";
 import { entriesOf } from "../../values/map.ts";
 import type { Eventually, Fn, Value, ValueMap } from "../../values/value.ts";
 import { requestOf, type WebRequest } from "../request/request.ts";
-import { cookieOf } from "../sessions/visitor.ts";
+import { cookieOf } from "../sessions/current-visitor.ts";
 import { Catalogue, type Locale, localeOf, localesIn } from "./catalogue.ts";
 import { type Found, writeEntry } from "./entry-text.ts";
 
