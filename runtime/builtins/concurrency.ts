@@ -34,7 +34,14 @@ export const CONCURRENCY = group("Jobs and concurrency", [
     parameters: {
       when: { type: "str | int", about: "An interval, as seconds or a duration, or a cron line" },
       job: { type: "fn", about: "The function to run", callback: { arguments: [], runs: "later" } },
-      options,
+      options: {
+        ...options,
+        about: "How the job is known, and whose clocks it follows",
+        options: {
+          ...options.options,
+          zone: { type: "str", about: 'The time zone of the cron line, such as `"Europe/Oslo"`', default: "UTC" },
+        },
+      },
     },
     result: "null",
     summary: "Runs a job at an interval or by a cron line, once among all the servers.",

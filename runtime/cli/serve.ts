@@ -4,7 +4,6 @@ import { bufferOutput, writeError } from "../hosts/node/output.ts";
 import { watchOver } from "../hosts/node/watchdog.ts";
 import { appFor } from "../program.ts";
 import { checkGivenSecret } from "../web/sessions/secret.ts";
-import { Siblings } from "../web/siblings.ts";
 import { SOCKET_DESCRIPTOR } from "./instances/channel.ts";
 import type { Instance } from "./instances/instance.ts";
 import { bindProblem, type Listening, urlOf } from "./listening.ts";
@@ -17,12 +16,6 @@ export interface Serving extends Listening, ServerOptions {
   readonly reload: () => Promise<Program | null>;
   /** Under `--watch`: waits for a change to the source. */
   readonly changed: (() => Promise<void>) | null;
-}
-
-function relaySiblings(program: Program, instance: Instance): void {
-  const siblings = program.state(Siblings);
-  siblings.carry = (channel, text) => instance.send("siblings", JSON.stringify([channel, text]));
-  instance.listen("siblings", (json) => siblings.deliver(...(JSON.parse(json) as [string, string])));
 }
 
 /** Serves a loaded program until it is told to stop. Gives the exit status. */
@@ -66,7 +59,6 @@ export async function serve(first: Program, serving: Serving): Promise<number> {
   };
 
   if (process.env.QUILLO_INSTANCE === undefined) checkGivenSecret(program);
-  if (instance) relaySiblings(program, instance);
   await start(program);
   if (instance) {
     stops.push(

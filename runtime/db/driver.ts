@@ -81,7 +81,7 @@ export interface BroadcastListener {
 
 export interface Broadcast {
   /** Under 7,900 bytes. If the database is down it is lost, and the listeners are told of a gap. */
-  send(text: string): void;
+  send(text: string): Eventually<unknown>;
 }
 
 /** One database of one engine. It connects on first need, and again after `rest` or an outage. */
@@ -99,7 +99,7 @@ export interface Driver extends Runner {
   prepareForWrites(ctx: Context): Eventually<unknown>;
   wrapMigration(migration: MigrationRun): Steps<boolean>;
   /** Messages to and from other processes, until the program stops. Null if the engine carries none. */
-  openBroadcast(listener: BroadcastListener): Broadcast | null;
+  openBroadcast(listener: BroadcastListener): Eventually<Broadcast | null>;
   /** A number that moves when another process writes; null if that cannot be told cheaply. */
   foreignWrites(): number | null;
   /** How many connections `rest` would close. */

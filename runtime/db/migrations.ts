@@ -4,7 +4,8 @@ import { fail } from "../values/failure.ts";
 import type { Dialect } from "./dialect.ts";
 import { type Driver, type MigrationRun, ownQuery, type Runner } from "./driver.ts";
 import { DatabaseError, recovering } from "./errors.ts";
-import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
+import { createTable, hasTable } from "./own-migrations.ts";
+import { MIGRATIONS } from "./own-schema.ts";
 import { refuseReserved } from "./sql/scripts.ts";
 import { type Statement, scanSql } from "./sql/statement.ts";
 import { noteWritten, type Transaction, transact, transactionOn } from "./transaction.ts";
@@ -15,12 +16,6 @@ export interface Migration {
   readonly sql: string;
   readonly sha256: string;
 }
-
-const MIGRATIONS: TableDefinition = {
-  name: "_quillo_migrations",
-  format: 1,
-  columns: "name text primary key, sha256 text not null",
-};
 
 /** How many times a server waits the usual 5 s for another that is migrating: ten minutes in all. */
 const MOST_TURNS_WAITED = 120;

@@ -1,22 +1,16 @@
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
-import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
+import { andThen, recovering, type Steps, settle, wait } from "../context/waiting.ts";
 import { Failure } from "../values/failure.ts";
 import type { Eventually, Value } from "../values/value.ts";
 import { Databases } from "./databases.ts";
 import { type Driver, type Outcome, ownQuery, type Query, type Wanted } from "./driver.ts";
-import { DatabaseError, recovering, Unavailable } from "./errors.ts";
-import { createTable, hasTable, type TableDefinition } from "./own-schema.ts";
+import { DatabaseError, Unavailable } from "./errors.ts";
+import { createTable, hasTable } from "./own-migrations.ts";
+import type { OwnTable } from "./own-schema.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
 import { scanSql } from "./sql/statement.ts";
 import { transact, transactionOn } from "./transaction.ts";
-
-export interface OwnTable extends TableDefinition {
-  /** "program": in the program's database, joining its open transaction, unless that database is per tenant. */
-  readonly home: "system" | "program";
-  /** False if writes need not survive a power cut. */
-  readonly durable?: boolean;
-}
 
 const SWEEP_EVERY_MS = 60_000;
 const NOTHING: Outcome = { rows: [], changes: 0, lastId: null };
@@ -33,13 +27,28 @@ export class TableAccess {
   /** The database in which the table is known to be. */
   private foundIn: Driver | null = null;
   private sweptAt = Number.NEGATIVE_INFINITY;
+  private readonly elsewhere = new WeakMap<Driver, TableAccess>();
   private stamp = 0;
   private stamped: { driver: Driver; writes: number } | null = null;
 
   constructor(
     private readonly program: Program,
     readonly table: OwnTable,
+    /** Takes the place of the table's home. */
+    private readonly database: Driver | null = null,
   ) {}
+
+  /** The same table in another database, such as a tenant's. */
+  in(driver: Driver): TableAccess {
+    const access = this.elsewhere.get(driver) ?? new TableAccess(this.program, this.table, driver);
+    this.elsewhere.set(driver, access);
+    return access;
+  }
+
+  /** Makes the table if it is missing. Done before a transaction, this keeps the table's lock out of it. */
+  ensure(ctx: Context): Eventually<unknown> {
+    return recovering(() => settle(this.prepare(ctx, this.driver(), true)), throwAsFailure);
+  }
 
   /** A missing table has no rows. */
   query<Row>(ctx: Context, sql: string, ...values: Value[]): Eventually<Row[]> {
@@ -85,6 +94,7 @@ export class TableAccess {
   }
 
   driver(): Driver {
+    if (this.database) return this.database;
     const databases = this.program.state(Databases);
     return this.table.home === "system" ? databases.system().driver : databases.single();
   }
@@ -105,11 +115,18 @@ export class TableAccess {
       return settle(this.runPrepared(driver, query));
     };
     return recovering(attempt, (thrown) => {
+      // The program's transaction is retried after a lost race only if it meets the conflict itself.
+      if (thrown instanceof DatabaseError && thrown.kind === "conflict" && this.isInRetriedTransaction(ctx))
+        throw thrown;
       const wasDropped = thrown instanceof DatabaseError && this.foundIn?.dialect.isMissingTable(thrown);
       if (!(mayRepeat && wasDropped)) throwAsFailure(thrown);
       this.foundIn = null;
       return this.run(ctx, sql, values, wanted, false);
     });
+  }
+
+  private isInRetriedTransaction(ctx: Context): boolean {
+    return ctx.transaction !== null && Boolean(transactionOn(ctx, this.driver())?.outermost.attempt);
   }
 
   private *runPrepared(driver: Driver, query: Query): Steps<Outcome> {
@@ -125,7 +142,7 @@ export class TableAccess {
     const isInTransaction = transactionOn(ctx, driver) !== null;
     if (this.foundIn !== driver) {
       // A file that will not open would otherwise pass for one that has no such table yet.
-      if (table.home === "program") yield* this.program.state(Databases).reopen(ctx);
+      if (table.home === "program" && !this.database) yield* this.program.state(Databases).reopen(ctx);
       if (!(yield* hasTable(ctx, driver, table))) {
         if (!adds) return false;
         yield* this.create(ctx, driver);

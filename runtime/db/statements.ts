@@ -4,6 +4,7 @@ import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { describeKind, ErrorValue, type Eventually, type List, type Value } from "../values/value.ts";
+import { ChangeWatcher } from "./change-watcher.ts";
 import { Databases } from "./databases.ts";
 import type { Driver, Outcome, Query, Runner, Wanted } from "./driver.ts";
 import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
@@ -36,7 +37,10 @@ function admit(ctx: Context, driver: Driver, statement: Statement): void {
   // A loop of slow statements makes too few rounds for the loop's own check to come in time.
   if (ctx.meter) checkLimits(ctx, 0);
   refuseReserved(statement);
-  if (ctx.follow) for (const table of statement.tablesRead) ctx.follow(`db:${table}`);
+  if (ctx.follow) {
+    for (const table of statement.tablesRead) ctx.follow(`db:${table}`);
+    ctx.program.state(ChangeWatcher).watch(ctx, driver);
+  }
   if (!statement.reads) admitWrite(ctx, driver);
 }
 

@@ -10,7 +10,7 @@ import { fillPlaceholders } from "./sql/placeholders.ts";
 import { scanSql } from "./sql/statement.ts";
 import { transactionOn } from "./transaction.ts";
 
-const PROGRAM_TABLES = /_quillo_mcp_tokens\b/i;
+const PROGRAM_TABLES = /_quillo_(?:mcp_tokens|queue)\b/i;
 
 /** For tests: one statement that may touch Quillo's own tables. Gives its rows, or an error value. */
 export function systemSql(ctx: Context, sql: string, values: readonly Value[] = []): Eventually<Value> {
@@ -24,7 +24,7 @@ export function systemSql(ctx: Context, sql: string, values: readonly Value[] = 
     return andThen((transactionOn(ctx, driver) ?? driver).run(query), ({ rows }) => rows);
   };
   return orErrorValue(() => {
-    if (/_quillo_migrations\b/i.test(sql)) return andThen(currentDatabase(ctx), runOn);
+    if (/_quillo_(?:migrations|answers)\b/i.test(sql)) return andThen(currentDatabase(ctx), runOn);
     const named = tables.find(({ table }) => new RegExp(`\\b${table.name}\\b`, "i").test(sql));
     return runOn(named?.driver() ?? (PROGRAM_TABLES.test(sql) ? databases.single() : databases.system().driver));
   });

@@ -2,15 +2,9 @@ import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { andThen, recovering, type Steps, wait } from "../context/waiting.ts";
-import { HOLD_MS, keepHolding } from "./hold.ts";
-import { type OwnTable, OwnTables, type TableAccess } from "./own-tables.ts";
-
-const CLAIMS: OwnTable = {
-  name: "_quillo_tenants",
-  format: 1,
-  home: "system",
-  columns: "name text primary key, holder text not null, busy_until bigint not null",
-};
+import { TENANT_CLAIMS } from "./own-schema.ts";
+import { OwnTables, type TableAccess } from "./own-tables.ts";
+import { keepRenewing, LEASE_MS } from "./shared/leases.ts";
 
 const READ = "select busy_until from _quillo_tenants where name = ?";
 const LIST = "select name, busy_until from _quillo_tenants";
@@ -38,7 +32,7 @@ export class TenantClaims {
   private readonly rows: TableAccess;
 
   constructor(private readonly program: Program) {
-    this.rows = program.state(OwnTables).open(CLAIMS);
+    this.rows = program.state(OwnTables).open(TENANT_CLAIMS);
   }
 
   private stateAt(busyUntil: number): ClaimState {
@@ -64,8 +58,8 @@ export class TenantClaims {
     const now = host.now();
     const taking =
       from === "free"
-        ? rows.exec(ctx, TAKE, name, holder, now + HOLD_MS)
-        : rows.exec(ctx, TAKE_OVER, holder, now + HOLD_MS, name, now);
+        ? rows.exec(ctx, TAKE, name, holder, now + LEASE_MS)
+        : rows.exec(ctx, TAKE_OVER, holder, now + LEASE_MS, name, now);
     if ((yield* wait(taking)) === 0) return null;
     // A claim that cannot be written to lapses, and the next process to want the name finds out what became of it.
     const write = (sql: string, ...values: (string | number)[]) =>
@@ -73,21 +67,21 @@ export class TenantClaims {
         () => rows.exec(ctx, sql, ...values),
         (thrown) => program.logFailure(null, toFailure(thrown)),
       );
-    let heldUntil = now + HOLD_MS;
+    let heldUntil = now + LEASE_MS;
     const renew = (time: number) =>
       andThen(write(RENEW, time, name, holder), (changes) => {
         if (changes === 1) heldUntil = time;
         return changes === 1;
       });
-    const stopHolding = keepHolding(host, renew);
+    const stopRenewing = keepRenewing(host, renew);
     const ending = (sql: string, ...values: (string | number)[]) =>
       function* (): Steps<void> {
-        stopHolding();
+        stopRenewing();
         yield* wait(write(sql, ...values));
       };
     return {
-      isKept: () => wait(renew(host.now() + HOLD_MS)),
-      isFresh: () => host.now() + HOLD_MS / 2 < heldUntil,
+      isKept: () => wait(renew(host.now() + LEASE_MS)),
+      isFresh: () => host.now() + LEASE_MS / 2 < heldUntil,
       release: ending(RELEASE, name, holder),
       abandon: ending(RENEW, 0, name, holder),
     };

@@ -117,7 +117,7 @@ export function noteWritten(ctx: Context, transaction: Transaction | null, table
 }
 
 /** `reply 201` is a success, and so keeps the work. In a tool, every `reply` is an error to the client. */
-const isSuccess = (ctx: Context, thrown: unknown): thrown is Reply =>
+export const isSuccess = (ctx: Context, thrown: unknown): thrown is Reply =>
   thrown instanceof Reply && thrown.status < 400 && ctx.toolCall === null;
 
 /** Gives what is to be committed with. A database error that the program dropped or never looked at is thrown. */

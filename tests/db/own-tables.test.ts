@@ -1,10 +1,11 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { openBroadcast } from "../../runtime/db/broadcast.ts";
 import { connect, programCalls } from "../../runtime/db/calls.ts";
 import { Unavailable } from "../../runtime/db/errors.ts";
-import { type OwnTable, OwnTables } from "../../runtime/db/own-tables.ts";
+import type { OwnTable } from "../../runtime/db/own-schema.ts";
+import { OwnTables } from "../../runtime/db/own-tables.ts";
+import { SharedState } from "../../runtime/db/shared/state.ts";
 import { postgresRows } from "../support/postgres.ts";
 import { openSqlite } from "../support/sqlite.ts";
 import { folderWith } from "../web/support.ts";
@@ -13,12 +14,11 @@ import { loaded, newClock } from "./loaded.ts";
 
 const MARKS: OwnTable = {
   name: "_quillo_marks",
-  format: 2,
   home: "system",
-  columns: "id text primary key, expires bigint not null",
+  steps: [{ columns: ["id text primary key", "expires bigint not null"] }, { indexes: ["expires, id"] }],
   expiry: "expires",
 };
-const ADD = "insert into _quillo_marks values (?, ?)";
+const ADD = "insert into _quillo_marks (id, expires) values (?, ?)";
 const ALL = "select id from _quillo_marks order by id";
 const FAR = 2 ** 50;
 
@@ -51,10 +51,33 @@ onBothEngines(({ target }) => {
     expect(await first.rows.query(first.ctx, ALL)).toHaveLength(2);
   });
 
+  test("servers that race to upgrade a table run each later step once, and keep its rows", async () => {
+    const first = await opened(`db.open("${target()}")`);
+    await first.rows.exec(first.ctx, ADD, "a", FAR);
+    const counted = {
+      columns: ["n bigint not null default 0", "note text"],
+      fill: ["update _quillo_marks set n = n + 1"],
+    };
+    const later = { ...MARKS, steps: [...MARKS.steps, counted, { indexes: ["n"] }] };
+    const servers = await Promise.all([1, 2, 3].map(() => opened("", later, { folder: first.folder })));
+    const found = servers.map(({ ctx, rows }) => rows.query(ctx, "select id, n, note from _quillo_marks"));
+    expect(await Promise.all(found)).toEqual(Array(3).fill([{ id: "a", n: 1, note: null }]));
+    expect(await first.rows.exec(first.ctx, ADD, "b", FAR)).toBe(1);
+  });
+
+  test("a step that is refused leaves the table as it was", async () => {
+    const { ctx, rows, program } = await opened(`db.open("${target()}")`);
+    await rows.exec(ctx, ADD, "a", FAR);
+    const withStep = (fill: string[]) =>
+      program.state(OwnTables).open({ ...MARKS, steps: [...MARKS.steps, { columns: ["n bigint"], fill }] });
+    await expect(async () => withStep(["select nothing"]).query(ctx, ALL)).rejects.toBeTruthy();
+    expect(await withStep([]).query(ctx, "select id, n from _quillo_marks")).toEqual([{ id: "a", n: null }]);
+  });
+
   test("a table in a later format is refused", async () => {
     const { ctx, rows, program } = await opened(`db.open("${target()}")`);
     await rows.exec(ctx, ADD, "a", FAR);
-    const older = program.state(OwnTables).open({ ...MARKS, format: 1 });
+    const older = program.state(OwnTables).open({ ...MARKS, steps: MARKS.steps.slice(0, 1) });
     await expect(async () => older.query(ctx, ALL)).rejects.toMatchObject({
       message: expect.stringContaining("format 2"),
     });
@@ -164,19 +187,21 @@ describe("on PostgreSQL", () => {
     const source = `db.open("${target()}")`;
     const heard: string[] = [];
     const [first] = await Promise.all(
-      ["first", "second"].map(async (name) =>
-        openBroadcast((await loaded(source)).program, {
+      ["first", "second"].map(async (name) => {
+        const { messages } = (await loaded(source)).program.state(SharedState);
+        messages.subscribe("news", {
           onMessage: (text) => heard.push(`${name} ${text}`),
           onGap: () => heard.push("gap"),
-        }),
-      ),
+        });
+        return messages;
+      }),
     );
     const listeners =
       "from pg_stat_activity where datname = current_database() and state = 'idle' and query like 'listen %'";
     await expect.poll(() => postgresRows(url(), `select 1 ${listeners}`), { timeout: 20_000 }).toHaveLength(2);
     await postgresRows(url(), `select pg_terminate_backend(pid) ${listeners}`);
     await expect.poll(() => heard, { timeout: 20_000 }).toEqual(["gap", "gap"]);
-    first?.send("ž");
+    first.publish("news", "ž");
     await expect.poll(() => heard, { timeout: 20_000 }).toEqual(["gap", "gap", "second ž"]);
   });
 });

@@ -93,7 +93,9 @@ export class PostgresDriver implements Driver {
     return wrapMigration(this, migration);
   }
 
-  openBroadcast(listener: BroadcastListener): Broadcast {
+  /** A pooler passes a session on after each transaction, so nothing can `listen` through one. */
+  async openBroadcast(listener: BroadcastListener): Promise<Broadcast | null> {
+    if (!(await this.pool.ownsSessions())) return null;
     return openBroadcast(this.program, { url: this.pool.url, schema: this.schema, runner: this }, listener);
   }
 

@@ -93,11 +93,15 @@ function changesSetting(tokens: readonly Token[], verb: string): boolean {
 
 /** Refused wherever they stand, so that keeping Quillo's tables and savepoints safe does not rest on `tablesIn`. */
 const OWN_NAMES = [
+  "messages",
   "migrations",
+  "queue",
   "sessions",
   "ended",
+  "keys",
   "limits",
   "jobs",
+  "answers",
   "changes",
   "tenants",
   "mcp_",

@@ -1,4 +1,5 @@
 import type { Context } from "../../context/context.ts";
+import { SharedState } from "../../db/shared/state.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import type { Caller } from "../caller.ts";
 import {
@@ -11,7 +12,6 @@ import {
   unsupportedVersion,
 } from "../client.ts";
 import { HEADER_MISMATCH, malformed, RpcError, type RpcRequest, TURNED_AWAY, textMember } from "../json-rpc.ts";
-import { Ledger } from "../ledger.ts";
 import { METHODS } from "../methods.ts";
 import { isHandshakeRevision, MODERN, OLDEST_OVER_HTTP, supports } from "../revisions.ts";
 import { seal, unseal } from "../sealing.ts";
@@ -63,5 +63,5 @@ export function sessionClient(ctx: Context, { headers }: WebRequest, caller: Cal
   const [client] = unseal<[Client]>(program, sessionPurpose(ctx, caller), id) ?? [];
   if (!client) throw new RpcError(TURNED_AWAY, "unknown session: begin again with `initialize`", { status: 404 });
   // With no database, an answer that reached another instance could not be passed on.
-  return program.settings.instances > 1 && !program.state(Ledger).isShared ? { ...client, canAsk: false } : client;
+  return program.settings.instances > 1 && !program.state(SharedState).isShared ? { ...client, canAsk: false } : client;
 }

@@ -2,11 +2,12 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
+import { SharedState } from "../../db/shared/state.ts";
+import { parseJson } from "../../values/json-parse.ts";
 import type { Value } from "../../values/value.ts";
 import type { Caller } from "../caller.ts";
 import type { Exchange } from "../exchange.ts";
-import { idText, member, type RequestId, type RpcResponse, textMember } from "../json-rpc.ts";
-import { Ledger } from "../ledger.ts";
+import { idText, jsonOf, type RequestId, type RpcResponse } from "../json-rpc.ts";
 import { type Expected, type Mailbox, OpenQuestions } from "../questions/mailbox.ts";
 import { seal, unseal } from "../sealing.ts";
 
@@ -17,15 +18,15 @@ const PASSED_ON_MS = 60_000;
 
 /**
  * A handshake client answers a question, or cancels a call, in a request of its own. That may reach another process
- * than the one that waits, and is then passed on through the database.
+ * than the one that waits, and is then passed on as a shared key, which, unlike a message, cannot be missed.
  */
 export class Relay {
   private readonly questions = new OpenQuestions();
   private readonly running = new Map<string, Exchange>();
-  private readonly ledger: Ledger;
+  private readonly shared: SharedState;
 
   constructor(private readonly program: Program) {
-    this.ledger = program.state(Ledger);
+    this.shared = program.state(SharedState);
     program.onStopping(() => this.questions.close());
   }
 
@@ -50,7 +51,7 @@ export class Relay {
   /** An answer from anyone but the caller who was asked is dropped. */
   *deliver(ctx: Context, caller: Caller, { id, result }: RpcResponse): Steps<void> {
     const key = typeof id === "string" ? unseal<string>(this.program, questionPurpose(ctx, caller), id) : null;
-    if (key !== null && !this.questions.answer(key, result)) yield* this.passOn(ctx, key, essentials(result));
+    if (key !== null && !this.questions.answer(key, result)) yield* this.passOn(ctx, key, jsonOf(result));
   }
 
   private callKey(sessionId: string, id: RequestId): string {
@@ -58,13 +59,14 @@ export class Relay {
   }
 
   private *passOn(ctx: Context, key: string, content: string): Steps<void> {
-    if (this.ledger.isShared) yield* wait(this.ledger.add(ctx, key, content, this.program.host.now() + PASSED_ON_MS));
+    if (this.shared.isShared)
+      yield* wait(this.shared.keys.add(ctx, key, content, this.program.host.now() + PASSED_ON_MS));
   }
 
   private expect(exchange: Exchange, callKey: string): Expected {
     const key = `answer:${this.program.host.secureToken(16, "base64url")}`;
     const delivery = this.questions.wait(exchange, key);
-    if (this.ledger.isShared) this.poll(exchange, key, callKey, delivery);
+    if (this.shared.isShared) this.poll(exchange, key, callKey, delivery);
     return { id: seal(this.program, questionPurpose(exchange.ctx, exchange.caller), key), delivery };
   }
 
@@ -74,9 +76,9 @@ export class Relay {
     let hasLogged = false;
     const look = async (delayMs: number) => {
       try {
-        const answer = await this.ledger.read(ctx, key);
-        if (answer !== null) this.questions.answer(key, JSON.parse(answer));
-        else if ((await this.ledger.read(ctx, callKey)) !== null) exchange.cancel();
+        const answer = await this.shared.keys.get<string>(ctx, key);
+        if (answer !== null) this.questions.answer(key, parseJson(answer) as Value);
+        else if ((await this.shared.keys.get<string>(ctx, callKey)) !== null) exchange.cancel();
       } catch (thrown) {
         if (!hasLogged) this.program.log(ctx, `an answer could not be looked for: ${toFailure(thrown).message}`);
         hasLogged = true;
@@ -92,10 +94,3 @@ export class Relay {
 }
 
 const questionPurpose = (ctx: Context, caller: Caller) => `mcp question ${JSON.stringify([caller.key, ctx.tenant])}`;
-
-/** All of an answer that is read. */
-function essentials(result: Value): string {
-  const content = member(result, "content");
-  const fields = { ok: member(content, "ok") === true, choice: textMember(content, "choice") };
-  return JSON.stringify({ action: textMember(result, "action"), content: fields });
-}

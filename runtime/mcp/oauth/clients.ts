@@ -1,6 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import { Databases } from "../../db/databases.ts";
+import { SharedState } from "../../db/shared/state.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { JsonProblem } from "../../values/json-problem.ts";
 import { isList, itemsOf } from "../../values/list.ts";
@@ -9,7 +10,6 @@ import type { Response, Value } from "../../values/value.ts";
 import { RateLimits } from "../../web/protection/rate-limits.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import { member, textMember } from "../json-rpc.ts";
-import { Ledger } from "../ledger.ts";
 import { seal, unseal } from "../sealing.ts";
 import { jsonAnswer, OAuthError } from "./answers.ts";
 import { AUTH_METHODS, clientSecret } from "./client-authentication.ts";
@@ -59,7 +59,7 @@ function* limitAttempts(ctx: Context, key: string, limit = ATTEMPTS_A_MINUTE, wi
   throw new OAuthError("too_many_requests", "there were too many attempts: try again later", 429, headers);
 }
 
-const ledgerId = (id: string) => `client:${id}`;
+const clientKey = (id: string) => `client:${id}`;
 
 /** Dynamic registration (RFC 7591). */
 export function* register(ctx: Context, request: WebRequest): Steps<Response> {
@@ -77,11 +77,11 @@ export function* register(ctx: Context, request: WebRequest): Steps<Response> {
   const anyTenant = ctx.child();
   anyTenant.tenant = null;
   yield* limitAttempts(anyTenant, `mcp:register:${request.message.ip}`);
-  if (!program.state(Ledger).isShared)
+  if (!program.state(SharedState).isShared)
     yield* limitAttempts(anyTenant, "mcp:register", MAX_UNUSED_IN_MEMORY, UNUSED_LIFETIME_MS);
   const now = program.host.now();
-  const id = ledgerId(client.id);
-  yield* wait(program.state(Ledger).add(ctx, id, seal(program, id, client), now + UNUSED_LIFETIME_MS));
+  const id = clientKey(client.id);
+  yield* wait(program.state(SharedState).keys.add(ctx, id, seal(program, id, client), now + UNUSED_LIFETIME_MS));
   return jsonAnswer(201, {
     client_id: client.id,
     client_id_issued_at: Math.floor(now / 1000),
@@ -97,12 +97,20 @@ export function* register(ctx: Context, request: WebRequest): Steps<Response> {
 export function* keepRegistered(ctx: Context, id: string): Steps<void> {
   const { program } = ctx;
   if (!isDocumentId(id))
-    yield* wait(program.state(Ledger).prolong(ctx, ledgerId(id), program.host.now() + USED_LIFETIME_MS));
+    yield* wait(
+      program
+        .state(SharedState)
+        .keys.update<string>(ctx, clientKey(id), (value) =>
+          value === null ? null : { value, expires: program.host.now() + USED_LIFETIME_MS },
+        ),
+    );
 }
 
 export function* registeredClient(ctx: Context, id: string): Steps<OAuthClient> {
-  const sealed = REGISTERED_ID.test(id) ? yield* wait(ctx.program.state(Ledger).read(ctx, ledgerId(id))) : null;
-  const client = sealed && unseal<OAuthClient>(ctx.program, ledgerId(id), sealed);
+  const sealed = REGISTERED_ID.test(id)
+    ? yield* wait(ctx.program.state(SharedState).keys.get<string>(ctx, clientKey(id)))
+    : null;
+  const client = sealed && unseal<OAuthClient>(ctx.program, clientKey(id), sealed);
   if (client) return client;
   throw new OAuthError(
     "invalid_client",

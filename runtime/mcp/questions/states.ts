@@ -1,12 +1,12 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
+import { SharedState } from "../../db/shared/state.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { entriesOf, isMap } from "../../values/map.ts";
 import type { Eventually, Value, ValueMap } from "../../values/value.ts";
 import type { Caller } from "../caller.ts";
 import { INVALID_PARAMS, jsonOf, RpcError } from "../json-rpc.ts";
-import { Ledger } from "../ledger.ts";
 import { seal, unseal } from "../sealing.ts";
 import type { Awaited } from "./forms.ts";
 import type { Answered } from "./round.ts";
@@ -45,12 +45,12 @@ const refused = (why: string) =>
 
 /** Signs the states of questions, and lets each be used once. */
 export class States {
-  private readonly ledger: Ledger;
+  private readonly shared: SharedState;
   /** Marks in memory are lost at a restart, so the states that they guard must die with them. */
   private readonly processKey: string;
 
   constructor(private readonly program: Program) {
-    this.ledger = program.state(Ledger);
+    this.shared = program.state(SharedState);
     this.processKey = program.host.secureToken(32, "base64url");
   }
 
@@ -73,13 +73,13 @@ export class States {
 
   use(ctx: Context, { nonce, expires }: State): Eventually<void> {
     // The mark outlasts the state by a margin, for servers whose clocks differ.
-    return andThen(this.ledger.add(ctx, `state:${nonce}`, "", expires + QUESTION_LIFETIME_MS), (isFirstUse) => {
+    return andThen(this.shared.keys.add(ctx, `state:${nonce}`, "", expires + QUESTION_LIFETIME_MS), (isFirstUse) => {
       if (!isFirstUse) throw refused("was already used");
     });
   }
 
   private get key(): string | null {
-    return this.ledger.isShared ? null : this.processKey;
+    return this.shared.isShared ? null : this.processKey;
   }
 
   private purpose(ctx: Context, { caller, tool, args }: Binding): string {

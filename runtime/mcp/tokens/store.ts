@@ -1,18 +1,81 @@
 import type { Context } from "../../context/context.ts";
+import type { Program } from "../../context/program.ts";
+import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
+import { Databases } from "../../db/databases.ts";
+import { TOKENS } from "../../db/own-schema.ts";
+import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import { fail } from "../../values/failure.ts";
 import type { Eventually } from "../../values/value.ts";
-import type { TokenRow } from "./token.ts";
+import { SEALED_COLUMNS, type TokenRow } from "./token.ts";
 
-/** Keeps rows, and knows nothing of seals. It may give rows that have expired. */
-export interface TokenStore {
+const MAX_IN_MEMORY_PER_USER = 100;
+const MAX_IN_MEMORY = 10_000;
+const ADVICE = "which is all that a program with no database can keep: revoke some, or open a database with `db.open`";
+const COUNT = `select (select count(*) from _quillo_mcp_tokens) as total,
+  (select count(*) from _quillo_mcp_tokens where tenant = ? and "user" = ?) as own`;
+
+const COLUMNS = [...SEALED_COLUMNS, "seal"] as const;
+const NAMES = COLUMNS.map((column) => `"${column}"`);
+const SELECT = `select ${NAMES} from _quillo_mcp_tokens`;
+const FIND = { id: `${SELECT} where id = ?`, signature: `${SELECT} where signature = ?` };
+const INSERT = `insert into _quillo_mcp_tokens (${NAMES}) values (${NAMES.map(() => "?")})`;
+const UPDATE = `update _quillo_mcp_tokens set ${NAMES.map((name) => `${name} = ?`)} where id = ? and seal = ?`;
+
+const valuesIn = (row: TokenRow) => COLUMNS.map((column) => row[column]);
+const isAny = (count: number) => count > 0;
+
+/**
+ * Keeps rows, and knows nothing of seals. It may give rows that have expired. A program that opens no database has one
+ * in memory, and the rows go there.
+ */
+export class TokenStore {
+  private readonly databases: Databases;
+  private readonly table: TableAccess;
+
+  constructor(program: Program) {
+    this.databases = program.state(Databases);
+    this.table = program.state(OwnTables).open(TOKENS);
+  }
+
   /** The same number twice means that nothing was written in between. Null if it cannot tell. */
-  version(): number | null;
-  insert(ctx: Context, row: TokenRow): Eventually<unknown>;
-  find(ctx: Context, column: "id" | "signature", value: string): Eventually<TokenRow | null>;
-  ofUser(ctx: Context, tenant: string, user: string): Eventually<readonly TokenRow[]>;
+  version(): number | null {
+    return this.table.version();
+  }
+
+  insert(ctx: Context, row: TokenRow): Eventually<unknown> {
+    const room = this.databases.isConfigured ? undefined : settle(this.makeRoomInMemory(ctx, row));
+    return andThen(room, () => this.table.exec(ctx, INSERT, ...valuesIn(row)));
+  }
+
+  private *makeRoomInMemory(ctx: Context, { tenant, user }: TokenRow): Steps<void> {
+    yield* wait(this.table.exec(ctx, "delete from _quillo_mcp_tokens where expires <= ?", ctx.program.host.now()));
+    const counts = yield* wait(this.table.one<{ total: number; own: number }>(ctx, COUNT, tenant, user));
+    if (counts === null) return;
+    if (counts.own >= MAX_IN_MEMORY_PER_USER) fail(`this user has ${MAX_IN_MEMORY_PER_USER} tokens, ${ADVICE}`);
+    if (counts.total >= MAX_IN_MEMORY) fail(`there are 10,000 tokens, ${ADVICE}`);
+  }
+
+  find(ctx: Context, column: "id" | "signature", value: string): Eventually<TokenRow | null> {
+    return this.table.one<TokenRow>(ctx, FIND[column], value);
+  }
+
+  ofUser(ctx: Context, tenant: string, user: string): Eventually<readonly TokenRow[]> {
+    return this.table.query<TokenRow>(ctx, `${SELECT} where tenant = ? and "user" = ?`, tenant, user);
+  }
+
   /** False if the row is no longer as `old` has it. */
-  replace(ctx: Context, old: TokenRow, row: TokenRow): Eventually<boolean>;
+  replace(ctx: Context, old: TokenRow, row: TokenRow): Eventually<boolean> {
+    return andThen(this.table.exec(ctx, UPDATE, ...valuesIn(row), old.id, old.seal), isAny);
+  }
+
   /** Whether there was any. */
-  remove(ctx: Context, column: "id" | "family", value: string): Eventually<boolean>;
+  remove(ctx: Context, column: "id" | "family", value: string): Eventually<boolean> {
+    return andThen(this.table.exec(ctx, `delete from _quillo_mcp_tokens where ${column} = ?`, value), isAny);
+  }
+
   /** Those for the user, and those made in the user's sessions, but for the `spared` session's. */
-  removeOfUser(ctx: Context, tenant: string, user: string, spared: string | null): Eventually<unknown>;
+  removeOfUser(ctx: Context, tenant: string, user: string, spared: string | null): Eventually<unknown> {
+    const sql = `delete from _quillo_mcp_tokens where tenant = ? and ("user" = ? or maker = ?) and family <> ?`;
+    return this.table.exec(ctx, sql, tenant, user, user, spared ?? "");
+  }
 }

@@ -3,14 +3,11 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
-import { Databases } from "../../db/databases.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import type { Session } from "../../web/sessions/sessions.ts";
 import { type Caller, userLimitKey } from "../caller.ts";
 import { type AccessClaims, claimsIn, isAccessTokenOf } from "./access-token.ts";
-import { MemoryTokenStore } from "./memory-store.ts";
-import { SqlTokenStore } from "./sql-store.ts";
-import type { TokenStore } from "./store.ts";
+import { TokenStore } from "./store.ts";
 import {
   fromRow,
   isSameRow,
@@ -56,23 +53,15 @@ export interface Verified {
 export type TokenDraft = Pick<Token, "user" | "expires" | "label" | "scope" | "grant"> &
   Pick<Lifetime, "outlivesSession">;
 
-/** A program's tokens, wherever they are kept. */
+/** A program's tokens. */
 export class Tokens {
-  private readonly databases: Databases;
-  private readonly inMemory = new MemoryTokenStore();
-  private readonly inDatabase: TokenStore;
+  readonly store: TokenStore;
   /** By the token's text. It saves the hashing. Whether the row is still there is checked every time. */
   private readonly verified = new QuickLRU<string, Verified>({ maxSize: MAX_VERIFIED });
   private madeHere = 0;
 
   constructor(private readonly program: Program) {
-    this.databases = program.state(Databases);
-    this.inDatabase = new SqlTokenStore(program);
-  }
-
-  /** A database that was asked for and will not open is an error, never a reason to use memory. */
-  get store(): TokenStore {
-    return this.databases.isConfigured ? this.inDatabase : this.inMemory;
+    this.store = new TokenStore(program);
   }
 
   *add(ctx: Context, text: string, session: Session, { outlivesSession, ...draft }: TokenDraft): Steps<Token> {

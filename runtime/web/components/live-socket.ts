@@ -8,7 +8,7 @@ import { Signal } from "../../values/failure.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { isFields } from "../../values/map.ts";
 import { isNum, toNumber } from "../../values/numbers.ts";
-import { type Eventually, type Fields, PRIVATE_ERROR_TEXT, Response } from "../../values/value.ts";
+import { type Eventually, type Fields, PRIVATE_ERROR_TEXT, Response, type Value } from "../../values/value.ts";
 import { writeWire } from "../../values/wire.ts";
 import type { HttpRequest, Socket, SocketListener } from "../messages.ts";
 import { requestContext, type WebRequest } from "../request/request.ts";
@@ -21,6 +21,7 @@ import { type Callable, readArguments, writeOutcome } from "./calls.ts";
 import { isForSomeoneElse } from "./page-owner.ts";
 import { callText, digestOf, Reading, Tickets, type TopicCounts } from "./reading.ts";
 import { CROSS_SITE, locationOf, refusal } from "./rpc.ts";
+import { SharedRuns } from "./shared-runs.ts";
 
 const MAX_SOCKETS = 4096;
 const MAX_SOCKETS_OF_A_CLIENT = 256;
@@ -156,6 +157,12 @@ class Subscription {
   private state: "idle" | "due" | "running" | "outdated" | "ended" = "due";
   private cancel: (() => void) | null = null;
   private lastRun: number | null = null;
+  private readonly runs: SharedRuns<Loaded>;
+  private wokenAt = 0;
+  /** False while it has heard only of changes that may not have happened. */
+  private hasSureChange = false;
+  /** Of the value that the page has from the server. */
+  private digest: Value;
 
   constructor(
     private readonly page: LivePage,
@@ -163,9 +170,11 @@ class Subscription {
     private readonly loader: Callable,
     private readonly request: Fields,
   ) {
-    this.reading = new Reading(page.program, page.counts, (source) => {
+    this.runs = page.program.state(SharedRuns<Loaded>);
+    this.digest = request.digest ?? null;
+    this.reading = new Reading(page.program, page.counts, (source, isSure) => {
       // Two instances of a loader that writes what it reads would otherwise wake each other for ever.
-      if (!source || page.writers.get(source) !== loader) this.wake();
+      if (!source || page.writers.get(source) !== loader) this.wake(isSure);
     });
     page.writers.set(this.reading.follow, loader);
     page.askForTurn(this);
@@ -178,7 +187,9 @@ class Subscription {
     this.reading.end();
   }
 
-  private wake(): void {
+  private wake(isSure: boolean): void {
+    this.wokenAt = this.runs.mark();
+    this.hasSureChange ||= isSure;
     if (this.state === "running") this.state = "outdated";
     if (this.state !== "idle") return;
     const { host } = this.page.program;
@@ -194,18 +205,26 @@ class Subscription {
   run(): Eventually<void> {
     const { program, handshake } = this.page;
     const isFirst = this.lastRun === null;
+    const mustSend = this.hasSureChange;
+    this.hasSureChange = false;
     this.state = "running";
     this.lastRun = program.host.monotonic();
     return andThen(settle(this.attempt(requestContext(program, handshake), isFirst)), (answer) => {
       if (this.state === "ended") return;
       const isOutdated = this.state === "outdated";
       this.state = "idle";
-      this.page.send(this.id, answer);
-      if (isOutdated) this.wake();
+      const before = this.digest;
+      const isValue = typeof answer !== "string";
+      if (answer !== "") this.digest = isValue ? answer.digest : answer;
+      // A page keeps its local edits when it only reconnected, or when a suspected change left its value as it was.
+      const isNews = mustSend || this.digest !== before;
+      if (isNews) this.page.send(this.id, isValue ? `"digest":"${answer.digest}",${answer.outcome}` : answer);
+      else if (isFirst) this.page.send(this.id, "");
+      if (isOutdated) this.wake(false);
     });
   }
 
-  private *attempt(ctx: Context, isFirst: boolean): Steps<string> {
+  private *attempt(ctx: Context, isFirst: boolean): Steps<Loaded> {
     try {
       return yield* this.load(ctx, isFirst);
     } catch (thrown) {
@@ -215,27 +234,43 @@ class Subscription {
     }
   }
 
-  private *load(ctx: Context, isFirst: boolean): Steps<string> {
+  private *load(ctx: Context, isFirst: boolean): Steps<Loaded> {
     const { loader, request, reading } = this;
     yield* wait(findTenant(ctx));
     if (yield* wait(isForSomeoneElse(ctx, request.owner))) return '"reload":true';
-    this.page.endWith(ctx, yield* wait(currentSession(ctx)));
+    const session = yield* wait(currentSession(ctx));
+    this.page.endWith(ctx, session);
     const args = yield* readArguments(ctx, loader, request.args ?? null);
     if (typeof args === "string") return failure(args);
+    const call = callText(ctx, loader.name, writeWire(args, "an argument"));
     if (isFirst && typeof request.ticket === "string") {
-      const call = callText(ctx, loader.name, writeWire(args, "an argument"));
       const keys = ctx.program.state(Tickets).redeem(request.ticket, call);
       for (const key of keys ?? []) reading.add(key);
       reading.settle();
       if (keys) return "";
     }
-    ctx.follow = reading.follow;
-    const result = yield* wait(runToCompletion(ctx, (inner) => loader.call(inner, ...args)));
-    if (result instanceof Response) return withoutValue(result);
-    reading.settle();
-    const outcome = writeOutcome(ctx, loader.name, result);
-    const digest = digestOf(ctx.program, outcome);
-    // A page that only reconnected keeps its local edits, unless it missed a change.
-    return isFirst && digest === request.digest ? "" : `"digest":"${digest}",${outcome}`;
+    const loaded = yield* this.runs.run({
+      ctx,
+      handshake: this.page.handshake,
+      session,
+      call,
+      reading,
+      wokenAt: isFirst ? null : this.wokenAt,
+      load: (own) => runLoader(own, loader, args),
+    });
+    if (typeof loaded !== "string") reading.settle();
+    return loaded;
   }
+}
+
+/** A loader's value as it is sent, or else the fields of an answer without one: "" if the page is up to date. */
+type Loaded = { readonly outcome: string; readonly digest: string } | string;
+
+function runLoader(ctx: Context, loader: Callable, args: readonly Value[]): Eventually<Loaded> {
+  const running = runToCompletion(ctx, (inner) => loader.call(inner, ...args));
+  return andThen(running, (result) => {
+    if (result instanceof Response) return withoutValue(result);
+    const outcome = writeOutcome(ctx, loader.name, result);
+    return { outcome, digest: digestOf(ctx.program, outcome) };
+  });
 }

@@ -16,11 +16,13 @@ export class Reading implements Follower {
   private readonly keys = new Set<string>();
   private readonly reread = new Set<string>();
   private ended = false;
+  /** How often it has been woken. */
+  wakes = 0;
 
   constructor(
     program: Program,
     private readonly counts: TopicCounts,
-    readonly wake: Follower["wake"],
+    private readonly onWake: Follower["wake"],
   ) {
     this.topics = program.state(Topics);
     const add = (key: string) => this.add(key);
@@ -28,6 +30,21 @@ export class Reading implements Follower {
     this.follow = function (this: Context, topic) {
       if (!this.ignoresReads) add(topicKey(this.tenant, topic));
     };
+  }
+
+  wake(source: Context["follow"], isSure: boolean): void {
+    this.wakes++;
+    this.onWake(source, isSure);
+  }
+
+  /** Whether its loader only reads, and it still hears of changes. */
+  get isShareable(): boolean {
+    return !this.ended && !this.topics.hasWritten(this.follow);
+  }
+
+  /** The topics of the run that has not been settled yet. */
+  lastRead(): string[] {
+    return [...this.reread];
   }
 
   /** A topic is followed from the moment it is read, so that a change made while the loader waits is not missed. */

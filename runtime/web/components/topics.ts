@@ -1,19 +1,22 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
-import { openBroadcast } from "../../db/broadcast.ts";
-import type { Eventually } from "../../values/value.ts";
-import { Siblings } from "../siblings.ts";
-import { type Journal, openJournal } from "./journal.ts";
+import { ChangeWatcher } from "../../db/change-watcher.ts";
+import type { Messages } from "../../db/shared/messages.ts";
+import { SharedState } from "../../db/shared/state.ts";
+
+/** The `ctx.follow` of the loader that made a change, if one did. */
+type Source = Context["follow"];
 
 /** Whatever wants to hear when a topic that a loader read is announced. */
 export interface Follower {
-  /** `source` is the `ctx.follow` of the loader that made the change, if one did. */
-  wake(source: Context["follow"]): void;
+  /** What its loader has as `ctx.follow`. */
+  readonly follow?: Source;
+  /** Unless the change `isSure`, the loader's result is worth sending only if it differs. */
+  wake(source: Source, isSure: boolean): void;
 }
 
 const CHANNEL = "live";
-/** A topic is at most 256 bytes, six times that as JSON, and PostgreSQL carries under 8,000 in one notification. */
-const KEYS_IN_A_MESSAGE = 4;
+const TABLE = "db:";
 
 const isVariable = (topic: string) => topic.startsWith("var:");
 
@@ -24,24 +27,35 @@ export const topicKey = (tenant: string | null, topic: string): string =>
 /** Who follows what in this process, and the way to the program's other processes. */
 export class Topics {
   private readonly followers = new Map<string, Set<Follower>>();
-  private readonly outgoing = new Set<string>();
-  private broadcast: { send(text: string): void } | null | undefined;
-  /** Set in a process that has no pages of its own, such as `quillo mcp`, on SQLite. */
-  private journal: Journal | null = null;
+  /** The loaders that have themselves changed something. */
+  private readonly writers = new WeakSet<object>();
+  private readonly messages: Messages;
+  private readonly watcher: ChangeWatcher;
 
-  constructor(private readonly program: Program) {}
+  constructor(private readonly program: Program) {
+    this.messages = program.state(SharedState).messages;
+    this.watcher = program.state(ChangeWatcher);
+  }
 
   /** From now on the program's changes are announced. */
   open(): void {
-    const { program } = this;
-    program.announce = (ctx, topic) => this.announce(ctx, topic);
-    program.state(Siblings).listen(CHANNEL, (text) => this.receive(text));
-    program.onStart(() => {
-      if (this.otherMachines()) return;
-      if (program.settings.isBesideServer) this.journal = openJournal(program);
-      else if (program.address !== null) openJournal(program)?.follow((key) => this.wake(key, null));
+    this.program.announce = (ctx, topic) => this.announce(ctx, topic);
+    this.messages.subscribe(CHANNEL, {
+      onMessage: (key) => this.changed(key, null),
+      onGap: () => {
+        for (const followers of this.followers.values()) for (const follower of followers) follower.wake(null, true);
+      },
     });
-    program.onStop(() => this.send());
+    this.watcher.listener = {
+      isFollowing: (tenant) => !this.followersOf(topicKey(tenant, `${TABLE}*`)).next().done,
+      onSuspect: (tenant, table, source) => {
+        for (const follower of this.followersOf(topicKey(tenant, TABLE + table))) {
+          if (source !== "unknown") follower.wake(source, false);
+          // A loader that writes could be hearing of its own last run, and would then run for ever.
+          else if (!(follower.follow && this.writers.has(follower.follow))) follower.wake(null, false);
+        }
+      },
+    };
   }
 
   add(key: string, follower: Follower): void {
@@ -53,63 +67,41 @@ export class Topics {
     if (followers?.delete(follower) && followers.size === 0) this.followers.delete(key);
   }
 
+  /** Whether the loader with this `ctx.follow` has ever changed something. */
+  hasWritten(follow: object): boolean {
+    return this.writers.has(follow);
+  }
+
   private announce(ctx: Context, topic: string): void {
     const key = topicKey(ctx.tenant, topic);
     const { follow, transaction } = ctx;
+    if (follow) this.writers.add(follow);
     const deliver = (committed: boolean) => {
       // Undoing a transaction does not undo an assignment, and each process has variables of its own.
-      if (committed || isVariable(topic)) this.wake(key, follow);
-      if (committed && !isVariable(topic)) this.relay(key);
+      if (committed || isVariable(topic)) this.changed(key, follow);
+      if (committed && !isVariable(topic)) this.publish(key);
     };
     if (transaction) transaction.whenSettled(deliver);
     else deliver(true);
   }
 
-  private wake(key: string, source: Context["follow"]): void {
+  /** Until the top level has run, the system database may be yet to be chosen. */
+  private publish(key: string): void {
+    if (this.program.phase !== "loading") this.messages.publish(CHANNEL, key);
+  }
+
+  private changed(key: string, source: Source): void {
     if (this.followers.size === 0) return;
-    const keys = key.endsWith(":*")
-      ? [...this.followers.keys()].filter((other) => other.startsWith(key.slice(0, -1)))
-      : [key];
+    for (const follower of this.followersOf(key)) follower.wake(source, true);
+    const space = key.indexOf(" ");
+    if (key.startsWith(TABLE, space + 1))
+      this.watcher.noteWrite(key.slice(0, space) || null, key.slice(space + 1 + TABLE.length), source);
+  }
+
+  private *followersOf(key: string): Generator<Follower> {
+    if (!key.endsWith(":*")) yield* this.followers.get(key) ?? [];
+    else for (const [other, followers] of this.followers) if (other.startsWith(key.slice(0, -1))) yield* followers;
     for (let colon = key.indexOf(":"); colon >= 0; colon = key.indexOf(":", colon + 1))
-      keys.push(`${key.slice(0, colon)}:*`);
-    for (const covered of keys) {
-      for (const follower of this.followers.get(covered) ?? []) follower.wake(source);
-    }
-  }
-
-  private otherMachines(): { send(text: string): void } | null {
-    if (this.broadcast === undefined) {
-      this.broadcast = openBroadcast(this.program, {
-        onMessage: (text) => this.receive(text),
-        onGap: () => {
-          for (const followers of this.followers.values()) for (const follower of followers) follower.wake(null);
-        },
-      });
-    }
-    return this.broadcast;
-  }
-
-  /** Changes made close together go out together. */
-  private relay(key: string): void {
-    const { carry } = this.program.state(Siblings);
-    // Until the top level has run, the system database may be yet to be chosen.
-    if (this.program.phase === "loading" || !(this.otherMachines() ?? this.journal ?? carry)) return;
-    if (this.outgoing.size === 0) this.program.host.setTimer(0, () => this.send());
-    this.outgoing.add(key);
-  }
-
-  private send(): Eventually<void> {
-    const keys = [...this.outgoing];
-    this.outgoing.clear();
-    if (this.journal) return this.journal.write(keys);
-    for (let start = 0; start < keys.length; start += KEYS_IN_A_MESSAGE) {
-      const text = JSON.stringify(keys.slice(start, start + KEYS_IN_A_MESSAGE));
-      if (this.broadcast) this.broadcast.send(text);
-      else this.program.state(Siblings).send(CHANNEL, text);
-    }
-  }
-
-  private receive(text: string): void {
-    for (const key of JSON.parse(text) as string[]) this.wake(key, null);
+      yield* this.followers.get(`${key.slice(0, colon)}:*`) ?? [];
   }
 }

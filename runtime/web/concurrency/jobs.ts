@@ -3,8 +3,8 @@ import type { Program } from "../../context/program.ts";
 import { onlyAtTopLevel } from "../../context/running.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
-import { HOLD_MS, keepHolding } from "../../db/hold.ts";
-import { type OwnTable, OwnTables } from "../../db/own-tables.ts";
+import { settle } from "../../context/waiting.ts";
+import { SharedState } from "../../db/shared/state.ts";
 import { fail } from "../../values/failure.ts";
 import { toNumber } from "../../values/numbers.ts";
 import { functionName, nestedText, textOf } from "../../values/print.ts";
@@ -26,20 +26,10 @@ interface Job {
   readonly isShared: boolean;
 }
 
-const JOBS: OwnTable = {
-  name: "_quillo_jobs",
-  format: 1,
-  home: "system",
-  columns: "name text primary key, due bigint not null, busy_until bigint not null",
-};
-
 /** A due time this far ahead was written by a server whose clock was wrong, and must not hold the job up. */
 const LONGEST_SKEW_MS = 3_600_000;
 
-const CLAIM = `insert into _quillo_jobs (name, due, busy_until) values (?, ?, ?)
-  on conflict (name) do update set due = excluded.due, busy_until = excluded.busy_until
-  where (_quillo_jobs.due < excluded.due and _quillo_jobs.busy_until <= ?) or _quillo_jobs.due > ?`;
-const RENEW = "update _quillo_jobs set busy_until = ? where name = ? and due = ? and busy_until > 0";
+const REMEMBERED_MS = 365 * 86_400_000;
 
 /** Timers do not follow the calendar's clock when it is set, or while the machine sleeps. */
 const LONGEST_TIMER_MS = 3_600_000;
@@ -105,29 +95,27 @@ class Jobs {
   private async runIfFirst(ctx: Context, job: Job, due: number): Promise<void> {
     const { program } = this;
     const { host } = program;
-    const table = program.state(OwnTables).open(JOBS);
-    const now = host.now();
-    if ((await table.exec(ctx, CLAIM, job.name, due, now + HOLD_MS, now, now + LONGEST_SKEW_MS)) === 0) return;
-    const holdUntil = async (time: number) => {
-      try {
-        await table.exec(program.newContext(), RENEW, time, job.name, due);
-      } catch (thrown) {
-        this.logFailure(job, thrown);
-      }
+    const shared = program.state(SharedState);
+    const key = `job:${job.name}`;
+    const isTaken = async () => {
+      const last = await shared.durable.get<number>(ctx, key);
+      return last !== null && last >= due && last <= host.now() + LONGEST_SKEW_MS;
     };
-    const stopHolding = keepHolding(host, holdUntil);
-    const start = host.monotonic();
+    const lease = (await isTaken()) ? null : await settle(shared.lease(key));
+    if (lease === null) return;
     try {
+      if (await isTaken()) return;
+      await shared.durable.set(ctx, key, due, host.now() + REMEMBERED_MS);
+      const start = host.monotonic();
       await this.run(ctx, job);
       logRun(program, job.name, host.monotonic() - start);
     } finally {
-      stopHolding();
-      await holdUntil(0);
+      await lease.release();
     }
   }
 }
 
-function logRun(program: Program, job: string, elapsed: number): void {
+export function logRun(program: Program, job: string, elapsed: number): void {
   const { host, settings } = program;
   const ms = Math.round(10 * elapsed) / 10;
   if (settings.log === "text") host.log(`job ${job} -> done (${ms}ms)`);

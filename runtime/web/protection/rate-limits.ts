@@ -2,35 +2,13 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { Reply } from "../../context/signals.ts";
 import { andThen } from "../../context/waiting.ts";
-import { type OwnTable, OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import { SharedState } from "../../db/shared/state.ts";
 import { fail } from "../../values/failure.ts";
 import { durationSeconds } from "../../values/options.ts";
 import { type Eventually, type Int, Response, type Value } from "../../values/value.ts";
 import { WebSettings } from "../settings.ts";
 import { type Attempt, countIn, emptyTally, expiryOf, type Tally, type Verdict } from "./sliding-window.ts";
 
-const LIMITS: OwnTable = {
-  name: "_quillo_limits",
-  format: 1,
-  home: "system",
-  // The key is stored as its SHA-256, since it is often an address or an e-mail, and may be of any length.
-  columns: `key text primary key, shortest bigint not null, longest bigint not null, buckets text not null,
-    expires bigint not null`,
-  expiry: "expires",
-  durable: false,
-};
-
-interface Row {
-  shortest: number;
-  longest: number;
-  buckets: string;
-}
-
-const READ = "select shortest, longest, buckets from _quillo_limits where key = ?";
-const WRITE = `insert into _quillo_limits values (?, ?, ?, ?, ?) on conflict (key) do update set
-  shortest = excluded.shortest, longest = excluded.longest, buckets = excluded.buckets, expires = excluded.expires`;
-
-const SWEEP_EVERY_MS = 10_000;
 const LONGEST_PLAIN_KEY = 128;
 
 export interface KeyedAttempt extends Attempt {
@@ -40,62 +18,37 @@ export interface KeyedAttempt extends Attempt {
 
 /** Counts by tenant and key. */
 export class RateLimits {
-  private readonly tallies = new Map<string, Tally>();
-  private readonly table: TableAccess;
-  private sweptAt = 0;
+  private readonly shared: SharedState;
 
   constructor(private readonly program: Program) {
-    this.table = program.state(OwnTables).open(LIMITS);
+    this.shared = program.state(SharedState);
   }
 
   count(ctx: Context, attempt: KeyedAttempt): Eventually<Verdict> {
-    return attempt.store === "db" ? this.countInTable(ctx, attempt) : this.countInMemory(ctx, attempt);
+    const { store, cost, countRefused } = attempt;
+    const keys = store === "db" ? this.shared.lax : this.shared.memory;
+    const key = this.storedKey(ctx, attempt.key, store);
+    const count = (tally: Tally) => countIn(tally, this.program.host.now(), attempt);
+    if (cost === 0) return andThen(keys.get<Tally>(ctx, key), (tally) => count(tally ?? emptyTally()));
+    let verdict: Verdict;
+    const counting = keys.update<Tally>(ctx, key, (known) => {
+      const tally = known ?? emptyTally();
+      verdict = count(tally);
+      return verdict.allowed || countRefused ? { value: tally, expires: expiryOf(tally) } : null;
+    });
+    return andThen(counting, () => verdict);
   }
 
   reset(ctx: Context, key: string): Eventually<unknown> {
-    this.tallies.delete(this.memoryKey(ctx, key));
-    return this.table.exec(ctx, "delete from _quillo_limits where key = ?", this.hashedKey(ctx, key));
+    this.shared.memory.remove(ctx, this.storedKey(ctx, key, "memory"));
+    return this.shared.lax.remove(ctx, this.storedKey(ctx, key, "db"));
   }
 
-  private hashedKey(ctx: Context, key: string): string {
-    return this.program.host.sha256(`${ctx.tenant ?? ""} ${key}`, "base64url");
-  }
-
-  private memoryKey(ctx: Context, key: string): string {
-    return key.length > LONGEST_PLAIN_KEY ? this.hashedKey(ctx, key) : `${ctx.tenant ?? ""} ${key}`;
-  }
-
-  private countInMemory(ctx: Context, attempt: KeyedAttempt): Verdict {
-    const now = this.program.host.now();
-    if (now - this.sweptAt >= SWEEP_EVERY_MS) this.sweep(now);
-    const key = this.memoryKey(ctx, attempt.key);
-    const known = this.tallies.get(key);
-    const tally = known ?? emptyTally();
-    const verdict = countIn(tally, now, attempt);
-    if (known === undefined && tally.buckets.length > 0) this.tallies.set(key, tally);
-    return verdict;
-  }
-
-  private sweep(now: number): void {
-    this.sweptAt = now;
-    for (const [key, tally] of this.tallies) if (expiryOf(tally) <= now) this.tallies.delete(key);
-  }
-
-  private countInTable(ctx: Context, attempt: KeyedAttempt): Eventually<Verdict> {
-    const { table } = this;
-    const { cost, countRefused } = attempt;
-    const key = this.hashedKey(ctx, attempt.key);
-    const count = (inner: Context) =>
-      andThen(table.one<Row>(inner, READ, key), (row) => {
-        const tally: Tally = row
-          ? { shortestMs: row.shortest, longestMs: row.longest, buckets: JSON.parse(row.buckets) }
-          : emptyTally();
-        const verdict = countIn(tally, this.program.host.now(), attempt);
-        if (cost === 0 || !(verdict.allowed || countRefused)) return verdict;
-        const values = [key, tally.shortestMs, tally.longestMs, JSON.stringify(tally.buckets), expiryOf(tally)];
-        return andThen(table.exec(inner, WRITE, ...values), () => verdict);
-      });
-    return cost === 0 ? count(ctx) : table.transaction(ctx, key, count);
+  /** The database gets a hash, since a key is often an address or an e-mail, and may be of any length. */
+  private storedKey({ tenant }: Context, key: string, store: KeyedAttempt["store"]): string {
+    const plain = `${tenant ?? ""} ${key}`;
+    const staysPlain = store === "memory" && key.length <= LONGEST_PLAIN_KEY;
+    return `limit:${staysPlain ? plain : this.program.host.sha256(plain, "base64url")}`;
   }
 }
 

@@ -16,7 +16,7 @@ export interface Tally {
   /** The windows that its calls were counted under. */
   shortestMs: number;
   longestMs: number;
-  /** Time of its latest call, count, time, count... oldest first. The `_quillo_limits` table stores it as JSON. */
+  /** Time of its latest call, count, time, count... oldest first. */
   readonly buckets: number[];
 }
 

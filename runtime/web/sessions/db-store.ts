@@ -1,23 +1,13 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen, type Steps, wait } from "../../context/waiting.ts";
-import { type OwnTable, OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import { SESSIONS } from "../../db/own-schema.ts";
+import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
 import { WebSettings } from "../settings.ts";
 import { sessionDataFrom, sessionDataText, userKey } from "./session-data.ts";
 import { type Session, type SessionStore, userOf } from "./session-store.ts";
-
-const SESSIONS: OwnTable = {
-  name: "_quillo_sessions",
-  format: 1,
-  home: "system",
-  columns: `hash text primary key, tenant text not null, family text not null, "user" text, data text not null,
-    created bigint not null, seen bigint not null, expires bigint not null, has_max_age bigint not null,
-    ip text, agent text`,
-  indexes: ["family", `"user"`],
-  expiry: "expires",
-};
 
 interface Row {
   family: string;
@@ -87,7 +77,8 @@ export class DbStore implements SessionStore {
     const { id, family, data, started, expires, hasMaxAge } = session;
     const who = [this.hash(id), ctx.tenant ?? "", family, this.userColumn(userOf(session))];
     const times = [started, started, expires, Number(hasMaxAge)];
-    const sql = "insert into _quillo_sessions values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    const sql = `insert into _quillo_sessions (hash, tenant, family, "user", data, created, seen, expires, has_max_age,
+      ip, agent) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
     return this.rows.exec(ctx, sql, ...who, sessionDataText(data), ...times, ...device(ctx));
   }
 

@@ -1,17 +1,10 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
-import { type OwnTable, OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import { ENDED_SESSIONS } from "../../db/own-schema.ts";
+import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
 import type { Eventually } from "../../values/value.ts";
 import { MAX_SESSION_SECONDS } from "./session-store.ts";
-
-const ENDED: OwnTable = {
-  name: "_quillo_ended",
-  format: 1,
-  home: "system",
-  columns: "subject text primary key, ended bigint not null, spared text, expires bigint not null",
-  expiry: "expires",
-};
 
 /** That one id, one family, or a user's sessions begun up to some time, are over. */
 export interface Ending {
@@ -38,7 +31,7 @@ export class EndedSessions {
   private next: Batch | null = null;
 
   constructor(private readonly program: Program) {
-    this.rows = program.state(OwnTables).open(ENDED);
+    this.rows = program.state(OwnTables).open(ENDED_SESSIONS);
   }
 
   /** While it stays the same, nothing has ended. Null if that cannot be told without asking. */
@@ -61,14 +54,16 @@ export class EndedSessions {
   /** Gives 0 if the subject had already ended. */
   end(ctx: Context, subject: string): Eventually<number> {
     const now = this.program.host.now();
-    const sql = "insert into _quillo_ended values (?, ?, null, ?) on conflict (subject) do nothing";
+    const sql = `insert into _quillo_ended (subject, ended, expires) values (?, ?, ?)
+      on conflict (subject) do nothing`;
     return this.rows.exec(ctx, sql, subject, now, forgottenAt(now));
   }
 
   /** Each ending of a user is later than the last, and so covers a session that began in the same millisecond. */
   endUser(ctx: Context, subject: string, spared: string | null): Eventually<number> {
     const now = this.program.host.now();
-    const sql = `insert into _quillo_ended values (?, ?, ?, ?) on conflict (subject) do update set
+    const sql = `insert into _quillo_ended (subject, ended, spared, expires) values (?, ?, ?, ?)
+      on conflict (subject) do update set
       ended = case when excluded.ended > _quillo_ended.ended then excluded.ended else _quillo_ended.ended + 1 end,
       spared = excluded.spared, expires = excluded.expires`;
     return this.rows.exec(ctx, sql, subject, now, spared, forgottenAt(now));

@@ -1,0 +1,73 @@
+import type { Context } from "../context/context.ts";
+import { type Steps, settle, wait } from "../context/waiting.ts";
+import { type Driver, ownQuery } from "./driver.ts";
+import { DatabaseError } from "./errors.ts";
+import type { TableDefinition } from "./own-schema.ts";
+import { transact, transactionOn } from "./transaction.ts";
+
+/** How many steps the table has had; 0 if it is missing. Each step leaves a constraint that is named for its number. */
+function* formatOf(ctx: Context, driver: Driver, name: string): Steps<number> {
+  const runner = transactionOn(ctx, driver) ?? driver;
+  const { rows } = yield* wait(runner.run(ownQuery(ctx, driver.dialect, driver.dialect.definitionSql, [name])));
+  if (rows.length === 0) return 0;
+  const marks = String((rows[0] as { definition?: string }).definition).matchAll(/quillo_format_(\d+)/g);
+  return Math.max(1, ...[...marks].map(([, format]) => Number(format)));
+}
+
+/** The statements that take a table from one format to its latest. */
+function statementsFrom(format: number, { name, steps, expiry }: TableDefinition): string[] {
+  let indexCount = 0;
+  const statements = steps.map(({ columns = [], indexes = [], fill = [] }, index) => {
+    const mark = `constraint quillo_format_${index + 1} check (true)`;
+    // SQLite can add a constraint only as part of a new column.
+    const [first = `format_${index + 1} text`, ...rest] = columns;
+    return [
+      ...(index === 0
+        ? [`create table ${name} (${columns.join(", ")}, ${mark})`]
+        : [`${first} ${mark}`, ...rest].map((column) => `alter table ${name} add column ${column}`)),
+      ...fill,
+      ...(index === 0 && expiry ? [...indexes, expiry] : indexes).map(
+        (on) => `create index ${name}_${++indexCount} on ${name} (${on})`,
+      ),
+    ];
+  });
+  return statements.slice(format).flat();
+}
+
+function* replacedTables(ctx: Context, driver: Driver, { replaces = {} }: TableDefinition) {
+  const found: [name: string, move: string | null][] = [];
+  for (const entry of Object.entries(replaces)) if ((yield* formatOf(ctx, driver, entry[0])) > 0) found.push(entry);
+  return found;
+}
+
+/** Whether the table exists. One that an earlier release made is brought up to date; a later release's is refused. */
+export function* hasTable(ctx: Context, driver: Driver, table: TableDefinition): Steps<boolean> {
+  if (!driver.mayExist()) return false;
+  // In this order, a table that another server replaces meanwhile is seen under one name or the other.
+  const hasForerunner = (yield* replacedTables(ctx, driver, table)).length > 0;
+  const format = yield* formatOf(ctx, driver, table.name);
+  if (format > table.steps.length)
+    throw new DatabaseError(`${table.name} is in format ${format}, which needs a later release of Quillo`);
+  if (format === table.steps.length && !hasForerunner) return true;
+  if (format === 0 && !hasForerunner) return false;
+  const upgrade = (inner: Context) => createTable(inner, driver, table);
+  // A transaction would keep the migration lock to its end, and so block its own next upgrade on another connection.
+  if (ctx.transaction) yield* upgrade(ctx);
+  else yield* transact(ctx, driver, { lock: "migrations" }, (inner) => settle(upgrade(inner)));
+  return true;
+}
+
+/** Runs the steps that the table has not had, all or none. */
+export function* createTable(caller: Context, driver: Driver, table: TableDefinition): Steps<void> {
+  const ctx = caller.child();
+  ctx.meter = null;
+  yield* transact(ctx, driver, { lock: `create ${table.name}` }, (inner, transaction) => {
+    function* upgrade(): Steps<void> {
+      const statements = statementsFrom(yield* formatOf(inner, driver, table.name), table);
+      const replaced = yield* replacedTables(inner, driver, table);
+      for (const [name, move] of replaced) statements.push(...(move ? [move] : []), `drop table ${name}`);
+      for (const sql of statements) yield* wait(transaction.run(ownQuery(inner, driver.dialect, sql)));
+    }
+    return settle(upgrade());
+  });
+}

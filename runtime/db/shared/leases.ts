@@ -1,0 +1,44 @@
+import type { Host } from "../../context/host.ts";
+import type { Program } from "../../context/program.ts";
+import { toFailure } from "../../context/to-failure.ts";
+import { recovering, type Steps, wait } from "../../context/waiting.ts";
+import type { Eventually } from "../../values/value.ts";
+import type { Keys } from "./keys.ts";
+
+/** A lease is short and often renewed, so that other processes go on soon after its holder has crashed. */
+export const LEASE_MS = 15_000;
+const RENEW_EVERY_MS = 5000;
+
+/** Calls `renewUntil` with ever later times. Gives the function that stops that. */
+export function keepRenewing(host: Host, renewUntil: (time: number) => unknown): () => void {
+  const renew = () => {
+    cancel = host.setTimer(RENEW_EVERY_MS, renew, true);
+    renewUntil(host.now() + LEASE_MS);
+  };
+  let cancel = host.setTimer(RENEW_EVERY_MS, renew, true);
+  return () => cancel();
+}
+
+export interface Lease {
+  release(): Eventually<unknown>;
+}
+
+/** Null if someone else holds it. It is renewed until it is released. */
+export function* takeLease(program: Program, keys: Keys, name: string): Steps<Lease | null> {
+  const { host } = program;
+  const [ctx, key, holder] = [program.newContext(), `lease:${name}`, host.secureToken(8, "hex")];
+  if (!(yield* wait(keys.add(ctx, key, holder, host.now() + LEASE_MS)))) return null;
+  // A lease that cannot be written to lapses, which is no reason to fail the work that it guards.
+  const holdUntil = (expires: number) =>
+    recovering(
+      () => keys.update<string>(ctx, key, (value) => (value === holder ? { value, expires } : null)),
+      (thrown) => program.logFailure(null, toFailure(thrown)),
+    );
+  const stopRenewing = keepRenewing(host, holdUntil);
+  return {
+    release() {
+      stopRenewing();
+      return holdUntil(0);
+    },
+  };
+}

@@ -1,0 +1,27 @@
+import type { Program } from "../../context/program.ts";
+import { toFailure } from "../../context/to-failure.ts";
+import { DatabaseError } from "../errors.ts";
+
+export const reasonOf = (thrown: unknown): string =>
+  thrown instanceof DatabaseError ? thrown.payload : toFailure(thrown).message;
+
+/**
+ * Calls `look` again and again until the program stops. A script or a test expects nothing from other processes, so it
+ * never looks, and a test can skip a month at no cost. Trouble is logged when it begins, not at each try.
+ */
+export function keepPolling(program: Program, ms: number, subject: string, look: () => Promise<unknown>): void {
+  if (program.address === null && !program.settings.isBesideServer) return;
+  let isFailing = false;
+  const poll = async () => {
+    if (program.phase === "stopping") return;
+    try {
+      await look();
+      isFailing = false;
+    } catch (thrown) {
+      if (!isFailing) program.log(null, `could not look for ${subject}: ${reasonOf(thrown)}`);
+      isFailing = true;
+    }
+    program.host.setTimer(ms, poll, true);
+  };
+  void poll();
+}

@@ -1,0 +1,52 @@
+import type { Program } from "../../context/program.ts";
+import type { Steps } from "../../context/waiting.ts";
+import { Databases } from "../databases.ts";
+import { KEYS, MESSAGES } from "../own-schema.ts";
+import { OwnTables } from "../own-tables.ts";
+import { type Keys, MemoryKeys, TableKeys } from "./keys.ts";
+import { type Lease, takeLease } from "./leases.ts";
+import { Messages } from "./messages.ts";
+import { polledBroadcast } from "./polled-broadcast.ts";
+
+/** What a program's processes have in common, through the system database: expiring keys, leases and messages. */
+export class SharedState {
+  /** Seen by this process alone. */
+  readonly memory: Keys;
+  /** In the system database, even if the program has no database of its own. */
+  readonly durable: Keys;
+  /** The same keys as `durable`, for writes that a power cut may lose. */
+  readonly lax: Keys;
+  readonly messages: Messages;
+  private readonly databases: Databases;
+
+  constructor(private readonly program: Program) {
+    const { host, settings } = program;
+    const tables = program.state(OwnTables);
+    this.databases = program.state(Databases);
+    this.memory = new MemoryKeys(host);
+    this.durable = new TableKeys(host, tables.open(KEYS));
+    this.lax = new TableKeys(host, tables.open({ ...KEYS, durable: false }));
+    this.messages = new Messages(
+      program,
+      async (listener) =>
+        (await this.databases.system().driver.openBroadcast(listener)) ??
+        polledBroadcast(program, tables.open(MESSAGES), listener),
+      () => this.isShared || settings.instances > 1 || settings.isBesideServer,
+    );
+    program.onStop(() => this.messages.flush());
+  }
+
+  /** Whether other processes see `keys`. */
+  get isShared(): boolean {
+    return this.databases.isConfigured;
+  }
+
+  /** A program with no database keeps these in memory, and so leaves no file behind. */
+  get keys(): Keys {
+    return this.isShared ? this.durable : this.memory;
+  }
+
+  lease(name: string): Steps<Lease | null> {
+    return takeLease(this.program, this.lax, name);
+  }
+}
