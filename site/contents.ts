@@ -32,6 +32,7 @@ const GUIDES = {
     "diagnostics-components",
     "editors",
     "deploying",
+    "operations",
     "node-api",
   ],
 };

@@ -17,6 +17,7 @@ import { MATH } from "./math.ts";
 import { MCP } from "./mcp.ts";
 import { MONEY } from "./money.ts";
 import { NUMBERS } from "./numbers.ts";
+import { OPERATIONS } from "./operations.ts";
 import { CLOCK_AND_CHANCE, PROCESS } from "./process.ts";
 import { PROTECTION } from "./protection.ts";
 import { RATE_LIMITS } from "./rate-limits.ts";
@@ -50,6 +51,7 @@ const GROUPS: Builtin[][] = [
   TRANSLATIONS,
   HTTP_CLIENT,
   CONCURRENCY,
+  OPERATIONS,
   // The web
   ANSWERS,
   FILES,

@@ -7,7 +7,7 @@ import { sum } from "./std/arithmetic.ts";
 import { countItems, decide, filterItems, findItem, groupItems, mapItems, reduceItems } from "./std/callbacks.ts";
 import { joinOn, unique } from "./std/matching.ts";
 import { extreme, sorted, sortedByKeys } from "./std/ordering.ts";
-import { flatten, range, slice, zip } from "./std/sequences.ts";
+import { enumerate, flatten, range, slice, zip } from "./std/sequences.ts";
 
 const list = { type: "list?", about: "The items. Null counts as an empty list" };
 const forEachItem = { arguments: ["item"], runs: "repeatedly" } as const;
@@ -208,7 +208,7 @@ export const LISTS = group("Lists", [
     resultHolds: "numbered-items",
     pure: true,
     exactResult: true,
-    run: (_, list: List | null) => itemsOf(list).map((item, index) => [index, item]),
+    run: (_, list: List | null) => enumerate(list),
   },
   {
     name: "unique",

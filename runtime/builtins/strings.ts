@@ -1,9 +1,9 @@
 import { type Bytes, isBytes } from "../values/bytes.ts";
-import { charactersOf, trimText } from "../values/text.ts";
+import { trimText } from "../values/text.ts";
 import type { Int, List, Value, ValueMap } from "../values/value.ts";
 import { group } from "./declare.ts";
 import { contains, indexOf, slice } from "./std/sequences.ts";
-import { join, repeat, replace } from "./std/texts.ts";
+import { join, repeat, replace, split } from "./std/texts.ts";
 
 const text = { type: "str", about: "Any text" };
 
@@ -45,7 +45,7 @@ export const STRINGS = group("Strings", [
     summary: "Cuts a text at each occurrence of a separator.",
     pure: true,
     exactResult: true,
-    run: (_, text: string, separator: string = " ") => (separator === "" ? charactersOf(text) : text.split(separator)),
+    run: (_, text: string, separator: string = " ") => split(text, separator),
   },
   {
     name: "join",
