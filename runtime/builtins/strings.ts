@@ -1,4 +1,5 @@
 import { type Bytes, isBytes } from "../values/bytes.ts";
+import { endsWith } from "../values/growing-text.ts";
 import { trimText } from "../values/text.ts";
 import type { Int, List, Value, ValueMap } from "../values/value.ts";
 import { group } from "./declare.ts";
@@ -90,7 +91,7 @@ export const STRINGS = group("Strings", [
     summary: "Tells whether a text ends with another.",
     pure: true,
     exactResult: true,
-    run: (_, text: string, suffix: string) => text.endsWith(suffix),
+    run: (_, text: string, suffix: string) => endsWith(text, suffix),
   },
   {
     name: "replace",
