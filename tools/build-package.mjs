@@ -7,6 +7,7 @@ import { ROOT, SPLIT, wholeCore } from "./chunks.mjs";
 /** Each becomes dist/NAME.js. Any module finds one with `new URL("./NAME.js", import.meta.url)`. */
 const ENTRY_POINTS = {
   main: "runtime/cli/main.ts",
+  "sqlite-helper": "runtime/hosts/node/sqlite-helper.ts",
   index: "runtime/api/index.ts",
   testing: "runtime/api/testing.ts",
   "stand-in": "runtime/hosts/node/http/stand-in-process.ts",

@@ -14,10 +14,11 @@ export interface DriverError {
 export interface SqliteHost {
   /**
    * Opens a file, making it (but not its folder) if it is missing; null opens a new database in memory. It never waits
-   * for a lock. A host that can stop a running statement calls `onProgress` now and then during a recursion, with
-   * the number of rows gathered if it knows that, and lets what the call throws pass.
+   * for a lock. The connection has the functions of `db/sqlite/decs/functions.ts`.
    */
-  open(path: string | null, onProgress: (rows: number) => void): SqliteConnection;
+  open(path: string | null): SqliteConnection;
+  /** Calls back once the requests that have already arrived have had their turn. Without it, no writes share a commit. */
+  readonly afterThisTurn?: (callback: () => void) => void;
   /** The same text for every path that leads to one file, whether or not it exists. */
   identify(path: string): string;
   exists(path: string): boolean;
@@ -27,7 +28,7 @@ export interface SqliteHost {
   remove(path: string): void;
 }
 
-/** A bigint is an integer and a number is a real, in both directions. A blob comes out as bytes, or as its UTF-8 text. */
+/** A bigint is an integer and a number is a real, in both directions. */
 export type SqliteCell = null | bigint | number | string | Uint8Array;
 
 export interface SqliteConnection {
@@ -36,6 +37,35 @@ export interface SqliteConnection {
   inTransaction(): boolean;
   /** Closes its statements too. */
   close(): void;
+  /** Absent where there are no other processes, and every statement runs in place. */
+  readonly helpers?: SqliteHelpers;
+}
+
+/** What a statement read of the clock and of random numbers. */
+export interface Chance {
+  readonly now: number;
+  readonly draws: Uint8Array[];
+}
+
+/** Other processes, in which a statement on a connection's database holds nobody up, and can be stopped. */
+export interface SqliteHelpers {
+  /** `settings` are pragmas for the helper's connection. With `replaysChance` it accepts steps that have a `Chance`. */
+  borrow(options: { settings: readonly string[]; replaysChance: boolean }): Promise<SqliteHelper>;
+  /** Starts recording, random numbers too if `draws`. The function that it gives stops that. */
+  recordChance(draws: boolean): () => Chance;
+  /** Moves a database in memory to a temporary file, and tells whether it did. That closes its statements. */
+  moveToFile(): boolean;
+}
+
+export interface SqliteHelper {
+  readonly inTransaction: boolean;
+  /**
+   * Runs the steps of `db/sqlite/helper-protocol.ts`, and gives the last one's reply and the time that they took. It
+   * rejects with a DriverError: SQLITE_INTERRUPT after `limitMs`, and SQLITE_NOMEM for rows that the heap cannot spare.
+   */
+  send(steps: readonly unknown[], limitMs: number): Promise<{ readonly result: unknown; readonly ms: number }>;
+  /** Undoes a transaction that is still open. */
+  release(): void;
 }
 
 export interface SqliteColumn {
@@ -52,7 +82,6 @@ export interface SqliteStatement {
   first(values: SqliteCell[]): SqliteCell[] | undefined;
   /** Runs to the end. Gives `sqlite3_changes` (0 if `sqlite3_total_changes` did not move) and the last rowid. */
   run(values: SqliteCell[]): { readonly changes: number; readonly lastInsertRowid: bigint };
-  close(): void;
 }
 
 export interface PostgresEvents {

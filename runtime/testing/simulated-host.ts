@@ -30,21 +30,20 @@ function withOutages(sqlite: SqliteHost, isDown: () => boolean): SqliteHost {
       if (isDown()) throw driverError("the database is down", "SQLITE_IOERR");
       return work(...args);
     };
-  const open: SqliteHost["open"] = (path, onProgress) => {
-    const connection = sqlite.open(path, onProgress);
+  const open: SqliteHost["open"] = (path) => {
+    const connection = sqlite.open(path);
     const prepare = (sql: string) => {
       const statement = connection.prepare(sql);
       // A real outage ends an open transaction too.
       const guarded = /^\s*rollback/i.test(sql) ? <T>(work: T) => work : whileUp;
       return {
         columns: () => statement.columns(),
-        close: () => statement.close(),
         all: whileUp(statement.all.bind(statement)),
         first: whileUp(statement.first.bind(statement)),
         run: guarded(statement.run.bind(statement)),
       };
     };
-    return { prepare, inTransaction: () => connection.inTransaction(), close: () => connection.close() };
+    return { ...connection, prepare };
   };
   return { ...sqlite, open: whileUp(open) };
 }

@@ -12,12 +12,12 @@ export function sqliteInFolder(folder: MemoryFolder, store: Pick<SqliteHost, "op
   return {
     identify: plainPath,
     exists,
-    open(path, onProgress) {
-      if (path === null) return store.open(null, onProgress);
+    open(path) {
+      if (path === null) return store.open(null);
       if (!canHold(plainPath(path))) throw driverError("unable to open database file", "SQLITE_CANTOPEN");
       if (!exists(path)) folder.write(path, SQLITE_HEADER);
       if (folder.content(path) !== SQLITE_HEADER) throw driverError("file is not a database", "SQLITE_NOTADB");
-      return store.open(plainPath(path), onProgress);
+      return store.open(plainPath(path));
     },
     create(path) {
       if (exists(path)) return false;

@@ -189,7 +189,7 @@ test("the rows of an endless recursion cannot fill the memory", async () => {
   const sql = "with recursive up(n) as (select 1 union all select n + 1 from up) select n from up";
   const server = await started(folderWith({ "main.qwe": `route GET /rows = db.query("${sql}")` }));
   expect((await send(server.port, { send: "GET /rows" })).status).toBe(500);
-  await expect.poll(server.log, PATIENT).toContain("over 1,000,000 rows");
+  await expect.poll(server.log, PATIENT).toMatch(/MB of memory|--max-compute/);
 });
 
 describe("a PostgreSQL server of the test's own", () => {

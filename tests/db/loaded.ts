@@ -29,6 +29,8 @@ export async function loaded(source: string, options: Options = {}) {
   if (clock) {
     host.now = host.monotonic = () => clock.now;
     host.setTimer = (ms, callback, background) => clock.setTimer(ms, callback, background);
+    // The clock would move on before a shared commit had been made.
+    Object.assign(host.sqlite, { afterThisTurn: undefined });
   }
   adjust?.(host);
   const loading = () => load(host, { main: "main.qwe", check: false, settings });

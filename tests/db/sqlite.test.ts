@@ -11,9 +11,9 @@ const { lines } = sqlite;
 test("files are durable, with foreign keys on and no blocking wait", async () => {
   expect(
     await lines(
-      'for p in ["journal_mode", "synchronous", "foreign_keys", "busy_timeout"] { print(values(db.one("pragma " + p))[0]) }',
+      'for p in ["journal_mode", "synchronous", "fullfsync", "foreign_keys", "busy_timeout"] { print(values(db.one("pragma " + p))[0]) }',
     ),
-  ).toEqual(["wal", "2", "1", "0"]);
+  ).toEqual(["wal", "2", "1", "1", "0"]);
 });
 
 test("last_id is the id of exactly one added row", async () => {
@@ -36,12 +36,12 @@ test("the declared type decides how a column is read", async () => {
       db.exec("create table t (yes BOOLEAN, rough numeric (8, 2), cash money, exact decimal_text, raw blob, doc json)")
       db.exec("insert into t values (?, ?, ?, ?, x'c5be', ?)", true, 0.10m, 7m, 79228162514264337593543950.335m, { a: [1] })
       db.exec("update t set rough = rough + 0.2")
-      db.exec("insert into t values (2, 'n/a', null, 5, 1, null)")
+      db.exec("insert into t values (2, 5, null, 'n/a', 1, null)")
       for row in db.query("select * from t") { print(values(row)) }
       print(db.one("select ?2 as a, ?1 as b, ? as c", 1, 2, 3), db.one("select @x as a, $y as b", { x: 1, y: 2 }))`),
   ).toEqual([
-    '[true, 0.3m, 7m, 79228162514264337593543950.335m, "ž", "{\\"a\\":[1]}"]',
-    '[2, "n/a", null, 5m, 1, null]',
+    '[true, 0.30m, 7m, 79228162514264337593543950.335m, <bytes c5be>, "{\\"a\\":[1]}"]',
+    '[2, 5.00m, null, "n/a", 1, null]',
     "{ a: 2, b: 1, c: 3 } { a: 1, b: 2 }",
   ]);
 });
@@ -54,7 +54,7 @@ test("no way of quoting reaches Quillo's own tables", async () => {
       "create trigger g after insert on t begin delete from '_quillo_migrations'; end", "update or ignore '_quillo_x' set n = 1",
     ], (sql) => !contains(db.exec(sql).error ?? "", "reserved")))
     print(db.one("select '_quillo_a' is distinct from '_quillo_b' as n where 'x' not in ('y', '_quillo_c')"))`),
-  ).toEqual(["[]", "{ n: 1 }"]);
+  ).toEqual(["[]", "{ n: true }"]);
 });
 
 test("a transaction that SQLite itself rolled back runs no further statement", async () => {
@@ -68,7 +68,7 @@ test("a transaction that SQLite itself rolled back runs no further statement", a
   ).toEqual(["unique []"]);
 });
 
-test("watching a recursive query does not change its rows", async () => {
+test("a recursive query keeps its order and its types", async () => {
   expect(
     await lines(`db.exec("create table tree (id integer, parent integer, open boolean)")
       db.exec("insert into tree values (1, null, 1), (2, 1, 0), (3, 1, 1), (4, 2, 0)")

@@ -35,7 +35,7 @@ const KINDS: readonly TokenKind[] = ["string", "name", "mark", "word", "symbol",
 
 /** `skipped` is white space and comments: a bare `/*` opens a comment that nests. `body` matches only the opening quote. */
 export function tokenPattern(
-  parts: Record<"skipped" | "string" | "name" | "mark" | "symbol", string> & { body?: string },
+  parts: Record<"skipped" | "string" | "name" | "mark" | "symbol", string> & { word?: string; body?: string },
 ) {
   const sources = { word: WORD, body: "(?!)", ...parts };
   return new RegExp([parts.skipped, ...KINDS.map((kind) => sources[kind])].map((part) => `(${part})`).join("|"), "y");

@@ -9,7 +9,9 @@ export const sqliteDialect: Dialect = {
     string: quoted("'"),
     name: String.raw`${quoted('"')}|${quoted("`")}|\[[^\]]*\]?`,
     mark: String.raw`\?\d*|[:@$]${WORD}`,
-    symbol: "[^]",
+    // A number such as 1.5e-3 is one word, and so is a blob such as x'ff'.
+    word: String.raw`0[xX]\w+|(?:\d[\d_]*(?:\.[\d_]*)?|\.\d[\d_]*)(?:[eE][+-]?\d+)?|[xX]'[^']*'|${WORD}`,
+    symbol: String.raw`->>?|\|\||<[<=>]|>[>=]|[=!]=|[^]`,
   }),
   opensBody(tokens) {
     const last = tokens.length - 1;

@@ -1,6 +1,5 @@
-import type { DriverError } from "../../context/host-database.ts";
 import type { Program } from "../../context/program.ts";
-import { andThen, type Steps } from "../../context/waiting.ts";
+import { andThen, recovering, type Steps } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import {
   type Beginning,
@@ -11,54 +10,38 @@ import {
   type Query,
   WAIT_LIMIT_MS,
 } from "../driver.ts";
-import { DatabaseError, type ErrorKind } from "../errors.ts";
 import { metered } from "../metered.ts";
-import { pause, WaitingLine } from "../waiting-line.ts";
+import { WaitingLine } from "../waiting-line.ts";
 import { sqliteDialect } from "./dialect.ts";
-import { SqliteHandle } from "./handle.ts";
+import { isBusy, translated } from "./errors.ts";
+import type { Reply } from "./handle.ts";
+import { type Job, LocalConnection } from "./local-connection.ts";
 import { wrapMigration } from "./migration.ts";
+import { OpenTransaction } from "./open-transaction.ts";
+import { Outcomes } from "./outcomes.ts";
+import { retried } from "./retries.ts";
 
-const KINDS: readonly [code: RegExp, kind: ErrorKind][] = [
-  [/CONSTRAINT_(UNIQUE|PRIMARYKEY|ROWID)/, "unique"],
-  [/CONSTRAINT_FOREIGNKEY/, "foreign_key"],
-  [/CONSTRAINT_NOTNULL/, "not_null"],
-  [/CONSTRAINT_CHECK/, "check"],
-  [/BUSY/, "conflict"],
-  [/READONLY/, "read_only"],
-  [/CANTOPEN|IOERR|NOTADB/, "connection"],
-];
-
-/** What is no Error comes from Quillo's own code, and passes as it is. */
-function translated(thrown: unknown): unknown {
-  if (!(thrown instanceof Error)) return thrown;
-  const { message, code = "" } = thrown as DriverError;
-  // `on delete restrict` is reported as a trigger's refusal.
-  if (message === "FOREIGN KEY constraint failed") return new DatabaseError(message, "foreign_key");
-  return new DatabaseError(message, KINDS.find(([pattern]) => pattern.test(code))?.[1] ?? null);
-}
-
-const isBusy = (error: unknown) => error instanceof DatabaseError && error.kind === "conflict";
-
-const LONGEST_PAUSE_MS = 16;
+const throwTranslated = (thrown: unknown): never => {
+  throw translated(thrown);
+};
 
 /**
  * One connection does all the writing. Nothing here blocks: whoever finds the database locked, by this process or
- * another, waits in line or on a timer.
+ * another, waits in line or on a timer, and a statement that may be slow runs in a helper process.
  */
 export class SqliteDriver implements Driver {
   readonly dialect = sqliteDialect;
-  private writer: SqliteHandle | null = null;
+  private writer: LocalConnection | null = null;
   /** Reads what is committed while the writer is reserved. */
-  private reader: SqliteHandle | null = null;
+  private reader: LocalConnection | null = null;
+  private readonly outcomes: Outcomes;
   private readonly line: WaitingLine<Connection>;
   private isReserved = false;
   /** When its holder gives up on another process's lock. Time spent in line counts. */
   private deadline = 0;
-  private depth = 0;
-  private isLax = false;
-  private hasChangedSchema = false;
-  /** Set once a statement has given the writer something that the reader would not see. */
-  private hasLocalState = false;
+  private transaction: OpenTransaction | null = null;
+  private savepoints = 0;
+  private readsInHelpers = 0;
   private openings = 0;
   private readonly held: Connection;
 
@@ -67,14 +50,15 @@ export class SqliteDriver implements Driver {
     private readonly program: Program,
     private readonly path: string | null,
   ) {
+    this.outcomes = new Outcomes(program);
     this.line = new WaitingLine(program.host, "the database is locked: a transaction has held it for over 5 s");
     this.held = {
-      run: (query) => this.retried(() => this.runNow(query)),
-      runMany: (query, rows) => this.runMany(query, rows),
+      run: (query) => this.answer(query, this.runHeld(query)),
+      runMany: (query, rows) => andThen(this.runInTransaction(query, rows), ({ changes }) => changes),
       begin: (_, beginning) => this.begin(beginning),
       commit: () => this.commit(),
-      rollback: () => this.undo(--this.depth === 0 ? ["rollback"] : ["rollback to _quillo", "release _quillo"]),
-      hasLostTransaction: () => !this.writer?.native.inTransaction(),
+      rollback: () => this.rollBack(),
+      hasLostTransaction: () => this.transaction?.isLost ?? true,
       release: () => this.release(),
     };
   }
@@ -82,81 +66,146 @@ export class SqliteDriver implements Driver {
   run(query: Query): Eventually<Outcome> {
     const { statement } = query;
     if (this.isReserved) {
-      const canOvertake = statement.reads && !statement.isLocal && !this.hasLocalState && this.path !== null;
-      return canOvertake ? this.retried(() => this.readAside(query)) : this.runInTurn(query);
+      const canOvertake =
+        statement.reads && !statement.isLocal && !this.writer?.mayHaveLocalState && this.path !== null;
+      if (!canOvertake) return this.runInTurn(query);
+      const reply = retried(this.program.host, () => this.read(this.openReader(), query));
+      return this.answer(query, reply);
     }
+    let reply: Eventually<Reply> | null;
     try {
-      return this.runNow(query);
+      reply = statement.reads ? this.read(this.openWriter(), query) : this.writeInPlace(query);
     } catch (thrown) {
       const error = translated(thrown);
-      if (isBusy(error)) return this.runInTurn(query);
-      throw error;
+      if (!isBusy(error)) throw error;
+      reply = null;
     }
+    return reply === null ? this.runInTurn(query) : this.answer(query, reply);
   }
 
-  private async runInTurn(query: Query): Promise<Outcome> {
+  private answer(query: Query, reply: Eventually<Reply>): Eventually<Outcome> {
+    if (!(reply instanceof Promise)) return this.outcomes.of(query, reply);
+    return reply.then((ready) => this.outcomes.of(query, ready));
+  }
+
+  private jobOn(local: LocalConnection, query: Query): Job {
+    const job = local.job(query.statement, this.outcomes.bind(query, query.values), query.wanted);
+    // Columns that cannot make a map are refused before anything is written.
+    if (query.wanted !== "count" && !query.statement.reads) this.outcomes.readerFor(job.prepared.columns);
+    return job;
+  }
+
+  private read(local: LocalConnection, query: Query): Eventually<Reply> {
+    const job = this.jobOn(local, query);
+    const { sharedCommit } = local;
+    if (sharedCommit?.isOpen && (job.cost === null || sharedCommit.isSeenBy(job.cost.plan))) sharedCommit.commit();
+    if (!local.belongsInHelper(job)) return local.run(job);
+    this.readsInHelpers++;
+    return local.runInHelper(query.ctx, job).finally(() => this.readsInHelpers--);
+  }
+
+  /** Null if it belongs in a helper, which needs the writer reserved. */
+  private writeInPlace(query: Query): Eventually<Reply> | null {
+    const writer = this.openWriter();
+    const job = this.jobOn(writer, query);
+    if (writer.belongsInHelper(job)) return null;
+    const { sharedCommit } = writer;
+    const isLax = query.mode === "lax";
+    // A lax write does not wait for the disk, so it has no reason to wait for others.
+    if (sharedCommit && job.cost && query.statement.changesRows && (sharedCommit.isOpen || !isLax)) {
+      if (!sharedCommit.isOpen) {
+        writer.setLax(false);
+        sharedCommit.open();
+      }
+      const runAlone = () =>
+        recovering(
+          () => this.writeAlone(query),
+          (thrown) => this.writeWhenFree(query, thrown),
+        );
+      return metered(
+        query.ctx,
+        sharedCommit.add(job.cost.plan, () => writer.run(job), runAlone),
+      );
+    }
+    return this.writeAlone(query, job);
+  }
+
+  private writeAlone(query: Query, job = this.jobOn(this.openWriter(), query)): Reply {
+    const writer = this.openWriter();
+    writer.sharedCommit?.commit();
+    if (!writer.handle.native.inTransaction()) writer.setLax(query.mode === "lax");
+    return writer.run(job);
+  }
+
+  private writeWhenFree(query: Query, thrown: unknown): Promise<Reply> {
+    if (!isBusy(translated(thrown))) throwTranslated(thrown);
+    return this.whileReserved(query, () => retried(this.program.host, () => this.writeAlone(query), this.deadline));
+  }
+
+  private async whileReserved<T>(query: Query, work: () => Eventually<T>): Promise<T> {
     await metered(query.ctx, this.reserve());
     try {
-      return await this.retried(() => this.runNow(query), this.deadline);
+      return await work();
     } finally {
       this.release();
     }
   }
 
-  private runNow(query: Query): Outcome {
-    const { statement } = query;
-    const writer = this.writer ?? this.openWriter();
-    if (!statement.reads) {
-      if (this.depth === 0) this.setLax(query.mode === "lax");
-      if (!statement.changesRows) {
-        this.hasChangedSchema = true;
-        this.hasLocalState ||= statement.isLocal && statement.verb !== "pragma";
-      }
-    }
-    return writer.run(query);
+  private async runInTurn(query: Query): Promise<Outcome> {
+    // Only a write in a helper keeps the writer until it is done. Others let the next in line share their commit.
+    const attempt = () => {
+      const reply = query.statement.reads ? this.read(this.openWriter(), query) : this.writeInPlace(query);
+      return reply === null ? this.writeInHelper(query).then((done) => ({ reply: done })) : { reply };
+    };
+    const begin = () => retried<{ reply: Eventually<Reply> }>(this.program.host, attempt, this.deadline);
+    return this.answer(query, (await this.whileReserved(query, begin)).reply);
   }
 
-  private readAside(query: Query): Outcome {
-    this.reader ??= new SqliteHandle(this.program, this.path);
-    return this.reader.run(query);
+  private writeInHelper(query: Query): Promise<Reply> {
+    const writer = this.openWriter();
+    return writer.runInHelper(query.ctx, this.jobOn(writer, query));
   }
 
-  private openWriter(): SqliteHandle {
-    const writer = new SqliteHandle(this.program, this.path);
+  /** For the holder of the writer: a transaction, or a script that begins and ends its own. */
+  private runHeld(query: Query): Eventually<Reply> {
+    const { control, verb } = query.statement;
+    const noRows = (): Reply => ({ columns: [], rows: [], changes: 0, lastId: null, lastRowid: null });
+    if (control?.action === "begin") return andThen(this.begin({}), noRows);
+    if (control?.action === "end") return andThen(verb === "rollback" ? this.rollBack() : this.commit(), noRows);
+    if (this.transaction) return this.runInTransaction(query, [query.values]);
+    return retried(this.program.host, () => {
+      const writer = this.openWriter();
+      writer.sharedCommit?.commit();
+      const job = this.jobOn(writer, query);
+      const isCostly = !writer.handle.native.inTransaction() && writer.belongsInHelper(job);
+      return isCostly ? writer.runInHelper(query.ctx, job) : this.writeAlone(query, job);
+    });
+  }
+
+  private runInTransaction(query: Query, rows: readonly (readonly Value[])[]): Eventually<Reply> {
+    const runs = rows.map((values) => this.outcomes.bind(query, values));
+    const run = () => (this.transaction as OpenTransaction).run(query.ctx, query.statement, runs, query.wanted);
+    return recovering(run, throwTranslated);
+  }
+
+  private openReader(): LocalConnection {
+    this.reader ??= new LocalConnection(this.program, this.path);
+    if (this.writer) this.reader.copySettings(this.writer);
+    return this.reader;
+  }
+
+  private openWriter(): LocalConnection {
+    if (this.writer !== null) return this.writer;
+    const writer = new LocalConnection(this.program, this.path);
     try {
-      writer.command("pragma foreign_keys = on");
-      if (this.path !== null) {
-        writer.command("pragma journal_mode = wal", true);
-        writer.command("pragma synchronous = full");
-      }
+      writer.prepareToWrite();
     } catch (thrown) {
-      writer.native.close();
+      writer.close();
       throw thrown;
     }
-    this.isLax = false;
     this.openings++;
     this.writer = writer;
     return writer;
-  }
-
-  private setLax(isLax: boolean): void {
-    if (isLax === this.isLax || this.path === null) return;
-    this.writer?.command(`pragma synchronous = ${isLax ? "normal" : "full"}`);
-    this.isLax = isLax;
-  }
-
-  /** Tries again, after growing pauses, while another process holds the lock. */
-  private retried<T>(attempt: () => T, deadline?: number, pauseMs = 1): Eventually<T> {
-    try {
-      return attempt();
-    } catch (thrown) {
-      const { host } = this.program;
-      const error = translated(thrown);
-      const end = deadline ?? host.monotonic() + WAIT_LIMIT_MS;
-      if (!isBusy(error) || host.monotonic() >= end) throw error;
-      const again = () => this.retried(attempt, end, Math.min(2 * pauseMs, LONGEST_PAUSE_MS));
-      return pause(host, pauseMs * (0.5 + host.random())).then(again);
-    }
   }
 
   reserve(): Eventually<Connection> {
@@ -170,49 +219,61 @@ export class SqliteDriver implements Driver {
   }
 
   private release(): void {
-    this.depth = 0;
-    this.undo(["rollback"]);
-    if (this.hasChangedSchema) this.reader?.forgetStatements();
-    this.hasChangedSchema = false;
+    this.endTransaction();
     const next = this.line.next();
     if (next) next.resolve(this.held);
     else this.isReserved = false;
   }
 
   private begin({ lax = false }: Beginning): Eventually<void> {
-    return this.retried(() => {
-      const writer = this.writer ?? this.openWriter();
-      if (this.depth === 0) this.setLax(lax);
-      writer.command(this.depth === 0 ? "begin immediate" : "savepoint _quillo");
-      this.depth++;
-    }, this.deadline);
+    const begin = () => {
+      if (this.transaction) return andThen(this.transaction.command("savepoint _quillo"), () => void this.savepoints++);
+      const writer = this.openWriter();
+      writer.sharedCommit?.commit();
+      writer.setLax(lax);
+      this.transaction = new OpenTransaction(writer);
+    };
+    return retried(this.program.host, begin, this.deadline);
   }
 
   private commit(): Eventually<void> {
-    return this.retried(() => {
-      this.writer?.command(this.depth === 1 ? "commit" : "release _quillo");
-      this.depth--;
+    const transaction = this.transaction as OpenTransaction;
+    const commit = () => transaction.command(this.savepoints > 0 ? "release _quillo" : "commit");
+    return andThen(retried(this.program.host, commit), () => {
+      if (this.savepoints > 0) this.savepoints--;
+      else this.endTransaction();
     });
   }
 
-  private undo(commands: readonly string[]): void {
+  private rollBack(): Eventually<void> {
+    const { transaction } = this;
+    const isSavepoint = this.savepoints > 0;
+    if (isSavepoint) this.savepoints--;
+    const commands = isSavepoint ? ["rollback to _quillo", "release _quillo"] : ["rollback"];
+    const undo = () => (transaction && !transaction.isLost ? transaction.command(...commands) : null);
+    return andThen(
+      recovering(undo, () => this.endTransaction()),
+      () => {
+        this.writer?.handle.rolledBack();
+        if (!isSavepoint) this.endTransaction();
+      },
+    );
+  }
+
+  /** Undoes whatever is still open. */
+  private endTransaction(): void {
     const { writer } = this;
-    if (writer === null) return;
+    this.transaction?.end();
+    this.transaction = null;
+    this.savepoints = 0;
+    if (writer === null || writer.sharedCommit?.isOpen || !writer.handle.native.inTransaction()) return;
     try {
-      if (writer.native.inTransaction()) for (const command of commands) writer.command(command);
-      if (this.hasChangedSchema) writer.forgetStatements();
+      writer.handle.command("rollback");
+      writer.handle.rolledBack();
     } catch {
       // Closing is the one other way to be sure that none of the work is kept.
       this.writer = null;
-      writer.native.close();
-    }
-  }
-
-  private runMany(query: Query, rows: readonly (readonly Value[])[]): number {
-    try {
-      return rows.reduce((sum: number, values) => sum + this.runNow({ ...query, values }).changes, 0);
-    } catch (thrown) {
-      throw translated(thrown);
+      writer.close();
     }
   }
 
@@ -236,7 +297,7 @@ export class SqliteDriver implements Driver {
   }
 
   create(): Eventually<boolean> {
-    return this.retried(() => {
+    return retried(this.program.host, () => {
       if (this.path !== null) return this.program.host.sqlite.create(this.path);
       return this.writer === null && this.openWriter() !== null;
     });
@@ -257,7 +318,7 @@ export class SqliteDriver implements Driver {
     if (this.isReserved) return null;
     try {
       if (!this.exists()) return 0;
-      const version = Number((this.writer ?? this.openWriter()).command("pragma data_version", true));
+      const version = Number(this.openWriter().handle.command("pragma data_version", true));
       // Each connection counts from its own start.
       return this.openings * 2 ** 32 + version;
     } catch {
@@ -267,7 +328,9 @@ export class SqliteDriver implements Driver {
   }
 
   get idleConnections(): number {
-    return this.isReserved || this.path === null ? 0 : Number(this.writer !== null) + Number(this.reader !== null);
+    return this.isReserved || this.readsInHelpers > 0 || this.path === null
+      ? 0
+      : Number(this.writer !== null) + Number(this.reader !== null);
   }
 
   rest(): void {
@@ -275,10 +338,9 @@ export class SqliteDriver implements Driver {
   }
 
   private close(): void {
-    this.reader?.native.close();
-    this.writer?.native.close();
+    this.reader?.close();
+    this.writer?.close();
     this.reader = null;
     this.writer = null;
-    this.hasLocalState = false;
   }
 }

@@ -1,132 +1,196 @@
-import type { Context } from "../../context/context.ts";
+import QuickLRU from "quick-lru";
 import type { SqliteCell, SqliteConnection, SqliteStatement } from "../../context/host-database.ts";
-import type { Program } from "../../context/program.ts";
-import { Failure } from "../../values/failure.ts";
-import { int } from "../../values/numbers.ts";
-import type { Outcome, Query } from "../driver.ts";
-import { type RowReader, rowReader } from "../rows.ts";
+import type { Wanted } from "../driver.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
-import { cellReader, toCell } from "./values.ts";
+import { type Lookup, readRelation } from "./catalog.ts";
+import { rewriteStatement } from "./typing/statements.ts";
+import { declaredType, isDec, type Relation, type SqlType } from "./typing/types.ts";
+import { type Bound, placeholderType } from "./values.ts";
 
 const MAX_PREPARED = 256;
 
-/** Without it, the rows of an endless recursion would fill the memory long before the compute limit. */
-const MAX_RECURSION_ROWS = 1_000_000;
+/** Each way in which decs and other values are spread over a statement's placeholders is prepared apart. */
+const MAX_VARIANTS = 32;
 
-const NO_ROWS: Outcome = { rows: [], changes: 0, lastId: null };
+export interface ResultColumn {
+  readonly name: string;
+  readonly type: SqlType;
+}
 
-interface Prepared {
+/** What a statement gave, as plain data that can cross between processes. */
+export interface Reply {
+  readonly columns: readonly ResultColumn[];
+  readonly rows: readonly SqliteCell[][];
+  readonly changes: number;
+  /** The id of the one row that an insert added. */
+  readonly lastId: bigint | null;
+  /** What `last_insert_rowid()` gives after an insert. */
+  readonly lastRowid: bigint | null;
+}
+
+export interface Prepared {
+  readonly statement: Statement;
+  /** As rewritten, with the place among the bound cells of each placeholder's value, if those have moved. */
+  readonly sql: string;
+  readonly slots: readonly number[] | null;
   readonly native: SqliteStatement;
-  /** Null if the statement gives no rows. */
-  readRow: RowReader<SqliteCell> | null;
-  /** What the schema's version was when `readRow` was made. */
-  schema: SqliteCell | undefined;
+  readonly columns: readonly ResultColumn[];
+  /** Whether a change of schema could make it give wrong answers rather than an error. */
+  readonly restsOnSchema: boolean;
   /** For an insert: gives the last rowid, and whether the table holds it. Null for a table without rowids. */
   rowidProbe?: SqliteStatement | null;
 }
 
-/** An open connection and its prepared statements. It throws the host's errors as they come. */
-export class SqliteHandle {
-  readonly native: SqliteConnection;
-  private readonly prepared = new Map<Statement, Prepared>();
-  private readonly commands = new Map<string, SqliteStatement>();
-  private running: Context | null = null;
-  private runningSince: number | null = null;
+const NO_ROWS: readonly SqliteCell[][] = [];
 
+export const cellsFor = ({ slots }: Prepared, { cells, lastWrite }: Bound): SqliteCell[] =>
+  slots?.map((slot) => (slot < cells.length ? cells[slot] : (lastWrite?.[slot - cells.length] ?? null))) ?? cells;
+
+/**
+ * An open connection and its prepared statements, in the server or in a helper process. It works in cells rather than
+ * values, and throws the host's errors as they come.
+ */
+export class SqliteHandle {
+  private readonly prepared = new QuickLRU<Statement, QuickLRU<string, Prepared>>({ maxSize: MAX_PREPARED });
+  private readonly commands = new Map<string, SqliteStatement>();
+  private readonly relations = new Map<string, Relation>();
+  private schemaVersion: SqliteCell | undefined;
+  private hasChangedSchema = false;
+  /** Moves whenever this connection may have added rows. */
+  writes = 0;
+
+  /** `isShared` if another connection can change the schema. */
   constructor(
-    private readonly program: Program,
-    private readonly path: string | null,
-  ) {
-    this.native = program.host.sqlite.open(path, (rows) => this.watchProgress(rows));
-  }
+    readonly native: SqliteConnection,
+    private isShared: boolean,
+  ) {}
 
   /** One of a few fixed statements. Gives its first cell, if `answers`. */
   command(sql: string, answers = false): SqliteCell | undefined {
-    let statement = this.commands.get(sql);
-    if (statement === undefined) {
-      statement = this.native.prepare(sql);
-      // A pragma that sets something acts as it is prepared.
-      if (!sql.includes("=")) this.commands.set(sql, statement);
-    }
-    const cell = answers ? statement.first([])?.[0] : void statement.run([]);
-    if (!this.commands.has(sql)) statement.close();
-    return cell;
+    // A pragma that sets something acts as it is prepared.
+    const statement = sql.includes("=") ? this.native.prepare(sql) : this.kept(sql);
+    return answers ? statement.first([])?.[0] : void statement.run([]);
   }
 
-  run(query: Query): Outcome {
-    const { statement } = query;
-    const cells = query.values.map((value) => toCell(value, query.ctx.mask));
-    this.running = query.ctx;
-    this.runningSince = null;
-    const kept = this.prepared.get(statement);
-    if (kept !== undefined) return this.execute(kept, query, cells);
-    const prepared = this.prepare(statement);
-    if ((statement.reads || statement.changesRows) && statement.verb !== "pragma" && isWorthKeeping(statement)) {
-      if (this.prepared.size >= MAX_PREPARED) this.forgetStatements();
-      this.prepared.set(statement, prepared);
-      return this.execute(prepared, query, cells);
-    }
-    try {
-      return this.execute(prepared, query, cells);
-    } finally {
-      discard(prepared);
-      if (!statement.reads && !statement.changesRows) this.forgetStatements();
-    }
+  readonly lookUp: Lookup = (sql, ...values) => this.kept(sql).all(values);
+
+  private kept(sql: string): SqliteStatement {
+    const statement = this.commands.get(sql) ?? this.native.prepare(sql);
+    this.commands.set(sql, statement);
+    return statement;
   }
 
-  /** After a change of schema, or a rollback that may have undone one. */
-  forgetStatements(): void {
-    for (const prepared of this.prepared.values()) discard(prepared);
+  /** A rollback may have undone a change of schema. */
+  rolledBack(): void {
+    if (this.hasChangedSchema) this.forgetStatements();
+    this.hasChangedSchema &&= this.native.inTransaction();
+  }
+
+  private forgetStatements(): void {
     this.prepared.clear();
+    this.relations.clear();
   }
 
-  private prepare(statement: Statement): Prepared {
-    const native = this.native.prepare(statement.sql);
-    return { native, readRow: this.readerFor(native), schema: undefined };
+  /** After a database in memory has been moved to a file, which closed its statements. */
+  reopened(): void {
+    this.isShared = true;
+    this.commands.clear();
+    this.forgetStatements();
   }
 
-  private readerFor(native: SqliteStatement): RowReader<SqliteCell> | null {
-    const columns = native.columns();
-    if (columns.length === 0) return null;
-    const names = columns.map((column) => column.name);
-    const readers = columns.map((column) => cellReader(this.program.host, column.type));
-    return rowReader(this.program, names, readers);
+  /** Forgets the statements if another connection has changed the schema, and tells whether one has. */
+  followSchema(): boolean {
+    if (!this.isShared) return false;
+    const version = this.command("pragma schema_version", true);
+    if (version === this.schemaVersion) return false;
+    // SQLite reads the schema again only when a statement runs, not when one is prepared.
+    this.command("select 1 from sqlite_schema limit 0", true);
+    this.schemaVersion = version;
+    this.forgetStatements();
+    return true;
   }
 
-  private execute(prepared: Prepared, { statement, wanted }: Query, cells: SqliteCell[]): Outcome {
-    const { native } = prepared;
-    if (statement.insertsInto !== null && wanted === "count") return this.insert(prepared, statement, cells);
-    if (prepared.readRow === null || (wanted === "count" && statement.changesRows)) {
-      const { changes } = native.run(cells);
-      return statement.changesRows ? { rows: NO_ROWS.rows, changes, lastId: null } : NO_ROWS;
+  prepare(statement: Statement, kinds: string): Prepared {
+    const known = this.prepared.get(statement)?.get(kinds);
+    // A read is checked after it has run, which leaves no gap for a migration. A write cannot be taken back.
+    if (known !== undefined && (statement.reads || !known.restsOnSchema || !this.followSchema())) return known;
+    this.followSchema();
+    const prepared = this.prepareAnew(statement, kinds);
+    if ((statement.reads || statement.changesRows) && statement.verb !== "pragma" && isWorthKeeping(statement)) {
+      const variants = this.prepared.get(statement) ?? new QuickLRU({ maxSize: MAX_VARIANTS });
+      this.prepared.set(statement, variants.set(kinds, prepared));
     }
-    let rows: SqliteCell[][];
+    return prepared;
+  }
+
+  private prepareAnew(statement: Statement, kinds: string): Prepared {
+    // Preparing it as written gives SQLite's own message for a mistake, and the columns' own names.
+    const asWritten = this.native.prepare(statement.sql);
+    let restsOnSchema = statement.hasStar;
+    const catalog = (name: string, schema: string | null) => {
+      const key = `${schema}.${name}`;
+      const relation = this.relations.get(key) ?? readRelation(this.lookUp, name, schema);
+      this.relations.set(key, relation);
+      restsOnSchema ||= relation.view !== null || relation.columns.some(({ type }) => isDec(type));
+      return relation;
+    };
+    const placeholders = statement.slots.map((_, index) => placeholderType(kinds, index));
+    const { sql, slots, types } = rewriteStatement(statement.sql, placeholders, catalog);
+    const columns = asWritten.columns().map(({ name, type }, index) => ({
+      name,
+      type: types[index] ?? declaredType(type),
+    }));
+    const native = sql === statement.sql ? asWritten : this.native.prepare(sql);
+    return { statement, sql, slots, native, columns, restsOnSchema };
+  }
+
+  run(prepared: Prepared, bound: Bound, wanted: Wanted): Reply {
+    const { statement } = prepared;
+    if (statement.reads) {
+      const reply = this.execute(prepared, cellsFor(prepared, bound), wanted);
+      const isOutdated = prepared.restsOnSchema && this.followSchema();
+      return isOutdated ? this.run(this.prepare(statement, bound.kinds), bound, wanted) : reply;
+    }
+    this.writes++;
+    try {
+      return this.execute(prepared, cellsFor(prepared, bound), wanted);
+    } finally {
+      const keepsSchema = statement.changesRows || statement.control !== null;
+      if (statement.verb === "rollback") this.rolledBack();
+      if (!keepsSchema) this.forgetStatements();
+      this.hasChangedSchema ||= !keepsSchema;
+    }
+  }
+
+  private execute(prepared: Prepared, cells: SqliteCell[], wanted: Wanted): Reply {
+    const { statement, native, columns } = prepared;
+    const isInsert = statement.insertsInto !== null;
+    if (isInsert && wanted === "count") return this.insert(prepared, cells);
+    if (columns.length === 0 || (wanted === "count" && statement.changesRows)) {
+      const { changes, lastInsertRowid } = native.run(cells);
+      const lastRowid = isInsert ? lastInsertRowid : null;
+      return { columns, rows: NO_ROWS, changes: statement.changesRows ? changes : 0, lastId: null, lastRowid };
+    }
     // A write is run to its end, since only then is it committed, or refused.
     if (wanted === "first" && statement.reads) {
       const row = native.first(cells);
-      if (row === undefined) return NO_ROWS;
-      rows = [row];
-    } else rows = native.all(cells);
-    if (statement.hasStar && this.path !== null) this.followSchema(prepared);
-    return { rows: rows.map(prepared.readRow), changes: statement.changesRows ? rows.length : 0, lastId: null };
-  }
-
-  /** SQLite prepares a statement again by itself when another process has migrated, and `*` may then mean other columns. */
-  private followSchema(prepared: Prepared): void {
-    const schema = this.command("pragma schema_version", true);
-    if (schema === prepared.schema) return;
-    prepared.schema = schema;
-    prepared.readRow = this.readerFor(prepared.native);
+      return { columns, rows: row === undefined ? NO_ROWS : [row], changes: 0, lastId: null, lastRowid: null };
+    }
+    const rows = native.all(cells);
+    const lastRowid = isInsert ? (this.command("select last_insert_rowid()", true) as bigint) : null;
+    return { columns, rows, changes: statement.changesRows ? rows.length : 0, lastId: null, lastRowid };
   }
 
   /** The last rowid stays as it was after an upsert that updated, and after an insert into a table without rowids. */
-  private insert(prepared: Prepared, statement: Statement, cells: SqliteCell[]): Outcome {
+  private insert(prepared: Prepared, cells: SqliteCell[]): Reply {
+    const { statement, columns } = prepared;
     if (prepared.rowidProbe === undefined) prepared.rowidProbe = this.probeFor(statement.insertsInto as string);
     const probe = prepared.rowidProbe;
     const before = statement.upserts ? probe?.first([]) : undefined;
-    const { changes, lastInsertRowid } = prepared.native.run(cells);
-    const updated = before?.[0] === lastInsertRowid && (before[1] === 1n || probe?.first([])?.[1] === 0n);
-    return { rows: NO_ROWS.rows, changes, lastId: changes === 1 && probe && !updated ? int(lastInsertRowid) : null };
+    const { changes, lastInsertRowid: lastRowid } = prepared.native.run(cells);
+    const updated = before?.[0] === lastRowid && (before[1] === 1n || probe?.first([])?.[1] === 0n);
+    const lastId = changes === 1 && probe && !updated ? lastRowid : null;
+    return { columns, rows: NO_ROWS, changes, lastId, lastRowid };
   }
 
   private probeFor(table: string): SqliteStatement | null {
@@ -138,22 +202,4 @@ export class SqliteHandle {
       throw thrown;
     }
   }
-
-  private watchProgress(rows: number): void {
-    const meter = this.running?.meter;
-    if (!meter || meter.limitMs === Number.POSITIVE_INFINITY) return;
-    const now = this.program.host.monotonic();
-    this.runningSince ??= now;
-    if (now - this.runningSince > meter.limitMs) {
-      throw new Failure(`a statement ran for over ${meter.limitMs} ms, the compute limit (--max-compute)`, false);
-    }
-    if (rows > MAX_RECURSION_ROWS) {
-      throw new Failure("a recursive query gave over 1,000,000 rows: does it never end?", false);
-    }
-  }
-}
-
-function discard({ native, rowidProbe }: Prepared): void {
-  native.close();
-  rowidProbe?.close();
 }

@@ -1,58 +1,132 @@
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import type BetterSqlite from "better-sqlite3";
-import type { SqliteCell, SqliteConnection, SqliteHost, SqliteStatement } from "../../context/host-database.ts";
-import { withRecursionWatched } from "../../db/sql/recursion.ts";
-import type { SqlFunction } from "../common/pinned-sql-functions.ts";
-import { loadBetterSqlite } from "./better-sqlite.ts";
+import type { SqliteConnection, SqliteHelpers, SqliteHost } from "../../context/host-database.ts";
+import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
+import { NativeConnection, plainEvaluator } from "./sqlite-connection.ts";
+import { helperPool } from "./sqlite-helper-pool.ts";
 
-/** better-sqlite3 can neither interrupt a statement nor report progress, so recursive queries call this function. */
-const WATCHER = "_quillo_progress";
-const ROWS_BETWEEN_REPORTS = 4096;
-
-function statementOf(native: BetterSqlite.Statement, asWritten: BetterSqlite.Statement): SqliteStatement {
-  if (native.reader) native.raw();
-  return {
-    columns: () => (asWritten.reader ? asWritten.columns() : []),
-    all: (values) => native.all(values) as SqliteCell[][],
-    first: (values) => native.get(values) as SqliteCell[] | undefined,
-    run: (values) => native.run(values) as { changes: number; lastInsertRowid: bigint },
-    // The library frees a statement when it is collected.
-    close() {},
-  };
+/** What a test has in place of the real clock and real chance. */
+export interface Simulation {
+  now(): number;
+  randomBytes(count: number): Uint8Array;
+  /** Keeps the simulated time from passing while real work is under way. */
+  standStillFor<T>(work: Promise<T>): Promise<T>;
 }
 
-function open(path: string, onProgress: (rows: number) => void, functions: readonly SqlFunction[]): SqliteConnection {
-  const Database = loadBetterSqlite();
-  if (!fs.existsSync(dirname(path)))
-    throw Object.assign(new Error("unable to open database file"), { code: "SQLITE_CANTOPEN" });
-  const database = new Database(path, { timeout: 0 }).defaultSafeIntegers();
-  let rows = 0;
-  database.function(WATCHER, () => {
-    if (++rows % ROWS_BETWEEN_REPORTS === 0) onProgress(0);
-    return 0;
-  });
-  for (const { name, deterministic, call } of functions) {
-    database.function(name, { deterministic, varargs: true }, call as (...args: unknown[]) => unknown);
+const evaluate = plainEvaluator();
+const realBytes = (count: number) => new Uint8Array(randomBytes(count));
+
+/** The folders of the databases that have moved out of memory. */
+const temporaryFolders = new Set<string>();
+
+function removeTemporary(folder: string): void {
+  temporaryFolders.delete(folder);
+  try {
+    fs.rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // Windows removes no file that a helper still has open. It is in the system's temporary folder.
   }
-  return {
-    prepare(sql) {
-      const asWritten = database.prepare(sql);
-      const watchedSql = withRecursionWatched(sql, WATCHER);
-      if (watchedSql === sql) return statementOf(asWritten, asWritten);
-      const watched = database.prepare(watchedSql);
-      const all = (values: SqliteCell[]) => {
-        const found: SqliteCell[][] = [];
-        for (const row of watched.iterate(values)) {
-          if (found.push(row as SqliteCell[]) % ROWS_BETWEEN_REPORTS === 0) onProgress(found.length);
-        }
-        return found;
-      };
-      return { ...statementOf(watched, asWritten), all };
-    },
-    inTransaction: () => database.inTransaction,
-    close: () => void database.close(),
+}
+
+process.once("exit", () => temporaryFolders.forEach(removeTemporary));
+
+let connections = 0;
+
+class NodeConnection implements SqliteConnection, SqliteHelpers {
+  private readonly id = ++connections;
+  private native: NativeConnection;
+  private temporaryFolder: string | null = null;
+  /** The random bytes that the statement being recorded has drawn. */
+  private draws: Uint8Array[] | null = null;
+  private recordsDraws = false;
+  readonly helpers: SqliteHelpers = this;
+
+  constructor(
+    private path: string | null,
+    private readonly simulation?: Simulation,
+  ) {
+    this.native = this.open();
+  }
+
+  private open(): NativeConnection {
+    const native = new NativeConnection(this.path ?? ":memory:");
+    this.recordsDraws = this.simulation !== undefined;
+    if (this.simulation) native.define(this.pinnedFunctions());
+    return native;
+  }
+
+  private readonly now = () => this.simulation?.now() ?? Date.now();
+
+  private pinnedFunctions() {
+    const draw = (count: number) => {
+      const bytes = this.simulation?.randomBytes(count) ?? realBytes(count);
+      this.draws?.push(bytes);
+      return bytes;
+    };
+    return pinnedSqlFunctions({ now: this.now, randomBytes: draw, evaluate });
+  }
+
+  readonly prepare = (sql: string) => this.native.prepare(sql);
+  readonly inTransaction = () => this.native.database.inTransaction;
+
+  readonly close = () => {
+    helperPool.forget(this.id);
+    this.native.database.close();
+    if (this.temporaryFolder !== null) removeTemporary(this.temporaryFolder);
   };
+
+  recordChance(draws: boolean) {
+    // SQLite's own functions are quicker, so they are replaced only once a statement needs it.
+    if (draws && !this.recordsDraws)
+      this.native.define(this.pinnedFunctions().filter(({ name }) => /^random/.test(name)));
+    this.recordsDraws ||= draws;
+    const chance = { now: this.now(), draws: [] };
+    this.draws = chance.draws;
+    return () => {
+      this.draws = null;
+      return chance;
+    };
+  }
+
+  moveToFile(): boolean {
+    if (this.path !== null) return false;
+    const folder = fs.mkdtempSync(join(tmpdir(), "quillo-memory-"));
+    temporaryFolders.add(folder);
+    const path = join(folder, "memory.db");
+    fs.writeFileSync(path, this.native.database.serialize());
+    this.native.database.close();
+    [this.path, this.temporaryFolder] = [path, folder];
+    this.native = this.open();
+    this.native.database.exec("pragma synchronous = off; pragma journal_mode = wal");
+    return true;
+  }
+
+  async borrow({ settings, replaysChance }: Parameters<SqliteHelpers["borrow"]>[0]) {
+    const { simulation } = this;
+    const waitFor = <T>(work: Promise<T>) => simulation?.standStillFor(work) ?? work;
+    const helper = await waitFor(helperPool.borrow());
+    const database = () => ({
+      id: this.id,
+      path: this.path as string,
+      settings: this.temporaryFolder === null ? settings : [...settings, "pragma synchronous = off"],
+      isPinned: replaysChance || simulation !== undefined,
+    });
+    return {
+      get inTransaction() {
+        return helper.inTransaction;
+      },
+      send: (steps: readonly unknown[], limitMs: number) => {
+        const simulated = simulation && {
+          now: simulation.now(),
+          seed: new DataView(simulation.randomBytes(4).buffer).getUint32(0),
+        };
+        return waitFor(helper.send({ database: database(), steps, simulated }, limitMs));
+      },
+      release: () => helperPool.release(helper),
+    };
+  }
 }
 
 /** Follows links as far as the path exists. */
@@ -73,11 +147,12 @@ function create(path: string): boolean {
   }
 }
 
-/** `functions` replace those of SQLite's that have their names. */
-export function createSqliteHost(folder: string, functions: readonly SqlFunction[] = []): SqliteHost {
+export function createSqliteHost(folder: string, simulation?: Simulation): SqliteHost {
   const at = (path: string) => resolve(folder, path);
   return {
-    open: (path, onProgress) => open(path === null ? ":memory:" : at(path), onProgress, functions),
+    open: (path) => new NodeConnection(path === null ? null : at(path), simulation),
+    // In a test, each write commits by itself, so that work interleaves as it does in the sandbox.
+    afterThisTurn: simulation ? undefined : (callback) => void setImmediate(callback),
     identify: (path) => realPath(at(path)),
     exists: (path) => fs.existsSync(at(path)),
     create: (path) => create(at(path)),

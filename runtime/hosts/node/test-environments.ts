@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { SqliteCell, SqliteConnection, SqliteHost } from "../../context/host-database.ts";
+import type { SqliteHost } from "../../context/host-database.ts";
 import { Clock, START_OF_EXAMPLES } from "../../testing/clock.ts";
 import { EXAMPLE_CALL_DEPTH, type Example, exampleFiles } from "../../testing/example.ts";
 import { MemoryFolder } from "../../testing/memory-folder.ts";
@@ -13,7 +13,6 @@ import { type RealHost, refusePostgres } from "../../testing/simulated-host.ts";
 import { driverError, sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
 import type { TestEnvironment } from "../../testing/stage.ts";
 import { parseEnvFile } from "../common/env-file.ts";
-import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
 import { createNodeHost } from "./host.ts";
 import { createSqliteHost } from "./sqlite-host.ts";
 import { TestDatabases } from "./test-databases.ts";
@@ -22,20 +21,13 @@ import { TestDatabases } from "./test-databases.ts";
 function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "quillo-"));
   const clock = new Clock(START_OF_EXAMPLES, setImmediate);
-  let plain: SqliteConnection | undefined;
-  const functions = pinnedSqlFunctions({
+  const sqlite = createSqliteHost(folder, {
     now: () => clock.now,
     randomBytes: seededRandom(SEED_OF_EXAMPLES).randomBytes,
-    evaluate(sql, values) {
-      plain ??= createSqliteHost(folder).open(null, () => {});
-      return (plain.prepare(sql).first(values) as SqliteCell[])[0];
-    },
+    standStillFor: (work) => clock.standStillFor(work),
   });
-  const clear = () => {
-    plain?.close();
-    rmSync(folder, { recursive: true, force: true });
-  };
-  return { folder, clock, seed: SEED_OF_EXAMPLES, sqlite: createSqliteHost(folder, functions), clear };
+  const clear = () => rmSync(folder, { recursive: true, force: true });
+  return { folder, clock, seed: SEED_OF_EXAMPLES, sqlite, clear };
 }
 
 /** Real files in a temporary folder, and otherwise no more than the sandbox has. */
@@ -66,8 +58,8 @@ function scratchStore(sqlite: SqliteHost): Pick<SqliteHost, "open" | "remove"> {
   const nameOf = (path: string) => names.get(path) ?? (names.set(path, `${names.size}.db`).get(path) as string);
   return {
     remove: (path) => sqlite.remove(nameOf(path)),
-    open(path, onProgress) {
-      const connection = sqlite.open(path === null ? null : nameOf(path), onProgress);
+    open(path) {
+      const connection = sqlite.open(path === null ? null : nameOf(path));
       const prepare = (sql: string) => {
         if (!NAMES_A_FILE.test(sql)) return connection.prepare(sql);
         throw driverError("a test cannot use `attach` or `vacuum into`, which could reach real data", "SQLITE_AUTH");

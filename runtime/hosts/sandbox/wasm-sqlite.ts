@@ -1,5 +1,6 @@
 import initialize, { type Database, type PreparedStatement, type Sqlite3Static } from "@sqlite.org/sqlite-wasm";
 import type { SqliteCell } from "../../context/host-database.ts";
+import { DEC_FUNCTIONS, DEC_SUM, type DecTotal } from "../../db/sqlite/decs/functions.ts";
 import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
 import { driverError } from "../../testing/sqlite-in-folder.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
@@ -23,6 +24,7 @@ export class WasmSqlite {
   private readonly plain: Database;
   private serial = 0;
   private now = 0;
+  private functionError: unknown = null;
   private chance = seededRandom(SEED_OF_EXAMPLES);
 
   private constructor(
@@ -79,7 +81,7 @@ export class WasmSqlite {
   private tablesOf(db: Database, database: string): Table[] {
     const shown = (cell: SqliteCell) => {
       if (typeof cell === "bigint") return Number.isSafeInteger(Number(cell)) ? Number(cell) : `${cell}`;
-      return cell instanceof Uint8Array ? new TextDecoder().decode(cell) : cell;
+      return cell instanceof Uint8Array ? `${cell.length} bytes` : cell;
     };
     const names = db.selectValues("select name from sqlite_schema where type = 'table' and name not glob 'sqlite_*'");
     return (names as string[]).sort().map((name) => {
@@ -112,11 +114,41 @@ export class WasmSqlite {
       randomBytes: (count) => this.chance.randomBytes(count),
       evaluate: (sql, values) => this.query(this.plain, sql, values, true).rows[0][0],
     });
-    for (const { name, deterministic, call } of functions) {
-      const xFunc = (_context: number, ...args: unknown[]) => call(...(args as SqliteCell[]));
+    for (const { name, deterministic, call } of [...functions, ...DEC_FUNCTIONS]) {
+      const xFunc = (_context: number, ...args: unknown[]) => this.keepingError(() => call(...(args as SqliteCell[])));
       db.createFunction({ name, xFunc, arity: -1, deterministic, innocuous: true });
     }
+    this.defineDecSum(db);
     return db;
+  }
+
+  /** The library would pass on only the text of what a function throws. */
+  private keepingError<T>(work: () => T): T {
+    try {
+      return work();
+    } catch (error) {
+      this.functionError = error;
+      throw error;
+    }
+  }
+
+  private defineDecSum(db: Database): void {
+    const totals = new Map<number, DecTotal>();
+    // SQLite tells one group from another by the address of the memory that it lends to each.
+    const groupOf = (context: number) => Number(this.sqlite.capi.sqlite3_aggregate_context(context, 1));
+    const totalOf = (context: number) => totals.get(groupOf(context)) ?? DEC_SUM.start();
+    const changing = (change: typeof DEC_SUM.step) => (context: number, cell: unknown) =>
+      void totals.set(groupOf(context), change(totalOf(context), cell as SqliteCell));
+    const xValue = (context: number) => this.keepingError(() => DEC_SUM.result(totalOf(context)));
+    const xFinal = (context: number) => {
+      try {
+        return xValue(context);
+      } finally {
+        totals.delete(groupOf(context));
+      }
+    };
+    const [xStep, xInverse] = [DEC_SUM.step, DEC_SUM.inverse].map(changing);
+    db.createFunction({ name: DEC_SUM.name, xStep, xInverse, xValue, xFinal, arity: 1, deterministic: true });
   }
 
   private connection(id: number): Database {
@@ -129,6 +161,7 @@ export class WasmSqlite {
     const { capi } = this.sqlite;
     const db = this.connection(connection);
     this.now = now;
+    this.functionError = null;
     const before = db.changes(true);
     try {
       return {
@@ -137,6 +170,7 @@ export class WasmSqlite {
         lastInsertRowid: capi.sqlite3_last_insert_rowid(db),
       };
     } catch (error) {
+      if (this.functionError !== null) throw this.functionError;
       if (!(error instanceof this.sqlite.SQLite3Error)) throw error;
       const message = error.message.replace(/^SQLITE_\w+: sqlite3 result code \d+: /, "");
       throw driverError(message, capi.sqlite3_js_rc_str(error.resultCode) ?? "SQLITE_ERROR");
@@ -178,7 +212,8 @@ export class WasmSqlite {
     if (type === capi.SQLITE_NULL) return null;
     if (type === capi.SQLITE_INTEGER) return capi.sqlite3_column_int64(statement, index);
     if (type === capi.SQLITE_FLOAT) return capi.sqlite3_column_double(statement, index);
-    // As bytes, because the library's text ends at a NUL.
-    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(statement.getBlob(index) ?? undefined);
+    const bytes = statement.getBlob(index) ?? new Uint8Array();
+    // Text is read as bytes too, because the library's text ends at a NUL.
+    return type === capi.SQLITE_BLOB ? bytes : new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
   }
 }

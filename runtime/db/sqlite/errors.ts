@@ -1,0 +1,23 @@
+import type { DriverError } from "../../context/host-database.ts";
+import { DatabaseError, type ErrorKind } from "../errors.ts";
+
+const KINDS: readonly [code: RegExp, kind: ErrorKind][] = [
+  [/CONSTRAINT_(UNIQUE|PRIMARYKEY|ROWID)/, "unique"],
+  [/CONSTRAINT_FOREIGNKEY/, "foreign_key"],
+  [/CONSTRAINT_NOTNULL/, "not_null"],
+  [/CONSTRAINT_(CHECK|TRIGGER|DATATYPE)|TOOBIG/, "check"],
+  [/BUSY/, "conflict"],
+  [/READONLY/, "read_only"],
+  [/CANTOPEN|IOERR|NOTADB/, "connection"],
+];
+
+/** What is no Error comes from Quillo's own code, and passes as it is. */
+export function translated(thrown: unknown): unknown {
+  if (!(thrown instanceof Error)) return thrown;
+  const { message, code = "" } = thrown as DriverError;
+  // `on delete restrict` is reported as a trigger's refusal.
+  if (message === "FOREIGN KEY constraint failed") return new DatabaseError(message, "foreign_key");
+  return new DatabaseError(message, KINDS.find(([pattern]) => pattern.test(code))?.[1] ?? null);
+}
+
+export const isBusy = (error: unknown): boolean => error instanceof DatabaseError && error.kind === "conflict";

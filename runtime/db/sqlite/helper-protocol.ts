@@ -1,0 +1,31 @@
+import type { Chance } from "../../context/host-database.ts";
+import type { Wanted } from "../driver.ts";
+import { scanSql } from "../sql/statement.ts";
+import { sqliteDialect } from "./dialect.ts";
+import type { Reply, SqliteHandle } from "./handle.ts";
+import type { Bound } from "./values.ts";
+
+/** One statement for a helper process, to run once for each list of values. */
+export interface Step {
+  readonly sql: string;
+  readonly runs: readonly Bound[];
+  readonly wanted: Wanted;
+  /** Set when it has run once before, and must do the very same again. */
+  readonly chance?: Chance;
+  /** Whether SQLite refused it then, as it will again. */
+  readonly isRefused?: boolean;
+}
+
+export const commandStep = (sql: string): Step => ({ sql, runs: [{ cells: [], kinds: "" }], wanted: "first" });
+
+/** Gives the reply of the last run, with the changes of them all. */
+export function runStep(handle: SqliteHandle, { sql, runs, wanted }: Step): Reply {
+  const [statement] = scanSql(sql, sqliteDialect);
+  let changes = 0;
+  let reply: Reply | undefined;
+  for (const bound of runs) {
+    reply = handle.run(handle.prepare(statement, bound.kinds), bound, wanted);
+    changes += reply.changes;
+  }
+  return { ...(reply as Reply), changes };
+}
