@@ -51,16 +51,27 @@ test("reading decs gives PostgreSQL's answers, to the last digit of their scale"
     ["select id from lines l where exists (select 1 from lines m where m.exact = l.price + 0.5)"],
     ["select a.id from lines a join lines b on a.exact = b.price * 10 order by 1"],
     ["select kind from lines group by kind having sum(price) >= ? order by kind", "0.80m"],
-    ["select sum(price) as a, sum(exact) as b, sum(rate) as c, sum(price * qty) as d, sum(price * rate) as e from lines"],
+    [
+      "select sum(price) as a, sum(exact) as b, sum(rate) as c, sum(price * qty) as d, sum(price * rate) as e from lines",
+    ],
     ["select avg(price) as a, avg(exact) as b, min(exact) as c, max(exact) as d, max(price) as e from lines"],
     ["select sum(price) as a, avg(exact) as b, coalesce(sum(price), 0) as c from lines where id > 9"],
     ["select count(distinct exact) as n, sum(price) filter (where paid) as paid from lines"],
-    ["select price / 4 as a, price / qty as b, price % 3 as c, -price as d, abs(price) as e from lines where id < 6 order by id"],
-    ["select round(price * rate, 2) as a, floor(price) as b, ceil(exact) as c, round(exact) as d from lines order by id"],
-    ["select price * (1 + 0.175) as a, price * qty / 100.0 as b, qty * cast(? as numeric) as c from lines order by id", "1.10m"],
+    [
+      "select price / 4 as a, price / qty as b, price % 3 as c, -price as d, abs(price) as e from lines where id < 6 order by id",
+    ],
+    [
+      "select round(price * rate, 2) as a, floor(price) as b, ceil(exact) as c, round(exact) as d from lines order by id",
+    ],
+    [
+      "select price * (1 + 0.175) as a, price * qty / 100.0 as b, qty * cast(? as numeric) as c from lines order by id",
+      "1.10m",
+    ],
     ["select cast(price as integer) as a, cast(qty as decimal(6,2)) as b, '$' || price as c from lines order by id"],
     ["select cast(price * 2 as text) as a, cast(price * 2 as double precision) as b from lines order by id"],
-    ["select case when paid then price else -exact end as a, case exact when 9 then 'y' end as b from lines order by id"],
+    [
+      "select case when paid then price else -exact end as a, case exact when 9 then 'y' end as b from lines order by id",
+    ],
     ["select nullif(exact, 9) as a, coalesce(price, exact, 0.5) as b from lines order by id"],
     ["select id, exact as e from lines order by e desc nulls last, 1"],
     ["select id from lines order by price * qty nulls first"],
@@ -69,11 +80,15 @@ test("reading decs gives PostgreSQL's answers, to the last digit of their scale"
     ["select price as v from lines where id in (3, 5) union all select exact + 1 from lines where id < 3 order by v"],
     ["select count(*) as n from (select exact from lines union select price - 1 from lines) t"],
     ["select sum(exact) over (order by id) as a, rank() over (order by exact nulls first) as b from lines order by id"],
-    ["select sum(price) over w as a, lag(exact) over w as b from lines window w as (order by id rows 1 preceding) order by id"],
+    [
+      "select sum(price) over w as a, lag(exact) over w as b from lines window w as (order by id rows 1 preceding) order by id",
+    ],
     ["select * from totals order by total"],
     ["select d.total * 2 as twice from dear d where total >= ? order by 1", "641.5m"],
     ["with t as (select price * qty as v from lines) select sum(v) as total from t where v > ?", "0.3m"],
-    ["with recursive up(n, v) as (select 1, cast(100 as numeric) union all select n + 1, round(v * 1.05, 2) from up where n < 4) select v from up"],
+    [
+      "with recursive up(n, v) as (select 1, cast(100 as numeric) union all select n + 1, round(v * 1.05, 2) from up where n < 4) select v from up",
+    ],
   ]);
   expect(answers).not.toContain("refused");
 });
@@ -86,8 +101,13 @@ test("writing decs gives PostgreSQL's answers", async () => {
     ["update lines set price = price / 3, exact = price * rate where id = 4 returning price, exact, price * 3 as back"],
     ["update lines set (price, qty) = (price * 1.005, price) where id = 3 returning price, qty"],
     ["update lines set price = t.total from totals t where t.kind = lines.kind and id = 2 returning price"],
-    ["insert into lines (id, price) values (2, ?) on conflict (id) do update set price = lines.price + excluded.price returning price", "0.005m"],
-    ["insert into lines (id, price, exact) select id + 10, exact * 1.111, price from lines where id < 4 order by exact returning price, exact"],
+    [
+      "insert into lines (id, price) values (2, ?) on conflict (id) do update set price = lines.price + excluded.price returning price",
+      "0.005m",
+    ],
+    [
+      "insert into lines (id, price, exact) select id + 10, exact * 1.111, price from lines where id < 4 order by exact returning price, exact",
+    ],
     ["delete from lines where exact < ? returning id", "0m"],
     ["select * from lines order by id"],
     ["update lines set price = ? where id = 1", "100000000.00m"],
@@ -99,7 +119,9 @@ test("writing decs gives PostgreSQL's answers", async () => {
 
 test("a test in a select list or after returning is a bool", async () => {
   await onBoth([
-    ["select not paid as a, qty > 2 as b, price is null as c, qty in (1, 3) as d, kind like 'a%' as e from lines order by id"],
+    [
+      "select not paid as a, qty > 2 as b, price is null as c, qty in (1, 3) as d, kind like 'a%' as e from lines order by id",
+    ],
     ["select paid and qty > 1 as a, qty between 1 and 2 as b, (paid or false) as c, true as d from lines order by id"],
     ["select exists (select 1 from lines where qty = 9) as a, (select paid from lines where id = 2) as b"],
     ["select coalesce(paid, false) as a, case when qty > 2 then paid else qty = 1 end as b from lines order by id"],
@@ -119,7 +141,11 @@ test("random money statements agree on both engines", async () => {
       { maxDepth: 3 },
       column,
       fc
-        .tuple(tie("amount"), fc.constantFrom("+", "-", "*"), fc.oneof(tie("amount"), fc.constantFrom("qty", "1.05", "3")))
+        .tuple(
+          tie("amount"),
+          fc.constantFrom("+", "-", "*"),
+          fc.oneof(tie("amount"), fc.constantFrom("qty", "1.05", "3")),
+        )
         .map(([a, operator, b]) => `(${a} ${operator} ${b})`),
       fc.tuple(column, fc.constantFrom("3", "0.7", "(qty + 1)")).map(([a, b]) => `round(${a} / ${b}, 3)`),
       tie("amount").map((a) => `coalesce(abs(${a}), 0)`),
@@ -206,7 +232,11 @@ describe("on SQLite", () => {
 
   test("comparing a column with a value still uses its index", () => {
     const catalog = () => ({ columns: [{ name: "price", type: declaredType("decimal(8,2)") }], view: null });
-    const { sql } = rewriteStatement("select 1 from t where price > ?", [{ kind: "digits", column: "", fitsReal: true }], catalog);
+    const { sql } = rewriteStatement(
+      "select 1 from t where price > ?",
+      [{ kind: "digits", column: "", fitsReal: true }],
+      catalog,
+    );
     expect(sql.replace(/ +/g, " ").trim()).toBe("select 1 from t where price > cast(? as numeric)");
   });
 });
