@@ -79,9 +79,12 @@ class NodeConnection implements SqliteConnection, SqliteHelpers {
 
   recordChance(draws: boolean) {
     // SQLite's own functions are quicker, so they are replaced only once a statement needs it.
-    if (draws && !this.recordsDraws)
-      this.native.define(this.pinnedFunctions().filter(({ name }) => /^random/.test(name)));
-    this.recordsDraws ||= draws;
+    if (draws && !this.recordsDraws) {
+      const functions = this.pinnedFunctions().filter(({ name }) => name.startsWith("random"));
+      // Twice, because statements that are already prepared notice only when a function that is not built in changes.
+      this.native.define([...functions, ...functions]);
+      this.recordsDraws = true;
+    }
     const chance = { now: this.now(), draws: [] };
     this.draws = chance.draws;
     return () => {

@@ -2,16 +2,12 @@ import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import Sqlite from "better-sqlite3";
 import pg from "pg";
+import { SCHEMA } from "../programs/defaults/sql.mjs";
+import Sqlite from "../support/better-sqlite.mjs";
 import { bundled } from "../support/bundled.mjs";
 import { interleave } from "../support/interleave.mjs";
 import { QUILLO } from "../support/load.mjs";
-
-const SCHEMA = `create table parts (id integer primary key, name text, stock integer, grams double precision);
-  insert into parts with recursive up(n) as (select 1 union all select n + 1 from up where n < 1000)
-  select n, 'part ' || n, n * 3, n + 0.5 from up;
-  analyze`;
 
 /** Each gives a sum of the rows' `stock`, so that the two sides' answers can be compared. */
 const READS = [

@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import Database from "better-sqlite3";
 import { byMessage, ROUTE_NUMBERS, ROWS } from "../programs/http/data.mjs";
 import { quilloSource } from "../programs/http/quillo.mjs";
+import Database from "../support/better-sqlite.mjs";
 import { bundled } from "../support/bundled.mjs";
 import { compareUnderLoad, loadRow, prepare, startQuillo, startServer } from "../support/load.mjs";
 

@@ -26,7 +26,10 @@ export async function startServer(args, { env, cwd } = {}) {
     const hear = (chunk) => {
       log = (log + chunk).slice(-10_000);
       const found = /listening on http:\/\/\S+:(\d+)/.exec(log);
-      if (found) resolve(Number(found[1]));
+      if (!found) return;
+      // A log is still read, or it would fill its pipe, but no longer searched.
+      for (const stream of [child.stdout, child.stderr]) stream.off("data", hear).resume();
+      resolve(Number(found[1]));
     };
     for (const stream of [child.stdout, child.stderr]) stream.on("data", hear);
     exited.then(() => reject(new Error(`the server did not start: ${log}`)));
@@ -47,11 +50,11 @@ export async function startServer(args, { env, cwd } = {}) {
   };
 }
 
-/** Serves a program with its default protections on and the log off. */
-export async function startQuillo(source, { flags = [], env } = {}) {
+/** Serves a program with its default protections on and, unless it `logs`, the log off. */
+export async function startQuillo(source, { flags = [], env, logs = false } = {}) {
   const cwd = mkdtempSync(join(tmpdir(), "quillo-bench-"));
   writeFileSync(join(cwd, "main.qwe"), source);
-  const server = await startServer([QUILLO, "run", "--port=0", "--log=off", ...flags], { cwd, env });
+  const server = await startServer([QUILLO, "run", "--port=0", ...(logs ? [] : ["--log=off"]), ...flags], { cwd, env });
   return { ...server, stop: () => server.stop().then(() => rmSync(cwd, { recursive: true })) };
 }
 

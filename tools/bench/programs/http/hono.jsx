@@ -1,8 +1,8 @@
 import { serve } from "@hono/node-server";
-import Database from "better-sqlite3";
 import { Hono } from "hono";
 import { getSignedCookie, setSignedCookie } from "hono/cookie";
 import pg from "pg";
+import Database from "../../support/better-sqlite.mjs";
 import { byMessage, NOTES_QUERY, ROUTE_NUMBERS, ROWS } from "./data.mjs";
 
 const { DATABASE, MANY_ROUTES } = process.env;

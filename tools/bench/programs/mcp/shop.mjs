@@ -1,8 +1,8 @@
 // What the peers share with shop.qwe: tokens looked up in SQLite on each call, and writes as durable as Quillo's.
 
 import { createHash } from "node:crypto";
-import Database from "better-sqlite3";
 import { z } from "zod";
+import Database from "../../support/better-sqlite.mjs";
 
 const db = new Database("shop.db");
 db.exec(`pragma journal_mode = wal; pragma synchronous = full;
