@@ -4,7 +4,7 @@ import { Agent, get as httpGet } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { quillo, send } from "../support/quillo.ts";
-import { folderWith, running } from "../web/support.ts";
+import { folderWith, running, wire } from "../web/support.ts";
 import { PATIENCE } from "./support.ts";
 
 const childrenOf = (pid: number) =>
@@ -26,6 +26,20 @@ test("the health check is answered during a long computation, and other requests
   writeFileSync(join(folder, "go"), "");
   const answers = await Promise.all([spinning, ...waiting]);
   expect(answers.map(({ body }) => body)).toEqual(["done", "127.0.0.1 5", "127.0.0.1 300000"]);
+});
+
+test("a server that is killed while its stand-in starts leaves the port free", async () => {
+  const server = await running(folderWith({ "main.qwe": "route GET / { while true {} }" }));
+  const spinning = send(server.port, { send: "GET /" }).catch(() => "cut");
+  await expect.poll(() => childrenOf(server.pid), { ...PATIENCE, interval: 1 }).toHaveLength(1);
+  await server.stop();
+  expect(await spinning).toBe("cut");
+  const connects = () =>
+    wire(server.port).then(
+      () => true,
+      () => false,
+    );
+  await expect.poll(connects, PATIENCE).toBe(false);
 });
 
 test("any instance may die, the first too, and is started again", async () => {

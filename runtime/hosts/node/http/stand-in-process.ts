@@ -47,5 +47,7 @@ process.on("message", (_, handle?: object) => {
   listener = handle ? createServer({ pauseOnConnect: true }, take).listen(handle, BACKLOG) : null;
 });
 process.on("disconnect", () => process.exit());
+// The server may have died while this file was loading, and its port must not stay taken.
+if (!process.connected) process.exit();
 // These reach a terminal's whole process group, and the server decides what they mean.
 for (const signal of ["SIGINT", "SIGHUP", "SIGTERM"]) process.on(signal, () => {});
