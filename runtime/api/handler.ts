@@ -47,7 +47,7 @@ export async function createHandler(path: string, options: HandlerOptions): Prom
   const host = createNodeHost({ folder, args: options.args });
   const variables = new Map(Object.entries(options.env ?? {}));
   const env = (name: string) => variables.get(name) ?? host.env(name);
-  const program = await load({ ...host, env }, { main, settings }).catch((thrown) => {
+  const program = await load({ ...host, env }, { main, settings: { ...settings, isMounted: true } }).catch((thrown) => {
     throw toProgramError(thrown);
   });
   const handler = new RequestHandler(appFor(program), { folder, trustedProxies });

@@ -20,8 +20,10 @@ export interface Settings {
   readonly log: "text" | "json" | "off";
   readonly jobs: boolean;
   readonly plainHttp: boolean;
-  /** Another process serves the program's pages, and is to be told of this one's changes. */
+  /** It has no port, but is long-lived, and another process may be serving the same program. */
   readonly isBesideServer: boolean;
+  /** It answers requests inside another Node server, and so has no address of its own. */
+  readonly isMounted: boolean;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -36,6 +38,7 @@ export const DEFAULT_SETTINGS: Settings = {
   jobs: true,
   plainHttp: false,
   isBesideServer: false,
+  isMounted: false,
 };
 
 export type Phase = "loading" | "serving" | "stopping";

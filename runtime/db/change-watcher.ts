@@ -117,7 +117,6 @@ export class ChangeWatcher {
   private async dependencies(driver: Driver): Promise<Map<string, string[]>> {
     const { dialect } = driver;
     const edges = new Map<string, string[]>();
-    if (dialect.dependenciesSql === undefined) return edges;
     for (const { source, target, definition } of await this.rows<Dependency>(driver, dialect.dependenciesSql)) {
       const statements = scanSql(definition ?? "", dialect);
       const targets = target === null ? statements.flatMap(({ tablesWritten }) => tablesWritten) : [target];

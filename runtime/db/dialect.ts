@@ -26,7 +26,7 @@ export interface Dialect extends Grammar {
    * Gives a row wherever a write to the table `source` may change the table or view `target`, both in lower case, or
    * "*" for any. A null `source` stands for what the SQL in `definition` reads, and a null `target` for what it writes.
    */
-  readonly dependenciesSql?: string;
+  readonly dependenciesSql: string;
   /** Gives each table's `name` in lower case, and a `mark` that moves soon after any write, if the engine keeps such. */
   readonly writeMarksSql?: string;
   /** Ends a `select` so that it locks its rows, and passes over those that another transaction has locked. */

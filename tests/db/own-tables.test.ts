@@ -124,7 +124,7 @@ test("reading makes no file, and a write from anywhere moves the version", async
   expect([rows.version(), readdirSync(folder)]).toEqual([versions[0], ["main.qwe"]]);
   const other = await opened("", MARKS, { folder });
   for (const [index, writer] of [other, other, { ctx, rows }].entries()) {
-    writer.rows.exec(writer.ctx, ADD, `${index}`, FAR);
+    await writer.rows.exec(writer.ctx, ADD, `${index}`, FAR);
     versions.push(rows.version());
     expect(rows.version()).toBe(versions.at(-1));
   }
@@ -134,9 +134,9 @@ test("reading makes no file, and a write from anywhere moves the version", async
 test("expired rows are swept", async () => {
   const clock = newClock();
   const { ctx, rows } = await opened("", MARKS, { clock });
-  rows.exec(ctx, ADD, "old", clock.now + 1000);
+  await rows.exec(ctx, ADD, "old", clock.now + 1000);
   await clock.advance(61_000);
-  rows.exec(ctx, ADD, "new", FAR);
+  await rows.exec(ctx, ADD, "new", FAR);
   expect(rows.query(ctx, ALL)).toEqual([{ id: "new" }]);
 });
 

@@ -10,7 +10,8 @@ export const reasonOf = (thrown: unknown): string =>
  * never looks, and a test can skip a month at no cost. Trouble is logged when it begins, not at each try.
  */
 export function keepPolling(program: Program, ms: number, subject: string, look: () => Promise<unknown>): void {
-  if (program.address === null && !program.settings.isBesideServer) return;
+  const { isBesideServer, isMounted } = program.settings;
+  if (program.address === null && !isBesideServer && !isMounted) return;
   let isFailing = false;
   const poll = async () => {
     if (program.phase === "stopping") return;

@@ -28,5 +28,10 @@ export const sqliteDialect: Dialect = {
   tableNamesSql: "select name from sqlite_master where type = 'table'",
   // Transactions take turns, so a conflict is always a wait that ran out.
   isLostRace: () => false,
+  dependenciesSql: `select lower(k."table") as source, lower(m.name) as target, null as definition
+      from sqlite_master m, pragma_foreign_key_list(m.name) k
+      where m.type = 'table' and (k.on_delete not in ('NO ACTION', 'RESTRICT') or k.on_update not in ('NO ACTION', 'RESTRICT'))
+    union all select null, lower(name), sql from sqlite_master where type = 'view'
+    union all select lower(tbl_name), null, sql from sqlite_master where type = 'trigger'`,
   isMissingTable: ({ payload }) => payload.startsWith("no such table"),
 };
