@@ -3,7 +3,7 @@ import type { OptionRule } from "../values/options.ts";
 import type { Eventually, Value } from "../values/value.ts";
 
 /**
- * Emitted code has already checked the arguments against the signature, so the code may name their exact types.
+ * Emitted code has already checked the arguments against the parameters, so the code may name their exact types.
  * An omitted optional argument is undefined. A map of options comes as the plain object that `readOptions` gives.
  */
 export type BuiltinCode = (ctx: Context, ...args: never[]) => Eventually<Value>;
@@ -79,9 +79,7 @@ interface Declaration {
   /** By name, in order. A constant has none. */
   readonly parameters?: Readonly<Record<string, Parameter>>;
   /** As a program writes a type. `error(str)` is an error value with that payload. */
-  readonly result?: string;
-  /** `(str, map | null=, any...) -> list | error(str)`; for a constant, just its type. */
-  readonly signature?: string;
+  readonly result: string;
   /**
    * It never gives anything but `result`, not even an error value that it was handed, so emitted code may skip testing
    * what it gives. A `float` is then never an int.
@@ -134,16 +132,7 @@ type Code =
   | { readonly load: () => Promise<BuiltinCode> }
   | { readonly constant: Value };
 
-export type Builtin = Declaration &
-  Code & { readonly group: string; readonly signature: string; readonly keepsCallback: boolean };
-
-function signatureText({ parameters, result = "any" }: Declaration): string {
-  if (!parameters) return result;
-  const mark = (one: Parameter) => (one.rest ? "..." : one.optional || one.default ? "=" : "");
-  return `(${Object.values(parameters)
-    .map((one) => one.type + mark(one))
-    .join(", ")}) -> ${result}`;
-}
+export type Builtin = Declaration & Code & { readonly group: string };
 
 /** The parameter that takes the argument at `index`. */
 export function parameterAt({ parameters }: Builtin, index: number): Parameter | undefined {
@@ -151,14 +140,6 @@ export function parameterAt({ parameters }: Builtin, index: number): Parameter |
   return all[index] ?? all.find(({ rest }) => rest);
 }
 
-const runsLater = (one: Parameter): boolean =>
-  one.callback?.runs === "later" || Object.values(one.options ?? {}).some(runsLater);
-
 /** Builtins under one heading of the reference. */
 export const group = (heading: string, builtins: readonly (Declaration & Code)[]): Builtin[] =>
-  builtins.map((builtin) => ({
-    signature: signatureText(builtin),
-    keepsCallback: Object.values(builtin.parameters ?? {}).some(runsLater),
-    ...builtin,
-    group: heading,
-  }));
+  builtins.map((builtin) => ({ ...builtin, group: heading }));

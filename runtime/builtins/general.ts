@@ -9,7 +9,7 @@ import { convertToDec, convertToFloat, convertToInt } from "./std/convert.ts";
 
 const value = { type: "any", about: "Any value" };
 
-export const GENERAL = group("General", [
+export const GENERAL = group("Values and errors", [
   {
     name: "print",
     parameters: { values: { type: "any", about: "What to write", rest: true } },
@@ -101,6 +101,14 @@ export const GENERAL = group("General", [
     pure: true,
     exactResult: true,
     run: (_, value: Value) => isError(value),
+  },
+  {
+    name: "error",
+    parameters: { value: { type: "any", about: "A result that may be an error" } },
+    result: "any",
+    summary: "Gives an error value's payload, or null for any other value.",
+    pure: true,
+    run: (_, value: Value) => (isError(value) ? value.payload : null),
   },
   {
     name: "unwrap",

@@ -1,5 +1,6 @@
 import { ANSWERS } from "./answers.ts";
 import { BYTES } from "./bytes.ts";
+import { CHARACTERS, URL_DECODING } from "./characters.ts";
 import { COMPONENTS } from "./components.ts";
 import { CONCURRENCY } from "./concurrency.ts";
 import { CRYPTO } from "./crypto.ts";
@@ -14,34 +15,43 @@ import { LISTS } from "./lists.ts";
 import { MAPS } from "./maps.ts";
 import { MARKUP } from "./markup.ts";
 import { MATH } from "./math.ts";
+import { MATH_FUNCTIONS } from "./math-functions.ts";
 import { MCP } from "./mcp.ts";
 import { MONEY } from "./money.ts";
 import { NUMBERS } from "./numbers.ts";
 import { OPERATIONS } from "./operations.ts";
-import { CLOCK_AND_CHANCE, PROCESS } from "./process.ts";
+import { CLOCK, PROCESS, RANDOM } from "./process.ts";
 import { PROTECTION } from "./protection.ts";
 import { RATE_LIMITS } from "./rate-limits.ts";
 import { REGULAR_EXPRESSIONS } from "./regex.ts";
 import { COOKIES, SESSIONS } from "./sessions.ts";
+import { STATS } from "./stats.ts";
 import { STRINGS } from "./strings.ts";
 import { TENANTS } from "./tenants.ts";
 import { TRANSLATIONS } from "./translations.ts";
+import { VECTORS } from "./vectors.ts";
 
 const GROUPS: Builtin[][] = [
   // The standard library
   GENERAL,
   STRINGS,
+  CHARACTERS,
   BYTES,
   LISTS,
   MAPS,
   MARKUP,
+  URL_DECODING,
   NUMBERS,
   MATH,
+  MATH_FUNCTIONS,
+  STATS,
+  VECTORS,
   JSON_BUILTINS,
   REGULAR_EXPRESSIONS,
   DATES,
+  CLOCK,
   MONEY,
-  CLOCK_AND_CHANCE,
+  RANDOM,
   PROCESS,
   CRYPTO,
   // The database

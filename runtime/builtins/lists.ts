@@ -1,7 +1,8 @@
 import { andThen } from "../context/waiting.ts";
-import { appended, copyItems, itemAt, itemsOf } from "../values/list.ts";
+import { fail } from "../values/failure.ts";
+import { appended, copyItems, isList, itemAt, itemsOf } from "../values/list.ts";
 import { charactersOf } from "../values/text.ts";
-import type { Fn, Int, List, Value } from "../values/value.ts";
+import { describeKind, type Fn, type Int, type List, type Value } from "../values/value.ts";
 import { group } from "./declare.ts";
 import { sum } from "./std/arithmetic.ts";
 import { countItems, decide, filterItems, findItem, groupItems, mapItems, reduceItems } from "./std/callbacks.ts";
@@ -18,6 +19,19 @@ const test = {
 } as const;
 const key = { type: "fn", about: "Gets an item, and gives its key", callback: forEachItem } as const;
 const sequence = { type: "list | str | null", about: "A list or a text. Null counts as an empty list" };
+
+const candidates = {
+  first: { type: "any", about: "Given alone, a list of the values. Null counts as an empty list" },
+  others: { type: "any", about: "Further values to compare with the first", rest: true },
+} as const;
+
+function candidatesIn(given: Value[]): readonly Value[] {
+  const [first] = given;
+  if (given.length > 1) return given;
+  return first === null || isList(first)
+    ? itemsOf(first)
+    : fail(`it takes a list, or several values, not just ${describeKind(first)}`);
+}
 
 export const LISTS = group("Lists", [
   {
@@ -103,27 +117,27 @@ export const LISTS = group("Lists", [
     name: "sum",
     parameters: { list },
     result: "any",
-    summary: "Adds up a list of numbers.",
+    summary: "Adds up a list of numbers, or of money.",
     pure: true,
     run: (_, list: List | null) => sum(itemsOf(list)),
   },
   {
     name: "min",
-    parameters: { list },
+    parameters: candidates,
     result: "any",
-    summary: "Gives the least item of a list, or null if it has none.",
+    summary: "Gives the least of several values, or of the items of a list.",
     pure: true,
     resultHolds: "one-item",
-    run: (_, list: List | null) => extreme(itemsOf(list), -1),
+    run: (_, ...given: Value[]) => extreme(candidatesIn(given), -1),
   },
   {
     name: "max",
-    parameters: { list },
+    parameters: candidates,
     result: "any",
-    summary: "Gives the greatest item of a list, or null if it has none.",
+    summary: "Gives the greatest of several values, or of the items of a list.",
     pure: true,
     resultHolds: "one-item",
-    run: (_, list: List | null) => extreme(itemsOf(list), 1),
+    run: (_, ...given: Value[]) => extreme(candidatesIn(given), 1),
   },
   {
     name: "sort",

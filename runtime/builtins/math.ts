@@ -15,21 +15,20 @@ function whereDefined(compute: (x: number) => number, x: Num, domain: string): F
   return float(result);
 }
 
-const positive = (x: Num, what: string) =>
-  toNumber(x) <= 0 ? fail(`${what} must be above 0, not ${nestedText(x)}`) : toNumber(x);
+/** Squares within these sizes lose nothing. Beyond them, the components are first scaled by a power of 2, which is exact. */
+const [LEAST_SQUARES, SCALE] = [1e-290, 2 ** 600];
 
-/** An engine's own logarithm may miss an exact power by a last digit. */
-function exactOnPowers(x: Num, log: (x: number) => number, power: (exponent: number) => number): Float {
-  const number = positive(x, "the argument");
-  const result = log(number);
-  return float(power(Math.round(result)) === number ? Math.round(result) : result);
-}
-
-/** `Math.hypot` rounds as it scales, and so misses whole lengths. It is kept for squares that no float holds well. */
+/** `Math.hypot` rounds as it scales, so it misses whole lengths, and engines differ. */
 function hypot(components: number[]): number {
-  const squares = components.reduce((sum, component) => sum + component * component, 0);
-  return squares > 1e-290 && squares < Infinity ? Math.sqrt(squares) : Math.hypot(...components);
+  if (components.some((component) => Math.abs(component) === Infinity)) return Infinity;
+  const squares = (scale: number) => components.reduce((sum, x) => sum + x * scale * (x * scale), 0);
+  const plain = squares(1);
+  if (plain > LEAST_SQUARES && plain < Infinity) return Math.sqrt(plain);
+  const scale = plain === Infinity ? 1 / SCALE : SCALE;
+  return Math.sqrt(squares(scale)) / scale;
 }
+
+const transcendental = () => import("./numeric/transcendental.ts");
 
 const angle = { type: "num", about: "In radians" };
 const x = { type: "num", about: "Any number" };
@@ -64,7 +63,7 @@ export const MATH = group("Math", [
     summary: "Gives the sine of an angle in radians.",
     pure: true,
     exactResult: true,
-    run: (_, angle: Num) => whereDefined(Math.sin, angle, "finite"),
+    load: async () => (await transcendental()).sin,
   },
   {
     name: "math.cos",
@@ -73,7 +72,7 @@ export const MATH = group("Math", [
     summary: "Gives the cosine of an angle in radians.",
     pure: true,
     exactResult: true,
-    run: (_, angle: Num) => whereDefined(Math.cos, angle, "finite"),
+    load: async () => (await transcendental()).cos,
   },
   {
     name: "math.tan",
@@ -130,12 +129,7 @@ export const MATH = group("Math", [
     summary: "Raises e to a power.",
     pure: true,
     exactResult: true,
-    run: (_, power: Num) => {
-      const result = Math.exp(toNumber(power));
-      if (result === Infinity && power !== Infinity)
-        fail(`e to the power ${nestedText(power)} is too large for a float`);
-      return float(result);
-    },
+    load: async () => (await transcendental()).exp,
   },
   {
     name: "math.log",
@@ -144,13 +138,7 @@ export const MATH = group("Math", [
     summary: "Gives the natural logarithm, or the logarithm to a base.",
     pure: true,
     exactResult: true,
-    run: (_, x: Num, base?: Num) => {
-      const natural = Math.log(positive(x, "the argument"));
-      if (base === undefined) return float(natural);
-      return toNumber(base) === 1
-        ? fail("the base must not be 1")
-        : float(natural / Math.log(positive(base, "the base")));
-    },
+    load: async () => (await transcendental()).log,
   },
   {
     name: "math.log2",
@@ -159,7 +147,7 @@ export const MATH = group("Math", [
     summary: "Gives the logarithm to base 2, exactly for powers of 2.",
     pure: true,
     exactResult: true,
-    run: (_, x: Num) => exactOnPowers(x, Math.log2, (exponent) => 2 ** exponent),
+    load: async () => (await transcendental()).log2,
   },
   {
     name: "math.log10",
@@ -168,7 +156,7 @@ export const MATH = group("Math", [
     summary: "Gives the logarithm to base 10, exactly for powers of 10.",
     pure: true,
     exactResult: true,
-    run: (_, x: Num) => exactOnPowers(x, Math.log10, (exponent) => Number(`1e${exponent}`)),
+    load: async () => (await transcendental()).log10,
   },
   {
     name: "math.hypot",

@@ -1,4 +1,6 @@
+import type { Context } from "../context/context.ts";
 import type { Host } from "../context/host.ts";
+import type { Program } from "../context/program.ts";
 import { Exit } from "../context/signals.ts";
 import { fail } from "../values/failure.ts";
 import { float, int, toNumber } from "../values/numbers.ts";
@@ -32,7 +34,7 @@ function uuid(host: Host): string {
   return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-4${hex.slice(13, 16)}-${variant}${hex.slice(17, 20)}-${hex.slice(20)}`;
 }
 
-export const CLOCK_AND_CHANCE = group("Clock and chance", [
+export const CLOCK = group("Dates and time", [
   {
     name: "now",
     parameters: {},
@@ -55,6 +57,9 @@ export const CLOCK_AND_CHANCE = group("Clock and chance", [
         ? sleep(ctx.program.host, Math.floor(toNumber(ms)))
         : fail(`the milliseconds must be finite and not negative, but are ${nestedText(ms)}`),
   },
+]);
+
+export const RANDOM = group("Random numbers and ids", [
   {
     name: "random",
     parameters: {},
@@ -86,7 +91,17 @@ export const CLOCK_AND_CHANCE = group("Clock and chance", [
   },
 ]);
 
-export const PROCESS = group("Process", [
+const serves = ({ phase, needsServer, definitions: { routes, endpoints } }: Program) =>
+  phase !== "loading" || needsServer || routes.length + endpoints.length > 0;
+
+function inputOf({ program }: Context) {
+  if (serves(program)) fail("standard input is for scripts, and this program serves");
+  return program.host.input;
+}
+
+const readsInput = { parameters: {}, effects: ["env"], waits: "always", where: "server" } as const;
+
+export const PROCESS = group("Scripts and environment", [
   {
     name: "env",
     parameters: {
@@ -109,6 +124,20 @@ export const PROCESS = group("Process", [
     run: (ctx) => ctx.program.host.args,
   },
   {
+    name: "stdin",
+    ...readsInput,
+    result: "str",
+    summary: "Reads all of a script's standard input as text.",
+    run: (ctx) => inputOf(ctx)?.readAll() ?? "",
+  },
+  {
+    name: "read_line",
+    ...readsInput,
+    result: "str?",
+    summary: "Reads the next line of a script's standard input, or gives null at its end.",
+    run: (ctx) => inputOf(ctx)?.readLine() ?? null,
+  },
+  {
     name: "exit",
     parameters: { status: { type: "int", about: "From 0, for success, to 255", default: "`0`" } },
     result: "null",
@@ -119,9 +148,7 @@ export const PROCESS = group("Process", [
     neverReturns: true,
     run: ({ program }, status: Int = 0) => {
       if (status < 0 || status > 255) fail(`the status must be from 0 to 255, not ${status}`);
-      const { routes, endpoints } = program.definitions;
-      const serves = program.phase !== "loading" || program.needsServer || routes.length + endpoints.length > 0;
-      if (serves) fail("a program that serves cannot end itself");
+      if (serves(program)) fail("a program that serves cannot end itself");
       throw new Exit(Number(status));
     },
   },

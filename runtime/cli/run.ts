@@ -2,6 +2,7 @@ import type { Program } from "../context/program.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
 import { writeError, writeErrorsAsJson } from "../hosts/node/output.ts";
 import { environmentOf } from "../hosts/node/process-host.ts";
+import { scriptInput } from "../hosts/node/script-input.ts";
 import { load } from "../program.ts";
 import { openDataDir } from "./data-dir.ts";
 import { INSTANCE_VARIABLE } from "./instances/channel.ts";
@@ -63,6 +64,7 @@ export async function run(file: string | undefined, args: string[], options: Run
   const token = options.watch ? (await import("./watch-token.ts")).WatchToken.for(options.host, folder) : null;
   const settings = { ...settingsOf(options), watchToken: token?.text ?? null };
 
+  const input = scriptInput(async () => (await import("../hosts/node/input.ts")).standardInput());
   const loadVersion = async (): Promise<Program> => {
     loaded?.restart();
     loaded?.note(".env");
@@ -72,7 +74,7 @@ export async function run(file: string | undefined, args: string[], options: Run
       loaded?.note(path);
       return host.readSource(path);
     };
-    const version = await load({ ...host, readSource, metrics }, { main, check: options.check, settings });
+    const version = await load({ ...host, readSource, metrics, input }, { main, check: options.check, settings });
     token?.showWith(version);
     return version;
   };

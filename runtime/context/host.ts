@@ -1,6 +1,7 @@
 import type { CryptoHost } from "./host-crypto.ts";
 import type { DatabaseHost } from "./host-database.ts";
 import type { FileHost } from "./host-files.ts";
+import type { ScriptInput } from "./host-input.ts";
 import type { LocaleHost } from "./host-locale.ts";
 import type { NetworkHost } from "./host-network.ts";
 import type { SearchHost } from "./host-search.ts";
@@ -24,6 +25,7 @@ export interface ProcessHost {
   /** The environment, with what `.env` adds. */
   env(name: string): string | undefined;
   readonly args: readonly string[];
+  readonly input?: ScriptInput;
   /** Milliseconds since 1970. */
   now(): number;
   /** Milliseconds from any start, with fractions, for measuring. */

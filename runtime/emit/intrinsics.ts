@@ -32,7 +32,10 @@ const QUOTIENT_MODES: Partial<Record<Intrinsic, string>> = {
 /** Null unless the call is one whose written form matters. */
 export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
   const { callee, args, at, node } = call;
-  if (callee.kind !== "builtin" || args.length !== 1) return null;
+  if (callee.kind !== "builtin") return null;
+  if (args.length === 2 && call.written.length === 2 && isIntrinsic(callee, "min", "max"))
+    return emitExtreme(body, callee.builtin, call, args);
+  if (args.length !== 1) return null;
   const { builtin } = callee;
   const [arg] = args;
   const intrinsic = intrinsicOf(builtin);
@@ -89,7 +92,7 @@ function emitRoot(body: Body, sqrt: Builtin, call: CallShape): Operand {
   return bareFloat(root);
 }
 
-/** `min([a, b])` and `max([a, b])`, with no list made for two numbers. */
+/** `min(a, b)`, `min([a, b])` and the same of `max`, with no list made for two numbers. */
 function emitExtreme(body: Body, builtin: Builtin, call: CallShape, pair: readonly Expr[]): Operand {
   const [a, b] = pair.map((item) => emitValue(body, item).js);
   const [wins, loses] = intrinsicOf(builtin) === "max" ? [">=", "<"] : ["<=", ">"];

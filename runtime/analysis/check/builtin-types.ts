@@ -33,6 +33,10 @@ export function builtinResult(typer: Typer, builtin: Builtin, args: readonly Exp
       return { kinds: ERROR, payload: first };
     case "unwrap":
       return restricted(first(), ~ERROR);
+    case "min":
+    case "max":
+      if (args.length > 1) return union(args.map((arg) => typer.of(arg)));
+      break;
     case "push":
       return listOf(() => union([first().item?.() ?? UNKNOWN, second()]));
   }

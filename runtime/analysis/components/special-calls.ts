@@ -1,19 +1,20 @@
 // The calls whose written form matters in a component.
 
+import { type Intrinsic, isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { FLOAT, INT } from "../program/kinds.ts";
 
-/** The call that the node is, if it calls a builtin whose name matches. */
-export function builtinCall(analysis: ProgramAnalysis, node: Node, names: RegExp): CallShape | null {
+/** The call that the node is, if it calls that builtin. */
+export function builtinCall(analysis: ProgramAnalysis, node: Node, name: Intrinsic): CallShape | null {
   const call = isCall(node) ? analysis.callOf(node) : null;
-  return call?.callee.kind === "builtin" && names.test(call.callee.builtin.name) ? call : null;
+  return isIntrinsic(call?.callee, name) ? call : null;
 }
 
 /** `env("PUBLIC_...")`. */
 export function isPublicEnv(analysis: ProgramAnalysis, node: Node): boolean {
-  const name = builtinCall(analysis, node, /^env$/)?.args[0];
+  const name = builtinCall(analysis, node, "env")?.args[0];
   return name?.kind === "string" && name.value.startsWith("PUBLIC_");
 }
 
@@ -38,7 +39,7 @@ function spacingOf(analysis: ProgramAnalysis, options: Expr & { kind: "map" }): 
 }
 
 export function liveCallOf(analysis: ProgramAnalysis, node: Expr): LiveCall | null {
-  const given = builtinCall(analysis, node, /^live$/)?.args;
+  const given = builtinCall(analysis, node, "live")?.args;
   if (!given) return null;
   const options = given[0]?.kind === "map" ? given[0] : null;
   const [name, ...args] = given.slice(options ? 1 : 0);

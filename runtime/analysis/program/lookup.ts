@@ -20,7 +20,7 @@ export class Lookup {
   meaningOf(name: Name): Meaning {
     const meaning: Meaning = this.requests.has(name) ? { kind: "request" } : this.names.meaningOf(name);
     if (this.side === "server" || meaning.kind !== "builtin" || !isIntrinsic(meaning, "markdown")) return meaning;
-    this.remoteMarkdown ??= { ...meaning.builtin, waits: "always", signature: "(str, map?=) -> html | error(str)" };
+    this.remoteMarkdown ??= { ...meaning.builtin, waits: "always", result: "html | error(str)" };
     return { kind: "builtin", builtin: this.remoteMarkdown };
   }
 

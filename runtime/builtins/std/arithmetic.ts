@@ -1,13 +1,29 @@
 import { Dec, divideDecs, multiplyDecs, negateDec } from "../../values/dec.ts";
 import { fail } from "../../values/failure.ts";
 import { isList, itemsOf } from "../../values/list.ts";
+import { isMap } from "../../values/map.ts";
+import { moneyOperation } from "../../values/money.ts";
 import { float, int, isInt, isNum, toNumber } from "../../values/numbers.ts";
 import { add } from "../../values/operators.ts";
 import { describeKind, type Float, type Int, type Value } from "../../values/value.ts";
 import { briefly, wholeToInt } from "./convert.ts";
 import { floatPower } from "./float-power.ts";
 
+/** Amounts in different currencies give an error value, as they do with `+`. */
+function sumOfMoney(items: readonly Value[]): Value {
+  let total: Value = null;
+  for (const [index, item] of items.entries()) {
+    // Taking an amount from itself gives the zero of its currency, and nothing for a map that is not money.
+    total ??= isMap(item) ? (moneyOperation("-", item, item) ?? null) : null;
+    const next: Value | undefined = isMap(total) && isMap(item) ? moneyOperation("+", total, item) : undefined;
+    total = next ?? fail(`item ${index} is ${describeKind(item)}, not ${index === 0 ? "a number or " : ""}money`);
+    if (!isMap(total)) break;
+  }
+  return total;
+}
+
 export function sum(items: readonly Value[]): Value {
+  if (isMap(items[0])) return sumOfMoney(items);
   let index = 0;
   let plain = 0;
   let isFloat = false;

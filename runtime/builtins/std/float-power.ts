@@ -12,7 +12,7 @@ function upperHalf(value: number): number {
 }
 
 /** What rounding takes from `a * b`, by Dekker's method. */
-function productError(a: number, b: number): number {
+export function productError(a: number, b: number): number {
   const aHigh = upperHalf(a);
   const bHigh = upperHalf(b);
   return aHigh * bHigh - a * b + aHigh * (b - bHigh) + (a - aHigh) * bHigh + (a - aHigh) * (b - bHigh);
@@ -33,11 +33,12 @@ function inverse([nearest, rest]: Precise): number {
   return guess + guess * (1 - guess * nearest - productError(guess, nearest) - guess * rest);
 }
 
-export function floatPower(base: number, exponent: number): number {
+/** `approximate` is used as it is for a power that is not whole, or whose result is near the limits of a float. */
+export function floatPower(base: number, exponent: number, approximate = Math.pow): number {
   if (exponent === 2) return base * base;
   // IEEE 754 gives 1 for these, where JavaScript gives NaN.
   if (base === 1 || (base === -1 && Math.abs(exponent) === Infinity)) return 1;
-  const rough = base ** exponent;
+  const rough = approximate(base, exponent);
   const isOrdinary = Math.abs(rough) < SAFE_SIZE && Math.abs(rough) > 1 / SAFE_SIZE;
   if (!isOrdinary || !Number.isSafeInteger(exponent)) return rough;
   let power: Precise = [1, 0];

@@ -66,6 +66,20 @@ export function unique(items: readonly Value[]): Value[] {
   return kept;
 }
 
+/** The items that occur most often, in the order in which they first appear. */
+export function commonest(items: readonly Value[]): Value[] {
+  const identities = new Identities();
+  const tallies = new Map<unknown, { item: Value; count: number }>();
+  let most = 0;
+  for (const item of items) {
+    const key = identities.keyOf(item);
+    const tally = tallies.get(key) ?? { item, count: 0 };
+    if (tally.count++ === 0) tallies.set(key, tally);
+    most = Math.max(most, tally.count);
+  }
+  return [...tallies.values()].filter(({ count }) => count === most).map(({ item }) => item);
+}
+
 export function joinOn(
   rows: readonly Value[],
   others: readonly Value[],

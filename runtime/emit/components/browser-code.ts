@@ -3,6 +3,7 @@ import { builtinCall, liveCallOf } from "../../analysis/components/special-calls
 import { ProgramAnalysis } from "../../analysis/program/analysis.ts";
 import { calleeName } from "../../analysis/program/survey.ts";
 import { statementsInRunOrder } from "../../analysis/resolve/run-order.ts";
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { BrowserCode, Unit } from "../../context/browser-code.ts";
 import type { Node } from "../../syntax/ast.ts";
 import { BROWSER_CALL_DEPTH } from "../../web/components/protocol.ts";
@@ -64,9 +65,9 @@ function textsOf(pages: Pages, declaration: TopLevel): Unit["texts"] {
   const texts: Unit["texts"][number][] = [];
   const called = new Set<Node | null>();
   pages.eachSent(declaration, (node) => {
-    const call = builtinCall(pages.analysis, node, /^t$/);
+    const call = builtinCall(pages.analysis, node, "t");
     const meaning = node.kind === "name" && !called.has(node) ? pages.analysis.meaningOf(node) : null;
-    if (!call && !(meaning?.kind === "builtin" && meaning.builtin.name === "t")) return;
+    if (!call && !isIntrinsic(meaning, "t")) return;
     if (call) called.add(calleeName(call.node));
     const key = call?.args[0];
     const written = key?.kind === "string" ? key.value : key?.kind === "template" && !key.tag ? key.texts[0] : "";

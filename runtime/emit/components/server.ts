@@ -57,7 +57,7 @@ export function emitStateValue(body: Body, node: State): Operand {
   if (names.bindingOf(node).owner?.form !== "component") return emitExpression(body, node.value);
   const live = liveCallOf(analysis, node.value);
   if (!live?.loader) {
-    const isMarkdown = holds(analysis, node.value, (inner) => builtinCall(analysis, inner, /^markdown$/));
+    const isMarkdown = holds(analysis, node.value, (inner) => builtinCall(analysis, inner, "markdown"));
     const value = emitBoxed(body, node.value);
     return operand(body.hold(body.at(node.at, `${RENDERING}.state(${literal(node.name)},${value},${isMarkdown})`)).js);
   }
