@@ -7,7 +7,7 @@ import type { Instance } from "./dom/component.ts";
 import { pageOwner } from "./page-owner.ts";
 import { leavesPage, outcomeOf, writeArguments } from "./server-calls.ts";
 import { Cell, type Code } from "./signals.ts";
-import { transport, withBase } from "./transport.ts";
+import { pageAddress, transport, withBase } from "./transport.ts";
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 30_000;
@@ -102,6 +102,7 @@ export function liveState(
           name,
           spacing: toNumber(spacingMs),
           owner: pageOwner(),
+          page: pageAddress(),
           ticket,
           digest,
         });

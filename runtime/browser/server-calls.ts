@@ -3,10 +3,10 @@ import { entryOf, isMap } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
 import { builtinError, ErrorValue, type Value } from "../values/value.ts";
 import { parseWire, writeWire } from "../values/wire.ts";
-import { COOKIES_CHANGED, MARKDOWN_PATH, PAGE_OWNER, RPC_PATH } from "../web/components/protocol.ts";
+import { COOKIES_CHANGED, MARKDOWN_PATH, PAGE_ADDRESS, PAGE_OWNER, RPC_PATH } from "../web/components/protocol.ts";
 import { movePage, pageOwner, reloadPage, setPageOwner } from "./page-owner.ts";
 import { RENDERING, type Run } from "./run.ts";
-import { withBase } from "./transport.ts";
+import { pageAddress, withBase } from "./transport.ts";
 
 export function requireWaiting(ctx: Run, name: string): void {
   if (ctx === RENDERING) fail(`\`${name}\` waits, so markup, a \`let\` or a body's statement cannot call it`);
@@ -45,7 +45,7 @@ async function post(name: string, path: string, body: string): Promise<Value> {
   let response: Response;
   let text: string;
   try {
-    const headers = { "content-type": "application/json", [PAGE_OWNER]: pageOwner() };
+    const headers = { "content-type": "application/json", [PAGE_OWNER]: pageOwner(), [PAGE_ADDRESS]: pageAddress() };
     response = await fetch(withBase(path), { method: "POST", headers, body });
     text = await response.text();
   } catch {

@@ -28,3 +28,12 @@ export const page = { base: "" } as LoaderSettings;
 
 /** A root-relative URL as the browser must ask for it. */
 export const withBase = (url: string): string => urlText(url, null, page.base) as string;
+
+let loadedAddress: string | undefined;
+
+/** The path and query that the server made this page for. Ask before the page moves on to another address by itself. */
+export function pageAddress(): string {
+  const { pathname, search } = new URL(transport.address());
+  loadedAddress ??= (pathname.slice(page.base.length) || "/") + search;
+  return loadedAddress;
+}

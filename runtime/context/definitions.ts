@@ -61,6 +61,22 @@ export type Endpoint = ServerFnEndpoint | McpEndpoint;
 
 export interface ServerFnEndpoint extends EndpointFunction {
   readonly kind: "serverFn";
+  /** With none, and not on the error page, it has no address. */
+  readonly pages: readonly CallingPage[];
+  /** The error page can call it, and anyone can get that. */
+  readonly isOnErrorPage: boolean;
+}
+
+/** A route whose page can call a server fn. */
+export interface CallingPage {
+  /** Its place in `Definitions.routes`. */
+  readonly route: number;
+  /** How many steps of its middleware a call must pass. */
+  readonly steps: number;
+  /** The same for routes that share that middleware and their groups' patterns. Empty if there is nothing to pass. */
+  readonly guard: string;
+  /** The parameters of its path that the middleware looks at. */
+  readonly checked: readonly string[];
 }
 
 export interface McpEndpoint extends EndpointFunction {

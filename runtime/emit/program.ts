@@ -1,4 +1,5 @@
 import { Pages } from "../analysis/components/pages.ts";
+import { callersOf } from "../analysis/guards/server-fns.ts";
 import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
 import { statementsInRunOrder } from "../analysis/resolve/run-order.ts";
 import { toolFacts } from "../analysis/tools/facts.ts";
@@ -62,7 +63,7 @@ function emitFile(unit: Unit, file: SourceFile): string {
 /** The `Endpoint`s that a function is: none, one, or two for a `server fn mcp`. */
 function endpointsOf(unit: Unit, fn: FunctionNode): string[] {
   const { mcp } = fn;
-  const kinds: object[] = fn.server ? [{ kind: "serverFn" }] : [];
+  const kinds: object[] = fn.server ? [{ kind: "serverFn", ...callersOf(unit.analysis, fn) }] : [];
   if (mcp) kinds.push({ kind: mcp.kind, uri: "uri" in mcp ? mcp.uri : null, facts: toolFacts(unit.analysis, fn) });
   return kinds.map((kind) => {
     const parts = {

@@ -133,7 +133,8 @@ export class App {
   ): Eventually<Value> {
     let index = from;
     while (index < matches.length && !takesMethod(matches[index].route, request.method)) index++;
-    if (index === matches.length) return closest ? badRequest(ctx, closest.problems) : unrouted(ctx, request, matches);
+    if (index === matches.length)
+      return closest ? describeMisfit(ctx, request, matches, closest) : unrouted(ctx, request, matches);
     const match = matches[index];
     request.match = match;
     const result = match.route.handle(ctx, match.values);
@@ -216,6 +217,21 @@ export class App {
       return toAnswer(ctx, request, this.web, plain);
     }
   }
+}
+
+/** The 400 names a route's fields, which is not for those whom its middleware would refuse. */
+function describeMisfit(
+  ctx: Context,
+  request: WebRequest,
+  matches: readonly Match[],
+  misfit: Misfit,
+): Eventually<Value> {
+  const match = matches.find(({ route }) => route === misfit.route) as Match;
+  request.match = match;
+  return andThen(match.route.handle(ctx, match.values, Infinity), (outcome) => {
+    if (outcome instanceof Refusal && outcome.status === 403) return ownAnswer(ctx, 403, "forbidden");
+    return outcome === null || outcome instanceof Refusal ? badRequest(ctx, misfit.problems) : outcome;
+  });
 }
 
 function unrouted(ctx: Context, request: WebRequest, matches: readonly Match[]): Eventually<Response> {

@@ -33,6 +33,8 @@ const program = (opening: string) => `
   /// Adds a note.
   fn mcp jot() = add()
   ${LOADERS.map((name) => `component Follows_${name}() { state n = live(${name}); <p>{n}</p> }`).join("\n")}
+  component Changes() = <p onclick={() => [add, add_and_undo, restock, announce, tick]}/>
+  route GET / = <main><Changes/>${LOADERS.map((name) => `<Follows_${name}/>`).join("")}</main>
 `;
 
 const ALONE = program('db.open(":memory:")');
@@ -109,7 +111,8 @@ test("a page's loaders take turns, and all get their answer", async () => {
   const app = await site(`${ALONE}
     let running = 0
     server fn busy() { let seen = unwatched(() => { running += 1; running }); sleep(20); unwatched(() => running -= 1); seen }
-    component Busy() { state n = live(busy); <p>{n}</p> }`);
+    component Busy() { state n = live(busy); <p>{n}</p> }
+    route GET / = <Busy/>`);
   const { heard, follow } = await app.socket();
   for (let id = 0; id < 300; id++) follow(id, "busy");
   await expect.poll(() => heard.length, PATIENCE).toBe(300);

@@ -10,6 +10,8 @@ server fn secret() = read_file("missing.txt")
 server fn teapot() = reply 418 "short and stout"
 server fn broken() = unwrap(err("the real reason"))
 server fn caller() = [request.method, session()]
+component Caller() = <p onclick={() => [echo, adopt, refuse, secret, teapot, broken, caller]}/>
+route GET / = <Caller/>
 fn helper() = 1
 /// Only a tool.
 fn mcp tool() -> int = 1

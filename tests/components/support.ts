@@ -26,17 +26,17 @@ export async function site(source: string | Record<string, string>, ...flags: st
   }
 
   /** A page's live socket. `heard` has each answer so far, as `ID: VALUE`. */
-  async function socket(headers: Record<string, string> = {}) {
+  async function socket(headers: Record<string, string> = {}, page?: string) {
     const connection = new WebSocket(`ws://127.0.0.1:${server.port}/_quillo/live`, { headers });
     const heard: string[] = [];
     connection.on("message", (data) => {
-      const { id, ok, err, failed } = JSON.parse(`${data}`);
-      heard.push(`${id}: ${failed ?? JSON.stringify(err ?? ok)}`);
+      const { id, ok, err, failed, refused } = JSON.parse(`${data}`);
+      heard.push(`${id}: ${failed ?? refused ?? JSON.stringify(err ?? ok)}`);
     });
     await new Promise((resolve, reject) => connection.on("open", resolve).on("error", reject));
     cleanups.push(() => connection.terminate());
     const follow = (id: number, name: string, ...args: unknown[]) =>
-      connection.send(JSON.stringify({ id, name, args }));
+      connection.send(JSON.stringify({ id, name, args, page }));
     return { heard, follow };
   }
 

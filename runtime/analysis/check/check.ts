@@ -2,6 +2,7 @@ import type { Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { checkComponents } from "../components/check.ts";
 import { checkTextFlow } from "../flow/check.ts";
+import { checkServerFns } from "../guards/check.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachPart } from "../program/survey.ts";
 import { checkTools } from "../tools/check.ts";
@@ -40,6 +41,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkEffects,
   checkTextFlow,
   checkRoutes,
+  checkServerFns,
   ({ analysis, report }) => checkTools(analysis, report),
   ({ analysis, report }) => checkComponents(analysis, report),
 ];

@@ -1,6 +1,19 @@
-import { defineError } from "../../syntax/diagnostic.ts";
+import { defineError, defineWarning } from "../../syntax/diagnostic.ts";
 
 export const conditionNumber = defineError("condition_number", (what: string) => ({
   message: `${what} is a number, and every number is true, even 0`,
   hint: "compare it, as in `count > 0` or `count != 0`",
+}));
+
+const hint = (name: string) =>
+  `move the check into middleware, as in \`routes /admin | staff { ... }\`, or check \`session()\` in \`${name}\` too`;
+
+export const serverFnUnguarded = defineError("server_fn_unguarded", (name: string, route: string) => ({
+  message: `anyone could call \`${name}\`: \`${route}\` chooses who gets its page in its own code, which does not run for the call`,
+  hint: hint(name),
+}));
+
+export const serverFnOutOfReach = defineWarning("server_fn_out_of_reach", (name: string, route: string) => ({
+  message: `\`${name}\` may refuse the page of \`${route}\`, whose own check does not run for the call: only the middleware of its other pages counts`,
+  hint: hint(name),
 }));

@@ -5,7 +5,7 @@ import { outermost } from "../dom/component.ts";
 import { nodesOf } from "../dom/markup.ts";
 import type { Run } from "../run.ts";
 import { afterUpdate, Cell } from "../signals.ts";
-import { page, transport, withBase } from "../transport.ts";
+import { page, pageAddress, transport, withBase } from "../transport.ts";
 
 /** Made when a component first reads it. From then on the page's components show its addresses themselves. */
 let address: Cell | undefined;
@@ -44,6 +44,7 @@ function isShownHere(target: URL): boolean {
 }
 
 function show(target: URL): void {
+  pageAddress();
   if (target.href !== transport.address()) transport.push(target.href);
   refresh();
   afterUpdate(() => {

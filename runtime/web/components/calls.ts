@@ -5,10 +5,15 @@ import type { Endpoint } from "../../context/definitions.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import { Failure } from "../../values/failure.ts";
 import { build, Mismatch } from "../../values/types.ts";
-import { ErrorValue, type Value, visiblePayload } from "../../values/value.ts";
+import { ErrorValue, Response, type Value, visiblePayload } from "../../values/value.ts";
 import { fromWire, writeWire } from "../../values/wire.ts";
 
 export type Callable = Pick<Endpoint, "name" | "parameters" | "call">;
+
+export const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
+
+export const refusal = (status: number, error: string, headers = {}): Response =>
+  new Response(status, { ...JSON_HEADERS, ...headers }, JSON.stringify({ error }));
 
 /** The arguments in parsed JSON, checked all the way in; or what is wrong with them. */
 export function* readArguments(ctx: Context, { name, parameters }: Callable, json: Value): Steps<Value[] | string> {

@@ -17,10 +17,11 @@ import type { Session } from "../sessions/session-store.ts";
 import { SessionWatch } from "../sessions/session-watch.ts";
 import { currentSession } from "../sessions/sessions.ts";
 import { findTenant } from "../settings.ts";
-import { type Callable, readArguments, writeOutcome } from "./calls.ts";
+import type { Admission } from "./admission.ts";
+import { type Callable, readArguments, refusal, writeOutcome } from "./calls.ts";
 import { isForSomeoneElse } from "./page-owner.ts";
 import { callText, digestOf, Reading, Tickets, type TopicCounts } from "./reading.ts";
-import { CROSS_SITE, locationOf, refusal } from "./rpc.ts";
+import { CROSS_SITE, locationOf } from "./rpc.ts";
 import { SharedRuns } from "./shared-runs.ts";
 
 const MAX_SOCKETS = 4096;
@@ -36,7 +37,7 @@ export class LiveSockets {
 
   constructor(
     private readonly program: Program,
-    private readonly loaders: ReadonlyMap<string, Callable>,
+    private readonly loaders: ReadonlyMap<string, Admission>,
   ) {}
 
   accept({ isCrossSite, message }: WebRequest): Response {
@@ -68,7 +69,7 @@ export class LiveSockets {
 class LivePage {
   readonly counts: TopicCounts = new Map();
   /** The loader behind each `ctx.follow` of this page. */
-  readonly writers = new WeakMap<object, Callable>();
+  readonly writers = new WeakMap<object, Admission>();
   private readonly subscriptions = new Map<number, Subscription>();
   private readonly waiting = new Set<Subscription>();
   private runs = 0;
@@ -76,7 +77,7 @@ class LivePage {
 
   constructor(
     readonly program: Program,
-    private readonly loaders: ReadonlyMap<string, Callable>,
+    private readonly loaders: ReadonlyMap<string, Admission>,
     /** Each run of a loader is answered as if it were this request, with its cookies. */
     readonly handshake: HttpRequest,
     readonly socket: Socket,
@@ -167,7 +168,7 @@ class Subscription {
   constructor(
     private readonly page: LivePage,
     private readonly id: number,
-    private readonly loader: Callable,
+    private readonly loader: Admission,
     private readonly request: Fields,
   ) {
     this.runs = page.program.state(SharedRuns<Loaded>);
@@ -235,14 +236,24 @@ class Subscription {
   }
 
   private *load(ctx: Context, isFirst: boolean): Steps<Loaded> {
-    const { loader, request, reading } = this;
+    const { request, reading } = this;
+    const loader = this.loader.endpoint;
     yield* wait(findTenant(ctx));
     if (yield* wait(isForSomeoneElse(ctx, request.owner))) return '"reload":true';
     const session = yield* wait(currentSession(ctx));
     this.page.endWith(ctx, session);
+    // What the middleware reads is followed too, so that the page loses its data when its visitor loses the right to it.
+    ctx.follow = reading.follow;
+    const handshake = ctx.request as WebRequest;
+    handshake.announcesNothing = true;
+    const checked = yield* this.loader.admit(ctx, request.page);
+    handshake.announcesNothing = false;
+    if (checked instanceof Response) return withoutValue(checked);
     const args = yield* readArguments(ctx, loader, request.args ?? null);
     if (typeof args === "string") return failure(args);
     const call = callText(ctx, loader.name, writeWire(args, "an argument"));
+    const refused = this.loader.refuseOthers(checked, args);
+    if (refused) return withoutValue(refused);
     if (isFirst && typeof request.ticket === "string") {
       const keys = ctx.program.state(Tickets).redeem(request.ticket, call);
       for (const key of keys ?? []) reading.add(key);

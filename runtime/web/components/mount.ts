@@ -3,8 +3,8 @@ import type { Program } from "../../context/program.ts";
 import { settle } from "../../context/waiting.ts";
 import type { Field } from "../../values/types.ts";
 import type { Mount } from "../mount.ts";
+import { Admission } from "./admission.ts";
 import { Assets } from "./assets.ts";
-import type { Callable } from "./calls.ts";
 import { LiveSockets } from "./live-socket.ts";
 import { LIVE_PATH, MARKDOWN_PATH, RPC_PATH } from "./protocol.ts";
 import { answerCall, answerPage } from "./rpc.ts";
@@ -21,17 +21,22 @@ const MARKDOWN_PARAMETERS: Field[] = [
 
 /** Server fns and live data, and the scripts and styles of pages. */
 export async function componentMounts(program: Program, code: BrowserCode | null): Promise<Mount[]> {
-  const { endpoints, pages } = program.definitions;
-  const serverFns = new Map<string, Callable>(
-    endpoints.filter((one) => one.kind === "serverFn").map((one) => [one.name, one]),
+  const { endpoints, pages, routes } = program.definitions;
+  const serverFns = new Map(
+    endpoints
+      .filter((one) => one.kind === "serverFn")
+      .filter((one) => one.pages.length > 0 || one.isOnErrorPage)
+      .map((one) => [one.name, new Admission(routes, one)]),
   );
   const sockets = new LiveSockets(program, new Map([...serverFns].filter(([name]) => code?.loaders.includes(name))));
   const markdown = pages?.markdown;
   const calls: Mount = {
     handle(ctx, request) {
       const { path, pieces } = request;
-      if (path.startsWith(RPC_PATH) && pieces.length === 3)
-        return settle(answerPage(ctx, request, answerCall(ctx, request, serverFns.get(pieces[2]))));
+      if (path.startsWith(RPC_PATH) && pieces.length === 3) {
+        const admission = serverFns.get(pieces[2]);
+        return settle(answerPage(ctx, request, answerCall(ctx, request, admission?.endpoint, admission)));
+      }
       if (path === LIVE_PATH && program.announce) return sockets.accept(request);
       if (path !== MARKDOWN_PATH || !markdown) return null;
       return settle(answerCall(ctx, request, { name: "markdown", parameters: MARKDOWN_PARAMETERS, call: markdown }));

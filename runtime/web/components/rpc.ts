@@ -8,14 +8,10 @@ import { entryOf, merged } from "../../values/map.ts";
 import { Response, type Value } from "../../values/value.ts";
 import type { WebRequest } from "../request/request.ts";
 import { responseOf } from "../responses/responses.ts";
-import { type Callable, readArguments, writeOutcome } from "./calls.ts";
+import type { Admission } from "./admission.ts";
+import { type Callable, JSON_HEADERS, readArguments, refusal, writeOutcome } from "./calls.ts";
 import { isForSomeoneElse, ownerOf } from "./page-owner.ts";
-import { COOKIES_CHANGED, PAGE_OWNER } from "./protocol.ts";
-
-const JSON_HEADERS = { "content-type": "application/json", "cache-control": "no-store" };
-
-export const refusal = (status: number, error: string, headers = {}): Response =>
-  new Response(status, { ...JSON_HEADERS, ...headers }, JSON.stringify({ error }));
+import { COOKIES_CHANGED, PAGE_ADDRESS, PAGE_OWNER } from "./protocol.ts";
 
 export const CROSS_SITE = "the request came from another site";
 
@@ -42,15 +38,24 @@ export function* answerPage(ctx: Context, request: WebRequest, call: Steps<Respo
   return new Response(answer.status, headers, answer.body);
 }
 
-export function* answerCall(ctx: Context, request: WebRequest, callable: Callable | undefined): Steps<Response> {
+export function* answerCall(
+  ctx: Context,
+  request: WebRequest,
+  callable: Callable | undefined,
+  admission?: Admission,
+): Steps<Response> {
   if (!callable) return refusal(404, "there is no such server fn");
   if (request.method !== "POST") return refusal(405, "a server fn is called with POST", { allow: "POST" });
   if (request.isCrossSite) return refusal(403, CROSS_SITE);
   if (request.mediaType !== "application/json") return refusal(415, "the arguments must be sent as application/json");
+  const checked = admission ? yield* admission.admit(ctx, request.headers[PAGE_ADDRESS]) : {};
+  if (checked instanceof Response) return checked;
   const json = parseJson(request.message.body.replace(/^\ufeff/, ""));
   const args = json instanceof JsonProblem ? json.message : yield* readArguments(ctx, callable, json);
   if (typeof args === "string") return refusal(400, args);
-  const result = yield* wait(runToCompletion(ctx, (inner) => callable.call(inner, ...args)));
+  const result =
+    admission?.refuseOthers(checked, args) ??
+    (yield* wait(runToCompletion(ctx, (inner) => callable.call(inner, ...args))));
   if (result instanceof Response) return result;
   const headers = request.visitor?.cookies ? { ...JSON_HEADERS, [COOKIES_CHANGED]: "1" } : JSON_HEADERS;
   return new Response(200, headers, `{${writeOutcome(ctx, callable.name, result)}}`);

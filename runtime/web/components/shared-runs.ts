@@ -1,9 +1,10 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen, recovering, type Steps, wait } from "../../context/waiting.ts";
+import { textOf } from "../../values/print.ts";
 import type { Eventually } from "../../values/value.ts";
 import type { HttpRequest } from "../messages.ts";
-import { requestContext } from "../request/request.ts";
+import { requestContext, type WebRequest } from "../request/request.ts";
 import { visitorOf } from "../sessions/current-visitor.ts";
 import { sessionDataText } from "../sessions/session-data.ts";
 import type { Session } from "../sessions/session-store.ts";
@@ -37,8 +38,8 @@ interface Shared<Result> {
 }
 
 /**
- * Lets the pages that one change wakes share a run of their loader. They must have the same tenant, arguments and
- * session data, and agree in whatever else of the request the loader read, such as a cookie or the language.
+ * Lets the pages that one change wakes share a run of their loader. They must have the same tenant, arguments, path
+ * parameters and session data, and agree in whatever else of the request the loader read, such as a cookie or the language.
  */
 export class SharedRuns<Result> {
   private readonly latest = new Map<string, Shared<Result>>();
@@ -55,7 +56,13 @@ export class SharedRuns<Result> {
     const { handshake, session, reading, wokenAt } = run;
     // `user_sessions` tells a user's sessions apart, and only the database's store has it.
     const family = this.program.state(WebSettings).sessionStore === "db" ? session?.family : null;
-    const key = JSON.stringify([run.call, handshake.target, family, session && sessionDataText(session.data)]);
+    const key = JSON.stringify([
+      run.call,
+      textOf(run.ctx.request?.field("params") ?? null),
+      handshake.target,
+      family,
+      session && sessionDataText(session.data),
+    ]);
     const shared = this.latest.get(key);
     if (shared && wokenAt !== null && shared.startedAt > wokenAt) {
       const outcome = yield* wait(shared.outcome);
@@ -75,6 +82,7 @@ export class SharedRuns<Result> {
     // Making the context read only the target, which is in the key, and an id for the log.
     inputs.clear();
     ctx.tenant = outer.tenant;
+    (ctx.request as WebRequest).replaced = (outer.request as WebRequest).replaced;
     ctx.follow = reading.follow;
     visitorOf(ctx).found(ctx.tenant, session);
     const [startedAt, wakes] = [this.mark(), reading.wakes];

@@ -3,6 +3,7 @@ import type { Program } from "../../context/program.ts";
 import { ChangeWatcher } from "../../db/change-watcher.ts";
 import type { Messages } from "../../db/shared/messages.ts";
 import { SharedState } from "../../db/shared/state.ts";
+import { requestOf } from "../request/request.ts";
 
 /** The `ctx.follow` of the loader that made a change, if one did. */
 type Source = Context["follow"];
@@ -73,6 +74,7 @@ export class Topics {
   }
 
   private announce(ctx: Context, topic: string): void {
+    if (requestOf(ctx)?.announcesNothing) return;
     const key = topicKey(ctx.tenant, topic);
     const { follow, transaction } = ctx;
     if (follow) this.writers.add(follow);

@@ -40,6 +40,10 @@ export class WebRequest implements CurrentRequest {
   readonly queryString: string;
   /** The route being tried. */
   match: Match | null = null;
+  /** During a server fn's call, the fields that the program reads from the calling page's address instead. */
+  replaced: Readonly<Record<string, () => Value>> | null = null;
+  /** Set while a loader's middleware runs. If what that writes woke loaders, their middleware would write again. */
+  announcesNothing = false;
   problems: readonly Problem[] | null = null;
   mcp: Value = null;
   /** The tool that it calls, for the log. */
@@ -130,6 +134,7 @@ export class WebRequest implements CurrentRequest {
   }
 
   field(name: string): Value {
+    if (this.replaced !== null && Object.hasOwn(this.replaced, name)) return this.replaced[name]();
     switch (name) {
       case "method":
         return this.method;
@@ -183,6 +188,9 @@ export class WebRequest implements CurrentRequest {
     };
     Object.defineProperty(whole, OWNER, { value: this });
     for (const [name, getter] of LAZY_FIELDS) Object.defineProperty(whole, name, getter);
+    if (this.replaced !== null)
+      for (const name of ["path", "query_string", "params"])
+        Object.defineProperty(whole, name, { get: () => this.field(name) });
     if (this.problems !== null) whole.problems = this.problems;
     if (this.mcp !== null) whole.mcp = this.mcp;
     return whole;

@@ -84,7 +84,7 @@ export class Router {
     return this.spelled.get(path) ?? this.search(pathPieces(path));
   }
 
-  private search(pieces: readonly string[]): Match[] {
+  search(pieces: readonly string[]): Match[] {
     const matches: Match[] = [];
     collect(this.root, pieces, 0, matches);
     return matches.length > 1 ? matches.sort((a, b) => a.order - b.order) : matches;

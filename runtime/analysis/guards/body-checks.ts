@@ -1,0 +1,158 @@
+// Finds the code that a route keeps from some visitors by a check in its own body, or in a helper. Unlike middleware,
+// such a check cannot be run by itself, so it does nothing for the server fns of the page behind it.
+
+import { intrinsicOf } from "../../builtins/intrinsics.ts";
+import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import { argumentFor } from "../graph/build.ts";
+import {
+  append,
+  builtinOf,
+  type Edge,
+  isComponent,
+  isFunction,
+  type Reach,
+  runs,
+  type Vertex,
+} from "../graph/graph.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { findOwn } from "../program/exits.ts";
+import { eachPart } from "../program/survey.ts";
+import { Strangers } from "./strangers.ts";
+
+/** A test that came out one way, with the tests around it. */
+export interface Condition {
+  readonly test: Expr;
+  readonly holds: boolean;
+  readonly outer: Condition | null;
+}
+
+const REFUSING_STATUSES = [401, 403];
+
+const contains = (outer: Node, { at }: Node) => outer.at.start <= at.start && at.end <= outer.at.end;
+
+export class BodyChecks {
+  /** The innermost condition under which each node is evaluated, within its function. */
+  readonly conditions = new Map<Node, Condition>();
+  private readonly strangers: Strangers;
+  private readonly parents = new Map<Node, Node>();
+  /** The nodes by which each function turns visitors away, though not through a call. */
+  private readonly refusals = new Map<Vertex, Node[]>();
+  private readonly refusing: Reach;
+  private readonly known = new Map<Node, boolean>();
+
+  constructor(private readonly analysis: ProgramAnalysis) {
+    const { graph, names } = analysis;
+    this.strangers = new Strangers(analysis);
+    for (const file of names.files) this.visit(file, file, null);
+    // A helper's `return` only ends the helper.
+    const stopsCaller = (edge: Edge) => this.refusals.get(edge.to)?.some(({ kind }) => kind !== "return");
+    const follows = (edge: Edge) => runs(edge) && !isComponent(edge.to);
+    this.refusing = graph.reach((edge) => follows(edge) && stopsCaller(edge), follows);
+  }
+
+  /** Whether the code that makes an edge keeps some visitors from getting there, or from seeing what it gives. */
+  hides({ from, node }: Edge): boolean {
+    return isFunction(from) && this.isHidden(from, node);
+  }
+
+  private visit(node: Node, code: Vertex, condition: Condition | null): void {
+    if (condition) this.conditions.set(node, condition);
+    if (this.isRefusal(node, condition)) append(this.refusals, code, node);
+    eachPart(this.analysis, node, (part) => {
+      this.parents.set(part, node);
+      if (node.kind === "function") return this.visit(part, node, null);
+      const own = conditionOn(node, part);
+      this.visit(part, code, own ? { ...own, outer: condition } : condition);
+    });
+  }
+
+  private isRefusal(node: Node, condition: Condition | null): boolean {
+    const [edge] = this.analysis.graph.edgesAt(node);
+    const builtin = edge?.label === "call" ? builtinOf(edge) : null;
+    const first = builtin?.result === "response" ? edge.call?.args[0] : null;
+    const status = node.kind === "reply" ? node.status : first?.kind === "int" ? Number(first.value) : 0;
+    if (REFUSING_STATUSES.includes(status)) return true;
+    if (node.kind !== "reply" && node.kind !== "return" && !(builtin && intrinsicOf(builtin) === "err")) return false;
+    if (node.kind === "return" && node.value && condition?.holds && this.passesOnRefusal(node.value, condition.test))
+      return true;
+    // Sending away those who are signed in keeps nothing from anyone, since they can sign out.
+    return this.some(condition, true) && !this.some(condition, false, true);
+  }
+
+  /** As in `let denied = check_access(); if denied { return denied }`. */
+  private passesOnRefusal(value: Expr, test: Expr): boolean {
+    const variable = this.analysis.variableOf(value);
+    const isTested =
+      findOwn(test, (node) => node.kind === "name" && this.analysis.variableOf(node) === variable).length > 0;
+    return variable !== null && isTested && this.strangers.dependsOnVisitor(test);
+  }
+
+  /** Whether one of the conditions may be met by a stranger, or may be missed by one, because of who they are. */
+  private some(innermost: Condition | null, isMet: boolean, isSure = false): boolean {
+    for (let condition = innermost; condition; condition = condition.outer) {
+      const outcome = this.strangers.outcomeOf(condition.test);
+      if (outcome === "unclear" ? !isSure : outcome === (condition.holds === isMet)) return true;
+    }
+    return false;
+  }
+
+  private isHidden(fn: FunctionNode, node: Node): boolean {
+    if (!this.known.has(node)) {
+      this.known.set(node, false);
+      const isHidden =
+        this.some(this.conditions.get(node) ?? null, false) || this.isWithheld(node, fn) || this.isRefused(fn, node);
+      this.known.set(node, isHidden);
+    }
+    return this.known.get(node) as boolean;
+  }
+
+  private isRefused(fn: FunctionNode, node: Node): boolean {
+    const own = this.refusals.get(fn) ?? [];
+    // What a refusal itself shows, such as a form to sign in with, is for everyone.
+    if (own.some((refusal) => contains(refusal, node))) return false;
+    return own.length > 0 || this.refusing.goals.has(fn);
+  }
+
+  /** As in `<StaffOnly><Tools/></StaffOnly>`, where the view shows its children only to some. */
+  private isWithheld(node: Node, fn: FunctionNode): boolean {
+    const { graph, names } = this.analysis;
+    for (let outer = this.parents.get(node); outer && outer !== fn; outer = this.parents.get(outer)) {
+      const [edge] = graph.edgesAt(outer);
+      if (edge?.label !== "call" || !isFunction(edge.to)) continue;
+      const callee = edge.to;
+      const isChild = outer.kind === "element" && outer.children.some((child) => contains(child, node));
+      const param = callee.params.find(({ name }, index) => {
+        const argument = argumentFor(edge, callee, index);
+        return argument ? contains(argument, node) : isChild && name === "children";
+      });
+      const uses = param ? names.bindingOf(param).references : [];
+      if (uses.length > 0 && uses.every((use) => this.isHidden(callee, use))) return true;
+    }
+    return false;
+  }
+}
+
+/** The test that decides whether a part of a node is evaluated. */
+function conditionOn(node: Node, part: Node): Pick<Condition, "test" | "holds"> | null {
+  if (node.kind === "if" || node.kind === "ternary")
+    return part === node.condition ? null : { test: node.condition, holds: part === node.whenTrue };
+  if (node.kind === "logical") return part === node.right ? { test: node.left, holds: node.operator === "&&" } : null;
+  if (node.kind === "arm") return node.guard && part === node.body ? { test: node.guard, holds: true } : null;
+  if (node.kind !== "match" || part.kind !== "arm") return null;
+  const { subject } = node;
+  const equals = (right: Expr): Expr => ({
+    kind: "binary",
+    at: part.at,
+    operator: "==",
+    operatorAt: part.at,
+    left: subject,
+    right,
+  });
+  if (part.pattern.kind === "literalPattern") return { test: equals(part.pattern.value), holds: true };
+  // An arm that takes anything gets null too, unless another arm is for null.
+  const takesAnything = part.pattern.kind === "wildcardPattern" || part.pattern.kind === "namePattern";
+  const hasNullArm = node.arms.some(
+    ({ pattern }) => pattern.kind === "literalPattern" && pattern.value.kind === "null",
+  );
+  return { test: equals({ kind: "null", at: part.at }), holds: takesAnything && !hasNullArm };
+}

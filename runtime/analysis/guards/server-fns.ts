@@ -1,0 +1,156 @@
+// A server fn is no more open than the pages that use it: a call must pass the middleware of one of their routes.
+
+import { parameterAt } from "../../builtins/declare.ts";
+import type { CallingPage } from "../../context/definitions.ts";
+import type { FunctionNode, Node } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
+import { edgesIn } from "../components/evaluation.ts";
+import {
+  append,
+  builtinOf,
+  type Edge,
+  isComponent,
+  isFunction,
+  mentions,
+  REQUEST,
+  type Reach,
+  type Vertex,
+} from "../graph/graph.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { routesOf, type WholeRoute } from "../resolve/routes.ts";
+import { BodyChecks } from "./body-checks.ts";
+import { switchedOff } from "./switches.ts";
+
+/** A page that can call a server fn, and how many steps of its route's middleware come before it. */
+export interface Page {
+  readonly route: WholeRoute;
+  /** The route's place among all the program's. */
+  readonly index: number;
+  readonly steps: number;
+}
+
+export interface Access {
+  /** The pages whose middleware a call may pass. */
+  readonly pages: readonly Page[];
+  /** The error page can call it, and anyone can get that. */
+  readonly isOnErrorPage: boolean;
+  /** Pages that do not count, because a check in their own code is all that closes them and the function makes none. */
+  readonly unprotected: readonly Page[];
+}
+
+const isServerFn = (vertex: Vertex): vertex is FunctionNode => isFunction(vertex) && vertex.server;
+
+/** The edges along which markup with a component in it may come back. */
+const showsPage = (edge: Edge) => mentions(edge) || edge.label === "result";
+
+export const accessToServerFns = oncePerProgram((analysis): ReadonlyMap<FunctionNode, Access> => {
+  const serverFns = [...analysis.graph.parents.keys()].filter(isServerFn);
+  const search = serverFns.length > 0 ? new Search(analysis) : null;
+  return new Map(serverFns.map((fn) => [fn, (search as Search).accessTo(fn)]));
+});
+
+class Search {
+  private readonly checks: BodyChecks;
+  private readonly looking: Reach;
+  /** Under its handler, and under each of its groups. */
+  private readonly routes = new Map<Vertex, Omit<Page, "steps">[]>();
+
+  constructor(private readonly analysis: ProgramAnalysis) {
+    this.checks = new BodyChecks(analysis);
+    this.looking = analysis.graph.reach(
+      (edge) => edge.to === REQUEST || (mentions(edge) && builtinOf(edge)?.usesSession),
+      mentions,
+    );
+    for (const [index, route] of routesOf(analysis.names).entries())
+      for (const code of [...route.groups, route.route.handler]) append(this.routes, code, { route, index });
+  }
+
+  accessTo(fn: FunctionNode): Access {
+    const { graph } = this.analysis;
+    // What a route or another server fn calls on the server gives a page no call of its own.
+    const users = graph.reach(graph.edgesTo(fn).filter(mentions), (edge) => showsPage(edge) && !isServerFn(edge.to));
+    const tags = [...users.goals.keys()]
+      .filter(isComponent)
+      .flatMap((component) => graph.edgesTo(component).filter(showsPage));
+    const reachWithout = (isLeftOut: (edge: Edge) => boolean) =>
+      graph.reach(
+        tags.filter((edge) => !isLeftOut(edge)),
+        (edge) => showsPage(edge) && !isLeftOut(edge),
+      );
+
+    const mentioning = reachWithout(() => false);
+    const isOff = (edge: Edge) => switchedOff(this.analysis, this.checks.conditions, mentioning, edge);
+    const showing = reachWithout(isOff);
+    const open = this.looking.goals.has(fn) ? showing : reachWithout((edge) => isOff(edge) || this.checks.hides(edge));
+    const pages = this.pagesOf(open);
+    const counted = new Set(pages.map(({ route }) => route));
+    const errorPages = [...open.goals.keys()]
+      .flatMap((code) => graph.edgesTo(code))
+      .filter((edge) => this.setsErrorPage(edge));
+    return {
+      pages,
+      isOnErrorPage: errorPages.length > 0,
+      unprotected: this.pagesOf(showing).filter(({ route }) => !counted.has(route)),
+    };
+  }
+
+  private setsErrorPage({ label, node, argument }: Edge): boolean {
+    const keeper = label === "later" && builtinOf(this.analysis.graph.edgesAt(node)[0]);
+    return Boolean(keeper && argument && parameterAt(keeper, argument.index)?.callback?.givesPage);
+  }
+
+  private pagesOf(reach: Reach): Page[] {
+    const { analysis } = this;
+    return [...reach.goals.keys()].flatMap((code) =>
+      (this.routes.get(code) ?? []).map(({ route, index }) => {
+        const steps = route.groups.flatMap((group) => analysis.middlewareOf(group));
+        // A middleware may answer with a page of its own, which is seen by those who passed the steps before it.
+        const answering = isFunction(code)
+          ? -1
+          : steps.findIndex((step) => edgesIn(analysis, step).some(reach.through));
+        return { route, index, steps: answering < 0 ? steps.length : answering };
+      }),
+    );
+  }
+}
+
+/** What the server is told of who may call a server fn. */
+export function callersOf(
+  analysis: ProgramAnalysis,
+  fn: FunctionNode,
+): { pages: CallingPage[]; isOnErrorPage: boolean } {
+  const { pages = [], isOnErrorPage = false } = accessToServerFns(analysis).get(fn) ?? {};
+  // Of two ways by one route, the server keeps the later, which must be the one with less to pass.
+  const sorted = pages.toSorted((a, b) => a.index - b.index || b.steps - a.steps);
+  const described = sorted.map(({ route, index, steps }) => {
+    const last = route.groups.findLast(({ middleware, request }) => middleware.length > 0 || request);
+    const isOpen = steps === 0 && route.groups.every(({ request }) => !request);
+    const guard = isOpen ? "" : `${last?.at.file}:${last?.at.start} ${steps}`;
+    return { route: index, steps, guard, checked: steps > 0 ? checkedParameters(analysis, route) : [] };
+  });
+  return { pages: described, isOnErrorPage };
+}
+
+/** The names that the program reads as `x.params.NAME`. */
+const paramsRead = oncePerProgram(({ names }) => {
+  const read = new Set<string>();
+  for (const file of names.files) {
+    walk(file, (node) => {
+      if (node.kind === "field" && node.target.kind === "field" && node.target.name === "params") read.add(node.name);
+    });
+  }
+  return read;
+});
+
+/** The parameters of a route's path that its middleware looks at. */
+function checkedParameters(analysis: ProgramAnalysis, { groups }: WholeRoute): string[] {
+  const guards = groups.flatMap(({ middleware, request }) => [...middleware, request ?? []].flat());
+  const isInGuard = ({ at }: Node) => guards.some((guard) => guard.at.start <= at.start && at.end <= guard.at.end);
+  return groups
+    .slice(0, groups.findLastIndex(({ middleware }) => middleware.length > 0) + 1)
+    .flatMap(({ path }) => path.pieces.filter((piece) => piece.kind !== "pathText"))
+    .filter(
+      (piece) => analysis.names.bindingOf(piece).references.some(isInGuard) || paramsRead(analysis).has(piece.name),
+    )
+    .map(({ name }) => name);
+}
