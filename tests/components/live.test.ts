@@ -29,11 +29,12 @@ const program = (opening: string) => `
   server fn add_and_undo() { let _ = db.transaction(() => { add(); publish("a:b"); stock = { ...stock, tea: 9 }; err("undo") }) }
   server fn restock(key) { stock = set(stock, key, 5) }
   server fn announce(name) { publish(name) }
+  server fn burst() { for _ in 0..50 { add() } }
   server fn tick() { beat += 1 }
   /// Adds a note.
   fn mcp jot() = add()
   ${LOADERS.map((name) => `component Follows_${name}() { state n = live(${name}); <p>{n}</p> }`).join("\n")}
-  component Changes() = <p onclick={() => [add, add_and_undo, restock, announce, tick]}/>
+  component Changes() = <p onclick={() => [add, add_and_undo, restock, announce, burst, tick]}/>
   route GET / = <main><Changes/>${LOADERS.map((name) => `<Follows_${name}/>`).join("")}</main>
 `;
 
@@ -66,7 +67,7 @@ test("a change wakes just the loaders that read it", async () => {
 });
 
 test("a burst of changes causes one run", async () => {
-  const app = await site(`${ALONE}\nserver fn burst() { for n in 0..50 { add() } }`);
+  const app = await site(ALONE);
   const after = await watching(app, [["notes"]]);
   expect(await after(() => app.call("burst", []))).toEqual(["1: 50"]);
 });
