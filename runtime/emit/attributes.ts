@@ -92,7 +92,12 @@ function writeAttribute(body: Body, name: string, node: Expr, pieces: Pieces): v
   const value = emitExpression(body, node);
   const rule = ruleFor(name);
   // An address that is written to open with a slash cannot be a script.
-  const isOwnPath = base === "" && node.kind === "template" && !node.tag && node.texts[0].startsWith("/");
+  const isOwnPath =
+    base === "" &&
+    node.kind === "template" &&
+    !node.tag &&
+    node.texts[0].startsWith("/") &&
+    name.toLowerCase() !== "values";
   const keepsText = rule === "urlText" ? isOwnPath : rule !== "classText";
   if (isOnly(value.kinds, INT) || (value.kinds === STR && keepsText)) {
     pieces.text(` ${name}="`);

@@ -1,3 +1,4 @@
+import { joinedTextOf } from "../analysis/flow/joined-text.ts";
 import { BOOL, STR } from "../analysis/program/kinds.ts";
 import type { Binary, Expr, Template } from "../syntax/ast.ts";
 import { emitAssignment } from "./assignments.ts";
@@ -27,6 +28,15 @@ import { emitBorrowed } from "./variables.ts";
 
 /** Writes the statements that evaluate `node`, and gives its value. */
 export function emitExpression(body: Body, node: Expr): Operand {
+  const value = emitUnguarded(body, node);
+  const { ownPaths, cssValues } = joinedTextOf(body.unit.analysis);
+  if (ownPaths.has(node)) return body.hold(body.call("ownPath", value.js), STR);
+  const inCss = cssValues.get(node);
+  if (!inCss) return value;
+  return body.hold(body.call("cssValue", boxed(body, value), "c.mask", `${inCss.isAfterColon}`), value.kinds | STR);
+}
+
+function emitUnguarded(body: Body, node: Expr): Operand {
   const overridden = body.unit.overrides?.expression(body, node);
   if (overridden) return overridden;
   switch (node.kind) {
@@ -109,9 +119,16 @@ export const emitValue = (body: Body, node: Expr): Operand => valueOperand(body,
 
 export const emitBoxed = (body: Body, node: Expr): string => boxed(body, emitExpression(body, node));
 
-export function emitTemplate(body: Body, { texts, holes, at }: Template, holeText: (hole: Operand) => string): Operand {
+export function emitTemplate(
+  body: Body,
+  { texts, holes, at }: Template,
+  holeText: (hole: Operand, index: number) => string,
+): Operand {
   if (holes.length === 0) return operand(literal(texts[0]), STR);
-  const parts = holes.flatMap((hole, index) => [holeText(emitExpression(body, hole)), literal(texts[index + 1])]);
+  const parts = holes.flatMap((hole, index) => [
+    holeText(emitExpression(body, hole), index),
+    literal(texts[index + 1]),
+  ]);
   const [first = '""', ...rest] = [literal(texts[0]), ...parts].filter((part) => part !== '""');
   // A template that opens with a hole may be adding to a long text, as `+` does.
   const isAdding = texts[0] === "" && rest.length > 0;

@@ -22,9 +22,13 @@ export const enumeratedText = (value: Value, mask: Mask): AttributeText =>
 export function urlText(value: Value, mask: Mask, base = ""): AttributeText {
   const url = plainText(value, mask);
   if (typeof url !== "string") return url;
-  if (url[0] === "/") return base === "" || url[1] === "/" || url[1] === "\\" ? url : base + url;
-  return schemeOf(url) === "javascript" ? BLOCKED_URL : url;
+  // SVG's `values` holds several addresses, with `;` between them.
+  if (url.includes(":") && url.split(";").some((one) => schemeOf(one) === "javascript")) return BLOCKED_URL;
+  return url[0] === "/" && url[1] !== "/" && url[1] !== "\\" ? base + url : url;
 }
+
+/** An address that was written as `/${page}`. A browser would take a second slash, even after a tab, for another site. */
+export const ownPath = (url: string): string => url.replace(/^\/[\t\n\r]*[/\\][/\\\t\n\r]*/, "/");
 
 function classNames(value: Value, mask: Mask): string {
   if (typeof value === "string") return value;
@@ -63,7 +67,7 @@ export function styleText(value: Value, mask: Mask): AttributeText {
 export type AttributeRule = "plainText" | "enumeratedText" | "urlText" | "classText" | "styleText";
 
 export function ruleFor(name: string): AttributeRule {
-  if (/^(href|src|action|formaction|poster|xlink:href)$/i.test(name)) return "urlText";
+  if (/^(href|src|action|formaction|poster|xlink:href|data|to|from|values)$/i.test(name)) return "urlText";
   if (/^(aria-|data-|(draggable|spellcheck|contenteditable)$)/i.test(name)) return "enumeratedText";
   return /^class$/i.test(name) ? "classText" : /^style$/i.test(name) ? "styleText" : "plainText";
 }

@@ -3,6 +3,7 @@ import { escapeCss, escapeHtml } from "./escape.ts";
 import { fail } from "./failure.ts";
 import { writeJson } from "./json-write.ts";
 import { isList, itemsOf } from "./list.ts";
+import { isMap } from "./map.ts";
 import { textHasGrown } from "./memory.ts";
 import { Html, type Mask, type Value } from "./value.ts";
 
@@ -28,8 +29,15 @@ export const styleHole = (value: Value, mask: Mask): string => content(value, ma
 
 export const styleContent = (css: string): string => escapeCss(css, /</g);
 
-/** A hole of a `css` template. */
-export const cssHole = (value: Value, mask: Mask): string => escapeCss(holeText(value, mask), /[{};\\&]/g);
+/** A hole of a `css` template. Before a property's colon, one in the value could begin a declaration, and `@` a rule. */
+export const cssHole = (value: Value, mask: Mask, isAfterColon = true): string =>
+  escapeCss(holeText(value, mask), isAfterColon ? /[{};\\&]/g : /[{};\\&:@]/g);
+
+/** A value that is joined into CSS. Only text can add declarations or rules, and `raw` vouches for it. */
+export function cssValue(value: Value, mask: Mask, isAfterColon: boolean): Value {
+  if (isList(value)) return itemsOf(value).map((item) => cssValue(item, mask, isAfterColon));
+  return typeof value === "string" || isMap(value) ? cssHole(value, mask, isAfterColon) : value;
+}
 
 /** A hole in `<script>`, before `scriptContent`. */
 export function scriptHole(value: Value, mask: Mask): string {

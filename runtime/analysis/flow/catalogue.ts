@@ -1,4 +1,4 @@
-import { defineError } from "../../syntax/diagnostic.ts";
+import { defineError, defineWarning } from "../../syntax/diagnostic.ts";
 
 const SQL_HINT = "write `?` and pass the value after the SQL; for a column or table, use `sql_name`";
 
@@ -25,4 +25,9 @@ export const redirectOpen = defineError("redirect_open", (source: string) => ({
 export const requestForgery = defineError("request_forgery", (source: string, callee: string) => ({
   message: `the host that \`${callee}\` calls is chosen by ${source}, which the caller controls`,
   hint: "write the host and the `/` after it yourself, or pass the option `public_only: true`",
+}));
+
+export const styleEscaped = defineWarning("style_escaped", () => ({
+  message: "this is not CSS that the program wrote, so it is escaped and adds no declarations or rules",
+  hint: "put single values after a property's colon; for CSS that you trust as you do the program, use `raw`",
 }));

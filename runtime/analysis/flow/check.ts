@@ -11,6 +11,7 @@ import { isCall } from "../program/calls.ts";
 import { joinedPieces } from "./addresses.ts";
 import * as problems from "./catalogue.ts";
 import { Flow } from "./flow.ts";
+import { joinedTextOf } from "./joined-text.ts";
 import { deeper, type Origin, type Path } from "./parts.ts";
 
 interface Use {
@@ -35,6 +36,7 @@ const usesOf = (builtin: Builtin): Use[] =>
   });
 
 export function checkTextFlow({ analysis, typer, report }: Checker): void {
+  for (const hole of joinedTextOf(analysis).escapedRules) report(problems.styleEscaped(hole.at));
   const mentioned = new Set([...analysis.graph.edges.map(builtinOf), ...analysis.facts.lent.values()]);
   const uses = [...mentioned].flatMap((builtin) => (builtin ? usesOf(builtin) : []));
   if (uses.length === 0) return;

@@ -8,8 +8,18 @@ import { WebSettings } from "../settings.ts";
 import { readHeaders } from "./headers.ts";
 import { withStatus } from "./responses.ts";
 
-export const headerMap = (ctx: Context, given: ValueMap | null | undefined): ValueMap =>
-  mapFrom(readHeaders(ctx, given).filter(([, value]) => value !== null));
+const SCRIPT_SCHEMES = ["javascript", "vbscript", "data"];
+
+function refuseScript(url: string): void {
+  const scheme = schemeOf(url);
+  if (scheme !== null && SCRIPT_SCHEMES.includes(scheme)) fail(`a ${scheme}: address could run a script`);
+}
+
+export function headerMap(ctx: Context, given: ValueMap | null | undefined): ValueMap {
+  const headers = readHeaders(ctx, given).filter(([, value]) => value !== null);
+  for (const [name, value] of headers) if (name === "location") refuseScript(value as string);
+  return mapFrom(headers);
+}
 
 export function respond(ctx: Context, status: Int, body: Value = null, headers?: ValueMap | null): Response {
   if (status < 200 || status > 599) fail(`the status must be from 200 to 599, not ${status}`);
@@ -17,13 +27,11 @@ export function respond(ctx: Context, status: Int, body: Value = null, headers?:
 }
 
 const REDIRECTS: Int[] = [301, 302, 303, 307, 308];
-const SCRIPT_SCHEMES = ["javascript", "vbscript", "data"];
 
 export function redirect(ctx: Context, url: string, status: Int = 303): Response {
   if (!REDIRECTS.includes(status)) fail(`the status must be one of ${REDIRECTS.join(", ")}, not ${status}`);
   if (/\p{Cc}/u.test(url)) fail(`the address ${nestedText(url)} holds a control character`);
-  const scheme = schemeOf(url);
-  if (scheme !== null && SCRIPT_SCHEMES.includes(scheme)) fail(`a ${scheme}: address could run a script`);
+  refuseScript(url);
   const address = /^\/(?!\/)/.test(url) ? keptOnSite(url) : asBrowsersRead(ctx, url);
   const location = address.replace(/\p{Cs}/gu, "\ufffd").replace(/[^!-~]+/g, encodeURIComponent);
   return new Response(Number(status), { location }, null);
