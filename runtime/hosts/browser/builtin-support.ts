@@ -9,9 +9,9 @@ import { decodeText } from "../common/decode-text.ts";
 import { localeHost } from "../common/locale-host.ts";
 
 PAGE_PROGRAM.localeOf = () => page.translation?.locale ?? null;
+PAGE_PROGRAM.print = (_, line) => console.log(line);
 
 Object.assign(PAGE_PROGRAM.host, localeHost, {
-  print: (line) => console.log(line),
   encodeUtf8: (text) => new TextEncoder().encode(text),
   decodeText,
   random: () => Math.random(),
