@@ -38,16 +38,24 @@ export class Run implements Pick<Context, "depth" | "effects" | "mask" | "meter"
   order = runs++;
   /** Whether a page's Promise is waited for, or handed to the program as it is. */
   awaits = true;
+  isRendering = false;
 
   constructor(
     public component?: Lifetime,
     /** Set in the timers of a statement, whose own timers end with that statement too. */
     readonly statement?: Lifetime,
   ) {}
+
+  child(): Run {
+    return Object.assign(new Run(), this);
+  }
 }
 
 /** The context of markup, `let`s and a body's statements, none of which may wait. */
-export const RENDERING: Run = /* @__PURE__ */ Object.assign(/* @__PURE__ */ new Run(), { awaits: false });
+export const RENDERING: Run = /* @__PURE__ */ Object.assign(/* @__PURE__ */ new Run(), {
+  awaits: false,
+  isRendering: true,
+});
 
 export function report(thrown: unknown): void {
   console.error(`quillo: ${describeFailure(toFailure(thrown))}`);

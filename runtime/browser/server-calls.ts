@@ -5,11 +5,11 @@ import { builtinError, ErrorValue, type Value } from "../values/value.ts";
 import { parseWire, writeWire } from "../values/wire.ts";
 import { COOKIES_CHANGED, MARKDOWN_PATH, PAGE_ADDRESS, PAGE_OWNER, RPC_PATH } from "../web/components/protocol.ts";
 import { movePage, pageOwner, reloadPage, setPageOwner } from "./page-owner.ts";
-import { RENDERING, type Run } from "./run.ts";
+import type { Run } from "./run.ts";
 import { pageAddress, withBase } from "./transport.ts";
 
 export function requireWaiting(ctx: Run, name: string): void {
-  if (ctx === RENDERING) fail(`\`${name}\` waits, so markup, a \`let\` or a body's statement cannot call it`);
+  if (ctx.isRendering) fail(`\`${name}\` waits, so markup, a \`let\` or a body's statement cannot call it`);
 }
 
 /** The value or error value in `{"ok": ...}` or `{"err": ...}`; undefined for anything else. */
