@@ -1,3 +1,5 @@
+import type { Builtin } from "./declare.ts";
+
 /**
  * The builtins and modules that the checker warns of hiding. The list is closed: a program may already use any other
  * name for something of its own, as in `let stats = ...`, and a new builtin must not change how it runs or checks.
@@ -15,3 +17,7 @@ export const CORE_NAMES: ReadonlySet<string> = new Set(
   stream sum t take tenant tenant_from translations trim type_of unique unwatched unwrap upper url url_encode
   user_sessions uuid values waiting watch with_locale with_tenant write_file zip`.split(/\s+/),
 );
+
+/** In a page, such a name can only mean an object's own method, as in `js("player").ready()`. */
+export const isLaterServerBuiltin = ({ name, where = "browser" }: Builtin): boolean =>
+  where !== "browser" && !CORE_NAMES.has(name);

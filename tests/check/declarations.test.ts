@@ -104,6 +104,14 @@ print(as_variable(), ${name}(1, 2, 3, 4), as_entry({ ${name}: (a, b, c, d, e) =>
   expect((await runSource(onlyEntry)).printed).toBe("ANA 5\n");
 });
 
+test.each(LATER_NAMES)("a component may call a page object's `%s`", (name) => {
+  const source = `component Widget() {
+    <button onclick={() => { let _ = js("widget").${name}(1, 2, 3, 4, 5) }}>Go</button>
+}
+route GET / = <Widget />`;
+  expect(findingsOf(source)).toEqual([]);
+});
+
 test("another file's name still counts when it was not imported, unless only the builtin fits", async () => {
   const { printed } = await runSource('use lib.qwe\nlet stats = { mean: 7 }\nfn ord(x) = "own"\nreport()', {
     "lib.qwe": 'fn report() = print(stats.mean, stats.mean([1, 2]), ord("a"))',

@@ -1,10 +1,12 @@
 // Keeps server code and secrets out of what is sent to the browser.
 
+import { isLaterServerBuiltin } from "../../builtins/core-names.ts";
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Name, Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { isComponent, isFunction, isVariable, mentions, type Vertex } from "../graph/graph.ts";
 import { isCall } from "../program/calls.ts";
+import { MAP } from "../program/kinds.ts";
 import { calleeName, eachPart } from "../program/survey.ts";
 import {
   componentServerConstant,
@@ -57,6 +59,10 @@ export class ServerOnly {
       this.judged.add(owner);
       if (inner.kind === "method") this.judged.add(inner.name);
       return member && staysOnServer(member) ? member.name : null;
+    }
+    if (inner.kind === "method" && analysis.kindsOf(inner.receiver) & MAP) {
+      const method = analysis.meaningOf(inner.name);
+      if (method.kind === "builtin" && isLaterServerBuiltin(method.builtin)) this.judged.add(inner.name);
     }
     if (node.kind !== "name" || this.judged.has(node)) return null;
     const meaning = analysis.meaningOf(node);

@@ -1,3 +1,4 @@
+import { isLaterServerBuiltin } from "../../builtins/core-names.ts";
 import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Group, Name, Node, Pipe, RecordType } from "../../syntax/ast.ts";
@@ -19,7 +20,9 @@ export class Lookup {
 
   meaningOf(name: Name): Meaning {
     const meaning: Meaning = this.requests.has(name) ? { kind: "request" } : this.names.meaningOf(name);
-    if (this.side === "server" || meaning.kind !== "builtin" || !isIntrinsic(meaning, "markdown")) return meaning;
+    if (this.side === "server" || meaning.kind !== "builtin") return meaning;
+    if (isLaterServerBuiltin(meaning.builtin)) return { kind: "unknown" };
+    if (!isIntrinsic(meaning, "markdown")) return meaning;
     this.remoteMarkdown ??= { ...meaning.builtin, waits: "always", result: "html | error(str)" };
     return { kind: "builtin", builtin: this.remoteMarkdown };
   }
