@@ -23,7 +23,16 @@ export interface Section {
 const GUIDES = {
   Start: ["first-program", "tour", "tutorial", "from-javascript"],
   Language: ["types-and-records", "errors"],
-  Build: ["routes", "database", "accounts", "components", "tenants", "tools-for-ai-clients", "connecting-clients"],
+  Build: [
+    "routes",
+    "database",
+    "accounts",
+    "components",
+    "tenants",
+    "tools-for-ai-clients",
+    "resources-and-prompts",
+    "connecting-clients",
+  ],
   Ship: [
     "testing",
     "diagnostics",

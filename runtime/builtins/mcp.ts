@@ -1,9 +1,11 @@
 import type { Context } from "../context/context.ts";
+import { attachmentValue } from "../mcp/attachments.ts";
 import { DoorSettings } from "../mcp/settings.ts";
 import { fail } from "../values/failure.ts";
 import { entriesOf } from "../values/map.ts";
+import { toNumber } from "../values/numbers.ts";
 import { nestedText, textOf } from "../values/print.ts";
-import type { Fn, Value, ValueMap } from "../values/value.ts";
+import type { Float, Fn, Int, Value, ValueMap } from "../values/value.ts";
 import { group } from "./declare.ts";
 
 function checkQuestion(text: string): void {
@@ -25,6 +27,47 @@ function about(ctx: Context, text: string, map: ValueMap, fallback: string | nul
   return ctx.toolCall ? ctx.toolCall.ask({ kind: "about", site: ctx.site, text, choices, fallback }) : fallback;
 }
 
+function progress(
+  ctx: Context,
+  done: Int | Float,
+  total: Int | Float | null = null,
+  message: string | null = null,
+): null {
+  const report = { done: toNumber(done), total: total === null ? null : toNumber(total), message };
+  if (!Number.isFinite(report.done) || !Number.isFinite(report.total ?? 0)) fail("progress is a finite number");
+  ctx.toolCall?.reportProgress(report);
+  return null;
+}
+
+function checkedUri(uri: string): string {
+  if (/^[a-z][a-z\d+.-]*:./i.test(uri)) return uri.replace(/[^\x21-\x7e]+|["<>\\^`{|}]/g, encodeURI);
+  return fail(`a URI begins with a scheme, as "invoice://7" does, and ${nestedText(uri)} does not`);
+}
+
+function checkedMediaType(type: string | null): string | null {
+  if (type === null || /^[\w.+-]+\/[\w.+-]+( *;.*)?$/.test(type)) return type;
+  return fail(`a media type looks like "image/png", and ${nestedText(type)} does not`);
+}
+
+type TextOptions = Partial<Record<string, string>>;
+
+function mcpFile(_ctx: Context, content: Uint8Array | string, options: TextOptions = {}): Value {
+  const { type = null, name = null, uri = null } = options;
+  return attachmentValue({
+    kind: "file",
+    content,
+    type: checkedMediaType(type),
+    name,
+    uri: uri === null ? null : checkedUri(uri),
+  });
+}
+
+function mcpLink(_ctx: Context, given: string, options: TextOptions = {}): Value {
+  const uri = checkedUri(given);
+  const { type = null, name = uri, description = null } = options;
+  return attachmentValue({ kind: "link", uri, name, description, type: checkedMediaType(type) });
+}
+
 function addHook(hooks: Fn[], hook: Fn): null {
   hooks.push(hook);
   return null;
@@ -33,6 +76,11 @@ function addHook(hooks: Fn[], hook: Fn): null {
 const managing = () => import("../mcp/tokens/managing.ts");
 
 const question = { type: "str", about: "What the person is asked" };
+const outliveSession = {
+  type: "bool",
+  about: "Keeps it working after the person signs out of the browser. `end_sessions` and revocation still end it",
+  default: "`false`",
+};
 const ofUser = {
   type: "map?",
   about: "Whose tokens",
@@ -68,6 +116,80 @@ export const MCP = group("Tools for AI clients", [
     run: about,
   },
   {
+    name: "ask_for",
+    parameters: {
+      question,
+      type: {
+        type: "fn",
+        about: "The name of a record type, which has a field for each input",
+        callback: { arguments: ["any"], runs: "once" },
+      },
+    },
+    result: "map",
+    summary: "Asks the person at the AI client to fill in a form, and gives their answers as a record.",
+    where: "server",
+    waits: "with-callback",
+    needsSite: true,
+    asks: true,
+    load: async () => (await import("../mcp/questions/ask-for.ts")).askFor,
+  },
+  {
+    name: "progress",
+    parameters: {
+      done: { type: "num", about: "How much of the work is done" },
+      total: { type: "num?", about: "How much there is in all, if that is known", optional: true },
+      message: { type: "str?", about: "What is being done, for the person to read", optional: true },
+    },
+    result: "null",
+    summary: "Tells the AI client how far a slow tool has come.",
+    where: "server",
+    run: progress,
+  },
+  {
+    name: "mcp_file",
+    parameters: {
+      content: { type: "bytes | str", about: "What the file holds" },
+      options: {
+        type: "map?",
+        about: "How the client should take it",
+        optional: true,
+        options: {
+          type: {
+            type: "str",
+            about: "Its media type",
+            default: "told from the first bytes, or `text/plain` for a str",
+          },
+          name: { type: "str", about: "Its file name" },
+          uri: { type: "str", about: "The URI of the resource that it is a copy of" },
+        },
+      },
+    },
+    result: "map",
+    summary: "Makes an image, a sound or a file for a tool, a resource or a prompt to give.",
+    where: "server",
+    run: mcpFile,
+  },
+  {
+    name: "mcp_link",
+    parameters: {
+      uri: { type: "str", about: "A resource's URI, or a web address" },
+      options: {
+        type: "map?",
+        about: "What the client is told of it",
+        optional: true,
+        options: {
+          name: { type: "str", about: "What it is called", default: "the URI" },
+          description: { type: "str", about: "What it holds, for the model to decide whether to read it" },
+          type: { type: "str", about: "Its media type" },
+        },
+      },
+    },
+    result: "map",
+    summary: "Makes a link to a resource, which the AI client can read if it needs to.",
+    where: "server",
+    run: mcpLink,
+  },
+  {
     name: "mcp_token",
     parameters: {
       options: {
@@ -86,13 +208,18 @@ export const MCP = group("Tools for AI clients", [
             about: "Who the caller is, for a program that does not keep that in the session",
             default: "`session().user`",
           },
+          outlive_session: outliveSession,
           label: { type: "str", about: "A name for the person to know it by, in `mcp_tokens()`" },
           read_only: {
             type: "bool",
             about: "Lets it list and call only the tools that change nothing",
             default: "`false`",
           },
-          tools: { type: "list<str>", about: "The names of the only tools that it can list and call", default: "all" },
+          tools: {
+            type: "list<str>",
+            about: "The names of the only tools, resources and prompts that it can use",
+            default: "all",
+          },
         },
       },
     },
@@ -126,7 +253,7 @@ export const MCP = group("Tools for AI clients", [
     parameters: {
       guard: {
         type: "fn",
-        about: "Gets `{ name, read_only }`, and says whether the caller may use that tool",
+        about: "Gets `{ name, kind, read_only }`, and says whether the caller may use that tool, resource or prompt",
         callback: { arguments: ["any"], runs: "later" },
       },
     },
@@ -157,6 +284,13 @@ export const MCP = group("Tools for AI clients", [
             about:
               "The path of your sign-in page. A visitor who is not signed in is sent there with `?next=...`: redirect to that afterwards",
           },
+          max_age: {
+            type: "num | str",
+            duration: true,
+            about: 'How long a connection lasts: seconds, or a duration such as `"90d"`',
+            default: "as for a token",
+          },
+          outlive_session: outliveSession,
           url: {
             type: "str | list | fn",
             about:
@@ -167,7 +301,7 @@ export const MCP = group("Tools for AI clients", [
       },
     },
     result: "null",
-    summary: "Lets hosted AI clients connect with the door's URL alone, through sign-in and a consent page.",
+    summary: "Lets hosted AI clients connect with the MCP endpoint's URL alone, through sign-in and a consent page.",
     where: "top",
     load: async () => (await import("../mcp/oauth/server.ts")).enableOAuth,
   },

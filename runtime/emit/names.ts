@@ -6,7 +6,16 @@ import { emitField } from "./collections.ts";
 import { typeAsFunction } from "./functions.ts";
 import { mapLiteral } from "./literals.ts";
 import { literal, type Operand, operand } from "./operand.ts";
+import { namedData } from "./type-data.ts";
+import type { Unit } from "./unit.ts";
 import { readVariable } from "./variables.ts";
+
+/** On the server the function carries its type, from which `ask_for("Where to?", Address)` makes a form. */
+function typeAsValue(unit: Unit, type: Name): string {
+  const builder = typeAsFunction(unit, type);
+  if (unit.analysis.side !== "server") return builder;
+  return unit.constant(`Object.assign(${builder},{type:${namedData(unit, type.name)}})`);
+}
 
 export const unknownName = (body: Body, { name, at }: Name): Operand => body.fail(at, `unknown name \`${name}\``);
 
@@ -26,7 +35,7 @@ export function emitName(body: Body, node: Name): Operand {
       return operand(unit.constant(mapLiteral(unit, entries)), MAP);
     }
     case "type":
-      return operand(typeAsFunction(unit, node), FN);
+      return operand(typeAsValue(unit, node), FN);
     case "request":
       return body.hold("request?.whole()??null", MAP | NULL);
     case "unknown":

@@ -52,6 +52,8 @@ function viewAt(project: Project, path: string, text: string, offset: number): V
 }
 
 export function completionsAt(project: Project, path: string, text: string, offset: number): Completion[] {
+  const isAfterMcp = /\bfn[ \t]+mcp[ \t]+\w*$/.test(text.slice(Math.max(0, offset - 200), offset));
+  if (isAfterMcp) return [offer("resource", "keyword"), offer("prompt", "keyword")];
   const view = viewAt(project, path, text, offset);
   const { names } = view.analysis;
   const nodes = view.nodesAt(path, offset);

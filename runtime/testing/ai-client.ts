@@ -1,185 +1,268 @@
 import type { Context } from "../context/context.ts";
-import { isObjectType } from "../mcp/schema.ts";
+import { member } from "../mcp/json-rpc.ts";
+import { Catalog } from "../mcp/primitives/catalog.ts";
+import { fromBase64 } from "../values/bytes.ts";
 import { fail } from "../values/failure.ts";
-import { itemsOf } from "../values/list.ts";
-import { entryOf, isMap, sizeOf } from "../values/map.ts";
+import { isList, itemsOf } from "../values/list.ts";
+import { isMap, sizeOf } from "../values/map.ts";
 import { nestedText } from "../values/print.ts";
 import type { Fields, List, Value, ValueMap } from "../values/value.ts";
 import { jsonIn } from "./answers.ts";
+import {
+  type Content,
+  contentText,
+  type Listed,
+  McpClient,
+  type McpQuestion,
+  type RoundTrip,
+  type Transport,
+  type TransportAnswer,
+} from "./mcp-client.ts";
 import { method } from "./method.ts";
 import { jsonText } from "./request-body.ts";
 import { type Stage, stageOf } from "./stage.ts";
 import { shortened } from "./transcript.ts";
 import { Browser, browserOf } from "./visitor.ts";
 
-const REVISION = "2026-07-28";
-
-interface Question {
-  readonly message: string;
-  readonly requestedSchema: {
-    readonly properties: { choice?: { oneOf: { const: string; title: string }[]; default?: string } };
-  };
+function refusalOf({ answer, response: { error } }: RoundTrip): string {
+  const status = answer.status ?? 200;
+  return `${status === 200 ? `error ${error?.code}:` : status} ${error?.message}`;
 }
 
-interface ListedTool {
-  readonly name: string;
-  readonly description?: string;
-  readonly inputSchema: { properties?: object; required?: string[] };
-  readonly annotations?: { readOnlyHint?: boolean };
+/** A field of the result, with its numbers as they were sent. */
+const exactField = ({ json }: RoundTrip, field: string) => member(member(jsonIn(json), "result"), field);
+
+function inputNames({ inputSchema, arguments: given = [] }: Partial<Listed>): string {
+  const fromSchema = Object.keys(inputSchema?.properties ?? {}).map((name) => ({
+    name,
+    required: inputSchema?.required?.includes(name),
+  }));
+  return [...fromSchema, ...given].map(({ name, required }) => (required ? name : `${name}?`)).join(", ");
 }
 
-interface Result {
-  readonly tools?: ListedTool[];
-  readonly inputRequests?: Record<string, { params: Question }>;
-  readonly requestState?: string;
-  readonly content?: { text: string }[];
-  readonly isError?: boolean;
-}
-
-interface Reply {
-  readonly status: number;
-  /** Null if the door refused, and then `refusal` says why. */
-  readonly result: Result | null;
-  readonly refusal: string;
-  /** Of `result`, with its numbers as they were sent. */
-  exact(field: string): Value | undefined;
-}
-
-function replyIn(status: number, body: string): Reply {
-  const message = jsonIn(body);
-  const exact = isMap(message) ? (entryOf(message, "result") ?? null) : null;
-  const { result = null, error } = isMap(message) ? JSON.parse(body) : { error: { message: body } };
-  const refusal = `${status === 200 ? `error ${error?.code}:` : status} ${error?.message}`;
-  return { status, result, refusal, exact: (field) => (isMap(exact) ? entryOf(exact, field) : undefined) };
-}
-
-function describeTool({ name, description, inputSchema, annotations }: ListedTool): string {
-  const parameters = Object.keys(inputSchema.properties ?? {}).map((key) =>
-    inputSchema.required?.includes(key) ? key : `${key}?`,
-  );
+function describeListed(listed: Listed): string {
+  const { name, description, annotations, uri, uriTemplate } = listed;
   const summary = description ? `: ${description.split("\n")[0]}` : "";
-  return `${name}(${parameters.join(", ")})${annotations?.readOnlyHint ? " [read-only]" : ""}${summary}`;
+  return `${uri ?? uriTemplate ?? `${name}(${inputNames(listed)})`}${annotations?.readOnlyHint ? " [read-only]" : ""}${summary}`;
 }
 
-function describeQuestion({ message, requestedSchema: { properties } }: Question): string[] {
-  const { oneOf = [], default: chosen } = properties.choice ?? {};
+/** Told by the form's shape, which is all that a client has. */
+function kindOfQuestion({ requestedSchema: { properties = {} } }: McpQuestion): "about" | "confirm" | "ask_for" {
+  if (properties.choice?.oneOf) return "about";
+  return (properties.ok as { title?: string } | undefined)?.title === "Yes" ? "confirm" : "ask_for";
+}
+
+function describeQuestion(question: McpQuestion): string[] {
+  const { message, requestedSchema } = question;
+  if (kindOfQuestion(question) === "ask_for") return [message, inputNames({ inputSchema: requestedSchema })];
+  const { oneOf = [], default: chosen } = requestedSchema.properties?.choice ?? {};
   return [message, ...oneOf.map(({ const: key, title }) => `${key}: ${title}${key === chosen ? " (default)" : ""}`)];
 }
 
 /** What is sent for the person's pick, and how the transcript puts it. Undefined: the scenario gave no more picks. */
-function response(question: Question, pick: Value | undefined): [sent: Fields, shown: string] {
+function response(question: McpQuestion, pick: Value | undefined): [sent: Fields, shown: string] {
   if (pick === undefined) return [{ action: "cancel" }, "(dismissed)"];
   if (pick === null) return [{ action: "decline" }, "(declined)"];
-  if (question.requestedSchema.properties.choice) {
-    if (typeof pick === "string") return [{ action: "accept", content: { choice: pick } }, pick];
-    fail(`"${question.message}" is answered with a choice's key or null, not ${nestedText(pick)}`);
+  const refuse = (wanted: string) =>
+    fail(`"${question.message}" is answered with ${wanted} or null, not ${nestedText(pick)}`);
+  switch (kindOfQuestion(question)) {
+    case "about":
+      return typeof pick === "string"
+        ? [{ action: "accept", content: { choice: pick } }, pick]
+        : refuse("a choice's key");
+    case "confirm":
+      return typeof pick === "boolean"
+        ? [{ action: "accept", content: { ok: pick } }, pick ? "yes" : "no"]
+        : refuse("true, false");
+    case "ask_for":
+      return isMap(pick) ? [{ action: "accept", content: pick }, nestedText(pick)] : refuse("a map of its fields");
   }
-  if (typeof pick === "boolean") return [{ action: "accept", content: { ok: pick } }, pick ? "yes" : "no"];
-  return fail(`"${question.message}" is answered with true, false or null, not ${nestedText(pick)}`);
+}
+
+function describeProgress({ progress, total, message }: Readonly<Record<string, unknown>> = {}): string {
+  const done = Math.round(Number(progress) * 1000) / 1000;
+  return [total === undefined ? `${done}` : `${done} of ${total}`, message].filter(Boolean).join(": ");
+}
+
+/** Bytes for a file that is not text, the data of JSON, and otherwise the text. */
+function contentValue(content: Content): Value {
+  const { text, data, blob, mimeType } = content.resource ?? content;
+  const base64 = data ?? blob;
+  if (base64 !== undefined) return fromBase64(base64);
+  return text !== undefined && mimeType === "application/json" ? jsonIn(text) : (text ?? content.uri ?? null);
+}
+
+/** How the transcript and the scenario get the result of one kind of request. */
+interface Reading {
+  readonly lines: readonly string[];
+  readonly value: Value;
 }
 
 class AiClient {
-  private sent = 0;
-
-  /** Without a browser it speaks over stdio. */
   constructor(
     private readonly stage: Stage,
     private readonly name: string,
-    private readonly browser: Browser | null,
-    private readonly token: string | undefined,
-    private readonly canAsk: boolean,
+    private readonly client: McpClient,
+    private readonly showsProgress: boolean,
   ) {}
 
-  tools(): Promise<Value> {
+  /** `fields` has the field of the result for each list method. */
+  list(
+    what: string,
+    fields: Readonly<Record<string, "tools" | "resources" | "resourceTemplates" | "prompts">>,
+  ): Promise<Value> {
     const { transcript } = this.stage;
-    return transcript.exchange(`${this.name}: list tools`, async () => {
-      const { result, refusal, exact } = await this.send("tools/list", {});
-      const lines = result?.tools?.map(describeTool) ?? [refusal];
-      transcript.step("->", lines.length > 0 ? lines : ["no tools"]);
-      return exact("tools") ?? [];
+    return transcript.exchange(`${this.name}: list ${what}`, async () => {
+      const lines = new Set<string>();
+      const entries: Value[] = [];
+      for (const [listMethod, field] of Object.entries(fields)) {
+        const round = await this.client.request(listMethod);
+        for (const line of round.response.result?.[field]?.map(describeListed) ?? [refusalOf(round)]) lines.add(line);
+        const exact = exactField(round, field);
+        if (isList(exact)) entries.push(...itemsOf(exact));
+      }
+      transcript.step("->", lines.size > 0 ? [...lines] : [`no ${what}`]);
+      return entries;
     });
   }
 
   call(ctx: Context, name: string, args: ValueMap, picks: Value[]): Promise<Value> {
+    return this.perform(
+      ctx,
+      `call ${withArguments(name, args)}`,
+      "tools/call",
+      { name, arguments: args },
+      picks,
+      (round) => {
+        const content = round.response.result?.content ?? [];
+        return { lines: content.map(contentText), value: this.toolValue(round, name, content) };
+      },
+    );
+  }
+
+  read(ctx: Context, uri: string): Promise<Value> {
+    return this.perform(ctx, `read ${uri}`, "resources/read", { uri }, [], ({ response }) => {
+      const contents = response.result?.contents ?? [];
+      return {
+        lines: contents.map(contentText),
+        value: contents.length === 1 ? contentValue(contents[0]) : contents.map(contentValue),
+      };
+    });
+  }
+
+  prompt(ctx: Context, name: string, args: ValueMap, picks: Value[]): Promise<Value> {
+    return this.perform(
+      ctx,
+      `prompt ${withArguments(name, args)}`,
+      "prompts/get",
+      { name, arguments: args },
+      picks,
+      ({ response }) => {
+        const messages = response.result?.messages ?? [];
+        return {
+          lines: messages.map(({ role, content }) => `${role}: ${contentText(content)}`),
+          value: messages.map(({ role, content }) => ({ role, content: contentValue(content) })),
+        };
+      },
+    );
+  }
+
+  private perform(
+    ctx: Context,
+    heading: string,
+    rpcMethod: string,
+    params: Fields,
+    picks: Value[],
+    read: (round: RoundTrip) => Reading,
+  ): Promise<Value> {
     const { transcript } = this.stage;
-    const shownArgs = sizeOf(args) > 0 ? ` ${shortened(nestedText(args), 200)}` : "";
-    return transcript.exchange(`${this.name}: call ${name}${shownArgs}`, async () => {
-      const asked: string[] = [];
-      let reply = await this.send("tools/call", { name, arguments: args });
-      while (reply.result?.inputRequests) {
-        const [[key, { params: question }]] = Object.entries(reply.result.inputRequests);
-        asked.push(question.message);
-        transcript.step("asks:", describeQuestion(question));
-        const pick = picks.shift();
-        const [sent, shown] = response(question, typeof pick === "function" ? await pick(ctx) : pick);
-        transcript.step("answer:", [shown]);
-        const round = { requestState: reply.result.requestState ?? null, inputResponses: { [key]: sent } };
-        reply = await this.send("tools/call", { name, arguments: args, ...round });
-      }
-      const { status, result, refusal } = reply;
-      const texts = result?.content?.map(({ text }) => text) ?? [refusal];
-      const isError = result?.isError ?? result === null;
+    const asked: string[] = [];
+    const ask = async (question: McpQuestion) => {
+      asked.push(question.message);
+      transcript.step("asks:", describeQuestion(question));
+      const pick = picks.shift();
+      const [sent, shown] = response(question, typeof pick === "function" ? await pick(ctx) : pick);
+      transcript.step("answer:", [shown]);
+      return sent;
+    };
+    const showProgress = ({ notifications }: RoundTrip) => {
+      for (const { params } of notifications) transcript.step("progress:", [describeProgress(params)]);
+    };
+    return transcript.exchange(`${this.name}: ${heading}`, async () => {
+      const _meta = this.showsProgress ? { progressToken: 1 } : {};
+      const round = await this.client.converse(rpcMethod, { ...params, _meta }, ask, showProgress);
+      const { result } = round.response;
+      const { lines, value } = result ? read(round) : { lines: [refusalOf(round)], value: null };
+      const isError = result?.isError ?? result === undefined;
       transcript.step(
         result?.isError ? "-> error:" : "->",
-        texts.map((text) => shortened(text) || '""'),
+        lines.map((line) => shortened(line) || '""'),
       );
       return {
-        status,
-        value: isError ? null : this.valueIn(reply, name),
-        text: texts.join("\n"),
+        status: round.answer.status ?? 200,
+        value: isError ? null : value,
+        text: lines.join("\n"),
         is_error: isError,
         asked,
       };
     });
   }
 
-  /** What the tool gave, without the `{ result }` that the door puts round a value that is no object. */
-  private valueIn({ result, exact }: Reply, name: string): Value {
-    const structured = exact("structuredContent");
-    const text = result?.content?.[0]?.text ?? "null";
-    if (structured === undefined) return text === "null" ? null : (jsonIn(text) ?? text);
-    const type = this.stage.program.definitions.endpoints.find((endpoint) => endpoint.name === name)?.result;
-    return type && !isObjectType(type) && isMap(structured) ? (entryOf(structured, "result") ?? null) : structured;
+  /** What the tool gave, without the `{ result }` that the MCP endpoint puts round a value that is no object. */
+  private toolValue(round: RoundTrip, name: string, content: readonly Content[]): Value {
+    const structured = exactField(round, "structuredContent");
+    if (structured !== null) {
+      const tool = this.stage.program.state(Catalog).tools.find((one) => one.name === name);
+      return tool?.wrapsResult ? member(structured, "result") : structured;
+    }
+    if (content.some(({ type }) => type !== "text"))
+      return content.length === 1 ? contentValue(content[0]) : content.map(contentValue);
+    const text = content[0]?.text ?? "null";
+    return text === "null" ? null : (jsonIn(text) ?? text);
   }
+}
 
-  private async send(rpcMethod: string, params: Fields): Promise<Reply> {
-    const _meta = {
-      "io.modelcontextprotocol/protocolVersion": REVISION,
-      "io.modelcontextprotocol/clientCapabilities": this.canAsk ? { elicitation: {} } : ({} as Fields),
-      "io.modelcontextprotocol/clientInfo": { name: "ai_client", version: "1" },
-    };
-    const body = jsonText({ jsonrpc: "2.0", id: ++this.sent, method: rpcMethod, params: { ...params, _meta } });
-    if (!this.browser) return replyIn(200, (await this.stage.overStdio(body)) ?? "");
-    const headers = {
-      "content-type": "application/json",
-      accept: "application/json, text/event-stream",
-      authorization: this.token === undefined ? undefined : `Bearer ${this.token}`,
-      "mcp-protocol-version": REVISION,
-      "mcp-method": rpcMethod,
-      "mcp-name": params.name as string | undefined,
-    };
-    const answer = await this.browser.send({ method: "POST", target: "/_quillo/mcp", headers, body });
-    return replyIn(answer.status, answer.body);
-  }
+const withArguments = (name: string, args: ValueMap) =>
+  sizeOf(args) > 0 ? `${name} ${shortened(nestedText(args), 200)}` : name;
+
+/** Without a browser it speaks over stdio. */
+function transportOf(stage: Stage, browser: Browser | null, token: string | undefined): Transport<TransportAnswer> {
+  if (browser === null) return async (body) => ({ status: null, body: (await stage.overStdio(body)) ?? "" });
+  const authorization = token === undefined ? undefined : `Bearer ${token}`;
+  return (body, headers) =>
+    browser.send({ method: "POST", target: "/_quillo/mcp", headers: { ...headers, authorization }, body });
 }
 
 interface ClientOptions {
   readonly token?: string | null;
   readonly visitor?: ValueMap;
   readonly can_ask?: boolean;
+  readonly progress?: boolean;
 }
 
-export function aiClient(ctx: Context, { token, visitor, can_ask = true }: ClientOptions = {}): Value {
+export function aiClient(
+  ctx: Context,
+  { token, visitor, can_ask = true, progress = false }: ClientOptions = {},
+): Value {
   const stage = stageOf(ctx);
   if (token === null) fail("option `token` is null: leave it out for a client on stdio");
   if (visitor && !browserOf(visitor)) fail("option `visitor` must be what `visitor()` gives, not another map");
   const browser = (visitor && browserOf(visitor)) ?? (token === undefined ? null : new Browser(stage));
   const name = stage.variableName(ctx) ?? "ai";
-  const client = new AiClient(stage, name, browser, token, can_ask);
+  const identity = { name: "ai_client", canAsk: can_ask, stringify: jsonText };
+  const client = new AiClient(stage, name, new McpClient(transportOf(stage, browser, token), identity), progress);
+  const byName = (key: "call" | "prompt") =>
+    method(key, ["str", "map", "list"], 1, (caller, wanted: string, args?: ValueMap, answers?: List) =>
+      client[key](caller, wanted, args ?? {}, [...itemsOf(answers ?? [])]),
+    );
   return {
-    tools: method("tools", [], 0, () => client.tools()),
-    call: method("call", ["str", "map", "list"], 1, (caller, tool: string, args?: ValueMap, answers?: List) =>
-      client.call(caller, tool, args ?? {}, [...itemsOf(answers ?? [])]),
+    tools: method("tools", [], 0, () => client.list("tools", { "tools/list": "tools" })),
+    call: byName("call"),
+    resources: method("resources", [], 0, () =>
+      client.list("resources", { "resources/list": "resources", "resources/templates/list": "resourceTemplates" }),
     ),
+    read: method("read", ["str"], 1, (caller, uri: string) => client.read(caller, uri)),
+    prompts: method("prompts", [], 0, () => client.list("prompts", { "prompts/list": "prompts" })),
+    prompt: byName("prompt"),
   };
 }

@@ -31,6 +31,11 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
         options: {
           token: { type: "str?", about: "Uses HTTP, and sends this token. `null` fails" },
           visitor: { type: "map", about: "Uses HTTP, with the cookies and host of this `visitor()`" },
+          progress: {
+            type: "bool",
+            about: "Asks for a call's `progress`, and shows it in the transcript",
+            default: "`false`",
+          },
           can_ask: { type: "bool", about: "Whether it can show the person a question", default: "`true`" },
         },
       },

@@ -91,13 +91,11 @@ export class Stage {
     return name;
   }
 
-  /** Sends one line to the MCP endpoint that `quillo mcp` serves. Gives its answer, if it has one. */
+  /** Sends one line to the MCP endpoint that `quillo mcp` serves. Gives the lines that it answers with, if any. */
   async overStdio(line: string): Promise<string | null> {
-    let answer: string | null = null;
-    await new StdioTransport(this.program, (sent) => {
-      answer = sent;
-    }).receive(line);
-    return answer;
+    const lines: string[] = [];
+    await new StdioTransport(this.program, (sent) => void lines.push(sent)).receive(line);
+    return lines.length > 0 ? lines.join("\n") : null;
   }
 
   /** Runs the top level of a fresh copy of the program, and begins serving. */

@@ -34,11 +34,13 @@ export class Browser {
   }
 
   async send(sent: Sent, pieces = MAX_STREAM_PIECES): Promise<Answer> {
-    const all = { host: this.hostName, cookie: this.jar.header(sent.target.split("?")[0]), ...sent.headers };
+    const hostname = this.hostName.replace(/:\d+$/, "").toLowerCase();
+    const target = { hostname, pathname: sent.target.split("?")[0] };
+    const all = { host: this.hostName, cookie: this.jar.header(target), ...sent.headers };
     const given = Object.entries(all).filter(([, value]) => value !== undefined);
     const response = await this.stage.app.handle({ ...sent, headers: Object.fromEntries(given), ip: this.ip });
     const head = { status: response.status, headers: headersOf(response) };
-    for (const [name, value] of head.headers) if (name === "set-cookie") this.jar.keep(value);
+    for (const [name, value] of head.headers) if (name === "set-cookie") this.jar.keep(target, value);
     const body = sent.method === "HEAD" ? "" : (response.body ?? "");
     if (typeof body === "string") return { ...head, body };
     if (body.kind === "stream") return { ...head, ...(await this.read(body, pieces)) };

@@ -1,5 +1,5 @@
+import { CookieJar } from "#clients";
 import type { Engine, EngineEvent } from "#sandbox";
-import { CookieJar } from "./cookie-jar.ts";
 
 export interface Outgoing {
   readonly url: string;
@@ -34,7 +34,7 @@ export const textOf = (answer: Answer): Promise<string> => new Response(answer.b
 
 /** What a browser does for one run of the program: cookies, redirects, streamed bodies and sockets. */
 export class Connection {
-  private readonly jar = new CookieJar();
+  private readonly jar = new CookieJar(Date.now);
   private readonly streams = new Channels<Uint8Array>((id) => this.engine.closeSocket(id));
   private readonly sockets = new Channels<string>((id) => this.engine.closeSocket(id));
 
@@ -49,7 +49,7 @@ export class Connection {
   }
 
   private headersFor(url: URL, withCookies = true): Record<string, string> {
-    const cookie = withCookies ? this.jar.headerFor(url) : "";
+    const cookie = withCookies ? this.jar.header(url) : "";
     return { host: url.host, ...(cookie && { cookie }) };
   }
 

@@ -21,7 +21,7 @@ const findings = (source: string, files = {}) =>
 
 function facts(source: string) {
   const { analysis, names } = analysed(source);
-  return toolFacts(analysis, names.loaded.main.body.find((node: any) => node.tool) as any);
+  return toolFacts(analysis, names.loaded.main.body.find((node: any) => node.mcp) as any);
 }
 
 describe("hints", () => {

@@ -3,6 +3,7 @@
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { expect } from "vitest";
+import { headersFor, McpClient, requestMeta } from "../../runtime/testing/mcp-client.ts";
 import schema from "./fixtures/mcp-schema-2026-07-28.json" with { type: "json" };
 
 export const MODERN = "2026-07-28";
@@ -20,6 +21,12 @@ const RESULTS: Record<string, string> = {
   "tools/call": "CallToolResult",
   "tools/list": "ListToolsResult",
   "server/discover": "DiscoverResult",
+  "resources/list": "ListResourcesResult",
+  "resources/templates/list": "ListResourceTemplatesResult",
+  "resources/read": "ReadResourceResult",
+  "prompts/list": "ListPromptsResult",
+  "prompts/get": "GetPromptResult",
+  "completion/complete": "CompleteResult",
 };
 
 export function expectValidResponse(method: string, response: any) {
@@ -31,10 +38,11 @@ export function expectValidResponse(method: string, response: any) {
   );
 }
 
+const TESTER = { name: "tester", version: "3" };
+
 export const meta = (capabilities: object = { elicitation: {} }) => ({
-  "io.modelcontextprotocol/protocolVersion": MODERN,
+  ...requestMeta(TESTER),
   "io.modelcontextprotocol/clientCapabilities": capabilities,
-  "io.modelcontextprotocol/clientInfo": { name: "tester", version: "3" },
 });
 
 export const message = (method: string, params: object = {}) => ({
@@ -44,12 +52,7 @@ export const message = (method: string, params: object = {}) => ({
   params: { _meta: meta(), ...params },
 });
 
-export const headersFor = ({ method, params }: any): Record<string, string> => ({
-  "content-type": "application/json",
-  "mcp-protocol-version": MODERN,
-  "mcp-method": method,
-  ...(typeof params?.name === "string" && { "mcp-name": params.name }),
-});
+export { headersFor };
 
 export const accept = (content: object) => ({ action: "accept", content });
 export const YES = accept({ ok: true });
@@ -70,12 +73,11 @@ export type Post = (headers: Record<string, string>, body: string) => Promise<An
 
 /** A client of the modern revision. It checks every answer against the schema. */
 export function modernClient(post: Post) {
-  const send = async (method: string, params?: object) => {
-    const sent = message(method, params);
-    const { status, headers, body } = await post(headersFor(sent), JSON.stringify(sent));
-    const response = JSON.parse(body);
+  const client = new McpClient<Answer>((body, headers) => post(headers, body), TESTER);
+  const send = async (method: string, params: any = {}) => {
+    const { answer, response, notifications }: any = await client.request(method, params);
     expectValidResponse(method, response);
-    return { status, headers, body, ...response, text: response.result?.content?.[0].text };
+    return { ...answer, ...response, notifications, text: response.result?.content?.[0].text };
   };
   const call = (name: string, args: object = {}, more: object = {}) =>
     send("tools/call", { name, arguments: args, ...more });

@@ -21,7 +21,7 @@ function findPrograms(): string | undefined {
   return folders.find((folder) => ["initdb", "pg_ctl", "postgres"].every((name) => fs.existsSync(join(folder, name))));
 }
 
-async function install(debianPackage: string, otherwise: string): Promise<void> {
+export async function install(debianPackage: string, otherwise: string): Promise<void> {
   const script = `apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y ${debianPackage}`;
   // Test files run side by side, and only one may use apt at a time.
   const command = ["flock", join(tmpdir(), "quillo-apt.lock"), "sh", "-c", script];
@@ -41,7 +41,7 @@ async function unprivilegedUser(): Promise<{ uid: number; gid: number } | undefi
   return isRoot ? { uid: await idOf("-u"), gid: await idOf("-g") } : undefined;
 }
 
-function freePort(): Promise<number> {
+export function freePort(): Promise<number> {
   return new Promise((resolve) => {
     const server = createServer().listen(0, "127.0.0.1", () => {
       const { port } = server.address() as { port: number };

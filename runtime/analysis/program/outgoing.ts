@@ -43,8 +43,7 @@ export function callsThatLeave(analysis: ProgramAnalysis): Map<Node, Type> {
   for (const file of analysis.names.files) {
     walk(file, (node) => {
       if (node.kind === "route") send(node.handler);
-      else if (node.kind === "function" && (node.server || node.tool) && !namesFields(analysis, node.result))
-        send(node);
+      else if (node.kind === "function" && (node.server || node.mcp) && !namesFields(analysis, node.result)) send(node);
       else if (node.kind === "reply" || node.kind === "state") send(node.value);
       else if (node.kind === "element" && node.view && analysis.namedFunctionOf(node.view)?.form === "component") {
         for (const { value } of node.attributes) send(value);

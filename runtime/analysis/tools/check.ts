@@ -21,12 +21,14 @@ import {
 import { literalText } from "./changes.ts";
 import { checkDescriptions } from "./descriptions.ts";
 import { questionsOf } from "./facts.ts";
+import { checkForm } from "./forms.ts";
 import { lateQuestions } from "./question-order.ts";
-import { checkSignature } from "./signature.ts";
+import { checkResources } from "./resources.ts";
+import { checkSignature, kindOf } from "./signature.ts";
 
 type Report = (diagnostic: Diagnostic) => void;
 
-/** The checker's pass for tools and their questions. */
+/** The checker's pass for tools, resources, prompts and their questions. */
 export function checkTools(analysis: ProgramAnalysis, report: Report): void {
   const { files } = analysis.names;
   for (const file of files) {
@@ -43,6 +45,7 @@ export function checkTools(analysis: ProgramAnalysis, report: Report): void {
   for (const tool of tools) checkSignature(analysis, tool, report);
   checkEffects(analysis, tools, report);
   checkDialogs(analysis, tools, report);
+  checkResources(analysis, tools, report);
   const asking = tools.filter((tool) => questionsOf(analysis).has(tool));
   for (const late of lateQuestions(analysis, asking)) report(questionAfterChange(late.at, late));
   for (const file of files) checkDescriptions(file, report);
@@ -50,6 +53,7 @@ export function checkTools(analysis: ProgramAnalysis, report: Report): void {
 }
 
 function checkQuestion(analysis: ProgramAnalysis, { callee, args, at }: CallShape, report: Report): void {
+  if (callee.kind === "builtin" && callee.builtin.asks) for (const arg of args) checkForm(analysis, arg, report);
   if (callee.kind !== "builtin" || args.length !== 3) return;
   if (isIntrinsic(callee, "ask")) report(askWithChoices(at));
   const keys = isIntrinsic(callee, "about") ? literalKeys(analysis, args[1]) : null;
@@ -75,7 +79,7 @@ function checkEffects({ graph }: ProgramAnalysis, tools: readonly FunctionNode[]
   for (const tool of tools) {
     const effects = EFFECTS.filter((_, index) => users[index].goals.has(tool));
     if (tool.effects === null && effects.length > 0)
-      report(toolEffectsUndeclared(tool.nameAt, `${tool.name}`, effects));
+      report(toolEffectsUndeclared(tool.nameAt, `${tool.name}`, effects, kindOf(tool)));
   }
 }
 

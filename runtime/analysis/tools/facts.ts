@@ -1,23 +1,26 @@
 // A function can only come to be called if code that runs names it or writes it, or takes it from a top-level variable.
 // So a tool is taken to run every function that it mentions, and no call has to be traced to its target.
 
+import { onlyFetches } from "../../builtins/intrinsics.ts";
 import type { ToolFacts } from "../../context/definitions.ts";
-import { siteKey } from "../../context/tool-call.ts";
+import { siteKey, type WriteHints } from "../../context/tool-call.ts";
+import { isRepeatable, onlyInserts } from "../../db/sql/write-kinds.ts";
 import type { FunctionNode } from "../../syntax/ast.ts";
 import {
   append,
   builtinOf,
   type Edge,
   isFunction,
+  isVariable,
   mentions,
   runs,
   UNKNOWN_FUNCTION,
   type Vertex,
 } from "../graph/graph.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
-import { changeBy } from "./changes.ts";
+import { changeBy, literalText } from "./changes.ts";
 
-/** For each tool that asks, the calls of `confirm` and `about` that it mentions. */
+/** For each tool that asks, the questions that it mentions. */
 export const questionsOf = oncePerProgram(({ graph }) => {
   const questions = new Map<Vertex, Edge[]>();
   for (const edge of graph.edges) {
@@ -35,8 +38,30 @@ const hintsOf = oncePerProgram((analysis) => {
     const args = edge.label === "call" ? edge.call?.args : null;
     return builtin ? changeBy(analysis, builtin, args ?? null) !== "no" : edge.label === "assign";
   };
+  const sqlOf = (edge: Edge) => {
+    const takesSql = builtinOf(edge)?.changes?.includes("sql") && edge.label === "call";
+    const source = takesSql ? edge.call?.args[0] : undefined;
+    return source ? literalText(analysis, source) : null;
+  };
+  const destroys = (edge: Edge) => {
+    if (!changes(edge) || onlyFetches(builtinOf(edge))) return false;
+    const sql = sqlOf(edge);
+    return sql === null || !onlyInserts(sql);
+  };
+  const repeatable = analysis.graph.edges.filter((edge) => changes(edge) && isRepeatable(sqlOf(edge) ?? ""));
+  const isRepeatableWrite = new Set(repeatable);
+  // What a second call does could differ once the tool looks at the database, the clock or a variable.
+  const varies = (edge: Edge) =>
+    !isRepeatableWrite.has(edge) &&
+    (changes(edge) ||
+      (mentions(edge) && (builtinOf(edge)?.effects?.length || (isVariable(edge.to) && edge.to.reassigned))));
   return {
     changing: mentioning(changes),
+    destroying: mentioning(destroys),
+    varying: mentioning(varies),
+    // Searching from the last goal finds another one first, unless a tool has only one.
+    firstWrite: analysis.graph.reach(repeatable, mentions).goals,
+    lastWrite: analysis.graph.reach(repeatable.toReversed(), mentions).goals,
     sending: mentioning((edge) => mentions(edge) && builtinOf(edge)?.effects?.includes("http")),
     callingUnknown: mentioning((edge) => edge.to === UNKNOWN_FUNCTION && runs(edge)),
     holdingUnknown: mentioning(({ to, label }) => to === UNKNOWN_FUNCTION && label === "value"),
@@ -44,12 +69,17 @@ const hintsOf = oncePerProgram((analysis) => {
 });
 
 /** What the MCP endpoint is told of a tool. Each hint errs on the side of caution. */
-export function toolFacts(analysis: ProgramAnalysis, tool: FunctionNode): ToolFacts {
-  const { changing, sending, callingUnknown, holdingUnknown } = hintsOf(analysis);
+export function toolFacts(analysis: ProgramAnalysis, tool: FunctionNode): ToolFacts & WriteHints {
+  const { changing, destroying, varying, firstWrite, lastWrite, sending, callingUnknown, holdingUnknown } =
+    hintsOf(analysis);
   // A variable whose contents cannot be read off its `let` matters only if something is called through a value.
   const isKnown = !(callingUnknown.has(tool) && holdingUnknown.has(tool));
+  // A resource is stopped at any change, so it only reads even where that cannot be proved.
+  const readOnly = tool.mcp?.kind === "resource" || (isKnown && !changing.has(tool));
   return {
-    readOnly: isKnown && !changing.has(tool),
+    readOnly,
+    destructive: !readOnly && (!isKnown || destroying.has(tool)),
+    idempotent: readOnly || (isKnown && !varying.has(tool) && firstWrite.get(tool) === lastWrite.get(tool)),
     openWorld: !isKnown || sending.has(tool),
     questions: (questionsOf(analysis).get(tool) ?? []).flatMap(({ label, at, call }) =>
       call && label === "call" ? siteKey(at.file, call.offset) : [],

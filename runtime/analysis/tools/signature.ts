@@ -13,6 +13,8 @@ import {
   toolUndescribed,
 } from "./catalogue.ts";
 
+export const kindOf = ({ mcp }: FunctionNode): string => mcp?.kind ?? "tool";
+
 const TOOL_NAME = /^\w{1,64}$/;
 const NOT_SENT: Record<string, string> = {
   fn: "a function",
@@ -58,9 +60,16 @@ function builtinResult(analysis: ProgramAnalysis, { body }: FunctionNode): Kinds
 
 function checkResult(analysis: ProgramAnalysis, tool: FunctionNode, report: (diagnostic: Diagnostic) => void): void {
   const kinds = analysis.resultKinds(tool) & (builtinResult(analysis, tool) ?? ANY) & ~ERROR;
-  if (kinds === 0 || (kinds & ~(HTML | RESPONSE)) !== 0) return;
+  // A resource may be a document.
+  const refused = kindOf(tool) === "resource" ? RESPONSE : HTML | RESPONSE;
+  if (kinds === 0 || (kinds & ~refused) !== 0) return;
   report(
-    toolResultNotData(tool.result?.at ?? tool.nameAt, `${tool.name}`, kinds & HTML ? "a page (html)" : "a response"),
+    toolResultNotData(
+      tool.result?.at ?? tool.nameAt,
+      `${tool.name}`,
+      kinds & HTML ? "a page (html)" : "a response",
+      kindOf(tool),
+    ),
   );
 }
 
@@ -72,11 +81,11 @@ export function checkSignature(
 ): void {
   const name = `${tool.name}`;
   if (!TOOL_NAME.test(name)) report(toolNameInvalid(tool.nameAt, name));
-  if (!tool.doc?.trim()) report(toolUndescribed(tool.nameAt, name));
+  if (!tool.doc?.trim()) report(toolUndescribed(tool.nameAt, name, kindOf(tool)));
   for (const param of tool.params) {
     const lacking = param.type && unsendable(analysis, param.type);
-    if (lacking) report(toolParameterNotJson(param.at, name, param.name, lacking));
-    if (!param.type) report(toolParameterUntyped(param.at, name, param.name));
+    if (lacking) report(toolParameterNotJson(param.at, name, param.name, lacking, kindOf(tool)));
+    if (!param.type) report(toolParameterUntyped(param.at, name, param.name, kindOf(tool)));
   }
   checkResult(analysis, tool, report);
 }

@@ -76,8 +76,8 @@ export class Engine {
   }
 
   /** A JSON-RPC message to the MCP endpoint on stdio; null if it has no answer. */
-  async mcp(message: object): Promise<object | null> {
-    return JSON.parse((await this.call<string | null>("mcp", JSON.stringify(message))) ?? "null");
+  mcp(line: string): Promise<string | null> {
+    return this.call<string | null>("mcp", line);
   }
 
   /** Gives the id of its `socket` events; null if the program refuses. */

@@ -40,7 +40,7 @@ export class HttpChannel implements Channel {
   }
 
   expectAnswer(exchange: Exchange): ExpectedAnswer {
-    return this.program.state(Relay).mailbox(this.sessionId).expect(exchange, exchange.id);
+    return this.program.state(Relay).expectAnswer(this.sessionId, exchange);
   }
 
   *renew({ client, id }: Exchange): Steps<Exchange | null> {

@@ -6,9 +6,9 @@ import { SharedState } from "../../db/shared/state.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import type { Value } from "../../values/value.ts";
 import type { Caller } from "../caller.ts";
-import type { Exchange } from "../exchange.ts";
+import type { Exchange, ExpectedAnswer } from "../exchange.ts";
 import { idText, jsonOf, type RequestId, type RpcResponse } from "../json-rpc.ts";
-import { type Expected, type Mailbox, OpenQuestions } from "../questions/mailbox.ts";
+import { OpenQuestions } from "../questions/mailbox.ts";
 import { seal, unseal } from "../sealing.ts";
 
 const FIRST_POLL_MS = 25;
@@ -44,10 +44,6 @@ export class Relay {
     else yield* this.passOn(ctx, key, "");
   }
 
-  mailbox(sessionId: string): Mailbox {
-    return { expect: (exchange, callId) => this.expect(exchange, this.callKey(sessionId, callId)) };
-  }
-
   /** An answer from anyone but the caller who was asked is dropped. */
   *deliver(ctx: Context, caller: Caller, { id, result }: RpcResponse): Steps<void> {
     const key = typeof id === "string" ? unseal<string>(this.program, questionPurpose(ctx, caller), id) : null;
@@ -63,7 +59,8 @@ export class Relay {
       yield* wait(this.shared.keys.add(ctx, key, content, this.program.host.now() + PASSED_ON_MS));
   }
 
-  private expect(exchange: Exchange, callKey: string): Expected {
+  expectAnswer(sessionId: string, exchange: Exchange): ExpectedAnswer {
+    const callKey = this.callKey(sessionId, exchange.id);
     const key = `answer:${this.program.host.secureToken(16, "base64url")}`;
     const delivery = this.questions.wait(exchange, key);
     if (this.shared.isShared) this.poll(exchange, key, callKey, delivery);

@@ -1,3 +1,4 @@
+import type { WriteHints } from "../../context/tool-call.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { isMap, valuesOf } from "../../values/map.ts";
 import type { Type } from "../../values/types.ts";
@@ -32,12 +33,13 @@ export class Tool extends Primitive {
   readonly wrapsResult = this.output !== null && !isObjectType(this.output);
 
   protected details(revision: Revision): Record<string, Value> {
-    const { title, output, facts } = this;
+    const { title, output } = this;
+    const facts = this.facts as typeof this.facts & WriteHints;
     const annotations = {
       title,
       readOnlyHint: facts.readOnly,
-      destructiveHint: !facts.readOnly,
-      idempotentHint: facts.readOnly,
+      destructiveHint: facts.destructive,
+      idempotentHint: facts.idempotent,
       openWorldHint: facts.openWorld,
     };
     return {

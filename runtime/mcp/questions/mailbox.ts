@@ -1,21 +1,8 @@
 import type { Value } from "../../values/value.ts";
-import type { Exchange } from "../exchange.ts";
-import type { RequestId } from "../json-rpc.ts";
+import type { Exchange, ExpectedAnswer } from "../exchange.ts";
 import { QUESTION_LIFETIME_MS } from "./states.ts";
 
-/** Null if no answer came: the time ran out, the call was cancelled, or the server is stopping. */
-export type Delivery = { readonly response: Value } | null;
-
-export interface Expected {
-  /** Of the door's request. */
-  readonly id: string;
-  readonly delivery: Promise<Delivery>;
-}
-
-/** Where the answers to a transport's open questions arrive. */
-export interface Mailbox {
-  expect(exchange: Exchange, callId: RequestId): Expected;
-}
+type Delivery = Awaited<ExpectedAnswer["delivery"]>;
 
 /** The questions that this process is waiting on. */
 export class OpenQuestions {

@@ -14,8 +14,6 @@ import { formSchema, needsAnswer, readForm } from "./form-fields.ts";
 import { type Answered, answerValue } from "./forms.ts";
 import { Asking, Cancelled, Ended, type Halt, Refused } from "./halts.ts";
 
-export type { Answered };
-
 export const MAX_QUESTIONS = 100;
 
 /** What a round knows of the call that it belongs to. */
@@ -46,8 +44,7 @@ export class Round implements CurrentToolCall {
   }
 
   get readOnly(): boolean {
-    const endpoint = this.call?.endpoint;
-    return endpoint !== undefined && (endpoint.facts.readOnly || endpoint.kind === "resource");
+    return this.call?.endpoint.facts.readOnly ?? false;
   }
 
   reportProgress(report: ProgressReport): void {

@@ -8,8 +8,7 @@ import type { Eventually, Value, ValueMap } from "../../values/value.ts";
 import type { Caller } from "../caller.ts";
 import { INVALID_PARAMS, jsonOf, RpcError } from "../json-rpc.ts";
 import { seal, unseal } from "../sealing.ts";
-import type { Awaited } from "./forms.ts";
-import type { Answered } from "./round.ts";
+import type { Answered, Awaited } from "./forms.ts";
 
 export const QUESTION_LIFETIME_MS = 10 * 60_000;
 

@@ -1,8 +1,9 @@
+import type { Listed } from "#clients";
 import { find, make, messageOf } from "../../dom.ts";
 import type { Connection } from "../connection.ts";
 import { converse, exchangeViews, rawMessages } from "./conversation.ts";
-import { type Caller, McpClient, refusalOf, type Tool } from "./mcp-client.ts";
-import { schemaFields } from "./schema-form.ts";
+import { type Caller, clientFor, refusalOf } from "./mcp-client.ts";
+import { type Schema, schemaFields } from "./schema-form.ts";
 
 const HOW_TO_GET_IN = {
   cookie: "Sign in in the Browser pane first.",
@@ -63,23 +64,24 @@ export class AiPane {
     this.tokenInput.hidden = caller.by !== "token";
     if (!connection) return;
     const listing = ++this.listings;
-    const client = new McpClient(connection, caller);
+    const client = clientFor(connection, caller);
     try {
-      const discovered = await client.send("server/discover");
-      const listed = await client.send("tools/list");
+      const discovered = await client.request("server/discover");
+      const listed = await client.request("tools/list");
       if (listing !== this.listings) return;
       const raw = rawMessages(...[discovered, listed].flatMap(exchangeViews));
-      const tools = listed.received.result?.tools;
-      if (listed.status === 404 || tools?.length === 0)
+      const tools = listed.response.result?.tools;
+      if (listed.answer.status === 404 || tools?.length === 0)
         this.say("No tools are on offer. A function written with fn mcp is one.");
-      else if (!tools) this.say(`${refusalOf(listed)}\n${listed.status === 401 ? HOW_TO_GET_IN[caller.by] : ""}`, raw);
-      else this.draw(tools, discovered.received.result?.instructions ?? "", raw);
+      else if (!tools)
+        this.say(`${refusalOf(listed)}\n${listed.answer.status === 401 ? HOW_TO_GET_IN[caller.by] : ""}`, raw);
+      else this.draw(tools, discovered.response.result?.instructions ?? "", raw);
     } catch (thrown) {
       if (listing === this.listings) this.say(messageOf(thrown));
     }
   }
 
-  private draw(tools: Tool[], instructions: string, raw: HTMLElement) {
+  private draw(tools: Listed[], instructions: string, raw: HTMLElement) {
     const summary = make("summary", { class: "note" }, "What the model is told");
     const notes = make("div", {}, make("details", { class: "raw" }, summary, make("pre", {}, instructions)), raw);
     if (this.drawn === JSON.stringify(tools)) this.tools.lastElementChild?.replaceWith(notes);
@@ -87,13 +89,13 @@ export class AiPane {
     this.drawn = JSON.stringify(tools);
   }
 
-  private toolView({ name, description = "", inputSchema, annotations }: Tool, open: boolean): HTMLElement {
-    const { rows, read } = schemaFields(inputSchema);
+  private toolView({ name, description = "", inputSchema, annotations }: Listed, open: boolean): HTMLElement {
+    const { rows, read } = schemaFields(inputSchema as Schema);
     const call = make("div", {}, make("button", { class: "button tinted" }, `Call ${name}`));
     const form = make("form", { class: "stack" }, ...rows, call);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (this.connection) void converse(new McpClient(this.connection, this.caller), name, read(), this.calls);
+      if (this.connection) void converse(clientFor(this.connection, this.caller), name, read(), this.calls);
     });
     const hint = annotations?.readOnlyHint === true && make("span", { class: "note" }, " read-only");
     const summary = make("summary", {}, make("code", {}, name), hint, make("span", { class: "about" }, description));

@@ -1,23 +1,24 @@
 // One call of a tool, from its arguments through its questions to its result.
 
+import { contentText, type McpClient, type McpQuestion, type RoundTrip } from "#clients";
 import { button, make, messageOf } from "../../dom.ts";
-import { type Exchange, type McpClient, type Question, refusalOf } from "./mcp-client.ts";
-import { schemaFields } from "./schema-form.ts";
+import { refusalOf } from "./mcp-client.ts";
+import { type Schema, schemaFields } from "./schema-form.ts";
 
 const json = (value: unknown) => make("pre", {}, JSON.stringify(value, null, 2));
 
-export const exchangeViews = ({ sent, received, status }: Exchange) => [
+export const exchangeViews = ({ sent, response, answer: { status } }: RoundTrip) => [
   make("p", { class: "note" }, "Sent"),
   json(sent),
   make("p", { class: "note" }, status === null ? "Received" : `Received, with status ${status}`),
-  json(received),
+  json(response),
 ];
 
 export const rawMessages = (...views: HTMLElement[]) =>
   make("details", { class: "raw" }, make("summary", { class: "note" }, "Raw messages"), ...views);
 
-function ask({ message, requestedSchema }: Question, show: (form: HTMLElement) => void): Promise<object> {
-  const { rows, read } = schemaFields(requestedSchema);
+function ask({ message, requestedSchema }: McpQuestion, show: (form: HTMLElement) => void): Promise<object> {
+  const { rows, read } = schemaFields(requestedSchema as Schema);
   return new Promise((resolve) => {
     const answer = (action: "accept" | "decline") => {
       fieldset.disabled = true;
@@ -55,18 +56,15 @@ export async function converse(client: McpClient, name: string, args: object, in
     show(make("pre", { class: isError ? "result problem" : "result", role: "status" }, text));
 
   try {
-    for (let answered = {}; ; ) {
-      const exchange = await client.send("tools/call", { name, arguments: args, ...answered });
-      raw.append(...exchangeViews(exchange));
-      const { result } = exchange.received;
-      if (!result) return finish(refusalOf(exchange), true);
-      if (result.content) return finish(result.content.map(({ text }) => text).join("\n"), result.isError);
-      const inputResponses: Record<string, object> = {};
-      for (const [key, { params }] of Object.entries(result.inputRequests ?? {})) {
-        inputResponses[key] = await ask(params, show);
-      }
-      answered = { requestState: result.requestState, inputResponses };
-    }
+    const last = await client.converse(
+      "tools/call",
+      { name, arguments: args },
+      (question) => ask(question, show),
+      (round) => raw.append(...exchangeViews(round)),
+    );
+    const { result } = last.response;
+    if (result?.content) finish(result.content.map(contentText).join("\n"), result.isError);
+    else finish(refusalOf(last), true);
   } catch (thrown) {
     finish(messageOf(thrown), true);
   }

@@ -3,7 +3,8 @@
 import { make } from "../../dom.ts";
 
 export interface Schema {
-  readonly type?: string | readonly string[];
+  readonly type?: string;
+  readonly anyOf?: readonly Schema[];
   readonly title?: string;
   readonly description?: string;
   readonly default?: unknown;
@@ -21,7 +22,8 @@ interface Field {
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
-const typesOf = (schema: Schema) => [schema.type ?? []].flat().filter((type) => type !== "null");
+const typesOf = (schema: Schema) =>
+  (schema.anyOf ?? [schema]).flatMap(({ type }) => (type === undefined || type === "null" ? [] : type));
 
 function labelled(name: string, schema: Schema, control: Control): HTMLElement {
   const facts = [typesOf(schema).join(" or "), control.required ? "" : "optional", schema.description];

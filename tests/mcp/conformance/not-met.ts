@@ -1,47 +1,17 @@
 /** What the suite asks that a Quillo server does not do, by reason. An entry is a scenario, or `scenario:check`. */
 export const NOT_MET: Record<string, string[]> = {
-  "a Quillo server has only tools": [
-    "resources-list",
-    "resources-read-text",
-    "resources-read-binary",
-    "resources-templates-read",
-    "resources-subscribe",
-    "resources-unsubscribe",
-    "sep-2164-resource-not-found",
-    "prompts-list",
-    "prompts-get-simple",
-    "prompts-get-with-args",
-    "prompts-get-embedded-resource",
-    "prompts-get-with-image",
-    "completion-complete",
-    "input-required-result-non-tool-request",
-    "caching:sep-2549-prompts-list-caching-hints",
-    "caching:sep-2549-resources-list-caching-hints",
-    "caching:sep-2549-resources-templates-list-caching-hints",
-  ],
-  "a tool gives text and JSON, and no other content": [
-    "tools-call-image",
-    "tools-call-audio",
-    "tools-call-embedded-resource",
-    "tools-call-mixed-content",
-  ],
-  "a tool sends the client no log lines and no progress": [
-    "logging-set-level",
-    "tools-call-with-logging",
-    "tools-call-with-progress",
-  ],
-  "a tool asks only the person, never for sampling or roots": [
+  "logging is deprecated": ["logging-set-level", "tools-call-with-logging"],
+  "sampling and roots are deprecated": [
     "tools-call-sampling",
     "input-required-result-basic-sampling",
     "input-required-result-basic-list-roots",
     "input-required-result-multiple-input-requests",
     "input-required-result-capability-check",
   ],
-  "a form has one box or one choice, under a key of the door's own, and never free text": [
-    "tools-call-elicitation",
-    "elicitation-sep1034-defaults",
-    "elicitation-sep1330-enums",
-    "input-required-result-basic-elicitation",
+  "a type gives its texts no titles, so only `about` has titled choices, in a form of their own": [
+    "elicitation-sep1330-enums:elicitation-sep1330-titled-single",
+    "elicitation-sep1330-enums:elicitation-sep1330-legacy-enumnames",
+    "elicitation-sep1330-enums:elicitation-sep1330-titled-multi",
   ],
   "an answer counts only with the state that asked for it, and this one is sent with none": [
     "input-required-result-ignore-extra-params:sep-2322-ignore-unexpected-params",

@@ -1,4 +1,4 @@
-// Runs the official MCP conformance suite against main.qwe: `npm run test:conformance`.
+// Runs the official MCP conformance suite against main.qwe: `npm run test:conformance`, on Node 22 or later.
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -15,13 +15,9 @@ import { NOT_MET } from "./not-met.ts";
 const SUITE = fileURLToPath(
   new URL("../../../node_modules/@modelcontextprotocol/conformance/dist/index.js", import.meta.url),
 );
-const NODE_22 =
-  Number.parseInt(process.versions.node, 10) >= 22
-    ? [process.execPath]
-    : ["npx", "--yes", "--package", "node@22", "node"];
 
 /** The suite sends no token, so a proxy adds the one of `--watch` and changes nothing else. */
-async function doorWithToken(folder: string) {
+async function endpointWithToken(folder: string) {
   const { port, log } = await served(folder, "--watch", "--max-tool-calls", "10000");
   const authorization = /Bearer qmcp_[\w-]+/.exec(log())?.[0];
   const proxy = createServer((incoming, outgoing) => {
@@ -37,8 +33,8 @@ async function doorWithToken(folder: string) {
 
 async function checksOf(revision: string, url: string) {
   const output = programFolder({});
-  const [command, ...args] = [...NODE_22, SUITE, "server", "--url", url, "--requirements", revision, "-o", output];
-  await once(spawn(command, args, { cwd: output, stdio: ["ignore", "ignore", "inherit"] }), "close");
+  const args = [SUITE, "server", "--url", url, "--requirements", revision, "-o", output];
+  await once(spawn(process.execPath, args, { cwd: output, stdio: ["ignore", "ignore", "inherit"] }), "close");
   return readdirSync(output).flatMap((name) => {
     const scenario = name.replace(/^server-|-\d{4}-\d\d-\d\dT.*$/g, "");
     return JSON.parse(readFileSync(join(output, name, "checks.json"), "utf8")).map((check: object) => ({
@@ -49,7 +45,10 @@ async function checksOf(revision: string, url: string) {
 }
 
 test("every check passes, but for those that are listed with a reason", async () => {
-  const url = await doorWithToken(programFolder({ "main.qwe": readFileSync(new URL("main.qwe", import.meta.url)) }));
+  expect(Number.parseInt(process.versions.node, 10), "the suite needs Node 22 or later").toBeGreaterThanOrEqual(22);
+  const url = await endpointWithToken(
+    programFolder({ "main.qwe": readFileSync(new URL("main.qwe", import.meta.url)) }),
+  );
   const checks = [...(await checksOf("2026-07-28", url)), ...(await checksOf("2025-11-25", url))];
   const listed = Object.values(NOT_MET).flat();
   const entryFor = ({ scenario, id }: any) =>

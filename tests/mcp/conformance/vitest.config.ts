@@ -1,4 +1,4 @@
 import { defineConfig } from "vitest/config";
 
-// Apart from the other tests, because on Node 20 it downloads Node 22.
+// Apart from the other tests, because the suite needs Node 22 or later.
 export default defineConfig({ test: { include: ["tests/mcp/conformance/suite.ts"], testTimeout: 600_000 } });

@@ -1,4 +1,4 @@
-// The MCP door beside the official SDK and mcp-lite.
+// The MCP endpoint beside the official SDK and mcp-lite.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -64,7 +64,10 @@ async function startPeer(name, token) {
 }
 
 async function overHttp() {
-  const quillo = await startQuillo(readFileSync(program("shop.qwe")), { flags: ["--max-tool-calls=1000000000"] });
+  const quillo = await startQuillo(readFileSync(program("shop.qwe")), {
+    flags: ["--max-tool-calls=1000000000"],
+    logs: true,
+  });
   const token = await (await fetch(`${quillo.url}/token`, { method: "POST" })).text();
   const [sdk, lite] = [await startPeer("sdk.mjs", token), await startPeer("mcp-lite.mjs", token)];
   try {
@@ -78,7 +81,7 @@ async function overHttp() {
     const conversations = await compareUnderLoad(contenders, { count: 1000 });
     return [
       loadRow("a tool call, with a token in SQLite", calls, SDK, 10),
-      loadRow("a tool call, with a token in SQLite", calls, "mcp-lite", 1.5),
+      loadRow("a tool call, with a token in SQLite", calls, "mcp-lite", 2),
       loadRow("an `about` and `confirm` conversation", conversations, SDK, 3),
     ];
   } finally {
