@@ -1,6 +1,7 @@
 import { type Dialect, upsertOnConflict } from "../dialect.ts";
 import { quotedName } from "../sql/names.ts";
 import { keywordAt, quoted, tokenPattern, WORD } from "../sql/tokens.ts";
+import { OVERTAKEN } from "./errors.ts";
 
 export const sqliteDialect: Dialect = {
   name: "SQLite",
@@ -26,8 +27,8 @@ export const sqliteDialect: Dialect = {
   upsert: upsertOnConflict,
   definitionSql: "select sql as definition from sqlite_master where name = ?",
   tableNamesSql: "select name from sqlite_master where type = 'table'",
-  // Transactions take turns, so a conflict is always a wait that ran out.
-  isLostRace: () => false,
+  // Transactions take turns, so any other conflict is a wait that ran out.
+  isLostRace: ({ payload }) => payload === OVERTAKEN,
   dependenciesSql: `select lower(k."table") as source, lower(m.name) as target, null as definition
       from sqlite_master m, pragma_foreign_key_list(m.name) k
       where m.type = 'table' and (k.on_delete not in ('NO ACTION', 'RESTRICT') or k.on_update not in ('NO ACTION', 'RESTRICT'))

@@ -11,6 +11,9 @@ const KINDS: readonly [code: RegExp, kind: ErrorKind][] = [
   [/CANTOPEN|IOERR|NOTADB/, "connection"],
 ];
 
+/** For a transaction that lost the lock as it moved to a helper process. */
+export const OVERTAKEN = "another process wrote to the database during the transaction";
+
 /** What is no Error comes from Quillo's own code, and passes as it is. */
 export function translated(thrown: unknown): unknown {
   if (!(thrown instanceof Error)) return thrown;

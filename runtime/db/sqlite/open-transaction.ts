@@ -4,6 +4,7 @@ import type { Wanted } from "../driver.ts";
 import { DatabaseError } from "../errors.ts";
 import type { Statement } from "../sql/statement.ts";
 import type { Cost } from "./cost/costs.ts";
+import { OVERTAKEN } from "./errors.ts";
 import type { Reply } from "./handle.ts";
 import { commandStep, runStep, type Step } from "./helper-protocol.ts";
 import type { HelperSession } from "./helper-session.ts";
@@ -117,7 +118,7 @@ export class OpenTransaction {
     try {
       if (before !== undefined && before !== (await version())) {
         if (this.first) movesEarly.add(this.first);
-        throw new DatabaseError("another process wrote to the database during the transaction", "conflict");
+        throw new DatabaseError(OVERTAKEN, "conflict");
       }
       if (log.length > 0) await helper.send(log);
     } catch (thrown) {

@@ -22,6 +22,9 @@ const NEVER_JUMPS =
 /** Counting or clearing a table works by pages, each of which holds about this many rows. */
 const ROWS_A_PAGE = 20;
 
+/** A call of one of Quillo's own SQL functions takes about as long as visiting this many rows. */
+const ROWS_A_CALL = 10;
+
 /** Instructions that run more than once for each time that their surroundings run, or only once in all. */
 interface Region {
   readonly end: number;
@@ -100,7 +103,7 @@ class ProgramCost {
 
   /** Notes what an instruction that runs so many times does, and gives the rows that it visits by itself. */
   private visit(instruction: Instruction, times: number): number {
-    const { opcode, p1, p2 } = instruction;
+    const { opcode, p1, p2, p4 } = instruction;
     if (opensTree(instruction)) this.roots.set(p1, rootOpenedBy(instruction));
     else if (opcode === "OpenDup") this.duplicates.set(p1, p2);
     else if (ADDS_ROW.has(opcode)) this.gather(`table ${p1}`, times);
@@ -110,6 +113,7 @@ class ProgramCost {
     else if (opcode === "Program") return times * this.triggerRows;
     else if (opcode === "Clear") return (times * this.sizes.rowsOf(rootClearedBy(instruction))) / ROWS_A_PAGE;
     else if (opcode === "Count") return (times * this.sizes.rowsOf(this.roots.get(p1) ?? 0)) / ROWS_A_PAGE;
+    else if (times > 1 && p4.startsWith("_quillo_")) return times * ROWS_A_CALL;
     else if (UNBOUNDED.has(opcode)) return Number.POSITIVE_INFINITY;
     return 0;
   }
