@@ -1,4 +1,6 @@
 import { checkProgram, checkWhatRunningNeeds } from "./analysis/check/check.ts";
+import { Typer } from "./analysis/check/typer.ts";
+import { KnownDatabase, type SchemaHost } from "./analysis/database/known-database.ts";
 import { ProgramAnalysis } from "./analysis/program/analysis.ts";
 import { type Entries, type LoadedFiles, loadFiles } from "./analysis/resolve/files.ts";
 import type { Names } from "./analysis/resolve/names.ts";
@@ -47,26 +49,32 @@ export interface Compiled extends Analysed {
   readonly code: Emitted | null;
 }
 
-export function analyse(host: Pick<Host, "readSource">, options: CompileOptions): Analysed {
+/** With only `readSource`, the checker knows nothing of the database. */
+type SourceHost = Pick<Host, "readSource"> & Partial<SchemaHost>;
+
+export function analyse(host: SourceHost, options: CompileOptions): Analysed {
   const loaded = loadFiles(options, (path) => host.readSource(path));
   try {
-    return analyseFiles(loaded, options);
+    return analyseFiles(host, loaded, options);
   } catch (thrown) {
     // A browser has less stack than the language's limits need. What is left is an empty program with one error.
     if (!isStackOverflow(thrown)) throw thrown;
     for (const file of loaded.files) file.body = [];
-    return analyseFiles({ ...loaded, diagnostics: [tooDeepForHost(loaded.main.at)] }, options);
+    return analyseFiles(host, { ...loaded, diagnostics: [tooDeepForHost(loaded.main.at)] }, options);
   }
 }
 
-function analyseFiles(loaded: LoadedFiles, options: CompileOptions): Analysed {
+function analyseFiles(host: SourceHost, loaded: LoadedFiles, options: CompileOptions): Analysed {
   const names = resolveNames(loaded, options.builtins ?? BUILTINS);
   const analysis = new ProgramAnalysis(names);
-  const diagnostics = options.check === false ? checkWhatRunningNeeds(analysis) : checkProgram(analysis);
+  const diagnostics =
+    options.check === false
+      ? checkWhatRunningNeeds(analysis)
+      : checkProgram(new Typer(analysis, new KnownDatabase(analysis, host)));
   return { names, analysis, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
 }
 
-export function compile(host: Pick<Host, "readSource" | "maxCallDepth">, options: CompileOptions): Compiled {
+export function compile(host: SourceHost & Pick<Host, "maxCallDepth">, options: CompileOptions): Compiled {
   const analysed = analyse(host, options);
   if (analysed.diagnostics.some(isError)) return { ...analysed, code: null };
   const code = emitProgram(analysed.analysis, {

@@ -37,6 +37,7 @@ const GUIDES = {
     "testing",
     "diagnostics",
     "diagnostics-syntax",
+    "diagnostics-sql",
     "diagnostics-tools",
     "diagnostics-components",
     "editors",

@@ -10,6 +10,7 @@ const ENTRY_POINTS = {
   "sqlite-helper": "runtime/hosts/node/sqlite-helper.ts",
   index: "runtime/api/index.ts",
   testing: "runtime/api/testing.ts",
+  "pglite-process": "runtime/hosts/node/pglite-process.ts",
   "stand-in": "runtime/hosts/node/http/stand-in-process.ts",
 };
 

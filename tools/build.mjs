@@ -3,6 +3,7 @@
 import { cpSync, rmSync } from "node:fs";
 import { buildBrowserLibrary } from "./build-browser.mjs";
 import { buildPackage, saveLicences } from "./build-package.mjs";
+import { copyPglite } from "./build-pglite.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
 import { ROOT } from "./chunks.mjs";
 
@@ -10,6 +11,7 @@ rmSync(`${ROOT}/dist`, { recursive: true, force: true });
 cpSync(`${ROOT}/runtime/cli/template`, `${ROOT}/dist/template`, { recursive: true });
 for (const name of ["index", "testing"]) cpSync(`${ROOT}/runtime/api/${name}.d.mts`, `${ROOT}/dist/${name}.d.ts`);
 try {
+  copyPglite();
   const forPages = await buildBrowserLibrary();
   const [forNode] = await Promise.all([buildPackage(), buildSandbox()]);
   saveLicences([forNode, ...forPages]);

@@ -1,6 +1,9 @@
 // `quillo`: the package's entry point. index.d.mts says what each export does.
 
-import { createProcessHost, MAX_CALL_DEPTH } from "../hosts/node/process-host.ts";
+import { namesIn } from "../analysis/database/schema.ts";
+import { createCheckerHost } from "../hosts/node/checker-host.ts";
+import { MAX_CALL_DEPTH } from "../hosts/node/process-host.ts";
+import { createSqlInspector } from "../hosts/node/sql-inspector.ts";
 import { analyse, compile as compileProgram } from "../program.ts";
 import { diagnosticsOf, ProgramError } from "./diagnostics.ts";
 import type * as Api from "./index.d.mts";
@@ -11,12 +14,16 @@ export { ProgramError };
 function open(source: Api.ProgramSource) {
   if (typeof source === "string") {
     const { folder, main } = findMain(source);
-    return { host: createProcessHost({ folder }), main };
+    return { host: createCheckerHost(folder), main };
   }
   const files = new Map(Object.entries(source.files));
   if (!files.has("main.qwe")) throw new ProgramError("there is no main.qwe among the files");
   const readSource = (path: string) => files.get(path) ?? null;
-  return { host: { readSource, maxCallDepth: MAX_CALL_DEPTH }, main: "main.qwe" };
+  const listFolder = (folder: string) => namesIn(folder, files.keys());
+  return {
+    host: { readSource, listFolder, inspectSql: createSqlInspector("wait"), maxCallDepth: MAX_CALL_DEPTH },
+    main: "main.qwe",
+  };
 }
 
 export const check: typeof Api.check = (source) => {

@@ -1,8 +1,11 @@
 // `#language`: the syntax, the builtins' declarations and the editor's services, for the site and the tools.
 // It runs in Node and in a browser.
 
+export { namesIn } from "../analysis/database/schema.ts";
 export type { Builtin, Option, Parameter } from "../builtins/declare.ts";
 export { signatureText } from "../builtins/signature-text.ts";
+export type { InspectSql } from "../context/sql-inspection.ts";
+export { loadSqlInspector } from "../hosts/sandbox/wasm-inspector.ts";
 export { LanguageService } from "../language-service/service.ts";
 export type { Expr, Span } from "../syntax/ast.ts";
 export type { Level } from "../syntax/diagnostic.ts";

@@ -28,6 +28,8 @@ export interface Callback {
   readonly arguments?: readonly ("item" | "any")[];
   /** "once" and "repeatedly" are before the builtin returns. "later" is after it, as with a job or a hook. */
   readonly runs: "once" | "repeatedly" | "later";
+  /** Its result is taken as a condition. */
+  readonly isTest?: true;
   /** The argument may also be a list of such functions. */
   readonly inList?: true;
   /** What the function gives is sent as a page, to any visitor. */

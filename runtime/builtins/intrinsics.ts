@@ -38,6 +38,13 @@ export const INTRINSICS = {
   locale: "its result differs between pages",
   locale_from: "once it is named, finding the locale may wait",
   markdown: "in a component it is a call to the server",
+  // The database
+  "db.open": "its target tells which engine prepares the program's SQL",
+  "db.migrate": "its folder holds the schema",
+  "db.query": "its result is a list of its statement's rows",
+  "db.one": "its result is one of its statement's rows, or null",
+  "db.exec": "at the top level, its `create` adds to the schema",
+  "db.exec_many": "its statement takes its values from each of its rows",
   // Components
   live: "`state x = live(...)` subscribes the page",
   waiting: "its argument is a state, not a value",

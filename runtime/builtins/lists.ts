@@ -15,7 +15,7 @@ const forEachItem = { arguments: ["item"], runs: "repeatedly" } as const;
 const test = {
   type: "fn",
   about: "Gets an item. Any result but `null` and `false` is a yes",
-  callback: forEachItem,
+  callback: { ...forEachItem, isTest: true },
 } as const;
 const key = { type: "fn", about: "Gets an item, and gives its key", callback: forEachItem } as const;
 const sequence = { type: "list | str | null", about: "A list or a text. Null counts as an empty list" };

@@ -2,8 +2,8 @@ import { join, relative, sep } from "node:path";
 import { isTestFile } from "../analysis/resolve/files.ts";
 import { diagnosticsOf } from "../api/diagnostics.ts";
 import { programAround } from "../api/program-files.ts";
+import { createCheckerHost } from "../hosts/node/checker-host.ts";
 import { writeOutput } from "../hosts/node/output.ts";
-import { createProcessHost } from "../hosts/node/process-host.ts";
 import { analyse } from "../program.ts";
 import { isError } from "../syntax/diagnostic.ts";
 import { BUILTINS_WITH_TESTING } from "../testing/builtins.ts";
@@ -14,7 +14,7 @@ export function check(path: string | undefined, { json }: { json?: boolean }): n
   const given = findMain(path);
   const folder = (isTestFile(given.main) && programAround(given.folder)) || given.folder;
   const main = relative(folder, join(given.folder, given.main)).replaceAll(sep, "/");
-  const host = createProcessHost({ folder });
+  const host = createCheckerHost(folder);
   const analysed = isTestFile(main)
     ? analyse(host, {
         main: "main.qwe",

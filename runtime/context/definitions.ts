@@ -106,6 +106,8 @@ export interface ToolFacts {
   readonly openWorld: boolean;
   /** The `siteKey` of each `confirm` and `about` that it was seen to reach. */
   readonly questions: readonly string[];
+  /** For a tool that declares no result, what the checker knows of the rows that it gives. */
+  readonly inferredResult?: Type;
 }
 
 export interface TestBlock {

@@ -6,9 +6,13 @@ import type { LocaleHost } from "./host-locale.ts";
 import type { NetworkHost } from "./host-network.ts";
 import type { SearchHost } from "./host-search.ts";
 import type { Metrics } from "./metrics.ts";
+import type { InspectSql } from "./sql-inspection.ts";
 
 /** All that the runtime needs from outside ECMAScript. Node and the QuickJS sandbox each supply it. */
-export interface Host extends ProcessHost, CryptoHost, LocaleHost, SearchHost, FileHost, DatabaseHost, NetworkHost {}
+export interface Host extends ProcessHost, CryptoHost, LocaleHost, SearchHost, FileHost, DatabaseHost, NetworkHost {
+  /** Absent where the checker is to know nothing of the database. */
+  readonly inspectSql?: InspectSql;
+}
 
 export interface ProcessHost {
   /** Writes a line of the program's own output. */

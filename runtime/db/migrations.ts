@@ -4,10 +4,11 @@ import { fail } from "../values/failure.ts";
 import type { Dialect } from "./dialect.ts";
 import { type Driver, type MigrationRun, ownQuery, type Runner } from "./driver.ts";
 import { DatabaseError, recovering } from "./errors.ts";
+import { migrationNames, runnableStatements } from "./migration-files.ts";
 import { createTable, hasTable } from "./own-migrations.ts";
 import { MIGRATIONS } from "./own-schema.ts";
 import { refuseReserved } from "./sql/scripts.ts";
-import { type Statement, scanSql } from "./sql/statement.ts";
+import type { Statement } from "./sql/statement.ts";
 import { noteWritten, type Transaction, transact, transactionOn } from "./transaction.ts";
 
 export interface Migration {
@@ -32,8 +33,7 @@ export function* readMigrations(ctx: Context, folder: string): Steps<Migration[]
   const names = host.listFolder(folder) ?? fail(`there is no folder \`${folder}\` of migrations`);
   ctx.program.state(MigrationWatcher).hasReadFolder = true;
   const migrations: Migration[] = [];
-  // A name that opens with a dot is an editor's lock, or what macOS puts beside each file in an archive.
-  for (const name of names.filter((each) => /^[^.].*\.sql$/is.test(each)).sort()) {
+  for (const name of migrationNames(names)) {
     const path = `${folder.replace(/\/+$/, "")}/${name}`;
     if (host.fileInfo(path)?.kind !== "file") continue;
     const sql = (yield* wait(host.readFile(path))).replace(/\r\n?/g, "\n");
@@ -43,11 +43,8 @@ export function* readMigrations(ctx: Context, folder: string): Steps<Migration[]
   return migrations;
 }
 
-/** The file runs in a transaction anyway, so the `begin` and `commit` that people write round it are left out. */
 function statementsOf({ sql }: Migration, driver: Driver): Statement[] {
-  const isWrapping = ({ verb, control }: Statement) =>
-    control?.action === "begin" || verb === "commit" || verb === "end";
-  const statements = scanSql(sql, driver.dialect).filter((statement) => !isWrapping(statement));
+  const statements = runnableStatements(sql, driver.dialect);
   for (const statement of statements) {
     refuseReserved(statement);
     if (statement.slots.length > 0) throw new DatabaseError("a migration cannot hold placeholders");

@@ -7,7 +7,8 @@ import { type Builtin, parameterAt } from "../builtins/declare.ts";
 import type { Expr, Node } from "../syntax/ast.ts";
 import { eachChild } from "../syntax/walk.ts";
 import { KEYWORDS, TYPE_WORDS } from "../syntax/words.ts";
-import { type Description, describeBinding, describeBuiltin, describeType } from "./describe.ts";
+import { type Description, describeBinding, describeBuiltin, describeField, describeType } from "./describe.ts";
+import { sqlNamesAt } from "./sql.ts";
 import { type Project, View } from "./view.ts";
 
 export interface Completion {
@@ -60,7 +61,11 @@ export function completionsAt(project: Project, path: string, text: string, offs
   const [node, parent] = nodes.toReversed();
   const options = optionsAt(view, nodes, offset);
   if (options) return options;
-  if (node?.kind === "string" || node?.kind === "text" || node?.kind === "template") return [];
+  if (node?.kind === "text") return [];
+  if (node?.kind === "string" || node?.kind === "template") {
+    const names = sqlNamesAt(view, node, text.slice(node.at.start, offset));
+    return [...new Map(names.map((one) => [one.name, offer(one.name, one.isTable ? "type" : "field", one)])).values()];
+  }
   if (node?.kind === "field") return members(view, node.target);
   if (parent?.kind === "method" && parent.name === node) return members(view, parent.receiver);
   const [, owner] = /([\p{L}\p{N}_]*)\.[\p{L}\p{N}_]*$/u.exec(text.slice(Math.max(0, offset - 200), offset)) ?? [];
@@ -140,9 +145,9 @@ function members({ analysis, typer }: View, target: Expr): Completion[] {
       typeKinds(first.type) & kinds & ~NULL
     );
   };
-  const ownFields = kinds & MAP ? [...(fields?.keys() ?? [])] : [];
+  const ownFields = kinds & MAP ? [...(fields ?? [])] : [];
   return [
-    ...ownFields.map((name) => offer(name, "field")),
+    ...ownFields.map(([name, type]) => offer(name, "field", describeField(name, type()))),
     ...[...analysis.names.builtins.values()].filter(takesIt).map(offerBuiltin),
   ];
 }

@@ -1,5 +1,6 @@
 import { parametersText } from "../analysis/check/calls.ts";
-import { describe } from "../analysis/check/static-type.ts";
+import { describe, holdsRows, type StaticType } from "../analysis/check/static-type.ts";
+import { FLOAT, LIST, MAP, NULL, WORD_KINDS } from "../analysis/program/kinds.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import { signatureText } from "../builtins/signature-text.ts";
@@ -42,6 +43,31 @@ export const describeType = ({ name, type, doc }: TypeDef): Description => ({
   text: doc ?? "",
 });
 
+const MAX_SHOWN_DEPTH = 3;
+const SHOWN_WORDS = ["bool", "int", "dec", "str", "bytes", "html", "fn", "response"] as const;
+
+/** A type that was inferred, as a program would write it. An error that it may be is left out. */
+function typeText({ kinds, item, fields }: StaticType, depth = 0): string {
+  const inner = (type: StaticType) => typeText(type, depth + 1);
+  const entries = () => [...(fields ?? [])].map(([name, type]) => `${name}: ${inner(type())}`).join(", ");
+  const isShown = depth < MAX_SHOWN_DEPTH;
+  const options = [
+    kinds & LIST && (item && isShown ? `list<${inner(item())}>` : "list"),
+    kinds & MAP && (fields && isShown ? `{ ${entries()} }` : "map"),
+    kinds & FLOAT && "float",
+    ...SHOWN_WORDS.filter((word) => kinds & WORD_KINDS[word]),
+  ].filter(Boolean);
+  if (options.length > 4) return "any";
+  return options.length === 1 && kinds & NULL
+    ? `${options[0]}?`
+    : [...options, kinds & NULL && "null"].filter(Boolean).join(" | ");
+}
+
+export const describeField = (name: string, type: StaticType): Description => ({
+  heading: `${name}: ${typeText(type)}`,
+  text: "",
+});
+
 export function describeBinding(view: View, binding: Binding): Description {
   const { declaration, name } = binding;
   if (declaration.kind === "function") return { heading: functionHeading(declaration), text: declaration.doc ?? "" };
@@ -54,8 +80,10 @@ export function describeBinding(view: View, binding: Binding): Description {
       (node) => node.kind === "let" || node.kind === "state" || (node === declaration && node.kind === "param"),
     );
   const doc = statement && "doc" in statement && statement.at.line === at.line ? statement.doc : null;
-  const kinds = describe(view.typer.ofVariable(binding));
+  const type = view.typer.ofVariable(binding);
+  const kinds = describe(type);
   const keyword = declaration.kind === "state" ? "state " : declaration.kind === "param" ? "" : "let ";
+  if (holdsRows(type) || type.stored) return { heading: `${keyword}${name}: ${typeText(type)}`, text: doc ?? "" };
   return {
     heading: keyword + name,
     text: [doc, kinds && kinds !== "a value" && `It is ${kinds}.`].filter(Boolean).join("\n\n"),

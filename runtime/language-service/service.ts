@@ -25,7 +25,7 @@ export class LanguageService {
   }
 
   findings(): Diagnostic[] {
-    return checkProgram(this.view.analysis);
+    return checkProgram(this.view.typer);
   }
 
   hover(path: string, offset: number): Hover | null {

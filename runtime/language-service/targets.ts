@@ -1,6 +1,7 @@
 import type { Declaration, Meaning } from "../analysis/resolve/names.ts";
 import type { Name, Node, Span } from "../syntax/ast.ts";
-import { type Description, describeBinding, describeBuiltin, describeType } from "./describe.ts";
+import { type Description, describeBinding, describeBuiltin, describeField, describeType } from "./describe.ts";
+import { sqlNamesAt } from "./sql.ts";
 import type { View } from "./view.ts";
 
 export interface Hover extends Description {
@@ -36,6 +37,19 @@ function memberIn(view: View, node: Node | undefined): [module: Name, member: st
       : null;
 }
 
+/** The table or column under the cursor. */
+function sqlTargetAt(view: View, literal: Node, offset: number): Target | null {
+  const { file, start: opening, end: closing } = literal.at;
+  const written = view.file(file)?.source.slice(opening, closing) ?? "";
+  for (const { 0: word, index } of written.matchAll(/[\p{L}\p{N}_]+/gu)) {
+    const [start, end] = [opening + index, opening + index + word.length];
+    if (offset < start || offset > end) continue;
+    const found = sqlNamesAt(view, literal, written.slice(0, index)).find(({ name }) => name === word);
+    return found ? { hover: { heading: found.heading, text: found.text, start, end }, definition: null } : null;
+  }
+  return null;
+}
+
 export function targetAt(view: View, path: string, offset: number): Target | null {
   const { analysis } = view;
   const { names } = analysis;
@@ -47,6 +61,12 @@ export function targetAt(view: View, path: string, offset: number): Target | nul
     return builtin ? targetOf(view, { kind: "builtin", builtin }, { ...member[2], start: member[0].at.start }) : null;
   }
   if (node.kind === "name") return targetOf(view, analysis.meaningOf(node), node.at);
+  if (node.kind === "string" || node.kind === "template") return sqlTargetAt(view, node, offset);
+  const field = node.kind === "field" && view.typer.of(node.target).fields?.get(node.name);
+  if (node.kind === "field" && field && offset >= node.nameAt.start) {
+    const { start, end } = node.nameAt;
+    return { hover: { ...describeField(node.name, field()), start, end }, definition: null };
+  }
   if (node.kind === "use") {
     const file = names.fileOf(node);
     return file && { hover: null, definition: { ...file.at, end: 0 } };

@@ -1,4 +1,5 @@
 import { Typer } from "../analysis/check/typer.ts";
+import { KnownDatabase, type SchemaHost } from "../analysis/database/known-database.ts";
 import { ProgramAnalysis } from "../analysis/program/analysis.ts";
 import { type Entries, loadFiles } from "../analysis/resolve/files.ts";
 import { resolveNames } from "../analysis/resolve/resolve.ts";
@@ -6,7 +7,7 @@ import type { Builtin } from "../builtins/declare.ts";
 import type { Node, SourceFile } from "../syntax/ast.ts";
 import { children } from "../syntax/walk.ts";
 
-export interface Project extends Entries {
+export interface Project extends Entries, Partial<Omit<SchemaHost, "readSource">> {
   /** A file's text, by its path from the main file's folder; null if there is none. */
   read(path: string): string | null;
   readonly builtins: ReadonlyMap<string, Builtin>;
@@ -17,12 +18,17 @@ export class View {
   readonly analysis: ProgramAnalysis;
   private madeTyper: Typer | null = null;
 
-  constructor(project: Project) {
+  constructor(private readonly project: Project) {
     this.analysis = new ProgramAnalysis(resolveNames(loadFiles(project, project.read), project.builtins));
   }
 
+  get database(): KnownDatabase {
+    return this.typer.database;
+  }
+
   get typer(): Typer {
-    this.madeTyper ??= new Typer(this.analysis);
+    const { analysis, project } = this;
+    this.madeTyper ??= new Typer(analysis, new KnownDatabase(analysis, { ...project, readSource: project.read }));
     return this.madeTyper;
   }
 

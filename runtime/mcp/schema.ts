@@ -103,7 +103,7 @@ class SchemaWriter {
         // Some model APIs refuse an array with no `items`.
         return { type: "array", items: type.item ? this.of(type.item) : {} };
       case "shape":
-        return this.record(type.fields);
+        return this.record(type.fields, type.isOpen);
       case "union":
         return this.union(alternatives(type));
       default:
@@ -111,13 +111,13 @@ class SchemaWriter {
     }
   }
 
-  private record(fields: readonly Field[]): Schema {
+  private record(fields: readonly Field[], isOpen = false): Schema {
     const required = fields.filter((field) => this.isRequired(field)).map((field) => field.name);
     return {
       type: "object",
       properties: mapFrom(fields.map((field) => [field.name, this.property(field)])),
       ...(required.length > 0 && { required }),
-      additionalProperties: false,
+      ...(!isOpen && { additionalProperties: false }),
     };
   }
 

@@ -1,6 +1,7 @@
 import { isTestFile } from "../analysis/resolve/files.ts";
 import { Exit } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
+import { sqliteInspector } from "../db/sqlite/inspect.ts";
 import { type Compiled, compile } from "../program.ts";
 import type { Node } from "../syntax/ast.ts";
 import { type Diagnostic, isError } from "../syntax/diagnostic.ts";
@@ -49,13 +50,17 @@ export class ExampleRun {
   /** Checks it, then runs its top level and its scenario. Gives its problem, if it has one. */
   async start(): Promise<string | null> {
     const { mode, setup, scenario } = this.example;
-    const compiled = compile(this.stage.host, {
-      main: MAIN_FILE,
-      builtins: BUILTINS_WITH_TESTING,
-      prelude: setup === null ? undefined : { path: SETUP, text: setup },
-      extra: scenario === null ? undefined : { path: SCENARIO, text: scenario },
-      check: mode !== "error",
-    });
+    const { host } = this.stage;
+    const compiled = compile(
+      { ...host, inspectSql: sqliteInspector(() => host.sqlite.open(null)) },
+      {
+        main: MAIN_FILE,
+        builtins: BUILTINS_WITH_TESTING,
+        prelude: setup === null ? undefined : { path: SETUP, text: setup },
+        extra: scenario === null ? undefined : { path: SCENARIO, text: scenario },
+        check: mode !== "error",
+      },
+    );
     if (mode === "check") return this.showReports(compiled.diagnostics);
     if (compiled.code !== null) return (await this.run(compiled)) ?? this.breakdown;
     const errors = compiled.diagnostics.filter(isError);

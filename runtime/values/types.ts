@@ -19,7 +19,8 @@ export type Type =
   | { readonly kind: "list"; readonly item: Type | null }
   | { readonly kind: "literal"; readonly text: string }
   | { readonly kind: "union"; readonly options: readonly Type[] }
-  | { readonly kind: "shape"; readonly fields: readonly Field[] }
+  /** `isOpen` is for a schema that is not to rule out further fields, as a migration may add to `select *`. */
+  | { readonly kind: "shape"; readonly fields: readonly Field[]; readonly isOpen?: boolean }
   | NamedType;
 
 /** One object for each declared type, so a record that holds itself is a cycle. */

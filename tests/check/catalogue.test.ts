@@ -2,7 +2,10 @@
 
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { createSqlInspector } from "../../runtime/hosts/node/sql-inspector.ts";
 import { analyse } from "../../runtime/program.ts";
+
+const inspectSql = createSqlInspector("wait");
 
 const GUIDES = new URL("../../content/guides/", import.meta.url);
 
@@ -23,7 +26,7 @@ test("each code has one definition and one entry", () => {
 test.each(entries)("the example of $code causes it", ({ code, text }) => {
   const fences = text.matchAll(/^```quillo (?:check|file=(\S+))\n(.*?)^```$/gms);
   const files = new Map([...fences].map(([, path = "main.qwe", source]) => [path, source]));
-  const host = { readSource: (path) => files.get(path) ?? null };
+  const host = { readSource: (path) => files.get(path) ?? null, listFolder: () => null, inspectSql };
   // Under --no-check, a few stand in for a finding of the checker's.
   const diagnostics = [true, false].flatMap((check) => analyse(host, { main: "main.qwe", check }).diagnostics);
   expect(diagnostics.map((diagnostic) => diagnostic.code)).toContain(code);

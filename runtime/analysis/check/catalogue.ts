@@ -2,7 +2,7 @@ import { defineError, defineWarning } from "../../syntax/diagnostic.ts";
 import type { Misfit } from "./fit.ts";
 
 /** The first line of a report is all that some tools show, so it holds the suggestion too. */
-const suggesting = (message: string, near: string | null, hint: string | null) => ({
+export const suggesting = (message: string, near: string | null, hint: string | null) => ({
   message: near ? `${message}: did you mean \`${near}\`?` : message,
   hint: near ? null : hint,
 });

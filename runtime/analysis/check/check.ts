@@ -1,6 +1,8 @@
 import type { Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { checkComponents } from "../components/check.ts";
+import { checkAgainstSchema } from "../database/check.ts";
+import { inferToolResults } from "../database/tool-results.ts";
 import { checkTextFlow } from "../flow/check.ts";
 import { checkServerFns } from "../guards/check.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -19,7 +21,7 @@ import { patternRule } from "./patterns.ts";
 import { checkPrematureCalls } from "./premature.ts";
 import { resultRule } from "./results.ts";
 import { checkRoutes, requestRule } from "./routes.ts";
-import { Typer } from "./typer.ts";
+import type { Typer } from "./typer.ts";
 
 const RULES: readonly Rule[] = [
   nameRule,
@@ -40,6 +42,8 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkPrematureCalls,
   checkEffects,
   checkTextFlow,
+  checkAgainstSchema,
+  inferToolResults,
   checkRoutes,
   checkServerFns,
   ({ analysis, report }) => checkTools(analysis, report),
@@ -47,13 +51,15 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
 ];
 
 /** Every finding, syntax errors included, by file and then by place. */
-export function checkProgram(analysis: ProgramAnalysis): Diagnostic[] {
+export function checkProgram(typer: Typer): Diagnostic[] {
+  const { analysis, database } = typer;
   const { names } = analysis;
   const found: Diagnostic[] = [];
   const checker: Checker = {
     analysis,
     names,
-    typer: new Typer(analysis),
+    typer,
+    database,
     report: (diagnostic) => found.push(diagnostic),
   };
   const visit = (node: Node, around: Surroundings) => {

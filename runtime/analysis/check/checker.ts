@@ -1,5 +1,6 @@
 import type { FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import type { KnownDatabase } from "../database/known-database.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import type { Names } from "../resolve/names.ts";
 import type { Typer } from "./typer.ts";
@@ -9,6 +10,7 @@ export interface Checker {
   readonly analysis: ProgramAnalysis;
   readonly names: Names;
   readonly typer: Typer;
+  readonly database: KnownDatabase;
   report(diagnostic: Diagnostic): void;
 }
 

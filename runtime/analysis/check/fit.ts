@@ -2,7 +2,7 @@ import type { Expr, MapExpr, RecordType, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
 import { isDate } from "../../values/types.ts";
 import { DEC, isOnly, LIST, MAP, NULL, NUM, STR } from "../program/kinds.ts";
-import { describe, type StaticType } from "./static-type.ts";
+import { describe, restricted, type StaticType } from "./static-type.ts";
 import type { Typer } from "./typer.ts";
 
 /** Why a value can never be of a type. */
@@ -37,7 +37,9 @@ class Fitting {
   ) {}
 
   /** `node` is the nearest written expression; it is the value itself when its type is `type`. */
-  search(node: Expr, type: StaticType, wanted: Type, path: string, depth: number): Misfit | null {
+  search(node: Expr, given: StaticType, wanted: Type, path: string, depth: number): Misfit | null {
+    // A row or a column is judged by what it is when it is there.
+    const type = given.stored && given.kinds & ~NULL ? restricted(given, ~NULL) : given;
     if (type.kinds === 0 || depth > MAX_DEPTH) return null;
     const { typer } = this;
     const wrong = (found = describe(type)): Misfit => ({

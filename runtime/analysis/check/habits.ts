@@ -1,5 +1,7 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Logical } from "../../syntax/ast.ts";
+import { integerCondition } from "../database/catalogue.ts";
+import { columnName, isIntegerColumn } from "../database/rows.ts";
 import { conditionNumber } from "../guards/catalogue.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
 import { isCall } from "../program/calls.ts";
@@ -46,6 +48,10 @@ function checkCondition(checker: Checker, node: Expr): void {
 function checkTested(checker: Checker, node: Expr): void {
   const { typer, report } = checker;
   const type = typer.of(node);
+  if (isIntegerColumn(type)) {
+    report(integerCondition(node.at, columnName(node)));
+    return;
+  }
   if (isSurelyNumber(checker, node)) {
     report(conditionNumber(node.at, mention(node)));
     return;

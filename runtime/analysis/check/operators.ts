@@ -53,6 +53,9 @@ export const operatorRule: Rule = (checker, node) => {
   } else if (node.kind === "index") {
     refuseUnless("[]", node.target, LIST | STR | BYTES | MAP | NULL, "only a list, a str, bytes and a map have items");
     checkPosition(checker, node);
+    const { target, index } = node;
+    if (index.kind === "string" && typer.of(target).stored === "row")
+      checkField(checker, { target, name: index.value, nameAt: index.at });
   } else if (node.kind === "field") checkField(checker, node);
   else if (node.kind === "logical" && node.operator === "??") checkFallback(checker, node);
 };
@@ -116,11 +119,15 @@ function checkPosition({ typer, report }: Checker, { target, index }: Index): vo
 const MAX_LISTED_FIELDS = 100;
 const RESPONSE_FIELDS = ["status", "headers", "body"];
 
-function checkField({ typer, report }: Checker, { target, name, nameAt }: Field): void {
+function checkField(
+  { typer, report }: Checker,
+  { target, name, nameAt }: Pick<Field, "target" | "name" | "nameAt">,
+): void {
   const type = typer.of(target);
   const { fields } = type;
   const kinds = type.kinds & ~NULL;
-  if (kinds === 0 || name === "error" || name === "message") return;
+  const isSurelyRow = type.stored === "row" && kinds === MAP;
+  if (kinds === 0 || name === "error" || (name === "message" && !isSurelyRow)) return;
   if (name === "len" ? kinds & (STR | BYTES | LIST | MAP | HTML) : kinds & MAP && (fields?.has(name) ?? true)) return;
   if (kinds & RESPONSE && RESPONSE_FIELDS.includes(name)) return;
   if (name === "length" && isOnly(kinds, STR | LIST | ERROR)) {
@@ -131,7 +138,7 @@ function checkField({ typer, report }: Checker, { target, name, nameAt }: Field)
   const known = kinds & MAP && !isTable ? [...(fields?.keys() ?? [])] : kinds & RESPONSE ? RESPONSE_FIELDS : [];
   const hint =
     known.length > 0
-      ? `its fields are ${known.join(", ")}`
+      ? `${type.stored === "row" ? "its query gives" : "its fields are"} ${known.join(", ")}`
       : kinds & MAP
         ? null
         : `to call a function on it, write \`.${name}()\``;
@@ -139,7 +146,7 @@ function checkField({ typer, report }: Checker, { target, name, nameAt }: Field)
     problems.fieldUnknown(
       nameAt,
       name,
-      kinds & MAP ? mention(target, "this map") : describeValue(target, type),
+      kinds & MAP ? mention(target, type.stored === "row" ? "this row" : "this map") : describeValue(target, type),
       nearName(name, known),
       hint,
     ),

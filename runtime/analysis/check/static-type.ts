@@ -27,6 +27,10 @@ export interface StaticType {
   readonly item?: Lazy;
   /** All the fields that the map can have. */
   readonly fields?: ReadonlyMap<string, Lazy>;
+  /** Set when it is one of several maps, not all of which have every field. */
+  readonly mayLackFields?: boolean;
+  /** Set when it may come from a query: a row, one of its columns, or a column that is a primary or foreign key. */
+  readonly stored?: "row" | "column" | "key";
   /** All the texts that the str can be. */
   readonly texts?: readonly string[];
   readonly payload?: Lazy;
@@ -63,10 +67,14 @@ export function union(types: readonly StaticType[]): StaticType {
     if (all.size === 0 || all.has(undefined)) return undefined;
     return all.size === 1 ? [...all][0] : merge([...all] as T[]);
   };
+  const fields = merged(MAP, (type) => type.fields, mergeFields);
+  const stored = types.map((type) => type.stored);
   return {
     kinds: types.reduce((kinds, type) => kinds | type.kinds, 0),
     item: merged(LIST, (type) => type.item, joined),
-    fields: merged(MAP, (type) => type.fields, mergeFields),
+    fields,
+    mayLackFields: types.some((type) => type.kinds & MAP && (type.mayLackFields || type.fields?.size !== fields?.size)),
+    stored: stored.includes("row") ? "row" : stored.includes("column") ? "column" : stored.find(Boolean),
     texts: merged(STR, (type) => type.texts, mergeTexts),
     payload: merged(ERROR, (type) => type.payload, joined),
   };
@@ -89,6 +97,16 @@ function mergeTexts(lists: (readonly string[])[]): readonly string[] | undefined
 export const restricted = (type: StaticType, kinds: Kinds): StaticType => ({ ...type, kinds: type.kinds & kinds });
 
 export const itemType = (type: StaticType): StaticType => (type.kinds & LIST ? (type.item?.() ?? UNKNOWN) : NOTHING);
+
+const MAX_ROW_DEPTH = 3;
+
+/** Whether it is a row, or has one close inside it. */
+export function holdsRows({ kinds, stored, item, fields }: StaticType, depth = 0): boolean {
+  if (stored === "row" && kinds & MAP && fields) return true;
+  if (depth > 0 && stored) return true;
+  const inner = [...(kinds & LIST && item ? [item] : []), ...(kinds & MAP && fields ? fields.values() : [])];
+  return depth < MAX_ROW_DEPTH && inner.some((type) => holdsRows(type(), depth + 1));
+}
 
 /** What a written type says of its values. `written` reads the types inside it. */
 export function fromWritten(type: Exclude<Type, NamedType>, written: (inner: Type) => StaticType): StaticType {

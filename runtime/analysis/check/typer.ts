@@ -1,4 +1,17 @@
-import type { BinaryOperator, Expr, FunctionNode, Node, Pattern, Pipe, Stage, Stmt, Type } from "../../syntax/ast.ts";
+import type {
+  BinaryOperator,
+  Expr,
+  FunctionNode,
+  Node,
+  Param,
+  Pattern,
+  Pipe,
+  Stage,
+  Stmt,
+  Type,
+} from "../../syntax/ast.ts";
+import { KnownDatabase } from "../database/known-database.ts";
+import { RowFlow } from "../database/row-flow.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
 import {
@@ -34,6 +47,10 @@ import {
   union,
 } from "./static-type.ts";
 
+/** `x.error` and `x.message` read an error value, unless `x` is a row. */
+const mayReadError = ({ kinds, stored }: StaticType, field: string) =>
+  (field === "error" || field === "message") && (stored !== "row" || (kinds & ERROR) !== 0);
+
 /** The checker's types: from literals, annotations, operators and builtins. What they do not show is unknown. */
 export class Typer {
   /** Everything that each variable is given. */
@@ -43,7 +60,16 @@ export class Typer {
   private readonly known = new Map<Node | Binding, StaticType>();
   private readonly callbackParameters = new Map<Node, Lazy>();
 
-  constructor(readonly analysis: ProgramAnalysis) {
+  private readonly rows: RowFlow;
+
+  constructor(
+    readonly analysis: ProgramAnalysis,
+    readonly database = new KnownDatabase(analysis),
+  ) {
+    this.rows = new RowFlow(analysis, database, {
+      of: (node) => this.of(node as Stmt),
+      callbackArguments: (call, index) => callbackArguments(this, call, index),
+    });
     for (const file of analysis.names.files) this.collect(file);
   }
 
@@ -70,9 +96,9 @@ export class Typer {
 
   /** What a call gives. Any function may give an error value. */
   resultOf(fn: FunctionNode): StaticType {
-    if (fn.result === null && fn.error === null) return UNKNOWN;
+    if (fn.result === null && fn.error === null) return this.rows.ofResult(fn, UNKNOWN);
     const error = { kinds: ERROR, payload: fn.error ? () => this.written(fn.error) : undefined };
-    return union([restricted(this.written(fn.result), ~ERROR), error]);
+    return this.rows.ofResult(fn, union([restricted(this.written(fn.result), ~ERROR), error]));
   }
 
   /** What `for` binds in each round. */
@@ -99,16 +125,12 @@ export class Typer {
     if (node.kind === "let") this.bind(node.pattern, () => this.of(node.value));
     else if (node.kind === "for") this.bind(node.pattern, () => this.roundOf(this.of(node.source)));
     else if (node.kind === "match") for (const arm of node.arms) this.bind(arm.pattern, () => this.of(node.subject));
-    else if (node.kind === "state") this.give(node, () => UNKNOWN);
+    else if (node.kind === "state") this.give(node, () => this.rows.ofValue(node.value));
     else if (node.kind === "pathRest") this.give(node, () => ofKinds(STR));
     else if (node.kind === "pathParam")
       this.give(node, () => this.written({ kind: "kindType", name: node.type, at: node.at }));
     else if (node.kind === "function" && node.name !== null) this.give(node, () => ofKinds(FN));
-    else if (node.kind === "param")
-      this.give(
-        node,
-        node.type ? () => this.written(node.type) : (this.callbackParameters.get(node) ?? (() => UNKNOWN)),
-      );
+    else if (node.kind === "param") this.give(node, () => this.ofParameter(node));
     else if (node.kind === "route" || node.kind === "group") {
       for (const pattern of [node.request, node.kind === "route" ? node.query : null])
         if (pattern) this.bind(pattern, () => UNKNOWN);
@@ -126,6 +148,15 @@ export class Typer {
       });
     }
     eachPart(analysis, node, (part) => this.collect(part));
+  }
+
+  private ofParameter(param: Param): StaticType {
+    const given = param.type ? undefined : this.callbackParameters.get(param);
+    if (given) return given();
+    const { owner } = this.analysis.names.bindingOf(param);
+    const index = owner?.params.indexOf(param) ?? -1;
+    const declared = this.written(param.type);
+    return owner && index >= 0 ? this.rows.ofParameter(owner, index, declared) : declared;
   }
 
   private assign(binding: Binding, operator: "=" | "+=" | "-=", value: Expr): void {
@@ -191,7 +222,8 @@ export class Typer {
   private ofCall(call: CallShape): StaticType {
     const { callee } = call;
     if (this.mayCallEntry(call)) return UNKNOWN;
-    if (callee.kind === "builtin") return builtinResult(this, callee.builtin, call.args);
+    if (callee.kind === "builtin")
+      return this.rows.ofBuiltinCall(callee.builtin, call, builtinResult(this, callee.builtin, call.args));
     if (callee.kind === "type")
       return union([
         this.written({ kind: "namedType", name: callee.name.name, at: call.at }),
@@ -223,6 +255,8 @@ export class Typer {
       }
       case "map": {
         const entries = node.entries.filter((entry) => entry.kind === "entry");
+        const extended = entries.length < node.entries.length && this.rows.ofExtendedRow(node);
+        if (extended) return extended;
         const isWhole = entries.length > 0 && entries.length === node.entries.length;
         return {
           kinds: MAP,
@@ -242,6 +276,8 @@ export class Typer {
       }
       case "index": {
         const target = this.of(node.target);
+        const column = target.stored === "row" && node.index.kind === "string" && target.fields?.get(node.index.value);
+        if (column) return union([column(), ofKinds(target.kinds & NULL)]);
         return isOnly(target.kinds, LIST | STR | NULL | ERROR) && target.kinds & (LIST | STR)
           ? union([itemType(target), ofKinds((target.kinds & STR) | NULL)])
           : UNKNOWN;
@@ -251,7 +287,7 @@ export class Typer {
         if (member) return "constant" in member ? declaredResult(this, member) : ofKinds(FN);
         const target = this.of(node.target);
         const field = target.kinds & MAP ? target.fields?.get(node.name)?.() : undefined;
-        if (field && isOnly(target.kinds, MAP | NULL | ERROR) && node.name !== "error" && node.name !== "message")
+        if (field && isOnly(target.kinds, MAP | NULL | ERROR) && !mayReadError(target, node.name))
           return union([field, ofKinds(target.kinds & NULL)]);
         return node.name === "len" && !(target.kinds & (MAP | NULL)) ? ofKinds(INT) : UNKNOWN;
       }

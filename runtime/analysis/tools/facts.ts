@@ -6,6 +6,7 @@ import type { ToolFacts } from "../../context/definitions.ts";
 import { siteKey, type WriteHints } from "../../context/tool-call.ts";
 import { isRepeatable, onlyInserts } from "../../db/sql/write-kinds.ts";
 import type { FunctionNode } from "../../syntax/ast.ts";
+import { inferredResultsOf } from "../database/tool-results.ts";
 import {
   append,
   builtinOf,
@@ -81,6 +82,7 @@ export function toolFacts(analysis: ProgramAnalysis, tool: FunctionNode): ToolFa
     destructive: !readOnly && (!isKnown || destroying.has(tool)),
     idempotent: readOnly || (isKnown && !varying.has(tool) && firstWrite.get(tool) === lastWrite.get(tool)),
     openWorld: !isKnown || sending.has(tool),
+    inferredResult: inferredResultsOf(analysis).get(tool),
     questions: (questionsOf(analysis).get(tool) ?? []).flatMap(({ label, at, call }) =>
       call && label === "call" ? siteKey(at.file, call.offset) : [],
     ),

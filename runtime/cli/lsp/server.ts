@@ -10,6 +10,7 @@ import {
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { standardInput } from "../../hosts/node/input.ts";
+import { createSqlInspector } from "../../hosts/node/sql-inspector.ts";
 import type { OutlineItem } from "../../language-service/service.ts";
 import { type Part, Workspace } from "./workspace.ts";
 
@@ -58,7 +59,10 @@ const diagnosticsOf = (part: Part) =>
 export function serveLanguage(): void {
   const connection = createConnection(standardInput(), process.stdout);
   const documents = new TextDocuments(TextDocument);
-  const workspace = new Workspace(documents);
+  const workspace = new Workspace(
+    documents,
+    createSqlInspector(() => changed()),
+  );
 
   // A change in one file can mend or break any other.
   let pause: NodeJS.Timeout | undefined;

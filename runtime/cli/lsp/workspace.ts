@@ -5,7 +5,8 @@ import type { Range, TextDocuments } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { isTestFile } from "../../analysis/resolve/files.ts";
 import { BUILTINS } from "../../builtins/index.ts";
-import { createProcessHost } from "../../hosts/node/process-host.ts";
+import type { InspectSql } from "../../context/sql-inspection.ts";
+import { createCheckerHost } from "../../hosts/node/checker-host.ts";
 import { LanguageService } from "../../language-service/service.ts";
 import type { Span } from "../../syntax/ast.ts";
 import { BUILTINS_WITH_TESTING } from "../../testing/builtins.ts";
@@ -42,7 +43,10 @@ const pathOf = (uri: string) =>
 export class Workspace {
   private readonly parts = new Map<string, Part>();
 
-  constructor(private readonly documents: TextDocuments<TextDocument>) {}
+  constructor(
+    private readonly documents: TextDocuments<TextDocument>,
+    private readonly inspectSql: InspectSql,
+  ) {}
 
   changed(): void {
     this.parts.clear();
@@ -65,10 +69,14 @@ export class Workspace {
   private analyse(folder: string, file: string, main: string | null): Part {
     const path = relative(folder, file).replaceAll(sep, "/");
     const open = new Map(this.documents.all().map((document) => [pathOf(document.uri), document]));
-    const { readSource } = createProcessHost({ folder });
+    const { readSource, listFolder, inspectSql } = createCheckerHost(folder, this.inspectSql);
     const read = (other: string) => open.get(join(folder, other))?.getText() ?? readSource(other);
     const extra = main !== null && isTestFile(path) ? { path, text: read(path) ?? "" } : undefined;
     const builtins = isTestFile(path) ? BUILTINS_WITH_TESTING : BUILTINS;
-    return new Part(new LanguageService({ main: main ?? path, extra, read, builtins }), folder, path);
+    return new Part(
+      new LanguageService({ main: main ?? path, extra, read, builtins, listFolder, inspectSql }),
+      folder,
+      path,
+    );
   }
 }

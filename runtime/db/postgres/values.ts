@@ -1,4 +1,5 @@
 import { parse as parseArray } from "postgres-array";
+import type { ColumnKind } from "../../context/sql-inspection.ts";
 import { isBytes, toHex } from "../../values/bytes.ts";
 import { parseInt64 } from "../../values/conversions.ts";
 import { Dec, decText, parseDec } from "../../values/dec.ts";
@@ -125,6 +126,21 @@ const READERS: Record<number, TextReader | undefined> = {
 /** A few of the catalogue's types count as arrays but have no braces. */
 const readArray = (text: string, readItem: TextReader): Value =>
   text.endsWith("}") ? parseArray(text, readItem) : text;
+
+const KINDS: Record<number, ColumnKind | undefined> = {
+  [OID.bool]: "bool",
+  [OID.bytea]: "bytes",
+  [OID.int2]: "int",
+  [OID.int4]: "int",
+  [OID.int8]: "int",
+  [OID.oid]: "int",
+  [OID.float4]: "float",
+  [OID.float8]: "float",
+  [OID.numeric]: "dec",
+};
+
+/** What `cellReader` gives for a type that is no array. JSON can be anything. */
+export const kindOfType = (type: number): ColumnKind | null => (isJsonType(type) ? null : (KINDS[type] ?? "str"));
 
 const asIs = <T>(text: T) => text;
 

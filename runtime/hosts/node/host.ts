@@ -5,6 +5,7 @@ import { createCryptoHost } from "./crypto-host.ts";
 import { createFileHost } from "./file-host.ts";
 import { createProcessHost, type ProcessOptions } from "./process-host.ts";
 import { createSearchHost } from "./search-host.ts";
+import { createSqlInspector } from "./sql-inspector.ts";
 import { createSqliteHost } from "./sqlite-host.ts";
 
 export function createNodeHost(options: ProcessOptions): Host {
@@ -19,6 +20,7 @@ export function createNodeHost(options: ProcessOptions): Host {
     sqlite: createSqliteHost(options.folder),
     connectPostgres: async (url, events) =>
       (await import("./postgres-connect.ts")).connectPostgres(url, surroundings, events),
+    inspectSql: createSqlInspector("wait-once"),
     parseUrl,
     sendHttp: async (request) => (await import("./http-sender.ts")).sendHttp(request),
   };

@@ -1,5 +1,4 @@
 import type { Host } from "../../context/host.ts";
-import type { SqliteCell, SqliteConnection } from "../../context/host-database.ts";
 import type { Clock } from "../../testing/clock.ts";
 import { EXAMPLE_CALL_DEPTH, type Example, exampleFiles } from "../../testing/example.ts";
 import { MemoryFolder } from "../../testing/memory-folder.ts";
@@ -8,6 +7,7 @@ import { sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
 import type { TestEnvironment } from "../../testing/stage.ts";
 import { parseEnvFile } from "../common/env-file.ts";
 import { pack, unpack } from "./bridge.ts";
+import { openSqlite } from "./lent-sqlite.ts";
 import { type Services, valueOfAnswer } from "./protocol.ts";
 
 declare function outside(call: string): string;
@@ -18,30 +18,6 @@ export const services = new Proxy({} as Services, {
     (...args: unknown[]) =>
       valueOfAnswer(unpack(outside(pack([name, ...args])))),
 });
-
-function openSqlite(path: string | null, clock: Clock): SqliteConnection {
-  const connection = services.sqlOpen(path);
-  return {
-    inTransaction: () => services.sqlInTransaction(connection),
-    close: () => services.sqlClose(connection),
-    prepare(sql) {
-      const send = (values: SqliteCell[] | null, firstOnly = false) =>
-        services.sqlRun({ connection, sql, values, firstOnly, now: clock.now });
-      let last = send(null);
-      const run = (values: SqliteCell[], firstOnly = false) => {
-        last = send(values, firstOnly);
-        return last;
-      };
-      return {
-        columns: () => last.columns,
-        all: (values) => run(values).rows,
-        first: (values) => run(values, true).rows[0],
-        run: (values) => run(values),
-        close() {},
-      };
-    },
-  };
-}
 
 /** The host of a program inside QuickJS: the example's files in memory, and what is lent from outside. */
 export function createGuestEnvironment(
@@ -68,7 +44,7 @@ export function createGuestEnvironment(
     env: (name) => variables.get(name),
     args: [],
     monotonic: () => 0,
-    sqlite: sqliteInFolder(folder, { open: (path) => openSqlite(path, clock), remove: services.sqlRemove }),
+    sqlite: sqliteInFolder(folder, { open: (path) => openSqlite(services, path, clock), remove: services.sqlRemove }),
     connectPostgres: refusePostgres,
   };
   return { host, folder, clock, seed, clear: services.sqlReset };

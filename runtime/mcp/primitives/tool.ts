@@ -28,7 +28,11 @@ export const toolError = (text: string): Result => ({ content: [textBlock(text)]
 
 export class Tool extends Primitive {
   /** The type that its `outputSchema` promises; null if it has none. */
-  private readonly output = this.endpoint.result && !mayBeFiles(this.endpoint.result) ? this.endpoint.result : null;
+  private readonly output = this.endpoint.result
+    ? mayBeFiles(this.endpoint.result)
+      ? null
+      : this.endpoint.result
+    : (this.facts.inferredResult ?? null);
   /** Whether its typed result is sent as `{ "result": ... }`. */
   readonly wrapsResult = this.output !== null && !isObjectType(this.output);
 
@@ -51,7 +55,11 @@ export class Tool extends Primitive {
 
   result(writer: ContentWriter, value: Value, notes: readonly string[]): Result {
     const json = this.output && this.typedJson(writer, value);
-    const content = json === null || holdsAttachment(value) ? writer.blocks(value) : [textBlock(json)];
+    // A schema that was inferred adds structured content, and leaves the text as the tool gave it.
+    const content =
+      json === null || this.endpoint.result === null || holdsAttachment(value)
+        ? writer.blocks(value)
+        : [textBlock(json)];
     for (const note of notes) content.push(textBlock(note));
     const isStructured = json !== null && supports(writer.revision, "structuredResults");
     return { content, structuredContent: isStructured ? new JsonText(json) : undefined };
@@ -64,7 +72,8 @@ export class Tool extends Primitive {
 
   private typedJson(writer: ContentWriter, value: Value): string {
     const json = writer.text(this.wrapsResult ? { result: value } : value);
-    if (json.includes("null") && holdsNonFinite(value)) throw writer.unsendable("JSON has no NaN or infinity");
+    if (this.endpoint.result && json.includes("null") && holdsNonFinite(value))
+      throw writer.unsendable("JSON has no NaN or infinity");
     return json;
   }
 }

@@ -1,0 +1,31 @@
+import { defineError } from "../../syntax/diagnostic.ts";
+import { suggesting } from "../check/catalogue.ts";
+
+export const sqlTableUnknown = defineError("sql_table_unknown", (name: string, near: string | null, hint: string) =>
+  suggesting(`the database has no table \`${name}\``, near, hint),
+);
+
+export const sqlColumnUnknown = defineError(
+  "sql_column_unknown",
+  (name: string, near: string | null, hint: string | null) =>
+    suggesting(`there is no column \`${name}\` here`, near, hint),
+);
+
+export const sqlInvalid = defineError("sql_invalid", (engine: string, reason: string, near: string | null) => ({
+  message: `${engine} refuses this SQL: ${reason}`,
+  hint: near && `did you mean \`${near}\`?`,
+}));
+
+export const sqlValuesMismatch = defineError("sql_values_mismatch", (message: string, near: string | null) => ({
+  message: near ? `${message}: did you mean :${near}?` : message,
+}));
+
+export const sqlColumnRepeated = defineError("sql_column_repeated", (name: string) => ({
+  message: `this query gives two columns named \`${name}\`, and a row can hold only one`,
+  hint: "list the columns, and rename one with `as`",
+}));
+
+export const integerCondition = defineError("integer_condition", (what: string) => ({
+  message: `${what} is an integer column, which as a condition is true even when it is 0`,
+  hint: "compare it with `0` or `null`, or declare the column `boolean`",
+}));

@@ -1,0 +1,105 @@
+import type { Inspection, InspectSql, StatementReport, TableShape } from "../../context/sql-inspection.ts";
+import type { Dialect } from "../../db/dialect.ts";
+import { type Statement, scanSql } from "../../db/sql/statement.ts";
+import type { Node } from "../../syntax/ast.ts";
+import { type StaticType, union } from "../check/static-type.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { chooseEngines } from "./engines.ts";
+import { rowType } from "./rows.ts";
+import { type ProgramFiles, planSchemas, type SchemaPlan } from "./schema.ts";
+import { runsSql, type Site, sitesOf } from "./sites.ts";
+import { GAP } from "./texts.ts";
+
+/** What it takes to know a program's database. */
+export interface SchemaHost extends ProgramFiles {
+  readonly inspectSql: InspectSql;
+}
+
+/** One engine with one schema: a database that the program may find itself on. */
+export class PossibleDatabase {
+  constructor(
+    readonly dialect: Dialect,
+    readonly plan: SchemaPlan,
+    readonly inspection: Inspection,
+  ) {}
+
+  /** Null where nothing can be said. */
+  reportOn(statement: Statement): StatementReport | null {
+    const { sql, tablesRead, tablesWritten } = statement;
+    const { statements } = this.inspection;
+    const isSettled = ![...tablesRead, ...tablesWritten].some((table) => this.plan.unsettled.has(table));
+    return isSettled && Object.hasOwn(statements, sql) ? statements[sql] : null;
+  }
+}
+
+/** Preparing any other statement either checks nothing or, like a `pragma`, already acts. A word that is no verb is a slip. */
+const NOT_PREPARED =
+  /^(create|alter|drop|pragma|vacuum|analyze|reindex|attach|detach|explain|set|reset|show|do|call|copy|lock|listen|unlisten|notify|truncate|refresh|grant|revoke|comment|discard|declare|fetch|close|prepare|execute|deallocate)$/;
+
+const isPrepared = ({ verb, control, reservedName }: Statement) =>
+  !NOT_PREPARED.test(verb) && control === null && reservedName === null;
+
+/** What engines say of a program's SQL, having prepared it against the program's schema in a throwaway database. */
+export class KnownDatabase {
+  /** Empty if the schema cannot be known. */
+  readonly possible: readonly PossibleDatabase[] = [];
+  /** Those whose schema could not be built. */
+  readonly refused: PossibleDatabase[] = [];
+  /** The calls that run SQL on the program's own database. */
+  readonly sites = new Map<Node, Site>();
+  readonly startsEmpty: boolean = false;
+
+  constructor(analysis: ProgramAnalysis, { readSource, listFolder, inspectSql }: Partial<SchemaHost> = {}) {
+    const all = sitesOf(analysis);
+    for (const site of all) if (site.call && site.isOwn && runsSql(site)) this.sites.set(site.call.node, site);
+    // The REPL's earlier lines are not part of the program.
+    if (!readSource || !listFolder || !inspectSql || this.sites.size === 0 || analysis.names.loaded.interactive) return;
+    const host = { readSource, listFolder, inspectSql };
+    const opens = all.filter(({ role }) => role === "open");
+    const { dialects, others, startsEmpty } = chooseEngines(analysis, opens);
+    this.startsEmpty = startsEmpty;
+    const likely = this.inspect(host, all, dialects);
+    this.possible = (likely?.length === 0 ? this.inspect(host, all, others) : likely) ?? [];
+  }
+
+  /** Null if one of the engines is not at hand, since it might accept what the others refuse. */
+  private inspect(host: SchemaHost, all: readonly Site[], dialects: readonly Dialect[]): PossibleDatabase[] | null {
+    const texts = [...this.sites.values()].flatMap((site) => site.texts).filter(({ text }) => !text.includes(GAP));
+    const built: PossibleDatabase[] = [];
+    for (const dialect of dialects) {
+      const scanned = texts.flatMap(({ text }) => scanSql(text, dialect)).filter(isPrepared);
+      const statements = [...new Set(scanned.map(({ sql }) => sql))];
+      for (const plan of planSchemas(host, all, dialect)) {
+        const inspection = host.inspectSql({ engine: dialect.name, schema: plan.steps, statements });
+        if (inspection === null) {
+          this.refused.length = 0;
+          return null;
+        }
+        (inspection.refusal ? this.refused : built).push(new PossibleDatabase(dialect, plan, inspection));
+      }
+    }
+    return built;
+  }
+
+  get tables(): readonly TableShape[] {
+    const all = this.possible.flatMap(({ inspection }) => inspection.tables);
+    return [...new Map(all.map((table) => [table.name, table])).values()];
+  }
+
+  /** The type of each row that a call gives; null if that is not known. */
+  rowOf(call: Node): StaticType | null {
+    const rows: StaticType[] = [];
+    for (const { text } of this.sites.get(call)?.texts ?? []) {
+      const before = rows.length;
+      for (const database of text.includes(GAP) ? [] : this.possible) {
+        const [statement, second] = scanSql(text, database.dialect);
+        const report = statement && !second ? database.reportOn(statement) : null;
+        if (report === null || ("problem" in report && report.problem.kind === "unsure")) return null;
+        if ("columns" in report && report.columns.length > 0)
+          rows.push(rowType(statement, database.dialect, database.inspection.tables, report.columns));
+      }
+      if (rows.length === before) return null;
+    }
+    return rows.length > 0 ? union(rows) : null;
+  }
+}

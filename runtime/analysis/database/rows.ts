@@ -1,0 +1,125 @@
+// The type of a statement's rows. The engine gives each column's name and kind. It does not say which can be null, so a
+// column is taken to be nullable unless it plainly is a `not null` column of a table that no join or aggregate can blank.
+
+import type { ColumnKind, ResultColumn, TableColumn, TableShape } from "../../context/sql-inspection.ts";
+import type { Dialect } from "../../db/dialect.ts";
+import type { Statement } from "../../db/sql/statement.ts";
+import { closingIndex, keywordAt, type Token, tokenize } from "../../db/sql/tokens.ts";
+import type { Expr } from "../../syntax/ast.ts";
+import { mention } from "../check/naming.ts";
+import type { StaticType } from "../check/static-type.ts";
+import {
+  ANY,
+  BOOL,
+  BYTES,
+  DEC,
+  ERROR,
+  FLOAT,
+  FN,
+  HTML,
+  INT,
+  isOnly,
+  LIST,
+  MAP,
+  NULL,
+  RESPONSE,
+  STR,
+} from "../program/kinds.ts";
+
+const KINDS: Record<ColumnKind, number> = {
+  bool: BOOL,
+  int: INT,
+  float: FLOAT,
+  dec: DEC,
+  str: STR,
+  bytes: BYTES,
+  list: LIST,
+};
+const ANY_DATA = ANY & ~(FN | HTML | RESPONSE | ERROR);
+
+const MAY_BLANK = /^(left|right|full|union|rollup|cube|grouping|with|old)$/;
+const BEFORE_COLUMN = /^(select|returning|distinct|,|\.)$/;
+
+/** The tokens that list a statement's result columns, with the keyword before them. */
+function resultList(tokens: readonly Token[]): readonly Token[] {
+  const words = tokens.map((_, index) => keywordAt(tokens, index));
+  if (words.includes("returning")) return tokens.slice(words.lastIndexOf("returning"));
+  let end = 0;
+  while (end < words.length && words[end] !== "from") end = words[end] === "(" ? closingIndex(tokens, end) : end + 1;
+  return tokens.slice(0, end);
+}
+
+class RowReading {
+  private readonly tokens: readonly Token[];
+  private readonly list: readonly Token[];
+  private readonly tables: readonly (TableShape | undefined)[];
+
+  constructor(statement: Statement, dialect: Dialect, tables: readonly TableShape[]) {
+    this.tokens = tokenize(statement.sql, dialect);
+    this.list = resultList(this.tokens);
+    const named = [...statement.tablesRead, ...statement.tablesWritten];
+    this.tables = named.flatMap((name) => {
+      const found = tables.filter((table) => table.name.toLowerCase() === name);
+      return found.length > 0 ? found : [undefined];
+    });
+  }
+
+  /** Where the list has the name. */
+  private mentions(name: string): number[] {
+    return [...this.list.keys()].filter((index) => this.list[index].text.toLowerCase() === name.toLowerCase());
+  }
+
+  /** The columns of tables that a result column may be; none if it is an alias. */
+  sourcesOf(name: string): TableColumn[] {
+    if (!this.mentions(name).every((index) => BEFORE_COLUMN.test(keywordAt(this.list, index - 1)))) return [];
+    return this.tables.flatMap((table) => table?.columns.filter((column) => column.name === name) ?? []);
+  }
+
+  /** `count(...) as name` */
+  isCount(name: string): boolean {
+    const { list } = this;
+    return list.some((_, index) => {
+      if (keywordAt(list, index) !== "count" || !/^(select|,)$/.test(keywordAt(list, index - 1))) return false;
+      const close = closingIndex(list, index + 1);
+      return keywordAt(list, close + 1) === "as" && list[close + 2]?.text === name;
+    });
+  }
+
+  get keepsNotNull(): boolean {
+    const words = this.tokens.map((_, index) => keywordAt(this.tokens, index));
+    // With no `group by`, SQLite's `select name, count(*)` gives a row of nulls for an empty table.
+    const mayAggregate = !words.includes("group") && this.list.some(({ text }) => text === "(");
+    const hasSubquery = words.some((word, index) => /^(from|join|,)$/.test(word) && words[index + 1] === "(");
+    const isOfTables = this.tables.every((table) => table && !table.isView);
+    return isOfTables && !mayAggregate && !hasSubquery && !words.some((word) => MAY_BLANK.test(word));
+  }
+}
+
+export function rowType(
+  statement: Statement,
+  dialect: Dialect,
+  tables: readonly TableShape[],
+  columns: readonly ResultColumn[],
+): StaticType {
+  const reading = new RowReading(statement, dialect, tables);
+  const { keepsNotNull } = reading;
+  const isCompound = /\bunion\b/i.test(statement.sql);
+  const fieldOf = ({ name, kind }: ResultColumn): StaticType => {
+    if (!isCompound && reading.isCount(name)) return { kinds: INT, stored: "column" };
+    const sources = reading.sourcesOf(name);
+    const isNotNull = keepsNotNull && sources.length > 0 && sources.every((source) => source.isNotNull);
+    const isKey = sources.length > 0 && sources.every((source) => source.isKey);
+    return { kinds: kind ? KINDS[kind] | (isNotNull ? 0 : NULL) : ANY_DATA, stored: isKey ? "key" : "column" };
+  };
+  const fields = columns.map((column) => [column.name, fieldOf(column)] as const);
+  return { kinds: MAP, stored: "row", fields: new Map(fields.map(([name, type]) => [name, () => type])) };
+}
+
+/** For a message: `user.admin` is called `admin`. */
+export const columnName = (node: Expr): string => (node.kind === "field" ? `\`${node.name}\`` : mention(node));
+
+/** A key that may be null is left out: `if post.parent_id` asks whether there is one, and gets the right answer. */
+export const isIntegerColumn = ({ kinds, stored }: StaticType): boolean =>
+  (stored === "column" || (stored === "key" && !(kinds & NULL))) &&
+  (kinds & INT) !== 0 &&
+  isOnly(kinds, INT | BOOL | NULL | ERROR);

@@ -1,0 +1,150 @@
+// SQLite's answers to the checker, from a database in memory.
+
+import type { SqliteCell, SqliteConnection } from "../../context/host-database.ts";
+import type {
+  ColumnKind,
+  Inspection,
+  InspectionJob,
+  InspectSql,
+  SqlProblem,
+  StatementReport,
+  TableShape,
+} from "../../context/sql-inspection.ts";
+import { keywordAt, type Token, tokenize } from "../sql/tokens.ts";
+import { sqliteDialect } from "./dialect.ts";
+
+/** The first that matches a declared type. After Quillo's own readings of a column come SQLite's rules of affinity. */
+const KINDS: readonly [RegExp, ColumnKind | null][] = [
+  [/^bool(ean)?$/i, "bool"],
+  [/^(?:(?:decimal|numeric)\s*\(|money$|decimal_text$)/i, "dec"],
+  [/^(tiny|small|medium|big)?int(eger|\d)?\b/i, "int"],
+  [/char|clob|text/i, "str"],
+  [/^(real|float|double)/i, "float"],
+  [/^blob$/i, "bytes"],
+];
+
+const PROBLEMS: readonly [RegExp, SqlProblem["kind"]][] = [
+  [/^no such table: (?:main\.)?(.+)/s, "table"],
+  [/^no such column: "?([^"]+)/, "column"],
+  [/ has no column named (.+)/s, "column"],
+  [/^cannot join using column (.+) - /s, "column"],
+  [/^ambiguous column name: (.+)/s, "invalid"],
+  [/^near "(.+)": syntax error$/s, "invalid"],
+  [/^unrecognized token: "(.+)"$/s, "invalid"],
+  [/^incomplete input$|^\d+ values for \d+ columns$| values were supplied$|^misuse of aggregate/, "invalid"],
+  [/^all VALUES must have|^ON CONFLICT clause does not match|the same number of result columns$/, "invalid"],
+];
+
+const TABLES = `select t.name, t.type = 'view' from sqlite_master t
+  where t.type in ('table', 'view') and t.name not glob 'sqlite_*' union all
+  select t.name, t.type = 'view' from sqlite_temp_master t where t.type in ('table', 'view')`;
+const COLUMNS = `select name, type, "notnull" or (pk and lower(type) = 'integer'),
+  pk or name in (select "from" from pragma_foreign_key_list(?)) from pragma_table_xinfo(?)`;
+
+class Inspector {
+  constructor(private readonly connection: SqliteConnection) {}
+
+  private rows(sql: string, ...values: SqliteCell[]): SqliteCell[][] {
+    return this.connection.prepare(sql).all(values);
+  }
+
+  private complaintAbout(sql: string): string | null {
+    try {
+      this.connection.prepare(sql);
+      return null;
+    } catch (thrown) {
+      return (thrown as Error).message;
+    }
+  }
+
+  /** SQLite's message quotes what it stumbled on, but gives no position. */
+  private offsetOf(sql: string, message: string, quoted: string | undefined): number | null {
+    const tokens = tokenize(sql, sqliteDialect);
+    if (quoted === undefined) return message === "incomplete input" ? (tokens.at(-1)?.start ?? null) : null;
+    if (/^(near|unrecognized)/.test(message)) {
+      const isCulprit = ({ start, end }: Token) =>
+        sql.startsWith(quoted, start) &&
+        this.complaintAbout(sql.slice(0, Math.max(end, start + quoted.length))) === message;
+      return tokens.find(isCulprit)?.start ?? null;
+    }
+    const [name, qualifier] = quoted.toLowerCase().split(".").reverse();
+    const isCulprit = ({ kind, text }: Token, index: number) =>
+      (kind === "word" || kind === "name") &&
+      text.toLowerCase() === name &&
+      (keywordAt(tokens, index - 1) === "." ? tokens[index - 2]?.text.toLowerCase() : undefined) === qualifier;
+    return tokens.find(isCulprit)?.start ?? null;
+  }
+
+  problemWith(sql: string, { message }: Error): SqlProblem {
+    const [pattern, kind] = PROBLEMS.find(([one]) => one.test(message)) ?? [];
+    if (!pattern || !kind) return { kind: "unsure", message, offset: null };
+    return { kind, message, offset: this.offsetOf(sql, message, pattern.exec(message)?.[1]) };
+  }
+
+  build(schema: readonly string[]): Inspection["refusal"] {
+    for (const sql of schema) {
+      const verb = keywordAt(tokenize(sql, sqliteDialect), 0);
+      if (verb === "attach" || /^pragma\b.*writable_schema/is.test(sql))
+        return { sql, problem: { kind: "unsure", message: "part of the schema is kept elsewhere", offset: null } };
+      try {
+        // The rest only fills or tunes a database, and `vacuum into` would write a real file.
+        if (["create", "alter", "drop"].includes(verb)) this.connection.prepare(sql).run([]);
+      } catch (thrown) {
+        return { sql, problem: this.problemWith(sql, thrown as Error) };
+      }
+    }
+    return null;
+  }
+
+  tables(): TableShape[] {
+    const columnsOf = (table: SqliteCell) => {
+      // A view of a table that is gone has no columns to tell of.
+      if (this.complaintAbout(`select * from ${sqliteDialect.quote(`${table}`)}`) !== null) return [];
+      return this.rows(COLUMNS, table, table).map(([name, type, isNotNull, isKey]) => ({
+        name: `${name}`,
+        type: `${type}`.toLowerCase(),
+        isNotNull: Number(isNotNull) !== 0,
+        isKey: Number(isKey) !== 0,
+      }));
+    };
+    return this.rows(TABLES).map(([name, isView]) => ({
+      name: `${name}`,
+      isView: Number(isView) !== 0,
+      columns: columnsOf(name),
+    }));
+  }
+
+  report(sql: string): StatementReport {
+    try {
+      const statement = this.connection.prepare(sql);
+      // A compound select reports the types of one of its parts only.
+      const isCompound = /\bunion\b/i.test(sql);
+      const kindOf = (type: string | null) => KINDS.find(([pattern]) => pattern.test(type ?? ""))?.[1] ?? null;
+      const columns = statement.columns().map(({ name, type }) => ({ name, kind: isCompound ? null : kindOf(type) }));
+      return { columns };
+    } catch (thrown) {
+      return { problem: this.problemWith(sql, thrown as Error) };
+    }
+  }
+}
+
+function inspect(connection: SqliteConnection, job: InspectionJob): Inspection {
+  const inspector = new Inspector(connection);
+  const refusal = inspector.build(job.schema.flat());
+  if (refusal) return { tables: [], refusal, statements: {} };
+  const statements = Object.fromEntries(job.statements.map((sql) => [sql, inspector.report(sql)]));
+  return { tables: inspector.tables(), refusal, statements };
+}
+
+/** Takes only the jobs for SQLite. */
+export const sqliteInspector =
+  (openInMemory: () => SqliteConnection): InspectSql =>
+  (job) => {
+    if (job.engine !== sqliteDialect.name) return null;
+    const connection = openInMemory();
+    try {
+      return inspect(connection, job);
+    } finally {
+      connection.close();
+    }
+  };
