@@ -5,6 +5,7 @@ import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
 import { emitExpression, emitValue } from "./expressions.ts";
 import { directName, missingArgument, surplusArguments } from "./functions.ts";
+import { hiddenFieldsOf } from "./hidden-fields.ts";
 import { emitFirstArgument, emitSpecialForm } from "./intrinsics.ts";
 import { boxed, literal, type Operand, operand, valueOperand } from "./operand.ts";
 import { emitBuild } from "./type-data.ts";
@@ -12,7 +13,7 @@ import { entryRead, wordTest } from "./type-tests.ts";
 
 /** Every form of call: `f(a)`, `x.f(a)`, `x | f(a)` and a tagged template. */
 export const emitCall = (body: Body, node: CallShape["node"]): Operand =>
-  body.unit.hiddenFields.cutIfLeaving(body, node, emitCallShape(body, body.unit.analysis.callOf(node)));
+  hiddenFieldsOf(body.unit).cutIfLeaving(body, node, emitCallShape(body, body.unit.analysis.callOf(node)));
 
 function emitCallShape(body: Body, call: CallShape): Operand {
   const special = emitSpecialForm(body, call);

@@ -6,6 +6,7 @@ import { emitTypeCall } from "./calls.ts";
 import { enterFunction, leaveFunction } from "./components/server.ts";
 import { emitReturn, leave } from "./control.ts";
 import { emitBoxed } from "./expressions.ts";
+import { hiddenFieldsOf } from "./hidden-fields.ts";
 import { literal, type Operand, operand } from "./operand.ts";
 import { checkType } from "./type-tests.ts";
 import type { Unit } from "./unit.ts";
@@ -95,7 +96,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
   };
   writeFrame(body, fn.at, name, write, () => {
     checkResult(body, fn);
-    unit.hiddenFields.cutResult(body, fn);
+    hiddenFieldsOf(unit).cutResult(body, fn);
     leaveFunction(body, fn);
   });
   // A builtin that calls back again expects the depth that it left in the context.

@@ -8,7 +8,7 @@ import { literal, type Operand } from "./operand.ts";
 import { typeData } from "./type-data.ts";
 import type { Unit } from "./unit.ts";
 
-export class HiddenFields {
+class HiddenFields {
   private leaving: Map<Node, Type> | null = null;
   private propReads: PropReads | null = null;
 
@@ -48,4 +48,12 @@ function readsAsType(reads: Reads): string {
   if (reads.items) return `{kind:"list",item:${readsAsType(reads.items)}}`;
   const fields = [...reads.fields].map(([name, inner]) => `{name:${literal(name)},type:${readsAsType(inner)}}`);
   return `{kind:"shape",fields:[${fields}]}`;
+}
+
+const BY_UNIT = new WeakMap<Unit, HiddenFields>();
+
+export function hiddenFieldsOf(unit: Unit): HiddenFields {
+  const fields = BY_UNIT.get(unit) ?? new HiddenFields(unit);
+  BY_UNIT.set(unit, fields);
+  return fields;
 }

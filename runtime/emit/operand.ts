@@ -1,6 +1,5 @@
 import { ANY, BOOL, ERROR, FLOAT, HTML, INT, isOnly, type Kinds, NULL, STR } from "../analysis/program/kinds.ts";
 import type { Span } from "../syntax/ast.ts";
-import type { Body } from "./body.ts";
 import type { HelperName } from "./helpers.ts";
 
 /** An evaluated expression: JavaScript that has no effect, cannot fail, and may be written more than once. */
@@ -9,6 +8,14 @@ export interface Operand {
   readonly kinds: Kinds;
   /** `js` is a float's bare number or html's bare markup, which `boxed` turns into the value. */
   readonly bare?: boolean;
+}
+
+/** The part of a `Body` that it takes to work with operands. */
+export interface Writer {
+  helper(name: HelperName): string;
+  call(name: HelperName, ...args: string[]): string;
+  hold(js: string, kinds?: Kinds): Operand;
+  at(at: Span, js: string): string;
 }
 
 export const operand = (js: string, kinds: Kinds = ANY): Operand => ({ js, kinds });
@@ -25,20 +32,20 @@ export const literal = (data: string | number | boolean | null | object): string
 
 export const text = (value: string): Operand => operand(literal(value), STR);
 
-export function boxed(body: Body, { js, kinds, bare }: Operand): string {
+export function boxed(body: Writer, { js, kinds, bare }: Operand): string {
   if (!bare) return js;
   return kinds === HTML ? `new ${body.helper("Html")}(${js})` : body.call("float", js);
 }
 
 /** The same value, with `js` a real Quillo value. */
-export const valueOperand = (body: Body, one: Operand): Operand =>
+export const valueOperand = (body: Writer, one: Operand): Operand =>
   one.bare ? body.hold(boxed(body, one), one.kinds) : one;
 
 /** The JavaScript number of an operand that is an int or a float. */
-export const numberOf = (body: Body, { js, bare }: Operand): string =>
+export const numberOf = (body: Writer, { js, bare }: Operand): string =>
   bare ? js : `(typeof ${js}==="number"?${js}:${body.call("toNumber", js)})`;
 
-export function truthOf(body: Body, { js, kinds }: Operand, at: Span, test: HelperName = "isTruthy"): string {
+export function truthOf(body: Writer, { js, kinds }: Operand, at: Span, test: HelperName = "isTruthy"): string {
   if (isOnly(kinds, BOOL)) return js;
   if (kinds & ERROR) return body.at(at, body.call(test, js));
   if (kinds & BOOL) return `(${js}!==false&&${js}!==null)`;
@@ -46,7 +53,7 @@ export function truthOf(body: Body, { js, kinds }: Operand, at: Span, test: Help
 }
 
 /** A value's text, as templates and `+` write it. */
-export function textOf(body: Body, one: Operand): string {
+export function textOf(body: Writer, one: Operand): string {
   if (isOnly(one.kinds, STR) || (one.bare && one.kinds === HTML)) return one.js;
   if (isOnly(one.kinds, INT | BOOL | NULL)) return `(""+${one.js})`;
   const general = body.call("textOf", boxed(body, one), "c.mask");

@@ -4,10 +4,8 @@ import type { Binding, Names } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { Site } from "../context/running.ts";
 import type { Expr, FunctionNode, SourceFile, Span } from "../syntax/ast.ts";
-import type { Body } from "./body.ts";
 import type { HelperName } from "./helpers.ts";
-import { HiddenFields } from "./hidden-fields.ts";
-import type { Operand } from "./operand.ts";
+import type { Operand, Writer } from "./operand.ts";
 
 export interface EmitOptions {
   readonly maxCallDepth: number;
@@ -17,9 +15,9 @@ export interface EmitOptions {
 
 /** Where the browser's code differs from the server's. Each gives null, or false, to leave the case to the emitter. */
 export interface Overrides {
-  expression(body: Body, node: Expr): Operand | null;
-  read(body: Body, binding: Binding): Operand | null;
-  store(body: Body, binding: Binding, value: Operand): boolean;
+  expression(body: Writer, node: Expr): Operand | null;
+  read(body: Writer, binding: Binding): Operand | null;
+  store(body: Writer, binding: Binding, value: Operand): boolean;
   /** Declares a named function's direct entry. */
   entry(fn: FunctionNode, name: string): string | null;
 }
@@ -35,7 +33,6 @@ export class Unit {
   readonly constants: string[] = [];
   /** Statements that run when all constants exist. */
   readonly completions: string[] = [];
-  readonly hiddenFields: HiddenFields = new HiddenFields(this);
   readonly names: Names;
   readonly maxCallDepth: number;
   readonly base: string;

@@ -2,8 +2,8 @@ import { type Builtin, parameterAt } from "../../builtins/declare.ts";
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Expr } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
-import { walk } from "../../syntax/walk.ts";
 import type { CallShape } from "../program/calls.ts";
+import { mayReturnEarly } from "../program/exits.ts";
 import { ANY, BYTES, builtinKinds, ERROR, INT, LIST, NULL, STR } from "../program/kinds.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { itemType, type Lazy, lazy, ofKinds, restricted, type StaticType, UNKNOWN, union } from "./static-type.ts";
@@ -54,10 +54,4 @@ export function builtinResult(typer: Typer, builtin: Builtin, args: readonly Exp
 const ofKindsOr = (type: StaticType, kinds: number) => (type.kinds & kinds ? restricted(type, kinds | ERROR) : type);
 
 /** With a `return` or a `?`, a lambda has other results than its body. */
-function lambdaResult(typer: Typer, body: Expr): StaticType {
-  let leaves = false;
-  walk(body, ({ kind }) => {
-    leaves ||= kind === "return" || kind === "try";
-  });
-  return leaves ? UNKNOWN : typer.of(body);
-}
+const lambdaResult = (typer: Typer, body: Expr): StaticType => (mayReturnEarly(body) ? UNKNOWN : typer.of(body));

@@ -1,5 +1,5 @@
 import type { Expr, FunctionNode } from "../../syntax/ast.ts";
-import { earlyExits } from "../program/exits.ts";
+import { earlyExits, isExpression } from "../program/exits.ts";
 import { ERROR, LIST, NULL } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -9,7 +9,7 @@ import { restricted } from "./static-type.ts";
 /** The statement that gives a body its value. */
 export function lastOf(body: Expr): Expr {
   const last = body.kind === "block" ? body.body.at(-1) : undefined;
-  return last && last.kind !== "let" && last.kind !== "state" && last.kind !== "style" ? lastOf(last as Expr) : body;
+  return last && isExpression(last) ? lastOf(last) : body;
 }
 
 export const resultRule: Rule = (checker, node, { fn }) => {

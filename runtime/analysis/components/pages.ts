@@ -4,6 +4,7 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachBoundName } from "../program/patterns.ts";
 import { eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
+import { statementsInRunOrder } from "../resolve/run-order.ts";
 import { evaluates, runsInPlace } from "./evaluation.ts";
 import { isPublicEnv } from "./special-calls.ts";
 
@@ -134,4 +135,11 @@ export class Pages {
     };
     mark(fn.body);
   }
+}
+
+/** What is sent to the browser, with the constants last, in the order in which the server works them out. */
+export function browserDeclarations(pages: Pages): TopLevel[] {
+  const inRunOrder = statementsInRunOrder(pages.analysis.names);
+  const constants = inRunOrder.filter(isConstant).filter((constant) => pages.browserCode.has(constant));
+  return [...[...pages.browserCode.keys()].filter((one) => !isConstant(one)), ...constants];
 }

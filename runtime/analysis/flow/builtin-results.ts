@@ -37,7 +37,13 @@ export function sourcesOfResult(
     case "same-items":
       return { sources: of(0, "shuffled", ...path) };
     case "one-item":
-      return { sources: of(0, "item", ...path) };
+      // `min(a, b)` picks among its arguments, and `min(list)` among the items.
+      return {
+        sources: [
+          ...of(0, "item", ...path),
+          ...(builtin.waits || args.length === 1 ? [] : args.flatMap((_, at) => of(at, ...path))),
+        ],
+      };
     case "callback-results":
       return { sources: [], ofCallbacks: inItem };
     case "total":

@@ -88,6 +88,6 @@ function isExempt(analysis: ProgramAnalysis, { builtin, index, path, usedAs }: U
   const text = args[index];
   if (!text || path.length > 0 || edge.call?.callee.kind !== "builtin") return false;
   if (usedAs === "markup") return isCall(text) && isIntrinsic(analysis.callOf(text).callee, "t");
-  const [first] = usedAs === "redirect" ? (joinedPieces(analysis, text) ?? []) : [];
+  const [first] = usedAs === "redirect" && !isCall(text) ? (joinedPieces(analysis, text) ?? []) : [];
   return first === "/" || (typeof first === "object" && first.kind === "string" && first.value === "/");
 }

@@ -1,8 +1,14 @@
-import { type Constant, isConstant, type Pages, statementsOf, type TopLevel } from "../../analysis/components/pages.ts";
+import {
+  browserDeclarations,
+  type Constant,
+  isConstant,
+  type Pages,
+  statementsOf,
+  type TopLevel,
+} from "../../analysis/components/pages.ts";
 import { builtinCall, liveCallOf } from "../../analysis/components/special-calls.ts";
 import { ProgramAnalysis } from "../../analysis/program/analysis.ts";
 import { calleeName } from "../../analysis/program/survey.ts";
-import { statementsInRunOrder } from "../../analysis/resolve/run-order.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { BrowserCode, Unit } from "../../context/browser-code.ts";
 import type { Node } from "../../syntax/ast.ts";
@@ -18,13 +24,6 @@ import { thunk } from "./thunks.ts";
 
 /** A page that can reach one of these does something without being touched. */
 const ACTIVE = ["liveState", "bindMount", "builtin every", "builtin listen", "builtin js", "builtin js_new"];
-
-/** What is sent to the browser, with the constants last, in the order in which the server works them out. */
-export function browserDeclarations(pages: Pages): TopLevel[] {
-  const inRunOrder = statementsInRunOrder(pages.analysis.names);
-  const constants = inRunOrder.filter(isConstant).filter((constant) => pages.browserCode.has(constant));
-  return [...[...pages.browserCode.keys()].filter((one) => !isConstant(one)), ...constants];
-}
 
 /** Null for a program with neither components nor styles. */
 export function emitBrowserCode(pages: Pages, options: EmitOptions): BrowserCode | null {

@@ -2,7 +2,7 @@
 
 import { containsWait, holds } from "../../analysis/components/answers.ts";
 import { contentValue } from "../../analysis/components/controls.ts";
-import { styleOf } from "../../analysis/components/pages.ts";
+import { browserDeclarations, styleOf } from "../../analysis/components/pages.ts";
 import { builtinCall, liveCallOf } from "../../analysis/components/special-calls.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { BrowserCode } from "../../context/browser-code.ts";
@@ -12,10 +12,10 @@ import { builtinValue } from "../builtin-calls.ts";
 import { emitReturn } from "../control.ts";
 import { emitBoxed, emitExpression } from "../expressions.ts";
 import { entryFor, writeFrame } from "../functions.ts";
+import { hiddenFieldsOf } from "../hidden-fields.ts";
 import { boxed, literal, type Operand, operand } from "../operand.ts";
 import type { Unit } from "../unit.ts";
 import { stored, variableName, variablesOf } from "../variables.ts";
-import { browserDeclarations } from "./browser-code.ts";
 
 /** The `Rendering`, in a component's code. */
 const RENDERING = "R";
@@ -32,7 +32,7 @@ export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly
   body.line(`const ${RENDERING}=new ${rendering};c=${RENDERING}.ctx;`);
   for (const [index, given] of parameters.entries()) {
     const parameter = fn.params[index];
-    const type = body.unit.hiddenFields.propType(parameter);
+    const type = hiddenFieldsOf(body.unit).propType(parameter);
     body.line(`${given}=${RENDERING}.prop(${literal(parameter.name)},${given},${type});`);
   }
 }
