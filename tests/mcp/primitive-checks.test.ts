@@ -22,10 +22,10 @@ test.each([
   ['let n = 0\nfn mcp resource "a://b" a() { n = n + 1\nn }', ["resource_changes"]],
   ['fn mcp resource "a://b" a() with http = http.post("https://a.example")?.body', ["resource_changes"]],
   ['fn mcp resource "a://b" a() = confirm("Sure?")', ["resource_asks"]],
-  ['type F = { password_hint: str, tokens_used: int }\nfn mcp a() = ask_for("?", F)', []],
-  ['type F = { newPassword: str }\nfn mcp a() = ask_for("?", F)', ["form_invalid"]],
-  ['type F = { next: F? }\nfn mcp a() = ask_for("?", F)', ["form_invalid"]],
-  ['type F = { a: str }\nfn mcp a() with db { db.exec("delete from t")?\nask_for("?", F) }', ["question_after_change"]],
+  ['type Form = { password_hint: str, tokens_used: int }\nfn mcp a() = ask_for("?", Form)', []],
+  ['type Form = { newPassword: str }\nfn mcp a() = ask_for("?", Form)', ["form_invalid"]],
+  ['type Form = { next: Form? }\nfn mcp a() = ask_for("?", Form)', ["form_invalid"]],
+  ['type Form = { a: str }\nfn mcp a() with db { db.exec("delete from t")?\nask_for("?", Form) }', ["question_after_change"]],
 ])("%s", (source, codes) => {
   const errors = analysed(source).diagnostics.filter(isError);
   expect(errors.map(({ code }) => code)).toEqual(codes);
