@@ -8,7 +8,7 @@ import { escapeControls, jsonLine, type Level } from "./log-lines.ts";
 /** The options of `quillo run` that the core reads. */
 export interface Settings {
   readonly watch: boolean;
-  /** Opens the MCP door to local callers, with no one signed in. It is a setting so that it outlasts reloads. */
+  /** Opens the MCP endpoint to local callers, with no one signed in. It is a setting so that it outlasts reloads. */
   readonly watchToken: string | null;
   /** "" or "/p". */
   readonly base: string;

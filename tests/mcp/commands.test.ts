@@ -65,12 +65,12 @@ test("quillo docs --mcp prints what a client is told, and runs nothing", () => {
 
 test("--watch prints a line for Claude Code, whose token outlasts a reload", async () => {
   const folder = programFolder({ "main.qwe": "fn mcp before() = session()" });
-  const { door, log } = await served(folder, "--watch");
+  const { endpoint, log } = await served(folder, "--watch");
   const [, url, token] =
     /claude mcp add --transport http [\w-]+ (\S+) --header "Authorization: Bearer (qmcp_[\w-]{43})"/.exec(log()) ?? [];
-  expect(url).toBe(door.href);
+  expect(url).toBe(endpoint.href);
   const { client } = officialClient(MODERN);
-  await client.connect(withToken(door, token));
+  await client.connect(withToken(endpoint, token));
   expect((await client.callTool({ name: "before" })).content).toEqual([{ type: "text", text: "{}" }]);
   writeFileSync(join(folder, "main.qwe"), "fn mcp after() = 1");
   await vi.waitFor(async () => expect((await client.callTool({ name: "after" })).isError).toBeFalsy(), 30_000);

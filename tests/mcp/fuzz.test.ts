@@ -86,7 +86,7 @@ test("over stdio, any line gets a well-formed answer unless it needs none", asyn
 });
 
 test("over HTTP, so does any body", async () => {
-  const { signIn, door, log } = await start(`db.open("app.db")${APP}`, { settings: { maxToolCalls: 1e6 } });
+  const { signIn, endpoint, log } = await start(`db.open("app.db")${APP}`, { settings: { maxToolCalls: 1e6 } });
   const ada = await signIn("ada");
   const statuses = new Set<number>();
   for (const body of bodies(validMessages(await ada.ai.call("order", ARGS)))) {
@@ -94,7 +94,7 @@ test("over HTTP, so does any body", async () => {
     const headers = body.includes(MODERN)
       ? headersFor({ method, params: { name } })
       : { "content-type": "application/json" };
-    const answer = await door({ ...headers, ...ada.headers }, body);
+    const answer = await endpoint({ ...headers, ...ada.headers }, body);
     statuses.add(answer.status);
     if (answer.status !== 202) expectWellFormed(answer.body);
   }

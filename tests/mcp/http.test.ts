@@ -58,8 +58,8 @@ test.each<[string, unknown, object, number, number?]>([
   ["another content type", call, { "content-type": "text/plain" }, 415, -31000],
   ["its own origin", call, { origin: "http://localhost" }, 200],
 ])("%s", async (_name, sent, headers, status, code) => {
-  const { door, auth } = await signedIn();
-  const answer = await door(
+  const { endpoint, auth } = await signedIn();
+  const answer = await endpoint(
     { ...headersFor(sent), ...auth, ...headers } as any,
     typeof sent === "string" ? sent : JSON.stringify(sent),
   );
@@ -70,15 +70,15 @@ test.each<[string, unknown, object, number, number?]>([
   expectValidResponse("tools/call", response);
 });
 
-test("notifications get 202, other methods 405, and a program with no tools has no door", async () => {
-  const { door, http, auth } = await signedIn();
+test("notifications get 202, other methods 405, and a program with no tools has no MCP endpoint", async () => {
+  const { endpoint, http, auth } = await signedIn();
   const notice = { jsonrpc: "2.0", method: "notifications/anything" };
-  expect(await door({ ...headersFor(notice), ...auth }, JSON.stringify(notice))).toMatchObject({
+  expect(await endpoint({ ...headersFor(notice), ...auth }, JSON.stringify(notice))).toMatchObject({
     status: 202,
     body: "",
   });
   for (const method of ["GET", "DELETE"]) expect((await http(method, "/_quillo/mcp", auth)).status).toBe(405);
-  expect((await (await start("route GET / = 1")).door({}, "{}")).status).toBe(404);
+  expect((await (await start("route GET / = 1")).endpoint({}, "{}")).status).toBe(404);
 });
 
 test("everyone else gets 401, for listing too, and a bad token does beside a good cookie", async () => {
@@ -136,7 +136,7 @@ describe("with a handshake", () => {
     const credentials = by === "token" ? running.auth : running.ada.headers;
     const headers: Record<string, string> = { "content-type": "application/json", ...credentials };
     const post = (sent: object, more = {}, server: any = running) =>
-      server.door({ ...headers, ...more }, JSON.stringify(sent));
+      server.endpoint({ ...headers, ...more }, JSON.stringify(sent));
     const hello = await post(initialize(revision));
     const agreed = JSON.parse(hello.body).result.protocolVersion;
     Object.assign(headers, { "mcp-session-id": hello.headers["mcp-session-id"], "mcp-protocol-version": agreed });

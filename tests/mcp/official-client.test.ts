@@ -31,7 +31,7 @@ describe.each(ERAS)("the official client, in %s", (era) => {
     const args = [QUILLO, "mcp", join(folder, "main.qwe")];
     const newTransport = () =>
       server
-        ? withToken(server.door, token as string)
+        ? withToken(server.endpoint, token as string)
         : new StdioClientTransport({
             command: process.execPath,
             args,
@@ -82,7 +82,7 @@ describe.each(ERAS)("the official client, in %s", (era) => {
   });
 
   test("completes OAuth from the 401 to a call, a refresh and a revocation", async () => {
-    const { door, port, log } = await served(programFolder({ "main.qwe": SHOP }));
+    const { endpoint, port, log } = await served(programFolder({ "main.qwe": SHOP }));
     const kept: any = {};
     const authProvider = {
       redirectUrl: "http://127.0.0.1:53682/callback",
@@ -99,7 +99,7 @@ describe.each(ERAS)("the official client, in %s", (era) => {
       redirectToAuthorization: (url: URL) => void Object.assign(kept, { url }),
       invalidateCredentials: (scope: string) => void delete kept[scope],
     };
-    const newTransport = () => new StreamableHTTPClientTransport(door, { authProvider });
+    const newTransport = () => new StreamableHTTPClientTransport(endpoint, { authProvider });
     const first = newTransport();
     await expect(officialClient(era).client.connect(first)).rejects.toThrow(UnauthorizedError);
 
@@ -107,7 +107,7 @@ describe.each(ERAS)("the official client, in %s", (era) => {
     const jar = await signedIn(port);
     const page = await send(
       port,
-      { send: `GET ${new URL(toSignIn.headers.location, door).searchParams.get("next")}` },
+      { send: `GET ${new URL(toSignIn.headers.location, endpoint).searchParams.get("next")}` },
       jar,
     );
     const form = { request: /name="request" value="(.*?)"/.exec(page.body)?.[1] as string, decision: "allow" };

@@ -25,7 +25,10 @@ test.each([
   ['type Form = { password_hint: str, tokens_used: int }\nfn mcp a() = ask_for("?", Form)', []],
   ['type Form = { newPassword: str }\nfn mcp a() = ask_for("?", Form)', ["form_invalid"]],
   ['type Form = { next: Form? }\nfn mcp a() = ask_for("?", Form)', ["form_invalid"]],
-  ['type Form = { a: str }\nfn mcp a() with db { db.exec("delete from t")?\nask_for("?", Form) }', ["question_after_change"]],
+  [
+    'type Form = { a: str }\nfn mcp a() with db { db.exec("delete from t")?\nask_for("?", Form) }',
+    ["question_after_change"],
+  ],
 ])("%s", (source, codes) => {
   const errors = analysed(source).diagnostics.filter(isError);
   expect(errors.map(({ code }) => code)).toEqual(codes);

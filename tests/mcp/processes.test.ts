@@ -43,10 +43,10 @@ describe.each(["SQLite", "PostgreSQL"])("two processes on %s", (engine) => {
     const { servers, token } = await twoServers(engine);
     // Calls go to the first process, and all else, answers included, to the second.
     const balanced = (_url: unknown, init: any) =>
-      fetch(servers[`${init.body}`.includes("tools/call") ? 0 : 1].door, init);
+      fetch(servers[`${init.body}`.includes("tools/call") ? 0 : 1].endpoint, init);
     const stopWhileAsked = () => new Promise(() => servers[0].stop("SIGTERM"));
     const { client } = officialClient("handshake", [pick("paper"), YES, stopWhileAsked]);
-    await client.connect(withToken(servers[0].door, token, balanced));
+    await client.connect(withToken(servers[0].endpoint, token, balanced));
     const buy = () => client.callTool({ name: "buy", arguments: { item: "tea" } });
     expect((await buy()).structuredContent).toEqual({ buyer: "ada", item: "tea", wrap: "paper" });
     expect(await buy()).toMatchObject({

@@ -182,7 +182,10 @@ test("mcp-remote", async () => {
   await expectAll(() => {
     const name = readdirSync(folder, { recursive: true }).find((path) => `${path}`.endsWith("tokens.json"));
     const file = join(folder, `${name}`);
-    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), access_token: EXPIRED, expires_at: 1 }));
+    writeFileSync(
+      file,
+      JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), access_token: EXPIRED, expires_at: 1 }),
+    );
   });
 });
 

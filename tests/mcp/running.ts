@@ -74,8 +74,9 @@ export async function start(source: string, { settings, env, host, check, beside
     return { status: answer.status, headers, body: (answer.body ?? "") as any };
   }
 
-  const door = (sent: Record<string, string>, body: string) => http("POST", "/_quillo/mcp", sent, body);
-  const withHeaders = (own: Record<string, string>) => modernClient((sent, body) => door({ ...sent, ...own }, body));
+  const endpoint = (sent: Record<string, string>, body: string) => http("POST", "/_quillo/mcp", sent, body);
+  const withHeaders = (own: Record<string, string>) =>
+    modernClient((sent, body) => endpoint({ ...sent, ...own }, body));
   const bearer = (token: string, own = {}) => withHeaders({ authorization: `Bearer ${token}`, ...own });
 
   function browser(own: Record<string, string> = {}) {
@@ -123,7 +124,7 @@ export async function start(source: string, { settings, env, host, check, beside
     printed,
     log: () => logged.join("\n"),
     http,
-    door,
+    endpoint,
     bearer,
     withHeaders,
     browser,

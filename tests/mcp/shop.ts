@@ -37,7 +37,7 @@ export const ERAS = ["2026-07-28", "handshake"];
 export async function served(folder: string, ...options: (string | Record<string, string>)[]) {
   const server = await serve(folder, ...options);
   onTestFinished(async () => void (await server.stop()));
-  return { ...server, door: new URL(`${server.url}/_quillo/mcp`) };
+  return { ...server, endpoint: new URL(`${server.url}/_quillo/mcp`) };
 }
 
 export async function signedIn(port: number) {
@@ -67,5 +67,8 @@ export function officialClient(era: string, answers?: unknown[]) {
   return { client, asked };
 }
 
-export const withToken = (door: URL, token: string, fetch?: any) =>
-  new StreamableHTTPClientTransport(door, { requestInit: { headers: { authorization: `Bearer ${token}` } }, fetch });
+export const withToken = (endpoint: URL, token: string, fetch?: any) =>
+  new StreamableHTTPClientTransport(endpoint, {
+    requestInit: { headers: { authorization: `Bearer ${token}` } },
+    fetch,
+  });
