@@ -135,6 +135,8 @@ test.each([
   ["apply(on => on.query(given), unwrap(db.connect('b.db')))", "sql_injection"],
   ["let { exec } = db.connect('b.db')?; exec(given)", "sql_injection"],
   ["let own = db; own.one(given)", "sql_injection"],
+  ["db.query(`select '${int(given)}'`)", "sql_injection"],
+  ["raw(`<b>${int(given)}</b>`)", "markup_injection"],
   ["raw(json.stringify({ given }))", "markup_injection"],
   ["markdown(given, { html: true })", "markup_injection"],
   ["respond(302, null, { location: given })", "redirect_open"],
@@ -165,6 +167,7 @@ test.each([
   "db.query(`select * from a where b in (?${repeat(', ?', len(given))})`, given)",
   "let row = { given, other }; db.exec(`insert into a (${join(keys(row), ', ')}) values (?, ?)`, values(row))",
   "let q = 'select * from a'; if given != '' { q += ' where b = ?' }; db.query(q, given)",
+  "db.query(`select '${int(given)?}' limit ${int(other)}`)",
   "raw(escape(given) + '<br>')",
   "raw(str(<p>{given}</p>))",
   "raw(markdown(given))",
@@ -194,6 +197,11 @@ test.each([
 ])("accepted: %s", (body) => expect(errors(inRoute(body))).toEqual([]));
 
 test.each([
+  ["route GET / ? { ids: [int] } = db.query(`select ${join(ids, ',')}, ${ids | map(str) | join(',')}`)", []],
+  [
+    "type In = { n: int, a: str }\nfn limit(of) = `limit ${of.n}`\nserver fn go(given: In) = db.query(limit(given))",
+    [],
+  ],
   ["fn rows(sql) = db.query(sql)", []],
   ["fn rows(name) = db.query(`select ${name}`)", ["sql_built"]],
   ["fn rows(name) = db.query(`select ${name}`)\nprint(rows('a'))", []],

@@ -2,7 +2,7 @@
 
 import type { Expr } from "../../syntax/ast.ts";
 import { definitionOf } from "../graph/targets.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf } from "../program/exits.ts";
 
@@ -64,13 +64,17 @@ export class Start {
     const variable = this.analysis.variableOf(node);
     if (variable?.declaration.kind !== "namePattern")
       return branchesOf(node).flatMap((one) => (one === node ? [] : (one ?? "")));
-    // `url += more` and `url = url + more` keep the start that `url` had.
-    const appended = this.analysis.facts.assignments.filter(({ target, operator, value }) => {
-      const first = joinedPieces(this.analysis, value)?.find((piece) => piece !== "");
-      const keepsStart =
-        operator === "+=" || (typeof first === "object" && this.analysis.variableOf(first) === variable);
-      return keepsStart && this.analysis.variableOf(target) === variable;
-    });
-    return variable.values.filter((value) => !appended.some((one) => one.value === value));
+    return variable.values.filter((value) => !appendedValues(this.analysis).has(value));
   }
 }
+
+/** The right sides of `url += more` and `url = url + more`, which keep the start that `url` had. */
+const appendedValues = oncePerProgram((analysis) => {
+  const appending = analysis.facts.assignments.filter(({ target, operator, value }) => {
+    const first = joinedPieces(analysis, value)?.find((piece) => piece !== "");
+    return (
+      operator === "+=" || (typeof first === "object" && analysis.variableOf(first) === analysis.variableOf(target))
+    );
+  });
+  return new Set(appending.map(({ value }) => value));
+});

@@ -11,7 +11,7 @@ import { builtinOf, type Edge, isBuiltin, isFunction, runs, UNKNOWN_FUNCTION } f
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall, moduleMemberOf } from "../program/calls.ts";
 import { earlyExits, resultsOf } from "../program/exits.ts";
-import { BOOL, DEC, ERROR, isOnly, NULL, NUM, STR } from "../program/kinds.ts";
+import { BOOL, DEC, ERROR, isOnly, LIST, MAP, NULL, NUM, STR } from "../program/kinds.ts";
 import type { Binding } from "../resolve/names.ts";
 import { literalText } from "../tools/changes.ts";
 import { joinedPieces, Start } from "./addresses.ts";
@@ -50,8 +50,18 @@ const isOrigin = (fact: Fact): fact is Origin => fact.kind !== "passed" && fact.
 
 type Sink = (fact: Fact) => void;
 
-/** Numbers, and texts that a type lists, hold nothing that the program did not write. */
-const isHarmless = ({ kinds, texts }: StaticType) => isOnly(kinds, NUM | DEC | BOOL | NULL | ERROR | (texts ? STR : 0));
+const MAX_TYPE_DEPTH = 4;
+
+/** Numbers, texts that a type lists, and lists of those hold nothing that the program did not write. */
+function isHarmless({ kinds, texts, item, fields }: StaticType, [step, ...rest]: Path = [], depth = 0): boolean {
+  const inner = (type: StaticType | undefined) => !!type && depth < MAX_TYPE_DEPTH && isHarmless(type, rest, depth + 1);
+  const list = kinds & LIST && inner(item?.()) ? LIST : 0;
+  // A record may have more fields than it declares, so only a declared one is known.
+  const map = kinds & MAP && step?.startsWith(".") && inner(fields?.get(step.slice(1))?.()) ? MAP : 0;
+  // An error's payload may quote its input, as that of `int(text)` does.
+  const error = kinds === ERROR || step === ".error" || step === ".message" ? 0 : ERROR;
+  return isOnly(kinds, NUM | DEC | BOOL | NULL | (texts ? STR : 0) | list | map | error);
+}
 
 export class Flow {
   private readonly solver = new Solver();
@@ -180,9 +190,7 @@ export class Flow {
 
   private search(node: Expr, path: Path, quest: Quest, sink: Sink): void {
     const { analysis } = this;
-    // An error's payload may quote its input, as that of `int(text)` does.
-    const type = this.typer.of(node);
-    if (isHarmless(type) && !(type.kinds & ERROR && (path.length > 0 || type.kinds === ERROR))) return;
+    if (isHarmless(this.typer.of(node), path)) return;
     const narrowed = variablesOf(analysis).narrowed.get(node);
     const pieces = path.length === 0 ? joinedPieces(analysis, node) : null;
     const callable = node.kind === "function" ? node : moduleMemberOf(analysis, node);
@@ -212,8 +220,21 @@ export class Flow {
       const inAddress =
         start?.isOneSlash || (start?.isInHost && isSubdomain) ? "redirect" : start?.isInHost ? "url" : quest;
       if (typeof piece !== "string") this.follow(part(piece), quest === "sql" ? "part of sql" : inAddress, sink);
+      if (typeof piece !== "string" && this.showsError(piece, quest, pieces, index))
+        this.follow(part(piece, ".error"), quest, sink);
       start?.add(piece);
     }
+  }
+
+  /** Whether a number that may be an error, and then prints its input, stands where that input would be obeyed. */
+  private showsError(piece: Expr, quest: Quest, pieces: readonly (Expr | string)[], index: number): boolean {
+    const type = this.typer.of(piece);
+    if (!(type.kinds & ERROR) || !isHarmless(type)) return false;
+    // Outside quotes, SQL with an error's text in it does not compile.
+    const before = pieces
+      .slice(0, index)
+      .map((one) => (typeof one === "string" ? one : (literalText(this.analysis, one) ?? "")));
+    return quest === "markup" || (quest.endsWith("sql") && before.join("").split("'").length % 2 === 0);
   }
 
   /** It starts with `/`, and so ends the host before it. */
