@@ -141,6 +141,7 @@ export async function link(
   else if (code.builtins.some(({ name }) => name === "end_sessions")) {
     (await import("./mcp/tokens/ending.ts")).endTokensWithSessions(program);
   }
+  for (const builtin of code.builtins) await builtin.attach?.(program);
   if (code.announces) program.state((await import("./web/components/topics.ts")).Topics).open();
   if (code.browser || definitions.endpoints.some(({ kind }) => kind === "serverFn")) {
     const { componentMounts } = await import("./web/components/mount.ts");

@@ -1,3 +1,4 @@
+import { BACKGROUND } from "./background.ts";
 import { group } from "./declare.ts";
 
 const options = {
@@ -61,4 +62,4 @@ export const CONCURRENCY = group("Jobs and concurrency", [
     needsSite: true,
     load: async () => (await import("../web/concurrency/jobs.ts")).every,
   },
-]);
+]).concat(BACKGROUND);

@@ -1,4 +1,5 @@
 import type { Context, Effect } from "../context/context.ts";
+import type { Program } from "../context/program.ts";
 import type { OptionRule } from "../values/options.ts";
 import type { Eventually, Value } from "../values/value.ts";
 
@@ -126,6 +127,10 @@ interface Declaration {
   readonly where?: "server" | "top" | "browser" | "test";
   /** It reads `ctx.site`, which holds only until it first waits or calls back. */
   readonly needsSite?: true;
+  /** It saves a function by its name, to be found in `definitions.functions` by a later process. */
+  readonly savesCallback?: true;
+  /** Prepares each program that names the builtin, whether or not a call is ever reached. */
+  readonly attach?: (program: Program) => Promise<void>;
 }
 
 type Code =

@@ -13,6 +13,8 @@ export interface Definitions {
   /** In source order. */
   readonly routes: readonly Route[];
   readonly endpoints: readonly Endpoint[];
+  /** The top-level functions that can reach `enqueue`; filled only if the program calls it. */
+  readonly functions: readonly NamedFunction[];
   readonly tests: readonly TestBlock[];
   /** Null without components and styles. */
   readonly pages: PageSources | null;
@@ -108,6 +110,13 @@ export interface ToolFacts {
   readonly questions: readonly string[];
   /** For a tool that declares no result, what the checker knows of the rows that it gives. */
   readonly inferredResult?: Type;
+}
+
+export interface NamedFunction {
+  readonly name: string;
+  readonly file: string;
+  readonly arity: readonly [least: number, most: number];
+  readonly call: Fn;
 }
 
 export interface TestBlock {

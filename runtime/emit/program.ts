@@ -78,6 +78,12 @@ function endpointsOf(unit: Unit, fn: FunctionNode): string[] {
   });
 }
 
+function namedFunctionData(unit: Unit, fn: FunctionNode): string {
+  const arity = [fn.params.filter((param) => param.fallback === null).length, fn.params.length];
+  const call = variableName(unit.names.bindingOf(fn));
+  return `{...${literal({ name: fn.name, file: fn.nameAt.file, arity })},call:${call}}`;
+}
+
 export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Emitted {
   const unit = new Unit(analysis, new Pages(analysis), options);
   const browser = emitBrowserCode(unit.pages, options);
@@ -98,6 +104,11 @@ export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Em
     `pages:${pagesData(unit, browser)}`,
     `classes:${literal(analysis.facts.intrinsics.has("classes") ? classNames(files) : [])}`,
   ];
+  // Only now, with the routes and tests emitted, are all the builtins known.
+  const findsByName = [...unit.builtins.keys()].some(({ savesCallback }) => savesCallback);
+  // A function that is never a value is compiled for the arguments of its direct calls alone.
+  const findable = findsByName ? functions.filter((fn) => analysis.facts.isValue(fn)) : [];
+  definitions.push(`functions:[${findable.map((fn) => namedFunctionData(unit, fn))}]`);
   const script = [
     '"use strict";',
     `const {${[...unit.helpers]}}=helpers,[${[...unit.builtins.values()]}]=builtins;`,

@@ -43,6 +43,7 @@ export function toAnswer(ctx: Context, request: WebRequest, web: WebSettings, re
   if (request.usedVisitor) makePrivate(headers, result);
   addDefaultHeaders(headers, status, request, web, ctx.program.settings);
   if (request.visitor?.cookies) for (const line of request.visitor.cookies.values()) headers.push("set-cookie", line);
+  if (request.isReplay) headers.push("idempotent-replayed", "true");
   request.headIsOut = true;
   return answer;
 }

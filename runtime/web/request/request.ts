@@ -57,6 +57,9 @@ export class WebRequest implements CurrentRequest {
   policy: HeaderPolicy | null = null;
   /** The request headers that the answer depends on. */
   varies: string[] | null = null;
+  /** How often `idempotent` has used its key, and whether that found an earlier answer. */
+  keyedCalls = 0;
+  isReplay = false;
   headIsOut = false;
   private knownPieces: string[] | null = null;
   private knownPairs: Pair[] | null = null;

@@ -1,0 +1,187 @@
+import type { Context } from "../../context/context.ts";
+import { Reply } from "../../context/signals.ts";
+import { type Steps, settle, wait } from "../../context/waiting.ts";
+import type { Driver } from "../../db/driver.ts";
+import { databaseResult } from "../../db/errors.ts";
+import { ANSWERS } from "../../db/own-schema.ts";
+import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import { currentDatabase } from "../../db/program-database.ts";
+import { runTransaction } from "../../db/program-transaction.ts";
+import { SharedState } from "../../db/shared/state.ts";
+import { admitWrite } from "../../db/statements.ts";
+import { isSuccess } from "../../db/transaction.ts";
+import { pause } from "../../db/waiting-line.ts";
+import { fail, Signal } from "../../values/failure.ts";
+import { ErrorValue, type Eventually, type Fn, type Int, Response, type Value } from "../../values/value.ts";
+import { visitorOf } from "../sessions/current-visitor.ts";
+import { currentSession } from "../sessions/sessions.ts";
+import { type Answer, AnswerSlot, outcomeFrom, outcomeText } from "./answers.ts";
+import { cookieDigest, isFromForm, keyOf, ownerOf, ownRequest, requestDigest } from "./repeats.ts";
+
+const DAY_SECONDS = 86_400;
+const LONGEST_KEEP_SECONDS = 100 * 365 * DAY_SECONDS;
+/** After a double click the browser shows the second answer, so that request waits for the first to end. */
+const BROWSER_PATIENCE_MS = 20_000;
+const LONGEST_PAUSE_MS = 200;
+
+interface IdempotentOptions {
+  readonly key?: string | Int;
+  readonly required?: boolean;
+  /** In seconds. */
+  readonly keep?: number;
+}
+
+/** Rolls the transaction back, for a response whose status says that the request failed. */
+class Refusal extends Signal {
+  constructor(readonly response: Response) {
+    super();
+  }
+}
+
+export function idempotent(ctx: Context, first: IdempotentOptions | Fn, second?: Fn): Eventually<Value> {
+  const [options, work] = typeof first === "function" ? [{}, first] : [first, second];
+  if (work === undefined || (work === first && second !== undefined))
+    fail("it takes a function, or a map of options and then a function");
+  return databaseResult(ctx, () => settle(runOnce(ctx, options, work)));
+}
+
+function* runOnce(ctx: Context, options: IdempotentOptions, work: Fn): Steps<Value> {
+  const request = ownRequest(ctx);
+  const key = options.key === undefined || options.key === "" ? request && keyOf(request) : `${options.key}`;
+  if (key === null && options.required) refuse(ctx, 400, "this request needs an idempotency key");
+  const driver = yield* wait(currentDatabase(ctx));
+  if (key === null) return yield* transactUnlessRefused(ctx, driver, work);
+  const keepSeconds = Math.min(options.keep ?? DAY_SECONDS, LONGEST_KEEP_SECONDS);
+  // One request may make several calls, which all see the key that it came with.
+  const ordinal = request && !options.key ? request.keyedCalls++ : 0;
+  return yield* new KeyedCall(ctx, driver, [key, ordinal], keepSeconds).run(work);
+}
+
+function* transactUnlessRefused(ctx: Context, driver: Driver, work: Fn): Steps<Value> {
+  function* checked(inner: Context): Steps<Value> {
+    const result = yield* wait(work(inner));
+    if (isRefusal(result)) throw new Refusal(result);
+    return result;
+  }
+  try {
+    const call = { work: (inner: Context) => settle(checked(inner)), isolation: undefined, retries: undefined };
+    return yield* runTransaction(ctx, driver, call);
+  } catch (thrown) {
+    if (thrown instanceof Refusal) return thrown.response;
+    throw thrown;
+  }
+}
+
+const isRefusal = (result: unknown): result is Response => result instanceof Response && result.status >= 400;
+
+const STILL_RUNNING = "a request with this idempotency key is still running";
+
+/** Outside a request, as in a job, there is no one to answer, so the work fails. */
+function refuse(ctx: Context, status: number, message: string): never {
+  if (!ctx.request && !ctx.toolCall) fail(message);
+  throw new Reply(
+    status,
+    status === 409 && !ctx.toolCall ? new Response(status, { "retry-after": "1" }, message) : message,
+  );
+}
+
+/** One call of `idempotent` that has a key. */
+class KeyedCall {
+  private readonly table: TableAccess;
+  private readonly request: string;
+
+  constructor(
+    private readonly ctx: Context,
+    private readonly driver: Driver,
+    private readonly key: readonly (string | number)[],
+    private readonly keepSeconds: number,
+  ) {
+    this.table = ctx.program.state(OwnTables).open(ANSWERS).in(driver);
+    this.request = requestDigest(ctx);
+  }
+
+  *run(work: Fn): Steps<Value> {
+    const { ctx, driver } = this;
+    const { host } = ctx.program;
+    admitWrite(ctx, driver);
+    const session = yield* wait(currentSession(ctx));
+    const slot = this.slotOf(ownerOf(ctx, session));
+    const deadline = host.monotonic() + (isFromForm(ctx) ? BROWSER_PATIENCE_MS : 0);
+    for (let pauseMs = 10; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
+      const known = yield* slot.read(ctx);
+      if (known) return this.replay(known, session !== null);
+      const lease = yield* ctx.program.state(SharedState).lease(`answer:${slot.id}`);
+      if (lease) {
+        try {
+          // The first request may have ended since the last look.
+          const saved = yield* slot.read(ctx);
+          if (saved) return this.replay(saved, session !== null);
+          if (!ctx.transaction) yield* wait(this.table.ensure(ctx));
+          return yield* transactUnlessRefused(ctx, driver, (inner: Context) =>
+            settle(this.runAndSave(inner, slot, work)),
+          );
+        } finally {
+          yield* wait(lease.release());
+        }
+      }
+      if (host.monotonic() >= deadline) refuse(ctx, 409, STILL_RUNNING);
+      yield pause(host, pauseMs);
+    }
+  }
+
+  private slotOf(owner: string): AnswerSlot {
+    const { program, tenant } = this.ctx;
+    return new AnswerSlot(program, this.table, JSON.stringify([tenant, owner, ...this.key]));
+  }
+
+  private *runAndSave(ctx: Context, slot: AnswerSlot, work: Fn): Steps<Value> {
+    const visitor = visitorOf(ctx);
+    const [earlierCookies, before] = [new Map(visitor.cookies), yield* wait(currentSession(ctx))];
+    let outcome: Value | Reply;
+    try {
+      outcome = yield* wait(work(ctx));
+    } catch (thrown) {
+      if (!isSuccess(ctx, thrown)) throw thrown;
+      outcome = thrown;
+    }
+    if (outcome instanceof ErrorValue || isRefusal(outcome)) return outcome;
+
+    const lines = [...(visitor.cookies ?? [])];
+    const answer: Answer = {
+      request: this.request,
+      senders: [
+        cookieDigest(ctx),
+        cookieDigest(
+          ctx,
+          lines.map(([, line]) => line),
+        ),
+      ],
+      cookies: lines.filter(([name, line]) => earlierCookies.get(name) !== line),
+      outcome: outcomeText(ctx, outcome),
+    };
+    const expires = ctx.program.host.now() + Math.ceil(1000 * this.keepSeconds);
+    // The lease can lapse under a stalled process, so it is this row that keeps a second run from committing.
+    if (!(yield* slot.write(ctx, answer, expires))) refuse(ctx, 409, STILL_RUNNING);
+    // After a sign-up or a sign-out, a repeat comes with the new session, or with a cookie that no longer has one.
+    const after = yield* wait(currentSession(ctx));
+    for (const session of after?.id === before?.id ? [] : [after, null]) {
+      const other = this.slotOf(ownerOf(ctx, session));
+      if (other.id !== slot.id) yield* other.write(ctx, answer, expires);
+    }
+    if (outcome instanceof Reply) throw outcome;
+    return outcome;
+  }
+
+  private replay({ request, senders, cookies, outcome: text }: Answer, hasSession: boolean): Value {
+    const { ctx } = this;
+    // Visitors without a session share their keys, and only their cookies tell them apart.
+    if (request !== this.request || !(hasSession || senders.includes(cookieDigest(ctx))))
+      refuse(ctx, 422, "this idempotency key was already used for another request");
+    for (const [name, line] of cookies) visitorOf(ctx).setCookie(name, line);
+    const web = ownRequest(ctx);
+    if (web) web.isReplay = true;
+    const outcome = outcomeFrom(text);
+    if (outcome instanceof Reply) throw outcome;
+    return outcome;
+  }
+}

@@ -1,0 +1,60 @@
+// What makes one request a repeat of another: its key, its sender and its content.
+
+import type { Context } from "../../context/context.ts";
+import { Reply } from "../../context/signals.ts";
+import { entriesOf, entryOf } from "../../values/map.ts";
+import { parseCookies } from "../request/cookie-text.ts";
+import { requestOf, type WebRequest } from "../request/request.ts";
+import { userKey } from "../sessions/session-data.ts";
+import { type Session, userOf } from "../sessions/session-store.ts";
+
+const MAX_KEY_LENGTH = 255;
+
+/** The request that a key may come with. A tool call's is only the envelope of one or more calls. */
+export const ownRequest = (ctx: Context): WebRequest | null => (ctx.toolCall ? null : requestOf(ctx));
+
+/** The header's value may be quoted, as the IETF's draft has it, or bare, as most clients send it. */
+export function keyOf(request: WebRequest): string | null {
+  const header = request.headers["idempotency-key"]?.replace(/^"(.*)"$/, "$1");
+  const key = header || ((entryOf(request.body.form(), "idempotency_key") as string | undefined) ?? "");
+  if (key.length > MAX_KEY_LENGTH) throw new Reply(400, `an idempotency key has ${MAX_KEY_LENGTH} characters at most`);
+  return key || null;
+}
+
+/** Whose key it is: the user's, else the session's, else that of whoever sends the same `Authorization`. */
+export function ownerOf(ctx: Context, session: Session | null): string {
+  if (session === null) return `visitor ${requestOf(ctx)?.headers.authorization ?? ""}`;
+  const user = userOf(session);
+  return user === null ? `session ${session.family}` : `user ${userKey(user)}`;
+}
+
+/** A form counts by its fields, since a browser picks a new boundary each time that it sends one with a file. */
+export function requestDigest(ctx: Context): string {
+  const { host } = ctx.program;
+  const message = ownRequest(ctx)?.message;
+  if (!message) return "";
+  const digest = (data: string | Uint8Array) =>
+    host.sha256(typeof data === "string" ? data : host.toBase64Url(data), "base64url");
+  const content = message.parts?.map((part) =>
+    "value" in part ? [part.name, part.value] : [part.name, part.filename, digest(part.content)],
+  );
+  return digest(JSON.stringify([message.method, message.target, content ?? digest(message.body)]));
+}
+
+/** Scripts that count visits change cookies such as `_ga` between one click and the next. */
+const IS_ANALYTICS = /^_(?!_Host-|_Secure-)/;
+
+/** Of the cookies that the visitor holds once they have taken these `set-cookie` lines. */
+export function cookieDigest(ctx: Context, lines: readonly string[] = []): string {
+  const pairsIn = (text: string) => entriesOf(parseCookies(text));
+  const cookies = new Map(pairsIn(ownRequest(ctx)?.headers.cookie ?? ""));
+  for (const line of lines) for (const [name, value] of pairsIn(line.split(";", 1)[0])) cookies.set(name, value);
+  const held = [...cookies].filter(([name, value]) => value !== "" && !IS_ANALYTICS.test(name));
+  return ctx.program.host.sha256(JSON.stringify(held.sort()), "base64url");
+}
+
+/** Whether a browser sent it from a plain form, and so will show the answer as a page. */
+export function isFromForm(ctx: Context): boolean {
+  const headers = ownRequest(ctx)?.headers ?? {};
+  return headers["idempotency-key"] === undefined && (headers.accept ?? "").includes("text/html");
+}
