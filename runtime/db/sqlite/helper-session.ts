@@ -7,6 +7,12 @@ import { translated } from "./errors.ts";
 import type { Reply } from "./handle.ts";
 import { commandStep, type Step } from "./helper-protocol.ts";
 
+/** So that a loop of quick statements in a helper still comes to the limit. */
+const ROUND_TRIP_MS = 0.1;
+
+/** One slow run keeps a statement away from the serving thread for its next twenty or so. */
+const LONGEST_RECORDED_MS = 1000;
+
 /** A helper process, for as long as one statement or one transaction needs it. */
 export class HelperSession {
   constructor(private readonly helper: SqliteHelper) {}
@@ -60,12 +66,6 @@ export class HelperSession {
     this.helper.release();
   }
 }
-
-/** So that a loop of quick statements in a helper still comes to the limit. */
-const ROUND_TRIP_MS = 0.1;
-
-/** One slow run keeps a statement away from the serving thread for its next twenty or so. */
-const LONGEST_RECORDED_MS = 1000;
 
 export const borrowing = (ctx: Context, helper: Promise<SqliteHelper>): Promise<HelperSession> =>
   metered(
