@@ -87,7 +87,6 @@ const CASES: [string, ...string[]][] = [
   ['for p in db.query("select o.name from plants p left join owners o on o.id = p.owner")? => p.name ? 1 : 2'],
   ['db.query("select name from plants where :q is null or name = :q", { q: null, other: 1 })'],
   ['db.query(`select ${sql_name(env("COLUMN") ?? "x")} from nowhere`)'],
-  ['db.query("select made_by_an_extension(name) from plants")?[0].anything'],
   ['db.one("select ? as n", 1)?.n * 2'],
   ['db.query("select name from _quillo_migrations")'],
   ['{ db.exec("create temp table scratch (n integer)")?; db.query("select n from scratch") }'],
@@ -163,6 +162,14 @@ test("PostgreSQL's own extensions, roles that are missing and a dump's settings 
   const source =
     'db.open("postgres://h/d")?; db.migrate()?; db.query("select emial from t")?; db.query("select id from auth.users")?';
   expect(errorsIn(source, files).map(({ found }) => found)).toEqual(["sql_column_unknown emial"]);
+}, 60_000);
+
+test("where the engine is open, the one that understands a statement judges it", () => {
+  const source = `db.open(env("DATABASE_URL") ?? exit(1))?; db.migrate()?
+    db.query("select nmae::text from plants where now() is null")?
+    db.query("select name::text from plants where name ilike 'a%'")?
+    db.query("select made_by_an_extension(name) from plants")?[0].anything`;
+  expect(errorsIn(source).map(({ found }) => found)).toEqual(["sql_column_unknown nmae"]);
 }, 60_000);
 
 test("bad syntax in a top-level `create` is reported", () => {

@@ -17,9 +17,15 @@ routes /pots {
 `;
 const LIBRARY = "/// How much a pot holds.\nfn litres(size: int) -> int = size * 2\n";
 
-const folder = programFolder({ "main.qwe": MAIN, "lib/größe.qwe": LIBRARY });
+const folder = programFolder({
+  "migrations/1.sql": "create table pots (size integer)",
+  "main.qwe": MAIN,
+  "lib/größe.qwe": LIBRARY,
+});
 const uriOf = (path: string) => pathToFileURL(join(folder, path)).href;
-const child = spawn(process.execPath, [QUILLO, "lsp", "--stdio"]);
+const child = spawn(process.execPath, [QUILLO, "lsp", "--stdio"], {
+  env: { ...process.env, XDG_CACHE_HOME: join(folder, "cache") },
+});
 const client = createProtocolConnection(child.stdout, child.stdin);
 const findings = new Map();
 let version = 0;
@@ -115,3 +121,8 @@ test("the outline nests a group's routes", async () => {
     ["/pots", "GET /:n(int)"],
   ]);
 });
+
+test("PostgreSQL's findings come once PGlite has answered in the background", async () => {
+  edit("main.qwe", 'db.open("postgres://127.0.0.1:1/shop")?; db.migrate()?\nprint(db.query("select sise from pots")?)');
+  await findingsOf("main.qwe").toEqual(["sql_column_unknown"]);
+}, 60_000);

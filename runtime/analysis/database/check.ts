@@ -171,7 +171,10 @@ export function checkAgainstSchema(checker: Checker): void {
       (start, end) => locator.spanOf(text, start, end) ?? otherwise,
     );
   const reportIfAllAgree = (verdicts: readonly (readonly Diagnostic[])[]) => {
-    if (verdicts.length > 0 && verdicts.every((found) => found.length > 0)) verdicts[0].forEach(report);
+    if (verdicts.length === 0 || verdicts.some((found) => found.length === 0)) return;
+    // The engine that understood the statement is the one that it was written for.
+    const understood = verdicts.find((found) => found.every(({ code }) => code !== problems.sqlInvalid.code));
+    (understood ?? verdicts[0]).forEach(report);
   };
 
   for (const site of known.sites.values()) {

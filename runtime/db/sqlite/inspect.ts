@@ -12,22 +12,25 @@ import type {
 } from "../../context/sql-inspection.ts";
 import { keywordAt, type Token, tokenize } from "../sql/tokens.ts";
 import { sqliteDialect } from "./dialect.ts";
+import { declaredType, isDec } from "./typing/types.ts";
 
-/** The first that matches a declared type. After Quillo's own readings of a column come SQLite's rules of affinity. */
-const KINDS: readonly [RegExp, ColumnKind | null][] = [
-  [/^bool(ean)?$/i, "bool"],
-  [/^(?:(?:decimal|numeric)\s*\(|money$|decimal_text$)/i, "dec"],
-  [/^(tiny|small|medium|big)?int(eger|\d)?\b/i, "int"],
-  [/char|clob|text/i, "str"],
-  [/^(real|float|double)/i, "float"],
-  [/^blob$/i, "bytes"],
-];
+function kindOf(declared: string | null): ColumnKind | null {
+  const type = declaredType(declared);
+  if (isDec(type)) return "dec";
+  if (type.kind === "bool" || type.kind === "float") return type.kind;
+  if (type.kind === "text") return "str";
+  // `interval` and `point` have an integer's affinity by accident, and hold text.
+  if (type.kind === "int")
+    return /int(eger|\d)?\b/i.test(`${declared}`) && !/point/i.test(`${declared}`) ? "int" : null;
+  return /^blob$/i.test(`${declared}`) ? "bytes" : null;
+}
 
 const PROBLEMS: readonly [RegExp, SqlProblem["kind"]][] = [
   [/^no such table: (?:main\.)?(.+)/s, "table"],
   [/^no such column: "?([^"]+)/, "column"],
   [/ has no column named (.+)/s, "column"],
   [/^cannot join using column (.+) - /s, "column"],
+  [/^no such function: (.+)/s, "invalid"],
   [/^ambiguous column name: (.+)/s, "invalid"],
   [/^near "(.+)": syntax error$/s, "invalid"],
   [/^unrecognized token: "(.+)"$/s, "invalid"],
@@ -119,7 +122,6 @@ class Inspector {
       const statement = this.connection.prepare(sql);
       // A compound select reports the types of one of its parts only.
       const isCompound = /\bunion\b/i.test(sql);
-      const kindOf = (type: string | null) => KINDS.find(([pattern]) => pattern.test(type ?? ""))?.[1] ?? null;
       const columns = statement.columns().map(({ name, type }) => ({ name, kind: isCompound ? null : kindOf(type) }));
       return { columns };
     } catch (thrown) {

@@ -149,6 +149,16 @@ route POST /up = stream(send => {
   await expect(page.locator("#screen pre")).toHaveText("1:a.txt");
 });
 
+test("the editor knows the program's tables", async ({ page }) => {
+  await page.goto("/playground/");
+  await write(
+    editorOf(page),
+    'db.exec("create table pots (size integer)")?; print(db.query("select sise from pots")?)',
+  );
+  await expect(page.locator("#findings")).toContainText("did you mean `size`");
+  await expect(page.locator(".cm-lintRange-error")).toHaveText("sise");
+});
+
 test("the editor shows findings, completions and hover", async ({ page }) => {
   await page.goto("/playground/");
   await write(editorOf(page), 'print(uper("a"))');
