@@ -85,7 +85,7 @@ test("a file of tests sees the program and the testing builtins", async () => {
 });
 
 test.each([
-  ["db.o¦ne", "db.one(str, any...)"],
+  ["db.o¦ne", "db.one(sql: str, ...values"],
   ["= lit¦res", "fn litres(size: int) -> int\n```\nHow much a pot holds."],
   ["+ so¦il", "Litres of soil.\n\nIt is an int."],
   ["pot: P¦ot", "type Pot = { size: int, glaze: str }"],
