@@ -26,4 +26,12 @@ export function button(label: string, onClick: () => void, look = ""): HTMLButto
   return element;
 }
 
+/** A button that shows only its icon. Screen readers and the tooltip give its label. */
+export function iconButton(icon: string, label: string, onClick: () => void): HTMLButtonElement {
+  const element = button("", onClick, `quiet bare icon-${icon}`);
+  element.title = label;
+  element.append(make("span", {}, label));
+  return element;
+}
+
 export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown));

@@ -3,6 +3,7 @@ import { Engine, type Served } from "#sandbox";
 import { find, messageOf } from "../dom.ts";
 import { AiPane } from "./ai/ai-pane.ts";
 import { BrowserPane } from "./browser/browser-pane.ts";
+import { firstPathOf } from "./browser/first-path.ts";
 import { Connection } from "./connection.ts";
 import { showTables } from "./database-pane.ts";
 import { OutputPane } from "./output-pane.ts";
@@ -27,6 +28,8 @@ export class Runner {
   private prefersOutput = false;
 
   constructor() {
+    find("#pane-browser").append(this.browser.element);
+    find("#pane-ai").append(this.ai.element);
     handleTabs(this.tabs, (tab) => {
       this.prefersOutput = tab.dataset.pane === "output";
       this.showPane(tab.dataset.pane as Pane);
@@ -122,9 +125,7 @@ export class Runner {
       showTables([]);
     }
     this.prefersOutput = false;
-    this.browser.startAt(
-      /^route GET \/\s/m.test(source) ? "/" : (/^route GET (\/[\w/.-]+)\s/m.exec(source)?.[1] ?? "/"),
-    );
+    this.browser.startAt(firstPathOf(source));
     this.closePanes("Run the program first.");
     this.enter("idle", "");
     this.showPane("output");

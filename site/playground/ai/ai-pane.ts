@@ -1,5 +1,5 @@
 import type { Listed } from "#clients";
-import { find, make, messageOf } from "../../dom.ts";
+import { make, messageOf } from "../../dom.ts";
 import type { Connection } from "../connection.ts";
 import { converse, exchangeViews, rawMessages } from "./conversation.ts";
 import { type Caller, clientFor, refusalOf } from "./mcp-client.ts";
@@ -12,10 +12,30 @@ const HOW_TO_GET_IN = {
 };
 
 export class AiPane {
-  private readonly callerList = find<HTMLSelectElement>("#caller");
-  private readonly tokenInput = find<HTMLInputElement>("#token");
-  private readonly tools = find("#tools");
-  private readonly calls = find("#calls");
+  private readonly callerList = make(
+    "select",
+    { class: "input caller" },
+    make("option", { value: "stdio" }, "No one (stdio)"),
+    make("option", { value: "token" }, "A token"),
+    make("option", { value: "cookie" }, "The Browser pane's cookie"),
+  );
+  private readonly tokenInput = make("input", {
+    class: "input token",
+    "aria-label": "Token",
+    placeholder: "qmcp_…",
+    autocomplete: "off",
+    spellcheck: "false",
+    hidden: true,
+  });
+  private readonly tools = make("div", { class: "tools" });
+  private readonly calls = make("div", { class: "calls stack" });
+  readonly element = make(
+    "div",
+    { class: "ai-pane" },
+    make("div", { class: "row" }, make("label", { class: "note row" }, "Call as", this.callerList), this.tokenInput),
+    this.tools,
+    this.calls,
+  );
   private connection: Connection | null = null;
   /** The list as last drawn. While it is the same, what the reader has typed into its forms is kept. */
   private drawn = "";

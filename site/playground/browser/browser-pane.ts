@@ -1,4 +1,4 @@
-import { find, make, messageOf } from "../../dom.ts";
+import { iconButton, make, messageOf } from "../../dom.ts";
 import { type Answer, type Connection, headerOf, ORIGIN, type Outgoing, textOf } from "../connection.ts";
 import { framedPage } from "./framed-page.ts";
 import type { FromPage, ToPage } from "./messages.ts";
@@ -10,26 +10,43 @@ type Visit = AbortController;
 interface Listener {
   onText(text: string): void;
   onLog(text: string): void;
+  /** Gives the HTML to show for a page that the program sent. */
+  preparePage?(html: string): string;
 }
 
 export class BrowserPane {
-  private readonly addressBar = find<HTMLInputElement>("#address");
-  private readonly screen = find("#screen");
+  private readonly addressBar = make("input", {
+    class: "input address",
+    "aria-label": "Address",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+  });
+  private readonly back = iconButton("back", "Back", () => this.move(-1));
+  private readonly forward = iconButton("forward", "Forward", () => this.move(1));
+  private readonly reload = iconButton("reset", "Reload", () => {
+    void this.load({ url: this.history[this.place].url }, "replace");
+  });
+  private readonly status = make("span", { class: "note", title: "Status" });
+  private readonly toolbar = make(
+    "form",
+    { class: "address-form" },
+    ...[this.back, this.forward, this.reload, this.addressBar, this.status],
+  );
+  private readonly screen = make("div", { class: "screen" });
+  readonly element = make("div", { class: "browser-pane" }, this.toolbar, this.screen);
   private connection: Connection | null = null;
   private history: { url: string; visit: Visit | null }[] = [{ url: `${ORIGIN}/`, visit: null }];
   private place = 0;
   private visit: Visit = new AbortController();
 
   constructor(private readonly listener: Listener) {
-    find("#address-form").addEventListener("submit", (event) => {
+    this.toolbar.addEventListener("submit", (event) => {
       event.preventDefault();
       const typed = this.addressBar.value.trim();
       const url = /^([\w-]+\.)*localhost\b/.test(typed) ? `http://${typed}` : typed;
       void this.load({ url }, "add");
     });
-    find("#back").addEventListener("click", () => this.move(-1));
-    find("#forward").addEventListener("click", () => this.move(1));
-    find("#reload").addEventListener("click", () => void this.load({ url: this.history[this.place].url }, "replace"));
     addEventListener("message", (event) => {
       if (event.source !== null && event.source === this.frame?.contentWindow) this.receive(event.data, event.ports[0]);
     });
@@ -53,7 +70,7 @@ export class BrowserPane {
     this.connection = null;
     this.visit.abort();
     this.screen.replaceChildren(make("p", { class: "blank" }, reason));
-    find("#page-status").textContent = "";
+    this.status.textContent = "";
   }
 
   startAt(path: string) {
@@ -65,8 +82,8 @@ export class BrowserPane {
   private showAddress() {
     const { url } = this.history[this.place];
     this.addressBar.value = url.startsWith(`${ORIGIN}/`) ? url.slice(ORIGIN.length) : url;
-    find<HTMLButtonElement>("#back").disabled = this.place === 0;
-    find<HTMLButtonElement>("#forward").disabled = this.place === this.history.length - 1;
+    this.back.disabled = this.place === 0;
+    this.forward.disabled = this.place === this.history.length - 1;
   }
 
   private record(url: string, how: "add" | "replace") {
@@ -106,7 +123,7 @@ export class BrowserPane {
       const hadFocus = this.screen.contains(document.activeElement);
       this.screen.replaceChildren(view);
       if (hadFocus) view.focus();
-      find("#page-status").textContent = status;
+      this.status.textContent = status;
     };
     try {
       const answer = await connection.fetch({ ...request, headers: { ...request.headers, accept: "text/html, */*" } });
@@ -125,7 +142,7 @@ export class BrowserPane {
     if (headerOf(answer, "content-type")?.startsWith("text/html")) {
       const html = await textOf(answer);
       this.listener.onText(html);
-      return framedPage(html, answer.url, connection);
+      return framedPage(this.listener.preparePage?.(html) ?? html, answer.url, connection);
     }
     // Anything else is shown as text, and as it comes, for the sake of streams.
     const block = make("pre", { tabindex: "0" });

@@ -4,7 +4,7 @@ import { expect, framed, pane, press, signUp, test, write } from "./fixtures.ts"
 
 async function expectNoViolation(page: Page) {
   // The frame holds the reader's program, which is not ours to judge.
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().exclude("#screen iframe").analyze();
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().exclude(".screen iframe").analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect(
     serious.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}: ${node.failureSummary}`)),
@@ -50,7 +50,7 @@ for (const colorScheme of ["light", "dark"] as const) {
       await expect(framed(page).getByRole("heading")).toBeVisible();
       await expectNoViolation(page);
       await pane(page, "AI client");
-      await page.locator("#tools").getByLabel("text").fill("x");
+      await page.locator(".tools").getByLabel("text").fill("x");
       await press(page, "Call add_note");
       await expect(page.getByRole("radio").first()).toBeVisible();
       await expectNoViolation(page);

@@ -41,7 +41,7 @@ export const press = (within: Page | Locator, name: string) =>
 
 export const pane = (page: Page, name: string) => page.getByRole("tab", { name, exact: true }).click();
 
-export const framed = (page: Page) => page.frameLocator("#screen iframe");
+export const framed = (page: Page) => page.frameLocator(".screen iframe");
 
 export async function write(editor: Locator, text: string) {
   await editor.click();

@@ -56,13 +56,13 @@ test("a program's page cannot leave for the network", async ({ page, outside }) 
   };
   await press(page, "Run");
   await framed(page).getByRole("link").click();
-  await expect(page.locator("#screen")).toContainText("the playground has no network");
+  await expect(page.locator(".screen")).toContainText("the playground has no network");
   await visit("/");
   const left = page.waitForEvent("framenavigated", (frame) => !frame.url().startsWith("about:"));
   await framed(page).getByRole("button").click();
   await left;
   await visit("/away");
-  await expect(page.locator("#screen")).toContainText("the playground has no network");
+  await expect(page.locator(".screen")).toContainText("the playground has no network");
   expect(outside.connections).toBe(0);
 });
 

@@ -24,8 +24,8 @@ test("a reader signs in, makes a token, calls a tool, answers its questions and 
 
   await pane(page, "AI client");
   await expect(page.getByLabel("Token", { exact: true })).toHaveValue(/^qmcp_/);
-  await expect(page.locator("#tools")).toContainText("Saves a note, once the user has agreed.");
-  await page.locator("#tools").getByLabel("text").fill("water the ferns");
+  await expect(page.locator(".tools")).toContainText("Saves a note, once the user has agreed.");
+  await page.locator(".tools").getByLabel("text").fill("water the ferns");
   await press(page, "Call add_note");
   await expect(page.getByRole("radio", { name: "Home" })).toBeChecked();
   await page.getByRole("radio", { name: "Work" }).check();
@@ -33,8 +33,8 @@ test("a reader signs in, makes a token, calls a tool, answers its questions and 
   await page.getByRole("group", { name: 'Save "water the ferns"?' }).getByRole("checkbox").check();
   await press(page, "Answer");
   await expect(page.locator(".result")).toHaveText('{"result":1}');
-  await page.locator("#calls").getByText("Raw messages").click();
-  await expect(page.locator("#calls .raw")).toContainText('"resultType": "input_required"');
+  await page.locator(".calls").getByText("Raw messages").click();
+  await expect(page.locator(".calls .raw")).toContainText('"resultType": "input_required"');
 
   await pane(page, "Database");
   await expect(page.getByRole("table", { name: "notes" }).locator("td")).toHaveText([
@@ -62,11 +62,11 @@ test("the AI client can use the Browser pane's cookie, and decline a question", 
   await expect(framed(page).getByLabel("Your name")).toBeVisible();
   await pane(page, "AI client");
   await page.getByLabel("Call as").selectOption("cookie");
-  await expect(page.locator("#tools")).toContainText("401");
+  await expect(page.locator(".tools")).toContainText("401");
   await pane(page, "Browser");
   await signIn(page);
   await pane(page, "AI client");
-  await page.locator("#tools").getByLabel("text").fill("x");
+  await page.locator(".tools").getByLabel("text").fill("x");
   await press(page, "Call add_note");
   await press(page, "Decline");
   await expect(page.locator(".result.problem")).toContainText("the user declined to answer");
@@ -77,7 +77,7 @@ test("components, server fns and live data work in the Browser pane", async ({ p
   await framed(page).getByRole("button", { name: "Soup" }).click();
   await expect(framed(page).getByText("Votes so far: 1")).toBeVisible();
   await pane(page, "AI client");
-  await page.locator("#tools").getByLabel("dish").selectOption("Salad");
+  await page.locator(".tools").getByLabel("dish").selectOption("Salad");
   await press(page, "Call vote");
   await expect(page.locator(".result")).toContainText("counted");
   await pane(page, "Browser");
@@ -118,7 +118,7 @@ test("forms, the address bar and Back work, in a program of several files", asyn
   await expect(framed(page).getByRole("listitem").first()).toContainText("Lovely & warm <b>Ola</b>");
   await page.getByLabel("Address").fill("/entries.json");
   await page.keyboard.press("Enter");
-  await expect(page.locator("#screen pre")).toContainText('"message":"Lovely & warm"');
+  await expect(page.locator(".screen pre")).toContainText('"message":"Lovely & warm"');
   await press(page, "Back");
   await expect(framed(page).getByRole("listitem")).toHaveCount(2);
 });
@@ -146,7 +146,7 @@ route POST /up = stream(send => {
     .locator("input")
     .setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("hi") });
   await framed(page).getByRole("button", { name: "Send" }).click();
-  await expect(page.locator("#screen pre")).toHaveText("1:a.txt");
+  await expect(page.locator(".screen pre")).toHaveText("1:a.txt");
 });
 
 test("the editor knows the program's tables", async ({ page }) => {
