@@ -29,7 +29,7 @@ export class TableAccess {
   private sweptAt = Number.NEGATIVE_INFINITY;
   private readonly elsewhere = new WeakMap<Driver, TableAccess>();
   private stamp = 0;
-  private stamped: { driver: Driver; writes: number } | null = null;
+  private stamped: { driver: Driver; writes: number; turn?: number } | null = null;
 
   constructor(
     private readonly program: Program,
@@ -86,6 +86,14 @@ export class TableAccess {
       this.stamp++;
     }
     return this.stamp;
+  }
+
+  /** Like `version`, but other connections' writes are looked for only once in each `turn` of the event loop. */
+  versionIn(turn: number): number | null {
+    if (this.stamped?.turn === turn) return this.stamp;
+    const version = this.version();
+    if (version !== null && this.stamped) this.stamped.turn = turn;
+    return version;
   }
 
   /** The table may have been written by other means. */

@@ -67,7 +67,8 @@ test("the person signs in, reads who asks for what, and allows it by keyboard", 
     /my_notes only reads.*<newest> first/,
     /add_note may change things/,
   ]);
-  await page.keyboard.press("Tab");
+  // Past "Not you?" and the choice of access.
+  for (let stop = 0; stop < 3; stop++) await page.keyboard.press("Tab");
   await page.keyboard.press("Enter");
   await page.waitForURL(`${app.callback}?*`);
 

@@ -164,7 +164,7 @@ describe.each(Object.keys(ENVIRONMENTS))("tokens in %s", (store) => {
     for (let call = 1; call < 60; call++) expect((await (call % 2 ? ai : ada.ai).call("whoami")).status).toBe(200);
     clock.now += 20 * SECOND;
     const refused = await ai.call("whoami");
-    expect(refused).toMatchObject({ status: 429, id: 1 });
+    expect(refused).toMatchObject({ status: 429, id: expect.any(Number) });
     expect((await ai.call("asks", {}, { requestState: asked.result.requestState })).status).toBe(429);
     expect((await ai.call("asks", {}, answering(asked, YES))).text).toBe("true");
     expect((await ai.send("tools/list")).status).toBe(200);

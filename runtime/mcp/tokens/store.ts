@@ -38,8 +38,10 @@ export class TokenStore {
   }
 
   /** The same number twice means that nothing was written in between. Null if it cannot tell. */
-  version(): number | null {
-    return this.table.version();
+  version({ host, address }: Program): number | null {
+    // Asking SQLite is half the cost of a quick call. The requests that a server reads in one turn had all begun to
+    // arrive before it, so one look sees every revocation that came before them.
+    return address === null ? this.table.version() : this.table.versionIn(host.turn());
   }
 
   insert(ctx: Context, row: TokenRow): Eventually<unknown> {

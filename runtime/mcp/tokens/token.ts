@@ -18,7 +18,7 @@ export interface Grant {
   readonly generation: number;
   /** When the latest refreshes were made, oldest first, while the refresh tokens that they replaced still work. */
   readonly refreshedAt?: readonly number[];
-  /** Of the one access token that the row's `signature` is for; 0 for none. Only grants stored by version 0.1 have one. */
+  /** When the access token that the row's `signature` is for expires. 0 if all its access tokens are signed ones. */
   readonly accessExpires: number;
   /** Set if the client has a secret, and must present it. */
   readonly needsSecret?: boolean;
