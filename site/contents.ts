@@ -29,6 +29,7 @@ const GUIDES = {
     "accounts",
     "components",
     "tenants",
+    "background-work",
     "tools-for-ai-clients",
     "resources-and-prompts",
     "connecting-clients",

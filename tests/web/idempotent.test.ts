@@ -32,6 +32,16 @@ const ROUTES = `
 const keyed = (key: string, more = {}) => ({ headers: { "idempotency-key": key, ...more } });
 const fromForm = (key: string) => ({ form: { idempotency_key: key }, headers: { accept: "text/html" } });
 
+test("a database in memory gives 409 too, without waiting for the first request", async () => {
+  const { ask } = await site(`db.open(":memory:")?; db.exec("create table paid (n integer)")?${ROUTES}`);
+  await ask("POST /hold/on");
+  const first = ask("POST /pay", keyed("a"));
+  await expect.poll(async () => (await ask("POST /hold/on")).json, { timeout: 15_000 }).toBe(1);
+  expect((await ask("POST /pay", keyed("a"))).status).toBe(409);
+  await ask("POST /hold/off");
+  expect((await first).json.n).toBe(1);
+});
+
 onBothEngines(({ target, tenantTarget }) => {
   async function started(url = target()) {
     const table = 'db.exec("create table if not exists paid (n integer)")?';

@@ -19,6 +19,8 @@ export function keepRenewing(host: Host, renewUntil: (time: number) => unknown):
   return () => cancel();
 }
 
+export const leaseKey = (name: string): string => `lease:${name}`;
+
 export interface Lease {
   release(): Eventually<unknown>;
 }
@@ -26,7 +28,7 @@ export interface Lease {
 /** Null if someone else holds it. It is renewed until it is released. */
 export function* takeLease(program: Program, keys: Keys, name: string): Steps<Lease | null> {
   const { host } = program;
-  const [ctx, key, holder] = [program.newContext(), `lease:${name}`, host.secureToken(8, "hex")];
+  const [ctx, key, holder] = [program.newContext(), leaseKey(name), host.secureToken(8, "hex")];
   if (!(yield* wait(keys.add(ctx, key, holder, host.now() + LEASE_MS)))) return null;
   // A lease that cannot be written to lapses, which is no reason to fail the work that it guards.
   const holdUntil = (expires: number) =>

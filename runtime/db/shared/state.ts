@@ -1,10 +1,12 @@
+import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
-import type { Steps } from "../../context/waiting.ts";
+import { andThen, type Steps } from "../../context/waiting.ts";
+import type { Eventually } from "../../values/value.ts";
 import { Databases } from "../databases.ts";
 import { KEYS, MESSAGES } from "../own-schema.ts";
 import { OwnTables } from "../own-tables.ts";
 import { type Keys, MemoryKeys, TableKeys } from "./keys.ts";
-import { type Lease, takeLease } from "./leases.ts";
+import { type Lease, leaseKey, takeLease } from "./leases.ts";
 import { Messages } from "./messages.ts";
 import { polledBroadcast } from "./polled-broadcast.ts";
 
@@ -44,6 +46,11 @@ export class SharedState {
   /** A program with no database keeps these in memory, and so leaves no file behind. */
   get keys(): Keys {
     return this.isShared ? this.durable : this.memory;
+  }
+
+  /** Writes nothing, so the answer may be out of date at once. */
+  isLeased(ctx: Context, name: string): Eventually<boolean> {
+    return andThen(this.lax.get(ctx, leaseKey(name)), Boolean);
   }
 
   lease(name: string): Steps<Lease | null> {

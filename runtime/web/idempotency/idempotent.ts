@@ -106,11 +106,14 @@ class KeyedCall {
     admitWrite(ctx, driver);
     const session = yield* wait(currentSession(ctx));
     const slot = this.slotOf(ownerOf(ctx, session));
+    const [shared, name] = [ctx.program.state(SharedState), `answer:${slot.id}`];
     const deadline = host.monotonic() + (isFromForm(ctx) ? BROWSER_PATIENCE_MS : 0);
     for (let pauseMs = 10; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
-      const known = yield* slot.read(ctx);
+      // In a database in memory, even a read would wait for the first request's transaction.
+      const isRunning = yield* wait(shared.isLeased(ctx, name));
+      const known = isRunning ? null : yield* slot.read(ctx);
       if (known) return this.replay(known, session !== null);
-      const lease = yield* ctx.program.state(SharedState).lease(`answer:${slot.id}`);
+      const lease = isRunning ? null : yield* shared.lease(name);
       if (lease) {
         try {
           // The first request may have ended since the last look.
