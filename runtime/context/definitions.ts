@@ -104,9 +104,13 @@ interface EndpointFunction {
 export interface ToolFacts {
   /** All that it can reach is known, and none of that changes anything. */
   readonly readOnly: boolean;
+  /** It may overwrite or remove something. False if its only changes are inserts. */
+  readonly destructive: boolean;
+  /** A second call with the same arguments surely changes nothing more. */
+  readonly idempotent: boolean;
   /** It may reach an `http` call. */
   readonly openWorld: boolean;
-  /** The `siteKey` of each `confirm` and `about` that it was seen to reach. */
+  /** The `siteKey` of each question that it was seen to reach. */
   readonly questions: readonly string[];
   /** For a tool that declares no result, what the checker knows of the rows that it gives. */
   readonly inferredResult?: Type;

@@ -51,10 +51,3 @@ export interface Form {
 
 /** How `ToolFacts` names a place where a question is asked. */
 export const siteKey = (file: string, offset: number): string => `${file}:${offset}`;
-
-export interface WriteHints {
-  /** It may overwrite or remove something. False if its only changes are inserts. */
-  readonly destructive: boolean;
-  /** A second call with the same arguments surely changes nothing more. */
-  readonly idempotent: boolean;
-}

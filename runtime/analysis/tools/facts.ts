@@ -3,7 +3,7 @@
 
 import { onlyFetches } from "../../builtins/intrinsics.ts";
 import type { ToolFacts } from "../../context/definitions.ts";
-import { siteKey, type WriteHints } from "../../context/tool-call.ts";
+import { siteKey } from "../../context/tool-call.ts";
 import { isRepeatable, onlyInserts } from "../../db/sql/write-kinds.ts";
 import type { FunctionNode } from "../../syntax/ast.ts";
 import { inferredResultsOf } from "../database/tool-results.ts";
@@ -70,7 +70,7 @@ const hintsOf = oncePerProgram((analysis) => {
 });
 
 /** What the MCP endpoint is told of a tool. Each hint errs on the side of caution. */
-export function toolFacts(analysis: ProgramAnalysis, tool: FunctionNode): ToolFacts & WriteHints {
+export function toolFacts(analysis: ProgramAnalysis, tool: FunctionNode): ToolFacts {
   const { changing, destroying, varying, firstWrite, lastWrite, sending, callingUnknown, holdingUnknown } =
     hintsOf(analysis);
   // A variable whose contents cannot be read off its `let` matters only if something is called through a value.

@@ -1,4 +1,3 @@
-import type { WriteHints } from "../../context/tool-call.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { isMap, valuesOf } from "../../values/map.ts";
 import type { Type } from "../../values/types.ts";
@@ -37,8 +36,7 @@ export class Tool extends Primitive {
   readonly wrapsResult = this.output !== null && !isObjectType(this.output);
 
   protected details(revision: Revision): Record<string, Value> {
-    const { title, output } = this;
-    const facts = this.facts as typeof this.facts & WriteHints;
+    const { title, output, facts } = this;
     const annotations = {
       title,
       readOnlyHint: facts.readOnly,
