@@ -70,6 +70,8 @@ export type ResultParts =
   | "keys"
   | "values"
   | "numbered-items"
+  /** A list of pairs, each with an item of the first argument and one of the second. */
+  | "paired-items"
   /** The first argument's entry under the second, or else the third. */
   | "entry"
   /** The first argument with the second added, or with the third put under the second. */

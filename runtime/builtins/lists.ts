@@ -251,6 +251,7 @@ export const LISTS = group("Lists", [
     },
     result: "list",
     summary: "Pairs the items of two lists by position.",
+    resultHolds: "paired-items",
     pure: true,
     exactResult: true,
     run: (_, firsts: List | null, seconds: List | null) => zip(firsts ?? [], seconds ?? []),

@@ -57,6 +57,7 @@ const CARRIERS = [
   "for [key, _] in set({}, TEXT, other) => USE(key)",
   "for [text, _] in [[TEXT, other]] => USE(text)",
   "for [_, pair] in enumerate([[TEXT, other]]) => USE(pair[0])",
+  "for [text, _] in zip([TEXT], [other]) => USE(text)",
   "let [_, ..rest] = [1, TEXT]; USE(rest[0])",
   'USE(reverse(["a", TEXT])[0])',
   "let all = []; all = push(all, { text: TEXT, other }); USE(all | map(one => one.text) | join)",

@@ -60,6 +60,10 @@ export function sourcesOfResult(
       return { sources: of(0, "item", ...inItem) };
     case "numbered-items":
       return { sources: path[1] === "#0" ? [] : of(0, "item", ...path.slice(2)) };
+    case "paired-items":
+      return {
+        sources: [0, 1].flatMap((side) => (path[1] === `#${1 - side}` ? [] : of(side, "item", ...path.slice(2)))),
+      };
     case "entry":
       return { sources: [...of(0, key ? stepTo(key) : "item", ...path), ...of(2, ...path)] };
     case "added-item":
