@@ -123,6 +123,8 @@ interface Declaration {
    * "by-sql": if its SQL is known to write. "unless-sql-only-reads": unless its SQL is known not to.
    */
   readonly changes?: "always" | "maybe" | "by-sql" | "unless-sql-only-reads";
+  /** Its change is a request that asks another server only to read, so a resource may make it and it destroys nothing. */
+  readonly onlyFetches?: true;
   /** It only computes its result, if its callback does, so dropping the result is a mistake. */
   readonly pure?: true;
   /** Where it may be called, if not everywhere. "top": the server, before serving begins. "test": tests and scenarios. */

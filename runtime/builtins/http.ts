@@ -40,6 +40,7 @@ const options = {
 export const HTTP_CLIENT = group("HTTP client", [
   {
     name: "http.get",
+    onlyFetches: true,
     parameters: { url, headers, options },
     result: "map | error(str)",
     summary: "Fetches a URL, and gives the answer's status, headers, body and parsed JSON.",

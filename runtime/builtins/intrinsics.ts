@@ -56,7 +56,6 @@ export const INTRINSICS = {
   js_has: "its path must be a literal",
   // Tools and sessions
   about: "its default must be one of its choices",
-  "http.get": "its request only reads, so a resource may send it, and it destroys nothing",
   end_sessions: "a program that names it ends tokens too, even if it has no tools",
 } as const;
 
@@ -70,6 +69,3 @@ export const isIntrinsic = (
   what: { readonly kind: string; readonly builtin?: Builtin } | null | undefined,
   ...names: Intrinsic[]
 ): boolean => names.includes(what?.builtin?.name as Intrinsic);
-
-export const onlyFetches = (builtin: Builtin | null): boolean =>
-  builtin !== null && intrinsicOf(builtin) === "http.get";

@@ -2,7 +2,7 @@ import type { CallShape } from "../analysis/program/calls.ts";
 import { ANY, builtinKinds, FN } from "../analysis/program/kinds.ts";
 import { type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
 import type { Builtin } from "../builtins/declare.ts";
-import { intrinsicOf, onlyFetches } from "../builtins/intrinsics.ts";
+import { intrinsicOf } from "../builtins/intrinsics.ts";
 import { signatureText } from "../builtins/signature-text.ts";
 import { effectBits } from "../context/context.ts";
 import { printType } from "../syntax/print-type.ts";
@@ -52,7 +52,7 @@ function preconditions(unit: Unit, builtin: Builtin): string[] {
   }
   if (builtin.where === "top") steps.push(`${unit.helper("onlyAtTopLevel")}(c)`);
   if (builtin.changes === "always" && unit.analysis.facts.hasTools)
-    steps.push(`c.toolCall?.noteChange(${name},${onlyFetches(builtin)})`);
+    steps.push(`c.toolCall?.noteChange(${name},${builtin.onlyFetches === true})`);
   if (builtin.changes === "always" && unit.analysis.facts.usesDatabase && unit.overrides === null)
     steps.push("c.transaction?.noteOutsideEffect()");
   return steps;

@@ -1,7 +1,6 @@
 // A function can only come to be called if code that runs names it or writes it, or takes it from a top-level variable.
 // So a tool is taken to run every function that it mentions, and no call has to be traced to its target.
 
-import { onlyFetches } from "../../builtins/intrinsics.ts";
 import type { ToolFacts } from "../../context/definitions.ts";
 import { siteKey } from "../../context/tool-call.ts";
 import { isRepeatable, onlyInserts } from "../../db/sql/write-kinds.ts";
@@ -45,7 +44,7 @@ const hintsOf = oncePerProgram((analysis) => {
     return source ? literalText(analysis, source) : null;
   };
   const destroys = (edge: Edge) => {
-    if (!changes(edge) || onlyFetches(builtinOf(edge))) return false;
+    if (!changes(edge) || builtinOf(edge)?.onlyFetches) return false;
     const sql = sqlOf(edge);
     return sql === null || !onlyInserts(sql);
   };

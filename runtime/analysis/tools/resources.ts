@@ -1,4 +1,3 @@
-import { onlyFetches } from "../../builtins/intrinsics.ts";
 import { parseUriTemplate, variableNames } from "../../mcp/primitives/uri-template.ts";
 import type { FunctionNode, Span } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
@@ -65,7 +64,7 @@ function checkOnlyRead(analysis: ProgramAnalysis, resources: readonly FunctionNo
     const builtin = runs(edge) ? builtinOf(edge) : null;
     if (builtin === null) return edge.label === "assign";
     return (
-      !onlyFetches(builtin) && changeBy(analysis, builtin, (edge.label === "call" && edge.call?.args) || null) === "yes"
+      !builtin.onlyFetches && changeBy(analysis, builtin, (edge.label === "call" && edge.call?.args) || null) === "yes"
     );
   };
   const changes = analysis.graph.reach(isChange, runs).goals;
