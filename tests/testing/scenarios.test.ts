@@ -25,7 +25,7 @@ const SCENARIOS = [
   [
     "SQLite has the same clock, and the same errors",
     'db.open("a.db")\ndb.exec("create table t (id integer primary key, at text default current_timestamp); create index i on t (date(at))")',
-    'advance("1d")\nprint(db.one("insert into t (id) values (1) returning at, unixepoch() as s, date(\'now\', \'+1 month\') as d"))\nlet e = db.exec("insert into t (id) values (1)")\nprint(db.error_kind(e), e.error)\nprint(db.query("select nope").error)',
+    'advance("1d")\nprint(db.one("insert into t (id) values (1) returning at, unixepoch() as s, date(\'now\', \'+1 month\') as d"))\nlet e = db.exec("insert into t (id) values (1)")\nprint(db.error_kind(e), e.error)\nprint(db.query(`select nope as ${sql_name("unchecked")}`).error)',
     '(1d later)\n{ at: "2027-01-16 09:30:00", s: 1800091800, d: "2027-02-16" }\nunique UNIQUE constraint failed: t.id\nno such column: nope',
   ],
   [
