@@ -25,6 +25,7 @@ const GUIDES = {
   Language: ["types-and-records", "errors"],
   Build: [
     "routes",
+    "forms",
     "database",
     "accounts",
     "components",

@@ -4,10 +4,12 @@ import { CHARACTERS, URL_DECODING } from "./characters.ts";
 import { COMPONENTS } from "./components.ts";
 import { CONCURRENCY } from "./concurrency.ts";
 import { CRYPTO } from "./crypto.ts";
+import { CSV } from "./csv.ts";
 import { DATABASE } from "./database.ts";
 import { DATES } from "./dates.ts";
 import type { Builtin } from "./declare.ts";
 import { FILES } from "./files.ts";
+import { FORMS } from "./forms.ts";
 import { GENERAL } from "./general.ts";
 import { HTTP_CLIENT } from "./http.ts";
 import { JSON_BUILTINS } from "./json.ts";
@@ -47,6 +49,7 @@ const GROUPS: Builtin[][] = [
   STATS,
   VECTORS,
   JSON_BUILTINS,
+  CSV,
   REGULAR_EXPRESSIONS,
   DATES,
   CLOCK,
@@ -64,6 +67,7 @@ const GROUPS: Builtin[][] = [
   OPERATIONS,
   // The web
   ANSWERS,
+  FORMS,
   FILES,
   COOKIES,
   SESSIONS,

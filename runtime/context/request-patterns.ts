@@ -1,11 +1,12 @@
 import { lengthOf } from "../values/access.ts";
-import { type ScalarKind, textToScalar } from "../values/conversions.ts";
+import type { ScalarKind } from "../values/conversions.ts";
 import { Dec } from "../values/dec.ts";
-import { isList, itemsOf } from "../values/list.ts";
+import { convertedText, FormNode, hasNumberWithComma, WITHOUT_COMMA } from "../values/form-fields.ts";
+import { isList } from "../values/list.ts";
 import { entriesOf, entryOf, isMap, mapFrom } from "../values/map.ts";
 import { isNum, toNumber } from "../values/numbers.ts";
-import type { Mismatch } from "../values/types.ts";
-import { ErrorValue, Response, type Value } from "../values/value.ts";
+import type { Mismatch, Type } from "../values/types.ts";
+import { ErrorValue, Response, type Value, type ValueMap } from "../values/value.ts";
 import { type Problem, Refusal } from "./definitions.ts";
 import type { CurrentRequest } from "./request.ts";
 
@@ -18,30 +19,25 @@ export interface Conversion {
   readonly kinds: readonly ScalarKind[];
   /** Every value sent under the name, as a list. */
   readonly repeated: boolean;
-}
-
-/** Undefined for a blank where no text is wanted. What will not convert stays, for the pattern to refuse. */
-function converted(value: Value | undefined, kinds: readonly ScalarKind[]): Value | undefined {
-  if (typeof value !== "string" || kinds.length === 0) return value;
-  const trimmed = value.trim();
-  for (const kind of kinds) {
-    const scalar = textToScalar(kind === "str" ? value : trimmed, kind);
-    if (scalar !== null) return scalar;
-  }
-  return trimmed === "" ? undefined : value;
+  /** Set for a type that holds records, whose fields a form names as `lines[0][qty]`. */
+  readonly nested?: Type;
 }
 
 function convertedEntry(
   request: CurrentRequest,
   part: string,
-  { name, kinds, repeated }: Conversion,
+  { name, kinds, repeated, nested }: Conversion,
 ): Value | undefined {
+  if (nested && (part === "query" || part === "form")) {
+    const form = new FormNode("", (repeated) => request.all(part, repeated)).fill(request.field(part) as ValueMap);
+    return form.part(name).convert(nested);
+  }
   if (repeated && (part === "query" || part === "form" || part === "files")) {
     // A blank keeps its place, or the next row of a form would get its neighbour's value.
-    return request.all(part, name).map((value) => converted(value, kinds) ?? null);
+    return request.all(part, name).map((value) => convertedText(value, kinds) ?? null);
   }
   const map = request.field(part);
-  return converted(isMap(map) ? entryOf(map, name) : undefined, kinds);
+  return convertedText(isMap(map) ? entryOf(map, name) : undefined, kinds);
 }
 
 /** A part of the request as its pattern sees it. Unless `keepsOthers`, only the named entries are in it. */
@@ -61,13 +57,6 @@ export function convertedPart(
   return mapFrom(entries);
 }
 
-const hasNumberWithComma = (value: Value | undefined): boolean =>
-  typeof value === "string"
-    ? /^[+-]?(?:\d[\d. ]*)?,\d[\d,.]*$/.test(value.trim())
-    : value !== undefined && isList(value) && itemsOf(value).some(hasNumberWithComma);
-
-const WITHOUT_COMMA = ": write it with no comma, and with a point before any decimals";
-
 export function withProblem(
   problems: Problem[] | null,
   field: string,
@@ -78,8 +67,8 @@ export function withProblem(
   const problem = mismatch?.path
     ? { field: mismatch.path, message: mismatch.problem }
     : { field, message: found === undefined || found === null ? "is missing" : `must be ${wanted}` };
-  const sent = mismatch?.path && found && isMap(found) ? entryOf(found, mismatch.path.split("[")[0]) : found;
-  if (hasNumberWithComma(sent)) problem.message += WITHOUT_COMMA;
+  const sent = mismatch?.path && found && isMap(found) ? entryOf(found, `${mismatch.steps[0]}`) : found;
+  if (hasNumberWithComma(sent) && !mismatch?.isOwnMessage) problem.message += WITHOUT_COMMA;
   return [...(problems ?? []), problem];
 }
 

@@ -16,6 +16,8 @@ export interface CurrentRequest {
   field(name: string): Value;
   /** `request` as a whole. */
   whole(): ValueMap;
+  /** What an entry of `request.files` holds; null for any other map. */
+  uploaded(upload: ValueMap): string | Uint8Array | null;
   /** Every value sent under a name, for a `[T]` pattern. */
   all(part: "query" | "form" | "files", name: string): readonly Value[];
 }

@@ -10,10 +10,9 @@ import { namedData } from "./type-data.ts";
 import type { Unit } from "./unit.ts";
 import { readVariable } from "./variables.ts";
 
-/** On the server the function carries its type, from which `ask_for("Where to?", Address)` makes a form. */
+/** The function carries its type, for builtins such as `validate(Order, data)`. */
 function typeAsValue(unit: Unit, type: Name): string {
   const builder = typeAsFunction(unit, type);
-  if (unit.analysis.side !== "server") return builder;
   return unit.constant(`Object.assign(${builder},{type:${namedData(unit, type.name)}})`);
 }
 

@@ -1,9 +1,11 @@
+import { namesFields } from "../analysis/program/outgoing.ts";
 import type { Conversion } from "../context/request-patterns.ts";
 import type { EntryPattern, MapPattern, Pattern, Type } from "../syntax/ast.ts";
 import type { ScalarKind } from "../values/conversions.ts";
 import type { Body } from "./body.ts";
 import { literal } from "./operand.ts";
 import { entryAt, type Matching, matchEntry } from "./patterns.ts";
+import { typeData } from "./type-data.ts";
 import type { Unit } from "./unit.ts";
 
 // A route's patterns are ordinary ones, run on a copy of the request's text that has been converted for them.
@@ -11,7 +13,9 @@ import type { Unit } from "./unit.ts";
 
 const TEXT_PARTS = new Set(["query", "form", "headers", "cookies", "files"]);
 
-type Reading = Omit<Conversion, "name">;
+type Reading = Omit<Conversion, "name" | "nested"> & { readonly nested?: Type };
+
+type Plan = Reading & { readonly name: string };
 
 const AS_SENT: Reading = { kinds: [], repeated: false };
 const either = (readings: Reading[]): Reading => ({
@@ -20,6 +24,7 @@ const either = (readings: Reading[]): Reading => ({
 });
 
 function typeReading(unit: Unit, type: Type, seen: readonly string[] = []): Reading {
+  if (namesFields(unit.analysis, type)) return { ...AS_SENT, nested: type };
   if (type.kind === "unionType") return either(type.options.map((option) => typeReading(unit, option, seen)));
   if (type.kind === "listType") return { ...typeReading(unit, type.item, seen), repeated: true };
   if (type.kind === "kindType" && type.name === "list") return { kinds: [], repeated: true };
@@ -42,15 +47,17 @@ function patternReading(unit: Unit, pattern: Pattern | null): Reading {
       return either(pattern.options.map((option) => patternReading(unit, option)));
     case "asPattern":
       return patternReading(unit, pattern.pattern);
-    case "repeatedPattern":
-      return { ...patternReading(unit, pattern.item), repeated: true };
+    case "repeatedPattern": {
+      const { nested: item, ...reading } = patternReading(unit, pattern.item);
+      return { ...reading, repeated: true, nested: item && { kind: "listType", at: pattern.at, item } };
+    }
     default:
       return AS_SENT;
   }
 }
 
 /** How a pattern for a whole part, such as the form, wants its entries read. */
-function conversionsOf(unit: Unit, pattern: Pattern | null): Conversion[] {
+function conversionsOf(unit: Unit, pattern: Pattern | null): Plan[] {
   switch (pattern?.kind) {
     case "mapPattern":
       return pattern.entries.map(({ keys, pattern }) => ({ name: keys[0], ...patternReading(unit, pattern) }));
@@ -82,10 +89,15 @@ export function fieldsNamedBy(
 
 function partFor(body: Body, part: string, pattern: Pattern | null): string {
   const conversions = TEXT_PARTS.has(part) ? conversionsOf(body.unit, pattern) : [];
-  if (conversions.every(({ kinds, repeated }) => !repeated && kinds.every((kind) => kind === "str"))) {
+  if (
+    conversions.every(({ kinds, repeated, nested }) => !repeated && !nested && kinds.every((kind) => kind === "str"))
+  ) {
     return `request.field(${literal(part)})`;
   }
-  const plan = body.unit.constant(literal(conversions));
+  const each = conversions.map(({ nested, ...plain }) =>
+    nested ? `{...${literal(plain)},nested:${typeData(body.unit, nested)}}` : literal(plain),
+  );
+  const plan = body.unit.constant(`[${each}]`);
   return body.call("convertedPart", "request", literal(part), plan, `${pattern?.kind !== "mapPattern"}`);
 }
 

@@ -1,3 +1,4 @@
+import { definitionOf } from "../analysis/graph/targets.ts";
 import type { Expr, Param, RecordField, RecordType, Span, Type } from "../syntax/ast.ts";
 import { isFieldKey } from "../values/map.ts";
 import type { Body } from "./body.ts";
@@ -51,7 +52,27 @@ export function fieldData(unit: Unit, field: RecordField | Param): string {
   const constant = fallback && constantOf(unit, fallback);
   if (constant) parts.push(`literalDefault:${constant}`);
   if (fallback && field.kind === "recordField") parts.push(`makeDefault:${defaultMaker(unit, fallback, constant)}`);
+  if (field.kind === "recordField" && field.constraints.length > 0) parts.push(constraintData(unit, field.constraints));
   return `{${parts}}`;
+}
+
+function constraintData(unit: Unit, constraints: readonly Expr[]): string {
+  const { analysis } = unit;
+  const each = constraints.map((one) => {
+    const constant = constantOf(unit, one);
+    return constant
+      ? `${unit.helper("readConstraint")}(${constant})`
+      : unit.once(one, () => defaultFunction(unit, one));
+  });
+  const entries = constraints.flatMap((one) => {
+    const written = definitionOf(analysis, one);
+    return written.kind === "map" && analysis.side === "server" ? written.entries : [];
+  });
+  const limits = entries.flatMap((entry) => {
+    const constant = entry.kind === "entry" && constantOf(unit, definitionOf(analysis, entry.value));
+    return constant ? `[${literal(entry.key)}]:${constant}` : [];
+  });
+  return `constraints:[${each}],limits:{${limits}}`;
 }
 
 const defaultMaker = (unit: Unit, fallback: Expr, constant: string | null) =>
@@ -77,7 +98,8 @@ export function emitBuild(body: Body, type: Type, value: string, at: Span): Oper
   const { unit } = body;
   const record = type.kind === "namedType" ? unit.names.types.get(type.name)?.type : type;
   const isQuick =
-    record?.kind === "recordType" && record.fields.every((field) => isFieldKey(field.name) && !converts(field.type));
+    record?.kind === "recordType" &&
+    record.fields.every((field) => isFieldKey(field.name) && field.constraints.length === 0 && !converts(field.type));
   const quick = isQuick ? `${unit.once(record, () => quickBuilder(unit, record))}(${value})??` : "";
   if (unit.analysis.facts.hasComputedDefaults) body.beforeIndirectCall(at);
   const data =

@@ -1,8 +1,9 @@
 import type { Context } from "../context/context.ts";
 import type { McpEndpoint } from "../context/definitions.ts";
 import { type Steps, wait } from "../context/waiting.ts";
+import { build } from "../values/build.ts";
 import { entryOf, keysOf, sizeOf } from "../values/map.ts";
-import { accepts, build, type Field, isOptional, Mismatch, typeText } from "../values/types.ts";
+import { accepts, type Field, isOptional, Mismatch, typeText } from "../values/types.ts";
 import type { Value, ValueMap } from "../values/value.ts";
 import { coerced } from "./coercion.ts";
 import { echoed } from "./json-rpc.ts";
@@ -26,8 +27,8 @@ export function* readArguments(ctx: Context, endpoint: McpEndpoint, given: Value
       if (isOptional(type)) args.push(null);
       else problems.push(`\`${name}\` is missing`);
     } else {
-      let built = yield* wait(build(ctx, type, value, true));
-      if (built instanceof Mismatch) built = yield* wait(build(ctx, type, coerced(type, value), true));
+      let built = yield* wait(build(ctx, type, value, { isClosed: true }));
+      if (built instanceof Mismatch) built = yield* wait(build(ctx, type, coerced(type, value), { isClosed: true }));
       if (built instanceof Mismatch) problems.push(built.under(name).message);
       else args.push(built);
     }

@@ -5,9 +5,10 @@ import { Reply } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { failOnUnseenError, withOwnErrorScope } from "../context/unseen-errors.ts";
 import { type Steps, wait } from "../context/waiting.ts";
+import { build } from "../values/build.ts";
 import { Failure, Signal } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
-import { build, Mismatch } from "../values/types.ts";
+import { Mismatch } from "../values/types.ts";
 import { ErrorValue, PRIVATE_ERROR_TEXT, Response, type Value, type ValueMap } from "../values/value.ts";
 import { readArguments } from "./arguments.ts";
 import { ContentWriter } from "./content.ts";
@@ -73,7 +74,8 @@ export class Call implements CallSoFar, Target {
       if (value instanceof ErrorValue) return this.errorFrom(ctx, value);
       failOnUnseenError(ctx);
       const writer = new ContentWriter(ctx, endpoint.name, this.revision);
-      const built = endpoint.result === null ? value : yield* wait(build(ctx, endpoint.result, value));
+      const built =
+        endpoint.result === null ? value : yield* wait(build(ctx, endpoint.result, value, { skipsConstraints: true }));
       if (built instanceof Mismatch) throw writer.unsendable(built.message);
       return this.primitive.result(writer, built, round.notes, this);
     } catch (thrown) {

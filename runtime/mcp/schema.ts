@@ -1,6 +1,8 @@
+import type { Constraint } from "../values/constraints.ts";
 import { mapFrom } from "../values/map.ts";
+import { textOf } from "../values/print.ts";
 import { type Field, isOptional, type NamedType, type Type } from "../values/types.ts";
-import type { Fields } from "../values/value.ts";
+import type { Fields, Value } from "../values/value.ts";
 
 // Types as JSON Schema 2020-12. Several clients reject `$ref`, so it is the last resort. Gemini rejects a list as
 // `type`, so a union is an `anyOf`, and never at the root, where other models reject that.
@@ -74,6 +76,23 @@ function holdsItself(type: NamedType): boolean {
 const described = (schema: Schema, description: string | null): Schema =>
   description === null ? schema : { ...schema, description };
 
+/** JSON Schema has no keyword for the bounds of a dec or a date, which are texts to it, so those go in the description. */
+function withLimits(schema: Schema, { not_blank, min_length, max_length, min, max }: Constraint): Schema {
+  const [least, most] = schema.type === "array" ? ["minItems", "maxItems"] : ["minLength", "maxLength"];
+  const keywords: [string, Value | undefined][] = [
+    [least, min_length ?? (not_blank ? 1 : undefined)],
+    [most, max_length],
+  ];
+  if (schema.type === "integer" || schema.type === "number") {
+    const asNumber = (bound?: Value) => (bound === undefined ? bound : Number(textOf(bound)));
+    keywords.push(["minimum", asNumber(min)], ["maximum", asNumber(max)]);
+  } else if (min !== undefined || max !== undefined) {
+    const bounds = [min !== undefined && `At least ${textOf(min)}.`, max !== undefined && `At most ${textOf(max)}.`];
+    keywords.push(["description", [schema.description, ...bounds].filter(Boolean).join(" ")]);
+  }
+  return { ...schema, ...Object.fromEntries(keywords.filter(([, value]) => value !== undefined)) } as Schema;
+}
+
 class SchemaWriter {
   private readonly definitions = new Map<string, Schema>();
 
@@ -126,12 +145,13 @@ class SchemaWriter {
     return !isOptional(type) && !(hasDefault && this.direction === "input");
   }
 
-  private property({ type, description, literalDefault = null }: Field): Schema {
+  private property({ type, description, literalDefault = null, limits }: Field): Schema {
     if (this.direction === "output") return described(this.of(type), description);
     // A client says "none" by leaving the field out, which spares the schema a union.
     const given = alternatives(type).filter(({ kind }) => kind !== "null");
     const schema = described(isOptional(type) && given.length > 0 ? this.union(given) : this.of(type), description);
-    return literalDefault === null ? schema : { ...schema, default: literalDefault };
+    const limited = limits ? withLimits(schema, limits) : schema;
+    return literalDefault === null ? limited : { ...limited, default: literalDefault };
   }
 
   private union(options: readonly Type[]): Schema {

@@ -436,6 +436,8 @@ export interface RecordType extends Base<"recordType"> {
 export interface RecordField extends Base<"recordField">, Named, Documented {
   type: Type;
   fallback: Expr | null;
+  /** The map after each `where`. */
+  constraints: Expr[];
 }
 
 /** Never nested. `T?` is the union of `T` and `null`. */

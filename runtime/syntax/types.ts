@@ -1,6 +1,6 @@
-import type { KindType, ListType, NamedType, RecordField, Type } from "./ast.ts";
-import { parseExpr } from "./expressions.ts";
-import { parseKey } from "./operands.ts";
+import type { Expr, KindType, ListType, NamedType, RecordField, Type } from "./ast.ts";
+import { parseExpr, parsePostfix } from "./expressions.ts";
+import { parseKey, parseMap } from "./operands.ts";
 import type { Parser } from "./parser.ts";
 import { isTypeName, isTypeWord } from "./words.ts";
 
@@ -80,5 +80,21 @@ function parseField(p: Parser): RecordField {
   p.expect(":", p.at("?") ? "the `?` goes after the type: `note: str?`" : "each field has a type: `name: str`");
   const type = parseType(p);
   const fallback = p.eat("=") ? parseExpr(p) : null;
-  return { kind: "recordField", at: p.span(key), doc: key.doc, name: key.text, nameAt: p.spanOf(key), type, fallback };
+  const constraints: Expr[] = [];
+  while (p.at("name") && p.token.text === "where") {
+    p.next();
+    constraints.push(p.at("{") ? parseMap(p) : parsePostfix(p));
+  }
+  if (constraints.length > 0 && p.at("="))
+    p.unexpected("`,`", "the default comes first: `qty: int = 1 where { min: 1 }`");
+  return {
+    kind: "recordField",
+    at: p.span(key),
+    doc: key.doc,
+    name: key.text,
+    nameAt: p.spanOf(key),
+    type,
+    fallback,
+    constraints,
+  };
 }

@@ -52,8 +52,9 @@ function slots(node: Node): readonly (Node | null)[] {
     case "function":
       return [...node.params, node.result, node.error, node.body];
     case "param":
-    case "recordField":
       return [node.type, node.fallback];
+    case "recordField":
+      return [node.type, node.fallback, ...node.constraints];
     case "template":
       return [node.tag, ...node.holes];
     case "list":

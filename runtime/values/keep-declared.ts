@@ -1,14 +1,7 @@
 import { isList, itemsOf } from "./list.ts";
 import { entriesOf, isMap, mapFrom } from "./map.ts";
-import { accepts, type Type } from "./types.ts";
+import { accepts, optionsOf, type Type } from "./types.ts";
 import type { Value } from "./value.ts";
-
-/** The types that a value may be of, with names and unions opened. */
-function optionsOf(type: Type, opened: readonly Type[] = []): Type[] {
-  if (opened.includes(type)) return [];
-  if (type.kind === "named") return type.definition ? optionsOf(type.definition, [...opened, type]) : [];
-  return type.kind === "union" ? type.options.flatMap((option) => optionsOf(option, opened)) : [type];
-}
 
 const anyOf = (options: Type[]): Type => (options.length === 1 ? options[0] : { kind: "union", options });
 

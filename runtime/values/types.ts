@@ -1,17 +1,9 @@
+import type { Constraint } from "./constraints.ts";
 import { Dec, decFromFloat, parseDec, toDec } from "./dec.ts";
 import { isList, itemsOf } from "./list.ts";
-import { entryOf, isMap, keysOf, mapFrom } from "./map.ts";
+import { entryOf, isMap } from "./map.ts";
 import { isInt, isNum, toNumber } from "./numbers.ts";
-import {
-  type Caller,
-  describeKind,
-  type Eventually,
-  type Fn,
-  type Kind,
-  kindOf,
-  type Value,
-  type ValueMap,
-} from "./value.ts";
+import { describeKind, type Fn, type Kind, kindOf, type Value } from "./value.ts";
 
 /** A written type, as emitted data. `T?` is a union with null. */
 export type Type =
@@ -42,6 +34,10 @@ export interface Field {
   readonly literalDefault?: Value;
   /** Records only: a function runs its own defaults. */
   readonly makeDefault?: Fn;
+  /** Records only: each `where`, or the function that gives it if it is not written in literals. */
+  readonly constraints?: readonly (Constraint | Fn)[];
+  /** The limits among them that are written in literals, for a schema. */
+  readonly limits?: Constraint;
 }
 
 export function typeText(type: Type): string {
@@ -60,6 +56,16 @@ export function typeText(type: Type): string {
       return type.kind;
   }
 }
+
+/** The types that a value may be of, with names and unions opened. */
+export function optionsOf(type: Type, opened: readonly Type[] = []): Type[] {
+  if (opened.includes(type)) return [];
+  if (type.kind === "named") return type.definition ? optionsOf(type.definition, [...opened, type]) : [];
+  return type.kind === "union" ? type.options.flatMap((option) => optionsOf(option, opened)) : [type];
+}
+
+/** A type's name, used as a value, is the function that builds it, and carries the type. */
+export const declaredTypeOf = (builder: Fn & { readonly type?: NamedType }): NamedType | undefined => builder.type;
 
 export const isLeapYear = (year: number): boolean => year % 4 === 0 && (year % 100 !== 0 || year % 400 === 0);
 
@@ -94,7 +100,7 @@ export function whyNot(type: Type, value: Value): Mismatch | null {
   if (type.kind === "list" && type.item && isList(value)) {
     for (const [index, item] of itemsOf(value).entries()) {
       const mismatch = whyNot(type.item, item);
-      if (mismatch) return mismatch.under(`[${index}]`);
+      if (mismatch) return mismatch.under(index);
     }
     return null;
   }
@@ -128,115 +134,38 @@ function hasKind(type: Type, value: Value): boolean {
 
 /** Why a value could not be built. */
 export class Mismatch {
-  /** `size.w`, `parts[2]`; empty for the value itself. */
-  path = "";
+  /** The fields and positions that lead to what is wrong; none for the value itself. */
+  readonly steps: (string | number)[] = [];
+  /** What else is wrong, if that was asked for. */
+  readonly others: Mismatch[] = [];
 
-  constructor(readonly problem: string) {}
+  constructor(
+    public problem: string,
+    /** The program wrote the problem, as a sentence of its own. */
+    public isOwnMessage = false,
+  ) {}
 
-  under(step: string): this {
-    this.path = this.path === "" || this.path.startsWith("[") ? step + this.path : `${step}.${this.path}`;
+  under(step: string | number): this {
+    for (const mismatch of [this, ...this.others]) mismatch.steps.unshift(step);
     return this;
   }
 
+  say(ownMessage: string): void {
+    this.problem = ownMessage;
+    this.isOwnMessage = true;
+  }
+
+  /** `size.w`, `parts[2]`. */
+  get path(): string {
+    return this.steps
+      .map((step, at) => (typeof step === "number" ? `[${step}]` : at === 0 ? step : `.${step}`))
+      .join("");
+  }
+
   get message(): string {
-    return `${this.path === "" ? "the value" : `\`${this.path}\``} ${this.problem}`;
+    return `${this.steps.length === 0 ? "the value" : `\`${this.path}\``}${this.isOwnMessage ? ":" : ""} ${this.problem}`;
   }
 }
 
-/**
- * Builds a value as `Box(v)` does, all the way in: defaults filled, undeclared fields dropped, decs converted.
- * With `closed`, an undeclared field is a mismatch instead, and so is a number too long to be sure of as a dec.
- */
-export function build(ctx: Caller, type: Type, value: Value, closed = false): Eventually<Value | Mismatch> {
-  return new Builder(ctx, closed).run(type, value);
-}
-
-const TOO_MANY_DIGITS = "has more digits than a JSON number keeps: send it as text";
-
-/** A float keeps any 15 digits as they were written. */
-function mayBeRounded(value: Value): boolean {
-  return isNum(value) && !isInt(value) && Number(toNumber(value).toPrecision(15)) !== toNumber(value);
-}
-
-/** A default that waits interrupts the walk, which starts over with the defaults made so far. */
-class Builder {
-  private readonly defaults: Value[] = [];
-  private used = 0;
-
-  constructor(
-    private readonly ctx: Caller,
-    private readonly closed: boolean,
-  ) {}
-
-  run(type: Type, value: Value): Eventually<Value | Mismatch> {
-    this.used = 0;
-    try {
-      return this.build(type, value);
-    } catch (thrown) {
-      if (!(thrown instanceof Promise)) throw thrown;
-      return thrown.then((made) => {
-        this.defaults.push(made);
-        return this.run(type, value);
-      });
-    }
-  }
-
-  private defaultFrom(make: Fn): Value {
-    if (this.used === this.defaults.length) {
-      const made = make(this.ctx);
-      if (made instanceof Promise) throw made;
-      this.defaults.push(made);
-    }
-    return this.defaults[this.used++];
-  }
-
-  private build(type: Type, value: Value): Value | Mismatch {
-    if (type.kind === "named" && type.definition) return this.build(type.definition, value);
-    if (type.kind === "shape" && isMap(value)) return this.record(type.fields, value);
-    if (type.kind === "list" && type.item && isList(value)) return this.list(type.item, itemsOf(value));
-    if (type.kind === "union") return this.union(type, value);
-    if (type.kind === "dec" && this.closed && mayBeRounded(value)) return new Mismatch(TOO_MANY_DIGITS);
-    if (type.kind === "dec") return asDec(value) ?? wrongKind(type, value);
-    return accepts(type, value) ? value : wrongKind(type, value);
-  }
-
-  private union(type: Type & { kind: "union" }, value: Value): Value | Mismatch {
-    // `dec | int` leaves an int an int: converting is the last resort.
-    if (!isMap(value) && !isList(value) && accepts(type, value)) return value;
-    let inner: Mismatch | null = null;
-    for (const option of type.options) {
-      const built = this.build(option, value);
-      if (!(built instanceof Mismatch)) return built;
-      if (built.path !== "" || built.problem === TOO_MANY_DIGITS) inner ??= built;
-    }
-    return inner ?? wrongKind(type, value);
-  }
-
-  private list(itemType: Type, items: readonly Value[]): Value | Mismatch {
-    const built: Value[] = [];
-    for (const item of items) {
-      const one = this.build(itemType, item);
-      if (one instanceof Mismatch) return one.under(`[${built.length}]`);
-      built.push(one);
-    }
-    return built;
-  }
-
-  private record(fields: readonly Field[], map: ValueMap): Value | Mismatch {
-    const entries: [string, Value][] = [];
-    for (const { name, type, makeDefault } of fields) {
-      const given = entryOf(map, name) ?? (makeDefault ? this.defaultFrom(makeDefault) : null);
-      if (given === null && !makeDefault) {
-        if (isOptional(type)) continue;
-        return new Mismatch("is missing").under(name);
-      }
-      const built = this.build(type, given);
-      if (built instanceof Mismatch) return built.under(name);
-      entries.push([name, built]);
-    }
-    const extra = this.closed ? keysOf(map).find((key) => !fields.some(({ name }) => name === key)) : undefined;
-    return extra === undefined ? mapFrom(entries) : new Mismatch("is not a known field").under(extra);
-  }
-}
-
-const wrongKind = (type: Type, value: Value) => new Mismatch(`must be ${typeText(type)}, not ${describeKind(value)}`);
+export const wrongKind = (type: Type, value: Value): Mismatch =>
+  new Mismatch(`must be ${typeText(type)}, not ${describeKind(value)}`);

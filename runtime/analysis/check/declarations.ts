@@ -1,11 +1,13 @@
 import { CORE_NAMES } from "../../builtins/core-names.ts";
 import type { Span } from "../../syntax/ast.ts";
+import { CONSTRAINT_RULES } from "../../values/constraints.ts";
 import { placeText } from "../../values/failure.ts";
 import { boundNames } from "../program/patterns.ts";
 import { isTestFile } from "../resolve/files.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { misfitOf } from "./fit.ts";
+import { checkOptionMap } from "./options.ts";
 
 interface Named {
   readonly name: string | null;
@@ -76,6 +78,8 @@ export const declarationRule: Rule = (checker, node, { parent }) => {
       const reading = node.kind === "param" ? "testing" : "building";
       const misfit = node.type && node.fallback && misfitOf(checker.typer, node.fallback, node.type, reading);
       if (misfit) report(problems.defaultMismatch(misfit.node.at, node.name, misfit));
+      if (node.kind === "recordField")
+        for (const one of node.constraints) checkOptionMap(checker, "where", one, CONSTRAINT_RULES);
       return;
     }
     case "map": {

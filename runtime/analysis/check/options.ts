@@ -1,9 +1,9 @@
-import { type Builtin, type Option, parameterAt } from "../../builtins/declare.ts";
+import { type Builtin, parameterAt } from "../../builtins/declare.ts";
 import type { Entry, Expr } from "../../syntax/ast.ts";
 import { parseDeclaredType } from "../../syntax/declared-type.ts";
 import { Failure } from "../../values/failure.ts";
 import { int } from "../../values/numbers.ts";
-import { describeRule, type OptionRule, readOption } from "../../values/options.ts";
+import { describeRule, type OptionRule, type OptionRules, readOption } from "../../values/options.ts";
 import type { Value } from "../../values/value.ts";
 import type { CallShape } from "../program/calls.ts";
 import { NULL } from "../program/kinds.ts";
@@ -43,7 +43,7 @@ function refusal(name: string, value: Value, rule: OptionRule): string | null {
   }
 }
 
-function checkValue({ typer, report }: Checker, { name }: Builtin, { key, value }: Entry, option: Option): void {
+function checkValue({ typer, report }: Checker, name: string, { key, value }: Entry, option: OptionRule): void {
   const literal = literalValue(value);
   if (literal === undefined) {
     const type = typer.of(value);
@@ -63,15 +63,19 @@ function checkValue({ typer, report }: Checker, { name }: Builtin, { key, value 
   if (outOfRange) report(optionRange(value.at, name, outOfRange));
 }
 
+/** `owner` is what takes the map, for messages. */
+export function checkOptionMap(checker: Checker, owner: string, map: Expr, rules: OptionRules): void {
+  const names = Object.keys(rules);
+  // Of two entries with one key, the later is the one that counts.
+  for (const entry of new Map(writtenEntries(checker, map).map((one) => [one.key, one])).values()) {
+    if (names.includes(entry.key)) checkValue(checker, owner, entry, rules[entry.key]);
+    else checker.report(optionUnknown(entry.at, owner, entry.key, nearName(entry.key, names), names));
+  }
+}
+
 export function checkOptions(checker: Checker, { args }: CallShape, builtin: Builtin): void {
   args.forEach((arg, index) => {
     const options = parameterAt(builtin, index)?.options;
-    if (!options) return;
-    const names = Object.keys(options);
-    // Of two entries with one key, the later is the one that counts.
-    for (const entry of new Map(writtenEntries(checker, arg).map((one) => [one.key, one])).values()) {
-      if (names.includes(entry.key)) checkValue(checker, builtin, entry, options[entry.key]);
-      else checker.report(optionUnknown(entry.at, builtin.name, entry.key, nearName(entry.key, names), names));
-    }
+    if (options) checkOptionMap(checker, builtin.name, arg, options);
   });
 }

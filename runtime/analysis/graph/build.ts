@@ -22,7 +22,7 @@ import {
   UNKNOWN_FUNCTION,
   type Vertex,
 } from "./graph.ts";
-import { definitionOf, resolveCall, type Target, targetOf } from "./targets.ts";
+import { definitionOf, entryOf, resolveCall, type Target, targetOf } from "./targets.ts";
 
 type Site = Pick<Edge, "at" | "call" | "argument">;
 
@@ -92,6 +92,12 @@ class Builder {
     } else if (node.kind === "namedType" || node.kind === "use") {
       const used = node.kind === "use" ? names.fileOf(node) : names.types.get(node.name);
       if (used) this.add(code, "call", used, node);
+    } else if (node.kind === "recordField") {
+      for (const constraint of node.constraints) {
+        const written = definitionOf(this.lookup, constraint);
+        const test = written.kind === "map" ? entryOf(written, "test") : written;
+        if (test) this.run(code, "callback", targetOf(this.lookup, test), node);
+      }
     } else if (node.kind === "let") {
       const isFixed = node.pattern.kind === "namePattern" && !names.bindingOf(node.pattern).reassigned;
       if (isFixed && node.value.kind === "function") this.contained.add(node.value);

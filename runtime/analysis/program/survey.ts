@@ -92,7 +92,8 @@ export function survey(analysis: Lookup): Survey {
     } else if (node.kind === "entry") facts.entries.push(node);
     else if (node.kind === "route") facts.answersRequests = true;
     else if (node.kind === "recordField")
-      facts.hasComputedDefaults ||= node.fallback !== null && !("value" in node.fallback);
+      facts.hasComputedDefaults ||=
+        node.constraints.length > 0 || (node.fallback !== null && !("value" in node.fallback));
     else if (node.kind === "group") facts.narrowsEffects ||= node.effects !== null;
     else if (node.kind === "function") {
       facts.answersRequests ||= node.mcp !== null || node.server;

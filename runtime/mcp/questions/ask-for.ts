@@ -1,13 +1,14 @@
 import type { Context } from "../../context/context.ts";
 import { fail } from "../../values/failure.ts";
-import type { NamedType } from "../../values/types.ts";
+import { declaredTypeOf } from "../../values/types.ts";
 import type { Eventually, Fn, Value } from "../../values/value.ts";
 import { formProblem, needsAnswer } from "./form-fields.ts";
 
-/** The code of `ask_for`. A type's name, used as a value, is the function that builds it, and carries the type. */
-export function askFor(ctx: Context, text: string, builder: Fn & { readonly type?: NamedType }): Eventually<Value> {
+/** The code of `ask_for`. */
+export function askFor(ctx: Context, text: string, builder: Fn): Eventually<Value> {
   if (text.trim() === "") fail("the question is empty");
-  const type = builder.type ?? fail('give it the name of a record type, as in `ask_for("Where to?", Address)`');
+  const type =
+    declaredTypeOf(builder) ?? fail('give it the name of a record type, as in `ask_for("Where to?", Address)`');
   const problem = formProblem(type);
   if (problem !== null) fail(problem);
   if (ctx.toolCall) return builder(ctx, ctx.toolCall.ask({ kind: "ask_for", site: ctx.site, text, type }));

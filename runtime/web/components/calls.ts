@@ -3,8 +3,9 @@
 import type { Context } from "../../context/context.ts";
 import type { Endpoint } from "../../context/definitions.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
+import { build } from "../../values/build.ts";
 import { Failure } from "../../values/failure.ts";
-import { build, Mismatch } from "../../values/types.ts";
+import { Mismatch } from "../../values/types.ts";
 import { ErrorValue, Response, type Value, visiblePayload } from "../../values/value.ts";
 import { fromWire, writeWire } from "../../values/wire.ts";
 

@@ -62,6 +62,7 @@ export class WebRequest implements CurrentRequest {
   isReplay = false;
   headIsOut = false;
   private knownPieces: string[] | null = null;
+  private byName: Partial<Record<string, Map<string, Value[]>>> | null = null;
   private knownPairs: Pair[] | null = null;
   private knownQuery: ValueMap | null = null;
   private knownHeaders: ValueMap | null = null;
@@ -200,11 +201,19 @@ export class WebRequest implements CurrentRequest {
   }
 
   all(part: "query" | "form" | "files", name: string): readonly Value[] {
-    // Forms written for PHP or Rails call a repeated field `tag[]`.
-    const names = [name, `${name}[]`];
-    if (part === "files") return this.body.uploads().filter((upload) => names.includes(upload.field));
-    const pairs = part === "query" ? this.queryPairs() : this.body.pairs();
-    return pairs.filter((pair) => names.includes(pair[0])).map((pair) => pair[1]);
+    this.byName ??= {};
+    this.byName[part] ??= groupedByName(
+      part === "files"
+        ? this.body.uploads().map((upload) => [upload.field, upload])
+        : part === "query"
+          ? this.queryPairs()
+          : this.body.pairs(),
+    );
+    return this.byName[part].get(name) ?? [];
+  }
+
+  uploaded(upload: ValueMap): string | Uint8Array | null {
+    return this.body.partOf(upload)?.content ?? null;
   }
 
   private queryPairs(): Pair[] {
@@ -251,4 +260,15 @@ export function requestContext(program: Program, message: HttpRequest): Context 
     ctx.mask = ({ payload }) => logAtRoute(ctx, `an error was kept from the visitor: ${textOf(payload)}`);
   }
   return ctx;
+}
+
+/** Forms written for PHP or Rails call a repeated field `tag[]`. That counts as `tag`. */
+function groupedByName(pairs: readonly (readonly [string, Value])[]): Map<string, Value[]> {
+  const groups = new Map<string, Value[]>();
+  for (const [name, value] of pairs) {
+    for (const key of name.endsWith("[]") ? [name, name.slice(0, -2)] : [name]) {
+      if (!groups.get(key)?.push(value)) groups.set(key, [value]);
+    }
+  }
+  return groups;
 }
