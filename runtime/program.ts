@@ -17,7 +17,7 @@ import { failOnUnseenError } from "./context/unseen-errors.ts";
 import { type Steps, settle, wait } from "./context/waiting.ts";
 import { HELPERS } from "./emit/helpers.ts";
 import { EMITTED_PARAMETERS, type Emitted, emitProgram } from "./emit/program.ts";
-import { DoorSettings } from "./mcp/settings.ts";
+import { McpSettings } from "./mcp/settings.ts";
 import type { SourceFile } from "./syntax/ast.ts";
 import { tooDeepForHost } from "./syntax/catalogue.ts";
 import { type Diagnostic, isError, isStackOverflow } from "./syntax/diagnostic.ts";
@@ -172,7 +172,7 @@ export async function load(host: Host, { settings, ...options }: LoadOptions): P
 
 /** What answers the program's requests: its routes, and what Quillo serves beside them. */
 export function appFor(program: Program): App {
-  const mcp = program.state(DoorSettings).mount;
+  const mcp = program.state(McpSettings).mount;
   return createApp(program, [
     // The MCP endpoint
     ...(mcp ? [mcp] : []),

@@ -1,6 +1,6 @@
 import type { Context } from "../context/context.ts";
 import { attachmentValue } from "../mcp/attachments.ts";
-import { DoorSettings } from "../mcp/settings.ts";
+import { McpSettings } from "../mcp/settings.ts";
 import { fail } from "../values/failure.ts";
 import { entriesOf } from "../values/map.ts";
 import { toNumber } from "../values/numbers.ts";
@@ -260,7 +260,7 @@ export const MCP = group("Tools for AI clients", [
     result: "null",
     summary: "Decides, for each caller, which tools can be listed and called.",
     where: "top",
-    run: (ctx: Context, guard: Fn) => addHook(ctx.program.state(DoorSettings).guards, guard),
+    run: (ctx: Context, guard: Fn) => addHook(ctx.program.state(McpSettings).guards, guard),
   },
   {
     name: "on_tool_call",
@@ -270,7 +270,7 @@ export const MCP = group("Tools for AI clients", [
     result: "null",
     summary: "Runs a function after each finished tool call, for an audit trail.",
     where: "top",
-    run: (ctx: Context, auditor: Fn) => addHook(ctx.program.state(DoorSettings).auditors, auditor),
+    run: (ctx: Context, auditor: Fn) => addHook(ctx.program.state(McpSettings).auditors, auditor),
   },
   {
     name: "mcp_oauth",

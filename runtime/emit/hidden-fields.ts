@@ -15,8 +15,8 @@ class HiddenFields {
   constructor(private readonly unit: Unit) {}
 
   /** Cuts the result, `r`, of a server fn or a tool. */
-  cutResult(body: Body, { server, tool, result }: FunctionNode): void {
-    if (result && (server || tool) && namesFields(this.unit.analysis, result)) body.line(`r=${this.cut(result, "r")};`);
+  cutResult(body: Body, { server, mcp, result }: FunctionNode): void {
+    if (result && (server || mcp) && namesFields(this.unit.analysis, result)) body.line(`r=${this.cut(result, "r")};`);
   }
 
   cutIfLeaving(body: Body, call: Node, result: Operand): Operand {

@@ -10,7 +10,7 @@ import type { Sender } from "./exchange.ts";
 import type { Primitive } from "./primitives/primitive.ts";
 import { Refused } from "./questions/halts.ts";
 import { Round } from "./questions/round.ts";
-import { DoorSettings } from "./settings.ts";
+import { McpSettings } from "./settings.ts";
 
 // The program's own functions that cover every tool, resource and prompt: `mcp_guard` and `on_tool_call`.
 
@@ -29,7 +29,7 @@ function logThrown(ctx: Context, thrown: unknown): void {
 /** A guard that fails or replies lets nothing through. */
 export function* passesGuards(sender: Sender, { name, kind, facts }: Primitive): Steps<boolean> {
   try {
-    for (const guard of sender.ctx.program.state(DoorSettings).guards) {
+    for (const guard of sender.ctx.program.state(McpSettings).guards) {
       if (!isTruthy(yield* runHook(sender, guard, { name, kind, read_only: facts.readOnly }))) return false;
     }
     return true;
@@ -51,7 +51,7 @@ export function* visibleAmong<P extends Primitive>(sender: Sender, primitives: r
 
 export function* audit(sender: Sender, call: ValueMap): Steps<void> {
   const { ctx } = sender;
-  for (const auditor of ctx.program.state(DoorSettings).auditors) {
+  for (const auditor of ctx.program.state(McpSettings).auditors) {
     try {
       const result = yield* runHook(sender, auditor, call);
       // Most often it is an insert that the database refused, and a silent gap in an audit trail is the worst kind.

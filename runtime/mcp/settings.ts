@@ -13,7 +13,7 @@ export interface AuthorizationServer {
 }
 
 /** A program's MCP endpoint, and what its top level has said about it. */
-export class DoorSettings {
+export class McpSettings {
   /** Null if the program has no `fn mcp`. */
   mount: Mount | null = null;
   oauth: AuthorizationServer | null = null;

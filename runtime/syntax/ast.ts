@@ -132,8 +132,6 @@ export interface FunctionNode extends Base<"function">, Documented {
   visibility: Visibility;
   /** `server fn`. */
   server: boolean;
-  /** Any `fn mcp`. */
-  tool: boolean;
   /** What AI clients are offered the function as. Null without `mcp`. */
   mcp: McpMarker | null;
   params: Param[];

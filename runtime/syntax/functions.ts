@@ -25,7 +25,6 @@ export function handlerOf(
     nameAt: p.spanOf(first),
     visibility: "public",
     server: false,
-    tool: false,
     mcp: null,
     params: [],
     result: null,
@@ -65,7 +64,7 @@ export function parseDeclaredFunction(
     nameAt: p.spanOf(name),
     visibility,
     server,
-    tool: mcp !== null,
+
     mcp,
   };
   return Object.assign(node, header, { params, result, error });

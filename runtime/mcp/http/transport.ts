@@ -15,7 +15,7 @@ import { Refused } from "../questions/halts.ts";
 import { Round } from "../questions/round.ts";
 import { MODERN, OLDEST_OVER_HTTP } from "../revisions.ts";
 import { asRpcError, responseText } from "../serve.ts";
-import { DoorSettings } from "../settings.ts";
+import { McpSettings } from "../settings.ts";
 import { authenticate, hasBearerToken } from "./authenticate.ts";
 import { isPreflight, preflightResponse, withCors } from "./cors.ts";
 import { notificationStream } from "./notification-stream.ts";
@@ -28,11 +28,11 @@ const turnedAway = (status: number, message: string, headers?: Record<string, st
 export class HttpTransport implements Mount {
   /** A token brings its own tenant. */
   readonly findsTenant = true;
-  private readonly settings: DoorSettings;
+  private readonly settings: McpSettings;
   private readonly web: WebSettings;
 
   constructor(program: Program) {
-    this.settings = program.state(DoorSettings);
+    this.settings = program.state(McpSettings);
     this.web = program.state(WebSettings);
   }
 

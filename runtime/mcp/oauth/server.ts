@@ -17,7 +17,7 @@ import {
   TOKEN_PATH,
 } from "../paths.ts";
 import { Catalog } from "../primitives/catalog.ts";
-import { type AuthorizationServer, DoorSettings } from "../settings.ts";
+import { type AuthorizationServer, McpSettings } from "../settings.ts";
 import { addressesFor, readAddresses } from "./addresses.ts";
 import { jsonAnswer, OAuthError } from "./answers.ts";
 import { askConsent, type ConsentSettings, decide } from "./authorize.ts";
@@ -44,7 +44,7 @@ export function enableOAuth(ctx: Context, options: OAuthOptions): null {
   const addresses = url === null || typeof url === "function" ? url : readAddresses(ctx, url);
   if (ctx.program.state(Catalog).all.length === 0)
     fail("this program has no tools (`fn mcp name(...)`) to connect a client to");
-  ctx.program.state(DoorSettings).oauth = new OAuthServer(
+  ctx.program.state(McpSettings).oauth = new OAuthServer(
     ctx.program.settings.base,
     { signIn, maxAge, outlivesSession },
     addresses,
