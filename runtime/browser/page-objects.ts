@@ -9,6 +9,7 @@ import { entriesOf, isMap, Table } from "../values/map.ts";
 import { fitsInt, float, int, WholeFloat } from "../values/numbers.ts";
 import { keyText, textOf } from "../values/print.ts";
 import { builtinError, describeKind, type Eventually, type Fn, type Value } from "../values/value.ts";
+import { chosenFiles } from "./chosen-files.ts";
 import { runHandler } from "./handlers.ts";
 import { Run } from "./run.ts";
 
@@ -53,6 +54,7 @@ export function fromPage(value: unknown, original?: object): Value {
     standIns.set(value, standIn);
     originals.set(standIn as object, original ?? value);
     holders.set(standIn as object, value as Fields);
+    if (value instanceof Blob || value instanceof FileList) chosenFiles.set(standIn as object, value);
   }
   return standIn;
 }
@@ -118,6 +120,7 @@ export function toPage(ctx: Run, value: Value): unknown {
   if (typeof value === "function") return callbackFor(ctx, value);
   if (value instanceof WholeFloat) return value.value;
   if (value instanceof Dec) return decText(value);
+  if (value instanceof Uint8Array) return value.slice();
   if (isList(value)) return itemsOf(value).map((item) => toPage(ctx, item));
   if (isMap(value)) return Object.fromEntries(entriesOf(value).map(([key, item]) => [key, toPage(ctx, item)]));
   return textOf(value);

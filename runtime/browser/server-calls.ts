@@ -1,9 +1,11 @@
+import { andThen } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import { entryOf, isMap } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
-import { builtinError, ErrorValue, type Value } from "../values/value.ts";
+import { builtinError, ErrorValue, type Eventually, type Value } from "../values/value.ts";
 import { parseWire, writeWire } from "../values/wire.ts";
 import { COOKIES_CHANGED, MARKDOWN_PATH, PAGE_ADDRESS, PAGE_OWNER, RPC_PATH } from "../web/components/protocol.ts";
+import { withFilesRead } from "./chosen-files.ts";
 import { movePage, pageOwner, reloadPage, setPageOwner } from "./page-owner.ts";
 import type { Run } from "./run.ts";
 import { pageAddress, withBase } from "./transport.ts";
@@ -65,10 +67,12 @@ async function post(name: string, path: string, body: string): Promise<Value> {
   return builtinError(`${name}: the server answered ${what}${reason === undefined ? "" : `: ${textOf(reason)}`}`);
 }
 
-export function callServer(ctx: Run, name: string, given: (Value | undefined)[]): Promise<Value> {
+export function callServer(ctx: Run, name: string, given: (Value | undefined)[]): Eventually<Value> {
   requireWaiting(ctx, name);
   const args = given.filter((arg) => arg !== undefined);
-  return post(name, RPC_PATH + encodeURIComponent(name), writeArguments(name, args));
+  const send = (read: Value) =>
+    Array.isArray(read) ? post(name, RPC_PATH + encodeURIComponent(name), writeArguments(name, read)) : read;
+  return andThen(withFilesRead(args), send);
 }
 
 export function markdown(ctx: Run, text: string, options?: Value): Promise<Value> {

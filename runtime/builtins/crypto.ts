@@ -1,37 +1,73 @@
-import { equalInConstantTime } from "../context/host-crypto.ts";
+import type { Context } from "../context/context.ts";
+import { equalInConstantTime, HASHES, type HashName } from "../context/host-crypto.ts";
+import { type Bytes, toBase64, toHex } from "../values/bytes.ts";
 import { fail } from "../values/failure.ts";
 import type { Int } from "../values/value.ts";
 import { group } from "./declare.ts";
 
+type Data = string | Bytes;
+
+interface DigestOptions {
+  readonly hash?: HashName;
+  readonly encoding?: "hex" | "base64" | "base64url";
+}
+
+function digest({ program: { host } }: Context, data: Data, key: Data | null, options: DigestOptions = {}): string {
+  const { hash = "sha256", encoding = "hex" } = options;
+  const bytes = host.digest(hash, data, key);
+  return encoding === "hex" ? toHex(bytes) : encoding === "base64" ? toBase64(bytes) : host.toBase64Url(bytes);
+}
+
+function isEqual({ program: { host } }: Context, a: Data, b: Data): boolean {
+  if (typeof a === "string" && typeof b === "string") return equalInConstantTime(a, b);
+  return equalInConstantTime(host.toBase64Url(a), host.toBase64Url(b));
+}
+
+const data = (about: string) => ({ type: "str | bytes", about });
+
+const options = {
+  type: "map?",
+  about: "Which hash to use, and how to write it",
+  optional: true,
+  options: {
+    hash: { type: HASHES.map((name) => `"${name}"`).join(" | "), about: "The hash function", default: '`"sha256"`' },
+    encoding: { type: '"hex" | "base64" | "base64url"', about: "How the result is written", default: '`"hex"`' },
+  },
+} as const;
+
+const digests = { result: "str", textOrigin: "url-encoded", pure: true, where: "server" } as const;
+
 export const CRYPTO = group("Hashes, tokens and passwords", [
   {
     name: "crypto.sha256",
-    parameters: { data: { type: "str", about: "What to digest" } },
-    result: "str",
-    summary: "Gives the SHA-256 digest of a text, in hex.",
-    textOrigin: "url-encoded",
-    pure: true,
-    where: "server",
-    run: (ctx, text: string) => ctx.program.host.sha256(text, "hex"),
+    parameters: { data: data("What to digest") },
+    summary: "Gives the SHA-256 digest of a text or of bytes, in hex.",
+    ...digests,
+    run: (ctx, data: Data) =>
+      typeof data === "string" ? ctx.program.host.sha256(data, "hex") : digest(ctx, data, null),
+  },
+  {
+    name: "crypto.hash",
+    parameters: { data: data("What to digest"), options },
+    summary: "Gives a digest by SHA-2, SHA-1 or MD5, in hex or base64.",
+    ...digests,
+    run: (ctx, data: Data, options?: DigestOptions) => digest(ctx, data, null, options),
   },
   {
     name: "crypto.hmac",
-    parameters: { key: { type: "str", about: "The secret" }, message: { type: "str", about: "What to sign" } },
-    result: "str",
-    summary: "Signs a message with a key by HMAC-SHA256, in hex.",
-    textOrigin: "url-encoded",
-    pure: true,
-    where: "server",
-    run: (ctx, key: string, message: string) => ctx.program.host.hmacSha256(key, message, "hex"),
+    parameters: { key: data("The secret"), message: data("What to sign"), options },
+    summary: "Signs a message with a key by HMAC.",
+    ...digests,
+    run: (ctx, key: Data, message: Data, options?: DigestOptions) => digest(ctx, message, key, options),
   },
   {
     name: "crypto.equal",
-    parameters: { a: { type: "str", about: "One secret" }, b: { type: "str", about: "The other" } },
+    parameters: { a: data("One secret"), b: data("The other") },
     result: "bool",
     summary: "Compares two secrets in a time that does not reveal where they differ.",
     pure: true,
     where: "server",
-    run: (_, a: string, b: string) => equalInConstantTime(a, b),
+    run: isEqual,
   },
   {
     name: "crypto.token",

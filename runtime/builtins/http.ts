@@ -5,7 +5,7 @@ const client = () => import("../web/client/http-client.ts");
 const sends = { effects: ["http"], waits: "always", changes: "always" } as const;
 
 const url = { type: "str", about: "An `http` or `https` address", usedAs: "url" } as const;
-const body = { type: "any", about: "Text, html, or any other value as JSON", optional: true } as const;
+const body = { type: "any", about: "Text, bytes, html, a form, or any other value as JSON", optional: true } as const;
 const headers = { type: "map?", about: "Header values by name", optional: true } as const;
 const options = {
   type: "map?",
@@ -37,6 +37,21 @@ const options = {
   },
 } as const;
 
+const handler = {
+  type: "fn",
+  about: "Gets the data and, if it declares a second parameter, the event's name. `false` stops the stream",
+  callback: { runs: "repeatedly" },
+} as const;
+const streamOptions = {
+  method: { type: "str", about: "The HTTP method", default: '`"POST"` with a body, and otherwise `"GET"`' },
+  body: { type: body.type, about: body.about },
+  headers: { type: "map", about: headers.about },
+  timeout: {
+    ...options.options.timeout,
+    about: "Seconds to wait for the answer, and then for each piece: 300 at most",
+  },
+} as const;
+
 export const HTTP_CLIENT = group("HTTP client", [
   {
     name: "http.get",
@@ -51,7 +66,7 @@ export const HTTP_CLIENT = group("HTTP client", [
     name: "http.post",
     parameters: { url, body, headers, options },
     result: "map | error(str)",
-    summary: "Sends a POST with a body of text, markup or JSON.",
+    summary: "Sends a POST with a body of text, bytes, markup, JSON or a form.",
     ...sends,
     load: async () => (await client()).withBody("POST"),
   },
@@ -86,5 +101,30 @@ export const HTTP_CLIENT = group("HTTP client", [
     summary: "Sends a request with any method.",
     ...sends,
     load: async () => (await client()).httpRequest,
+  },
+  {
+    name: "http.stream",
+    parameters: {
+      url,
+      handler,
+      options: {
+        ...options,
+        options: { ...streamOptions, redirects: options.options.redirects, public_only: options.options.public_only },
+      },
+    },
+    result: "map | error(str)",
+    summary: "Sends a request, and calls a function with each event, line or piece of the answer as it arrives.",
+    ...sends,
+    where: "server",
+    load: async () => (await import("../web/client/http-stream.ts")).httpStream,
+  },
+  {
+    name: "receive",
+    parameters: { url, handler, options: { ...options, options: streamOptions } },
+    result: "map | error(str)",
+    summary: "Sends a request from a component's handler, and calls a function with each piece of the answer.",
+    waits: "always",
+    where: "browser",
+    run: () => null,
   },
 ]);

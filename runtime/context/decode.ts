@@ -19,3 +19,7 @@ export function decodeOrError(
   if (text.problem === "charset") return builtinError(`${nestedText(charset)} is not a known charset`);
   return builtinError(`${subject} not valid ${charset.toUpperCase()} text: ${advice}`);
 }
+
+/** The charset that a `content-type` header names, or else UTF-8. */
+export const charsetOf = (contentType = ""): string =>
+  /;\s*charset\s*=\s*"?([^";\s]+)/i.exec(contentType)?.[1] ?? "utf-8";

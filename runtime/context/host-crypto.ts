@@ -10,10 +10,15 @@ export interface Argon2Settings {
   readonly hashBytes: number;
 }
 
+export const HASHES = ["sha256", "sha384", "sha512", "sha1", "md5"] as const;
+export type HashName = (typeof HASHES)[number];
+
 /** Text is always taken as UTF-8. */
 export interface CryptoHost {
   sha256(text: string, encoding: ByteEncoding): string;
   hmacSha256(key: string, message: string, encoding: ByteEncoding): string;
+  /** The hash of the data or, with a key, its HMAC. */
+  digest(hash: HashName, data: string | Uint8Array, key: string | Uint8Array | null): Uint8Array;
   /** So many bytes from a secure source: 1,024 at most. */
   secureToken(bytes: number, encoding: ByteEncoding): string;
   /** The Argon2id hash in base64url, made off the serving thread. Fails when too many are waiting. */

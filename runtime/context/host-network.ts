@@ -13,12 +13,14 @@ export interface OutgoingRequest {
   readonly url: string;
   /** Names in lower case. */
   readonly headers: readonly (readonly [string, string])[];
-  readonly body: string | null;
+  readonly body: string | Uint8Array | null;
   readonly timeoutMs: number;
   /** Of the answer's body, once decompressed. */
   readonly maxBytes: number;
   /** Refuse, without connecting, a host that resolves to an address that is not public. */
   readonly publicOnly: boolean;
+  /** Answer a 2xx as soon as its head has come, with a `stream` in place of the body. */
+  readonly streams?: boolean;
 }
 
 export interface IncomingAnswer {
@@ -27,5 +29,14 @@ export interface IncomingAnswer {
   readonly headers: readonly (readonly [string, string])[];
   /** Each Set-Cookie header. Joined, they cannot be told apart, since a date in one has a comma. */
   readonly cookies?: readonly string[];
-  readonly body: string;
+  /** A text stands for its UTF-8. */
+  readonly body: string | Uint8Array;
+  readonly stream?: AnswerStream;
+}
+
+/** A body that is still coming. Whoever gets one must close it. */
+export interface AnswerStream {
+  /** The next piece of text, or null at the end. It rejects with an Error whose message is the reason. */
+  read(timeoutMs: number): Promise<string | null>;
+  close(): void;
 }

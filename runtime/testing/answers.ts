@@ -1,6 +1,7 @@
 // Reading a program's answers, and showing what matters of them.
 
 import type { Host } from "../context/host.ts";
+import { type Bytes, concatBytes, isBytes } from "../values/bytes.ts";
 import { parseJson } from "../values/json-parse.ts";
 import { JsonProblem } from "../values/json-problem.ts";
 import type { Value } from "../values/value.ts";
@@ -13,7 +14,10 @@ export type Header = [name: string, value: string];
 export interface Answer {
   readonly status: number;
   readonly headers: readonly Header[];
+  /** "" if it is not text. */
   readonly body: string;
+  /** Set unless the body was sent as text. */
+  readonly bytes?: Bytes;
   /** How a stream ended, if not by itself. */
   readonly ending?: string;
 }
@@ -26,11 +30,16 @@ export function jsonIn(text: string): Value {
   return value instanceof JsonProblem ? null : value;
 }
 
-export async function textOfFile(host: Host, { path, start, length }: FileBody): Promise<string> {
-  const text = await host.readFile(path);
-  if (start === 0 && length === host.fileInfo(path)?.size) return text;
-  return host.decodeUtf8(host.encodeUtf8(text).subarray(start, start + length));
+export async function contentOfFile(host: Host, { path, start, length }: FileBody): Promise<Bytes> {
+  return asBytes(host, await host.readBytes(path)).subarray(start, start + length);
 }
+
+export const asBytes = (host: Host, content: string | Bytes): Bytes =>
+  typeof content === "string" ? host.encodeUtf8(content) : content;
+
+/** The pieces of a stream as one body. */
+export const joined = (host: Host, pieces: readonly (string | Bytes)[]): string | Bytes =>
+  pieces.some(isBytes) ? concatBytes(pieces.map((piece) => asBytes(host, piece))) : pieces.join("");
 
 /** Headers that nearly every answer of its kind has, which would bury those that the program chose. */
 const USUAL = [
@@ -50,11 +59,12 @@ function headerLine([name, value]: Header): string {
   return cookie.endsWith("quillo_session") ? "sets the session cookie" : `set-cookie: ${value}`;
 }
 
-export function describeAnswer({ status, headers, body, ending }: Answer): string[] {
+export function describeAnswer({ status, headers, body, bytes, ending }: Answer): string[] {
   const header = (wanted: string) => headers.find(([name]) => name === wanted)?.[1];
   const notable = headers.map(headerLine).filter((line) => !USUAL.some((usual) => usual.test(line)));
   const readable = header("content-type")?.startsWith("text/html") ? withoutPlumbing(body) : body;
-  const content = /[\0\uFFFD]/.test(body) ? "(not text)" : shortened(readable.replace(/\r\n/g, "\n").trimEnd());
+  const isText = !/[\0\uFFFD]/.test(body) && (body !== "" || !bytes?.length);
+  const content = !isText ? "(not text)" : shortened(readable.replace(/\r\n/g, "\n").trimEnd());
   const head = header("location") === undefined ? `${status}` : `${status} to ${header("location")}`;
   const lines =
     notable.length === 0 && !content.includes("\n") ? [`${head} ${content}`.trimEnd()] : [head, ...notable, content];

@@ -70,7 +70,7 @@ export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
       prefix: { type: "str", about: "How the URLs begin" },
       handler: {
         type: "fn",
-        about: "Gets `{ method, url, headers, body, json }`, and answers as a route would",
+        about: "Gets `{ method, url, headers, body, json, bytes }`, and answers as a route would",
         callback: { arguments: ["any"], runs: "later" },
       },
     },

@@ -1,30 +1,46 @@
+import type { Context } from "../context/context.ts";
 import type { Host } from "../context/host.ts";
 import type { IncomingAnswer, OutgoingRequest } from "../context/host-network.ts";
 import type { Program } from "../context/program.ts";
+import { BINARY, type Bytes, isBytes } from "../values/bytes.ts";
 import { entriesOf, mapFrom } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, type Fn, Html, Response, type Value } from "../values/value.ts";
 import { HTML, TEXT } from "../web/answer.ts";
-import { statusOf, withStatus } from "../web/responses/responses.ts";
-import { jsonIn } from "./answers.ts";
+import { isOk, readBody } from "../web/client/http-client.ts";
+import { StreamResponse, statusOf, withStatus } from "../web/responses/responses.ts";
+import { joined } from "./answers.ts";
 import { jsonText } from "./request-body.ts";
+import { StubbedStream, within } from "./stubbed-stream.ts";
 import type { Transcript } from "./transcript.ts";
 
 type Result = IncomingAnswer | { readonly problem: string };
 
-function encode(body: Value): [type: string, text: string] {
+function encode(body: Value): [type: string, content: string | Bytes] {
   if (body instanceof Html) return [HTML, body.markup];
+  if (isBytes(body)) return [BINARY, body];
   return typeof body === "string" || body === null ? [TEXT, body ?? ""] : ["application/json", jsonText(body)];
 }
 
 /** A stub's result means what a route's would. */
-function answerOf(result: Value): IncomingAnswer {
+async function answerOf(ctx: Context, result: Value, streams = false): Promise<Result> {
   const { status, headers, body } = result instanceof Response ? result : withStatus(statusOf(result), result);
-  const [type, text] = encode(body);
+  const [type, content] = encode(body);
   const all = new Map([["content-type", type]]);
   for (const [name, value] of entriesOf(headers)) all.set(name, textOf(value));
   const cookie = all.get("set-cookie");
-  return { status, headers: [...all], cookies: cookie === undefined ? [] : [cookie], body: text };
+  const answer = { status, headers: [...all], cookies: cookie === undefined ? [] : [cookie], body: content };
+  const source = result instanceof StreamResponse ? result : content;
+  if (streams && isOk(answer)) return { ...answer, stream: new StubbedStream(ctx, source) };
+  if (source === content) return answer;
+  const stream = new StubbedStream(ctx, source);
+  const pieces: (string | Bytes)[] = [];
+  try {
+    for (let piece = await stream.next(); piece !== null; piece = await stream.next()) pieces.push(piece);
+  } catch (error) {
+    return { problem: (error as Error).message };
+  }
+  return { ...answer, body: joined(ctx.program.host, pieces) };
 }
 
 /** What answers the program's `http.*` calls, since nothing may reach a network. */
@@ -46,20 +62,17 @@ export class HttpStubs {
       .sort((a, b) => b.length - a.length);
     const stub = this.stubs.get(prefix);
     if (!stub) return { problem: "there is no network here, and no `stub_http` answers it" };
-    let cancel = () => {};
-    const late = new Promise<Result>((resolve) => {
-      cancel = host.setTimer(request.timeoutMs, () => resolve({ problem: "timed out" }));
-    });
-    const result = await Promise.race([this.answer(stub, request), late]).finally(cancel);
+    const result = await within(host, request.timeoutMs, this.answer(stub, request), () => ({ problem: "timed out" }));
     transcript.step("http:", [
       `${request.method} ${request.url} -> ${"problem" in result ? result.problem : result.status}`,
     ]);
     return result;
   }
 
-  private async answer(stub: Fn, { method, url, headers, body }: OutgoingRequest): Promise<Result> {
-    const request = { method, url, headers: mapFrom(headers), body: body ?? "", json: jsonIn(body ?? "") };
-    const result = await stub(this.stage.program.newContext(), request);
-    return result instanceof ErrorValue ? { problem: textOf(result.payload) } : answerOf(result);
+  private async answer(stub: Fn, request: OutgoingRequest): Promise<Result> {
+    const { method, url, headers, streams } = request;
+    const ctx = this.stage.program.newContext();
+    const result = await stub(ctx, { method, url, headers: mapFrom(headers), ...readBody(this.stage.host, request) });
+    return result instanceof ErrorValue ? { problem: textOf(result.payload) } : answerOf(ctx, result, streams);
   }
 }

@@ -1,11 +1,15 @@
 import type { Context } from "../context/context.ts";
+import type { Host } from "../context/host.ts";
+import type { Bytes } from "../values/bytes.ts";
 import { fail } from "../values/failure.ts";
 import { entriesOf, mapFrom } from "../values/map.ts";
 import { type OptionRules, readOptions } from "../values/options.ts";
 import { textOf } from "../values/print.ts";
 import type { Value, ValueMap } from "../values/value.ts";
+import { contentTypeOf, readBody } from "../web/client/http-client.ts";
 import type { HttpRequest, StreamBody } from "../web/messages.ts";
-import { type Answer, describeAnswer, headersOf, jsonIn, textOfFile } from "./answers.ts";
+import { sentBody } from "../web/request/sent-body.ts";
+import { type Answer, contentOfFile, describeAnswer, headersOf, joined } from "./answers.ts";
 import { CookieJar } from "./cookie-jar.ts";
 import { method } from "./method.ts";
 import { type BodyOptions, requestBody } from "./request-body.ts";
@@ -18,7 +22,7 @@ const METHODS = ["get", "post", "put", "patch", "delete", "head", "options"];
 const MAX_STREAM_PIECES = 10_000;
 const MAX_STREAM_MS = 60_000;
 
-type Sent = Pick<HttpRequest, "method" | "target" | "headers" | "body" | "parts">;
+type Sent = Pick<HttpRequest, "method" | "target" | "headers" | "body" | "bytes" | "textProblem" | "parts">;
 
 /** One client of the program over HTTP, with its own address and cookies. */
 export class Browser {
@@ -43,23 +47,28 @@ export class Browser {
     for (const [name, value] of head.headers) if (name === "set-cookie") this.jar.keep(target, value);
     const body = sent.method === "HEAD" ? "" : (response.body ?? "");
     if (typeof body === "string") return { ...head, body };
-    if (body.kind === "stream") return { ...head, ...(await this.read(body, pieces)) };
-    return { ...head, body: body.kind === "file" ? await textOfFile(this.stage.host, body) : "" };
+    if (body.kind === "socket") return { ...head, body: "" };
+    const { host } = this.stage;
+    const { content, ending } =
+      body.kind === "stream"
+        ? await this.read(body, pieces)
+        : { content: body.kind === "file" ? await contentOfFile(host, body) : body.bytes, ending: undefined };
+    return { ...head, ...sentBody(host.decodeText, content, contentTypeOf(head)), ending };
   }
 
-  private async read(stream: StreamBody, most: number): Promise<Pick<Answer, "body" | "ending">> {
+  private async read(stream: StreamBody, most: number): Promise<{ content: string | Bytes; ending?: string }> {
     const { now } = this.stage.host;
     const start = now();
-    const pieces: string[] = [];
+    const pieces: (string | Bytes)[] = [];
     const hasLeft = () => pieces.length >= most || now() - start > MAX_STREAM_MS;
     const end = await stream.run({
-      write: (text) => void (hasLeft() || pieces.push(text)),
+      write: (piece) => void (hasLeft() || pieces.push(piece)),
       get closed() {
         return hasLeft();
       },
     });
     const ending = hasLeft() ? "(the visitor left)" : end === "cut" ? "(the connection was cut)" : undefined;
-    return { body: pieces.join(""), ending };
+    return { content: joined(this.stage.host, pieces), ending };
   }
 }
 
@@ -68,11 +77,13 @@ const browsers = new WeakMap<object, Browser>();
 /** The browser behind a value that `visitor` gave. */
 export const browserOf = (value: ValueMap): Browser | undefined => browsers.get(value);
 
-function answerValue({ status, headers, body }: Answer): Value {
-  const joined = new Map<string, string>();
-  for (const [name, value] of headers) joined.set(name, joined.has(name) ? `${joined.get(name)}, ${value}` : value);
-  const isJson = /^application\/([\w.-]+\+)?json\b/.test(joined.get("content-type") ?? "");
-  return { status, headers: mapFrom(joined), body, json: isJson ? jsonIn(body) : null };
+function answerValue(host: Host, answer: Answer): Value {
+  const { status, headers } = answer;
+  const byName = new Map<string, string>();
+  for (const [name, value] of headers) byName.set(name, byName.has(name) ? `${byName.get(name)}, ${value}` : value);
+  const isJson = /^application\/([\w.-]+\+)?json\b/.test(byName.get("content-type") ?? "");
+  const { body, json, bytes } = readBody(host, { headers, body: answer.bytes ?? answer.body });
+  return { status, headers: mapFrom(byName), body, json: isJson ? json : null, bytes };
 }
 
 /** The options of `.get`, `.post` and a visitor's other functions. */
@@ -80,7 +91,7 @@ const VISIT_OPTIONS: OptionRules = {
   form: { type: "map" },
   json: { type: "any?" },
   files: { type: "map" },
-  body: { type: "str" },
+  body: { type: "str | bytes" },
   headers: { type: "map" },
   take: { type: "int", range: [1, MAX_STREAM_PIECES] },
 };
@@ -104,9 +115,12 @@ export function visitor(ctx: Context, { host }: { host?: string } = {}): Value {
     const notes = own.flatMap(([key, value]) => (value === undefined ? [] : `(${key}: ${shortened(value, 60)})`));
     const heading = [name && `${name}:`, verb, (host ?? "") + path, shortened(shown, 200), ...notes];
     return stage.transcript.exchange(heading.filter(Boolean).join(" "), async () => {
-      const answer = await browser.send({ method: verb, target, headers, body, parts }, pieces);
+      const answer = await browser.send(
+        { method: verb, target, headers, parts, ...sentBody(stage.host.decodeText, body, headers["content-type"]) },
+        pieces,
+      );
       stage.transcript.step("->", describeAnswer(answer));
-      return answerValue(answer);
+      return answerValue(stage.host, answer);
     });
   }
 

@@ -7,6 +7,9 @@ export type Bytes = Uint8Array;
 
 export const MAX_BYTES_LENGTH = 256 * 1024 * 1024;
 
+/** The content type of bytes that nothing more is known about. */
+export const BINARY = "application/octet-stream";
+
 export const isBytes = (value: unknown): value is Bytes => value instanceof Uint8Array;
 
 export const bytesEqual = (a: Bytes, b: Bytes): boolean =>
@@ -38,3 +41,7 @@ export const toBase64 = (bytes: Bytes): string => fromByteArray(bytes);
 /** Null unless the text is what `toBase64` writes. */
 export const fromBase64 = (text: string): Bytes | null =>
   text.length % 4 === 0 && /^[A-Za-z\d+/]*={0,2}$/.test(text) ? toByteArray(text) : null;
+
+export function concatBytes(parts: readonly Bytes[]): Bytes {
+  return parts.reduce(joinBytes, new Uint8Array());
+}

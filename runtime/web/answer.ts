@@ -2,6 +2,7 @@ import type { Context } from "../context/context.ts";
 import { Reply } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
+import { BINARY, type Bytes, isBytes } from "../values/bytes.ts";
 import { Failure, fail } from "../values/failure.ts";
 import { writeJson } from "../values/json-write.ts";
 import { entriesOf } from "../values/map.ts";
@@ -13,6 +14,7 @@ import { addDefaultHeaders } from "./protection/default-headers.ts";
 import type { WebRequest } from "./request/request.ts";
 import { type HeaderList, headerValue, removeHeader, setHeader, valueIndex } from "./responses/headers.ts";
 import { FileResponse, ManagedResponse, SocketResponse, StreamResponse, statusOf } from "./responses/responses.ts";
+import { mayRun, UNTRUSTED_CONTENT_HEADERS } from "./responses/untrusted-content.ts";
 import type { WebSettings } from "./settings.ts";
 
 export const TEXT = "text/plain; charset=utf-8";
@@ -37,6 +39,7 @@ export function toAnswer(ctx: Context, request: WebRequest, web: WebSettings, re
   let answer: HttpResponse;
   if (result instanceof Response) answer = fromResponse(ctx, request, result);
   else if (result === null) answer = { status: 204, headers: [], body: null };
+  else if (isBytes(result)) answer = fromBytes(200, [], result);
   else answer = { status: statusOf(result), headers: ["content-type", typeOf(result)], body: bodyText(ctx, result) };
 
   const { status, headers } = answer;
@@ -73,8 +76,21 @@ function fromResponse(ctx: Context, request: WebRequest, response: Response): Ht
     return { status, headers, body: { kind: "stream", run: (sink) => settle(runStream(ctx, response, sink)) } };
   }
   if (body === null) return { status, headers, body: "" };
+  if (isBytes(body)) return fromBytes(status, headers, body);
   if (valueIndex(headers, "content-type") < 0) headers.push("content-type", typeOf(body));
   return { status, headers, body: bodyText(ctx, body) };
+}
+
+/** Bytes often come from a visitor, with a type that the visitor chose, so none of them may run unless the route says so. */
+function fromBytes(status: number, headers: HeaderList, bytes: Bytes): HttpResponse {
+  const type = headerValue(headers, "content-type");
+  if (type === undefined) headers.push("content-type", BINARY);
+  else if (mayRun(type) && valueIndex(headers, "content-security-policy") < 0) {
+    for (const [name, value] of Object.entries(UNTRUSTED_CONTENT_HEADERS)) {
+      if (valueIndex(headers, name) < 0) headers.push(name, value);
+    }
+  }
+  return { status, headers, body: { kind: "bytes", bytes } };
 }
 
 function addBase(headers: HeaderList, base: string): void {

@@ -13,7 +13,9 @@ export interface HttpRequest {
   readonly client?: string;
   /** "" for none, and for multipart. */
   readonly body: string;
-  /** Set when some of its bytes were no text in its charset, and have become U+FFFD. */
+  /** The body as it came. A host that was given a text may leave them out. */
+  readonly bytes?: Uint8Array;
+  /** Set when its bytes are no text in its charset. `body` is then "". */
   readonly textProblem?: string;
   /** A form that the host has taken apart, as it must a multipart one. */
   readonly parts?: readonly FormPart[];
@@ -37,7 +39,12 @@ export interface HttpResponse {
   readonly status: number;
   /** Name, value, name, value... Names are in lower case, and only `set-cookie` repeats. */
   readonly headers: string[];
-  readonly body: string | FileBody | StreamBody | SocketBody | null;
+  readonly body: string | BytesBody | FileBody | StreamBody | SocketBody | null;
+}
+
+export interface BytesBody {
+  readonly kind: "bytes";
+  readonly bytes: Uint8Array;
 }
 
 export interface FileBody {
@@ -57,7 +64,7 @@ export interface StreamBody {
 
 export interface Sink {
   /** Waits while the client is behind. */
-  write(text: string): Eventually<void>;
+  write(piece: string | Uint8Array): Eventually<void>;
   /** Whether the client has gone. */
   readonly closed: boolean;
 }

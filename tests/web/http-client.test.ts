@@ -73,7 +73,7 @@ test("any status is an answer, with repeated headers joined and the body decompr
       print(keys(r), r.status, r.ok, r.headers["set-cookie"], r.headers.age, r.body, r.json)
       print(http.get(here + "/zipped").json, http.request("HEAD", here + "/zipped").status)`),
   ).toEqual([
-    '["status", "ok", "headers", "body", "json", "cookies"] 404 false a=1, b=2 1, 2 no null',
+    '["status", "ok", "headers", "body", "json", "cookies", "bytes"] 404 false a=1, b=2 1, 2 no null',
     '{ tea: "茶" } 200',
   ]);
 });

@@ -10,7 +10,7 @@ import type { Checker, Rule } from "./checker.ts";
 import { nearName } from "./near.ts";
 
 export const REQUEST_FIELDS =
-  "method path query_string ip params query form headers cookies body json files id mcp".split(" ");
+  "method path query_string ip params query form headers cookies body bytes json files id mcp".split(" ");
 
 export const requestRule: Rule = ({ analysis, report }, node) => {
   const check = (name: string, at: Span) => {

@@ -1,31 +1,41 @@
+import { andThen } from "../../context/waiting.ts";
+import { toHex } from "../../values/bytes.ts";
 import { fail } from "../../values/failure.ts";
-import { parseJson } from "../../values/json-parse.ts";
-import { JsonProblem } from "../../values/json-problem.ts";
-import { writeJson } from "../../values/json-write.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
 import { textOf } from "../../values/print.ts";
-import { builtinError, type Fields, Html, type Value, type ValueMap } from "../../values/value.ts";
+import { builtinError, ErrorValue, type Fields, type Value, type ValueMap } from "../../values/value.ts";
+import { bodyFields } from "../../web/client/answer-body.ts";
+import { type BodyTools, encodeBody } from "../../web/client/outgoing-body.ts";
 import { type RequestOptions, requestSettings } from "../../web/client/request-options.ts";
+import { withFilesRead } from "../chosen-files.ts";
 import type { Run } from "../run.ts";
 import { requireWaiting } from "../server-calls.ts";
+import { decodeText } from "../text-decoder.ts";
 import { withBase } from "../transport.ts";
 
 type Settings = ValueMap | null | undefined;
 
-function encodeBody(body: Value): [type: string, text: string] {
-  if (typeof body === "string") return ["text/plain; charset=utf-8", body];
-  if (body instanceof Html) return ["text/html; charset=utf-8", body.markup];
-  const json = writeJson(body);
-  return json instanceof JsonProblem ? fail(json.message) : ["application/json", json];
+const BODY_TOOLS: BodyTools = {
+  mask: null,
+  encodeUtf8: (text) => new TextEncoder().encode(text),
+  boundary: () => toHex(crypto.getRandomValues(new Uint8Array(16))),
+};
+
+export function requestInit(method: string, body: Value, given: Settings): RequestInit {
+  const encoded = encodeBody(body, given, BODY_TOOLS);
+  const headers: Record<string, string> = encoded ? { "content-type": encoded.type } : {};
+  for (const [name, value] of entriesOf(given ?? {})) if (value !== null) headers[name.toLowerCase()] = textOf(value);
+  if (encoded?.isMultipart) headers["content-type"] = encoded.type;
+  return { method: method.toUpperCase(), headers, body: encoded?.content as BodyInit | undefined };
 }
 
 async function send(url: string, request: RequestInit): Promise<Value> {
   try {
     const response = await fetch(withBase(url), request);
-    const body = await response.text();
-    const json = parseJson(body);
-    const { status, ok } = response;
-    return { status, ok, headers: mapFrom(response.headers), body, json: json instanceof JsonProblem ? null : json };
+    const { status, ok, headers } = response;
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    const fields = bodyFields(decodeText, bytes, headers.get("content-type") ?? "");
+    return { status, ok, headers: mapFrom(headers), ...fields };
   } catch (thrown) {
     return builtinError(`${request.method} ${url}: ${(thrown as Error).message}`);
   }
@@ -55,17 +65,15 @@ export function httpRequest(
   requireWaiting(ctx, "http");
   const { timeoutMs, cacheMs, redirects, publicOnly } = requestSettings(method.toUpperCase(), options);
   if (publicOnly) fail("option `public_only` works only on the server, as in a `server fn`");
-  const [type, text] = body === undefined || body === null ? [] : encodeBody(body);
-  const headers: Record<string, string> = type ? { "content-type": type } : {};
-  for (const [name, value] of entriesOf(given ?? {})) if (value !== null) headers[name.toLowerCase()] = textOf(value);
-  const request: RequestInit = {
-    method: method.toUpperCase(),
-    headers,
-    body: text,
-    redirect: redirects === 0 ? "error" : "follow",
-    signal: AbortSignal.timeout(timeoutMs),
-  };
-  return cacheMs ? sendOrReuse(url, request, cacheMs) : send(url, request);
+  return andThen(withFilesRead(body ?? null), (content) => {
+    if (content instanceof ErrorValue) return content;
+    const request: RequestInit = {
+      ...requestInit(method, content, given),
+      redirect: redirects === 0 ? "error" : "follow",
+      signal: AbortSignal.timeout(timeoutMs),
+    };
+    return cacheMs ? sendOrReuse(url, request, cacheMs) : send(url, request);
+  });
 }
 
 export const httpWithoutBody =

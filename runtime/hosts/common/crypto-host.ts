@@ -1,12 +1,17 @@
 import { argon2id } from "@noble/hashes/argon2.js";
 import { hmac } from "@noble/hashes/hmac.js";
-import { sha256 } from "@noble/hashes/sha2.js";
+import { md5, sha1 } from "@noble/hashes/legacy.js";
+import { sha256, sha384, sha512 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
 import { type Argon2Settings, type ByteEncoding, type CryptoHost, isBase64 } from "../../context/host-crypto.ts";
 import { decodeText } from "./decode-text.ts";
 
 const encodeUtf8 = (text: string) => new TextEncoder().encode(text);
 const decodeUtf8 = (bytes: Uint8Array) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+
+const asBytes = (data: string | Uint8Array) => (typeof data === "string" ? encodeUtf8(data) : data);
+
+const HASHES = { sha256, sha384, sha512, sha1, md5 };
 
 const toBase64Url = (bytes: Uint8Array) =>
   btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""))
@@ -29,12 +34,14 @@ export function argon2idNow(password: string, { salt, memoryKib, passes, lanes, 
 export const createSharedCryptoHost = (randomBytes: (count: number) => Uint8Array): CryptoHost => ({
   sha256: (text, encoding) => encode(sha256(encodeUtf8(text)), encoding),
   hmacSha256: (key, message, encoding) => encode(hmac(sha256, encodeUtf8(key), encodeUtf8(message)), encoding),
+  digest: (name, data, key) =>
+    key === null ? HASHES[name](asBytes(data)) : hmac(HASHES[name], asBytes(key), asBytes(data)),
   secureToken: (bytes, encoding) => encode(randomBytes(bytes), encoding),
   argon2id: async (password, settings) => argon2idNow(password, settings),
   encodeUtf8,
   decodeUtf8,
   decodeText,
-  toBase64Url: (data) => toBase64Url(typeof data === "string" ? encodeUtf8(data) : data),
+  toBase64Url: (data) => toBase64Url(asBytes(data)),
   base64UrlToBytes: (encoded) => (isBase64(encoded) ? fromBase64Url(encoded) : null),
   base64UrlToText: (encoded) => (isBase64(encoded) ? decodeUtf8(fromBase64Url(encoded)) : null),
 });

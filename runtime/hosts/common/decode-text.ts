@@ -1,11 +1,10 @@
-import type { CryptoHost } from "../../context/host-crypto.ts";
+export { decodeText, decodeWhole } from "../../browser/text-decoder.ts";
 
-export const decodeText: CryptoHost["decodeText"] = (bytes, charset) => {
+/** For the label in a message's header. One that names no encoding, such as `binary`, says nothing against UTF-8. */
+export function strictDecoder(charset: string): TextDecoder {
   try {
-    const decoder = new TextDecoder(charset, { fatal: true });
-    // Outside a stream, Node 20 takes a short cut that reads windows-1252 as Latin-1, and so loses the euro sign.
-    return decoder.decode(bytes, { stream: decoder.encoding !== "utf-8" }) + decoder.decode();
-  } catch (thrown) {
-    return { problem: thrown instanceof RangeError ? "charset" : "bytes" };
+    return new TextDecoder(charset, { fatal: true });
+  } catch {
+    return new TextDecoder("utf-8", { fatal: true });
   }
-};
+}

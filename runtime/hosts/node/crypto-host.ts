@@ -22,6 +22,8 @@ const fromBase64 = (encoded: string) => (isBase64(encoded) ? Buffer.from(encoded
 export const createCryptoHost = (): CryptoHost => ({
   sha256: (text, encoding) => hash("sha256", text, encoding),
   hmacSha256: (key, message, encoding) => createHmac("sha256", key).update(message).digest(encoding),
+  digest: (name, data, key) =>
+    key === null ? hash(name, data, "buffer") : createHmac(name, key).update(data).digest(),
   secureToken: tokenSource(),
   argon2id: async (password, settings) => (await import("./argon2.ts")).argon2id(password, settings),
   encodeUtf8: (text) => Buffer.from(text),

@@ -4,7 +4,9 @@ import https from "node:https";
 import { isIP, type LookupFunction } from "node:net";
 import { pipeline, type Readable, type Transform } from "node:stream";
 import zlib from "node:zlib";
-import type { IncomingAnswer, OutgoingRequest } from "../../context/host-network.ts";
+import { charsetOf } from "../../context/decode.ts";
+import type { AnswerStream, IncomingAnswer, OutgoingRequest } from "../../context/host-network.ts";
+import { strictDecoder } from "../common/decode-text.ts";
 import { isPublicAddress } from "./public-address.ts";
 
 const NOT_PUBLIC = "the address is not a public one";
@@ -73,23 +75,24 @@ function answerTo(request: OutgoingRequest, signal: AbortSignal): Promise<http.I
   });
 }
 
+const hasNoBody = ({ headers, statusCode }: http.IncomingMessage, method: string) =>
+  method === "HEAD" || Number(headers["content-length"]) === 0 || statusCode === 204 || statusCode === 304;
+
+function decompressed(incoming: http.IncomingMessage, method: string): Readable {
+  const decompressor = DECOMPRESSORS.get(incoming.headers["content-encoding"]?.toLowerCase() ?? "");
+  if (!decompressor || hasNoBody(incoming, method)) return incoming;
+  // These describe the packed bytes, which the program never sees.
+  delete incoming.headersDistinct["content-encoding"];
+  delete incoming.headersDistinct["content-length"];
+  return pipeline(incoming, decompressor(), () => {});
+}
+
 async function bodyOf(incoming: http.IncomingMessage, { method, maxBytes }: OutgoingRequest): Promise<Buffer> {
   const tooLarge = () => new Error(`the answer is over ${maxBytes} bytes`);
-  const length = Number(incoming.headers["content-length"]);
-  const isEmpty = method === "HEAD" || length === 0 || incoming.statusCode === 204 || incoming.statusCode === 304;
-  if (!isEmpty && length > maxBytes) throw tooLarge();
-  const decompressor = isEmpty
-    ? undefined
-    : DECOMPRESSORS.get(incoming.headers["content-encoding"]?.toLowerCase() ?? "");
-  if (decompressor) {
-    // These describe the packed bytes, which the program never sees.
-    delete incoming.headersDistinct["content-encoding"];
-    delete incoming.headersDistinct["content-length"];
-  }
-  const source: Readable = decompressor ? pipeline(incoming, decompressor(), () => {}) : incoming;
+  if (!hasNoBody(incoming, method) && Number(incoming.headers["content-length"]) > maxBytes) throw tooLarge();
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of source) {
+  for await (const chunk of decompressed(incoming, method)) {
     size += chunk.length;
     if (size > maxBytes) throw tooLarge();
     chunks.push(chunk);
@@ -97,13 +100,38 @@ async function bodyOf(incoming: http.IncomingMessage, { method, maxBytes }: Outg
   return Buffer.concat(chunks);
 }
 
-function decoderFor(type = ""): TextDecoder {
-  try {
-    return new TextDecoder(/;\s*charset="?([\w-]+)/i.exec(type)?.[1]);
-  } catch {
-    // An answer is not worth refusing for a label that names no encoding.
-    return new TextDecoder();
-  }
+function reasonFor(error: unknown, { signal }: AbortController): string {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return signal.aborted ? "it timed out" : (REASONS[code] ?? (message || code));
+}
+
+function streamOf(incoming: http.IncomingMessage, method: string, abort: AbortController): AnswerStream {
+  const chunks: AsyncIterator<Buffer> = decompressed(incoming, method)[Symbol.asyncIterator]();
+  const decoder = strictDecoder(charsetOf(incoming.headers["content-type"]));
+  return {
+    async read(timeoutMs) {
+      const timer = setTimeout(() => abort.abort(), timeoutMs);
+      try {
+        const { done, value } = await chunks.next();
+        // With no length declared, giving up on the connection looks like the end of the body.
+        abort.signal.throwIfAborted();
+        return done ? decoder.decode() || null : decoder.decode(value, { stream: true });
+      } catch (error) {
+        throw new Error(reasonFor(error, abort));
+      } finally {
+        clearTimeout(timer);
+      }
+    },
+    close: () => void incoming.destroy(),
+  };
+}
+
+function headOf({ statusCode = 0, headersDistinct }: http.IncomingMessage): Omit<IncomingAnswer, "body"> {
+  const asText = (value: string) => Buffer.from(value, "latin1").toString();
+  const headers = Object.entries(headersDistinct).map(
+    ([name, values = []]) => [name, asText(values.join(", "))] as const,
+  );
+  return { status: statusCode, headers, cookies: headersDistinct["set-cookie"]?.map(asText) };
 }
 
 export async function sendHttp(request: OutgoingRequest): Promise<IncomingAnswer | { problem: string }> {
@@ -111,16 +139,13 @@ export async function sendHttp(request: OutgoingRequest): Promise<IncomingAnswer
   const timer = setTimeout(() => abort.abort(), request.timeoutMs);
   try {
     const incoming = await answerTo(request, abort.signal);
-    const body = decoderFor(incoming.headers["content-type"]).decode(await bodyOf(incoming, request));
-    const asText = (value: string) => Buffer.from(value, "latin1").toString();
-    const { headersDistinct } = incoming;
-    const headers = Object.entries(headersDistinct).map(
-      ([name, values = []]) => [name, asText(values.join(", "))] as const,
-    );
-    return { status: incoming.statusCode ?? 0, headers, cookies: headersDistinct["set-cookie"]?.map(asText), body };
+    const content =
+      request.streams && (incoming.statusCode ?? 0) < 300
+        ? { body: "", stream: streamOf(incoming, request.method, abort) }
+        : { body: await bodyOf(incoming, request) };
+    return { ...headOf(incoming), ...content };
   } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    const problem = abort.signal.aborted ? "it timed out" : (REASONS[code] ?? (message || code));
+    const problem = reasonFor(error, abort);
     abort.abort();
     return { problem };
   } finally {

@@ -2,6 +2,8 @@
 
 import type { Example, Outcome } from "../../testing/example.ts";
 import type { FormPart } from "../../web/messages.ts";
+import { sentBody } from "../../web/request/sent-body.ts";
+import { decodeText } from "../common/decode-text.ts";
 import {
   type ProgramEvent,
   type SentRequest,
@@ -46,7 +48,8 @@ async function sentRequest({ method, url, headers: given, body = "" }: EngineReq
   const headers: Record<string, string> = { host: "localhost", ...given };
   const type = headers["content-type"] ?? "";
   const content = new Response(body as BodyInit, { headers: { "content-type": type } });
-  if (!type.startsWith("multipart/form-data")) return { method, target: url, headers, body: await content.text() };
+  if (!type.startsWith("multipart/form-data"))
+    return { method, target: url, headers, ...sentBody(decodeText, body, type) };
   const fields = [...(await content.formData())].filter(([, value]) => typeof value === "string" || value.name !== "");
   return { method, target: url, headers, body: "", parts: await Promise.all(fields.map(sentPart)) };
 }

@@ -35,6 +35,7 @@ export function createGuestEnvironment(
     ...{ sha256, hmacSha256, encodeUtf8, decodeUtf8, toBase64Url, base64UrlToBytes, base64UrlToText },
     ...{ zoneOffset, formatNumber, formatMoney, moneyParts, formatDate, dateName, pluralCategory },
     argon2id: async (password, settings) => services.argon2id(password, settings),
+    digest: services.digest,
     decodeText: services.decodeText,
     parseUrl: services.parseUrl,
     searchLinearly: services.searchLinearly,

@@ -54,7 +54,7 @@ export type ProgramEvent =
   /** Null text: it has closed. */
   | { readonly type: "socket"; readonly id: number; readonly text: string | null }
   /** Null text: the stream has ended. */
-  | { readonly type: "chunk"; readonly id: number; readonly text: string | null };
+  | { readonly type: "chunk"; readonly id: number; readonly text: string | Uint8Array | null };
 
 export type GuestEvent = ProgramEvent | { readonly type: "done"; readonly id: number; readonly answer: ServiceAnswer };
 

@@ -34,6 +34,7 @@ export class ServedProgram {
     const body = request.method === "HEAD" ? "" : (response.body ?? "");
     if (typeof body === "string") return { ...head, body };
     if (body.kind === "stream") return { ...head, stream: this.stream(body) };
+    if (body.kind === "bytes") return { ...head, body: body.bytes };
     if (body.kind === "socket") return head;
     const content = this.folder.content(body.path) ?? "";
     const bytes = typeof content === "string" ? this.stage.host.encodeUtf8(content) : content;

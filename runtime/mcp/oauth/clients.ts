@@ -141,7 +141,9 @@ export function* documentedClient(ctx: Context, id: string, asker: string): Step
     ctx.program.log(ctx, `\`mcp_oauth\`: ${id}: ${"problem" in answer ? answer.problem : `status ${answer.status}`}`);
     throw invalid("could not be fetched");
   }
-  const document = parseJson(answer.body.replace(/^\ufeff/, ""));
+  const document = parseJson(
+    (typeof answer.body === "string" ? answer.body : host.decodeUtf8(answer.body)).replace(/^\ufeff/, ""),
+  );
   if (document instanceof JsonProblem) throw invalid("is not JSON");
   if (member(document, "client_id") !== id) throw invalid("names another client_id");
   if (!textMember(document, "client_name")) throw invalid("has no client_name");

@@ -1,15 +1,15 @@
 import type { Context } from "../../context/context.ts";
+import type { Host } from "../../context/host.ts";
 import type { IncomingAnswer, OutgoingRequest } from "../../context/host-network.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
-import { parseJson } from "../../values/json-parse.ts";
-import { JsonProblem } from "../../values/json-problem.ts";
-import { writeJson } from "../../values/json-write.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
 import { nestedText, textOf } from "../../values/print.ts";
-import { builtinError, ErrorValue, type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
+import { builtinError, ErrorValue, type Eventually, type Value, type ValueMap } from "../../values/value.ts";
 import { checkHeaderValue } from "../responses/headers.ts";
+import { type BodyFields, bodyFields } from "./answer-body.ts";
 import { HttpCache } from "./http-cache.ts";
+import { encodeBody, type OutgoingBody } from "./outgoing-body.ts";
 import { type RequestOptions, requestSettings } from "./request-options.ts";
 
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
@@ -21,30 +21,45 @@ const SENT_TO_OTHER_ORIGINS = ["accept", "accept-language", "content-type", "use
 
 type OptionalMap = ValueMap | null | undefined;
 
-function encodeBody(ctx: Context, body: Value): { text: string; type: string } | null {
-  if (body === null) return null;
-  if (typeof body === "string") return { text: body, type: "text/plain; charset=utf-8" };
-  if (body instanceof Html) return { text: body.markup, type: "text/html; charset=utf-8" };
-  const text = writeJson(body, { mask: ctx.mask });
-  return text instanceof JsonProblem
-    ? fail(`the body cannot be sent: ${text.message}`)
-    : { text, type: "application/json" };
-}
-
-function headersOf(ctx: Context, given: OptionalMap, type: string | undefined): [string, string][] {
+function headersOf(ctx: Context, given: OptionalMap, body: OutgoingBody | null): [string, string][] {
   const headers = new Map([["user-agent", "quillo"]]);
-  if (type) headers.set("content-type", type);
+  if (body) headers.set("content-type", body.type);
   for (const [written, value] of entriesOf(given ?? {})) {
     if (!TOKEN.test(written)) fail(`${nestedText(written)} is no header's name`);
     const name = written.toLowerCase();
     if (value === null || SET_BY_THE_HOST.includes(name)) headers.delete(name);
     else headers.set(name, checkHeaderValue(name, textOf(value, ctx.mask)));
   }
+  if (body?.isMultipart) headers.set("content-type", body.type);
   return [...headers];
 }
 
+export function outgoingRequest(
+  ctx: Context,
+  method: string,
+  url: string,
+  body: Value,
+  givenHeaders: OptionalMap,
+  { timeoutMs, publicOnly }: Pick<OutgoingRequest, "timeoutMs" | "publicOnly">,
+): OutgoingRequest {
+  if (!TOKEN.test(method)) fail(`${nestedText(method)} is no HTTP method`);
+  const { host } = ctx.program;
+  const tools = { mask: ctx.mask, encodeUtf8: host.encodeUtf8, boundary: () => host.secureToken(16, "hex") };
+  const encoded = encodeBody(body, givenHeaders, tools);
+  const headers = headersOf(ctx, givenHeaders, encoded);
+  return {
+    method: method.toUpperCase(),
+    url,
+    headers,
+    body: encoded?.content ?? null,
+    timeoutMs,
+    maxBytes: MAX_ANSWER_BYTES,
+    publicOnly,
+  };
+}
+
 /** Messages name only the origin, since a path or a query often holds a key. */
-function* exchange(ctx: Context, first: OutgoingRequest, redirects: number): Steps<IncomingAnswer | ErrorValue> {
+export function* exchange(ctx: Context, first: OutgoingRequest, redirects: number): Steps<IncomingAnswer | ErrorValue> {
   const { host } = ctx.program;
   const deadline = host.monotonic() + first.timeoutMs;
   let request = first;
@@ -71,19 +86,22 @@ function* exchange(ctx: Context, first: OutgoingRequest, redirects: number): Ste
   }
 }
 
-const isOk = ({ status }: IncomingAnswer) => status >= 200 && status <= 299;
+export const isOk = ({ status }: IncomingAnswer) => status >= 200 && status <= 299;
 
-function resultOf(answer: IncomingAnswer): ValueMap {
-  const { status, headers, cookies = [], body } = answer;
-  const json = parseJson(body);
-  return {
-    status,
-    ok: isOk(answer),
-    headers: mapFrom(headers),
-    body,
-    json: json instanceof JsonProblem ? null : json,
-    cookies,
-  };
+export const contentTypeOf = ({ headers }: Pick<IncomingAnswer, "headers">): string =>
+  headers.find(([name]) => name === "content-type")?.[1] ?? "";
+
+/** The `body`, `json` and `bytes` of an answer or a request. */
+export function readBody(host: Host, message: Pick<OutgoingRequest, "headers" | "body">): BodyFields {
+  const body = message.body ?? "";
+  if (typeof body === "string") return bodyFields(() => body, host.encodeUtf8(body));
+  return bodyFields(host.decodeText, body, contentTypeOf(message));
+}
+
+function resultOf({ program }: Context, answer: IncomingAnswer): ValueMap {
+  const { status, headers, cookies = [] } = answer;
+  const { body, json, bytes } = readBody(program.host, answer);
+  return { status, ok: isOk(answer), headers: mapFrom(headers), body, json, cookies, bytes };
 }
 
 function* send(
@@ -94,27 +112,19 @@ function* send(
   givenHeaders: OptionalMap,
   options: RequestOptions | undefined,
 ): Steps<Value> {
-  const { timeoutMs, cacheMs, redirects, publicOnly } = requestSettings(method, options);
+  const settings = requestSettings(method.toUpperCase(), options);
+  const { cacheMs, redirects, publicOnly } = settings;
   if (body instanceof ErrorValue) return body;
-  const encoded = encodeBody(ctx, body);
-  const headers = headersOf(ctx, givenHeaders, encoded?.type);
-  const request = {
-    method,
-    url,
-    headers,
-    body: encoded?.text ?? null,
-    timeoutMs,
-    maxBytes: MAX_ANSWER_BYTES,
-    publicOnly,
-  };
+  const request = outgoingRequest(ctx, method, url, body, givenHeaders, settings);
+  const { headers } = request;
   const { program } = ctx;
   const key = cacheMs > 0 ? JSON.stringify([url, headers.toSorted(), request.body, redirects, publicOnly]) : null;
   const cached = key === null ? undefined : program.state(HttpCache).find(key, program.host.now(), cacheMs);
-  if (cached) return resultOf(cached);
+  if (cached) return resultOf(ctx, cached);
   const answer = yield* exchange(ctx, request, redirects);
   if (answer instanceof ErrorValue) return answer;
   if (key !== null && isOk(answer)) program.state(HttpCache).keep(key, answer, program.host.now(), cacheMs);
-  return resultOf(answer);
+  return resultOf(ctx, answer);
 }
 
 export function httpRequest(
@@ -125,8 +135,7 @@ export function httpRequest(
   headers?: OptionalMap,
   options?: RequestOptions,
 ): Eventually<Value> {
-  if (!TOKEN.test(method)) fail(`${nestedText(method)} is no HTTP method`);
-  return settle(send(ctx, method.toUpperCase(), url, body, headers, options));
+  return settle(send(ctx, method, url, body, headers, options));
 }
 
 export const withoutBody =

@@ -2,7 +2,7 @@
 
 import { fail } from "../../values/failure.ts";
 import { durationSeconds } from "../../values/options.ts";
-import type { Value } from "../../values/value.ts";
+import type { Value, ValueMap } from "../../values/value.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 60;
 const MAX_TIMEOUT_SECONDS = 300;
@@ -24,3 +24,12 @@ export function requestSettings(method: string, options: RequestOptions = {}) {
   if (cacheSeconds > 0 && method !== "GET") fail(`option \`cache\` is for GET, not ${method}`);
   return { timeoutMs: 1000 * timeout, cacheMs: 1000 * cacheSeconds, redirects, publicOnly: public_only };
 }
+
+/** The options of `http.stream` and `receive`. */
+export interface StreamOptions extends RequestOptions {
+  readonly method?: string;
+  readonly body?: Value;
+  readonly headers?: ValueMap;
+}
+
+export const methodOf = ({ method, body }: StreamOptions): string => method ?? (body === undefined ? "GET" : "POST");

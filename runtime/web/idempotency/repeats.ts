@@ -35,10 +35,11 @@ export function requestDigest(ctx: Context): string {
   if (!message) return "";
   const digest = (data: string | Uint8Array) =>
     host.sha256(typeof data === "string" ? data : host.toBase64Url(data), "base64url");
+  const body = message.textProblem ? (message.bytes ?? "") : message.body;
   const content = message.parts?.map((part) =>
     "value" in part ? [part.name, part.value] : [part.name, part.filename, digest(part.content)],
   );
-  return digest(JSON.stringify([message.method, message.target, content ?? digest(message.body)]));
+  return digest(JSON.stringify([message.method, message.target, content ?? digest(body)]));
 }
 
 /** Scripts that count visits change cookies such as `_ga` between one click and the next. */

@@ -5,7 +5,7 @@ import type { CurrentRequest } from "../../context/request.ts";
 import { placeText } from "../../values/failure.ts";
 import { mapFrom } from "../../values/map.ts";
 import { textOf } from "../../values/print.ts";
-import type { Value, ValueMap } from "../../values/value.ts";
+import { builtinError, type Value, type ValueMap } from "../../values/value.ts";
 import type { HttpRequest } from "../messages.ts";
 import type { HeaderPolicy } from "../protection/header-policy.ts";
 import { randomText } from "../sessions/secret.ts";
@@ -23,7 +23,7 @@ const FORWARDING = /^(?:forwarded$|x-forwarded-)/;
 const OWNER = Symbol("request");
 
 /** Shared by all requests, so that V8 keeps one shape for them. */
-const LAZY_FIELDS = ["query", "headers", "cookies", "form", "json", "files"].map((name) => {
+const LAZY_FIELDS = ["query", "headers", "cookies", "form", "json", "files", "bytes"].map((name) => {
   function get(this: { [OWNER]: WebRequest }) {
     return this[OWNER].field(name);
   }
@@ -161,7 +161,9 @@ export class WebRequest implements CurrentRequest {
       case "cookies":
         return this.cookies;
       case "body":
-        return this.message.body;
+        return this.bodyText();
+      case "bytes":
+        return this.message.bytes ?? this.program.host.encodeUtf8(this.message.body);
       case "json":
         return this.body.json();
       case "form":
@@ -179,7 +181,7 @@ export class WebRequest implements CurrentRequest {
 
   /** Getters keep a middleware from parsing what it never reads, and from seeming to have read the cookies. */
   whole(): ValueMap {
-    const { ip, body } = this.message;
+    const { ip } = this.message;
     const { method, path, queryString, id } = this;
     const whole: Record<string, Value> = {
       method,
@@ -188,7 +190,7 @@ export class WebRequest implements CurrentRequest {
       ip,
       id,
       params: this.params(),
-      body,
+      body: this.bodyText(),
     };
     Object.defineProperty(whole, OWNER, { value: this });
     for (const [name, getter] of LAZY_FIELDS) Object.defineProperty(whole, name, getter);
@@ -214,6 +216,11 @@ export class WebRequest implements CurrentRequest {
 
   uploaded(upload: ValueMap): string | Uint8Array | null {
     return this.body.partOf(upload)?.content ?? null;
+  }
+
+  private bodyText(): Value {
+    const { body, textProblem } = this.message;
+    return textProblem ? builtinError(`${textProblem}, or read \`request.bytes\``) : body;
   }
 
   private queryPairs(): Pair[] {

@@ -1,8 +1,9 @@
 import { ComputeMeter, type Context } from "../../context/context.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
+import { type Bytes, isBytes } from "../../values/bytes.ts";
 import { Failure, fail, Signal } from "../../values/failure.ts";
-import { isMap, merged } from "../../values/map.ts";
+import { entryOf, isMap, merged } from "../../values/map.ts";
 import { type OptionRules, readOptions } from "../../values/options.ts";
 import { textOf } from "../../values/print.ts";
 import { describeKind, ErrorValue, type Fn, Html, type Value, type ValueMap } from "../../values/value.ts";
@@ -13,10 +14,11 @@ import { currentSession } from "../sessions/sessions.ts";
 import { checkHeaderValue } from "./headers.ts";
 import { headerMap } from "./respond.ts";
 import { StreamResponse } from "./responses.ts";
+import { isActive } from "./untrusted-content.ts";
 
 class ClientGone extends Signal {}
 
-type Format = (ctx: Context, value: Value, more: Value[]) => string;
+type Format = (ctx: Context, value: Value, more: Value[]) => string | Bytes;
 
 function* feed(ctx: Context, producer: Fn, format: Format, sink: Sink): Steps<void> {
   let ended = false;
@@ -52,7 +54,7 @@ function* feedWhileSignedIn(ctx: Context, producer: Fn, format: Format, sink: Si
     });
   });
   const guarded: Sink = {
-    write: (text) => sink.write(text),
+    write: (piece) => sink.write(piece),
     get closed() {
       return isOver || sink.closed;
     },
@@ -84,14 +86,24 @@ function streamed(ctx: Context, run: Feed, options: StreamOptions, own: Record<s
   return new StreamResponse(options.status ?? 200, headers, write, own["cache-control"]);
 }
 
-const chunk: Format = (ctx, value, more) => {
-  if (more.length > 0) fail("`send` takes one value in a `stream`");
-  return typeof value === "string" || value instanceof Html ? textOf(value) : `${jsonText(ctx, value)}\n`;
-};
+/** `wouldRun`: the headers, which are out before anything is sent, let a browser run the body. */
+const chunkFormat =
+  (wouldRun: boolean): Format =>
+  (ctx, value, more) => {
+    if (more.length > 0) fail("`send` takes one value in a `stream`");
+    if (!isBytes(value))
+      return typeof value === "string" || value instanceof Html ? textOf(value) : `${jsonText(ctx, value)}\n`;
+    if (wouldRun)
+      fail("bytes could run as a page in a stream of this type: give it a `content-security-policy` header");
+    return value;
+  };
 
 export function stream(ctx: Context, producer: Fn, options: StreamOptions = {}): StreamResponse {
   const type = checkHeaderValue("content-type", options.type ?? TEXT);
-  return streamed(ctx, (later, sink) => feed(later, producer, chunk, sink), options, { "content-type": type });
+  const given = headerMap(ctx, options.headers);
+  const hasPolicy = entryOf(given, "content-security-policy") !== undefined;
+  const format = chunkFormat(!hasPolicy && isActive(textOf(entryOf(given, "content-type") ?? type)));
+  return streamed(ctx, (later, sink) => feed(later, producer, format, sink), options, { "content-type": type });
 }
 
 const EVENT_OPTIONS: OptionRules = {

@@ -6,3 +6,6 @@ export const mayRun = (contentType: string): boolean => !PASSIVE_TYPE.test(conte
 
 /** With these, a browser saves the content rather than opening it, and runs none of it. An `<img>` still shows an SVG. */
 export const UNTRUSTED_CONTENT_HEADERS = { "content-disposition": "attachment", "content-security-policy": "sandbox" };
+
+/** Whether browsers are known to open this content type as a page, or to run it as a script. */
+export const isActive = (contentType: string): boolean => /html|[/+]xml\b|xsl|script|multipart/i.test(contentType);

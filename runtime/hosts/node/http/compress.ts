@@ -37,7 +37,7 @@ export function choosesGzip(headers: HeaderList, accepted: string | undefined): 
 
 const gzipLater = promisify(gzip);
 
-export function compress(body: string): Eventually<Buffer> {
+export function compress(body: string | Uint8Array): Eventually<Buffer> {
   if (body.length > QUICK_BYTES) return gzipLater(body, { level: 4 });
   // Most of the time for a small body goes on clearing tables, so they are no larger than it can use.
   const windowBits = Math.max(11, Math.ceil(Math.log2(body.length)));

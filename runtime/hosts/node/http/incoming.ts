@@ -28,6 +28,7 @@ export class Incoming implements HttpRequest {
   readonly headers: Record<string, string | undefined>;
   target: string;
   body = "";
+  bytes: Uint8Array | undefined = undefined;
   textProblem: string | undefined = undefined;
   parts: FormPart[] | undefined = undefined;
   client: string | undefined = undefined;

@@ -38,8 +38,18 @@ export function readMultipart(message: Incoming, bytes: Buffer): Promise<Rejecte
       parser.end();
     };
 
+    // The parser writes U+FFFD for bytes that are no text. A field that really has one is in the body as it stands.
+    let searched = 0;
+    const isDamaged = (value: string) => {
+      if (!value.includes("\ufffd")) return false;
+      searched = bytes.indexOf(value, searched);
+      return searched < 0;
+    };
+
     parser.on("field", (name, value: string | undefined) => {
       if (value === undefined) refuse(415, "a part's charset is unknown: send UTF-8");
+      else if (isDamaged(value))
+        refuse(400, `the field \`${name}\` is not UTF-8 text: send it as UTF-8, or name its charset`);
       else parts.push({ name: unescaped(name), value: value.replace(/^\ufeff/, "") });
     });
     parser.on("file", (name, stream, { filename, mimeType }) => {

@@ -1,10 +1,12 @@
 import type { IncomingMessage } from "node:http";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
+import { charsetOf } from "../../../context/decode.ts";
 import { andThen } from "../../../context/waiting.ts";
 import type { Eventually } from "../../../values/value.ts";
-import type { FormPart } from "../../../web/messages.ts";
 import { MAX_FORM_FIELDS, MULTIPART, mediaTypeOf, URLENCODED } from "../../../web/request/body.ts";
+import { notTextIn } from "../../../web/request/sent-body.ts";
+import { decodeWhole, strictDecoder } from "../../common/decode-text.ts";
 import { budget, UNCOUNTED_BYTES } from "./budget.ts";
 import type { Incoming } from "./incoming.ts";
 import { Rejected, TOO_BUSY } from "./rejected.ts";
@@ -103,55 +105,50 @@ function decompress(message: Incoming, bytes: Buffer, maxBytes: number): Promise
   return unpacked;
 }
 
-const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
+const STRICT_UTF8 = strictDecoder("utf-8");
 
 function interpret(message: Incoming, bytes: Buffer): Eventually<Rejected | null> {
+  message.bytes = bytes;
   const contentType = message.headers["content-type"] ?? "";
   if (contentType === "application/json") return decodeInto(message, bytes, STRICT_UTF8);
   const mediaType = mediaTypeOf(contentType);
   if (mediaType === MULTIPART) {
     return import("./multipart.ts").then(({ readMultipart }) => readMultipart(message, bytes));
   }
-  const named = /;\s*charset\s*=\s*"?([^";\s]+)/i.exec(contentType)?.[1] ?? "utf-8";
+  const named = charsetOf(contentType);
   // Java writes plain "UTF-16" high byte first, and says so only by the byte order mark.
-  const charset = /^utf-16$/i.test(named) && bytes[0] === 0xfe ? "utf-16be" : named;
-  const decoder = strictDecoder(charset);
-  if (mediaType === URLENCODED && decoder.encoding !== "utf-8") message.parts = legacyForm(bytes, charset);
-  return decodeInto(message, bytes, decoder);
-}
-
-/** A label that names no encoding, such as `binary`, says nothing against UTF-8. */
-function strictDecoder(charset: string): TextDecoder {
-  try {
-    return new TextDecoder(charset, { fatal: true });
-  } catch {
-    return STRICT_UTF8;
-  }
+  const decoder = strictDecoder(/^utf-16$/i.test(named) && bytes[0] === 0xfe ? "utf-16be" : named);
+  const isLegacyForm = mediaType === URLENCODED && decoder.encoding !== "utf-8";
+  return (isLegacyForm ? readLegacyForm(message, bytes, decoder) : null) ?? decodeInto(message, bytes, decoder);
 }
 
 function decodeInto(message: Incoming, bytes: Buffer, decoder: TextDecoder): Rejected | null {
   try {
-    message.body = decoder.decode(bytes);
-    return null;
+    message.body = decodeWhole(decoder, bytes);
   } catch (error) {
-    if (!decoder.fatal || (error as NodeJS.ErrnoException).code === "ERR_STRING_TOO_LONG")
+    if ((error as NodeJS.ErrnoException).code === "ERR_STRING_TOO_LONG")
       return new Rejected(413, "the body is too long to hold as text");
-    message.textProblem = `the body is not ${decoder.encoding.toUpperCase()} text: name its charset in content-type`;
-    return decodeInto(message, bytes, new TextDecoder(decoder.encoding));
+    message.textProblem = notTextIn(decoder.encoding);
   }
+  return null;
 }
 
 /** A form whose escapes stand for the bytes of another charset. */
-function legacyForm(bytes: Buffer, charset: string): FormPart[] {
-  const decoder = new TextDecoder(charset);
+function readLegacyForm(message: Incoming, bytes: Buffer, decoder: TextDecoder): Rejected | null {
   const byteOf = (mark: string) => (mark === "+" ? " " : String.fromCharCode(Number.parseInt(mark.slice(1), 16)));
-  const decode = (text: string) => decoder.decode(Buffer.from(text.replace(/\+|%[\da-f]{2}/gi, byteOf), "latin1"));
+  const decode = (text: string) =>
+    decodeWhole(decoder, Buffer.from(text.replace(/\+|%[\da-f]{2}/gi, byteOf), "latin1"));
   const fields = bytes
     .toString("latin1")
     .trimEnd()
     .split("&", MAX_FORM_FIELDS + 1);
-  return fields.filter(Boolean).map((field) => {
-    const equals = `${field}=`.indexOf("=");
-    return { name: decode(field.slice(0, equals)), value: decode(field.slice(equals + 1)) };
-  });
+  try {
+    message.parts = fields.filter(Boolean).map((field) => {
+      const equals = `${field}=`.indexOf("=");
+      return { name: decode(field.slice(0, equals)), value: decode(field.slice(equals + 1)) };
+    });
+    return null;
+  } catch {
+    return new Rejected(400, notTextIn(decoder.encoding));
+  }
 }

@@ -34,14 +34,15 @@ export class Sender {
   /** Throws a `Rejected` if the budget has no room for the answer. */
   send(out: ServerResponse, answer: HttpResponse, program: Program): Eventually<void> {
     const { status, headers, body } = answer;
-    if (typeof body === "string") return this.sendText(out, status, headers, body);
+    if (typeof body === "string") return this.sendContent(out, status, headers, body);
     if (body === null) {
       if (status === 205) headers.push("content-length", "0");
       return void this.head(out, status, headers).end();
     }
+    if (body.kind === "bytes") return this.sendContent(out, status, headers, body.bytes);
     if (body.kind === "socket") {
       const reason = ["content-type", "text/plain; charset=utf-8", "upgrade", "websocket"];
-      return this.sendText(out, 426, [...headers, ...reason], "this address takes only a WebSocket");
+      return this.sendContent(out, 426, [...headers, ...reason], "this address takes only a WebSocket");
     }
     return body.kind === "file" ? this.sendFile(out, answer, body) : this.sendStream(out, answer, body, program);
   }
@@ -55,17 +56,22 @@ export class Sender {
     return out.writeHead(status, headers);
   }
 
-  private sendText(out: ServerResponse, status: number, headers: HeaderList, text: string): Eventually<void> {
-    const length = Buffer.byteLength(text);
+  private sendContent(
+    out: ServerResponse,
+    status: number,
+    headers: HeaderList,
+    body: string | Uint8Array,
+  ): Eventually<void> {
+    const length = Buffer.byteLength(body);
     if (length > UNCOUNTED_BYTES && !out.destroyed) {
       // A read can be asked for again. A write has happened, and its client must hear so.
       if (budget.isFull && out.req.method === "GET") throw TOO_BUSY;
       out.once("close", budget.hold(length));
     }
     if (length >= MIN_COMPRESSED_BYTES && status === 200 && choosesGzip(headers, out.req.headers["accept-encoding"])) {
-      return andThen(compress(text), (bytes) => this.sendWhole(out, status, headers, bytes, bytes.length));
+      return andThen(compress(body), (bytes) => this.sendWhole(out, status, headers, bytes, bytes.length));
     }
-    this.sendWhole(out, status, headers, length === text.length ? text : Buffer.from(text), length);
+    this.sendWhole(out, status, headers, length === body.length ? body : Buffer.from(body), length);
   }
 
   /** Text must be ASCII. */
@@ -73,7 +79,7 @@ export class Sender {
     out: ServerResponse,
     status: number,
     headers: HeaderList,
-    body: string | Buffer,
+    body: string | Uint8Array,
     length: number,
   ): void {
     headers.push("content-length", `${length}`);
@@ -131,9 +137,9 @@ export class Sender {
       get closed() {
         return out.destroyed || program.phase === "stopping";
       },
-      async write(text) {
-        if (text.length > UNCOUNTED_BYTES && budget.isOverdrawn) out.destroy();
-        else if (!out.write(text) && !out.destroyed) await drained(out).then(budget.hold(out.writableLength));
+      async write(piece) {
+        if (piece.length > UNCOUNTED_BYTES && budget.isOverdrawn) out.destroy();
+        else if (!out.write(piece) && !out.destroyed) await drained(out).then(budget.hold(out.writableLength));
         // Other requests get their turn however fast this client reads.
         await nextTurn();
       },

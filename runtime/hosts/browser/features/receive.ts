@@ -1,0 +1,1 @@
+export { receive as "builtin receive" } from "../../../browser/builtins/receive.ts";

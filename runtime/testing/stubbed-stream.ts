@@ -1,0 +1,76 @@
+import type { Context } from "../context/context.ts";
+import type { Host } from "../context/host.ts";
+import type { AnswerStream } from "../context/host-network.ts";
+import { toFailure } from "../context/to-failure.ts";
+import type { Bytes } from "../values/bytes.ts";
+import type { StreamResponse } from "../web/responses/responses.ts";
+
+type Piece = string | Bytes;
+
+/** Gives what `work` does, or what `late` does if the clock runs out first. */
+export function within<T>(host: Host, ms: number, work: Promise<T>, late: () => T): Promise<T> {
+  let cancel = () => {};
+  const timeout = new Promise<void>((resolve) => {
+    cancel = host.setTimer(ms, resolve);
+  });
+  return Promise.race([work, timeout.then(late)]).finally(cancel);
+}
+
+/** The body of a stub's answer, piece by piece. The stub's `send` waits until its piece has been read. */
+export class StubbedStream implements AnswerStream {
+  closed = false;
+  private readonly unread: { piece: Piece; onRead(): void }[] = [];
+  private ending: Error | "done" | null = null;
+  private wake = () => {};
+
+  constructor(
+    private readonly ctx: Context,
+    source: StreamResponse | Piece,
+  ) {
+    const produce = async () =>
+      typeof source === "string" || source instanceof Uint8Array ? this.write(source) : source.write(this, ctx);
+    produce()
+      .then(
+        () => "done" as const,
+        (thrown) => new Error(`the connection was cut (${toFailure(thrown).message})`),
+      )
+      .then((ending) => {
+        this.ending = ending;
+        this.wake();
+      });
+  }
+
+  write(piece: Piece): Promise<void> {
+    return new Promise((onRead) => {
+      this.unread.push({ piece, onRead });
+      this.wake();
+    });
+  }
+
+  async next(): Promise<Piece | null> {
+    while (this.unread.length === 0 && this.ending === null) {
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+      });
+    }
+    const first = this.unread.shift();
+    if (!first && this.ending instanceof Error) throw this.ending;
+    first?.onRead();
+    return first?.piece ?? null;
+  }
+
+  async read(timeoutMs: number): Promise<string | null> {
+    const { host } = this.ctx.program;
+    const piece = await within(host, timeoutMs, this.next(), () => {
+      throw new Error("it timed out");
+    });
+    const text = piece instanceof Uint8Array ? host.decodeText(piece, "utf-8") : piece;
+    if (text === null || typeof text === "string") return text;
+    throw new Error("it is not valid UTF-8 text");
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const { onRead } of this.unread.splice(0)) onRead();
+  }
+}
