@@ -6,8 +6,9 @@ export interface Transport {
   /** Runs one of Quillo's scripts. */
   script(path: string): Promise<unknown>;
   address(): string;
-  push(url: string): void;
-  go(url: string): void;
+  /** With `replace`, the address takes the current one's place in the history. */
+  push(url: string, replace?: boolean): void;
+  go(url: string, replace?: boolean): void;
 }
 
 declare global {
@@ -17,8 +18,8 @@ declare global {
 export const transport: Omit<Transport, "script"> = /* @__PURE__ */ Object.assign(
   {
     address: () => location.href,
-    push: (url: string) => history.pushState(null, "", url),
-    go: (url: string) => location.assign(url),
+    push: (url: string, replace?: boolean) => history[replace ? "replaceState" : "pushState"](null, "", url),
+    go: (url: string, replace?: boolean) => location[replace ? "replace" : "assign"](url),
   },
   globalThis.quilloTransport,
 );

@@ -195,7 +195,26 @@ export const COMPONENTS = group("Components", [
   },
   {
     name: "navigate",
-    parameters: { address: { type: "str", about: "Where the browser goes", usedAs: "redirect" } },
+    parameters: {
+      address: { type: "str", about: "Where the browser goes", usedAs: "redirect" },
+      options: {
+        type: "map?",
+        about: "How it goes there",
+        optional: true,
+        options: {
+          replace: {
+            type: "bool",
+            about: "Takes the place of this page in the history, so that Back skips it",
+            default: "`false`",
+          },
+          scroll: {
+            type: "bool",
+            about: "`false` keeps the scroll position, where no page is loaded",
+            default: "`true`",
+          },
+        },
+      },
+    },
     result: "null",
     summary: "Takes the browser to an address, without a reload if the page's components read `url()`.",
     where: "browser",

@@ -131,6 +131,8 @@ interface Declaration {
   readonly where?: "server" | "top" | "browser" | "test";
   /** It reads `ctx.site`, which holds only until it first waits or calls back. */
   readonly needsSite?: true;
+  /** It reads how deep it was called: `ctx.depth` and `ctx.tagsAround`. */
+  readonly needsDepth?: true;
   /** It saves a function by its name, to be found in `definitions.functions` by a later process. */
   readonly savesCallback?: true;
   /** Prepares each program that names the builtin, whether or not a call is ever reached. */

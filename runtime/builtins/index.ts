@@ -22,6 +22,7 @@ import { MCP } from "./mcp.ts";
 import { MONEY } from "./money.ts";
 import { NUMBERS } from "./numbers.ts";
 import { OPERATIONS } from "./operations.ts";
+import { PAGES } from "./pages.ts";
 import { CLOCK, PROCESS, RANDOM } from "./process.ts";
 import { PROTECTION } from "./protection.ts";
 import { RATE_LIMITS } from "./rate-limits.ts";
@@ -42,6 +43,7 @@ const GROUPS: Builtin[][] = [
   LISTS,
   MAPS,
   MARKUP,
+  PAGES,
   URL_DECODING,
   NUMBERS,
   MATH,

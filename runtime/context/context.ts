@@ -86,6 +86,8 @@ export class ComputeMeter {
 export class Context {
   /** How deep the function is that is calling a function value. */
   depth = 0;
+  /** How many views' tags stand round the markup that is being drawn. Counted only for a builtin that `needsDepth`. */
+  tagsAround = 0;
   fuel = LEAST_FUEL;
   /** The most fuel that a check hands out. Only the root's counts, and it falls once large texts are about. */
   mostFuel = FUEL;
@@ -127,6 +129,7 @@ export class Context {
     child.root = this.root;
     child.errorScope = this.errorScope;
     child.depth = this.depth;
+    child.tagsAround = this.tagsAround;
     child.effects = this.effects;
     child.site = this.site;
     child.meter = this.meter;

@@ -84,7 +84,7 @@ export function callBuiltin(
     });
     for (const step of preconditions(body.unit, builtin)) body.line(`${body.at(at, step, builtin.name)};`);
     body.burn(at, fuelFor(builtin));
-    if (builtin.waits && takesCallback(builtin)) body.beforeIndirectCall(at);
+    if (builtin.needsDepth || (builtin.waits && takesCallback(builtin))) body.beforeIndirectCall(at);
     if (builtin.needsSite) {
       const literals = call.args.map((arg) => arg.kind === "string");
       body.line(

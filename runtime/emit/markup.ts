@@ -29,7 +29,7 @@ function writeElement(body: Body, node: Element, pieces: Pieces, foreign: boolea
   const control = controlValue(body.unit, node);
   emitAttributes(body, node, pieces, control);
   pieces.text(">");
-  if (VOID_TAGS.has(tag)) return;
+  if (VOID_TAGS.has(tag) && !node.isXml) return;
   if (tag === "script" || tag === "style") {
     writeRawText(body, node, tag, pieces, foreign);
   } else if (control) {

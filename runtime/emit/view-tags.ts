@@ -25,6 +25,16 @@ const plainParts = (body: Body, node: Element): TagParts => ({
   children: () => boxed(body, emitFragment(body, node.children)),
 });
 
+/** In `<Layout><Article/></Layout>`, the article is drawn first, but is the deeper of the two. */
+function insideTag(body: Body, write: () => string): string {
+  const { side, facts } = body.unit.analysis;
+  if (side === "browser" || !facts.needsDepth) return write();
+  body.line("c.tagsAround++;");
+  const children = write();
+  body.line("c.tagsAround--;");
+  return children;
+}
+
 export function emitViewTag(body: Body, node: Element, view: Name, parts = plainParts(body, node)): Operand {
   const fn = body.unit.analysis.namedFunctionOf(view);
   const value = fn ? null : emitValue(body, view);
@@ -39,7 +49,7 @@ export function emitViewTag(body: Body, node: Element, view: Name, parts = plain
       written.set(attribute.name, earlier ? body.hold(body.call("classText", `[${earlier},${js}]`, "c.mask")).js : js);
     }
   }
-  const children = node.children.length > 0 ? parts.children() : null;
+  const children = node.children.length > 0 ? insideTag(body, parts.children) : null;
 
   const known = fn && spread === null ? knownArguments(viewParameters(fn), written, children) : null;
   if (fn && known) return callDirectly(body, fn, known, node.at);

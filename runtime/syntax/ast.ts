@@ -361,6 +361,8 @@ export interface Element extends Base<"element"> {
   tag: string;
   /** Set when the tag is capitalised, and so calls a view, component or function. */
   view: Name | null;
+  /** It is, or is written inside, the root of a feed or a sitemap. No such element is void. */
+  isXml: boolean;
   /** In source order. */
   attributes: (Attribute | Spread)[];
   /** A hole is its expression. Comments and empty holes are gone. */

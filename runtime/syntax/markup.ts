@@ -5,11 +5,12 @@ import { unclosed, wrongEndTag } from "./catalogue.ts";
 import { parseHole } from "./operands.ts";
 import type { Parser } from "./parser.ts";
 import { misplacedScriptHoles } from "./script-holes.ts";
-import { isCapitalised, VOID_TAGS } from "./words.ts";
+import { isCapitalised, VOID_TAGS, XML_ROOTS } from "./words.ts";
 
 const TAG = /[\p{L}\p{Nd}_-]+/uy;
+const XML_TAG = /[\p{L}\p{Nd}_-]+(?::[\p{L}\p{Nd}_-]+)?/uy;
 const TAG_START = /<[\p{L}_]/uy;
-const END_TAG = /<\/[\p{L}\p{Nd}_-]*[ \t\n]*>/uy;
+const END_TAG = /<\/[\p{L}\p{Nd}_:-]*[ \t\n]*>/uy;
 const DOCTYPE = /<!doctype[^<>]*>[ \t\n]*/iy;
 const BLANKS = /[ \t\n]*/y;
 const TEXT_LINE = /[^<{\n]*/y;
@@ -46,24 +47,31 @@ function commentEnd(p: Parser, start: number): number {
 function parseElement(p: Parser, start: number, outerMode: TextMode): Element {
   const { source } = p;
   p.descend();
-  const tag = source.match(TAG, start + 1);
+  const tag = source.match(p.inXml ? XML_TAG : TAG, start + 1);
   if (tag === "") {
     const hint = source.text[start + 1] === ">" ? "there are no fragments: use a list, or a `<div>`" : undefined;
     failAt(p, start + 1, "a tag's name", hint);
   }
   const tagAt = source.span(start + 1, start + 1 + tag.length);
   const view = isCapitalised(tag) ? { kind: "name" as const, at: tagAt, name: tag.normalize("NFC") } : null;
-  const element: Element = { kind: "element", at: { ...tagAt, start }, tag, view, attributes: [], children: [] };
+  const isXml = p.inXml || XML_ROOTS.has(tag);
+  const element: Element = { kind: "element", at: { ...tagAt, start }, tag, view, isXml, attributes: [], children: [] };
 
   let at = parseAttributes(p, element);
   if (source.text[at] === "/") {
     at += 2;
-  } else if (VOID_TAGS.has(tag)) {
+  } else if (VOID_TAGS.has(tag) && !isXml) {
     at += source.text.startsWith(`</${tag}>`, at + 1) ? tag.length + 4 : 1;
   } else {
     const keeps = tag === "pre" || tag === "textarea";
     const mode = tag === "script" || tag === "style" ? "verbatim" : keeps ? "kept" : outerMode;
-    at = parseChildren(p, element, at + (keeps && source.text[at + 1] === "\n" ? 2 : 1), mode);
+    const { inXml } = p;
+    p.inXml = isXml;
+    try {
+      at = parseChildren(p, element, at + (keeps && source.text[at + 1] === "\n" ? 2 : 1), mode);
+    } finally {
+      p.inXml = inXml;
+    }
     if (tag.toLowerCase() === "script") for (const problem of misplacedScriptHoles(element.children)) p.report(problem);
   }
   element.at.end = at;

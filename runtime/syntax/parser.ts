@@ -43,6 +43,8 @@ export class Parser {
   inDeclaration = false;
   /** Set inside the pattern of a `let` or `for`. */
   inBinding = false;
+  /** Set inside an XML element, its holes included. */
+  inXml = false;
   layout: Layout | null = null;
   depth = 0;
   /** The longest chain of operators in the expression being read. */

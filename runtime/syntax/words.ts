@@ -15,6 +15,9 @@ export const HTTP_METHODS = set("GET POST PUT PATCH DELETE OPTIONS HEAD ANY");
 
 export const VOID_TAGS = set("area base br col embed hr img input link meta source track wbr");
 
+/** The roots of feeds and sitemaps, and their main parts, which a helper may draw. None is an HTML element. */
+export const XML_ROOTS = set("rss channel item feed entry urlset url sitemapindex sitemap opml");
+
 export const isTypeWord = (word: string): word is TypeWord => TYPE_WORDS.has(word);
 
 export const isCapitalised = (word: string): boolean => /^\p{Lu}/u.test(word);

@@ -20,7 +20,15 @@ import type { WebSettings } from "./settings.ts";
 export const TEXT = "text/plain; charset=utf-8";
 export const HTML = "text/html; charset=utf-8";
 
-const typeOf = (body: Value) => (typeof body === "string" ? TEXT : body instanceof Html ? HTML : "application/json");
+function markupType(markup: string): string {
+  const root = /^(?:<\?xml[^>]*>\s*)?<(rss|feed|urlset|sitemapindex|opml)[\s>]/.exec(markup)?.[1];
+  return root === undefined
+    ? HTML
+    : `application/${root === "rss" ? "rss+" : root === "feed" ? "atom+" : ""}xml; charset=utf-8`;
+}
+
+const typeOf = (body: Value) =>
+  typeof body === "string" ? TEXT : body instanceof Html ? markupType(body.markup) : "application/json";
 
 function bodyText(ctx: Context, body: Value): string {
   if (typeof body === "string") return body;

@@ -173,7 +173,7 @@ export class App {
   }
 
   private send(ctx: Context, result: Value): Eventually<HttpResponse> {
-    if (this.pageFinishers.length > 0) {
+    if (this.pageFinishers.length > 0 || this.web.addHead !== null) {
       if (result instanceof Html) return this.finishPage(ctx, null, result.markup, 0);
       if (result instanceof Response && result.body instanceof Html) {
         return this.finishPage(ctx, result, result.body.markup, 0);
@@ -188,7 +188,7 @@ export class App {
       const finished = this.pageFinishers[step].finishPage?.(ctx, request, markup) ?? markup;
       return andThen(finished, (next) => this.finishPage(ctx, response, next, step + 1));
     }
-    const page = new Html(markup);
+    const page = new Html(this.web.addHead?.(ctx, markup) ?? markup);
     return toAnswer(ctx, request, this.web, response ? new Response(response.status, response.headers, page) : page);
   }
 
@@ -207,6 +207,7 @@ export class App {
     this.program.logFailure(ctx, failure);
     // What a failed request did to cookies and the session never reaches the browser.
     request.visitor = null;
+    request.headCalls = null;
     if (failure.isOutage) return toAnswer(ctx, request, this.web, UNAVAILABLE);
     const shows = this.program.settings.watch;
     const plain = shows ? failureDetails(request, describeFailure(failure)) : INTERNAL_ERROR;

@@ -11,6 +11,8 @@ export interface HttpRequest {
   readonly ip: string;
   /** What tells clients apart for limits on connections, where that is not `ip`: behind a proxy that is not trusted. */
   readonly client?: string;
+  /** A trusted proxy says that it came over HTTPS. */
+  readonly isHttps?: boolean;
   /** "" for none, and for multipart. */
   readonly body: string;
   /** The body as it came. A host that was given a text may leave them out. */

@@ -1,5 +1,6 @@
 import type { Context } from "../context/context.ts";
 import { andThen } from "../context/waiting.ts";
+import type { Head } from "../values/head-tags.ts";
 import type { Eventually, Fn } from "../values/value.ts";
 import { DEFAULT_POLICY, type HeaderPolicy } from "./protection/header-policy.ts";
 import type { WebRequest } from "./request/request.ts";
@@ -14,6 +15,9 @@ export interface SiteHeaders {
 export class WebSettings {
   tenantOf: ((ctx: Context, request: WebRequest) => Eventually<string | null>) | null = null;
   errorPage: Fn | null = null;
+  /** Set once the program has called `page_head`. */
+  addHead: ((ctx: Context, markup: string) => string) | null = null;
+  defaultHead: Head = {};
   policy: HeaderPolicy = DEFAULT_POLICY;
   /** The one that wins comes last. */
   readonly siteHeaders: SiteHeaders[] = [];

@@ -143,13 +143,13 @@ onBothEngines(({ name, target, tenantTarget }) => {
     const folder = folderWith({
       "main.qwe": `db.open("${target()}")
         route GET /endless { while true {} }
-        route GET /bystander ? { endless: str } = parallel(
+        route GET /bystander ? { port: int } = parallel(
           () => for _ in 0..3 => db.one("select 1 as n ${name === "SQLite" ? "" : "from pg_sleep(0.2)"}")?.n,
-          () => http.get(endless)?.status,
+          () => http.get(\`http://127.0.0.1:\${port}/endless\`)?.status,
         )`,
     });
     const server = await started(folder, "--max-compute", "1s");
-    expect(await server.json(`/bystander?endless=http://127.0.0.1:${server.port}/endless`)).toEqual([[1, 1, 1], 500]);
+    expect(await server.json(`/bystander?port=${server.port}`)).toEqual([[1, 1, 1], 500]);
   });
 
   test("a private error that is stored inside a value stays private", async () => {

@@ -281,6 +281,11 @@ export const attributeForeign = defineWarning("attribute_foreign", (name: string
   message: `\`${name}\` means nothing in HTML: write \`${instead}\``,
 }));
 
+export const titleOutsideHead = defineWarning("title_outside_head", () => ({
+  message: "this `<title>` is outside `<head>`, where link previews and search engines do not look",
+  hint: 'write `page_head({ title: "..." })`, which works from any depth',
+}));
+
 export const imageWithoutAlt = defineWarning("image_without_alt", () => ({
   message: "this `<img>` has no `alt`",
   hint: 'describe it for those who cannot see it, or write `alt=""` for decoration',

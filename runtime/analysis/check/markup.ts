@@ -2,6 +2,7 @@ import type { Element, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isOptional } from "../../syntax/types.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { isHandlerName } from "../../syntax/words.ts";
+import { branchesOf } from "../program/exits.ts";
 import { ERROR, MAP, NULL, STR } from "../program/kinds.ts";
 import { checkCallable, parametersText } from "./calls.ts";
 import * as problems from "./catalogue.ts";
@@ -12,6 +13,9 @@ import { nearName } from "./near.ts";
 
 const FOREIGN_ATTRIBUTES = new Map(Object.entries({ className: "class", htmlFor: "for" }));
 
+/** In SVG, a title is a shape's tooltip. */
+const MAY_HOLD_TITLE = /^(head|svg|g|a|symbol|use|image|text|path|rect|circle|ellipse|line|polyline|polygon)$/;
+
 export const markupRule: Rule = (checker, node) => {
   if (node.kind !== "element") return;
   const { analysis, typer, report } = checker;
@@ -21,6 +25,11 @@ export const markupRule: Rule = (checker, node) => {
   if (node.view) checkCallable(checker, node.view.at, node.tag, typer.of(node.view));
   else checkTag(checker, node, tag);
   if (tag === "script" || tag === "style") return;
+  if (!node.view && !node.isXml && !MAY_HOLD_TITLE.test(tag)) {
+    for (const child of node.children.flatMap((one) => (one.kind === "text" ? [] : branchesOf(one)))) {
+      if (child?.kind === "element" && child.tag === "title") report(problems.titleOutsideHead(child.at));
+    }
+  }
   node.children.forEach((child, index) => {
     const next = node.children[index + 1];
     if (child.kind !== "text") {

@@ -1,7 +1,7 @@
 // Keeps text that the program did not write out of the places where text is obeyed.
 
 import type { Builtin, Parameter, TextUse } from "../../builtins/declare.ts";
-import { intrinsicOf, isIntrinsic } from "../../builtins/intrinsics.ts";
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Span } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge } from "../graph/graph.ts";
@@ -83,7 +83,7 @@ function isExempt(analysis: ProgramAnalysis, { builtin, index, path, usedAs }: U
     return value?.kind === "bool" && value.value;
   };
   if (usedAs === "url") return isOn("public_only");
-  if (intrinsicOf(builtin) === "markdown") return !isOn("html");
+  if (usedAs === "markup" && parametersOf(builtin).some(({ options }) => options?.html)) return !isOn("html");
   // The emitter makes the rest safe, and only where the call is spelled out.
   const text = args[index];
   if (!text || path.length > 0 || edge.call?.callee.kind !== "builtin") return false;

@@ -13,6 +13,8 @@ export class Survey {
   hasTools = false;
   hasResources = false;
   usesDatabase = false;
+  /** Some builtin that it names asks how deep it was called. */
+  needsDepth = false;
   /** Some function, route or group has a `with`. */
   narrowsEffects = false;
   /** Some capitalised tag names a variable, so function values must carry their parameters' names. */
@@ -75,6 +77,7 @@ export function survey(analysis: Lookup): Survey {
     const named =
       meaning.kind === "module" ? analysis.membersOf(node.name) : meaning.kind === "builtin" ? [meaning.builtin] : [];
     facts.usesDatabase ||= named.some(({ effects }) => effects?.includes("db"));
+    facts.needsDepth ||= named.some(({ needsDepth }) => needsDepth);
     if (meaning.kind === "request" && outermost) facts.readsRequest.add(outermost);
     if (meaning.kind !== "binding") return;
     const { binding } = meaning;

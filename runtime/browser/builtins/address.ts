@@ -43,10 +43,11 @@ function isShownHere(target: URL): boolean {
   return isSameSite && path.startsWith(`${page.base}/`) && !path.startsWith(`${page.base}/_quillo/`);
 }
 
-function show(target: URL): void {
+function show(target: URL, replace = false, scroll = true): void {
   pageAddress();
-  if (target.href !== transport.address()) transport.push(target.href);
+  if (target.href !== transport.address()) transport.push(target.href, replace);
   refresh();
+  if (!scroll) return;
   afterUpdate(() => {
     const anchor = document.getElementById(decoded(target.hash.slice(1)));
     if (anchor) anchor.scrollIntoView();
@@ -66,10 +67,10 @@ function followLink(event: MouseEvent): void {
   show(target);
 }
 
-export function navigate(_ctx: Run, to: string): null {
+export function navigate(_ctx: Run, to: string, { replace = false, scroll = true } = {}): null {
   checkAddress(to);
   const target = new URL(withBase(to), transport.address());
-  if (address && isShownHere(target)) show(target);
-  else transport.go(target.href);
+  if (address && isShownHere(target)) show(target, replace, scroll);
+  else transport.go(target.href, replace);
   return null;
 }

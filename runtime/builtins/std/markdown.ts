@@ -2,6 +2,7 @@ import MarkdownIt, { type StateCore, type Token } from "markdown-it";
 import { BLOCKED_URL, escapeHtml, schemeOf } from "../../values/escape.ts";
 import { memoized } from "../../values/memoized.ts";
 import { Html } from "../../values/value.ts";
+import { codeBlock, MAX_HIGHLIGHTED } from "./highlight.ts";
 
 const TASK_MARK = /^\[([ xX])\][ \t]+(?=\S)/;
 
@@ -34,9 +35,17 @@ const parserFor = memoized((html: boolean) => {
   const parser = new MarkdownIt({
     html,
     xhtmlOut: true,
-    highlight: (code, language) =>
-      language && `<pre class="hl"><code class="language-${escapeHtml(language)}">${escapeHtml(code)}</code></pre>`,
   });
+  const plainFence = parser.renderer.rules.fence;
+  parser.renderer.rules.fence = (tokens, index, options, document, renderer) => {
+    const { info, content } = tokens[index];
+    const [language] = parser.utils.unescapeAll(info).trim().split(/\s+/);
+    if (language === "") return plainFence(tokens, index, options, document, renderer);
+    // The limit on colouring holds for all of a document's fences together.
+    const fences = document as { length?: number };
+    fences.length = (fences.length ?? 0) + content.length;
+    return `${codeBlock(content, language, fences.length <= MAX_HIGHLIGHTED)}\n`;
+  };
   const normalize = parser.normalizeLink.bind(parser);
   parser.normalizeLink = (url) => (/^(java|vb)script$/.test(schemeOf(url) ?? "") ? BLOCKED_URL : normalize(url));
   parser.validateLink = () => true;

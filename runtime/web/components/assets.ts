@@ -6,6 +6,7 @@ import { fail } from "../../values/failure.ts";
 import { memoized } from "../../values/memoized.ts";
 import { describeKind, type Eventually, Response, type Value } from "../../values/value.ts";
 import { writeWire } from "../../values/wire.ts";
+import { headRange } from "../page-head.ts";
 import type { WebRequest } from "../request/request.ts";
 import { sendsNonce } from "../settings.ts";
 import { pageTranslation } from "../translations/translations.ts";
@@ -156,10 +157,7 @@ export class Assets {
 }
 
 function withHeadTags(markup: string, script: string, link: string): string {
-  const opening =
-    /<head(?:\s[^>]*)?>/i.exec(markup) ?? /<html(?:\s[^>]*)?>/i.exec(markup) ?? /^\s*<!doctype[^>]*>/i.exec(markup);
+  const [start, end] = headRange(markup);
   // A script after a style sheet would hold up the parser, so the loader comes first.
-  const start = opening ? opening.index + opening[0].length : 0;
-  const end = Math.max(start, markup.indexOf("</head>", start));
   return markup.slice(0, start) + script + markup.slice(start, end) + link + markup.slice(end);
 }

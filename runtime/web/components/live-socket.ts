@@ -20,7 +20,7 @@ import { findTenant } from "../settings.ts";
 import type { Admission } from "./admission.ts";
 import { type Callable, readArguments, refusal, writeOutcome } from "./calls.ts";
 import { isForSomeoneElse } from "./page-owner.ts";
-import { callText, digestOf, Reading, Tickets, type TopicCounts } from "./reading.ts";
+import { callText, digestOf, Reading, Tickets, type TopicCounts, ticketText } from "./reading.ts";
 import { CROSS_SITE, locationOf } from "./rpc.ts";
 import { SharedRuns } from "./shared-runs.ts";
 
@@ -255,7 +255,7 @@ class Subscription {
     const refused = this.loader.refuseOthers(checked, args);
     if (refused) return withoutValue(refused);
     if (isFirst && typeof request.ticket === "string") {
-      const keys = ctx.program.state(Tickets).redeem(request.ticket, call);
+      const keys = ctx.program.state(Tickets).redeem(request.ticket, ticketText(ctx, call));
       for (const key of keys ?? []) reading.add(key);
       reading.settle();
       if (keys) return "";

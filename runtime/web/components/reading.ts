@@ -1,6 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { Failure } from "../../values/failure.ts";
+import { requestOf } from "../request/request.ts";
 import { randomText } from "../sessions/secret.ts";
 import { type Follower, Topics, topicKey } from "./topics.ts";
 
@@ -121,5 +122,8 @@ export class Tickets {
 }
 
 export const callText = (ctx: Context, name: string, args: string): string => `${ctx.tenant ?? ""} ${name} ${args}`;
+
+/** A ticket is good only with the cookies that its page was made with: the visitor may have signed in since. */
+export const ticketText = (ctx: Context, call: string): string => `${call} ${requestOf(ctx)?.headers.cookie ?? ""}`;
 
 export const digestOf = ({ host }: Program, outcome: string): string => host.sha256(outcome, "base64url").slice(0, 16);

@@ -21,7 +21,7 @@ import {
 import { writeWire } from "../../values/wire.ts";
 import { writeOutcome } from "./calls.ts";
 import { markChildren, mention, partsIn, wrapComponent } from "./markers.ts";
-import { callText, digestOf, Tickets } from "./reading.ts";
+import { callText, digestOf, Tickets, ticketText } from "./reading.ts";
 
 /** One component being rendered, and what the browser needs in order to resume it. */
 export class Rendering {
@@ -64,7 +64,7 @@ export class Rendering {
   live(name: string, loaderName: string, loader: Fn, args: Value[]): Eventually<Value> {
     const ctx = this.ctx.child();
     const written = writeWire(args, `each argument of \`${loaderName}\``, ctx.mask);
-    const [ticket, reading] = ctx.program.state(Tickets).issue(callText(ctx, loaderName, written));
+    const [ticket, reading] = ctx.program.state(Tickets).issue(ticketText(ctx, callText(ctx, loaderName, written)));
     ctx.follow = reading.follow;
     ctx.ignoresReads = false;
     return andThen(loader(ctx, ...args), (value) => {

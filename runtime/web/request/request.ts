@@ -3,6 +3,7 @@ import type { Problem } from "../../context/definitions.ts";
 import type { Program } from "../../context/program.ts";
 import type { CurrentRequest } from "../../context/request.ts";
 import { placeText } from "../../values/failure.ts";
+import type { HeadCall } from "../../values/head-tags.ts";
 import { mapFrom } from "../../values/map.ts";
 import { textOf } from "../../values/print.ts";
 import { builtinError, type Value, type ValueMap } from "../../values/value.ts";
@@ -61,6 +62,7 @@ export class WebRequest implements CurrentRequest {
   keyedCalls = 0;
   isReplay = false;
   headIsOut = false;
+  headCalls: HeadCall[] | null = null;
   private knownPieces: string[] | null = null;
   private byName: Partial<Record<string, Map<string, Value[]>>> | null = null;
   private knownPairs: Pair[] | null = null;

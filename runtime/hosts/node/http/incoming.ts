@@ -53,6 +53,12 @@ export class Incoming implements HttpRequest {
     return this.trusted && forwarded ? forwardedAddress(peer, forwarded, this.trusted) : peer;
   }
 
+  get isHttps(): boolean {
+    const isVouchedFor =
+      this.trusted?.(unmapped(this.peer)) && /^https\s*(?:,|$)/i.test(this.headers["x-forwarded-proto"] ?? "");
+    return isVouchedFor || "encrypted" in this.raw.socket;
+  }
+
   /**
    * A peer on a private network that forwards is a proxy, though `--trust-proxy` may not name it. What it says is not
    * believed for `ip`, but is enough to keep all its visitors from counting as one client.
