@@ -50,7 +50,7 @@ export interface Compiled extends Analysed {
 }
 
 /** With only `readSource`, the checker knows nothing of the database. */
-type SourceHost = Pick<Host, "readSource"> & Partial<SchemaHost>;
+type SourceHost = Pick<Host, "readSource"> & Partial<SchemaHost & Pick<Host, "inspectModule">>;
 
 export function analyse(host: SourceHost, options: CompileOptions): Analysed {
   const loaded = loadFiles(options, (path) => host.readSource(path));
@@ -70,7 +70,7 @@ function analyseFiles(host: SourceHost, loaded: LoadedFiles, options: CompileOpt
   const diagnostics =
     options.check === false
       ? checkWhatRunningNeeds(analysis)
-      : checkProgram(new Typer(analysis, new KnownDatabase(analysis, host)));
+      : checkProgram(new Typer(analysis, new KnownDatabase(analysis, host)), host.inspectModule);
   return { names, analysis, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
 }
 

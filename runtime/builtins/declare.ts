@@ -78,6 +78,11 @@ export type ResultParts =
   | "added-item"
   | "replaced-entry";
 
+export interface ImportedName {
+  readonly specifier: string;
+  readonly exported: string;
+}
+
 interface Declaration {
   /** As a program writes it: `trim`, `db.query`. */
   readonly name: string;
@@ -135,6 +140,8 @@ interface Declaration {
   readonly needsDepth?: true;
   /** It saves a function by its name, to be found in `definitions.functions` by a later process. */
   readonly savesCallback?: true;
+  /** Set for a name that `import js` takes. It may turn out to be any value, and not a function. */
+  readonly imported?: ImportedName;
   /** Prepares each program that names the builtin, whether or not a call is ever reached. */
   readonly attach?: (program: Program) => Promise<void>;
 }

@@ -12,8 +12,10 @@ import { FILES } from "./files.ts";
 import { FORMS } from "./forms.ts";
 import { GENERAL } from "./general.ts";
 import { HTTP_CLIENT } from "./http.ts";
+import { IMAGES } from "./images.ts";
 import { JSON_BUILTINS } from "./json.ts";
 import { LISTS } from "./lists.ts";
+import { MAIL } from "./mail.ts";
 import { MAPS } from "./maps.ts";
 import { MARKUP } from "./markup.ts";
 import { MATH } from "./math.ts";
@@ -21,6 +23,7 @@ import { MATH_FUNCTIONS } from "./math-functions.ts";
 import { MCP } from "./mcp.ts";
 import { MONEY } from "./money.ts";
 import { NUMBERS } from "./numbers.ts";
+import { OPENID } from "./openid.ts";
 import { OPERATIONS } from "./operations.ts";
 import { PAGES } from "./pages.ts";
 import { CLOCK, PROCESS, RANDOM } from "./process.ts";
@@ -65,14 +68,17 @@ const GROUPS: Builtin[][] = [
   RATE_LIMITS,
   TRANSLATIONS,
   HTTP_CLIENT,
+  MAIL,
   CONCURRENCY,
   OPERATIONS,
   // The web
   ANSWERS,
   FORMS,
   FILES,
+  IMAGES,
   COOKIES,
   SESSIONS,
+  OPENID,
   PROTECTION,
   // Tools for AI clients
   MCP,

@@ -19,6 +19,18 @@ export const TENANTS = group("Tenants", [
         about: "A bare domain, or a function from `request` to the tenant's name",
         callback: { arguments: ["any"], runs: "later" },
       },
+      options: {
+        type: "map?",
+        about: "How tenants and sessions go together",
+        optional: true,
+        options: {
+          shared_session: {
+            type: "bool",
+            about: "One sign-in holds for every tenant, so the program must check who belongs to which",
+            default: "`false`",
+          },
+        },
+      },
     },
     result: "null",
     summary: "Says how a request's tenant is found: from its subdomain, or by a function.",

@@ -6,7 +6,7 @@ import type { CurrentRequest } from "./request.ts";
 import type { CurrentToolCall } from "./tool-call.ts";
 import type { OpenTransaction } from "./transaction.ts";
 
-export const EFFECTS = ["db", "http", "fs", "env", "time", "random", "net"] as const;
+export const EFFECTS = ["db", "http", "fs", "env", "time", "random", "net", "js"] as const;
 export type Effect = (typeof EFFECTS)[number];
 
 export const effectBits = (effects: readonly Effect[]): number =>

@@ -2,14 +2,27 @@ import type { CryptoHost } from "./host-crypto.ts";
 import type { DatabaseHost } from "./host-database.ts";
 import type { FileHost } from "./host-files.ts";
 import type { ScriptInput } from "./host-input.ts";
+import type { LibraryHost } from "./host-library.ts";
 import type { LocaleHost } from "./host-locale.ts";
+import type { MailHost } from "./host-mail.ts";
+import type { ModuleHost } from "./host-modules.ts";
 import type { NetworkHost } from "./host-network.ts";
 import type { SearchHost } from "./host-search.ts";
 import type { Metrics } from "./metrics.ts";
 import type { InspectSql } from "./sql-inspection.ts";
 
 /** All that the runtime needs from outside ECMAScript. Node and the QuickJS sandbox each supply it. */
-export interface Host extends ProcessHost, CryptoHost, LocaleHost, SearchHost, FileHost, DatabaseHost, NetworkHost {
+export interface Host
+  extends ProcessHost,
+    CryptoHost,
+    LocaleHost,
+    SearchHost,
+    FileHost,
+    DatabaseHost,
+    NetworkHost,
+    MailHost,
+    LibraryHost,
+    ModuleHost {
   /** Absent where the checker is to know nothing of the database. */
   readonly inspectSql?: InspectSql;
 }

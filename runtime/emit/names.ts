@@ -25,7 +25,10 @@ export function emitName(body: Body, node: Name): Operand {
     case "binding":
       return readVariable(body, node, meaning.binding);
     case "builtin":
-      return builtinValue(unit, meaning.builtin);
+      if (!meaning.builtin.imported) return builtinValue(unit, meaning.builtin);
+      return body.hold(
+        body.at(node.at, `${unit.builtin(meaning.builtin)}.read(c,${builtinValue(unit, meaning.builtin).js})`),
+      );
     case "module": {
       const members = unit.analysis.membersOf(node.name);
       const entries = members.map(

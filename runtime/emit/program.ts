@@ -1,10 +1,12 @@
 import { Pages } from "../analysis/components/pages.ts";
 import { callersOf } from "../analysis/guards/server-fns.ts";
 import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
+import type { Names } from "../analysis/resolve/names.ts";
 import { statementsInRunOrder } from "../analysis/resolve/run-order.ts";
 import { toolFacts } from "../analysis/tools/facts.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { BrowserCode } from "../context/browser-code.ts";
+import { isLocalModule } from "../context/host-modules.ts";
 import type { Site } from "../context/running.ts";
 import type { FunctionNode, SourceFile, Span } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
@@ -33,6 +35,13 @@ export interface Emitted {
 }
 
 export const EMITTED_PARAMETERS = ["helpers", "builtins", "S", "cells"];
+
+/** What decides which JavaScript the program runs. These are its own files, which no visitor's text may replace. */
+function moduleFiles({ imported }: Names): string[] {
+  if (imported.size === 0) return [];
+  const specifiers = [...imported.values()].map((builtin) => builtin.imported?.specifier ?? "");
+  return [...specifiers.filter(isLocalModule), "node_modules", "package.json"];
+}
 
 const placeData = ({ file, line }: Span) => literal({ file, line });
 
@@ -96,7 +105,7 @@ export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Em
   const functions = statements.filter(isNamedFunction);
   const tests = statements.filter((statement) => statement.kind === "test");
   const definitions = [
-    `files:${literal([...new Set([main, ...files])].map(({ path }) => path))}`,
+    `files:${literal([...[...new Set([main, ...files])].map(({ path }) => path), ...moduleFiles(unit.names)])}`,
     `description:${literal(main.doc)}`,
     `routes:[${emitRoutes(unit, statementsInRunOrder(unit.names))}]`,
     `endpoints:[${functions.flatMap((fn) => endpointsOf(unit, fn))}]`,

@@ -1,4 +1,5 @@
 import { ERROR, LIST } from "../analysis/program/kinds.ts";
+import type { Builtin } from "../builtins/declare.ts";
 import type { Expr, FunctionNode, Let, Stmt } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitStateValue } from "./components/server.ts";
@@ -49,6 +50,13 @@ function emitDeclaration(body: Body, node: Stmt): Expr | null {
       bindVariable(body, node, emitStateValue(body, node));
       return null;
     case "use": {
+      if (node.isJavaScript) {
+        for (const taken of node.taken ?? []) {
+          const code = body.unit.builtin(body.unit.names.imported.get(taken) as Builtin);
+          body.line(`${body.at(taken.at, `${code}.require(c)`)};`);
+        }
+        return null;
+      }
       const file = body.unit.names.fileOf(node);
       if (file) body.await(body.at(node.at, `${body.unit.fileFunction(file)}(c)`));
       else body.fail(node.at, `there is no file \`${node.path}\``);

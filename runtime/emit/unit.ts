@@ -71,7 +71,9 @@ export class Unit {
 
   /** The variable that holds a builtin's code, or a constant's value. */
   builtin(builtin: Builtin): string {
-    const name = this.builtins.get(builtin) ?? `$${builtin.name.replace(".", "$")}`;
+    const name =
+      this.builtins.get(builtin) ??
+      `$${builtin.imported ? `js$${this.builtins.size}` : builtin.name.replace(".", "$")}`;
     this.builtins.set(builtin, name);
     return name;
   }

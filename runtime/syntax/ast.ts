@@ -63,6 +63,8 @@ export interface Use extends Base<"use"> {
   path: string;
   pathAt: Span;
   taken: Taken[] | null;
+  /** `import js "qrcode" use toString`: `path` names a JavaScript module. */
+  isJavaScript?: true;
 }
 
 /** `b as c`: `original` is `b`, `name` is `c`. */

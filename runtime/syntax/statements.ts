@@ -14,6 +14,7 @@ import { isTypeName } from "./words.ts";
 
 const FILE = /[^\s;]+/y;
 const IMPORT = /[ \t]+(?:"[^"\n]*"|'[^'\n]*'|\S+)[ \t]+use\b/y;
+const IMPORT_JS = /[ \t]+js[ \t]+(?=["'\u201c\u2018]|(?!use\b)\S+[ \t]+use\b)/y;
 const JAVASCRIPT_IMPORT = /[ \t]+[\w{*][^\n"']{0,200}?\bfrom[ \t]*["']/y;
 const DECLARATIONS = new Set(["let", "fn", "view", "component"]);
 
@@ -133,8 +134,18 @@ function parseStatement(p: Parser, layout: Layout | null, topLevel: boolean): St
       return parseTest(p);
     }
     case "import":
+      if (p.source.match(IMPORT_JS, first.end)) {
+        onlyAtTop("`import js`");
+        return parseJavaScriptImport(p);
+      }
       if (p.source.match(JAVASCRIPT_IMPORT, first.end) && !p.source.match(IMPORT, first.end)) {
-        p.fail(foreignWord(p.spanOf(first), "import ... from", "write `import FILE use a, b`, or `use FILE`"));
+        p.fail(
+          foreignWord(
+            p.spanOf(first),
+            "import ... from",
+            'write `import FILE use a, b`, or `import js "package" use a, b`',
+          ),
+        );
       }
       if (!p.source.match(IMPORT, first.end)) break;
       onlyAtTop("`import`");
@@ -228,18 +239,31 @@ function parseUse(p: Parser): Use {
     p.seek(start + path.length);
   }
   const pathAt = p.span({ start, line: first.line });
-  let taken: Taken[] | null = null;
-  if (first.tag !== "use") {
-    p.expect("use");
-    taken = [];
-    do taken.push(parseTaken(p));
-    while (p.eat(","));
-  }
+  const taken = first.tag === "use" ? null : parseTakenNames(p);
   return { kind: "use", at: p.span(first), path, pathAt, taken };
 }
 
-function parseTaken(p: Parser): Taken {
-  const original = p.expectName("a name to take");
+function parseJavaScriptImport(p: Parser): Use {
+  const first = p.next();
+  p.next();
+  if (!p.at("string")) p.unexpected("a module's name in quotes");
+  const module = p.expectString();
+  const taken = parseTakenNames(p, true);
+  return { kind: "use", at: p.span(first), path: module.text, pathAt: p.spanOf(module), taken, isJavaScript: true };
+}
+
+function parseTakenNames(p: Parser, isJavaScript = false): Taken[] {
+  p.expect("use");
+  const taken: Taken[] = [];
+  do taken.push(parseTaken(p, isJavaScript));
+  while (p.eat(","));
+  return taken;
+}
+
+function parseTaken(p: Parser, isJavaScript: boolean): Taken {
+  // A module may export a word that Quillo reserves, as in `match as find_match`.
+  const isRenamed = isJavaScript && /^[\w$]+$/.test(p.token.text) && p.peek().tag === "as";
+  const original = isRenamed ? p.next() : p.expectName("a name to take");
   const name = p.eat("as") ? p.expectName("a new name") : original;
   return { kind: "taken", at: p.span(original), original: original.text, name: name.text, nameAt: p.spanOf(name) };
 }

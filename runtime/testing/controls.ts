@@ -54,3 +54,12 @@ export async function database(ctx: Context, state: string): Promise<null> {
 export const runSystemSql = (ctx: Context, sql: string, ...values: Value[]) => systemSql(ctx, sql, values);
 
 export const quietly = (ctx: Context, work: Fn): Promise<Value> => stageOf(ctx).transcript.quietly(() => work(ctx));
+
+export const sentMail = (ctx: Context): Value => [...stageOf(ctx).outbox.sent];
+
+export function mailServer(ctx: Context, state: "down" | "up"): null {
+  const { outbox, transcript } = stageOf(ctx);
+  outbox.isDown = state === "down";
+  transcript.print(outbox.isDown ? "(the mail server goes down)" : "(the mail server is back)");
+  return null;
+}

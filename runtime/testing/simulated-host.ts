@@ -1,5 +1,6 @@
 import type { Host } from "../context/host.ts";
 import type { SqliteHost } from "../context/host-database.ts";
+import { callLibrary, libraryThrough } from "../context/host-library.ts";
 import type { Eventually } from "../values/value.ts";
 import type { Clock } from "./clock.ts";
 import { seededRandom } from "./seeded-random.ts";
@@ -11,7 +12,7 @@ type Simulated = "now" | "turn" | "setTimer" | "random" | "randomBytes" | "secur
 export type RealHost = Omit<Host, Simulated | keyof Surroundings>;
 
 /** The program's world, as a scenario controls it. */
-export type Surroundings = Pick<Host, "print" | "log" | "sendHttp">;
+export type Surroundings = Pick<Host, "print" | "log" | "sendHttp" | "sendMail">;
 
 export interface Simulation extends Surroundings {
   readonly clock: Clock;
@@ -50,13 +51,15 @@ function withOutages(sqlite: SqliteHost, isDown: () => boolean): SqliteHost {
 
 /** The real host with its time, chance, output and network replaced, so that each run goes the same way. */
 export function simulatedHost(real: RealHost, simulation: Simulation): Host {
-  const { clock, print, log, sendHttp } = simulation;
+  const { clock, print, log, sendHttp, sendMail } = simulation;
   const { random, randomBytes } = seededRandom(simulation.seed);
   const start = clock.now;
   const timeless = <T>(work: Eventually<T>) => (work instanceof Promise ? clock.standStillFor(work) : work);
   return {
     ...real,
-    ...{ print, log, sendHttp, random, randomBytes },
+    ...{ print, log, sendHttp, sendMail, random, randomBytes },
+    ...libraryThrough((name, args) => clock.standStillFor(callLibrary(real, name, args))),
+    standStillFor: (work) => clock.standStillFor(work),
     secureToken: (count, encoding) => (encoding === "hex" ? hex : real.toBase64Url)(randomBytes(count)),
     now: () => clock.now,
     monotonic: () => real.monotonic() + clock.now - start,

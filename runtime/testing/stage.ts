@@ -10,6 +10,7 @@ import type { Eventually } from "../values/value.ts";
 import type { App } from "../web/app.ts";
 import type { Clock } from "./clock.ts";
 import { HttpStubs } from "./http-stubs.ts";
+import { Outbox } from "./outbox.ts";
 import { type RealHost, simulatedHost } from "./simulated-host.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -43,6 +44,7 @@ export class Stage {
   readonly clock: Clock;
   readonly transcript: Transcript;
   readonly stubs = new HttpStubs(this);
+  readonly outbox = new Outbox(this);
   databaseIsDown = false;
   visitorCount = 0;
   private compiled: Compiled | null = null;
@@ -61,6 +63,7 @@ export class Stage {
       print: (text) => this.transcript.print(text),
       log: (text) => this.transcript.print(output.formatLog(text)),
       sendHttp: (request) => this.stubs.send(request),
+      sendMail: async (mail) => this.outbox.take(mail),
       databaseIsDown: () => this.databaseIsDown,
     });
   }

@@ -120,7 +120,8 @@ export class App {
     if (request.method !== "GET" && isForged(request, this.web)) {
       return ownAnswer(ctx, 403, "forbidden: the request came from another site");
     }
-    return this.tryRoutes(ctx, request, this.router.matches(request), 0, null);
+    const ownPage = this.web.ownPages.size > 0 && request.method === "GET" && this.web.ownPages.get(request.path);
+    return ownPage ? ownPage(ctx, request) : this.tryRoutes(ctx, request, this.router.matches(request), 0, null);
   }
 
   /** `closest` is the route that came nearest among those whose patterns did not fit. */

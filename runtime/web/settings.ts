@@ -1,7 +1,7 @@
 import type { Context } from "../context/context.ts";
 import { andThen } from "../context/waiting.ts";
 import type { Head } from "../values/head-tags.ts";
-import type { Eventually, Fn } from "../values/value.ts";
+import type { Eventually, Fn, Value } from "../values/value.ts";
 import { DEFAULT_POLICY, type HeaderPolicy } from "./protection/header-policy.ts";
 import type { WebRequest } from "./request/request.ts";
 
@@ -14,6 +14,10 @@ export interface SiteHeaders {
 /** What a program's top level has said about all its requests. */
 export class WebSettings {
   tenantOf: ((ctx: Context, request: WebRequest) => Eventually<string | null>) | null = null;
+  /** Whether one sign-in holds for every tenant. */
+  sharesSession = false;
+  /** What answers a GET of each path that a builtin serves, such as those of `openid_sign_in`. */
+  readonly ownPages = new Map<string, (ctx: Context, request: WebRequest) => Eventually<Value>>();
   errorPage: Fn | null = null;
   /** Set once the program has called `page_head`. */
   addHead: ((ctx: Context, markup: string) => string) | null = null;
@@ -39,3 +43,7 @@ export function findTenant(ctx: Context): Eventually<void> {
     ctx.tenant = tenant;
   });
 }
+
+/** The tenant that the visitor's session belongs to: none, if the tenants share one. */
+export const sessionTenant = ({ program, tenant }: Context): string | null =>
+  tenant === null || program.state(WebSettings).sharesSession ? null : tenant;

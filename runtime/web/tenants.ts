@@ -11,12 +11,15 @@ import { WebSettings } from "./settings.ts";
 
 const tenantOrNone = (name: Value) => (isTenantName(name) ? name : null);
 
-export function tenantFrom(ctx: Context, source: string | Fn): null {
+export function tenantFrom(ctx: Context, source: string | Fn, options: { shared_session?: boolean } = {}): null {
   const settings = ctx.program.state(WebSettings);
+  settings.sharesSession = options.shared_session ?? false;
   if (typeof source !== "string") {
     settings.tenantOf = (inRequest, request) => andThen(source(inRequest, request.whole()), tenantOrNone);
     return null;
   }
+  if (settings.sharesSession)
+    fail("`shared_session` is for tenants on one host: a browser keeps each subdomain's cookies apart");
   if (!/^[a-z\d_-]+(\.[a-z\d_-]+)*$/i.test(source)) {
     fail(`it takes a bare domain such as "example.com", with no scheme, port or wildcard, not ${nestedText(source)}`);
   }

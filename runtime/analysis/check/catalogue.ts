@@ -61,6 +61,15 @@ export const importMissing = defineError("import_missing", (name: string, path: 
   suggesting(`\`${path}\` has no \`${name}\``, near, "only top-level functions, views and variables can be imported"),
 );
 
+export const moduleMissing = defineError("module_missing", (specifier: string, hint: string) => ({
+  message: `the JavaScript module \`${specifier}\` cannot be found`,
+  hint,
+}));
+
+export const exportMissing = defineError("export_missing", (name: string, specifier: string, near: string | null) =>
+  suggesting(`\`${specifier}\` exports no \`${name}\``, near, "take a default export with `use default as NAME`"),
+);
+
 export const namePrivate = defineError("name_private", (name: string, path: string) => ({
   message: `\`${name}\` is private to \`${path}\``,
   hint: "remove `private` there, or call a public function that uses it",

@@ -1,3 +1,4 @@
+import type { InspectModule } from "../../context/host-modules.ts";
 import type { Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { checkComponents } from "../components/check.ts";
@@ -14,6 +15,7 @@ import { checkUniqueNames, declarationRule } from "./declarations.ts";
 import { checkEffects } from "./effects.ts";
 import { flowRule } from "./flow.ts";
 import { habitRule } from "./habits.ts";
+import { checkJavaScriptImports } from "./javascript.ts";
 import { markupRule } from "./markup.ts";
 import { nameRule } from "./names.ts";
 import { operatorRule } from "./operators.ts";
@@ -51,7 +53,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
 ];
 
 /** Every finding, syntax errors included, by file and then by place. */
-export function checkProgram(typer: Typer): Diagnostic[] {
+export function checkProgram(typer: Typer, inspectModule?: InspectModule): Diagnostic[] {
   const { analysis, database } = typer;
   const { names } = analysis;
   const found: Diagnostic[] = [];
@@ -74,6 +76,7 @@ export function checkProgram(typer: Typer): Diagnostic[] {
   };
   for (const file of names.files) visit(file, { parent: null, fn: null, isInComponent: false });
   for (const pass of PASSES) pass(checker);
+  if (inspectModule) checkJavaScriptImports(checker, inspectModule);
 
   const syntax = names.loaded.diagnostics;
   const brokenLines = new Set(syntax.map(({ at }) => `${at.file}:${at.line}`));

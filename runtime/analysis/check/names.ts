@@ -12,7 +12,7 @@ import { nearName } from "./near.ts";
 
 export const nameRule: Rule = (checker, node, { parent }) => {
   const { analysis, report } = checker;
-  if (node.kind === "use") checkUse(checker, node);
+  if (node.kind === "use" && !node.isJavaScript) checkUse(checker, node);
   if (node.kind === "name") checkName(checker, node, parent);
   if (node.kind === "namedType" && !checker.names.types.has(node.name) && !isInBrokenCode(checker.names, node.name)) {
     report(

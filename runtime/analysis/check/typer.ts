@@ -246,6 +246,7 @@ export class Typer {
       case "name": {
         const meaning = this.analysis.meaningOf(node);
         if (meaning.kind === "binding") return this.ofVariable(meaning.binding);
+        if (meaning.kind === "builtin" && meaning.builtin.imported) return UNKNOWN;
         return meaning.kind === "builtin" || meaning.kind === "type" ? ofKinds(FN) : UNKNOWN;
       }
       case "list": {

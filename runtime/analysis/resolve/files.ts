@@ -1,3 +1,4 @@
+import { isLocalModule } from "../../context/host-modules.ts";
 import type { SourceFile, Use } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { parse } from "../../syntax/parse.ts";
@@ -63,6 +64,11 @@ export function loadFiles(
   };
   for (const file of files.values()) {
     for (const use of file.body.filter((statement) => statement.kind === "use")) {
+      if (use.isJavaScript) {
+        // Under `--watch`, whatever is read here is watched.
+        if (isLocalModule(use.path)) read(use.path);
+        continue;
+      }
       const path = sourcePath(use.path);
       const text = files.has(path) ? null : read(path);
       const target = text === null ? files.get(path) : add({ path, text });

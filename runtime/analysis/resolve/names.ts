@@ -11,6 +11,7 @@ import type {
   PathRest,
   SourceFile,
   State,
+  Taken,
   TypeDef,
   Use,
 } from "../../syntax/ast.ts";
@@ -67,6 +68,9 @@ export class Names {
   readonly modules: ReadonlySet<string>;
   /** Uses of another file's public name that this file did not take. */
   readonly untaken = new Set<Name>();
+
+  /** What each name of an `import js` stands for. */
+  readonly imported = new Map<Taken, Builtin>();
 
   constructor(
     readonly loaded: LoadedFiles,

@@ -1,5 +1,6 @@
 import { CORE_NAMES } from "../../builtins/core-names.ts";
 import type { Builtin } from "../../builtins/declare.ts";
+import { declareImport } from "../../builtins/javascript/declare-import.ts";
 import type { FunctionNode, Group, Name, Node, Pattern, Route, SourceFile, Stmt, Use } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { eachBoundName } from "../program/patterns.ts";
@@ -33,6 +34,7 @@ export function resolveNames(loaded: LoadedFiles, builtins: ReadonlyMap<string, 
 
 class Resolver {
   private readonly taken = new Map<SourceFile, Map<string, Binding[]>>();
+  private readonly imported = new Map<SourceFile, Map<string, Builtin>>();
   private count = 0;
 
   constructor(private readonly names: Names) {}
@@ -47,6 +49,7 @@ class Resolver {
         if (type.kind === "typedef" && !names.types.has(type.name)) names.types.set(type.name, type);
     }
     for (const file of names.files) this.taken.set(file, this.takenBy(file));
+    for (const file of names.files) this.imported.set(file, this.importedBy(file));
     for (const scope of scopes) for (const statement of scope.file.body) this.visit(statement, scope);
     return names;
   }
@@ -56,6 +59,22 @@ class Resolver {
     const { main, extra } = this.names.loaded;
     binding.cell = `${file === extra ? main.path : file.path}:${binding.name}`;
     binding.reassigned = true;
+  }
+
+  /** The names that the file takes from JavaScript. They are its own, as a private function is. */
+  private importedBy(file: SourceFile): Map<string, Builtin> {
+    const byName = new Map<string, Builtin>();
+    for (const use of file.body) {
+      if (use.kind !== "use" || !use.isJavaScript) continue;
+      for (const taken of use.taken ?? []) {
+        // The compiler knows some builtins by name, and must not take an import for one of them.
+        const name = this.names.builtins.has(taken.name) ? `js ${taken.name}` : taken.name;
+        const builtin = declareImport(name, use.path, taken.original);
+        this.names.imported.set(taken, builtin);
+        byName.set(taken.name, builtin);
+      }
+    }
+    return byName;
   }
 
   /** Every binding that the file has taken under each name. */
@@ -223,6 +242,10 @@ class Resolver {
       if (use.name === "request" && scope.hasRequest && !scope.parent?.hasRequest) return { kind: "request" };
       crossed = scope.boundary ?? crossed;
     }
+    const { extra, main } = names.loaded;
+    const imported =
+      this.imported.get(from.file)?.get(use.name) ?? (from.file === extra && this.imported.get(main)?.get(use.name));
+    if (imported) return { kind: "builtin", builtin: imported };
     const taken = this.taken.get(from.file)?.get(use.name);
     if (taken && taken.length > 1) names.ambiguous.set(use, taken);
     if (taken) return found(taken[0], true);

@@ -1,5 +1,6 @@
 import type { InspectSql } from "../../context/sql-inspection.ts";
 import { createFileHost } from "./file-host.ts";
+import { createModuleHost } from "./module-host.ts";
 import { createProcessHost } from "./process-host.ts";
 import { createSqlInspector } from "./sql-inspector.ts";
 
@@ -7,5 +8,6 @@ import { createSqlInspector } from "./sql-inspector.ts";
 export const createCheckerHost = (folder: string, inspectSql: InspectSql = createSqlInspector("wait")) => ({
   ...createProcessHost({ folder }),
   listFolder: createFileHost(folder).listFolder,
+  inspectModule: createModuleHost(folder).inspectModule,
   inspectSql,
 });

@@ -1,4 +1,6 @@
 import type { Host } from "../../context/host.ts";
+import { libraryThrough } from "../../context/host-library.ts";
+import { isLocalModule, type ModuleHost, NO_SUCH_FILE } from "../../context/host-modules.ts";
 import type { Clock } from "../../testing/clock.ts";
 import { EXAMPLE_CALL_DEPTH, type Example, exampleFiles } from "../../testing/example.ts";
 import { MemoryFolder } from "../../testing/memory-folder.ts";
@@ -8,7 +10,7 @@ import type { TestEnvironment } from "../../testing/stage.ts";
 import { parseEnvFile } from "../common/env-file.ts";
 import { pack, unpack } from "./bridge.ts";
 import { openSqlite } from "./lent-sqlite.ts";
-import { type Services, valueOfAnswer } from "./protocol.ts";
+import { PROGRAM_MODULES, type ServiceAnswer, type Services, valueOfAnswer } from "./protocol.ts";
 
 declare function outside(call: string): string;
 
@@ -18,6 +20,35 @@ export const services = new Proxy({} as Services, {
     (...args: unknown[]) =>
       valueOfAnswer(unpack(outside(pack([name, ...args])))),
 });
+
+const libraryCalls = new Map<number, (answer: ServiceAnswer) => void>();
+let lastCall = 0;
+
+const library = libraryThrough((name, args) =>
+  new Promise<ServiceAnswer>((resolve) => {
+    libraryCalls.set(++lastCall, resolve);
+    services.beginLibraryCall(lastCall, name, args);
+  }).then(valueOfAnswer),
+);
+
+export function endLibraryCall(id: number, answer: ServiceAnswer): void {
+  libraryCalls.get(id)?.(answer);
+  libraryCalls.delete(id);
+}
+
+function modulesIn({ files }: Example): ModuleHost {
+  const pathOf = (specifier: string) => specifier.replace(/^\.\//, "");
+  return {
+    inspectModule(specifier) {
+      if (!isLocalModule(specifier))
+        return { problem: "the sandbox has only the program's own modules, such as ./a.mjs" };
+      const path = pathOf(specifier);
+      return Object.hasOwn(files, path) ? services.exportsIn(files[path]) : { problem: NO_SUCH_FILE };
+    },
+    importModule: (specifier) => import(/* @vite-ignore */ PROGRAM_MODULES.concat(pathOf(specifier))),
+    copyForModule: (bytes) => bytes.slice(),
+  };
+}
 
 /** The host of a program inside QuickJS: the example's files in memory, and what is lent from outside. */
 export function createGuestEnvironment(
@@ -32,6 +63,8 @@ export function createGuestEnvironment(
   const variables = parseEnvFile(folder.text(".env") ?? "");
   const host: RealHost = {
     ...folder.files,
+    ...library,
+    ...modulesIn(example),
     ...{ sha256, hmacSha256, encodeUtf8, decodeUtf8, toBase64Url, base64UrlToBytes, base64UrlToText },
     ...{ zoneOffset, formatNumber, formatMoney, moneyParts, formatDate, dateName, pluralCategory },
     argon2id: async (password, settings) => services.argon2id(password, settings),

@@ -4,7 +4,7 @@ import { Clock, START_OF_EXAMPLES } from "../../testing/clock.ts";
 import { ExampleRun, runExample } from "../../testing/run-example.ts";
 import { SEED_OF_EXAMPLES } from "../../testing/seeded-random.ts";
 import { pack, unpack } from "./bridge.ts";
-import { createGuestEnvironment, services } from "./guest-environment.ts";
+import { createGuestEnvironment, endLibraryCall, services } from "./guest-environment.ts";
 import { type Command, type Commands, failedAnswer, type Turn } from "./protocol.ts";
 import { ServedProgram } from "./served-program.ts";
 
@@ -37,6 +37,7 @@ const commands: Commands = {
   openSocket: async (request) => program().openSocket(request),
   sendSocket: async (id, text) => program().sendSocket(id, text),
   closeSocket: async (id) => program().close(id),
+  answer: async (id, answer) => endLibraryCall(id, answer),
   pass: async (ms) => program().clock.advance(ms),
 };
 

@@ -2,11 +2,16 @@
 
 import type { Argon2Settings, CryptoHost } from "../../context/host-crypto.ts";
 import type { SqliteCell, SqliteColumn } from "../../context/host-database.ts";
+import type { LibraryHost } from "../../context/host-library.ts";
 import type { LocaleHost } from "../../context/host-locale.ts";
+import type { ModuleFacts } from "../../context/host-modules.ts";
 import type { NetworkHost } from "../../context/host-network.ts";
 import type { SearchHost } from "../../context/host-search.ts";
 import type { Example } from "../../testing/example.ts";
 import type { HttpRequest } from "../../web/messages.ts";
+
+/** Opens the name of each of the program's own JavaScript modules, to tell them from the runtime's. */
+export const PROGRAM_MODULES = "program/";
 
 export interface SqlResult {
   readonly columns: SqliteColumn[];
@@ -41,6 +46,9 @@ export interface Services
     Omit<CryptoHost, "secureToken" | "argon2id">,
     Pick<NetworkHost, "parseUrl"> {
   argon2id(password: string, settings: Argon2Settings): string;
+  /** Begins a call that cannot answer at once. Its answer comes as the command `answer`, with this id. */
+  beginLibraryCall(id: number, name: keyof LibraryHost, args: never[]): void;
+  exportsIn(source: string): ModuleFacts;
   /** Closes and deletes every database. */
   sqlReset(): void;
   tell(event: GuestEvent): void;
@@ -95,6 +103,8 @@ export interface Commands {
   sendSocket(id: number, text: string): Promise<void>;
   /** Ends a stream too. */
   closeSocket(id: number): Promise<void>;
+  /** Ends a call that `beginLibraryCall` began. */
+  answer(id: number, answer: ServiceAnswer): Promise<void>;
   /** Moves a served program's clock. */
   pass(ms: number): Promise<void>;
 }

@@ -1,10 +1,13 @@
+import { parse } from "es-module-lexer/js";
 import { RE2JS } from "re2js";
+import { callLibrary, type LibraryHost } from "../../context/host-library.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { type Example, type Outcome, outputOf } from "../../testing/example.ts";
 import { memoized } from "../../values/memoized.ts";
 import { argon2idNow, createSharedCryptoHost } from "../common/crypto-host.ts";
 import { linearSearch } from "../common/linear-search.ts";
 import { localeHost } from "../common/locale-host.ts";
+import { exportsIn } from "../common/module-exports.ts";
 import { parseUrl } from "../common/parse-url.ts";
 import { pack, unpack } from "./bridge.ts";
 import { Machine } from "./machine.ts";
@@ -13,6 +16,7 @@ import {
   type Commands,
   failedAnswer,
   type GuestEvent,
+  PROGRAM_MODULES,
   type Services,
   type SqlServices,
   type Table,
@@ -20,6 +24,9 @@ import {
   valueOfAnswer,
 } from "./protocol.ts";
 import type { WasmSqlite } from "./wasm-sqlite.ts";
+
+/** The id of a command whose end nobody waits for. */
+const UNHEEDED = -1;
 
 const ENTRY_MODULE = "guest.txt";
 const MEMORY_MIB = 128;
@@ -32,6 +39,7 @@ export interface SandboxOptions {
   /** What QuickJS may use of the thread's stack. */
   readonly stackBytes: number;
   readonly timeMs?: number;
+  readonly library?: LibraryHost;
 }
 
 /** The program passed a cap, and nothing of it is left. `events` are those that came first. */
@@ -50,9 +58,14 @@ const linesIn = (events: readonly GuestEvent[]) =>
 /** A password hash takes long, and checking a password repeats the one that stored it. */
 const passwordHash = memoized((key: string) => argon2idNow(...(JSON.parse(key) as Parameters<typeof argon2idNow>)));
 
+interface Engine {
+  readonly machine: Machine;
+  pristine: Uint8Array;
+}
+
 /** The whole runtime in QuickJS, with caps. It works alike in Node's workers and a browser's. One call at a time. */
 export class Sandbox {
-  private engine: { machine: Machine; pristine: Uint8Array } | null = null;
+  private engine: Engine | null = null;
   /** The text of each module that a program has needed so far. */
   private readonly modules = new Map<string, string>();
   /** Those that were imported since `pristine` was saved. */
@@ -60,6 +73,9 @@ export class Sandbox {
   private sqlite: WasmSqlite | null = null;
   private checkpoint: Uint8Array | null = null;
   private events: GuestEvent[] = [];
+  private libraryCalls: Parameters<Services["beginLibraryCall"]>[] = [];
+  /** The files of the program that is running, among which are its JavaScript modules. */
+  private files: Example["files"] = {};
   private deadline = 0;
   private outputLeft = 0;
   private stoppedBy: "time" | "output" | "no SQLite" | null = null;
@@ -83,18 +99,48 @@ export class Sandbox {
   /** Gives the guest a command, and runs it until it has nothing left to do. `run` and `serve` start afresh. */
   async send(command: Command): Promise<{ events: GuestEvent[]; wakeIn: number | null }> {
     const afresh = command.name === "run" || command.name === "serve";
-    if (afresh) this.reset();
+    if (afresh) {
+      this.reset();
+      this.files = (command.args[0] as Example).files;
+    }
+    this.events = [];
+    this.libraryCalls = [];
+    this.outputLeft = OUTPUT_CHARACTERS;
     this.engine ??= await this.start();
-    const { machine, pristine } = this.engine;
-    // SQLite loads in a promise, but is asked for in the middle of a call. So the command is undone, and given again.
-    this.checkpoint = afresh || this.sqlite ? null : machine.save(this.checkpoint);
-    let wakeIn = this.attempt(machine, command);
-    if (this.stoppedBy === "no SQLite") {
-      this.sqlite = await (await import("./wasm-sqlite.ts")).WasmSqlite.load(this.shouldStop);
-      machine.restore(this.checkpoint ?? pristine);
-      wakeIn = this.attempt(machine, command);
+    const { engine } = this;
+    let timeLeft = this.timeMs;
+    let wakeIn: number | null = null;
+    for (let next: Command | null = command; next; next = await this.nextAnswer()) {
+      wakeIn = await this.give(engine, next, afresh && next === command, timeLeft);
+      timeLeft = this.deadline - performance.now();
     }
     return { events: this.events, wakeIn };
+  }
+
+  /** Makes the oldest library call that the guest waits for. Gives the command that answers it. */
+  private async nextAnswer(): Promise<Command | null> {
+    const call = this.libraryCalls.shift();
+    if (!call) return null;
+    const [id, name, args] = call;
+    const { library } = this.options;
+    const answer = library
+      ? await callLibrary(library, name, args).then((value) => ({ value }), failedAnswer)
+      : { message: "this sandbox has no library for that" };
+    return { id: UNHEEDED, name: "answer", args: [id, answer] };
+  }
+
+  private async give({ machine, pristine }: Engine, command: Command, afresh: boolean, timeMs: number) {
+    const before = { events: this.events.length, calls: this.libraryCalls.length, outputLeft: this.outputLeft };
+    // SQLite loads in a promise, but is asked for in the middle of a call. So the command is undone, and given again.
+    this.checkpoint = afresh || this.sqlite ? null : machine.save(this.checkpoint);
+    const wakeIn = this.attempt(machine, command, timeMs);
+    if (this.stoppedBy !== "no SQLite") return wakeIn;
+    this.sqlite = await (await import("./wasm-sqlite.ts")).WasmSqlite.load(this.shouldStop);
+    machine.restore(this.checkpoint ?? pristine);
+    this.events.length = before.events;
+    this.libraryCalls.length = before.calls;
+    this.outputLeft = before.outputLeft;
+    return this.attempt(machine, command, timeMs);
   }
 
   tables(): Table[] {
@@ -133,6 +179,11 @@ export class Sandbox {
   }
 
   private readonly readModule = (name: string): string => {
+    if (!name.endsWith(".txt") || name.startsWith(PROGRAM_MODULES)) {
+      const path = name.slice(PROGRAM_MODULES.length);
+      if (name.startsWith(PROGRAM_MODULES) && Object.hasOwn(this.files, path)) return this.files[path];
+      throw new Error(`the sandbox has no module ${name.replace(PROGRAM_MODULES, "./")}`);
+    }
     const start = performance.now();
     const text = this.modules.get(name) ?? this.options.readModule(name);
     this.modules.set(name, text);
@@ -146,15 +197,13 @@ export class Sandbox {
     return this.options.timeMs ?? DEFAULT_TIME_MS;
   }
 
-  private allowTime(): void {
+  private allowTime(timeMs = this.timeMs): void {
     this.stoppedBy = null;
-    this.deadline = performance.now() + this.timeMs;
+    this.deadline = performance.now() + timeMs;
   }
 
-  private attempt(machine: Machine, command: Command): number | null {
-    this.events = [];
-    this.outputLeft = OUTPUT_CHARACTERS;
-    this.allowTime();
+  private attempt(machine: Machine, command: Command, timeMs: number): number | null {
+    this.allowTime(timeMs);
     let wakeIn: number | null = null;
     let crash: unknown = null;
     try {
@@ -206,6 +255,8 @@ export class Sandbox {
     ...localeHost,
     searchLinearly: linearSearch(() => RE2JS),
     parseUrl,
+    exportsIn: (source) => exportsIn(source, parse),
+    beginLibraryCall: (...call) => void this.libraryCalls.push(call),
     sqlReset: () => this.sqlite?.reset(),
     argon2id: (password, settings) => {
       const start = performance.now();
@@ -215,6 +266,7 @@ export class Sandbox {
       return hash;
     },
     tell: (event) => {
+      if (event.type === "done" && event.id === UNHEEDED) return;
       if (event.type === "output") this.outputLeft -= event.text.length + 1;
       if (this.outputLeft < 0) this.stoppedBy = "output";
       else this.events.push(event);

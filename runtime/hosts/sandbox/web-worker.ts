@@ -1,6 +1,7 @@
 // The browser's worker: the sandbox, behind messages from an `Engine`.
 
 import type { Example } from "../../testing/example.ts";
+import { browserLibraryHost } from "./browser-library-host.ts";
 import { type Command, failedAnswer, type GuestEvent } from "./protocol.ts";
 import { CapPassed, Sandbox } from "./sandbox.ts";
 
@@ -25,7 +26,7 @@ function readModule(name: string): string {
   return request.responseText;
 }
 
-const sandbox = new Sandbox({ readModule, stackBytes: STACK_BYTES });
+const sandbox = new Sandbox({ readModule, stackBytes: STACK_BYTES, library: browserLibraryHost });
 /** Up to when the served program's clock has been moved; null when none is served. */
 let servedUntil: number | null = null;
 let alarm: ReturnType<typeof setTimeout> | undefined;

@@ -4,6 +4,7 @@ import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
 import { type Ended, Sessions } from "../../web/sessions/sessions.ts";
+import { WebSettings } from "../../web/settings.ts";
 import { userText } from "./token.ts";
 import { Tokens } from "./tokens.ts";
 
@@ -15,7 +16,8 @@ export function endTokensWithSessions(program: Program): void {
 function remove(ctx: Context, ended: Ended): Eventually<unknown> {
   const { store } = ctx.program.state(Tokens);
   if ("family" in ended) return store.remove(ctx, "family", ended.family);
-  return store.removeOfUser(ctx, ended.tenant ?? "", userText(ended.user), ended.spared);
+  const tenant = ctx.program.state(WebSettings).sharesSession ? null : (ended.tenant ?? "");
+  return store.removeOfUser(ctx, tenant, userText(ended.user), ended.spared);
 }
 
 function* endTokens(ctx: Context, ended: Ended): Steps<void> {

@@ -76,8 +76,9 @@ export class TokenStore {
   }
 
   /** Those for the user, and those made in the user's sessions, but for the `spared` session's. */
-  removeOfUser(ctx: Context, tenant: string, user: string, spared: string | null): Eventually<unknown> {
-    const sql = `delete from _quillo_mcp_tokens where tenant = ? and ("user" = ? or maker = ?) and family <> ?`;
+  /** A null tenant stands for all of them. */
+  removeOfUser(ctx: Context, tenant: string | null, user: string, spared: string | null): Eventually<unknown> {
+    const sql = `delete from _quillo_mcp_tokens where tenant = coalesce(?, tenant) and ("user" = ? or maker = ?) and family <> ?`;
     return this.table.exec(ctx, sql, tenant, user, user, spared ?? "");
   }
 }

@@ -8,7 +8,7 @@ import { requestContext, type WebRequest } from "../request/request.ts";
 import { visitorOf } from "../sessions/current-visitor.ts";
 import { sessionDataText } from "../sessions/session-data.ts";
 import type { Session } from "../sessions/session-store.ts";
-import { WebSettings } from "../settings.ts";
+import { sessionTenant, WebSettings } from "../settings.ts";
 import type { Reading } from "./reading.ts";
 
 /** Pages that one change woke all ask within this time, unless they asked for longer spacing. */
@@ -84,7 +84,7 @@ export class SharedRuns<Result> {
     ctx.tenant = outer.tenant;
     (ctx.request as WebRequest).replaced = (outer.request as WebRequest).replaced;
     ctx.follow = reading.follow;
-    visitorOf(ctx).found(ctx.tenant, session);
+    visitorOf(ctx).found(sessionTenant(ctx), session);
     const [startedAt, wakes] = [this.mark(), reading.wakes];
     const loading = load(ctx);
     if (wokenAt === null) return loading;

@@ -3,6 +3,7 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen, type Steps, wait } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
+import { sessionTenant } from "../settings.ts";
 import { EndedSessions, type Ending } from "./ended-sessions.ts";
 import { isSigned, sign } from "./secret.ts";
 import { sessionDataFrom, sessionDataText, userKey } from "./session-data.ts";
@@ -33,7 +34,7 @@ export class CookieStore implements SessionStore {
 
   read(ctx: Context, cookie: string): Eventually<Session | null> {
     const remembered = this.verified.get(cookie);
-    const known = remembered?.tenant === ctx.tenant ? remembered : this.verify(ctx, cookie);
+    const known = remembered?.tenant === sessionTenant(ctx) ? remembered : this.verify(ctx, cookie);
     if (known === null || known.session.expires <= this.program.host.now()) return null;
     const version = this.ended.version();
     if (version !== null && version === known.liveAt) return known.session;
@@ -76,8 +77,8 @@ export class CookieStore implements SessionStore {
     return null;
   }
 
-  private purpose({ tenant }: Context): string {
-    return `session\n${tenant ?? ""}\n${this.program.settings.base}`;
+  private purpose(ctx: Context): string {
+    return `session\n${sessionTenant(ctx) ?? ""}\n${this.program.settings.base}`;
   }
 
   private verify(ctx: Context, cookie: string): Verified | null {
@@ -98,7 +99,7 @@ export class CookieStore implements SessionStore {
     };
     const user = userOf(session);
     const subjects = [`id:${id}`, `family:${family}`, ...(user === null ? [] : [userSubject(ctx, user)])];
-    const known = { tenant: ctx.tenant, session, subjects, liveAt: null };
+    const known = { tenant: sessionTenant(ctx), session, subjects, liveAt: null };
     this.verified.set(cookie, known);
     return known;
   }
@@ -110,7 +111,7 @@ export function unsignedCookie(ctx: Context, { id, family, started, expires, has
 }
 
 const userSubject = (ctx: Context, user: Value) =>
-  `user:${ctx.tenant ?? ""}:${ctx.program.host.sha256(userKey(user), "base64url")}`;
+  `user:${sessionTenant(ctx) ?? ""}:${ctx.program.host.sha256(userKey(user), "base64url")}`;
 
 function ends({ subject, ended, spared }: Ending, { session, subjects }: Verified): boolean {
   if (!subjects.includes(subject)) return false;

@@ -3,6 +3,7 @@
 import type { Context } from "../../context/context.ts";
 import { entryOf } from "../../values/map.ts";
 import { requestOf } from "../request/request.ts";
+import { sessionTenant } from "../settings.ts";
 import type { Session } from "./session-store.ts";
 import { Visitor } from "./visitor.ts";
 
@@ -16,8 +17,8 @@ export function visitorOf(ctx: Context): Visitor {
 
 /** From here on, the context has this session in its tenant, and neither sees nor sets cookies. */
 export function actAs(ctx: Context, session: Session | null): void {
-  const visitor = new Visitor(false, session && { tenant: ctx.tenant, session });
-  visitor.found(ctx.tenant, session);
+  const visitor = new Visitor(false, session && { tenant: sessionTenant(ctx), session });
+  visitor.found(sessionTenant(ctx), session);
   ctx.visitor = visitor;
 }
 

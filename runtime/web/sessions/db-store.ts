@@ -5,7 +5,7 @@ import { SESSIONS } from "../../db/own-schema.ts";
 import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
-import { WebSettings } from "../settings.ts";
+import { sessionTenant, WebSettings } from "../settings.ts";
 import { sessionDataFrom, sessionDataText, userKey } from "./session-data.ts";
 import { type Session, type SessionStore, userOf } from "./session-store.ts";
 
@@ -75,7 +75,7 @@ export class DbStore implements SessionStore {
 
   add(ctx: Context, session: Session): Eventually<unknown> {
     const { id, family, data, started, expires, hasMaxAge } = session;
-    const who = [this.hash(id), ctx.tenant ?? "", family, this.userColumn(userOf(session))];
+    const who = [this.hash(id), sessionTenant(ctx) ?? "", family, this.userColumn(userOf(session))];
     const times = [started, started, expires, Number(hasMaxAge)];
     const sql = `insert into _quillo_sessions (hash, tenant, family, "user", data, created, seen, expires, has_max_age,
       ip, agent) values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
@@ -125,9 +125,9 @@ export class DbStore implements SessionStore {
     return (this.program.state(WebSettings).idleSeconds ?? Number.POSITIVE_INFINITY) * 1000;
   }
 
-  private live({ tenant }: Context): [tenant: string, now: number, idleSince: number] {
+  private live(ctx: Context): [tenant: string, now: number, idleSince: number] {
     const now = this.program.host.now();
-    return [tenant ?? "", now, Math.floor(Math.max(0, now - this.idleMs()))];
+    return [sessionTenant(ctx) ?? "", now, Math.floor(Math.max(0, now - this.idleMs()))];
   }
 }
 

@@ -5,7 +5,7 @@ import { fail } from "../../values/failure.ts";
 import { entryOf } from "../../values/map.ts";
 import { durationSeconds } from "../../values/options.ts";
 import type { Eventually, Value, ValueMap } from "../../values/value.ts";
-import { WebSettings } from "../settings.ts";
+import { sessionTenant, WebSettings } from "../settings.ts";
 import { unsignedCookie } from "./cookie-store.ts";
 import { isTooLateForCookies, prepareCookie } from "./cookies.ts";
 import { visitorOf } from "./current-visitor.ts";
@@ -50,12 +50,12 @@ export const session = (ctx: Context): Eventually<ValueMap> =>
 function prepareChange(ctx: Context, next: Session | null): () => void {
   const visitor = visitorOf(ctx);
   // An ended session's cookie is dead even if it stays, so a tool can still sign out after its question.
-  if (next === null && ctx.toolCall && isTooLateForCookies(ctx)) return () => visitor.change(ctx.tenant, null);
+  if (next === null && ctx.toolCall && isTooLateForCookies(ctx)) return () => visitor.change(sessionTenant(ctx), null);
   const maxAge = next ? Math.ceil((next.expires - ctx.program.host.now()) / 1000) : 0;
   const send = prepareCookie(ctx, { name: sessionCookieName(ctx), value: next ? cookieValue(ctx, next) : "", maxAge });
   return () => {
     send();
-    visitor.change(ctx.tenant, next);
+    visitor.change(sessionTenant(ctx), next);
   };
 }
 
@@ -68,7 +68,7 @@ function cookieValue(ctx: Context, next: Session): string {
 
 function* endFamily(ctx: Context, family: string): Steps<void> {
   const sessions = ctx.program.state(Sessions);
-  yield* sessions.announceEnd(ctx, { tenant: ctx.tenant, family });
+  yield* sessions.announceEnd(ctx, { tenant: sessionTenant(ctx), family });
   yield* wait(sessions.store.end(ctx, family));
 }
 
@@ -88,7 +88,7 @@ function* replace(ctx: Context, data: ValueMap, givenSeconds: number | undefined
   if (hasBrowser) {
     if (old !== null && kept === null) yield* endFamily(ctx, old.family);
     if (kept === null) yield* wait(store.add(ctx, next));
-    else if (!visitorOf(ctx).isOverruled(ctx.tenant)) yield* wait(store.update(ctx, next));
+    else if (!visitorOf(ctx).isOverruled(sessionTenant(ctx))) yield* wait(store.update(ctx, next));
   }
   apply();
   return null;
@@ -108,7 +108,7 @@ export function setSession(ctx: Context, data: ValueMap | null, options: { max_a
 
 export function endSession(ctx: Context): Eventually<null> {
   const { lent } = visitorOf(ctx);
-  return settle(end(ctx, lent?.tenant === ctx.tenant ? lent.session.family : null));
+  return settle(end(ctx, lent?.tenant === sessionTenant(ctx) ? lent.session.family : null));
 }
 
 function* renew(ctx: Context): Steps<null> {
@@ -134,14 +134,14 @@ function* endMany(ctx: Context, user: Value, keepsCurrent: boolean, only: string
   const spared = keepsCurrent ? own : null;
   let count: number | null = 1;
   if (only === undefined) {
-    yield* sessions.announceEnd(ctx, { tenant: ctx.tenant, user, spared });
+    yield* sessions.announceEnd(ctx, { tenant: sessionTenant(ctx), user, spared });
     count = yield* sessions.store.endAll(ctx, user, spared);
   } else {
     const live = yield* wait(ctx.program.state(DbStore).list(ctx, user));
     if (only === spared || !live.some(({ family }) => family === only)) return 0;
     yield* endFamily(ctx, only);
   }
-  if (own !== null && own !== spared && own === (only ?? own)) visitorOf(ctx).change(ctx.tenant, null);
+  if (own !== null && own !== spared && own === (only ?? own)) visitorOf(ctx).change(sessionTenant(ctx), null);
   return count;
 }
 

@@ -4,6 +4,7 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { recovering } from "../../context/waiting.ts";
 import { equals } from "../../values/compare.ts";
+import { sessionTenant } from "../settings.ts";
 import { type Session, userOf } from "./session-store.ts";
 import { type Ended, Sessions } from "./sessions.ts";
 
@@ -35,8 +36,8 @@ export class SessionWatch {
   }
 
   /** Calls back once, when the session has ended. Gives the function that stops watching. */
-  add({ tenant }: Context, session: Session, onEnd: () => void): () => void {
-    const watch = { tenant, session, onEnd };
+  add(ctx: Context, session: Session, onEnd: () => void): () => void {
+    const watch = { tenant: sessionTenant(ctx), session, onEnd };
     this.watches.add(watch);
     this.checkLater();
     return () => this.watches.delete(watch);

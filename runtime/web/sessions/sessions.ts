@@ -4,7 +4,7 @@ import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import { valuesNamed } from "../request/cookie-text.ts";
 import { requestOf } from "../request/request.ts";
-import { WebSettings } from "../settings.ts";
+import { sessionTenant, WebSettings } from "../settings.ts";
 import { CookieStore } from "./cookie-store.ts";
 import { isSecureByDefault } from "./cookies.ts";
 import { visitorOf } from "./current-visitor.ts";
@@ -50,7 +50,7 @@ export const sessionCookieName = (ctx: Context): string =>
 
 export function currentSession(ctx: Context): Eventually<Session | null> {
   const visitor = visitorOf(ctx);
-  const { tenant } = ctx;
+  const tenant = sessionTenant(ctx);
   const known = visitor.session(tenant);
   const request = requestOf(ctx);
   if (known !== undefined || request === null || !visitor.hasBrowser) return known ?? null;
