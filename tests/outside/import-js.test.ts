@@ -1,0 +1,122 @@
+import { expect, it } from "vitest";
+import { checkFolder, runSource } from "../support/in-process.ts";
+import { programFolder, quillo } from "../support/quillo.ts";
+
+const FILES = {
+  "lib.mjs": `
+    export const same = (value) => value;
+    export const kinds = (...values) => values.map((value) => value?.constructor.name ?? "null");
+    export const odd = () => [undefined, -0, 2n ** 60n, new Date(0), new Set([1]), new Map([[10, 1], [2, 2]]), new ArrayBuffer(1)];
+    export const spoil = (list, bytes) => { list.push(1); bytes[0] = 9; };
+    export const rejects = async () => { throw new TypeError("no"); };
+    export const circle = () => { const one = {}; one.self = one; return one; };
+    export const twice = async (fn) => [await fn(1, "surplus"), await fn(2)];
+    export const swallow = (fn) => { try { fn(); } catch {} };
+    export const counter = () => ({ n: 0, next() { return ++this.n; } });
+    export const LIMITS = { most: 3 };
+    export const match = () => "matched";
+    export default () => "default";`,
+  "throws.mjs": 'export const a = 1; throw new Error("broken");',
+  "all.mjs": 'export * from "./lib.mjs";',
+  "node_modules/old/package.json": '{ "name": "old" }',
+  "node_modules/old/index.js": 'module.exports = Object.assign({}, { word: "hi", greet() { return this.word; } });',
+};
+
+const run = (names: string, code: string) => runSource(`import js "./lib.mjs" use ${names}\n${code}`, FILES);
+const findings = (source: string) =>
+  checkFolder(programFolder({ ...FILES, "main.qwe": source })).map(({ code }) => code);
+
+it.each([
+  [
+    "same",
+    'print(same({ a: [1, 2.5, null, "é"], "__proto__": bytes("a") }) == { a: [1, 2.5, null, "é"], "__proto__": bytes("a") })',
+    "true",
+  ],
+  [
+    "kinds",
+    'print(kinds(1.0, 1.10m, bytes(""), <b/>, 9007199254740993))',
+    '["Number", "String", "Buffer", "String", "BigInt"]',
+  ],
+  [
+    "odd",
+    "print(take(odd(), 6), type_of(last(odd())))",
+    '[null, 0, 1152921504606846976, "1970-01-01T00:00:00.000Z", [1], { "10": 1, "2": 2 }] bytes',
+  ],
+  ["spoil", "let xs = []\nlet b = bytes([1])\nspoil(xs, b)\nprint(xs, b[0])", "[] 1"],
+  ["rejects", "print(rejects())", 'err("rejects: no")'],
+  ["same", 'print(same([err("mine")]))', 'err("mine")'],
+  ["circle", "print(is_err(circle()))", "true"],
+  ["twice", "print(twice(n => { sleep(1)\n n * 10 }))", "[10, 20]"],
+  ["counter", "let c = counter()\nprint(c.next(), c.next())", "1 2"],
+  ["LIMITS", "print(LIMITS.most + 1)", "4"],
+  ["default as usual, match as fits", "print(usual(), fits())", "default matched"],
+  ["same as len, same", 'print(len("ab"), map([1], same), 2 | same, "x".same())', "ab [1] 2 x"],
+])("use %s: %s", async (names, code, printed) => {
+  expect(await run(names, code)).toEqual({ failed: false, printed: `${printed}\n`, logged: "" });
+});
+
+it("imports Node's modules and CommonJS packages", async () => {
+  const source = `import js "node:zlib" use gzipSync, gunzipSync, constants
+    import js "old" use greet
+    print(decode(gunzipSync(gzipSync("né"))), constants.Z_BEST_SPEED, greet())`;
+  expect(findings(source)).toEqual([]);
+  expect((await runSource(source, FILES)).printed).toBe("né 1 hi\n");
+});
+
+it("fails on a callback's failure, even if JavaScript catches it", async () => {
+  expect((await run("swallow", 'swallow(() => unwrap(err("inner")))')).logged).toContain("inner");
+});
+
+it("fails at the import when the module cannot be loaded", async () => {
+  const { logged } = await runSource('\nimport js "./throws.mjs" use a', FILES);
+  expect(logged).toMatch(/main\.qwe:2.*cannot be imported: broken/s);
+});
+
+it("keeps an imported module from being overwritten", async () => {
+  expect((await run("same", 'print(write_file("lib.mjs", ""))')).printed).toContain("own files");
+});
+
+it("refuses a function from JavaScript where the effect is not allowed", async () => {
+  const { logged } = await run("counter", "let c = counter()\nfn pure() with db = c.next()\npure()");
+  expect(logged).toContain("needs the effect `js`");
+});
+
+it.each([
+  ['import js "./none.mjs" use a', ["module_missing"]],
+  ['import js "not-installed" use a', ["module_missing"]],
+  ['import js "node:none" use a', ["module_missing"]],
+  ['import js "./lib.mjs" use sane', ["export_missing"]],
+  ['import js "node:zlib" use zip', ["export_missing"]],
+  ['import js "old" use great', ["export_missing"]],
+  ['import js "./all.mjs" use same', []],
+  ['import js "./lib.mjs" use same\nfn f() with db = same(1)', ["effect_missing"]],
+  ['import js "./lib.mjs" use same\nfn f() with js = same(1)', []],
+  ["let import = 1\nlet js = 2\nprint(import + js)", expect.not.arrayContaining([expect.stringMatching(/unexpected/)])],
+])("checks %s", (source, codes) => {
+  expect(findings(source)).toEqual(codes);
+});
+
+it("keeps an import out of the page", () => {
+  const source = `import js "./lib.mjs" use same
+    component A() { <button onclick={() => same(1)}>a</button> }
+    route GET / = <A/>`;
+  expect(findings(source)).toHaveLength(1);
+});
+
+it("leaves a Quillo file called js, and variables called import and js, alone", async () => {
+  const source = "import js use two\nlet import = 1\nlet js = two\nimport = import + js\nprint(import)";
+  expect((await runSource(source, { "js.qwe": "let two = 2" })).printed).toBe("3\n");
+});
+
+it("runs under quillo test, where a tool that calls JavaScript is not read-only", () => {
+  const folder = programFolder({
+    ...FILES,
+    "main.qwe": 'import js "./lib.mjs" use same\n/// Gives its number back.\nfn mcp echo(n: int) = same(n)',
+    "a.test.qwe": `test "echo" {
+      expect(same(2), 2)
+      expect(contains(json.stringify(ai_client().tools()), "\\"readOnlyHint\\":true"), false)
+    }`,
+  });
+  const { status, stdout, stderr } = quillo(folder, "test");
+  expect(status, stdout + stderr).toBe(0);
+});
