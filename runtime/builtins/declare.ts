@@ -46,6 +46,8 @@ export interface Parameter extends Described {
   readonly rest?: true;
   /** Set for a map of options: the only keys that it may have. */
   readonly options?: Readonly<Record<string, Option>>;
+  /** It is a path whose GET requests the builtin answers, as a route would. */
+  readonly isServed?: true;
   /** It picks a part of another argument, as a key does, and nothing of it is in the result. */
   readonly onlySelects?: true;
   /**

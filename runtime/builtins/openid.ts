@@ -4,7 +4,11 @@ export const OPENID = group("Sign-in providers", [
   {
     name: "openid_sign_in",
     parameters: {
-      path: { type: "str", about: "Where signing in begins. The provider sends visitors back to `PATH/callback`" },
+      path: {
+        type: "str",
+        about: "Where signing in begins. The provider sends visitors back to `PATH/callback`",
+        isServed: true,
+      },
       provider: {
         type: "map",
         about: "The provider, and how it knows this program",

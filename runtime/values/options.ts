@@ -36,7 +36,13 @@ function isOfType(value: Value, type: string): boolean {
   return type === "any" || type === kindOf(value) || (type === "num" && isNum(value));
 }
 
-const IN_WORDS: Record<string, string> = { num: "a number", int: "an int", fn: "a function" };
+const IN_WORDS: Record<string, string> = {
+  num: "a number",
+  int: "an int",
+  fn: "a function",
+  html: "html",
+  bytes: "bytes",
+};
 
 /** What an option must be, as a message says it: `an int from 0 to 20`, `one of "Lax", "Strict"`. */
 export function describeRule({ type, range }: OptionRule): string {

@@ -57,14 +57,23 @@ it.each([
 
 it("imports Node's modules and CommonJS packages", async () => {
   const source = `import js "node:zlib" use gzipSync, gunzipSync, constants
+    import js "node:path" use default as path
     import js "old" use greet
-    print(decode(gunzipSync(gzipSync("né"))), constants.Z_BEST_SPEED, greet())`;
+    print(decode(gunzipSync(gzipSync("né"))), constants.Z_BEST_SPEED, greet(), path.extname("a.b"))`;
   expect(findings(source)).toEqual([]);
-  expect((await runSource(source, FILES)).printed).toBe("né 1 hi\n");
+  expect((await runSource(source, FILES)).printed).toBe("né 1 hi .b\n");
 });
 
 it("fails on a callback's failure, even if JavaScript catches it", async () => {
   expect((await run("swallow", 'swallow(() => unwrap(err("inner")))')).logged).toContain("inner");
+});
+
+it("logs the failure of a callback that JavaScript did not wait for, and goes on", async () => {
+  const { logged, printed } = await run(
+    "swallow",
+    'swallow(() => { sleep(1)\n unwrap(err("late")) })\nsleep(50)\nprint("on")',
+  );
+  expect([logged, printed]).toEqual([expect.stringContaining("late"), "on\n"]);
 });
 
 it("fails at the import when the module cannot be loaded", async () => {
@@ -89,6 +98,10 @@ it.each([
   ['import js "node:zlib" use zip', ["export_missing"]],
   ['import js "old" use great', ["export_missing"]],
   ['import js "./all.mjs" use same', []],
+  ['import js "./lib.mjs" use same\nfn same() = 1', ["name_twice"]],
+  ['import js "./lib.mjs" use same, odd as same', ["name_twice"]],
+  ['import js "./lib.mjs" use same\nroute GET / = raw(same(request.query.q))', ["markup_injection"]],
+  ['import js "./lib.mjs" use same\nroute GET / = raw(same("<hr>"))', []],
   ['import js "./lib.mjs" use same\nfn f() with db = same(1)', ["effect_missing"]],
   ['import js "./lib.mjs" use same\nfn f() with js = same(1)', []],
   ["let import = 1\nlet js = 2\nprint(import + js)", expect.not.arrayContaining([expect.stringMatching(/unexpected/)])],

@@ -1,6 +1,7 @@
 import { exportJWK, generateKeyPair, type JWTPayload, SignJWT } from "jose";
 import Provider from "oidc-provider";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { checkFolder } from "../support/in-process.ts";
 import { programFolder, quillo, serve } from "../support/quillo.ts";
 import { listenOnLoopback } from "./loopback.ts";
 
@@ -112,6 +113,13 @@ it.each<[string, NonNullable<typeof changes>, number]>([
   const ana = new Person("ana");
   expect((await ana.visit(await ana.callbackUrl())).status).toBe(status);
   expect("user" in (await ana.session())).toBe(status === 303);
+});
+
+it("counts its path as answered when links are checked", () => {
+  const source = `${SOURCE}\nroute GET / = <p><a href="/sign-in?next=/me">in</a><a href="/sign-up">up</a></p>`;
+  expect(checkFolder(programFolder({ "main.qwe": source })).map(({ message }) => message)).toEqual([
+    expect.stringContaining("no route answers `/sign-up`"),
+  ]);
 });
 
 it.each(["cookie", "db"])("shares one %s session among tenants, and ends it for all", (store) => {

@@ -1,5 +1,5 @@
 import { CORE_NAMES } from "../../builtins/core-names.ts";
-import type { Span } from "../../syntax/ast.ts";
+import type { SourceFile, Span } from "../../syntax/ast.ts";
 import { CONSTRAINT_RULES } from "../../values/constraints.ts";
 import { placeText } from "../../values/failure.ts";
 import { boundNames } from "../program/patterns.ts";
@@ -23,6 +23,13 @@ function checkDistinct({ report }: Checker, what: string, declarations: readonly
   }
 }
 
+/** A name from `import js` that the file also has in another way would never be used. */
+function checkImportedNames(checker: Checker, file: SourceFile): void {
+  const imported = file.body.flatMap((node) => (node.kind === "use" && node.isJavaScript ? (node.taken ?? []) : []));
+  const own = imported.flatMap(({ name }) => checker.names.topLevel.get(file)?.get(name)?.declaration ?? []);
+  checkDistinct(checker, "name", [...imported, ...own]);
+}
+
 /** Types, server fns and tools are known by their name alone, whatever their file. */
 export function checkUniqueNames(checker: Checker): void {
   const statements = checker.names.files.flatMap(({ body }) => body);
@@ -31,6 +38,7 @@ export function checkUniqueNames(checker: Checker): void {
     "type",
     statements.filter((node) => node.kind === "typedef"),
   );
+  for (const file of checker.names.files) checkImportedNames(checker, file);
   const functions = statements.filter((node) => node.kind === "function");
   // Two of one name in a file are reported as functions.
   const endpoints = functions.filter((fn) => (fn.mcp || fn.server) && checker.names.bindingOf(fn).declaration === fn);

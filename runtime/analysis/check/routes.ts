@@ -5,6 +5,7 @@ import { textToScalar } from "../../values/conversions.ts";
 import { isCall } from "../program/calls.ts";
 import { boundNames, repeatedNames } from "../program/patterns.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
+import { literalText } from "../tools/changes.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { nearName } from "./near.ts";
@@ -102,10 +103,18 @@ export function checkRoutes(checker: Checker): void {
 }
 
 function checkLinks({ analysis, names, report }: Checker, routes: readonly WholeRoute[], tree: PathTree): void {
+  // Null stands for a path that is computed, which could be any.
+  const servedByBuiltins = analysis.graph.edges.flatMap(({ call }) =>
+    call?.callee.kind === "builtin" && parameterAt(call.callee.builtin, 0)?.isServed && call.args[0]
+      ? [literalText(analysis, call.args[0])]
+      : [],
+  );
+  if (servedByBuiltins.includes(null)) return;
   let suggestionsLeft = 100;
   const check = (url: string, at: Span, keepsMethod: boolean) => {
     if (!/^\/(?![/\\]|_quillo\/|\.well-known\/)/.test(url) || url.includes("%")) return;
     const [path] = url.split(/[?#]/);
+    if (servedByBuiltins.includes(path)) return;
     const pieces = path
       .split("/")
       .filter(Boolean)

@@ -81,7 +81,9 @@ export function sourcesOfResult(
       // What a database, a file or another server answers is its own text, whatever it was asked.
       const isOutside = !!builtin.effects?.length || builtin.changes !== undefined;
       const outside: Source[] = builtin.pure && !isOutside ? [] : [{ kind: "outside", name, at }];
-      return { sources: [...outside, ...(isOutside ? [] : args.flat())], ofCallbacks: [], joins: true };
+      // A JavaScript function may do either: fetch text of its own, or pass on what it was given.
+      const passesOn = !isOutside || builtin.imported !== undefined;
+      return { sources: [...outside, ...(passesOn ? args.flat() : [])], ofCallbacks: [], joins: true };
     }
   }
 }

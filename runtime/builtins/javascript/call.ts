@@ -3,6 +3,7 @@
 import { type Context, effectBits } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { missingEffect } from "../../context/running.ts";
+import { toFailure } from "../../context/to-failure.ts";
 import { andThen, recovering } from "../../context/waiting.ts";
 import { Failure, fail, Signal } from "../../values/failure.ts";
 import { textOf } from "../../values/print.ts";
@@ -113,16 +114,20 @@ class Call implements FunctionBridge {
         () => fn(this.ctx.child(), ...values),
         (thrown) => this.stopWith(thrown),
       );
-      return andThen(result, (value) => {
+      const answer = andThen(result, (value) => {
         const copy = toJavaScript(value, this, program.host.copyForModule);
         if (copy instanceof ErrorValue) throw new Error(textOf(copy.payload));
         return copy;
       });
+      // JavaScript that does not expect a promise drops it, and its rejection would then end the process.
+      if (answer instanceof Promise) answer.catch(() => {});
+      return answer;
     };
   }
 
   private stopWith(thrown: unknown): never {
-    if (thrown instanceof Failure || thrown instanceof Signal) this.escaping ??= thrown;
+    if (this.isOver) this.ctx.program.logFailure(this.ctx, toFailure(thrown));
+    else if (thrown instanceof Failure || thrown instanceof Signal) this.escaping ??= thrown;
     throw thrown;
   }
 }
@@ -137,7 +142,8 @@ export function importedCode(name: string, imported: ImportedName) {
   const read = (ctx: Context, asFunction: Fn): Value => {
     const found = exportOf(ctx, imported);
     if (typeof found.value === "function") return asFunction;
-    const copy = () => fromJavaScript(found.value, new Call(ctx, name));
+    // A default export often holds itself, as `path.posix` does.
+    const copy = () => fromJavaScript(found.value, new Call(ctx, name), true);
     found.copy ??= recovering(copy, (thrown) => fail(`\`${name}\`: ${reasonOf(thrown)}`)) as Value;
     return found.copy;
   };

@@ -49,8 +49,8 @@ function fromPrimitive(value: unknown): Value {
   return value === 0 ? 0 : ((value ?? null) as Value);
 }
 
-/** Throws an Error for what has no copy. */
-export function fromJavaScript(whole: unknown, bridge: FunctionBridge): Value {
+/** Throws an Error for what has no copy. With `cutsCircles`, a part that leads back to its whole is null instead. */
+export function fromJavaScript(whole: unknown, bridge: FunctionBridge, cutsCircles = false): Value {
   /** Undefined while an object is being copied. */
   const copies = new Map<object, Value | undefined>();
   const copy = (value: unknown, owner?: object): Value => {
@@ -58,8 +58,9 @@ export function fromJavaScript(whole: unknown, bridge: FunctionBridge): Value {
     if (typeof value !== "object" || value === null) return fromPrimitive(value);
     if (!copies.has(value)) copies.set(value, undefined).set(value, copyObject(value));
     const made = copies.get(value);
-    if (made === undefined) throw new Error("its result holds itself: return plain data from a module of your own");
-    return made;
+    if (made === undefined && !cutsCircles)
+      throw new Error("its result holds itself: return plain data from a module of your own");
+    return made ?? null;
   };
   const copyObject = (value: object): Value => {
     if (Array.isArray(value) || value instanceof Set) return Array.from(value, (item) => copy(item));
