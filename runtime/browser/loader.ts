@@ -27,9 +27,13 @@ export function loadComponents(settings: LoaderSettings): void {
 
   const marks = (node: Node, start: string) => node instanceof Comment && node.data.startsWith(start);
 
+  // When a page opens with a component, the parser puts that component's first mark in the head.
+  const before = ({ previousSibling, parentNode }: Node) =>
+    previousSibling === document.head ? document.head.lastChild : (previousSibling ?? parentNode);
+
   const isInComponent = (target: Node) => {
     let depth = 0;
-    for (let node: Node | null = target; node; node = node.previousSibling ?? node.parentNode) {
+    for (let node: Node | null = target; node; node = before(node)) {
       if (marks(node, "/q")) depth--;
       if (marks(node, "q[") && ++depth > 0) return true;
     }
