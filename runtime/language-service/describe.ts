@@ -83,9 +83,10 @@ export function describeBinding(view: View, binding: Binding): Description {
   const type = view.typer.ofVariable(binding);
   const kinds = describe(type);
   const keyword = declaration.kind === "state" ? "state " : declaration.kind === "param" ? "" : "let ";
-  if (holdsRows(type) || type.stored) return { heading: `${keyword}${name}: ${typeText(type)}`, text: doc ?? "" };
-  return {
-    heading: keyword + name,
-    text: [doc, kinds && kinds !== "a value" && `It is ${kinds}.`].filter(Boolean).join("\n\n"),
-  };
+  const written = typeText(type);
+  const heading = keyword + name + (written === "" || written === "any" ? "" : `: ${written}`);
+  if (holdsRows(type) || type.stored) return { heading: `${keyword}${name}: ${written}`, text: doc ?? "" };
+  // Words serve where a type cannot be written, as for a value that is always an error.
+  const inWords = written === "" && kinds && kinds !== "a value" && `It is ${kinds}.`;
+  return { heading, text: [doc, inWords].filter(Boolean).join("\n\n") };
 }

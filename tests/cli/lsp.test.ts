@@ -87,7 +87,7 @@ test("a file of tests sees the program and the testing builtins", async () => {
 test.each([
   ["db.o¦ne", "db.one(sql: str, ...values"],
   ["= lit¦res", "fn litres(size: int) -> int\n```\nHow much a pot holds."],
-  ["+ so¦il", "Litres of soil.\n\nIt is an int."],
+  ["+ so¦il", "let soil: int\n```\nLitres of soil."],
   ["pot: P¦ot", "type Pot = { size: int, glaze: str }"],
 ])("hover on %s", async (marked, shown) => {
   expect((await ask("hover", MAIN.replace(marked.replace("¦", ""), marked))).contents.value).toContain(shown);
