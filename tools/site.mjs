@@ -3,7 +3,7 @@
 
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -37,8 +37,16 @@ function run(command) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
+/** The install steps link to this, so a reader gets the very release that the site describes. */
+function addPackage() {
+  const { name, version } = JSON.parse(readFileSync("package.json", "utf8"));
+  run("npm pack --ignore-scripts --silent --pack-destination site/dist");
+  renameSync(`site/dist/${name}-${version}.tgz`, "site/dist/quillo.tgz");
+}
+
 function build(sources) {
   run("npm run build:runtime && npm run build:site");
+  addPackage();
   rmSync(SERVED, { recursive: true, force: true });
   cpSync("site/dist", SERVED, { recursive: true });
   writeFileSync(STAMP, sources);

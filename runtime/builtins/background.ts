@@ -6,7 +6,7 @@ const id = { type: "str", about: "The `id` that `dead_jobs` gave" };
 
 const usesDatabase = { effects: ["db"], waits: "always", where: "server" } as const;
 
-export const BACKGROUND = group("Concurrency", [
+export const BACKGROUND = group("Jobs and concurrency", [
   {
     name: "enqueue",
     parameters: {

@@ -8,7 +8,7 @@ import { CONTENT, contentPath, pagesIn } from "./page.mjs";
 const SITE = "https://site.invalid";
 
 /** What the site serves that is no page of content/. */
-const GENERATED = ["/", "/playground/", "/reference/", "/llms.txt", "/llms-full.txt"];
+const GENERATED = ["/", "/playground/", "/guides/", "/reference/", "/quillo.tgz", "/llms.txt", "/llms-full.txt"];
 
 const addressOf = (path) => `/${contentPath(path).replace(/(index)?\.md$/, "")}/`.replace(/\/+$/, "/");
 
