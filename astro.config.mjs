@@ -48,11 +48,14 @@ export default defineConfig({
       title: "Quillo",
       description: "A web language in which routes, HTML, SQL and MCP tools are syntax.",
       expressiveCode: false,
+      disable404Route: true,
       markdown: { processedDirs: ["content"] },
       sidebar: [],
       routeMiddleware: "./site/route-data.ts",
       components: Object.fromEntries(overridden.map((name) => [name, `./site/components/${name}.astro`])),
-      customCss: ["theme", "prose", "controls", "code", "sidebar", "thread"].map((name) => `./site/styles/${name}.css`),
+      customCss: ["theme", "prose", "controls", "code", "results", "sidebar", "thread"].map(
+        (name) => `./site/styles/${name}.css`,
+      ),
     }),
   ],
 });

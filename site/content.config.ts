@@ -1,4 +1,4 @@
-import { defineCollection } from "astro:content";
+import { defineCollection, z } from "astro:content";
 import { docsSchema } from "@astrojs/starlight/schema";
 import { glob } from "astro/loaders";
 
@@ -9,4 +9,9 @@ const loader = glob({
   generateId: ({ entry }) => entry.replace(/\.md$/, ""),
 });
 
-export const collections = { docs: defineCollection({ loader, schema: docsSchema() }) };
+const extend = z.object({
+  /** The page's examples open on their Page tab, where they have one. */
+  openOnPage: z.boolean().optional(),
+});
+
+export const collections = { docs: defineCollection({ loader, schema: docsSchema({ extend }) }) };

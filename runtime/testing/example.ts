@@ -10,6 +10,8 @@ export interface Example {
   readonly files: Readonly<Record<string, string>>;
   /** Uses the program as visitors and AI clients would. */
   readonly scenario: string | null;
+  /** A reader wrote or changed it, so it just runs: it need not fail as its mode says, print, or have a scenario. */
+  readonly isEdited?: boolean;
 }
 
 export interface Outcome {

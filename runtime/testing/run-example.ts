@@ -29,6 +29,8 @@ const describeFailure = ({ place, message }: Failure) =>
 /** What no page may pass off as the language's own behaviour. */
 const BREAKDOWN = /(^|: )(out of memory|a fault in Quillo itself)/;
 
+const mustFail = ({ mode, isEdited }: Example) => mode === "error" && !isEdited;
+
 /** One example on its stage. */
 export class ExampleRun {
   readonly stage: Stage;
@@ -49,7 +51,7 @@ export class ExampleRun {
 
   /** Checks it, then runs its top level and its scenario. Gives its problem, if it has one. */
   async start(): Promise<string | null> {
-    const { mode, setup, scenario } = this.example;
+    const { mode, setup, scenario, isEdited } = this.example;
     const { host } = this.stage;
     const compiled = compile(
       { ...host, inspectSql: sqliteInspector(() => host.sqlite.open(null)) },
@@ -61,10 +63,13 @@ export class ExampleRun {
         check: mode !== "error",
       },
     );
-    if (mode === "check") return this.showReports(compiled.diagnostics);
-    if (compiled.code !== null) return (await this.run(compiled)) ?? this.breakdown;
+    if (mode === "check" && !isEdited) return this.showReports(compiled.diagnostics);
     const errors = compiled.diagnostics.filter(isError);
-    return mode === "error" ? this.showReports(errors) : errors.map(describeDiagnostic).join("\n");
+    if (compiled.code === null)
+      return mustFail(this.example) ? this.showReports(errors) : errors.map(describeDiagnostic).join("\n");
+    // The example is about a report, so its reader has to see whether the warning is gone.
+    if (mode === "check") this.showReports(compiled.diagnostics);
+    return (await this.run(compiled)) ?? this.breakdown;
   }
 
   private showReports(diagnostics: readonly Diagnostic[]): string | null {
@@ -87,11 +92,11 @@ export class ExampleRun {
         return null;
       }
     }
-    return example.mode === "error" ? "this example should fail, but it ran to its end" : null;
+    return mustFail(example) ? "this example should fail, but it ran to its end" : null;
   }
 
   private failed(failure: Failure): string | null {
-    const isMeant = this.example.mode === "error" && failure.place?.file !== SETUP && !BREAKDOWN.test(failure.message);
+    const isMeant = mustFail(this.example) && failure.place?.file !== SETUP && !BREAKDOWN.test(failure.message);
     if (!isMeant) return `it failed: ${describeFailure(failure)}`;
     this.write(describeFailure(failure));
     return null;
@@ -103,8 +108,8 @@ const waitsForRequests = (node: Node) =>
   node.kind === "group" ||
   (node.kind === "function" && (node.mcp !== null || node.form === "component"));
 
-const lacksScenario = ({ mode, source, scenario }: Example) =>
-  mode === "run" && scenario === null && parse(MAIN_FILE, source).file.body.some(waitsForRequests);
+const lacksScenario = ({ mode, source, scenario, isEdited }: Example) =>
+  !isEdited && mode === "run" && scenario === null && parse(MAIN_FILE, source).file.body.some(waitsForRequests);
 
 async function run(
   example: Example,
@@ -112,10 +117,10 @@ async function run(
   write: (text: string) => void,
 ): Promise<string | null> {
   const testFiles = Object.keys(example.files).filter(isTestFile);
-  if (testFiles.length > 0 && example.scenario === null && example.mode !== "check") {
+  if (testFiles.length > 0 && example.scenario === null && (example.mode !== "check" || example.isEdited)) {
     const prelude = example.setup === null ? undefined : { path: SETUP, text: example.setup };
     const { failed } = await runTests({ main: MAIN_FILE, prelude, files: testFiles, newEnvironment, write });
-    if (example.mode === "error") return failed > 0 ? null : "a test of this example should fail, but none did";
+    if (mustFail(example)) return failed > 0 ? null : "a test of this example should fail, but none did";
     return failed > 0 ? "a test of this example failed" : null;
   }
   if (lacksScenario(example)) {
@@ -140,5 +145,5 @@ export async function runExample(
     isSilent &&= text.trim() === "";
     write(text);
   });
-  return problem ?? (isSilent ? "this example has no output: print what it shows" : null);
+  return problem ?? (isSilent && !example.isEdited ? "this example has no output: print what it shows" : null);
 }

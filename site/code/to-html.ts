@@ -1,17 +1,35 @@
 import { escapeHtml } from "#sandbox";
-import type { Token } from "./tokens.ts";
+import type { Kind, Token } from "./tokens.ts";
 
-/** The address of a name's page, if it has one. */
-export type LinkOf = (name: string) => string | undefined;
+/** For the name at an offset of the code: the number of its hover, and the address of its page if it has one. */
+export type DescribeName = (offset: number) => { readonly hover: number; readonly href: string | undefined } | null;
 
-function tokenHtml({ text, kind }: Token, linkOf?: LinkOf): string {
+const MAY_HOLD_NAMES: readonly (Kind | null)[] = [null, "call", "function", "type"];
+
+function spanHtml({ text, kind }: Token, name: ReturnType<DescribeName> = null): string {
   const html = escapeHtml(text);
-  if (kind === null) return html;
-  const href = kind === "call" && linkOf?.(text);
+  const attributes = (kind ? ` class="t-${kind}"` : "") + (name ? ` data-hover="${name.hover}"` : "");
   // Out of the tab order: an example has dozens, and the page's prose and index lead to the same places.
-  if (href) return `<a class="t-call" href="${href}" tabindex="-1">${html}</a>`;
-  return `<span class="t-${kind}">${html}</span>`;
+  if (name?.href) return `<a${attributes} href="${name.href}" tabindex="-1">${html}</a>`;
+  return attributes ? `<span${attributes}>${html}</span>` : html;
 }
 
-export const tokensToHtml = (lines: readonly Token[][], linkOf?: LinkOf): string =>
-  lines.map((tokens) => tokens.map((token) => tokenHtml(token, linkOf)).join("")).join("\n");
+function tokenHtml(token: Token, start: number, describe?: DescribeName): string {
+  const { text, kind } = token;
+  if (!describe || !MAY_HOLD_NAMES.includes(kind)) return spanHtml(token);
+  // A coloured token is one name, even `db.open`. Plain text may hold several.
+  if (kind !== null) return spanHtml(token, describe(start + text.length - 1));
+  return text.replace(/(\w+)|\W+/g, (piece, word, index) =>
+    spanHtml({ text: piece, kind }, word ? describe(start + index) : null),
+  );
+}
+
+export function tokensToHtml(lines: readonly Token[][], describe?: DescribeName): string {
+  let offset = 0;
+  let html = "";
+  for (const token of lines.flatMap((tokens) => [...tokens, { text: "\n", kind: null }])) {
+    html += tokenHtml(token, offset, describe);
+    offset += token.text.length;
+  }
+  return html.slice(0, -1);
+}

@@ -39,5 +39,3 @@ export function editorState({ text, label, isQuillo, onChange, onRun }: Editing,
     ],
   });
 }
-
-export const createEditor = (editing: Editing): EditorView => new EditorView({ state: editorState(editing) });

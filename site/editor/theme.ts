@@ -1,14 +1,14 @@
 import { EditorView } from "@codemirror/view";
 
-/** Sized like a page's code blocks, so that nothing moves when one becomes an editor. */
 export const theme = EditorView.theme({
-  "&": { color: "var(--sl-color-gray-1)", fontSize: "var(--code-size)" },
+  "&": { color: "var(--sl-color-gray-1)", fontSize: "var(--editor-size)" },
   "&.cm-focused": { outline: "none", boxShadow: "inset 2px 0 var(--sl-color-accent)" },
   ".cm-scroller": { fontFamily: "var(--__sl-font-mono)", lineHeight: "1.65", scrollbarWidth: "thin" },
   ".cm-content": { padding: "0.8rem 0", caretColor: "var(--sl-color-white)", outline: "none" },
-  ".cm-line": { padding: "0 1rem" },
+  ".cm-line": { padding: "0 1rem 0 0.6rem" },
   ".cm-gutters": { border: "none", background: "var(--surface)", color: "var(--sl-color-gray-3)", marginLeft: "2px" },
-  ".cm-lineNumbers .cm-gutterElement": { minWidth: "2.25rem", padding: "0" },
+  ".cm-lineNumbers .cm-gutterElement": { minWidth: "2.25rem", padding: "0 0.4rem 0 0" },
+  ".cm-failedLine": { background: "var(--bad-tint)", boxShadow: "inset 3px 0 var(--bad)" },
   "&.cm-focused .cm-matchingBracket": { background: "var(--sl-color-gray-5)" },
   ".cm-tooltip": {
     maxWidth: "min(34rem, 92vw)",

@@ -1,7 +1,13 @@
-// All that a reader downloads for the examples until they press a button.
+// What a page does with its examples. The editor, the sandbox and the live panes load when they are first used.
 
 import { find } from "../dom.ts";
+import { handleTabs } from "../playground/tabs.ts";
 import { hasDrafts } from "./drafts.ts";
+import { showHovers } from "./hover.ts";
+import { exampleOf, restoreDrafts } from "./live-example.ts";
+import type { Tab } from "./results.ts";
+
+const cardOf = (inside: Element) => inside.closest(".example") as HTMLElement;
 
 async function copy(button: HTMLElement, text: string) {
   await navigator.clipboard.writeText(text);
@@ -14,12 +20,18 @@ addEventListener("click", async ({ target }) => {
   const card = button?.closest<HTMLElement>(".example, .listing");
   if (!button || !card) return;
   if (card.matches(".listing")) return copy(button, find("pre", card).textContent);
-  const example = (await import("./live-example.ts")).exampleOf(card);
+  const example = exampleOf(card);
   const action = button.dataset.action as "copy" | "edit" | "run" | "stop" | "reset" | "open";
-  await (action === "copy" ? copy(button, example.textToCopy(card)) : example[action](card));
+  await (action === "copy" ? copy(button, example.textToCopy(button, card)) : example[action](card));
 });
+
+for (const list of document.querySelectorAll<HTMLElement>(".example [role=tablist]")) {
+  handleTabs(list, (tab) => exampleOf(cardOf(list)).pick(tab.dataset.tab as Tab));
+}
+for (const preview of document.querySelectorAll(".example .preview")) exampleOf(cardOf(preview));
+showHovers();
 
 if (document.querySelector(".post-body code[class^='language-quillo']")) {
   (await import("./posts.ts")).makePostsRunnable();
 }
-if (hasDrafts()) await (await import("./live-example.ts")).restoreDrafts();
+if (hasDrafts()) await restoreDrafts();

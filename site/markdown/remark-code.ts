@@ -4,39 +4,36 @@ import { type BundledLanguage, bundledLanguages, createHighlighter, type Languag
 import { visit } from "unist-util-visit";
 import { escapeHtml } from "#sandbox";
 import type { PageExample, Problem } from "../../tools/refcheck/remark-examples.mjs";
-import { type LinkOf, tokensToHtml } from "../code/to-html.ts";
+import { type DescribeName, tokensToHtml } from "../code/to-html.ts";
 import { tokenize } from "../code/tokens.ts";
-import { cardsOf, codeBlock } from "../examples/cards.ts";
+import { COPY_BUTTON, cardsOf, codeBlock } from "../examples/cards.ts";
 import quillo from "../grammar/quillo.tmLanguage.json";
+import { PageHovers } from "./hovers.ts";
+import { liveTabsOf } from "./live-tabs.ts";
+import { portableSetup } from "./portable-setup.ts";
 import type { Links } from "./remark-links.ts";
 
 const highlighter = await createHighlighter({ langs: [quillo as unknown as LanguageRegistration], themes: [] });
 
-function highlight({ lang, value }: Code, linkOf?: LinkOf): string {
+function highlight({ lang, value }: Code, describe?: DescribeName): string {
   const code = value.replace(/\r\n?/g, "\n");
   if (!lang || !highlighter.getLoadedLanguages().includes(lang)) return escapeHtml(code);
   const lines = tokenize(highlighter.getLanguage(lang) as unknown as IGrammar, code);
-  return tokensToHtml(lines, lang === "quillo" ? linkOf : undefined);
-}
-
-/** Links the builtins that an example calls, but not a name that it gives a meaning of its own. */
-function linker({ base, builtins }: Links, { example }: PageExample, path: string): LinkOf {
-  const code = [example.setup, example.source, example.scenario, ...Object.values(example.files)].join("\n");
-  const own = new Set([...code.matchAll(/\b(?:fn(?: mcp)?|let|state) +(\w+)/g)].map(([, name]) => name));
-  return (name) =>
-    builtins.has(name) && !own.has(name) && !path.endsWith(`reference/${name}.md`)
-      ? `${base}reference/${name}/`
-      : undefined;
+  return tokensToHtml(lines, describe);
 }
 
 interface File {
   readonly path: string;
-  readonly data: object;
+  readonly data: {
+    readonly examples?: PageExample[];
+    readonly exampleProblems?: Problem[];
+    readonly astro?: { readonly frontmatter?: { readonly openOnPage?: boolean } };
+  };
 }
 
 /** Turns the examples that `remarkExamples` found into cards, and colours every other fence. */
 export const remarkCode = (links: Links) => async (tree: Root, file: File) => {
-  const { examples, exampleProblems } = file.data as { examples: PageExample[]; exampleProblems: Problem[] };
+  const { examples = [], exampleProblems = [], astro } = file.data;
   if (exampleProblems.length > 0) throw new Error(exampleProblems.map(({ message }) => message).join("\n"));
 
   const parents = new Map<Code, Parent>();
@@ -51,15 +48,20 @@ export const remarkCode = (links: Links) => async (tree: Root, file: File) => {
     siblings.splice(siblings.indexOf(fences[0]), fences.length, { type: "html", value });
     for (const fence of fences) parents.delete(fence);
   };
+  const hovers = new PageHovers((name) =>
+    file.path.endsWith(`reference/${name}.md`) ? undefined : `${links.base}reference/${name}/`,
+  );
   const cards = cardsOf(examples, {
     prefix: "",
-    highlight: (fence, example) => highlight(fence, linker(links, example, file.path)),
+    highlight: (fence, example) =>
+      highlight(fence, fence.lang === "quillo" ? hovers.describerFor(fence, example) : undefined),
+    liveTabsOf: (example) => liveTabsOf(example, astro?.frontmatter?.openOnPage === true),
+    portableSetup,
     touches: (above, below) => siblingsOf(above)[siblingsOf(above).indexOf(above) + 1] === below,
   });
   for (const { fences, html } of cards) replace(fences, html);
   for (const fence of parents.keys()) {
-    const copy = '<button type="button" class="button quiet bare icon-copy" data-action="copy" title="Copy">';
-    const html = `${codeBlock(highlight(fence))}${copy}<span data-pagefind-ignore>Copy</span></button>`;
-    replace([fence], `<div class="listing not-content">${html}</div>`);
+    replace([fence], `<div class="listing not-content">${codeBlock(highlight(fence))}${COPY_BUTTON}</div>`);
   }
+  if (hovers.html) tree.children.push({ type: "html", value: hovers.html });
 };

@@ -4,9 +4,15 @@ import { expect, press, test, write } from "./fixtures.ts";
 async function homeExample(page: Page) {
   await page.goto("/");
   const card = page.locator(".example").first();
-  const output = card.locator("[data-role=output] code");
+  const output = card.locator("[data-role=output] pre > code");
   const editor = card.getByRole("textbox", { name: "Example code" });
-  return { card, output, editor, status: card.getByRole("status"), printed: (await output.textContent()) as string };
+  return {
+    card,
+    output,
+    editor,
+    status: card.locator(".caption > [role=status]"),
+    printed: (await output.textContent()) as string,
+  };
 }
 
 test("an example can be run, edited, run again and reset", async ({ page }) => {
@@ -24,7 +30,7 @@ test("an example can be run, edited, run again and reset", async ({ page }) => {
 
   await press(card, "Reset");
   await expect(output).toHaveText(printed);
-  await expect(card.getByRole("textbox")).toHaveCount(0);
+  await expect(card.locator(".cm-editor")).toHaveCount(0);
 });
 
 test("an endless loop can be stopped, and the next run works", async ({ page }) => {
@@ -75,7 +81,7 @@ test("nothing heavy loads before it is asked for, and SQLite only for a program 
   const loaded: string[] = [];
   context.on("request", (request) => loaded.push(request.url()));
   await page.goto("/reference/upper/", { waitUntil: "networkidle" });
-  expect(loaded.join("\n")).not.toMatch(/wasm|worker|editor|pagefind|guest/);
+  expect(loaded.join("\n")).not.toMatch(/wasm|worker|editor|live-panes|pagefind|guest/);
 
   await press(page, "Run");
   await expect(page.locator(".example [role=status]").first()).toContainText("as printed");
@@ -103,7 +109,7 @@ test("every example on the site gives its printed output", async ({ page }) => {
       for (const example of new Set(cards.map((card) => card.dataset.example))) {
         const part = (selector: string) =>
           stage.querySelector(`[data-example="${example}"] ${selector}`) as HTMLElement;
-        const printed = part("[data-role=output] code")?.textContent;
+        const printed = part("[data-role=output] pre > code")?.textContent;
         if (printed === undefined) throw new Error(`${example} has no output block`);
         const status = part("[role=status]");
         await new Promise((resolve) => {
@@ -113,7 +119,7 @@ test("every example on the site gives its printed output", async ({ page }) => {
           part("[data-action=run]").click();
         });
         count++;
-        const got = part("[data-role=output] code").textContent;
+        const got = part("[data-role=output] pre > code").textContent;
         if (got !== printed) wrong.push({ example, printed, got });
       }
     }

@@ -43,7 +43,7 @@ test("a builtin's name in code leads to its page", async ({ page }) => {
 test("the index lists builtins under their groups", async ({ page }) => {
   await page.goto("/reference/");
   await expect(page.locator("#tools-for-ai-clients + dl a")).toContainText(["mcp_token"]);
-  await expect(page.locator("#dates + dl a")).toContainText(["date.format"]);
+  await expect(page.locator("#dates-and-time + dl a")).toContainText(["date.format"]);
 });
 
 test("search puts an exact name first, and finds words in the text", async ({ page }) => {
@@ -66,7 +66,7 @@ test("search puts an exact name first, and finds words in the text", async ({ pa
 test("the pages are offered as Markdown", async ({ request }) => {
   const text = async (path: string) => (await request.get(path)).text();
   const markdown = await text("/reference/date.format.md");
-  expect(markdown).toMatch(/^# date\.format\n\n`date\.format\(str, /);
+  expect(markdown).toMatch(/^# date\.format\n\n`date\.format\(date: str, /);
   expect(await text("/llms.txt")).toContain("- [date.format](/reference/date.format.md): ");
   expect(await text("/llms-full.txt")).toContain(markdown);
 });

@@ -169,14 +169,14 @@ test("the editor shows findings, completions and hover", async ({ page }) => {
   await write(editorOf(page), "");
   await page.keyboard.press("Backspace");
   await page.keyboard.type("db.quer");
-  await expect(page.locator(".cm-tooltip-autocomplete li").first()).toContainText("query(str, any...)");
+  await expect(page.locator(".cm-tooltip-autocomplete li").first()).toContainText("query(sql: str, ...values: any)");
 
   await write(editorOf(page), 'print(trim(" a "))');
   // The editor drops a hover that the colours or the findings of the new text overtake.
   await expect(async () => {
     await page.mouse.move(0, 0);
     await page.locator("#editor").getByText("trim").hover();
-    await expect(page.locator(".hover")).toContainText("trim(str) -> str", { timeout: 3000 });
+    await expect(page.locator(".hover")).toContainText("trim(text: str) -> str", { timeout: 3000 });
   }).toPass();
 });
 
