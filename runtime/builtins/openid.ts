@@ -17,11 +17,6 @@ export const OPENID = group("Sign-in providers", [
           client_id: { type: "str", about: "What the provider calls this program" },
           client_secret: { type: "str", about: "The secret that goes with it", default: "none" },
           scope: { type: "str", about: "What to ask for", default: '`"openid email profile"`' },
-          url: {
-            type: "str",
-            about: "This site's address",
-            default: "the request's host, by https unless it is local",
-          },
           parameters: { type: "map", about: "Further parameters for the provider's page, such as `prompt`" },
         },
       },

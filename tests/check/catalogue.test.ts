@@ -1,7 +1,9 @@
 // Every diagnostic has an entry in the guides, whose example causes it.
 
 import { readdirSync, readFileSync } from "node:fs";
+import { parse } from "es-module-lexer/js";
 import { expect, test } from "vitest";
+import { exportsIn } from "../../runtime/hosts/common/module-exports.ts";
 import { createSqlInspector } from "../../runtime/hosts/node/sql-inspector.ts";
 import { analyse } from "../../runtime/program.ts";
 
@@ -24,9 +26,13 @@ test("each code has one definition and one entry", () => {
 });
 
 test.each(entries)("the example of $code causes it", ({ code, text }) => {
-  const fences = text.matchAll(/^```quillo (?:check|file=(\S+))\n(.*?)^```$/gms);
+  const fences = text.matchAll(/^```(?:quillo|js) (?:check|file=(\S+))\n(.*?)^```$/gms);
   const files = new Map([...fences].map(([, path = "main.qwe", source]) => [path, source]));
-  const host = { readSource: (path) => files.get(path) ?? null, listFolder: () => null, inspectSql };
+  const inspectModule = (specifier) => {
+    const source = files.get(specifier.replace("./", ""));
+    return source === undefined ? { problem: "" } : exportsIn(source, parse);
+  };
+  const host = { readSource: (path) => files.get(path) ?? null, listFolder: () => null, inspectSql, inspectModule };
   // Under --no-check, a few stand in for a finding of the checker's.
   const diagnostics = [true, false].flatMap((check) => analyse(host, { main: "main.qwe", check }).diagnostics);
   expect(diagnostics.map((diagnostic) => diagnostic.code)).toContain(code);

@@ -81,8 +81,22 @@ it("fails at the import when the module cannot be loaded", async () => {
   expect(logged).toMatch(/main\.qwe:2.*cannot be imported: broken/s);
 });
 
-it("keeps an imported module from being overwritten", async () => {
-  expect((await run("same", 'print(write_file("lib.mjs", ""))')).printed).toContain("own files");
+it("keeps what could be imported from being changed, and lets a package's files be read", async () => {
+  const { printed } = await run(
+    "same",
+    `for name in ["lib.mjs", "all.mjs", "node_modules/new/index.js", "package.json", "fresh.js"] {
+      print(is_err(write_file(name, "")))
+    }
+    print(is_err(delete_file("node_modules")))`,
+  );
+  expect(printed.trim().split("\n")).toEqual(["true", "true", "true", "true", "false", "true"]);
+  const folder = programFolder({
+    ...FILES,
+    "main.qwe": 'import js "old" use greet\nroute GET /old/*path = files("node_modules/old", path)',
+    "a.test.qwe": 'test "served" { expect(visitor().get("/old/index.js").status, 200) }',
+  });
+  const { status, stdout, stderr } = quillo(folder, "test");
+  expect(status, stdout + stderr).toBe(0);
 });
 
 it("refuses a function from JavaScript where the effect is not allowed", async () => {

@@ -9,8 +9,8 @@ import { programFolder, serve } from "../support/quillo.ts";
 let received: { recipients: string[]; mail: ParsedMail }[] = [];
 let url = "";
 
+// It takes a password only once the connection has moved to TLS.
 const server = new SMTPServer({
-  allowInsecureAuth: true,
   onAuth: ({ password }, _, done) =>
     password === "p@ss" ? done(null, { user: 1 }) : done(new Error("wrong password")),
   onRcptTo: ({ address }, _, done) => done(address.startsWith("nobody") ? new Error("no such user") : undefined),

@@ -115,6 +115,16 @@ it.each<[string, NonNullable<typeof changes>, number]>([
   expect("user" in (await ana.session())).toBe(status === 303);
 });
 
+it("has the visitor sent back to QUILLO_URL", async () => {
+  const proxied = await serve(programFolder({ "main.qwe": SOURCE }), {
+    ISSUER: issuer.url,
+    QUILLO_URL: "https://books.example",
+  });
+  const { headers } = await fetch(`${proxied.url}/sign-in`, { redirect: "manual" }).finally(proxied.stop);
+  const { searchParams } = new URL(headers.get("location") as string);
+  expect(searchParams.get("redirect_uri")).toBe("https://books.example/sign-in/callback");
+});
+
 it("counts its path as answered when links are checked", () => {
   const source = `${SOURCE}\nroute GET / = <p><a href="/sign-in?next=/me">in</a><a href="/sign-up">up</a></p>`;
   expect(checkFolder(programFolder({ "main.qwe": source })).map(({ message }) => message)).toEqual([

@@ -20,7 +20,7 @@ function serverAt(address: string) {
     // Whoever is in between could otherwise strike out the server's offer of TLS, and read the password.
     requireTLS: user !== "" && !LOOPBACK.test(host),
     // A relay on this machine seldom has a certificate that can be checked, and nothing is in between.
-    ignoreTLS: LOOPBACK.test(host),
+    tls: !secure && LOOPBACK.test(host) ? { rejectUnauthorized: false } : undefined,
   };
 }
 

@@ -67,7 +67,7 @@ export function readText(ctx: Context, source: string | ValueMap): Eventually<Va
 
 function store<R>(ctx: Context, path: string, location: Location, write: () => Eventually<void>, result: R) {
   const { host } = ctx.program;
-  if (ctx.program.state(OwnFiles).isOwn(location)) return refusal("write", path, OWN);
+  if (!ctx.program.state(OwnFiles).mayChange(location)) return refusal("write", path, OWN);
   if (path.endsWith("/") || host.fileInfo(location.real)?.kind === "folder")
     return refusal("write", path, "it is a folder");
   return orRefusal("write", path, write, () => result);
@@ -86,7 +86,7 @@ export function deleteFile(ctx: Context, path: string): Eventually<Value> {
   const location = own.locate(path);
   if (location === null) return refusal("delete", path, OUTSIDE);
   if (location.real === "") return refusal("delete", path, "it is the program's folder");
-  if (own.isOwn(location)) return refusal("delete", path, OWN);
+  if (!own.mayChange(location)) return refusal("delete", path, OWN);
   return orRefusal(
     "delete",
     path,

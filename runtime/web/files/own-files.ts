@@ -1,5 +1,5 @@
 import type { Program } from "../../context/program.ts";
-import { MARKS_FOLDER } from "./upload-marks.ts";
+import { isUpload, MARKS_FOLDER } from "./upload-marks.ts";
 
 const SQLITE_HEADER = "SQLite format 3\0";
 const SQLITE_COMPANION = /-(?:wal|shm|journal)$/;
@@ -17,6 +17,8 @@ const folded = (path: string) =>
     .filter((name) => name !== "")
     .join("/");
 
+const PACKAGES = "node_modules";
+
 /** A path that a program gave, once it is known to be inside the program's folder. */
 export interface Location {
   /** Without empty and `.` pieces. */
@@ -28,11 +30,14 @@ export interface Location {
 /** Which paths a program may name, and which are its own files, which no visitor's text may reach. */
 export class OwnFiles {
   private readonly names: ReadonlySet<string>;
+  private readonly importsJavaScript: boolean;
 
   constructor(private readonly program: Program) {
     const { host, definitions } = program;
     const settings = (host.listFolder("") ?? []).filter((name) => /^\.env(?:$|\.)/i.test(name));
-    const names = [...definitions.files, ...settings, ".quillo"];
+    this.importsJavaScript = definitions.files.includes(PACKAGES);
+    // Packages hold styles and fonts that a program may serve, so their folder is only kept from being changed.
+    const names = [...definitions.files.filter((name) => name !== PACKAGES), ...settings, ".quillo"];
     // Any of them may be a link to another name in the folder.
     this.names = new Set(names.flatMap((name) => [name, host.resolvePath(name) ?? name]).map(folded));
   }
@@ -52,6 +57,18 @@ export class OwnFiles {
     return this.isOwnName(location.written) || this.isOwnName(location.real) || this.isDatabase(location);
   }
 
+  mayChange(location: Location): boolean {
+    return !this.isOwn(location) && !(this.importsJavaScript && this.couldBeImported(location));
+  }
+
+  /** A package's file, or a module that one of the program's modules may import in its turn. */
+  private couldBeImported({ written, real }: Location): boolean {
+    const { host } = this.program;
+    const names = [written, real].map(folded);
+    if (names.some((name) => name.split("/").includes(PACKAGES))) return true;
+    return names.some((name) => /\.[cm]?js$/.test(name)) && host.fileInfo(real) !== null && !isUpload(host, real);
+  }
+
   /**
    * An own file may be read only where the program itself chose its name. A database never may: closing a second
    * descriptor of it would drop the locks that SQLite holds.
@@ -67,7 +84,7 @@ export class OwnFiles {
       if (name === MARKS_FOLDER) return false;
       const written = `${folder}/${name}`;
       const isLink = host.resolvePath(written) !== written;
-      return isLink ? this.isOwnName(written) : this.isOwn({ written, real: written }) || this.holdsOwn(written);
+      return isLink ? this.isOwnName(written) : !this.mayChange({ written, real: written }) || this.holdsOwn(written);
     });
   }
 

@@ -8,7 +8,7 @@ import { localPath } from "../responses/local-path.ts";
 import { ownAnswer } from "../responses/own-answers.ts";
 import { redirect } from "../responses/respond.ts";
 import { isSecureByDefault } from "../sessions/cookies.ts";
-import { WebSettings } from "../settings.ts";
+import { sessionTenant, WebSettings } from "../settings.ts";
 import { beginAttempt, endAttempt } from "./attempts.ts";
 import { type Client, Provider, ProviderProblem } from "./provider.ts";
 
@@ -22,7 +22,6 @@ interface ProviderOptions {
   readonly client_id?: string;
   readonly client_secret?: string;
   readonly scope?: string;
-  readonly url?: string;
   readonly parameters?: ValueMap;
 }
 
@@ -80,9 +79,11 @@ class SignIn {
 
   /** The `host` header is safe to use here: a provider sends codes only to addresses that were registered with it. */
   private clientFor(ctx: Context, request: WebRequest): Client {
-    const { issuer, client_id: id, client_secret: secret, url } = this.options;
+    const { issuer, client_id: id, client_secret: secret } = this.options;
     if (!issuer || !id) fail("`openid_sign_in` has no `issuer` or no `client_id`: is a variable not set?");
-    const site = url ?? `${isSecureByDefault(ctx) ? "https" : "http"}://${request.headers.host}`;
+    // A tenant that has its own sessions may have its own host, and the visitor must come back to the attempt's cookie.
+    const configured = sessionTenant(ctx) === null && ctx.program.host.env("QUILLO_URL");
+    const site = configured || `${isSecureByDefault(ctx) ? "https" : "http"}://${request.headers.host}`;
     const origin = ctx.program.host.parseUrl(site)?.origin ?? fail(`${nestedText(site)} is no address of a site`);
     return { issuer, id, secret: secret || null, redirectUri: origin + ctx.program.settings.base + this.callbackPath };
   }
