@@ -132,14 +132,16 @@ export class Worker {
     const jobs = await rows.claim(program.newContext(), this.id, this.names, room);
     if (jobs.length > 0) this.stopRenewing ??= keepRenewing(program.host, (until) => this.renew(until));
     for (const job of jobs.sort((a, b) => (a.id < b.id ? -1 : 1))) {
+      // Recovering a staged job adds the real one under the same id, which may be claimed before the recovery has ended.
+      const run = job.staged === null ? job.id : `recovery of ${job.id}`;
       // Its lease lapsed while this process was busy or cut off.
-      if (this.running.has(job.id) || this.done.has(job.id)) continue;
+      if (this.running.has(run) || this.done.has(run)) continue;
       const ending = this.runJob(job, this.id).then((isDone) => {
-        this.running.delete(job.id);
+        this.running.delete(run);
         if (isDone) this.done.add(job.id);
         this.wake();
       });
-      this.running.set(job.id, ending);
+      this.running.set(run, ending);
     }
     return jobs.length;
   }
