@@ -16,7 +16,7 @@ export const ANSWERS = group("HTTP responses", [
     name: "respond",
     parameters: {
       status: { type: "int", about: "The HTTP status" },
-      body: { type: "any", about: "Sent as a route's result would be", default: "an empty body" },
+      body: { type: "any", about: "Sent as a route's result would be", default: "an empty body", usedAs: "body" },
       headers: { type: "map?", about: "Header values by name", optional: true, usedAs: "headers" },
     },
     result: "response",

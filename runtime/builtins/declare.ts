@@ -52,9 +52,9 @@ export interface Parameter extends Described {
   readonly onlySelects?: true;
   /**
    * Set where text is obeyed and not merely carried, so that the checker asks where the text came from. "headers" is a
-   * map whose `location` redirects.
+   * map whose `location` redirects. "body" is markup if those headers give it the content type of a page.
    */
-  readonly usedAs?: TextUse | "headers";
+  readonly usedAs?: TextUse | "headers" | "body";
 }
 
 export type ResultParts =

@@ -2,7 +2,7 @@ import { lengthOf } from "../values/access.ts";
 import type { ScalarKind } from "../values/conversions.ts";
 import { Dec } from "../values/dec.ts";
 import { convertedText, FormNode, hasNumberWithComma, WITHOUT_COMMA } from "../values/form-fields.ts";
-import { isList } from "../values/list.ts";
+import { isList, itemsOf } from "../values/list.ts";
 import { entriesOf, entryOf, isMap, mapFrom } from "../values/map.ts";
 import { isNum, toNumber } from "../values/numbers.ts";
 import type { Mismatch, Type } from "../values/types.ts";
@@ -75,7 +75,9 @@ export function withProblem(
 export const misfit = (problems: readonly Problem[]): Refusal => new Refusal(400, problems);
 
 function isEmpty(value: Value): boolean {
-  if (isList(value)) return lengthOf(value) === 0;
+  // A loop that searched and never returned gives a null for each round.
+  if (isList(value)) return itemsOf(value).every((item) => item === null);
+  if (isMap(value)) return lengthOf(value) === 0;
   return (
     value === null ||
     value === "" ||

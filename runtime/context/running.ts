@@ -4,7 +4,7 @@ import { Failure, fail, type Place, Signal } from "../values/failure.ts";
 import { Vector } from "../values/list.ts";
 import { Table } from "../values/map.ts";
 import { checkTextLength, ITEM_BYTES, LARGE_BYTES, OBJECT_BYTES } from "../values/memory.ts";
-import { ErrorValue, Html, type Value } from "../values/value.ts";
+import { ErrorValue, Html, Response, type Value } from "../values/value.ts";
 import { type Context, effectNames, FUEL } from "./context.ts";
 import { Reply } from "./signals.ts";
 import { toFailure, tooDeep } from "./to-failure.ts";
@@ -45,7 +45,7 @@ export function unwind(thrown: unknown, site: Site, name: string | null): unknow
 }
 
 /** The results of `for`, `map` and `parallel` are arrays. Any other list is one that the program keeps and builds on. */
-function unseenErrorIn(value: Value): ErrorValue | null {
+export function unseenErrorIn(value: Value): ErrorValue | null {
   if (!Array.isArray(value)) return value instanceof ErrorValue && !value.isSeen ? value : null;
   for (const item of value) {
     const error = typeof item === "object" ? unseenErrorIn(item) : null;
@@ -58,6 +58,11 @@ function unseenErrorIn(value: Value): ErrorValue | null {
 export function dropped(value: Value): void {
   const error = value instanceof ErrorValue ? value : unseenErrorIn(value);
   if (error) throw new DroppedError(error);
+  // After `if !signed_in { redirect("/login") }`, the code that it was meant to guard would run.
+  if (value instanceof Response && value.status >= 300)
+    fail(
+      `a ${value.status} response was dropped (send it with \`return\` or \`reply\`, or ignore it with \`let _ =\`)`,
+    );
 }
 
 /** After a real wait. */

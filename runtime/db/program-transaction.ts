@@ -1,4 +1,5 @@
 import type { Context } from "../context/context.ts";
+import { unseenErrorIn } from "../context/running.ts";
 import { andThen, type Steps } from "../context/waiting.ts";
 import { Failure, fail } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
@@ -35,7 +36,7 @@ const isDatabaseError = (value: Value) => value instanceof ErrorValue && value.i
 /** Throws the error value that makes the transaction roll back, if there is one. */
 function acceptable(result: Value): Value {
   if (result instanceof ErrorValue) throw result;
-  const error = isList(result) && itemsOf(result).find(isDatabaseError);
+  const error = isList(result) && (itemsOf(result).find(isDatabaseError) ?? unseenErrorIn(result));
   if (error) throw error;
   return result;
 }

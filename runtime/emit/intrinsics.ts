@@ -1,3 +1,4 @@
+import { endsAfterColon } from "../analysis/flow/joined-text.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
 import { BOOL, FLOAT, isOnly, LIST, NUM, STR } from "../analysis/program/kinds.ts";
 import type { Builtin } from "../builtins/declare.ts";
@@ -40,11 +41,11 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
   const [arg] = args;
   const intrinsic = intrinsicOf(builtin);
   if (intrinsic === "css" && node.kind === "template") {
-    return emitTemplate(
-      body,
-      arg as Template,
-      (hole) => body.hold(body.call("cssHole", boxed(body, hole), "c.mask")).js,
-    );
+    const template = arg as Template;
+    return emitTemplate(body, template, (hole, index) => {
+      const isAfterColon = endsAfterColon(template.texts.slice(0, index + 1).join(""));
+      return body.hold(body.call("cssHole", boxed(body, hole), "c.mask", `${isAfterColon}`)).js;
+    });
   }
   if (intrinsic === "raw" && (arg.kind === "call" || arg.kind === "pipe")) {
     const inner = body.unit.analysis.callOf(arg);

@@ -1,4 +1,4 @@
-import { ERROR, LIST } from "../analysis/program/kinds.ts";
+import { ERROR, LIST, RESPONSE } from "../analysis/program/kinds.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { Expr, FunctionNode, Let, Stmt } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -73,13 +73,13 @@ function emitDeclaration(body: Body, node: Stmt): Expr | null {
   }
 }
 
-/** An error value that nothing uses is a failure. */
+/** An error value, a redirect or a refusal that nothing uses is a failure. */
 export function emitUnused(body: Body, node: Expr | null): void {
   emitBranches(body, node, (leaf) => {
     if (leaf === null) return;
     if (leaf.kind === "for") return emitRounds(body, leaf, () => emitUnused(body, leaf.body));
     const { js, kinds } = emitExpression(body, leaf);
-    if (!(kinds & (ERROR | LIST))) return;
+    if (!(kinds & (ERROR | LIST | RESPONSE))) return;
     body.line(`if(typeof ${js}==="object"&&${js}!==null)${body.at(leaf.at, body.call("dropped", js))};`);
   });
 }

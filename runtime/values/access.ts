@@ -45,7 +45,9 @@ export function field(target: Value, name: string): Value {
   const entry = map ? entryOf(target, name) : undefined;
   if (entry !== undefined) return entry;
   if (name === "len") return lengthOf(target);
-  if (name === "error" || name === "message") return isError(target) ? target.payload : null;
+  // `db.one(...).message` asks for a column, unless the program has found out that it holds an error.
+  const standsForRow = name === "message" && target instanceof ErrorValue && target.isFromDatabase && !target.isSeen;
+  if ((name === "error" || name === "message") && !standsForRow) return isError(target) ? target.payload : null;
   if (target instanceof Response && (name === "status" || name === "headers" || name === "body")) return target[name];
   return map ? null : fail(`cannot read the field \`${name}\` of ${describeOperand(target)}`);
 }

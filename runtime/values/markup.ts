@@ -30,7 +30,7 @@ export const styleHole = (value: Value, mask: Mask): string => content(value, ma
 export const styleContent = (css: string): string => escapeCss(css, /</g);
 
 /** A hole of a `css` template. Before a property's colon, one in the value could begin a declaration, and `@` a rule. */
-export const cssHole = (value: Value, mask: Mask, isAfterColon = true): string =>
+export const cssHole = (value: Value, mask: Mask, isAfterColon: boolean): string =>
   escapeCss(holeText(value, mask), isAfterColon ? /[{};\\&]/g : /[{};\\&:@]/g);
 
 /** A value that is joined into CSS. Only text can add declarations or rules, and `raw` vouches for it. */

@@ -2,16 +2,17 @@
 
 import type { Builtin, Parameter, TextUse } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Span } from "../../syntax/ast.ts";
+import type { Expr, Span } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge } from "../graph/graph.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
+import { STR } from "../program/kinds.ts";
 import { joinedPieces } from "./addresses.ts";
 import * as problems from "./catalogue.ts";
 import { Flow } from "./flow.ts";
-import { joinedTextOf } from "./joined-text.ts";
+import { joinedTextOf, makersOf } from "./joined-text.ts";
 import { deeper, type Origin, type Path } from "./parts.ts";
 
 interface Use {
@@ -26,6 +27,7 @@ const parametersOf = (builtin: Builtin): Parameter[] => Object.values(builtin.pa
 
 const usesOf = (builtin: Builtin): Use[] =>
   parametersOf(builtin).flatMap(({ usedAs }, index): Use[] => {
+    if (usedAs === "body") return [{ builtin, index, path: [], usedAs: "markup" }];
     if (usedAs !== "headers") return usedAs ? [{ builtin, index, path: [], usedAs }] : [];
     return [".location" as const, ".Location" as const].map((name) => ({
       builtin,
@@ -73,6 +75,18 @@ function describe({ name, at }: Origin, from: Span): string {
   return `\`${name}\`${place}`;
 }
 
+const PAGE_TYPE = /^\s*(?:text\/html|application\/xhtml\+xml|image\/svg\+xml)/i;
+
+/** Whether the headers name a content type in which a browser runs scripts. */
+function namesPageType(analysis: ProgramAnalysis, headers: Expr): boolean {
+  const entriesOf = (map: Expr) => (map.kind === "map" ? map.entries : []);
+  const spreadIn = (map: Expr) => entriesOf(map).find(({ kind }) => kind === "spread")?.value ?? null;
+  const types = makersOf(analysis, [headers], spreadIn)
+    .flatMap(entriesOf)
+    .flatMap((entry) => (entry.kind === "entry" && entry.key.toLowerCase() === "content-type" ? [entry.value] : []));
+  return makersOf(analysis, types).some((type) => type.kind === "string" && PAGE_TYPE.test(type.value));
+}
+
 /** Whether the way in which a call is written makes any text safe for it. */
 function isExempt(analysis: ProgramAnalysis, { builtin, index, path, usedAs }: Use, edge: Edge): boolean {
   const args = edge.argument ? [] : (edge.call?.args ?? []);
@@ -82,6 +96,11 @@ function isExempt(analysis: ProgramAnalysis, { builtin, index, path, usedAs }: U
     const value = flag && definitionOf(analysis, flag);
     return value?.kind === "bool" && value.value;
   };
+  if (parametersOf(builtin)[index].usedAs === "body") {
+    const headers = args[parametersOf(builtin).findIndex(({ usedAs }) => usedAs === "headers")];
+    // Only text is sent as it stands: bytes go as a download, and a response or a file keeps its own protection.
+    return !headers || !(analysis.kindsOf(args[index]) & STR) || !namesPageType(analysis, headers);
+  }
   if (usedAs === "url") return isOn("public_only");
   if (usedAs === "markup" && parametersOf(builtin).some(({ options }) => options?.html)) return !isOn("html");
   // The emitter makes the rest safe, and only where the call is spelled out.

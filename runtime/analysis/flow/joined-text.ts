@@ -57,7 +57,7 @@ function suppliersOf(analysis: ProgramAnalysis, node: Expr): readonly (Expr | nu
 }
 
 /** The expressions that make the values which these may have, through variables, choices and helpers. */
-function makersOf(
+export function makersOf(
   analysis: ProgramAnalysis,
   starts: readonly Expr[],
   alsoBehind?: (maker: Expr) => Expr | null,

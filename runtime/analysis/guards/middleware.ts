@@ -5,16 +5,16 @@
 //
 // The two nulls are the same value, so they are told apart by the expression that gave them.
 
-import type { Expr, FunctionNode, Pipe } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode, Pipe, Stmt } from "../../syntax/ast.ts";
 import { type Edge, isBuiltin, isFunction, type Vertex } from "../graph/graph.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { resultsOf } from "../program/exits.ts";
-import { BOOL, ERROR, FN, HTML, isOnly, MAP, NULL, RESPONSE, typeKinds } from "../program/kinds.ts";
+import { branchesOf, earlyExits, findOwn, resultsOf } from "../program/exits.ts";
+import { BOOL, ERROR, FN, HTML, isOnly, NULL, RESPONSE, typeKinds } from "../program/kinds.ts";
 import { signatureOf } from "../program/signatures.ts";
 
-/** The kinds that have no value which stands for finding nothing, as null, 0, "" and [] do. */
-const NEVER_EMPTY = BOOL | MAP | FN | HTML | RESPONSE | ERROR;
+/** The kinds that have no value which stands for finding nothing, as null, 0, "", [] and {} do. */
+const NEVER_EMPTY = BOOL | FN | HTML | RESPONSE | ERROR;
 
 /** What a call is sure to run; null for any other expression. */
 function calleeOf({ graph }: ProgramAnalysis, node: Expr): Vertex | null {
@@ -25,10 +25,30 @@ function calleeOf({ graph }: ProgramAnalysis, node: Expr): Vertex | null {
 /** Whether the expression may find nothing. What a function that it calls may do is left to `functionsThatLookUp`. */
 function looksUpItself(analysis: ProgramAnalysis, node: Expr): boolean {
   if (node.kind === "null" || node.kind === "assign" || node.kind === "while" || node.kind === "for") return false;
+  // `{}` is how an arm does nothing.
+  if (node.kind === "map") return false;
   const callee = calleeOf(analysis, node);
   if (isFunction(callee)) return false;
   if (isBuiltin(callee) && isOnly(typeKinds(signatureOf(callee).result), NULL | RESPONSE | ERROR)) return false;
   return !isOnly(analysis.kindsOf(node), NEVER_EMPTY);
+}
+
+export const givesNothing = (result: Expr | null): boolean => result === null || result.kind === "null";
+
+/** The statement that decides a function's result once its early exits are past. A final `null` only spells out the rest. */
+export function lastDecisionOf({ body }: FunctionNode): Stmt | undefined {
+  return body.kind === "block" ? body.body.findLast(({ kind }) => kind !== "null") : body;
+}
+
+/** Whether it ends by choosing between `true` and nothing, as `if role == "admin" { return true }` does. Nothing is its no. */
+function answersYesOrNothing(fn: FunctionNode): boolean {
+  const last = lastDecisionOf(fn);
+  if (!last || findOwn(last, ({ kind }) => kind === "reply").length > 0) return false;
+  const returned = earlyExits(last).flatMap((exit) => (exit.kind === "return" ? branchesOf(exit.value) : []));
+  const outcomes = [...returned, ...branchesOf(last).map((result) => (result?.kind === "for" ? null : result))];
+  const answers = outcomes.filter((result) => !givesNothing(result));
+  const isYes = (result: Expr | null) => result?.kind === "bool" && result.value;
+  return answers.length > 0 && answers.length < outcomes.length && answers.every(isYes);
 }
 
 const functionsThatLookUp = oncePerProgram((analysis): ReadonlySet<Vertex> => {
@@ -36,6 +56,7 @@ const functionsThatLookUp = oncePerProgram((analysis): ReadonlySet<Vertex> => {
   const functions = [...graph.parents.keys()].filter(isFunction);
   const results = functions.flatMap((fn) => resultsOf(fn).flatMap((result) => (result ? { fn, result } : [])));
   const looking = new Set<Vertex>(results.filter(({ result }) => looksUpItself(analysis, result)).map(({ fn }) => fn));
+  for (const fn of functions.filter(answersYesOrNothing)) looking.add(fn);
   const calls = new Set(results.map(({ result }) => (result.kind === "try" ? result.value : result)));
   const givesResult = ({ node, label }: Edge) => label === "call" && calls.has(node as Expr);
   const callers = graph.reach((edge) => givesResult(edge) && looking.has(edge.to), givesResult);
@@ -48,13 +69,14 @@ function looksUp(analysis: ProgramAnalysis, node: Expr): boolean {
 }
 
 /**
- * What it means when a step of middleware gives null, 0, "" or []. For a function that gives nothing on some paths and
+ * What it means when a step of middleware gives null, 0, "", [] or {}. For a function that gives nothing on some paths and
  * looks something up on others, it is that function, whose lookups say so as they run.
  */
 export function emptyResultOf(analysis: ProgramAnalysis, step: Pipe): "passes" | "refuses" | FunctionNode {
   if (!looksUp(analysis, step)) return "passes";
   const callee = calleeOf(analysis, step);
-  const isMixed = isFunction(callee) && resultsOf(callee).some((result) => !result || !looksUp(analysis, result));
+  if (!isFunction(callee) || answersYesOrNothing(callee)) return "refuses";
+  const isMixed = resultsOf(callee).some((result) => !result || !looksUp(analysis, result));
   return isMixed ? callee : "refuses";
 }
 
