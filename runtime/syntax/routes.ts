@@ -25,6 +25,7 @@ export function parseRoute(p: Parser, layout: Layout | null): Route {
   const path = parsePath(p, "route");
   const query = p.eat("?") ? markRepeated(parseMapPattern(p), ["query"]) : null;
   const request = parseRequestPattern(p);
+  if (p.at("|")) p.unexpected("the route's body", "middleware goes on a group: `routes /path | check { route ... }`");
   const effects = parseEffects(p);
   const handler = handlerOf(p, "route", first, effects, parseBody(p, layout));
   return { kind: "route", at: p.span(first), doc: first.doc, method, path, query, request, handler };
@@ -51,7 +52,8 @@ function parseRequestPattern(p: Parser): MapPattern | null {
   if (!p.at("{")) return null;
   return p.attempt(() => {
     const pattern = parseMapPattern(p);
-    return !p.token.newline && (p.at("=") || p.at("{") || p.atName("with")) ? markRepeated(pattern, []) : null;
+    const goesOn = p.at("=") || p.at("{") || p.at("|") || p.atName("with");
+    return goesOn && !p.token.newline ? markRepeated(pattern, []) : null;
   });
 }
 

@@ -87,6 +87,8 @@ cases("routes", [
   ["routes /a | f | g(1) {}", "(group (pathText a) (call f) (call g 1))"],
   ["route GET /*a/b = 1", "1 syntax_path"],
   ["route GET /:a(bool) = 1", "1 syntax_path"],
+  ["route GET /a | f = 1", "1 syntax_unexpected"],
+  ["route POST /a { form: { b } } | f = 1", "1 syntax_unexpected"],
 ]);
 
 cases("markup", [
