@@ -37,6 +37,7 @@ export const RATE_LIMITS = group("Rate limits", [
       },
     },
     result: "bool",
+    givesVerdict: true,
     summary: "Counts a call under a key, and tells whether the key is still within its limit.",
     waits: "always",
     changes: "always",

@@ -22,7 +22,12 @@ export const firstUnseenError = ({ errorScope }: Context): ErrorValue | undefine
 /** Call this before the work is reported as a success, and before its result is written out. */
 export function failOnUnseenError(ctx: Context): void {
   const error = firstUnseenError(ctx);
-  if (error) throw failureFrom(error, "nothing looked at a database error", "pass it on with `?`, or test it");
+  if (!error) return;
+  throw failureFrom(
+    error,
+    `nothing looked at ${error.isFromDatabase ? "a database error" : "a refused write"}`,
+    "pass it on with `?`, or test it",
+  );
 }
 
 /** A child context whose errors count against itself alone, such as a transaction's or one tool call's. */

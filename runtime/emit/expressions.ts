@@ -24,6 +24,7 @@ import {
 import { emitBinary, emitNegation } from "./operators.ts";
 import { emitOnSplits } from "./splits.ts";
 import { emitUnused } from "./statements.ts";
+import { refuseMatchWithUnset } from "./unset-secrets.ts";
 import { emitBorrowed } from "./variables.ts";
 
 /** Writes the statements that evaluate `node`, and gives its value. */
@@ -111,9 +112,13 @@ function emitUnguarded(body: Body, node: Expr): Operand {
   }
 }
 
-export const emitOperation = (body: Body, node: Binary): Operand =>
-  emitOnSplits(body, node) ??
-  emitBinary(body, node.operator, emitExpression(body, node.left), emitExpression(body, node.right), node.operatorAt);
+export function emitOperation(body: Body, node: Binary): Operand {
+  const result =
+    emitOnSplits(body, node) ??
+    emitBinary(body, node.operator, emitExpression(body, node.left), emitExpression(body, node.right), node.operatorAt);
+  refuseMatchWithUnset(body, node, result);
+  return result;
+}
 
 export const emitValue = (body: Body, node: Expr): Operand => valueOperand(body, emitExpression(body, node));
 

@@ -109,7 +109,7 @@ rows("habits", [
   ["var a = 1\nfunction f() { a }", "1 habit_keyword", "2 habit_keyword"],
   ["fn f(a: str, b) = a.length + b.length", "1 habit_foreign"],
   ["fn f(a: str, n: int) = [\n!a,\nn && 1,\na || '', n || 0]", "2 always_truthy", "3 condition_number"],
-  ["fn f() = 1\nif f { print(1) }", "2 always_truthy"],
+  ["fn f() = 1\nif f { print(1) }", "2 condition_function"],
   ["fn f(a: str?) = a ? 1 : 2"],
   ["print('\\${a}', index_of([1], 1) != -1)", "1 index_of_minus_one"],
   ["route GET / = db.query('select ' + request.query.a)", "1 sql_injection"],

@@ -5,7 +5,8 @@ import { checkComponents } from "../components/check.ts";
 import { checkAgainstSchema } from "../database/check.ts";
 import { inferToolResults } from "../database/tool-results.ts";
 import { checkTextFlow } from "../flow/check.ts";
-import { checkServerFns } from "../guards/check.ts";
+import { checkMiddleware, checkServerFns } from "../guards/check.ts";
+import { ignoredCheckRule } from "../guards/ignored-checks.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachPart } from "../program/survey.ts";
 import { checkTools } from "../tools/check.ts";
@@ -34,6 +35,7 @@ const RULES: readonly Rule[] = [
   patternRule,
   flowRule,
   habitRule,
+  ignoredCheckRule,
   markupRule,
   requestRule,
 ];
@@ -48,6 +50,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   inferToolResults,
   checkRoutes,
   checkServerFns,
+  checkMiddleware,
   ({ analysis, report }) => checkTools(analysis, report),
   ({ analysis, report }) => checkComponents(analysis, report),
 ];

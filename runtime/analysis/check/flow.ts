@@ -135,6 +135,8 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
   const { analysis, typer, report } = checker;
   const { callee, args, at, name } = call;
   if (typer.mayCallEntry(call)) return;
+  // These have errors of their own.
+  if (callee.kind === "builtin" && (callee.builtin.result === "response" || callee.builtin.givesVerdict)) return;
   if (onlyComputes(checker, call)) {
     const [first] = args;
     const hint =

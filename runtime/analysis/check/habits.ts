@@ -2,7 +2,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Logical } from "../../syntax/ast.ts";
 import { integerCondition } from "../database/catalogue.ts";
 import { columnName, isIntegerColumn } from "../database/rows.ts";
-import { conditionNumber } from "../guards/catalogue.ts";
+import { conditionFunction, conditionNumber } from "../guards/catalogue.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
 import { isCall } from "../program/calls.ts";
 import { DEC, FN, isOnly, NUM, STR } from "../program/kinds.ts";
@@ -56,7 +56,8 @@ function checkTested(checker: Checker, node: Expr): void {
     report(conditionNumber(node.at, mention(node)));
     return;
   }
-  if (type.kinds === 0 || !(type.kinds === FN || isOnly(type.kinds, STR | NUM | DEC))) return;
-  const hint = type.kinds === FN ? "call it: add `()`" : 'compare it with `""`, or write `filled(text) ?? other`';
+  if (type.kinds === FN) report(conditionFunction(node.at, mention(node)));
+  if (type.kinds === 0 || !isOnly(type.kinds, STR | NUM | DEC)) return;
+  const hint = 'compare it with `""`, or write `filled(text) ?? other`';
   report(problems.alwaysTruthy(node.at, mention(node), describe(type), hint));
 }

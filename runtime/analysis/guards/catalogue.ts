@@ -17,3 +17,23 @@ export const serverFnOutOfReach = defineWarning("server_fn_out_of_reach", (name:
   message: `\`${name}\` may refuse the page of \`${route}\`, whose own check does not run for the call: only the middleware of its other pages counts`,
   hint: hint(name),
 }));
+
+export const responseUnsent = defineError("response_unsent", (callee: string) => ({
+  message: `the response that \`${callee}\` makes is never sent, so the code after it runs for everyone`,
+  hint: `write \`return ${callee}(...)\` in a route or middleware, or end the request from any depth with \`reply\``,
+}));
+
+export const verdictDropped = defineError("verdict_dropped", (callee: string, onlyTests: boolean) => ({
+  message: `nothing reads the answer of \`${callee}\`, so it stops no one`,
+  hint: `write \`if !${callee}(...) { reply ... }\`${onlyTests ? "" : ", or pass the option `reply: true`"}`,
+}));
+
+export const middlewareOpen = defineError("middleware_open", (name: string) => ({
+  message: `${name} judges visitors who are signed in, and lets all others through`,
+  hint: "add `else { false }` to refuse them, or `else { true }` to let them in",
+}));
+
+export const conditionFunction = defineError("condition_function", (what: string) => ({
+  message: `${what} is a function, which is always true`,
+  hint: "call it: add `()`",
+}));

@@ -33,7 +33,7 @@ function looksUpItself(analysis: ProgramAnalysis, node: Expr): boolean {
   return !isOnly(analysis.kindsOf(node), NEVER_EMPTY);
 }
 
-export const givesNothing = (result: Expr | null): boolean => result === null || result.kind === "null";
+const givesNothing = (result: Expr | null): boolean => result === null || result.kind === "null";
 
 /** The statement that decides a function's result once its early exits are past. A final `null` only spells out the rest. */
 export function lastDecisionOf({ body }: FunctionNode): Stmt | undefined {
@@ -80,10 +80,19 @@ export function emptyResultOf(analysis: ProgramAnalysis, step: Pipe): "passes" |
   return isMixed ? callee : "refuses";
 }
 
-/** The lookups of such functions, each with its function. */
+const stepsOf = (analysis: ProgramAnalysis): Pipe[] =>
+  [...analysis.graph.parents.keys()]
+    .filter((code) => "members" in code)
+    .flatMap((group) => analysis.middlewareOf(group));
+
+export const middlewareFunctions = (analysis: ProgramAnalysis): FunctionNode[] =>
+  stepsOf(analysis)
+    .map((step) => calleeOf(analysis, step))
+    .filter(isFunction);
+
+/** The lookups of middleware that also gives nothing on some paths, each with its function. */
 export const markedLookups = oncePerProgram((analysis): ReadonlyMap<Expr, FunctionNode> => {
-  const groups = [...analysis.graph.parents.keys()].filter((code) => "members" in code);
-  const mixed = groups.flatMap((group) => analysis.middlewareOf(group)).map((step) => emptyResultOf(analysis, step));
+  const mixed = stepsOf(analysis).map((step) => emptyResultOf(analysis, step));
   return new Map(
     [...new Set(mixed)]
       .filter((fn) => typeof fn === "object")

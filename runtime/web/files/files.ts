@@ -1,5 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import { decodeOrError } from "../../context/decode.ts";
+import { mustBeSeen } from "../../context/unseen-errors.ts";
 import { andThen } from "../../context/waiting.ts";
 import { type Bytes, isBytes, MAX_BYTES_LENGTH } from "../../values/bytes.ts";
 import { fail } from "../../values/failure.ts";
@@ -65,6 +66,12 @@ export function readText(ctx: Context, source: string | ValueMap): Eventually<Va
   );
 }
 
+/** As with the database, work cannot succeed while it holds a refused write that nothing has looked at. */
+const changing =
+  <Args extends unknown[]>(change: (ctx: Context, ...args: Args) => Eventually<Value>) =>
+  (ctx: Context, ...args: Args): Eventually<Value> =>
+    andThen(change(ctx, ...args), (result) => (result instanceof ErrorValue ? mustBeSeen(ctx, result) : result));
+
 function store<R>(ctx: Context, path: string, location: Location, write: () => Eventually<void>, result: R) {
   const { host } = ctx.program;
   if (!ctx.program.state(OwnFiles).mayChange(location)) return refusal("write", path, OWN);
@@ -73,13 +80,13 @@ function store<R>(ctx: Context, path: string, location: Location, write: () => E
   return orRefusal("write", path, write, () => result);
 }
 
-export function writeFile(ctx: Context, path: string, content: Value): Eventually<Value> {
+export const writeFile = changing((ctx: Context, path: string, content: Value) => {
   if (content instanceof ErrorValue) return content;
   const location = ctx.program.state(OwnFiles).locate(path);
   if (location === null) return refusal("write", path, OUTSIDE);
   const data = isBytes(content) ? content : content === null ? "" : textOf(content, ctx.mask);
   return store(ctx, path, location, () => ctx.program.host.writeFile(location.real, data), null);
-}
+});
 
 export function deleteFile(ctx: Context, path: string): Eventually<Value> {
   const own = ctx.program.state(OwnFiles);
@@ -105,7 +112,7 @@ export function deleteFile(ctx: Context, path: string): Eventually<Value> {
 
 const notAnUpload = () => builtinError("that is not one of this request's uploads: give an entry of `request.files`");
 
-export function saveUpload(ctx: Context, upload: ValueMap, path: string): Eventually<Value> {
+export const saveUpload = changing((ctx: Context, upload: ValueMap, path: string) => {
   const location = ctx.program.state(OwnFiles).locate(path) ?? fail(`cannot write ${nestedText(path)}: ${OUTSIDE}`);
   const part = requestOf(ctx)?.body.partOf(upload);
   if (!part) return notAnUpload();
@@ -114,4 +121,4 @@ export function saveUpload(ctx: Context, upload: ValueMap, path: string): Eventu
   const write = () =>
     andThen(host.writeFile(markOf(location.real), ""), () => host.writeFile(location.real, part.content));
   return store(ctx, path, location, write, path);
-}
+});
