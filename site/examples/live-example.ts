@@ -121,6 +121,7 @@ class LiveExample {
       this.revealResults();
       return false;
     }
+    this.results.withdraw(notLoaded("The editor"));
     for (const part of this.ownParts)
       part.edit(module.CardEditor, { onChange: refreshAll, onRun: () => void this.run() });
     for (const card of this.cards) card.classList.add("editing");

@@ -9,6 +9,8 @@ import { type Gesture, type Preview, SHARED_ELEMENTS } from "./preview.ts";
 
 // Imported as text, since the bundler would otherwise link the sheet from every page.
 document.head.append(make("style", {}, paneStyles));
+// As in the playground: the program's frame is written in place, so this forbids only its going to an address.
+document.head.append(make("meta", { "http-equiv": "Content-Security-Policy", content: "frame-src 'none'" }));
 
 /** Each program has a worker, with QuickJS and SQLite in it, so only the last few that were started keep running. */
 const MOST_RUNNING = 3;

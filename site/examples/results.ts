@@ -82,10 +82,16 @@ export class Results {
     find(".caption", this.element).after(this.failure);
   }
 
+  /** Takes back the message of `showProblem`, if that is the one showing. */
+  withdraw(problem: string) {
+    if (this.failure.textContent === problem) this.failure.remove();
+  }
+
   pick(tab: Tab) {
     this.select(tab);
     if (tab === "ai") this.live?.panes?.refreshTools();
-    if (tab === "ai" || (tab === "page" && !this.preview)) void this.goLive();
+    const previewFits = this.preview !== null && isSame(this.current(), this.original);
+    if (tab === "ai" || (tab === "page" && !previewFits)) void this.goLive();
     this.refresh();
   }
 
@@ -130,9 +136,10 @@ export class Results {
     if (this.live !== live) return;
     if (!module) {
       this.endLive();
+      this.select(this.firstTab);
       return this.showProblem(notLoaded("This tab"));
     }
-    this.failure.remove();
+    this.withdraw(notLoaded("This tab"));
     live.panes = new module.LivePanes(live.example, {
       path: this.element.dataset.page ?? "/",
       pagePanel: this.panel("page"),

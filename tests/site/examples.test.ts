@@ -80,6 +80,8 @@ test.each([
   ["route GET / = f()", "ada: GET /\n  -> 200\n     x-a: b\n     <p>\n     a</p>", "/", false, "<p>\na</p>"],
   ["route GET /a = <b/>\nfn mcp f() = 1", "POST /b\n  -> 200 <i/>", "/a", true, null],
   ["route GET / = <b/>", "POST /in\n  -> 204\n     sets the session cookie\nGET /\n  -> 200 <b/>", "/", false, null],
+  ["route GET / = f()", "GET /\n  -> 200\n     content-type: image/svg+xml\n     <svg/>", null, false, null],
+  ["fn f() = set_session({})\nroutes /a | g { route GET / = <b/> }", "GET /a\n  -> 200 <b/>", null, false, null],
   ["route GET / = [1]\nfn mcp prompt p() = 1", "GET /\n  -> 200 [1]", null, false, null],
 ])("the tabs of %j", (source, output, pagePath, hasTools, preview) => {
   const written = { example: example(source), output } as PageExample;

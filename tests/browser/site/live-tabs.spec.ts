@@ -65,3 +65,14 @@ test("forms post in a page of several files, and a script has no tabs", async ({
   await frame.getByRole("button", { name: "Sign in" }).click();
   await expect(frame.getByRole("alert")).toContainText("wrong");
 });
+
+test("only the last three programs keep running, and an earlier one goes back to its preview", async ({ page }) => {
+  await page.goto("/guides/components/");
+  const previews = page.locator(".preview");
+  for (const index of [0, 1, 2, 3]) {
+    await previews.nth(index).locator(".note").click();
+    await expect(previews.nth(index)).toBeHidden();
+  }
+  await expect(previews.first()).toBeVisible();
+  await expect(page.locator(".example iframe")).toHaveCount(3);
+});
