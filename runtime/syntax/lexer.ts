@@ -4,7 +4,7 @@ import type { Diagnostic } from "./diagnostic.ts";
 import { FOREIGN_OPERATORS, FOREIGN_WORDS } from "./habits.ts";
 import { NUMBER, type NumberLiteral, readEscape, readNumber } from "./literals.ts";
 import type { Source } from "./source.ts";
-import { KEYWORDS, UNUSABLE_WORDS } from "./words.ts";
+import { KEYWORDS, SYMBOLS, UNUSABLE_WORDS } from "./words.ts";
 
 export interface Token {
   /** `name`, `number`, `string`, `end` or `invalid`; for a keyword or punctuation, its own text. */
@@ -27,7 +27,14 @@ export interface Token {
 }
 
 const NAME = /[\p{L}_][\p{L}\p{M}\p{Nd}_]*/uy;
-const PUNCTUATION = /\.\.\.?|[=!]==?|[-=|]>|[-+*/%<>]=|\+\+|--|\*\*|&&|\|\||\?\?|[-+*/%<>=!?|.,:;~`()[\]{}]/y;
+/** The longest come first, so that `??` is not read as two `?`. */
+const PUNCTUATION = new RegExp(
+  [...SYMBOLS, ...FOREIGN_OPERATORS.keys()]
+    .sort((a, b) => b.length - a.length)
+    .map((symbol) => symbol.replace(/./g, "\\$&"))
+    .join("|"),
+  "y",
+);
 
 const SPACE = 32;
 const TAB = 9;

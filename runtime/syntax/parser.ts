@@ -4,6 +4,7 @@ import type { Diagnostic } from "./diagnostic.ts";
 import { FOREIGN_WORDS } from "./habits.ts";
 import { scan, type Token } from "./lexer.ts";
 import type { Source } from "./source.ts";
+import type { ContextualWord } from "./words.ts";
 
 export const MAX_NESTING = 256;
 /** `a + b + c` nests to the left in the tree, and every later stage recurses along it. */
@@ -58,7 +59,7 @@ export class Parser {
     return this.token.tag === tag;
   }
 
-  atName(text: string): boolean {
+  atName(text: ContextualWord): boolean {
     return this.token.tag === "name" && this.token.text === text;
   }
 

@@ -10,7 +10,7 @@ import { parseBindingPattern } from "./patterns.ts";
 import { recovering } from "./recovery.ts";
 import { atGroup, parseGroup, parseRoute } from "./routes.ts";
 import { parseType } from "./types.ts";
-import { isTypeName } from "./words.ts";
+import { type ContextualWord, isTypeName } from "./words.ts";
 
 const FILE = /[^\s;]+/y;
 const IMPORT = /[ \t]+(?:"[^"\n]*"|'[^'\n]*'|\S+)[ \t]+use\b/y;
@@ -105,14 +105,16 @@ function parseStatement(p: Parser, layout: Layout | null, topLevel: boolean): St
   }
   if (first.tag !== "name") return parseAction(p);
 
-  switch (first.text) {
+  // The type makes sure that a new case is listed in CONTEXTUAL_WORDS, and so gets a reference page.
+  const word = first.text as ContextualWord | "const" | "var" | "function";
+  switch (word) {
     case "public":
     case "private": {
       const second = p.peek();
       if (second.newline || !(DECLARATIONS.has(second.tag) || isServerFn(p, second))) break;
       onlyAtTop(`\`${first.text}\``);
       p.next();
-      return declaration(first.text);
+      return declaration(word);
     }
     case "server":
       if (isServerFn(p, first)) return declaration("public");

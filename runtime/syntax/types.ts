@@ -81,7 +81,7 @@ function parseField(p: Parser): RecordField {
   const type = parseType(p);
   const fallback = p.eat("=") ? parseExpr(p) : null;
   const constraints: Expr[] = [];
-  while (p.at("name") && p.token.text === "where") {
+  while (p.atName("where")) {
     p.next();
     constraints.push(p.at("{") ? parseMap(p) : parsePostfix(p));
   }

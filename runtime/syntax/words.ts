@@ -6,6 +6,31 @@ export const KEYWORDS = set(
   "as component else false fn for if in let match null reply return route true use view while",
 );
 
+/** Words that mean something only in one place, and are names elsewhere: `state x = 1`, but also `let state = 1`. */
+export const CONTEXTUAL_WORDS = [
+  "global",
+  "import",
+  "js",
+  "mcp",
+  "private",
+  "prompt",
+  "public",
+  "resource",
+  "routes",
+  "server",
+  "state",
+  "style",
+  "test",
+  "type",
+  "where",
+  "with",
+] as const;
+
+export type ContextualWord = (typeof CONTEXTUAL_WORDS)[number];
+
+/** The operators and the punctuation. */
+export const SYMBOLS = set("= += -= + - * / % == != < <= > >= && || ! ? ?? | => -> .. ... . , : ; ~ ` ( ) [ ] { }");
+
 /** Reserved so that a habit from another language gets its own message. */
 export const UNUSABLE_WORDS = set("and or not then nil");
 
