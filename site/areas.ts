@@ -1,5 +1,6 @@
 // The reference's groups, gathered under a few headings for the index and the sidebar.
 
+import { SYNTAX_GROUPS } from "./catalogue.ts";
 import { groups, type Section } from "./contents.ts";
 
 export interface Area {
@@ -9,6 +10,7 @@ export interface Area {
 
 /** A group that is not named here joins the last area. */
 const AREAS = {
+  Syntax: SYNTAX_GROUPS,
   Values: [
     "Values and errors",
     "Strings",

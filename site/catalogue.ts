@@ -1,5 +1,8 @@
 import { type Builtin, type Option, type Parameter, signatureText } from "#language";
 
+/** The groups of the pages about syntax, which come before the builtins' groups in the reference. */
+export const SYNTAX_GROUPS = ["Declarations", "Control flow", "Operators", "Values and patterns"] as const;
+
 /** A parameter, or one option of a parameter that is a map of them. */
 export interface ParameterRow {
   readonly name: string;

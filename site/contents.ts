@@ -3,7 +3,7 @@
 import { type CollectionEntry, getCollection } from "astro:content";
 import { slug } from "github-slugger";
 import { addressOf } from "./address.ts";
-import type { Listing } from "./catalogue.ts";
+import { type Listing, SYNTAX_GROUPS } from "./catalogue.ts";
 
 export interface Page {
   readonly id: string;
@@ -11,7 +11,11 @@ export interface Page {
   readonly description: string;
   readonly href: string;
   readonly body: string;
+  readonly keywords: readonly string[];
   readonly builtin: Listing | undefined;
+  readonly syntax: CollectionEntry<"docs">["data"]["syntax"];
+  /** Its group in the reference. A guide has none. */
+  readonly group: string | undefined;
 }
 
 export interface Section {
@@ -57,7 +61,9 @@ const listings = new Map(CATALOGUE.map((listing) => [`reference/${listing.name}`
 function toPage({ id, data, body = "" }: CollectionEntry<"docs">): Page {
   const builtin = listings.get(id);
   const description = builtin?.summary ?? data.description ?? "";
-  return { id, title: data.title, description, href: addressOf(`${id}/`), body, builtin };
+  const { title, keywords, syntax } = data;
+  const group = (builtin ?? syntax)?.group;
+  return { id, title, description, href: addressOf(`${id}/`), body, keywords, builtin, syntax, group };
 }
 
 const byId = new Map((await getCollection("docs")).map((entry) => [entry.id, toPage(entry)]));
@@ -79,8 +85,10 @@ function guideSections(): Section[] {
 
 export const guides: readonly Section[] = guideSections();
 
-export const groups: readonly Section[] = [...new Set(CATALOGUE.map((listing) => listing.group))]
-  .map((label) => ({ label, pages: pagesNamed([...listings.keys()]).filter((page) => page.builtin?.group === label) }))
+const reference = [...pagesIn("syntax"), ...pagesNamed([...listings.keys()])];
+
+export const groups: readonly Section[] = [...SYNTAX_GROUPS, ...new Set(CATALOGUE.map((listing) => listing.group))]
+  .map((label) => ({ label, pages: reference.filter((page) => page.group === label) }))
   .filter(hasPages);
 
 export const project: Section = { label: "Project", pages: pagesIn("project") };

@@ -13,9 +13,10 @@ function parameterTable(rows: readonly ParameterRow[]): string {
 }
 
 /** The page as its author wrote it, under the heading, signature and parameters that the site would add. */
-export function pageMarkdown({ title, description, builtin, body }: Page): string {
+export function pageMarkdown({ title, description, builtin, syntax, body }: Page): string {
   const signature = builtin ? [`\`${builtin.name}${builtin.signature}\` (${builtin.group})`] : [];
-  return `${[`# ${title}`, ...signature, description, parameterTable(builtin?.parameters ?? []), body.trim()].filter(Boolean).join("\n\n")}\n`;
+  const forms = syntax?.forms.map((form) => `    ${form}`).join("\n");
+  return `${[`# ${title}`, ...signature, forms, description, parameterTable(builtin?.parameters ?? []), body.trim()].filter(Boolean).join("\n\n")}\n`;
 }
 
 export const INTRODUCTION = `# Quillo
