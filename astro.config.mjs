@@ -48,6 +48,7 @@ export default defineConfig({
       title: "Quillo",
       description: "A web language in which routes, HTML, SQL and MCP tools are syntax.",
       expressiveCode: false,
+      pagefind: false,
       disable404Route: true,
       markdown: { processedDirs: ["content"] },
       sidebar: [],

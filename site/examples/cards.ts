@@ -20,12 +20,12 @@ export interface LiveTabs {
 }
 
 const action = (name: string, label: string, look = "quiet", attributes = "") =>
-  `<button type="button" class="button ${look} icon-${name}" data-action="${name}" ${attributes}><span data-pagefind-ignore>${label}</span></button>`;
+  `<button type="button" class="button ${look} icon-${name}" data-action="${name}" ${attributes}><span>${label}</span></button>`;
 
 export const COPY_BUTTON = action("copy", "Copy", "quiet bare", 'title="Copy"');
 
 const toolbar = (label: string, withCopy: boolean) =>
-  `<div class="bar" data-pagefind-ignore><span class="label">${escapeHtml(label)}</span>${[
+  `<div class="bar"><span class="label">${escapeHtml(label)}</span>${[
     // The two that come and go stand first, so that no button moves under the pointer.
     action("stop", "Stop", "quiet", "hidden"),
     action("reset", "Reset", "quiet", "hidden"),
@@ -57,7 +57,7 @@ export function outputHtml(html: string, tabs?: LiveTabs): string {
   const hasTabs = all.length > 1;
   const title = hasTabs ? `<div role="tablist" aria-label="Results">${all.map(tab).join("")}</div>` : "Output";
   const path = pagePath === null ? "" : ` data-page="${escapeHtml(pagePath)}"`;
-  return `<div class="part" data-role="output"${path} data-pagefind-ignore>\
+  return `<div class="part" data-role="output"${path}>\
 <div class="caption">${title}<span role="status"></span></div>${hasTabs ? all.map(panel).join("") : codeBlock(html)}</div>`;
 }
 
@@ -139,7 +139,7 @@ export function cardsOf(examples: readonly PageExample[], layout: Layout): Card[
       const inside = bar + fences.map((fence) => part(fence, code.length > 1)).join("");
       return {
         fences,
-        html: `<div class="example not-content" ${ids}${borrowed} data-mode="${mode}" data-pagefind-weight="0.2">${inside}</div>`,
+        html: `<div class="example not-content" ${ids}${borrowed} data-mode="${mode}">${inside}</div>`,
       };
     });
   });

@@ -81,7 +81,7 @@ test("nothing heavy loads before it is asked for, and SQLite only for a program 
   const loaded: string[] = [];
   context.on("request", (request) => loaded.push(request.url()));
   await page.goto("/reference/upper/", { waitUntil: "networkidle" });
-  expect(loaded.join("\n")).not.toMatch(/wasm|worker|editor|live-panes|pagefind|guest/);
+  expect(loaded.join("\n")).not.toMatch(/wasm|worker|editor|live-panes|search\.json|guest/);
 
   await press(page, "Run");
   await expect(page.locator(".example [role=status]").first()).toContainText("as printed");
