@@ -16,6 +16,7 @@ import {
 } from "../values/value.ts";
 import { Databases } from "./databases.ts";
 import type { Driver, Outcome, Wanted } from "./driver.ts";
+import { ENGINES } from "./engines.ts";
 import { asErrorValue, databaseResult, Unavailable } from "./errors.ts";
 import { migrate as applyMigrations, readMigrations } from "./migrations.ts";
 import { currentDatabase, tenantDatabasesOf } from "./program-database.ts";
@@ -71,7 +72,11 @@ function sqlCall(locate: Locate, wanted: Wanted, shape: (outcome: Outcome) => Va
 }
 
 function* migrateFolder(ctx: Context, locate: Locate, folder: string): Steps<Value> {
-  const migrations = yield* readMigrations(ctx, folder);
+  const migrations = yield* readMigrations(
+    ctx,
+    folder,
+    ENGINES.map(({ dialect }) => dialect),
+  );
   const tenants = locate === programDatabase ? tenantsIfAny(ctx) : null;
   if (tenants && ctx.tenant === null) {
     tenants.noteMigrations(migrations);

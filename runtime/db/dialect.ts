@@ -16,6 +16,8 @@ export interface Upsert {
 export interface Dialect extends Grammar {
   /** For messages, such as "SQLite". */
   readonly name: string;
+  /** The folder, inside a folder of migrations, whose files run on this engine alone. */
+  readonly migrationsFolder: string;
   quote(name: string): string;
   upsert(upsert: Upsert): string;
   /** Takes a table's name. Gives no row if there is none, else `definition`: text that holds its constraints' names. */

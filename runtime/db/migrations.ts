@@ -4,16 +4,14 @@ import { fail } from "../values/failure.ts";
 import type { Dialect } from "./dialect.ts";
 import { type Driver, type MigrationRun, ownQuery, type Runner } from "./driver.ts";
 import { DatabaseError, recovering } from "./errors.ts";
-import { migrationNames, runnableStatements } from "./migration-files.ts";
+import { type MigrationFile, migrationFiles, migrationsFor, runnableStatements } from "./migration-files.ts";
 import { createTable, hasTable } from "./own-migrations.ts";
 import { MIGRATIONS } from "./own-schema.ts";
 import { refuseReserved } from "./sql/scripts.ts";
 import type { Statement } from "./sql/statement.ts";
 import { noteWritten, type Transaction, transact, transactionOn } from "./transaction.ts";
 
-export interface Migration {
-  readonly name: string;
-  readonly path: string;
+export interface Migration extends MigrationFile {
   readonly sql: string;
   readonly sha256: string;
 }
@@ -28,17 +26,16 @@ export class MigrationWatcher {
 }
 
 /** A byte order mark and line ends depend on who checked the file out, so they are no part of its text. */
-export function* readMigrations(ctx: Context, folder: string): Steps<Migration[]> {
+export function* readMigrations(ctx: Context, folder: string, dialects: readonly Dialect[]): Steps<Migration[]> {
   const { host } = ctx.program;
-  const names = host.listFolder(folder) ?? fail(`there is no folder \`${folder}\` of migrations`);
+  const files = migrationFiles(host, folder, dialects) ?? fail(`there is no folder \`${folder}\` of migrations`);
   ctx.program.state(MigrationWatcher).hasReadFolder = true;
   const migrations: Migration[] = [];
-  for (const name of migrationNames(names)) {
-    const path = `${folder.replace(/\/+$/, "")}/${name}`;
+  for (const { name, path, dialect } of files) {
     if (host.fileInfo(path)?.kind !== "file") continue;
     const sql = (yield* wait(host.readFile(path))).replace(/\r\n?/g, "\n");
     if (/[\0\ufffd]/.test(sql)) fail(`${path} is not UTF-8 text: save it as UTF-8`);
-    migrations.push({ name: name.normalize(), path, sql, sha256: host.sha256(sql, "hex") });
+    migrations.push({ name, path, dialect, sql, sha256: host.sha256(sql, "hex") });
   }
   return migrations;
 }
@@ -108,7 +105,15 @@ function* recordedHashes(ctx: Context, driver: Driver): Steps<Map<string, string
 }
 
 /** Gives the names that it applied. A refused file is a failure; a database out of reach throws its error value. */
-export function* migrate(caller: Context, driver: Driver, migrations: readonly Migration[]): Steps<string[]> {
+export function* migrate(caller: Context, driver: Driver, files: readonly Migration[]): Steps<string[]> {
+  const { dialect } = driver;
+  // macOS spells an accented name differently, and the record must match on every system.
+  const migrations = migrationsFor(dialect, files).map((file) => ({ ...file, name: file.name.normalize() }));
+  if (migrations.length === 0 && files.length > 0) {
+    fail(
+      `${files[0].path} is for another engine: put ${dialect.name}'s in a folder \`${dialect.migrationsFolder}\` beside its own`,
+    );
+  }
   // Cutting a migration short at a request's limit would only have the next request start it again.
   const ctx = caller.child();
   ctx.meter = null;

@@ -1,7 +1,12 @@
 // The statements that make a program's schema: its migrations, and the `create` statements of its top level.
 
 import type { Dialect } from "../../db/dialect.ts";
-import { DEFAULT_MIGRATIONS_FOLDER, migrationNames, runnableStatements } from "../../db/migration-files.ts";
+import {
+  DEFAULT_MIGRATIONS_FOLDER,
+  migrationFiles,
+  migrationsFor,
+  runnableStatements,
+} from "../../db/migration-files.ts";
 import { type Statement, scanSql } from "../../db/sql/statement.ts";
 import { normalise } from "../../syntax/source.ts";
 import { runsSql, type Site } from "./sites.ts";
@@ -40,10 +45,10 @@ const KEEPS_SCHEMA = /^(select|values|insert|replace|update|delete|merge|pragma)
 const foldersOf = ({ texts }: Site) => (texts.length > 0 ? texts.map(({ text }) => text) : [DEFAULT_MIGRATIONS_FOLDER]);
 
 function filesIn(files: ProgramFiles, folder: string, dialect: Dialect): string[][] | null {
-  const names = folder.includes(GAP) ? null : files.listFolder(folder);
-  const statementsIn = (name: string) =>
-    runnableStatements(normalise(files.readSource(`${folder}/${name}`) ?? ""), dialect).map(({ sql }) => sql);
-  return names && migrationNames(names).map(statementsIn);
+  const found = folder.includes(GAP) ? null : migrationFiles(files, folder, [dialect]);
+  const statementsIn = (path: string) =>
+    runnableStatements(normalise(files.readSource(path) ?? ""), dialect).map(({ sql }) => sql);
+  return found && migrationsFor(dialect, found).map(({ path }) => statementsIn(path));
 }
 
 /** `choice` picks among the folders of a `db.migrate` that has several, as in `is_local ? "sqlite" : "postgres"`. */

@@ -11,6 +11,7 @@ const OWN_SCHEMAS = "select oid from pg_namespace where nspname = any(current_sc
 
 export const postgresDialect: Dialect = {
   name: "PostgreSQL",
+  migrationsFolder: "postgres",
   tokens: tokenPattern({
     skipped: String.raw`[ \t-\r\ufeff]+|--[^\n\r]*|/\*`,
     string: String.raw`${quoted("'")}|[eE]'[^'\\]*(?:(?:''|\\[^])[^'\\]*)*'?`,

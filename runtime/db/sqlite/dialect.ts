@@ -5,6 +5,7 @@ import { OVERTAKEN } from "./errors.ts";
 
 export const sqliteDialect: Dialect = {
   name: "SQLite",
+  migrationsFolder: "sqlite",
   tokens: tokenPattern({
     skipped: String.raw`[ \t-\r\ufeff]+|--[^\n]*|/\*[^]*?(?:\*/|$)`,
     string: quoted("'"),
