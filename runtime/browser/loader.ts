@@ -49,11 +49,19 @@ export function loadComponents(settings: LoaderSettings): void {
     const events = early;
     const isTyping = (event: Event) => !event.cancelable;
     early = hasLoaded ? [] : events.filter(([event]) => isTyping(event));
+    const replayed = new Map<Typed, string>();
     isReplaying = true;
     for (const [event, value] of events) {
       const target = event.target as Typed & HTMLFormElement;
       if (!target.isConnected || (isTyping(event) && !hasLoaded)) continue;
-      if (isTyping(event) && target.value !== value && target.type !== "file") target.value = value;
+      if (isTyping(event) && target.type !== "file") {
+        // After "tea", Enter and "jam" the box holds "teajam". If the handler has emptied it, only "jam" goes back in.
+        const before = replayed.get(target);
+        const wasAppended = before !== undefined && target.selectionStart != null && value.startsWith(before);
+        const text = wasAppended ? target.value + value.slice(before.length) : value;
+        if (target.value !== text) target.value = text;
+        replayed.set(target, value);
+      }
       if (event instanceof SubmitEvent) HTMLFormElement.prototype.requestSubmit.call(target, event.submitter);
       else target.dispatchEvent(new (event.constructor as typeof Event)(event.type, event));
     }

@@ -16,11 +16,19 @@ function listen(part: AttributePart, handler: Value, describe?: (event: Event) =
   const isFirst = part.memory === undefined;
   part.memory = handler;
   if (!isFirst) return;
+  // The submit whose handler is waiting. A double click repeats it, but a submit after an edit says something new.
+  let pending: SubmitEvent | null = null;
+  if (part.name === "submit") part.element.addEventListener("input", () => (pending = null), true);
   part.element.addEventListener(part.name, (event) => {
     if (!part.flags || typeof part.memory !== "function") return;
-    if (event.type === "submit") event.preventDefault();
+    if (event.type === "submit") {
+      event.preventDefault();
+      if (pending?.target === event.target && pending.submitter === (event as SubmitEvent).submitter) return;
+      pending = event as SubmitEvent;
+    }
     const done = runHandler(new Run(part.component), part.memory as Fn, describe?.(event) ?? null);
     andThen(done, (result) => {
+      if (pending === event) pending = null;
       logDropped(result);
       (event.target as Controlled).restore?.(event);
     });
