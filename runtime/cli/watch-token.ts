@@ -4,6 +4,7 @@ import { isMcpEndpoint } from "../context/definitions.ts";
 import type { Program } from "../context/program.ts";
 import { writeError } from "../hosts/node/output.ts";
 import { MCP_PATH } from "../mcp/paths.ts";
+import { McpSettings } from "../mcp/settings.ts";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
 
@@ -31,11 +32,13 @@ export class WatchToken {
         basename(this.folder)
           .replace(/[^\w-]+/g, "-")
           .replace(/^-+|-+$/g, "") || "quillo";
-      const header = `"Authorization: Bearer ${this.text}"`;
-      writeError(
-        `To try the tools from Claude Code, with no one signed in:\n  claude mcp add --transport http ${name} ${program.address}${MCP_PATH} --header ${header}\n`,
-        "info",
-      );
+      const command = `claude mcp add --transport http ${name} ${program.address}${MCP_PATH}`;
+      const header = `--header "Authorization: Bearer ${this.text}"`;
+      // A program with OAuth has accounts, so its tools are likely to turn away the token, which stands for no one.
+      const advice = program.state(McpSettings).oauth?.isLocal
+        ? `To try the tools from Claude Code, run this, then /mcp there to sign in:\n  ${command}\nTo call them with no one signed in, add ${header}\n`
+        : `To try the tools from Claude Code, with no one signed in:\n  ${command} ${header}\n`;
+      writeError(advice, "info");
     });
   }
 }

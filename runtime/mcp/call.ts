@@ -112,10 +112,19 @@ export class Call implements CallSoFar, Target {
     if (thrown instanceof Refused) return this.internalError(ctx, thrown.failure);
     if (thrown instanceof Reply) {
       const said = thrown.body instanceof Response ? thrown.body.body : thrown.body;
-      return this.errorFrom(ctx, said ?? `the ${this.endpoint.kind} answered with status ${thrown.status}`);
+      return this.errorFrom(ctx, said ?? this.describeStatus(thrown.status));
     }
     if (thrown instanceof Signal) throw thrown;
     return this.internalError(ctx, toFailure(thrown));
+  }
+
+  /** For a reply with no words of its own. A guard written for pages sends a stranger to the sign-in page, or refuses them. */
+  private describeStatus(status: number): string {
+    const answered = `the ${this.endpoint.kind} answered with status ${status}`;
+    const turnsAway = status === 401 || status === 403 || (status >= 300 && status < 400);
+    return turnsAway && this.exchange.caller.user === null
+      ? `no one is signed in on this connection, and ${answered}: sign in, and make a token on the program's site, or connect by OAuth if it has that`
+      : answered;
   }
 
   /** The program's own errors and replies reach the client. One that it only passed on, such as a database's, does not. */

@@ -6,6 +6,8 @@ import type { WebRequest } from "../web/request/request.ts";
 
 /** What the HTTP transport needs of `mcp_oauth`, whose code is loaded only for a program that calls it. */
 export interface AuthorizationServer {
+  /** Whether it was given no public address, and so serves the clients of this machine. */
+  readonly isLocal: boolean;
   /** Null for a path that is not its own. */
   handle(ctx: Context, request: WebRequest, path: string): Eventually<Response> | null;
   /** What the MCP endpoint's 401 points to. Null where OAuth is not served. */

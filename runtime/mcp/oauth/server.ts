@@ -119,6 +119,10 @@ export class OAuthServer implements AuthorizationServer {
     ]);
   }
 
+  get isLocal(): boolean {
+    return this.url === null;
+  }
+
   handle(ctx: Context, request: WebRequest, path: string): Eventually<Response> | null {
     const methods = this.endpoints.get(path);
     if (!methods) return null;
