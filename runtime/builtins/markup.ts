@@ -78,6 +78,17 @@ export const MARKUP = group("HTML, Markdown and URLs", [
             about: "Writes no block tags: paragraphs, headings, items and lines are joined by `<br>`",
             default: "`false`",
           },
+          autolink: {
+            type: "bool",
+            about:
+              "Makes links of bare addresses that have a scheme, such as `https://example.com`, and of mail addresses",
+            default: "`false`",
+          },
+          fence_meta: {
+            type: "bool",
+            about: "Keeps the words after a fence's language, in the attribute `data-meta` of its `<pre>`",
+            default: "`false`",
+          },
         },
       },
     },

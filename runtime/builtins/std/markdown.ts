@@ -31,20 +31,27 @@ function finishAsGfm(state: StateCore): void {
   }
 }
 
-const parserFor = memoized((html: boolean) => {
-  const parser = new MarkdownIt({
-    html,
-    xhtmlOut: true,
-  });
+/** What the rule for fences knows of the document that is being rendered. */
+interface Fences {
+  readonly keepsMeta: boolean;
+  /** Of the fences so far. The limit on colouring holds for all of them together. */
+  length: number;
+}
+
+function createParser(html: boolean, linkify: boolean) {
+  const parser = new MarkdownIt({ html, linkify, xhtmlOut: true });
+  // Otherwise a file's name, such as `notes.md`, is taken for a host.
+  parser.linkify.set({ fuzzyLink: false });
   const plainFence = parser.renderer.rules.fence;
   parser.renderer.rules.fence = (tokens, index, options, document, renderer) => {
     const { info, content } = tokens[index];
-    const [language] = parser.utils.unescapeAll(info).trim().split(/\s+/);
+    const [language, ...words] = parser.utils.unescapeAll(info).trim().split(/\s+/);
     if (language === "") return plainFence(tokens, index, options, document, renderer);
-    // The limit on colouring holds for all of a document's fences together.
-    const fences = document as { length?: number };
-    fences.length = (fences.length ?? 0) + content.length;
-    return `${codeBlock(content, language, fences.length <= MAX_HIGHLIGHTED)}\n`;
+    const fences = document as unknown as Fences;
+    fences.length += content.length;
+    const block = codeBlock(content, language, fences.length <= MAX_HIGHLIGHTED);
+    const meta = fences.keepsMeta && words.length > 0 ? ` data-meta="${escapeHtml(words.join(" "))}"` : "";
+    return `<pre${meta}${block.slice("<pre".length)}\n`;
   };
   const normalize = parser.normalizeLink.bind(parser);
   parser.normalizeLink = (url) => (/^(java|vb)script$/.test(schemeOf(url) ?? "") ? BLOCKED_URL : normalize(url));
@@ -52,10 +59,11 @@ const parserFor = memoized((html: boolean) => {
   parser.core.ruler.after("block", "tasks", findTasks);
   parser.core.ruler.push("gfm", finishAsGfm);
   return parser;
-});
+}
 
-function renderLines(source: string, html: boolean): string {
-  const parser = parserFor(html);
+const parserFor = memoized((html: boolean) => memoized((linkify: boolean) => createParser(html, linkify)));
+
+function renderLines(source: string, parser: ReturnType<typeof createParser>): string {
   const environment = {};
   const render = (children: Token[]) =>
     parser.renderer.renderInline(children, parser.options, environment).replace(/(<br \/>)?\n/g, "<br>");
@@ -92,7 +100,14 @@ function renderLines(source: string, html: boolean): string {
   return lines.join("<br>");
 }
 
-export function markdown(_: unknown, text: string, { html = false, inline = false } = {}): Html {
+export function markdown(
+  _: unknown,
+  text: string,
+  { html = false, inline = false, autolink = false, fence_meta: keepsMeta = false } = {},
+): Html {
+  const parser = parserFor(html)(autolink);
   const source = text.replace(/^\ufeff/, "");
-  return new Html(inline ? renderLines(source, html) : parserFor(html).render(source));
+  return new Html(
+    inline ? renderLines(source, parser) : parser.render(source, { keepsMeta, length: 0 } satisfies Fences),
+  );
 }
