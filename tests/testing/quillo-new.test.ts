@@ -1,31 +1,58 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import packageJson from "../../package.json" with { type: "json" };
 import { readPage } from "../../tools/refcheck/page.mjs";
-import { programFolder, quillo } from "../support/quillo.ts";
+import { startPostgres } from "../support/postgres.ts";
+import { programFolder, quillo, send, serve } from "../support/quillo.ts";
 import { ROOT } from "../support/refcheck.ts";
 
-function newApp() {
+function newApp(name: string) {
   const parent = programFolder({});
-  expect(quillo(parent, "new", "my app")).toMatchObject({ status: 0, stdout: expect.stringContaining("cd 'my app'") });
-  return join(parent, "my app");
+  const { status, stdout } = quillo(parent, "new", name);
+  expect(status).toBe(0);
+  const folder = join(parent, name);
+  return { folder, stdout, read: (path: string) => readFileSync(join(folder, path), "utf8") };
 }
 
 test("a new app checks clean and passes its tests", () => {
-  const app = newApp();
-  expect(quillo(app, "check")).toMatchObject({ status: 0, stderr: "" });
-  expect(quillo(app, "test")).toMatchObject({ status: 0, stdout: expect.stringContaining("5 passed, 0 failed") });
-  expect(readFileSync(join(app, ".gitignore"), "utf8")).toContain(".quillo/");
-  expect(readFileSync(join(app, "README.md"), "utf8")).toMatch(/^# my app\n.*claude mcp add/s);
+  const { folder, stdout, read } = newApp("my app");
+  expect(stdout).toContain("cd 'my app'");
+  expect(quillo(folder, "check")).toMatchObject({ status: 0, stderr: "" });
+  expect(quillo(folder, "test")).toMatchObject({ status: 0, stdout: expect.stringContaining("7 passed, 0 failed") });
+  for (const path of [".gitignore", ".dockerignore"]) expect(read(path)).toMatch(/\.quillo\/.*\.env.*node_modules/s);
+  expect(read("README.md")).toMatch(/^# My app\n.*claude mcp add/s);
+  expect(JSON.parse(read("package.json"))).toMatchObject({
+    name: "my-app",
+    dependencies: { quillo: packageJson.version },
+  });
+});
+
+test("its tests pass on PostgreSQL", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.close());
+  const { folder } = newApp("todo");
+  const url = await postgres.newDatabase();
+  writeFileSync(join(folder, ".env"), `DATABASE_URL=${url}`);
+  expect(quillo(folder, "test", "--postgres", url).stdout).toContain("7 passed, 0 failed");
+});
+
+test.each([
+  ['é "b" \\ $& <i>', "É &quot;b&quot; \\ $&amp; &lt;i&gt;", "b-i"],
+  ["___", "Todo", "app"],
+])("the folder %s names the app", async (name, title, packageName) => {
+  const { folder, read } = newApp(name);
+  expect(JSON.parse(read("package.json")).name).toBe(packageName);
+  const server = await serve(folder, { DATABASE_URL: "" });
+  onTestFinished(async () => void (await server.stop()));
+  expect((await send(server.port, { send: "GET /sign-in" })).body).toContain(`Sign in · ${title}</title>`);
 });
 
 test("the tutorial ends with that very app", () => {
-  const app = newApp();
+  const { folder, read } = newApp("todo");
   const { source, files } = readPage(join(ROOT, "content/guides/tutorial.md")).examples.at(-1).example;
-  const paths = (readdirSync(app, { recursive: true }) as string[]).filter((path) => /\.(qwe|sql|css)$/.test(path));
-  expect({ "main.qwe": source, ...files }).toEqual(
-    Object.fromEntries(paths.map((path) => [path, readFileSync(join(app, path), "utf8")])),
-  );
+  const paths = (readdirSync(folder, { recursive: true }) as string[]).filter((path) => /\.(qwe|sql|css)$/.test(path));
+  expect({ "main.qwe": source, ...files }).toEqual(Object.fromEntries(paths.map((path) => [path, read(path)])));
 });
 
 test("a folder that holds anything is left alone", () => {

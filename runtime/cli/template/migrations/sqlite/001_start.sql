@@ -4,7 +4,7 @@ create table users (
 );
 
 create table tasks (
-  id integer primary key,
+  id integer primary key autoincrement,
   owner text not null references users (name),
   title text not null,
   done boolean not null default false
