@@ -18,6 +18,8 @@ export const onRequest = defineRouteMiddleware(({ locals: { starlightRoute: rout
   for (const { attrs } of route.head) {
     if (attrs?.name === "description" || attrs?.property === "og:description") attrs.content = page.description;
   }
+  // The server adds the thread. Where there is none, thread.css hides this entry.
+  route.toc?.items.push({ depth: 2, slug: "thread", text: "Thread", children: [] });
   // A reference page opens with its first section, so the first entry is better named for the builtin.
   const [top] = route.toc?.items ?? [];
   if (top && page.builtin) top.text = page.title;

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
@@ -38,6 +38,14 @@ test("the server's own tests pass", () => {
   expect(status).toBe(0);
 });
 
+test("they pass on PostgreSQL too", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.close());
+  const [folder, url] = [serverFolder(), await postgres.newDatabase()];
+  writeFileSync(join(folder, ".env"), `DATABASE_URL=${url}`);
+  expect(quillo(folder, "test", "--postgres", url).stdout).toMatch(/\d+ passed, 0 failed/);
+});
+
 const starters = readdirSync("site/playground/starters").map((name) => `site/playground/starters/${name}`);
 
 test.each(["site/server", ...starters])("the checker has nothing to say of %s", (folder) => {
@@ -57,7 +65,11 @@ test("on PostgreSQL, posts outlast a restart, and the moderator can delete one",
   expect([(await signUp("ada", ada)).status, (await signUp("mo", mo)).status, (await signUp("ada")).status]).toEqual([
     303, 303, 409,
   ]);
-  await send(first.port, { send: "POST /threads/reference/about", form: { body: "first" } }, ada);
+  const post = { send: "POST /threads/reference/about", form: { body: "first", idempotency_key: "one" } };
+  const clicks = await Promise.all(
+    [1, 2].map(() => send(first.port, { ...post, headers: { accept: "text/html" } }, ada)),
+  );
+  expect(clicks.map(({ status }) => status)).toEqual([303, 303]);
   await send(first.port, { send: "POST /posts/1/edit", form: { body: "kept ✓" } }, ada);
   await first.stop();
 
@@ -73,7 +85,8 @@ test("threads stored by the first release still open", async () => {
   stored.exec(readFileSync("tests/site/fixtures/threads-1.sql", "utf8")).close();
   const { port, log } = await start(folder);
   expect(await threadOn(port)).toMatch(/<b>ada<\/b>.*<em>Still<\/em> here/s);
-  expect((await send(port, { send: "POST /account/sign-in", form: ACCOUNT })).status).toBe(303);
+  const form = { ...ACCOUNT, page: "reference/about", body: "And another" };
+  expect((await send(port, { send: "POST /account/sign-in", form })).headers.location).toBe("/reference/about/#post-2");
   expect(log()).not.toContain("001-threads");
 });
 
