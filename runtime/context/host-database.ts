@@ -9,6 +9,8 @@ export interface DatabaseHost {
 export interface DriverError {
   readonly message: string;
   readonly code?: string;
+  /** What PostgreSQL was doing at the time. */
+  readonly where?: string;
 }
 
 export interface SqliteHost {

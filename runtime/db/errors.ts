@@ -36,7 +36,7 @@ export const isRefusedRow = ({ kind }: ErrorValue): boolean => REFUSED_ROW.inclu
 function faultOf(error: ErrorValue): Fault | null {
   const { origin, kind, fault } = error;
   if (origin !== "database") return fault;
-  return isRefusedRow(error) ? null : OUTAGE.includes(kind) ? "outage" : "statement";
+  return isRefusedRow(error) ? null : (fault ?? (OUTAGE.includes(kind) ? "outage" : "statement"));
 }
 
 /**

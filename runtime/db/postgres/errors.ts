@@ -13,6 +13,9 @@ const KINDS: readonly [sqlState: RegExp, kind: ErrorKind][] = [
   [/^(08(?!P01)|57P|53300|28|3D000|$)/, "connection"],
 ];
 
+/** The context of an error that arose while a value was converted to its placeholder's type. */
+const IN_PARAMETER = /^(?:unnamed portal|portal ".*") parameter \$\d/;
+
 class PostgresError extends DatabaseError {
   constructor(
     message: string,
@@ -24,14 +27,17 @@ class PostgresError extends DatabaseError {
 }
 
 export function throwTranslated(thrown: unknown): never {
-  const { message, code = "" } = thrown as DriverError;
-  throw new PostgresError(message, code);
+  const { message, code = "", where = "" } = thrown as DriverError;
+  const error = new PostgresError(message, code);
+  // `where id = ?` with "abc" finds no row on SQLite, and `?? reply 404` is as right here: the value is wrong, not the query.
+  if (code.startsWith("22") && IN_PARAMETER.test(where)) error.fault = "argument";
+  throw error;
 }
 
 /** A read has no row to refuse: there, an overflow is a fault, and must not pass for an answer. */
 export const asFaultOfRead = (thrown: unknown): unknown =>
   thrown instanceof PostgresError && thrown.sqlState.startsWith("22")
-    ? new PostgresError(thrown.payload, thrown.sqlState, null)
+    ? Object.assign(new PostgresError(thrown.payload, thrown.sqlState, null), { fault: thrown.fault })
     : thrown;
 
 export const sqlStateOf = (thrown: unknown): string => (thrown instanceof PostgresError ? thrown.sqlState : "");
