@@ -28,7 +28,7 @@ export const PAGES = group("HTML, Markdown and URLs", [
     summary: "Gives the absolute address of this page, or of a path on this site.",
     textOrigin: "checked",
     pure: true,
-    load: async () => (await import("../web/page-address.ts")).pageUrl,
+    load: async () => (await import("../web/page-link.ts")).pageLink,
   },
   {
     name: "highlight",

@@ -25,7 +25,7 @@ export function failOnUnseenError(ctx: Context): void {
   if (!error) return;
   throw failureFrom(
     error,
-    `nothing looked at ${error.isFromDatabase ? "a database error" : "a refused write"}`,
+    `nothing looked at ${error.isFromDatabase ? "a database error" : "an error"}`,
     "pass it on with `?`, or test it",
   );
 }

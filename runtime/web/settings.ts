@@ -14,6 +14,8 @@ export interface SiteHeaders {
 /** What a program's top level has said about all its requests. */
 export class WebSettings {
   tenantOf: ((ctx: Context, request: WebRequest) => Eventually<string | null>) | null = null;
+  /** Set when tenants are the subdomains of a domain that the program names. */
+  tenantOfHost: ((request: WebRequest) => string | null) | null = null;
   /** Whether one sign-in holds for every tenant. */
   sharesSession = false;
   /** What answers a GET of each path that a builtin serves, such as those of `openid_sign_in`. */

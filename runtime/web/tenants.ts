@@ -7,6 +7,7 @@ import { isTenantName } from "../db/tenant-name.ts";
 import { fail } from "../values/failure.ts";
 import { nestedText } from "../values/print.ts";
 import { ErrorValue, type Eventually, type Fn, type Value } from "../values/value.ts";
+import type { WebRequest } from "./request/request.ts";
 import { WebSettings } from "./settings.ts";
 
 const tenantOrNone = (name: Value) => (isTenantName(name) ? name : null);
@@ -24,10 +25,12 @@ export function tenantFrom(ctx: Context, source: string | Fn, options: { shared_
     fail(`it takes a bare domain such as "example.com", with no scheme, port or wildcard, not ${nestedText(source)}`);
   }
   const suffix = `.${source.toLowerCase()}`;
-  settings.tenantOf = (_, { headers }) => {
+  const tenantOfHost = ({ headers }: WebRequest) => {
     const host = (headers.host ?? "").toLowerCase().replace(/\.?(:\d*)?$/, "");
     return host.endsWith(suffix) ? tenantOrNone(host.slice(0, -suffix.length)) : null;
   };
+  settings.tenantOfHost = tenantOfHost;
+  settings.tenantOf = (_, request) => tenantOfHost(request);
   return null;
 }
 

@@ -1,6 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { MailAttachment, OutgoingMail } from "../../context/host-mail.ts";
 import { escapeControls } from "../../context/log-lines.ts";
+import { mustBeSeen } from "../../context/unseen-errors.ts";
 import { refuseError } from "../../values/errors.ts";
 import { fail } from "../../values/failure.ts";
 import { itemsOf } from "../../values/list.ts";
@@ -74,7 +75,8 @@ function mailOf(ctx: Context, message: Message): OutgoingMail {
   return mail;
 }
 
-const notSent = (reason: string) => builtinError(`the mail could not be sent: ${reason}`);
+const notSent = (ctx: Context, reason: string) =>
+  mustBeSeen(ctx, builtinError(`the mail could not be sent: ${reason}`));
 
 export function sendMail(ctx: Context, message: Message): Eventually<Value> {
   const { program } = ctx;
@@ -82,11 +84,11 @@ export function sendMail(ctx: Context, message: Message): Eventually<Value> {
   try {
     mail = mailOf(ctx, message);
   } catch (thrown) {
-    if (thrown instanceof BadMessage) return notSent(thrown.reason);
+    if (thrown instanceof BadMessage) return notSent(ctx, thrown.reason);
     throw thrown;
   }
   if (!program.settings.watch)
-    return program.host.sendMail(mail).then((problem) => (problem === null ? null : notSent(problem)));
+    return program.host.sendMail(mail).then((problem) => (problem === null ? null : notSent(ctx, problem)));
   program.print(ctx, `mail (not sent under --watch) ${describeMail(mail).map(escapeControls).join("\n  ")}`);
   return null;
 }
