@@ -1,6 +1,7 @@
 // Each part of the runtime imports only from those before it.
 const LAYERS = [
   "syntax/",
+  "format/",
   "values/",
   "context/",
   "db/",

@@ -5,6 +5,7 @@ export { namesIn } from "../analysis/database/schema.ts";
 export type { Builtin, Option, Parameter } from "../builtins/declare.ts";
 export { signatureText } from "../builtins/signature-text.ts";
 export type { InspectSql } from "../context/sql-inspection.ts";
+export { type Formatted, formatSource } from "../format/format.ts";
 export { loadSqlInspector } from "../hosts/sandbox/wasm-inspector.ts";
 export { LanguageService } from "../language-service/service.ts";
 export type { Expr, Span } from "../syntax/ast.ts";

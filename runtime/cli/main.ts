@@ -36,6 +36,13 @@ quillo
   .action(async (file, flags) => process.exit(await (await import("./check.ts")).check(file, flags)));
 
 quillo
+  .command("fmt")
+  .description("lay out .qwe files in Quillo's one style")
+  .argument("[paths...]", "files or folders, or - for stdin and stdout (default: this folder)")
+  .option("--check", "change nothing: list the files that would change, and exit with 1 if there are any")
+  .action(async (paths, flags) => process.exit(await (await import("./fmt.ts")).fmt(paths, flags)));
+
+quillo
   .command("mcp")
   .description("serve a program's tools to one AI client, on stdin and stdout")
   .argument("[file]", "the main file, or its folder (default: main.qwe)")
@@ -87,6 +94,7 @@ quillo
   .command("lsp")
   .description("serve an editor with the Language Server Protocol, on stdin and stdout")
   .option("--stdio", "accepted, since editors pass it; there is no other transport")
+  .option("--clientProcessId <pid>", "the editor's process: the server ends when that does")
   .action(async () => (await import("./lsp/server.ts")).serveLanguage());
 
 quillo.parseAsync();

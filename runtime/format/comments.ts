@@ -1,0 +1,36 @@
+import type { Node } from "../syntax/ast.ts";
+import type { Comment } from "../syntax/comments.ts";
+import { breakParent, type Doc, hardline, join, lineSuffix, verbatim } from "./documents.ts";
+import type { Written } from "./written.ts";
+
+function printComment({ text }: Comment): Doc {
+  const [first, ...rest] = text.split("\n");
+  const hasStarColumn = rest.length > 0 && rest.every((line) => line.trimStart().startsWith("*"));
+  return hasStarColumn ? join(hardline, [first, ...rest.map((line) => ` ${line.trim()}`)]) : verbatim(text);
+}
+
+export function leadingComments(written: Written, node: Node): Doc[] {
+  return (written.comments.leading.get(node) ?? []).map((comment) => {
+    if (!comment.endsLine) return [printComment(comment), comment.text.startsWith("<") ? "" : " "];
+    const isApart = written.source.match(/[ \t]*\n[ \t]*\n/y, comment.end) !== "";
+    return [printComment(comment), hardline, isApart ? hardline : ""];
+  });
+}
+
+/** A comment that ends its line waits for the end of the printed line, so that a comma can come before it. */
+export function trailingComments(written: Written, node: Node): Doc[] {
+  return (written.comments.trailing.get(node) ?? []).map((comment) => {
+    const text = printComment(comment);
+    if (comment.opensLine)
+      return [lineSuffix([hardline, written.hasBlankLineBefore(comment.start) ? hardline : "", text]), breakParent];
+    return comment.text.startsWith("//") ? [lineSuffix([" ", text]), breakParent] : [" ", text];
+  });
+}
+
+export function danglingComments(written: Written, node: Node): Doc[] {
+  return (written.comments.dangling.get(node) ?? []).map((comment, index) => [
+    index === 0 ? "" : [hardline, written.hasBlankLineBefore(comment.start) ? hardline : ""],
+    printComment(comment),
+    comment.text.startsWith("//") ? breakParent : "",
+  ]);
+}

@@ -1,0 +1,98 @@
+// References and rename, over a program and its files of tests. Each of those is compiled with the program by itself.
+
+import { loadFiles } from "../analysis/resolve/files.ts";
+import type { Names } from "../analysis/resolve/names.ts";
+import { resolveNames } from "../analysis/resolve/resolve.ts";
+import type { Span } from "../syntax/ast.ts";
+import { scan } from "../syntax/lexer.ts";
+import { Source } from "../syntax/source.ts";
+import { isTypeName } from "../syntax/words.ts";
+import { declaredAt, type Edit, type Mention, mentionsIn } from "./references.ts";
+import { type Project, withTexts } from "./view.ts";
+
+export type Renaming = { readonly edits: readonly Edit[] } | { readonly problem: string };
+
+const namesOf = (project: Project) => resolveNames(loadFiles(project, project.read), project.builtins);
+
+const placeKey = ({ file, start, end }: Span) => `${file}:${start}:${end}`;
+
+const distinct = <T extends { at: Span }>(items: readonly T[]): T[] =>
+  [...new Map(items.map((item) => [placeKey(item.at), item])).values()].sort(
+    ({ at: a }, { at: b }) => a.file.localeCompare(b.file) || a.start - b.start || a.end - b.end,
+  );
+
+/** What each name stands for, in terms that renaming leaves alone. */
+function meaningsOf(names: Names): string {
+  const types = [...names.types.values()];
+  const uses = [...names.meanings].map(([use, meaning]) => {
+    if (meaning.kind === "binding") return `${meaning.binding.id}${names.ambiguous.has(use) ? "?" : ""}`;
+    return meaning.kind === "type" ? `type ${types.indexOf(meaning.type)}` : meaning.kind;
+  });
+  return [...uses, ...[...names.bindings.values()].map(({ id }) => id), types.length, names.loaded.diagnostics.length].join();
+}
+
+function edited(names: Names, edits: readonly Edit[]): Map<string, string> {
+  const texts = new Map(names.files.map(({ path, source }) => [path, source]));
+  for (const { at, text } of edits.toReversed()) {
+    const source = texts.get(at.file);
+    if (source !== undefined) texts.set(at.file, source.slice(0, at.start) + text + source.slice(at.end));
+  }
+  return texts;
+}
+
+/** The name under a cursor, and everywhere else that it is written. */
+export class Usage {
+  private constructor(
+    private readonly programs: readonly { project: Project; names: Names }[],
+    readonly chosen: Mention,
+    readonly mentions: readonly Mention[],
+  ) {}
+
+  /** Null unless the cursor is on something that the program declares. */
+  static at(project: Project, path: string, offset: number): Usage | null {
+    const tests = (project.tests?.() ?? []).filter((test) => test !== project.extra?.path);
+    const projects = [project, ...tests.map((test) => ({ ...project, extra: { path: test, text: project.read(test) ?? "" } }))];
+    const programs = projects.map((one) => ({ project: one, names: namesOf(one) }));
+    const all = programs.flatMap(({ names }) => mentionsIn(names));
+    const chosen = all.findLast(({ at }) => at.file === path && at.start <= offset && offset <= at.end);
+    if (!chosen) return null;
+    const key = placeKey(declaredAt(chosen.subject));
+    return new Usage(programs, chosen, all.filter(({ subject }) => placeKey(declaredAt(subject)) === key));
+  }
+
+  places(includesDeclaration: boolean): Span[] {
+    return distinct(this.mentions.filter(({ declares }) => includesDeclaration || !declares)).map(({ at }) => at);
+  }
+
+  rename(to: string): Renaming {
+    const { chosen, programs } = this;
+    if (to === chosen.name) return { edits: [] };
+    const problem = this.refusal(to);
+    if (problem) return { problem };
+    // What `import f use a as b` calls `b` is that file's own business.
+    const isAlias = chosen.name !== chosen.subject.name;
+    const renamed = this.mentions.filter(({ name, at }) => name === chosen.name && (!isAlias || at.file === chosen.at.file));
+    const edits = distinct(renamed.map((mention) => this.editOf(mention, to)));
+    const isSame = programs.every(
+      ({ project, names }) => meaningsOf(names) === meaningsOf(namesOf(withTexts(project, edited(names, edits)))),
+    );
+    return isSame ? { edits } : { problem: `\`${to}\` already means something where \`${chosen.name}\` is used, or cannot stand there` };
+  }
+
+  private editOf({ at, rewrite }: Mention, to: string): Edit {
+    // A view that passes its own parameter on, as in `<Tree {depth}/>`, has both sides of the shorthand renamed.
+    const isBothSides = rewrite && this.mentions.some((other) => placeKey(other.at) === placeKey(at) && other.rewrite?.(to).text !== rewrite(to).text);
+    return rewrite && !isBothSides ? rewrite(to) : { at, text: to };
+  }
+
+  private refusal(to: string): string | null {
+    const { subject, name } = this.chosen;
+    const token = scan(new Source("", to), 0, 1);
+    if (token.tag !== "name" || token.text !== to || to === "_") return `\`${to}\` cannot be a name`;
+    const broken = this.programs.flatMap(({ names }) => names.loaded.diagnostics)[0];
+    if (broken) return `mend the syntax error at ${broken.at.file}:${broken.at.line} first: it may hide a use of \`${name}\``;
+    if ("kind" in subject) return isTypeName(to) ? null : "a type's name starts with a capital and has a small letter";
+    const takesBody = subject.declaration.kind === "param" && subject.owner?.form !== "lambda" && subject.owner?.form !== "fn";
+    return takesBody && [name, to].includes("children") ? "`children` is the name under which a view gets its body" : null;
+  }
+}
