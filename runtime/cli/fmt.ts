@@ -3,8 +3,8 @@ import { buffer } from "node:stream/consumers";
 import { formatSource } from "../format/format.ts";
 import { standardInput } from "../hosts/node/input.ts";
 import { writeError, writeOutput } from "../hosts/node/output.ts";
-import { renderDiagnostic } from "../syntax/render.ts";
 import { parse } from "../syntax/parse.ts";
+import { renderDiagnostic } from "../syntax/render.ts";
 import { filesUnder, utf8Text } from "./project-files.ts";
 
 /** Reports why, and gives null, if the file cannot be formatted. */

@@ -17,7 +17,6 @@ const RUNS: Readonly<Record<string, string>> = {
   "+": "+",
   "-": "+",
   "*": "*",
-  
 };
 
 const operatorOf = (node: Operation) => (node.kind === "pipe" ? "|" : node.operator);

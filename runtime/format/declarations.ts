@@ -15,7 +15,10 @@ import {
   line,
   oneLine,
   type Printer,
-  WIDTH, render, willBreak } from "./documents.ts";
+  render,
+  WIDTH,
+  willBreak,
+} from "./documents.ts";
 import { opensBracket, printBraced, printItems } from "./lists.ts";
 
 /**
@@ -37,7 +40,9 @@ export function printValue(p: Printer, value: Expr, owner: Node): Doc {
   if (isBody && !opensBracket(value)) {
     const [firstLine] = willBreak(doc) ? render(doc, room).split("\n", 1) : [""];
     const isCall = value.kind === "call" || value.kind === "method" || value.kind === "try";
-    return isCall && /[{[]$|`/.test(firstLine) && written.columnBefore(value) + 1 + firstLine.length <= WIDTH ? beside : below;
+    return isCall && /[{[]$|`/.test(firstLine) && written.columnBefore(value) + 1 + firstLine.length <= WIDTH
+      ? beside
+      : below;
   }
   if (value.kind === "string" || value.kind === "template") return beside;
   const id = Symbol("value");
@@ -100,7 +105,12 @@ export function printRoute(p: Printer, node: Route): Doc {
   const { method, path, query, request, handler } = node;
   // `/notes/{id}` is a slip for `/notes/:id`, which the checker knows by its look.
   if (request?.at.start === path.at.end && path.text.endsWith("/") && p.written.isOneLine(request.at))
-    return [`route ${method} ${path.text}`, p.written.text(request.at), printEffects(handler.effects), printBody(p, handler.body, node)];
+    return [
+      `route ${method} ${path.text}`,
+      p.written.text(request.at),
+      printEffects(handler.effects),
+      printBody(p, handler.body, node),
+    ];
   const head = [
     `route ${method} ${path.text}`,
     query ? [" ? ", p.print(query, node)] : "",

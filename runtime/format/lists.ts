@@ -92,6 +92,10 @@ export const opensBracket = (node: Expr): boolean =>
   (node.kind === "map" && node.entries.length > 0) ||
   (node.kind === "list" && node.items.length > 0);
 
+/** `f({` may open on the line of the call around it, but not an `f(` whose arguments are below. */
+const isHuggingCall = ({ written }: Printer, node: Expr) =>
+  (node.kind === "call" || node.kind === "method") && node.args.length > 0 && !written.opensLine(node.args[0]);
+
 /** A last argument that is a lambda or has brackets of its own breaks alone, as in `each(xs, x => {`. */
 export function printArguments(p: Printer, call: Call | MethodCall): Doc {
   const { written } = p;
@@ -110,10 +114,7 @@ export function printArguments(p: Printer, call: Call | MethodCall): Doc {
   const [head, tail] = [docs.slice(0, -1), docs[docs.length - 1]];
   const isTall = willBreak(tail);
   const isLambda = last.kind === "function";
-  const hugs =
-    isLambda ||
-    opensBracket(last) ||
-    (isTall && (last.kind === "element" || last.kind === "call" || last.kind === "method"));
+  const hugs = isLambda || opensBracket(last) || (isTall && (last.kind === "element" || isHuggingCall(p, last)));
   if (!hugs || head.some(willBreak) || (!isLambda && !isTall && args.at(-2)?.kind === last.kind)) return oneToALine;
   const closesApart = isLambda && !opensBracket(last.body);
   const opened = closesApart

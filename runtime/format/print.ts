@@ -3,7 +3,7 @@
 import type { Expr, If, Node, UnionType } from "../syntax/ast.ts";
 import { scan } from "../syntax/lexer.ts";
 import { operationIn, printOperations, printPostfix, printTernary } from "./chains.ts";
-import { danglingComments, leadingComments, trailingComments } from "./comments.ts";
+import { danglingComments, leadingComments, prolog, trailingComments } from "./comments.ts";
 import { printFunction, printGroup, printRoute, printUse, printValue, printVisibility } from "./declarations.ts";
 import {
   type Doc,
@@ -33,11 +33,12 @@ function printInPlace(p: Printer, node: Node, parent: Node, leading?: "hoisted")
   const bare = printNode(p, node, parent);
   const hasBrackets = node.kind !== "param" && written.isParenthesised(node, parent) && keepsBrackets(p, node, parent);
   if (!written.hasComments(node)) return hasBrackets ? ["(", bare, ")"] : bare;
+  const whole = [prolog(written, node), bare];
   const [before, after] = [leading ? "" : leadingComments(written, node), trailingComments(written, node)];
   // A line break directly after `return` would end it.
   if (hasBrackets && (parent.kind === "return" || parent.kind === "reply"))
-    return group(["(", indent([softline, before, bare, after]), softline, ")"]);
-  return [before, hasBrackets ? ["(", bare, ")"] : bare, after];
+    return group(["(", indent([softline, before, whole, after]), softline, ")"]);
+  return [before, hasBrackets ? ["(", whole, ")"] : whole, after];
 }
 
 /** Brackets that group are the author's to choose. Those round a whole value or condition say nothing, and go. */
@@ -195,7 +196,9 @@ function printNode(p: Printer, node: Node, parent: Node): Doc {
         firstToken(p, node.at.start),
         after(": ", node.type),
         after(" = ", node.fallback),
-        node.constraints.length === 1 ? after(" where ", node.constraints[0]) : group(indent(node.constraints.map((one) => [line, after("where ", one)]))),
+        node.constraints.length === 1
+          ? after(" where ", node.constraints[0])
+          : group(indent(node.constraints.map((one) => [line, after("where ", one)]))),
       ];
     case "unionType":
       return printUnion(p, node);

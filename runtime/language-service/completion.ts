@@ -9,7 +9,8 @@ import { eachChild } from "../syntax/walk.ts";
 import { KEYWORDS, TYPE_WORDS } from "../syntax/words.ts";
 import { type Description, describeBinding, describeBuiltin, describeField, describeType } from "./describe.ts";
 import { sqlNamesAt } from "./sql.ts";
-import { type Project, View } from "./view.ts";
+import { CONTEXTUAL_WORDS, endsInText, SQL_WORDS, wordBefore } from "./typing.ts";
+import { type Project, View, withTexts } from "./view.ts";
 
 export interface Completion {
   readonly label: string;
@@ -32,16 +33,8 @@ const offerBuiltin = (builtin: Builtin) =>
 /** Half-typed code seldom parses, so the program is read with a whole name at the cursor, and then with its line closed. */
 function viewAt(project: Project, path: string, text: string, offset: number): View {
   const after = text.slice(offset);
-  const viewWith = (inserted: string) => {
-    const changed = text.slice(0, offset) + inserted + after;
-    const given = (file: Project["extra"]) => (file?.path === path ? { path, text: changed } : file);
-    return new View({
-      ...project,
-      prelude: given(project.prelude),
-      extra: given(project.extra),
-      read: (other) => (other === path ? changed : project.read(other)),
-    });
-  };
+  const viewWith = (inserted: string) =>
+    new View(withTexts(project, new Map([[path, text.slice(0, offset) + inserted + after]])));
   const view = viewWith("x");
   if (view.nodesAt(path, offset).at(-1)?.kind !== "invalid") return view;
   const open: string[] = [];
@@ -52,8 +45,31 @@ function viewAt(project: Project, path: string, text: string, offset: number): V
   return viewWith(`x${open.join("")}`);
 }
 
+/** The nodes that hold the cursor when it is on a word that could be completed. In a comment, it is some node around it. */
+const COMPLETED = new Set(["name", "field", "namedType", "namePattern", "invalid"]);
+
+/** Nothing is offered after a word that is whole, where Enter must start a new line. */
 export function completionsAt(project: Project, path: string, text: string, offset: number): Completion[] {
-  const isAfterMcp = /\bfn[ \t]+mcp[ \t]+\w*$/.test(text.slice(Math.max(0, offset - 200), offset));
+  const offers = offersAt(project, path, text, offset);
+  const word = wordBefore(text, offset);
+  return offers.some(({ label }) => label === word) ? [] : offers;
+}
+
+/** Only names that begin as the word does: editors match loosely, and would turn `id` into `uuid`. */
+function sqlOffers(view: View, literal: Node, text: string, offset: number): Completion[] {
+  const before = text.slice(literal.at.start, offset);
+  const word = wordBefore(text, offset).toLowerCase();
+  const isInSqlText = /'|--/.test(before.slice(1).replace(/'[^']*'|--.*\n/g, ""));
+  const isAlias = /\bas\s+\w*$/i.test(before) || (word !== "" && new RegExp(`\\bas\\s+${word}\\b`, "i").test(before));
+  if (isInSqlText || isAlias || SQL_WORDS.has(word)) return [];
+  const names = sqlNamesAt(view, literal, before).filter(({ name }) => name.toLowerCase().startsWith(word));
+  return [...new Map(names.map((one) => [one.name, offer(one.name, one.isTable ? "type" : "field", one)])).values()];
+}
+
+function offersAt(project: Project, path: string, text: string, offset: number): Completion[] {
+  const isAfterMcp = /^[ \t]*(?:\w+[ \t]+)*fn[ \t]+mcp[ \t]+\w*$/.test(
+    text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset),
+  );
   if (isAfterMcp) return [offer("resource", "keyword"), offer("prompt", "keyword")];
   const view = viewAt(project, path, text, offset);
   const { names } = view.analysis;
@@ -61,15 +77,20 @@ export function completionsAt(project: Project, path: string, text: string, offs
   const [node, parent] = nodes.toReversed();
   const options = optionsAt(view, nodes, offset);
   if (options) return options;
-  if (node?.kind === "text") return [];
-  if (node?.kind === "string" || node?.kind === "template") {
-    const names = sqlNamesAt(view, node, text.slice(node.at.start, offset));
-    return [...new Map(names.map((one) => [one.name, offer(one.name, one.isTable ? "type" : "field", one)])).values()];
-  }
+  if (node?.kind === "string" || node?.kind === "template") return sqlOffers(view, node, text, offset);
+  if (!node || !COMPLETED.has(node.kind)) return [];
+  if (
+    node.kind === "invalid" &&
+    endsInText(text.slice(Math.min(node.at.start, text.lastIndexOf("\n", offset - 1) + 1), offset))
+  )
+    return [];
+  // A new variable's name is the author's to invent. In an arm, the word may be a type.
+  if (node.kind === "namePattern" && parent.kind !== "arm" && parent.kind !== "entryPattern") return [];
   if (node?.kind === "field") return members(view, node.target);
   if (parent?.kind === "method" && parent.name === node) return members(view, parent.receiver);
   const [, owner] = /([\p{L}\p{N}_]*)\.[\p{L}\p{N}_]*$/u.exec(text.slice(Math.max(0, offset - 200), offset)) ?? [];
   if (owner !== undefined && node?.kind === "invalid") return view.analysis.membersOf(owner).map(offerBuiltin);
+  if (CONTEXTUAL_WORDS.has(wordBefore(text, offset))) return [];
   const offers = [
     ...[...names.builtins.values()]
       .filter((builtin) => !builtin.name.includes(".") && (builtin.where !== "test" || path === project.extra?.path))

@@ -47,7 +47,12 @@ export function mentionsIn(names: Names): Mention[] {
     };
     const addAttributes = (element: Element) => {
       const view = subjectOf(element.view);
-      const fn = view && "declaration" in view ? (view.declaration.kind === "function" ? view.declaration : view.values[0]) : null;
+      const fn =
+        view && "declaration" in view
+          ? view.declaration.kind === "function"
+            ? view.declaration
+            : view.values[0]
+          : null;
       if (fn?.kind !== "function") return;
       for (const attribute of element.attributes) {
         const param = attribute.kind === "attribute" && fn.params.find(({ name }) => name === attribute.name);
@@ -76,7 +81,9 @@ export function mentionsIn(names: Names): Mention[] {
       else if (node.kind === "typedef") add(node, node.nameAt, node.name, { declares: true });
       else if (node.kind === "taken" && parent?.kind === "use") {
         const from = names.fileOf(parent);
-        const subject = from ? (names.topLevel.get(from)?.get(node.original) ?? names.types.get(node.original)) : undefined;
+        const subject = from
+          ? (names.topLevel.get(from)?.get(node.original) ?? names.types.get(node.original))
+          : undefined;
         add(subject, { ...node.at, end: scan(source, node.at.start, node.at.line).end }, node.original);
         if (node.name !== node.original) add(subject, node.nameAt, node.name);
       } else if (node.kind === "entryPattern" && node.binds) {
@@ -86,7 +93,13 @@ export function mentionsIn(names: Names): Mention[] {
       } else if (node.kind === "pathRest") {
         const rewrite = (to: string) => ({ at: node.at, text: `*${to}` });
         add(names.bindings.get(node), node.nameAt, node.name, { declares: true, rewrite });
-      } else if ("nameAt" in node && node.kind !== "field" && node.kind !== "recordField" && node.kind !== "taken" && node.name !== null) {
+      } else if (
+        "nameAt" in node &&
+        node.kind !== "field" &&
+        node.kind !== "recordField" &&
+        node.kind !== "taken" &&
+        node.name !== null
+      ) {
         add(names.bindings.get(node), node.nameAt, node.name, { declares: true });
       }
     });

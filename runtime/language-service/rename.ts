@@ -28,7 +28,12 @@ function meaningsOf(names: Names): string {
     if (meaning.kind === "binding") return `${meaning.binding.id}${names.ambiguous.has(use) ? "?" : ""}`;
     return meaning.kind === "type" ? `type ${types.indexOf(meaning.type)}` : meaning.kind;
   });
-  return [...uses, ...[...names.bindings.values()].map(({ id }) => id), types.length, names.loaded.diagnostics.length].join();
+  return [
+    ...uses,
+    ...[...names.bindings.values()].map(({ id }) => id),
+    types.length,
+    names.loaded.diagnostics.length,
+  ].join();
 }
 
 function edited(names: Names, edits: readonly Edit[]): Map<string, string> {
@@ -51,13 +56,20 @@ export class Usage {
   /** Null unless the cursor is on something that the program declares. */
   static at(project: Project, path: string, offset: number): Usage | null {
     const tests = (project.tests?.() ?? []).filter((test) => test !== project.extra?.path);
-    const projects = [project, ...tests.map((test) => ({ ...project, extra: { path: test, text: project.read(test) ?? "" } }))];
+    const projects = [
+      project,
+      ...tests.map((test) => ({ ...project, extra: { path: test, text: project.read(test) ?? "" } })),
+    ];
     const programs = projects.map((one) => ({ project: one, names: namesOf(one) }));
     const all = programs.flatMap(({ names }) => mentionsIn(names));
     const chosen = all.findLast(({ at }) => at.file === path && at.start <= offset && offset <= at.end);
     if (!chosen) return null;
     const key = placeKey(declaredAt(chosen.subject));
-    return new Usage(programs, chosen, all.filter(({ subject }) => placeKey(declaredAt(subject)) === key));
+    return new Usage(
+      programs,
+      chosen,
+      all.filter(({ subject }) => placeKey(declaredAt(subject)) === key),
+    );
   }
 
   places(includesDeclaration: boolean): Span[] {
@@ -71,17 +83,25 @@ export class Usage {
     if (problem) return { problem };
     // What `import f use a as b` calls `b` is that file's own business.
     const isAlias = chosen.name !== chosen.subject.name;
-    const renamed = this.mentions.filter(({ name, at }) => name === chosen.name && (!isAlias || at.file === chosen.at.file));
+    const renamed = this.mentions.filter(
+      ({ name, at }) => name === chosen.name && (!isAlias || at.file === chosen.at.file),
+    );
     const edits = distinct(renamed.map((mention) => this.editOf(mention, to)));
     const isSame = programs.every(
       ({ project, names }) => meaningsOf(names) === meaningsOf(namesOf(withTexts(project, edited(names, edits)))),
     );
-    return isSame ? { edits } : { problem: `\`${to}\` already means something where \`${chosen.name}\` is used, or cannot stand there` };
+    return isSame
+      ? { edits }
+      : { problem: `\`${to}\` already means something where \`${chosen.name}\` is used, or cannot stand there` };
   }
 
   private editOf({ at, rewrite }: Mention, to: string): Edit {
     // A view that passes its own parameter on, as in `<Tree {depth}/>`, has both sides of the shorthand renamed.
-    const isBothSides = rewrite && this.mentions.some((other) => placeKey(other.at) === placeKey(at) && other.rewrite?.(to).text !== rewrite(to).text);
+    const isBothSides =
+      rewrite &&
+      this.mentions.some(
+        (other) => placeKey(other.at) === placeKey(at) && other.rewrite?.(to).text !== rewrite(to).text,
+      );
     return rewrite && !isBothSides ? rewrite(to) : { at, text: to };
   }
 
@@ -90,9 +110,13 @@ export class Usage {
     const token = scan(new Source("", to), 0, 1);
     if (token.tag !== "name" || token.text !== to || to === "_") return `\`${to}\` cannot be a name`;
     const broken = this.programs.flatMap(({ names }) => names.loaded.diagnostics)[0];
-    if (broken) return `mend the syntax error at ${broken.at.file}:${broken.at.line} first: it may hide a use of \`${name}\``;
+    if (broken)
+      return `mend the syntax error at ${broken.at.file}:${broken.at.line} first: it may hide a use of \`${name}\``;
     if ("kind" in subject) return isTypeName(to) ? null : "a type's name starts with a capital and has a small letter";
-    const takesBody = subject.declaration.kind === "param" && subject.owner?.form !== "lambda" && subject.owner?.form !== "fn";
-    return takesBody && [name, to].includes("children") ? "`children` is the name under which a view gets its body" : null;
+    const takesBody =
+      subject.declaration.kind === "param" && subject.owner?.form !== "lambda" && subject.owner?.form !== "fn";
+    return takesBody && [name, to].includes("children")
+      ? "`children` is the name under which a view gets its body"
+      : null;
   }
 }

@@ -1,12 +1,17 @@
 import { checkProgram } from "../analysis/check/check.ts";
 import type { Span } from "../syntax/ast.ts";
 import type { Diagnostic } from "../syntax/diagnostic.ts";
+import { normalise } from "../syntax/source.ts";
 import { type Completion, completionsAt } from "./completion.ts";
 import { type OutlineItem, outlineOf } from "./outline.ts";
+import type { Edit } from "./references.ts";
+import { type Renaming, Usage } from "./rename.ts";
 import { type Hover, targetAt } from "./targets.ts";
 import { type Project, View } from "./view.ts";
 
-export type { Completion, Hover, OutlineItem, Project };
+export type { Completion, Edit, Hover, OutlineItem, Project, Renaming };
+
+export const NOT_RENAMABLE = "only a variable, function or type that the program declares can be renamed";
 
 /**
  * Answers an editor's questions about one state of a program; make a new one when a file changes.
@@ -24,6 +29,11 @@ export class LanguageService {
     return this.view.file(path)?.source;
   }
 
+  /** The same for any file, such as one of tests that `references` leads to. */
+  sourceOf(path: string): string {
+    return this.textOf(path) ?? normalise(this.project.read(path) ?? "");
+  }
+
   findings(): Diagnostic[] {
     return checkProgram(this.view.typer);
   }
@@ -36,7 +46,20 @@ export class LanguageService {
     return targetAt(this.view, path, offset)?.definition ?? null;
   }
 
-  /** All that may stand for the word at the offset. The editor filters them by what is typed. */
+  /** Each place where the variable, function or type at the offset is named, by file and in order. */
+  references(path: string, offset: number, includesDeclaration = true): Span[] {
+    return Usage.at(this.project, path, offset)?.places(includesDeclaration) ?? [];
+  }
+
+  /** The edits, by file and in order. It refuses a name that would change what any name in the program means. */
+  rename(path: string, offset: number, name: string): Renaming {
+    return Usage.at(this.project, path, offset)?.rename(name) ?? { problem: NOT_RENAMABLE };
+  }
+
+  /**
+   * All that may stand for the word at the offset. The editor filters them by what is typed, and asks again after each
+   * character, since a word that has become whole has none.
+   */
   completions(path: string, offset: number): Completion[] {
     return completionsAt(this.project, path, this.textOf(path) ?? "", offset);
   }

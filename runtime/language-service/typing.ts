@@ -16,7 +16,8 @@ export const SQL_WORDS: ReadonlySet<string> = new Set(
   then true union unique update using values view when where with`.split(/\s+/),
 );
 
-const CODE = /\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|(?<![\p{L}\p{N}_)\]])<\p{L}|[`{}]/gu;
+const CODE =
+  /\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|(?<![\p{L}\p{N}_)\]])<\p{L}|[`{}]/gu;
 const TEMPLATE = /\\.|\$\{|`/g;
 const MARKUP = /\{|<\/|\/>|<\p{L}/gu;
 

@@ -11,6 +11,15 @@ export interface Project extends Entries, Partial<Omit<SchemaHost, "readSource">
   /** A file's text, by its path from the main file's folder; null if there is none. */
   read(path: string): string | null;
   readonly builtins: ReadonlyMap<string, Builtin>;
+  /** The paths of the program's files of tests, which references and rename look into as well. */
+  tests?(): readonly string[];
+}
+
+/** The project with other texts in some of its files. */
+export function withTexts(project: Project, texts: ReadonlyMap<string, string>): Project {
+  const given = (file: Project["extra"]) => file && { path: file.path, text: texts.get(file.path) ?? file.text };
+  const read = (path: string) => texts.get(path) ?? project.read(path);
+  return { ...project, prelude: given(project.prelude), extra: given(project.extra), read };
 }
 
 /** A project, analysed. */

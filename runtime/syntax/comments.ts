@@ -102,7 +102,13 @@ export class Comments {
     const add = (comments: Map<Node, Comment[]>, node: Node) => {
       if (!comments.get(node)?.push(comment)) comments.set(node, [comment]);
     };
-    if (before && (!after || this.isAbout(before, comment))) add(this.trailing, before);
+    const isInEmptyCall =
+      before &&
+      "args" in owner &&
+      owner.args.length === 0 &&
+      !after &&
+      this.source.text.slice(before.at.end, comment.start).includes("(");
+    if (before && !isInEmptyCall && (!after || this.isAbout(before, comment))) add(this.trailing, before);
     else if (after) add(this.leading, after);
     else add(this.dangling, owner);
   }

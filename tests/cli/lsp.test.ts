@@ -42,7 +42,7 @@ function edit(path: string, marked: string) {
 
 const ask = (method: string, marked: string, path = "main.qwe"): Promise<any> =>
   client.sendRequest(`textDocument/${method}`, edit(path, marked));
-const labels = async (marked: string) => (await ask("completion", marked)).map(({ label }) => label);
+const labels = async (marked: string) => (await ask("completion", marked)).items.map(({ label }) => label);
 const findingsOf = (path: string) =>
   expect.poll(() => findings.get(uriOf(path))?.map(({ code }) => code), { timeout: 20_000 });
 

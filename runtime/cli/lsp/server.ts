@@ -3,15 +3,21 @@ import {
   createConnection,
   DiagnosticSeverity,
   type DocumentSymbol,
+  LSPErrorCodes,
+  ResponseError,
   SymbolKind,
   type TextDocumentPositionParams,
   TextDocumentSyncKind,
   TextDocuments,
+  type TextEdit,
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { formatSource } from "../../format/format.ts";
 import { standardInput } from "../../hosts/node/input.ts";
 import { createSqlInspector } from "../../hosts/node/sql-inspector.ts";
-import type { OutlineItem } from "../../language-service/service.ts";
+import { NOT_RENAMABLE, type OutlineItem } from "../../language-service/service.ts";
+import { normalise } from "../../syntax/source.ts";
+import { FolderWatcher } from "./folder-watcher.ts";
 import { type Part, Workspace } from "./workspace.ts";
 
 const COMPLETION_KINDS = {
@@ -59,9 +65,11 @@ const diagnosticsOf = (part: Part) =>
 export function serveLanguage(): void {
   const connection = createConnection(standardInput(), process.stdout);
   const documents = new TextDocuments(TextDocument);
+  const watcher = new FolderWatcher(() => changed());
   const workspace = new Workspace(
     documents,
     createSqlInspector(() => changed()),
+    (folder) => watcher.add(folder),
   );
 
   // A change in one file can mend or break any other.
@@ -95,6 +103,9 @@ export function serveLanguage(): void {
       completionProvider: { triggerCharacters: ["."] },
       definitionProvider: true,
       documentSymbolProvider: true,
+      referencesProvider: true,
+      renameProvider: { prepareProvider: true },
+      documentFormattingProvider: true,
     },
   }));
 
@@ -111,20 +122,59 @@ export function serveLanguage(): void {
 
   connection.onCompletion((params) => {
     const { part, offset } = placeOf(params);
-    return part.service.completions(part.path, offset).map(({ label, kind, detail, summary }) => ({
+    const items = part.service.completions(part.path, offset).map(({ label, kind, detail, summary }) => ({
       label,
       kind: COMPLETION_KINDS[kind],
       detail,
       documentation: summary,
     }));
+    // The editor must ask again after each character: once the word is whole, the list closes.
+    return { isIncomplete: true, items };
   });
 
   connection.onDefinition((params) => {
     const { part, offset } = placeOf(params);
     const at = part.service.definition(part.path, offset);
-    return (
-      at && { uri: at.file === part.path ? params.textDocument.uri : part.textOf(at.file).uri, range: part.rangeOf(at) }
-    );
+    return at && part.locationOf(at);
+  });
+
+  connection.onReferences((params) => {
+    const { part, offset } = placeOf(params);
+    return part.service
+      .references(part.path, offset, params.context.includeDeclaration)
+      .map((at) => part.locationOf(at));
+  });
+
+  connection.onPrepareRename((params) => {
+    const { part, offset } = placeOf(params);
+    const at = part.service
+      .references(part.path, offset)
+      .find(({ file, start, end }) => file === part.path && start <= offset && offset <= end);
+    return at ? part.rangeOf(at) : new ResponseError(LSPErrorCodes.RequestFailed, NOT_RENAMABLE);
+  });
+
+  connection.onRenameRequest((params) => {
+    const { part, offset } = placeOf(params);
+    const renaming = part.service.rename(part.path, offset, params.newName);
+    if ("problem" in renaming) return new ResponseError(LSPErrorCodes.RequestFailed, renaming.problem);
+    const changes: Record<string, TextEdit[]> = {};
+    for (const { at, text } of renaming.edits) {
+      const { uri, range } = part.locationOf(at);
+      changes[uri] ??= [];
+      changes[uri].push({ range, newText: text });
+    }
+    return { changes };
+  });
+
+  connection.onDocumentFormatting(async ({ textDocument }) => {
+    const document = documents.get(textDocument.uri);
+    if (!document) return null;
+    const text = document.getText();
+    const range = { start: document.positionAt(0), end: document.positionAt(text.length) };
+    const result = await formatSource(text);
+    // Syntax errors are on show already, and saving a half-written file should not raise a dialog.
+    if ("problems" in result) return null;
+    return result.text === normalise(text) ? [] : [{ range, newText: result.text }];
   });
 
   connection.onDocumentSymbol(({ textDocument }) => {

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Range, TextDocuments } from "vscode-languageserver";
+import type { Location, Range, TextDocuments } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { isTestFile } from "../../analysis/resolve/files.ts";
+import { findTests } from "../../api/program-files.ts";
 import { BUILTINS } from "../../builtins/index.ts";
 import type { InspectSql } from "../../context/sql-inspection.ts";
 import { createCheckerHost } from "../../hosts/node/checker-host.ts";
@@ -21,13 +22,19 @@ export class Part {
     readonly service: LanguageService,
     private readonly folder: string,
     readonly path: string,
+    private readonly open: ReadonlyMap<string, TextDocument>,
   ) {}
 
   textOf(path = this.path): TextDocument {
-    const uri = pathToFileURL(join(this.folder, path)).href;
-    const text = this.texts.get(path) ?? TextDocument.create(uri, "quillo", 0, this.service.textOf(path) ?? "");
+    const file = join(this.folder, path);
+    const uri = this.open.get(file)?.uri ?? pathToFileURL(file).href;
+    const text = this.texts.get(path) ?? TextDocument.create(uri, "quillo", 0, this.service.sourceOf(path));
     this.texts.set(path, text);
     return text;
+  }
+
+  locationOf(at: Span): Location {
+    return { uri: this.textOf(at.file).uri, range: this.rangeOf(at) };
   }
 
   rangeOf({ file = this.path, start, end }: Partial<Span> & Pick<Span, "start" | "end">): Range {
@@ -35,9 +42,14 @@ export class Part {
   }
 }
 
-/** A file that has never been saved stands in no folder. */
-const pathOf = (uri: string) =>
-  uri.startsWith("file:") ? fileURLToPath(uri) : join(sep, "unsaved", encodeURIComponent(uri));
+/** A file that has never been saved, or is on another machine, as `file://host/a.qwe` is, stands in no folder. */
+function pathOf(uri: string): string {
+  try {
+    return fileURLToPath(uri);
+  } catch {
+    return join(sep, "unsaved", encodeURIComponent(uri));
+  }
+}
 
 /** The open files, each seen with the editor's unsaved text. */
 export class Workspace {
@@ -46,6 +58,8 @@ export class Workspace {
   constructor(
     private readonly documents: TextDocuments<TextDocument>,
     private readonly inspectSql: InspectSql,
+    /** Told of each folder that an answer depends on. */
+    private readonly dependsOn: (folder: string) => void,
   ) {}
 
   changed(): void {
@@ -69,14 +83,19 @@ export class Workspace {
   private analyse(folder: string, file: string, main: string | null): Part {
     const path = relative(folder, file).replaceAll(sep, "/");
     const open = new Map(this.documents.all().map((document) => [pathOf(document.uri), document]));
-    const { readSource, listFolder, inspectSql } = createCheckerHost(folder, this.inspectSql);
-    const read = (other: string) => open.get(join(folder, other))?.getText() ?? readSource(other);
+    const host = createCheckerHost(folder, this.inspectSql);
+    const read = (other: string) => {
+      this.dependsOn(dirname(join(folder, other)));
+      return open.get(join(folder, other))?.getText() ?? host.readSource(other);
+    };
+    const listFolder = (other: string) => {
+      this.dependsOn(join(folder, other));
+      return host.listFolder(other);
+    };
+    const tests = () => (main === null ? [] : findTests(folder).files);
     const extra = main !== null && isTestFile(path) ? { path, text: read(path) ?? "" } : undefined;
     const builtins = isTestFile(path) ? BUILTINS_WITH_TESTING : BUILTINS;
-    return new Part(
-      new LanguageService({ main: main ?? path, extra, read, builtins, listFolder, inspectSql }),
-      folder,
-      path,
-    );
+    const service = new LanguageService({ ...host, main: main ?? path, extra, read, builtins, listFolder, tests });
+    return new Part(service, folder, path, open);
   }
 }
