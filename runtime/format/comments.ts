@@ -1,6 +1,6 @@
 import type { Node } from "../syntax/ast.ts";
 import type { Comment } from "../syntax/comments.ts";
-import { breakParent, type Doc, hardline, join, lineSuffix, verbatim } from "./documents.ts";
+import { breakParent, type Doc, hardline, join, lineSuffix, lineSuffixBoundary, verbatim } from "./documents.ts";
 import type { Written } from "./written.ts";
 
 /** The `<!doctype html>` or `<!-- -->` before an element. */
@@ -31,7 +31,7 @@ export function trailingComments(written: Written, node: Node): Doc[] {
     const text = printComment(comment);
     if (comment.opensLine || all[index - 1]?.text.startsWith("//"))
       return [lineSuffix([hardline, written.hasBlankLineBefore(comment.start) ? hardline : "", text]), breakParent];
-    return comment.text.startsWith("//") ? [lineSuffix([" ", text]), breakParent] : [" ", text];
+    return comment.text.startsWith("//") ? [lineSuffixBoundary, lineSuffix([" ", text]), breakParent] : [" ", text];
   });
 }
 

@@ -4,9 +4,12 @@ import type { SourceFile } from "../syntax/ast.ts";
 import { tooDeepForHost } from "../syntax/catalogue.ts";
 import { type Diagnostic, isStackOverflow } from "../syntax/diagnostic.ts";
 import { parse } from "../syntax/parse.ts";
-import type { Formatted } from "./format.ts";
+
 import { printFile } from "./print.ts";
 import { Written } from "./written.ts";
+
+/** The formatted text, or why there is none: the syntax errors, as a rule. */
+export type Formatted = { readonly text: string } | { readonly problems: readonly Diagnostic[] };
 
 /** Some choices follow the text's own layout, so the output is formatted again until it stays as it is. */
 const MAX_PASSES = 8;
