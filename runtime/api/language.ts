@@ -12,5 +12,6 @@ export type { Expr, Span } from "../syntax/ast.ts";
 export type { Level } from "../syntax/diagnostic.ts";
 export { parse } from "../syntax/parse.ts";
 export { walk } from "../syntax/walk.ts";
+export { CONTEXTUAL_WORDS, KEYWORDS, SYMBOLS } from "../syntax/words.ts";
 export { BUILTINS_WITH_TESTING } from "../testing/builtins.ts";
 export { MAIN_FILE, SCENARIO, SETUP } from "../testing/example.ts";
