@@ -11,6 +11,7 @@ import { build, transform } from "esbuild";
 import { afterCore, ROOT, SPLIT, wholeCore } from "./chunks.mjs";
 
 const BASIC = "runtime/hosts/browser/basic.ts";
+const APP_FRAME = "runtime/hosts/browser/app-frame.ts";
 const CORE = "runtime/hosts/browser/core.ts";
 const FEATURES = "runtime/hosts/browser/features";
 const SUPPORT = "runtime/hosts/browser/builtin-support.ts";
@@ -185,6 +186,8 @@ export async function buildBrowserLibrary() {
     editions: await Promise.all(editions.map((edition) => manifestOf(edition, createRequire))),
     createRequire,
     loader: await functionSource("runtime/browser/loader.ts", "loadComponents"),
+    appFrame: (await build({ ...FOR_PAGES, splitting: false, format: "iife", entryPoints: [APP_FRAME] })).outputFiles[0]
+      .text,
   };
   writeFileSync(`${ROOT}/dist/browser-library.js`, `export default ${JSON.stringify(JSON.stringify(library))};\n`);
   return editions.map(({ result }) => result);

@@ -7,7 +7,7 @@ import type { Instance } from "./dom/component.ts";
 import { pageOwner } from "./page-owner.ts";
 import { leavesPage, outcomeOf, writeArguments } from "./server-calls.ts";
 import { Cell, type Code } from "./signals.ts";
-import { pageAddress, transport, withBase } from "./transport.ts";
+import { type LiveSocket, pageAddress, transport } from "./transport.ts";
 
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 30_000;
@@ -20,7 +20,7 @@ interface Subscription {
 
 const subscriptions = /* @__PURE__ */ new Map<number, Subscription>();
 let lastId = 0;
-let socket: WebSocket | undefined;
+let socket: LiveSocket | undefined;
 let isOpen = false;
 let retryMs = FIRST_RETRY_MS;
 let retry: ReturnType<typeof setTimeout> | undefined;
@@ -37,7 +37,7 @@ function disconnect(): void {
 function connect(): void {
   disconnect();
   for (const event of ["online", COOKIES_CHANGED]) addEventListener(event, connect);
-  socket = new WebSocket(new URL(withBase(LIVE_PATH), transport.address()).href.replace(/^http/, "ws"));
+  socket = transport.openSocket(LIVE_PATH);
   socket.onopen = () => {
     isOpen = true;
     for (const subscription of subscriptions.values()) socket?.send(subscription.request());

@@ -2,7 +2,7 @@
 
 import type { LoaderSettings } from "../web/components/scripts.ts";
 
-interface Scripts {
+export interface Scripts {
   quilloRuntime: unknown;
   quilloBundle(runtime: unknown, settings: LoaderSettings): Promise<void>;
 }

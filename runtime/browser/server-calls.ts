@@ -8,7 +8,7 @@ import { COOKIES_CHANGED, MARKDOWN_PATH, PAGE_ADDRESS, PAGE_OWNER, RPC_PATH } fr
 import { withFilesRead } from "./chosen-files.ts";
 import { movePage, pageOwner, reloadPage, setPageOwner } from "./page-owner.ts";
 import type { Run } from "./run.ts";
-import { pageAddress, withBase } from "./transport.ts";
+import { pageAddress, transport } from "./transport.ts";
 
 export function requireWaiting(ctx: Run, name: string): void {
   if (ctx.isRendering) fail(`\`${name}\` waits, so markup, a \`let\` or a body's statement cannot call it`);
@@ -48,7 +48,7 @@ async function post(name: string, path: string, body: string): Promise<Value> {
   let text: string;
   try {
     const headers = { "content-type": "application/json", [PAGE_OWNER]: pageOwner(), [PAGE_ADDRESS]: pageAddress() };
-    response = await fetch(withBase(path), { method: "POST", headers, body });
+    response = await transport.post(path, headers, body);
     text = await response.text();
   } catch {
     return builtinError(`${name}: no answer from the server`);

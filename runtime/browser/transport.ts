@@ -1,7 +1,16 @@
 import { urlText } from "../values/attributes.ts";
 import type { LoaderSettings } from "../web/components/scripts.ts";
 
-/** What a page asks of its window, other than `fetch` and `WebSocket`. A frame with no network supplies its own. */
+/** The part of a WebSocket that live data uses. */
+export interface LiveSocket {
+  onopen: ((event: Event) => void) | null;
+  onmessage: ((event: MessageEvent) => void) | null;
+  onclose: ((event: CloseEvent) => void) | null;
+  send(message: string): void;
+  close(): void;
+}
+
+/** What a page asks of its window. A frame with no network supplies its own. */
 export interface Transport {
   /** Runs one of Quillo's scripts. */
   script(path: string): Promise<unknown>;
@@ -9,6 +18,9 @@ export interface Transport {
   /** With `replace`, the address takes the current one's place in the history. */
   push(url: string, replace?: boolean): void;
   go(url: string, replace?: boolean): void;
+  /** These two take one of Quillo's own paths, without the base. */
+  post(path: string, headers: Record<string, string>, body: string): Promise<Response>;
+  openSocket(path: string): LiveSocket;
 }
 
 declare global {
@@ -20,6 +32,10 @@ export const transport: Omit<Transport, "script"> = /* @__PURE__ */ Object.assig
     address: () => location.href,
     push: (url: string, replace?: boolean) => history[replace ? "replaceState" : "pushState"](null, "", url),
     go: (url: string, replace?: boolean) => location[replace ? "replace" : "assign"](url),
+    post: (path: string, headers: Record<string, string>, body: string) =>
+      fetch(withBase(path), { method: "POST", headers, body }),
+    openSocket: (path: string): LiveSocket =>
+      new WebSocket(new URL(withBase(path), transport.address()).href.replace(/^http/, "ws")),
   },
   globalThis.quilloTransport,
 );

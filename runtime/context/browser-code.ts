@@ -18,6 +18,8 @@ export interface Library {
   readonly createRequire: string;
   /** The inline script, as an expression for a function of `LoaderSettings`. */
   readonly loader: string;
+  /** The script that takes the loader's place in an AI client's frame. */
+  readonly appFrame: string;
 }
 
 /** One top-level declaration of the program, compiled for the browser. */

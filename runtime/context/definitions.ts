@@ -61,8 +61,13 @@ export class Refusal {
 /** A function that is called by name from outside the program. A `server fn mcp` is two endpoints, one of each sort. */
 export type Endpoint = ServerFnEndpoint | McpEndpoint;
 
-export interface ServerFnEndpoint extends EndpointFunction {
+export interface ServerFnEndpoint extends EndpointFunction, ServerFnCallers {
   readonly kind: "serverFn";
+}
+
+export interface ServerFnCallers {
+  /** The tools whose components can call it through an AI client, and what such a call does. Null if there are none. */
+  readonly inTools: { readonly names: readonly string[]; readonly facts: ToolFacts } | null;
   /** With none, and not on the error page, it has no address. */
   readonly pages: readonly CallingPage[];
   /** The error page can call it, and anyone can get that. */
@@ -86,6 +91,8 @@ export interface McpEndpoint extends EndpointFunction {
   /** A resource's URI or URI template; null for the other kinds. */
   readonly uri: string | null;
   readonly facts: ToolFacts;
+  /** For a tool that may give a component: the names of the components and styled views that it may show, by id. */
+  readonly parts?: Readonly<Record<string, string>>;
 }
 
 export const isMcpEndpoint = (endpoint: Endpoint): endpoint is McpEndpoint => endpoint.kind !== "serverFn";

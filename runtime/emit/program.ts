@@ -3,10 +3,12 @@ import { callersOf } from "../analysis/guards/server-fns.ts";
 import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
 import type { Names } from "../analysis/resolve/names.ts";
 import { statementsInRunOrder } from "../analysis/resolve/run-order.ts";
+import { componentTools } from "../analysis/tools/components.ts";
 import { toolFacts } from "../analysis/tools/facts.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { BrowserCode } from "../context/browser-code.ts";
 import { isLocalModule } from "../context/host-modules.ts";
+import type { McpEndpoint } from "../context/definitions.ts";
 import type { Site } from "../context/running.ts";
 import type { FunctionNode, SourceFile, Span } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
@@ -69,11 +71,22 @@ function emitFile(unit: Unit, file: SourceFile): string {
   ].join("\n");
 }
 
+function partsShownBy({ analysis, pages }: Unit, tool: FunctionNode): Pick<McpEndpoint, "parts"> {
+  const shown = componentTools(analysis).get(tool);
+  if (!shown) return {};
+  return {
+    parts: Object.fromEntries([...pages.parts].flatMap(([fn, id]) => (shown.has(fn) ? [[id, `${fn.name}`]] : []))),
+  };
+}
+
 /** The `Endpoint`s that a function is: none, one, or two for a `server fn mcp`. */
 function endpointsOf(unit: Unit, fn: FunctionNode): string[] {
   const { mcp } = fn;
   const kinds: object[] = fn.server ? [{ kind: "serverFn", ...callersOf(unit.analysis, fn) }] : [];
-  if (mcp) kinds.push({ kind: mcp.kind, uri: "uri" in mcp ? mcp.uri : null, facts: toolFacts(unit.analysis, fn) });
+  if (mcp) {
+    const uri = "uri" in mcp ? mcp.uri : null;
+    kinds.push({ kind: mcp.kind, uri, facts: toolFacts(unit.analysis, fn), ...partsShownBy(unit, fn) });
+  }
   return kinds.map((kind) => {
     const parts = {
       name: literal(fn.name),

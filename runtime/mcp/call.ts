@@ -10,7 +10,6 @@ import { Failure, Signal } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
 import { Mismatch } from "../values/types.ts";
 import { ErrorValue, PRIVATE_ERROR_TEXT, Response, type Value, type ValueMap } from "../values/value.ts";
-import { readArguments } from "./arguments.ts";
 import { ContentWriter } from "./content.ts";
 import type { Exchange } from "./exchange.ts";
 import { audit } from "./hooks.ts";
@@ -37,6 +36,7 @@ export class Call implements CallSoFar, Target {
   readonly endpoint: McpEndpoint;
   readonly progress: Progress | null;
   readonly revision: Revision;
+  readonly showsApps?: boolean;
   answers: readonly Answered[] = [];
   private computedMs = 0;
 
@@ -50,6 +50,7 @@ export class Call implements CallSoFar, Target {
     this.endpoint = primitive.endpoint;
     this.progress = exchange.progress;
     this.revision = revision;
+    this.showsApps = exchange.client.showsApps;
     const { request } = exchange;
     request.mcp = { client: name, version };
     // A batch may call several.
@@ -67,17 +68,18 @@ export class Call implements CallSoFar, Target {
     const { host } = ctx.program;
     const started = host.monotonic();
     try {
-      const args = yield* readArguments(ctx, endpoint, this.args);
+      const args = yield* this.primitive.readArguments(ctx, this.args);
       if (typeof args === "string") return new CallError(args);
       const value = yield* wait(endpoint.call(ctx, ...args));
       if (round.halt) throw round.halt;
-      if (value instanceof ErrorValue) return this.errorFrom(ctx, value);
-      failOnUnseenError(ctx);
       const writer = new ContentWriter(ctx, endpoint.name, this.revision);
+      if (value instanceof ErrorValue) return this.primitive.errorOf?.(writer, value) ?? this.errorFrom(ctx, value);
+      failOnUnseenError(ctx);
       const built =
         endpoint.result === null ? value : yield* wait(build(ctx, endpoint.result, value, { skipsConstraints: true }));
       if (built instanceof Mismatch) throw writer.unsendable(built.message);
-      return this.primitive.result(writer, built, round.notes, this);
+      const result = this.primitive.result(writer, built, round.notes, this);
+      return result instanceof Promise ? yield* wait(result) : result;
     } catch (thrown) {
       return this.outcomeOfThrown(ctx, round.halt ?? thrown);
     } finally {
@@ -95,6 +97,7 @@ export class Call implements CallSoFar, Target {
       yield* audit(this.exchange, {
         tool: this.endpoint.name,
         ...(this.endpoint.kind !== "tool" && { kind: this.endpoint.kind }),
+        ...(this.primitive.shownBy && { from_component: true }),
         user: caller.user,
         token_id: caller.tokenId,
         arguments: this.args,

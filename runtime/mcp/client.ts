@@ -1,5 +1,6 @@
 import { isMap, sizeOf } from "../values/map.ts";
 import type { Value, ValueMap } from "../values/value.ts";
+import { APP_MEDIA_TYPE, APPS_EXTENSION } from "./apps/protocol.ts";
 import {
   echoed,
   INVALID_PARAMS,
@@ -22,6 +23,8 @@ import {
 export interface Client {
   readonly revision: Revision;
   readonly canAsk: boolean;
+  /** It has the MCP Apps extension, and so can show a component. */
+  readonly showsApps?: boolean;
   readonly name: string | null;
   readonly version: string | null;
 }
@@ -50,6 +53,11 @@ function showsForms(capabilities: Value): boolean {
   return isMap(elicitation) && (sizeOf(elicitation) === 0 || isMap(member(elicitation, "form")));
 }
 
+function showsApps(capabilities: Value): boolean {
+  const mediaTypes = member(member(member(capabilities, "extensions"), APPS_EXTENSION), "mimeTypes");
+  return Array.isArray(mediaTypes) && mediaTypes.includes(APP_MEDIA_TYPE);
+}
+
 function shortText(info: Value, key: string): string | null {
   const text = textMember(info, key);
   return text === null || text.length <= MAX_NAME_LENGTH
@@ -60,6 +68,7 @@ function shortText(info: Value, key: string): string | null {
 const describe = (revision: Revision, capabilities: Value, info: Value): Client => ({
   revision,
   canAsk: supports(revision, "forms") && showsForms(capabilities),
+  showsApps: showsApps(capabilities),
   name: shortText(info, "name"),
   version: shortText(info, "version"),
 });

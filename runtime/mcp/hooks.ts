@@ -27,10 +27,21 @@ function logThrown(ctx: Context, thrown: unknown): void {
 }
 
 /** A guard that fails or replies lets nothing through. */
-export function* passesGuards(sender: Sender, { name, kind, facts }: Primitive): Steps<boolean> {
+export function* passesGuards(sender: Sender, { name, kind, facts, shownBy }: Primitive): Steps<boolean> {
+  if (shownBy && (yield* visibleAmong(sender, shownBy)).length === 0) return false;
   try {
     for (const guard of sender.ctx.program.state(McpSettings).guards) {
-      if (!isTruthy(yield* runHook(sender, guard, { name, kind, read_only: facts.readOnly }))) return false;
+      if (
+        !isTruthy(
+          yield* runHook(sender, guard, {
+            name,
+            kind,
+            read_only: facts.readOnly,
+            ...(shownBy && { from_component: true }),
+          }),
+        )
+      )
+        return false;
     }
     return true;
   } catch (thrown) {

@@ -1,7 +1,10 @@
 import { type Steps, wait } from "../context/waiting.ts";
 import type { ValueMap } from "../values/value.ts";
+import { ComponentTool, toolOfFrame } from "./apps/component-tool.ts";
+import { APP_MEDIA_TYPE, APPS_EXTENSION } from "./apps/protocol.ts";
 import { Call } from "./call.ts";
 import { TooManyCalls } from "./call-limit.ts";
+import type { Client } from "./client.ts";
 import type { Exchange } from "./exchange.ts";
 import { visibleAmong } from "./hooks.ts";
 import { instructions } from "./instructions.ts";
@@ -31,6 +34,9 @@ export interface Method {
 }
 
 const hasResources = ({ resources }: Catalog) => resources.length > 0;
+const hasComponents = ({ componentTools }: Catalog) => componentTools.length > 0;
+/** A component's frame is read as a resource, though it is in no list. */
+const hasReadables = (catalog: Catalog) => hasResources(catalog) || hasComponents(catalog);
 const hasPrompts = ({ prompts }: Catalog) => prompts.length > 0;
 const hasCompletions = (catalog: Catalog) => hasResources(catalog) || hasPrompts(catalog);
 
@@ -41,18 +47,20 @@ export const METHODS: ReadonlyMap<string, Method> = new Map(
     initialize: { only: "handshake", run: initialize },
     ping: { only: "handshake", run: () => wait({}) },
 
-    "tools/list": listMethod("tools", ({ tools }) => tools),
+    "tools/list": listMethod("tools", ({ tools, serverFns }, { showsApps }) =>
+      showsApps ? [...tools, ...serverFns.values()] : tools,
+    ),
     "tools/call": { nameParam: "name", run: callTool },
 
     "resources/list": {
       ...listMethod("resources", ({ resources }) => resources.filter(({ isTemplate }) => !isTemplate)),
-      isOffered: hasResources,
+      isOffered: hasReadables,
     },
     "resources/templates/list": {
       ...listMethod("resourceTemplates", ({ resources }) => resources.filter(({ isTemplate }) => isTemplate)),
-      isOffered: hasResources,
+      isOffered: hasReadables,
     },
-    "resources/read": { isOffered: hasResources, nameParam: "uri", cacheable: true, run: readResource },
+    "resources/read": { isOffered: hasReadables, nameParam: "uri", cacheable: true, run: readResource },
     "resources/subscribe": { only: "handshake", isOffered: hasResources, run: subscribe },
     "resources/unsubscribe": { only: "handshake", isOffered: hasResources, run: unsubscribe },
     "subscriptions/listen": { only: "modern", isOffered: hasResources, run: listen },
@@ -67,6 +75,7 @@ export const METHODS: ReadonlyMap<string, Method> = new Map(
 function capabilities(catalog: Catalog, revision: Revision): object {
   return {
     tools: {},
+    ...(hasComponents(catalog) && { resources: {}, extensions: { [APPS_EXTENSION]: { mimeTypes: [APP_MEDIA_TYPE] } } }),
     ...(hasResources(catalog) && { resources: { subscribe: true } }),
     ...(hasPrompts(catalog) && { prompts: {} }),
     ...(hasCompletions(catalog) && supports(revision, "completionsCapability") && { completions: {} }),
@@ -92,12 +101,15 @@ function* initialize(exchange: Exchange): Steps<Result> {
   return { protocolVersion: exchange.client.revision, serverInfo, ...(yield* introduction(exchange)) };
 }
 
-function listMethod(field: string, select: (catalog: Catalog) => readonly Primitive[]): Method {
+function listMethod(field: string, select: (catalog: Catalog, client: Client) => readonly Primitive[]): Method {
   function* run(exchange: Exchange, params: ValueMap): Steps<Result> {
     if (member(params, "cursor") !== null)
       throw new RpcError(INVALID_PARAMS, "unknown `cursor`: the list has one page");
-    const visible = yield* visibleAmong(exchange, select(exchange.ctx.program.state(Catalog)));
-    return { [field]: new JsonText(`[${visible.map((primitive) => primitive.listing(exchange.client.revision))}]`) };
+    const { ctx, client } = exchange;
+    const visible = yield* visibleAmong(exchange, select(ctx.program.state(Catalog), client));
+    return {
+      [field]: new JsonText(`[${visible.map((primitive) => primitive.listing(client.revision, client.showsApps))}]`),
+    };
   }
   return { cacheable: true, run };
 }
@@ -105,7 +117,7 @@ function listMethod(field: string, select: (catalog: Catalog) => readonly Primit
 function* callTool(exchange: Exchange, params: ValueMap): Steps<Result | null> {
   const tool = yield* findNamed(exchange, "tool", member(params, "name"));
   try {
-    return yield* perform(new Call(exchange, tool, argumentsIn(params)), params);
+    return yield* perform(new Call(exchange, tool, tool.namedArguments(argumentsIn(params))), params);
   } catch (thrown) {
     if (thrown instanceof TooManyCalls && exchange.client.revision !== MODERN) return toolError(thrown.message);
     throw thrown;
@@ -114,6 +126,9 @@ function* callTool(exchange: Exchange, params: ValueMap): Steps<Result | null> {
 
 function* readResource(exchange: Exchange, params: ValueMap): Steps<Result | null> {
   const uri = checkedUri(member(params, "uri"));
+  const framed = exchange.ctx.program.state(Catalog).byName.get(toolOfFrame(uri) ?? "");
+  if (framed instanceof ComponentTool && (yield* visibleAmong(exchange, [framed])).length > 0)
+    return framed.readFrame(exchange.ctx, uri);
   const { resource, args } = yield* findResource(exchange, uri);
   return yield* perform(new Call(exchange, resource, args, uri), params);
 }

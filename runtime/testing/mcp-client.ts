@@ -1,6 +1,7 @@
 // The one MCP client of `ai_client()`, the playground and the project's tests. It speaks the modern revision, and leaves
 // the carrying of its messages to a transport.
 
+import { APP_MEDIA_TYPE, APPS_EXTENSION } from "../mcp/apps/protocol.ts";
 import { MODERN } from "../mcp/revisions.ts";
 
 type Json = Readonly<Record<string, unknown>>;
@@ -26,6 +27,7 @@ export interface Listed {
   readonly annotations?: { readonly readOnlyHint?: boolean };
   readonly uri?: string;
   readonly uriTemplate?: string;
+  readonly _meta?: { readonly ui?: { readonly resourceUri?: string; readonly visibility?: readonly string[] } };
   readonly arguments?: readonly { readonly name: string; readonly description?: string; readonly required: boolean }[];
 }
 
@@ -85,6 +87,8 @@ interface ClientOptions {
   readonly name: string;
   readonly version?: string;
   readonly canAsk?: boolean;
+  /** Whether it has the MCP Apps extension. */
+  readonly showsApps?: boolean;
   /** In place of `JSON.stringify`. */
   readonly stringify?: (message: never) => string;
 }
@@ -101,9 +105,12 @@ export function headersFor({ method, params }: { method: string; params?: Json }
   };
 }
 
-export const requestMeta = ({ name, version = "1", canAsk = true }: ClientOptions): Json => ({
+export const requestMeta = ({ name, version = "1", canAsk = true, showsApps }: ClientOptions): Json => ({
   "io.modelcontextprotocol/protocolVersion": MODERN,
-  "io.modelcontextprotocol/clientCapabilities": canAsk ? { elicitation: {} } : {},
+  "io.modelcontextprotocol/clientCapabilities": {
+    ...(canAsk && { elicitation: {} }),
+    ...(showsApps && { extensions: { [APPS_EXTENSION]: { mimeTypes: [APP_MEDIA_TYPE] } } }),
+  },
   "io.modelcontextprotocol/clientInfo": { name, version },
 });
 

@@ -3,7 +3,7 @@ import { fail } from "../values/failure.ts";
 import { requestOf } from "./request/request.ts";
 
 /** A visitor chooses the Host header, and a job has none. So a link that is sent by mail should rest on `QUILLO_URL`. */
-function siteAddress(ctx: Context): string {
+export function knownAddress(ctx: Context): string | null {
   const { host, settings, address } = ctx.program;
   const configured = host.env("QUILLO_URL");
   if (configured) {
@@ -13,14 +13,13 @@ function siteAddress(ctx: Context): string {
   const request = requestOf(ctx);
   if (request?.headers.host)
     return `${request.message.isHttps ? "https" : "http"}://${request.headers.host}${settings.base}`;
-  return settings.watch && address !== null
-    ? address + settings.base
-    : fail("outside a request, set QUILLO_URL to the site's address");
+  return settings.watch && address !== null ? address + settings.base : null;
 }
 
 export function pageUrl(ctx: Context, path?: string | null): string {
   const request = requestOf(ctx);
   const written = path ?? (request ? request.path + (request.queryString && `?${request.queryString}`) : "/");
   const encoded = written.replace(/\p{Cs}/gu, "\ufffd").replace(/[^!-~]+/g, encodeURIComponent);
-  return `${siteAddress(ctx)}/${encoded.replace(/^[/\\]+/, "")}`;
+  const site = knownAddress(ctx) ?? fail("outside a request, set QUILLO_URL to the site's address");
+  return `${site}/${encoded.replace(/^[/\\]+/, "")}`;
 }

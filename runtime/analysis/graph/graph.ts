@@ -70,6 +70,9 @@ export const runs = ({ label }: Edge): boolean => label === "call" || label === 
 export const mentions = (edge: Edge): boolean =>
   runs(edge) || edge.label === "later" || edge.label === "value" || edge.label === "read";
 
+/** The edges along which markup with a component in it may come back. */
+export const showsPage = (edge: Edge): boolean => mentions(edge) || edge.label === "result";
+
 export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }

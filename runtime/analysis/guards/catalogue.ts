@@ -13,6 +13,11 @@ export const serverFnUnguarded = defineError("server_fn_unguarded", (name: strin
   hint: hint(name),
 }));
 
+export const serverFnUnguardedInTool = defineError("server_fn_unguarded", (name: string, tool: string) => ({
+  message: `any AI client could call \`${name}\`: the tool \`${tool}\` chooses who gets its component in its own code, which does not run for the call`,
+  hint: `move the check into \`mcp_guard\`, or check \`session()\` in \`${name}\` too`,
+}));
+
 export const serverFnOutOfReach = defineWarning("server_fn_out_of_reach", (name: string, route: string) => ({
   message: `\`${name}\` may refuse the page of \`${route}\`, whose own check does not run for the call: only the middleware of its other pages counts`,
   hint: hint(name),

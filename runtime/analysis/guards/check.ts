@@ -2,19 +2,21 @@ import type { Expr, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { branchesOf, earlyExits, findOwn } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
-import { middlewareOpen, serverFnOutOfReach, serverFnUnguarded } from "./catalogue.ts";
+import { middlewareOpen, serverFnOutOfReach, serverFnUnguarded, serverFnUnguardedInTool } from "./catalogue.ts";
 import { lastDecisionOf, middlewareFunctions } from "./middleware.ts";
 import { accessToServerFns, type Page } from "./server-fns.ts";
 import { Strangers } from "./strangers.ts";
 
 export function checkServerFns({ analysis, report }: Checker): void {
   const stepsOf = ({ route, steps }: Page) => route.groups.flatMap(({ middleware }) => middleware).slice(0, steps);
-  for (const [fn, { pages, isOnErrorPage, unprotected }] of accessToServerFns(analysis)) {
+  for (const [fn, { pages, isOnErrorPage, unprotected, tools, unprotectedTools }] of accessToServerFns(analysis)) {
     const isAdmitted = (page: Page) =>
       pages.some((other) => stepsOf(other).every((step) => stepsOf(page).includes(step)));
     const page = isOnErrorPage ? undefined : unprotected.find((one) => !isAdmitted(one));
     const problem = pages.length === 0 ? serverFnUnguarded : serverFnOutOfReach;
     if (page) report(problem(fn.nameAt, `${fn.name}`, `${page.route.route.method} ${page.route.path}`));
+    const [tool] = tools.length === 0 ? unprotectedTools : [];
+    if (tool) report(serverFnUnguardedInTool(fn.nameAt, `${fn.name}`, `${tool.name}`));
   }
 }
 

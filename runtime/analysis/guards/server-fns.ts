@@ -1,7 +1,8 @@
 // A server fn is no more open than the pages that use it: a call must pass the middleware of one of their routes.
+// In the same way, a call from an AI client must pass the guards of a tool whose component uses it.
 
 import { parameterAt } from "../../builtins/declare.ts";
-import type { CallingPage } from "../../context/definitions.ts";
+import type { ServerFnCallers } from "../../context/definitions.ts";
 import type { FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { edgesIn } from "../components/evaluation.ts";
@@ -14,10 +15,13 @@ import {
   mentions,
   REQUEST,
   type Reach,
+  showsPage,
   type Vertex,
 } from "../graph/graph.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
+import { componentTools } from "../tools/components.ts";
+import { toolFacts } from "../tools/facts.ts";
 import { BodyChecks } from "./body-checks.ts";
 import { switchedOff } from "./switches.ts";
 
@@ -36,12 +40,12 @@ export interface Access {
   readonly isOnErrorPage: boolean;
   /** Pages that do not count, because a check in their own code is all that closes them and the function makes none. */
   readonly unprotected: readonly Page[];
+  /** The tools whose components may call it, and those that do not count, for the same reason as a page. */
+  readonly tools: readonly FunctionNode[];
+  readonly unprotectedTools: readonly FunctionNode[];
 }
 
 const isServerFn = (vertex: Vertex): vertex is FunctionNode => isFunction(vertex) && vertex.server;
-
-/** The edges along which markup with a component in it may come back. */
-const showsPage = (edge: Edge) => mentions(edge) || edge.label === "result";
 
 export const accessToServerFns = oncePerProgram((analysis): ReadonlyMap<FunctionNode, Access> => {
   const serverFns = [...analysis.graph.parents.keys()].filter(isServerFn);
@@ -87,7 +91,10 @@ class Search {
     const errorPages = [...open.goals.keys()]
       .flatMap((code) => graph.edgesTo(code))
       .filter((edge) => this.setsErrorPage(edge));
+    const tools = [...componentTools(this.analysis).keys()].filter((tool) => showing.goals.has(tool));
     return {
+      tools: tools.filter((tool) => open.goals.has(tool)),
+      unprotectedTools: tools.filter((tool) => !open.goals.has(tool)),
       pages,
       isOnErrorPage: errorPages.length > 0,
       unprotected: this.pagesOf(showing).filter(({ route }) => !counted.has(route)),
@@ -115,11 +122,8 @@ class Search {
 }
 
 /** What the server is told of who may call a server fn. */
-export function callersOf(
-  analysis: ProgramAnalysis,
-  fn: FunctionNode,
-): { pages: CallingPage[]; isOnErrorPage: boolean } {
-  const { pages = [], isOnErrorPage = false } = accessToServerFns(analysis).get(fn) ?? {};
+export function callersOf(analysis: ProgramAnalysis, fn: FunctionNode): ServerFnCallers {
+  const { pages = [], tools = [], isOnErrorPage = false } = accessToServerFns(analysis).get(fn) ?? {};
   // Of two ways by one route, the server keeps the later, which must be the one with less to pass.
   const sorted = pages.toSorted((a, b) => a.index - b.index || b.steps - a.steps);
   const described = sorted.map(({ route, index, steps }) => {
@@ -128,7 +132,9 @@ export function callersOf(
     const guard = isOpen ? "" : `${last?.at.file}:${last?.at.start} ${steps}`;
     return { route: index, steps, guard, checked: steps > 0 ? checkedParameters(analysis, route) : [] };
   });
-  return { pages: described, isOnErrorPage };
+  const inTools =
+    tools.length > 0 ? { names: tools.map(({ name }) => `${name}`), facts: toolFacts(analysis, fn) } : null;
+  return { pages: described, isOnErrorPage, inTools };
 }
 
 /** The names that the program reads as `x.params.NAME`. */

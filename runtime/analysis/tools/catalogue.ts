@@ -45,7 +45,7 @@ export const toolParameterNotJson = defineError(
 
 export const toolResultNotData = defineError("tool_result_not_data", (tool: string, what: string, kind: string) => ({
   message: `the ${kind} \`${tool}\` can only give ${what}, and a client needs data`,
-  hint: "give text, a list or a record, and let a route make the page from it",
+  hint: `give text, a list${kind === "tool" ? ", a record or a component" : " or a record"}, and let a route make the page`,
 }));
 
 export const descriptionInvisibleCharacter = defineError("description_invisible_character", (code: string) => ({

@@ -5,7 +5,7 @@ import type { Expr, FunctionNode } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { walk } from "../../syntax/walk.ts";
 import { codePointLength } from "../../values/text.ts";
-import { builtinOf, type Edge, isFunction, leadsToIntrinsic, mentions } from "../graph/graph.ts";
+import { builtinOf, type Edge, isFunction, leadsToIntrinsic } from "../graph/graph.ts";
 import { fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
@@ -19,6 +19,7 @@ import {
   toolEffectsUndeclared,
 } from "./catalogue.ts";
 import { literalText } from "./changes.ts";
+import { mentionsOnServer } from "./components.ts";
 import { checkDescriptions } from "./descriptions.ts";
 import { questionsOf } from "./facts.ts";
 import { checkForm } from "./forms.ts";
@@ -70,7 +71,9 @@ function literalKeys(analysis: ProgramAnalysis, node: Expr): string[] | null {
   return keys.length === map.entries.length ? keys : null;
 }
 
-function checkEffects({ graph }: ProgramAnalysis, tools: readonly FunctionNode[], report: Report): void {
+function checkEffects(analysis: ProgramAnalysis, tools: readonly FunctionNode[], report: Report): void {
+  const { graph } = analysis;
+  const mentions = mentionsOnServer(analysis);
   const effectsOf = (edge: Edge): readonly string[] =>
     (isFunction(edge.to) ? edge.to.effects?.map(({ name }) => name) : builtinOf(edge)?.effects) ?? [];
   const users = EFFECTS.map((effect) =>
@@ -83,7 +86,9 @@ function checkEffects({ graph }: ProgramAnalysis, tools: readonly FunctionNode[]
   }
 }
 
-function checkDialogs({ graph }: ProgramAnalysis, tools: readonly FunctionNode[], report: Report): void {
+function checkDialogs(analysis: ProgramAnalysis, tools: readonly FunctionNode[], report: Report): void {
+  const { graph } = analysis;
+  const mentions = mentionsOnServer(analysis);
   // With three arguments, `checkQuestion` has a better message.
   const isDialog = (edge: Edge) => mentions(edge) && leadsToIntrinsic(edge, "ask") && edge.call?.args.length !== 3;
   const { goals } = graph.reach(isDialog, mentions);

@@ -12,16 +12,18 @@ import {
   type Edge,
   isFunction,
   isVariable,
-  mentions,
   runs,
   UNKNOWN_FUNCTION,
   type Vertex,
 } from "../graph/graph.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { changeBy, literalText } from "./changes.ts";
+import { mentionsOnServer } from "./components.ts";
 
 /** For each tool that asks, the questions that it mentions. */
-export const questionsOf = oncePerProgram(({ graph }) => {
+export const questionsOf = oncePerProgram((analysis) => {
+  const { graph } = analysis;
+  const mentions = mentionsOnServer(analysis);
   const questions = new Map<Vertex, Edge[]>();
   for (const edge of graph.edges) {
     if (!builtinOf(edge)?.asks || !mentions(edge)) continue;
@@ -32,6 +34,7 @@ export const questionsOf = oncePerProgram(({ graph }) => {
 });
 
 const hintsOf = oncePerProgram((analysis) => {
+  const mentions = mentionsOnServer(analysis);
   const mentioning = (test: (edge: Edge) => unknown) => analysis.graph.reach(test, mentions).goals;
   const changes = (edge: Edge) => {
     const builtin = mentions(edge) && builtinOf(edge);

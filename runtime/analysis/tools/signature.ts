@@ -12,6 +12,7 @@ import {
   toolResultNotData,
   toolUndescribed,
 } from "./catalogue.ts";
+import { componentTools } from "./components.ts";
 
 export const kindOf = ({ mcp }: FunctionNode): string => mcp?.kind ?? "tool";
 
@@ -61,7 +62,7 @@ function builtinResult(analysis: ProgramAnalysis, { body }: FunctionNode): Kinds
 function checkResult(analysis: ProgramAnalysis, tool: FunctionNode, report: (diagnostic: Diagnostic) => void): void {
   const kinds = analysis.resultKinds(tool) & (builtinResult(analysis, tool) ?? ANY) & ~ERROR;
   // A resource may be a document.
-  const refused = kindOf(tool) === "resource" ? RESPONSE : HTML | RESPONSE;
+  const refused = kindOf(tool) === "resource" || componentTools(analysis).has(tool) ? RESPONSE : HTML | RESPONSE;
   if (kinds === 0 || (kinds & ~refused) !== 0) return;
   report(
     toolResultNotData(

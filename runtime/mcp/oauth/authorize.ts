@@ -117,7 +117,7 @@ export function* askConsent(
     readOnly,
     lastsMs: expiryOf(now, session, settings) - now,
     outlivesSession: settings.outlivesSession,
-    primitives: yield* visibleAmong(sender, program.state(Catalog).all),
+    primitives: yield* visibleAmong(sender, program.state(Catalog).grantable),
     sealed: seal(program, consentPurpose(ctx, caller), pending),
   });
 }

@@ -26,7 +26,8 @@ function checkScope({ caller }: Sender, primitive: Primitive): void {
 
 export function* findNamed(sender: Sender, kind: Primitive["kind"], name: Value): Steps<Primitive> {
   if (typeof name !== "string") throw new RpcError(INVALID_PARAMS, `\`name\` must be a ${kind}'s name`);
-  const primitive = sender.ctx.program.state(Catalog).byName.get(name);
+  const { byName, serverFns } = sender.ctx.program.state(Catalog);
+  const primitive = byName.get(name) ?? (sender.client.showsApps ? serverFns.get(name) : undefined);
   if (primitive?.kind !== kind || !(yield* passesGuards(sender, primitive))) {
     throw new RpcError(INVALID_PARAMS, `unknown ${kind} ${echoed(name)}`);
   }

@@ -1,5 +1,8 @@
+import type { Context } from "../../context/context.ts";
 import type { McpEndpoint, ToolFacts } from "../../context/definitions.ts";
-import type { Value, ValueMap } from "../../values/value.ts";
+import type { Steps } from "../../context/waiting.ts";
+import type { ErrorValue, Eventually, Value, ValueMap } from "../../values/value.ts";
+import { type Arguments, readArguments } from "../arguments.ts";
 import type { Scope } from "../caller.ts";
 import type { ContentWriter } from "../content.ts";
 import { jsonOf, type Result } from "../json-rpc.ts";
@@ -17,6 +20,7 @@ export class CallError {
 /** What a primitive needs to know of a call, to write its outcome. */
 export interface Target {
   readonly revision: Revision;
+  readonly showsApps?: boolean;
   /** The URI that was asked for; null unless a resource is being read. */
   readonly uri: string | null;
 }
@@ -31,7 +35,9 @@ export abstract class Primitive {
   /** For people: the `/// # Heading` that opens its comment, or else its name in words. */
   readonly title: string;
   readonly description: string | null;
-  private readonly listings = new Map<Revision, string>();
+  /** For a component's server fn, the tools that give that component. A caller must be allowed one of them too. */
+  readonly shownBy: readonly Primitive[] | null = null;
+  private readonly listings = new Map<string, string>();
 
   constructor(readonly endpoint: McpEndpoint) {
     const { name, kind, facts, description } = endpoint;
@@ -52,30 +58,48 @@ export abstract class Primitive {
   }
 
   /** Its entry in the list of its kind. */
-  describe(revision: Revision): ValueMap {
+  describe(revision: Revision, showsApps = false): ValueMap {
     const { name, title, description } = this;
     return {
       name,
       ...(supports(revision, "titles") && { title }),
       ...(description !== null && { description }),
-      ...this.details(revision),
+      ...this.details(revision, showsApps),
     };
   }
 
-  /** The JSON of `describe`, written once for each revision. */
-  listing(revision: Revision): string {
-    let json = this.listings.get(revision);
+  /** The JSON of `describe`, written once for each kind of client. */
+  listing(revision: Revision, showsApps = false): string {
+    const key = showsApps ? `${revision} apps` : revision;
+    let json = this.listings.get(key);
     if (json === undefined) {
-      json = jsonOf(this.describe(revision));
-      this.listings.set(revision, json);
+      json = jsonOf(this.describe(revision, showsApps));
+      this.listings.set(key, json);
     }
     return json;
   }
 
-  protected abstract details(revision: Revision): Record<string, Value>;
+  protected abstract details(revision: Revision, showsApps: boolean): Record<string, Value>;
+
+  /** A request's `arguments` by the names of the function's parameters, as the audit trail shows them. */
+  namedArguments(given: ValueMap): ValueMap {
+    return given;
+  }
+
+  readArguments(ctx: Context, named: ValueMap): Steps<Arguments | string> {
+    return readArguments(ctx, this.endpoint, named);
+  }
+
+  /** Only for a primitive whose caller wants the function's error value itself, and not a text about it. */
+  errorOf?(writer: ContentWriter, error: ErrorValue): CallError;
 
   /** The result for the function's value, which has been built as its declared type. `notes` are lines for the model. */
-  abstract result(writer: ContentWriter, value: Value, notes: readonly string[], target: Target): Result | CallError;
+  abstract result(
+    writer: ContentWriter,
+    value: Value,
+    notes: readonly string[],
+    target: Target,
+  ): Eventually<Result | CallError>;
 
   /** Gives the result that reports the error, or throws the `RpcError` that does. */
   abstract errorResult(error: CallError, target: Target): Result;

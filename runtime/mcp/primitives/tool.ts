@@ -1,12 +1,12 @@
 import { isList, itemsOf } from "../../values/list.ts";
 import { isMap, valuesOf } from "../../values/map.ts";
 import type { Type } from "../../values/types.ts";
-import type { Value } from "../../values/value.ts";
+import type { Eventually, Value, ValueMap } from "../../values/value.ts";
 import { type ContentWriter, holdsAttachment, textBlock } from "../content.ts";
 import { JsonText, type Result } from "../json-rpc.ts";
 import { type Revision, supports } from "../revisions.ts";
 import { alternatives, inputSchema, isObjectType, outputSchema, resolved } from "../schema.ts";
-import { type CallError, Primitive } from "./primitive.ts";
+import { type CallError, Primitive, type Target } from "./primitive.ts";
 
 /** A result such as `bytes` or `list<bytes>` is sent as files, which a schema cannot describe. */
 function mayBeFiles(type: Type): boolean {
@@ -25,6 +25,14 @@ function holdsNonFinite(value: Value): boolean {
 
 export const toolError = (text: string): Result => ({ content: [textBlock(text)], isError: true });
 
+export const hintsOf = ({ title, facts }: Primitive): ValueMap => ({
+  title,
+  readOnlyHint: facts.readOnly,
+  destructiveHint: facts.destructive,
+  idempotentHint: facts.idempotent,
+  openWorldHint: facts.openWorld,
+});
+
 export class Tool extends Primitive {
   /** The type that its `outputSchema` promises; null if it has none. */
   private readonly output = this.endpoint.result
@@ -35,23 +43,16 @@ export class Tool extends Primitive {
   /** Whether its typed result is sent as `{ "result": ... }`. */
   readonly wrapsResult = this.output !== null && !isObjectType(this.output);
 
-  protected details(revision: Revision): Record<string, Value> {
-    const { title, output, facts } = this;
-    const annotations = {
-      title,
-      readOnlyHint: facts.readOnly,
-      destructiveHint: facts.destructive,
-      idempotentHint: facts.idempotent,
-      openWorldHint: facts.openWorld,
-    };
+  protected details(revision: Revision, _showsApps: boolean): Record<string, Value> {
+    const { output } = this;
     return {
       inputSchema: inputSchema(this.endpoint.parameters),
       ...(output !== null && supports(revision, "structuredResults") && { outputSchema: outputSchema(output) }),
-      ...(supports(revision, "annotations") && { annotations }),
+      ...(supports(revision, "annotations") && { annotations: hintsOf(this) }),
     };
   }
 
-  result(writer: ContentWriter, value: Value, notes: readonly string[]): Result {
+  result(writer: ContentWriter, value: Value, notes: readonly string[], _target: Target): Eventually<Result> {
     const json = this.output && this.typedJson(writer, value);
     // A schema that was inferred adds structured content, and leaves the text as the tool gave it.
     const content =

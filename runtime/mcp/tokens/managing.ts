@@ -64,10 +64,11 @@ function* make(ctx: Context, options: TokenOptions): Steps<string> {
 
 function toolNames(names: List | undefined, tools: Catalog): string[] | null {
   if (names === undefined) return null;
+  const known = tools.grantable.map(({ name }) => name);
   return itemsOf(names).map((name) =>
-    typeof name === "string" && tools.byName.has(name)
+    typeof name === "string" && known.includes(name)
       ? name
-      : fail(`option \`tools\` names ${nestedText(name)}, and the tools are ${[...tools.byName.keys()].join(", ")}`),
+      : fail(`option \`tools\` names ${nestedText(name)}, and the tools are ${known.join(", ")}`),
   );
 }
 

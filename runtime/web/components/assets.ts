@@ -10,6 +10,7 @@ import { headRange } from "../page-head.ts";
 import type { WebRequest } from "../request/request.ts";
 import { sendsNonce } from "../settings.ts";
 import { pageTranslation } from "../translations/translations.ts";
+import { type Frame, frameDocument } from "./frames.ts";
 import { inertJson, partsIn } from "./markers.ts";
 import { ownerOfPage } from "./page-owner.ts";
 import { scopeCss } from "./scoped-css.ts";
@@ -28,8 +29,12 @@ interface Asset {
 /** What a page with some set of parts loads. */
 interface Needs {
   readonly link: string;
+  readonly style: string;
+  readonly scripts: readonly string[];
   /** Whether its code translates or formats. */
   readonly readsLocale: boolean;
+  /** Null if it has no components. */
+  settings(locale: string | null): LoaderSettings | null;
   /** The inline script for a locale; "" if it has no components. */
   loader(locale: string | null): string;
 }
@@ -69,8 +74,9 @@ export class Assets {
   addToPage(ctx: Context, request: WebRequest, markup: string): Eventually<string> {
     const ids = partsIn(markup);
     if (ids.size === 0) return markup;
-    const { link, loader, readsLocale } = this.needs([...ids].sort().join(" "));
-    return andThen((readsLocale && this.program.localeOf?.(ctx)) || null, (locale) => {
+    const needs = this.needs([...ids].sort().join(" "));
+    const { link, loader } = needs;
+    return andThen(this.localeFor(ctx, needs), (locale) => {
       const code = loader(locale);
       if (code === "") return withHeadTags(markup, "", link);
       const nonce = sendsNonce(ctx) ? ` nonce="${request.nonce()}"` : "";
@@ -78,6 +84,21 @@ export class Assets {
         withHeadTags(markup, `<script data-q-loader${owner ? `="${owner}"` : ""}${nonce}>${code}</script>`, link),
       );
     });
+  }
+
+  /** `ids` must include a component's. */
+  frame(ids: ReadonlySet<string>): Frame {
+    const needs = this.needsOf(ids);
+    const document = frameDocument(needs.style, [...needs.scripts, (this.library as Library).appFrame]);
+    return {
+      document,
+      digest: this.asset(document, "").hash,
+      settings: (ctx) => andThen(this.localeFor(ctx, needs), (locale) => needs.settings(locale) as LoaderSettings),
+    };
+  }
+
+  private localeFor(ctx: Context, { readsLocale }: Needs): Eventually<string | null> {
+    return (readsLocale && this.program.localeOf?.(ctx)) || null;
   }
 
   private get hasServerFns(): boolean {
@@ -131,14 +152,16 @@ export class Assets {
     const styled = this.setOf((part) => canShow(part) && part.id in sources.styles);
     const link =
       styled === "0" ? "" : `<link rel="stylesheet" href="${base}/_quillo/s/${this.sheet(styled).hash}.css">`;
-    if (units.length === 0 || !library) return { link, readsLocale: false, loader: () => "" };
+    const style = this.sheet(styled).text;
+    if (units.length === 0 || !library)
+      return { link, style, scripts: [], readsLocale: false, settings: () => null, loader: () => "" };
     const set = this.setOf((part) => canShow(part) && part.isComponent);
     const [runtime, bundle] = [this.runtime(editionFor(library, this.unitsIn(set))), this.bundle(set)];
     const constants = Object.entries(Object.assign({}, ...units.map((index) => sources.constants[index]?.())));
     const written = constants.map(
       ([name, value]) => `"${name}":${writeWire(value as Value, "a constant that a component reads", () => {}, true)}`,
     );
-    const settings: LoaderSettings = {
+    const shared: LoaderSettings = {
       scripts: [`${base}/_quillo/r/${runtime.hash}.js`, `${base}/_quillo/b/${bundle.hash}.js`],
       base,
       atIdle: units.some((index) => code.units[index].isActive),
@@ -148,11 +171,15 @@ export class Assets {
     const texts = units.flatMap((index) => code.units[index].texts);
     const isWanted = (key: string) =>
       texts.some((text) => (text.isPrefix ? key.startsWith(text.key) : key === text.key));
-    const loader = memoized((locale: string | null) => {
-      const translation = locale === null ? undefined : pageTranslation(this.program, locale, isWanted);
-      return `(${library.loader})(${inertJson(JSON.stringify({ ...settings, translation }))})`;
-    });
-    return { link, readsLocale: units.some((index) => code.units[index].readsLocale), loader };
+    const settings = memoized((locale: string | null) => ({
+      ...shared,
+      translation: locale === null ? undefined : pageTranslation(this.program, locale, isWanted),
+    }));
+    const loader = memoized(
+      (locale: string | null) => `(${library.loader})(${inertJson(JSON.stringify(settings(locale)))})`,
+    );
+    const readsLocale = units.some((index) => code.units[index].readsLocale);
+    return { link, style, scripts: [runtime.text, bundle.text], readsLocale, settings, loader };
   }
 }
 

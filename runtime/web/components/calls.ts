@@ -1,12 +1,13 @@
-// A call of a server fn from a page, whether it came by POST or over the live socket.
+// A call of a server fn from a page, whether it came by POST, over the live socket or through an AI client.
 
 import type { Context } from "../../context/context.ts";
 import type { Endpoint } from "../../context/definitions.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import { build } from "../../values/build.ts";
 import { Failure } from "../../values/failure.ts";
-import { Mismatch } from "../../values/types.ts";
-import { ErrorValue, Response, type Value, visiblePayload } from "../../values/value.ts";
+import { entryOf } from "../../values/map.ts";
+import { type Field, Mismatch } from "../../values/types.ts";
+import { ErrorValue, type Fn, Response, type Value, visiblePayload } from "../../values/value.ts";
 import { fromWire, writeWire } from "../../values/wire.ts";
 
 export type Callable = Pick<Endpoint, "name" | "parameters" | "call">;
@@ -15,6 +16,22 @@ export const JSON_HEADERS = { "content-type": "application/json", "cache-control
 
 export const refusal = (status: number, error: string, headers = {}): Response =>
   new Response(status, { ...JSON_HEADERS, ...headers }, JSON.stringify({ error }));
+
+/** Where an answer sends the browser, if it does. */
+export const locationOf = ({ status, headers }: Response): Value | undefined =>
+  status >= 300 && status < 400 ? entryOf(headers, "location") : undefined;
+
+const MARKDOWN_PARAMETERS: Field[] = [
+  { name: "text", type: { kind: "str" }, description: null, hasDefault: false },
+  {
+    name: "options",
+    type: { kind: "union", options: [{ kind: "map" }, { kind: "null" }] },
+    description: null,
+    hasDefault: true,
+  },
+];
+
+export const markdownCallable = (call: Fn): Callable => ({ name: "markdown", parameters: MARKDOWN_PARAMETERS, call });
 
 /** The arguments in parsed JSON, checked all the way in; or what is wrong with them. */
 export function* readArguments(ctx: Context, { name, parameters }: Callable, json: Value): Steps<Value[] | string> {

@@ -18,10 +18,10 @@ import { SessionWatch } from "../sessions/session-watch.ts";
 import { currentSession } from "../sessions/sessions.ts";
 import { findTenant } from "../settings.ts";
 import type { Admission } from "./admission.ts";
-import { type Callable, readArguments, refusal, writeOutcome } from "./calls.ts";
+import { type Callable, locationOf, readArguments, refusal, writeOutcome } from "./calls.ts";
 import { isForSomeoneElse } from "./page-owner.ts";
 import { callText, digestOf, Reading, Tickets, type TopicCounts, ticketText } from "./reading.ts";
-import { CROSS_SITE, locationOf } from "./rpc.ts";
+import { CROSS_SITE } from "./rpc.ts";
 import { SharedRuns } from "./shared-runs.ts";
 
 const MAX_SOCKETS = 4096;

@@ -1,6 +1,8 @@
 // Components and styles leave marks in their HTML, so that any page they end up in can tell what it has to load.
 
 import { VOID_TAGS } from "../../syntax/words.ts";
+import type { ValueMap } from "../../values/value.ts";
+import { parseWire } from "../../values/wire.ts";
 
 /** Escaping keeps `<` and `"` out of a program's text, so no visitor can write one of these. */
 const MARK = /<!--q(?:\["|\+)(\w+)| data-q="(\w+)"/g;
@@ -21,6 +23,14 @@ export const inertJson = (json: string): string =>
 /** `saved` is the states, and for an outermost component its props too, then the mark of its children if they have one. */
 export const wrapComponent = (id: string, saved: string, markup: string): string =>
   `<!--q["${id}",${inertJson(saved)}]-->${markup}<!--/q-->`;
+
+/** The components in some markup that are sent their props. `isWhole`: nothing stands before or after it. */
+export function outermostIn(markup: string): { id: string; props: ValueMap; isWhole: boolean }[] {
+  return [...markup.matchAll(/<!--q(\[[^<>]*\])-->/g)].flatMap(({ 1: saved, index }) => {
+    const [id, , props] = parseWire(saved) as [string, unknown, ValueMap?];
+    return props ? { id, props, isWhole: index === 0 && markup.endsWith("<!--/q-->") } : [];
+  });
+}
 
 /** Shorter children cost less to send twice than to look for. */
 const LEAST_MARKED_LENGTH = 1024;

@@ -1,23 +1,14 @@
 import type { BrowserCode, Library } from "../../context/browser-code.ts";
 import type { Program } from "../../context/program.ts";
 import { settle } from "../../context/waiting.ts";
-import type { Field } from "../../values/types.ts";
 import type { Mount } from "../mount.ts";
 import { Admission } from "./admission.ts";
 import { Assets } from "./assets.ts";
+import { markdownCallable } from "./calls.ts";
+import { Frames } from "./frames.ts";
 import { LiveSockets } from "./live-socket.ts";
 import { LIVE_PATH, MARKDOWN_PATH, RPC_PATH } from "./protocol.ts";
 import { answerCall, answerPage } from "./rpc.ts";
-
-const MARKDOWN_PARAMETERS: Field[] = [
-  { name: "text", type: { kind: "str" }, description: null, hasDefault: false },
-  {
-    name: "options",
-    type: { kind: "union", options: [{ kind: "map" }, { kind: "null" }] },
-    description: null,
-    hasDefault: true,
-  },
-];
 
 /** Server fns and live data, and the scripts and styles of pages. */
 export async function componentMounts(program: Program, code: BrowserCode | null): Promise<Mount[]> {
@@ -39,12 +30,13 @@ export async function componentMounts(program: Program, code: BrowserCode | null
       }
       if (path === LIVE_PATH && program.announce) return sockets.accept(request);
       if (path !== MARKDOWN_PATH || !markdown) return null;
-      return settle(answerCall(ctx, request, { name: "markdown", parameters: MARKDOWN_PARAMETERS, call: markdown }));
+      return settle(answerCall(ctx, request, markdownCallable(markdown)));
     },
   };
   if (!pages || !code) return [calls];
   const library: Library | null = code.units.length > 0 ? JSON.parse((await import("#browser-library")).default) : null;
   const assets = new Assets(program, code, pages, library);
+  program.state(Frames).make = (parts) => assets.frame(parts);
   const files: Mount = {
     // They are the same for every tenant.
     findsTenant: true,

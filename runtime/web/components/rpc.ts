@@ -4,20 +4,16 @@ import { runToCompletion } from "../../context/unseen-errors.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { JsonProblem } from "../../values/json-problem.ts";
-import { entryOf, merged } from "../../values/map.ts";
-import { Response, type Value } from "../../values/value.ts";
+import { merged } from "../../values/map.ts";
+import { Response } from "../../values/value.ts";
 import type { WebRequest } from "../request/request.ts";
 import { responseOf } from "../responses/responses.ts";
 import type { Admission } from "./admission.ts";
-import { type Callable, JSON_HEADERS, readArguments, refusal, writeOutcome } from "./calls.ts";
+import { type Callable, JSON_HEADERS, locationOf, readArguments, refusal, writeOutcome } from "./calls.ts";
 import { isForSomeoneElse, ownerOf } from "./page-owner.ts";
 import { COOKIES_CHANGED, PAGE_ADDRESS, PAGE_OWNER } from "./protocol.ts";
 
 export const CROSS_SITE = "the request came from another site";
-
-/** Where an answer sends the browser, if it does. */
-export const locationOf = ({ status, headers }: Response): Value | undefined =>
-  status >= 300 && status < 400 ? entryOf(headers, "location") : undefined;
 
 /** Runs a call for the page that sent it, unless that page was made for someone else. */
 export function* answerPage(ctx: Context, request: WebRequest, call: Steps<Response>): Steps<Response> {
