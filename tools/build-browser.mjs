@@ -12,9 +12,12 @@ import { afterCore, ROOT, SPLIT, wholeCore } from "./chunks.mjs";
 
 const BASIC = "runtime/hosts/browser/basic.ts";
 const APP_FRAME = "runtime/hosts/browser/app-frame.ts";
+const STANDARD = "runtime/hosts/browser/standard.ts";
+const HELPERS = "runtime/emit/shared-helpers.ts";
 const CORE = "runtime/hosts/browser/core.ts";
 const FEATURES = "runtime/hosts/browser/features";
 const SUPPORT = "runtime/hosts/browser/builtin-support.ts";
+const LOCALE_SUPPORT = "runtime/hosts/browser/locale-support.ts";
 const DECLARATIONS = "runtime/builtins";
 
 const FOR_PAGES = { ...SPLIT, target: "es2022", minify: true, write: false, legalComments: "none" };
@@ -104,11 +107,23 @@ async function functionSource(file, name) {
   return String(module.exports[name]);
 }
 
-/** For each name that the core or a feature exports, an expression for it. Of two that export a name, the first is used. */
-async function featureExpressions(files) {
-  const { metafile } = await build({ ...FOR_PAGES, entryPoints: files, entryNames: "[name]", outdir: "dist" });
+const entriesOf = (files) =>
+  Object.fromEntries(files.map((file) => [basename(file, ".ts"), `export * from "./${file}";`]));
+
+const buildEntries = (sources, ...plugins) =>
+  build({
+    ...FOR_PAGES,
+    entryPoints: Object.keys(sources).map((name) => ({ in: name, out: name })),
+    outdir: "dist",
+    chunkNames: "[hash]",
+    plugins: [writtenEntries(sources), ...plugins],
+  });
+
+/** For each name that an entry exports, an expression for it. Of two that export a name, the first is used. */
+async function exportExpressions(sources) {
+  const { metafile } = await buildEntries(sources);
   const expressions = new Map();
-  for (const entry of files.map((file) => basename(file, ".ts"))) {
+  for (const entry of Object.keys(sources)) {
     for (const name of metafile.outputs[`dist/${entry}.js`].exports) {
       if (!expressions.has(name)) expressions.set(name, `require("./${entry}.js")["${name}"]`);
     }
@@ -116,30 +131,47 @@ async function featureExpressions(files) {
   return expressions;
 }
 
-async function basicEdition() {
-  const result = await build({ ...FOR_PAGES, splitting: false, entryPoints: [BASIC], outdir: "dist" });
-  return { result, expressions: await featureExpressions([BASIC]) };
-}
-
 const optionRules = (options) =>
   Object.fromEntries(
     Object.entries(options).map(([name, { type, range, duration }]) => [name, { type, range, duration }]),
   );
 
-async function fullEdition() {
-  const features = [CORE, ...filesIn(FEATURES)];
-  const expressions = await featureExpressions(features);
-  const sources = Object.fromEntries(features.map((file) => [basename(file, ".ts"), afterCore([CORE], file)]));
-
-  // A feature that exports "builtin NAME" takes the place of the code in that builtin's declaration.
-  const declared = await pageBuiltins();
-  const builtins = declared.filter(({ name }) => !expressions.has(`builtin ${name}`));
+/** A page's own version of a builtin is given its options checked, as the declaration's code is. */
+function withOptionsRead(expressions, declared) {
   for (const { name, parameters = {} } of declared) {
     const own = expressions.get(`builtin ${name}`);
     const rules = Object.values(parameters).map(({ options }) => options && optionRules(options));
     if (own && rules.some(Boolean))
       expressions.set(`builtin ${name}`, `${expressions.get("readingOptions")}(${own},${JSON.stringify(rules)})`);
   }
+  return expressions;
+}
+
+/** A chunk holds whole files, less only what no page at all uses. One script can leave out every function that it does not reach. */
+async function editionInOneScript(file, declared) {
+  const result = await build({ ...FOR_PAGES, splitting: false, entryPoints: [file], outdir: "dist" });
+  return { result, expressions: withOptionsRead(await exportExpressions(entriesOf([file])), declared) };
+}
+
+/** An entry for each file that emitted code takes helpers from, so that a page gets only the files that it calls. */
+function helperEntries() {
+  const { body } = parse(readFileSync(`${ROOT}/${HELPERS}`, "utf8"), { ecmaVersion: "latest", sourceType: "module" });
+  return Object.fromEntries(
+    body.map(({ source, specifiers }, index) => {
+      const names = specifiers ? `{ ${specifiers.map(({ exported }) => exported.name)} }` : "*";
+      return [`h${index}`, `export ${names} from "./${dirname(HELPERS)}/${source.value}";`];
+    }),
+  );
+}
+
+async function fullEdition(declared) {
+  const sources = { ...entriesOf([CORE, ...filesIn(FEATURES)]), ...helperEntries() };
+  const expressions = withOptionsRead(await exportExpressions(sources), declared);
+  Object.assign(sources, entriesOf([LOCALE_SUPPORT]));
+  for (const name in sources) sources[name] = `import "./${CORE}"; ${sources[name]}`;
+
+  // A feature that exports "builtin NAME" takes the place of the code in that builtin's declaration.
+  const builtins = declared.filter(({ name }) => !expressions.has(`builtin ${name}`));
   for (const { name, file, group } of builtins) {
     const entry = `${group}-group`;
     sources[entry] = `${afterCore([CORE], SUPPORT)} export { ${group} as group } from "./${file}";`;
@@ -147,19 +179,22 @@ async function fullEdition() {
   }
 
   const loaded = new Set(builtins.flatMap(({ imported }) => imported));
-  const result = await build({
-    ...FOR_PAGES,
-    entryPoints: Object.keys(sources).map((name) => ({ in: name, out: name })),
-    outdir: "dist",
-    chunkNames: "[hash]",
-    plugins: [
-      writtenEntries(sources),
-      leaveOut((target, importer) => isDeclarationFile(importer) && !loaded.has(target)),
-      wholeCore(CORE),
-      withoutProse,
-    ],
-  });
-  return { result, expressions };
+  const isUnused = (target, importer) => isDeclarationFile(importer) && !loaded.has(target);
+  return { result: await buildEntries(sources, leaveOut(isUnused), wholeCore(CORE), withoutProse), expressions };
+}
+
+/** New expressions for the names whose code may use what locale-support.ts has. Minifying keeps the names of properties. */
+function withLocaleSupport(exports, chunks, createRequire) {
+  const support = `./${basename(LOCALE_SUPPORT, ".ts")}.js`;
+  if (!chunks[support]) return [];
+  const require = createRequire(
+    Object.fromEntries(Object.entries(chunks).map(([name, code]) => [name, evaluate(code)])),
+  );
+  const member = new RegExp(`\\b(${Object.keys(require(support).members).join("|")})\\b`);
+  const users = new Set(Object.keys(chunks).filter((name) => member.test(chunks[name])));
+  return Object.entries(exports)
+    .filter(([, one]) => one.chunks.some((name) => users.has(name)))
+    .map(([name, { expression }]) => [name, `(require("${support}"),${expression})`]);
 }
 
 async function manifestOf({ result, expressions }, createRequire) {
@@ -168,7 +203,9 @@ async function manifestOf({ result, expressions }, createRequire) {
     const { code } = await transform(text, { ...AS_COMMONJS, target: FOR_PAGES.target, minify: true });
     chunks[`./${basename(path)}`] = chunkFunction(code);
   }
-  const exports = await findChunksOf(expressions, chunks, evaluate(createRequire));
+  const link = (names) => findChunksOf(names, chunks, evaluate(createRequire));
+  const exports = await link(expressions);
+  Object.assign(exports, await link(withLocaleSupport(exports, chunks, evaluate(createRequire))));
   const used = new Set(Object.values(exports).flatMap((one) => one.chunks));
   return {
     chunks: Object.fromEntries(Object.entries(chunks).filter(([name]) => used.has(name))),
@@ -179,7 +216,9 @@ async function manifestOf({ result, expressions }, createRequire) {
 
 /** Gives esbuild's results. */
 export async function buildBrowserLibrary() {
-  const editions = await Promise.all([basicEdition(), fullEdition()]);
+  const declared = await pageBuiltins();
+  const small = [BASIC, STANDARD].map((file) => editionInOneScript(file, declared));
+  const editions = await Promise.all([...small, fullEdition(declared)]);
   const createRequire = await functionSource("runtime/browser/require.ts", "createRequire");
   /** @type {import("../runtime/context/browser-code.ts").Library} */
   const library = {

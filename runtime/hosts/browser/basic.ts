@@ -1,5 +1,5 @@
 // The library's basic edition: enough for counters, toggles and tabs. It is one script with no chunks, so
-// esbuild can leave out every function that these exports do not reach. A page that needs more gets core.ts.
+// esbuild can leave out every function that these exports do not reach. A page that needs more gets standard.ts.
 
 import { PAGE_PROGRAM } from "../../browser/run.ts";
 import { page } from "../../browser/transport.ts";
@@ -16,17 +16,13 @@ export { guard, passed } from "../../browser/dom/guard.ts";
 export { through } from "../../browser/dom/list.ts";
 export { lazy } from "../../browser/dom/markup.ts";
 export { RENDERING } from "../../browser/run.ts";
-export {
-  addScalars,
-  ErrorValue,
-  fail,
-  isTruthy,
-  isTruthyInPassing,
-  settle,
-  subtractScalars,
-  textOf,
-  unwind,
-} from "../../emit/shared-helpers.ts";
+export { unwind } from "../../context/running.ts";
+export { settle } from "../../context/waiting.ts";
+export { isTruthy, isTruthyInPassing } from "../../values/errors.ts";
+export { fail } from "../../values/failure.ts";
+export { addScalars, subtractScalars } from "../../values/operators.ts";
+export { textOf } from "../../values/print.ts";
+export { ErrorValue } from "../../values/value.ts";
 export { page };
 
 const states = new Map<unknown, unknown>();

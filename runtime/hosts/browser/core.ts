@@ -1,11 +1,16 @@
-// The core of the library's full edition, to which a page adds the features/ and the groups of builtins that it uses.
+// What nearly every page that is more than a counter uses: lists, inputs, fields and comparisons. In the full edition
+// it is the script that all pages share, to which each adds the chunks of the other names that it uses.
 
-export { bindEnumerated, bindSpread, bindStyle, bindUrl } from "../../browser/dom/attributes.ts";
-export { childrenInPage } from "../../browser/dom/children.ts";
+export { bindStyle, bindUrl } from "../../browser/dom/attributes.ts";
 export { each } from "../../browser/dom/each.ts";
+export { bindHandler } from "../../browser/dom/events.ts";
 export { bindOneWay, bindProperty, bindWriteBack, boundVariable } from "../../browser/dom/inputs.ts";
 export { rowKey } from "../../browser/dom/keys.ts";
 export { items } from "../../browser/dom/list.ts";
-export * from "../../emit/shared-helpers.ts";
-export { parseWire } from "../../values/wire.ts";
+export { checkLimits, resumed } from "../../context/running.ts";
+export { field, lengthOf, roomFor, roundsOf } from "../../values/access.ts";
+export { equals } from "../../values/compare.ts";
+export { isError, isReplaced } from "../../values/errors.ts";
+export { joinTexts } from "../../values/growing-text.ts";
+export { Vector } from "../../values/list.ts";
 export * from "./basic.ts";

@@ -1,9 +1,9 @@
-// Handlers that take their event, and the page's own JavaScript objects.
+// The page's own JavaScript objects.
 
 export {
   js as "builtin js",
   jsHas as "builtin js_has",
   jsNew as "builtin js_new",
 } from "../../../browser/builtins/javascript.ts";
-export { bindHandler, bindMount } from "../../../browser/dom/events.ts";
+export { bindMount } from "../../../browser/dom/events.ts";
 export { assignField, chainPromise } from "../../../browser/page-objects.ts";

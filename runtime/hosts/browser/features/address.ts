@@ -1,0 +1,1 @@
+export { navigate as "builtin navigate", url as "builtin url" } from "../../../browser/builtins/address.ts";

@@ -1,0 +1,1 @@
+export { listen as "builtin listen" } from "../../../browser/builtins/listen.ts";
