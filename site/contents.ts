@@ -39,6 +39,7 @@ const GUIDES = {
     "other-services",
     "javascript",
     "tools-for-ai-clients",
+    "components-in-ai-clients",
     "resources-and-prompts",
     "connecting-clients",
   ],

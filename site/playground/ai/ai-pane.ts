@@ -90,7 +90,10 @@ export class AiPane {
       const listed = await client.request("tools/list");
       if (listing !== this.listings) return;
       const raw = rawMessages(...[discovered, listed].flatMap(exchangeViews));
-      const tools = listed.response.result?.tools;
+      // A component's server fns are for it alone to call.
+      const tools = listed.response.result?.tools?.filter(
+        ({ _meta }) => _meta?.ui?.visibility?.includes("model") ?? true,
+      );
       if (listed.answer.status === 404 || tools?.length === 0)
         this.say("No tools are on offer. A function written with fn mcp is one.");
       else if (!tools)
@@ -109,13 +112,14 @@ export class AiPane {
     this.drawn = JSON.stringify(tools);
   }
 
-  private toolView({ name, description = "", inputSchema, annotations }: Listed, open: boolean): HTMLElement {
+  private toolView(tool: Listed, open: boolean): HTMLElement {
+    const { name, description = "", inputSchema, annotations } = tool;
     const { rows, read } = schemaFields(inputSchema as Schema);
     const call = make("div", {}, make("button", { class: "button tinted" }, `Call ${name}`));
     const form = make("form", { class: "stack" }, ...rows, call);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (this.connection) void converse(clientFor(this.connection, this.caller), name, read(), this.calls);
+      if (this.connection) void converse(this.connection, this.caller, tool, read(), this.calls);
     });
     const hint = annotations?.readOnlyHint === true && make("span", { class: "note" }, " read-only");
     const summary = make("summary", {}, make("code", {}, name), hint, make("span", { class: "about" }, description));

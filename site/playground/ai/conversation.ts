@@ -1,8 +1,9 @@
 // One call of a tool, from its arguments through its questions to its result.
 
-import { contentText, type McpClient, type McpQuestion, type RoundTrip } from "#clients";
+import { contentText, type Listed, type McpQuestion, type RoundTrip } from "#clients";
 import { button, make, messageOf } from "../../dom.ts";
-import { refusalOf } from "./mcp-client.ts";
+import type { Connection } from "../connection.ts";
+import { type Caller, clientFor, refusalOf } from "./mcp-client.ts";
 import { type Schema, schemaFields } from "./schema-form.ts";
 
 const json = (value: unknown) => make("pre", {}, JSON.stringify(value, null, 2));
@@ -43,7 +44,9 @@ function ask({ message, requestedSchema }: McpQuestion, show: (form: HTMLElement
   });
 }
 
-export async function converse(client: McpClient, name: string, args: object, into: HTMLElement) {
+export async function converse(connection: Connection, caller: Caller, tool: Listed, args: object, into: HTMLElement) {
+  const { name, _meta } = tool;
+  const client = clientFor(connection, caller);
   const raw = rawMessages();
   const heading = make("h3", {}, make("code", {}, `${name}(${JSON.stringify(args).replace(/^\{\}$/, "")})`));
   const card = make("article", { class: "call stack" }, heading, raw);
@@ -55,14 +58,19 @@ export async function converse(client: McpClient, name: string, args: object, in
   const finish = (text: string, isError?: boolean) =>
     show(make("pre", { class: isError ? "result problem" : "result", role: "status" }, text));
 
+  const callTool = (params: Record<string, unknown>, onRound?: (round: RoundTrip) => void) =>
+    client.converse("tools/call", params, (question) => ask(question, show), onRound);
+
   try {
-    const last = await client.converse(
-      "tools/call",
-      { name, arguments: args },
-      (question) => ask(question, show),
-      (round) => raw.append(...exchangeViews(round)),
-    );
+    const last = await callTool({ name, arguments: args }, (round) => raw.append(...exchangeViews(round)));
     const { result } = last.response;
+    const uri = result && !result.isError && _meta?.ui?.resourceUri;
+    const document = uri && (await client.request("resources/read", { uri })).response.result?.contents?.[0].text;
+    if (document) {
+      const { showApp } = await import("./app-frame.ts");
+      await showApp({ connection, document, args, result, callTool }, show);
+      show(make("p", { class: "note" }, "What the model gets"));
+    }
     if (result?.content) finish(result.content.map(contentText).join("\n"), result.isError);
     else finish(refusalOf(last), true);
   } catch (thrown) {

@@ -16,7 +16,7 @@ export function clientFor(connection: Connection, caller: Caller): McpClient {
     });
     return { status: answer.status, body: await textOf(answer) };
   }
-  return new McpClient(send, { name: "quillo-playground" });
+  return new McpClient(send, { name: "quillo-playground", showsApps: true });
 }
 
 export function refusalOf({ response, answer: { status } }: RoundTrip): string {

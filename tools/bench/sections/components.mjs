@@ -85,24 +85,35 @@ async function timeOperation(pages, [before, timed]) {
   return times;
 }
 
-async function counterSize(url) {
+async function pageSize(work, url, path, targetKb) {
   const text = async (path) => (await fetch(url + path)).text();
-  const page = await text("/counter");
+  const page = await text(path);
   const files = await Promise.all(page.match(/\/_quillo\/[rb]\/\w+\.js/g).map(text));
   const inline = /<script[^>]*>(.*?)<\/script>/s.exec(page)[1];
   const [loader, runtime, own] = [inline, ...files].map((script) => gzipSync(script).length);
   return {
-    work: "a counter's page",
-    measure: "gzipped script, against 16 KB",
-    ratio: (loader + runtime + own) / 16_000,
-    target: { atMost: 1 },
+    work,
+    measure: `gzipped script, against ${targetKb ?? 16} KB`,
+    ratio: (loader + runtime + own) / (1000 * (targetKb ?? 16)),
+    ...(targetKb && { target: { atMost: 1 } }),
     detail: `${loader + runtime + own} bytes: ${runtime} shared runtime, ${own} its own, ${loader} inline`,
   };
+}
+
+/** The starter's component as it is, with a stand-in for the accounts and the layout around it. */
+async function starterTaskList() {
+  const source = await readFile(new URL("../../../runtime/cli/template/tasks.qwe", import.meta.url), "utf8");
+  return `${source.replace(/^use .*$/gm, "")}
+fn me() = "ann"
+view Page(title, children) = <html><head><title>{title}</title></head><body>{children}</body></html>
+db.open(":memory:")?
+db.exec("create table tasks (id integer primary key, owner text, title text not null, done boolean not null default false)")?`;
 }
 
 export default async function components() {
   const { launchOptions } = await import(await bundled(new URL("../../../tests/support/chromium.ts", import.meta.url)));
   const server = await startQuillo(await readFile(`${FOLDER}main.qwe`, "utf8"));
+  const tasks = await startQuillo(await starterTaskList());
   const browser = await chromium.launch(launchOptions());
   try {
     const pages = await openPages(browser, server.url);
@@ -121,10 +132,13 @@ export default async function components() {
       })),
       { work, measure, ratio: mean("byHand"), target: { atMost: 1.15 }, detail: `Chromium ${browser.version()}` },
       { work, measure: "time, against Svelte 5", ratio: mean("svelte"), target: { atMost: 1 }, detail: "" },
-      await counterSize(server.url),
+      await pageSize("a counter's page", server.url, "/counter", 16),
+      await pageSize("the starter's task list", tasks.url, "/", 25),
+      await pageSize("the table's page, which calls builtins", server.url, "/"),
     ];
   } finally {
     await browser.close();
     await server.stop();
+    await tasks.stop();
   }
 }
