@@ -45,6 +45,7 @@ export const INTRINSICS = {
   "db.one": "its result is one of its statement's rows, or null",
   "db.exec": "at the top level, its `create` adds to the schema",
   "db.exec_many": "its statement takes its values from each of its rows",
+  "db.transaction": "a response that its function gives commits, whatever its status",
   // Components
   live: "`state x = live(...)` subscribes the page",
   waiting: "its argument is a state, not a value",

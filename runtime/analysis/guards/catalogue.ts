@@ -42,3 +42,8 @@ export const conditionFunction = defineError("condition_function", (what: string
   message: `${what} is a function, which is always true`,
   hint: "call it: add `()`",
 }));
+
+export const refusalCommits = defineWarning("refusal_commits", (status: string) => ({
+  message: `this answers ${status}, and still commits what the transaction has written`,
+  hint: `to undo the work, write \`reply ${status} ...\`; to keep it, make the response after the transaction`,
+}));

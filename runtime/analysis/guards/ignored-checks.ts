@@ -5,17 +5,20 @@
 //   rate_limit(key, 5, "1h")                             // nothing reads whether the call was allowed
 
 import type { Builtin } from "../../builtins/declare.ts";
-import type { Block, Expr, Let, Stmt } from "../../syntax/ast.ts";
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import type { Block, Expr, Let, Node, Stmt } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { builtinOf } from "../graph/graph.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { branchesOf, findOwn } from "../program/exits.ts";
+import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
+  if (isCall(node) && isIntrinsic(checker.analysis.callOf(node).callee, "db.transaction"))
+    checkRefusals(checker, checker.analysis.callOf(node).args.at(-1));
   if (node.kind !== "block") return;
   for (const statement of node.body.slice(0, -1)) {
     if (statement.kind === "let") checkFallback(checker, statement, node);
@@ -65,4 +68,17 @@ function checkFallback({ analysis, typer, report }: Checker, { pattern, value }:
   });
   const isSent = [...branchesOf(block), ...passedOn].some((node) => node && analysis.variableOf(node) === variable);
   if (!isSent) report(problems.responseUnsent(value.right.at, builtin.name));
+}
+
+/** `return respond(409)` after a write reads as if it undid the write, as `reply 409` does. */
+function checkRefusals({ analysis, report }: Checker, work: Expr | undefined): void {
+  if (work?.kind !== "function") return;
+  const isWrite = (node: Node) => isCall(node) && isIntrinsic(analysis.callOf(node).callee, "db.exec", "db.exec_many");
+  const [firstWrite] = findOwn(work.body, isWrite);
+  for (const result of firstWrite ? resultsOf(work) : []) {
+    if (!result || !isCall(result) || result.at.start < firstWrite.at.start) continue;
+    const [status] = analysis.callOf(result).args;
+    if (builtinCalledBy(analysis, result)?.result === "response" && status?.kind === "int" && status.value >= 400n)
+      report(problems.refusalCommits(result.at, `${status.value}`));
+  }
 }
