@@ -1,3 +1,4 @@
+import { TRANSACTION_OPTIONS } from "../db/transaction-options.ts";
 import { group } from "./declare.ts";
 
 const code = () => import("./std/queued-jobs.ts");
@@ -83,6 +84,7 @@ export const BACKGROUND = group("Jobs and concurrency", [
           },
           required: { type: "bool", about: "Answers 400 to a request without a key", default: "`false`" },
           keep: { type: "num | str", duration: true, about: "How long the answer is kept", default: "a day" },
+          isolation: TRANSACTION_OPTIONS.isolation,
         },
       },
       work: {

@@ -79,6 +79,26 @@ test("on PostgreSQL, posts outlast a restart, and the moderator can delete one",
   expect(await threadOn(port)).toContain("0 posts");
 });
 
+test("on PostgreSQL, people who sign up, post and make tokens at the same moment all succeed", async () => {
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.close());
+  const { port } = await start(serverFolder(), { DATABASE_URL: await postgres.newDatabase() });
+  const jars = Array.from({ length: 8 }, () => new Map());
+  const everyone = (path: string, fields: (name: string) => Record<string, string>) =>
+    Promise.all(
+      jars.map(async (jar, index) => {
+        const form = { ...fields(`user${index}`), idempotency_key: `key${index}` };
+        return (await send(port, { send: `POST ${path}`, form }, jar)).status;
+      }),
+    );
+  expect(await everyone("/account/sign-in", (name) => ({ ...ACCOUNT, name, new: "true" }))).toEqual(
+    jars.map(() => 303),
+  );
+  expect(await everyone("/threads/reference/about", (body) => ({ body }))).toEqual(jars.map(() => 303));
+  expect(await everyone("/account/tokens", () => ({}))).toEqual(jars.map(() => 200));
+  expect(await threadOn(port)).toContain("8 posts");
+});
+
 test("threads stored by the first release still open", async () => {
   const folder = serverFolder();
   const stored = openSqlite(join(folder, "data/threads.db"));

@@ -19,7 +19,7 @@ test("a new app checks clean and passes its tests", () => {
   const { folder, stdout, read } = newApp("my app");
   expect(stdout).toContain("cd 'my app'");
   expect(quillo(folder, "check")).toMatchObject({ status: 0, stderr: "" });
-  expect(quillo(folder, "test")).toMatchObject({ status: 0, stdout: expect.stringContaining("7 passed, 0 failed") });
+  expect(quillo(folder, "test")).toMatchObject({ status: 0, stdout: expect.stringContaining("6 passed, 0 failed") });
   for (const path of [".gitignore", ".dockerignore"]) expect(read(path)).toMatch(/\.quillo\/.*\.env.*node_modules/s);
   expect(read("README.md")).toMatch(/^# My app\n.*claude mcp add/s);
   expect(JSON.parse(read("package.json"))).toMatchObject({
@@ -28,13 +28,24 @@ test("a new app checks clean and passes its tests", () => {
   });
 });
 
+test("too many tries get the form back, with the reason and the name", async () => {
+  const server = await serve(newApp("todo").folder, { DATABASE_URL: "" });
+  onTestFinished(async () => void (await server.stop()));
+  for (const path of ["/sign-in", "/sign-up"]) {
+    const step = { send: `POST ${path}`, form: { name: "ada", password: "only a guess" } };
+    for (let tries = 0; tries < 10; tries++) await send(server.port, step);
+    const { status, body } = await send(server.port, step);
+    expect([status, body]).toEqual([429, expect.stringMatching(/Too many tries.*value="ada"/)]);
+  }
+});
+
 test("its tests pass on PostgreSQL", async () => {
   const postgres = await startPostgres();
   onTestFinished(() => postgres.close());
   const { folder } = newApp("todo");
   const url = await postgres.newDatabase();
   writeFileSync(join(folder, ".env"), `DATABASE_URL=${url}`);
-  expect(quillo(folder, "test", "--postgres", url).stdout).toContain("7 passed, 0 failed");
+  expect(quillo(folder, "test", "--postgres", url).stdout).toContain("6 passed, 0 failed");
 });
 
 test.each([

@@ -6,7 +6,7 @@ import { databaseResult } from "../../db/errors.ts";
 import { ANSWERS } from "../../db/own-schema.ts";
 import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
 import { currentDatabase } from "../../db/program-database.ts";
-import { runTransaction } from "../../db/program-transaction.ts";
+import { runTransaction, type TransactionCall } from "../../db/program-transaction.ts";
 import { SharedState } from "../../db/shared/state.ts";
 import { admitWrite } from "../../db/statements.ts";
 import { isSuccess } from "../../db/transaction.ts";
@@ -24,7 +24,10 @@ const LONGEST_KEEP_SECONDS = 100 * 365 * DAY_SECONDS;
 const BROWSER_PATIENCE_MS = 20_000;
 const LONGEST_PAUSE_MS = 200;
 
+type Isolation = TransactionCall["isolation"];
+
 interface IdempotentOptions {
+  readonly isolation?: Isolation;
   readonly key?: string | Int;
   readonly required?: boolean;
   /** In seconds. */
@@ -50,21 +53,21 @@ function* runOnce(ctx: Context, options: IdempotentOptions, work: Fn): Steps<Val
   const key = options.key === undefined || options.key === "" ? request && keyOf(request) : `${options.key}`;
   if (key === null && options.required) refuse(ctx, 400, "this request needs an idempotency key");
   const driver = yield* wait(currentDatabase(ctx));
-  if (key === null) return yield* transactUnlessRefused(ctx, driver, work);
+  if (key === null) return yield* transactUnlessRefused(ctx, driver, options.isolation, work);
   const keepSeconds = Math.min(options.keep ?? DAY_SECONDS, LONGEST_KEEP_SECONDS);
   // One request may make several calls, which all see the key that it came with.
   const ordinal = request && !options.key ? request.keyedCalls++ : 0;
-  return yield* new KeyedCall(ctx, driver, [key, ordinal], keepSeconds).run(work);
+  return yield* new KeyedCall(ctx, driver, [key, ordinal], keepSeconds).run(options.isolation, work);
 }
 
-function* transactUnlessRefused(ctx: Context, driver: Driver, work: Fn): Steps<Value> {
+function* transactUnlessRefused(ctx: Context, driver: Driver, isolation: Isolation, work: Fn): Steps<Value> {
   function* checked(inner: Context): Steps<Value> {
     const result = yield* wait(work(inner));
     if (isRefusal(result)) throw new Refusal(result);
     return result;
   }
   try {
-    const call = { work: (inner: Context) => settle(checked(inner)), isolation: undefined, retries: undefined };
+    const call = { work: (inner: Context) => settle(checked(inner)), isolation, retries: undefined };
     return yield* runTransaction(ctx, driver, call);
   } catch (thrown) {
     if (thrown instanceof Refusal) return thrown.response;
@@ -100,7 +103,7 @@ class KeyedCall {
     this.request = requestDigest(ctx);
   }
 
-  *run(work: Fn): Steps<Value> {
+  *run(isolation: Isolation, work: Fn): Steps<Value> {
     const { ctx, driver } = this;
     const { host } = ctx.program;
     admitWrite(ctx, driver);
@@ -120,7 +123,7 @@ class KeyedCall {
           const saved = yield* slot.read(ctx);
           if (saved) return this.replay(saved, session !== null);
           if (!ctx.transaction) yield* wait(this.table.ensure(ctx));
-          return yield* transactUnlessRefused(ctx, driver, (inner: Context) =>
+          return yield* transactUnlessRefused(ctx, driver, isolation, (inner: Context) =>
             settle(this.runAndSave(inner, slot, work)),
           );
         } finally {
