@@ -65,6 +65,8 @@ export interface Use extends Base<"use"> {
   taken: Taken[] | null;
   /** `import js "qrcode" use toString`: `path` names a JavaScript module. */
   isJavaScript?: true;
+  /** `import js read_only`: the author says that calls of these names change nothing. */
+  isReadOnly?: true;
 }
 
 /** `b as c`: `original` is `b`, `name` is `c`. */

@@ -14,7 +14,7 @@ import { type ContextualWord, isTypeName } from "./words.ts";
 
 const FILE = /[^\s;]+/y;
 const IMPORT = /[ \t]+(?:"[^"\n]*"|'[^'\n]*'|\S+)[ \t]+use\b/y;
-const IMPORT_JS = /[ \t]+js[ \t]+(?=["'\u201c\u2018]|(?!use\b)\S+[ \t]+use\b)/y;
+const IMPORT_JS = /[ \t]+js[ \t]+(?=read_only\b|["'\u201c\u2018]|(?!use\b)\S+[ \t]+use\b)/y;
 const JAVASCRIPT_IMPORT = /[ \t]+[\w{*][^\n"']{0,200}?\bfrom[ \t]*["']/y;
 const DECLARATIONS = new Set(["let", "fn", "view", "component"]);
 
@@ -248,10 +248,20 @@ function parseUse(p: Parser): Use {
 function parseJavaScriptImport(p: Parser): Use {
   const first = p.next();
   p.next();
+  const marks = p.atName("read_only") ? { isReadOnly: true as const } : {};
+  if (marks.isReadOnly) p.next();
   if (!p.at("string")) p.unexpected("a module's name in quotes");
   const module = p.expectString();
   const taken = parseTakenNames(p, true);
-  return { kind: "use", at: p.span(first), path: module.text, pathAt: p.spanOf(module), taken, isJavaScript: true };
+  return {
+    kind: "use",
+    at: p.span(first),
+    path: module.text,
+    pathAt: p.spanOf(module),
+    taken,
+    isJavaScript: true,
+    ...marks,
+  };
 }
 
 function parseTakenNames(p: Parser, isJavaScript = false): Taken[] {

@@ -15,6 +15,7 @@ export const CONTEXTUAL_WORDS = [
   "private",
   "prompt",
   "public",
+  "read_only",
   "resource",
   "routes",
   "server",

@@ -69,7 +69,7 @@ class Resolver {
       for (const taken of use.taken ?? []) {
         // The compiler knows some builtins by name, and must not take an import for one of them.
         const name = this.names.builtins.has(taken.name) ? `js ${taken.name}` : taken.name;
-        const builtin = declareImport(name, use.path, taken.original);
+        const builtin = declareImport(name, use.path, taken.original, use.isReadOnly);
         this.names.imported.set(taken, builtin);
         byName.set(taken.name, builtin);
       }

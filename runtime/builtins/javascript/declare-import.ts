@@ -6,7 +6,7 @@ const code = () => import("./call.ts");
  * A name that `import js` takes is declared as a builtin is. Effects, waiting, what a tool changes and what stays on the
  * server then follow from the rules for builtins.
  */
-export function declareImport(name: string, specifier: string, exported: string): Builtin {
+export function declareImport(name: string, specifier: string, exported: string, isReadOnly = false): Builtin {
   const imported = { specifier, exported };
   return {
     name,
@@ -16,7 +16,7 @@ export function declareImport(name: string, specifier: string, exported: string)
     summary: `The export \`${exported}\` of the JavaScript module \`${specifier}\`.`,
     effects: ["js"],
     waits: "always",
-    changes: "always",
+    changes: isReadOnly ? undefined : "always",
     lendsFunctions: true,
     where: "server",
     imported,
