@@ -33,7 +33,14 @@ const AREAS = {
     "Tools for AI clients",
     "Translations",
   ],
-  "Accounts and safety": ["Sessions", "Sign-in providers", "Cookies", "Hashes, tokens and passwords", "Security", "Rate limits"],
+  "Accounts and safety": [
+    "Sessions",
+    "Sign-in providers",
+    "Cookies",
+    "Hashes, tokens and passwords",
+    "Security",
+    "Rate limits",
+  ],
   "Stored data": ["Database", "Tenants", "Files", "Images"],
   Mathematics: ["Math", "Statistics", "Vectors and matrices"],
   "Services and operations": [

@@ -5,6 +5,7 @@ import { buildBrowserLibrary } from "./build-browser.mjs";
 import { buildPackage, saveLicences } from "./build-package.mjs";
 import { copyPglite } from "./build-pglite.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
+import { buildSearch } from "./build-search.mjs";
 import { ROOT } from "./chunks.mjs";
 
 rmSync(`${ROOT}/dist`, { recursive: true, force: true });
@@ -13,7 +14,7 @@ for (const name of ["index", "testing"]) cpSync(`${ROOT}/runtime/api/${name}.d.m
 try {
   copyPglite();
   const forPages = await buildBrowserLibrary();
-  const [forNode] = await Promise.all([buildPackage(), buildSandbox()]);
+  const [forNode] = await Promise.all([buildPackage(), buildSandbox(), buildSearch()]);
   saveLicences([forNode, ...forPages]);
 } catch (error) {
   // esbuild has printed its own errors.

@@ -139,7 +139,11 @@ function resultOf(page: PageText, section: SectionText | undefined, concepts: re
   const { id, title, signature, description } = page;
   const sentence = bestSentence(section?.passages ?? [], weigh);
   // A short page about one name is best read from its top, even when only its keywords have the question's words.
-  const top = [title, description, ...(page.names.length > 0 ? page.keywords : [])].join(" ");
+  // A guide's summary gives way to a heading that has them.
+  const isHeaded = weightOf(section?.heading ?? "", weigh) > 0;
+  const top = (
+    page.names.length > 0 ? [title, description, ...page.keywords] : [title, isHeaded ? "" : description]
+  ).join(" ");
   if (section && weightOf(`${section.heading} ${sentence}`, weigh) > weightOf(top, weigh)) {
     return {
       id,

@@ -23,6 +23,7 @@ const GROUPS = `
   folder directory dir
   address url link
   mail email
+  send sent
   regex regexp
   delete remove destroy erase clear
   make create generate build
