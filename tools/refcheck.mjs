@@ -9,6 +9,7 @@ import { linkChecker } from "./refcheck/links.mjs";
 import { CONTENT, contentPath, pagesIn, pagesNamed, readPage } from "./refcheck/page.mjs";
 import { runExamples } from "./refcheck/pool.mjs";
 import { missingPages, referenceProblems } from "./refcheck/reference.mjs";
+import { syntaxProblems, tokensWithoutPage } from "./refcheck/syntax.mjs";
 import { isClosed, withOutputs } from "./refcheck/write-output.mjs";
 
 const BAD_USAGE = 2;
@@ -78,7 +79,8 @@ let failed = 0;
 
 for (const page of pages) {
   const problems = [...page.problems];
-  if (contentPath(page.path) !== null) problems.push(...referenceProblems(page), ...deadLinks(page));
+  if (contentPath(page.path) !== null)
+    problems.push(...referenceProblems(page), ...syntaxProblems(page), ...deadLinks(page));
   const changes = [];
   for (const found of page.examples) {
     const outcome = outcomes.next().value;
@@ -95,6 +97,8 @@ for (const page of pages) {
 if (command.args.length === 0) {
   for (const { name, path } of missingPages())
     report(path, { line: 1, message: `the builtin \`${name}\` has no page` });
+  for (const { token, path } of tokensWithoutPage(read))
+    report(path, { line: 1, message: `no page lists \`${token}\` among its \`tokens\`` });
 }
 
 console.log(`${examples.length - failed} passed, ${failed} failed`);

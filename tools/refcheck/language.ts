@@ -1,9 +1,11 @@
 // What refcheck needs to know of the language. The build bundles it, since Node does not read TypeScript.
 
 import type { Expr } from "#language";
-import { BUILTINS_WITH_TESTING, parse, walk } from "#language";
+import { BUILTINS_WITH_TESTING, CONTEXTUAL_WORDS, KEYWORDS, parse, SYMBOLS, walk } from "#language";
 
 export const builtinNames = [...BUILTINS_WITH_TESTING.keys()];
+
+export const syntaxTokens = [...KEYWORDS, ...CONTEXTUAL_WORDS, ...SYMBOLS];
 
 /** Whether the code itself, not a comment or a string in it, names the builtin. */
 export function mentions(code: string, builtin: string): boolean {

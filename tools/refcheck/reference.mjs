@@ -11,7 +11,7 @@ export const missingPages = () =>
     .map((name) => ({ name, path: join(CONTENT, "reference", `${name}.md`) }))
     .filter(({ path }) => !existsSync(path));
 
-function codeOf({ example: { source, scenario, files } }) {
+export function codeOf({ example: { source, scenario, files } }) {
   const modules = Object.keys(files).filter((path) => path.endsWith(".qwe"));
   return [source, scenario ?? "", ...modules.map((path) => files[path])];
 }
