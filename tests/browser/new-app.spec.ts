@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { test as base, expect, type Page } from "@playwright/test";
 import { addLatency, clickTwice, expectFinished, PHONE } from "../support/pages.ts";
@@ -58,6 +59,12 @@ test("tasks are added, ticked, renamed and deleted by keyboard, and a failure is
   await page.getByRole("button", { name: "Add", exact: true }).dblclick();
   await expect(titles).toHaveCount(5);
   expect((await titles.allInnerTexts()).sort()).toEqual(["Ferns", "Hedge", "Ladder", "Roof", long]);
+
+  const scripts = await page.evaluate(() =>
+    Promise.all([...document.scripts].map(async ({ src, text }) => (src ? (await fetch(src)).text() : text))),
+  );
+  // A name that hosts/browser/standard.ts lacks would add 8 KB.
+  expect(scripts.reduce((size, text) => size + gzipSync(text).length, 0)).toBeLessThan(33_000);
 
   await page.getByRole("checkbox", { name: "Ferns" }).press("Space");
   await expect(page.locator(".done")).toHaveText("Ferns");

@@ -186,7 +186,7 @@ component Admin() = <p onclick={() => purge()}>Purge</p>
 fn mcp admin() { if session().user != "root" { return err("no") }\n<Admin/> }`;
 
   test("a check in the tool's own code is not enough", async () => {
-    await expect(start(ADMIN(""))).rejects.toThrow("any AI client could call `purge`");
+    await expect(start(ADMIN(""))).rejects.toThrow("anyone could call `purge`: `admin` chooses who gets its component");
     expect(await showing((await start(ADMIN(""), { check: false })).stdio()).names()).toEqual(["admin"]);
     const checked = await start(ADMIN('if session().user != "root" { return err("no") }'));
     expect(await showing(checked.stdio()).names()).toEqual(["admin", "app-purge"]);

@@ -8,15 +8,14 @@ export const conditionNumber = defineError("condition_number", (what: string) =>
 const hint = (name: string) =>
   `move the check into middleware, as in \`routes /admin | staff { ... }\`, or check \`session()\` in \`${name}\` too`;
 
-export const serverFnUnguarded = defineError("server_fn_unguarded", (name: string, route: string) => ({
-  message: `anyone could call \`${name}\`: \`${route}\` chooses who gets its page in its own code, which does not run for the call`,
-  hint: hint(name),
-}));
-
-export const serverFnUnguardedInTool = defineError("server_fn_unguarded", (name: string, tool: string) => ({
-  message: `any AI client could call \`${name}\`: the tool \`${tool}\` chooses who gets its component in its own code, which does not run for the call`,
-  hint: `move the check into \`mcp_guard\`, or check \`session()\` in \`${name}\` too`,
-}));
+/** `shownBy` is a route or a tool. */
+export const serverFnUnguarded = defineError(
+  "server_fn_unguarded",
+  (name: string, shownBy: string, isTool = false) => ({
+    message: `anyone could call \`${name}\`: \`${shownBy}\` chooses who gets its ${isTool ? "component" : "page"} in its own code, which does not run for the call`,
+    hint: isTool ? `move the check into \`mcp_guard\`, or check \`session()\` in \`${name}\` too` : hint(name),
+  }),
+);
 
 export const serverFnOutOfReach = defineWarning("server_fn_out_of_reach", (name: string, route: string) => ({
   message: `\`${name}\` may refuse the page of \`${route}\`, whose own check does not run for the call: only the middleware of its other pages counts`,

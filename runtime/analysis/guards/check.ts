@@ -2,7 +2,7 @@ import type { Expr, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { branchesOf, earlyExits, findOwn } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
-import { middlewareOpen, serverFnOutOfReach, serverFnUnguarded, serverFnUnguardedInTool } from "./catalogue.ts";
+import { middlewareOpen, serverFnOutOfReach, serverFnUnguarded } from "./catalogue.ts";
 import { lastDecisionOf, middlewareFunctions } from "./middleware.ts";
 import { accessToServerFns, type Page } from "./server-fns.ts";
 import { Strangers } from "./strangers.ts";
@@ -16,7 +16,7 @@ export function checkServerFns({ analysis, report }: Checker): void {
     const problem = pages.length === 0 ? serverFnUnguarded : serverFnOutOfReach;
     if (page) report(problem(fn.nameAt, `${fn.name}`, `${page.route.route.method} ${page.route.path}`));
     const [tool] = tools.length === 0 ? unprotectedTools : [];
-    if (tool) report(serverFnUnguardedInTool(fn.nameAt, `${fn.name}`, `${tool.name}`));
+    if (tool) report(serverFnUnguarded(fn.nameAt, `${fn.name}`, `${tool.name}`, true));
   }
 }
 

@@ -2,9 +2,9 @@ import type { Context } from "../../context/context.ts";
 import type { McpEndpoint } from "../../context/definitions.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
+import { parseJson } from "../../values/json-parse.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
 import { type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
-import { parseWire } from "../../values/wire.ts";
 import { type Frame, Frames } from "../../web/components/frames.ts";
 import { outermostIn } from "../../web/components/markers.ts";
 import { knownAddress } from "../../web/page-address.ts";
@@ -70,7 +70,7 @@ export class ComponentTool extends Tool {
     const changing = this.serverFns.filter(({ facts }) => !facts.readOnly).map(({ toolName }) => toolName);
     return andThen(this.frame.settings(ctx), (settings) => {
       const view: View = { markup, settings, address: knownAddress(ctx), changing };
-      return { ...result, _meta: { [VIEW_KEY]: parseWire(JSON.stringify(view)) } };
+      return { ...result, _meta: { [VIEW_KEY]: parseJson(JSON.stringify(view)) as Value } };
     });
   }
 

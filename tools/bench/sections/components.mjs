@@ -1,6 +1,9 @@
 // The operations of js-framework-benchmark, in Chromium: a component beside hand-written DOM code and Svelte 5.
 
-import { readFile } from "node:fs/promises";
+import { execFileSync } from "node:child_process";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
@@ -8,7 +11,7 @@ import { build } from "esbuild";
 import { compile } from "svelte/compiler";
 import { bundled } from "../support/bundled.mjs";
 import { geometricMean, interleave } from "../support/interleave.mjs";
-import { startQuillo } from "../support/load.mjs";
+import { QUILLO, startQuillo, startServer } from "../support/load.mjs";
 
 const FOLDER = fileURLToPath(new URL("../rows/", import.meta.url));
 const WARM_UPS = 5;
@@ -85,8 +88,8 @@ async function timeOperation(pages, [before, timed]) {
   return times;
 }
 
-async function pageSize(work, url, path, targetKb) {
-  const text = async (path) => (await fetch(url + path)).text();
+async function pageSize(work, url, path, targetKb, headers) {
+  const text = async (path) => (await fetch(url + path, { headers })).text();
   const page = await text(path);
   const files = await Promise.all(page.match(/\/_quillo\/[rb]\/\w+\.js/g).map(text));
   const inline = /<script[^>]*>(.*?)<\/script>/s.exec(page)[1];
@@ -100,20 +103,28 @@ async function pageSize(work, url, path, targetKb) {
   };
 }
 
-/** The starter's component as it is, with a stand-in for the accounts and the layout around it. */
-async function starterTaskList() {
-  const source = await readFile(new URL("../../../runtime/cli/template/tasks.qwe", import.meta.url), "utf8");
-  return `${source.replace(/^use .*$/gm, "")}
-fn me() = "ann"
-view Page(title, children) = <html><head><title>{title}</title></head><body>{children}</body></html>
-db.open(":memory:")?
-db.exec("create table tasks (id integer primary key, owner text, title text not null, done boolean not null default false)")?`;
+/** The first page of the app that `quillo new` makes, for someone who has just signed up. */
+async function starterSize() {
+  const parent = await mkdtemp(join(tmpdir(), "quillo-bench-"));
+  execFileSync(process.execPath, [QUILLO, "new", "app"], { cwd: parent });
+  const { url, stop } = await startServer([QUILLO, "run", "--port=0", "--log=off"], { cwd: join(parent, "app") });
+  try {
+    const body = new URLSearchParams({ name: "ann", password: "correct horse" });
+    const { headers } = await fetch(`${url}/sign-up`, { method: "POST", body, redirect: "manual" });
+    const cookie = headers
+      .getSetCookie()
+      .map((line) => line.split(";")[0])
+      .join("; ");
+    return await pageSize("the starter's task list", url, "/", 25, { cookie });
+  } finally {
+    await stop();
+    await rm(parent, { recursive: true });
+  }
 }
 
 export default async function components() {
   const { launchOptions } = await import(await bundled(new URL("../../../tests/support/chromium.ts", import.meta.url)));
   const server = await startQuillo(await readFile(`${FOLDER}main.qwe`, "utf8"));
-  const tasks = await startQuillo(await starterTaskList());
   const browser = await chromium.launch(launchOptions());
   try {
     const pages = await openPages(browser, server.url);
@@ -133,12 +144,11 @@ export default async function components() {
       { work, measure, ratio: mean("byHand"), target: { atMost: 1.15 }, detail: `Chromium ${browser.version()}` },
       { work, measure: "time, against Svelte 5", ratio: mean("svelte"), target: { atMost: 1 }, detail: "" },
       await pageSize("a counter's page", server.url, "/counter", 16),
-      await pageSize("the starter's task list", tasks.url, "/", 25),
+      await starterSize(),
       await pageSize("the table's page, which calls builtins", server.url, "/"),
     ];
   } finally {
     await browser.close();
     await server.stop();
-    await tasks.stop();
   }
 }
