@@ -48,6 +48,7 @@ const GUIDES = {
     "diagnostics",
     "diagnostics-syntax",
     "diagnostics-sql",
+    "diagnostics-surprises",
     "diagnostics-tools",
     "diagnostics-components",
     "editors",

@@ -1,4 +1,5 @@
 import { localPath } from "../web/responses/local-path.ts";
+import { checkStatus } from "../web/responses/status.ts";
 import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
@@ -15,7 +16,7 @@ export const ANSWERS = group("HTTP responses", [
   {
     name: "respond",
     parameters: {
-      status: { type: "int", about: "The HTTP status" },
+      status: { type: "int", about: "The HTTP status", checkLiteral: (status) => checkStatus(Number(status)) },
       body: { type: "any", about: "Sent as a route's result would be", default: "an empty body", usedAs: "body" },
       headers: { type: "map?", about: "Header values by name", optional: true, usedAs: "headers" },
     },

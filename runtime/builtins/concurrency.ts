@@ -1,3 +1,4 @@
+import { readWhen } from "../web/concurrency/timetable-text.ts";
 import { BACKGROUND } from "./background.ts";
 import { group } from "./declare.ts";
 
@@ -33,7 +34,11 @@ export const CONCURRENCY = group("Jobs and concurrency", [
   {
     name: "schedule",
     parameters: {
-      when: { type: "str | int", about: "An interval, as seconds or a duration, or a cron line" },
+      when: {
+        type: "str | int",
+        about: "An interval, as seconds or a duration, or a cron line",
+        checkLiteral: readWhen,
+      },
       job: { type: "fn", about: "The function to run", callback: { arguments: [], runs: "later" } },
       options: {
         ...options,

@@ -48,6 +48,8 @@ export interface Parameter extends Described {
   readonly options?: Readonly<Record<string, Option>>;
   /** It is a path whose GET requests the builtin answers, as a route would. */
   readonly isServed?: true;
+  /** Fails as the builtin would for this value, so that the checker can try an argument that is a literal. */
+  readonly checkLiteral?: (value: string | number) => unknown;
   /** It picks a part of another argument, as a key does, and nothing of it is in the result. */
   readonly onlySelects?: true;
   /**
@@ -113,6 +115,8 @@ interface Declaration {
   readonly usesSession?: true;
   /** The result is a map of functions that work as this module's members of the same names do. */
   readonly givesMembersOf?: string;
+  /** Its result is JSON text. */
+  readonly givesJson?: true;
   /** Nothing after a call of it runs. */
   readonly neverReturns?: true;
   /** It puts a question to the person at the AI client, after which the tool runs again from its first line. */

@@ -19,6 +19,7 @@ export const JSON_BUILTINS = group("JSON", [
   },
   {
     name: "json.stringify",
+    givesJson: true,
     parameters: {
       value: { type: "any", about: "What to write" },
       pretty: { type: "any", about: "If truthy, each entry gets its own indented line", default: "`false`" },

@@ -4,7 +4,7 @@ import { describeCharacter, isCurlyQuote } from "./characters.ts";
 import { stray } from "./lexer.ts";
 import { decodeEntities } from "./markup.ts";
 import { parseHole } from "./operands.ts";
-import type { Parser } from "./parser.ts";
+import { Abandon, type Parser } from "./parser.ts";
 import { isHandlerName } from "./words.ts";
 
 const NAME = /[\p{L}\p{Nd}_:@-][\p{L}\p{Nd}_:@.-]*/uy;
@@ -85,6 +85,23 @@ function parseShort(p: Parser, start: number): Attribute {
   return attributeOf(p, start, end, name, "short", value);
 }
 
+/** A `>` that touches what is before it, with no brace or tag on the way, as in `href={url>Home</a>`. */
+const TAG_ENDS_IN_HOLE = /\{[^{}<\n]*?[^{}<\s=|-](?: ?\/)?>/y;
+
+/** Without its `}`, the hole reads the tag's `>` as an operator, and the error would be found in the element's text. */
+function parseValueHole(p: Parser, brace: number): Expr {
+  const logged = p.diagnostics.length;
+  try {
+    return parseHole(p, brace + 1);
+  } catch (thrown) {
+    const line = p.source.match(/.*/y, brace);
+    const isOpen = line.split("{").length > line.split("}").length;
+    if (!(thrown instanceof Abandon) || !isOpen || !p.source.match(TAG_ENDS_IN_HOLE, brace)) throw thrown;
+    p.diagnostics.length = logged;
+    return p.fail(unclosed(p.source.span(brace, brace + 1), "attribute's `{`", "`}`"), thrown.offset);
+  }
+}
+
 function parseNamed(p: Parser, start: number): Attribute {
   const { source } = p;
   const name = source.match(NAME, start);
@@ -98,7 +115,7 @@ function parseNamed(p: Parser, start: number): Attribute {
   const at = equals + 1 + source.match(BLANKS, equals + 1).length;
   const opener = source.text.charAt(at);
   if (opener === "{") {
-    const value = parseHole(p, at + 1);
+    const value = parseValueHole(p, at);
     return attributeOf(p, start, p.token.end, name, "hole", value);
   }
   const text = (end: number, form: AttributeForm, value: string): Attribute =>

@@ -124,7 +124,10 @@ export function checkCallable({ report }: Checker, at: Span, name: string, type:
   if (type.kinds !== 0 && !(type.kinds & FN)) report(problems.callNotFunction(at, name, describe(type)));
 }
 
-export const callRule: Rule = (checker, node) => {
+const MIDDLEWARE_SHAPE =
+  "middleware is `fn name(request)`, with no `next`: it gives nothing to let the request on, and replies to stop it";
+
+export const callRule: Rule = (checker, node, { parent }) => {
   if (!isCall(node)) return;
   const { analysis, typer, report } = checker;
   const call = analysis.callOf(node);
@@ -139,7 +142,11 @@ export const callRule: Rule = (checker, node) => {
   }
   if (callee.kind === "builtin") checkBuiltinCall(checker, call, callee.builtin);
   const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
-  if (fn) checkArguments(checker, ofFunction(name ? `\`${name}\`` : "this function", fn), at, args);
+  if (fn) {
+    const callable = ofFunction(name ? `\`${name}\`` : "this function", fn);
+    const hint = parent?.kind === "group" ? `${callable.hint}, but ${MIDDLEWARE_SHAPE}` : callable.hint;
+    checkArguments(checker, { ...callable, hint }, at, args);
+  }
   if (callee.kind === "value") checkCallable(checker, at, name, typer.of(callee.expression));
   if (callee.kind === "type") {
     const hint = `write \`${name}({ ... })\``;

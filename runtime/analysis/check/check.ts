@@ -9,6 +9,7 @@ import { checkMiddleware, checkServerFns } from "../guards/check.ts";
 import { ignoredCheckRule } from "../guards/ignored-checks.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachPart } from "../program/survey.ts";
+import { checkPlaces, surpriseRule } from "../surprises/check.ts";
 import { checkTools } from "../tools/check.ts";
 import { callRule } from "./calls.ts";
 import type { Checker, Rule, Surroundings } from "./checker.ts";
@@ -38,6 +39,7 @@ const RULES: readonly Rule[] = [
   ignoredCheckRule,
   markupRule,
   requestRule,
+  surpriseRule,
 ];
 
 /** Those that need a view of the whole program. */
@@ -49,6 +51,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkAgainstSchema,
   inferToolResults,
   checkRoutes,
+  checkPlaces,
   checkServerFns,
   checkMiddleware,
   ({ analysis, report }) => checkTools(analysis, report),

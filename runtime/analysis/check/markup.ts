@@ -1,4 +1,4 @@
-import type { Element, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { AttributeForm, Element, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isOptional } from "../../syntax/types.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { isHandlerName } from "../../syntax/words.ts";
@@ -12,6 +12,15 @@ import { mention } from "./naming.ts";
 import { nearName } from "./near.ts";
 
 const FOREIGN_ATTRIBUTES = new Map(Object.entries({ className: "class", htmlFor: "for" }));
+
+/** Vue's and Svelte's spellings, and React's. */
+function insteadOf(name: string, form: AttributeForm): string | undefined {
+  const event = /^(?:v-)?on:(\w+)/.exec(name)?.[1];
+  if (event) return `on${event}={...}`;
+  if (/^v-model\b/.test(name)) return "value={...}";
+  if (form === "hole" && name.startsWith("v-bind:")) return `${name.slice("v-bind:".length)}={...}`;
+  return FOREIGN_ATTRIBUTES.get(name);
+}
 
 /** In SVG, a title is a shape's tooltip. */
 const MAY_HOLD_TITLE = /^(head|svg|g|a|symbol|use|image|text|path|rect|circle|ellipse|line|polyline|polygon)$/;
@@ -44,7 +53,7 @@ function checkTag(checker: Checker, node: Element, tag: string): void {
   const { typer, report } = checker;
   const written = node.attributes.filter((attribute) => attribute.kind === "attribute");
   for (const { name, form, value, at } of written) {
-    const instead = FOREIGN_ATTRIBUTES.get(name);
+    const instead = insteadOf(name, form);
     if (instead) report(problems.attributeForeign(at, name, instead));
     if (isHandlerName(name) && (form !== "quoted" || name.startsWith("@")) && typer.of(value).kinds === STR)
       report(problems.handlerString(at, name));

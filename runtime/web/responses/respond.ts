@@ -7,6 +7,7 @@ import { type Fn, type Int, Response, type Value, type ValueMap } from "../../va
 import { WebSettings } from "../settings.ts";
 import { readHeaders } from "./headers.ts";
 import { withStatus } from "./responses.ts";
+import { checkStatus } from "./status.ts";
 
 const SCRIPT_SCHEMES = ["javascript", "vbscript", "data"];
 
@@ -22,7 +23,7 @@ export function headerMap(ctx: Context, given: ValueMap | null | undefined): Val
 }
 
 export function respond(ctx: Context, status: Int, body: Value = null, headers?: ValueMap | null): Response {
-  if (status < 200 || status > 599) fail(`the status must be from 200 to 599, not ${status}`);
+  checkStatus(status);
   return withStatus(Number(status), body, headerMap(ctx, headers));
 }
 

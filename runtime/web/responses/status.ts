@@ -1,0 +1,5 @@
+import { fail } from "../../values/failure.ts";
+
+export function checkStatus(status: number | bigint): void {
+  if (status < 200 || status > 599) fail(`the status must be from 200 to 599, not ${status}`);
+}
