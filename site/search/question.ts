@@ -16,6 +16,7 @@ export interface Concept {
 type Guess = [term: string, certainty: number];
 
 const CERTAINTY = { compound: 0.9, typo: 0.7, synonym: 0.6, completion: 0.6 };
+/** For a vague word, and for one that no page has, which may be a proper word and no mistake. */
 const VAGUE_WEIGHT = 0.45;
 /** What the parts of a name such as `set_cookie` count for together, when the index has the whole name. */
 const PARTS_WEIGHT = 0.5;
@@ -29,7 +30,7 @@ export function conceptsIn(question: string, indexes: readonly MiniSearch[]): Co
   const compounds = compoundsIn(question).filter(({ term }) => lookUp(term).length > 0);
 
   function corrections(term: string): string[] {
-    if (term.length < 4) return [];
+    if (term.length < 5) return [];
     // The index counts two letters in the wrong order as two mistakes, though it is the commonest one.
     const swaps = [...term.slice(1)].map((next, at) => term.slice(0, at) + next + term[at] + term.slice(at + 2));
     const near = [...swaps.flatMap((swap) => termsNear(swap)), ...termsNear(term, { fuzzy: term.length > 7 ? 2 : 1 })];
@@ -62,7 +63,7 @@ export function conceptsIn(question: string, indexes: readonly MiniSearch[]): Co
           ...corrections(whole).map((term): Guess => [term, CERTAINTY.typo]),
         ];
     return [
-      weighed(whole, isVague(written) ? VAGUE_WEIGHT : 1, guesses),
+      weighed(whole, isVague(written) || !isKnown ? VAGUE_WEIGHT : 1, guesses),
       ...parts.map((part) => weighed(part, isKnown ? PARTS_WEIGHT / parts.length : 1)),
     ];
   }

@@ -23,7 +23,7 @@ const MOST_RESULTS = 10;
 /** The rest of a longer question is ignored. */
 const LONGEST_QUESTION = 300;
 
-const FIELD_WEIGHTS = { title: 1.5, keywords: 2, description: 1.2, heading: 1.5, text: 0.7 };
+const FIELD_WEIGHTS = { title: 1, keywords: 2, description: 1.2, heading: 1.5, text: 1 };
 /** How much more a page counts if one of its keywords, or its title, accounts for the whole question. */
 const PHRASE_BONUS = 1.5;
 /** How much more again if the question has the phrase word for word: "date to string", not "string to date". */
@@ -32,7 +32,7 @@ const WORDING_BONUS = 2;
 const ASIDES = /^project\/|^guides\/diagnostics-?/;
 const ASIDE_WEIGHT = 0.7;
 /** Results that score less than this share of the best one are noise. */
-const WEAKEST_SHOWN = 0.03;
+const WEAKEST_SHOWN = 0.01;
 
 /** For each concept of the question, the score of its best term in one page or section, and that term's certainty. */
 type Matches = Map<Concept, { score: number; certainty: number }>;
@@ -72,7 +72,7 @@ function scoreOf(concepts: readonly Concept[], ...places: (Matches | undefined)[
   const matchesOf = (concept: Concept) => places.flatMap((place) => place?.get(concept) ?? []);
   const sum = total(concepts.flatMap(matchesOf).map(({ score }) => score));
   const covered = concepts.map((each) => each.share * Math.max(0, ...matchesOf(each).map((match) => match.certainty)));
-  return sum * total(covered);
+  return sum * total(covered) ** 2;
 }
 
 /** The share of the question that a phrase accounts for, or 0 unless the question has all of the phrase's words. */

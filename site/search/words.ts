@@ -12,8 +12,8 @@ const FILLERS = new Set(
 
 /** Words that open many questions and seldom are their subject, as in "get the client's address". */
 const VAGUE = new Set(
-  `add all call change check create data find get give go handle keep let make new only put read result return run
-  see set show take thing turn value work write`.split(/\s+/),
+  `add all but call change check create data each every few find get give go handle just keep let make must new only
+  out people put read result return run same see set show someone take tell thing three turn two up value without work write`.split(/\s+/),
 );
 
 /** A small number is usually the asker's own example: "wait 5 seconds". */
