@@ -13,7 +13,9 @@ const FILLERS = new Set(
 /** Words that open many questions and seldom are their subject, as in "get the client's address". */
 const VAGUE = new Set(
   `add all but call change check create data each every few find get give go handle just keep let make must new only
-  out people put read result return run same see set show someone take tell thing three turn two up value without work write`.split(/\s+/),
+  out people put read result return run same see set show someone take tell thing three turn two up value without work write`.split(
+    /\s+/,
+  ),
 );
 
 /** A small number is usually the asker's own example: "wait 5 seconds". */

@@ -18,7 +18,7 @@ function serverFolder() {
     "public/reference/about.md": "# about",
     "public/account/index.html": SLOT,
   });
-  for (const name of readdirSync("site/server").filter((each) => each.endsWith(".qwe") || each === "migrations")) {
+  for (const name of readdirSync("site/server").filter((each) => /\.(qwe|mjs)$|^migrations$/.test(each))) {
     cpSync(join("site/server", name), join(folder, name), { recursive: true });
   }
   return folder;
