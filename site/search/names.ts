@@ -47,6 +47,7 @@ export function nameRanker(pages: readonly PageText[]) {
         plainNames.includes(name) || plainNames.includes(whole),
         names.includes(trimmed),
         names.length > 0 && title === whole,
+        names.includes(trimmed) && title === whole,
       ];
       return signs.lastIndexOf(true) + 1;
     };
