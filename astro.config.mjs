@@ -1,11 +1,10 @@
 import starlight from "@astrojs/starlight";
 import { defineConfig, passthroughImageService } from "astro/config";
-import { BUILTINS_WITH_TESTING } from "#language";
+import { BUILTINS_WITH_TESTING, remarkExamples } from "#language";
 import { catalogueOf } from "./site/catalogue.ts";
 import { remarkCode } from "./site/markdown/remark-code.ts";
 import { remarkLinks } from "./site/markdown/remark-links.ts";
 import { readSettings } from "./site/settings.ts";
-import remarkExamples from "./tools/refcheck/remark-examples.mjs";
 
 process.env.ASTRO_TELEMETRY_DISABLED ??= "1";
 

@@ -52,6 +52,7 @@ const GUIDES = {
     "diagnostics-tools",
     "diagnostics-components",
     "editors",
+    "formatting-and-docs",
     "deploying",
     "operations",
     "node-api",

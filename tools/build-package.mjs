@@ -8,6 +8,7 @@ import { ROOT, SPLIT, wholeCore } from "./chunks.mjs";
 const ENTRY_POINTS = {
   main: "runtime/cli/main.ts",
   "sqlite-helper": "runtime/hosts/node/sqlite-helper.ts",
+  "example-worker": "runtime/cli/examples/worker.ts",
   index: "runtime/api/index.ts",
   testing: "runtime/api/testing.ts",
   "pglite-process": "runtime/hosts/node/pglite-process.ts",

@@ -23,7 +23,11 @@ export async function buildSandbox() {
     }),
     build({
       ...SPLIT,
-      entryPoints: { "node-worker": "runtime/hosts/sandbox/node-worker.ts", language: "tools/refcheck/language.ts" },
+      entryPoints: {
+        "node-worker": "runtime/hosts/sandbox/node-worker.ts",
+        language: "tools/refcheck/language.ts",
+        refcheck: "runtime/cli/examples/for-refcheck.ts",
+      },
       outdir: "dist/sandbox",
       platform: "node",
       packages: "external",

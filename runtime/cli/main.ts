@@ -1,4 +1,4 @@
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { writeError, writeOutput } from "../hosts/node/output.ts";
 import { dataDirOption } from "./data-dir.ts";
@@ -59,10 +59,28 @@ quillo
 
 quillo
   .command("docs")
-  .description("describe a program, without running it")
-  .argument("[file]", "the main file, or its folder (default: main.qwe)")
-  .requiredOption("--mcp", "print what an AI client is told of its tools, as JSON")
-  .action(async (file) => (await import("./docs.ts")).docs(file));
+  .description("describe a program as Markdown, without running it, or run the examples in its documentation")
+  .argument("[paths...]", "the main file, or its folder; with --check or --write, .md and .qwe files or folders")
+  .addOption(
+    new Option("--mcp", "print what an AI client is told of its tools, as JSON").conflicts([
+      "openapi",
+      "check",
+      "write",
+    ]),
+  )
+  .addOption(new Option("--openapi", "print its routes as an OpenAPI 3.1 document").conflicts(["check", "write"]))
+  .addOption(
+    new Option("--check", "run the examples in Markdown and /// comments, and compare their output blocks").conflicts(
+      "write",
+    ),
+  )
+  .option("--write", "run those examples, and rewrite their output blocks")
+  .action(async (paths: string[], { mcp, openapi, check, write = false }, command: Command) => {
+    if (check || write) process.exit(await (await import("./examples/command.ts")).checkExamples(paths, write));
+    if (paths.length > 1) command.error("error: only one program can be described at a time");
+    if (mcp) return (await import("./docs/mcp.ts")).docs(paths[0]);
+    process.exit((await import("./docs/command.ts")).describeProgram(paths[0], openapi ? "openapi" : "markdown"));
+  });
 
 quillo
   .command("test")

@@ -93,17 +93,21 @@ function withLimits(schema: Schema, { not_blank, min_length, max_length, min, ma
   return { ...schema, ...Object.fromEntries(keywords.filter(([, value]) => value !== undefined)) } as Schema;
 }
 
-class SchemaWriter {
-  private readonly definitions = new Map<string, Schema>();
+export class SchemaWriter {
+  /** The types that hold themselves, and so cannot be written in place. */
+  readonly definitions = new Map<string, Schema>();
 
-  constructor(private readonly direction: Direction) {}
+  constructor(
+    private readonly direction: Direction,
+    private readonly addressOf = (name: string) => `#/$defs/${encodeURIComponent(name)}`,
+  ) {}
 
   root(type: Type): Schema {
     const schema = this.inPlace(resolved(alternatives(type)[0]));
     return this.definitions.size === 0 ? schema : { ...schema, $defs: mapFrom(this.definitions) };
   }
 
-  private of(type: Type): Schema {
+  of(type: Type): Schema {
     if (type.kind !== "named") return this.inPlace(type);
     if (type.definition === null) return { not: {} };
     if (!holdsItself(type)) return described(this.of(type.definition), type.description);
@@ -111,7 +115,7 @@ class SchemaWriter {
       this.definitions.set(type.name, {});
       this.definitions.set(type.name, described(this.of(type.definition), type.description));
     }
-    return { $ref: `#/$defs/${encodeURIComponent(type.name)}` };
+    return { $ref: this.addressOf(type.name) };
   }
 
   private inPlace(type: Type): Schema {
@@ -141,11 +145,11 @@ class SchemaWriter {
   }
 
   /** A result's defaults have been filled in. */
-  private isRequired({ type, hasDefault }: Field): boolean {
+  isRequired({ type, hasDefault }: Field): boolean {
     return !isOptional(type) && !(hasDefault && this.direction === "input");
   }
 
-  private property({ type, description, literalDefault = null, limits }: Field): Schema {
+  property({ type, description, literalDefault = null, limits }: Field): Schema {
     if (this.direction === "output") return described(this.of(type), description);
     // A client says "none" by leaving the field out, which spares the schema a union.
     const given = alternatives(type).filter(({ kind }) => kind !== "null");

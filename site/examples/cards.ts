@@ -1,8 +1,8 @@
 // An example's HTML. It is the only copy of the code on the page: the browser reads back what it runs from here.
 
+import type { Fences, PageExample } from "#language";
+import { filePathOf } from "#language";
 import { escapeHtml, MAIN_FILE } from "#sandbox";
-import type { Fences, PageExample } from "../../tools/refcheck/remark-examples.mjs";
-import { filePathOf } from "../../tools/refcheck/remark-examples.mjs";
 import { PAGE_STYLE } from "./page-style.ts";
 
 type Fence = Fences["setups"][number];

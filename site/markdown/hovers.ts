@@ -1,7 +1,9 @@
 // What the language service says of the names in a page's examples, worked out while the site is built.
 
+import type { Fences, PageExample } from "#language";
 import {
   BUILTINS_WITH_TESTING,
+  filePathOf,
   LanguageService,
   loadSqlInspector,
   MAIN_FILE,
@@ -9,8 +11,6 @@ import {
   SCENARIO,
   SETUP,
 } from "#language";
-import type { Fences, PageExample } from "../../tools/refcheck/remark-examples.mjs";
-import { filePathOf } from "../../tools/refcheck/remark-examples.mjs";
 import type { DescribeName } from "../code/to-html.ts";
 import type { HoverText } from "../examples/hover.ts";
 

@@ -1,7 +1,7 @@
 // Decides which tabs an example gets beside its transcript.
 
+import type { PageExample } from "#language";
 import { MAIN_FILE, parse, walk } from "#language";
-import type { PageExample } from "../../tools/refcheck/remark-examples.mjs";
 import type { LiveTabs } from "../examples/cards.ts";
 
 /** A GET in a transcript that was answered with HTML: its path, then the body with the lines that continue it. */

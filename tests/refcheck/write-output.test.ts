@@ -2,8 +2,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { withOutputs } from "../../runtime/cli/examples/write-output.ts";
 import { readPage } from "../../tools/refcheck/page.mjs";
-import { withOutputs } from "../../tools/refcheck/write-output.mjs";
 import { programFolder } from "../support/quillo.ts";
 
 const path = join(programFolder({}), "page.md");

@@ -1,6 +1,7 @@
 // What the build works out about a page's examples, and how the sandbox treats one that a reader has edited.
 
 import { describe, expect, test } from "vitest";
+import type { PageExample } from "#language";
 import { BUILTINS_WITH_TESTING, LanguageService, MAIN_FILE } from "#language";
 import type { Example } from "#sandbox";
 import { runExampleOnNode } from "../../runtime/hosts/node/run-example.ts";
@@ -9,7 +10,6 @@ import { liveTabsOf } from "../../site/markdown/live-tabs.ts";
 import { portableSetup } from "../../site/markdown/portable-setup.ts";
 import { nearestPages } from "../../site/nearest-pages.ts";
 import { CONTENT, pagesIn, readPage } from "../../tools/refcheck/page.mjs";
-import type { PageExample } from "../../tools/refcheck/remark-examples.mjs";
 
 const example = (source: string, more: Partial<Example> = {}): Example => ({
   ...{ mode: "run", source, setup: null, files: {}, scenario: null },

@@ -1,45 +1,6 @@
-// Runs examples in worker threads, where the stack is deep enough and a stuck example can be ended.
-
-import { once } from "node:events";
-import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
+import { runInWorkers } from "../../dist/sandbox/refcheck.js";
 
 const WORKER = new URL("../../dist/sandbox/node-worker.js", import.meta.url);
 
-/** The sandbox stops a program long before this. It is for one stuck in a call that cannot be interrupted. */
-const BACKSTOP_MS = 30_000;
-
-/** Starting a worker costs about as much as this many examples. */
-const EXAMPLES_PER_WORKER = 40;
-
-const STOPPED = { output: "", problem: "it ran for too long, and was stopped" };
-
-async function drain(queue, outcomes, host) {
-  let worker = null;
-  for (const [index, example] of queue) {
-    worker ??= new Worker(WORKER, {
-      workerData: { host },
-      resourceLimits: { stackSizeMb: 64, maxOldGenerationSizeMb: 512 },
-      // QuickJS's Date takes the zone of its host.
-      env: { TZ: "UTC", TMPDIR: process.env.TMPDIR ?? "" },
-    });
-    worker.postMessage(example);
-    try {
-      [outcomes[index]] = await once(worker, "message", { signal: AbortSignal.timeout(BACKSTOP_MS) });
-    } catch (error) {
-      outcomes[index] = error.name === "AbortError" ? STOPPED : { output: "", problem: error.message };
-      await worker.terminate();
-      worker = null;
-    }
-  }
-  await worker?.terminate();
-}
-
 /** The outcome of each example, in order. `host` is "sandbox" or "node". */
-export async function runExamples(examples, host) {
-  const outcomes = [];
-  const queue = examples.entries();
-  const workers = Math.min(availableParallelism(), Math.ceil(examples.length / EXAMPLES_PER_WORKER));
-  await Promise.all(Array.from({ length: workers }, () => drain(queue, outcomes, host)));
-  return outcomes;
-}
+export const runExamples = (examples, host) => runInWorkers(examples, WORKER, { host });

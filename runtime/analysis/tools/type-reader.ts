@@ -1,5 +1,5 @@
-import type { Type as WrittenType } from "../../syntax/ast.ts";
-import type { NamedType, Type } from "../../values/types.ts";
+import type { RecordField, Type as WrittenType } from "../../syntax/ast.ts";
+import type { Field, NamedType, Type } from "../../values/types.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 
 /** Turns written types into the data that a running program has of them, without descriptions and default values. */
@@ -18,6 +18,10 @@ export class TypeReader {
     return type;
   }
 
+  protected field({ name, type, fallback }: RecordField): Field {
+    return { name, type: this.read(type), description: null, hasDefault: fallback !== null };
+  }
+
   read(type: WrittenType): Type {
     switch (type.kind) {
       case "kindType":
@@ -30,15 +34,8 @@ export class TypeReader {
         return { kind: "union", options: type.options.map((option) => this.read(option)) };
       case "namedType":
         return this.named(type.name);
-      case "recordType": {
-        const fields = type.fields.map(({ name, type, fallback }) => ({
-          name,
-          type: this.read(type),
-          description: null,
-          hasDefault: fallback !== null,
-        }));
-        return { kind: "shape", fields };
-      }
+      case "recordType":
+        return { kind: "shape", fields: type.fields.map((field) => this.field(field)) };
     }
   }
 }

@@ -1,11 +1,11 @@
-import { createNodeHost } from "../hosts/node/host.ts";
-import { writeOutput } from "../hosts/node/output.ts";
-import { instructions } from "../mcp/instructions.ts";
-import { Catalog } from "../mcp/primitives/catalog.ts";
-import { MODERN } from "../mcp/revisions.ts";
-import { compile, link } from "../program.ts";
-import { writeJson } from "../values/json-write.ts";
-import { findMain, reportLoadProblem } from "./load-program.ts";
+import { createNodeHost } from "../../hosts/node/host.ts";
+import { writeOutput } from "../../hosts/node/output.ts";
+import { instructions } from "../../mcp/instructions.ts";
+import { Catalog } from "../../mcp/primitives/catalog.ts";
+import { MODERN } from "../../mcp/revisions.ts";
+import { compile, link } from "../../program.ts";
+import { writeJson } from "../../values/json-write.ts";
+import { findMain, reportLoadProblem } from "../load-program.ts";
 
 /** `quillo docs --mcp`: what a signed-in client with every right is told. None of the program runs. */
 export async function docs(file: string | undefined): Promise<void> {

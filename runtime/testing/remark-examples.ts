@@ -1,44 +1,50 @@
 // Groups a page's fences into examples. The site and refcheck both read pages through this plugin.
 
+import type { Code as Fence, Root } from "mdast";
 import { visit } from "unist-util-visit";
+import type { Example } from "./example.ts";
 
-/**
- * @typedef {import("mdast").Code} Fence
- * @typedef {{ line: number, message: string }} Problem
- * @typedef {object} PageExample
- * @property {import("#sandbox").Example} example
- * @property {string | null} output What its output block says now.
- * @property {number} line
- * @property {Fences} fences
- *
- * @typedef {object} Fences
- * @property {Fence[]} setups
- * @property {Fence[]} files
- * @property {Fence[]} kept Files of earlier examples, marked `keep`, that this one has too.
- * @property {Fence | null} main Null for a further scenario, which runs a fresh copy of the example above it.
- * @property {Fence | null} scenario
- * @property {Fence | null} output
- */
+export interface Problem {
+  line: number;
+  message: string;
+}
 
-const MODES = { "": "run", error: "error", check: "check" };
+export interface PageExample {
+  example: Example;
+  /** What its output block says. */
+  output: string | null;
+  line: number;
+  fences: Fences;
+}
 
-const textOf = (fence) => fence.value.replace(/\r\n?/g, "\n");
-const sourceOf = (fence) => `${textOf(fence)}\n`;
-const lineOf = (fence) => fence.position?.start.line ?? 1;
+export interface Fences {
+  setups: Fence[];
+  files: Fence[];
+  /** Files of earlier examples, marked `keep`, that this one has too. */
+  kept: Fence[];
+  /** Null for a further scenario, which runs a fresh copy of the example above it. */
+  main: Fence | null;
+  scenario: Fence | null;
+  output: Fence | null;
+}
+
+const MODES: Record<string, Example["mode"]> = { "": "run", error: "error", check: "check" };
+
+const textOf = (fence: Fence) => fence.value.replace(/\r\n?/g, "\n");
+const sourceOf = (fence: Fence) => `${textOf(fence)}\n`;
+const lineOf = (fence: Fence) => fence.position?.start.line ?? 1;
 
 /** The PATH of a `LANG file=PATH` or `LANG file=PATH keep` fence, else null. */
-export const filePathOf = (fence) => /^file=(\S+)( +keep)?$/.exec(fence.meta?.trim() ?? "")?.[1] ?? null;
+export const filePathOf = (fence: Fence) => /^file=(\S+)( +keep)?$/.exec(fence.meta?.trim() ?? "")?.[1] ?? null;
 
 class Grouping {
-  /** @type {PageExample[]} */
-  examples = [];
-  /** @type {Problem[]} */
-  problems = [];
-  setups = [];
-  files = [];
-  kept = [];
+  examples: PageExample[] = [];
+  problems: Problem[] = [];
+  setups: Fence[] = [];
+  files: Fence[] = [];
+  kept: Fence[] = [];
 
-  add(fence) {
+  add(fence: Fence) {
     const word = fence.meta?.trim() ?? "";
     if (filePathOf(fence) !== null) this.addFile(fence);
     else if (fence.lang === "output") this.addOutput(fence);
@@ -53,7 +59,7 @@ class Grouping {
     for (const fence of [...this.setups, ...this.files]) this.report(fence, "no example follows this fence");
   }
 
-  report(fence, message) {
+  report(fence: Fence, message: string) {
     this.problems.push({ line: lineOf(fence), message });
   }
 
@@ -62,8 +68,8 @@ class Grouping {
     return this.setups.length + this.files.length === 0 ? this.examples.at(-1) : undefined;
   }
 
-  addFile(fence) {
-    const path = filePathOf(fence);
+  addFile(fence: Fence) {
+    const path = filePathOf(fence) ?? "";
     if (path.split("/").some((piece) => ["", ".", ".."].includes(piece))) {
       this.report(fence, `\`${path}\` is not a plain path inside the example's folder`);
     } else if (path === "main.qwe" || this.files.some((other) => filePathOf(other) === path)) {
@@ -71,11 +77,11 @@ class Grouping {
     } else this.files.push(fence);
   }
 
-  addExample(main, mode) {
+  addExample(main: Fence, mode: Example["mode"]) {
     const setups = this.setups.splice(0);
     const files = this.files.splice(0);
     const kept = this.kept.filter((old) => !files.some((file) => filePathOf(file) === filePathOf(old)));
-    this.kept = [...kept, ...files.filter((file) => / keep\s*$/.test(file.meta))];
+    this.kept = [...kept, ...files.filter((file) => / keep\s*$/.test(file.meta ?? ""))];
     const example = {
       mode,
       source: sourceOf(main),
@@ -87,7 +93,7 @@ class Grouping {
     this.examples.push({ example, output: null, line: lineOf(main), fences });
   }
 
-  addScenario(scenario) {
+  addScenario(scenario: Fence) {
     const { above } = this;
     if (!above) return this.report(scenario, "this scenario has no example above it");
     const example = { ...above.example, scenario: sourceOf(scenario) };
@@ -100,7 +106,7 @@ class Grouping {
     }
   }
 
-  addOutput(output) {
+  addOutput(output: Fence) {
     const { above } = this;
     if (!above || above.fences.output) return this.report(output, "this output block belongs to no example");
     above.fences.output = output;
@@ -108,15 +114,17 @@ class Grouping {
   }
 }
 
-/**
- * Leaves `file.data.examples` (PageExample[]) and `file.data.exampleProblems` (Problem[]), and the tree as it was.
- */
-export default function remarkExamples() {
-  return (tree, file) => {
-    const grouping = new Grouping();
-    visit(tree, "code", (fence) => void grouping.add(fence));
-    grouping.finish();
-    file.data.examples = grouping.examples;
-    file.data.exampleProblems = grouping.problems;
+export function examplesIn(tree: Root): { examples: PageExample[]; problems: Problem[] } {
+  const grouping = new Grouping();
+  visit(tree, "code", (fence) => void grouping.add(fence));
+  grouping.finish();
+  return { examples: grouping.examples, problems: grouping.problems };
+}
+
+/** As a remark plugin. It leaves `file.data.examples` and `file.data.exampleProblems`, and the tree as it was. */
+export function remarkExamples() {
+  return (tree: Root, file: { data: object }): void => {
+    const { examples, problems } = examplesIn(tree);
+    Object.assign(file.data, { examples, exampleProblems: problems });
   };
 }

@@ -1,0 +1,58 @@
+import { readFileSync } from "node:fs";
+import { dirname, relative, resolve, sep } from "node:path";
+import { isTestFile } from "../../analysis/resolve/files.ts";
+import { programAround } from "../../api/program-files.ts";
+import { writeOutput } from "../../hosts/node/output.ts";
+import { type Example, MAIN_FILE } from "../../testing/example.ts";
+import { filesIn, filesUnder } from "../project-files.ts";
+import { ExampleCheck } from "./check.ts";
+import { readComments, readPage } from "./page.ts";
+import { runInWorkers } from "./pool.ts";
+
+const USES_MAIN = /^use[ \t]+["']?main(\.qwe)?["']?[ \t]*$/m;
+
+const pathIn = (folder: string, path: string) => relative(folder, path).replaceAll(sep, "/");
+
+/** A project's code and migrations. Its data and its `.env` stay out of examples. */
+function sourcesOf(folder: string): Record<string, string> {
+  const paths = filesIn(folder, [".qwe", ".sql", ".js", ".mjs"]).filter((path) => !isTestFile(path));
+  return Object.fromEntries(paths.map((path) => [pathIn(folder, path), readFileSync(path, "utf8")]));
+}
+
+/** The example among a project's files. `path` is the file that it is written in, whose names a comment's example has. */
+function inProject(example: Example, path: string, { [MAIN_FILE]: main, ...others }: Record<string, string>): Example {
+  const files = { ...others, ...example.files };
+  // An example is itself a main file, so one that needs the project's runs after that, as its scenario.
+  if (main !== undefined && (path === MAIN_FILE || USES_MAIN.test(example.source)))
+    return {
+      ...example,
+      files,
+      source: main,
+      scenario: example.source.replace(USES_MAIN, "") + (example.scenario ?? ""),
+    };
+  return {
+    ...example,
+    files,
+    source: Object.hasOwn(others, path) ? `use ${JSON.stringify(path)}; ${example.source}` : example.source,
+  };
+}
+
+/** `quillo docs --check` and `--write`. Gives the exit status. */
+export async function checkExamples(paths: readonly string[], writes: boolean): Promise<number> {
+  const pages = filesUnder(paths, [".md", ".qwe"]).map((path) =>
+    path.endsWith(".md") ? readPage(path) : readComments(path),
+  );
+  const projects = new Map<string, Record<string, string>>();
+  const examples = pages.flatMap(({ path, examples }) => {
+    if (examples.length === 0) return [];
+    const own = dirname(resolve(path));
+    const folder = programAround(own) ?? (relative(".", own).startsWith("..") ? own : resolve("."));
+    const sources = projects.get(folder) ?? sourcesOf(folder);
+    projects.set(folder, sources);
+    return examples.map(({ example }) => inProject(example, pathIn(folder, path), sources));
+  });
+  const check = new ExampleCheck(writes, (line) => writeOutput(`${line}\n`));
+  check.judge(pages, await runInWorkers(examples, new URL("./example-worker.js", import.meta.url)));
+  writeOutput(`${check.summary}\n`);
+  return check.isOk ? 0 : 1;
+}
