@@ -7,6 +7,7 @@ import { emitCall } from "./calls.ts";
 import { emitField, emitIndex, emitList, emitMap } from "./collections.ts";
 import { emitChoice, emitFor, emitLogical, emitReturn, emitTry, emitWhile } from "./control.ts";
 import { emitLambda } from "./functions.ts";
+import { hiddenFieldsOf } from "./hidden-fields.ts";
 import { emitLiteral } from "./literals.ts";
 import { emitElement } from "./markup.ts";
 import { emitFieldOfName, emitName } from "./names.ts";
@@ -101,7 +102,8 @@ function emitUnguarded(body: Body, node: Expr): Operand {
     case "return":
       return emitReturn(body, node.value);
     case "reply": {
-      const value = node.value ? [emitBoxed(body, node.value)] : [];
+      const sent = node.value && hiddenFieldsOf(body.unit).cutIfLeaving(body, node, emitExpression(body, node.value));
+      const value = sent ? [boxed(body, sent)] : [];
       body.line(`${body.at(node.at, body.call("reply", "c", `${node.status}`, ...value))};`);
       return NEVER;
     }

@@ -22,6 +22,11 @@ export const redirectOpen = defineError("redirect_open", (source: string) => ({
   hint: 'write `local_path(address) ?? "/"`, or start the address with a path of your own, such as `/notes/`',
 }));
 
+export const scriptSourceOpen = defineError("script_source_open", (source: string) => ({
+  message: `the site that this page's scripts come from is chosen by ${source}, which the caller controls`,
+  hint: "start the address with a path of your own, such as `/scripts/`, or choose it from a map of known ones",
+}));
+
 export const requestForgery = defineError("request_forgery", (source: string, callee: string) => ({
   message: `the host that \`${callee}\` calls is chosen by ${source}, which the caller controls`,
   hint: "write the host and the `/` after it yourself, or pass the option `public_only: true`",

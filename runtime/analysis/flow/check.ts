@@ -13,7 +13,7 @@ import { joinedPieces } from "./addresses.ts";
 import * as problems from "./catalogue.ts";
 import { Flow } from "./flow.ts";
 import { joinedTextOf, makersOf } from "./joined-text.ts";
-import { deeper, type Origin, type Path } from "./parts.ts";
+import { deeper, type Origin, type Path, part } from "./parts.ts";
 
 interface Use {
   readonly builtin: Builtin;
@@ -38,11 +38,16 @@ const usesOf = (builtin: Builtin): Use[] =>
   });
 
 export function checkTextFlow({ analysis, typer, report }: Checker): void {
-  for (const hole of joinedTextOf(analysis).escapedRules) report(problems.styleEscaped(hole.at));
+  const { escapedRules, scriptSources } = joinedTextOf(analysis);
+  for (const hole of escapedRules) report(problems.styleEscaped(hole.at));
   const mentioned = new Set([...analysis.graph.edges.map(builtinOf), ...analysis.facts.lent.values()]);
   const uses = [...mentioned].flatMap((builtin) => (builtin ? usesOf(builtin) : []));
-  if (uses.length === 0) return;
+  if (uses.length === 0 && scriptSources.length === 0) return;
   const flow = new Flow(analysis, typer);
+  for (const address of scriptSources) {
+    const origin = opensWithSlash(analysis, address) ? null : flow.originOf([part(address)], "redirect");
+    if (origin?.kind === "request") report(problems.scriptSourceOpen(address.at, describe(origin, address.at)));
+  }
   for (const use of uses) {
     const { builtin, index, path, usedAs } = use;
     for (const edge of flow.callsOf(builtin)) {
@@ -107,6 +112,11 @@ function isExempt(analysis: ProgramAnalysis, { builtin, index, path, usedAs }: U
   const text = args[index];
   if (!text || path.length > 0 || edge.call?.callee.kind !== "builtin") return false;
   if (usedAs === "markup") return isCall(text) && isIntrinsic(analysis.callOf(text).callee, "t");
-  const [first] = usedAs === "redirect" && !isCall(text) ? (joinedPieces(analysis, text) ?? []) : [];
+  return usedAs === "redirect" && opensWithSlash(analysis, text);
+}
+
+/** Whether an address is written like `/${page}`, which the emitter keeps on the site. */
+function opensWithSlash(analysis: ProgramAnalysis, address: Expr): boolean {
+  const [first] = isCall(address) ? [] : (joinedPieces(analysis, address) ?? []);
   return first === "/" || (typeof first === "object" && first.kind === "string" && first.value === "/");
 }

@@ -17,6 +17,8 @@ import { joinedPieces } from "./addresses.ts";
 export interface JoinedText {
   /** Joins such as `/${page}`, which must not become `//another.site`. */
   readonly ownPaths: ReadonlySet<Node>;
+  /** The addresses that say where a page's scripts come from: `<script src>` and `<base href>`. */
+  readonly scriptSources: readonly Expr[];
   /** Values in CSS that the program did not write, each with whether it stands after a property's colon. */
   readonly cssValues: ReadonlyMap<Node, { readonly isAfterColon: boolean }>;
   /** Those of them that stand alone where declarations or rules would, which is seldom what their author meant. */
@@ -159,11 +161,14 @@ class CssValues {
 
 export const joinedTextOf = oncePerProgram((analysis): JoinedText => {
   const addresses: Expr[] = [];
+  const scriptSources: Expr[] = [];
   const css = new CssValues(analysis);
   const inElement = ({ tag, attributes, children }: Element) => {
     for (const attribute of attributes) {
-      const rule = attribute.kind === "attribute" && ruleFor(attribute.name);
+      if (attribute.kind !== "attribute") continue;
+      const rule = ruleFor(attribute.name);
       if (rule === "urlText") addresses.push(attribute.value);
+      if (/^(?:script src|base href)$/i.test(`${tag} ${attribute.name}`)) scriptSources.push(attribute.value);
       if (rule === "styleText") css.addDeclarations(attribute.value);
     }
     if (tag.toLowerCase() === "style")
@@ -179,5 +184,10 @@ export const joinedTextOf = oncePerProgram((analysis): JoinedText => {
         addresses.push(...args.filter((_, index) => parameterAt(callee.builtin, index)?.usedAs === "redirect"));
     });
   }
-  return { ownPaths: ownPathsAmong(analysis, addresses), cssValues: css.found, escapedRules: css.escapedRules };
+  return {
+    ownPaths: ownPathsAmong(analysis, addresses),
+    scriptSources,
+    cssValues: css.found,
+    escapedRules: css.escapedRules,
+  };
 });

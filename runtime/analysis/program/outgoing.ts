@@ -19,7 +19,10 @@ export function namesFields(analysis: ProgramAnalysis, type: Type | null, seen =
   );
 }
 
-/** The calls whose result is sent out, as in `route GET /members = { members: members()? }`, with the type that they declare. */
+/**
+ * The calls whose result is sent out, as in `route GET /members = { members: members()? }`, with the type that they
+ * declare. A `reply 200` in a server fn is among them, with that function's type.
+ */
 export function callsThatLeave(analysis: ProgramAnalysis): Map<Node, Type> {
   const leaving = new Map<Node, Type>();
   const sent = new Set<Node>();
@@ -40,8 +43,15 @@ export function callsThatLeave(analysis: ProgramAnalysis): Map<Node, Type> {
     else partsOfValue(node).forEach(send);
   };
 
+  const addReplies = (body: Node, type: Type) =>
+    walk(body, (node) => {
+      if (node.kind === "reply" && node.status < 300) leaving.set(node, type);
+    });
+
   for (const file of analysis.names.files) {
     walk(file, (node) => {
+      if (node.kind === "function" && node.server && node.result && namesFields(analysis, node.result))
+        addReplies(node.body, node.result);
       if (node.kind === "route") send(node.handler);
       else if (node.kind === "function" && (node.server || node.mcp) && !namesFields(analysis, node.result)) send(node);
       else if (node.kind === "reply" || node.kind === "state") send(node.value);

@@ -72,6 +72,13 @@ function* endFamily(ctx: Context, family: string): Steps<void> {
   yield* wait(sessions.store.end(ctx, family));
 }
 
+/** A rollback may take away the new user's row, and the next person to sign up may be given the same id. */
+function signOutIfUndone(ctx: Context): void {
+  if (ctx.transaction === null) return;
+  const signOut = prepareChange(ctx, null);
+  ctx.transaction.whenSettled((committed) => committed || signOut());
+}
+
 function* replace(ctx: Context, data: ValueMap, givenSeconds: number | undefined): Steps<null> {
   const { host } = ctx.program;
   const { store } = ctx.program.state(Sessions);
@@ -85,6 +92,7 @@ function* replace(ctx: Context, data: ValueMap, givenSeconds: number | undefined
   const { id, family } = kept ?? { id: freshId(ctx), family: randomText(host, 16) };
   const next = { id, family, data, started, expires, hasMaxAge: seconds !== null };
   const apply = prepareChange(ctx, next);
+  if (kept === null && user !== null) signOutIfUndone(ctx);
   if (hasBrowser) {
     if (old !== null && kept === null) yield* endFamily(ctx, old.family);
     if (kept === null) yield* wait(store.add(ctx, next));
