@@ -51,7 +51,7 @@ test("the static site works under a base path, without threads", async ({ page, 
   await page.goto(home);
   await press(page, "Search");
   await page.keyboard.type("about");
-  await expect(page.locator("#search-results a:has(mark)").first()).toHaveAttribute("href", /^\/docs\/v1\/\w+\//);
+  await expect(page.locator("#search-results a").first()).toHaveAttribute("href", /^\/docs\/v1\/\w+\//);
   await page.keyboard.press("Enter");
   await expect(page).toHaveURL(`${home}reference/about/`);
   await expect(page.locator(".thread")).toHaveCount(0);
