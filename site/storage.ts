@@ -20,3 +20,11 @@ export function remember(area: Area, key: string, value: unknown): boolean {
     return false;
   }
 }
+
+export function storedKeys(area: Area): string[] {
+  try {
+    return Object.keys(window[area]);
+  } catch {
+    return [];
+  }
+}

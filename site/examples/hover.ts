@@ -1,6 +1,6 @@
 // Shows what the build found out about a name in printed code, while the pointer rests on it or after a tap.
 
-import { make } from "../dom.ts";
+import { make, withCode } from "../dom.ts";
 
 /** A line of Quillo, then sentences with names between backticks. */
 export type HoverText = readonly [heading: string, text: string];
@@ -8,8 +8,6 @@ export type HoverText = readonly [heading: string, text: string];
 /** Long enough for the pointer to cross the code without raising a tip, and to travel from a name onto its tip. */
 const DELAY_MS = 200;
 const GAP = 6;
-
-const withCode = (text: string) => text.split("`").map((piece, index) => (index % 2 ? make("code", {}, piece) : piece));
 
 /** Above the name, where it hides nothing still to be read, unless the bars at the top are in the way. */
 function place(tip: HTMLElement, name: HTMLElement) {

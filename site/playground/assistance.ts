@@ -5,7 +5,7 @@ import { setDiagnostics } from "@codemirror/lint";
 import type { Extension } from "@codemirror/state";
 import { type EditorView, hoverTooltip, type Tooltip } from "@codemirror/view";
 import { addressOf } from "../address.ts";
-import { find, make } from "../dom.ts";
+import { find, make, withCode } from "../dom.ts";
 import type { Finding, Questions } from "./checker-worker.ts";
 import type { Documents } from "./documents.ts";
 
@@ -27,12 +27,16 @@ export class Assistance {
   private ask<Name extends keyof Questions>(name: Name, ...args: Parameters<Questions[Name]>) {
     const { port1, port2 } = new MessageChannel();
     this.worker.postMessage({ name, args }, [port2]);
-    return new Promise<ReturnType<Questions[Name]>>((resolve) => {
+    return new Promise<Awaited<ReturnType<Questions[Name]>>>((resolve) => {
       port1.onmessage = ({ data }) => {
         port1.close();
         resolve(data);
       };
     });
+  }
+
+  format(text: string) {
+    return this.ask("format", text);
   }
 
   check(documents: Documents) {
@@ -61,7 +65,12 @@ export class Assistance {
 
   private list() {
     const rows = this.findings.slice(0, MOST_LISTED).map(({ file, line, start, level, text }) => {
-      const row = make("button", { type: "button" }, make("b", { class: level }, `${file}:${line}: ${level}: `), text);
+      const row = make(
+        "button",
+        { type: "button" },
+        make("b", { class: level }, `${file}:${line}: ${level}: `),
+        ...withCode(text),
+      );
       row.addEventListener("click", () => this.goTo(file, start));
       return row;
     });
@@ -81,12 +90,18 @@ export class Assistance {
         detail: detail?.replace(/^[^(:=]*?(?=[(:]| =)/, ""),
         info: summary,
       }));
-      return { from, options, validFor: /^[\p{L}\p{N}_]*$/u };
+      // With no `validFor`, each key asks again, so the list closes on a whole word and Enter starts a new line.
+      return { from, options };
     };
     const hover = async (_view: EditorView, offset: number): Promise<Tooltip | null> => {
       const found = await this.ask("hover", this.documents, name, offset);
       if (!found) return null;
-      const dom = make("div", { class: "hover" }, make("code", {}, found.heading), make("p", {}, found.text));
+      const dom = make(
+        "div",
+        { class: "hover" },
+        make("code", {}, found.heading),
+        make("p", {}, ...withCode(found.text)),
+      );
       if (found.builtin)
         dom.append(make("a", { href: addressOf(`reference/${found.builtin}/`), target: "_blank" }, "Reference"));
       return { pos: found.start, end: found.end, above: true, create: () => ({ dom }) };

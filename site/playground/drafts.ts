@@ -1,25 +1,84 @@
+// Each draft has a storage key of its own, so two tabs never write over each other's work and none is ever evicted.
+
 import type { Example } from "#sandbox";
-import { recall, remember } from "../storage.ts";
+import { recall, remember, storedKeys } from "../storage.ts";
 import { fromStored, toStored } from "./share.ts";
 
-const CURRENT = "quillo-playground-v1";
-const EARLIER = "quillo-playground-earlier-v1";
-const MOST_EARLIER = 10;
+const DRAFT_PREFIX = "quillo-playground-draft:";
+/** In session storage, which belongs to one tab and outlives its reloads. */
+const OPEN_IN_TAB = "quillo-playground-open";
+const V1_CURRENT = "quillo-playground-v1";
+const V1_EARLIER = "quillo-playground-earlier-v1";
 
-export const currentDraft = (): Example | null => fromStored(recall("localStorage", CURRENT));
-
-export const saveDraft = (example: Example): boolean => remember("localStorage", CURRENT, toStored(example));
-
-/** Newest first. */
-export function earlierDrafts(): Example[] {
-  const stored = recall("localStorage", EARLIER);
-  return Array.isArray(stored) ? stored.flatMap((each) => fromStored(each) ?? []) : [];
+export interface Draft {
+  readonly key: string;
+  /** Empty until the reader names it. */
+  readonly name: string;
+  /** In milliseconds since 1970. */
+  readonly savedAt: number;
+  readonly example: Example;
 }
 
-export const isSame = (a: Example, b: Example): boolean => JSON.stringify(toStored(a)) === JSON.stringify(toStored(b));
+const isSame = (a: Example, b: Example) => JSON.stringify(toStored(a)) === JSON.stringify(toStored(b));
+const newKey = () => DRAFT_PREFIX + crypto.getRandomValues(new Uint32Array(2)).join("-");
 
-/** Keeps the reader's work when a link or a starter is about to take its place. */
-export function setAside(draft: Example) {
-  const drafts = [draft, ...earlierDrafts().filter((other) => !isSame(other, draft))];
-  remember("localStorage", EARLIER, drafts.slice(0, MOST_EARLIER).map(toStored));
+function read(key: string): Draft | null {
+  const { name, savedAt, program } = Object(recall("localStorage", key));
+  const example = fromStored(program);
+  return example && { key, name: String(name ?? ""), savedAt: Number(savedAt) || 0, example };
+}
+
+const write = ({ key, name, savedAt, example }: Draft) =>
+  remember("localStorage", key, { name, savedAt, program: toStored(example) });
+
+/** Newest first. */
+export const allDrafts = (): Draft[] =>
+  storedKeys("localStorage")
+    .flatMap((key) => (key.startsWith(DRAFT_PREFIX) && read(key)) || [])
+    .sort((a, b) => b.savedAt - a.savedAt);
+
+/** Version 1 kept one draft and a list of earlier ones. Its keys are removed only once all are stored afresh. */
+export function migrateDrafts() {
+  const examples = [recall("localStorage", V1_CURRENT), recall("localStorage", V1_EARLIER)]
+    .flat()
+    .flatMap((stored) => fromStored(stored) ?? []);
+  const now = Date.now();
+  const areAllStored = examples.every(
+    (example, age) =>
+      allDrafts().some((draft) => isSame(draft.example, example)) ||
+      write({ key: newKey(), name: "", savedAt: now - age, example }),
+  );
+  if (areAllStored) for (const key of [V1_CURRENT, V1_EARLIER]) remember("localStorage", key, null);
+}
+
+/** What this tab had open before a reload or, in a new tab, the newest draft. */
+export function draftToResume(): Draft | null {
+  const key = recall("sessionStorage", OPEN_IN_TAB);
+  return (typeof key === "string" && read(key)) || (allDrafts()[0] ?? null);
+}
+
+/** The draft that this tab edits. A starter or a link becomes one at its first change. */
+export class OpenDraft {
+  current: Draft | null = null;
+
+  switchTo(draft: Draft | null) {
+    this.current = draft;
+    remember("sessionStorage", OPEN_IN_TAB, draft?.key ?? null);
+  }
+
+  /** Gives whether the browser stored it. If another tab has changed the draft meanwhile, both versions are kept. */
+  save(example: Example, name?: string): boolean {
+    const { current } = this;
+    const stored = current && read(current.key);
+    const key = stored && isSame(stored.example, current.example) ? stored.key : newKey();
+    const draft = { key, name: name ?? stored?.name ?? "", savedAt: Date.now(), example };
+    const isStored = write(draft);
+    if (isStored) this.switchTo(draft);
+    return isStored;
+  }
+
+  delete() {
+    if (this.current) remember("localStorage", this.current.key, null);
+    this.switchTo(null);
+  }
 }

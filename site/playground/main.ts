@@ -1,6 +1,6 @@
 import type { Example } from "#sandbox";
 import { find, make, messageOf } from "../dom.ts";
-import { currentDraft, earlierDrafts, isSame, saveDraft, setAside } from "./drafts.ts";
+import { allDrafts, type Draft, draftToResume, migrateDrafts, OpenDraft } from "./drafts.ts";
 import { Runner } from "./runner.ts";
 import { fromFragment, toFragment } from "./share.ts";
 import { STARTERS } from "./starters.ts";
@@ -10,41 +10,44 @@ const programs = find<HTMLSelectElement>("#programs");
 const notice = find("#notice");
 const runner = new Runner();
 const workspace = new Workspace({ onChange, onRun: run });
-/** What this tab last stored. Any other draft found in storage is earlier work, or another tab's. */
-let saved: Example | null = null;
-let choices: Example[] = [];
+const openDraft = new OpenDraft();
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 function tell(text: string) {
   notice.textContent = text;
 }
 
+const titleOf = ({ name, example }: Draft) =>
+  name || example.source.trim().split("\n", 1)[0].slice(0, 40) || "Untitled";
+
 function listPrograms() {
-  const drafts = earlierDrafts();
-  const firstLine = ({ source }: Example) => source.trim().split("\n", 1)[0].slice(0, 40);
-  const group = (label: string, names: string[]) =>
-    make("optgroup", { label }, ...names.map((name) => make("option", {}, name)));
+  const starters = STARTERS.map(({ label }) => make("option", {}, label));
+  const drafts = allDrafts().map((draft) =>
+    make("option", { value: draft.key }, `${titleOf(draft)} · ${DATE.format(draft.savedAt)}`),
+  );
   programs.replaceChildren(
     make("option", { hidden: true }, "Open…"),
-    group(
-      "Starters",
-      STARTERS.map(({ label }) => label),
-    ),
+    make("optgroup", { label: "Starters" }, ...starters),
   );
-  if (drafts.length > 0) programs.append(group("Your earlier drafts", drafts.map(firstLine)));
-  choices = [...STARTERS.map(({ example }) => example), ...drafts];
+  if (drafts.length > 0) programs.append(make("optgroup", { label: "Your drafts" }, ...drafts));
+  find("#draft-actions").hidden = openDraft.current === null;
 }
 
-function save() {
-  const { example } = workspace;
-  const stored = currentDraft();
-  const isKnown = (draft: Example) =>
-    [example, saved, ...STARTERS.map((starter) => starter.example)].some((known) => known && isSame(known, draft));
-  if (stored && !isKnown(stored)) {
-    setAside(stored);
-    listPrograms();
-  }
-  saved = example;
-  if (!saveDraft(example)) tell("This browser would not store your draft. Use Share to keep it.");
+function save(name?: string) {
+  if (!openDraft.save(workspace.example, name)) tell("This browser would not store your draft. Use Share to keep it.");
+  listPrograms();
+}
+
+function nameDraft() {
+  const name = prompt("The draft's name", openDraft.current?.name);
+  if (name !== null) save(name.trim());
+}
+
+function deleteDraft() {
+  if (!openDraft.current || !confirm(`Delete the draft "${titleOf(openDraft.current)}"?`)) return;
+  openDraft.delete();
+  open(STARTERS[0].example);
+  programs.focus();
 }
 
 /** Once the program differs from its link, a reload has to bring back the draft instead. */
@@ -54,22 +57,20 @@ function forgetLink() {
 }
 
 function onChange() {
-  // So that the starter which this was can be picked afresh.
-  programs.selectedIndex = 0;
   forgetLink();
   save();
 }
 
 function run() {
   tell("");
-  save();
   void runner.run(workspace.example);
   // On a narrow screen the panes are below the editor.
   if (!find("#editor").contains(document.activeElement)) find(".results").scrollIntoView({ block: "nearest" });
 }
 
-function open(example: Example) {
-  saved = null;
+function open(example: Example, draft: Draft | null = null) {
+  openDraft.switchTo(draft);
+  listPrograms();
   workspace.load(example);
   runner.reset(example);
 }
@@ -96,17 +97,21 @@ find("#run").addEventListener("click", run);
 find("#stop").addEventListener("click", () => runner.stop());
 find("#share").addEventListener("click", () => share().catch((thrown) => tell(messageOf(thrown))));
 addEventListener("hashchange", openLink);
+addEventListener("storage", listPrograms);
+find("#name-draft").addEventListener("click", nameDraft);
+find("#delete-draft").addEventListener("click", deleteDraft);
+find("#format").addEventListener("click", async () => tell((await workspace.format()) ?? ""));
 programs.addEventListener("change", () => {
-  open(choices[programs.selectedIndex - 1]);
+  const draft = allDrafts().find(({ key }) => key === programs.value);
+  const chosen = draft ?? STARTERS.find(({ label }) => label === programs.value);
+  if (chosen) open(chosen.example, draft);
   forgetLink();
-  save();
 });
 
-listPrograms();
+migrateDrafts();
 if (!(await openLink())) {
-  const draft = currentDraft();
-  open(draft ?? STARTERS[0].example);
-  saved = draft;
+  const draft = draftToResume();
+  open(draft?.example ?? STARTERS[0].example, draft);
 }
 for (const control of document.querySelectorAll(".playground [data-awaits-script]"))
   control.removeAttribute("disabled");

@@ -93,7 +93,9 @@ export class Runner {
   private async start(example: Example, connection: Connection): Promise<Served> {
     if (example.scenario === null && Object.keys(example.files).some((path) => path.endsWith(".test.qwe"))) {
       this.prefersOutput = true;
-      this.output.add((await this.engine.run(example)).output, "printed");
+      const { output, problem } = await this.engine.run(example);
+      this.output.add(output, "printed");
+      if (problem !== null) return { problem, serves: false };
     }
     return this.engine.serve(example, (event) => {
       if (event.type === "output") this.output.add(event.text, "printed");
@@ -125,6 +127,7 @@ export class Runner {
       showTables([]);
     }
     this.prefersOutput = false;
+    this.ai.clearCalls();
     this.browser.startAt(firstPathOf(source));
     this.closePanes("Run the program first.");
     this.enter("idle", "");

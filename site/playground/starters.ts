@@ -18,4 +18,9 @@ function programIn(folder: string): Example {
   return { mode: "run", source, files, setup: null, scenario: null };
 }
 
-export const STARTERS = Object.entries(LABELS).map(([folder, label]) => ({ label, example: programIn(folder) }));
+const BLANK: Example = { mode: "run", source: "", files: {}, setup: null, scenario: null };
+
+export const STARTERS = [
+  ...Object.entries(LABELS).map(([folder, label]) => ({ label, example: programIn(folder) })),
+  { label: "A blank program", example: BLANK },
+];

@@ -34,6 +34,20 @@ export class Workspace {
     this.listFiles(MAIN_FILE);
   }
 
+  /** Formats the file in view, as one step of its undo history. Gives the reason if it cannot. */
+  async format(): Promise<string | null> {
+    const { doc, selection } = this.view.state;
+    const formatted = await this.assistance.format(doc.toString());
+    if (!("text" in formatted)) return `This file cannot be formatted: ${formatted.problems[0].message}`;
+    // What was typed while the formatter worked must not be overwritten.
+    if (this.view.state.doc !== doc || formatted.text === doc.toString()) return null;
+    this.view.dispatch({
+      changes: { from: 0, to: doc.length, insert: formatted.text },
+      selection: { anchor: Math.min(selection.main.head, formatted.text.length) },
+    });
+    return null;
+  }
+
   private listFiles(shown: string) {
     const tab = (name: string) => make("button", { type: "button", role: "tab", "aria-controls": "editor" }, name);
     this.tabs.replaceChildren(...[...this.documents.keys()].map(tab));
@@ -49,8 +63,11 @@ export class Workspace {
   private display(name: string) {
     this.current = name;
     this.view.setState(this.states.get(name) ?? this.newState(name));
-    markSelected(this.tabs, this.tabs.children[[...this.documents.keys()].indexOf(name)] as HTMLElement);
+    const tab = this.tabs.children[[...this.documents.keys()].indexOf(name)] as HTMLElement;
+    markSelected(this.tabs, tab);
+    find("#format").hidden = !isQuillo(name);
     find("#remove-file").hidden = name === MAIN_FILE;
+    tab.scrollIntoView({ block: "nearest", inline: "nearest" });
     this.assistance.underline(name);
   }
 

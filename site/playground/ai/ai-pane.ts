@@ -53,10 +53,14 @@ export class AiPane {
 
   open(connection: Connection) {
     this.connection = connection;
-    this.calls.replaceChildren();
+    this.clearCalls();
     // The last run's tokens went with its database.
     this.tokenInput.value = "";
     if (this.caller.by === "token") this.callerList.value = "stdio";
+  }
+
+  clearCalls() {
+    this.calls.replaceChildren();
   }
 
   close(reason: string) {

@@ -6,6 +6,8 @@ import type { Connection } from "../connection.ts";
 import { type Caller, clientFor, refusalOf } from "./mcp-client.ts";
 import { type Schema, schemaFields } from "./schema-form.ts";
 
+const CALLED_AS = { stdio: "as no one", cookie: "as the Browser pane's user", token: "with a token" };
+
 const json = (value: unknown) => make("pre", {}, JSON.stringify(value, null, 2));
 
 export const exchangeViews = ({ sent, response, answer: { status } }: RoundTrip) => [
@@ -18,29 +20,39 @@ export const exchangeViews = ({ sent, response, answer: { status } }: RoundTrip)
 export const rawMessages = (...views: HTMLElement[]) =>
   make("details", { class: "raw" }, make("summary", { class: "note" }, "Raw messages"), ...views);
 
+/** `confirm` asks with a form whose one field is a box titled "Yes". Gives that field's name. */
+function yesNoField({ properties = {} }: Schema): string | null {
+  const [first, ...others] = Object.entries(properties);
+  return others.length === 0 && first?.[1].type === "boolean" && first[1].title === "Yes" ? first[0] : null;
+}
+
 function ask({ message, requestedSchema }: McpQuestion, show: (form: HTMLElement) => void): Promise<object> {
-  const { rows, read } = schemaFields(requestedSchema as Schema);
+  const yesNo = yesNoField(requestedSchema as Schema);
+  const { rows, read } = yesNo
+    ? { rows: [], read: () => ({ [yesNo]: true }) }
+    : schemaFields(requestedSchema as Schema);
   return new Promise((resolve) => {
-    const answer = (action: "accept" | "decline") => {
+    const answer = (reply: object, note: string) => {
       fieldset.disabled = true;
-      actions.replaceChildren(make("span", { class: "note" }, action === "accept" ? "Answered" : "Declined"));
-      resolve(action === "accept" ? { action, content: read() } : { action });
+      actions.replaceChildren(make("span", { class: "note" }, note));
+      resolve(reply);
     };
-    const send = make("button", { class: "button primary" }, "Answer");
     const actions = make(
       "div",
       { class: "row" },
-      send,
-      button("Decline", () => answer("decline")),
+      make("button", { class: "button primary" }, yesNo ? "Yes" : "Answer"),
+      yesNo !== null && button("No", () => answer({ action: "accept", content: { [yesNo]: false } }, "Answered no")),
+      button("Decline", () => answer({ action: "decline" }, "Declined")),
     );
     const fieldset = make("fieldset", { class: "stack" }, make("legend", {}, message), ...rows, actions);
     const form = make("form", { class: "question" }, fieldset);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      answer("accept");
+      answer({ action: "accept", content: read() }, yesNo ? "Answered yes" : "Answered");
     });
     show(form);
-    form.querySelector<HTMLElement>("input:checked, input")?.focus();
+    // No has the focus, so that an Enter left over from the last form agrees to nothing.
+    form.querySelector<HTMLElement>(yesNo ? "button[type=button]" : "input:checked, input")?.focus();
   });
 }
 
@@ -50,6 +62,7 @@ export async function converse(connection: Connection, caller: Caller, tool: Lis
   const raw = rawMessages();
   const heading = make("h3", {}, make("code", {}, `${name}(${JSON.stringify(args).replace(/^\{\}$/, "")})`));
   const card = make("article", { class: "call stack" }, heading, raw);
+  card.firstChild?.after(make("p", { class: "note caller-name" }, `Called ${CALLED_AS[caller.by]}`));
   into.append(card);
   const show = (view: HTMLElement) => {
     raw.before(view);

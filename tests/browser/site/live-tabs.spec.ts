@@ -30,8 +30,7 @@ test("the home page opens on its page with nothing loaded, and the page follows 
   await page.locator(".tools").getByLabel("name").fill("figs");
   await press(page, "Call add_item");
   await expect(page.getByText("Add figs to the list?").first()).toBeVisible();
-  await page.locator(".question").getByRole("checkbox").check();
-  await press(page, "Answer");
+  await press(page, "Yes");
   await pane(page, "Page");
   await expect(items).toHaveText(["salt & pepper", "rice", "figs"]);
 });

@@ -30,8 +30,7 @@ test("a reader signs in, makes a token, calls a tool, answers its questions and 
   await expect(page.getByRole("radio", { name: "Home" })).toBeChecked();
   await page.getByRole("radio", { name: "Work" }).check();
   await press(page, "Answer");
-  await page.getByRole("group", { name: 'Save "water the ferns"?' }).getByRole("checkbox").check();
-  await press(page, "Answer");
+  await press(page.getByRole("group", { name: 'Save "water the ferns"?' }), "Yes");
   await expect(page.locator(".result")).toHaveText('{"result":1}');
   await page.locator(".calls").getByText("Raw messages").click();
   await expect(page.locator(".calls .raw")).toContainText('"resultType": "input_required"');
@@ -155,7 +154,7 @@ test("the editor knows the program's tables", async ({ page }) => {
     editorOf(page),
     'db.exec("create table pots (size integer)")?; print(db.query("select sise from pots")?)',
   );
-  await expect(page.locator("#findings")).toContainText("did you mean `size`");
+  await expect(page.locator("#findings")).toContainText("did you mean size");
   await expect(page.locator(".cm-lintRange-error")).toHaveText("sise");
 });
 
@@ -252,11 +251,40 @@ test("a shared link holds the program, does not run until asked, and costs no dr
   expect(loaded.join("\n")).not.toMatch(/\.wasm|guest/);
   await press(other, "Run");
   await expect(other.getByRole("log")).toHaveText("shared ✓");
-  await other.getByLabel("Open a program").selectOption({ label: "// my own work" });
+  await other
+    .getByLabel("Open a program")
+    .selectOption(await other.locator("option", { hasText: "// my own work" }).getAttribute("value"));
   await expect(editorOf(other)).toHaveText("// my own work");
 });
 
 test("a link that was cut short says so", async ({ page }) => {
   await page.goto("/playground/#v1=eJyrVspNzMxTslIq");
   await expect(page.locator("#notice")).toContainText("cut short");
+});
+
+test("drafts of version 1 open, and two tabs keep their own work", async ({ page, context }) => {
+  await page.goto("/playground/");
+  await page.evaluate(() => {
+    localStorage.setItem("quillo-playground-v1", '{"main":"// current"}');
+    localStorage.setItem("quillo-playground-earlier-v1", '[{"main":"// earlier"}]');
+  });
+  await page.reload();
+  await expect(editorOf(page)).toHaveText("// current");
+  const other = await context.newPage();
+  await other.goto("/playground/");
+  await expect(editorOf(other)).toHaveText("// current");
+  await write(editorOf(page), "// first tab");
+  await write(editorOf(other), "// second tab");
+  await page.reload();
+  await expect(editorOf(page)).toHaveText("// first tab");
+  page.once("dialog", (dialog) => dialog.accept());
+  await press(page, "Delete draft");
+  await expect(page.locator("optgroup[label='Your drafts'] option")).toHaveText([/second tab/, /earlier/]);
+});
+
+test("files that the program does not load are checked, and Format tidies the one in view", async ({ page }) => {
+  await openShared(page, "print( 1+2 )", { "unused.qwe": 'print(uper("a"))' });
+  await expect(page.locator("#findings")).toContainText("unused.qwe:1: error");
+  await press(page, "Format");
+  await expect(editorOf(page)).toHaveText("print(1 + 2)");
 });
