@@ -288,3 +288,24 @@ test("files that the program does not load are checked, and Format tidies the on
   await press(page, "Format");
   await expect(editorOf(page)).toHaveText("print(1 + 2)");
 });
+
+test("Enter leaves comments and whole words alone", async ({ page }) => {
+  await openShared(page, "");
+  await editorOf(page).click();
+  for (const line of ["// my first test", "let a = true"]) {
+    await page.keyboard.type(line, { delay: 30 });
+    // The list of completions gives no sign when it stays closed.
+    await page.waitForTimeout(500);
+    await page.keyboard.press("Enter");
+  }
+  await page.keyboard.type("1");
+  expect(await page.locator("#editor .cm-line").allTextContents()).toEqual(["// my first test", "let a = true", "1"]);
+});
+
+test("a file of tests sees the program's names, and a failed test fails the run", async ({ page }) => {
+  await openShared(page, "fn two() = 2", { "main.test.qwe": 'test "two" { expect(two(), 3) }' });
+  await expect(page.locator("#findings")).toHaveText("The checker finds no problems.");
+  await press(page, "Run");
+  await expect(page.locator("#status")).toHaveText("Failed");
+  await expect(page.getByRole("log")).toContainText("two");
+});
