@@ -15,16 +15,16 @@ import { DEFAULT_SETTINGS, Program, type Settings } from "./context/program.ts";
 import { Exit } from "./context/signals.ts";
 import { failOnUnseenError } from "./context/unseen-errors.ts";
 import { type Steps, settle, wait } from "./context/waiting.ts";
+import { DbServices } from "./db/services.ts";
 import { HELPERS } from "./emit/helpers.ts";
 import { EMITTED_PARAMETERS, type Emitted, emitProgram } from "./emit/program.ts";
-import { McpSettings } from "./mcp/settings.ts";
 import type { SourceFile } from "./syntax/ast.ts";
 import { tooDeepForHost } from "./syntax/catalogue.ts";
 import { type Diagnostic, isError, isStackOverflow } from "./syntax/diagnostic.ts";
 import type { Eventually } from "./values/value.ts";
 import { type App, createApp } from "./web/app.ts";
-import type { Mount } from "./web/mount.ts";
 import { pageRefresh } from "./web/page-refresh.ts";
+import { WebServices } from "./web/services.ts";
 
 // The pipeline: source -> syntax -> analysis -> emit -> link -> a running program.
 
@@ -104,11 +104,6 @@ export interface Linked {
   runExtra(ctx: Context): Eventually<unknown>;
 }
 
-/** Mounts whose code is loaded only for a program that needs them. */
-class LinkedMounts {
-  mounts: readonly Mount[] = [];
-}
-
 function* runFiles(ctx: Context, files: readonly TopLevel[]): Steps<void> {
   try {
     for (const file of files) yield* wait(file?.(ctx));
@@ -136,16 +131,14 @@ export async function link(
     cells,
   );
   const program = new Program(host, { ...DEFAULT_SETTINGS, ...settings }, definitions);
-  if (definitions.endpoints.some(isMcpEndpoint)) (await import("./mcp/attach.ts")).attachMcp(program);
-  // A script that shuts a user out has no tools of its own, and must end their tokens all the same.
-  else if (code.builtins.some(({ name }) => name === "end_sessions")) {
-    (await import("./mcp/tokens/ending.ts")).endTokensWithSessions(program);
-  }
+  program.db = new DbServices(program);
+  program.web = new WebServices(program);
+  if (definitions.endpoints.some(isMcpEndpoint)) (await import("./mcp/services.ts")).attachMcp(program);
   for (const builtin of code.builtins) await builtin.attach?.(program);
   if (code.announces) program.state((await import("./web/components/topics.ts")).Topics).open();
   if (code.browser || definitions.endpoints.some(({ kind }) => kind === "serverFn")) {
     const { componentMounts } = await import("./web/components/mount.ts");
-    program.state(LinkedMounts).mounts = await componentMounts(program, code.browser);
+    program.web.mounts.push(...(await componentMounts(program, code.browser)));
   }
   return {
     program,
@@ -172,13 +165,5 @@ export async function load(host: Host, { settings, ...options }: LoadOptions): P
 
 /** What answers the program's requests: its routes, and what Quillo serves beside them. */
 export function appFor(program: Program): App {
-  const mcp = program.state(McpSettings).mount;
-  return createApp(program, [
-    // The MCP endpoint
-    ...(mcp ? [mcp] : []),
-    // Components
-    ...program.state(LinkedMounts).mounts,
-    // Development
-    ...(program.settings.watch ? [pageRefresh(program)] : []),
-  ]);
+  return createApp(program, [...program.web.mounts, ...(program.settings.watch ? [pageRefresh(program)] : [])]);
 }

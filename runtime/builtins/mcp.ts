@@ -1,11 +1,11 @@
 import type { Context } from "../context/context.ts";
 import { attachmentValue } from "../mcp/attachments.ts";
-import { McpSettings } from "../mcp/settings.ts";
 import { fail } from "../values/failure.ts";
 import { entriesOf } from "../values/map.ts";
 import { toNumber } from "../values/numbers.ts";
 import { nestedText, textOf } from "../values/print.ts";
 import type { Float, Fn, Int, Value, ValueMap } from "../values/value.ts";
+import { attachMcp } from "./attach-mcp.ts";
 import { group } from "./declare.ts";
 
 function checkQuestion(text: string): void {
@@ -227,6 +227,7 @@ export const MCP = group("Tools for AI clients", [
     summary: "Makes a token with which an AI client calls the program's tools as the signed-in user.",
     where: "server",
     waits: "always",
+    attach: attachMcp,
     load: async () => (await managing()).makeToken,
   },
   {
@@ -236,6 +237,7 @@ export const MCP = group("Tools for AI clients", [
     summary: "Lists the signed-in user's live tokens, oldest first.",
     where: "server",
     waits: "always",
+    attach: attachMcp,
     load: async () => (await managing()).listTokens,
   },
   {
@@ -246,6 +248,7 @@ export const MCP = group("Tools for AI clients", [
     where: "server",
     waits: "always",
     changes: "always",
+    attach: attachMcp,
     load: async () => (await managing()).revokeToken,
   },
   {
@@ -260,7 +263,8 @@ export const MCP = group("Tools for AI clients", [
     result: "null",
     summary: "Decides, for each caller, which tools can be listed and called.",
     where: "top",
-    run: (ctx: Context, guard: Fn) => addHook(ctx.program.state(McpSettings).guards, guard),
+    attach: attachMcp,
+    run: (ctx: Context, guard: Fn) => addHook(ctx.program.mcp.guards, guard),
   },
   {
     name: "on_tool_call",
@@ -270,7 +274,8 @@ export const MCP = group("Tools for AI clients", [
     result: "null",
     summary: "Runs a function after each finished tool call, for an audit trail.",
     where: "top",
-    run: (ctx: Context, auditor: Fn) => addHook(ctx.program.state(McpSettings).auditors, auditor),
+    attach: attachMcp,
+    run: (ctx: Context, auditor: Fn) => addHook(ctx.program.mcp.auditors, auditor),
   },
   {
     name: "mcp_oauth",
@@ -303,6 +308,7 @@ export const MCP = group("Tools for AI clients", [
     result: "null",
     summary: "Lets hosted AI clients connect with the MCP endpoint's URL alone, through sign-in and a consent page.",
     where: "top",
+    attach: attachMcp,
     load: async () => (await import("../mcp/oauth/server.ts")).enableOAuth,
   },
 ]);

@@ -1,3 +1,4 @@
+import { attachMcp } from "./attach-mcp.ts";
 import { group } from "./declare.ts";
 
 const web = () => import("../web/builtin-code.ts");
@@ -139,6 +140,8 @@ export const SESSIONS = group("Sessions", [
     waits: "always",
     changes: "always",
     where: "server",
+    // A script that shuts a user out has no tools of its own, and must end their tokens all the same.
+    attach: attachMcp,
     load: async () => (await web()).endSessions,
   },
   {

@@ -1,7 +1,6 @@
 import type { Program } from "../context/program.ts";
 import { settle } from "../context/waiting.ts";
 import { DatabaseError } from "../db/errors.ts";
-import { MigrationWatcher } from "../db/migrations.ts";
 import { tenantDatabasesOf } from "../db/program-database.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
 import { writeError, writeOutput } from "../hosts/node/output.ts";
@@ -37,14 +36,13 @@ export async function migrate(file: string | undefined, flags: DataDirFlag): Pro
   try {
     const linked = await link(host, compile(host, { main }), { jobs: false, isBesideServer: true });
     program = linked.program;
-    const watcher = program.state(MigrationWatcher);
     let count = 0;
-    watcher.onApplied = ({ tenant }, path) => {
+    program.db.onMigrated = ({ tenant }, path) => {
       count++;
       writeOutput(`applied ${path}${tenant === null ? "" : ` for ${tenant}`}\n`);
     };
     await linked.runTopLevel();
-    if (!watcher.hasReadFolder) stopWith(`${main} has no migrations: call \`db.migrate()\` at its top level`);
+    if (!program.db.hasReadMigrations) stopWith(`${main} has no migrations: call \`db.migrate()\` at its top level`);
     if (!(await migrateTenants(program))) return 1;
     if (count === 0) writeOutput("up to date\n");
     return 0;

@@ -4,7 +4,6 @@ import { isMcpEndpoint } from "../context/definitions.ts";
 import type { Program } from "../context/program.ts";
 import { writeError } from "../hosts/node/output.ts";
 import { MCP_PATH } from "../mcp/paths.ts";
-import { McpSettings } from "../mcp/settings.ts";
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
 
@@ -35,7 +34,7 @@ export class WatchToken {
       const command = `claude mcp add --transport http ${name} ${program.address}${MCP_PATH}`;
       const header = `--header "Authorization: Bearer ${this.text}"`;
       // A program with OAuth has accounts, so its tools are likely to turn away the token, which stands for no one.
-      const advice = program.state(McpSettings).oauth?.isLocal
+      const advice = program.mcp.oauth?.isLocal
         ? `To try the tools from Claude Code, run this, then /mcp there to sign in:\n  ${command}\nTo call them with no one signed in, add ${header}\n`
         : `To try the tools from Claude Code, with no one signed in:\n  ${command} ${header}\n`;
       writeError(advice, "info");

@@ -5,6 +5,7 @@ import type { Program } from "./program.ts";
 import type { CurrentRequest } from "./request.ts";
 import type { CurrentToolCall } from "./tool-call.ts";
 import type { OpenTransaction } from "./transaction.ts";
+import type { Visitor } from "./visitor.ts";
 
 export const EFFECTS = ["db", "http", "fs", "env", "time", "random", "net", "js"] as const;
 export type Effect = (typeof EFFECTS)[number];
@@ -104,7 +105,7 @@ export class Context {
   locale: string | null = null;
   request: CurrentRequest | null = null;
   /** The cookies and session that `web/` lends this work in place of the request's own. */
-  visitor: object | null = null;
+  visitor: Visitor | null = null;
   transaction: OpenTransaction | null = null;
   toolCall: CurrentToolCall | null = null;
   /** Set while a `live` loader runs: it hears of each topic that is read. */

@@ -45,7 +45,10 @@ export type Phase = "loading" | "serving" | "stopping";
 
 type Hook = () => unknown;
 
-/** One loaded program: what it declares, and the state that lasts as long as it does. */
+/**
+ * One loaded program: what it declares, and the state that lasts as long as it does. This layer cannot import the ones
+ * that use it, so the `services.ts` of `db/`, `web/` and `mcp/` each add their own field to the type.
+ */
 export class Program {
   phase: Phase = "loading";
   /** Where it listens, such as `http://127.0.0.1:8080`. Set before it starts; null with no port. */
@@ -73,7 +76,10 @@ export class Program {
     readonly definitions: Definitions,
   ) {}
 
-  /** This program's one instance of a class, made on first need: its databases, its session settings. */
+  /**
+   * This program's one instance of a class, made on first need. It is for the state of one feature whose code is loaded
+   * on demand, such as the queue. What several features share is in `program.db`, `program.web` and `program.mcp`.
+   */
   state<T>(Kind: new (program: Program) => T): T {
     let state = this.states.get(Kind) as T | undefined;
     if (state === undefined) {

@@ -14,7 +14,7 @@ import {
   type Value,
   type ValueMap,
 } from "../values/value.ts";
-import { Databases } from "./databases.ts";
+import type { Databases } from "./databases.ts";
 import type { Driver, Outcome, Wanted } from "./driver.ts";
 import { ENGINES } from "./engines.ts";
 import { asErrorValue, databaseResult, Unavailable } from "./errors.ts";
@@ -37,7 +37,7 @@ function refuseWhileChoosing(ctx: Context): void {
 
 function databasesOf(ctx: Context): Databases {
   refuseWhileChoosing(ctx);
-  return ctx.program.state(Databases);
+  return ctx.program.db.databases;
 }
 
 function tenantsIfAny(ctx: Context): TenantDatabases | null {
@@ -168,7 +168,7 @@ function handleFor(driver: Driver): ValueMap {
 }
 
 export const connect = (ctx: Context, target: string): Eventually<Value> =>
-  databaseResult(ctx, () => andThen(settle(ctx.program.state(Databases).connect(ctx, target)), handleFor));
+  databaseResult(ctx, () => andThen(settle(ctx.program.db.databases.connect(ctx, target)), handleFor));
 
 export const tenantsOf = (ctx: Context): TenantDatabases =>
   tenantsIfAny(ctx) ?? fail('it needs a database for each tenant, as `db.open("orgs/{tenant}.db")` gives');

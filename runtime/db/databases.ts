@@ -5,7 +5,7 @@ import type { Eventually, Fn } from "../values/value.ts";
 import { type Driver, ownQuery } from "./driver.ts";
 import { parseTarget } from "./engines.ts";
 import { DatabaseError } from "./errors.ts";
-import { Registry } from "./registry.ts";
+import type { Registry } from "./registry.ts";
 import type { Purpose, Target } from "./target.ts";
 import { TENANT_HOLE } from "./tenant-name.ts";
 import { TenantTargets } from "./tenant-targets.ts";
@@ -42,12 +42,15 @@ export class Databases {
   private namedSystem: Choice | null | undefined;
   private defaultSystem: Choice | null = null;
 
-  constructor(private readonly program: Program) {}
+  constructor(
+    private readonly program: Program,
+    private readonly registry: Registry,
+  ) {}
 
   private get choice(): Choice {
     this.chosen ??= this.fromEnvironment("QUILLO_DB", "program") ?? {
       kind: "unasked",
-      driver: this.program.state(Registry).driverFor(parseTarget(":memory:")),
+      driver: this.registry.driverFor(parseTarget(":memory:")),
     };
     return this.chosen;
   }
@@ -65,7 +68,7 @@ export class Databases {
         return { kind: "per-tenant", targets: new TenantTargets(this.program, text, this) };
       }
       const target = parseTarget(text);
-      return { kind: "single", target, driver: this.program.state(Registry).driverFor(target, purpose) };
+      return { kind: "single", target, driver: this.registry.driverFor(target, purpose) };
     } catch (thrown) {
       return { kind: "invalid", error: asConnectionError(thrown) };
     }
@@ -169,7 +172,7 @@ export class Databases {
     if (choice.kind === "invalid") return choice;
     this.defaultSystem =
       choice.kind === "single" && choice.target.isOnServer
-        ? { ...choice, driver: this.program.state(Registry).driverFor(choice.target, "system") }
+        ? { ...choice, driver: this.registry.driverFor(choice.target, "system") }
         : this.choose(SYSTEM_FILE, "system");
     return this.defaultSystem;
   }

@@ -19,17 +19,11 @@ export interface Migration extends MigrationFile {
 /** How many times a server waits the usual 5 s for another that is migrating: ten minutes in all. */
 const MOST_TURNS_WAITED = 120;
 
-/** What `quillo migrate` reports from. */
-export class MigrationWatcher {
-  hasReadFolder = false;
-  onApplied: ((ctx: Context, path: string) => void) | null = null;
-}
-
 /** A byte order mark and line ends depend on who checked the file out, so they are no part of its text. */
 export function* readMigrations(ctx: Context, folder: string, dialects: readonly Dialect[]): Steps<Migration[]> {
   const { host } = ctx.program;
   const files = migrationFiles(host, folder, dialects) ?? fail(`there is no folder \`${folder}\` of migrations`);
-  ctx.program.state(MigrationWatcher).hasReadFolder = true;
+  ctx.program.db.hasReadMigrations = true;
   const migrations: Migration[] = [];
   for (const { name, path, dialect } of files) {
     if (host.fileInfo(path)?.kind !== "file") continue;
@@ -130,7 +124,7 @@ export function* migrate(caller: Context, driver: Driver, files: readonly Migrat
     try {
       if (!(yield* inTurn(ctx, driver, () => apply(ctx, driver, migration)))) continue;
       applied.push(name);
-      ctx.program.state(MigrationWatcher).onApplied?.(ctx, path);
+      ctx.program.db.onMigrated?.(ctx, path);
     } catch (thrown) {
       if (thrown instanceof DatabaseError) fail(`${path} was refused, and rolled back: ${thrown.payload}`);
       throw thrown;

@@ -3,7 +3,6 @@ import type { Program } from "../context/program.ts";
 import { andThen, recovering, type Steps, settle, wait } from "../context/waiting.ts";
 import { Failure } from "../values/failure.ts";
 import type { Eventually, Value } from "../values/value.ts";
-import { Databases } from "./databases.ts";
 import { type Driver, type Outcome, ownQuery, type Query, type Wanted } from "./driver.ts";
 import { DatabaseError, Unavailable } from "./errors.ts";
 import { createTable, hasTable } from "./own-migrations.ts";
@@ -103,7 +102,7 @@ export class TableAccess {
 
   driver(): Driver {
     if (this.database) return this.database;
-    const databases = this.program.state(Databases);
+    const databases = this.program.db.databases;
     return this.table.home === "system" ? databases.system().driver : databases.single();
   }
 
@@ -150,7 +149,7 @@ export class TableAccess {
     const isInTransaction = transactionOn(ctx, driver) !== null;
     if (this.foundIn !== driver) {
       // A file that will not open would otherwise pass for one that has no such table yet.
-      if (table.home === "program" && !this.database) yield* this.program.state(Databases).reopen(ctx);
+      if (table.home === "program" && !this.database) yield* this.program.db.databases.reopen(ctx);
       if (!(yield* hasTable(ctx, driver, table))) {
         if (!adds) return false;
         yield* this.create(ctx, driver);

@@ -1,7 +1,6 @@
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import type { Eventually } from "../values/value.ts";
-import { Databases } from "./databases.ts";
 import type { Driver } from "./driver.ts";
 import { TenantDatabases } from "./tenant-databases.ts";
 import type { TenantTargets } from "./tenant-targets.ts";
@@ -10,7 +9,7 @@ const opened = new WeakMap<TenantTargets, TenantDatabases>();
 
 /** Null unless each tenant has a database. */
 export function tenantDatabasesOf(program: Program): TenantDatabases | null {
-  const targets = program.state(Databases).tenantTargets;
+  const targets = program.db.databases.tenantTargets;
   if (targets === null) return null;
   if (!opened.has(targets)) opened.set(targets, new TenantDatabases(program, targets));
   return opened.get(targets) as TenantDatabases;
@@ -18,4 +17,4 @@ export function tenantDatabasesOf(program: Program): TenantDatabases | null {
 
 /** The database that `db.*` means here. */
 export const currentDatabase = (ctx: Context): Eventually<Driver> =>
-  tenantDatabasesOf(ctx.program)?.current(ctx) ?? ctx.program.state(Databases).opened(ctx);
+  tenantDatabasesOf(ctx.program)?.current(ctx) ?? ctx.program.db.databases.opened(ctx);

@@ -4,8 +4,6 @@ import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { describeKind, ErrorValue, type Eventually, type List, type Value } from "../values/value.ts";
-import { ChangeWatcher } from "./change-watcher.ts";
-import { Databases } from "./databases.ts";
 import type { Driver, Outcome, Query, Runner, Wanted } from "./driver.ts";
 import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
@@ -39,7 +37,7 @@ function admit(ctx: Context, driver: Driver, statement: Statement): void {
   refuseReserved(statement);
   if (ctx.follow) {
     for (const table of statement.tablesRead) ctx.follow(`db:${table}`);
-    ctx.program.state(ChangeWatcher).watch(ctx, driver);
+    ctx.program.db.changeWatcher.watch(ctx, driver);
   }
   if (!statement.reads) admitWrite(ctx, driver);
 }
@@ -47,7 +45,7 @@ function admit(ctx: Context, driver: Driver, statement: Statement): void {
 export function admitWrite(ctx: Context, driver: Driver): void {
   refuseIfReadOnly(ctx, "write to the database");
   const { program } = ctx;
-  if (program.phase !== "loading" && program.state(Databases).isUnasked(driver)) {
+  if (program.phase !== "loading" && program.db.databases.isUnasked(driver)) {
     fail(
       'this write would be lost at the next restart: call `db.open` at the top level, with a file name or ":memory:"',
     );

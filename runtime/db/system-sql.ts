@@ -1,10 +1,8 @@
 import type { Context } from "../context/context.ts";
 import { andThen } from "../context/waiting.ts";
 import type { Eventually, Value } from "../values/value.ts";
-import { Databases } from "./databases.ts";
 import { type Driver, ownQuery } from "./driver.ts";
 import { DatabaseError, orErrorValue } from "./errors.ts";
-import { OwnTables } from "./own-tables.ts";
 import { currentDatabase } from "./program-database.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
 import { scanSql } from "./sql/statement.ts";
@@ -14,8 +12,8 @@ const PROGRAM_TABLES = /_quillo_(?:mcp_tokens|queue)\b/i;
 
 /** For tests: one statement that may touch Quillo's own tables. Gives its rows, or an error value. */
 export function systemSql(ctx: Context, sql: string, values: readonly Value[] = []): Eventually<Value> {
-  const databases = ctx.program.state(Databases);
-  const tables = [...ctx.program.state(OwnTables).opened.values()];
+  const databases = ctx.program.db.databases;
+  const tables = [...ctx.program.db.ownTables.opened.values()];
   const runOn = (driver: Driver) => {
     const statements = scanSql(sql, driver.dialect);
     if (statements.length !== 1) throw new DatabaseError("give exactly one statement");

@@ -3,7 +3,7 @@ import type { Program } from "../context/program.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { andThen, recovering, type Steps, wait } from "../context/waiting.ts";
 import { TENANT_CLAIMS } from "./own-schema.ts";
-import { OwnTables, type TableAccess } from "./own-tables.ts";
+import type { TableAccess } from "./own-tables.ts";
 import { keepRenewing, LEASE_MS } from "./shared/leases.ts";
 
 const READ = "select busy_until from _quillo_tenants where name = ?";
@@ -32,7 +32,7 @@ export class TenantClaims {
   private readonly rows: TableAccess;
 
   constructor(private readonly program: Program) {
-    this.rows = program.state(OwnTables).open(TENANT_CLAIMS);
+    this.rows = program.db.ownTables.open(TENANT_CLAIMS);
   }
 
   private stateAt(busyUntil: number): ClaimState {

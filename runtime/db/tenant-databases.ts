@@ -8,7 +8,6 @@ import type { Driver } from "./driver.ts";
 import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
 import { IdleLimit } from "./idle-limit.ts";
 import { type Migration, migrate } from "./migrations.ts";
-import { Registry } from "./registry.ts";
 import type { Target } from "./target.ts";
 import { type Claim, TenantClaims } from "./tenant-claims.ts";
 import type { TenantTargets } from "./tenant-targets.ts";
@@ -100,7 +99,7 @@ export class TenantDatabases {
     let isClear = false;
     try {
       const target = yield* this.targets.targetOf(ctx, name);
-      const driver = this.known.get(name)?.driver ?? (target && this.program.state(Registry).driverFor(target));
+      const driver = this.known.get(name)?.driver ?? (target && this.program.db.registry.driverFor(target));
       if (!(yield* claim.isKept())) {
         // The file that it has open may have been replaced.
         yield* wait(driver?.rest());
@@ -131,7 +130,7 @@ export class TenantDatabases {
   private *storedTarget(ctx: Context, name: string): Steps<Target | null> {
     const target = yield* this.targets.targetOf(ctx, name);
     if (target === null) return null;
-    const driver = this.known.get(name)?.driver ?? this.program.state(Registry).peek(target);
+    const driver = this.known.get(name)?.driver ?? this.program.db.registry.peek(target);
     let exists = yield* wait(driver.exists(ctx));
     // It is asked twice, since a setup that went wrong may have removed it and let go of its claim in between.
     if (exists && !this.known.has(name)) {
@@ -141,7 +140,7 @@ export class TenantDatabases {
     return exists && !this.isHidden(ctx, name) ? target : null;
   }
 
-  private remember(name: string, target: Target, driver = this.program.state(Registry).driverFor(target)): Tenant {
+  private remember(name: string, target: Target, driver = this.program.db.registry.driverFor(target)): Tenant {
     const tenant = this.known.get(name) ?? { name, driver, canRest: target.canRest, migrated: 0, migrating: null };
     this.known.set(name, tenant);
     return tenant;
@@ -196,7 +195,7 @@ export class TenantDatabases {
     if (target === null) return false;
     refuseIfReadOnly(ctx, "create a tenant");
     ctx.toolCall?.noteChange("creating a tenant");
-    const driver = this.program.state(Registry).driverFor(target);
+    const driver = this.program.db.registry.driverFor(target);
     if (!(yield* wait(driver.create(ctx)))) return false;
     this.remember(name, target, driver);
     return true;

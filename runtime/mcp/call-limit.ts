@@ -2,9 +2,7 @@ import QuickLRU from "quick-lru";
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
-import { Databases } from "../db/databases.ts";
 import type { Eventually } from "../values/value.ts";
-import { RateLimits } from "../web/protection/rate-limits.ts";
 import type { Sender } from "./exchange.ts";
 import { RpcError, TURNED_AWAY } from "./json-rpc.ts";
 import { MODERN } from "./revisions.ts";
@@ -41,9 +39,9 @@ class CallLimit {
   private *draw({ ctx, client }: Sender, key: string): Steps<void> {
     const { program } = this;
     const limit = program.settings.maxToolCalls;
-    const store = program.state(Databases).isConfigured ? "db" : "memory";
+    const store = program.db.databases.isConfigured ? "db" : "memory";
     const count = (cost: number) =>
-      program.state(RateLimits).count(ctx, { key, limit, windowMs: WINDOW_MS, cost, store, countRefused: false });
+      program.web.rateLimits.count(ctx, { key, limit, windowMs: WINDOW_MS, cost, store, countRefused: false });
 
     // Drawing a hundredth of a high limit at once saves a write for each call.
     const size = store === "db" ? Math.floor(limit / 100) : 1;

@@ -20,7 +20,6 @@ import { type Answered, answerValue } from "./questions/forms.ts";
 import { Asking, Cancelled, Ended, Refused } from "./questions/halts.ts";
 import { type CallSoFar, Round } from "./questions/round.ts";
 import type { Revision } from "./revisions.ts";
-import { McpSettings } from "./settings.ts";
 
 const TOOL_CALLS: Metric = {
   name: "quillo_tool_call_duration_seconds",
@@ -93,7 +92,7 @@ export class Call implements CallSoFar, Target {
     const { ctx, caller } = this.exchange;
     const isError = outcome instanceof CallError;
     ctx.program.host.metrics?.time(TOOL_CALLS, [this.endpoint.name, isError ? "error" : "ok"], this.computedMs);
-    if (ctx.program.state(McpSettings).auditors.length > 0) {
+    if (ctx.program.mcp.auditors.length > 0) {
       yield* audit(this.exchange, {
         tool: this.endpoint.name,
         ...(this.endpoint.kind !== "tool" && { kind: this.endpoint.kind }),

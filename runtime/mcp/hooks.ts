@@ -10,7 +10,6 @@ import type { Sender } from "./exchange.ts";
 import type { Primitive } from "./primitives/primitive.ts";
 import { Refused } from "./questions/halts.ts";
 import { Round } from "./questions/round.ts";
-import { McpSettings } from "./settings.ts";
 
 // The program's own functions that cover every tool, resource and prompt: `mcp_guard` and `on_tool_call`.
 
@@ -30,7 +29,7 @@ function logThrown(ctx: Context, thrown: unknown): void {
 export function* passesGuards(sender: Sender, { name, kind, facts, shownBy }: Primitive): Steps<boolean> {
   if (shownBy && (yield* visibleAmong(sender, shownBy)).length === 0) return false;
   try {
-    for (const guard of sender.ctx.program.state(McpSettings).guards) {
+    for (const guard of sender.ctx.program.mcp.guards) {
       if (
         !isTruthy(
           yield* runHook(sender, guard, {
@@ -62,7 +61,7 @@ export function* visibleAmong<P extends Primitive>(sender: Sender, primitives: r
 
 export function* audit(sender: Sender, call: ValueMap): Steps<void> {
   const { ctx } = sender;
-  for (const auditor of ctx.program.state(McpSettings).auditors) {
+  for (const auditor of ctx.program.mcp.auditors) {
     try {
       const result = yield* runHook(sender, auditor, call);
       // Most often it is an insert that the database refused, and a silent gap in an audit trail is the worst kind.

@@ -9,7 +9,7 @@ import type { Exchange } from "./exchange.ts";
 import { visibleAmong } from "./hooks.ts";
 import { instructions } from "./instructions.ts";
 import { INVALID_PARAMS, JsonText, member, type Result, RpcError } from "./json-rpc.ts";
-import { Catalog } from "./primitives/catalog.ts";
+import type { Catalog } from "./primitives/catalog.ts";
 import { complete } from "./primitives/completion.ts";
 import { argumentsIn, checkedUri, findNamed, findResource } from "./primitives/lookup.ts";
 import type { Primitive } from "./primitives/primitive.ts";
@@ -84,7 +84,7 @@ function capabilities(catalog: Catalog, revision: Revision): object {
 
 function* introduction(exchange: Exchange): Steps<Result> {
   const { program } = exchange.ctx;
-  const catalog = program.state(Catalog);
+  const catalog = program.mcp.catalog;
   const asking = (yield* visibleAmong(exchange, catalog.tools)).filter((tool) => tool.mayAsk).map((tool) => tool.name);
   return {
     capabilities: capabilities(catalog, exchange.client.revision),
@@ -97,7 +97,7 @@ function* discover(exchange: Exchange): Steps<Result> {
 }
 
 function* initialize(exchange: Exchange): Steps<Result> {
-  const { serverInfo } = exchange.ctx.program.state(Catalog);
+  const { serverInfo } = exchange.ctx.program.mcp.catalog;
   return { protocolVersion: exchange.client.revision, serverInfo, ...(yield* introduction(exchange)) };
 }
 
@@ -106,7 +106,7 @@ function listMethod(field: string, select: (catalog: Catalog, client: Client) =>
     if (member(params, "cursor") !== null)
       throw new RpcError(INVALID_PARAMS, "unknown `cursor`: the list has one page");
     const { ctx, client } = exchange;
-    const visible = yield* visibleAmong(exchange, select(ctx.program.state(Catalog), client));
+    const visible = yield* visibleAmong(exchange, select(ctx.program.mcp.catalog, client));
     return {
       [field]: new JsonText(`[${visible.map((primitive) => primitive.listing(client.revision, client.showsApps))}]`),
     };
@@ -126,7 +126,7 @@ function* callTool(exchange: Exchange, params: ValueMap): Steps<Result | null> {
 
 function* readResource(exchange: Exchange, params: ValueMap): Steps<Result | null> {
   const uri = checkedUri(member(params, "uri"));
-  const framed = exchange.ctx.program.state(Catalog).byName.get(toolOfFrame(uri) ?? "");
+  const framed = exchange.ctx.program.mcp.catalog.byName.get(toolOfFrame(uri) ?? "");
   if (framed instanceof ComponentTool && (yield* visibleAmong(exchange, [framed])).length > 0)
     return framed.readFrame(exchange.ctx, uri);
   const { resource, args } = yield* findResource(exchange, uri);

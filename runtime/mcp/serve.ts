@@ -22,7 +22,7 @@ import {
   TURNED_AWAY,
 } from "./json-rpc.ts";
 import { METHODS, type Method } from "./methods.ts";
-import { Catalog, SERVER_INFO_KEY } from "./primitives/catalog.ts";
+import { type Catalog, SERVER_INFO_KEY } from "./primitives/catalog.ts";
 import { Progress } from "./progress.ts";
 import { MODERN, type Revision } from "./revisions.ts";
 
@@ -30,7 +30,7 @@ import { MODERN, type Revision } from "./revisions.ts";
 export function serve(exchange: Exchange, { id, method: name, params }: RpcRequest): Eventually<string | null> {
   const { program } = exchange.ctx;
   const { revision } = exchange.client;
-  const catalog = program.state(Catalog);
+  const catalog = program.mcp.catalog;
   const method = findMethod(catalog, revision, name);
   const token = idMember(member(params, "_meta"), "progressToken");
   if (token !== null) {

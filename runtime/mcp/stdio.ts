@@ -25,6 +25,7 @@ import { MCP_PATH } from "./paths.ts";
 import { OpenQuestions } from "./questions/mailbox.ts";
 import { NEWEST_HANDSHAKE } from "./revisions.ts";
 import { asRpcError, serve } from "./serve.ts";
+import { attachMcp } from "./services.ts";
 import { updatedText } from "./subscriptions/methods.ts";
 import { Watcher } from "./subscriptions/watcher.ts";
 
@@ -43,6 +44,8 @@ export class StdioTransport implements Channel {
     private readonly program: Program,
     readonly send: (line: string) => void,
   ) {
+    // A program with no tools answers too, with empty lists.
+    attachMcp(program);
     program.onStopping(() => this.questions.close());
   }
 

@@ -1,6 +1,5 @@
 import type { Context } from "../context/context.ts";
 import { member } from "../mcp/json-rpc.ts";
-import { Catalog } from "../mcp/primitives/catalog.ts";
 import { fromBase64 } from "../values/bytes.ts";
 import { fail } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
@@ -212,7 +211,7 @@ class AiClient {
   private toolValue(round: RoundTrip, name: string, content: readonly Content[]): Value {
     const structured = exactField(round, "structuredContent");
     if (structured !== null) {
-      const tool = this.stage.program.state(Catalog).tools.find((one) => one.name === name);
+      const tool = this.stage.program.mcp.catalog.tools.find((one) => one.name === name);
       return tool?.wrapsResult ? member(structured, "result") : structured;
     }
     if (content.some(({ type }) => type !== "text"))

@@ -1,7 +1,6 @@
 import type { Context } from "../context/context.ts";
 import type { Host } from "../context/host.ts";
 import type { Program } from "../context/program.ts";
-import { Databases } from "../db/databases.ts";
 import { StdioTransport } from "../mcp/stdio.ts";
 import { appFor, type Compiled, type Linked, link } from "../program.ts";
 import { walk } from "../syntax/walk.ts";
@@ -106,8 +105,7 @@ export class Stage {
     this.compiled = compiled;
     const linked = await link(this.host, compiled, { log: "off" });
     linked.program.state(StageOfProgram).stage = this;
-    if (this.environment.rewriteDatabase)
-      linked.program.state(Databases).rewriteTarget = this.environment.rewriteDatabase;
+    if (this.environment.rewriteDatabase) linked.program.db.databases.rewriteTarget = this.environment.rewriteDatabase;
     this.running = { linked, app: null };
     await linked.runTopLevel();
     this.running.app ??= appFor(linked.program);

@@ -20,7 +20,7 @@ import { allowedMethods, type Match, Router, takesMethod } from "./request/route
 import { pathPieces } from "./request/url-text.ts";
 import { badRequest, failureDetails, ownAnswer } from "./responses/own-answers.ts";
 import { NO_HEADERS, responseOf, statusOf } from "./responses/responses.ts";
-import { findTenant, WebSettings } from "./settings.ts";
+import { findTenant, type WebSettings } from "./settings.ts";
 
 export const createApp = (program: Program, mounts: readonly Mount[]): App => new App(program, mounts);
 
@@ -48,7 +48,7 @@ export class App {
     private readonly mounts: readonly Mount[],
   ) {
     this.router = new Router(program.definitions.routes);
-    this.web = program.state(WebSettings);
+    this.web = program.web.settings;
     this.pageFinishers = mounts.filter((mount) => mount.finishPage);
   }
 

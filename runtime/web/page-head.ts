@@ -3,13 +3,12 @@ import { escapeHtml } from "../values/escape.ts";
 import { type Head, headTags, mergedHead } from "../values/head-tags.ts";
 import { pageUrl } from "./page-address.ts";
 import { requestOf } from "./request/request.ts";
-import { WebSettings } from "./settings.ts";
 
 /** More than calls can nest, so that what stands inside a tag counts as deeper than all that the tag's view calls. */
 const DEPTH_OF_A_TAG = 100_000;
 
 export function pageHead(ctx: Context, head: Head = {}): null {
-  const web = ctx.program.state(WebSettings);
+  const web = ctx.program.web.settings;
   const request = requestOf(ctx);
   web.addHead = addHead;
   if (request) {
@@ -42,7 +41,7 @@ function addHead(ctx: Context, markup: string): string {
   if (!calls && !/^\s*<!doctype/i.test(markup)) return markup;
   const [start, end] = headRange(markup);
   let own = markup.slice(start, end);
-  const defaults = Object.entries(ctx.program.state(WebSettings).defaultHead).filter(
+  const defaults = Object.entries(ctx.program.web.settings.defaultHead).filter(
     ([key]) => !WRITTEN[key as keyof Head].test(own),
   );
   const head: Head = { ...Object.fromEntries(defaults), ...mergedHead(calls ?? []) };

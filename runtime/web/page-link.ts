@@ -5,7 +5,6 @@ import type { Context } from "../context/context.ts";
 import { fail } from "../values/failure.ts";
 import { pageUrl } from "./page-address.ts";
 import { requestOf } from "./request/request.ts";
-import { WebSettings } from "./settings.ts";
 
 /** `page_url`. */
 export function pageLink(ctx: Context, path?: string | null): string {
@@ -13,7 +12,7 @@ export function pageLink(ctx: Context, path?: string | null): string {
   const request = requestOf(ctx);
   if (request && !program.host.env("QUILLO_URL") && !request.isLocal) {
     const onlyReads = request.message.method === "GET" || request.message.method === "HEAD";
-    const isTenantsHost = tenant !== null && program.state(WebSettings).tenantOfHost?.(request) === tenant;
+    const isTenantsHost = tenant !== null && program.web.settings.tenantOfHost?.(request) === tenant;
     if (!onlyReads && !isTenantsHost)
       fail("set QUILLO_URL to the site's address: a link that may be mailed or stored cannot rest on the Host header");
   }

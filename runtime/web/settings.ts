@@ -37,15 +37,15 @@ export class WebSettings {
 
 /** Whether this answer has a content security policy, so that an inline script needs the nonce. */
 export const sendsNonce = (ctx: Context): boolean =>
-  ((ctx.request as WebRequest | null)?.policy ?? ctx.program.state(WebSettings).policy).content !== false;
+  ((ctx.request as WebRequest | null)?.policy ?? ctx.program.web.settings.policy).content !== false;
 
 /** Sets the tenant that the request is for. */
 export function findTenant(ctx: Context): Eventually<void> {
-  return andThen(ctx.program.state(WebSettings).tenantOf?.(ctx, ctx.request as WebRequest) ?? null, (tenant) => {
+  return andThen(ctx.program.web.settings.tenantOf?.(ctx, ctx.request as WebRequest) ?? null, (tenant) => {
     ctx.tenant = tenant;
   });
 }
 
 /** The tenant that the visitor's session belongs to: none, if the tenants share one. */
 export const sessionTenant = ({ program, tenant }: Context): string | null =>
-  tenant === null || program.state(WebSettings).sharesSession ? null : tenant;
+  tenant === null || program.web.settings.sharesSession ? null : tenant;

@@ -1,19 +1,17 @@
 import type { Context } from "../context/context.ts";
 import { andThen, settle } from "../context/waiting.ts";
 import { tenantsOf } from "../db/calls.ts";
-import { Databases } from "../db/databases.ts";
 import { databaseResult } from "../db/errors.ts";
 import { isTenantName } from "../db/tenant-name.ts";
 import { fail } from "../values/failure.ts";
 import { nestedText } from "../values/print.ts";
 import { ErrorValue, type Eventually, type Fn, type Value } from "../values/value.ts";
 import type { WebRequest } from "./request/request.ts";
-import { WebSettings } from "./settings.ts";
 
 const tenantOrNone = (name: Value) => (isTenantName(name) ? name : null);
 
 export function tenantFrom(ctx: Context, source: string | Fn, options: { shared_session?: boolean } = {}): null {
-  const settings = ctx.program.state(WebSettings);
+  const settings = ctx.program.web.settings;
   settings.sharesSession = options.shared_session ?? false;
   if (typeof source !== "string") {
     settings.tenantOf = (inRequest, request) => andThen(source(inRequest, request.whole()), tenantOrNone);
@@ -43,7 +41,7 @@ export function withTenant(caller: Context, name: string, work: Fn): Eventually<
   checkName(name);
   const ctx = caller.child();
   ctx.tenant = name;
-  if (ctx.program.state(Databases).tenantTargets === null) return work(ctx);
+  if (ctx.program.db.databases.tenantTargets === null) return work(ctx);
   const ensured = databaseResult(ctx, () => settle(tenantsOf(ctx).ensure(ctx, name)));
   return andThen(ensured, (error) => (error instanceof ErrorValue ? error : work(ctx)));
 }

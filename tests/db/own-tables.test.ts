@@ -4,8 +4,6 @@ import { describe, expect, test } from "vitest";
 import { connect, programCalls } from "../../runtime/db/calls.ts";
 import { Unavailable } from "../../runtime/db/errors.ts";
 import type { OwnTable } from "../../runtime/db/own-schema.ts";
-import { OwnTables } from "../../runtime/db/own-tables.ts";
-import { SharedState } from "../../runtime/db/shared/state.ts";
 import { postgresRows } from "../support/postgres.ts";
 import { openSqlite } from "../support/sqlite.ts";
 import { folderWith } from "../web/support.ts";
@@ -24,7 +22,7 @@ const FAR = 2 ** 50;
 
 async function opened(source: string, table = MARKS, options = {}) {
   const running = await loaded(source, options);
-  return { ...running, ctx: running.program.newContext(), rows: running.program.state(OwnTables).open(table) };
+  return { ...running, ctx: running.program.newContext(), rows: running.program.db.ownTables.open(table) };
 }
 
 const { exec, query, transaction }: any = programCalls;
@@ -69,7 +67,7 @@ onBothEngines(({ target }) => {
     const { ctx, rows, program } = await opened(`db.open("${target()}")`);
     await rows.exec(ctx, ADD, "a", FAR);
     const withStep = (fill: string[]) =>
-      program.state(OwnTables).open({ ...MARKS, steps: [...MARKS.steps, { columns: ["n bigint"], fill }] });
+      program.db.ownTables.open({ ...MARKS, steps: [...MARKS.steps, { columns: ["n bigint"], fill }] });
     await expect(async () => withStep(["select nothing"]).query(ctx, ALL)).rejects.toBeTruthy();
     expect(await withStep([]).query(ctx, "select id, n from _quillo_marks")).toEqual([{ id: "a", n: null }]);
   });
@@ -77,7 +75,7 @@ onBothEngines(({ target }) => {
   test("a table in a later format is refused", async () => {
     const { ctx, rows, program } = await opened(`db.open("${target()}")`);
     await rows.exec(ctx, ADD, "a", FAR);
-    const older = program.state(OwnTables).open({ ...MARKS, steps: MARKS.steps.slice(0, 1) });
+    const older = program.db.ownTables.open({ ...MARKS, steps: MARKS.steps.slice(0, 1) });
     await expect(async () => older.query(ctx, ALL)).rejects.toMatchObject({
       message: expect.stringContaining("format 2"),
     });
@@ -188,7 +186,7 @@ describe("on PostgreSQL", () => {
     const heard: string[] = [];
     const [first] = await Promise.all(
       ["first", "second"].map(async (name) => {
-        const { messages } = (await loaded(source)).program.state(SharedState);
+        const { messages } = (await loaded(source)).program.db.shared;
         messages.subscribe("news", {
           onMessage: (text) => heard.push(`${name} ${text}`),
           onGap: () => heard.push("gap"),

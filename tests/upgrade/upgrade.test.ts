@@ -1,9 +1,7 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Databases } from "../../runtime/db/databases.ts";
 import { ownQuery } from "../../runtime/db/driver.ts";
-import { SharedState } from "../../runtime/db/shared/state.ts";
 import { usePostgres } from "../db/engines.ts";
 import { postgresRows } from "../support/postgres.ts";
 import { send } from "../support/quillo.ts";
@@ -77,9 +75,9 @@ describe.each(readdirSync(FIXTURES))("what %s holds", (fixture) => {
   test("a job's last run is remembered, and the tables that were replaced are gone", async () => {
     const [{ program }] = await upgraded();
     const ctx = program.newContext();
-    const due = await program.state(SharedState).durable.get<number>(ctx, "job:tidy");
+    const due = await program.db.shared.durable.get<number>(ctx, "job:tidy");
     expect(stored.now - (due as number)).toBeLessThan(60_000);
-    const { driver } = program.state(Databases).system();
+    const { driver } = program.db.databases.system();
     const { rows } = await driver.run(ownQuery(ctx, driver.dialect, driver.dialect.tableNamesSql));
     expect(JSON.stringify(rows)).not.toMatch(/_quillo_(jobs|limits|mcp_ledger)/);
   });

@@ -1,8 +1,8 @@
 import { createNodeHost } from "../../hosts/node/host.ts";
 import { writeOutput } from "../../hosts/node/output.ts";
 import { instructions } from "../../mcp/instructions.ts";
-import { Catalog } from "../../mcp/primitives/catalog.ts";
 import { MODERN } from "../../mcp/revisions.ts";
+import { attachMcp } from "../../mcp/services.ts";
 import { compile, link } from "../../program.ts";
 import { writeJson } from "../../values/json-write.ts";
 import { findMain, reportLoadProblem } from "../load-program.ts";
@@ -14,7 +14,7 @@ export async function docs(file: string | undefined): Promise<void> {
   const { program } = await link(host, compile(host, { main })).catch((thrown) =>
     process.exit(reportLoadProblem(thrown)),
   );
-  const { tools, resources, prompts, serverInfo } = program.state(Catalog);
+  const { tools, resources, prompts, serverInfo } = attachMcp(program).catalog;
   const asking = tools.filter((tool) => tool.mayAsk).map((tool) => tool.name);
   const told = {
     serverInfo,

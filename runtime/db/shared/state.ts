@@ -2,9 +2,9 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen, type Steps } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
-import { Databases } from "../databases.ts";
+import type { Databases } from "../databases.ts";
 import { KEYS, MESSAGES } from "../own-schema.ts";
-import { OwnTables } from "../own-tables.ts";
+import type { OwnTables } from "../own-tables.ts";
 import { type Keys, MemoryKeys, TableKeys } from "./keys.ts";
 import { type Lease, leaseKey, takeLease } from "./leases.ts";
 import { Messages } from "./messages.ts";
@@ -19,12 +19,13 @@ export class SharedState {
   /** The same keys as `durable`, for writes that a power cut may lose. */
   readonly lax: Keys;
   readonly messages: Messages;
-  private readonly databases: Databases;
 
-  constructor(private readonly program: Program) {
+  constructor(
+    private readonly program: Program,
+    private readonly databases: Databases,
+    tables: OwnTables,
+  ) {
     const { host, settings } = program;
-    const tables = program.state(OwnTables);
-    this.databases = program.state(Databases);
     this.memory = new MemoryKeys(host);
     this.durable = new TableKeys(host, tables.open(KEYS));
     this.lax = new TableKeys(host, tables.open({ ...KEYS, durable: false }));

@@ -1,14 +1,14 @@
 import type { Context } from "../../context/context.ts";
 import { equalInConstantTime } from "../../context/host-crypto.ts";
+import type { Session } from "../../context/visitor.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import { actAs } from "../../web/sessions/current-visitor.ts";
-import { currentSession, type Session } from "../../web/sessions/sessions.ts";
+import { currentSession } from "../../web/sessions/sessions.ts";
 import { findTenant } from "../../web/settings.ts";
 import { type Caller, FULL_SCOPE, userLimitKey, WATCH_CALLER } from "../caller.ts";
 import { member } from "../json-rpc.ts";
 import { userText } from "../tokens/token.ts";
-import { Tokens } from "../tokens/tokens.ts";
 
 const BEARER = /^bearer\b */i;
 
@@ -30,7 +30,7 @@ export function* authenticate(ctx: Context, request: WebRequest): Steps<Caller |
     yield* wait(findTenant(ctx));
     return WATCH_CALLER;
   }
-  const verified = yield* wait(ctx.program.state(Tokens).verify(ctx, text));
+  const verified = yield* wait(ctx.program.mcp.tokens.verify(ctx, text));
   if (verified === null) return null;
   const { tenant, family, session, made, expires } = verified.token;
   ctx.tenant = tenant;

@@ -5,8 +5,6 @@ import { type Channel, Exchange, type ExpectedAnswer } from "../exchange.ts";
 import { INVALID_REQUEST, RpcError } from "../json-rpc.ts";
 import { authenticate } from "./authenticate.ts";
 import { EventStream } from "./event-stream.ts";
-import { Relay } from "./relay.ts";
-import { SessionSubscriptions } from "./session-subscriptions.ts";
 
 /** The way back to the client of one HTTP request. */
 export class HttpChannel implements Channel {
@@ -40,7 +38,7 @@ export class HttpChannel implements Channel {
   }
 
   expectAnswer(exchange: Exchange): ExpectedAnswer {
-    return this.program.state(Relay).expectAnswer(this.sessionId, exchange);
+    return this.program.mcp.relay.expectAnswer(this.sessionId, exchange);
   }
 
   *renew({ client, id }: Exchange): Steps<Exchange | null> {
@@ -50,6 +48,6 @@ export class HttpChannel implements Channel {
   }
 
   setSubscription({ ctx }: Exchange, uri: string, digest: string | null): Steps<void> {
-    return this.program.state(SessionSubscriptions).set(ctx, this.sessionId, uri, digest);
+    return this.program.mcp.subscriptions.set(ctx, this.sessionId, uri, digest);
   }
 }

@@ -1,5 +1,4 @@
 import type { Context } from "../../context/context.ts";
-import { SharedState } from "../../db/shared/state.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import type { Caller } from "../caller.ts";
 import {
@@ -63,5 +62,5 @@ export function sessionClient(ctx: Context, { headers }: WebRequest, caller: Cal
   const [client] = unseal<[Client]>(program, sessionPurpose(ctx, caller), id) ?? [];
   if (!client) throw new RpcError(TURNED_AWAY, "unknown session: begin again with `initialize`", { status: 404 });
   // With no database, an answer that reached another instance could not be passed on.
-  return program.settings.instances > 1 && !program.state(SharedState).isShared ? { ...client, canAsk: false } : client;
+  return program.settings.instances > 1 && !program.db.shared.isShared ? { ...client, canAsk: false } : client;
 }

@@ -4,19 +4,17 @@ import type { Response } from "../../values/value.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import type { Caller } from "../caller.ts";
 import { Exchange } from "../exchange.ts";
-import { Catalog } from "../primitives/catalog.ts";
 import { MODERN } from "../revisions.ts";
 import { updatedText } from "../subscriptions/methods.ts";
 import { Watcher } from "../subscriptions/watcher.ts";
 import { HttpChannel } from "./channel.ts";
 import { sessionClient } from "./identify.ts";
-import { SessionSubscriptions } from "./session-subscriptions.ts";
 
 /** The GET on which a handshake session hears of changed resources. Null for a request that has no use for one. */
 export function* notificationStream(ctx: Context, request: WebRequest, caller: Caller): Steps<Response | null> {
   const { program } = ctx;
   const { "mcp-session-id": sessionId, "mcp-protocol-version": revision } = request.headers;
-  if (sessionId === undefined || revision === MODERN || program.state(Catalog).resources.length === 0) return null;
+  if (sessionId === undefined || revision === MODERN || program.mcp.catalog.resources.length === 0) return null;
   const channel = new HttpChannel(program, request);
   const stream = channel.openStream();
   const exchange = new Exchange(ctx, caller, sessionClient(ctx, request, caller), channel, 0);
@@ -24,7 +22,7 @@ export function* notificationStream(ctx: Context, request: WebRequest, caller: C
   watcher.closed.then(() => stream.end());
   request.onGone(() => watcher.close());
   try {
-    yield* program.state(SessionSubscriptions).attach(ctx, sessionId, watcher);
+    yield* program.mcp.subscriptions.attach(ctx, sessionId, watcher);
   } catch (thrown) {
     watcher.close();
     throw thrown;

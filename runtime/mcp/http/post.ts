@@ -22,7 +22,6 @@ import { asRpcError, serve } from "../serve.ts";
 import { authenticateAgain } from "./authenticate.ts";
 import { HttpChannel } from "./channel.ts";
 import { clientOf, newSessionId, sessionClient } from "./identify.ts";
-import { Relay } from "./relay.ts";
 
 export const JSON_HEADERS = { "content-type": "application/json" };
 
@@ -83,14 +82,14 @@ export class Post {
   private *acknowledge(message: Exclude<Message, RpcRequest>): Steps<Response> {
     if (this.isModern) return accepted();
     sessionClient(this.ctx, this.request, this.caller);
-    if (message.kind === "response") yield* this.ctx.program.state(Relay).deliver(this.ctx, this.caller, message);
+    if (message.kind === "response") yield* this.ctx.program.mcp.relay.deliver(this.ctx, this.caller, message);
     else yield* this.cancelIfAsked(message);
     return accepted();
   }
 
   private *cancelIfAsked({ method, params }: RpcNotification): Steps<void> {
     const id = method === "notifications/cancelled" ? idMember(params, "requestId") : null;
-    if (id !== null && this.sessionId) yield* this.ctx.program.state(Relay).cancel(this.ctx, this.sessionId, id);
+    if (id !== null && this.sessionId) yield* this.ctx.program.mcp.relay.cancel(this.ctx, this.sessionId, id);
   }
 
   private jsonResponse({ client, cancelled }: Exchange, { method }: RpcRequest, json: string | null): Response {
@@ -113,8 +112,7 @@ export class Post {
     // A modern client cancels by leaving. A handshake client says so in a request of its own.
     const isModern = exchange.client.revision === MODERN;
     if (isModern) this.request.onGone(() => exchange.cancel());
-    const untrack =
-      !isModern && sessionId ? ctx.program.state(Relay).track(sessionId, exchange.id, exchange) : undefined;
+    const untrack = !isModern && sessionId ? ctx.program.mcp.relay.track(sessionId, exchange.id, exchange) : undefined;
     const served = Promise.resolve(serving).finally(untrack);
     if (channel.stream === null) {
       const json = await new Promise<string | null>((resolve, reject) => {

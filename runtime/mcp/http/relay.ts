@@ -2,7 +2,7 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
-import { SharedState } from "../../db/shared/state.ts";
+import type { SharedState } from "../../db/shared/state.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import type { Value } from "../../values/value.ts";
 import type { Caller } from "../caller.ts";
@@ -23,10 +23,11 @@ const PASSED_ON_MS = 60_000;
 export class Relay {
   private readonly questions = new OpenQuestions();
   private readonly running = new Map<string, Exchange>();
-  private readonly shared: SharedState;
 
-  constructor(private readonly program: Program) {
-    this.shared = program.state(SharedState);
+  constructor(
+    private readonly program: Program,
+    private readonly shared: SharedState,
+  ) {
     program.onStopping(() => this.questions.close());
   }
 

@@ -2,7 +2,7 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
-import { SharedState } from "../../db/shared/state.ts";
+import type { SharedState } from "../../db/shared/state.ts";
 import { MAX_SUBSCRIPTIONS, tooManySubscriptions, type Watcher } from "../subscriptions/watcher.ts";
 
 const CHANNEL = "mcp subscriptions";
@@ -17,14 +17,14 @@ type Subscribed = [uri: string, digest: string][];
  * different processes, in either order, so the list is kept where all of them see it.
  */
 export class SessionSubscriptions {
-  private readonly shared: SharedState;
   /** The streams that this process holds, by their session's key. */
   private readonly watchers = new Map<string, Watcher>();
   private isListening = false;
 
-  constructor(private readonly program: Program) {
-    this.shared = program.state(SharedState);
-  }
+  constructor(
+    private readonly program: Program,
+    private readonly shared: SharedState,
+  ) {}
 
   /** A null digest ends the subscription. */
   *set(ctx: Context, sessionId: string, uri: string, digest: string | null): Steps<void> {

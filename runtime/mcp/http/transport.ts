@@ -1,21 +1,18 @@
 import type { Context } from "../../context/context.ts";
-import type { Program } from "../../context/program.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { type Eventually, PRIVATE_ERROR_TEXT, Response, type Value } from "../../values/value.ts";
 import type { Mount } from "../../web/mount.ts";
 import type { WebRequest } from "../../web/request/request.ts";
-import { findTenant, WebSettings } from "../../web/settings.ts";
+import { findTenant } from "../../web/settings.ts";
 import type { Caller } from "../caller.ts";
 import { declaredVersion, unknownClient } from "../client.ts";
 import { errorText, idMember, member, parseBody, type RequestId, RpcError, TURNED_AWAY } from "../json-rpc.ts";
 import { MCP_PATH } from "../paths.ts";
-import { Catalog } from "../primitives/catalog.ts";
 import { toolError } from "../primitives/tool.ts";
 import { Refused } from "../questions/halts.ts";
 import { Round } from "../questions/round.ts";
 import { MODERN, OLDEST_OVER_HTTP } from "../revisions.ts";
 import { asRpcError, responseText } from "../serve.ts";
-import { McpSettings } from "../settings.ts";
 import { authenticate, hasBearerToken } from "./authenticate.ts";
 import { isPreflight, preflightResponse, withCors } from "./cors.ts";
 import { notificationStream } from "./notification-stream.ts";
@@ -28,17 +25,10 @@ const turnedAway = (status: number, message: string, headers?: Record<string, st
 export class HttpTransport implements Mount {
   /** A token brings its own tenant. */
   readonly findsTenant = true;
-  private readonly settings: McpSettings;
-  private readonly web: WebSettings;
-
-  constructor(program: Program) {
-    this.settings = program.state(McpSettings);
-    this.web = program.state(WebSettings);
-  }
 
   handle(ctx: Context, request: WebRequest): Eventually<Response> | null {
     const path = request.path === MCP_PATH ? MCP_PATH : `/${request.pieces.join("/")}`;
-    if (path !== MCP_PATH) return this.settings.oauth?.handle(ctx, request, path) ?? null;
+    if (path !== MCP_PATH) return ctx.program.mcp.oauth?.handle(ctx, request, path) ?? null;
     if (isPreflight(request)) return preflightResponse(request);
     const response = settle(this.answer(ctx, request));
     return request.isCrossSite && !reliesOnCookie(request) ? andThen(response, withCors) : response;
@@ -74,7 +64,7 @@ export class HttpTransport implements Mount {
 
   private *requireCaller(ctx: Context, request: WebRequest): Steps<Caller> {
     // A `tenant_from` rule runs as part of a tool's call, so a question in it must be refused, not given its default.
-    const mayRunRule = this.web.tenantOf !== null;
+    const mayRunRule = ctx.program.web.settings.tenantOf !== null;
     if (mayRunRule && mayCallTool(request)) ctx.toolCall = new Round(ctx, unknownClient(OLDEST_OVER_HTTP));
     const caller = yield* authenticate(ctx, request);
     ctx.toolCall = null;
@@ -82,7 +72,7 @@ export class HttpTransport implements Mount {
 
     const hasToken = request.headers.authorization !== undefined;
     const parameters = hasToken ? ['error="invalid_token"'] : [];
-    const { oauth } = this.settings;
+    const { oauth } = ctx.program.mcp;
     if (oauth && hasToken) yield* wait(findTenant(ctx));
     const metadata = oauth && (yield* oauth.resourceMetadataUrl(ctx, request));
     parameters.unshift(metadata ? `resource_metadata="${metadata}"` : 'realm="mcp"');
@@ -110,6 +100,6 @@ function smallBody(request: WebRequest): Value {
 function refusedQuestion(ctx: Context, { failure }: Refused, id: RequestId, body: Value): Response {
   ctx.program.logFailure(ctx, failure);
   const revision = declaredVersion(member(body, "params")) === null ? OLDEST_OVER_HTTP : MODERN;
-  const json = responseText(ctx.program.state(Catalog), revision, id, toolError(PRIVATE_ERROR_TEXT));
+  const json = responseText(ctx.program.mcp.catalog, revision, id, toolError(PRIVATE_ERROR_TEXT));
   return new Response(200, JSON_HEADERS, json);
 }

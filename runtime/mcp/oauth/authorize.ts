@@ -8,7 +8,6 @@ import type { Caller } from "../caller.ts";
 import { visibleAmong } from "../hooks.ts";
 import { cookieCaller } from "../http/authenticate.ts";
 import { AUTHORIZE_PATH } from "../paths.ts";
-import { Catalog } from "../primitives/catalog.ts";
 import { MODERN } from "../revisions.ts";
 import { seal, unseal } from "../sealing.ts";
 import { expiryOf, type Lifetime } from "../tokens/tokens.ts";
@@ -117,7 +116,7 @@ export function* askConsent(
     readOnly,
     lastsMs: expiryOf(now, session, settings) - now,
     outlivesSession: settings.outlivesSession,
-    primitives: yield* visibleAmong(sender, program.state(Catalog).grantable),
+    primitives: yield* visibleAmong(sender, program.mcp.catalog.grantable),
     sealed: seal(program, consentPurpose(ctx, caller), pending),
   });
 }

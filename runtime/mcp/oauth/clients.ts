@@ -1,13 +1,10 @@
 import type { Context } from "../../context/context.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
-import { Databases } from "../../db/databases.ts";
-import { SharedState } from "../../db/shared/state.ts";
 import { parseJson } from "../../values/json-parse.ts";
 import { JsonProblem } from "../../values/json-problem.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { sliceText } from "../../values/text.ts";
 import type { Response, Value } from "../../values/value.ts";
-import { RateLimits } from "../../web/protection/rate-limits.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import { member, textMember } from "../json-rpc.ts";
 import { seal, unseal } from "../sealing.ts";
@@ -51,9 +48,9 @@ function readMetadata(ctx: Context, id: string, metadata: Value): OAuthClient {
 }
 
 function* limitAttempts(ctx: Context, key: string, limit = ATTEMPTS_A_MINUTE, windowMs = 60_000): Steps<void> {
-  const store = ctx.program.state(Databases).isConfigured ? "db" : "memory";
+  const store = ctx.program.db.databases.isConfigured ? "db" : "memory";
   const attempt = { key, limit, windowMs, cost: 1, store, countRefused: false } as const;
-  const { allowed, retryAfterMs } = yield* wait(ctx.program.state(RateLimits).count(ctx, attempt));
+  const { allowed, retryAfterMs } = yield* wait(ctx.program.web.rateLimits.count(ctx, attempt));
   if (allowed) return;
   const headers = { "retry-after": `${Math.ceil(retryAfterMs / 1000)}` };
   throw new OAuthError("too_many_requests", "there were too many attempts: try again later", 429, headers);
@@ -77,11 +74,11 @@ export function* register(ctx: Context, request: WebRequest): Steps<Response> {
   const anyTenant = ctx.child();
   anyTenant.tenant = null;
   yield* limitAttempts(anyTenant, `mcp:register:${request.message.ip}`);
-  if (!program.state(SharedState).isShared)
+  if (!program.db.shared.isShared)
     yield* limitAttempts(anyTenant, "mcp:register", MAX_UNUSED_IN_MEMORY, UNUSED_LIFETIME_MS);
   const now = program.host.now();
   const id = clientKey(client.id);
-  yield* wait(program.state(SharedState).keys.add(ctx, id, seal(program, id, client), now + UNUSED_LIFETIME_MS));
+  yield* wait(program.db.shared.keys.add(ctx, id, seal(program, id, client), now + UNUSED_LIFETIME_MS));
   return jsonAnswer(201, {
     client_id: client.id,
     client_id_issued_at: Math.floor(now / 1000),
@@ -98,17 +95,15 @@ export function* keepRegistered(ctx: Context, id: string): Steps<void> {
   const { program } = ctx;
   if (!isDocumentId(id))
     yield* wait(
-      program
-        .state(SharedState)
-        .keys.update<string>(ctx, clientKey(id), (value) =>
-          value === null ? null : { value, expires: program.host.now() + USED_LIFETIME_MS },
-        ),
+      program.db.shared.keys.update<string>(ctx, clientKey(id), (value) =>
+        value === null ? null : { value, expires: program.host.now() + USED_LIFETIME_MS },
+      ),
     );
 }
 
 export function* registeredClient(ctx: Context, id: string): Steps<OAuthClient> {
   const sealed = REGISTERED_ID.test(id)
-    ? yield* wait(ctx.program.state(SharedState).keys.get<string>(ctx, clientKey(id)))
+    ? yield* wait(ctx.program.db.shared.keys.get<string>(ctx, clientKey(id)))
     : null;
   const client = sealed && unseal<OAuthClient>(ctx.program, clientKey(id), sealed);
   if (client) return client;

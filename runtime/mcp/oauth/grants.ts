@@ -1,14 +1,14 @@
 import type { Context } from "../../context/context.ts";
 import { equalInConstantTime } from "../../context/host-crypto.ts";
 import type { Program } from "../../context/program.ts";
+import type { Session } from "../../context/visitor.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import { Response } from "../../values/value.ts";
 import { sign } from "../../web/sessions/secret.ts";
-import type { Session } from "../../web/sessions/sessions.ts";
 import { member } from "../json-rpc.ts";
 import { accessTokenText } from "../tokens/access-token.ts";
 import { type Grant, newTokenText, type Token } from "../tokens/token.ts";
-import { expiryOf, type Lifetime, Tokens } from "../tokens/tokens.ts";
+import { expiryOf, type Lifetime } from "../tokens/tokens.ts";
 import { jsonAnswer, OAuthError } from "./answers.ts";
 import { checkSecret, type PresentedClient } from "./client-authentication.ts";
 import { keepRegistered } from "./clients.ts";
@@ -64,14 +64,14 @@ export function* beginGrant(
     outlivesSession: lifetime.outlivesSession,
     grant,
   };
-  const { id } = yield* program.state(Tokens).add(ctx, newTokenText(program), session, draft);
+  const { id } = yield* program.mcp.tokens.add(ctx, newTokenText(program), session, draft);
   yield* keepRegistered(ctx, grant.clientId);
   return credential(program, id, grant, 0);
 }
 
 function* present(ctx: Context, text: string): Steps<Presented | null> {
   const [, id, digits] = CREDENTIAL.exec(text) ?? [];
-  const token = id ? yield* ctx.program.state(Tokens).byId(ctx, id) : null;
+  const token = id ? yield* ctx.program.mcp.tokens.byId(ctx, id) : null;
   if (!token?.grant) return null;
   const generation = Number(digits);
   const isGenuine = equalInConstantTime(text, credential(ctx.program, id, token.grant, generation));
@@ -107,7 +107,7 @@ export function* redeem(ctx: Context, form: Parameters, client: PresentedClient)
     const isLatest = presented.generation === presented.grant.generation;
     if (!isLatest && !isWithinGrace(presented, ctx.program.host.now())) {
       // Two parties hold it, and there is no telling which is the thief.
-      yield* wait(ctx.program.state(Tokens).store.remove(ctx, "id", presented.token.id));
+      yield* wait(ctx.program.mcp.tokens.store.remove(ctx, "id", presented.token.id));
       throw new OAuthError("invalid_grant", `the ${name} was already used, so the grant has been ended`);
     }
     // A repeat gets the refresh token that the first use got, so the client may keep whichever answer comes last.
@@ -129,7 +129,7 @@ function* rotate(ctx: Context, { token, grant }: Presented): Steps<Grant | null>
   const refreshedAt = grant.generation === 0 ? [] : [...recent, now].slice(-MAX_REFRESHES_IN_GRACE);
   const next = { ...grant, generation: grant.generation + 1, refreshedAt };
   const rotated = { ...token, expires: grant.lastsUntil, grant: next };
-  return (yield* wait(ctx.program.state(Tokens).replace(ctx, token, rotated))) ? next : null;
+  return (yield* wait(ctx.program.mcp.tokens.replace(ctx, token, rotated))) ? next : null;
 }
 
 function tokenResponse(program: Program, { id, scope }: Token, grant: Grant, asksToRead: boolean): Response {
@@ -148,7 +148,7 @@ function tokenResponse(program: Program, { id, scope }: Token, grant: Grant, ask
 /** Revocation (RFC 7009): either of a grant's tokens ends it, and the answer never says whether one was known. */
 export function* revoke(ctx: Context, form: Parameters, client: PresentedClient): Steps<Response> {
   const text = form.required("token");
-  const tokens = ctx.program.state(Tokens);
+  const tokens = ctx.program.mcp.tokens;
   const token = ((yield* present(ctx, text)) ?? (yield* wait(tokens.verify(ctx, text))))?.token;
   const isItsOwn = token?.grant && (client.id ?? token.grant.clientId) === token.grant.clientId;
   if (isItsOwn) yield* wait(tokens.store.remove(ctx, "id", token.id));

@@ -16,8 +16,7 @@ import {
   SERVER_METADATA_PATH,
   TOKEN_PATH,
 } from "../paths.ts";
-import { Catalog } from "../primitives/catalog.ts";
-import { type AuthorizationServer, McpSettings } from "../settings.ts";
+import type { AuthorizationServer } from "../services.ts";
 import { addressesFor, readAddresses } from "./addresses.ts";
 import { jsonAnswer, OAuthError } from "./answers.ts";
 import { askConsent, type ConsentSettings, decide } from "./authorize.ts";
@@ -42,13 +41,9 @@ export function enableOAuth(ctx: Context, options: OAuthOptions): null {
     fail('option `sign_in` must be the path of the program\'s sign-in page, such as "/login"');
   }
   const addresses = url === null || typeof url === "function" ? url : readAddresses(ctx, url);
-  if (ctx.program.state(Catalog).all.length === 0)
+  if (ctx.program.mcp.catalog.all.length === 0)
     fail("this program has no tools (`fn mcp name(...)`) to connect a client to");
-  ctx.program.state(McpSettings).oauth = new OAuthServer(
-    ctx.program.settings.base,
-    { signIn, maxAge, outlivesSession },
-    addresses,
-  );
+  ctx.program.mcp.oauth = new OAuthServer(ctx.program.settings.base, { signIn, maxAge, outlivesSession }, addresses);
   return null;
 }
 

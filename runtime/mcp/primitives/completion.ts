@@ -5,7 +5,7 @@ import type { Exchange } from "../exchange.ts";
 import { visibleAmong } from "../hooks.ts";
 import { INVALID_PARAMS, member, type Result, RpcError, textMember } from "../json-rpc.ts";
 import { alternatives, literalsOf } from "../schema.ts";
-import { Catalog } from "./catalog.ts";
+import type { Catalog } from "./catalog.ts";
 import type { Primitive } from "./primitive.ts";
 
 /** The protocol's own limit. */
@@ -24,7 +24,7 @@ const valuesOfType = (type: Type) => [
 
 /** `completion/complete`: the values that a parameter's type lists, those that begin with the typed text first. */
 export function* complete(exchange: Exchange, params: ValueMap): Steps<Result> {
-  const catalog = exchange.ctx.program.state(Catalog);
+  const catalog = exchange.ctx.program.mcp.catalog;
   const [primitive] = yield* visibleAmong(exchange, referredTo(catalog, member(params, "ref")));
   if (!primitive) throw new RpcError(INVALID_PARAMS, "`ref` names no prompt or resource template");
   const argument = member(params, "argument");

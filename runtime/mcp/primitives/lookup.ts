@@ -8,7 +8,6 @@ import { coerced } from "../coercion.ts";
 import type { Sender } from "../exchange.ts";
 import { passesGuards } from "../hooks.ts";
 import { echoed, INVALID_PARAMS, member, RpcError } from "../json-rpc.ts";
-import { Catalog } from "./catalog.ts";
 import type { Primitive } from "./primitive.ts";
 import { type Resource, resourceNotFound } from "./resource.ts";
 
@@ -26,7 +25,7 @@ function checkScope({ caller }: Sender, primitive: Primitive): void {
 
 export function* findNamed(sender: Sender, kind: Primitive["kind"], name: Value): Steps<Primitive> {
   if (typeof name !== "string") throw new RpcError(INVALID_PARAMS, `\`name\` must be a ${kind}'s name`);
-  const { byName, serverFns } = sender.ctx.program.state(Catalog);
+  const { byName, serverFns } = sender.ctx.program.mcp.catalog;
   const primitive = byName.get(name) ?? (sender.client.showsApps ? serverFns.get(name) : undefined);
   if (primitive?.kind !== kind || !(yield* passesGuards(sender, primitive))) {
     throw new RpcError(INVALID_PARAMS, `unknown ${kind} ${echoed(name)}`);
@@ -49,7 +48,7 @@ export function checkedUri(uri: Value): string {
 
 /** The first resource whose template matches the URI, with variables that fit its parameters. */
 export function* findResource(sender: Sender, uri: string): Steps<{ resource: Resource; args: ValueMap }> {
-  for (const resource of sender.ctx.program.state(Catalog).resources) {
+  for (const resource of sender.ctx.program.mcp.catalog.resources) {
     const args = resource.match(uri);
     if (args === null || typeof (yield* readArguments(sender.ctx, resource.endpoint, args)) === "string") continue;
     // A later, wider template must not serve what a guard has refused.

@@ -10,7 +10,7 @@ import { MODERN } from "../revisions.ts";
 import { type Awaited, awaited, elicitation, readAnswer } from "./forms.ts";
 import { Asking, Cancelled, Ended } from "./halts.ts";
 import { MAX_QUESTIONS } from "./round.ts";
-import { type Binding, States } from "./states.ts";
+import type { Binding } from "./states.ts";
 
 /** The name under which a question is sent, and its answer comes back. */
 const questionKey = ({ form }: Awaited, answered: number) => form ?? `q${answered + 1}`;
@@ -30,7 +30,7 @@ export function* runOneRound(call: Call, params: ValueMap): Steps<Result | null>
   if (sent === null) {
     yield* wait(countCall(exchange));
   } else {
-    const states = ctx.program.state(States);
+    const states = ctx.program.mcp.states;
     const state = states.read(ctx, bindingOf(call), sent);
     const response = member(member(params, "inputResponses"), questionKey(state.awaited, state.answers.length));
     const answer = readAnswer(state.awaited, response);
@@ -52,6 +52,6 @@ export function* runOneRound(call: Call, params: ValueMap): Steps<Result | null>
   return {
     resultType: "input_required",
     inputRequests: { [questionKey(next.awaited, next.answers.length)]: elicitation(outcome.question, MODERN) },
-    requestState: ctx.program.state(States).issue(ctx, bindingOf(call), next),
+    requestState: ctx.program.mcp.states.issue(ctx, bindingOf(call), next),
   };
 }

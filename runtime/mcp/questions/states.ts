@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
-import { SharedState } from "../../db/shared/state.ts";
+import type { SharedState } from "../../db/shared/state.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { entriesOf, isMap } from "../../values/map.ts";
 import type { Eventually, Value, ValueMap } from "../../values/value.ts";
@@ -44,14 +44,13 @@ const refused = (why: string) =>
 
 /** Signs the states of questions, and lets each be used once. */
 export class States {
-  private readonly shared: SharedState;
   /** Marks in memory are lost at a restart, so the states that they guard must die with them. */
-  private readonly processKey: string;
+  private processKey: string | null = null;
 
-  constructor(private readonly program: Program) {
-    this.shared = program.state(SharedState);
-    this.processKey = program.host.secureToken(32, "base64url");
-  }
+  constructor(
+    private readonly program: Program,
+    private readonly shared: SharedState,
+  ) {}
 
   issue(ctx: Context, binding: Binding, progress: Progress): string {
     const { host } = this.program;
@@ -78,7 +77,9 @@ export class States {
   }
 
   private get key(): string | null {
-    return this.shared.isShared ? null : this.processKey;
+    if (this.shared.isShared) return null;
+    this.processKey ??= this.program.host.secureToken(32, "base64url");
+    return this.processKey;
   }
 
   private purpose(ctx: Context, { caller, tool, args }: Binding): string {

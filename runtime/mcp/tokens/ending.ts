@@ -3,20 +3,18 @@ import type { Program } from "../../context/program.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
-import { type Ended, Sessions } from "../../web/sessions/sessions.ts";
-import { WebSettings } from "../../web/settings.ts";
+import type { Ended } from "../../web/sessions/sessions.ts";
 import { userText } from "./token.ts";
-import { Tokens } from "./tokens.ts";
 
 /** Makes tokens end with the sessions that they stand for. */
 export function endTokensWithSessions(program: Program): void {
-  program.state(Sessions).onEnd((ctx, ended) => settle(endTokens(ctx, ended)));
+  program.web.sessions.onEnd((ctx, ended) => settle(endTokens(ctx, ended)));
 }
 
 function remove(ctx: Context, ended: Ended): Eventually<unknown> {
-  const { store } = ctx.program.state(Tokens);
+  const { store } = ctx.program.mcp.tokens;
   if ("family" in ended) return store.remove(ctx, "family", ended.family);
-  const tenant = ctx.program.state(WebSettings).sharesSession ? null : (ended.tenant ?? "");
+  const tenant = ctx.program.web.settings.sharesSession ? null : (ended.tenant ?? "");
   return store.removeOfUser(ctx, tenant, userText(ended.user), ended.spared);
 }
 

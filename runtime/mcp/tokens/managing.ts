@@ -6,9 +6,9 @@ import { nestedText } from "../../values/print.ts";
 import type { Eventually, List, Value } from "../../values/value.ts";
 import { currentSession } from "../../web/sessions/sessions.ts";
 import { member } from "../json-rpc.ts";
-import { Catalog } from "../primitives/catalog.ts";
+import type { Catalog } from "../primitives/catalog.ts";
 import { newTokenText, type Token } from "./token.ts";
-import { expiryOf, Tokens } from "./tokens.ts";
+import { expiryOf } from "./tokens.ts";
 
 // The code of `mcp_token`, `mcp_tokens` and `revoke_mcp_token`.
 
@@ -40,7 +40,7 @@ function* make(ctx: Context, options: TokenOptions): Steps<string> {
       "`mcp_token` is made while a request is answered, where someone is signed in: the token stands for that session",
     );
   }
-  const tools = program.state(Catalog);
+  const tools = program.mcp.catalog;
   if (tools.all.length === 0) {
     fail("`mcp_token`: this program has no tools (`fn mcp name(...)`), so there is no door to make a token for");
   }
@@ -58,7 +58,7 @@ function* make(ctx: Context, options: TokenOptions): Steps<string> {
 
   const text = newTokenText(program);
   const expires = expiryOf(program.host.now(), session, { maxAge, outlivesSession });
-  yield* program.state(Tokens).add(ctx, text, session, { user, expires, label, scope, grant: null, outlivesSession });
+  yield* program.mcp.tokens.add(ctx, text, session, { user, expires, label, scope, grant: null, outlivesSession });
   return text;
 }
 
@@ -77,7 +77,7 @@ function* listed(ctx: Context, options: TokenOptions): Steps<Token[]> {
   const user = options.user ?? member((yield* wait(currentSession(ctx)))?.data ?? null, "user");
   if (user === null) return [];
   // A grant whose code has not been exchanged is no token yet.
-  return (yield* ctx.program.state(Tokens).ofUser(ctx, user)).filter(({ grant }) => grant?.generation !== 0);
+  return (yield* ctx.program.mcp.tokens.ofUser(ctx, user)).filter(({ grant }) => grant?.generation !== 0);
 }
 
 function* list(ctx: Context, options: TokenOptions): Steps<Value> {
@@ -94,5 +94,5 @@ function* list(ctx: Context, options: TokenOptions): Steps<Value> {
 
 function* revoke(ctx: Context, id: string, options: TokenOptions): Steps<boolean> {
   if (!(yield* listed(ctx, options)).some((token) => token.id === id)) return false;
-  return yield* wait(ctx.program.state(Tokens).store.remove(ctx, "id", id));
+  return yield* wait(ctx.program.mcp.tokens.store.remove(ctx, "id", id));
 }

@@ -1,9 +1,9 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
-import { Databases } from "../../db/databases.ts";
+import type { Databases } from "../../db/databases.ts";
 import { TOKENS } from "../../db/own-schema.ts";
-import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import type { TableAccess } from "../../db/own-tables.ts";
 import { fail } from "../../values/failure.ts";
 import type { Eventually } from "../../values/value.ts";
 import { SEALED_COLUMNS, type TokenRow } from "./token.ts";
@@ -33,8 +33,8 @@ export class TokenStore {
   private readonly table: TableAccess;
 
   constructor(program: Program) {
-    this.databases = program.state(Databases);
-    this.table = program.state(OwnTables).open(TOKENS);
+    this.databases = program.db.databases;
+    this.table = program.db.ownTables.open(TOKENS);
   }
 
   /** The same number twice means that nothing was written in between. Null if it cannot tell. */

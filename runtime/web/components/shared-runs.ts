@@ -1,5 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
+import type { Session } from "../../context/visitor.ts";
 import { andThen, recovering, type Steps, wait } from "../../context/waiting.ts";
 import { textOf } from "../../values/print.ts";
 import type { Eventually } from "../../values/value.ts";
@@ -7,8 +8,7 @@ import type { HttpRequest } from "../messages.ts";
 import { requestContext, type WebRequest } from "../request/request.ts";
 import { visitorOf } from "../sessions/current-visitor.ts";
 import { sessionDataText } from "../sessions/session-data.ts";
-import type { Session } from "../sessions/session-store.ts";
-import { sessionTenant, WebSettings } from "../settings.ts";
+import { sessionTenant } from "../settings.ts";
 import type { Reading } from "./reading.ts";
 
 /** Pages that one change woke all ask within this time, unless they asked for longer spacing. */
@@ -55,7 +55,7 @@ export class SharedRuns<Result> {
   *run(run: LoaderRun<Result>): Steps<Result> {
     const { handshake, session, reading, wokenAt } = run;
     // `user_sessions` tells a user's sessions apart, and only the database's store has it.
-    const family = this.program.state(WebSettings).sessionStore === "db" ? session?.family : null;
+    const family = this.program.web.settings.sessionStore === "db" ? session?.family : null;
     const key = JSON.stringify([
       run.call,
       textOf(run.ctx.request?.field("params") ?? null),

@@ -1,8 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
-import { ChangeWatcher } from "../../db/change-watcher.ts";
+import type { ChangeWatcher } from "../../db/change-watcher.ts";
 import type { Messages } from "../../db/shared/messages.ts";
-import { SharedState } from "../../db/shared/state.ts";
 import { requestOf } from "../request/request.ts";
 
 /** The `ctx.follow` of the loader that made a change, if one did. */
@@ -34,8 +33,8 @@ export class Topics {
   private readonly watcher: ChangeWatcher;
 
   constructor(private readonly program: Program) {
-    this.messages = program.state(SharedState).messages;
-    this.watcher = program.state(ChangeWatcher);
+    this.messages = program.db.shared.messages;
+    this.watcher = program.db.changeWatcher;
   }
 
   /** From now on the program's changes are announced. */

@@ -4,7 +4,6 @@ import { onlyAtTopLevel } from "../../context/running.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
 import { settle } from "../../context/waiting.ts";
-import { SharedState } from "../../db/shared/state.ts";
 import { fail } from "../../values/failure.ts";
 import { toNumber } from "../../values/numbers.ts";
 import { functionName, nestedText, textOf } from "../../values/print.ts";
@@ -95,7 +94,7 @@ class Jobs {
   private async runIfFirst(ctx: Context, job: Job, due: number): Promise<void> {
     const { program } = this;
     const { host } = program;
-    const shared = program.state(SharedState);
+    const shared = program.db.shared;
     const key = `job:${job.name}`;
     const isTaken = async () => {
       const last = await shared.durable.get<number>(ctx, key);

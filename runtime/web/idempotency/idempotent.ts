@@ -4,10 +4,9 @@ import { type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Driver } from "../../db/driver.ts";
 import { databaseResult } from "../../db/errors.ts";
 import { ANSWERS } from "../../db/own-schema.ts";
-import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import type { TableAccess } from "../../db/own-tables.ts";
 import { currentDatabase } from "../../db/program-database.ts";
 import { runTransaction, type TransactionCall } from "../../db/program-transaction.ts";
-import { SharedState } from "../../db/shared/state.ts";
 import { admitWrite } from "../../db/statements.ts";
 import { isSuccess } from "../../db/transaction.ts";
 import { pause } from "../../db/waiting-line.ts";
@@ -99,7 +98,7 @@ class KeyedCall {
     private readonly key: readonly (string | number)[],
     private readonly keepSeconds: number,
   ) {
-    this.table = ctx.program.state(OwnTables).open(ANSWERS).in(driver);
+    this.table = ctx.program.db.ownTables.open(ANSWERS).in(driver);
     this.request = requestDigest(ctx);
   }
 
@@ -109,7 +108,7 @@ class KeyedCall {
     admitWrite(ctx, driver);
     const session = yield* wait(currentSession(ctx));
     const slot = this.slotOf(ownerOf(ctx, session));
-    const [shared, name] = [ctx.program.state(SharedState), `answer:${slot.id}`];
+    const [shared, name] = [ctx.program.db.shared, `answer:${slot.id}`];
     const deadline = host.monotonic() + (isFromForm(ctx) ? BROWSER_PATIENCE_MS : 0);
     for (let pauseMs = 10; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
       // In a database in memory, even a read would wait for the first request's transaction.

@@ -2,11 +2,12 @@
 
 import type { Context } from "../../context/context.ts";
 import { Reply } from "../../context/signals.ts";
+import type { Session } from "../../context/visitor.ts";
 import { entriesOf, entryOf } from "../../values/map.ts";
 import { parseCookies } from "../request/cookie-text.ts";
 import { requestOf, type WebRequest } from "../request/request.ts";
 import { userKey } from "../sessions/session-data.ts";
-import { type Session, userOf } from "../sessions/session-store.ts";
+import { userOf } from "../sessions/session-store.ts";
 
 const MAX_KEY_LENGTH = 255;
 

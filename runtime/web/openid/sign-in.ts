@@ -8,7 +8,7 @@ import { localPath } from "../responses/local-path.ts";
 import { ownAnswer } from "../responses/own-answers.ts";
 import { redirect } from "../responses/respond.ts";
 import { isSecureByDefault } from "../sessions/cookies.ts";
-import { sessionTenant, WebSettings } from "../settings.ts";
+import { sessionTenant } from "../settings.ts";
 import { beginAttempt, endAttempt } from "./attempts.ts";
 import { type Client, Provider, ProviderProblem } from "./provider.ts";
 
@@ -98,7 +98,7 @@ function answerProblem(ctx: Context, thrown: unknown): Eventually<Value> {
 export function openIdSignIn({ program }: Context, path: string, options: ProviderOptions, onSignIn: Fn): null {
   if (!/^(?:\/[\w-][\w.-]*)+$/.test(path))
     fail(`the path must be a plain one such as "/sign-in", not ${nestedText(path)}`);
-  const { ownPages } = program.state(WebSettings);
+  const { ownPages } = program.web.settings;
   const callbackPath = `${path}/callback`;
   if (ownPages.has(path) || ownPages.has(callbackPath)) fail(`${path} is taken by another provider`);
   const signIn = new SignIn(callbackPath, options, onSignIn);

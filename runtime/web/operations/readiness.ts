@@ -2,7 +2,6 @@ import { ComputeMeter, type Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
-import { Databases } from "../../db/databases.ts";
 import { ownQuery } from "../../db/driver.ts";
 import { DatabaseError } from "../../db/errors.ts";
 import { describeFailure, fail } from "../../values/failure.ts";
@@ -17,7 +16,7 @@ type Check = (ctx: Context) => Eventually<Value>;
 type Verdict = { readonly ready: boolean; readonly checks: ValueMap };
 
 async function askDatabase(ctx: Context): Promise<Value> {
-  const driver = ctx.program.state(Databases).single();
+  const driver = ctx.program.db.databases.single();
   await driver.run(ownQuery(ctx, driver.dialect, "select 1"));
   return true;
 }
@@ -37,7 +36,7 @@ export class Readiness {
   }
 
   async check(): Promise<Verdict> {
-    const own: [string, Check][] = this.program.state(Databases).isConfigured ? [[DATABASE, askDatabase]] : [];
+    const own: [string, Check][] = this.program.db.databases.isConfigured ? [[DATABASE, askDatabase]] : [];
     const all = [...own, ...this.checks];
     const passed = await Promise.all(all.map(([name, check]) => this.running.get(name) ?? this.start(name, check)));
     const checks = mapFrom(all.map(([name], index) => [name, passed[index] ? "ok" : "failed"]));

@@ -9,14 +9,13 @@ import { requestOf } from "../request/request.ts";
 import { pathPieces } from "../request/url-text.ts";
 import { checkHeaderValue, readHeaders } from "../responses/headers.ts";
 import { randomText } from "../sessions/secret.ts";
-import { WebSettings } from "../settings.ts";
 import { type ContentPolicy, DEFAULT_POLICY, type HeaderPolicy } from "./header-policy.ts";
 
 const readPath = (path: string) =>
   path.startsWith("/") ? pathPieces(path) : fail(`the path must open with /, not ${nestedText(path)}`);
 
 export function allowCrossSite(ctx: Context, path: string): null {
-  ctx.program.state(WebSettings).openToOtherSites.push(readPath(path));
+  ctx.program.web.settings.openToOtherSites.push(readPath(path));
   return null;
 }
 
@@ -27,14 +26,14 @@ export function siteHeaders(ctx: Context, first?: Value, second?: Value): null {
   if (headers.some(([name]) => name === "set-cookie")) {
     fail("`set-cookie` would give every visitor and every cache the same cookie: call `set_cookie` in a route");
   }
-  const all = ctx.program.state(WebSettings).siteHeaders;
+  const all = ctx.program.web.settings.siteHeaders;
   all.push({ under: readPath(path), headers });
   all.sort((a, b) => a.under.length - b.under.length);
   return null;
 }
 
 function changePolicy(ctx: Context, changes: Partial<HeaderPolicy>): null {
-  const web = ctx.program.state(WebSettings);
+  const web = ctx.program.web.settings;
   const request = requestOf(ctx);
   if (request?.headIsOut) fail("the headers have been sent: call it before `stream` or `events`");
   if (request) request.policy = { ...(request.policy ?? web.policy), ...changes };

@@ -2,11 +2,10 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { Reply } from "../../context/signals.ts";
 import { andThen } from "../../context/waiting.ts";
-import { SharedState } from "../../db/shared/state.ts";
+import type { SharedState } from "../../db/shared/state.ts";
 import { fail } from "../../values/failure.ts";
 import { durationSeconds } from "../../values/options.ts";
 import { type Eventually, type Int, Response, type Value } from "../../values/value.ts";
-import { WebSettings } from "../settings.ts";
 import { type Attempt, countIn, emptyTally, expiryOf, type Tally, type Verdict } from "./sliding-window.ts";
 
 const LONGEST_PLAIN_KEY = 128;
@@ -18,11 +17,10 @@ export interface KeyedAttempt extends Attempt {
 
 /** Counts by tenant and key. */
 export class RateLimits {
-  private readonly shared: SharedState;
-
-  constructor(private readonly program: Program) {
-    this.shared = program.state(SharedState);
-  }
+  constructor(
+    private readonly program: Program,
+    private readonly shared: SharedState,
+  ) {}
 
   count(ctx: Context, attempt: KeyedAttempt): Eventually<Verdict> {
     const { store, cost, countRefused } = attempt;
@@ -68,8 +66,8 @@ export function rateLimit(
   if (limit < 0) fail(`the limit must be 0 or more, not ${limit}`);
   const seconds = durationSeconds(duration, "the window");
   if (seconds > LONGEST_WINDOW_SECONDS) fail("the window can be 100 years at most");
-  const isShared = program.settings.instances > 1 || program.state(WebSettings).sessionStore === "db";
-  const verdict = program.state(RateLimits).count(ctx, {
+  const isShared = program.settings.instances > 1 || program.web.settings.sessionStore === "db";
+  const verdict = program.web.rateLimits.count(ctx, {
     key: programKey(key),
     limit: Number(limit),
     windowMs: Math.ceil(seconds * 1000),
@@ -87,4 +85,4 @@ export function rateLimit(
 }
 
 export const rateLimitReset = (ctx: Context, key: string): Eventually<null> =>
-  andThen(ctx.program.state(RateLimits).reset(ctx, programKey(key)), () => null);
+  andThen(ctx.program.web.rateLimits.reset(ctx, programKey(key)), () => null);

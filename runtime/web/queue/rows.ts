@@ -1,9 +1,9 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
-import { Databases } from "../../db/databases.ts";
+import type { Databases } from "../../db/databases.ts";
 import { QUEUE } from "../../db/own-schema.ts";
-import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import type { TableAccess } from "../../db/own-tables.ts";
 import { LEASE_MS } from "../../db/shared/leases.ts";
 import type { Eventually } from "../../values/value.ts";
 
@@ -53,9 +53,9 @@ export class JobRows {
   private readonly inSystem: TableAccess;
 
   constructor(private readonly program: Program) {
-    this.databases = program.state(Databases);
-    this.inProgram = program.state(OwnTables).open(QUEUE);
-    this.inSystem = program.state(OwnTables).open({ ...QUEUE, home: "system" });
+    this.databases = program.db.databases;
+    this.inProgram = program.db.ownTables.open(QUEUE);
+    this.inSystem = program.db.ownTables.open({ ...QUEUE, home: "system" });
   }
 
   get table(): TableAccess {

@@ -9,7 +9,7 @@ import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Driver } from "../../db/driver.ts";
 import { QUEUE_RECEIPTS } from "../../db/own-schema.ts";
-import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import type { TableAccess } from "../../db/own-tables.ts";
 import { currentDatabase } from "../../db/program-database.ts";
 import { keepRenewing } from "../../db/shared/leases.ts";
 import type { Transaction } from "../../db/transaction.ts";
@@ -23,7 +23,7 @@ export class Staging {
     private readonly rows: JobRows,
     private readonly onAdded: () => void,
   ) {
-    this.receipts = program.state(OwnTables).open(QUEUE_RECEIPTS);
+    this.receipts = program.db.ownTables.open(QUEUE_RECEIPTS);
   }
 
   *add(ctx: Context, transaction: Transaction, job: NewJob, timing: Timing): Steps<void> {

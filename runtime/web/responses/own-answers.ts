@@ -8,14 +8,13 @@ import { Failure } from "../../values/failure.ts";
 import { textOf } from "../../values/print.ts";
 import { ErrorValue, type Eventually, type Fn, Html, Response, type ValueMap } from "../../values/value.ts";
 import type { WebRequest } from "../request/request.ts";
-import { WebSettings } from "../settings.ts";
 import { NO_HEADERS, responseOf, withStatus } from "./responses.ts";
 
 /** One of Quillo's own refusals: plain text, or the program's `error_page` for a browser. */
 export function ownAnswer(ctx: Context, status: number, text: string, headers = NO_HEADERS): Eventually<Response> {
   const request = ctx.request as WebRequest;
   const plain = new Response(status, headers, text);
-  const page = ctx.program.state(WebSettings).errorPage;
+  const page = ctx.program.web.settings.errorPage;
   if (page === null) return plain;
   request.vary("accept");
   return acceptsHtml(request) ? settle(drawPage(ctx, page, plain, headers)) : plain;

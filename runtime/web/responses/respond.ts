@@ -4,7 +4,6 @@ import { fail } from "../../values/failure.ts";
 import { mapFrom } from "../../values/map.ts";
 import { nestedText } from "../../values/print.ts";
 import { type Fn, type Int, Response, type Value, type ValueMap } from "../../values/value.ts";
-import { WebSettings } from "../settings.ts";
 import { readHeaders } from "./headers.ts";
 import { withStatus } from "./responses.ts";
 import { checkStatus } from "./status.ts";
@@ -70,6 +69,6 @@ function keptOnSite(url: string): string {
 }
 
 export function errorPage(ctx: Context, page: Fn): null {
-  ctx.program.state(WebSettings).errorPage = page;
+  ctx.program.web.settings.errorPage = page;
   return null;
 }

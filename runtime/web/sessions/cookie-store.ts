@@ -1,13 +1,14 @@
 import QuickLRU from "quick-lru";
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
+import type { Session } from "../../context/visitor.ts";
 import { andThen, type Steps, wait } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import { sessionTenant } from "../settings.ts";
 import { EndedSessions, type Ending } from "./ended-sessions.ts";
 import { isSigned, sign } from "./secret.ts";
 import { sessionDataFrom, sessionDataText, userKey } from "./session-data.ts";
-import { type Session, type SessionStore, userOf } from "./session-store.ts";
+import { type SessionStore, userOf } from "./session-store.ts";
 
 const FORMAT = "1";
 const MAX_REMEMBERED = 10_000;
@@ -29,7 +30,7 @@ export class CookieStore implements SessionStore {
   private readonly verified = new QuickLRU<string, Verified>({ maxSize: MAX_REMEMBERED });
 
   constructor(private readonly program: Program) {
-    this.ended = program.state(EndedSessions);
+    this.ended = new EndedSessions(program);
   }
 
   read(ctx: Context, cookie: string): Eventually<Session | null> {

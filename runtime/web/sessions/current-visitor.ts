@@ -1,18 +1,18 @@
 // The Visitor that a context acts for.
 
 import type { Context } from "../../context/context.ts";
+import type { Session } from "../../context/visitor.ts";
+import { Visitor } from "../../context/visitor.ts";
 import { entryOf } from "../../values/map.ts";
 import { requestOf } from "../request/request.ts";
 import { sessionTenant } from "../settings.ts";
-import type { Session } from "./session-store.ts";
-import { Visitor } from "./visitor.ts";
 
 export function visitorOf(ctx: Context): Visitor {
-  if (ctx.visitor !== null) return ctx.visitor as Visitor;
+  if (ctx.visitor !== null) return ctx.visitor;
   const request = requestOf(ctx);
   const owner = request ?? ctx.root;
   owner.visitor ??= new Visitor(request !== null);
-  return owner.visitor as Visitor;
+  return owner.visitor;
 }
 
 /** From here on, the context has this session in its tenant, and neither sees nor sets cookies. */
@@ -38,6 +38,6 @@ export function branchVisitor(ctx: Context, children: readonly Context[]): () =>
 /** A cookie as the browser sent it. */
 export function cookieOf(ctx: Context, name: string): string | null {
   const request = requestOf(ctx);
-  if (request === null || (ctx.visitor as Visitor | null)?.hasBrowser === false) return null;
+  if (request === null || ctx.visitor?.hasBrowser === false) return null;
   return (entryOf(request.cookies, name) as string | undefined) ?? null;
 }

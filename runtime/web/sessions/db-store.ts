@@ -1,13 +1,14 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
+import type { Session } from "../../context/visitor.ts";
 import { andThen, type Steps, wait } from "../../context/waiting.ts";
 import { SESSIONS } from "../../db/own-schema.ts";
-import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import type { TableAccess } from "../../db/own-tables.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
-import { sessionTenant, WebSettings } from "../settings.ts";
+import { sessionTenant } from "../settings.ts";
 import { sessionDataFrom, sessionDataText, userKey } from "./session-data.ts";
-import { type Session, type SessionStore, userOf } from "./session-store.ts";
+import { type SessionStore, userOf } from "./session-store.ts";
 
 interface Row {
   family: string;
@@ -34,8 +35,8 @@ export class DbStore implements SessionStore {
   private readonly rowsInPassing: TableAccess;
 
   constructor(private readonly program: Program) {
-    this.rows = program.state(OwnTables).open(SESSIONS);
-    this.rowsInPassing = program.state(OwnTables).open({ ...SESSIONS, durable: false });
+    this.rows = program.db.ownTables.open(SESSIONS);
+    this.rowsInPassing = program.db.ownTables.open({ ...SESSIONS, durable: false });
   }
 
   read(ctx: Context, id: string): Eventually<Session | null> {
@@ -122,7 +123,7 @@ export class DbStore implements SessionStore {
   }
 
   private idleMs(): number {
-    return (this.program.state(WebSettings).idleSeconds ?? Number.POSITIVE_INFINITY) * 1000;
+    return (this.program.web.settings.idleSeconds ?? Number.POSITIVE_INFINITY) * 1000;
   }
 
   private live(ctx: Context): [tenant: string, now: number, idleSince: number] {

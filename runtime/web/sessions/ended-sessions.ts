@@ -2,7 +2,7 @@ import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
 import { ENDED_SESSIONS } from "../../db/own-schema.ts";
-import { OwnTables, type TableAccess } from "../../db/own-tables.ts";
+import type { TableAccess } from "../../db/own-tables.ts";
 import type { Eventually } from "../../values/value.ts";
 import { MAX_SESSION_SECONDS } from "./session-store.ts";
 
@@ -31,7 +31,7 @@ export class EndedSessions {
   private next: Batch | null = null;
 
   constructor(private readonly program: Program) {
-    this.rows = program.state(OwnTables).open(ENDED_SESSIONS);
+    this.rows = program.db.ownTables.open(ENDED_SESSIONS);
   }
 
   /** While it stays the same, nothing has ended. Null if that cannot be told without asking. */

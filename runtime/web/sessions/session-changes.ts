@@ -1,23 +1,24 @@
 import type { Context } from "../../context/context.ts";
+import type { Session } from "../../context/visitor.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { equals } from "../../values/compare.ts";
 import { fail } from "../../values/failure.ts";
 import { entryOf } from "../../values/map.ts";
 import { durationSeconds } from "../../values/options.ts";
 import type { Eventually, Value, ValueMap } from "../../values/value.ts";
-import { sessionTenant, WebSettings } from "../settings.ts";
+import { sessionTenant } from "../settings.ts";
 import { unsignedCookie } from "./cookie-store.ts";
 import { isTooLateForCookies, prepareCookie } from "./cookies.ts";
 import { visitorOf } from "./current-visitor.ts";
-import { DbStore } from "./db-store.ts";
+import type { DbStore } from "./db-store.ts";
 import { randomText } from "./secret.ts";
 import { sessionDataText } from "./session-data.ts";
-import { MAX_SESSION_SECONDS, type Session, userOf } from "./session-store.ts";
-import { currentSession, Sessions, sessionCookieName } from "./sessions.ts";
+import { MAX_SESSION_SECONDS, userOf } from "./session-store.ts";
+import { currentSession, sessionCookieName } from "./sessions.ts";
 
 const NO_DATA: ValueMap = {};
 
-const usesDb = (ctx: Context) => ctx.program.state(WebSettings).sessionStore === "db";
+const usesDb = (ctx: Context) => ctx.program.web.settings.sessionStore === "db";
 
 const freshId = (ctx: Context) => randomText(ctx.program.host, usesDb(ctx) ? 32 : 16);
 
@@ -28,7 +29,7 @@ interface SessionOptions {
 }
 
 export function configureSessions(ctx: Context, options: SessionOptions): null {
-  const web = ctx.program.state(WebSettings);
+  const web = ctx.program.web.settings;
   const store = options.store ?? web.sessionStore;
   const idle =
     options.idle === undefined
@@ -62,12 +63,12 @@ function prepareChange(ctx: Context, next: Session | null): () => void {
 /** With no browser to send it to, it is made only to be checked, and that needs no key. */
 function cookieValue(ctx: Context, next: Session): string {
   if (usesDb(ctx)) sessionDataText(next.data);
-  if (visitorOf(ctx).hasBrowser || usesDb(ctx)) return ctx.program.state(Sessions).store.cookieFor(ctx, next);
+  if (visitorOf(ctx).hasBrowser || usesDb(ctx)) return ctx.program.web.sessions.store.cookieFor(ctx, next);
   return unsignedCookie(ctx, next);
 }
 
 function* endFamily(ctx: Context, family: string): Steps<void> {
-  const sessions = ctx.program.state(Sessions);
+  const sessions = ctx.program.web.sessions;
   yield* sessions.announceEnd(ctx, { tenant: sessionTenant(ctx), family });
   yield* wait(sessions.store.end(ctx, family));
 }
@@ -81,13 +82,13 @@ function signOutIfUndone(ctx: Context): void {
 
 function* replace(ctx: Context, data: ValueMap, givenSeconds: number | undefined): Steps<null> {
   const { host } = ctx.program;
-  const { store } = ctx.program.state(Sessions);
+  const { store } = ctx.program.web.sessions;
   const { hasBrowser } = visitorOf(ctx);
   const old = yield* wait(currentSession(ctx));
   const user = entryOf(data, "user") ?? null;
   const kept = old !== null && equals(userOf(old), user) ? old : null;
   const started = kept?.started ?? (hasBrowser ? yield* wait(store.startFor(ctx, user)) : host.now());
-  const seconds = givenSeconds ?? ctx.program.state(WebSettings).sessionSeconds;
+  const seconds = givenSeconds ?? ctx.program.web.settings.sessionSeconds;
   const expires = host.now() + Math.ceil(1000 * Math.min(seconds ?? store.defaultSeconds, MAX_SESSION_SECONDS));
   const { id, family } = kept ?? { id: freshId(ctx), family: randomText(host, 16) };
   const next = { id, family, data, started, expires, hasMaxAge: seconds !== null };
@@ -124,7 +125,7 @@ function* renew(ctx: Context): Steps<null> {
   if (old === null || !visitorOf(ctx).hasBrowser) return null;
   const fresh = { ...old, id: freshId(ctx) };
   const apply = prepareChange(ctx, fresh);
-  if (yield* ctx.program.state(Sessions).store.renew(ctx, old, fresh)) apply();
+  if (yield* ctx.program.web.sessions.store.renew(ctx, old, fresh)) apply();
   return null;
 }
 
@@ -132,11 +133,11 @@ export const renewSession = (ctx: Context): Eventually<null> => settle(renew(ctx
 
 function dbStoreFor(ctx: Context, what: string): DbStore {
   if (!usesDb(ctx)) fail(`${what} needs \`sessions({ store: "db" })\`: cookies keep no list of sessions`);
-  return ctx.program.state(DbStore);
+  return ctx.program.web.sessions.dbStore;
 }
 
 function* endMany(ctx: Context, user: Value, keepsCurrent: boolean, only: string | undefined): Steps<number | null> {
-  const sessions = ctx.program.state(Sessions);
+  const sessions = ctx.program.web.sessions;
   const current = yield* wait(currentSession(ctx));
   const own = current !== null && equals(userOf(current), user) ? current.family : null;
   const spared = keepsCurrent ? own : null;
@@ -145,7 +146,7 @@ function* endMany(ctx: Context, user: Value, keepsCurrent: boolean, only: string
     yield* sessions.announceEnd(ctx, { tenant: sessionTenant(ctx), user, spared });
     count = yield* sessions.store.endAll(ctx, user, spared);
   } else {
-    const live = yield* wait(ctx.program.state(DbStore).list(ctx, user));
+    const live = yield* wait(ctx.program.web.sessions.dbStore.list(ctx, user));
     if (only === spared || !live.some(({ family }) => family === only)) return 0;
     yield* endFamily(ctx, only);
   }

@@ -1,20 +1,8 @@
 import type { Context } from "../../context/context.ts";
+import type { Session } from "../../context/visitor.ts";
 import type { Steps } from "../../context/waiting.ts";
 import { entryOf } from "../../values/map.ts";
-import type { Eventually, Value, ValueMap } from "../../values/value.ts";
-
-export interface Session {
-  /** With the db store, this is the cookie: never show it. */
-  readonly id: string;
-  /** Stays the same when the session is renewed, and cannot be used to sign in. */
-  readonly family: string;
-  readonly data: ValueMap;
-  /** Milliseconds since 1970. */
-  readonly started: number;
-  readonly expires: number;
-  /** Whether the program chose how long it lasts. */
-  readonly hasMaxAge: boolean;
-}
+import type { Eventually, Value } from "../../values/value.ts";
 
 export const userOf = (session: Session): Value => entryOf(session.data, "user") ?? null;
 

@@ -2,11 +2,12 @@
 
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
+import type { Session } from "../../context/visitor.ts";
 import { recovering } from "../../context/waiting.ts";
 import { equals } from "../../values/compare.ts";
 import { sessionTenant } from "../settings.ts";
-import { type Session, userOf } from "./session-store.ts";
-import { type Ended, Sessions } from "./sessions.ts";
+import { userOf } from "./session-store.ts";
+import type { Ended, Sessions } from "./sessions.ts";
 
 /** A session that expires, or that another process ends, is noticed within this time. */
 const CHECK_MS = 5000;
@@ -29,7 +30,7 @@ export class SessionWatch {
   private isChecking = false;
 
   constructor(private readonly program: Program) {
-    this.sessions = program.state(Sessions);
+    this.sessions = program.web.sessions;
     this.sessions.onEnd((_, ended) => {
       for (const watch of this.watches) if (concerns(ended, watch)) this.end(watch);
     });

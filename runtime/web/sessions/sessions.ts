@@ -1,17 +1,16 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
+import type { Session } from "../../context/visitor.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import { valuesNamed } from "../request/cookie-text.ts";
 import { requestOf } from "../request/request.ts";
-import { sessionTenant, WebSettings } from "../settings.ts";
+import { sessionTenant, type WebSettings } from "../settings.ts";
 import { CookieStore } from "./cookie-store.ts";
 import { isSecureByDefault } from "./cookies.ts";
 import { visitorOf } from "./current-visitor.ts";
 import { DbStore } from "./db-store.ts";
-import type { Session, SessionStore } from "./session-store.ts";
-
-export type { Session };
+import type { SessionStore } from "./session-store.ts";
 
 export type Ended =
   | { readonly tenant: string | null; readonly family: string }
@@ -24,14 +23,19 @@ const MAX_CANDIDATES = 8;
 
 export class Sessions {
   private readonly listeners: EndListener[] = [];
-  private readonly web: WebSettings;
+  readonly dbStore: DbStore;
+  private readonly cookieStore: CookieStore;
 
-  constructor(private readonly program: Program) {
-    this.web = program.state(WebSettings);
+  constructor(
+    program: Program,
+    private readonly settings: WebSettings,
+  ) {
+    this.dbStore = new DbStore(program);
+    this.cookieStore = new CookieStore(program);
   }
 
   get store(): SessionStore {
-    return this.web.sessionStore === "db" ? this.program.state(DbStore) : this.program.state(CookieStore);
+    return this.settings.sessionStore === "db" ? this.dbStore : this.cookieStore;
   }
 
   /** The listener is waited for before the session is ended. */
@@ -56,7 +60,7 @@ export function currentSession(ctx: Context): Eventually<Session | null> {
   if (known !== undefined || request === null || !visitor.hasBrowser) return known ?? null;
   request.usedVisitor = true;
   const cookies = valuesNamed(request.headers.cookie ?? "", sessionCookieName(ctx));
-  const { store } = ctx.program.state(Sessions);
+  const { store } = ctx.program.web.sessions;
   const found = cookies.length === 1 ? store.read(ctx, cookies[0]) : settle(onlyLiveOne(ctx, store, new Set(cookies)));
   return andThen(found, (session) => visitor.found(tenant, session));
 }

@@ -1,4 +1,17 @@
-import type { Session } from "./session-store.ts";
+import type { ValueMap } from "../values/value.ts";
+
+export interface Session {
+  /** With the db store, this is the cookie: never show it. */
+  readonly id: string;
+  /** Stays the same when the session is renewed, and cannot be used to sign in. */
+  readonly family: string;
+  readonly data: ValueMap;
+  /** Milliseconds since 1970. */
+  readonly started: number;
+  readonly expires: number;
+  /** Whether the program chose how long it lasts. */
+  readonly hasMaxAge: boolean;
+}
 
 /** What one piece of work knows of the visitor's session, and has done to their cookies. */
 export class Visitor {

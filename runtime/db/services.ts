@@ -1,0 +1,34 @@
+import type { Context } from "../context/context.ts";
+import type { Program } from "../context/program.ts";
+import { ChangeWatcher } from "./change-watcher.ts";
+import { Databases } from "./databases.ts";
+import { OwnTables } from "./own-tables.ts";
+import { Registry } from "./registry.ts";
+import { SharedState } from "./shared/state.ts";
+
+declare module "../context/program.ts" {
+  interface Program {
+    /** Set by `link`. */
+    db: DbServices;
+  }
+}
+
+/** The objects of `db/` that a program has one of. Making them opens no database. */
+export class DbServices {
+  readonly registry: Registry;
+  readonly databases: Databases;
+  readonly ownTables: OwnTables;
+  readonly shared: SharedState;
+  readonly changeWatcher: ChangeWatcher;
+  /** Whether `db.migrate` has found its folder, and who is told of each file applied. Both are for `quillo migrate`. */
+  hasReadMigrations = false;
+  onMigrated: ((ctx: Context, path: string) => void) | null = null;
+
+  constructor(program: Program) {
+    this.registry = new Registry(program);
+    this.databases = new Databases(program, this.registry);
+    this.ownTables = new OwnTables(program);
+    this.shared = new SharedState(program, this.databases, this.ownTables);
+    this.changeWatcher = new ChangeWatcher(program);
+  }
+}
