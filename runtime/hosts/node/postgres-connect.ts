@@ -26,6 +26,8 @@ function insistOnChannelBinding({ connection }: pg.Client): void {
 
 async function attempt(config: pg.ClientConfig, plan: ConnectionPlan): Promise<pg.Client> {
   const native = new pg.Client(config);
+  // An error may follow the last packet of the login before `connect` has settled. With no listener it would end the process.
+  native.on("error", () => {});
   if (plan.needsChannelBinding) insistOnChannelBinding(native);
   try {
     await native.connect();
@@ -33,7 +35,6 @@ async function attempt(config: pg.ClientConfig, plan: ConnectionPlan): Promise<p
     if (native.connection.stream.errored) throw native.connection.stream.errored;
     return native;
   } catch (error) {
-    native.on("error", () => {});
     void native.end();
     throw error;
   }
