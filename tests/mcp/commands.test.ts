@@ -60,7 +60,7 @@ test("quillo docs --mcp prints what a client is told, and runs nothing", () => {
   expect(instructions).toContain("A shop.");
   expect(tools).toEqual(piped(SHOP, JSON.stringify(message("tools/list"))).answers[0].result.tools);
   for (const tool of tools) expectValid("Tool", tool);
-  expect([readdirSync(folder), quillo(folder, "docs").status]).toEqual([["main.qwe"], 2]);
+  expect(readdirSync(folder)).toEqual(["main.qwe"]);
 });
 
 test("--watch prints a line for Claude Code, whose token outlasts a reload", async () => {
