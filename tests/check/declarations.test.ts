@@ -81,7 +81,7 @@ function completionsIn(marked: string) {
 
 test("an editor is offered the options that are left, and an option's choices", () => {
   expect(completionsIn('markdown("a", { ^ })')).toEqual(["html", "inline", "autolink", "fence_meta"]);
-  expect(completionsIn('"a" | markdown({ html: true, in^')).toEqual(["inline"]);
+  expect(completionsIn('"a" | markdown({ html: true, in^')).toEqual(["inline", "autolink", "fence_meta"]);
   expect(completionsIn('set_cookie("a", 1, { same_site: "^" })')).toEqual(["Lax", "Strict", "None"]);
   expect(completionsIn('let safe = true\nmarkdown("a", { html: ^ })')).toContain("safe");
 });
