@@ -24,7 +24,7 @@ const RECURSIVE = [
   // The grammar: an expression holds statements, which hold expressions.
   "syntax/(attributes|control|expressions|functions|markup|operands|patterns|routes|statements|types)\\.ts",
   // The emitter and the typer follow that grammar.
-  "emit/(?!body|helpers|literals|operand|operators|pieces|program|route|unit|components/browser-code)",
+  "emit/(?!body|helpers|literals|operand|operators|concatenation|program|route|unit|components/browser-code)",
   "analysis/check/(typer|builtin-types)\\.ts",
   // Types only: a value may be a list or a map of values.
   "values/(value|dec|list|map|numbers)\\.ts",

@@ -63,7 +63,7 @@ export const ANSWERS = group("HTTP responses", [
       },
     },
     result: "response",
-    summary: "Makes an answer whose body is sent piece by piece, as a function produces it.",
+    summary: "Makes an answer whose body is sent chunk by chunk, as a function produces it.",
     lendsFunctions: true,
     where: "server",
     load: async () => (await web()).stream,

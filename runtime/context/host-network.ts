@@ -36,7 +36,7 @@ export interface IncomingAnswer {
 
 /** A body that is still coming. Whoever gets one must close it. */
 export interface AnswerStream {
-  /** The next piece of text, or null at the end. It rejects with an Error whose message is the reason. */
+  /** The next chunk of text, or null at the end. It rejects with an Error whose message is the reason. */
   read(timeoutMs: number): Promise<string | null>;
   close(): void;
 }

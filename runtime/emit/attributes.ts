@@ -3,9 +3,9 @@ import type { Attribute, Element, Expr, Spread } from "../syntax/ast.ts";
 import { isHandlerName } from "../syntax/words.ts";
 import { attributeMarkup, attributeText, ruleFor } from "../values/attributes.ts";
 import type { Body } from "./body.ts";
+import type { Concatenation } from "./concatenation.ts";
 import { emitBoxed, emitExpression } from "./expressions.ts";
 import { boxed, literal, textOf } from "./operand.ts";
-import type { Pieces } from "./pieces.ts";
 
 export const writtenValue = (value: Expr) =>
   value.kind === "string" || value.kind === "bool" ? value.value : undefined;
@@ -55,17 +55,17 @@ export function mergedAttributes(written: readonly Attribute[]): readonly Attrib
 }
 
 /** `content` is an attribute that is written as the element's content instead. */
-export function emitAttributes(body: Body, element: Element, pieces: Pieces, content?: Attribute): void {
+export function emitAttributes(body: Body, element: Element, output: Concatenation, content?: Attribute): void {
   const attributes = outputAttributes(element).filter((one) => one.value !== content?.value);
   const written = attributes.filter((one) => one.kind === "attribute");
   if (written.length < attributes.length) {
     const parts = spreadParts(body, attributes);
-    pieces.hole(body.hold(body.call("spreadMarkup", `[${parts}]`, "c.mask", literal(body.unit.base))).js);
+    output.hole(body.hold(body.call("spreadMarkup", `[${parts}]`, "c.mask", literal(body.unit.base))).js);
   } else {
-    for (const { name, value } of mergedAttributes(written)) writeAttribute(body, name, value, pieces);
+    for (const { name, value } of mergedAttributes(written)) writeAttribute(body, name, value, output);
   }
   const scope = body.unit.pages.scopeOf(element);
-  if (scope) pieces.text(` data-q="${scope}"`);
+  if (scope) output.text(` data-q="${scope}"`);
 }
 
 function joinedClasses(classes: readonly Attribute[]): Expr {
@@ -82,11 +82,11 @@ function joinedClasses(classes: readonly Attribute[]): Expr {
   };
 }
 
-function writeAttribute(body: Body, name: string, node: Expr, pieces: Pieces): void {
+function writeAttribute(body: Body, name: string, node: Expr, output: Concatenation): void {
   const { base } = body.unit;
   const constant = writtenValue(node);
   if (constant !== undefined) {
-    pieces.text(attributeMarkup(name, attributeText(name, constant, null, base)));
+    output.text(attributeMarkup(name, attributeText(name, constant, null, base)));
     return;
   }
   const value = emitExpression(body, node);
@@ -100,11 +100,11 @@ function writeAttribute(body: Body, name: string, node: Expr, pieces: Pieces): v
     name.toLowerCase() !== "values";
   const keepsText = rule === "urlText" ? isOwnPath : rule !== "classText";
   if (isOnly(value.kinds, INT) || (value.kinds === STR && keepsText)) {
-    pieces.text(` ${name}="`);
-    pieces.hole(value.kinds === STR ? body.hold(body.call("escapeHtml", value.js)).js : textOf(body, value));
-    pieces.text('"');
+    output.text(` ${name}="`);
+    output.hole(value.kinds === STR ? body.hold(body.call("escapeHtml", value.js)).js : textOf(body, value));
+    output.text('"');
     return;
   }
   const text = body.call(rule, boxed(body, value), "c.mask", ...(rule === "urlText" ? [literal(base)] : []));
-  pieces.hole(body.hold(body.at(node.at, body.call("attributeMarkup", literal(name), text))).js);
+  output.hole(body.hold(body.at(node.at, body.call("attributeMarkup", literal(name), text))).js);
 }

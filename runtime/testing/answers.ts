@@ -37,9 +37,9 @@ export async function contentOfFile(host: Host, { path, start, length }: FileBod
 export const asBytes = (host: Host, content: string | Bytes): Bytes =>
   typeof content === "string" ? host.encodeUtf8(content) : content;
 
-/** The pieces of a stream as one body. */
-export const joined = (host: Host, pieces: readonly (string | Bytes)[]): string | Bytes =>
-  pieces.some(isBytes) ? concatBytes(pieces.map((piece) => asBytes(host, piece))) : pieces.join("");
+/** The chunks of a stream as one body. */
+export const joined = (host: Host, chunks: readonly (string | Bytes)[]): string | Bytes =>
+  chunks.some(isBytes) ? concatBytes(chunks.map((chunk) => asBytes(host, chunk))) : chunks.join("");
 
 /** Headers that nearly every answer of its kind has, which would bury those that the program chose. */
 const USUAL = [

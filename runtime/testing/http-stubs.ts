@@ -34,13 +34,13 @@ async function answerOf(ctx: Context, result: Value, streams = false): Promise<R
   if (streams && isOk(answer)) return { ...answer, stream: new StubbedStream(ctx, source) };
   if (source === content) return answer;
   const stream = new StubbedStream(ctx, source);
-  const pieces: (string | Bytes)[] = [];
+  const chunks: (string | Bytes)[] = [];
   try {
-    for (let piece = await stream.next(); piece !== null; piece = await stream.next()) pieces.push(piece);
+    for (let chunk = await stream.next(); chunk !== null; chunk = await stream.next()) chunks.push(chunk);
   } catch (error) {
     return { problem: (error as Error).message };
   }
-  return { ...answer, body: joined(ctx.program.host, pieces) };
+  return { ...answer, body: joined(ctx.program.host, chunks) };
 }
 
 /** What answers the program's `http.*` calls, since nothing may reach a network. */

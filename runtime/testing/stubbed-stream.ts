@@ -5,7 +5,7 @@ import { toFailure } from "../context/to-failure.ts";
 import type { Bytes } from "../values/bytes.ts";
 import type { StreamResponse } from "../web/responses/responses.ts";
 
-type Piece = string | Bytes;
+type Chunk = string | Bytes;
 
 /** Gives what `work` does, or what `late` does if the clock runs out first. */
 export function within<T>(host: Host, ms: number, work: Promise<T>, late: () => T): Promise<T> {
@@ -16,16 +16,16 @@ export function within<T>(host: Host, ms: number, work: Promise<T>, late: () => 
   return Promise.race([work, timeout.then(late)]).finally(cancel);
 }
 
-/** The body of a stub's answer, piece by piece. The stub's `send` waits until its piece has been read. */
+/** The body of a stub's answer, chunk by chunk. The stub's `send` waits until its chunk has been read. */
 export class StubbedStream implements AnswerStream {
   closed = false;
-  private readonly unread: { piece: Piece; onRead(): void }[] = [];
+  private readonly unread: { chunk: Chunk; onRead(): void }[] = [];
   private ending: Error | "done" | null = null;
   private wake = () => {};
 
   constructor(
     private readonly ctx: Context,
-    source: StreamResponse | Piece,
+    source: StreamResponse | Chunk,
   ) {
     const produce = async () =>
       typeof source === "string" || source instanceof Uint8Array ? this.write(source) : source.write(this, ctx);
@@ -40,14 +40,14 @@ export class StubbedStream implements AnswerStream {
       });
   }
 
-  write(piece: Piece): Promise<void> {
+  write(chunk: Chunk): Promise<void> {
     return new Promise((onRead) => {
-      this.unread.push({ piece, onRead });
+      this.unread.push({ chunk, onRead });
       this.wake();
     });
   }
 
-  async next(): Promise<Piece | null> {
+  async next(): Promise<Chunk | null> {
     while (this.unread.length === 0 && this.ending === null) {
       await new Promise<void>((resolve) => {
         this.wake = resolve;
@@ -56,15 +56,15 @@ export class StubbedStream implements AnswerStream {
     const first = this.unread.shift();
     if (!first && this.ending instanceof Error) throw this.ending;
     first?.onRead();
-    return first?.piece ?? null;
+    return first?.chunk ?? null;
   }
 
   async read(timeoutMs: number): Promise<string | null> {
     const { host } = this.ctx.program;
-    const piece = await within(host, timeoutMs, this.next(), () => {
+    const chunk = await within(host, timeoutMs, this.next(), () => {
       throw new Error("it timed out");
     });
-    const text = piece instanceof Uint8Array ? host.decodeText(piece, "utf-8") : piece;
+    const text = chunk instanceof Uint8Array ? host.decodeText(chunk, "utf-8") : chunk;
     if (text === null || typeof text === "string") return text;
     throw new Error("it is not valid UTF-8 text");
   }

@@ -19,7 +19,7 @@ import { shortened } from "./transcript.ts";
 const METHODS = ["get", "post", "put", "patch", "delete", "head", "options"];
 
 /** A visitor leaves a stream that has no end. */
-const MAX_STREAM_PIECES = 10_000;
+const MAX_STREAM_CHUNKS = 10_000;
 const MAX_STREAM_MS = 60_000;
 
 type Sent = Pick<HttpRequest, "method" | "target" | "headers" | "body" | "bytes" | "textProblem" | "parts">;
@@ -37,7 +37,7 @@ export class Browser {
     this.ip = `192.0.2.${(stage.visitorCount++ % 254) + 1}`;
   }
 
-  async send(sent: Sent, pieces = MAX_STREAM_PIECES): Promise<Answer> {
+  async send(sent: Sent, chunks = MAX_STREAM_CHUNKS): Promise<Answer> {
     const hostname = this.hostName.replace(/:\d+$/, "").toLowerCase();
     const target = { hostname, pathname: sent.target.split("?")[0] };
     const all = { host: this.hostName, cookie: this.jar.header(target), ...sent.headers };
@@ -51,7 +51,7 @@ export class Browser {
     const { host } = this.stage;
     const { content, ending } =
       body.kind === "stream"
-        ? await this.read(body, pieces)
+        ? await this.read(body, chunks)
         : { content: body.kind === "file" ? await contentOfFile(host, body) : body.bytes, ending: undefined };
     return { ...head, ...sentBody(host.decodeText, content, contentTypeOf(head)), ending };
   }
@@ -59,16 +59,16 @@ export class Browser {
   private async read(stream: StreamBody, most: number): Promise<{ content: string | Bytes; ending?: string }> {
     const { now } = this.stage.host;
     const start = now();
-    const pieces: (string | Bytes)[] = [];
-    const hasLeft = () => pieces.length >= most || now() - start > MAX_STREAM_MS;
+    const chunks: (string | Bytes)[] = [];
+    const hasLeft = () => chunks.length >= most || now() - start > MAX_STREAM_MS;
     const end = await stream.run({
-      write: (piece) => void (hasLeft() || pieces.push(piece)),
+      write: (chunk) => void (hasLeft() || chunks.push(chunk)),
       get closed() {
         return hasLeft();
       },
     });
     const ending = hasLeft() ? "(the visitor left)" : end === "cut" ? "(the connection was cut)" : undefined;
-    return { content: joined(this.stage.host, pieces), ending };
+    return { content: joined(this.stage.host, chunks), ending };
   }
 }
 
@@ -93,7 +93,7 @@ const VISIT_OPTIONS: OptionRules = {
   files: { type: "map" },
   body: { type: "str | bytes" },
   headers: { type: "map" },
-  take: { type: "int", range: [1, MAX_STREAM_PIECES] },
+  take: { type: "int", range: [1, MAX_STREAM_CHUNKS] },
 };
 
 export function visitor(ctx: Context, { host }: { host?: string } = {}): Value {
@@ -111,13 +111,13 @@ export function visitor(ctx: Context, { host }: { host?: string } = {}): Value {
     ]);
     const headers = { accept: "text/html,*/*", "content-type": type, ...Object.fromEntries(own) };
     const target = path.split("#")[0].replace(/[^!-~]+/g, encodeURI);
-    const pieces = options.take;
+    const chunks = options.take;
     const notes = own.flatMap(([key, value]) => (value === undefined ? [] : `(${key}: ${shortened(value, 60)})`));
     const heading = [name && `${name}:`, verb, (host ?? "") + path, shortened(shown, 200), ...notes];
     return stage.transcript.exchange(heading.filter(Boolean).join(" "), async () => {
       const answer = await browser.send(
         { method: verb, target, headers, parts, ...sentBody(stage.host.decodeText, body, headers["content-type"]) },
-        pieces,
+        chunks,
       );
       stage.transcript.step("->", describeAnswer(answer));
       return answerValue(stage.host, answer);

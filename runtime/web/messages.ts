@@ -66,7 +66,7 @@ export interface StreamBody {
 
 export interface Sink {
   /** Waits while the client is behind. */
-  write(piece: string | Uint8Array): Eventually<void>;
+  write(chunk: string | Uint8Array): Eventually<void>;
   /** Whether the client has gone. */
   readonly closed: boolean;
 }

@@ -27,10 +27,10 @@ async function submitCredentials(page: Page, name: string, button: string) {
   await page.getByRole("button", { name: button }).click();
 }
 
-async function found(page: Page, company: string, admin: string) {
+async function createDesk(page: Page, company: string, admin: string) {
   await page.goto(desk());
   await page.getByLabel("Company").fill(company);
-  await submitCredentials(page, admin, "Found it");
+  await submitCredentials(page, admin, "Create it");
   await page.waitForURL(desk(company));
   await submitCredentials(page, admin, "Sign in");
   await page.waitForURL("**/tickets");
@@ -61,8 +61,8 @@ test("a ticket goes from a customer to an agent, by page and by tool, and no fur
   for (const page of [admin, customer, rival]) page.on("pageerror", ({ message }) => problems.push(message));
   const queue = (page: Page) => page.getByRole("list", { name: "Queue" }).getByRole("listitem");
 
-  await found(admin, "acme", "Ada");
-  await found(rival, "globex", "Ada");
+  await createDesk(admin, "acme", "Ada");
+  await createDesk(rival, "globex", "Ada");
   const adminCalls = await clientOf(admin, [{ ok: true }, { choice: "solved" }, { ok: true }]);
   const rivalCalls = await clientOf(rival);
 

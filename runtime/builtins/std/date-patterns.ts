@@ -24,12 +24,12 @@ import { briefly } from "./convert.ts";
 const MONTHS = "January February March April May June July August September October November December".split(" ");
 const WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(" ");
 
-type Piece = string | { readonly token: string };
+type Part = string | { readonly token: string };
 
-const PIECE = /(YYYY|YY|M{1,4}|DD?|dddd|ddd|HH?|hh?|mm|ss|A|Z)|\[([^\]]*)\]?|./gs;
+const PART = /(YYYY|YY|M{1,4}|DD?|dddd|ddd|HH?|hh?|mm|ss|A|Z)|\[([^\]]*)\]?|./gs;
 
-const piecesOf = memoized((pattern: string): Piece[] =>
-  Array.from(pattern.matchAll(PIECE), ([text, token, quoted]) => (token ? { token } : (quoted ?? text))),
+const partsOf = memoized((pattern: string): Part[] =>
+  Array.from(pattern.matchAll(PART), ([text, token, quoted]) => (token ? { token } : (quoted ?? text))),
 );
 
 const isTimeToken = (token: string) => "HhmsAZ".includes(token[0]);
@@ -59,7 +59,7 @@ function byPattern(ctx: Context, moment: Moment, pattern: string, locale: string
     return ctx.program.host.dateName(locale, isMonth ? "month" : "weekday", width, startInMs(moment));
   };
   let text = "";
-  for (const piece of piecesOf(pattern)) text += typeof piece === "string" ? piece : field(piece.token);
+  for (const part of partsOf(pattern)) text += typeof part === "string" ? part : field(part.token);
   return text;
 }
 
@@ -100,20 +100,20 @@ function readField(token: string, rest: string): [text: string, value: number] |
   return value === null ? null : [text, value];
 }
 
-function readByPattern(text: string, pieces: Piece[]): Moment | null {
+function readByPattern(text: string, parts: Part[]): Moment | null {
   /** By each token's letter. */
   const found: Record<string, number | undefined> = {};
   let at = 0;
-  for (const piece of pieces) {
-    if (typeof piece === "string") {
-      if (!text.startsWith(piece, at)) return null;
-      at += piece.length;
+  for (const part of parts) {
+    if (typeof part === "string") {
+      if (!text.startsWith(part, at)) return null;
+      at += part.length;
       continue;
     }
-    const field = readField(piece.token, text.slice(at));
+    const field = readField(part.token, text.slice(at));
     if (!field) return null;
     at += field[0].length;
-    found[piece.token[0]] = field[1];
+    found[part.token[0]] = field[1];
   }
   const { Y: year = 0, M: month = 0, D: day = 0, H, h, m, s, A: half, Z: offset = 0 } = found;
   const written = H ?? h ?? 0;
@@ -136,15 +136,15 @@ const HTTP_DATE = "ddd, DD MMM YYYY HH:mm:ss [GMT]";
 export function parseDate(_: unknown, given: string, pattern: string | null = null): Value {
   const text = trimText(given);
   if (pattern === null) {
-    const moment = momentIn(text, LOOSE) ?? readByPattern(text, piecesOf(HTTP_DATE));
+    const moment = momentIn(text, LOOSE) ?? readByPattern(text, partsOf(HTTP_DATE));
     if (moment) return momentText(moment);
     const problem = momentIn(`${text}Z`, LOOSE) ? "has a time but no offset" : "is no real date or date-time";
     return builtinError(`${briefly(text)} ${problem}`);
   }
-  const pieces = piecesOf(pattern);
-  if (![..."YMD"].every((letter) => pieces.some((piece) => typeof piece !== "string" && piece.token[0] === letter))) {
+  const parts = partsOf(pattern);
+  if (![..."YMD"].every((letter) => parts.some((part) => typeof part !== "string" && part.token[0] === letter))) {
     return builtinError(`the pattern ${briefly(pattern)} needs a year, a month and a day`);
   }
-  const moment = readByPattern(text, pieces);
+  const moment = readByPattern(text, parts);
   return moment ? momentText(moment) : builtinError(`${briefly(text)} is no real date of the form ${briefly(pattern)}`);
 }

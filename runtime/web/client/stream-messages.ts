@@ -53,7 +53,7 @@ async function* eventsOf(lines: AsyncIterable<string>): AsyncGenerator<Message> 
   }
 }
 
-/** By the content type: server-sent events, lines of JSON, or else the pieces of text as they come. */
+/** By the content type: server-sent events, lines of JSON, or else the chunks of text as they come. */
 export async function* messagesOf(chunks: AsyncIterable<string>, contentType: string): AsyncGenerator<Message> {
   if (/event-stream/i.test(contentType)) yield* eventsOf(linesOf(chunks));
   else if (/json/i.test(contentType)) {

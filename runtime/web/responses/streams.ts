@@ -54,7 +54,7 @@ function* feedWhileSignedIn(ctx: Context, producer: Fn, format: Format, sink: Si
     });
   });
   const guarded: Sink = {
-    write: (piece) => sink.write(piece),
+    write: (chunk) => sink.write(chunk),
     get closed() {
       return isOver || sink.closed;
     },

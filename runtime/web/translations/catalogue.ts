@@ -99,12 +99,12 @@ export class Catalogue {
 
   /** The exact name, then shorter ones down to the bare language, then any locale of that language. */
   match(wanted: string): Locale | undefined {
-    const pieces = folded(wanted.slice(0, LONGEST_NAME)).split("-");
-    for (let count = pieces.length; count > 0; count--) {
-      const locale = this.byName.get(pieces.slice(0, count).join("-"));
+    const subtags = folded(wanted.slice(0, LONGEST_NAME)).split("-");
+    for (let count = subtags.length; count > 0; count--) {
+      const locale = this.byName.get(subtags.slice(0, count).join("-"));
       if (locale) return locale;
     }
-    return this.byLanguage.get(pieces[0]);
+    return this.byLanguage.get(subtags[0]);
   }
 
   /** By an `accept-language` header. */

@@ -137,9 +137,9 @@ export class Sender {
       get closed() {
         return out.destroyed || program.phase === "stopping";
       },
-      async write(piece) {
-        if (piece.length > UNCOUNTED_BYTES && budget.isOverdrawn) out.destroy();
-        else if (!out.write(piece) && !out.destroyed) await drained(out).then(budget.hold(out.writableLength));
+      async write(chunk) {
+        if (chunk.length > UNCOUNTED_BYTES && budget.isOverdrawn) out.destroy();
+        else if (!out.write(chunk) && !out.destroyed) await drained(out).then(budget.hold(out.writableLength));
         // Other requests get their turn however fast this client reads.
         await nextTurn();
       },

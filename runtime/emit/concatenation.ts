@@ -1,7 +1,7 @@
 import { literal } from "./operand.ts";
 
 /** A string being put together. Neighbouring static parts are joined at compile time. */
-export class Pieces {
+export class Concatenation {
   private readonly parts: string[] = [];
   private pending = "";
 
