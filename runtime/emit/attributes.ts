@@ -10,7 +10,10 @@ import { boxed, literal, textOf } from "./operand.ts";
 export const writtenValue = (value: Expr) =>
   value.kind === "string" || value.kind === "bool" ? value.value : undefined;
 
-/** Whether the attribute can appear in the page at all. */
+/**
+ * Whether the attribute may be written to the page. `key` and computed handlers never are, and a computed `srcdoc`
+ * needs a safe `sandbox`.
+ */
 function isOutput({ name, form }: Attribute, element: Element): boolean {
   if (isHandlerName(name)) return form === "quoted";
   if (name.toLowerCase() !== "srcdoc" || form === "quoted") return name !== "key";
@@ -38,7 +41,10 @@ export const outputAttributes = (element: Element): (Attribute | Spread)[] =>
     .filter((one) => one.kind === "spread" || isOutput(one, element))
     .map((one) => (one.kind === "spread" ? one : normalised(one)));
 
-/** What `gatherAttributes` takes. */
+/**
+ * The JavaScript of each item in the list that `gatherAttributes` takes: a map for a spread, and otherwise a name and a
+ * value.
+ */
 export const spreadParts = (body: Body, attributes: readonly (Attribute | Spread)[]): string[] =>
   attributes.map((one) =>
     one.kind === "spread"
@@ -46,7 +52,7 @@ export const spreadParts = (body: Body, attributes: readonly (Attribute | Spread
       : `[${literal(one.name)},${emitBoxed(body, one.value)}]`,
   );
 
-/** With every class joined where the first stands. */
+/** Merges all `class` attributes into one, at the place of the first. */
 export function mergedAttributes(written: readonly Attribute[]): readonly Attribute[] {
   const classes = written.filter(isClass);
   if (classes.length < 2) return written;
@@ -91,7 +97,7 @@ function writeAttribute(body: Body, name: string, node: Expr, output: Concatenat
   }
   const value = emitExpression(body, node);
   const rule = ruleFor(name);
-  // An address that is written to open with a slash cannot be a script.
+  // An address such as `/users/${id}` starts with a slash, so no hole can turn it into a `javascript:` URL.
   const isOwnPath =
     base === "" &&
     node.kind === "template" &&

@@ -16,7 +16,7 @@ export class Body {
   private depthChecked = false;
   /** Whether it calls a function of the program, itself or through a builtin. */
   makesCalls = false;
-  /** The kinds of what `return` and `?` have given so far. */
+  /** The kinds of the values that the `return` and `?` emitted so far can give. */
   returned: Kinds = 0;
 
   constructor(
@@ -34,7 +34,7 @@ export class Body {
     this.lines.push(js);
   }
 
-  /** `head{ ... }` */
+  /** Writes `head{`, then the lines that `write` adds, then `}`. */
   block(head: string, write: () => void): void {
     const { depthChecked } = this;
     this.line(`${head}{`);
@@ -65,7 +65,7 @@ export class Body {
     return name;
   }
 
-  /** The assignment that says where the program is. */
+  /** JavaScript that sets `L` to this place in the source, so that a later failure is reported there. */
   mark(at: Span, builtin?: string): string {
     return `L=${this.unit.site(at, builtin)}`;
   }
@@ -80,7 +80,7 @@ export class Body {
     return NEVER;
   }
 
-  /** Holds a result that may be a promise, and gives way only if it is one. */
+  /** Like `hold`, for a result that may be a promise. The generator yields only if it is one. */
   await(js: string, kinds: Kinds = ANY): Operand {
     if (!this.waits) return this.hold(js, kinds);
     const result = this.slot(js);
@@ -94,14 +94,14 @@ export class Body {
     this.line(`if((c.fuel-=${fuel})<0)${this.at(at, this.call("checkLimits", "c", "0"))};`);
   }
 
-  /** Counts a value that was just made by its size, in a program that has limits. Gives it back. */
+  /** Counts a new value toward the compute limit by its size, in a program that has one. Gives the value back. */
   weighed(value: Operand): Operand {
     if (!this.unit.isMetered || !(value.kinds & SIZED)) return value;
     this.line(`${this.call("weigh", "c", value.js)};`);
     return value;
   }
 
-  /** Checked by the caller, so that a function that calls nothing pays nothing. */
+  /** Checks the call depth. The caller does this, so that a function that calls nothing pays nothing. */
   beforeCall(at: Span): void {
     this.makesCalls = true;
     if (this.depthChecked) return;

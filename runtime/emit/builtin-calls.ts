@@ -13,7 +13,7 @@ import { literal, NULL_OPERAND, type Operand, operand, valueOperand } from "./op
 import { needsTest, typeTest } from "./type-tests.ts";
 import type { Unit } from "./unit.ts";
 
-/** What a builtin's call counts for toward the compute limit, where a loop's round counts 1. */
+/** How much a call of the builtin counts toward the compute limit. One iteration of a loop counts 1. */
 const fuelFor = (builtin: Builtin) => (builtin.waits === "always" ? 2000 : 100);
 
 const isAny = ({ type }: SignatureParam) => type.kind === "kindType" && type.name === "any";
@@ -39,7 +39,9 @@ function argumentCheck(
   ];
 }
 
-/** What the declaration asks for before the code runs. Each is an expression that may fail. */
+/**
+ * The checks that a builtin's declaration implies, such as its effects. Each is a JavaScript expression that may fail.
+ */
 function preconditions(unit: Unit, builtin: Builtin): string[] {
   const steps: string[] = [];
   const name = literal(builtin.name);
@@ -99,7 +101,7 @@ export function callBuiltin(
     const kinds = builtinKinds(builtin, args[0]?.kinds ?? ANY);
     const result = builtin.waits ? body.await(js, kinds) : body.hold(js, kinds);
     if (builtin.effects?.includes("db")) {
-      // An error that is never looked at is reported when the work ends, and by then only this tells its line.
+      // An unchecked error is reported when the request ends. Its line is known only now, so note it on the error.
       body.line(`if(${result.js} instanceof ${body.helper("ErrorValue")})${result.js}.place??=S[L];`);
     }
     return body.weighed(result);
@@ -107,7 +109,7 @@ export function callBuiltin(
   return emitIntrinsic(body, intrinsicOf(builtin), args, at, general) ?? general();
 }
 
-/** A builtin that is not called where it is named, as in `map(xs, trim)`; or a constant. */
+/** The value of a builtin that is named without being called, as `trim` is in `map(xs, trim)`, or of a constant. */
 export function builtinValue(unit: Unit, builtin: Builtin): Operand {
   const { params } = signatureOf(builtin);
   if (params === null) return operand(unit.builtin(builtin));

@@ -12,7 +12,7 @@ function namesIn({ name, value }: Attribute): string[] {
     if (node.kind === "string") names.push(...wordsOf(node.value));
     if (node.kind === "entry") names.push(...wordsOf(node.key));
     if (node.kind === "template") {
-      // A word that touches a hole is only part of a name.
+      // In `btn-${size} wide`, only `wide` is a whole class name: a word that touches a hole is left out.
       const last = node.texts.length - 1;
       names.push(
         ...node.texts.flatMap((text, index) => wordsOf(text).slice(index > 0 ? 1 : 0, index < last ? -1 : undefined)),

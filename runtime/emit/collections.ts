@@ -7,7 +7,7 @@ import { constantOf, fitsFields, mapLiteral } from "./literals.ts";
 import { boxed, literal, type Operand, operand, valueOperand } from "./operand.ts";
 import { isFieldsTest } from "./type-tests.ts";
 
-/** Cuts a literal's parts into spreads and the runs of written parts between them. */
+/** Groups the items between spreads: `[a, b, ...xs, c]` gives `[[a, b], ...xs, [c]]`. */
 function runsOf<Part extends { kind: string }>(parts: readonly (Part | Spread)[]): (Part[] | Spread)[] {
   const runs: (Part[] | Spread)[] = [];
   for (const part of parts) {
@@ -20,7 +20,7 @@ function runsOf<Part extends { kind: string }>(parts: readonly (Part | Spread)[]
 }
 
 export function emitList(body: Body, node: ListExpr): Operand {
-  // Values never change, so one that is all literals is made once.
+  // Values never change, so a list that holds only literals is made once, at load.
   const constant = constantOf(body.unit, node);
   if (constant) return operand(body.unit.constant(constant), LIST);
   let list: Operand | null = null;

@@ -9,12 +9,17 @@ import { emitPattern, emitPatternOrFail } from "./patterns.ts";
 import { emitScope, emitStatements } from "./statements.ts";
 import { declarePatternVariables, storable, stored } from "./variables.ts";
 
-/** Is given each expression that may supply the value, where it runs; null stands for the value null. */
+/**
+ * Emits what is done with the value of one branch. It gets null for a branch with no value, such as a missing `else`.
+ */
 export type Leaf = (expression: Expr | null) => void;
 
 export const isBranching = (node: Expr): boolean => ["block", "if", "ternary", "match"].includes(node.kind);
 
-/** Writes a choice's control flow, so that its user can return, drop or append each arm's value with no copy between. */
+/**
+ * Emits the control flow of a block, `if` or `match`, and calls `leaf` in each branch. So
+ * `return if a { x } else { y }` needs no temporary.
+ */
 export function emitBranches(body: Body, node: Expr | null, leaf: Leaf): void {
   switch (node?.kind) {
     case "block":
@@ -45,8 +50,8 @@ export function emitChoice(body: Body, node: Expr): Operand {
 export const emitCondition = (body: Body, node: Expr): string => truthOf(body, emitExpression(body, node), node.at);
 
 /**
- * In `match db.one(sql) { null => reply 403, _ => page() }`, the last arm was not written for a failed query.
- * An arm that tests for errors has looked at its subject by now, in its pattern or its guard.
+ * In `match db.one(sql) { null => reply 403, _ => page() }`, a failed query must not reach `page()`, so it is a
+ * failure. An arm whose pattern or guard tests for errors may take it.
  */
 function checkArmTakesError(body: Body, { pattern, guard }: Arm, subject: Operand, at: Span): void {
   if (testsForError(pattern)) return;
@@ -131,7 +136,7 @@ export function emitFor(body: Body, node: For): Operand {
   return operand(values, LIST);
 }
 
-/** Whether the operator goes on to its right side. */
+/** JavaScript that tells whether `&&`, `||` or `??` must evaluate its right side. */
 function takesRight(body: Body, { operator, operatorAt }: Logical, left: Operand): string {
   if (operator === "&&") return truthOf(body, left, operatorAt, "isTruthyInPassing");
   if (operator === "||") return `!(${truthOf(body, left, operatorAt)})`;

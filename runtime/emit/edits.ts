@@ -7,9 +7,10 @@ import { emitValue } from "./expressions.ts";
 import { boxed, type Operand, operand, valueOperand } from "./operand.ts";
 import { becomingPrivate, editCount, emitBorrowed, privateRows, variableName } from "./variables.ts";
 
-// `xs = push(xs, v)` and `m = set(m, k, v)`: in place while the value is private (values/owned.ts).
+// Emits `xs = push(xs, v)` and `m = set(m, k, v)`. They change the value in place while it is private, which means that
+// only this variable refers to it. See values/owned.ts.
 
-/** `onceEvaluated` writes what stands between the arguments and the change. */
+/** `onceEvaluated` emits the code that runs after the arguments are evaluated and before the variable changes. */
 export function emitEdit(body: Body, edit: Edit, onceEvaluated: () => void): void {
   if (edit.ofRow) {
     emitRowEdit(body, edit, edit.ofRow, onceEvaluated);
@@ -37,7 +38,7 @@ function apply(body: Body, { binding, builtin, calls }: Edit, values: Operand[][
 
 const isIndexOf = (list: string, { js }: Operand) => `typeof ${js}==="number"&&${js}>>>0===${js}&&${js}<${list}.length`;
 
-/** Makes all the edits or none, and tells whether it did. */
+/** JavaScript that makes either all of the edits in place or none, and is truthy if it made them. */
 function inPlace(body: Body, { js, kinds }: Operand, builtin: string, edits: Operand[][]): string {
   if (builtin === "push") return `Array.isArray(${js})&&${js}.push(${edits.map(([item]) => item.js)})`;
   const inMap =

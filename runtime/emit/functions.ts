@@ -19,8 +19,8 @@ import { viewParameters } from "./view-tags.ts";
 export const directName = (unit: Unit, fn: FunctionNode): string => `${variableName(unit.names.bindingOf(fn))}$direct`;
 
 /**
- * Writes `write`'s statements so that a failure learns its place and call, and returns the result that they leave.
- * `finish` runs after the result is known, and may still fail.
+ * Emits the statements of `write` inside a `try` that adds the line and the function's name to any failure. They leave
+ * their result in `r`. The statements of `finish` follow, and may still fail.
  */
 export function writeFrame(body: Body, at: Span, name: string | null, write: () => void, finish?: () => void): void {
   body.line(`let L=${body.unit.site(at)},r=null;`);
@@ -31,7 +31,7 @@ export function writeFrame(body: Body, at: Span, name: string | null, write: () 
   body.line(`catch(e){throw ${body.call("unwind", "e", "S[L]", literal(name))}}`);
 }
 
-/** Checks and narrows the effects; gives the statement that widens them again. */
+/** Emits the check of a `with` list, and limits the effects to it. Gives the statement that restores them. */
 export function narrowEffects(body: Body, effects: readonly EffectName[] | null, name: string): string {
   if (effects === null) return "";
   const bits = declaredEffects(effects);
@@ -42,7 +42,10 @@ export function narrowEffects(body: Body, effects: readonly EffectName[] | null,
 
 const shownName = (fn: FunctionNode) => fn.name ?? "<fn>";
 
-/** A float parameter that is held bare arrives under another name. */
+/**
+ * The JavaScript names of the parameters. One that is stored in a special form, such as an unboxed float, arrives as
+ * `a0`, `a1`...
+ */
 function parameterNames({ names, analysis }: Unit, fn: FunctionNode): string[] {
   return fn.params.map((param, index) => {
     const binding = names.bindingOf(param);
@@ -64,7 +67,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
     if (type)
       checkType(body, operand(parameters[index], kinds), type, `\`${name}\`: the parameter \`${parameter}\``, at);
   };
-  // These come before the frame, so that a wrong argument is blamed on the call.
+  // The arguments are checked outside the `try`, so that a wrong one is reported at the caller's line.
   fn.params.forEach((param, index) => {
     const check = () => checkParameter(index, analysis.argumentKinds(param), null);
     if (param.fallback && param.type) body.block(`if(${parameters[index]}!==undefined)`, check);
@@ -89,7 +92,8 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
     });
   };
   const write = () => {
-    // A builtin such as `map` calls it in a loop that counts nothing.
+    // Count each call toward the compute limit: a builtin such as `map` calls this in a loop that counts nothing
+    // itself.
     if (analysis.isValue(fn)) body.burn(fn.at, 1);
     writeParameters();
     emitReturn(body, fn.body);
@@ -99,7 +103,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
     hiddenFieldsOf(unit).cutResult(body, fn);
     leaveFunction(body, fn);
   });
-  // A builtin that calls back again expects the depth that it left in the context.
+  // Restore `c.depth`, which a builtin such as `map` relies on when it calls this function again.
   body.line(`${widen}${body.makesCalls && analysis.isValue(fn) ? "c.depth=d-1;" : ""}return r;`);
   return body;
 }
@@ -122,7 +126,7 @@ export const missingArgument = (callee: string, parameter: string): string =>
 export const surplusArguments = (callee: string, most: number): string =>
   `\`${callee}\` was given too many arguments: it takes ${most === 0 ? "none" : most}`;
 
-/** Outside any frame, so that the failure is the caller's. */
+/** Emit this outside the function's `try`, so that the failure is reported at the caller's line. */
 export const failIf = (unit: Unit, condition: string, message: string): string =>
   `if(${condition})${unit.helper("fail")}(${literal(message)});`;
 
@@ -155,7 +159,7 @@ function forward(unit: Unit, fn: FunctionNode, direct: string): [parameters: str
 
 export function declareFunction(unit: Unit, fn: FunctionNode): string {
   const binding = unit.names.bindingOf(fn);
-  // Of two functions with one name, which only an unchecked program has, the first stands.
+  // A program that skipped the checker may have two functions with one name. The first wins.
   if (binding.declaration !== fn) return "";
   const direct = directName(unit, fn);
   const entry = unit.overrides?.entry(fn, direct) ?? directEntry(unit, fn, direct);
@@ -178,7 +182,10 @@ export function lambdaValue(unit: Unit, fn: FunctionNode): string {
 export const emitLambda = (body: Body, fn: FunctionNode): Operand =>
   body.hold(withParameters(body.unit, fn, lambdaValue(body.unit, fn)), FN);
 
-/** The parameters and code of a function value, for a body that is no function of the program's. */
+/**
+ * The JavaScript that runs `body` as a function value. It is for code that is no `fn`, such as a route or a file's top
+ * level.
+ */
 export function entryFor(body: Body, parameters: string[]): string {
   const code = `const d=${body.isTopLevel ? "0" : "c.depth+1"};\n${body.code}\n${body.makesCalls && !body.isTopLevel ? "c.depth=d-1;" : ""}return r;`;
   if (!body.waits) return code;
@@ -195,7 +202,7 @@ export function defaultFunction(unit: Unit, fallback: Expr): string {
   return `c=>{${entryFor(body, [])}}`;
 }
 
-/** `Box`, as in `map(rows, Box)`. */
+/** A type that is used as a function, as `Box` is in `map(rows, Box)`. */
 export function typeAsFunction(unit: Unit, type: Name): string {
   return unit.once(`function ${type.name}`, () => {
     const body = new Body(unit, unit.analysis.defaultsWait);

@@ -7,5 +7,5 @@ import * as shared from "./shared-helpers.ts";
 /** All that the server's emitted code may call, other than builtins. A page's helpers belong in shared-helpers.ts. */
 export const HELPERS = { ...shared, ...requestPatterns, announceVariable, keepDeclared };
 
-/** Those for rendering are loaded only for a program that has components or styles. */
+/** The helpers for rendering are loaded only for a program that has components or styles. */
 export type HelperName = keyof typeof HELPERS | keyof typeof rendering;

@@ -14,7 +14,7 @@ class HiddenFields {
 
   constructor(private readonly unit: Unit) {}
 
-  /** Cuts the result, `r`, of a server fn or a tool. */
+  /** Drops the undeclared fields from `r`, the result of a server fn or a tool. */
   cutResult(body: Body, { server, mcp, result }: FunctionNode): void {
     if (result && (server || mcp) && namesFields(this.unit.analysis, result)) body.line(`r=${this.cut(result, "r")};`);
   }
@@ -27,7 +27,7 @@ class HiddenFields {
     return type ? body.hold(this.cut(type, result.js), result.kinds) : result;
   }
 
-  /** The type to cut a prop to, as emitted data; "null" to send all of it. */
+  /** JavaScript for the type that lists which fields of a prop are sent to the page, or "null" if all are. */
   propType(parameter: Param): string {
     const { unit } = this;
     if (namesFields(unit.analysis, parameter.type)) return unit.constant(typeData(unit, parameter.type));

@@ -16,7 +16,7 @@ import { emitBorrowed } from "./variables.ts";
 // The few builtins that the compiler knows: for rules that depend on how a call is written, and for speed.
 
 export function emitFirstArgument(body: Body, { callee, args }: CallShape): Operand {
-  // These only look inside their first argument, and keep no hold on it.
+  // These only read their first argument and keep no reference to it, so a list that is edited in place stays private.
   const isReader = isIntrinsic(callee, "len", "get", "has", "first", "last", "contains", "index_of");
   return isReader
     ? emitBorrowed(body, args[0], args.slice(1), !isIntrinsic(callee, "len"))
@@ -30,7 +30,7 @@ const QUOTIENT_MODES: Partial<Record<Intrinsic, string>> = {
   "math.trunc": "down",
 };
 
-/** Null unless the call is one whose written form matters. */
+/** Emits a call whose written form matters, such as `floor(a / b)` or `raw(t(key))`. Gives null for any other. */
 export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
   const { callee, args, at, node } = call;
   if (callee.kind !== "builtin") return null;
@@ -57,7 +57,8 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
       inner.receiver
     )
       return null;
-    // The entry's markup is kept, so `t` is told to escape the values, and a key that it lacks.
+    // `raw(t(key, values))` keeps the markup of the translation, so `t` must escape the values, and the key if it is
+    // missing.
     const values = inner.args.map((one) => emitExpression(body, one));
     const extra = values.length === 1 ? ["null", "true"] : ["true"];
     return callBuiltin(body, builtin, [callBuiltin(body, inner.callee.builtin, values, inner, extra)], call);
@@ -71,7 +72,7 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
 
   const [a, b] = [arg.left, arg.right].map((side) => emitValue(body, side));
   const result = body.slot();
-  // Rounding the float quotient of two ints below 2^53 never carries it onto or over a whole number.
+  // Dividing two safe ints as floats never rounds up to the next whole number, so `Math.floor(a / b)` is exact.
   const direct = intrinsic === "round" ? "false" : `${allOf(smallIntTests(a, b))}&&${b.js}!==0`;
   body.line(`if(${direct})${result}=Math.${builtin.name.replace("math.", "")}(${a.js}/${b.js})+0;`);
   const exact = body.at(at, body.call("roundedQuotient", a.js, b.js, literal(mode)));
@@ -106,7 +107,10 @@ function emitExtreme(body: Body, builtin: Builtin, call: CallShape, pair: readon
   return operand(result);
 }
 
-/** The call written in place, with `general` for the arguments that it does not cover; null to just call the builtin. */
+/**
+ * Inlines the usual case of a builtin such as `len` or `abs`. `general` emits the ordinary call. Gives null if there is
+ * no inline form.
+ */
 export function emitIntrinsic(
   body: Body,
   name: Intrinsic | null,
@@ -115,7 +119,7 @@ export function emitIntrinsic(
   general: () => Operand,
 ): Operand | null {
   const [first] = args;
-  /** Uses `js` when `condition` holds. */
+  /** Emits `js` for when `condition` holds, and the ordinary call for when it does not. */
   const when = (condition: string, js: string) => {
     const result = body.slot();
     let kinds = 0;

@@ -34,7 +34,7 @@ export function mapLiteral(unit: Unit, entries: readonly (readonly [key: string,
   return `${unit.helper("mapFrom")}([${entries.map(([key, js]) => `[${literal(key)},${js}]`)}])`;
 }
 
-/** The JavaScript for an expression that is literals all the way in; else null. */
+/** The JavaScript for a literal, or for a list or map of only literals. Null for anything else. */
 export function constantOf(unit: Unit, node: Expr | Spread): string | null {
   switch (node.kind) {
     case "float":

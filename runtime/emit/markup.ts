@@ -15,7 +15,7 @@ export function emitElement(body: Body, node: Element): Operand {
   return node.view ? emitViewTag(body, node, node.view) : emitFragment(body, [node]);
 }
 
-/** Children as one piece of html. */
+/** Emits the children as one html value. */
 export function emitFragment(body: Body, children: readonly (Text | Expr)[]): Operand {
   const output = new Concatenation();
   for (const child of children) writeChild(body, child, output, false);

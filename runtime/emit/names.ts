@@ -45,7 +45,10 @@ export function emitName(body: Body, node: Name): Operand {
   }
 }
 
-/** `math.pi`, `request.query` and a live variable's field are read without the whole. Null for any other field. */
+/**
+ * Emits `math.pi`, `request.query` or a field of a live variable without building the whole map. Null for any other
+ * field.
+ */
 export function emitFieldOfName(body: Body, { target, name, nameAt }: Field): Operand | null {
   if (target.kind !== "name") return null;
   const { unit } = body;

@@ -24,7 +24,7 @@ export const bareHtml = (js: string): Operand => ({ js, kinds: HTML, bare: true 
 
 export const NULL_OPERAND = operand("null", NULL);
 
-/** What stands after an expression that never gives a value, such as `return`. */
+/** The operand of an expression that never gives a value, such as `return`. */
 export const NEVER = operand("null", 0);
 
 /** Program text reaches emitted code only through this. */
@@ -37,7 +37,7 @@ export function boxed(body: Writer, { js, kinds, bare }: Operand): string {
   return kinds === HTML ? `new ${body.helper("Html")}(${js})` : body.call("float", js);
 }
 
-/** The same value, with `js` a real Quillo value. */
+/** The operand, boxed if it was bare. */
 export const valueOperand = (body: Writer, one: Operand): Operand =>
   one.bare ? body.hold(boxed(body, one), one.kinds) : one;
 

@@ -21,15 +21,15 @@ import type { Body } from "./body.ts";
 import type { HelperName } from "./helpers.ts";
 import { bareFloat, boxed, literal, numberOf, type Operand, operand, textOf, valueOperand } from "./operand.ts";
 
-// The case of two JavaScript numbers is written in place, where V8 can learn each site's own types. A shared helper
-// would mix the feedback of the whole program, and box every float.
+// Arithmetic on two JavaScript numbers is inlined, so that V8 can specialise each use. A shared helper would see every
+// type in the program, and would box every float.
 
 const ARITHMETIC = { "+": "add", "-": "subtract", "*": "multiply", "/": "divide", "%": "remainder" } as const;
 type Arithmetic = keyof typeof ARITHMETIC;
 
 export const isArithmetic = (operator: BinaryOperator): operator is Arithmetic => operator in ARITHMETIC;
 
-/** The call that does it for operands of any kind. */
+/** The call of the helper that handles operands of any kind. */
 export function generalArithmetic(
   body: Body,
   operator: BinaryOperator,
@@ -47,11 +47,11 @@ export function generalArithmetic(
 
 const isBareNumber = (one: Operand) => one.kinds === SMALL || (one.kinds === FLOAT && one.bare === true);
 
-/** Conditions, joined by `&&`, under which each operand is a JavaScript number. */
+/** The JavaScript conditions under which every operand is a JavaScript number. */
 const numberTests = (...operands: Operand[]) =>
   operands.filter((one) => !isBareNumber(one)).map((one) => `typeof ${one.js}==="number"`);
 
-/** The same for each being an int that is held as one. */
+/** The JavaScript conditions under which every operand is a safe integer. */
 export const smallIntTests = (...operands: Operand[]): string[] =>
   operands.flatMap((one) => (isOnly(one.kinds, INT) ? numberTests(one) : [`Number.isSafeInteger(${boxedOrNaN(one)})`]));
 
@@ -70,7 +70,7 @@ export function emitBinary(body: Body, operator: BinaryOperator, left: Operand, 
   return body.hold(order(body, operator, left, right, at), BOOL);
 }
 
-/** `db.one(sql) == null` has no answer if the query failed. Only a program that has a database can meet that. */
+/** Makes `db.one(sql) == null` fail if the query failed, since neither true nor false would be right. */
 function refuseFault(body: Body, { js, kinds }: Operand, at: Span): void {
   if (!(kinds & ERROR && body.unit.usesDatabase)) return;
   body.line(`if(${js} instanceof ${body.helper("ErrorValue")})${body.at(at, body.call("refuseFault", js))};`);
@@ -93,7 +93,7 @@ const OPPOSITE: Record<string, string> = { "<": ">=", "<=": ">", ">": "<=", ">="
 
 export const isOrder = (operator: BinaryOperator): boolean => operator in OPPOSITE;
 
-/** Neither a comparison nor its opposite holds for NaN, which `general` then fails on. */
+/** If neither `a < b` nor `a >= b` holds, one side is NaN, and `general` reports that failure. */
 export const orderOfNumbers = (operator: string, a: string, b: string, general: string): string =>
   `${a}${operator}${b}||!(${a}${OPPOSITE[operator]}${b})&&${general}`;
 
@@ -129,7 +129,10 @@ function floatSide(body: Body, one: Operand, operator: string, at: Span): string
   return `(typeof ${one.js}==="number"?${one.js}:${general})`;
 }
 
-/** Assigns JavaScript's result for two numbers, and tells whether it is Quillo's too. */
+/**
+ * JavaScript that assigns the native result to `result`, and is true if that is also Quillo's result: no overflow, no
+ * whole float, no division by 0.
+ */
 function isRight(operator: Arithmetic, a: Operand, b: Operand, result: string): string {
   // Adding 0 turns -0, which is no int, into 0.
   const assign = `${result}=${a.js}${operator}${b.js}${"+-".includes(operator) ? "" : "+0"}`;

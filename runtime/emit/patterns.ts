@@ -15,7 +15,7 @@ export interface Matching {
   miss(mismatch?: string): string;
   /** In a route's header: takes over each entry of a map pattern, so that all that are wrong can be reported. */
   eachEntry?(entry: EntryPattern, map: string): void;
-  /** Whether `_` says that an error in its place does not matter, as in `let [saved, _] = parallel(save, count)`. */
+  /** Whether a `_` marks the error that it matches as handled, as in `let [saved, _] = parallel(save, count)`. */
   readonly ignoresErrors?: boolean;
 }
 
@@ -174,7 +174,10 @@ function matchMap(body: Body, { entries }: MapPattern, { js }: Operand, matching
   }
 }
 
-/** Undefined when a key on the way is absent, or holds no map. */
+/**
+ * Emits the read of a nested entry, such as `a.b.c`. The result is undefined if a key is absent or its parent is no
+ * map.
+ */
 export function entryAt(body: Body, map: string, [first, ...deeper]: readonly string[]): string {
   const entry = body.slot(entryRead(body.unit, map, first));
   for (const key of deeper) {

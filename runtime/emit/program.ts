@@ -32,13 +32,13 @@ export interface Emitted {
   readonly builtins: readonly Builtin[];
   /** Null without components and styles. */
   readonly browser: BrowserCode | null;
-  /** Whether anyone may want to hear of its changes. */
+  /** Whether the program has `live`, `publish` or resources, so that its writes must be announced. */
   readonly announces: boolean;
 }
 
 export const EMITTED_PARAMETERS = ["helpers", "builtins", "S", "cells"];
 
-/** What decides which JavaScript the program runs. These are its own files, which no visitor's text may replace. */
+/** The paths that decide what `import js` loads. They count as the program's own files, which it may not overwrite. */
 function moduleFiles({ imported }: Names): string[] {
   if (imported.size === 0) return [];
   const specifiers = [...imported.values()].map((builtin) => builtin.imported?.specifier ?? "");
@@ -128,7 +128,8 @@ export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Em
   ];
   // Only now, with the routes and tests emitted, are all the builtins known.
   const findsByName = [...unit.builtins.keys()].some(({ savesCallback }) => savesCallback);
-  // A function that is never a value is compiled for the arguments of its direct calls alone.
+  // Only a function that is used as a value can be found by name. Any other is compiled for the argument kinds of its
+  // direct calls.
   const findable = findsByName ? functions.filter((fn) => analysis.facts.isValue(fn)) : [];
   definitions.push(`functions:[${findable.map((fn) => namedFunctionData(unit, fn))}]`);
   const script = [

@@ -56,7 +56,10 @@ function patternReading(unit: Unit, pattern: Pattern | null): Reading {
   }
 }
 
-/** How a pattern for a whole part, such as the form, wants its entries read. */
+/**
+ * How to convert each field for a pattern that matches a whole part of the request: `{ qty: int }` reads `qty` as an
+ * int.
+ */
 function conversionsOf(unit: Unit, pattern: Pattern | null): Plan[] {
   switch (pattern?.kind) {
     case "mapPattern":

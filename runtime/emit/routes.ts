@@ -43,7 +43,8 @@ function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
       for (const { request, middleware } of groups) {
         if (request) {
           emitRequestPattern(body, request);
-          // This group's middleware needs its variables, but that of the groups around it can still run.
+          // The pattern failed, so this group's middleware lacks its variables. That of the enclosing groups can still
+          // run.
           body.line(
             `if(problems!==null){if(steps===undefined){${misfit()}}steps=Math.min(steps,${stepsBefore});break patterns}`,
           );

@@ -14,7 +14,10 @@ import { checkIsSet, variableName } from "./variables.ts";
 
 export interface Split {
   readonly number: string;
-  /** 0 for an int, 1 for a float. Anything but a number is itself the value, which `number` does not hold. */
+  /**
+   * Holds 0 if `number` is an int, and 1 if it is a float. If the value is no number at all, this holds the value
+   * itself.
+   */
   readonly tag: string;
   readonly kinds: Kinds;
   /** The value that it was split from, if any. */
@@ -23,7 +26,7 @@ export interface Split {
 
 export const tagName = (binding: Binding): string => `${variableName(binding)}$tag`;
 
-/** Arithmetic that may give a float, and whose operands' kinds do not settle how to do it. */
+/** Whether the node is arithmetic that may give an int or a float, and the inferred kinds do not tell which. */
 function isUnsettled({ analysis }: Unit, node: Expr): boolean {
   if (node.kind !== "binary" || !isArithmetic(node.operator)) return false;
   const sides = [node.left, node.right].map((side) => analysis.kindsOf(side));
@@ -31,7 +34,7 @@ function isUnsettled({ analysis }: Unit, node: Expr): boolean {
   return !isSettled && !sides.includes(STR) && (binaryKinds(node.operator, sides[0], sides[1]) & FLOAT) !== 0;
 }
 
-/** A page's script is kept small instead. */
+/** Whether the variable is stored as a number and a tag. It never is in a page, where small code matters more. */
 export function isSplitVariable(unit: Unit, binding: Binding | null): boolean {
   const { analysis } = unit;
   if (!binding || unit.overrides || binding.declaration.kind !== "namePattern" || binding.owner?.form === "component")
@@ -63,7 +66,7 @@ export function splitOf(body: Body, one: Operand): Split {
   body.line(`if(typeof ${js}==="number"){${number}=+${js};${tag}=${numberTag}}`);
   if (kinds & FLOAT)
     body.line(`else if(${js} instanceof ${body.helper("WholeFloat")}){${number}=+${js}.value;${tag}=1}`);
-  // V8 drops a branch whose call has never run, and with it every test of the tag.
+  // While this call has never run, V8 compiles the branch away, and with it every later test of the tag.
   body.line(`else ${tag}=${body.call("itself", js)};`);
   return { number, tag, kinds, original: js };
 }
@@ -116,7 +119,10 @@ function arithmetic(body: Body, { operator, left, right, operatorAt }: Binary): 
   return { number, tag, kinds: binaryKinds(operator, a.kinds, b.kinds) };
 }
 
-/** Null unless one of the operator's sides is split, which is when splitting gains. */
+/**
+ * Emits arithmetic or a comparison on split operands. Gives null if neither side is split, since nothing would be
+ * gained.
+ */
 export function emitOnSplits(body: Body, node: Binary): Operand | null {
   const { unit } = body;
   const { operator, left, right, operatorAt } = node;

@@ -28,7 +28,7 @@ export function typeData(unit: Unit, type: Type | null): string {
   }
 }
 
-/** Comments are for tools' schemas, and are not sent to browsers. */
+/** Doc comments are for tools' schemas, and are not sent to browsers. */
 const descriptionOf = (unit: Unit, doc: string | null = null) => (unit.analysis.side === "server" ? doc : null);
 
 export function namedData(unit: Unit, name: string): string {
@@ -36,7 +36,7 @@ export function namedData(unit: Unit, name: string): string {
   return unit.once(
     `type ${name}`,
     () => literal({ kind: "named", name, description: descriptionOf(unit, declared?.doc), definition: null }),
-    // Filled in afterwards, since a record may mention itself.
+    // The definition is filled in afterwards, since a record may mention itself.
     (data) => (declared ? `${data}.definition=${typeData(unit, declared.type)};` : ""),
   );
 }
@@ -78,14 +78,17 @@ function constraintData(unit: Unit, constraints: readonly Expr[]): string {
 const defaultMaker = (unit: Unit, fallback: Expr, constant: string | null) =>
   constant ? `()=>${constant}` : unit.once(fallback, () => defaultFunction(unit, fallback));
 
-/** Whether building a value of this type can give anything but the value itself. */
+/** Whether building a value of this type may convert it, as a `dec` field converts an int. */
 export function converts(type: Type): boolean {
   if (type.kind === "unionType") return type.options.some(converts);
   if (type.kind === "listType") return converts(type.item);
   return type.kind === "kindType" ? type.name === "dec" : type.kind !== "stringType";
 }
 
-/** Gives the record when every field is there and needs no work, and otherwise undefined. */
+/**
+ * A fast path for `Box(v)`: a function that gives the record if every field is present and fits, and otherwise
+ * undefined.
+ */
 function quickBuilder(unit: Unit, { fields }: RecordType): string {
   const reads = fields.map(({ name }, index) => `const f${index}=v[${literal(name)}];`);
   const tests = fields.map(({ type }, index) => `f${index}!=null&&${typeTest(unit, type, `f${index}`, true)}`);

@@ -38,7 +38,10 @@ export function wordTest(unit: Unit, word: TypeWord, js: string): string {
   }
 }
 
-/** V8 folds this into the check of the object's shape that the field read after it needs anyway. */
+/**
+ * Tests for a map that is a plain object. V8 merges this with the shape check that the following field read needs
+ * anyway.
+ */
 export const isFieldsTest = (js: string): string => `(${js})?.constructor===Object`;
 
 /** An entry of what is known to be a map; undefined when it is absent. */
@@ -47,7 +50,10 @@ export function entryRead(unit: Unit, map: string, key: string): string {
   return isFieldKey(key) ? `(${isFieldsTest(map)}?${map}[${literal(key)}]:${general})` : general;
 }
 
-/** An annotation looks inside lists and shapes only when they are part of a declared type. */
+/**
+ * JavaScript that tests a value against a type. `[int]` tests only for a list, unless it is `deep`: inside a declared
+ * type.
+ */
 export function typeTest(unit: Unit, type: Type, js: string, deep = false): string {
   switch (type.kind) {
     case "kindType":

@@ -13,16 +13,19 @@ import type { Unit } from "./unit.ts";
 export const variableName = ({ name, id, cell }: Binding): string =>
   cell ? `cells[${literal(cell)}]` : `${name.replace(/\W/g, "_")}_${id}`;
 
-/** Beside a variable that is edited step by step: the edits since its value was handed out, or -1 once it is private. */
+/**
+ * The name of the counter beside an edited variable. It counts the edits since the value was last shared, and is -1
+ * while the value is private.
+ */
 export const editCount = (binding: Binding): string => `${variableName(binding)}$`;
 
-/** Beside a private grid: at each index, the row if that is private too. */
+/** The name of the array beside a private grid. At each index it holds the row, if that row is private too. */
 export const privateRows = (binding: Binding): string => `${variableName(binding)}$rows`;
 
 export const becomingPrivate = ({ analysis }: Unit, binding: Binding): string =>
   `${editCount(binding)}=-1;${analysis.isGrid(binding) ? `${privateRows(binding)}=[];` : ""}`;
 
-/** A variable that only ever holds floats holds the bare number. */
+/** The JavaScript to store in a variable of these kinds. A variable that only ever holds floats stores them unboxed. */
 export const storable = (body: Body, value: Operand, kinds: Kinds): string =>
   kinds === FLOAT ? (value.kinds === 0 ? "0" : numberOf(body, value)) : boxed(body, value);
 
@@ -38,7 +41,7 @@ export function variablesOf(unit: Unit, statements: readonly Stmt[]): Binding[] 
   for (const statement of statements) {
     if (statement.kind === "let") eachBoundName(statement.pattern, 0, (name) => declarations.push(name));
   }
-  // A `let` of a parameter's or a function's name assigns that.
+  // A `let` that reuses the name of a parameter or a function assigns to it, and declares nothing.
   const own = new Set<unknown>(declarations);
   return bindingsOf(unit, declarations).filter((binding) => own.has(binding.declaration) && !binding.cell);
 }
@@ -79,7 +82,10 @@ export function store(body: Body, binding: Binding, value: Operand): void {
   if (analysis.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
 }
 
-/** Nothing else holds the list that a `for` has just given a variable, nor the rows that a `for` inside it made. */
+/**
+ * After `let xs = for ...`, only `xs` refers to the new list, so it starts out private. So do rows made by a nested
+ * `for`.
+ */
 export function markPrivate(body: Body, declaration: Declaration, made: For): void {
   const binding = body.unit.names.bindingOf(declaration);
   if (body.unit.analysis.isEdited(binding)) body.line(becomingPrivate(body.unit, binding));
@@ -93,7 +99,9 @@ export function checkIsSet(body: Body, use: Name, binding: Binding): void {
   body.line(`if(${variableName(binding)}===undefined)${body.at(use.at, failure)};`);
 }
 
-/** The variable's value, which whoever gets it may keep. `field` is given when nothing else of it is read. */
+/**
+ * Emits a read whose result may be kept, so the value stops being private. `field` is given if only that field is read.
+ */
 export function readVariable(body: Body, use: Name, binding: Binding, field?: string): Operand {
   const { analysis, overrides } = body.unit;
   checkIsSet(body, use, binding);
@@ -102,14 +110,15 @@ export function readVariable(body: Body, use: Name, binding: Binding, field?: st
   if (isSplitVariable(body.unit, binding)) return joined(body, readSplit(body, binding));
   if (analysis.isLive(binding)) body.line(`c.follow?.(${literal(`var:${binding.name}${field ? `.${field}` : ""}`)});`);
   if (analysis.isEdited(binding)) body.line(`${editCount(binding)}=0;`);
-  // What is evaluated next may assign the variable.
+  // Copy it, since the rest of the expression may assign the variable.
   const js = binding.reassigned ? body.hold(variableName(binding)).js : variableName(binding);
   return stored(js, analysis.variableKinds(binding));
 }
 
 /**
- * For an operation that only looks inside the value: it does not count as handing it out. `before` runs in between.
- * A grid's rows are part of it, so an operation that `givesItem` hands a grid out, though not a grid's row.
+ * Emits a read for an operation that keeps no reference, such as `len(xs)`, so the value stays private. `before` lists
+ * what is evaluated between the read and the operation. `givesItem` says that the operation hands out an item: if that
+ * is a row of a grid, the grid stops being private.
  */
 export function emitBorrowed(body: Body, node: Expr, before: readonly Expr[], givesItem = true): Operand {
   const { analysis } = body.unit;

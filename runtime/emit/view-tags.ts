@@ -25,7 +25,10 @@ const plainParts = (body: Body, node: Element): TagParts => ({
   children: () => boxed(body, emitFragment(body, node.children)),
 });
 
-/** In `<Layout><Article/></Layout>`, the article is drawn first, but is the deeper of the two. */
+/**
+ * Counts the enclosing tags in `c.tagsAround`. In `<Layout><Article/></Layout>`, `Article` runs first, but must count
+ * as the deeper.
+ */
 function insideTag(body: Body, write: () => string): string {
   const { side, facts } = body.unit.analysis;
   if (side === "browser" || !facts.needsDepth) return write();
@@ -69,7 +72,10 @@ export function emitViewTag(body: Body, node: Element, view: Name, parts = plain
   return fn ? callDirectly(body, fn, args, node.at) : callValue(body, value as Operand, args, view.name, node.at);
 }
 
-/** Null when the tag is wrong, which `viewArguments` then reports. */
+/**
+ * The arguments for a view's tag, in the order of its parameters. Null if the tag does not fit, which `viewArguments`
+ * reports at run time.
+ */
 function knownArguments(
   parameters: ViewParameter[],
   written: Map<string, string>,

@@ -32,7 +32,7 @@ export function buildGraph(lookup: Lookup, facts: Survey, inference: Inference):
   return new Builder(lookup, facts, inference).build();
 }
 
-/** What a call or a tag gives for one parameter of the function that it runs. */
+/** The expression that a call or a tag passes as the parameter of `fn` at `index`. */
 export function argumentFor({ node, call, label }: Edge, fn: FunctionNode, index: number): Expr | undefined {
   if (label !== "call" || node.kind !== "element") return label === "call" ? call?.args[index] : undefined;
   return node.attributes.findLast((one) => one.kind === "attribute" && one.name === fn.params[index].name)?.value;
@@ -40,9 +40,9 @@ export function argumentFor({ node, call, label }: Edge, fn: FunctionNode, index
 
 class Builder {
   private readonly graph = new CallGraph();
-  /** Names and lambdas whose value goes nowhere but to a known call, so that no unknown call can get it. */
+  /** Names and lambdas that are only called or handed to a known call. No call of an unknown value can reach these. */
   private readonly contained = new Set<Node | null>();
-  /** Pairs of some code and a parameter that running it calls. */
+  /** A work list. Each pair says that running the code calls the function held by the parameter. */
   private readonly parameterCalls: [Vertex, Binding][] = [];
   private readonly calledParameters = new Map<Vertex, Binding[]>();
   private readonly keysOfFunctions: ReadonlySet<string>;
@@ -121,7 +121,10 @@ class Builder {
     }
   }
 
-  /** Gives a top-level variable the edges that its value made, since whoever reads the variable gets what is in it. */
+  /**
+   * After `let handlers = { save }`, whoever reads `handlers` can reach `save`. So the variable gets a copy of each
+   * edge that evaluating its value added.
+   */
   private hold(variable: Binding, value: Expr, code: Code, firstEdge: number): void {
     if (!(this.inference.of(value) & (MAY_HOLD_FUNCTIONS | HTML | RESPONSE))) return;
     for (const edge of this.graph.edges.slice(firstEdge))
@@ -131,7 +134,10 @@ class Builder {
       this.add(variable, "value", UNKNOWN_FUNCTION, value);
   }
 
-  /** Whether all the functions in a value are written or named there. */
+  /**
+   * Whether every function in the value can be seen in its source: true of `[save, (x) => x]`, and not of
+   * `make_list()`.
+   */
   private isSpelledOut(node: Node): boolean {
     if (node.kind === "list") return node.items.every((item) => this.isSpelledOut(item));
     if (node.kind === "map") return node.entries.every(({ value }) => this.isSpelledOut(value));
@@ -146,7 +152,7 @@ class Builder {
     const binding = meaning.kind === "binding" ? meaning.binding : null;
     const fn = binding?.declaration.kind === "function" ? binding.declaration : null;
     if (binding?.owner === null && (!fn || binding.reassigned)) this.add(code, "read", binding, node);
-    // One that a pattern binds has no value of its own to look into.
+    // After `let { save } = handlers`, `save` has no expression of its own, so it may hold any function.
     if (binding?.owner === null && !fn && binding.values.length === 0 && this.inference.of(node) & MAY_HOLD_FUNCTIONS)
       this.add(code, "value", UNKNOWN_FUNCTION, node);
     if (fn && binding?.reassigned) this.value(fn, node, code, true);

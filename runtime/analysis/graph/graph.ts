@@ -4,7 +4,10 @@ import type { Expr, FunctionNode, Group, Node, SourceFile, Span, TypeDef } from 
 import type { CallShape } from "../program/calls.ts";
 import type { Binding } from "../resolve/names.ts";
 
-/** Whatever has code of its own. A route's is its handler, a group's its middleware, and a type's its fields' defaults. */
+/**
+ * A node that has code to run. A route is represented by its handler. A group runs its middleware, and a type its
+ * fields' defaults.
+ */
 export type Code = FunctionNode | SourceFile | Group | TypeDef;
 
 /** Any function value that is not known where it is called. */
@@ -31,7 +34,7 @@ export type Label =
   | "result"
   /** `x.f()` where `x` may be a map, though no map in the program's text has a function under `f`. */
   | "entry"
-  /** From `UNKNOWN_FUNCTION` to each function that it may be. */
+  /** From `UNKNOWN_FUNCTION` to each function that is used as a value. */
   | "escape";
 
 export interface Edge {
@@ -41,7 +44,10 @@ export interface Edge {
   /** The call, tag or name that makes the edge. */
   readonly node: Node;
   readonly at: Span;
-  /** For a "call", with the arguments that `to` gets. For a "callback" or "later", the call that is handed `to`. */
+  /**
+   * For a "call" edge, the call with the arguments that `to` gets. For "callback" and "later", the call that takes `to`
+   * as an argument.
+   */
   readonly call: CallShape | null;
   /** For a function that is handed to a builtin, how it is written there and which argument it is in. */
   readonly argument?: { readonly value: Expr; readonly index: number };
@@ -63,32 +69,35 @@ export function nameCalled({ to, call, argument }: Edge): string {
   return ("name" in to && to.name) || written || "this function";
 }
 
-/** The edges along which code runs at once. */
+/** Accepts the edges whose target runs before the source has returned. */
 export const runs = ({ label }: Edge): boolean => label === "call" || label === "callback";
 
-/** The edges along which code may ever come to run: a function has to be named or written before it can be called. */
+/** Accepts the edges whose target may run at any time. A function must be named or written before it can be called. */
 export const mentions = (edge: Edge): boolean =>
   runs(edge) || edge.label === "later" || edge.label === "value" || edge.label === "read";
 
-/** The edges along which markup with a component in it may come back. */
+/** Accepts the edges through which the source may obtain markup that holds a component. */
 export const showsPage = (edge: Edge): boolean => mentions(edge) || edge.label === "result";
 
 export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
-/** What leads to some goal edges. */
+/** The result of `CallGraph.reach`: a backward search from some edges, which are called its goals. */
 export interface Reach {
-  /** Each vertex that does, with the first goal that it leads to. */
+  /** Each vertex that leads to a goal, with the first such goal. */
   readonly goals: ReadonlyMap<Vertex, Edge>;
   /** The goal that an edge is, or leads to. */
   through(edge: Edge): Edge | undefined;
 }
 
-/** What may run, name, read or assign what. `buildGraph` fills it. `reach` searches it backwards, and `reachedFrom` forwards. */
+/**
+ * Records which code may call, name, read or assign which functions and variables. `buildGraph` fills it. `reach`
+ * searches it backwards, and `reachedFrom` forwards.
+ */
 export class CallGraph {
   readonly edges: Edge[] = [];
-  /** The code that each piece of code is written in. */
+  /** For each function, type or group, the code that encloses it. */
   readonly parents = new Map<Vertex, Code>();
   private readonly incoming = new Map<Vertex, Edge[]>();
   private readonly outgoing = new Map<Vertex, Edge[]>();
@@ -109,7 +118,7 @@ export class CallGraph {
     return this.outgoing.get(vertex) ?? [];
   }
 
-  /** Those that a node makes as it is evaluated, leaving out its parts. */
+  /** The edges that evaluating this node adds, without those of its children. */
   edgesAt(node: Node): readonly Edge[] {
     return this.byNode.get(node) ?? [];
   }
@@ -121,7 +130,10 @@ export class CallGraph {
     return found;
   }
 
-  /** Finds all that leads to the goals along edges that `follows` accepts. It looks at each edge at most once. */
+  /**
+   * Finds every vertex that leads to a `wanted` edge along edges that `follows` accepts. It looks at each edge at most
+   * once.
+   */
   reach(wanted: readonly Edge[] | ((edge: Edge) => unknown), follows: (edge: Edge) => unknown): Reach {
     const ends = new Set(typeof wanted === "function" ? this.edges.filter(wanted) : wanted);
     const goals = new Map<Vertex, Edge>();

@@ -1,4 +1,4 @@
-// What a call runs, as far as the program's text settles that.
+// Resolves a call to the function that it runs, where the program's text is enough to tell.
 
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr, FunctionNode, TypeDef } from "../../syntax/ast.ts";
@@ -60,7 +60,7 @@ export interface ResolvedCall {
   readonly mayCallEntry: boolean;
 }
 
-/** `lent` has the builtins that the program can get as a map's entries, such as `exec` from `db.connect`. */
+/** `lent` is `Survey.lent`: the builtins that may be entries of a map, as `exec` is of the result of `db.connect`. */
 export function resolveCall(lookup: Lookup, call: CallShape, lent: ReadonlyMap<string, Builtin>): ResolvedCall {
   const { callee, receiver, name } = call;
   if (receiver) {

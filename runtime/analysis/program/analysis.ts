@@ -35,12 +35,12 @@ export class ProgramAnalysis extends Lookup {
     }
   }
 
-  /** Whether it can be called through a function value, and so with anything. */
+  /** Whether the function can be called through a function value, and so with arguments of any kind. */
   isValue(fn: FunctionNode): boolean {
     return this.facts.isValue(fn);
   }
 
-  /** A top-level variable that `live` loaders follow. */
+  /** Whether this is a top-level variable whose changes `live` loaders and resources must hear of. */
   isLive(binding: Binding): boolean {
     return (
       this.side === "server" &&
@@ -58,7 +58,7 @@ export class ProgramAnalysis extends Lookup {
     return this.inference.known(binding);
   }
 
-  /** Before its annotation is tested. */
+  /** The kinds that callers pass for the parameter, before its annotation narrows them. */
   argumentKinds(param: Param): Kinds {
     return this.inference.known(param);
   }
@@ -96,7 +96,7 @@ export class ProgramAnalysis extends Lookup {
     return this.edited.has(binding);
   }
 
-  /** An edited variable whose rows are edited too. */
+  /** Whether the variable is a list of lists that is edited as in `grid = set(grid, i, set(grid[i], j, v))`. */
   isGrid(binding: Binding): boolean {
     return this.grids.has(binding);
   }

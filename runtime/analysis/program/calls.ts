@@ -2,7 +2,7 @@ import type { Builtin } from "../../builtins/declare.ts";
 import type { Call, Expr, FunctionNode, MethodCall, Name, Node, Pipe, Span, Template } from "../../syntax/ast.ts";
 import type { Meaning } from "../resolve/names.ts";
 
-/** What it takes to tell what a call calls. */
+/** The part of `Lookup` that resolving a callee needs. */
 interface Meanings {
   meaningOf(name: Name): Meaning;
   memberOf(module: string, name: string): Builtin | undefined;
@@ -32,7 +32,7 @@ export interface CallShape {
   /** The `x` of `x.f(a)`. If that is a map with an entry `f`, the entry is called in place of `callee`. */
   readonly receiver: Expr | null;
   readonly written: readonly Expr[];
-  /** All that `callee` is given. */
+  /** Every argument that `callee` gets: the receiver, the input, then those in brackets. */
   readonly args: readonly Expr[];
 }
 

@@ -15,7 +15,10 @@ interface Known extends Lookup {
   kindsOf(node: Expr): Kinds;
 }
 
-/** `xs = push(xs, v)` or `m = set(m, k, v)`, whose old value the variable gives up. */
+/**
+ * An assignment such as `xs = push(xs, v)` or `m = set(m, k, v)`. The variable drops its old value, so that may be
+ * changed in place.
+ */
 export interface Edit {
   readonly binding: Binding;
   readonly builtin: Builtin;
@@ -28,7 +31,8 @@ export interface Edit {
 export function findEdit(analysis: Known, { operator, target, value }: Assign): Edit | null {
   const binding = analysis.variableOf(target);
   if (operator !== "=" || !binding || binding.cell) return null;
-  // Whoever follows a variable compares its old value with its new one.
+  // Live variables and a component's variables are watched by comparing the old value with the new, so the old must
+  // survive.
   if (analysis.isLive(binding) || binding.owner?.form === "component") return null;
   const calls: CallShape[] = [];
   let builtin: Builtin | null = null;
@@ -45,7 +49,8 @@ export function findEdit(analysis: Known, { operator, target, value }: Assign): 
   }
   if (!builtin || analysis.variableOf(edited) !== binding) return null;
   const argumentsOf = (some: CallShape[]) => some.flatMap(({ args }) => args.slice(1));
-  // All arguments are evaluated before the first edit, which may fail, so the later ones must do nothing that shows.
+  // In `set(set(xs, i, a), j, b)`, `j` and `b` are evaluated before the inner `set`, which may fail. So they must have
+  // no effects.
   const isUnseen = argumentsOf(calls.slice(1)).every(onlyReads);
   if (!isUnseen || !leavesAlone(analysis, argumentsOf(calls), binding)) return null;
   return {
@@ -67,7 +72,10 @@ function rowEdit(analysis: Known, grid: Binding, set: Builtin, item: Expr | unde
 const READING = new Set(["name", "int", "float", "string", "bool", "null", "binary", "unary", "index", "field"]);
 const onlyReads = (node: Node): boolean => READING.has(node.kind) && children(node).every(onlyReads);
 
-/** Whether evaluating these cannot assign the variable, in this request or, by waiting, in another. */
+/**
+ * Whether the variable is sure to keep its value while the nodes are evaluated. If they wait, another request could
+ * assign it.
+ */
 export function leavesAlone(analysis: Known, nodes: readonly Expr[], binding: Binding): boolean {
   const isVisibleElsewhere = binding.captured || analysis.facts.shared.has(binding);
   const runsOtherCode = (node: Node) => {

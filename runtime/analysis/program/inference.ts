@@ -27,7 +27,7 @@ import type { Lookup } from "./lookup.ts";
 import { eachBoundName } from "./patterns.ts";
 import { eachPart, type Survey } from "./survey.ts";
 
-/** A variable; the arguments given for a parameter; a function's result. */
+/** A place whose kinds are inferred: a variable, the arguments given for a parameter, or a function's result. */
 type Cell = Binding | Param | FunctionNode;
 
 const PLAIN_KINDS: Partial<Record<Node["kind"], Kinds>> = {
@@ -43,12 +43,15 @@ const PLAIN_KINDS: Partial<Record<Node["kind"], Kinds>> = {
   reply: 0,
 };
 
-/** A counter that starts within this distance of 0 would need years of rounds to leave the safe integers. */
+/**
+ * A `for` counter that starts within this distance of 0 would take years to leave the safe integers, so it needs no
+ * check.
+ */
 const FAR_FROM_UNSAFE = 2n ** 52n;
 
 /**
- * The kinds of every expression in the whole program. Cells start empty and only grow; a top-level statement is gone
- * through again whenever a cell that it read has grown.
+ * Infers the kinds of every expression in the program, to a fixed point. Each cell starts with no kinds and only gains
+ * some. When it does, the top-level statements that read it are inferred again.
  */
 export class Inference {
   private readonly expressions = new Map<Node, Kinds>();
@@ -230,7 +233,8 @@ export class Inference {
       this.grow(names.bindingOf(param), param.type ? given & typeKinds(param.type, names.types) : given);
     }
     this.giveResult(this.infer(fn.body));
-    // The server adds its marks to what these give, and a call over the network can give any error.
+    // The server wraps the result of a view or a component as html. In the browser, a server fn may give any value or
+    // error.
     if (fn.form === "component" || fn.form === "view") this.grow(fn, HTML);
     if (fn.server && this.analysis.side === "browser") this.grow(fn, ANY);
     this.fn = outer;

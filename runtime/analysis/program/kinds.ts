@@ -84,7 +84,10 @@ export function binaryKinds(operator: BinaryOperator, left: Kinds, right: Kinds)
 
 export const negatedKinds = (kinds: Kinds): Kinds => kinds & (NUM | DEC);
 
-/** As `typeKinds`, except that a builtin's `float` is never an int. */
+/**
+ * Like `typeKinds`, except for `float`: an annotation lets an int through, but a builtin that declares `float` never
+ * gives one.
+ */
 function resultKinds(type: Type): Kinds {
   if (type.kind === "unionType") return type.options.reduce((kinds, option) => kinds | resultKinds(option), 0);
   return type.kind === "kindType" && type.name === "float" ? FLOAT : typeKinds(type);

@@ -33,7 +33,7 @@ export class Lookup {
     return call;
   }
 
-  /** Each of a group's middleware as the expression `request | m`. */
+  /** The middleware of a group, each as the pipe that it stands for: `auth` becomes `request | auth`. */
   middlewareOf(group: Group): Pipe[] {
     const pipes =
       this.middleware.get(group) ??

@@ -1,5 +1,6 @@
-// A declared result type hides the fields that it does not name from everyone outside the server. A server fn or a tool
-// drops them as it returns. Any other function keeps them for its callers, unless its result is on its way out.
+// Finds the values that are sent out of the server. With `fn user() -> { name: str }`, a `password` field of the result
+// must not be sent. A server fn or a tool drops undeclared fields as it returns. Any other function keeps them, except
+// at a call whose result is sent out.
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Node, Type } from "../../syntax/ast.ts";
@@ -32,7 +33,8 @@ export function callsThatLeave(analysis: ProgramAnalysis): Map<Node, Type> {
     const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
     if (fn?.result && namesFields(analysis, fn.result)) leaving.set(node, fn.result);
     else if (fn) send(fn);
-    // What a builtin such as `respond`, `filter` or `db.transaction` gives is made of what it was given.
+    // The result of a builtin such as `respond`, `filter` or `db.transaction` is made from its arguments, so those are
+    // sent too.
     else if (callee.kind === "builtin" && !isIntrinsic(callee, "len")) args.forEach(send);
   };
 
@@ -60,7 +62,7 @@ export function callsThatLeave(analysis: ProgramAnalysis): Map<Node, Type> {
       }
     });
   }
-  // The set grows while it is walked.
+  // `follow` adds to `sent`, and this loop visits what it adds.
   for (const node of sent) follow(node);
   return leaving;
 }

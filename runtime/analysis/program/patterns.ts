@@ -3,7 +3,10 @@ import { ANY, FLOAT, type Kinds, LIST, MAP, NULL, typeKinds } from "./kinds.ts";
 
 export type BoundName = NamePattern | AsPattern | EntryPattern;
 
-/** Visits each name that the pattern binds, in every alternative, with the kinds it can get from such a value. */
+/**
+ * Visits each name that the pattern binds, in every alternative, with the kinds that the name can get from a value of
+ * `kinds`. Gives the kinds of the value that the pattern yields.
+ */
 export function eachBoundName(pattern: Pattern, kinds: Kinds, visit: (name: BoundName, kinds: Kinds) => void): Kinds {
   switch (pattern.kind) {
     case "namePattern":
@@ -41,7 +44,7 @@ export function eachBoundName(pattern: Pattern, kinds: Kinds, visit: (name: Boun
   }
 }
 
-/** The names that one match binds. Alternatives may bind the same name, which then stands once. */
+/** The names that the pattern binds. A name that several alternatives bind is listed once. */
 export function boundNames(pattern: Pattern | null): BoundName[] {
   switch (pattern?.kind) {
     case "namePattern":

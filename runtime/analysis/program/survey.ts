@@ -9,18 +9,18 @@ import type { Lookup } from "./lookup.ts";
 /** What one walk over the program shows. Code for a feature that the program lacks is not emitted. */
 export class Survey {
   answersRequests = false;
-  /** It has a `fn mcp` of any kind. */
+  /** Whether the program has a `fn mcp` of any kind. */
   hasTools = false;
   hasResources = false;
   usesDatabase = false;
-  /** Some builtin that it names asks how deep it was called. */
+  /** Whether the program names a builtin that declares `needsDepth`. */
   needsDepth = false;
   /** Some function, route or group has a `with`. */
   narrowsEffects = false;
   /** Some capitalised tag names a variable, so function values must carry their parameters' names. */
   hasVariableTags = false;
   hasComputedDefaults = false;
-  /** Which of the builtins that the compiler knows by name it uses. */
+  /** The builtins of `builtins/intrinsics.ts` that the program names. */
   readonly intrinsics = new Set<Intrinsic>();
   readonly usedAsValue = new Set<FunctionNode>();
   readonly usedAsTag = new Set<FunctionNode>();
@@ -35,16 +35,19 @@ export class Survey {
   readonly views: FunctionNode[] = [];
   /** The entries of all map literals. */
   readonly entries: Entry[] = [];
-  /** The builtins that it can get as a map's entries, by key: `exec` is `db.exec` once it uses `db.connect`. */
+  /**
+   * The builtins that the program can get as entries of a map, by key. Once it uses `db.connect`, the key `exec` may be
+   * `db.exec`.
+   */
   readonly lent = new Map<string, Builtin>();
 
-  /** Whether it can be called through a function value, and so with anything. */
+  /** Whether the function can be called through a function value, and so with arguments of any kind. */
   isValue(fn: FunctionNode): boolean {
     return fn.name === null || fn.mcp !== null || fn.server || this.usedAsValue.has(fn);
   }
 }
 
-/** Visits what is directly inside a node, with a group's middleware as the pipes that they are. */
+/** Like `eachChild`, except that a group's middleware `auth` is visited as the pipe `request | auth`. */
 export function eachPart(analysis: Lookup, node: Node, visit: (part: Node) => void): void {
   if (node.kind === "pipe") {
     visit(node.input);

@@ -22,7 +22,7 @@ import { bindVariable, declarationOf, store, variableName, variablesOf } from ".
 import { BrowserUnit } from "./browser-unit.ts";
 import { thunk } from "./thunks.ts";
 
-/** A page that can reach one of these does something without being touched. */
+/** A page that uses one of these has work to do before the visitor interacts with it. */
 const ACTIVE = ["liveState", "bindMount", "builtin every", "builtin listen", "builtin js", "builtin js_new"];
 
 /** Null for a program with neither components nor styles. */

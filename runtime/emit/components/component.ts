@@ -1,4 +1,5 @@
-// A component's body in the browser. It runs once, and sets up what is to run again.
+// Emits a component's body for the browser. The body runs once, and registers the closures that run again when state
+// changes.
 
 import { holds } from "../../analysis/components/answers.ts";
 import { evaluates, pageReaders } from "../../analysis/components/evaluation.ts";
@@ -19,12 +20,15 @@ import { patternVariables, variableName, variablesOf } from "../variables.ts";
 import type { BrowserUnit } from "./browser-unit.ts";
 import { emitShown, leaveWith, thunk } from "./thunks.ts";
 
-/** The `Instance`, in emitted code. */
+/** The name of the component's `Instance` in emitted code. */
 export const INSTANCE = "I";
 
 export class ComponentWriter {
   private states = 0;
-  /** Cells that a later `let` replaces. Code written before that must go on reading the old one. */
+  /**
+   * Reactive variables that a later `let` declares again. A closure from before that `let` must go on reading the old
+   * one.
+   */
   private readonly redeclared: Binding[] = [];
 
   constructor(
@@ -32,7 +36,7 @@ export class ComponentWriter {
     private readonly fn: FunctionNode,
   ) {}
 
-  /** The `body` of a `Definition`. */
+  /** Gives the JavaScript for the `body` of a `Definition` in browser/dom/component.ts. */
   write(): string {
     const { unit, fn } = this;
     const statements = statementsOf(fn);
@@ -89,7 +93,7 @@ export class ComponentWriter {
     return fallback || type ? this.code(param, write, true, ["given"]) : "(c,given)=>given";
   }
 
-  /** Ends with the `return` of what the component shows. */
+  /** Emits the statements, followed by a `return` of what the component shows. */
   private statements(statements: readonly Stmt[]): string {
     const { unit } = this;
     const lines: string[] = [];
@@ -132,7 +136,7 @@ export class ComponentWriter {
     return `${literal(loader?.name ?? "")},${spacingMs},${values}`;
   }
 
-  /** Evaluates a `let`, and gives a list of what it binds. */
+  /** Emits a `let`, and gives JavaScript for an array of the values that its pattern binds. */
   private bound(body: Body, node: Let): string {
     const value = emitExpression(body, node.value);
     return `[${this.unit.collect(body, this.variablesOf(node), () => emitPatternOrFail(body, node.pattern, value, "let"))}]`;
@@ -142,7 +146,7 @@ export class ComponentWriter {
     return patternVariables(this.unit, [node.pattern]);
   }
 
-  /** `list` is a cell that holds what `bound` gave. */
+  /** Declares each variable of the `let` as a cell derived from `list`, the cell that holds the array from `bound`. */
   private unpack(node: Let, list: string): string {
     const cell = (index: number) => `${INSTANCE}.derive(()=>${list}.get()[${index}])`;
     return this.variablesOf(node)
@@ -157,7 +161,7 @@ export class ComponentWriter {
       const code = this.code(node, (body) =>
         emitPatternOrFail(body, node.pattern, emitExpression(body, node.value), "let"),
       );
-      // Nothing reads `let _ = ...`, so it is there for what it does.
+      // `let _ = save()` binds nothing, so it is run as a statement, for its effect.
       return bindings.length > 0 ? `(${code})(c);` : `${INSTANCE}.statement(${code});`;
     }
     if (node.pattern.kind === "namePattern") {
@@ -179,7 +183,8 @@ export class ComponentWriter {
     const statement = this.code(node, write, true);
     const keptBefore = unit.keptNames.length;
     const code = `${node.kind === "let" ? this.unpack(node, list) : ""}${this.statements(rest)}`;
-    // The rest of the body may run many times, and each run keeps code of its own.
+    // What follows an early `return` runs again each time the condition lets it, so each run needs its own cached
+    // closures.
     const remainder = declared(unit.keptNames.splice(keptBefore)) + code;
     return `return ${unit.library("guard")}(${INSTANCE},${statement},(c,${INSTANCE},${list})=>{${remainder}})`;
   }

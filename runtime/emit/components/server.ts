@@ -17,12 +17,12 @@ import { boxed, literal, type Operand, operand } from "../operand.ts";
 import type { Unit } from "../unit.ts";
 import { stored, variableName, variablesOf } from "../variables.ts";
 
-/** The `Rendering`, in a component's code. */
+/** The name of the `Rendering` in a component's emitted code. */
 const RENDERING = "R";
-/** In a server fn's code: whether a component that is being rendered called it. */
+/** The name of a flag in a server fn's emitted code: whether a component called it while being rendered. */
 const FOR_COMPONENT = "forComponent";
 
-/** The first thing that a function does, while its parameters are still as they were given. */
+/** Emits what a server fn or a component does first, before its parameters get their defaults. */
 export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly string[]): void {
   const { pages, overrides } = body.unit;
   if (overrides || pages.components.length === 0) return;
@@ -37,7 +37,7 @@ export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly
   }
 }
 
-/** The last, with its result in `r`. */
+/** Emits what a server fn, a view or a component does last. Its result is in `r`. */
 export function leaveFunction(body: Body, fn: FunctionNode): void {
   const { pages, overrides, analysis } = body.unit;
   if (overrides) return;
@@ -73,7 +73,7 @@ export function emitStateValue(body: Body, node: State): Operand {
 export const controlValue = (unit: Unit, element: Element): Attribute | undefined =>
   unit.pages.isBrowserCode(element) ? contentValue(element) : undefined;
 
-/** `Definitions.pages`. */
+/** Gives the JavaScript for `Definitions.pages`. */
 export function pagesData(unit: Unit, code: BrowserCode | null): string {
   const { pages, names } = unit;
   if (code === null) return "null";

@@ -23,7 +23,7 @@ const BINDERS = {
   styleText: "bindStyle",
 } as const;
 
-/** Their content is not made of ordinary child nodes, so they are written as on the server. */
+/** These elements have no ordinary child nodes, so they are emitted as strings of markup, as on the server. */
 const isOpaque = ({ tag }: Element) => /^(script|style|noscript|template)$/i.test(tag);
 
 const keyOf = (element: Element) => element.attributes.find((one) => one.kind === "attribute" && one.name === "key");
@@ -102,7 +102,10 @@ class TemplateWriter {
     return isControlAttribute(node, name) && stateOf(this.unit.analysis, value) !== null && writesBack(node, name);
   }
 
-  /** These come first, so that the element's own handlers see the new value. */
+  /**
+   * The parts that copy an input's value to its bound variable. They come first, so that the element's own handlers see
+   * the new value.
+   */
   private writeBacks(node: Element): string[] {
     return node.attributes.flatMap((one) =>
       one.kind === "attribute" && this.isTwoWay(node, one)
@@ -134,7 +137,10 @@ class TemplateWriter {
     });
   }
 
-  /** Adds those that never change to `fixed`. A control's value comes last, once its type and bounds are set. */
+  /**
+   * Gives the parts for computed attributes, and adds constant ones to `fixed`. A control's value comes last, after its
+   * type and bounds.
+   */
   private attributes(node: Element, fixed: [string, string][]): string[] {
     const { unit, body } = this;
     const all = outputAttributes(node);
@@ -172,7 +178,7 @@ class TemplateWriter {
     ];
   }
 
-  /** `taken` are written names that other parts set, which a spread must still not override. */
+  /** `taken` lists the attributes that other parts set. The spread must not override them. */
   private spread(node: Element, attributes: readonly (Attribute | Spread)[], taken: readonly string[]): string {
     const all: Expr = { kind: "list", at: node.at, items: attributes.map(({ value }) => value) };
     const write = (body: Body) => `[${[...spreadParts(body, attributes), ...taken.map((name) => literal([name]))]}]`;

@@ -1,4 +1,4 @@
-// Code that the browser's runtime calls again whenever what it read has changed.
+// Emits thunks: closures that the browser's runtime calls again whenever a state that they read has changed.
 
 import { containsWait, holds } from "../../analysis/components/answers.ts";
 import { mayReturnEarly } from "../../analysis/program/exits.ts";
@@ -14,7 +14,7 @@ import { emitPatternOrFail } from "../patterns.ts";
 import { declarePatternVariables } from "../variables.ts";
 import type { BrowserUnit } from "./browser-unit.ts";
 
-/** Markup written here follows the states that it reads. Anywhere else, as in a handler, it keeps the values of the moment. */
+/** The body of a thunk that renders. Markup in it updates when a state changes, unlike markup that a handler builds. */
 export class DrawingBody extends Body {}
 
 interface ThunkOptions {
@@ -22,7 +22,7 @@ interface ThunkOptions {
   readonly parameters?: readonly string[];
 }
 
-/** A function of the context whose result `write` leaves. It waits only if `node` does. */
+/** Emits `(c) => ...` with the statements of `write`. The thunk can wait only if `node` may. */
 export function thunk(unit: BrowserUnit, node: Node, write: (body: Body) => void, options: ThunkOptions = {}): string {
   const body = new (options.draws ? DrawingBody : Body)(unit, containsWait(unit.analysis, node));
   writeFrame(body, node.at, null, () => write(body));
@@ -34,7 +34,7 @@ export function thunk(unit: BrowserUnit, node: Node, write: (body: Body) => void
 
 export const leaveWith = (body: Body, js: string): void => leave(body, operand(js));
 
-/** The variable that a name stands for, if it belongs to a block, loop or arm round `within`. */
+/** The binding of a name, if it is a local of a block, loop or `match` arm that encloses `within`. */
 function outerLocal(unit: BrowserUnit, name: Node, within: Node): Binding | null {
   const binding = name.kind === "name" ? unit.analysis.bindingOf(name) : null;
   if (!binding?.owner || unit.instanceVariables.has(binding)) return null;
@@ -48,13 +48,16 @@ function canBeDeferred(unit: BrowserUnit, body: Body, node: Expr): boolean {
   return body instanceof DrawingBody && !mayReturnEarly(node) && !holds(unit.analysis, node, changesLater);
 }
 
-/** What can neither change nor fail. */
+/** Whether the node's value can neither change nor fail, so that it needs no thunk. */
 function isInert(unit: BrowserUnit, node: Expr): boolean {
   if (node.kind === "name") return !unit.isCell(unit.analysis.bindingOf(node));
   return ["function", "string", "int", "float", "dec", "bool", "null"].includes(node.kind);
 }
 
-/** The value for an attribute, a prop or a hole: where it can be, code that keeps that spot up to date. */
+/**
+ * Emits the value of an attribute, a prop or a hole. Where possible this is a thunk, so that only that part of the page
+ * updates.
+ */
 export function deferred(
   unit: BrowserUnit,
   body: Body,
@@ -67,7 +70,8 @@ export function deferred(
     `${unit.library("lazy")}(${thunk(unit, node, (inner) => leaveWith(inner, write(inner)), { draws: true })})`;
   const make = isFunction ? () => write(body) : lazy;
   if (holds(unit.analysis, node, (inner) => outerLocal(unit, inner, node), true)) return body.hold(make()).js;
-  // Given the very same code again, as when an arm round it wins again, a spot does nothing.
+  // Create the closure once. In `open ? <p>{name}</p> : null`, the <p> then gets the same closure each time the
+  // condition is evaluated again, and keeps its DOM nodes.
   const kept = unit.freshName("z");
   unit.keptNames.push(kept);
   body.block(`if(!${kept})`, () => body.line(`${kept}=${make()};`));
@@ -80,13 +84,16 @@ export const deferredChild = (unit: BrowserUnit, body: Body, node: Expr): string
 const isChoice = (node: Node): boolean =>
   node.kind === "block" ? node.body.slice(-1).some(isChoice) : ["if", "ternary", "match"].includes(node.kind);
 
-/** The value of an expression that goes straight into the page, where loops and choices can keep their nodes. */
+/**
+ * Emits an expression whose value is shown in the page as it is. Its loops and branches can then keep their DOM nodes.
+ */
 export function emitShown(unit: BrowserUnit, body: Body, node: Expr): string {
   const result = body.slot("null");
   emitBranches(body, node, (leaf) => {
     if (leaf === null) return;
     const value = shownLeaf(unit, body, leaf);
-    // An element's template already tells its arm from the others.
+    // Tag each branch's value, so that changing branch replaces the nodes. An element needs no tag: its template
+    // identifies it.
     const needsMark = isChoice(node) && leaf.kind !== "element" && unit.analysis.kindsOf(leaf) & (HTML | LIST);
     body.line(`${result}=${needsMark ? unit.through(value) : value};`);
   });
