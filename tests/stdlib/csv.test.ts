@@ -80,6 +80,14 @@ test("options settle what a file does not", async () => {
   expect(await parsed("a,b;c\n1,2;3", ', { separator: ";" }')).toBe('[{"a,b":"1,2","c":"3"}]');
 });
 
+test("short rows are filled, but not without end", async () => {
+  expect(await parsed("a,b,c\n1\n1,2", "")).toBe('[{"a":"1","b":"","c":""},{"a":"1","b":"2","c":""}]');
+  const header = Array.from({ length: 5000 }, (_, index) => `c${index}`).join();
+  expect(await parsed(header + "\n1".repeat(20_000), "")).toBe(
+    "the header has 5000 cells, and most rows have far fewer",
+  );
+});
+
 test("any texts come back as they were written, and none is a formula", async () => {
   const text = fc.string({ unit: fc.constantFrom(..."a'=+-@\",;|\t\n é"), maxLength: 6 });
   const tables = fc.sample(

@@ -15,6 +15,10 @@ interface ParseOptions extends RecordOptions {
   readonly charset?: string;
 }
 
+/** Each map has every column, so without a limit, a long header over many short rows would grow with the square of the file. */
+const MAX_MISSING_CELLS = 100_000;
+const MAX_MISSING_PER_CHARACTER = 2;
+
 const opensWith = (bytes: Bytes, ...start: number[]) => start.every((byte, index) => bytes[index] === byte);
 
 function decoded({ program }: Context, bytes: Bytes, given = "utf-8"): string {
@@ -47,9 +51,13 @@ function readMaps(text: string, separator?: string): Value[] {
   const seen = new Set<string>();
   for (const name of names)
     if (name !== "" && seen.size === seen.add(name).size) refuse(`two columns are called "${name}"`);
-  needRoomFor(table.rows.length * (OBJECT_BYTES + names.length * ITEM_BYTES));
+  let mayBeMissing = MAX_MISSING_CELLS + MAX_MISSING_PER_CHARACTER * text.length;
+  const cellCount = Math.min(table.rows.length * names.length, text.length + mayBeMissing);
+  needRoomFor(table.rows.length * OBJECT_BYTES + cellCount * ITEM_BYTES);
   const maps: Value[] = [];
   eachRow(table, (row, number) => {
+    mayBeMissing -= Math.max(0, names.length - row.length);
+    if (mayBeMissing < 0) refuse(`the header has ${names.length} cells, and most rows have far fewer`);
     const entries: [string, Value][] = [];
     for (const [at, name] of names.entries()) {
       if (name !== "") entries.push([name, unguardFormula(row[at] ?? "")]);
