@@ -205,3 +205,25 @@ onBothEngines(({ name, serial, lines, run }) => {
     ).toEqual(["[]", '{ name: "1.sql", word: "_quillo_jobs" } true']);
   });
 });
+
+onBothEngines(({ lines }) => {
+  test("text for a column of numbers or bools is converted or refused", async () => {
+    expect(
+      await lines(`db.exec("create table t (id integer unique, n bigint, x real, ok boolean, span interval)")
+        fn add(n, x, ok, span) = !is_err(db.exec("insert into t values (1, ?, ?, ?, ?)", n, x, ok, span))
+        print(add("", 1, true, null), add("2.5", 1, true, null), add(1, "1,5", true, null), add(1, 1, "maybe", null))
+        print(add(" 12", "1.5e1", "on", "1 day"), db.query("select n, x, ok, span from t")?)
+        print(is_err(db.exec("update t set n = :n", { n: "many" })), is_err(db.exec("update t set (x, n) = (?, ?)", 1, [1])))
+        print(is_err(db.exec("insert into t (id) values (1) on conflict (id) do update set n = ?", "many")))
+        print(is_err(db.exec_many("insert into t (n) values (?)", [[1], ["two"]])))
+        print(db.query("update t set ok = ?, n = ? returning ok, n", "False", 2.0m)?)`),
+    ).toEqual([
+      "false false false false",
+      'true [{ n: 12, x: 15.0, ok: true, span: "1 day" }]',
+      "true true",
+      "true",
+      "true",
+      "[{ ok: false, n: 2 }]",
+    ]);
+  });
+});

@@ -26,6 +26,7 @@ export function readRelation(lookUp: Lookup, name: string, schema: string | null
   const columns = (rows as [string, string, bigint][]).map(([spelling, type, hidden]) => ({
     name: spelling.toLowerCase(),
     spelling,
+    declared: type,
     type: declaredType(type, `${name}.${spelling}`),
     role: ROLES[Number(hidden)],
   }));

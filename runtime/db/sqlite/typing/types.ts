@@ -49,6 +49,8 @@ export interface TypedColumn {
   readonly name: string;
   /** The name as its table or view declares it. */
   readonly spelling?: string;
+  /** The type as its table declares it. */
+  readonly declared?: string;
   readonly type: SqlType;
   /** A hidden column is left out of `*`. Neither it nor a generated one is filled by an insert. */
   readonly role?: "hidden" | "generated";
