@@ -6,9 +6,9 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { parse } from "acorn";
-import { simple } from "acorn-walk";
 import { build, transform } from "esbuild";
 import { afterCore, ROOT, SPLIT, wholeCore } from "./chunks.mjs";
+import { DECLARATIONS, isDeclarationFile, withoutProse } from "./without-prose.mjs";
 
 const BASIC = "runtime/hosts/browser/basic.ts";
 const APP_FRAME = "runtime/hosts/browser/app-frame.ts";
@@ -18,14 +18,15 @@ const CORE = "runtime/hosts/browser/core.ts";
 const FEATURES = "runtime/hosts/browser/features";
 const SUPPORT = "runtime/hosts/browser/builtin-support.ts";
 const LOCALE_SUPPORT = "runtime/hosts/browser/locale-support.ts";
-const DECLARATIONS = "runtime/builtins";
+
+/** In characters. A chunk past this, such as the one for regular expressions, is saved in a file of its own. */
+const LARGE_CHUNK = 8000;
 
 const FOR_PAGES = { ...SPLIT, target: "es2022", minify: true, write: false, legalComments: "none" };
 const AS_COMMONJS = { format: "cjs", supported: { "dynamic-import": false } };
 
 const filesIn = (folder) =>
   readdirSync(`${ROOT}/${folder}`).flatMap((name) => (name.endsWith(".ts") ? `${folder}/${name}` : []));
-const isDeclarationFile = (path) => dirname(path) === resolve(ROOT, DECLARATIONS);
 const chunkFunction = (code) => `(require,module)=>{${code}}`;
 const evaluate = (code) => new Function(`"use strict";return ${code}`)();
 
@@ -68,25 +69,6 @@ async function pageBuiltins() {
   }
   return builtins;
 }
-
-/** Empties the sentences of declarations, which no page shows. One that is missed costs only its bytes. */
-const withoutProse = {
-  name: "without-prose",
-  setup(bundler) {
-    bundler.onLoad({ filter: /\.ts$/, namespace: "file" }, async ({ path }) => {
-      if (!isDeclarationFile(path)) return;
-      let { code } = await transform(readFileSync(path, "utf8"), { loader: "ts" });
-      const sentences = [];
-      simple(parse(code, { ecmaVersion: "latest", sourceType: "module" }), {
-        Property({ key, value }) {
-          if (["summary", "about"].includes(key.name) && value.type === "Literal") sentences.unshift(value);
-        },
-      });
-      for (const { start, end } of sentences) code = `${code.slice(0, start)}""${code.slice(end)}`;
-      return { contents: code };
-    });
-  },
-};
 
 /** Entry points that are given as source text, by name. */
 const writtenEntries = (sources) => ({
@@ -214,6 +196,27 @@ async function manifestOf({ result, expressions }, createRequire) {
   };
 }
 
+/** Writes the manifest apart from the code, so that a program loads only the tables of chunks that it needs. */
+function saveLibrary(library) {
+  const asJson = (value) => `export default ${JSON.stringify(JSON.stringify(value))};\n`;
+  const tables = [];
+  const editions = library.editions.map(({ chunks, core, exports }) => {
+    const shared = tables.push({}) - 1;
+    const tableOf = {};
+    for (const [name, code] of Object.entries(chunks)) {
+      tableOf[name] = code.length > LARGE_CHUNK && !core.includes(name) ? tables.push({}) - 1 : shared;
+      tables[tableOf[name]][name] = code;
+    }
+    return { chunks: {}, core, exports, tableOf };
+  });
+  const imports = tables.map((table, at) => {
+    writeFileSync(`${ROOT}/dist/browser-chunks-${at}.js`, asJson(table));
+    return `() => import("./browser-chunks-${at}.js")`;
+  });
+  const outline = asJson({ ...library, editions });
+  writeFileSync(`${ROOT}/dist/browser-library.js`, `${outline}export const chunkTables = [${imports}];\n`);
+}
+
 /** Gives esbuild's results. */
 export async function buildBrowserLibrary() {
   const declared = await pageBuiltins();
@@ -228,7 +231,7 @@ export async function buildBrowserLibrary() {
     appFrame: (await build({ ...FOR_PAGES, splitting: false, format: "iife", entryPoints: [APP_FRAME] })).outputFiles[0]
       .text,
   };
-  writeFileSync(`${ROOT}/dist/browser-library.js`, `export default ${JSON.stringify(JSON.stringify(library))};\n`);
+  saveLibrary(library);
   return editions.map(({ result }) => result);
 }
 

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { ROOT, SPLIT, wholeCore } from "./chunks.mjs";
+import { withoutProse } from "./without-prose.mjs";
 
 const GUEST = "runtime/hosts/sandbox/guest.ts";
 const GUEST_FOLDER = "dist/sandbox/guest";
@@ -19,7 +20,7 @@ export async function buildSandbox() {
       platform: "neutral",
       mainFields: ["module", "main"],
       minify: true,
-      plugins: [wholeCore(GUEST)],
+      plugins: [wholeCore(GUEST), withoutProse],
     }),
     build({
       ...SPLIT,

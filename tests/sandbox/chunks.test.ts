@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { Sandbox } from "../../runtime/hosts/sandbox/sandbox.ts";
 import { example, ROOT } from "../support/refcheck.ts";
@@ -39,4 +40,19 @@ test("a chunk still works after a program that imported it made the memory grow"
   const greedy = example('print(markdown("a"), len(upper(repeat("x", 9000000))))');
   expect((await sandbox.run(greedy)).problem).toBeNull();
   expect(await sandbox.run(MARKDOWN)).toEqual(RENDERED);
+});
+
+test("a program reads no more of the browser's library than its components use", async () => {
+  const kilobytesFor = async (shown: string) => {
+    const { network, sandbox } = recordingSandbox();
+    const source = `component Shown(text: str) = <p>{${shown}}</p>\nroute GET / = <Shown text="a" />`;
+    const { output } = await sandbox.run({ ...example(source), scenario: 'print(visitor().get("/").status)' });
+    expect(output).toMatch(/200$/);
+    const tables = network.read.filter((name) => name.startsWith("browser-chunks"));
+    return gzipSync(tables.map((name) => readFileSync(`${ROOT}/dist/sandbox/guest/${name}`)).join("")).length / 1000;
+  };
+  const withBuiltin = await kilobytesFor("upper(text)");
+  expect(await kilobytesFor("text")).toBeLessThan(30);
+  expect(withBuiltin).toBeLessThan(100);
+  expect(await kilobytesFor('re.test("a", text)')).toBeGreaterThan(withBuiltin);
 });

@@ -1,3 +1,8 @@
-// The type of `#browser-library`, which tools/build.mjs writes: a `Library` as JSON.
-declare const library: string;
-export default library;
+// The type of `#browser-library`, which tools/build-browser.mjs writes.
+
+/** A `Library` as JSON, whose editions have their chunks' places in `chunkTables` and not their code. */
+declare const outline: string;
+export default outline;
+
+/** Each loads some of one edition's `chunks`, as JSON. */
+export declare const chunkTables: readonly (() => Promise<{ readonly default: string }>)[];

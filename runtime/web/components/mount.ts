@@ -1,4 +1,4 @@
-import type { BrowserCode, Library } from "../../context/browser-code.ts";
+import type { BrowserCode } from "../../context/browser-code.ts";
 import type { Program } from "../../context/program.ts";
 import { settle } from "../../context/waiting.ts";
 import type { Mount } from "../mount.ts";
@@ -6,6 +6,7 @@ import { Admission } from "./admission.ts";
 import { Assets } from "./assets.ts";
 import { markdownCallable } from "./calls.ts";
 import { Frames } from "./frames.ts";
+import { loadLibrary } from "./library.ts";
 import { LiveSockets } from "./live-socket.ts";
 import { LIVE_PATH, MARKDOWN_PATH, RPC_PATH } from "./protocol.ts";
 import { answerCall, answerPage } from "./rpc.ts";
@@ -34,7 +35,7 @@ export async function componentMounts(program: Program, code: BrowserCode | null
     },
   };
   if (!pages || !code) return [calls];
-  const library: Library | null = code.units.length > 0 ? JSON.parse((await import("#browser-library")).default) : null;
+  const library = code.units.length > 0 ? await loadLibrary(code) : null;
   const assets = new Assets(program, code, pages, library);
   program.state(Frames).make = (parts) => assets.frame(parts);
   const files: Mount = {

@@ -34,6 +34,12 @@ export function editionFor({ editions }: Library, units: readonly Unit[]): Editi
   return edition;
 }
 
+/** The chunks beyond its core that an edition has for these units. */
+export function chunksFor({ exports, core }: Edition, units: readonly Unit[]): string[] {
+  const chunks = Object.values(importsOf(units)).flatMap((name) => exports[name]?.chunks ?? []);
+  return [...new Set(chunks)].filter((name) => !core.includes(name));
+}
+
 export function runtimeScript(library: Library, edition: Edition): string {
   const core = chunkTable(edition, edition.core);
   return `"use strict";self.quilloRuntime=more=>(${library.createRequire})({${core},...more})`;
@@ -47,11 +53,10 @@ export function bundleScript(
 ): string {
   const imports = importsOf(units);
   const used = Object.values(imports).map((name) => edition.exports[name]);
-  const chunks = [...new Set(used.flatMap(({ chunks }) => chunks))].filter((name) => !edition.core.includes(name));
   const variables = Object.fromEntries(units.flatMap((unit) => unit.env.map((name) => [name, env(name)])));
   return [
     '"use strict";self.quilloBundle=async(runtime,settings)=>{',
-    `const require=runtime({${chunkTable(edition, chunks)}});`,
+    `const require=runtime({${chunkTable(edition, chunksFor(edition, units))}});`,
     `const[${Object.keys(imports)}]=await Promise.all([${used.map(({ expression }) => expression)}]);`,
     `Object.assign($page,settings);const $env=${JSON.stringify(variables)};`,
     ...units.map((unit) => unit.code),

@@ -1,0 +1,27 @@
+// Loads no more of the browser's library than a program's pages can be sent. The site's sandbox has to download it.
+
+import type { BrowserCode, Edition, Library } from "../../context/browser-code.ts";
+import { chunksFor, editionFor, reachable } from "./scripts.ts";
+
+/** An edition before its code is loaded. `tableOf` gives each chunk's place among the `chunkTables`. */
+type Outlined = Edition & { readonly tableOf: Readonly<Record<string, number>> };
+
+export async function loadLibrary({ units, parts }: BrowserCode): Promise<Library> {
+  const { default: json, chunkTables } = await import("#browser-library");
+  const outline: Omit<Library, "editions"> & { editions: Outlined[] } = JSON.parse(json);
+
+  async function withChunks(edition: Outlined): Promise<Edition> {
+    const places = new Set([...edition.core, ...chunksFor(edition, units)].map((name) => edition.tableOf[name]));
+    const tables = await Promise.all([...places].map(async (at) => JSON.parse((await chunkTables[at]()).default)));
+    return { ...edition, chunks: Object.assign({}, ...tables) };
+  }
+
+  const unitsOf = (roots: number[]) => reachable(roots, (at) => units[at].uses).map((at) => units[at]);
+  const editionAt = (roots: number[]) => outline.editions.indexOf(editionFor(outline, unitsOf(roots)) as Outlined);
+  const roots = parts.flatMap(({ isComponent, unit }) => (isComponent && unit !== null ? [unit] : []));
+  // A page may show any of the components, so it needs at least what one of them does, and at most what all do.
+  const last = editionAt(roots);
+  const first = Math.min(last, ...roots.map((root) => editionAt([root])));
+  const editions = outline.editions.slice(first, last + 1).map(withChunks);
+  return { ...outline, editions: await Promise.all(editions) };
+}
