@@ -9,7 +9,7 @@ const MAY_HOLD_NAMES: readonly (Kind | null)[] = [null, "call", "function", "typ
 function spanHtml({ text, kind }: Token, name: ReturnType<DescribeName> = null): string {
   const html = escapeHtml(text);
   const attributes = (kind ? ` class="t-${kind}"` : "") + (name ? ` data-hover="${name.hover}"` : "");
-  // Out of the tab order: an example has dozens, and the page's prose and index lead to the same places.
+  // Out of the tab order: an example has dozens. The arrow keys reach them (examples/hover.ts).
   if (name?.href) return `<a${attributes} href="${name.href}" tabindex="-1">${html}</a>`;
   return attributes ? `<span${attributes}>${html}</span>` : html;
 }

@@ -16,6 +16,21 @@ test("a name in printed code shows its signature or its type", async ({ page }) 
   await expect(tip).toContainText(/name: str.*days: int/);
   await page.keyboard.press("Escape");
   await expect(tip).toHaveCount(0);
+
+  await page.mouse.move(0, 0);
+  const block = page.locator("pre:has([data-hover])").first();
+  const names = block.locator("[data-hover]");
+  await block.focus();
+  await expect(block).toHaveAccessibleDescription(/^Press Enter/);
+  await page.keyboard.press("Enter");
+  await expect(names.first()).toHaveAccessibleDescription(/^let plants: list/);
+  await page.keyboard.press("End");
+  await page.keyboard.press("ArrowLeft");
+  await expect(names.nth(-2)).toBeFocused();
+  await expect(tip).toBeInViewport();
+  await page.keyboard.press("Escape");
+  await expect(block).toBeFocused();
+  await expect(tip).toHaveCount(0);
 });
 
 test("the index is short, and can be filtered by name or by purpose", async ({ page }) => {
