@@ -4,7 +4,7 @@ import { isList, itemsOf } from "../values/list.ts";
 import { entriesOf, isMap, mapFrom, valuesOf } from "../values/map.ts";
 import { builtinError, type Eventually, type Value } from "../values/value.ts";
 
-/** The page's object behind each value that stands for a file, a blob or the files of an input. */
+/** For each Quillo value that stands for a File, a Blob or a FileList, that object. */
 export const chosenFiles = /* @__PURE__ */ new WeakMap<object, Blob | FileList>();
 
 const holdsFile = (value: Value): boolean =>

@@ -10,9 +10,11 @@ function formFields(form: HTMLFormElement | null, submitter: HTMLElement | null 
   return mapFrom(entries.map(([name, value]) => [name, typeof value === "string" ? value : value.name]));
 }
 
-/** What a handler's parameter holds: the control's fields, then the event's, then the element's. */
+/**
+ * The map that a handler gets. It has `value`, `checked` and `form`, then the event's own fields, then the element's.
+ */
 export function eventMap(event: Event, listener: HTMLElement): Value {
-  // A form, or any other element, hears of the changes of the fields in it.
+  // Events bubble, so a form's handler also gets the changes of its fields. `value` is then that of the field.
   const target = event.target as Element;
   const control = (target.matches?.("input,select,textarea") ? target : listener) as Control;
   const isControl = control.matches("input,select,textarea,button,option,output") || control.localName.includes("-");
@@ -26,7 +28,7 @@ export function eventMap(event: Event, listener: HTMLElement): Value {
           : null,
     checked: () => control.checked === true,
     form: () => formFields(form, (event as SubmitEvent).submitter),
-    // The browser forgets it at the handler's first wait.
+    // The browser clears `currentTarget` once the handler first waits, so keep our own.
     currentTarget: () => listener,
   };
   const holderOf = (key: string | symbol) => (key in event ? event : control) as unknown as Record<typeof key, unknown>;

@@ -19,7 +19,10 @@ export function runHandler(run: Run, handler: Fn, ...args: Value[]): Eventually<
   });
 }
 
-/** A call whose answer is meant for these states. If it really waits, earlier runs' answers for them are dropped. */
+/**
+ * Marks the start of a call whose result will be assigned to these states. If the call really waits, older handlers can
+ * no longer assign them, so a slow reply to an earlier search never replaces that to a later one.
+ */
 export function beginWait(run: Run, states: readonly Cell[]): { isOver: boolean; happened: boolean } {
   const wait = { isOver: false, happened: false };
   queueMicrotask(() => {
@@ -29,7 +32,9 @@ export function beginWait(run: Run, states: readonly Cell[]): { isOver: boolean;
   return wait;
 }
 
-/** Nothing can use what a handler or a timer gives, so an error, as from a server fn that it ends with, is logged. */
+/**
+ * Logs an error value that a handler or a timer returned, such as that of a server fn, since nothing else will see it.
+ */
 export function logDropped(result: Value): void {
   if (result instanceof ErrorValue) console.warn(`quillo: a handler ended with ${textOf(result)}`);
 }

@@ -13,7 +13,7 @@ const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 30_000;
 
 interface Subscription {
-  /** The message that asks for it. */
+  /** The JSON message that subscribes to it. */
   request(): string;
   receive(message: ValueMap): void;
 }
@@ -49,7 +49,7 @@ function connect(): void {
   };
   socket.onclose = () => {
     isOpen = false;
-    // At random within the delay, so that a restarted server is not met by all its pages at once.
+    // The delay is random, so that not all pages reconnect to a restarted server at once.
     retry = setTimeout(connect, retryMs * (0.5 + Math.random() / 2));
     retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
   };
@@ -64,7 +64,7 @@ function subscribe(id: number, subscription: Subscription): void {
 function unsubscribe(id: number): void {
   if (!subscriptions.delete(id)) return;
   if (isOpen) socket?.send(`{"id":${id}}`);
-  // Another may take its place in the same update.
+  // Close the socket only after this update, which may add another subscription.
   queueMicrotask(() => subscriptions.size || disconnect());
 }
 
@@ -72,7 +72,10 @@ class LiveCell extends Cell {
   readonly isWaiting = new Cell(false);
 }
 
-/** `state x = live(name, ...)`. The server saves two things for it: the answer, and what it was an answer to. */
+/**
+ * Implements `state x = live(name, ...)`. The server saves two states for it: the result, and then its arguments,
+ * ticket and digest.
+ */
 export function liveState(
   self: Instance,
   index: number,
@@ -111,7 +114,7 @@ export function liveState(
       },
       receive(message) {
         const refusal = entryOf(message, "refused") ?? (leavesPage(message) && "the page is being left");
-        // What the visitor may no longer see must not stay in the page.
+        // A refusal replaces the old data, which the visitor is no longer allowed to see.
         const outcome = refusal ? builtinError(`${name}: ${refusal}`) : outcomeOf(message);
         const problem = entryOf(message, "failed");
         if (problem) console.error(`quillo: live ${name}: ${problem}`);

@@ -1,4 +1,5 @@
-// The one inline script of a page with components. It holds early input until the page's scripts have run.
+// The one inline script of a page with components. It loads the other scripts, and records clicks and typing to replay
+// once they have run.
 
 import type { LoaderSettings } from "../web/components/scripts.ts";
 
@@ -12,7 +13,7 @@ export interface Typed extends HTMLInputElement {
   hasEarlyInput?: boolean;
 }
 
-/** It may use nothing outside itself, since it is written into the page alone. */
+/** This function's source is written into the page by itself, so it must not refer to anything outside it. */
 export function loadComponents(settings: LoaderSettings): void {
   const PATIENCE_MS = 15_000;
   const nonce = document.currentScript?.nonce;
@@ -76,7 +77,7 @@ export function loadComponents(settings: LoaderSettings): void {
       .then(async () => {
         const { quilloBundle, quilloRuntime } = globalThis as unknown as Scripts;
         stop.abort();
-        // It waits for nothing but settled promises, so no event can come in between.
+        // This awaits only settled promises, so no event can arrive between `stop.abort()` and the replay.
         await quilloBundle(quilloRuntime, settings);
         replay(true);
       })
@@ -108,7 +109,8 @@ export function loadComponents(settings: LoaderSettings): void {
   for (const type of ["pointerover", "touchstart", "focusin", "keydown", "input", "change", "click", "submit"]) {
     addEventListener(type, hear, { capture: true, passive: type === "touchstart", signal: stop.signal });
   }
-  // The server is not told of the hash, nor of going back to an address that was pushed before a reload.
+  // The server rendered without knowing the hash. Nor is it asked when the visitor goes back to an address that
+  // `navigate` pushed. Both need the scripts.
   if (settings.readsUrl) addEventListener("popstate", load);
   parsed.then(() => {
     const isNeeded = settings.atIdle || (settings.readsUrl && location.hash);

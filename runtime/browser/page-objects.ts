@@ -1,4 +1,5 @@
-// The page's JavaScript values, as a program sees them. An object is a map whose entries are read when they are asked for.
+// Converts between the page's JavaScript values and Quillo's. An object becomes a proxy that looks like a map, and
+// reads each field on demand.
 
 import { isBlockedPath } from "../values/blocked-names.ts";
 import { Dec, decText } from "../values/dec.ts";
@@ -15,10 +16,10 @@ import { Run } from "./run.ts";
 
 type Fields = Record<string, unknown>;
 
-/** Each page object's one stand-in, and the other way round. */
+/** Each page object has one Quillo value that stands in for it. `originals` is the reverse of `standIns`. */
 const standIns = /* @__PURE__ */ new WeakMap<object, Value>();
 const originals = /* @__PURE__ */ new WeakMap<object, object>();
-/** Where a stand-in's fields are read and written, which for an event is not the original. */
+/** The object on which a stand-in's fields are read and written. For an event, that is the proxy from `eventMap`. */
 const holders = /* @__PURE__ */ new WeakMap<object, Fields>();
 const callbacks = /* @__PURE__ */ new WeakMap<Fn, object>();
 
@@ -32,14 +33,17 @@ export function readField(holder: unknown, key: string): unknown {
 }
 
 function refuseCode(holder: unknown, key: string, value: unknown): void {
-  // Plain data and a `dataset` may have a field such as `online`.
+  // Names that start with `on` are blocked only on elements and events: plain data may have a field such as `online`.
   const isLive = holder instanceof EventTarget || holder instanceof Event;
   if (key === "__proto__" || (isLive && BLOCKED_FIELDS.test(key))) blocked(key);
   const isAddress = /^(href|src|action|formaction|location|data|poster|xlink:href)$/i.test(key);
   if (isAddress && schemeOf(String(value)) === "javascript") blocked("javascript:");
 }
 
-/** `original` is what the page gets back, if that is not the value itself. */
+/**
+ * Converts a JavaScript value for Quillo. If the result is passed back to the page, the page gets `original`, or else
+ * `value`.
+ */
 export function fromPage(value: unknown, original?: object): Value {
   if (value === undefined || value === null) return null;
   if (typeof value === "number") return value === 0 ? 0 : value;
@@ -60,8 +64,9 @@ export function fromPage(value: unknown, original?: object): Value {
 }
 
 function mapLike(object: Fields): Value {
-  // Maps are equal when their entries are. So all but plain data shows just one, under its class's name, which holds a
-  // function that no other object has. That also keeps it from being sent anywhere as data.
+  // Maps are compared by their entries, but two elements must be equal only if they are the same one. So an instance of
+  // a class lists one entry, such as `(HTMLElement)`, that holds a function of its own. The function also stops it from
+  // being sent as data.
   const identity = Object.getPrototypeOf(object) === Object.prototype ? null : `(${object.constructor?.name})`;
   const itself = () => null;
   const entry = (key: string | symbol): Value | undefined => {
@@ -126,7 +131,7 @@ export function toPage(ctx: Run, value: Value): unknown {
   return textOf(value);
 }
 
-/** Always the same one for a function, so that `removeEventListener` finds it. */
+/** Gives the same JavaScript callback each time for a Quillo function, so that `removeEventListener` finds it. */
 function callbackFor({ component }: Run, fn: Fn): object {
   let callback = callbacks.get(fn);
   if (!callback) {

@@ -12,7 +12,7 @@ export function setPageOwner(next: string): void {
   owner = next;
 }
 
-/** Loads the page anew, by GET: a real reload would repeat the form that led here, as someone else. */
+/** Loads the page again by GET. `location.reload()` would send again the form that led here, now as another user. */
 export const reloadPage = (): void => transport.go(transport.address().split("#")[0]);
 
 export const movePage = (location: string): void => transport.go(withBase(location));

@@ -3,12 +3,15 @@ import type { Program } from "../context/program.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { describeFailure } from "../values/failure.ts";
 
-/** What timers, streams and subscriptions end with: a component, or one run of a statement. */
+/**
+ * The lifetime of a component, or of one run of a statement. Timers, streams and subscriptions are cancelled when it
+ * ends.
+ */
 export class Lifetime {
   ended = false;
   private readonly cleanups = new Set<() => void>();
 
-  /** Gives the function that takes the cleanup back, for work that ends by itself. */
+  /** Adds a cleanup, and gives a function that removes it again. */
   add(cleanup: () => void): () => void {
     if (this.ended) cleanup();
     else this.cleanups.add(cleanup);
@@ -30,7 +33,7 @@ let runs = 0;
 /** The context of one call of a handler, a timer or a state's initializer: the part of a `Context` that a page needs. */
 export class Run implements Pick<Context, "depth" | "effects" | "mask" | "meter" | "program"> {
   depth = 0;
-  /** All of them. */
+  /** Every bit is set: all effects are allowed. */
   effects = -1;
   mask = null;
   meter = null;
@@ -42,7 +45,10 @@ export class Run implements Pick<Context, "depth" | "effects" | "mask" | "meter"
 
   constructor(
     public component?: Lifetime,
-    /** Set in the timers of a statement, whose own timers end with that statement too. */
+    /**
+     * Set when a statement's timer makes this call, so that any timer which the call starts ends with that statement
+     * too.
+     */
     readonly statement?: Lifetime,
   ) {}
 

@@ -55,7 +55,7 @@ async function post(name: string, path: string, body: string): Promise<Value> {
   }
   const changedCookies = response.headers.has(COOKIES_CHANGED);
   const owner = response.headers.get(PAGE_OWNER);
-  // The page goes along with a sign-in or sign-out of its own. One made for everyone is its first caller's from here on.
+  // Adopt the new owner if this call signed in or out, or if the page had none because it was the same for everyone.
   if (owner && (changedCookies || !pageOwner())) setPageOwner(owner);
   if (changedCookies) dispatchEvent(new Event(COOKIES_CHANGED));
   const answer = parseBody(text);

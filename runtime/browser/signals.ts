@@ -39,7 +39,7 @@ function noteRead(source: ReactiveNode): void {
   if (onlooker?.flags) graph.link(source, onlooker, version);
 }
 
-/** The running computation comes to depend on all that the work reads, in computations of its own too. */
+/** Runs `work`, and makes the running computation depend on all that it reads, even inside nested computations. */
 export function watchingAll(work: () => void): void {
   const outer = onlooker;
   onlooker ??= running;
@@ -55,7 +55,7 @@ export class Cell<T = Value> implements ReactiveNode {
   subs: Link | undefined;
   subsTail: Link | undefined;
   flags = MUTABLE;
-  /** The latest run that set it, or began to wait for an answer meant for it. */
+  /** The `order` of the newest run that assigned this state, or began to wait for a value for it. */
   claimedBy = 0;
   private announced: T;
 
@@ -80,7 +80,7 @@ export class Cell<T = Value> implements ReactiveNode {
     this.claimedBy = Math.max(this.claimedBy, run.order);
   }
 
-  /** `isAnswer`: the value depends on something that the run waited for, and so may have been overtaken. */
+  /** `isAnswer` means that the run waited for this value. It is then dropped if a newer run has claimed the state. */
   assign(run: Run, value: T, isAnswer?: boolean): void {
     if (isAnswer && this.claimedBy > run.order) return;
     this.claim(run);
@@ -102,7 +102,7 @@ export abstract class Computation implements ReactiveNode {
   deps: Link | undefined;
   depsTail: Link | undefined;
   abstract flags: number;
-  /** What the timers and streams of the latest run end with. Made on first need. */
+  /** The lifetime of the latest run, which ends the timers and streams that it started. Made on first need. */
   private life: Lifetime | undefined;
 
   lifetime(): Lifetime {
@@ -154,7 +154,9 @@ export abstract class Computation implements ReactiveNode {
   }
 }
 
-/** A prop or a `let`. A failure is kept like a value, so that it reaches only the code that reads it. */
+/**
+ * A prop or a `let`, recomputed when what it read changes. A failure is stored, and thrown to the code that reads it.
+ */
 export class Derived extends Computation {
   subs: Link | undefined;
   subsTail: Link | undefined;
@@ -173,7 +175,9 @@ export class Derived extends Computation {
     return this.value;
   }
 
-  /** The value holds until it is next recomputed. As for any variable but a state, nothing is redrawn. */
+  /**
+   * Assigns to a `let`. The value lasts until the next recomputation, and updates nothing in the page: only states do.
+   */
   set(value: unknown): void {
     this.settle();
     this.value = value;
@@ -201,7 +205,10 @@ export class Derived extends Computation {
 /** A statement, a hole or an attribute. */
 export class Effect extends Computation {
   flags = WATCHING;
-  /** Outer effects are older and run first, so that what they remove never runs with values it was guarded from. */
+  /**
+   * Effects run oldest first, and outer ones are older. So in `user && <p>{user.name}</p>`, the <p> is removed before
+   * it could read a null `user`.
+   */
   readonly order = created++;
 
   constructor(protected code?: Code) {
@@ -215,7 +222,7 @@ export class Effect extends Computation {
     } catch (thrown) {
       report(thrown);
     }
-    // It changed something that it had read.
+    // The effect changed a state that it had read, so it must run again.
     if (this.flags & (DIRTY | PENDING)) this.enqueue();
     this.apply(result);
   }
@@ -249,7 +256,7 @@ export function afterUpdate(job: () => void): void {
   schedule();
 }
 
-/** Runs the work unobserved. Its changes reach the page together, when the outermost batch ends. */
+/** Runs `work` without tracking what it reads. Its changes reach the page together, when the outermost batch ends. */
 export function batch<T>(work: () => T): T {
   const outer = running;
   running = undefined;

@@ -4,7 +4,7 @@ import type { CryptoHost } from "../context/host-crypto.ts";
 
 export function decodeWhole(decoder: TextDecoder, bytes: Uint8Array): string {
   if (decoder.encoding === "utf-8") return decoder.decode(bytes);
-  // Outside a stream, Node 20 takes a short cut that reads windows-1252 as Latin-1, and so loses the euro sign.
+  // Without `stream`, Node 20 decodes windows-1252 as Latin-1, and so loses the euro sign.
   return decoder.decode(bytes, { stream: true }) + decoder.decode();
 }
 

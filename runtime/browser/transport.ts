@@ -10,7 +10,7 @@ export interface LiveSocket {
   close(): void;
 }
 
-/** What a page asks of its window. A frame with no network supplies its own. */
+/** How a page reaches the network and its history. The frame in an AI client has neither, and supplies its own. */
 export interface Transport {
   /** Runs one of Quillo's scripts. */
   script(path: string): Promise<unknown>;
@@ -48,7 +48,10 @@ export const withBase = (url: string): string => urlText(url, null, page.base) a
 
 let loadedAddress: string | undefined;
 
-/** The path and query that the server made this page for. Ask before the page moves on to another address by itself. */
+/**
+ * The path and query that the server rendered this page for. The first call records them, so make one before changing
+ * the address.
+ */
 export function pageAddress(): string {
   const { pathname, search } = new URL(transport.address());
   loadedAddress ??= (pathname.slice(page.base.length) || "/") + search;

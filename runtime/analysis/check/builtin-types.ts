@@ -9,7 +9,10 @@ import { signatureOf } from "../program/signatures.ts";
 import { itemType, type Lazy, lazy, ofKinds, restricted, type StaticType, UNKNOWN, union } from "./static-type.ts";
 import type { Typer } from "./typer.ts";
 
-/** What a builtin calls its argument at `index` with, if that is a function; null if it is not known to call it. */
+/**
+ * The types of the arguments that a builtin passes to its callback at `index`. Null if it is not known to call that
+ * argument.
+ */
 export function callbackArguments(typer: Typer, { callee, args }: CallShape, index: number): Lazy[] | null {
   if (callee.kind !== "builtin") return null;
   const item = lazy(() => (typer.of(args[0]).kinds & LIST ? itemType(typer.of(args[0])) : UNKNOWN));
@@ -53,5 +56,5 @@ export function builtinResult(typer: Typer, builtin: Builtin, args: readonly Exp
 
 const ofKindsOr = (type: StaticType, kinds: number) => (type.kinds & kinds ? restricted(type, kinds | ERROR) : type);
 
-/** With a `return` or a `?`, a lambda has other results than its body. */
+/** The type of a lambda's result. It is unknown if a `return` or a `?` can give another value than the body's. */
 const lambdaResult = (typer: Typer, body: Expr): StaticType => (mayReturnEarly(body) ? UNKNOWN : typer.of(body));

@@ -22,5 +22,5 @@ export interface Surroundings {
   readonly isInComponent: boolean;
 }
 
-/** Looks at one node; the walk is not its concern. */
+/** A check of one node. `checkProgram` walks the tree, and calls each rule for each node. */
 export type Rule = (checker: Checker, node: Node, around: Surroundings) => void;

@@ -23,7 +23,7 @@ function checkDistinct({ report }: Checker, what: string, declarations: readonly
   }
 }
 
-/** A name from `import js` that the file also has in another way would never be used. */
+/** Reports a name from `import js` that the file also declares, since the import could never be used. */
 function checkImportedNames(checker: Checker, file: SourceFile): void {
   const imported = file.body.flatMap((node) => (node.kind === "use" && node.isJavaScript ? (node.taken ?? []) : []));
   const own = imported.flatMap(({ name }) => checker.names.topLevel.get(file)?.get(name)?.declaration ?? []);
@@ -40,7 +40,7 @@ export function checkUniqueNames(checker: Checker): void {
   );
   for (const file of checker.names.files) checkImportedNames(checker, file);
   const functions = statements.filter((node) => node.kind === "function");
-  // Two of one name in a file are reported as functions.
+  // Two functions of one name in the same file are already reported as duplicates, so only the first counts here.
   const endpoints = functions.filter((fn) => (fn.mcp || fn.server) && checker.names.bindingOf(fn).declaration === fn);
   checkDistinct(
     checker,

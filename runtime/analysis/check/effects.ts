@@ -17,7 +17,7 @@ const describeList = (code: Vertex): string =>
 export function checkEffects({ analysis, typer, report }: Checker): void {
   if (!analysis.facts.narrowsEffects) return;
   const { graph } = analysis;
-  /** The innermost code with a `with` that this is, or is written in. */
+  /** The innermost function, route or group that has a `with` list, starting from this one. */
   const limitOf = (code: Vertex | undefined): Vertex | undefined =>
     !code || listOf(code) ? code : limitOf(graph.parents.get(code));
   const refused = (bits: number, limit: Vertex) => bits & ~declaredEffects(listOf(limit) ?? []);
@@ -27,7 +27,7 @@ export function checkEffects({ analysis, typer, report }: Checker): void {
     if (!list) continue;
     for (const { name, at } of list)
       if (!EFFECTS.includes(name as Effect)) report(problems.effectUnknown(at, name, nearName(name, EFFECTS), EFFECTS));
-    // A named function's list is judged where the function is called.
+    // A named function's `with` list is checked where it is called, and not where it is written.
     const outer = isFunction(code) && code.name ? undefined : limitOf(parent);
     const extra = outer && refused(declaredEffects(list), outer);
     if (extra) report(problems.effectMissing(list[0].at, nameOf(code), effectNames(extra), describeList(outer)));
@@ -54,7 +54,7 @@ export function checkEffects({ analysis, typer, report }: Checker): void {
       report(
         problems.effectMissing(at, builtinOf(edge)?.name ?? nameOf(to), effectNames(missing), describeList(limit)),
       );
-    // A function that is written under the same `with` has its own reports.
+    // A function that is declared under the same `with` list is checked by itself, so its calls need no second report.
     if (!isFunction(to) || to.effects || limitOf(to) === limit) continue;
     const needed = users.reduce((bits, { bit, goals }) => (goals.has(to) ? bits | bit : bits), 0);
     if (refused(needed, limit))

@@ -14,10 +14,13 @@ export interface Misfit {
   readonly node: Expr;
 }
 
-/** "building": as `Box(v)` reads it, where defaults fill in, decs convert, and an undeclared field is lost. */
+/**
+ * "testing" is how an annotation checks a value. "building" is how `Box(v)` does: defaults fill in, decs convert, and
+ * undeclared fields are dropped.
+ */
 export type Reading = "testing" | "building";
 
-/** How far into lists and maps the search goes. Types that hold themselves would never end it. */
+/** How deep the search goes into lists and maps. A recursive type would never end it. */
 const MAX_DEPTH = 6;
 
 export function misfitOf(
@@ -36,9 +39,9 @@ class Fitting {
     private readonly reading: Reading,
   ) {}
 
-  /** `node` is the nearest written expression; it is the value itself when its type is `type`. */
+  /** `given` is the type of the part being checked, and `node` the closest expression to blame for it. */
   search(node: Expr, given: StaticType, wanted: Type, path: string, depth: number): Misfit | null {
-    // A row or a column is judged by what it is when it is there.
+    // A row or a column may always be null, so only its other kinds are compared.
     const type = given.stored && given.kinds & ~NULL ? restricted(given, ~NULL) : given;
     if (type.kinds === 0 || depth > MAX_DEPTH) return null;
     const { typer } = this;

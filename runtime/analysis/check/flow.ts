@@ -51,7 +51,7 @@ function copyExample({ target }: Assign): string {
     : `${whole} = set(${whole}, key, value)`;
 }
 
-/** A function that only ever returns early with an error or null has no result to forget. */
+/** Whether some `return` gives a real value. One that gives only an error or null does not count. */
 const hasValueReturn = ({ typer }: Checker, fn: FunctionNode) =>
   earlyExits(fn.body).some(({ kind, value }) => kind === "return" && value && typer.of(value).kinds & ~(NULL | ERROR));
 
@@ -110,14 +110,14 @@ function checkUnused(checker: Checker, node: Stmt | null | undefined): void {
   }
 }
 
-/** `{}` is how an arm does nothing, and an unknown name has its own error. */
+/** `{}` is how a `match` arm does nothing, and an unknown name is reported by another rule. */
 const isWorthReporting = ({ analysis }: Checker, node: Expr) =>
   !(node.kind === "map" && node.entries.length === 0) &&
   !(node.kind === "name" && analysis.meaningOf(node).kind === "unknown");
 
 const givesErrors = new WeakMap<FunctionNode, boolean>();
 
-/** A builtin that takes a callback only computes if its callback does. */
+/** Whether the call has no effects. For a builtin such as `map`, that depends on its callback. */
 function onlyComputes(checker: Checker, { callee, args }: CallShape): boolean {
   if (callee.kind !== "builtin") return false;
   const { pure, waits } = callee.builtin;
@@ -135,7 +135,7 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
   const { analysis, typer, report } = checker;
   const { callee, args, at, name } = call;
   if (typer.mayCallEntry(call)) return;
-  // These have errors of their own.
+  // An unused response or verdict is reported by guards/ignored-checks.ts.
   if (callee.kind === "builtin" && (callee.builtin.result === "response" || callee.builtin.givesVerdict)) return;
   if (onlyComputes(checker, call)) {
     const [first] = args;

@@ -71,7 +71,7 @@ function checkName(checker: Checker, node: Name, parent: Node | null): void {
   const { name, at } = node;
   const meaning = analysis.meaningOf(node);
   const call = parent && isCall(parent) && calleeName(parent) === node ? analysis.callOf(parent) : null;
-  // In `x.f(a)`, f may be a module's member or a map's own entry.
+  // In `x.f(a)`, an unknown `f` is no mistake if it may be a module's member or an entry of the map `x`.
   if (call && (call.name !== name || typer.mayCallEntry(call))) return;
   if (meaning.kind === "module") {
     const member = memberAfter(node, parent);
@@ -147,7 +147,7 @@ function namesInReach(names: Names, { at }: Name): string[] {
   ];
 }
 
-/** The `use` or `import` that should have supplied it has its own error. */
+/** Whether the name should have come from a `use` or `import` that failed, which is reported by itself. */
 const isFailedImport = (names: Names, { name, at }: Name) =>
   names.files
     .find(({ path }) => path === at.file)
@@ -157,7 +157,7 @@ const isFailedImport = (names: Names, { name, at }: Name) =>
 
 const brokenWords = new WeakMap<Names, ReadonlySet<string>>();
 
-/** A statement that could not be parsed may have declared it. */
+/** Whether the name appears in a statement with a syntax error, which may have declared it. */
 function isInBrokenCode(names: Names, name: string): boolean {
   if (names.loaded.diagnostics.length === 0) return false;
   if (!brokenWords.has(names)) {

@@ -12,7 +12,7 @@ export function nearName(name: string, candidates: Iterable<string>): string | n
     const other = simplified(candidate);
     if (candidate === name || Math.abs(other.length - wanted.length) >= bestDistance) continue;
     const edits = distance(wanted, other);
-    // Two letters that changed places are one slip.
+    // Two swapped letters count as one typo.
     const slips = edits === 2 && [...other].sort().join() === letters ? 1 : edits;
     if (slips < bestDistance) [best, bestDistance] = [candidate, slips];
   }

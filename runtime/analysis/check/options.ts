@@ -32,7 +32,7 @@ function literalValue(node: Expr): Value | undefined {
   return node.kind === "string" ? node.value : undefined;
 }
 
-/** What the call would fail with, if anything. */
+/** The message that a call with this option would fail with, or null if the option is valid. */
 function refusal(name: string, value: Value, rule: OptionRule): string | null {
   try {
     readOption(name, value, rule);

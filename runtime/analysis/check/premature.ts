@@ -8,7 +8,10 @@ import type { Checker } from "./checker.ts";
 export function checkPrematureCalls({ analysis: { graph }, names, report }: Checker): void {
   const callsFunction = (edge: Edge) => runs(edge) && isFunction(edge.to);
   for (const file of names.files) {
-    /** Where each variable's `let` ends, the last first, so that a function is found by the one that it needs last. */
+    /**
+     * Where each variable's `let` ends. The last comes first, so that a function is reported for the latest variable
+     * that it needs.
+     */
     const ends = new Map<Binding, number>();
     for (const statement of file.body.toReversed()) {
       for (const bound of statement.kind === "let" ? boundNames(statement.pattern) : [])

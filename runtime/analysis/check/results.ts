@@ -25,7 +25,7 @@ function checkBody(checker: Checker, fn: FunctionNode): void {
   if (checker.typer.of(fn.body).kinds === 0) return;
   const last = lastOf(fn.body);
   const returnsValue = earlyExits(fn.body).some(({ kind, value }) => kind === "return" && value !== null);
-  // A loop or a lone `if` that returns may never be run to its end.
+  // A final loop or `if` may always leave by a `return`, so its own value need not fit the result type.
   const mayBeCutShort = last.kind === "for" || last.kind === "while" || last.kind === "if";
   if (!(returnsValue && mayBeCutShort && checker.typer.of(last).kinds & (NULL | LIST))) checkResult(checker, fn, last);
 }

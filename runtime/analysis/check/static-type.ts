@@ -18,7 +18,7 @@ import {
   WORD_KINDS,
 } from "../program/kinds.ts";
 
-/** Worked out on need, since a record may hold itself. */
+/** A type that is computed on first use, since a record may hold itself. */
 export type Lazy = () => StaticType;
 
 /** What the checker knows of a value. Each detail is about one of its kinds, and is absent when it is not known. */
@@ -45,7 +45,7 @@ export function lazy(make: Lazy): Lazy {
   let made: StaticType | undefined;
   return () => {
     if (made === undefined) {
-      // Asked for again while it is being made, it is simply not known.
+      // A recursive request, made while the type is being computed, gets UNKNOWN.
       made = UNKNOWN;
       made = make();
     }
@@ -57,7 +57,7 @@ const MAX_TEXTS = 32;
 
 export function union(types: readonly StaticType[]): StaticType {
   if (types.length === 1) return types[0];
-  /** A detail is known only if every type of that kind has it. One that they share is not copied. */
+  /** Merges one detail, such as the item type. It is known only if every type of that kind has it. */
   const merged = <T>(
     kind: Kinds,
     detailOf: (type: StaticType) => T | undefined,
@@ -100,7 +100,7 @@ export const itemType = (type: StaticType): StaticType => (type.kinds & LIST ? (
 
 const MAX_ROW_DEPTH = 3;
 
-/** Whether it is a row, or has one close inside it. */
+/** Whether the type is a database row, or a list or map with one not far inside. */
 export function holdsRows({ kinds, stored, item, fields }: StaticType, depth = 0): boolean {
   if (stored === "row" && kinds & MAP && fields) return true;
   if (depth > 0 && stored) return true;
@@ -141,7 +141,7 @@ const KIND_NAMES: [Kinds, string][] = [
   [NULL, "null"],
 ];
 
-/** "an int or null" */
+/** The type in words, such as "an int or null". */
 export function describe({ kinds }: StaticType): string {
   const shown = kinds === ERROR ? kinds : kinds & ~ERROR;
   const names = KIND_NAMES.filter(([kind]) => shown & kind).map(([, name]) => name);

@@ -51,9 +51,9 @@ import {
 const mayReadError = ({ kinds, stored }: StaticType, field: string) =>
   (field === "error" || field === "message") && (stored !== "row" || (kinds & ERROR) !== 0);
 
-/** The checker's types: from literals, annotations, operators and builtins. What they do not show is unknown. */
+/** Infers the checker's types from literals, annotations, operators and builtins. Anything else is unknown. */
 export class Typer {
-  /** Everything that each variable is given. */
+  /** For each variable, the types of all the values assigned to it. */
   private readonly sources = new Map<Binding, Lazy[]>();
   /** `x += e` and `x -= e`, whose result depends on the variable itself. */
   private readonly updates = new Map<Binding, [operator: "+" | "-", Expr][]>();
@@ -108,7 +108,7 @@ export class Typer {
 
   private remembered(key: Node | Binding, make: Lazy): StaticType {
     if (!this.known.has(key)) {
-      // What depends on itself is unknown.
+      // Store UNKNOWN first, so that a type which depends on itself does not recurse for ever.
       this.known.set(key, UNKNOWN);
       this.known.set(key, make());
     }
@@ -211,7 +211,10 @@ export class Typer {
     }
   }
 
-  /** Whether `x.f(a)` may call an entry of x. While variables are being collected, only what is written counts. */
+  /**
+   * Whether `x.f(a)` may call an entry of the map `x`. `isEarly` is set before variables have types, and then only
+   * kinds are used.
+   */
   mayCallEntry({ receiver, name }: CallShape, isEarly = false): boolean {
     if (receiver === null) return false;
     if (isEarly) return (this.analysis.kindsOf(receiver) & MAP) !== 0 && !(this.analysis.kindsOf(receiver) & LIST);
@@ -234,7 +237,8 @@ export class Typer {
   }
 
   private ofOperation(operator: BinaryOperator, left: StaticType, right: StaticType): StaticType {
-    // What cannot work is reported once, where it is.
+    // An impossible operation is reported elsewhere. Its result is taken to be anything, so that no further errors
+    // follow from it.
     const kinds = binaryKinds(operator, left.kinds, right.kinds) || ANY;
     return kinds === LIST ? { kinds, item: lazy(() => union([itemType(left), itemType(right)])) } : ofKinds(kinds);
   }

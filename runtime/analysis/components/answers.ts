@@ -1,4 +1,6 @@
-// Which assignments to states depend on an answer that their function waited for, and so may have been overtaken.
+// Finds the assignments to states whose value depends on a call that waited, as in `results = search(text)`. Here an
+// "answer" is the result of such a call. A newer run of the handler may have finished first, and the older answer must
+// then be dropped.
 
 import type { Assign, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -52,12 +54,15 @@ export const stateOf = (analysis: ProgramAnalysis, node: Expr): Binding | null =
 
 /** What one component's functions wait for. */
 export class Answers {
-  /** The calls whose answers an assignment depends on. One that reads its own target has none. */
+  /**
+   * For each assignment, the waiting calls that it depends on. One that reads its own target, as `n = n + f()` does,
+   * has none.
+   */
   readonly sources = new Map<Assign, Calls>();
-  /** The states that a call's answer is meant for. */
+  /** For each waiting call, the states that its result is assigned to. */
   readonly targets = new Map<Node, Set<Binding>>();
   private variables = new Map<Binding, Calls>();
-  /** What a `return` or `?` before this point depended on. */
+  /** The waiting calls that decided an earlier `return` or `?`. Everything after it depends on them too. */
   private guards = NONE;
 
   constructor(private readonly analysis: ProgramAnalysis) {}
@@ -106,7 +111,7 @@ export class Answers {
       }
       case "for":
       case "while": {
-        // Twice, so that what one round assigns is seen by the next.
+        // Analyse the loop twice, so that the second pass sees what the first assigned.
         const round = () => {
           const deciding = this.flow(node.kind === "for" ? node.source : node.condition, control);
           if (node.kind === "for") this.bind(node.pattern, deciding);

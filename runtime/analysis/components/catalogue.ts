@@ -2,7 +2,7 @@ import { defineError, defineWarning } from "../../syntax/diagnostic.ts";
 
 const MOVE_IT = "move that work into a `server fn`, or do it in the route and pass the result as a prop";
 
-/** `component` is the one that reaches `owner`. */
+/** The start of a message. `owner` is the code at fault, and `component` a component that uses it. */
 const runsInBrowser = (owner: string, component: string) =>
   owner === component
     ? `the component \`${component}\` runs in the browser`

@@ -1,4 +1,5 @@
-// The attributes that stand for what a control shows, and when they write back.
+// Recognises the attributes that hold a form control's state, such as `value` and `checked`, and when they bind both
+// ways.
 
 import type { Attribute, Element } from "../../syntax/ast.ts";
 
@@ -17,7 +18,7 @@ const writtenAttributes = (element: Element) => element.attributes.filter((one) 
 const attributeNamed = (element: Element, name: string) =>
   writtenAttributes(element).find((one) => one.name.toLowerCase() === name);
 
-/** Null when it is computed. */
+/** The `type` of an input, or null if it is computed. */
 function inputType(element: Element): string | null {
   const type = attributeNamed(element, "type")?.value;
   return !type ? "text" : type.kind === "string" ? type.value.toLowerCase() : null;
@@ -39,7 +40,7 @@ export function isControlAttribute(element: Element, name: string): boolean {
   return tag === "select" || tag === "textarea" || (tag === "input" && !FIXED_VALUE.test(inputType(element) ?? ""));
 }
 
-/** For a control attribute that is given a state's name, and is not written with `bind:`. */
+/** Whether `value={name}`, where `name` is a state, binds both ways even without `bind:`. */
 export function writesBack(element: Element, name: string): boolean {
   const attributes = writtenAttributes(element);
   const type = inputType(element);

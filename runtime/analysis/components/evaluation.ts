@@ -1,4 +1,4 @@
-// What a part of a component runs as it is evaluated, as opposed to the handlers that it only makes.
+// Follows the code that runs while a component renders. Its handlers are only created then, so they are left out.
 
 import type { Node } from "../../syntax/ast.ts";
 import { type Edge, isComponent, isFunction, leadsToIntrinsic, type Reach, runs } from "../graph/graph.ts";

@@ -32,9 +32,9 @@ function shortHash(text: string): string {
 /** Which of a program's code goes to the browser, and which elements have a style. Empty without either. */
 export class Pages {
   readonly components: readonly FunctionNode[];
-  /** The components and the views that have a style, each with the id that marks it in a page. */
+  /** The components, and the views that have a style, each with the id that marks it in a page. */
   readonly parts = new Map<FunctionNode, string>();
-  /** What components can reach, each with one component that does. */
+  /** Each declaration that a component can reach, with one such component, for messages. */
   readonly browserCode = new Map<TopLevel, FunctionNode>();
   private readonly declarations = new Map<Binding, TopLevel>();
   private readonly scopes = new Map<Element, string>();
@@ -97,7 +97,10 @@ export class Pages {
     walk(declaration);
   }
 
-  /** A constant that the browser would work out differently, such as a time, is sent as its value, not as its code. */
+  /**
+   * Whether a constant is sent as its value instead of its code, because the browser would compute another:
+   * `let started = now()`.
+   */
   isSentAsValue(declaration: TopLevel): boolean {
     return isConstant(declaration) && evaluates(this.analysis, declaration, this.differing);
   }

@@ -45,7 +45,7 @@ export class PropReads {
   private ofVariable(binding: Binding): Reads {
     const known = this.known.get(binding);
     if (known) return known;
-    // A function that hands a part of its argument to itself may read to any depth.
+    // Store "whole" first: a function that passes a part of its argument to itself may read to any depth.
     this.known.set(binding, "whole");
     const uses = binding.references.filter((name) => !this.analysis.names.written.has(name));
     const reads = all(uses.map((name) => this.ofValue(name)));

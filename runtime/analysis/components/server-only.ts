@@ -21,7 +21,7 @@ import { isPublicEnv } from "./special-calls.ts";
 const staysOnServer = ({ where }: Builtin) => where !== undefined && where !== "browser";
 
 export class ServerOnly {
-  /** Names that are judged as part of the call or field that they are in. */
+  /** Names that were already checked as part of a larger call or field, such as `env` in `env("PUBLIC_URL")`. */
   private readonly judged = new Set<Node>();
   private serverAssigned: Set<Vertex> | null = null;
 
@@ -30,7 +30,7 @@ export class ServerOnly {
   check(report: (diagnostic: Diagnostic) => void): void {
     const { pages } = this;
     for (const [declaration, { name }] of pages.browserCode) {
-      // A constant is fine where it stands. The mistake is to read it.
+      // A constant may use the server. The mistake is reported where browser code reads it.
       if (isConstant(declaration)) continue;
       const where = [declaration.name ?? "", name ?? ""] as const;
       pages.eachSent(declaration, (node) => {
@@ -75,7 +75,10 @@ export class ServerOnly {
     return isServers ? node.name : null;
   }
 
-  /** What a constant owes to the server. `onServer`: it is worked out there, so the server fns that it calls count. */
+  /**
+   * The name of the server-only thing that a constant is computed from, if any. With `onServer`, the search enters
+   * server fns too.
+   */
   private sourceOf(declaration: TopLevel, onServer: boolean, seen: Set<TopLevel>): string | null {
     const { pages } = this;
     if (seen.has(declaration) || (declaration.kind === "function" && declaration.server && !onServer)) return null;
@@ -92,7 +95,7 @@ export class ServerOnly {
     return source;
   }
 
-  /** Of the variables that only components' handlers assign, each page has a copy of its own. The rest are the server's. */
+  /** Whether server code assigns this top-level variable. If only handlers do, each page simply has its own copy. */
   private isServerVariable(node: Name): boolean {
     const binding = this.pages.analysis.bindingOf(node);
     if (!binding?.reassigned || binding.owner !== null || !this.pages.referentOf(node)) return false;

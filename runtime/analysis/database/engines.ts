@@ -11,7 +11,7 @@ import { GAP } from "./texts.ts";
 export interface EngineChoice {
   /** A statement is wrong only if all of these refuse it. */
   readonly dialects: readonly Dialect[];
-  /** To be tried if the schema suits none of those. */
+  /** The other engines, which are tried if the schema is valid on none of `dialects`. */
   readonly others: readonly Dialect[];
   /** Whether the database starts empty, so that it can hold nothing but what the program makes. */
   readonly startsEmpty: boolean;
@@ -20,7 +20,7 @@ export interface EngineChoice {
 const ALL = ENGINES.map(({ dialect }) => dialect);
 const IN_MEMORY = ":memory:";
 
-/** Null if the known parts of the target leave that open. */
+/** The engine that a `db.open` target names. Null if that depends on a part that is known only at run time. */
 function dialectOf(target: string): Dialect | null {
   const [known] = target.split(GAP);
   if (known !== target && !known.includes("://") && !/\.(db|sqlite3?)$/.test(target)) return null;
@@ -33,8 +33,9 @@ function dialectOf(target: string): Dialect | null {
 }
 
 /**
- * `db.open(env("DATABASE") ?? "app.db")` runs all its SQL on SQLite, unless the program can tell which engine it has
- * and choose its statements by that. To tell, it must name an engine, keep the target, or read the variable again.
+ * Whether the program may choose its SQL by engine. If not, all SQL after `db.open(env("DATABASE") ?? "app.db")` must
+ * be valid on SQLite. To choose, it must name an engine, keep the target in a variable, or read the environment
+ * variable again.
  */
 function mayTellEngines(analysis: ProgramAnalysis, opens: readonly Site[]): boolean {
   const inTarget = new Set<string>();

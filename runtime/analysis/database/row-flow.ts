@@ -22,7 +22,7 @@ import { ERROR, LIST, MAP, NULL } from "../program/kinds.ts";
 import type { KnownDatabase } from "./known-database.ts";
 import { roleOf } from "./sites.ts";
 
-/** A browser's stack has room for only so many helpers inside each other. */
+/** Limits how many nested helpers are followed, since a browser's stack is small. */
 const MAX_DEPTH = 16;
 
 interface Types {
@@ -41,7 +41,10 @@ export class RowFlow {
     private readonly types: Types,
   ) {}
 
-  /** The inferred type if it holds rows and says more than the declared one, as it does beside `map` or `list`. */
+  /**
+   * Gives the inferred type if it holds rows and the declared one is vague, such as `map` or `list`. Otherwise gives
+   * the declared one.
+   */
   private refined(declared: StaticType, infer: () => StaticType): StaticType {
     const isOpen = declared.kinds & (MAP | LIST) && !declared.fields && !declared.item?.().fields;
     if (!isOpen || this.database.possible.length === 0 || this.depth >= MAX_DEPTH) return declared;
@@ -79,7 +82,7 @@ export class RowFlow {
     return this.refined(declared, () => union(calls.map(givenBy)));
   }
 
-  /** A value as it is, if it holds rows. */
+  /** The node's type if it holds rows, and otherwise UNKNOWN. */
   ofValue(node: Node): StaticType {
     return this.refined(UNKNOWN, () => this.types.of(node));
   }

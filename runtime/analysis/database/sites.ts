@@ -9,7 +9,7 @@ import { type CallShape, isCall } from "../program/calls.ts";
 import { statementsInRunOrder } from "../resolve/run-order.ts";
 import { GAP, textsOf, type WrittenText } from "./texts.ts";
 
-/** The last four run SQL, and are named for what they give. */
+/** What a call does. The last four run SQL, and are named for their result. */
 type DatabaseRole = "open" | "migrate" | "rows" | "first-row" | "count" | "count-for-each";
 
 const ROLES: Partial<Record<Intrinsic, DatabaseRole>> = {
@@ -47,7 +47,7 @@ export const sitesOf = oncePerProgram((analysis): readonly Site[] => {
   const edges = analysis.graph.edges.filter((edge) => roleOf(builtinOf(edge)) && edge.label !== "escape");
   if (edges.length === 0) return [];
   const orders = new Map(statementsInRunOrder(analysis.names).map((statement, order) => [callIn(statement), order]));
-  // A top-level variable repeats the edges that its value made.
+  // A top-level variable has a copy of each edge of its value. Skip those, so that each call is listed once.
   const isRepeat = ({ from }: Edge) => "declaration" in from;
   return edges
     .filter((edge) => !isRepeat(edge))

@@ -35,7 +35,10 @@ const joined = (left: WrittenText, right: WrittenText): WrittenText => ({
   parts: [...left.parts, ...right.parts.map((part) => ({ ...part, start: part.start + left.text.length }))],
 });
 
-/** Two choices may depend on each other, so that some of their pairings never happen. Only the first is followed. */
+/**
+ * Concatenates the possible texts of several parts. In `(a ? x : y) + (a ? z : w)`, some pairings never happen, so only
+ * the first part with a choice is expanded.
+ */
 function inSequence(all: readonly (readonly WrittenText[])[]): readonly WrittenText[] {
   return all.reduce((lefts, given) => {
     const rights = lefts.length > 1 && given.length > 1 ? UNKNOWN_TEXT : given;
@@ -59,7 +62,10 @@ export function textsOf(analysis: ProgramAnalysis, root: Expr): readonly Written
     const texts = nodes.flatMap((node) => (node ? read(node, isWhole) : UNKNOWN_TEXT));
     return texts.length <= MAX_TEXTS ? texts : UNKNOWN_TEXT;
   };
-  /** A parameter is followed to its arguments only where it is the whole text: in a part, a test may rule some out. */
+  /**
+   * A parameter is replaced by its arguments only if it is the whole text. Where it is a part, a test may have ruled
+   * some of them out.
+   */
   const read = (written: Expr, isWhole: boolean): readonly WrittenText[] => {
     if (++steps > MAX_STEPS) return UNKNOWN_TEXT;
     const node = definitionOf(analysis, written);
@@ -98,7 +104,10 @@ export class Locator {
     return source;
   }
 
-  /** The offset in the file of the character that is `count` units into a part, where an escape is longer than its value. */
+  /**
+   * The file offset of the character at `count` in a part's value. They differ where the source has escapes such as
+   * `\n`.
+   */
   private positionIn({ node, index }: Part, count: number): number {
     const source = this.sourceOf(node.at.file);
     const isAfterHole = node.kind === "template" && index > 0;
@@ -112,7 +121,10 @@ export class Locator {
     return Math.min(at, node.at.end - 1);
   }
 
-  /** What runs on into another literal is cut short. */
+  /**
+   * The place in the source of a range of the text. A range that crosses into another literal is cut at the first one's
+   * end.
+   */
   spanOf({ parts }: WrittenText, start: number, end: number): Span | null {
     const part = parts.findLast((one) => one.start <= start);
     if (!part) return null;

@@ -11,7 +11,10 @@ const UNKNOWN_TEXT = "x";
 const MAX_SPELLINGS = 16;
 const MAX_STEPS = 200;
 
-/** `https://a.example/`, `/a`, `a/` and anything up to a `?` or `#` leave no say in the site to what follows them. */
+/**
+ * Matches a prefix after which nothing can change the site: `https://a.example/`, `/a`, `a/`, or anything with a `?` or
+ * `#`.
+ */
 const SETTLES_SITE = /^(?:(?:[a-z][a-z\d+.-]*:?)?\/\/[^/\\]+\/|\/[^/\\\s]|[^/:\\\s]+\/(?![/\\])|[^?#]*[?#])/i;
 
 /** The pieces that an expression joins into one text, in order; null if it is no such expression. */

@@ -10,7 +10,7 @@ export interface ResultSources {
   readonly joins?: true;
 }
 
-/** The uses for which text of each origin is safe, whatever it was made from. */
+/** For each `textOrigin` of a builtin, the uses for which its result is safe, whatever its arguments were. */
 const SAFE_AS: Partial<Record<Builtin["textOrigin"] & string, readonly TextUse[]>> = {
   "sql-safe": ["sql"],
   checked: ["redirect", "url"],
@@ -78,7 +78,7 @@ export function sourcesOfResult(
       // `db.transaction` and `parallel` give what their functions do.
       const once = Object.values(parameters).find(({ callback }) => callback?.runs === "once")?.callback;
       if (once) return { sources: [], ofCallbacks: once.inList ? inItem : path };
-      // What a database, a file or another server answers is its own text, whatever it was asked.
+      // The result of a database, a file or another server counts as outside text. The arguments do not flow into it.
       const isOutside = !!builtin.effects?.length || builtin.changes !== undefined;
       const outside: Source[] = builtin.pure && !isOutside ? [] : [{ kind: "outside", name, at }];
       // A JavaScript function may do either: fetch text of its own, or pass on what it was given.

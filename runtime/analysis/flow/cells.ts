@@ -9,7 +9,9 @@ export class Solver {
   private readonly tasks: (() => void)[] = [];
   private readonly cells = new Map<object, Map<string, Cell<never>>>();
 
-  /** The one cell for a question about a subject. `fill` runs once, some time after the cell is first asked for. */
+  /**
+   * Gives the cell for a subject and a question, creating it if needed. For a new cell, `fill` is queued to run later.
+   */
   cell<Fact>(subject: object, question: string, fill?: (cell: Cell<Fact>) => void): Cell<Fact> {
     const cells = this.cells.get(subject) ?? new Map();
     const known = cells.get(question);

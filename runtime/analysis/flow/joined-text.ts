@@ -1,5 +1,5 @@
-// Text that is joined from parts and ends up as an address or as CSS. The join is the one place that can tell the
-// program's own text from a value put into it, so the emitter guards it there.
+// Finds templates and `+` whose result is used as an address or as CSS. Only at the join can the program's own text be
+// told from an inserted value, so the emitter adds its guard there.
 
 import { parameterAt } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
@@ -21,11 +21,15 @@ export interface JoinedText {
   readonly scriptSources: readonly Expr[];
   /** Values in CSS that the program did not write, each with whether it stands after a property's colon. */
   readonly cssValues: ReadonlyMap<Node, { readonly isAfterColon: boolean }>;
-  /** Those of them that stand alone where declarations or rules would, which is seldom what their author meant. */
+  /**
+   * The `cssValues` that stand where a whole declaration or rule would. Escaping those is seldom what the author meant.
+   */
   readonly escapedRules: readonly Node[];
 }
 
-/** The expressions one step behind this one, whose value it has; null if it makes its value itself. */
+/**
+ * The expressions whose value this one passes on, such as the two sides of `a ?? b`. Null if it creates its own value.
+ */
 function suppliersOf(analysis: ProgramAnalysis, node: Expr): readonly (Expr | null | undefined)[] | null {
   if (node.kind === "logical") return node.operator === "&&" ? [node.right] : [node.left, node.right];
   if (node.kind === "for") return [node.body];
@@ -58,7 +62,7 @@ function suppliersOf(analysis: ProgramAnalysis, node: Expr): readonly (Expr | nu
   return defined === node ? null : [defined];
 }
 
-/** The expressions that make the values which these may have, through variables, choices and helpers. */
+/** Follows variables, branches and helpers back from `starts` to the expressions that create their values. */
 export function makersOf(
   analysis: ProgramAnalysis,
   starts: readonly Expr[],

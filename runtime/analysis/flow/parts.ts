@@ -46,7 +46,10 @@ export const stepTo = (index: Expr): Step =>
       ? `#${Number(index.value)}`
       : "item";
 
-/** A longer path is cut short, which can only make it stand for more. This ends the search in a recursive structure. */
+/**
+ * The longest path that is followed. Cutting a path only widens what it stands for, and ends the search in a recursive
+ * structure.
+ */
 const MAX_STEPS = 4;
 
 /** The same path with no "shuffled" in it, and no longer than a search can afford. */
@@ -56,7 +59,7 @@ export const simplified = (path: Path): Path =>
     .filter((step) => step !== "shuffled")
     .slice(0, MAX_STEPS);
 
-/** What a path asks of one entry of a map: of its key, of its value, or of both. Null is nothing. */
+/** Which parts of a map's entry a path selects: its key, a path into its value, or both. */
 export function intoEntry(path: Path, key: string | null): { readonly ofKey: boolean; readonly ofValue: Path | null } {
   const [step, inPair] = path;
   if (step === undefined) return { ofKey: true, ofValue: [] };
@@ -66,7 +69,10 @@ export function intoEntry(path: Path, key: string | null): { readonly ofKey: boo
   return { ofKey: false, ofValue: isAnother ? null : path.slice(1) };
 }
 
-/** The parts of an expression's operands that a part of its value is taken from. Names and calls lead further afield. */
+/**
+ * The parts of an expression's operands from which a part of its value comes. Names and calls are handled by the
+ * caller.
+ */
 export function partsBehind(node: Expr, path: Path): Part[] {
   const each = (nodes: readonly (Expr | null)[], within = path) =>
     nodes.flatMap((of) => (of ? { of, path: within } : []));

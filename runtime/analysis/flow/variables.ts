@@ -1,4 +1,5 @@
-// What each variable is given, and what the tests above a use of it have shown.
+// Records the values assigned to each variable, and what earlier tests such as `if by == "name"` prove at each use of
+// it.
 
 import type { Expr, FunctionNode, Node, Pattern, Stmt } from "../../syntax/ast.ts";
 import { append } from "../graph/graph.ts";
@@ -12,11 +13,14 @@ import { deeper, part, requestOrigin, type Source, type Step } from "./parts.ts"
 
 export interface Given {
   readonly source: Source;
-  /** It is assigned by a function that does not own the variable, so it may be left over from any call of that one. */
+  /**
+   * Whether a function other than its owner assigns the variable. The value may then be left over from any call of that
+   * function.
+   */
   readonly outlivesCall: boolean;
 }
 
-/** From here on, the variable or field that `key` spells holds only what `sources` do. */
+/** A fact that a test proves: the variable or field named by `key` holds only text from `sources`. */
 interface Finding {
   readonly key: string;
   readonly sources: readonly Source[];
@@ -126,7 +130,10 @@ class Variables {
     }
   }
 
-  /** Spells a variable or a chain of its fields. Null if it may be assigned after `from`, which would undo a finding. */
+  /**
+   * A key for a variable or a chain of its fields, such as `form.sort`. Null if it may be assigned after the offset
+   * `from`, which would undo a finding.
+   */
   private keyOf(node: Node, from = Infinity): string | null {
     if (node.kind === "field") {
       const outer = this.keyOf(node.target, from);
@@ -198,7 +205,7 @@ class Variables {
     return binding && last ? [{ key: `${binding.id}`, sources: [part(last)] }] : [];
   }
 
-  /** What follows from a test's being true, or false. */
+  /** The findings that follow if the test is true, or if it is false when `holds` is false. */
   private shownBy(test: Expr, holds: boolean): Finding[] {
     const { analysis } = this;
     const mayBeNull = (node: Expr) => {

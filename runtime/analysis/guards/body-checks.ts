@@ -1,5 +1,5 @@
-// Finds the code that a route keeps from some visitors by a check in its own body, or in a helper. Unlike middleware,
-// such a check cannot be run by itself, so it does nothing for the server fns of the page behind it.
+// Finds code that a route hides from some visitors by a check in its own body, or in a helper. The server cannot run
+// such a check by itself, as it can middleware, so it does not protect the server fns of that page.
 
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
@@ -19,7 +19,7 @@ import { findOwn } from "../program/exits.ts";
 import { eachPart } from "../program/survey.ts";
 import { Strangers } from "./strangers.ts";
 
-/** A test that came out one way, with the tests around it. */
+/** A test and its outcome, linked to the conditions that enclose it. */
 export interface Condition {
   readonly test: Expr;
   readonly holds: boolean;
@@ -35,7 +35,7 @@ export class BodyChecks {
   readonly conditions = new Map<Node, Condition>();
   private readonly strangers: Strangers;
   private readonly parents = new Map<Node, Node>();
-  /** The nodes by which each function turns visitors away, though not through a call. */
+  /** For each function, the nodes by which it refuses a visitor directly, and not through a call. */
   private readonly refusals = new Map<Vertex, Node[]>();
   private readonly refusing: Reach;
   private readonly known = new Map<Node, boolean>();
@@ -50,7 +50,7 @@ export class BodyChecks {
     this.refusing = graph.reach((edge) => follows(edge) && stopsCaller(edge), follows);
   }
 
-  /** Whether the code that makes an edge keeps some visitors from getting there, or from seeing what it gives. */
+  /** Whether some visitors are kept from running the call or tag of this edge, or from seeing its result. */
   hides({ from, node }: Edge): boolean {
     return isFunction(from) && this.isHidden(from, node);
   }
@@ -75,7 +75,7 @@ export class BodyChecks {
     if (node.kind !== "reply" && node.kind !== "return" && !(builtin && intrinsicOf(builtin) === "err")) return false;
     if (node.kind === "return" && node.value && condition?.holds && this.passesOnRefusal(node.value, condition.test))
       return true;
-    // Sending away those who are signed in keeps nothing from anyone, since they can sign out.
+    // A check that turns away only those who are signed in hides nothing, since they can sign out.
     return this.some(condition, true) && !this.some(condition, false, true);
   }
 
@@ -87,7 +87,10 @@ export class BodyChecks {
     return variable !== null && isTested && this.strangers.dependsOnVisitor(test);
   }
 
-  /** Whether one of the conditions may be met by a stranger, or may be missed by one, because of who they are. */
+  /**
+   * Whether one of the conditions asks who the visitor is, and a stranger meets it (`isMet`) or misses it. An unclear
+   * one counts unless `isSure`.
+   */
   private some(innermost: Condition | null, isMet: boolean, isSure = false): boolean {
     for (let condition = innermost; condition; condition = condition.outer) {
       const outcome = this.strangers.outcomeOf(condition.test);
@@ -108,7 +111,7 @@ export class BodyChecks {
 
   private isRefused(fn: FunctionNode, node: Node): boolean {
     const own = this.refusals.get(fn) ?? [];
-    // What a refusal itself shows, such as a form to sign in with, is for everyone.
+    // The markup of the refusal itself, such as a sign-in form, is shown to everyone.
     if (own.some((refusal) => contains(refusal, node))) return false;
     return own.length > 0 || this.refusing.goals.has(fn);
   }

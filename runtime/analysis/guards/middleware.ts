@@ -1,9 +1,6 @@
-// A middleware that gives nothing lets the request on. One whose lookup finds nothing must refuse it:
-//
-//   fn check(request) { if request.query.key != KEY { reply 401 } }   // its null means "go on"
-//   fn staff(_) = session().staff                                      // its null means "no"
-//
-// The two nulls are the same value, so they are told apart by the expression that gave them.
+// A middleware that returns nothing lets the request through. One whose lookup finds nothing must refuse it. The null
+// of `fn check(request) { if request.query.key != KEY { reply 401 } }` means "go on", and that of `fn staff(_) =
+// session().staff` means "no". They are the same value, so they are told apart by the expression that gave them.
 
 import type { Expr, FunctionNode, Pipe, Stmt } from "../../syntax/ast.ts";
 import { type Edge, isBuiltin, isFunction, type Vertex } from "../graph/graph.ts";
@@ -13,7 +10,7 @@ import { branchesOf, earlyExits, findOwn, resultsOf } from "../program/exits.ts"
 import { BOOL, ERROR, FN, HTML, isOnly, NULL, RESPONSE, typeKinds } from "../program/kinds.ts";
 import { signatureOf } from "../program/signatures.ts";
 
-/** The kinds that have no value which stands for finding nothing, as null, 0, "", [] and {} do. */
+/** The kinds that have no empty value. Null, 0, "", [] and {} can all mean that a lookup found nothing. */
 const NEVER_EMPTY = BOOL | FN | HTML | RESPONSE | ERROR;
 
 /** What a call is sure to run; null for any other expression. */
@@ -22,7 +19,10 @@ function calleeOf({ graph }: ProgramAnalysis, node: Expr): Vertex | null {
   return isCall(call) ? graph.edgesAt(call)[0].to : null;
 }
 
-/** Whether the expression may find nothing. What a function that it calls may do is left to `functionsThatLookUp`. */
+/**
+ * Whether the expression is a lookup that may give an empty value. Calls of functions are left to
+ * `functionsThatLookUp`.
+ */
 function looksUpItself(analysis: ProgramAnalysis, node: Expr): boolean {
   if (node.kind === "null" || node.kind === "assign" || node.kind === "while" || node.kind === "for") return false;
   // `{}` is how an arm does nothing.
@@ -35,12 +35,15 @@ function looksUpItself(analysis: ProgramAnalysis, node: Expr): boolean {
 
 const givesNothing = (result: Expr | null): boolean => result === null || result.kind === "null";
 
-/** The statement that decides a function's result once its early exits are past. A final `null` only spells out the rest. */
+/** The last statement of a function, ignoring a final `null`, which only makes the default result explicit. */
 export function lastDecisionOf({ body }: FunctionNode): Stmt | undefined {
   return body.kind === "block" ? body.body.findLast(({ kind }) => kind !== "null") : body;
 }
 
-/** Whether it ends by choosing between `true` and nothing, as `if role == "admin" { return true }` does. Nothing is its no. */
+/**
+ * Whether the function ends by giving either `true` or nothing, as `if role == "admin" { return true }` does. Nothing
+ * then means "no".
+ */
 function answersYesOrNothing(fn: FunctionNode): boolean {
   const last = lastDecisionOf(fn);
   if (!last || findOwn(last, ({ kind }) => kind === "reply").length > 0) return false;
@@ -69,8 +72,8 @@ function looksUp(analysis: ProgramAnalysis, node: Expr): boolean {
 }
 
 /**
- * What it means when a step of middleware gives null, 0, "", [] or {}. For a function that gives nothing on some paths and
- * looks something up on others, it is that function, whose lookups say so as they run.
+ * Whether a step of middleware passes or refuses the request by giving null, 0, "", [] or {}. If that depends on the
+ * path taken, this gives the function, whose lookups then set `request.lookedUpBy` as they run.
  */
 export function emptyResultOf(analysis: ProgramAnalysis, step: Pipe): "passes" | "refuses" | FunctionNode {
   if (!looksUp(analysis, step)) return "passes";
@@ -90,7 +93,7 @@ export const middlewareFunctions = (analysis: ProgramAnalysis): FunctionNode[] =
     .map((step) => calleeOf(analysis, step))
     .filter(isFunction);
 
-/** The lookups of middleware that also gives nothing on some paths, each with its function. */
+/** The lookups that must set `request.lookedUpBy`, each with the middleware that it is in. See `emptyResultOf`. */
 export const markedLookups = oncePerProgram((analysis): ReadonlyMap<Expr, FunctionNode> => {
   const mixed = stepsOf(analysis).map((step) => emptyResultOf(analysis, step));
   return new Map(

@@ -24,9 +24,12 @@ const boundVariables = oncePerProgram((analysis) => {
   return bound;
 });
 
-/** It goes further than the checker's types do: into states, the results of helpers and the props of views. */
+/**
+ * Whether the value is always a number. Unlike the checker's types, this follows states, helpers' results and views'
+ * props.
+ */
 export function isSurelyNumber({ analysis, typer }: Checker, root: Expr): boolean {
-  /** What is met again is taken to be a number, as `count` is in `count = count + 1`. Everything else must still be one. */
+  /** A variable that is met again, as in `count = count + 1`, is assumed to be a number. Its other values decide. */
   const seen = new Set<Node | Binding>();
   const all = (nodes: readonly (Expr | null | undefined)[]) =>
     nodes.length > 0 && nodes.every((node) => !!node && isNumber(node));
@@ -53,7 +56,8 @@ export function isSurelyNumber({ analysis, typer }: Checker, root: Expr): boolea
     const { declaration, owner, values } = variable;
     if (declaration.kind === "state" || declaration.kind === "namePattern")
       return startsAsItsValue(variable) && all(values);
-    // A `fn` may be meant for more than it is given so far. A view is written for the pages that show it.
+    // Only a view's parameter is judged by its current callers. A `fn` may be meant for arguments that no one passes
+    // yet.
     if (declaration.kind !== "param" || declaration.type || !owner || owner.form === "fn" || analysis.isValue(owner))
       return false;
     const given = analysis.graph.edgesTo(owner).map((edge) => {

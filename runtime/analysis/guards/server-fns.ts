@@ -1,5 +1,5 @@
-// A server fn is no more open than the pages that use it: a call must pass the middleware of one of their routes.
-// In the same way, a call from an AI client must pass the guards of a tool whose component uses it.
+// Works out who may call each server fn. A call must pass the middleware of a route whose page uses the fn. In the same
+// way, a call from an AI client must pass the guards of a tool whose component uses it.
 
 import { parameterAt } from "../../builtins/declare.ts";
 import type { ServerFnCallers } from "../../context/definitions.ts";
@@ -38,7 +38,7 @@ export interface Access {
   readonly pages: readonly Page[];
   /** The error page can call it, and anyone can get that. */
   readonly isOnErrorPage: boolean;
-  /** Pages that do not count, because a check in their own code is all that closes them and the function makes none. */
+  /** Pages that give no access: only a check in their own body protects them, and the server fn does not repeat it. */
   readonly unprotected: readonly Page[];
   /** The tools whose components may call it, and those that do not count, for the same reason as a page. */
   readonly tools: readonly FunctionNode[];
@@ -56,7 +56,7 @@ export const accessToServerFns = oncePerProgram((analysis): ReadonlyMap<Function
 class Search {
   private readonly checks: BodyChecks;
   private readonly looking: Reach;
-  /** Under its handler, and under each of its groups. */
+  /** The routes, indexed by their handler and by each of their groups. */
   private readonly routes = new Map<Vertex, Omit<Page, "steps">[]>();
 
   constructor(private readonly analysis: ProgramAnalysis) {
@@ -71,7 +71,8 @@ class Search {
 
   accessTo(fn: FunctionNode): Access {
     const { graph } = this.analysis;
-    // What a route or another server fn calls on the server gives a page no call of its own.
+    // Only a call from browser code counts. A call from a route or another server fn does not expose the function to a
+    // page.
     const users = graph.reach(graph.edgesTo(fn).filter(mentions), (edge) => showsPage(edge) && !isServerFn(edge.to));
     const tags = [...users.goals.keys()]
       .filter(isComponent)
@@ -124,7 +125,7 @@ class Search {
 /** What the server is told of who may call a server fn. */
 export function callersOf(analysis: ProgramAnalysis, fn: FunctionNode): ServerFnCallers {
   const { pages = [], tools = [], isOnErrorPage = false } = accessToServerFns(analysis).get(fn) ?? {};
-  // Of two ways by one route, the server keeps the later, which must be the one with less to pass.
+  // If one route gives access twice, the server keeps the later entry. So sort the one with less middleware last.
   const sorted = pages.toSorted((a, b) => a.index - b.index || b.steps - a.steps);
   const described = sorted.map(({ route, index, steps }) => {
     const last = route.groups.findLast(({ middleware, request }) => middleware.length > 0 || request);

@@ -13,7 +13,10 @@ type Constant = string | bigint | boolean | null | undefined;
 
 const isTruthy = (value: Constant) => (value === undefined ? undefined : value !== null && value !== false);
 
-/** Whether the literals that a call passes keep its function from every edge by which it leads to a goal. */
+/**
+ * Whether the literal arguments of a call, such as `staff={false}`, disable every branch of the callee that leads to a
+ * goal.
+ */
 export function switchedOff(
   analysis: ProgramAnalysis,
   conditions: ReadonlyMap<Node, Condition>,

@@ -25,7 +25,7 @@ export interface LoadedFiles {
   readonly prelude: SourceFile | null;
   readonly extra: SourceFile | null;
   readonly interactive: boolean;
-  /** Lacks each `use` whose file is missing. */
+  /** The file that each `use` names. A `use` of a missing file has no entry. */
   readonly used: ReadonlyMap<Use, SourceFile>;
   /** Syntax errors. */
   readonly diagnostics: readonly Diagnostic[];
@@ -65,7 +65,7 @@ export function loadFiles(
   for (const file of files.values()) {
     for (const use of file.body.filter((statement) => statement.kind === "use")) {
       if (use.isJavaScript) {
-        // Under `--watch`, whatever is read here is watched.
+        // Read the module only so that `--watch` watches it.
         if (isLocalModule(use.path)) read(use.path);
         continue;
       }

@@ -23,7 +23,7 @@ export type Declaration = NamePattern | AsPattern | EntryPattern | Param | State
 export interface Binding {
   readonly id: number;
   readonly name: string;
-  /** The first of its scope. A repeated `let` assigns the same variable. */
+  /** The first declaration of the name in its scope. A repeated `let` assigns the same variable. */
   readonly declaration: Declaration;
   /** Null at the top level, in its blocks, and for a group's variables. */
   readonly owner: FunctionNode | null;
@@ -33,7 +33,7 @@ export interface Binding {
   reassigned: boolean;
   /** Used inside a function other than its owner. */
   captured: boolean;
-  /** What `let NAME =`, `state NAME =` and `NAME =` give it. */
+  /** The expressions that `let NAME =`, `state NAME =` and `NAME =` assign to it. */
   readonly values: Expr[];
   readonly references: Name[];
 }
@@ -50,7 +50,7 @@ export type Meaning =
 /** What every name in a program means. It tolerates any mistake: reporting those is the checker's work. */
 export class Names {
   readonly files: readonly SourceFile[];
-  /** The first of each name. */
+  /** The declared types. If two have one name, this holds the first. */
   readonly types = new Map<string, TypeDef>();
   readonly meanings = new Map<Name, Meaning>();
   readonly bindings = new Map<Declaration, Binding>();
@@ -58,7 +58,7 @@ export class Names {
   readonly topLevel = new Map<SourceFile, ReadonlyMap<string, Binding>>();
   /** Uses that may run before their variable's `let` has. */
   readonly early = new Set<Name>();
-  /** Those of them that surely do. */
+  /** The `early` uses that always run before the `let`. */
   readonly premature = new Set<Name>();
   /** Uses that only assign. */
   readonly written = new Set<Name>();

@@ -7,12 +7,15 @@ import { eachBoundName } from "../program/patterns.ts";
 import type { LoadedFiles } from "./files.ts";
 import { type Binding, type Declaration, type Meaning, Names } from "./names.ts";
 
-/** "lambda": code that runs once its expression has. "hoisted": code that exists from the start of the scope round it. */
+/**
+ * When a scope's code can run: a "lambda" only after its expression was evaluated, and a "hoisted" function from the
+ * start of the enclosing scope.
+ */
 type Boundary = "lambda" | "hoisted" | null;
 
 class Scope {
   readonly bindings = new Map<string, Binding>();
-  /** Those whose `let` the walk has not passed yet. */
+  /** The variables whose `let` the walk has not reached yet. */
   readonly upcoming = new Set<Binding>();
 
   constructor(
@@ -114,7 +117,7 @@ class Resolver {
     return binding;
   }
 
-  /** Declares all that a scope's statements will, since function bodies see the later `let`s too. */
+  /** Declares the scope's names up front, since a function's body can see a `let` that comes after it. */
   private open(scope: Scope, statements: readonly Stmt[]): Scope {
     const declareUpcoming = (declaration: Declaration, isPrivate: boolean) => {
       const binding = this.declare(scope, declaration, isPrivate);
@@ -273,8 +276,9 @@ class Resolver {
   }
 
   /**
-   * Another file's name that this file forgot to take wins over a builtin outside the core, unless the use fits only
-   * the builtin: `stats.mean(xs)`, or `error(result)` where the program's `error` is no function.
+   * For a name that is both a builtin outside the core and a name of another file, which this file did not import. It
+   * means the builtin only if the use fits nothing else: `stats.mean(xs)`, or `error(result)` where the program's
+   * `error` is no function.
    */
   private meansBuiltin(use: Name, parent: Node | undefined, { declaration, values }: Binding): boolean {
     const isFunction = declaration.kind === "function" || values.some(({ kind }) => kind === "function");

@@ -20,5 +20,5 @@ function routesIn(statements: readonly Stmt[], groups: readonly Group[]): WholeR
   });
 }
 
-/** In the order in which they are tried. */
+/** The program's routes, in the order in which they are tried. */
 export const routesOf = (names: Names): WholeRoute[] => routesIn(statementsInRunOrder(names), []);

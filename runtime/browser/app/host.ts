@@ -10,7 +10,7 @@ interface Message {
   readonly error?: HostError;
 }
 
-/** What a request is rejected with. A host passes on the server's own. */
+/** The error that a request is rejected with. The AI client passes on the server's error as it is. */
 export interface HostError {
   readonly code: number;
   readonly message: string;

@@ -1,5 +1,5 @@
-// The extension gives a server no way to push to a frame, so live data is asked for. Each time counts towards the
-// caller's limit. A frame therefore asks only while it can be seen, and less often while nothing changes.
+// MCP Apps gives a server no way to push to a frame, so the frame polls for live data. Each poll counts towards the
+// caller's limit. A frame therefore polls only while it is visible, and less often while nothing changes.
 
 import { serverFnTool } from "../../mcp/apps/protocol.ts";
 import type { LiveSocket } from "../transport.ts";
@@ -18,7 +18,7 @@ class Poll {
   private timer: ReturnType<typeof setTimeout> | undefined;
   private pauseMs = SHORTEST_PAUSE_MS;
   private isAsking = false;
-  /** It is to ask as soon as it may. */
+  /** The timer has fired, but the poll has not been sent yet, as when the frame is hidden. */
   private isDue = false;
   private last = "";
 
@@ -51,7 +51,7 @@ class Poll {
     this.last = json;
     if (isNew) this.deliver(json);
     this.pauseMs = isNew && answer.outcome ? SHORTEST_PAUSE_MS : Math.min(2 * this.pauseMs, LONGEST_PAUSE_MS);
-    // A change that was made meanwhile has set the timer, or has fallen due already.
+    // If `refreshLiveData` was called during the poll, it has set the timer, which may have fired already.
     if (this.timer === undefined) this.askIn(Math.max(this.pauseMs, this.spacingMs));
     else this.askIfDue();
   }
@@ -77,7 +77,7 @@ export function pollingSocket(): LiveSocket {
       const poll = new Poll(serverFnTool(name), args, spacing, deliver);
       own.set(id, poll);
       polls.add(poll);
-      // The markup may be days old, in a conversation that was opened again.
+      // Poll at once: in a conversation that was opened again, the markup may be days old.
       poll.askIn(MERGE_MS);
     },
   };

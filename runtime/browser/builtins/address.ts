@@ -7,7 +7,10 @@ import type { Run } from "../run.ts";
 import { afterUpdate, Cell } from "../signals.ts";
 import { page, pageAddress, transport, withBase } from "../transport.ts";
 
-/** Made when a component first reads it. From then on the page's components show its addresses themselves. */
+/**
+ * The page's address as a state, made when a component first calls `url()`. From then on, links and `navigate` change
+ * it without a page load.
+ */
 let address: Cell | undefined;
 
 function decoded(text: string): string {
@@ -27,7 +30,7 @@ const refresh = () => address?.set(currentAddress());
 
 export function url(): Value {
   if (!address) {
-    // The server is never told the hash, and resuming goes best from what the server saw.
+    // Start with no hash, as the server rendered it, so that the markup matches on resuming. The real hash follows.
     address = new Cell<Value>({ ...currentAddress(), hash: "" });
     if (currentAddress().hash) afterUpdate(refresh);
     addEventListener("popstate", refresh);
@@ -59,7 +62,7 @@ function followLink(event: MouseEvent): void {
   const link = event.composedPath().find((node) => node instanceof Element && node.matches("a[href]")) as Element;
   const isModified = event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey;
   if (!link || event.defaultPrevented || isModified || link.matches("[target],[download],[data-reload]")) return;
-  // Its own handler may have taken it off the page already.
+  // The link's own click handler may have removed it from the page already.
   const isInComponent = !link.isConnected || [...outermost].flatMap(nodesOf).some((node) => node.contains(link));
   const target = new URL(link.getAttribute("href") as string, transport.address());
   if (!isInComponent || !isShownHere(target)) return;

@@ -53,7 +53,10 @@ async function sendOrReuse(url: string, request: RequestInit, cacheMs: number): 
   return answer;
 }
 
-/** A page is shown neither a redirect nor the address that a name resolves to, which limits two of the options. */
+/**
+ * Browsers hide redirects and resolved addresses from a page. So `redirects` is only on or off here, and `public_only`
+ * is refused.
+ */
 export function httpRequest(
   ctx: Run,
   method: string,

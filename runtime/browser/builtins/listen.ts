@@ -19,7 +19,7 @@ export function listen(ctx: Run, url: string, fn: Fn): null {
   };
   const forget = life.add(end);
 
-  /** Whether the stream is over, rather than cut. */
+  /** Reads the stream. Gives true if it ended normally, and false if it should be tried again. */
   const follow = async () => {
     const headers: Record<string, string> = lastId ? { "last-event-id": lastId } : {};
     const response = await fetch(withBase(url), { headers, signal: stop.signal, cache: "no-store" });

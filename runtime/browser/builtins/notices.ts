@@ -3,7 +3,7 @@ import type { Float, Int } from "../../values/value.ts";
 import type { Run } from "../run.ts";
 import { requireWaiting } from "../server-calls.ts";
 
-/** In a layer, so that any rule of the page's own wins. */
+/** The default styles are in a cascade layer, so that any rule of the page overrides them. */
 const DEFAULT_STYLE = `@layer quillo{
 .q-notices{--q-tone:#2457c5}
 .q-notices .q-danger,.q-notices .q-error{--q-tone:#b3261e}

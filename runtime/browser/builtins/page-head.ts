@@ -9,10 +9,13 @@ export function pageUrl(_ctx: Run | null, path?: string | null): string {
   return new URL(`${protocol}//${host}${own}`).href;
 }
 
-/** Each holds until the statement that made it runs again, or its component leaves the page. */
+/**
+ * The `page_head` calls in force. Each lasts until the statement that made it runs again, or its component leaves the
+ * page.
+ */
 const calls = new Map<Lifetime | undefined, HeadCall>();
 
-/** Puts back what the server wrote. */
+/** The steps that restore the head to what the server wrote. */
 let undo: (() => void)[] = [];
 
 function show(): void {
@@ -39,7 +42,8 @@ export function pageHead(ctx: Run, head: Head = {}): null {
   const running = runningComputation();
   const life = running?.lifetime() ?? ctx.statement ?? ctx.component;
   if (!calls.has(life)) life?.add(() => calls.delete(life) && queueMicrotask(show));
-  // An inner component's effects are made after those of the one around it. A handler's call comes after them all.
+  // The deepest call wins. An inner component's effects are newer than an outer one's, and a call from a handler beats
+  // them all.
   const depth = running instanceof Effect ? running.order : Number.MAX_SAFE_INTEGER;
   calls.set(life, { head: { ...calls.get(life)?.head, ...head }, depth });
   queueMicrotask(show);

@@ -29,7 +29,7 @@ export function receive(ctx: Run, url: string, handler: Fn, options: StreamOptio
     if (!response.ok) return failed(`the server answered ${response.status}`);
     for await (const { data, name } of messagesIn(response, restartTimer)) {
       stop.signal.throwIfAborted();
-      // The time that the function takes is not the server's silence.
+      // The timeout is for the server's silence, so it is paused while the program's function runs.
       clearTimeout(timer);
       const result = await call(handler, data, name);
       if (result instanceof ErrorValue) return result;

@@ -5,7 +5,7 @@ import { logDropped, runHandler } from "../handlers.ts";
 import { Lifetime, Run } from "../run.ts";
 import { afterUpdate, runningComputation } from "../signals.ts";
 
-/** What a timer or stream started here ends with, and how it calls the program. */
+/** For a timer or a stream: gives the lifetime that ends it, and a function through which it calls the program. */
 export function background(ctx: Run): [Lifetime, (fn: Fn, ...args: Value[]) => Eventually<Value>] {
   const { component } = ctx;
   const statement = runningComputation()?.lifetime() ?? ctx.statement;
@@ -15,7 +15,7 @@ export function background(ctx: Run): [Lifetime, (fn: Fn, ...args: Value[]) => E
   ];
 }
 
-/** A browser fires a longer timer at once. */
+/** The longest delay that `setTimeout` accepts. With more, a browser fires the timer at once. */
 const LONGEST_MS = 2 ** 31 - 1;
 const PATIENCE_MS = 30_000;
 

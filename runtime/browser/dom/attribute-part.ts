@@ -1,7 +1,10 @@
 import type { Lifetime } from "../run.ts";
 import { Part } from "./slot.ts";
 
-/** Makes an attribute take effect. Each kind is a function of its own, so that a page loads only those it has. */
+/**
+ * Applies a value to an attribute. Each kind of attribute has its own binder, so that a page loads only those that it
+ * uses.
+ */
 export type Binder = (part: AttributePart, value: never) => void;
 
 export class AttributePart<Target extends Element = HTMLElement> extends Part {
@@ -14,7 +17,7 @@ export class AttributePart<Target extends Element = HTMLElement> extends Part {
     readonly element: Target,
     readonly name: string,
     readonly component: Lifetime,
-    /** Whether the element is the server's, and this is the first value. */
+    /** True while the first value is applied to an element that the server rendered. */
     public resuming: boolean,
   ) {
     super();

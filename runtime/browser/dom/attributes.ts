@@ -18,7 +18,7 @@ export function setAttribute(element: Element, name: string, text: AttributeText
   if (value === element.getAttribute(name)) return;
   if (value === null) element.removeAttribute(name);
   else if (name === "xlink:href") element.setAttributeNS("http://www.w3.org/1999/xlink", name, value);
-  // Unlike the attribute, this is allowed under any content security policy.
+  // A content security policy may block the `style` attribute, but never `cssText`.
   else if (name === "style") (element as HTMLElement).style.cssText = value;
   else element.setAttribute(name, value);
 }
@@ -34,7 +34,7 @@ export const bindUrl = ({ element, name }: AttributePart, value: Value): void =>
 
 export const classWords = (text: string): string[] => text.match(/[^\t\n\f\r ]+/g) ?? [];
 
-/** Classes that a script added stay. Gives what to pass as `before` next time. */
+/** Replaces the classes in `before`, and keeps any that a script added. Gives the next call's `before`. */
 function changeClass(element: Element, before: string, value: Value): string {
   const text = (classText(value, null) ?? "") as string;
   if (text === before) return text;
@@ -51,7 +51,7 @@ export function bindClass(part: AttributePart, value: Value): void {
   part.memory = changeClass(part.element, (part.memory ?? "") as string, value);
 }
 
-/** Properties that a script set stay. */
+/** Replaces the properties in `before`, and keeps any that a script set. Gives the next call's `before`. */
 function changeStyle({ style }: HTMLElement, before: string, value: Value): string {
   const written = styleText(value, null);
   const text = typeof written === "string" ? written : "";
@@ -67,7 +67,10 @@ export function bindStyle(part: AttributePart, value: Value): void {
   part.memory = changeStyle(part.element, (part.memory ?? "") as string, value);
 }
 
-/** All of an element's attributes but handlers, when some come from a spread. A name with no value is one that another part sets. */
+/**
+ * Sets the attributes of an element that has a spread. An entry with no value names an attribute that another part
+ * sets.
+ */
 export function bindSpread(part: AttributePart, written: Parameters<typeof gatherAttributes>[0] | null): void {
   const { element } = part;
   const before = (part.memory ?? new Map()) as Map<string, string>;

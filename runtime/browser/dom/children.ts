@@ -2,7 +2,10 @@ import { escapeHtml } from "../../values/escape.ts";
 import { Html } from "../../values/value.ts";
 import type { Marker } from "./claim.ts";
 
-/** The server's `children`, when they are in the page only and not among the props. Their two comments stay with them. */
+/**
+ * Reads a component's `children` from the page, where the server left them out of the saved props. They lie between the
+ * comments `q(N` and `q)N`, which the result includes.
+ */
 export function childrenInPage(marker: Marker): Html | undefined {
   const mark = marker.saved?.[3];
   if (!mark) return;

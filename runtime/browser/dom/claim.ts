@@ -1,16 +1,22 @@
-// Resuming: each piece of markup takes the server's next node for its own, and mends only what differs.
+// Resuming, which other frameworks call hydration. Each piece of markup claims the next matching node that the server
+// rendered, and corrects only what differs.
 
 import type { Value, ValueMap } from "../../values/value.ts";
 import { parseWire } from "../../values/wire.ts";
 import type { Place } from "./markup.ts";
 
-/** The comment before a component's nodes. Only an outermost component has props in it. */
+/**
+ * The comment that the server writes before a component's nodes, with its saved states. Only an outermost component has
+ * props there.
+ */
 export interface Marker extends Comment {
   saved?: [component: string, states: Value[], props?: ValueMap, childrenMark?: number];
   end?: Comment;
 }
 
-/** Reads and pairs the markers under a node. Gives those of outermost components. */
+/**
+ * Parses each marker under the node, and pairs it with its closing comment. Gives the markers of outermost components.
+ */
 export function readMarkers(root: Node): Marker[] {
   const comments = document.createTreeWalker(root, NodeFilter.SHOW_COMMENT);
   const open: Marker[] = [];
@@ -27,7 +33,8 @@ export function readMarkers(root: Node): Marker[] {
   }
   for (const marker of all.reverse()) {
     const parent = marker.end?.parentNode;
-    // The parser may have closed a `p` round the first comment, or opened a `tbody` or `body` only after it.
+    // Make the two comments siblings. The HTML parser may have left the first inside a `p` that it closed, or outside a
+    // `tbody` or `body` that it added.
     let beside: Node | null = marker;
     while (beside && beside.parentNode !== parent) beside = beside.parentNode;
     if (!beside) parent?.prepend(marker);
@@ -36,7 +43,10 @@ export function readMarkers(root: Node): Marker[] {
   return all.reverse().filter((marker) => marker.end && marker.saved?.[2]);
 }
 
-/** Finds the next of the server's nodes that fits, and moves the place past it. */
+/**
+ * Finds the next server-rendered node that `fits`, and advances `place` past it. `mayBeRow` allows for a `tbody` that
+ * the parser added.
+ */
 export function claimNode<T extends Node>(
   place: Place,
   fits: (node: Node) => unknown,
@@ -52,7 +62,7 @@ export function claimNode<T extends Node>(
   }
   for (let node = place.next; node && node !== place.limit; node = ((node as Marker).end ?? node).nextSibling) {
     if (!fits(node)) continue;
-    // Taking a node out of the page, even to put it back, would cost it its focus: what lay before it moves instead.
+    // Moving the claimed node would lose its focus, so the nodes that were skipped are moved behind it instead.
     const end = (node as Marker).end ?? node;
     const passed = nodesUpTo(place.next, node);
     if (!isShell(place.parent)) (end as ChildNode).after(...passed);
@@ -84,7 +94,10 @@ export function dropUnclaimed(place: Place): void {
   if (place.limit || !isShell(place.parent)) for (const node of nodesUpTo(place.next, place.limit)) node.remove();
 }
 
-/** Scripts, extensions and Quillo itself add nodes to these. */
+/**
+ * The document, `html`, `head` and `body`. Scripts and extensions add nodes to these, so unclaimed nodes there are left
+ * alone.
+ */
 const isShell = (node: Node) => node === document || /^(HTML|HEAD|BODY)$/.test(node.nodeName);
 
 function nodesUpTo(first: Node | null, end: Node | null): ChildNode[] {

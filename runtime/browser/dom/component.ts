@@ -12,7 +12,7 @@ export interface Definition {
   readonly id: string;
   readonly parameters: readonly string[];
   readonly body: (ctx: Run, self: Instance) => unknown;
-  /** Only for a component that takes `children`, so that other pages go without its code. */
+  /** Set only for a component that takes `children`, so that other pages need not load `childrenInPage`. */
   readonly findChildren?: (marker: Marker) => Value | undefined;
 }
 
@@ -35,7 +35,9 @@ class ComponentMarkup extends Markup {
   }
 }
 
-/** Gives the function that a component's tag calls, which takes the context and the call depth first, as any does. */
+/**
+ * Registers a component. Gives the function that its tag calls, with the context and the call depth before the props.
+ */
 export function component(
   id: string,
   parameters: string[],
@@ -68,7 +70,7 @@ export class Instance extends Lifetime implements Block {
     marker.end?.remove();
   }
 
-  /** Runs a part of the body, once. */
+  /** Runs the component's body once, or the part of it after an early `return`. */
   setUp(body: Definition["body"]): unknown {
     try {
       return batch(() => body(RENDERING, this));
@@ -86,7 +88,10 @@ export class Instance extends Lifetime implements Block {
     });
   }
 
-  /** `readsPage`: the server could not know its value, so it is worked out again once the component has resumed. */
+  /**
+   * Declares a state. `readsPage` means that its initial value calls `js`, which the server cannot do, so it is
+   * evaluated again after resuming.
+   */
   state(index: number, initial: Code<Eventually<Value>>, readsPage?: boolean): Cell {
     const saved = this.saved[index];
     const cell = new Cell(saved ?? null);
@@ -139,7 +144,7 @@ export function resumeOutermost(markers: readonly Marker[]): Instance[] {
   return markers.flatMap((marker) => {
     const [id, , props = {}] = marker.saved ?? [""];
     const definition = definitions.get(id);
-    // One among another's `children` has been resumed along with them.
+    // A component inside another's `children` has been resumed with them, and its marker is gone.
     if (!definition || !marker.parentNode) return [];
     const given = definition.parameters.map(
       (name) => (name === "children" && definition.findChildren?.(marker)) || entryOf(props, name),
@@ -151,7 +156,7 @@ export function resumeOutermost(markers: readonly Marker[]): Instance[] {
   });
 }
 
-/** What a page's script ends with. */
+/** Resumes every component that the server rendered. A page's script calls this last. */
 export function resumePage(): void {
   batch(() => resumeOutermost(readMarkers(document)));
 }

@@ -40,7 +40,7 @@ class EachBlock extends Effect implements Block {
         const reads = readCount();
         try {
           const value = before.get(item) ?? body(ctx, item);
-          // A body that read a state may give something else for the same item.
+          // Cache the row only if its body read no state. Otherwise the same item may render differently next time.
           if (reads === readCount()) known.set(item, value);
           return value;
         } catch (thrown) {

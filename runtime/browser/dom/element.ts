@@ -5,13 +5,13 @@ import { claimNode, claimText, dropUnclaimed } from "./claim.ts";
 import { type Block, Markup, type Place, placeIn } from "./markup.ts";
 import { type Part, Slot } from "./slot.ts";
 
-/** An element as it is written. A number stands for a value of the `ElementMarkup`. */
+/** The static form of an element. A number in it is an index into the `values` of the `ElementMarkup`. */
 export type Template = [
   tag: string,
   fixed: [name: string, text: string][],
   computed: [binder: Binder, name: string, value: number][],
   children: (string | number | Template)[],
-  /** How many of the children it takes to get to the last one with anything computed. */
+  /** How many children must be visited, from the first, to reach every one with a computed part. */
   reach: number,
 ];
 
@@ -102,7 +102,9 @@ class ElementBlock implements Block {
     this.bind(element, template, place);
   }
 
-  /** After the children, since a select's value needs its options. */
+  /**
+   * Binds the computed attributes. Call it after the children are in place, since a select's value needs its options.
+   */
   private bind(element: Element, template: Template, { component, resuming }: Place): void {
     for (const [binder, name, index] of template[2]) {
       this.start(index, new AttributePart(binder, element, name, component, resuming));

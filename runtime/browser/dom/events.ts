@@ -7,7 +7,7 @@ import { Run } from "../run.ts";
 import { afterUpdate } from "../signals.ts";
 import type { AttributePart } from "./attribute-part.ts";
 
-/** An element whose `value` or `checked` only the program may change has this. */
+/** An element with a one-way `value` or `checked`. `restore` undoes an edit that the handler did not accept. */
 export interface Controlled extends HTMLElement {
   restore?(event?: Event): void;
 }
@@ -16,7 +16,8 @@ function listen(part: AttributePart, handler: Value, describe?: (event: Event) =
   const isFirst = part.memory === undefined;
   part.memory = handler;
   if (!isFirst) return;
-  // The submit whose handler is waiting. A double click repeats it, but a submit after an edit says something new.
+  // The submit event whose handler is still waiting. A second one, as from a double click, is ignored unless the form
+  // was edited since.
   let pending: SubmitEvent | null = null;
   if (part.name === "submit") part.element.addEventListener("input", () => (pending = null), true);
   part.element.addEventListener(part.name, (event) => {

@@ -4,7 +4,10 @@ import type { Definition, Instance } from "./component.ts";
 import { type Block, type Lazy, lazy, Markup, type Place } from "./markup.ts";
 import { slotAt } from "./slot.ts";
 
-/** The statements after one that may return: they start when it stops returning, and end when it returns again. */
+/**
+ * The statements of a component after an early `return`. They are set up when that `return` stops being taken, and
+ * disposed of when it is taken again.
+ */
 class Remainder extends Markup {
   constructor(
     body: Definition["body"],
@@ -30,14 +33,17 @@ class Remainder extends Markup {
   }
 }
 
-/** What a statement that did not return gives: the values that it bound, if it is a `let`. */
+/** The result of a statement that did not take its early `return`. For a `let`, it holds the values that were bound. */
 class Passed {
   constructor(readonly values?: unknown[]) {}
 }
 
 export const passed = (values?: unknown[]): Passed => new Passed(values);
 
-/** A body's statement that may return, and those after it. */
+/**
+ * Runs a statement such as `if !user { return <SignIn/> }`. It shows what that returns, or else runs `rest`, the
+ * statements after it.
+ */
 export function guard(
   self: Instance,
   statement: Code,

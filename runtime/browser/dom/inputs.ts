@@ -47,13 +47,16 @@ function showFlag(control: Control, name: string, value: Value): void {
 const show = (control: Control, name: string, value: Value) =>
   name === "value" ? showValue(control, value) : showFlag(control, name, value);
 
-/** `value`, `checked`, `indeterminate` and `open`: what a control shows is a property, which its attribute only starts. */
+/**
+ * Binds `value`, `checked`, `indeterminate` or `open`. A control shows the DOM property; the attribute is only its
+ * default.
+ */
 export function bindProperty(part: AttributePart<Control>, value: Value): void {
   const { element, name } = part;
   const isFirst = part.memory === undefined;
   part.memory = value;
   if (isFirst && name !== "open" && name !== "indeterminate") {
-    // The default is what a form's reset goes back to. Changing it spares what was typed.
+    // Set the default too, since a form's reset goes back to it. This does not overwrite what the visitor has typed.
     if (element instanceof HTMLInputElement) setAttribute(element, name, plainText(value, null));
     if (element instanceof HTMLTextAreaElement) element.defaultValue = valueText(value);
   }
@@ -65,7 +68,10 @@ export function bindProperty(part: AttributePart<Control>, value: Value): void {
   if (!part.resuming || name === "indeterminate") show(element, name, value);
 }
 
-/** A `value` or `checked` that does not write back: what a handler did not accept is taken back. */
+/**
+ * Binds a `value` or `checked` that does not write to a state. An edit is undone unless a handler makes the same
+ * change.
+ */
 export function bindOneWay(part: AttributePart<Control>, value: Value): void {
   const { element } = part;
   const reset = () => part.flags && show(element, part.name, part.memory as Value);
@@ -113,7 +119,7 @@ export function bindWriteBack(part: AttributePart<Control>, target: Target): voi
   const isFirst = part.memory === undefined;
   part.memory = target;
   if (!isFirst) return;
-  // The kind of number is the program's choice, and must outlast a blank or a half-typed "4.".
+  // Remember whether the variable is an int, a float or a dec, even while the box is empty or holds a half-typed "4.".
   let kind = numericKind(target.value);
   let written: Value | undefined;
   const write = () => {
@@ -134,7 +140,7 @@ export function bindWriteBack(part: AttributePart<Control>, target: Target): voi
 function wasFilled(control: Control, name: string): boolean {
   if (name === "checked") return control.checked !== control.defaultChecked;
   if (name !== "value" || control instanceof HTMLSelectElement) return false;
-  // A control tidies its default (a range rounds it), so only a fresh copy tells what an untouched one shows.
+  // A control may adjust its default, as a range rounds it. So compare with a fresh copy, and not with the attribute.
   const untouched = document.createElement("template");
   untouched.innerHTML = control.outerHTML;
   return control.value !== (untouched.content.firstChild as Control).value;

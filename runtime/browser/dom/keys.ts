@@ -3,7 +3,10 @@ import type { Value } from "../../values/value.ts";
 import { canShow, keyOf, type Row, Rows } from "./list.ts";
 import { type Block, nodesOf } from "./markup.ts";
 
-/** The value of a `key` attribute, as something to look a row up by. Only a page that has keys loads this file's code. */
+/**
+ * Turns a `key` attribute into a Map key. It also switches lists to keyed matching, so a page with no keys never loads
+ * this file.
+ */
 export function rowKey(key: Value): unknown {
   Rows.arrange = arrangeByKey;
   return typeof key === "object" && key ? textOf(key) : (key ?? undefined);
@@ -23,7 +26,9 @@ function arrangeByKey(rows: readonly Row[], values: readonly unknown[], end?: No
   return sources.map((source) => (source < 0 ? undefined : rows[source]));
 }
 
-/** For each value, the index of the row that goes on to show it, or -1. Rows of one key, or none, match in order. */
+/**
+ * For each value, the index of the old row to reuse, or -1. Rows with the same key, or with none, are matched in order.
+ */
 function match(rows: readonly Row[], values: readonly unknown[]): number[] {
   const firstWithKey = new Map<unknown, number>();
   const nextWithKey: (number | undefined)[] = new Array(rows.length);
@@ -52,7 +57,7 @@ function warnOfRepeatedKeys(values: readonly unknown[]): void {
   }
 }
 
-/** The most sources that are already in order: their rows need not move. */
+/** The longest increasing subsequence of the old indexes. Those rows are already in order, and need not move. */
 function longestRise(sources: readonly number[]): Set<number> {
   const ends: number[] = [];
   const previous: (number | undefined)[] = [];

@@ -17,7 +17,9 @@ export class Items extends Markup {
 
 export const items = (values: readonly unknown[]): Items => new Items(values);
 
-/** Marks what came out of one arm or view call, so that it is never taken for what came out of another. */
+/**
+ * Tags markup with the branch or view call that gave it, so that its nodes are never reused for markup from another.
+ */
 export function through(site: string, value: unknown, key?: unknown): unknown {
   if (key === undefined && !(value instanceof Markup || isList(value))) return value;
   const markup: Markup =
@@ -45,7 +47,10 @@ const rowAt = (place: Place, value: unknown): Row => ({
 });
 
 export class Rows implements Block {
-  /** Gives for each value the row that goes on to show it, if any, with the nodes of those rows in that order. */
+  /**
+   * For each value, the old row to reuse, if any. This matches by position; keys.ts replaces it with one that matches
+   * by key.
+   */
   static arrange(rows: readonly Row[], values: readonly unknown[], _end?: Node): (Row | undefined)[] {
     return values.map((value, index) => (rows[index] && canShow(rows[index], value) ? rows[index] : undefined));
   }
@@ -55,7 +60,7 @@ export class Rows implements Block {
   private readonly component: Lifetime;
 
   constructor(place: Place, values: readonly unknown[]) {
-    // With no rows yet there is nothing to match, but the keys are checked.
+    // There are no rows to match yet. This call only warns of repeated keys.
     Rows.arrange([], values);
     this.component = place.component;
     this.rows = values.map((value) => rowAt(place, value));

@@ -8,7 +8,7 @@ export interface Place {
   parent: Node;
   /** New nodes go before this one. While resuming, it is the next of the server's nodes, and moves on. */
   next: Node | null;
-  /** While resuming: the server's nodes from here on are someone else's. */
+  /** While resuming, the first node that belongs to another component and must not be claimed. */
   limit: Node | null;
   resuming: boolean;
   /** The component that the nodes are in. */
@@ -27,9 +27,9 @@ export const placeIn = (parent: Node, next: Node | null, component: Lifetime, re
 export interface Block {
   first(): Node;
   last(): Node;
-  /** Shows another value of the same origin, in the same nodes. */
+  /** Updates the nodes to show another value from the same template or component. */
   show(value: never): void;
-  /** Ends all that it keeps running, and leaves its nodes where they are. */
+  /** Stops the block's effects and timers. Its nodes stay in the page. */
   dispose(): void;
 }
 
@@ -40,9 +40,9 @@ export class Lazy {
 
 export const lazy = (code: Code): Lazy => new Lazy(code);
 
-/** An html value in the browser: not text, but what is needed to make its nodes or to bring them up to date. */
+/** An html value in the browser. It holds no text: it describes how to create its nodes, or update existing ones. */
 export abstract class Markup extends Html {
-  /** The arms and view calls that it came through. */
+  /** The tags that `through` added: the branches and view calls that produced this markup. */
   path = "";
 
   constructor(
@@ -65,7 +65,7 @@ export abstract class Markup extends Html {
   override set markup(_ignored: string) {}
 }
 
-/** As the server would write it, which `innerHTML` does not. */
+/** Serialises the node's children exactly as the server would. `innerHTML` quotes and escapes differently. */
 function textInside(parent: Node): string {
   let text = "";
   for (const node of parent.childNodes) {
@@ -80,7 +80,7 @@ function textInside(parent: Node): string {
   return text;
 }
 
-/** Whether the nodes made for one may go on to show the other. */
+/** Whether the nodes that were made for `before` may be reused for `after`. */
 export const isSameMarkup = (before: unknown, after: Markup): boolean =>
   before instanceof Markup && before.origin === after.origin && before.path === after.path && before.key === after.key;
 

@@ -2,7 +2,10 @@ import { claimNode, claimText, insertText, readMarkers } from "./claim.ts";
 import { resumeOutermost } from "./component.ts";
 import { type Block, Markup, type Place } from "./markup.ts";
 
-/** Html that is only text: what `raw` gives, or `children` from the server, which may hold components of its own. */
+/**
+ * Html that exists only as a string: the result of `raw`, or `children` from the server. It may contain components to
+ * resume.
+ */
 export class RawMarkup extends Markup {
   build(place: Place): Block {
     const { parent } = place;

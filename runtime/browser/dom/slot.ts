@@ -8,7 +8,7 @@ import { Items } from "./list.ts";
 import { type Block, isSameMarkup, Lazy, Markup, type Place, placeIn, removeBlock } from "./markup.ts";
 import { RawMarkup } from "./raw.ts";
 
-/** A spot in the page that is given either a value, or code to keep it up to date with. */
+/** A hole or an attribute in the page. It is given either a value, or a `Lazy` whose code keeps it up to date. */
 export abstract class Part extends Effect {
   show(value: unknown): void {
     if (value instanceof Lazy) {
@@ -28,7 +28,7 @@ function asMarkup(value: unknown): Markup | undefined {
   if (isList(value)) return new Items(itemsOf(value));
 }
 
-/** As after any failure in a hole, one that holds an error value shows nothing. */
+/** The text that a hole shows. An error value is logged and shows nothing, like any other failure in a hole. */
 function childText(value: unknown): string {
   if (value === null || typeof value === "boolean" || typeof value === "function") return "";
   try {
@@ -39,14 +39,16 @@ function childText(value: unknown): string {
   }
 }
 
-/** A hole among an element's children. Its one text node holds a text, or else marks where the content ends. */
+/**
+ * A hole among an element's children. It owns one text node, which holds its text, or is empty and follows its markup.
+ */
 export class Slot extends Part implements Block {
   private markup: Markup | undefined;
   private content: Block | undefined;
   private text = "";
   private readonly component: Lifetime;
 
-  /** Without a node, the first value is put at the place. */
+  /** With no `node`, the slot creates or claims one at `place` when it gets its first value. */
   constructor(
     private place: Place,
     private node?: Text,
