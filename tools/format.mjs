@@ -12,6 +12,8 @@ import { ROOT } from "./chunks.mjs";
 import { CONTENT, pagesIn, readPage } from "./refcheck/page.mjs";
 
 const FOLDERS = ["runtime", "site", "tests", "tools"];
+/** Stands above an example whose subject is its own layout. */
+const KEEP_LAYOUT = "<!-- keep-layout -->";
 
 const { check } = parseArgs({ options: { check: { type: "boolean" } } }).values;
 
@@ -23,7 +25,9 @@ run("dist/quillo.cjs", "fmt", ...(check ? ["--check"] : []), ...FOLDERS);
 
 for (const { path, mark, text, tree } of pagesIn(CONTENT).map(readPage)) {
   const fences = [];
-  visit(tree, "code", (fence) => void (fence.lang === "quillo" && fences.push(fence)));
+  visit(tree, "code", (fence, at, parent) => {
+    if (fence.lang === "quillo" && parent.children[at - 1]?.value !== KEEP_LAYOUT) fences.push(fence);
+  });
   const contents = new Map();
   for (const fence of fences) {
     // An example of a syntax error stays as it is.
