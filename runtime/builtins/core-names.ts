@@ -18,6 +18,9 @@ export const CORE_NAMES: ReadonlySet<string> = new Set(
   user_sessions uuid values waiting watch with_locale with_tenant write_file zip`.split(/\s+/),
 );
 
-/** In a page, such a name can only mean an object's own method, as in `js("player").ready()`. */
+/**
+ * Whether this is a server-only builtin outside the core names. In a page, its name means an object's own method, as
+ * `ready` does in `js("player").ready()`.
+ */
 export const isLaterServerBuiltin = ({ name, where = "browser" }: Builtin): boolean =>
   where !== "browser" && !CORE_NAMES.has(name);

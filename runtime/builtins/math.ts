@@ -8,14 +8,17 @@ import { wholeToInt } from "./std/convert.ts";
 
 type Num = Int | Float;
 
-/** For functions that give NaN just where they are not defined. */
+/** Calls a function that gives NaN exactly outside its domain, and fails in that case. */
 function whereDefined(compute: (x: number) => number, x: Num, domain: string): Float {
   const result = compute(toNumber(x));
   if (Number.isNaN(result) && !Number.isNaN(x)) fail(`the argument must be ${domain}, not ${nestedText(x)}`);
   return float(result);
 }
 
-/** Squares within these sizes lose nothing. Beyond them, the components are first scaled by a power of 2, which is exact. */
+/**
+ * A sum of squares above `LEAST_SQUARES` has lost no digits. Outside the safe range, the components are first scaled by
+ * a power of 2, which is exact.
+ */
 const [LEAST_SQUARES, SCALE] = [1e-290, 2 ** 600];
 
 /** `Math.hypot` rounds as it scales, so it misses whole lengths, and engines differ. */

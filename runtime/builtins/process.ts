@@ -8,7 +8,10 @@ import { nestedText } from "../values/print.ts";
 import type { Float, Int, Value } from "../values/value.ts";
 import { group } from "./declare.ts";
 
-/** A timer may fire a moment before the clock has moved that far. Setting the clock back adds only that moment. */
+/**
+ * A timer may fire just before the clock has reached its time, so sleep again briefly. The tries are limited, in case
+ * the clock was set back.
+ */
 async function sleep(host: Host, ms: number): Promise<null> {
   const until = host.now() + ms;
   await new Promise<void>((wake) => host.setTimer(ms, wake));
@@ -22,7 +25,7 @@ function randomInt(host: Host, least: Int, most: Int): Int {
   if (typeof least === "number" && typeof most === "number" && most - least < 2 ** 32) {
     return least + Math.floor(host.random() * (most - least + 1));
   }
-  // With 64 bits to spare, the remainder favours no value measurably.
+  // Draw 128 bits, so that taking the remainder has no measurable bias.
   let bits = 0n;
   for (let part = 0; part < 4; part++) bits = (bits << 32n) + BigInt(Math.floor(host.random() * 2 ** 32));
   return int(BigInt(least) + (bits % (BigInt(most) - BigInt(least) + 1n)));

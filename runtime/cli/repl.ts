@@ -32,7 +32,7 @@ function lineEditor(input: ReadStream) {
   return editor;
 }
 
-/** A main.qwe that nobody named is loaded only if it is a server: running a script could do anything. */
+/** Without an argument, main.qwe is loaded only if it is a server. Running a script could do anything. */
 function programToLoad(file: string | undefined): MainFile | null {
   if (file !== undefined) return findMain(file);
   if (!existsSync("main.qwe")) return null;

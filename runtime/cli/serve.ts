@@ -36,7 +36,7 @@ export async function serve(first: Program, serving: Serving): Promise<number> {
   }
   const address = urlOf(host, bound.port);
   const start = (version: Program) => {
-    // Under `--instances` the others take the new connections, and a stand-in would only keep some from them.
+    // Under `--instances` no stand-in is needed: the other instances take the new connections.
     watchOver(version, instance ? undefined : () => server.coverHealthCheck());
     return Object.assign(version, { address }).start();
   };

@@ -1,6 +1,9 @@
 import { parentPort } from "node:worker_threads";
 
-/** The main thread sees to these, since a program that computes without end would hold up this one's timers. */
+/**
+ * How the process is to stop. The main thread enforces this, since an endless loop in the program would block the
+ * worker's timers.
+ */
 export interface StopTerms {
   /** The process ends this long after the signal, whatever it is doing. */
   readonly withinMs?: number;

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 const POLL_MS = 60;
 
 /**
- * The files that a version of the program was loaded from. Asking for their state now and then works the same for any
- * editor's way of saving, on any mount, and for a file that does not exist yet.
+ * The files that a version of the program was loaded from. They are polled, which works with any editor's way of
+ * saving, on any mount, and for a file that does not exist yet.
  */
 export class LoadedFiles {
   private readonly states = new Map<string, string>();
@@ -23,7 +23,7 @@ export class LoadedFiles {
     this.states.set(path, this.stateOf(path));
   }
 
-  /** Settles once a file has changed and all have come to rest, so that no half-written one is loaded. */
+  /** Resolves once a file has changed and then all have stopped changing, so that no half-written file is loaded. */
   async changed(): Promise<void> {
     const current = () => [...this.states.keys()].map((path) => this.stateOf(path)).join();
     const loaded = [...this.states.values()].join();

@@ -35,7 +35,10 @@ export interface Unit {
   readonly texts: readonly { readonly key: string; readonly isPrefix: boolean }[];
   /** It translates or formats, so its page is told the visitor's locale. */
   readonly readsLocale: boolean;
-  /** It acts without being touched, so its page loads the scripts when idle. */
+  /**
+   * It has work to do before the visitor interacts, such as a timer. Its page then loads the scripts when the browser
+   * is idle.
+   */
   readonly isActive: boolean;
 }
 

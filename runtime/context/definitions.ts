@@ -68,7 +68,7 @@ export interface ServerFnEndpoint extends EndpointFunction, ServerFnCallers {
 export interface ServerFnCallers {
   /** The tools whose components can call it through an AI client, and what such a call does. Null if there are none. */
   readonly inTools: { readonly names: readonly string[]; readonly facts: ToolFacts } | null;
-  /** With none, and not on the error page, it has no address. */
+  /** The pages that may call it. If there are none, and `isOnErrorPage` is false, it cannot be called over HTTP. */
   readonly pages: readonly CallingPage[];
   /** The error page can call it, and anyone can get that. */
   readonly isOnErrorPage: boolean;
@@ -80,7 +80,7 @@ export interface CallingPage {
   readonly route: number;
   /** How many steps of its middleware a call must pass. */
   readonly steps: number;
-  /** The same for routes that share that middleware and their groups' patterns. Empty if there is nothing to pass. */
+  /** An id that is equal for routes with the same middleware and group patterns. Empty if the route has neither. */
   readonly guard: string;
   /** The parameters of its path that the middleware looks at. */
   readonly checked: readonly string[];

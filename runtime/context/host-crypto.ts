@@ -38,7 +38,10 @@ export interface CryptoHost {
 export const isBase64 = (text: string): boolean =>
   /^[\w+/-]*={0,2}$/.test(text) && (text.endsWith("=") ? text.length % 4 === 0 : text.length % 4 !== 1);
 
-/** Its time depends on the length of `given` alone. */
+/**
+ * Compares two texts in a time that depends only on the length of `given`, so that timing reveals nothing of the
+ * secret.
+ */
 export function equalInConstantTime(given: string, secret: string): boolean {
   const other = given.length === secret.length ? secret : given;
   let difference = given.length ^ secret.length;

@@ -43,13 +43,13 @@ export interface SqliteConnection {
   readonly helpers?: SqliteHelpers;
 }
 
-/** What a statement read of the clock and of random numbers. */
+/** The time and the random bytes that a statement used, recorded so that it can be replayed with the same result. */
 export interface Chance {
   readonly now: number;
   readonly draws: Uint8Array[];
 }
 
-/** Other processes, in which a statement on a connection's database holds nobody up, and can be stopped. */
+/** Helper processes for slow statements. There, a statement does not block the server and can be stopped. */
 export interface SqliteHelpers {
   /** `settings` are pragmas for the helper's connection. With `replaysChance` it accepts steps that have a `Chance`. */
   borrow(options: { settings: readonly string[]; replaysChance: boolean }): Promise<SqliteHelper>;
@@ -63,7 +63,8 @@ export interface SqliteHelper {
   readonly inTransaction: boolean;
   /**
    * Runs the steps of `db/sqlite/helper-protocol.ts`, and gives the last one's reply and the time that they took. It
-   * rejects with a DriverError: SQLITE_INTERRUPT after `limitMs`, and SQLITE_NOMEM for rows that the heap cannot spare.
+   * rejects with a DriverError: SQLITE_INTERRUPT after `limitMs`, or SQLITE_NOMEM if the rows are too large for the
+   * heap.
    */
   send(steps: readonly unknown[], limitMs: number): Promise<{ readonly result: unknown; readonly ms: number }>;
   /** Undoes a transaction that is still open. */
@@ -119,7 +120,7 @@ export interface PostgresResult {
 }
 
 export interface PostgresClient {
-  /** The id that it was greeted with: that of the server's process, unless a pooler stands between. */
+  /** The process id that the server sent on connecting. Behind a pooler it is not that of a real server process. */
   readonly processId: number;
   /**
    * Sends the queries in one round trip; outside a transaction they form one. The first that is refused rejects the

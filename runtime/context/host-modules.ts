@@ -10,7 +10,7 @@ export interface ModuleHost {
   importModule(specifier: string): Promise<Record<string, unknown>>;
   /** A copy that JavaScript may change, of the class that the host's packages expect. */
   copyForModule(bytes: Uint8Array): Uint8Array;
-  /** Set where time is simulated. The clock then skips no wait until the work is done. */
+  /** Set only where time is simulated. It stops the clock from skipping ahead until `work` is done. */
   standStillFor?<T>(work: Promise<T>): Promise<T>;
 }
 

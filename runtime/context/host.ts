@@ -47,7 +47,7 @@ export interface ProcessHost {
   now(): number;
   /** Milliseconds from any start, with fractions, for measuring. */
   monotonic(): number;
-  /** A number that differs once the event loop has really turned since it was last asked. */
+  /** A counter that changes whenever the event loop has turned since the last call. */
   turn(): number;
   /** Calls back once, after any delay, however long. A `background` timer keeps no process alive. Gives its cancel. */
   setTimer(ms: number, callback: () => void, background?: boolean): () => void;

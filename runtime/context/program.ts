@@ -10,7 +10,7 @@ export interface Settings {
   readonly watch: boolean;
   /** Opens the MCP endpoint to local callers, with no one signed in. It is a setting so that it outlasts reloads. */
   readonly watchToken: string | null;
-  /** "" or "/p". */
+  /** The `--base` path, such as "/shop", or "". */
   readonly base: string;
   readonly instances: number;
   readonly maxBodyBytes: number;
@@ -20,7 +20,7 @@ export interface Settings {
   readonly log: "text" | "json" | "off";
   readonly jobs: boolean;
   readonly plainHttp: boolean;
-  /** It has no port, but is long-lived, and another process may be serving the same program. */
+  /** The process has no port, as under `quillo mcp`, and another process may be serving the same program. */
   readonly isBesideServer: boolean;
   /** It answers requests inside another Node server, and so has no address of its own. */
   readonly isMounted: boolean;
@@ -103,7 +103,7 @@ export class Program {
     this.startHooks.push(hook);
   }
 
-  /** Told as soon as the program takes no new work, to end whatever would keep a request open for long. */
+  /** The hook runs as soon as the program stops taking new work. Use it to end streams and other long requests. */
   onStopping(hook: () => void): void {
     this.stoppingHooks.push(hook);
   }
@@ -113,12 +113,12 @@ export class Program {
     this.stopHooks.push(hook);
   }
 
-  /** For connections, which the hooks of `onStop` may still need. */
+  /** Like `onStop`, but the hook runs after all of those. Use it to close connections that they may still need. */
   onClose(hook: Hook): void {
     this.stopHooks.unshift(hook);
   }
 
-  /** Begins serving: `[top]` calls fail from here on, and jobs run. */
+  /** Begins serving. From here on jobs run, and builtins that are only for the top level fail. */
   async start(): Promise<void> {
     this.phase = "serving";
     for (const hook of this.startHooks.splice(0)) await hook();

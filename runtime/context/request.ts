@@ -8,8 +8,8 @@ export interface CurrentRequest {
   /** Set when a statement found no tenant's database: a 500 then ends as a 404. */
   lacksTenant: boolean;
   /**
-   * The middleware whose result came from a lookup, so that its null refuses the request. Only a middleware that gives
-   * nothing on its other paths sets this.
+   * The id of the middleware whose result came from a lookup, so that its null refuses the request. See
+   * analysis/guards/middleware.ts.
    */
   lookedUpBy: string | null;
   /** `request.NAME`, worked out on first need; null for a name that it lacks. */

@@ -11,7 +11,10 @@ import { toFailure, tooDeep } from "./to-failure.ts";
 
 // What emitted code calls to unwind, to keep within its limits, and to refuse a dropped error.
 
-/** An operation that can fail. Each function keeps the index of its latest one, which costs nothing until it does. */
+/**
+ * A place in the source where something can fail. Each emitted function keeps the index of its latest site, which is
+ * cheap.
+ */
 export interface Site extends Place {
   readonly builtin?: string;
 }
@@ -36,7 +39,10 @@ function locate(thrown: unknown, site: Site): Failure {
   return failure;
 }
 
-/** Gives what a function throws on. `name` is null for a file's top level and for a route. */
+/**
+ * Adds the site and the function's name to a failure that leaves the function. `name` is null for a file's top level
+ * and for a route.
+ */
 export function unwind(thrown: unknown, site: Site, name: string | null): unknown {
   if (thrown instanceof Signal) return thrown;
   const failure = locate(thrown, site);
@@ -44,7 +50,10 @@ export function unwind(thrown: unknown, site: Site, name: string | null): unknow
   return failure;
 }
 
-/** The results of `for`, `map` and `parallel` are arrays. Any other list is one that the program keeps and builds on. */
+/**
+ * Finds an unchecked error in a dropped value. Only arrays are searched, since those are what `for`, `map` and
+ * `parallel` give.
+ */
 export function unseenErrorIn(value: Value): ErrorValue | null {
   if (!Array.isArray(value)) return value instanceof ErrorValue && !value.isSeen ? value : null;
   for (const item of value) {
@@ -54,18 +63,18 @@ export function unseenErrorIn(value: Value): ErrorValue | null {
   return null;
 }
 
-/** A statement's value that nothing uses. */
+/** Called with the value of a statement that nothing uses. It fails for an error, a redirect or a refusal. */
 export function dropped(value: Value): void {
   const error = value instanceof ErrorValue ? value : unseenErrorIn(value);
   if (error) throw new DroppedError(error);
-  // After `if !signed_in { redirect("/login") }`, the code that it was meant to guard would run.
+  // Without this, `if !signed_in { redirect("/login") }` would go on to the code that it was meant to guard.
   if (value instanceof Response && value.status >= 300)
     fail(
       `a ${value.status} response was dropped (send it with \`return\` or \`reply\`, or ignore it with \`let _ =\`)`,
     );
 }
 
-/** After a real wait. */
+/** Called when a function resumes after awaiting a promise. It throws if the work was interrupted meanwhile. */
 export function resumed({ meter }: Context): void {
   if (meter !== null && meter.interruption !== null) throw meter.interruption;
 }
@@ -87,20 +96,24 @@ export function checkLimits(ctx: Context, callDepth: number): void {
   }
 }
 
-/** A value counts for one round of a loop with each 2 KiB, so at most 40 MB are made between two checks. */
+/** A new value uses 1 fuel for each 2 KiB, so at most 40 MB are allocated between two checks. */
 const BYTES_A_ROUND = 2048;
 
 function roughBytes(value: Value): number {
   if (typeof value === "string") return value.length;
   if (typeof value !== "object" || value === null) return 0;
   if (Array.isArray(value)) return ITEM_BYTES * value.length;
-  // These mostly share their storage, and a large copy asks for room itself.
+  // Vectors and tables usually share their storage, and a large copy checks the heap itself, so their size is capped
+  // here.
   if (value instanceof Vector) return Math.min(ITEM_BYTES * value.length, LARGE_BYTES);
   if (value instanceof Table) return Math.min(OBJECT_BYTES * value.size, LARGE_BYTES);
   return value instanceof Html ? value.markup.length : isBytes(value) ? value.length : 0;
 }
 
-/** Counts a value just made as work: thirty rounds of `xs = xs + xs` would fill any heap before the fuel ran out. */
+/**
+ * Charges fuel for a new value by its size. Otherwise thirty iterations of `xs = xs + xs` would fill the heap before
+ * the next check.
+ */
 export function weigh(ctx: Context, value: Value): Value {
   const bytes = roughBytes(value);
   if (bytes > BYTES_A_ROUND) weighLarge(ctx, value, bytes);
@@ -110,7 +123,8 @@ export function weigh(ctx: Context, value: Value): Value {
 function weighLarge(ctx: Context, value: Value, bytes: number): void {
   if (bytes > LARGE_BYTES && (typeof value === "string" || value instanceof Html)) {
     checkTextLength(bytes);
-    // A joined text takes its memory when it is first read, which any later round may do: `map(texts, (text) => text[0])`.
+    // V8 allocates a joined text only when it is first read, which any later iteration may do:
+    // `map(texts, (text) => text[0])`. So check more often from now on.
     const { root } = ctx;
     root.mostFuel = Math.min(root.mostFuel, Math.floor((FUEL * BYTES_A_ROUND) / bytes));
     ctx.fuel = Math.min(ctx.fuel, root.mostFuel + Math.floor(bytes / BYTES_A_ROUND));

@@ -9,8 +9,8 @@ export interface CurrentToolCall {
   /** Whether the database must refuse writes. */
   readonly readOnly: boolean;
   /**
-   * Told just before anything is changed, after which no question may come. It throws if the call was cancelled, and
-   * in a resource, unless the builtin `onlyFetches`.
+   * Called just before anything is changed. The tool may ask no question after that. It throws if the call was
+   * cancelled, or if this is a resource and the builtin does more than fetch.
    */
   noteChange(what: string, onlyFetches?: boolean): void;
   /** Tells the client how far the work has come, if it asked to be told. */

@@ -3,7 +3,10 @@ import { nestedText } from "../values/print.ts";
 import type { Value } from "../values/value.ts";
 import type { Context } from "./context.ts";
 
-/** Tells `live` loaders of an assignment. `fields` are those that the program reads on their own. */
+/**
+ * Tells `live` loaders that a variable was assigned. `fields` are those that the program reads one by one, each of
+ * which is its own topic.
+ */
 export function announceVariable(
   ctx: Context,
   name: string,

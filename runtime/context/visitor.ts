@@ -13,7 +13,7 @@ export interface Session {
   readonly hasMaxAge: boolean;
 }
 
-/** What one piece of work knows of the visitor's session, and has done to their cookies. */
+/** The visitor's session as one request or job sees it, and the cookies that it has set. */
 export class Visitor {
   /** `set-cookie` lines, by name, path and domain. */
   cookies: Map<string, string> | null = null;
@@ -49,7 +49,7 @@ export class Visitor {
     this.changedTenants.add(tenant);
   }
 
-  /** Whether a later branch has changed the session already, so that this one's change will not be the last. */
+  /** Whether a later branch of the same `parallel` has changed the session. Its change then wins over this one's. */
   isOverruled(tenant: string | null): boolean {
     for (let later = this.next; later !== null; later = later.next) if (later.changedTenants?.has(tenant)) return true;
     return this.parent?.isOverruled(tenant) ?? false;

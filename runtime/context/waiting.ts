@@ -24,7 +24,7 @@ async function resume<T>(steps: Steps<T>, first: Promise<unknown>): Promise<T> {
   return step.value;
 }
 
-/** Inside steps, `yield* wait(x)` is the `await` that does not give way when x is ready. */
+/** `yield* wait(x)` is like `await x`, except that it does not pause if `x` is no promise. */
 export function* wait<T>(result: Eventually<T>): Steps<T> {
   return result instanceof Promise ? ((yield result) as T) : result;
 }

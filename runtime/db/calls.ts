@@ -126,7 +126,10 @@ const isText = (value: unknown) => typeof value === "string";
 const isFunction = (value: unknown) => typeof value === "function";
 const TEXT: Check = ["a str", isText];
 
-/** Emitted code checks a builtin's arguments and effects. These are plain functions to it, so they check their own. */
+/**
+ * Makes a method of a `db.connect` handle. Emitted code does not know it as a builtin, so it checks its own arguments
+ * and effects.
+ */
 function method(
   name: string,
   code: (ctx: Context, ...args: never[]) => Eventually<Value>,
@@ -181,7 +184,7 @@ export function tenantExists(ctx: Context, name: string): Eventually<Value> {
   return recovering(
     () => isTenantName(name) && settle(all.exists(ctx, name)),
     (thrown) => {
-      // It gives a bool, and "no" would be a wrong answer.
+      // The result is a bool, and false would be wrong when the database cannot be reached. So this is a failure.
       throw thrown instanceof ErrorValue ? new Unavailable(textOf(thrown.payload)) : thrown;
     },
   );

@@ -1,5 +1,5 @@
-// A statement's own text tells live pages only of the tables that it names. This finds the other changes: those that
-// views, cascades and triggers make of it, and writes by programs that announce nothing, such as a script or `psql`.
+// A write tells live pages of the tables that its SQL names. This finds the other changes: those made through views,
+// cascades and triggers, and writes by programs that announce nothing, such as a script or `psql`.
 
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
@@ -30,7 +30,7 @@ interface Dependency {
 
 interface Watched {
   readonly tenants: Set<string | null>;
-  /** For each table, a mark that moves when it is written. */
+  /** For each table, a value that changes whenever the table is written. */
   marks: Map<string, unknown> | null;
 }
 
@@ -75,7 +75,8 @@ export class ChangeWatcher {
       for (const [driver, { tenants }] of [...this.watched]) {
         const own = writes.filter(([tenant]) => tenants.has(tenant));
         if (own.length === 0 || this.program.phase === "stopping") continue;
-        // The catalogue is read each time, since any process may have changed it. Without it, every table is suspect.
+        // The dependencies are read each time, since any process may have changed the schema. If that fails, every
+        // table may have changed.
         const edges = await this.dependencies(driver).catch(() => new Map([[ANY, [ANY]]]));
         for (const [tenant, table, source] of own)
           for (const other of reachedFrom([table], edges)) this.listener?.onSuspect(tenant, other, source);

@@ -87,7 +87,10 @@ export class Databases {
     }
   }
 
-  /** If it fails with none open, the target still takes the memory database's place, and each statement tries it again. */
+  /**
+   * Opens the program's database. If that fails and none is open yet, the target is kept and each statement tries it
+   * again, so that nothing is written to the memory database by mistake.
+   */
   *open(ctx: Context, given: string | Fn): Steps<void> {
     const choice = this.choose(given, "program");
     if (this.proven === null) this.switchTo(choice);
@@ -154,7 +157,10 @@ export class Databases {
     return this.chosen?.kind === "unasked" && this.chosen.driver === driver;
   }
 
-  /** What was named, else the program's database server through another pool, else a file beside the program. */
+  /**
+   * The system database: the one that was named, or else the program's database server through another pool, or else a
+   * file beside the program.
+   */
   system(): Single {
     if (this.namedSystem === undefined) this.namedSystem = this.fromEnvironment("QUILLO_SYSTEM_DB", "system");
     const system = this.namedSystem ?? this.defaultSystem ?? this.chooseDefaultSystem();
@@ -168,7 +174,8 @@ export class Databases {
 
   private chooseDefaultSystem(): Choice {
     const { choice } = this;
-    // Falling back to a file would part this server from the others that share the database that was meant.
+    // Do not fall back to a file: this server would then stop sharing state with the others that use the intended
+    // database.
     if (choice.kind === "invalid") return choice;
     this.defaultSystem =
       choice.kind === "single" && choice.target.isOnServer

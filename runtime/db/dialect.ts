@@ -29,7 +29,10 @@ export interface Dialect extends Grammar {
    * "*" for any. A null `source` stands for what the SQL in `definition` reads, and a null `target` for what it writes.
    */
   readonly dependenciesSql: string;
-  /** Gives each table's `name` in lower case, and a `mark` that moves soon after any write, if the engine keeps such. */
+  /**
+   * SQL that gives each table's `name` in lower case, and a `mark` that changes soon after any write. Absent if the
+   * engine keeps no such counters.
+   */
   readonly writeMarksSql?: string;
   /** Ends a `select` so that it locks its rows, and passes over those that another transaction has locked. */
   readonly skipLocked?: string;

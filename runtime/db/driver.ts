@@ -12,7 +12,7 @@ export type Wanted = "rows" | "first" | "count";
 export interface Query {
   readonly ctx: Context;
   readonly statement: Statement;
-  /** One for each of the statement's marks. */
+  /** One for each of the statement's placeholders. */
   readonly values: readonly Value[];
   readonly wanted: Wanted;
   /** "read": the database must refuse any write. "lax": a write need not survive a power cut. */
@@ -87,7 +87,10 @@ export interface Broadcast {
 /** One database of one engine. It connects on first need, and again after `rest` or an outage. */
 export interface Driver extends Runner {
   readonly dialect: Dialect;
-  /** `ctx` tells a pool whose turn it is, and which connections the caller already holds. */
+  /**
+   * Takes a connection for the caller alone. A pool uses `ctx` to queue fairly, and to see which connections the caller
+   * already holds.
+   */
   reserve(ctx?: Context): Eventually<Connection>;
   exists(ctx: Context): Eventually<boolean>;
   /** Makes the database. False if it exists, or is of a kind that is made by hand. */
@@ -100,7 +103,7 @@ export interface Driver extends Runner {
   wrapMigration(migration: MigrationRun): Steps<boolean>;
   /** Messages to and from other processes, until the program stops. Null if the engine carries none. */
   openBroadcast(listener: BroadcastListener): Eventually<Broadcast | null>;
-  /** A number that moves when another process writes; null if that cannot be told cheaply. */
+  /** A number that changes when another process writes. Null if that cannot be told cheaply. */
   foreignWrites(): number | null;
   /** How many connections `rest` would close. */
   readonly idleConnections: number;

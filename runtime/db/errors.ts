@@ -40,8 +40,8 @@ function faultOf(error: ErrorValue): Fault | null {
 }
 
 /**
- * For a `catch`: gives a thrown error value to the program as a database call's result, and throws anything else on.
- * The program gets a copy, since each call's result must be looked at anew.
+ * For a `catch`: turns a thrown error value into a database call's result, and throws anything else again. The result
+ * is a copy, since the program must check each call's error by itself.
  */
 export function asErrorValue(ctx: Context, thrown: unknown): ErrorValue {
   if (!(thrown instanceof ErrorValue)) throw thrown;

@@ -1,12 +1,15 @@
 import type { Context } from "../context/context.ts";
 import type { Eventually } from "../values/value.ts";
 
-/** A wait may be long through no fault of the request's, as when another holds up the process, so it counts only so far. */
+/**
+ * A wait may be long through no fault of the request, as when another request blocks the process. So one wait counts
+ * for at most this share of the limit.
+ */
 const LARGEST_SHARE_OF_LIMIT = 1 / 100;
 
 /**
- * A wait for the database does not start the compute limit's count again, as other waits do. So a loop of statements
- * that never ends meets the limit on PostgreSQL as it does on SQLite.
+ * Makes a wait for the database count towards the compute limit. Other waits restart that count. So an endless loop of
+ * statements is stopped on PostgreSQL, as it is on SQLite.
  */
 export function metered<T>({ meter, program: { host } }: Context, result: Eventually<T>): Eventually<T> {
   if (meter === null || !(result instanceof Promise)) return result;
@@ -14,7 +17,7 @@ export function metered<T>({ meter, program: { host } }: Context, result: Eventu
   const start = host.monotonic();
   const goOn = () =>
     meter.goOnFrom(host, usedMs + Math.min(host.monotonic() - start, meter.limitMs * LARGEST_SHARE_OF_LIMIT));
-  // It is the first to listen, so it has run by the time the caller goes on.
+  // This listener is added first, so it runs before the caller resumes.
   result.then(goOn, goOn);
   return result;
 }

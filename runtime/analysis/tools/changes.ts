@@ -4,7 +4,7 @@ import type { Expr } from "../../syntax/ast.ts";
 import { fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 
-/** "maybe" costs a tool its read-only hint, but is no ground for an error: the call is watched as it runs. */
+/** With "maybe", a tool loses its read-only hint but gets no error. The call is checked at run time instead. */
 export type Certainty = "no" | "maybe" | "yes";
 
 /** The text of an expression, if the program spells it out: in literals, joined, or in a variable that never changes. */

@@ -5,7 +5,9 @@ import { descriptionInvisibleCharacter } from "./catalogue.ts";
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Bidi_Control}\u2028\u2029\ufff9-\ufffb]|(?![\t\n])\p{Cc}/u;
 
-/** Where one of them shapes what is seen: in an emoji, or between letters of a script that joins them. */
+/**
+ * Matches the invisible characters that have a proper use: in an emoji, or between letters of a script that joins them.
+ */
 const SHAPING =
   /(?<=\p{Emoji})[\ufe0e\ufe0f]|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?)\u200d(?=\p{Extended_Pictographic})|(?<=[\u0620-\u0dff])[\u200c\u200d](?=[\u0620-\u0dff])/gu;
 
@@ -14,7 +16,7 @@ const DESCRIPTION_LINE = /\/\/[/!].*/s;
 /** Reports each line of a description that could hide something from a person who reads the code. */
 export function checkDescriptions(file: SourceFile, report: (diagnostic: Diagnostic) => void): void {
   if (!INVISIBLE.test(file.source)) return;
-  // The tree has the descriptions and the source has their places: a `///` line may also stand inside a template.
+  // A `///` line may also stand inside a template. So only lines that the tree holds as descriptions are reported.
   const described = new Set<string>();
   walk(file, (node) => {
     if ("doc" in node) for (const line of node.doc?.split("\n") ?? []) described.add(line.trim());

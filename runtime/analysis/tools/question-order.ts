@@ -9,7 +9,8 @@ import { type CallShape, isCall } from "../program/calls.ts";
 import type { Binding } from "../resolve/names.ts";
 import { changeBy } from "./changes.ts";
 
-// Finds the questions that can come after a change. Each function is summed up once for each way that it is called.
+// Finds questions that may be asked after a change. A tool runs again from the top once the person answers, so the
+// change would be made twice. Each function is summarised once for each set of callbacks that it is given.
 
 export interface Event {
   /** For a message: "`db.exec`", "assigning `total`". */
@@ -24,10 +25,15 @@ export interface LateQuestion {
   readonly change: Event;
 }
 
-/** What is known at a point in the code: nothing has changed, this may have, or it is never reached. */
+/**
+ * The state at a point in the code: "clean" if nothing has changed, the change that may have happened, or "unreached".
+ */
 type State = "clean" | Event | "unreached";
 
-/** After an expression. A helper may change something only as it gives an error, such as to log a refusal. */
+/**
+ * The state after an expression. There are two, since a helper may make a change only when it gives an error, such as
+ * to log a refusal.
+ */
 interface Outcome {
   readonly always: State;
   /** If the value is no error. */
@@ -41,9 +47,9 @@ interface Asked {
 }
 
 interface Summary {
-  /** The first in the function. */
+  /** The first question that the function may ask. */
   readonly asks: Asked | null;
-  /** On returning, if it was entered clean. */
+  /** The state on returning, if nothing had changed before the call. */
   readonly exit: Outcome;
 }
 
@@ -54,9 +60,12 @@ interface Closure {
   readonly key: string;
 }
 
-/** A recursion that wraps its callback each time would make closures without end. */
+/**
+ * Limits how deeply closures nest. A recursive function that wraps its callback would otherwise create new ones for
+ * ever.
+ */
 const MAX_KEY_LENGTH = 200;
-/** Each pass learns of one more turn round a recursion. */
+/** Each pass follows a recursion one level deeper. */
 const PASSES = 3;
 
 const either = (a: State, b: State): State => (a === "unreached" || (a === "clean" && b !== "unreached") ? b : a);
@@ -108,7 +117,7 @@ class Walk {
   private readonly analysis: ProgramAnalysis;
   private readonly asked: Asked[] = [];
   private returned = UNREACHED;
-  /** For each variable declared since then, the state if it holds no error. */
+  /** For each variable declared since the last change, the state that holds if the variable is no error. */
   private readonly sinceLastChange = new Map<Binding, State>();
 
   constructor(
@@ -193,7 +202,7 @@ class Walk {
     return plain(this.after(node, this.inOrder(children(node), state)));
   }
 
-  /** Where a condition holds, and where it does not. An error value is falsy. */
+  /** The states where a condition is true and where it is false. An error value counts as false. */
   private branches(condition: Expr, state: State): [truthy: State, falsy: State] {
     const call = isCall(condition) ? this.analysis.callOf(condition) : null;
     const testsError = call && isIntrinsic(call.callee, "is_err");
@@ -207,7 +216,7 @@ class Walk {
     return tested === condition ? [unlessError, always] : [always, unlessError];
   }
 
-  /** What a node does once its parts have run. */
+  /** The state after the node itself has run, given the state after its children. */
   private after(node: Node, state: State): State {
     if (node.kind === "reply") return "unreached";
     const view = node.kind === "element" && node.view && this.closureOf(node.view);
@@ -223,7 +232,7 @@ class Walk {
     return state === "clean" ? change : state;
   }
 
-  /** A change in one round comes before the questions of the next. */
+  /** Walks a loop. A change in one iteration comes before the questions of the next. */
   private repeat(state: State, round: (before: State) => State): State {
     const from = this.asked.length;
     const end = round(state);
@@ -272,7 +281,10 @@ class Walk {
     return state;
   }
 
-  /** With no `at`, the function is written right here, so its question can be pointed at. */
+  /**
+   * Applies the summary of a callee. `at` is null for a lambda written in place, and its question is then reported at
+   * its own line.
+   */
   private enter(callee: Closure, at: Span | null, state: State): Outcome {
     if (state === "unreached") return UNREACHED;
     const { asks, exit } = this.search.summaryOf(callee);

@@ -58,7 +58,7 @@ function checkUri(types: TypeReader, { name, params }: FunctionNode, uri: string
   }
 }
 
-/** Only what is sure to be a change is reported. The rest is stopped as it happens. */
+/** Reports only what is sure to be a change. Anything else is stopped at run time. */
 function checkOnlyRead(analysis: ProgramAnalysis, resources: readonly FunctionNode[], report: Report): void {
   const isChange = (edge: Edge) => {
     const builtin = runs(edge) ? builtinOf(edge) : null;

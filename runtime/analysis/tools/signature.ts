@@ -24,7 +24,7 @@ const NOT_SENT: Record<string, string> = {
   error: "an error value",
 };
 
-/** What a value of the type must hold that JSON lacks; null if one can be sent. */
+/** Describes the part of the type that JSON cannot carry. Null if a client can send a value of it. */
 function unsendable(analysis: ProgramAnalysis, type: Type, seen: ReadonlySet<string> = new Set()): string | null {
   const within = (inner: Type) => unsendable(analysis, inner, seen);
   switch (type.kind) {
@@ -48,7 +48,10 @@ function unsendable(analysis: ProgramAnalysis, type: Type, seen: ReadonlySet<str
   }
 }
 
-/** What a body of one path gives, if it ends in a builtin such as `redirect`, whose kinds inference does not know. */
+/**
+ * The kinds of the result, for a body with no `return` that ends in a builtin such as `redirect`. Inference does not
+ * know those.
+ */
 function builtinResult(analysis: ProgramAnalysis, { body }: FunctionNode): Kinds | null {
   let leavesEarly = false;
   walk(body, ({ kind }) => {
@@ -74,7 +77,7 @@ function checkResult(analysis: ProgramAnalysis, tool: FunctionNode, report: (dia
   );
 }
 
-/** What a tool's first line has to be. */
+/** Checks a tool's name, parameters and result type. */
 export function checkSignature(
   analysis: ProgramAnalysis,
   tool: FunctionNode,

@@ -25,7 +25,9 @@ class Exports {
   readonly byName = new Map<ImportedName, Export | string>();
 }
 
-/** Any problem is kept for the `import` statement, which has a line to blame. */
+/**
+ * Loads one imported name. A problem is stored, not thrown, so that the `import` statement can report it with its line.
+ */
 export async function loadExport(program: Program, imported: ImportedName): Promise<void> {
   const { specifier, exported } = imported;
   const find = (module: Record<string, unknown>): Export | string => {
@@ -48,7 +50,10 @@ function exportOf(ctx: Context, imported: ImportedName): Export {
   return typeof found === "string" ? fail(found) : found;
 }
 
-/** A JavaScript function that reaches the program inside a value. The checker cannot see its calls, so it checks itself. */
+/**
+ * Wraps a JavaScript function that reaches the program inside a value. The checker cannot see its calls, so the wrapper
+ * checks the effects.
+ */
 function lend(name: string, fn: Callable, owner: unknown): Fn {
   const lent = (ctx: Context, ...args: (Value | undefined)[]) => {
     if (JS_EFFECT & ~ctx.effects) missingEffect(ctx, name, JS_EFFECT);
@@ -63,7 +68,7 @@ function lend(name: string, fn: Callable, owner: unknown): Fn {
 class Call implements FunctionBridge {
   private isOver = false;
   private hasCallbacks = false;
-  /** A failure or a `reply` in a callback. It goes on in the program even if JavaScript catches it. */
+  /** A failure or a `reply` from a callback. It is thrown again in the program, even if the JavaScript catches it. */
   private escaping: Failure | Signal | null = null;
 
   constructor(
@@ -83,7 +88,8 @@ class Call implements FunctionBridge {
       const result = Reflect.apply(fn, owner, given as unknown[]);
       if (typeof (result as PromiseLike<unknown> | null)?.then !== "function") return fromJavaScript(result, this);
       const promise = Promise.resolve(result).then((value) => fromJavaScript(value, this));
-      // A callback may wait for the simulated clock, which must then go on.
+      // In tests the clock is held while JavaScript works. Not so if it has callbacks, which may be waiting for that
+      // clock.
       return this.hasCallbacks ? promise : (host.standStillFor?.(promise) ?? promise);
     };
     const outcome = recovering(called, (thrown) => builtinError(`${this.name}: ${reasonOf(thrown)}`));
@@ -142,7 +148,7 @@ export function importedCode(name: string, imported: ImportedName) {
   const read = (ctx: Context, asFunction: Fn): Value => {
     const found = exportOf(ctx, imported);
     if (typeof found.value === "function") return asFunction;
-    // A default export often holds itself, as `path.posix` does.
+    // Cut cycles, since a default export often refers to itself, as `path.posix` does.
     const copy = () => fromJavaScript(found.value, new Call(ctx, name), true);
     found.copy ??= recovering(copy, (thrown) => fail(`\`${name}\`: ${reasonOf(thrown)}`)) as Value;
     return found.copy;

@@ -18,7 +18,7 @@ export interface FunctionBridge {
 
 export const reasonOf = (thrown: unknown): string => String((thrown as Error | null)?.message ?? thrown);
 
-/** Gives the first error value in it instead, if there is one. */
+/** Copies a value for JavaScript. If it holds an error value, this gives that error instead. */
 export function toJavaScript(whole: Value, bridge: FunctionBridge, copyBytes: (bytes: Bytes) => Bytes): unknown {
   let error: ErrorValue | undefined;
   const copy = (value: Value): unknown => {

@@ -29,7 +29,7 @@ function combine(a: Value, b: Value, operation: Operation, index = 0): Value {
   if (!isList(a) && !isList(b)) return operation(numericItem(a, index), numericItem(b, index));
   const shapes = [shapeOf(a), shapeOf(b)];
   const deeper = shapes[0].length - shapes[1].length;
-  // The rows may all be one list, which then takes far less room than the result will.
+  // Check the size first: the argument may repeat one row many times, and so be far smaller in memory than the result.
   checkedLength(
     shapes[deeper < 0 ? 1 : 0].reduce((size, length) => size * length),
     "the size of the result",
@@ -48,7 +48,9 @@ function combine(a: Value, b: Value, operation: Operation, index = 0): Value {
 const binary = (operation: Operation) => (_: unknown, a: Operand, b: Operand) => combine(a, b, operation);
 const unary = (operation: (x: Numeric) => Value) => (_: unknown, xs: Operand) => combine(xs, 0, operation);
 
-/** The operators' own code goes through bigints, which two plain numbers seldom need. */
+/**
+ * Adds a fast path for two JavaScript numbers to an operation. The general code uses bigints, which they seldom need.
+ */
 const quickly =
   (plain: (a: number, b: number) => number, general: Operation): Operation =>
   (a, b) => {

@@ -29,7 +29,10 @@ function highDigits(): number {
 /** All 53 digits of the float in `bits`, as a whole number with the sign of `x`. */
 const digitsOf = (x: number) => (x < 0 ? -1 : 1) * (highDigits() * TWO_TO_32 + bits.getUint32(4));
 
-/** A whole float such as 1 has its last digit 52 places below 1, so a product's parts can lie that far below its unit. */
+/**
+ * Extra bins below the unit. The last binary digit of 1.0 is 52 places below 1, so parts of a product can lie that far
+ * down.
+ */
 const PLACES_BELOW = 64;
 /** A bin gains less than 2^32 at a time, and stays exact up to 2^53. */
 const MAX_PENDING = 1 << 20;
@@ -164,7 +167,7 @@ export function nearestRoot(top: bigint, bottom: bigint): number {
   const exponent = (bitLength(top) - bitLength(bottom) - 112) >> 1;
   const [high, low] = scaledDown(top, bottom, 2 * exponent);
   const root = wholeRoot(high / low);
-  // An odd last digit stands for the remainder, so that a near tie is not taken for one.
+  // If the root is inexact, set its last bit, so that rounding does not mistake a near tie for a tie.
   return nearestRatio(...scaledDown(root * root * low === high ? root : root | 1n, 1n, -exponent));
 }
 

@@ -20,7 +20,7 @@ function rowsOf(matrix: List): Rows {
   );
   const odd = rows.findIndex(({ length }) => length !== rows[0].length);
   if (odd >= 0) fail(`the rows differ in length: row 0 has ${rows[0].length}, and row ${odd} has ${rows[odd].length}`);
-  // The rows may all be one list, which then takes far less room than the matrix that it stands for.
+  // Check the size first: the argument may repeat one row many times, and so be far smaller in memory than the matrix.
   checkedLength(rows.length * (rows[0]?.length ?? 0), "the size of a matrix");
   return rows;
 }

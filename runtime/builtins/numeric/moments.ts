@@ -116,7 +116,7 @@ export function zscore(_: unknown, list: List): Value {
   if (length === 0 || !sample.isFinite) return floatList(floats.fill(Number.NaN));
   const [centre, deviation] = [meanOf(sample), deviationOf(sample, 0)];
   if (deviation === 0) return floatList(floats.fill(0));
-  // With a large mean, what rounding took from it is a visible part of each deviation.
+  // The mean was rounded. If it is large, that error shows in each deviation, so `rest` corrects for it.
   const count = BigInt(length);
   const rest = nearestRatio(sample.sum() - count * new Sample(Float64Array.of(centre)).sum(), count * ONE);
   const score = (x: number) =>

@@ -92,7 +92,10 @@ export const bitXor = (a: Int, b: Int): Int => (isInt32(a) && isInt32(b) ? a ^ b
 const highHalf = (value: Int) => (typeof value === "number" ? Math.floor(value / 2 ** 32) : Number(value >> 32n));
 const lowHalf = (value: Int) => (typeof value === "number" ? value | 0 : Number(BigInt.asIntN(32, value)));
 
-/** Hashes and checksums pass 32 bits at once, and would be slow as bigints. */
+/**
+ * A bitwise operation on 64-bit ints, done on their 32-bit halves. Hashes and checksums need this, and bigints would be
+ * slow.
+ */
 function byHalves(a: Int, b: Int, combine: (a: number, b: number) => number): Int {
   const high = combine(highHalf(a), highHalf(b));
   const low = combine(lowHalf(a), lowHalf(b)) >>> 0;

@@ -7,7 +7,7 @@ import { Signal } from "../../values/failure.ts";
 import { builtinError, type Eventually, type Fn, type Value } from "../../values/value.ts";
 
 export function attempt(ctx: Context, work: Fn): Eventually<Value> {
-  // A function that fails does not widen its effects again, so it gets a context of its own.
+  // A function that fails does not restore `ctx.effects`, so it gets a child context.
   return recovering(
     () => work(ctx.child()),
     (thrown) => {

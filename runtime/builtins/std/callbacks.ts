@@ -1,4 +1,5 @@
-// Each loop runs straight through. When a callback gives a promise, the same function takes up again from the next item.
+// The loops of `map`, `filter` and the like. Each runs synchronously until a callback gives a promise, and then resumes
+// from the next item.
 
 import { isTruthy } from "../../values/errors.ts";
 import { itemAt } from "../../values/list.ts";
@@ -51,7 +52,7 @@ export function reduceItems(ctx: Caller, items: Items, initial: Value, fn: Fn, s
 const reduceLater = async (ctx: Caller, items: Items, total: Promise<Value>, fn: Fn, index: number): Promise<Value> =>
   reduceItems(ctx, items, await total, fn, index + 1);
 
-/** Hears each item's result. Anything but undefined ends the walk, and is its result. */
+/** Gets each item and the callback's result for it. Returning anything but undefined ends the walk with that value. */
 type Visit<T> = (result: Value, item: Value) => T | undefined;
 
 /** Gives the first error that the callback returns; undefined if it reaches the end. */
@@ -131,7 +132,9 @@ export const findItem = (ctx: Caller, list: List | null, fn: Fn): Eventually<Val
     () => null,
   );
 
-/** `decisive` as soon as one item's answer is that; else the opposite. */
+/**
+ * Implements `any` and `all`: gives `decisive` as soon as the callback does for one item, and otherwise its opposite.
+ */
 export const decide = (ctx: Caller, list: List | null, fn: Fn, decisive: boolean): Eventually<Value> =>
   walkThen(
     ctx,

@@ -97,7 +97,7 @@ export async function convertImage(
   const { width = region.width, height = region.height } = options;
   const size = scaled(region, Math.min(1, width / region.width, height / region.height));
   const format = options.format ?? formatOfPath(to) ?? image.format;
-  // The library would take a PNG's quality as leave to drop colours.
+  // Given a quality for a PNG, the library would reduce its colours.
   const quality = format === "png" || format === "gif" ? null : (options.quality ?? null);
   const bytes = await ctx.program.host.editImage(image.bytes, { region, ...size, format, quality }).catch(unreadable);
   if (to === null || bytes instanceof ErrorValue) return bytes;

@@ -32,7 +32,7 @@ class Identities {
     if (isNum(value)) {
       const number = toNumber(value);
       if (Number.isNaN(number)) return this.serial({});
-      // A float meets an int by its exact value, and a dec by its text.
+      // A float must get the same key as an int of exactly its value, and as a dec with the same digits.
       return Math.abs(number) >= 2 ** 53 && Math.abs(number) <= 2 ** 63 ? `${BigInt(number)}` : plainDigits(number);
     }
     if (isList(value)) return `${itemsOf(value).reduce<string>((text, item) => `${text}${this.spell(item)},`, "[")}]`;
@@ -51,7 +51,7 @@ class Identities {
     return this.serial(value);
   }
 
-  /** For what equals only itself. */
+  /** A key for a value that equals only itself, such as a function. */
   private serial(value: unknown): string {
     if (!this.serials.has(value)) this.serials.set(value, this.serials.size);
     return `#${this.serials.get(value)}`;

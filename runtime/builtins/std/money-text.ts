@@ -15,7 +15,10 @@ export function formatMoney(ctx: Context, map: ValueMap, locale?: string | null)
   return inLocale(ctx, locale, (found) => ctx.program.host.formatMoney(found, currency.code, amount));
 }
 
-/** People cannot type or see which space, apostrophe or minus a locale prints, nor its direction marks. */
+/**
+ * Replaces the special spaces, apostrophes and minus signs that a locale prints with those that people type, and drops
+ * direction marks.
+ */
 const asTyped = (text: string) =>
   text
     .replace(/[\u061c\u200e\u200f\u202a-\u202e]/g, "")

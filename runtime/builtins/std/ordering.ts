@@ -22,10 +22,13 @@ function areRows(keys: Items): keys is readonly List[] {
   return width > 0 && width <= MAX_SORT_FIELDS && keys.every((key) => isList(key) && key.length === width);
 }
 
-/** From here on a typed array's native sort repays the two copies. */
+/** From this many numbers on, copying to a typed array and using its native sort is faster. */
 const MANY = 32;
 
-/** Engines sort in different ways, so a failure is about the first neighbours that have no order, if any two have none. */
+/**
+ * Runs a sort. Engines compare in different orders, so on a failure this reports the first two neighbours that cannot
+ * be compared, if there are any.
+ */
 function sorting<T>(keys: Items, sort: () => T): T {
   try {
     return sort();

@@ -1,5 +1,5 @@
-// An upper bound on the work of a backtracking search. A choice costs nothing more when the next character decides it;
-// one that it does not decide multiplies the paths that may be tried.
+// An upper bound on the work of a backtracking search. In `a|b` the next character picks the branch, so there is one
+// path. In `a|ab` it does not, and the paths multiply.
 
 import { complement, LAST_CHARACTER, type Pattern, type Ranges } from "./regex-syntax.ts";
 
@@ -28,7 +28,7 @@ export interface Shape {
   /** The characters that a match may begin with. */
   readonly opening: Ranges;
   readonly mayBeEmpty: boolean;
-  /** With its counts written out. */
+  /** The size of the pattern with its counts expanded, so that `a{3}` is 3. */
   readonly size: number;
   /** It repeats something that may be empty, which engines treat differently. */
   readonly loopsOnEmpty: boolean;
@@ -120,7 +120,10 @@ export function shapeOf(pattern: Pattern, ignoresCase: boolean): Shape {
 
 export const pathsOf = (shape: Shape): ((length: number) => number) => shape.paths(END);
 
-/** The most characters that an attempt can read and still fail. A set repeated at the very end cannot fail once begun. */
+/**
+ * The most characters that a match attempt can read and still fail. The final `\d+` of `x\d+` cannot fail once it has
+ * read one digit.
+ */
 export function reachOf(pattern: Pattern, isLast = true): number {
   switch (pattern.kind) {
     case "set":

@@ -25,7 +25,7 @@ const MAX_COUNT = 1000;
 const MAX_DEPTH = 100;
 const MAX_LENGTH = 30_000;
 
-/** Each two characters are one range's ends. */
+/** Reads pairs of characters as ranges: "az09" is a to z and 0 to 9. */
 const rangesOf = (ends: string): Ranges =>
   Array.from({ length: ends.length / 2 }, (_, index) => [ends.charCodeAt(2 * index), ends.charCodeAt(2 * index + 1)]);
 

@@ -47,7 +47,7 @@ const POWERS_OF_TEN = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
 function roundFloat(value: number, digits: number): number {
   if (!Number.isFinite(value)) return value;
   const scaled = value * POWERS_OF_TEN[digits];
-  // Away from a tie, the error of one multiplication cannot change the outcome.
+  // Unless the scaled value is close to a half, the multiplication's rounding error cannot change the result.
   if (Math.abs(scaled) < 1e9 && Math.abs(Math.abs(scaled % 1) - 0.5) > 1e-6) {
     return halfAway(scaled) / POWERS_OF_TEN[digits];
   }

@@ -15,7 +15,7 @@ import { charactersOf, utf8Length } from "../../values/text.ts";
 import { ErrorValue, type List, type Mask, type Value } from "../../values/value.ts";
 import { occurrences, replaceText, splitText } from "./text-search.ts";
 
-/** About the length of the items' texts; null unless JavaScript writes each as Quillo does. */
+/** The approximate length of the items as text. Null unless JavaScript's `join` writes each of them as Quillo does. */
 function nativeLength(items: readonly Value[]): number | null {
   let length = 0;
   for (const item of items) {

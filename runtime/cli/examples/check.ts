@@ -1,4 +1,5 @@
-// Holds examples to their output blocks. `quillo docs --check` and this project's refcheck are both this code.
+// Compares each example's output with its output block. `quillo docs --check` and this project's refcheck both use this
+// code.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { relative } from "node:path";

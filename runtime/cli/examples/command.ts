@@ -13,16 +13,20 @@ const USES_MAIN = /^use[ \t]+["']?main(\.qwe)?["']?[ \t]*$/m;
 
 const pathIn = (folder: string, path: string) => relative(folder, path).replaceAll(sep, "/");
 
-/** A project's code and migrations. Its data and its `.env` stay out of examples. */
+/** A project's code and migrations. Its data and its `.env` are not given to examples. */
 function sourcesOf(folder: string): Record<string, string> {
   const paths = filesIn(folder, [".qwe", ".sql", ".js", ".mjs"]).filter((path) => !isTestFile(path));
   return Object.fromEntries(paths.map((path) => [pathIn(folder, path), readFileSync(path, "utf8")]));
 }
 
-/** The example among a project's files. `path` is the file that it is written in, whose names a comment's example has. */
+/**
+ * Adds a project's files to an example. `path` is the file that holds the example: one in a doc comment can use that
+ * file's names.
+ */
 function inProject(example: Example, path: string, { [MAIN_FILE]: main, ...others }: Record<string, string>): Example {
   const files = { ...others, ...example.files };
-  // An example is itself a main file, so one that needs the project's runs after that, as its scenario.
+  // An example is normally the main file. One that needs the project's own main file runs after it instead, as a
+  // scenario.
   if (main !== undefined && (path === MAIN_FILE || USES_MAIN.test(example.source)))
     return {
       ...example,

@@ -26,7 +26,7 @@ function shapeOf(text: string, fence: Code) {
     marks,
     lines,
     lineBreak: LINE_BREAK.exec(whole)?.[0] ?? "\n",
-    // The space keeps a quote mark from swallowing the first one of a line.
+    // A space after `>` stops Markdown from dropping the first space of the line.
     indent: before.replace(/[^>\s]/g, " ").replace(/>$/, "> "),
     closed: lines.length >= contentLines + 2 && closer.test(lines[lines.length - 1]),
   };

@@ -14,14 +14,14 @@ export const INSTANCE_VARIABLE = "QUILLO_SUPERVISED";
 export type Message = "ready" | "stop" | "retire" | [topic: string, text: string];
 
 export function listenTo(pipe: Socket, hear: (message: Message) => void): void {
-  // A broken pipe also closes, and that is where it is dealt with.
+  // A broken pipe also emits "close", which is handled instead.
   pipe.on("error", () => {});
   createInterface({ input: pipe })
     .on("error", () => {})
     .on("line", (line) => line.endsWith(";") && hear(JSON.parse(line.slice(0, -1))));
 }
 
-/** The last character tells a whole line from one that a dying process left unfinished. */
+/** Each message ends with `;`, so that a line which a dying process left unfinished can be ignored. */
 export function tell(pipe: Socket, message: Message): void {
   const json = JSON.stringify(message).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
   pipe.write(`${json};\n`);

@@ -11,7 +11,7 @@ import { INSTANCE_VARIABLE, listenTo, type Message, PIPE_DESCRIPTOR, tell } from
 const LEAST_PAUSE_MS = 250;
 const MOST_PAUSE_MS = 30_000;
 
-/** What a retired instance gets beyond `--drain`, in which to see its idle connections off. */
+/** Extra time, beyond `--drain`, for a replaced instance to close its idle connections. */
 const RETIRING_MS = 5000;
 
 interface BoundSocket {
@@ -19,7 +19,10 @@ interface BoundSocket {
   close(): void;
 }
 
-/** A `net.Server` would take connections itself, so one only tries the address. The socket is then made as `cluster` does. */
+/**
+ * Binds the shared socket without accepting on it, as `cluster` does. A `net.Server` would accept connections, so one
+ * is used only to test the address.
+ */
 async function bind({ host, port }: Listening): Promise<{ socket: BoundSocket; port: number }> {
   const trial = net.createServer((connection) => connection.destroy()).listen({ host, port });
   await once(trial, "listening");
@@ -36,7 +39,7 @@ async function bind({ host, port }: Listening): Promise<{ socket: BoundSocket; p
 interface Child {
   readonly process: ChildProcess;
   readonly pipe: Socket;
-  /** Whether it came to serve, rather than end. */
+  /** Resolves to true once the instance serves, or to false if it ends first. */
   readonly ready: Promise<boolean>;
   readonly ended: Promise<number | string>;
 }
@@ -67,7 +70,7 @@ class Supervisor {
     return null;
   }
 
-  /** Each old instance serves until its successor does. */
+  /** A rolling restart: each old instance serves until its replacement is ready. */
   async restart(): Promise<void> {
     for (let number = 1; number <= this.count && !this.isStopping; number++) {
       if (!(await (await this.launchAs(number)).ready)) {
@@ -85,7 +88,7 @@ class Supervisor {
     await Promise.all([...this.children].map(({ ended }) => ended));
   }
 
-  /** Starts a child, and if it comes to serve, puts it in the place of the one with its number. */
+  /** Starts a child. Once it serves, it replaces the instance that had its number. */
   private async launchAs(number: number): Promise<Child> {
     const child = this.launch(number);
     if (!(await child.ready)) return child;

@@ -1,7 +1,10 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { basename, dirname, extname } from "node:path";
 
-/** Programs, migrations, what `import js` takes, and folders. A database beside them changes all the time, and is none. */
+/**
+ * The files to watch: programs, migrations, JavaScript modules and folders. A database is left out, since it changes
+ * all the time.
+ */
 const SOURCE_EXTENSIONS = new Set([".qwe", ".sql", ".js", ".mjs", ".cjs", ""]);
 
 /** Hears of changes that are made outside the editor, as by `git switch`. Not every editor can report them. */

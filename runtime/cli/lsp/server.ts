@@ -38,7 +38,7 @@ const SYMBOL_KINDS = {
   test: SymbolKind.Event,
 };
 
-/** Findings wait for a pause in the typing. */
+/** Diagnostics are computed only after this long a pause in typing. */
 const PAUSE_MS = 150;
 
 const symbolOf = (part: Part, { name, kind, detail, at, nameAt, children }: OutlineItem): DocumentSymbol => ({

@@ -20,7 +20,7 @@ const BOOLS = new Map([
 
 const NUMBER_KINDS: readonly string[] = ["int", "float", "num", "dec"];
 
-/** What the cells that can be read in only one way say about the rest. */
+/** The decimal marks and date orders that the unambiguous cells use. They decide how the other cells are read. */
 export class Evidence {
   readonly marks = new Set<DecimalMark>();
   readonly orders = new Set<DateOrder>();
@@ -108,7 +108,7 @@ export class Column {
     if (this.options.decimal) return this.options.decimal;
     const marks = possibleMarks(number);
     if (marks.length < 2 || !/[.,]/.test(number.digits)) return marks[0] ?? ".";
-    // A file with commas between its cells, and no sign of anything else, writes its decimals as programs do.
+    // In a comma-separated file with no other evidence, a point is the decimal mark.
     const usual = this.separator === "," && number.digits.includes(".") && this.file.marks.size === 0 ? "." : undefined;
     const mark = only(this.own.marks) ?? only(this.file.marks) ?? usual;
     return mark ?? refuse('may have decimals or a thousands separator: set the option `decimal` to "." or ","');

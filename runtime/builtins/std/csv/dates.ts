@@ -17,7 +17,10 @@ function isoDate(year: string, month: string | number, day: string): string | nu
   return isDate(text) ? text : null;
 }
 
-/** The day that a cell stands for under each order; null where it is none. Most spellings mean the same under both. */
+/**
+ * The date that a cell means with the day first and with the month first, or null where that is no date. Most spellings
+ * give the same for both.
+ */
 export function readDate(cell: string): Record<DateOrder, string | null> {
   const parts = cell
     .replace(MIDNIGHT, "")

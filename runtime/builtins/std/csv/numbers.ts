@@ -29,7 +29,7 @@ const READINGS = {
   ",": /^(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?$/,
 };
 
-/** The decimal marks under which the number makes sense: both for `1,234` and for `12`. */
+/** The decimal marks under which the number is valid. Both are for `1,234` and for `12`. */
 export const possibleMarks = ({ digits }: WrittenNumber): DecimalMark[] =>
   ([".", ","] as const).filter((mark) => READINGS[mark].test(digits));
 

@@ -43,7 +43,7 @@ export function stringifyCsv(_: Context, given: List, options: StringifyOptions 
       : isList(row)
         ? itemsOf(row)
         : fail(`each row must be a map or a list, not ${describeKind(row)}`);
-  // A spreadsheet in another country cuts at another separator, and what follows it unquoted would be a cell of its own.
+  // Quote every common separator, since a spreadsheet in another country splits on another one.
   const quoted = (cell: string, isNumber: boolean) =>
     cell.includes(separator) || (!isNumber && /[",;\t|\r\n]|^\s|\s$/.test(cell))
       ? `"${cell.replaceAll('"', '""')}"`

@@ -38,7 +38,10 @@ interface Reading {
   readonly score: number;
 }
 
-/** With no way to score a header, it is the first row, and a separator is better the more rows it cuts as it cuts that. */
+/**
+ * Reads the first rows with one separator, and scores the result. Without `scoreHeader`, the first row is the header,
+ * and the score grows with the rows that have as many cells.
+ */
 function readStart(text: string, separator: string, scoreHeader: HeaderScore | null): Reading {
   const rows = split(text.slice(0, LENGTH_TO_SEARCH), separator, ROWS_TO_SEARCH).data;
   if (scoreHeader) {
@@ -76,7 +79,10 @@ export function readTable(written: string, given: string | undefined, scoreHeade
   return { separator: best.separator, rows, headerAt };
 }
 
-/** Calls back with each row of data and its number. A cell under no name would be lost, and so is refused. */
+/**
+ * Calls back with each row of data and its number. A cell beyond the header's last column would be lost, so it is
+ * refused.
+ */
 export function eachRow({ rows, headerAt }: Table, visit: (row: Row, number: number) => void): void {
   const width = (rows[headerAt] ?? []).length;
   for (let index = headerAt + 1; index < rows.length; index++) {
