@@ -58,6 +58,9 @@ const CASES: [string, ...string[]][] = [
   ['db.exec("update plants set hieght = 1; delete from plants")', "sql_column_unknown hieght"],
   ['db.exec("insert into plants (nam) values (?)", 1)', "sql_column_unknown nam"],
   ['db.query("select name, height from plants wher height > 1")', "sql_invalid height"],
+  ['db.query("select o.* from plants")', "sql_invalid o"],
+  ['db.query("select name from plants order by 2")', expect.stringMatching(/^sql_invalid /)],
+  ['for o in db.query("select count(*) n from owners")? => !o.n', "integer_condition o.n"],
   ['db.query("select id from plants, owners")', "sql_invalid id"],
   ['db.query("select name from plants where id = ? and height = ?", 1)', "sql_values_mismatch ?"],
   ['db.query("select name from plants where id = ?", 1, 22)', "sql_values_mismatch 22"],
@@ -127,6 +130,21 @@ test("a slip comes with the name that was meant", () => {
   ]);
 });
 
+test("a column under the wrong alias is not called unknown to its table", () => {
+  const [{ message, hint }] = serviceFor(`${OPEN}db.query("select o.name from plants p")?`).findings();
+  expect(message).toBe("there is no column `o.name` here");
+  expect(hint).toContain("`o` is not the name or the alias");
+});
+
+test.each([
+  ["create tabel t (n)", ['SQLite refuses migrations/1.sql: near "tabel": syntax error']],
+  ["create table t (n); create index i on t (m)", ["SQLite refuses migrations/1.sql: no such column: m"]],
+  ["alter table made_elsewhere add n integer", []],
+])("the warnings for the migration `%s`", (sql, wanted) => {
+  const findings = serviceFor(`${OPEN}db.query("select n from t")?`, { "migrations/1.sql": sql }).findings();
+  expect(findings.map(({ message }) => message)).toEqual(wanted);
+});
+
 const LOST = 'db.query("select nothing_like_it from nowhere")?';
 
 test.each([
@@ -157,11 +175,11 @@ test("PostgreSQL's own extensions, roles that are missing and a dump's settings 
   const files = {
     "migrations/1.sql": `select pg_catalog.set_config('search_path', '', false); create extension citext with schema public;
       create table public.t (email public.citext); alter table public.t owner to app; grant all on public.t to app;`,
-    "migrations/2.sql": "create index concurrently on t (email)",
+    "migrations/2.sql": "create index concurrently on t (email); create type mood as enum ('ok', 'sad')",
   };
-  const source =
-    'db.open("postgres://h/d")?; db.migrate()?; db.query("select emial from t")?; db.query("select id from auth.users")?';
-  expect(errorsIn(source, files).map(({ found }) => found)).toEqual(["sql_column_unknown emial"]);
+  const source = `db.open("postgres://h/d")?; db.migrate()?; db.query("select emial from t")?; db.query("select id from auth.users")?
+    db.query("select email from t where 'sda' = 'ok'::mood")?`;
+  expect(errorsIn(source, files).map(({ found }) => found)).toEqual(["sql_column_unknown emial", "sql_invalid 'sda'"]);
 }, 60_000);
 
 test("where the engine is open, the one that understands a statement judges it", () => {

@@ -1,4 +1,4 @@
-import { defineError } from "../../syntax/diagnostic.ts";
+import { defineError, defineWarning } from "../../syntax/diagnostic.ts";
 import { suggesting } from "../check/catalogue.ts";
 
 export const sqlTableUnknown = defineError("sql_table_unknown", (name: string, near: string | null, hint: string) =>
@@ -14,6 +14,11 @@ export const sqlColumnUnknown = defineError(
 export const sqlInvalid = defineError("sql_invalid", (engine: string, reason: string, near: string | null) => ({
   message: `${engine} refuses this SQL: ${reason}`,
   hint: near && `did you mean \`${near}\`?`,
+}));
+
+export const migrationRefused = defineWarning("migration_refused", (engine: string, path: string, reason: string) => ({
+  message: `${engine} refuses ${path}: ${reason}`,
+  hint: "none of the program's SQL is checked until its migrations build",
 }));
 
 export const sqlValuesMismatch = defineError("sql_values_mismatch", (message: string, near: string | null) => ({

@@ -26,8 +26,10 @@ import type { Site } from "./sites.ts";
 import { GAP, Locator, type WrittenText } from "./texts.ts";
 
 const MAX_LISTED = 30;
-const KEYWORDS =
-  "select from where order group having limit offset insert into values update set delete join returning".split(" ");
+const KEYWORDS = [
+  ..."select from where order group having limit offset join returning".split(" "),
+  ..."insert into values update set delete create table".split(" "),
+];
 
 const listed = (names: readonly string[]) =>
   names.slice(0, MAX_LISTED).join(", ") + (names.length > MAX_LISTED ? ", ..." : "");
@@ -78,9 +80,12 @@ class StatementCheck {
       if (kind !== "invalid" && !database.plan.isWhole) return null;
       return problems.sqlInvalid(this.spanOf(index), database.dialect.name, message, near ?? null);
     }
-    const first = index;
+    // PostgreSQL points at the start of `p.name`, and SQLite at its end.
+    let first = index;
+    while (first >= 2 && keywordAt(tokens, first - 1) === ".") first -= 2;
     while (keywordAt(tokens, index + 1) === "." && tokens[index + 2]) index += 2;
     const name = tokens[index].text;
+    if (name === "*") return problems.sqlInvalid(this.spanOf(first), database.dialect.name, message, null);
     const tables = database.inspection.tables.filter((table) => !table.name.startsWith("_quillo_"));
     if (kind === "table") {
       const names = tables.map((table) => table.name);
@@ -93,9 +98,13 @@ class StatementCheck {
     const columns = tables.filter((table) => used.includes(table.name.toLowerCase())).flatMap((table) => table.columns);
     const names = [...new Set(columns.map((column) => column.name))];
     const isQuoted = tokens[index].kind === "name" && first === index;
-    const hint = isQuoted ? "text goes in single quotes" : names.length > 0 ? `the columns are ${listed(names)}` : null;
     const written = tokens.slice(first, index + 1).map((token) => token.text);
-    return problems.sqlColumnUnknown(this.spanOf(index), written.join(""), nearName(name, names), hint);
+    const unknown = (near: string | null, hint: string | null) =>
+      problems.sqlColumnUnknown(this.spanOf(index), written.join(""), near, hint);
+    if (first < index && names.includes(name))
+      return unknown(null, `\`${tokens[index - 2].text}\` is not the name or the alias of a table that has it`);
+    const hint = isQuoted ? "text goes in single quotes" : names.length > 0 ? `the columns are ${listed(names)}` : null;
+    return unknown(nearName(name, names), hint);
   }
 
   prepared({ role }: Site): Diagnostic | null {
@@ -194,12 +203,18 @@ export function checkAgainstSchema(checker: Checker): void {
     checkCallbacks(checker);
     return;
   }
-  const badCreate = (database: PossibleDatabase) => {
-    const { refusal } = database.inspection;
-    const written = refusal?.problem.kind === "invalid" && database.plan.written.get(refusal.sql);
-    if (!refusal || !written) return [];
+  const whyRefused = (database: PossibleDatabase) => {
+    const { inspection, plan, dialect } = database;
+    if (!inspection.refusal) return [];
+    const { sql, problem } = inspection.refusal;
+    const migration = plan.migrations.get(sql);
+    // A table that a migration misses may have been made elsewhere.
+    if (migration?.site.call && (problem.kind === "invalid" || problem.kind === "column"))
+      return [problems.migrationRefused(migration.site.call.node.at, dialect.name, migration.path, problem.message)];
+    const written = problem.kind === "invalid" && plan.written.get(sql);
+    if (!written) return [];
     const check = checkOf(database, written.statement, written.text, written.text.parts[0].node.at);
-    return [check.explain(refusal.problem) as Diagnostic];
+    return [check.explain(problem) as Diagnostic];
   };
-  reportIfAllAgree(known.refused.map(badCreate));
+  reportIfAllAgree(known.refused.map(whyRefused));
 }

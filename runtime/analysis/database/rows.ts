@@ -75,13 +75,14 @@ class RowReading {
     return this.tables.flatMap((table) => table?.columns.filter((column) => column.name === name) ?? []);
   }
 
-  /** `count(...) as name` */
+  /** `count(...) as name`, where the `as` may be left out. */
   isCount(name: string): boolean {
     const { list } = this;
     return list.some((_, index) => {
       if (keywordAt(list, index) !== "count" || !/^(select|,)$/.test(keywordAt(list, index - 1))) return false;
       const close = closingIndex(list, index + 1);
-      return keywordAt(list, close + 1) === "as" && list[close + 2]?.text === name;
+      const alias = close + (keywordAt(list, close + 1) === "as" ? 2 : 1);
+      return list[alias]?.text === name;
     });
   }
 

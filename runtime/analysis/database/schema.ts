@@ -29,6 +29,8 @@ export interface SchemaPlan {
   readonly steps: readonly (readonly string[])[];
   /** Where each top-level `create` among the steps is written. */
   readonly written: ReadonlyMap<string, { readonly text: WrittenText; readonly statement: Statement }>;
+  /** The file that each statement of a migration is in, and the `db.migrate` that runs it. */
+  readonly migrations: ReadonlyMap<string, { readonly path: string; readonly site: Site }>;
   /** Whether it has migrations, which are taken to tell of every table. */
   readonly isWhole: boolean;
   /** Tables that the program makes or changes as it runs, so that nothing can be said of them. */
@@ -44,17 +46,18 @@ const KEEPS_SCHEMA = /^(select|values|insert|replace|update|delete|merge|pragma)
 
 const foldersOf = ({ texts }: Site) => (texts.length > 0 ? texts.map(({ text }) => text) : [DEFAULT_MIGRATIONS_FOLDER]);
 
-function filesIn(files: ProgramFiles, folder: string, dialect: Dialect): string[][] | null {
+function filesIn(files: ProgramFiles, folder: string, dialect: Dialect): { path: string; step: string[] }[] | null {
   const found = folder.includes(GAP) ? null : migrationFiles(files, folder, [dialect]);
   const statementsIn = (path: string) =>
     runnableStatements(normalise(files.readSource(path) ?? ""), dialect).map(({ sql }) => sql);
-  return found && migrationsFor(dialect, found).map(({ path }) => statementsIn(path));
+  return found && migrationsFor(dialect, found).map(({ path }) => ({ path, step: statementsIn(path) }));
 }
 
 /** `choice` picks among the folders of a `db.migrate` that has several, as in `is_local ? "sqlite" : "postgres"`. */
 function planWith(files: ProgramFiles, sites: readonly Site[], dialect: Dialect, choice: number): SchemaPlan | null {
   const steps: string[][] = [];
   const written = new Map<string, { text: WrittenText; statement: Statement }>();
+  const migrations = new Map<string, { path: string; site: Site }>();
   const unsettled = new Set<string>();
   const migrated = new Set<string>();
   const opensOnce = sites.filter(({ role }) => role === "open").length <= 1;
@@ -64,7 +67,10 @@ function planWith(files: ProgramFiles, sites: readonly Site[], dialect: Dialect,
       const found = migrated.has(folder) ? [] : filesIn(files, folder, dialect);
       if (found === null) return null;
       migrated.add(folder);
-      steps.push(...found);
+      for (const { path, step } of found) {
+        steps.push(step);
+        for (const sql of step) migrations.set(sql, { path, site });
+      }
     }
     for (const text of runsSql(site) ? site.texts : []) {
       for (const statement of scanSql(text.text.replaceAll(GAP, ` ${GAP_WORD} `), dialect)) {
@@ -86,7 +92,7 @@ function planWith(files: ProgramFiles, sites: readonly Site[], dialect: Dialect,
   }
   if (steps.length === 0) return null;
   const isWhole = steps.length > written.size;
-  return { steps: isWhole ? [[MIGRATIONS_TABLE], ...steps] : steps, written, isWhole, unsettled };
+  return { steps: isWhole ? [[MIGRATIONS_TABLE], ...steps] : steps, written, migrations, isWhole, unsettled };
 }
 
 /** Each schema that the program may have on this engine. None if that cannot be known. */

@@ -33,6 +33,8 @@ const PROBLEMS: Readonly<Record<string, SqlProblem["kind"]>> = {
   "42702": "invalid",
   "42803": "invalid",
   "42P10": "invalid",
+  // A literal that its type cannot hold, such as a misspelt value of an enum.
+  "22P02": "invalid",
 };
 const UNDETERMINED_PARAMETER = "42P18";
 
