@@ -12,7 +12,7 @@ export const JSON_BUILTINS = group("JSON", [
   {
     name: "json.parse",
     parameters: { text: { type: "str", about: "One JSON value" } },
-    result: "any",
+    result: "any | error(str)",
     summary: "Reads JSON text into a value, or gives an error that says where it is wrong.",
     pure: true,
     run: (_, text: string) => orError(parseJson(text)),

@@ -1,100 +1,30 @@
 // Code that is valid, and does something else than its author meant.
 
 import { parameterAt } from "../../builtins/declare.ts";
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Element, Expr, Field, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Element, Expr, Node, Span } from "../../syntax/ast.ts";
 import { isTextLevel } from "../../syntax/inline-tags.ts";
 import { Failure } from "../../values/failure.ts";
+import { checkStatus } from "../../web/responses/status.ts";
 import type { Checker, Rule } from "../check/checker.ts";
-import { holds, stateOf } from "../components/answers.ts";
-import { statementsOf } from "../components/pages.ts";
-import { liveCallOf } from "../components/special-calls.ts";
 import { builtinOf, type Edge, isComponent, isFunction, leadsToIntrinsic, mentions, runs } from "../graph/graph.ts";
+import { fixedValue } from "../graph/targets.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
-import { resultsOf } from "../program/exits.ts";
 import * as problems from "./catalogue.ts";
+import { checkComponent } from "./components.ts";
+import { checkFieldOfError } from "./error-fields.ts";
 
 export const surpriseRule: Rule = (checker, node) => {
   if (node.kind === "function" && node.form === "component") checkComponent(checker, node);
-  else if (node.kind === "field") checkFieldOfError(checker, node);
+  else if (node.kind === "field" || node.kind === "index") checkFieldOfError(checker, node);
   else if (node.kind === "element") (node.tag === "script" ? checkScript : checkJoinedWords)(checker, node);
+  else if (node.kind === "reply") tryValue(checker, node.at, "reply", () => checkStatus(node.status));
   else if (isCall(node)) checkLiterals(checker, checker.analysis.callOf(node));
 };
 
-function checkComponent({ analysis, names, report }: Checker, component: FunctionNode): void {
-  const statements = statementsOf(component);
-  const drawn = statements.at(-1);
-  for (const statement of statements) {
-    // A state that something assigns is a copy on purpose, as a draft of a saved text is.
-    if (statement.kind === "state" && !liveCallOf(analysis, statement.value)) {
-      const binding = names.bindingOf(statement);
-      const isBound = holds(
-        analysis,
-        component,
-        (node) =>
-          node.kind === "attribute" &&
-          /^(bind:.*|value|checked|open)$/.test(node.name) &&
-          analysis.bindingOf(node.value) === binding,
-        true,
-      );
-      const isAssigned = holds(
-        analysis,
-        component,
-        (node) => node.kind === "assign" && analysis.bindingOf(rootOf(node.target)) === binding,
-        true,
-      );
-      if (isBound || isAssigned) continue;
-      let other: string | undefined;
-      holds(analysis, statement.value, (node) => {
-        if (node.kind === "name") other ??= stateOf(analysis, node)?.name;
-      });
-      if (other) report(problems.stateReadsState(statement.nameAt, statement.name, other));
-    }
-    if (statement.kind !== "let" || statement.pattern.kind !== "namePattern" || !drawn) continue;
-    const binding = names.bindingOf(statement.pattern);
-    if (
-      !binding.reassigned ||
-      !holds(analysis, drawn, (node) => node.kind === "name" && analysis.bindingOf(node) === binding)
-    )
-      continue;
-    for (const edge of analysis.graph.edgesFrom(component)) {
-      const handler = edge.to;
-      const isHandler = (edge.label === "value" || edge.label === "later") && isFunction(handler);
-      if (!isHandler) continue;
-      for (const fn of analysis.graph.reachedFrom([handler], runs)) {
-        if (!isFunction(fn)) continue;
-        holds(analysis, fn.body, (node) => {
-          if (node.kind === "assign" && analysis.bindingOf(rootOf(node.target)) === binding)
-            report(problems.letNotRedrawn(node.at, binding.name));
-        });
-      }
-    }
-  }
-}
-
-/** The variable of `a.b[0]`. */
-const rootOf = (target: Expr): Expr =>
-  target.kind === "field" || target.kind === "index" ? rootOf(target.target) : target;
-
-/** Only a function that says so counts: nearly any call may pass on a database's error, and that fails loudly by itself. */
-function checkFieldOfError({ analysis, report }: Checker, { target, name, nameAt }: Field): void {
-  if (!isCall(target) || name === "error" || name === "message") return;
-  const call = analysis.callOf(target);
-  const makesError = (node: Expr | null) => node && isCall(node) && isIntrinsic(analysis.callOf(node).callee, "err");
-  const mayGiveError = (node: Expr | null): unknown =>
-    node?.kind === "logical"
-      ? mayGiveError(node.right)
-      : node?.kind === "return"
-        ? mayGiveError(node.value)
-        : makesError(node);
-  const isDeclared =
-    call.callee.kind === "function" && (call.callee.fn.error || resultsOf(call.callee.fn).some(mayGiveError));
-  if (isDeclared) report(problems.fieldOfError(nameAt, call.name, name));
-}
-
 function checkScript({ analysis, report }: Checker, { children }: Element): void {
   children.forEach((child, index) => {
-    const callee = isCall(child) ? analysis.callOf(child).callee : null;
+    const value = child.kind === "name" ? (fixedValue(analysis, child) ?? child) : child;
+    const callee = isCall(value) ? analysis.callOf(value).callee : null;
     const before = children[index - 1];
     const wantsText = before?.kind === "text" && /(JSON\.parse\(|\bbody:|setItem\(.*,)\s*$/.test(before.value);
     if (callee?.kind === "builtin" && callee.builtin.givesJson && !wantsText)
@@ -102,11 +32,11 @@ function checkScript({ analysis, report }: Checker, { children }: Element): void
   });
 }
 
-/** Whether the element's own text has a letter at that end. An icon in a `<span>` has none. */
+/** Whether the node's text has a word at that end. An icon in a `<span>` has none. */
 function hasWordAt(node: Node | undefined, end: 0 | -1): boolean {
-  if (node?.kind === "text") return (end === 0 ? /^[\p{L}\p{N}]/u : /[\p{L}\p{N}.,:;!?]$/u).test(node.value);
+  if (node?.kind === "text") return (end === 0 ? /^[\p{Sc}-]*[\p{L}\p{N}]/u : /[\p{L}\p{N}.,:;!?]$/u).test(node.value);
   if (node?.kind === "element") return isTextLevel(node.tag) && hasWordAt(node.children.at(end), end);
-  return node?.kind === "name" || node?.kind === "field";
+  return node !== undefined && (isCall(node) || ["name", "field", "index"].includes(node.kind));
 }
 
 function checkJoinedWords({ names, report }: Checker, { children, isXml }: Element): void {
@@ -131,16 +61,28 @@ function checkJoinedWords({ names, report }: Checker, { children, isXml }: Eleme
   });
 }
 
-function checkLiterals({ report }: Checker, { callee, args, name }: CallShape): void {
+/** Reports the failure of a test that the program would make as it runs. */
+function tryValue({ report }: Checker, at: Span, name: string, test: () => unknown): void {
+  try {
+    test();
+  } catch (thrown) {
+    if (!(thrown instanceof Failure)) throw thrown;
+    report(problems.argumentValue(at, name, thrown.message));
+  }
+}
+
+function literalOf(node: Expr): string | number | null {
+  if (node.kind === "template") return node.holes.length === 0 ? node.texts[0] : null;
+  return node.kind === "int" ? Number(node.value) : node.kind === "string" ? node.value : null;
+}
+
+function checkLiterals(checker: Checker, { callee, args, name }: CallShape): void {
   if (callee.kind !== "builtin") return;
   args.forEach((arg, index) => {
-    if (arg.kind !== "string" && arg.kind !== "int") return;
-    try {
-      parameterAt(callee.builtin, index)?.checkLiteral?.(arg.kind === "int" ? Number(arg.value) : arg.value);
-    } catch (thrown) {
-      if (!(thrown instanceof Failure)) throw thrown;
-      report(problems.argumentValue(arg.at, name, thrown.message));
-    }
+    const check = parameterAt(callee.builtin, index)?.checkLiteral;
+    if (!check) return;
+    const value = literalOf(fixedValue(checker.analysis, arg) ?? arg);
+    if (value !== null) tryValue(checker, arg.at, name, () => check(value));
   });
 }
 
@@ -152,6 +94,10 @@ export function checkPlaces({ analysis: { graph }, report }: Checker): void {
   const inRequests = graph.reachedFrom(handlers, onServer);
   const files = graph.edges.map(({ from }) => from).filter((from) => "source" in from);
   const atStart = graph.reachedFrom(files, onServer);
+  const anywhereOnServer = graph.reachedFrom(
+    [...handlers, ...files],
+    (edge) => onServer(edge) || edge.label === "later",
+  );
   const inPages = graph.reachedFrom(
     functions.filter(isComponent),
     (edge) => mentions(edge) && !(isFunction(edge.to) && edge.to.server),
@@ -161,8 +107,7 @@ export function checkPlaces({ analysis: { graph }, report }: Checker): void {
     // A helper that both sides call may tell them apart by itself.
     if (builtin?.where === "top" && inRequests.has(edge.from) && !atStart.has(edge.from))
       report(problems.topLevelOnly(edge.at, builtin.name));
-    const isOnServer = inRequests.has(edge.from) || atStart.has(edge.from);
-    if (builtin && leadsToIntrinsic(edge, "js", "js_new") && isOnServer && !inPages.has(edge.from))
+    if (builtin && leadsToIntrinsic(edge, "js", "js_new") && anywhereOnServer.has(edge.from) && !inPages.has(edge.from))
       report(problems.browserOnly(edge.at, builtin.name));
   }
 }
