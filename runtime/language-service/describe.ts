@@ -4,7 +4,7 @@ import { FLOAT, LIST, MAP, NULL, WORD_KINDS } from "../analysis/program/kinds.ts
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import { signatureText } from "../builtins/signature-text.ts";
-import type { FunctionNode, McpMarker, TypeDef } from "../syntax/ast.ts";
+import type { FunctionNode, McpMarker, Span, TypeDef } from "../syntax/ast.ts";
 import { printType } from "../syntax/print-type.ts";
 import type { View } from "./view.ts";
 
@@ -28,8 +28,14 @@ function mcpText(marker: McpMarker): string {
   return marker.kind === "tool" ? "mcp" : `mcp ${marker.kind}`;
 }
 
-export function functionHeading(fn: FunctionNode): string {
-  const opening = [fn.server && "server", fn.form, fn.mcp && mcpText(fn.mcp), `${fn.name}(${parametersText(fn)})`];
+/** With `written`, it shows the parameters' defaults. */
+export function functionHeading(fn: FunctionNode, written?: (at: Span) => string): string {
+  const opening = [
+    fn.server && "server",
+    fn.form,
+    fn.mcp && mcpText(fn.mcp),
+    `${fn.name}(${parametersText(fn, written)})`,
+  ];
   const ending = [
     fn.result && `-> ${printType(fn.result)}`,
     fn.error && `! ${printType(fn.error)}`,

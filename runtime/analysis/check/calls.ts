@@ -23,9 +23,12 @@ interface Callable {
   readonly hint: string;
 }
 
-export const parametersText = ({ params }: FunctionNode): string =>
+export const parametersText = ({ params }: FunctionNode, written = (_: Span) => "..."): string =>
   params
-    .map(({ name, type, fallback }) => `${name}${type ? `: ${printType(type)}` : ""}${fallback ? " = ..." : ""}`)
+    .map(
+      ({ name, type, fallback }) =>
+        `${name}${type ? `: ${printType(type)}` : ""}${fallback ? ` = ${written(fallback.at)}` : ""}`,
+    )
     .join(", ");
 
 const ofFunction = (name: string, fn: FunctionNode): Callable => ({

@@ -12,7 +12,7 @@ const DESCRIBABLE = BOOL | INT | FLOAT | DEC | STR | NULL | LIST | MAP;
 const MAX_DEPTH = 6;
 
 /** Whatever is not known for sure is `any`. */
-function asRuntimeType(type: StaticType, depth = 0): Type {
+export function asRuntimeType(type: StaticType, depth = 0): Type {
   const kinds = type.kinds & ~ERROR;
   if (kinds === 0 || !isOnly(kinds, DESCRIBABLE) || depth > MAX_DEPTH) return { kind: "any" };
   const options: Type[] = [];

@@ -8,9 +8,9 @@ function entry(name: string, code: string, doc: string | null, more = ""): strin
   return [`### \`${name}\``, `${marks}text\n${code}\n${marks}`, doc, more].filter(Boolean).join("\n\n");
 }
 
-function functionEntry(fn: FunctionNode): string {
+function describeFunction(fn: FunctionNode, written: (at: Span) => string): string {
   const params = fn.params.flatMap(({ name, doc }) => (doc ? `- \`${name}\`: ${doc.replaceAll("\n", " ")}` : []));
-  return entry(fn.name ?? "", functionHeading(fn), fn.doc, params.join("\n"));
+  return entry(fn.name ?? "", functionHeading(fn, written), fn.doc, params.join("\n"));
 }
 
 /** A program's routes, tools, types and public functions, each with its `///` lines. */
@@ -20,6 +20,7 @@ export function describeAsMarkdown(names: Names, title: string): string {
   const functions = names.files
     .flatMap(({ body }) => body.filter((node) => node.kind === "function"))
     .filter(({ name, visibility }) => name !== null && visibility === "public");
+  const functionEntry = (fn: FunctionNode) => describeFunction(fn, written);
   const offeredAs = (kind: string) => functions.filter(({ mcp }) => mcp?.kind === kind).map(functionEntry);
   const plain = functions.filter(({ mcp }) => !mcp);
   const sections = {

@@ -1,22 +1,17 @@
 // An OpenAPI 3.1 document, from the routes' paths and patterns and from what their bodies are known to give.
 
 import { STATUS_CODES } from "node:http";
-import { lastOf } from "../../analysis/check/results.ts";
-import { isFunction, runs } from "../../analysis/graph/graph.ts";
-import type { ProgramAnalysis } from "../../analysis/program/analysis.ts";
-import { isCall } from "../../analysis/program/calls.ts";
-import { BOOL, DEC, HTML, LIST, MAP, NULL, NUM, RESPONSE, STR } from "../../analysis/program/kinds.ts";
+import type { Typer } from "../../analysis/check/typer.ts";
 import { routesOf, type WholeRoute } from "../../analysis/resolve/routes.ts";
 import { resolved, SchemaWriter } from "../../mcp/schema.ts";
-import { walk } from "../../syntax/walk.ts";
 import { writeJson } from "../../values/json-write.ts";
 import type { Field, Type } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
 import { plainField, RequestTypes } from "./request-types.ts";
+import { type Answer, answersOf } from "./responses.ts";
 
 const ANY_METHODS = ["get", "post", "put", "patch", "delete"];
 const PLACES = { query: "query", headers: "header", cookies: "cookie" };
-const JSON_KINDS = MAP | LIST | NUM | DEC | BOOL;
 
 /** A schema is a Quillo value, in which a large map is no plain object. */
 const plain = (schema: Value) => JSON.parse(writeJson(schema) as string);
@@ -38,12 +33,12 @@ class Document {
     (name) => `#/components/schemas/${componentName(name, ".result")}`,
   );
 
-  constructor(private readonly analysis: ProgramAnalysis) {
-    this.types = new RequestTypes(analysis);
+  constructor(private readonly typer: Typer) {
+    this.types = new RequestTypes(typer.analysis);
   }
 
   write(title: string): object {
-    const { names } = this.analysis;
+    const { names } = this.typer.analysis;
     const paths: Record<string, Record<string, object>> = {};
     // OpenAPI takes `/a/{x}` and `/a/{y}` for one path, so the first spelling serves for both.
     const spellings = new Map<string, WholeRoute["pieces"]>();
@@ -120,49 +115,37 @@ class Document {
     return body("multipart/form-data", schema);
   }
 
-  private responses({ route: { handler } }: WholeRoute, hasPatterns: boolean): object {
-    const { analysis } = this;
-    const kinds = analysis.resultKinds(handler);
-    const responses: Record<string, object> = {};
-    const add = (status: number, content?: object) => {
-      responses[status] ??= { description: STATUS_CODES[status] ?? `Status ${status}`, content };
-    };
-    const declared = this.declaredResult(handler.body);
-    const isUnknown = kinds & HTML && kinds & MAP;
-    const isData =
-      declared && !["str", "html", "literal", "response", "null", "bytes"].includes(resolved(declared).kind);
-    if (isData) add(200, { "application/json": { schema: plain(this.output.of(declared)) } });
-    else if (isUnknown) add(200);
-    else if (kinds & (JSON_KINDS | HTML | STR)) {
-      const types = [
-        kinds & JSON_KINDS && "application/json",
-        kinds & HTML && "text/html",
-        kinds & STR && "text/plain",
-      ];
-      add(200, Object.fromEntries(types.filter(Boolean).map((type) => [type, {}])));
-    }
-    if (kinds & NULL && !isUnknown && !isData) add(204);
-    if (hasPatterns) add(400);
-    for (const code of analysis.graph.reachedFrom([handler], (edge) => runs(edge) || edge.label === "middleware"))
-      if (isFunction(code))
-        walk(code.body, (node) => {
-          if (node.kind === "reply") add(node.status);
-        });
-    if (kinds & RESPONSE || Object.keys(responses).length === 0)
-      responses.default = { description: "A response that the route makes itself" };
-    return responses;
+  private responses({ route }: WholeRoute, hasPatterns: boolean): object {
+    const answers = answersOf(this.typer, this.types, route.handler);
+    if (hasPatterns) answers.push({ status: 400 });
+    const statuses = new Set(answers.length > 0 ? answers.map(({ status }) => status) : ["default" as const]);
+    return Object.fromEntries(
+      [...statuses].map((status) => [
+        status,
+        {
+          description:
+            status === "default"
+              ? "A response that the route makes itself"
+              : (STATUS_CODES[status] ?? `Status ${status}`),
+          content: this.content(answers.filter((answer) => answer.status === status)),
+        },
+      ]),
+    );
   }
 
-  /** The type of a body that ends by building a record, or by calling a function with a declared result. */
-  private declaredResult(body: Parameters<typeof lastOf>[0]): Type | null {
-    const last = lastOf(body);
-    const value = last.kind === "try" ? last.value : last;
-    const call = isCall(value) ? this.analysis.callOf(value) : null;
-    if (call?.callee.kind === "type") return this.types.named(call.name);
-    const result = call?.callee.kind === "function" ? call.callee.fn.result : null;
-    return result && this.types.read(result);
+  /** A media type has a schema only if that of each of its answers is known. */
+  private content(answers: readonly Answer[]): object | undefined {
+    const mediaTypes = new Set(answers.flatMap(({ mediaType }) => mediaType ?? []));
+    const entryOf = (mediaType: string) => {
+      const types = answers.filter((answer) => answer.mediaType === mediaType).map(({ type }) => type);
+      if (!types.every((type) => type !== undefined)) return {};
+      const schemas = [...new Set(types.map((type) => writeJson(this.output.of(type)) as string))];
+      const anyOf = schemas.map((schema) => JSON.parse(schema));
+      return { schema: anyOf.length === 1 ? anyOf[0] : { anyOf } };
+    };
+    return mediaTypes.size > 0 ? Object.fromEntries([...mediaTypes].map((one) => [one, entryOf(one)])) : undefined;
   }
 }
 
-export const describeAsOpenApi = (analysis: ProgramAnalysis, title: string): string =>
-  `${JSON.stringify(new Document(analysis).write(title), null, 2)}\n`;
+export const describeAsOpenApi = (typer: Typer, title: string): string =>
+  `${JSON.stringify(new Document(typer).write(title), null, 2)}\n`;
