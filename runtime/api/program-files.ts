@@ -27,12 +27,12 @@ export function programAround(folder: string): string | null {
 }
 
 /** A folder with a main file of its own is another program's. */
-function testFilesIn(folder: string): string[] {
+export function sourceFilesIn(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
-    if (entry.isDirectory()) return existsSync(join(path, "main.qwe")) ? [] : testFilesIn(path);
-    return isTestFile(path) ? [path] : [];
+    if (entry.isDirectory()) return existsSync(join(path, "main.qwe")) ? [] : sourceFilesIn(path);
+    return path.endsWith(".qwe") ? [path] : [];
   });
 }
 
@@ -43,6 +43,6 @@ export function findTests(given: string): MainFile & { files: string[] } {
   if (!stats) throw new ProgramError(`there is no ${given} (to choose tests by name, use --filter)`);
   const start = stats.isFile() ? dirname(path) : path;
   const program = findMain(stats.isFile() && !isTestFile(path) ? given : (programAround(start) ?? start));
-  const files = isTestFile(path) ? [path] : testFilesIn(start).sort();
+  const files = isTestFile(path) ? [path] : sourceFilesIn(start).filter(isTestFile).sort();
   return { ...program, files: files.map((file) => relative(program.folder, file).replaceAll(sep, "/")) };
 }

@@ -1,6 +1,6 @@
-// References and rename, over a program and its files of tests. Each of those is compiled with the program by itself.
+// References and rename, over a program, its files of tests, and the scripts that share a file with it.
 
-import { loadFiles } from "../analysis/resolve/files.ts";
+import { isTestFile, loadFiles } from "../analysis/resolve/files.ts";
 import type { Names } from "../analysis/resolve/names.ts";
 import { resolveNames } from "../analysis/resolve/resolve.ts";
 import type { Span } from "../syntax/ast.ts";
@@ -12,7 +12,25 @@ import { type Project, withTexts } from "./view.ts";
 
 export type Renaming = { readonly edits: readonly Edit[] } | { readonly problem: string };
 
+const MAIN_FILE = "main.qwe";
+
 const namesOf = (project: Project) => resolveNames(loadFiles(project, project.read), project.builtins);
+
+interface Program {
+  readonly project: Project;
+  readonly names: Names;
+}
+
+const programOf = (project: Project): Program => ({ project, names: namesOf(project) });
+
+const holdsFile = ({ names }: Program, path: string) => names.files.some((file) => file.path === path);
+
+/** A file of tests is compiled with the main file. Any other that the program does not use is a program of its own. */
+function projectAround(project: Project, path: string): Project {
+  if (!isTestFile(path)) return { ...project, main: path, extra: undefined };
+  const main = project.read(MAIN_FILE) === null ? project.main : MAIN_FILE;
+  return { ...project, main, extra: { path, text: project.read(path) ?? "" } };
+}
 
 const placeKey = ({ file, start, end }: Span) => `${file}:${start}:${end}`;
 
@@ -48,27 +66,29 @@ function edited(names: Names, edits: readonly Edit[]): Map<string, string> {
 /** The name under a cursor, and everywhere else that it is written. */
 export class Usage {
   private constructor(
-    private readonly programs: readonly { project: Project; names: Names }[],
+    private readonly programs: readonly Program[],
     readonly chosen: Mention,
     readonly mentions: readonly Mention[],
   ) {}
 
   /** Null unless the cursor is on something that the program declares. */
   static at(project: Project, path: string, offset: number): Usage | null {
-    const tests = (project.tests?.() ?? []).filter((test) => test !== project.extra?.path);
-    const projects = [
-      project,
-      ...tests.map((test) => ({ ...project, extra: { path: test, text: project.read(test) ?? "" } })),
-    ];
-    const programs = projects.map((one) => ({ project: one, names: namesOf(one) }));
-    const all = programs.flatMap(({ names }) => mentionsIn(names));
-    const chosen = all.findLast(({ at }) => at.file === path && at.start <= offset && offset <= at.end);
+    const own = programOf(project);
+    const chosen = mentionsIn(own.names).findLast(
+      ({ at }) => at.file === path && at.start <= offset && offset <= at.end,
+    );
     if (!chosen) return null;
-    const key = placeKey(declaredAt(chosen.subject));
+    const declaration = declaredAt(chosen.subject);
+    const others = (project.neighbours?.() ?? [])
+      .filter((other) => !holdsFile(own, other))
+      .map((other) => programOf(projectAround(project, other)));
+    const programs = [own, ...others.filter((program) => holdsFile(program, declaration.file))];
+    const mentions = programs.flatMap(({ names }) => mentionsIn(names));
+    const key = placeKey(declaration);
     return new Usage(
       programs,
       chosen,
-      all.filter(({ subject }) => placeKey(declaredAt(subject)) === key),
+      mentions.filter(({ subject }) => placeKey(declaredAt(subject)) === key),
     );
   }
 

@@ -11,8 +11,8 @@ export interface Project extends Entries, Partial<Omit<SchemaHost, "readSource">
   /** A file's text, by its path from the main file's folder; null if there is none. */
   read(path: string): string | null;
   readonly builtins: ReadonlyMap<string, Builtin>;
-  /** The paths of the program's files of tests, which references and rename look into as well. */
-  tests?(): readonly string[];
+  /** The paths of the source files around the program. References and rename look into its tests and scripts as well. */
+  neighbours?(): readonly string[];
 }
 
 /** The project with other texts in some of its files. */

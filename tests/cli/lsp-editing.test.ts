@@ -9,7 +9,12 @@ import { programFolder, QUILLO, quillo } from "../support/quillo.ts";
 
 test("the server formats, renames, hears of changes on disk and survives another machine's file", async () => {
   const text = "use lib\nprint( f() )";
-  const folder = programFolder({ "main.qwe": text, "lib.qwe": "fn f() = 1" });
+  const folder = programFolder({
+    "main.qwe": text,
+    "lib.qwe": "fn f() = 1",
+    "scripts/seed.qwe": "use lib\nprint(f())",
+    "unrelated.qwe": "fn f( =",
+  });
   const child = spawn(process.execPath, [QUILLO, "lsp", "--stdio", `--clientProcessId=${process.pid}`]);
   const client = createProtocolConnection(child.stdout, child.stdin);
   const counts = new Map();
@@ -24,8 +29,8 @@ test("the server formats, renames, hears of changes on disk and survives another
   const ask = (method: string, more: object): Promise<any> =>
     client.sendRequest(`textDocument/${method}`, { textDocument, position: { line: 1, character: 7 }, ...more });
   expect(await ask("formatting", { options: {} })).toMatchObject([{ newText: "use lib\nprint(f())\n" }]);
-  expect(await ask("references", { context: { includeDeclaration: true } })).toHaveLength(2);
-  expect(Object.keys((await ask("rename", { newName: "g" })).changes)).toHaveLength(2);
+  expect(await ask("references", { context: { includeDeclaration: true } })).toHaveLength(3);
+  expect(Object.keys((await ask("rename", { newName: "g" })).changes)).toHaveLength(3);
   await expect.poll(() => counts.get(textDocument.uri), { timeout: 20_000 }).toBe(0);
   writeFileSync(join(folder, "lib.qwe"), "fn f(a) = a");
   await expect.poll(() => counts.get(textDocument.uri), { timeout: 20_000 }).toBe(1);

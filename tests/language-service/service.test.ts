@@ -5,12 +5,12 @@ import { LanguageService } from "../../runtime/language-service/service.ts";
 /** A `¦` marks the cursor in main.qwe. */
 function open(marked: string, others: Record<string, string> = {}) {
   const files = { "main.qwe": marked.replace("¦", ""), ...others };
-  const tests = () => Object.keys(others).filter((path) => path.endsWith(".test.qwe"));
+  const neighbours = () => Object.keys(others);
   const service = new LanguageService({
     main: "main.qwe",
     read: (path) => files[path] ?? null,
     builtins: BUILTINS,
-    tests,
+    neighbours,
   });
   return { files, service, offset: marked.indexOf("¦") };
 }

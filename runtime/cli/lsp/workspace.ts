@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Location, Range, TextDocuments } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { isTestFile } from "../../analysis/resolve/files.ts";
-import { findTests } from "../../api/program-files.ts";
+import { sourceFilesIn } from "../../api/program-files.ts";
 import { BUILTINS } from "../../builtins/index.ts";
 import type { InspectSql } from "../../context/sql-inspection.ts";
 import { createCheckerHost } from "../../hosts/node/checker-host.ts";
@@ -81,7 +81,8 @@ export class Workspace {
   }
 
   private analyse(folder: string, file: string, main: string | null): Part {
-    const path = relative(folder, file).replaceAll(sep, "/");
+    const pathInFolder = (other: string) => relative(folder, other).replaceAll(sep, "/");
+    const path = pathInFolder(file);
     const open = new Map(this.documents.all().map((document) => [pathOf(document.uri), document]));
     const host = createCheckerHost(folder, this.inspectSql);
     const read = (other: string) => {
@@ -92,10 +93,14 @@ export class Workspace {
       this.dependsOn(join(folder, other));
       return host.listFolder(other);
     };
-    const tests = () => (main === null ? [] : findTests(folder).files);
+    // A script with no main file above it may lie in a home folder, which is too large to search.
+    const neighbours = () =>
+      existsSync(join(folder, MAIN))
+        ? sourceFilesIn(folder).map(pathInFolder)
+        : (host.listFolder(".") ?? []).filter((name) => name.endsWith(".qwe"));
     const extra = main !== null && isTestFile(path) ? { path, text: read(path) ?? "" } : undefined;
     const builtins = isTestFile(path) ? BUILTINS_WITH_TESTING : BUILTINS;
-    const service = new LanguageService({ ...host, main: main ?? path, extra, read, builtins, listFolder, tests });
+    const service = new LanguageService({ ...host, main: main ?? path, extra, read, builtins, listFolder, neighbours });
     return new Part(service, folder, path, open);
   }
 }
