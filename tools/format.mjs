@@ -23,6 +23,7 @@ function run(...args) {
 
 run("dist/quillo.cjs", "fmt", ...(check ? ["--check"] : []), ...FOLDERS);
 
+const changed = [];
 for (const { path, mark, text, tree } of pagesIn(CONTENT).map(readPage)) {
   const fences = [];
   visit(tree, "code", (fence, at, parent) => {
@@ -36,8 +37,12 @@ for (const { path, mark, text, tree } of pagesIn(CONTENT).map(readPage)) {
   }
   if (contents.size === 0) continue;
   console.log(relative(ROOT, path));
-  if (check) process.exitCode = 1;
-  else writeFileSync(path, mark + withContents(text, contents));
+  changed.push(path);
+  if (!check) writeFileSync(path, mark + withContents(text, contents));
 }
 
-if (!check) run("tools/refcheck.mjs", "--write");
+if (changed.length > 0) {
+  if (check) process.exitCode = 1;
+  else run("tools/refcheck.mjs", "--write", ...changed);
+}
+if (check && process.exitCode) console.error("Run `node tools/format.mjs` to format the files above.");

@@ -33,7 +33,9 @@ export function printOperations(p: Printer, whole: Expr): Doc {
   const run = RUNS[operatorOf(outermost)];
   if (run === undefined && outermost.kind === "binary") {
     const operator = outermost.operator === ".." ? ".." : ` ${outermost.operator} `;
-    return [p.print(outermost.left, whole), operator, p.print(outermost.right, whole)];
+    const [left, right] = [p.print(outermost.left, whole), p.print(outermost.right, whole)];
+    const isBelow = endsInComment(p, outermost) || written.comments.leading.has(outermost.right);
+    return [left, operator, isBelow ? indent(right) : right];
   }
 
   const steps: { right: Node; comments: Doc; doc: Doc; operator: string }[] = [];

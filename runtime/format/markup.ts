@@ -12,6 +12,7 @@ import {
   fill,
   group,
   hardline,
+  INDENT,
   ifBreak,
   indent,
   line,
@@ -20,6 +21,7 @@ import {
   type Printer,
   softline,
   verbatim,
+  WIDTH,
 } from "./documents.ts";
 
 /** A hole is tidied but never broken, since its lines could not be told from the text's. */
@@ -112,22 +114,24 @@ export function printElement(p: Printer, node: Element): Doc {
       (isBlock(before) || isBlock(after) || (before.kind === "element" && after.kind === "element"));
     return areApart ? ifBreak({ type: "line", hard: true } as Doc, "", { groupId: id }) : space;
   };
+  const room = WIDTH - p.written.indentOf(node) - INDENT;
   const parts: Doc[] = [];
   let row: Doc[] = [];
   items.forEach((item, index) => {
     const separator = index === 0 ? "" : between(items[index - 1], spaces[index], item);
-    if (typeof separator === "string") row.push(separator);
-    else {
-      parts.push(row, separator);
-      row = [];
-    }
-    row.push(
+    const doc =
       item.kind === "element"
         ? printElement(p, item.element)
         : item.kind === "hole"
           ? printHole(p, item.hole.value, node)
-          : verbatim(item.text),
-    );
+          : verbatim(item.text);
+    // The word before an element goes to the next line with it, unless the element would have to break even there.
+    const leavesWord = isWord(items[index - 1]) && !isWord(item) && (oneLine([row, " ", doc])?.length ?? WIDTH) > room;
+    if (typeof separator === "string" && !leavesWord) row.push(separator, doc);
+    else {
+      parts.push(row, separator);
+      row = [doc];
+    }
   });
   parts.push(row);
 
