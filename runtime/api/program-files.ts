@@ -26,7 +26,7 @@ export function programAround(folder: string): string | null {
   return dirname(folder) === folder ? null : programAround(dirname(folder));
 }
 
-/** A folder with a main file of its own is another program's. */
+/** The test files under a folder. A subfolder with its own main file is another program, and is skipped. */
 export function sourceFilesIn(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);

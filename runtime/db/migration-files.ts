@@ -29,7 +29,7 @@ export function migrationFiles(
   });
 }
 
-/** Those that run on one engine, in order. The engine's own file takes the place of a shared one with its name. */
+/** The migrations that run on one engine, in order. An engine's own file replaces a shared one of the same name. */
 export function migrationsFor<File extends MigrationFile>(dialect: Dialect, files: readonly File[]): File[] {
   const ownLast = [null, dialect].flatMap((owner) => files.filter((file) => file.dialect === owner));
   const byName = new Map(ownLast.map((file) => [file.name, file]));

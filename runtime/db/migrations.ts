@@ -19,7 +19,9 @@ export interface Migration extends MigrationFile {
 /** How many times a server waits the usual 5 s for another that is migrating: ten minutes in all. */
 const MOST_TURNS_WAITED = 120;
 
-/** A byte order mark and line ends depend on who checked the file out, so they are no part of its text. */
+/**
+ * Reads the folder. A byte order mark and Windows line ends are removed, since they depend on who checked the file out.
+ */
 export function* readMigrations(ctx: Context, folder: string, dialects: readonly Dialect[]): Steps<Migration[]> {
   const { host } = ctx.program;
   const files = migrationFiles(host, folder, dialects) ?? fail(`there is no folder \`${folder}\` of migrations`);
@@ -46,7 +48,8 @@ function statementsOf({ sql }: Migration, driver: Driver): Statement[] {
 
 function throwWithLine(thrown: unknown, { sql }: Migration, { start }: Statement, dialect: Dialect): never {
   if (!(thrown instanceof DatabaseError)) throw thrown;
-  // A statement that the server stopped as too slow would only be stopped again.
+  // A statement that was stopped for being too slow would be stopped again, so it does not count as a conflict to
+  // retry.
   const kind = thrown.kind === "conflict" && !dialect.isLostRace(thrown) ? null : thrown.kind;
   const line = sql.slice(0, start).split("\n").length;
   throw new DatabaseError(`${thrown.payload}, in the statement at line ${line}`, kind);
@@ -108,7 +111,7 @@ export function* migrate(caller: Context, driver: Driver, files: readonly Migrat
       `${files[0].path} is for another engine: put ${dialect.name}'s in a folder \`${dialect.migrationsFolder}\` beside its own`,
     );
   }
-  // Cutting a migration short at a request's limit would only have the next request start it again.
+  // Migrations have no compute limit: if one were stopped, the next request would only start it again.
   const ctx = caller.child();
   ctx.meter = null;
   const recorded = yield* inTurn(ctx, driver, () => recordedHashes(ctx, driver));

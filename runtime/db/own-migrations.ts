@@ -5,7 +5,10 @@ import { DatabaseError } from "./errors.ts";
 import type { TableDefinition } from "./own-schema.ts";
 import { transact, transactionOn } from "./transaction.ts";
 
-/** How many steps the table has had; 0 if it is missing. Each step leaves a constraint that is named for its number. */
+/**
+ * The table's format, which is how many steps were applied to it, or 0 if it is missing. Each step adds a constraint
+ * named for its number.
+ */
 function* formatOf(ctx: Context, driver: Driver, name: string): Steps<number> {
   const runner = transactionOn(ctx, driver) ?? driver;
   const { rows } = yield* wait(runner.run(ownQuery(ctx, driver.dialect, driver.dialect.definitionSql, [name])));
@@ -43,7 +46,8 @@ function* replacedTables(ctx: Context, driver: Driver, { replaces = {} }: TableD
 /** Whether the table exists. One that an earlier release made is brought up to date; a later release's is refused. */
 export function* hasTable(ctx: Context, driver: Driver, table: TableDefinition): Steps<boolean> {
   if (!driver.mayExist()) return false;
-  // In this order, a table that another server replaces meanwhile is seen under one name or the other.
+  // Look for the old name first. If another server replaces the table meanwhile, it is then seen under one name or the
+  // other.
   const hasForerunner = (yield* replacedTables(ctx, driver, table)).length > 0;
   const format = yield* formatOf(ctx, driver, table.name);
   if (format > table.steps.length)
@@ -51,7 +55,8 @@ export function* hasTable(ctx: Context, driver: Driver, table: TableDefinition):
   if (format === table.steps.length && !hasForerunner) return true;
   if (format === 0 && !hasForerunner) return false;
   const upgrade = (inner: Context) => createTable(inner, driver, table);
-  // A transaction would keep the migration lock to its end, and so block its own next upgrade on another connection.
+  // Inside a transaction, do not take the migration lock: it would be held to the end, and block this request's next
+  // upgrade on another connection.
   if (ctx.transaction) yield* upgrade(ctx);
   else yield* transact(ctx, driver, { lock: "migrations" }, (inner) => settle(upgrade(inner)));
   return true;

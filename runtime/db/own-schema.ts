@@ -17,7 +17,10 @@ export interface TableDefinition {
   readonly name: OwnName;
   /** The first makes the table. Their number is its format. */
   readonly steps: readonly Step[];
-  /** A column of the first step, in milliseconds since 1970, past which a row is removed in time. */
+  /**
+   * The column, from the first step, that holds when a row expires, in milliseconds since 1970. Expired rows are
+   * deleted now and then.
+   */
   readonly expiry?: string;
   /** Tables of earlier releases, each with the statement that moves its rows into this one before it is dropped. */
   readonly replaces?: Readonly<Record<OwnName, string | null>>;
@@ -111,7 +114,7 @@ export const KEYS: OwnTable = {
   },
 };
 
-/** Each row's `expires` is above that of all before it, so it also tells a reader where it left off. */
+/** Each row's `expires` is greater than that of every earlier row, so readers also use it as their position. */
 export const MESSAGES: OwnTable = {
   name: "_quillo_messages",
   home: "system",
@@ -121,7 +124,10 @@ export const MESSAGES: OwnTable = {
   replaces: { _quillo_changes: null },
 };
 
-/** The names that `new_tenant` is setting up. Unlike a lease, a claim that has lapsed stays, to be cleared up after. */
+/**
+ * The names that `new_tenant` is setting up. Unlike a lease, an expired claim stays, to show that a half-made database
+ * needs removing.
+ */
 export const TENANT_CLAIMS: OwnTable = {
   name: "_quillo_tenants",
   home: "system",

@@ -33,7 +33,7 @@ export class TableAccess {
   constructor(
     private readonly program: Program,
     readonly table: OwnTable,
-    /** Takes the place of the table's home. */
+    /** The database to use instead of the table's `home`. */
     private readonly database: Driver | null = null,
   ) {}
 
@@ -44,7 +44,10 @@ export class TableAccess {
     return access;
   }
 
-  /** Makes the table if it is missing. Done before a transaction, this keeps the table's lock out of it. */
+  /**
+   * Creates the table if it is missing. Call it before a transaction, so that the transaction does not hold the lock
+   * for creating it.
+   */
   ensure(ctx: Context): Eventually<unknown> {
     return recovering(() => settle(this.prepare(ctx, this.driver(), true)), throwAsFailure);
   }
@@ -63,7 +66,7 @@ export class TableAccess {
     return andThen(this.run(ctx, sql, values, "rows"), ({ changes }) => changes);
   }
 
-  /** Those with the same key take turns, in all processes. */
+  /** Runs `work` in a transaction. Transactions with the same key run one at a time, across all processes. */
   transaction<T>(ctx: Context, key: string, work: (ctx: Context) => Eventually<T>): Eventually<T> {
     return recovering(() => settle(this.transact(ctx, key, work)), throwAsFailure);
   }
@@ -95,7 +98,7 @@ export class TableAccess {
     return version;
   }
 
-  /** The table may have been written by other means. */
+  /** Makes `version` change. Call it when the table may have been written without this object. */
   invalidate(): void {
     this.stamped = null;
   }
@@ -122,7 +125,7 @@ export class TableAccess {
       return settle(this.runPrepared(driver, query));
     };
     return recovering(attempt, (thrown) => {
-      // The program's transaction is retried after a lost race only if it meets the conflict itself.
+      // Pass the conflict on unchanged, so that the program's transaction sees it and is retried.
       if (thrown instanceof DatabaseError && thrown.kind === "conflict" && this.isInRetriedTransaction(ctx))
         throw thrown;
       const wasDropped = thrown instanceof DatabaseError && this.foundIn?.dialect.isMissingTable(thrown);
@@ -143,12 +146,14 @@ export class TableAccess {
     return yield* wait((transactionOn(ctx, driver) ?? driver).run(query));
   }
 
-  /** Whether the table is there. Before adding to it, makes it or sweeps it. */
+  /**
+   * Whether the table exists. If the statement `adds` rows, this first creates the table or deletes its expired rows.
+   */
   private *prepare(ctx: Context, driver: Driver, adds: boolean): Steps<boolean> {
     const { table } = this;
     const isInTransaction = transactionOn(ctx, driver) !== null;
     if (this.foundIn !== driver) {
-      // A file that will not open would otherwise pass for one that has no such table yet.
+      // Open the database first. A file that cannot be opened would otherwise look like one that lacks the table.
       if (table.home === "program" && !this.database) yield* this.program.db.databases.reopen(ctx);
       if (!(yield* hasTable(ctx, driver, table))) {
         if (!adds) return false;

@@ -19,7 +19,9 @@ const LONGEST_PAUSE_MS = 500;
 export interface TransactionCall {
   readonly work: Fn;
   readonly isolation?: (typeof ISOLATIONS)[number];
-  /** Without it, the function is run again only while that cannot be noticed. */
+  /**
+   * How often to retry after a conflict. Without it, the function is run again only if it has had no outside effect.
+   */
   readonly retries?: number;
 }
 
@@ -41,7 +43,10 @@ function acceptable(result: Value): Value {
   return result;
 }
 
-/** The conflict that ended an attempt. The function may have tripped over its error value, or given another instead. */
+/**
+ * The conflict that ended an attempt, if one did. The function may have failed on that error value, or returned a
+ * different error.
+ */
 function conflictBehind(thrown: unknown, transaction: Transaction | undefined): ErrorValue | null {
   const doom = transaction?.doom?.kind === "conflict" ? transaction.doom : null;
   if (thrown instanceof ErrorValue) return doom ?? (thrown.kind === "conflict" ? thrown : null);

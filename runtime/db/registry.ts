@@ -14,7 +14,7 @@ export class Registry {
     });
   }
 
-  /** Makes no connection, and keeps nothing: `driverFor` does, once the database is known to be real. */
+  /** Like `driverFor`, but a new driver is not registered. Use it while the database may not exist. */
   peek(target: Target, purpose: Purpose = "program"): Driver {
     const key = target.identify(this.program.host, purpose);
     return (key === null ? undefined : this.drivers.get(key)) ?? target.newDriver(this.program, purpose);

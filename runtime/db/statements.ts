@@ -12,7 +12,7 @@ import { type Statement, scanSql } from "./sql/statement.ts";
 import { timed } from "./timing.ts";
 import { noteWritten, type Transaction, transact, transactionOn } from "./transaction.ts";
 
-// The program's own SQL: what it may do, and who hears of it.
+// Runs the program's own SQL: checks that it is allowed, and tells live pages what it read and wrote.
 
 function refuseErrors(values: readonly Value[]): void {
   for (const value of values) if (value instanceof ErrorValue) throw value;
@@ -32,7 +32,7 @@ function onlyStatement(statements: readonly Statement[]): Statement {
 
 /** Throws unless the statement may run here. */
 function admit(ctx: Context, driver: Driver, statement: Statement): void {
-  // A loop of slow statements makes too few rounds for the loop's own check to come in time.
+  // Check the compute limit at each statement. A loop of slow ones would take too long to run out of fuel.
   if (ctx.meter) checkLimits(ctx, 0);
   refuseReserved(statement);
   if (ctx.follow) {
@@ -62,7 +62,10 @@ const executionOf = (ctx: Context, statement: Statement, values: readonly Value[
   mode: ctx.toolCall?.readOnly ? "read" : "durable",
 });
 
-/** A statement that writes inside a `with` clause, or changes the schema, tells no count. */
+/**
+ * Whether the statement may have changed anything. One that writes inside a `with` clause, or changes the schema,
+ * reports no count.
+ */
 const hasWritten = (statement: Statement, changes: number) =>
   changes > 0 || !statement.changesRows || statement.tablesWritten.length > 1;
 

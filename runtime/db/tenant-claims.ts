@@ -61,7 +61,7 @@ export class TenantClaims {
         ? rows.exec(ctx, TAKE, name, holder, now + LEASE_MS)
         : rows.exec(ctx, TAKE_OVER, holder, now + LEASE_MS, name, now);
     if ((yield* wait(taking)) === 0) return null;
-    // A claim that cannot be written to lapses, and the next process to want the name finds out what became of it.
+    // A failed write is only logged. The claim then expires, and the next process that wants the name cleans up.
     const write = (sql: string, ...values: (string | number)[]) =>
       recovering(
         () => rows.exec(ctx, sql, ...values),

@@ -49,7 +49,8 @@ export class TenantDatabases {
     private readonly targets: TenantTargets,
   ) {
     this.claims = program.state(TenantClaims);
-    // One that is forgotten is looked for again, so a database that has been deleted by hand is not made anew.
+    // A tenant whose connections are closed is forgotten, and looked up again when next used. So a database that was
+    // deleted by hand is not recreated.
     this.awake = new IdleLimit(program.host, ({ name }) => {
       if (!this.creating.has(name)) this.known.delete(name);
     });
@@ -75,7 +76,10 @@ export class TenantDatabases {
     });
   }
 
-  /** What others wrote to a half-made tenant would be lost if it were then removed. */
+  /**
+   * Whether the tenant is still being set up by other work. It is hidden until then, since writes to it would be lost
+   * if the setup failed.
+   */
   private isHidden(ctx: Context, name: string): boolean {
     return this.creating.size > 0 && this.creating.has(name) && !ctx.tenantSetup?.creating.includes(name);
   }
@@ -116,7 +120,7 @@ export class TenantDatabases {
     }
   }
 
-  /** For work whose result other requests share, so that the caller's limits must not cut it short. */
+  /** A context with no compute limit, for work whose result other requests share. */
   private sharedContext(caller: Context, name: string): Context {
     const ctx = this.program.newContext();
     ctx.tenant = name;
@@ -132,7 +136,8 @@ export class TenantDatabases {
     if (target === null) return null;
     const driver = this.known.get(name)?.driver ?? this.program.db.registry.peek(target);
     let exists = yield* wait(driver.exists(ctx));
-    // It is asked twice, since a setup that went wrong may have removed it and let go of its claim in between.
+    // Check again after reading the claim: in between, a failed setup may have removed the database and released its
+    // claim.
     if (exists && !this.known.has(name)) {
       exists = !(yield* this.isClaimedElsewhere(ctx, name)) && (yield* wait(driver.exists(ctx)));
     }
@@ -148,7 +153,7 @@ export class TenantDatabases {
 
   private *open(ctx: Context, name: string): Steps<Driver | null> {
     const claim = this.creating.get(name)?.claim;
-    // A process that has stalled for so long must not write to what may by now be somebody else's tenant.
+    // If this process stalled until its claim expired, the name may be someone else's tenant by now.
     if (claim && !claim.isFresh() && !(yield* claim.isKept())) throw overtaken(name);
     let tenant = this.known.get(name);
     if (tenant === undefined) {

@@ -1,6 +1,6 @@
-// A database that `new_tenant` is setting up holds a marker table, and dropping that is what makes the tenant real.
-// The marker is in the database itself so that no accident to the system database, such as restoring an old backup,
-// can have a finished tenant taken for a half-made one and removed.
+// While `new_tenant` sets up a database, that database holds a marker table. Dropping the marker completes the tenant.
+// It is not kept in the system database, where restoring an old backup could make a finished tenant look half-made and
+// get it removed.
 
 import type { Context } from "../context/context.ts";
 import { type Steps, wait } from "../context/waiting.ts";

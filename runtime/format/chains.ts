@@ -8,7 +8,10 @@ import { opensBracket, printArguments } from "./lists.ts";
 
 type Operation = Binary | Logical | Pipe;
 
-/** The operators before which a line may break, by the runs that they form. `/` and `<` cannot open a line. */
+/**
+ * The operators before which a line may break, each with the group that it breaks with. `/` and `<` cannot start a
+ * line.
+ */
 const RUNS: Readonly<Record<string, string>> = {
   "|": "|",
   "??": "??",

@@ -1,4 +1,4 @@
-// Functions, routes and whatever else has a head, and then a value or a body.
+// Prints functions, routes and other declarations that have a head and then a value or a body.
 
 import type { EffectName, Expr, FunctionNode, Group, Node, Route, Use } from "../syntax/ast.ts";
 import { writtenStage } from "../syntax/comments.ts";
@@ -103,7 +103,8 @@ export const printVisibility = ({ written }: Printer, { at }: Node): string => {
 
 export function printRoute(p: Printer, node: Route): Doc {
   const { method, path, query, request, handler } = node;
-  // `/notes/{id}` is a slip for `/notes/:id`, which the checker knows by its look.
+  // `/notes/{id}` is a common mistake for `/notes/:id`. Keep it as written, since the checker recognises it by its
+  // spacing.
   if (request?.at.start === path.at.end && path.text.endsWith("/") && p.written.isOneLine(request.at))
     return [
       `route ${method} ${path.text}`,

@@ -10,7 +10,7 @@ export const { breakParent, conditionalGroup, fill, group, hardline, ifBreak, in
 export const { line, lineSuffix, lineSuffixBoundary, literalline, softline } = builders;
 export const { willBreak } = utils;
 
-/** What the manual's code column shows. */
+/** The width of the manual's code column. */
 export const WIDTH = 90;
 export const INDENT = 4;
 

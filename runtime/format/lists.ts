@@ -1,4 +1,4 @@
-// Whatever is a row of items: statements, and lists, maps, parameters and arguments in their brackets.
+// Prints sequences: statements, and the bracketed items of lists, maps, parameters and arguments.
 
 import type { Block, Call, Expr, MethodCall, Node } from "../syntax/ast.ts";
 import { danglingComments } from "./comments.ts";
@@ -25,7 +25,10 @@ export const printLines = (p: Printer, parent: Node, nodes: readonly Node[]): Do
     p.print(node, parent),
   ]);
 
-/** It is no group, so that the blocks of one `if` break together. A block that was on one line may stay there. */
+/**
+ * The result is not a Prettier group, so that all the blocks of one `if` break together. A block that was on one line
+ * may stay there.
+ */
 export function printBraced(p: Printer, owner: Node, nodes: readonly Node[], ending = ""): Doc {
   const inside = [...printLines(p, owner, nodes), ...danglingComments(p.written, owner)];
   if (inside.length === 0) return `{${ending}}`;

@@ -24,7 +24,7 @@ import {
   WIDTH,
 } from "./documents.ts";
 
-/** A hole is tidied but never broken, since its lines could not be told from the text's. */
+/** Code in a template's hole is formatted but never broken over lines, which would be hard to tell from the text. */
 export function printTemplate(p: Printer, node: Template): Doc {
   const { written } = p;
   let text = "";

@@ -41,7 +41,10 @@ function printInPlace(p: Printer, node: Node, parent: Node, leading?: "hoisted")
   return [before, hasBrackets ? ["(", whole, ")"] : whole, after];
 }
 
-/** Brackets that group are the author's to choose. Those round a whole value or condition say nothing, and go. */
+/**
+ * Whether to keep the author's brackets. They are dropped only around a whole value or condition, where they mean
+ * nothing.
+ */
 function keepsBrackets({ written }: Printer, node: Node, parent: Node): boolean {
   if (written.hasComments(node) || node.kind === "block" || node.kind === "map") return true;
   switch (parent.kind) {

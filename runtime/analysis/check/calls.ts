@@ -105,7 +105,7 @@ function checkBuiltinCall(checker: Checker, call: CallShape, builtin: Builtin): 
     checker.report(problems.callNotFunction(call.at, builtin.name, "a constant"));
     return;
   }
-  // The pass for tools has the better message for this one: it names `about`.
+  // `ask` with three arguments is reported by the rules for tools, whose message suggests `about`.
   if (isIntrinsic(call.callee, "ask") && call.args.length === 3) return;
   checkArguments(checker, callable, call.at, call.args);
   checkOptions(checker, call, builtin);
@@ -159,7 +159,7 @@ export const callRule: Rule = (checker, node, { parent }) => {
       at,
       args,
     );
-    // Only a written map is sure to be meant as one: testing any other value is what `Box(v)` is for.
+    // Only a map literal is checked. `Box(v)` on any other value is how a program tests it at run time.
     const record = analysis.recordOf(name);
     const misfit = record && args[0]?.kind === "map" && misfitOf(typer, args[0], record, "building");
     if (misfit) report(problems.recordMismatch(misfit.node.at, name, misfit, printType(record)));

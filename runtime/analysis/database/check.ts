@@ -36,7 +36,10 @@ const listed = (names: readonly string[]) =>
 
 /** One statement of a call's SQL, on one database. */
 class StatementCheck {
-  /** As written. The engine was given its own placeholders, so offsets differ, but tokens correspond. */
+  /**
+   * The tokens of the statement as written. The engine saw other placeholders, so its offsets differ, but its tokens
+   * match these one to one.
+   */
   private readonly tokens: readonly Token[];
 
   constructor(
@@ -71,7 +74,7 @@ class StatementCheck {
     const { tokens, database, statement } = this;
     let index = this.indexAt(offset);
     if (kind === "invalid" || index === null) {
-      // `select name form t` reads as an alias, so the slip may be the word before the one that is refused.
+      // In `select name form t`, `form` parses as an alias and `t` is refused. So the typo may be in the word before.
       const suspects =
         index === null || !/syntax/.test(message) ? [] : [index, index - 1].map((at) => keywordAt(tokens, at));
       const near = suspects
@@ -90,7 +93,8 @@ class StatementCheck {
     if (kind === "table") {
       const names = tables.map((table) => table.name);
       const near = nearName(name, names);
-      // With no migrations, a table that is like none of the program's may have been made elsewhere.
+      // With no migrations, another program may have made the table. So it is reported only if its name is close to a
+      // known one.
       if (!near && !database.plan.isWhole && !this.checker.database.startsEmpty) return null;
       return problems.sqlTableUnknown(this.spanOf(index), name, near, `its tables are ${listed(names)}`);
     }
@@ -181,7 +185,8 @@ export function checkAgainstSchema(checker: Checker): void {
     );
   const reportIfAllAgree = (verdicts: readonly (readonly Diagnostic[])[]) => {
     if (verdicts.length === 0 || verdicts.some((found) => found.length === 0)) return;
-    // The engine that understood the statement is the one that it was written for.
+    // Every engine refused it. Report from one that could parse it, since the statement was probably written for that
+    // one.
     const understood = verdicts.find((found) => found.every(({ code }) => code !== problems.sqlInvalid.code));
     (understood ?? verdicts[0]).forEach(report);
   };

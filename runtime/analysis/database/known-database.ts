@@ -15,7 +15,7 @@ export interface SchemaHost extends ProgramFiles {
   readonly inspectSql: InspectSql;
 }
 
-/** One engine with one schema: a database that the program may find itself on. */
+/** A database that the program may run on: one engine with one schema. */
 export class PossibleDatabase {
   constructor(
     readonly dialect: Dialect,
@@ -23,7 +23,9 @@ export class PossibleDatabase {
     readonly inspection: Inspection,
   ) {}
 
-  /** Null where nothing can be said. */
+  /**
+   * The engine's report on a statement. Null if there is none, or the statement uses a table that changes at run time.
+   */
   reportOn(statement: Statement): StatementReport | null {
     const { sql, tablesRead, tablesWritten } = statement;
     const { statements } = this.inspection;
@@ -32,7 +34,10 @@ export class PossibleDatabase {
   }
 }
 
-/** Preparing any other statement either checks nothing or, like a `pragma`, already acts. A word that is no verb is a slip. */
+/**
+ * Statements that are not checked: preparing them either checks nothing or, as with `pragma`, already runs them. An
+ * unknown first word is prepared, since it is probably a typo.
+ */
 const NOT_PREPARED =
   /^(create|alter|drop|pragma|vacuum|analyze|reindex|attach|detach|explain|set|reset|show|do|call|copy|lock|listen|unlisten|notify|truncate|refresh|grant|revoke|comment|discard|declare|fetch|close|prepare|execute|deallocate)$/;
 
@@ -43,7 +48,7 @@ const isPrepared = ({ verb, control, reservedName }: Statement) =>
 export class KnownDatabase {
   /** Empty if the schema cannot be known. */
   readonly possible: readonly PossibleDatabase[] = [];
-  /** Those whose schema could not be built. */
+  /** The databases whose schema the engine refused. */
   readonly refused: PossibleDatabase[] = [];
   /** The calls that run SQL on the program's own database. */
   readonly sites = new Map<Node, Site>();
@@ -62,7 +67,10 @@ export class KnownDatabase {
     this.possible = (likely?.length === 0 ? this.inspect(host, all, others) : likely) ?? [];
   }
 
-  /** Null if one of the engines is not at hand, since it might accept what the others refuse. */
+  /**
+   * Builds each possible database. Null if one of the engines is unavailable, since it might accept what the others
+   * refuse.
+   */
   private inspect(host: SchemaHost, all: readonly Site[], dialects: readonly Dialect[]): PossibleDatabase[] | null {
     const texts = [...this.sites.values()].flatMap((site) => site.texts).filter(({ text }) => !text.includes(GAP));
     const built: PossibleDatabase[] = [];

@@ -1,5 +1,5 @@
-// The type of a statement's rows. The engine gives each column's name and kind. It does not say which can be null, so a
-// column is taken to be nullable unless it plainly is a `not null` column of a table that no join or aggregate can blank.
+// The type of a statement's rows. The engine gives each column's name and kind, but not whether it can be null. So a
+// column is nullable unless it is plainly a `not null` column of a table, and no join or aggregate can make it null.
 
 import type { ColumnKind, ResultColumn, TableColumn, TableShape } from "../../context/sql-inspection.ts";
 import type { Dialect } from "../../db/dialect.ts";
@@ -64,7 +64,7 @@ class RowReading {
     });
   }
 
-  /** Where the list has the name. */
+  /** The indexes of the tokens in the result list that spell this name. */
   private mentions(name: string): number[] {
     return [...this.list.keys()].filter((index) => this.list[index].text.toLowerCase() === name.toLowerCase());
   }
@@ -119,7 +119,10 @@ export function rowType(
 /** For a message: `user.admin` is called `admin`. */
 export const columnName = (node: Expr): string => (node.kind === "field" ? `\`${node.name}\`` : mention(node));
 
-/** A key that may be null is left out: `if post.parent_id` asks whether there is one, and gets the right answer. */
+/**
+ * Whether this is an integer column, which is true even when it is 0. A nullable key is left out: `if post.parent_id`
+ * rightly tests for null.
+ */
 export const isIntegerColumn = ({ kinds, stored }: StaticType): boolean =>
   (stored === "column" || (stored === "key" && !(kinds & NULL))) &&
   (kinds & INT) !== 0 &&

@@ -31,16 +31,16 @@ export interface SchemaPlan {
   readonly written: ReadonlyMap<string, { readonly text: WrittenText; readonly statement: Statement }>;
   /** The file that each statement of a migration is in, and the `db.migrate` that runs it. */
   readonly migrations: ReadonlyMap<string, { readonly path: string; readonly site: Site }>;
-  /** Whether it has migrations, which are taken to tell of every table. */
+  /** Whether the program has migrations. If so, they are assumed to create every table. */
   readonly isWhole: boolean;
-  /** Tables that the program makes or changes as it runs, so that nothing can be said of them. */
+  /** Tables that the program creates or alters while it runs. Statements that use them are not checked. */
   readonly unsettled: ReadonlySet<string>;
 }
 
 const MIGRATIONS_TABLE = "create table _quillo_migrations (name text not null, sha256 text not null)";
 const GAP_WORD = "_quillo_gap";
 const CHANGES_SCHEMA = /^(create|alter|drop)$/;
-/** These may bring in any table at all. */
+/** Statements that may create any table, in a way that the checker cannot see. */
 const OPAQUE = /^(attach|do|call|import)$/;
 const KEEPS_SCHEMA = /^(select|values|insert|replace|update|delete|merge|pragma)$/;
 
@@ -76,7 +76,7 @@ function planWith(files: ProgramFiles, sites: readonly Site[], dialect: Dialect,
       for (const statement of scanSql(text.text.replaceAll(GAP, ` ${GAP_WORD} `), dialect)) {
         const { verb, sql, tablesWritten } = statement;
         const hasGap = sql.includes(GAP_WORD);
-        // SQL that is wholly unknown is taken for a query only where its rows are asked for.
+        // SQL that is unknown until run time may change the schema, unless the call asks for rows.
         const mayShape = hasGap
           ? !KEEPS_SCHEMA.test(verb) && (site.role === "count" || CHANGES_SCHEMA.test(verb))
           : OPAQUE.test(verb);

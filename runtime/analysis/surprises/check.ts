@@ -1,4 +1,4 @@
-// Code that is valid, and does something else than its author meant.
+// Warns of code that is valid but probably does not do what its author meant.
 
 import { parameterAt } from "../../builtins/declare.ts";
 import type { Element, Expr, Node, Span } from "../../syntax/ast.ts";
@@ -45,7 +45,8 @@ function checkJoinedWords({ names, report }: Checker, { children, isXml }: Eleme
     const before = children[index - 1];
     const [text, element] = before?.kind === "text" ? [before, after] : [after, before];
     if (text.kind !== "text" || element?.kind !== "element" || !hasWordAt(before, -1) || !hasWordAt(after, 0)) return;
-    // A class may make the element a block or give it a margin, and these two belong against their word.
+    // No space is missing if a class or style may add one, or around `sub` and `sup`, which are meant to touch their
+    // word.
     if (
       /^su[bp]$/.test(element.tag) ||
       element.attributes.some((one) => one.kind === "spread" || /^(class|style)/.test(one.name))
@@ -104,7 +105,7 @@ export function checkPlaces({ analysis: { graph }, report }: Checker): void {
   );
   for (const edge of graph.edges) {
     const builtin = runs(edge) ? builtinOf(edge) : null;
-    // A helper that both sides call may tell them apart by itself.
+    // A helper that is called from both places is not reported, since it may test which one it is in.
     if (builtin?.where === "top" && inRequests.has(edge.from) && !atStart.has(edge.from))
       report(problems.topLevelOnly(edge.at, builtin.name));
     if (builtin && leadsToIntrinsic(edge, "js", "js_new") && anywhereOnServer.has(edge.from) && !inPages.has(edge.from))

@@ -42,7 +42,7 @@ export class Part {
   }
 }
 
-/** A file that has never been saved, or is on another machine, as `file://host/a.qwe` is, stands in no folder. */
+/** The path of a document. One that was never saved, or is remote as `file://host/a.qwe` is, has no folder. */
 function pathOf(uri: string): string {
   try {
     return fileURLToPath(uri);

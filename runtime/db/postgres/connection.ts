@@ -13,7 +13,7 @@ import type { Borrower, Pool, Pooled } from "./pool.ts";
 import { CLEAN_SESSION, checkForPooler, DISCARD_TEMPORARY, sessionUseOf, settingsForTransaction } from "./session.ts";
 import { cellReader, ownType, toText } from "./values.ts";
 
-/** What has been learnt of a statement, for all the connections to one database. */
+/** What is known of one statement. All connections to a database share it. */
 interface Plan {
   /** By the values' own types. */
   readonly parameters: Map<string, ParameterTypes>;
@@ -33,7 +33,10 @@ const BACK_TO_MARK = [{ sql: "rollback to _quillo_statement" }, { sql: "release 
 const READ_ONLY = kept("select set_config('transaction_read_only', 'on', true)");
 const LAX = kept("select set_config('synchronous_commit', 'off', true)");
 const LOCK = kept("select pg_advisory_xact_lock(hashtextextended($1, 0))");
-/** A waiter holds a snapshot, which `create index concurrently` in the lock's holder would wait for in turn. */
+/**
+ * Limits the wait for a lock. A waiter holds a snapshot, so it would deadlock with a `create index concurrently` in the
+ * lock's holder.
+ */
 const LIMIT_WAIT = { sql: `set local lock_timeout = ${WAIT_LIMIT_MS}` };
 const END_LIMIT = { sql: "set local lock_timeout to default" };
 const ITEM_TYPES = `select t.oid, coalesce(nullif(item.typbasetype, 0), item.oid) from pg_type t
@@ -82,7 +85,10 @@ export class PostgresConnection implements Connection {
     return pooled.ownsSession && pooled.schema !== schema ? [DISCARD_TEMPORARY, ...settings] : settings;
   }
 
-  /** Outside a transaction, the queries of one trip form one, so the settings before them hold for them. */
+  /**
+   * Sends queries outside a transaction. One round trip is an implicit transaction, so the settings sent before them
+   * apply to them.
+   */
   private async sendAlone(ctx: Context, queries: readonly PostgresQuery[]): Promise<PostgresResult[]> {
     const opening = this.opening();
     const results = await this.send(ctx, opening.length === 0 ? queries : [...opening, ...queries]);
@@ -109,7 +115,7 @@ export class PostgresConnection implements Connection {
     }
   }
 
-  /** For statements such as `vacuum` and `call`, which must have the trip to themselves or may commit half-way. */
+  /** Sends a statement such as `vacuum` or `call`, which must be alone in its round trip, or may commit half-way. */
   private async sendUtility({ ctx, statement }: Query, queries: readonly PostgresQuery[]): Promise<PostgresResult[]> {
     const { pooled, schema } = this;
     if (pooled.ownsSession) {
@@ -122,7 +128,7 @@ export class PostgresConnection implements Connection {
     }
     if (statement.verb === "set" || sessionUseOf(statement).standsAlone) return this.send(ctx, queries);
     if (schema === null || this.hasRunControl) return this.sendAlone(ctx, queries);
-    // After a commit of its own, a procedure would go on without its schema. In a transaction it cannot commit.
+    // A procedure that committed would lose its `search_path`. Inside a transaction it cannot commit.
     await this.begin(ctx, {});
     try {
       const results = await this.send(ctx, queries);
@@ -151,7 +157,8 @@ export class PostgresConnection implements Connection {
   async run(query: Query): Promise<Outcome> {
     const { ctx, statement, wanted } = query;
     this.admit(statement);
-    // Leaving the guard's savepoint would also end one that the statement makes.
+    // A statement such as `savepoint` is sent without our own savepoint around it, since releasing ours would release
+    // its one too.
     const [result] = await (statement.control
       ? this.send(ctx, [{ sql: statement.sql }])
       : this.execute(query, [query.values]));
@@ -312,7 +319,8 @@ export class PostgresConnection implements Connection {
   }
 
   release(): void {
-    // Both are rare, and closing is the surest way to hand none of their state to the next request or tenant.
+    // After a script's own `begin` or `set`, close the connection, so that no state reaches the next request or tenant.
+    // Both are rare.
     this.pooled.isLost ||= this.hasRunControl || (this.hasChangedSession && this.pooled.ownsSession);
     this.pool.giveBack(this.pooled, this.borrower);
   }

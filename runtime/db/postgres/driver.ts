@@ -23,7 +23,7 @@ import { wrapMigration } from "./migration.ts";
 import type { Pool } from "./pool.ts";
 
 const NO_SUCH_DATABASE = "3D000";
-/** The second is what the loser of a race is told. */
+/** SQLSTATEs for a schema that exists already. The second is what the loser of a race to create it gets. */
 const SCHEMA_EXISTS = ["42P06", "23505"];
 
 /** A PostgreSQL database, or one schema of it. */
@@ -52,7 +52,10 @@ export class PostgresDriver implements Driver {
     return andThen(pool.take(borrower), (pooled) => new PostgresConnection(pool, pooled, borrower, schema, plans));
   }
 
-  /** Transactions may be waiting for a tenant to be set up, so that work counts as holding one of their connections. */
+  /**
+   * How many connections the caller holds. Setting up a tenant counts as one, since open transactions may be waiting
+   * for it.
+   */
   private connectionsHeld(ctx: Context): number {
     let held = ctx.tenantSetup ? 1 : 0;
     for (let open = ctx.transaction as Transaction | null; open; open = open.parent) {
@@ -100,7 +103,7 @@ export class PostgresDriver implements Driver {
   }
 
   async create(ctx: Context): Promise<boolean> {
-    // Asking first spares a user who may not create schemas a refusal.
+    // Check first: a user who may not create schemas would be refused even if this one exists.
     if (this.schema === null || (await this.exists(ctx))) return false;
     try {
       await this.runOwn(ctx, `create schema ${quotedName(this.schema)}`);
@@ -119,7 +122,7 @@ export class PostgresDriver implements Driver {
     return null;
   }
 
-  /** A pool that schemas share is no one schema's to count. */
+  /** 0 for a schema, since its pool is shared with the other schemas. */
   get idleConnections(): number {
     return this.schema === null ? this.pool.idleCount : 0;
   }

@@ -61,7 +61,10 @@ class PostgresTarget implements Target {
     return `cannot open the database: ${reason}`;
   }
 
-  /** A name must not lead to one of the server's own schemas or databases, nor be cut down to another tenant's. */
+  /**
+   * A tenant's name must not select one of the server's own schemas or databases, nor be so long that truncation makes
+   * it another tenant's.
+   */
   suitsTenant(template: Target | null): boolean {
     const database = /\/\/[^/]*\/([^?]*)/.exec(this.url)?.[1] ?? "";
     if ([database, this.schema ?? ""].some((name) => utf8Length(name) > MAX_NAME_BYTES)) return false;

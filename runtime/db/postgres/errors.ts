@@ -34,7 +34,10 @@ export function throwTranslated(thrown: unknown): never {
   throw error;
 }
 
-/** A read has no row to refuse: there, an overflow is a fault, and must not pass for an answer. */
+/**
+ * For a write, a data error such as an overflow means that a row was refused. For a read it is a fault, and must not
+ * look like a result.
+ */
 export const asFaultOfRead = (thrown: unknown): unknown =>
   thrown instanceof PostgresError && thrown.sqlState.startsWith("22")
     ? Object.assign(new PostgresError(thrown.payload, thrown.sqlState, null), { fault: thrown.fault })

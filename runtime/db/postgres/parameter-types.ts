@@ -2,9 +2,9 @@ import { sqlStateOf } from "./errors.ts";
 import { OID } from "./values.ts";
 
 export interface ParameterTypes {
-  /** What the server is told. */
+  /** The types that are sent to the server. */
   readonly declared: readonly number[];
-  /** What it makes of that. */
+  /** The types that the server settles on. */
   readonly actual: readonly number[];
 }
 
@@ -14,7 +14,7 @@ type Describe = (declared: readonly number[]) => Promise<readonly number[]>;
 const TYPE_MISMATCH = /^(42883|42725|42804|42846|42P08)$/;
 const UNDETERMINED = "42P18";
 
-/** Trying each value's own type in turn costs a round trip apiece. */
+/** The most placeholders whose own type is tried one at a time, since each try costs a round trip. */
 const MOST_TRIED_SINGLY = 16;
 
 /** A placeholder that nothing gives a type, as in `? is null`, is text. */

@@ -20,11 +20,17 @@ export interface Pooled {
 /** Who wants a connection. */
 export interface Borrower {
   readonly tenant: string | null;
-  /** How many connections cannot come back until this one has been lent, as with `with_tenant` in a transaction. */
+  /**
+   * How many connections the borrower already holds, and will keep until it gets this one, as with `with_tenant` in a
+   * transaction.
+   */
   readonly holding: number;
 }
 
-/** With 8 connections, one tenant gets at most 6, and the last goes only to a tenant that has none. */
+/**
+ * A tenant may hold this many connections for each one that stays free. Of 8, one tenant gets at most 6, and the last
+ * goes only to a tenant that has none.
+ */
 const TENANT_SHARE_PER_SPARE = 3;
 
 /** The connections to one database. Tenants that have a schema each share one pool. */
@@ -33,7 +39,7 @@ export class Pool {
   private readonly idle: Pooled[] = [];
   private lent = 0;
   private readonly lentByTenant = new Map<string | null, number>();
-  /** One line for each kind of borrower. The one that was served last comes last. */
+  /** A waiting line for each kind of borrower, in the order in which they were last served. */
   private readonly lines = new Map<string, { borrower: Borrower; line: WaitingLine<Pooled> }>();
 
   constructor(
@@ -61,7 +67,8 @@ export class Pool {
 
   private mayLend({ tenant, holding }: Borrower): boolean {
     const free = this.size - this.lent;
-    // If every connection's holder needs a second one, none would ever come back, so those may exceed the size.
+    // A borrower that already holds connections may exceed the pool's size. Otherwise all holders could wait for a
+    // second one for ever.
     if (holding > 0 || tenant === null) return free + holding > 0;
     const has = this.lentByTenant.get(tenant) ?? 0;
     return has === 0 ? free > 0 : has < TENANT_SHARE_PER_SPARE * (free - 1);

@@ -5,8 +5,8 @@ import type { Statement } from "../sql/statement.ts";
 import { keywordAt, tokenize } from "../sql/tokens.ts";
 import { postgresDialect } from "./dialect.ts";
 
-// Behind a transaction pooler, a session belongs to its client for one transaction and then goes to a stranger. So
-// Quillo neither relies on what a session holds nor leaves anything in one.
+// Behind a transaction pooler such as PgBouncer, each transaction may get another server session, which other clients
+// use too. So Quillo neither relies on a session's state nor leaves any behind.
 
 /** Values are read and written as text, so these must not depend on how a server or a role was set up. */
 const TEXT_SETTINGS = {
@@ -20,8 +20,8 @@ const setText = (isLocal: string) =>
   Object.entries(TEXT_SETTINGS).map(([name, value]) => `set_config('${name}', '${value}', ${isLocal})`);
 
 /**
- * Tells whether the session is the connection's own, and only then gives it lasting settings. A pooler greets its
- * client with a process id of its own making, since it must take the client's requests to cancel.
+ * The first query of a connection. It finds out whether there is a pooler, and makes the settings last only if there is
+ * none. A pooler gives itself away by sending a made-up process id on connecting.
  */
 export function settingsForSession(processId: number): PostgresQuery {
   return {
@@ -53,7 +53,10 @@ export const CLEAN_SESSION: readonly PostgresQuery[] = [
 ];
 
 interface SessionUse {
-  /** "setting" is a `set` or a temporary table, which a transaction can clean up. "lasting" is meant to outlive one. */
+  /**
+   * The session state that the statement leaves. "setting" is a `set` or a temporary table, which can be reset when the
+   * transaction ends. "lasting" is meant to outlive it.
+   */
   readonly leaves: "nothing" | "setting" | "lasting";
   /** Whether the server refuses it inside a transaction. */
   readonly standsAlone: boolean;

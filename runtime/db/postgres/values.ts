@@ -36,7 +36,10 @@ export type ItemTypes = Map<number, number>;
 
 export const knownScalars = (): ItemTypes => new Map(Object.values(OID).map((type) => [type, 0]));
 
-/** The type that a value has of itself. Text, bytes, null, lists and maps take the type of their place. */
+/**
+ * The PostgreSQL type that a value implies. For text, bytes, null, lists and maps, the server infers it from the
+ * statement.
+ */
 export function ownType(value: Value): number {
   if (typeof value === "number") return Number.isSafeInteger(value) ? OID.int8 : OID.float8;
   if (typeof value === "bigint") return OID.int8;

@@ -12,7 +12,10 @@ const MAX_BATCH_BYTES = 7000;
 /** Null stands for one that was too long to send. */
 type Message = readonly [channel: string, text: string | null];
 
-/** Publish and subscribe among a program's processes. A message may come twice, and a lost one is told of as a gap. */
+/**
+ * Publish and subscribe among a program's processes. A message may arrive twice. If one may have been lost, `onGap` is
+ * called.
+ */
 export class Messages {
   private readonly listeners = new Map<string, BroadcastListener>();
   private readonly outgoing = new Set<string>();

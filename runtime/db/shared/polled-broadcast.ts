@@ -15,7 +15,7 @@ export function polledBroadcast(program: Program, table: TableAccess, listener: 
   const { host } = program;
   const self = host.secureToken(8, "hex");
   let readAt = host.now();
-  // Messages of the last minute are heard too: the sender's clock may be behind, and a repeat does no harm.
+  // Start a minute back, since the sender's clock may be behind. A repeated message does no harm.
   let position = readAt;
   let seenVersion: number | null = null;
 

@@ -6,8 +6,8 @@ export const reasonOf = (thrown: unknown): string =>
   thrown instanceof DatabaseError ? thrown.payload : toFailure(thrown).message;
 
 /**
- * Calls `look` again and again until the program stops. A script or a test expects nothing from other processes, so it
- * never looks, and a test can skip a month at no cost. Trouble is logged when it begins, not at each try.
+ * Calls `look` every `ms` until the program stops. Only a server polls: scripts and tests have no other processes, and
+ * a test can then skip a month at no cost. A failure is logged once, not at each try.
  */
 export function keepPolling(program: Program, ms: number, subject: string, look: () => Promise<unknown>): void {
   const { isBesideServer, isMounted } = program.settings;

@@ -4,7 +4,7 @@ import { nestedText } from "../../values/print.ts";
 import { utf8Length } from "../../values/text.ts";
 import type { List, Value } from "../../values/value.ts";
 
-/** PostgreSQL cuts a longer name short without a word. */
+/** PostgreSQL silently truncates a longer name. */
 export const MAX_NAME_BYTES = 63;
 
 function checked(name: Value): string {

@@ -4,14 +4,14 @@ import { DatabaseError } from "../errors.ts";
 import { type Grammar, keywordAt, type Token } from "./tokens.ts";
 
 export interface Placeholders {
-  /** The statement with the engine's own marks, such as `?` or `$1`. */
+  /** The statement with the engine's own placeholders, such as `?` or `$1`. */
   readonly sql: string;
-  /** What fills each of those marks: an argument's index, or a key of the one map. */
+  /** What fills each placeholder: an argument's index, or a key of the map of named values. */
   readonly slots: readonly (number | string)[];
   /** How many arguments fill it by position. */
   readonly count: number;
   readonly isNamed: boolean;
-  /** Whether the arguments, as they come, are the values of the marks. */
+  /** Whether the arguments can be bound as they are, one for each placeholder in order. */
   readonly isInOrder: boolean;
 }
 
@@ -32,7 +32,8 @@ export function findPlaceholders(source: string, tokens: readonly Token[], { num
     const isNumbered = token.text[0] === "?" || (token.text[0] === "$" && /^\d+$/.test(label));
     const slot = isNumbered ? (label === "" ? count : Number(label) - 1) : label;
     if (typeof slot === "number") count = Math.max(count, slot + 1);
-    // A repeat shares its number, so that `group by` sees one expression. `:a is null` would leave that untyped.
+    // A repeated name reuses its number, so that `group by` sees one expression. Not in `:a is null`, which would leave
+    // that number without a type.
     const shares = isNumbering && keywordAt(tokens, index + 1) !== "is";
     const number = (shares ? numbers.get(slot) : undefined) ?? slots.push(slot);
     if (shares) numbers.set(slot, number);
@@ -51,7 +52,7 @@ export function findPlaceholders(source: string, tokens: readonly Token[], { num
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-/** A value for each mark. */
+/** The value for each placeholder, in order. */
 export function fillPlaceholders(marks: Placeholders, args: readonly Value[]): readonly Value[] {
   if (marks.isInOrder && args.length === marks.count) return args;
   const { slots, count } = marks;

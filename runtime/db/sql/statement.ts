@@ -91,7 +91,10 @@ function changesSetting(tokens: readonly Token[], verb: string): boolean {
   );
 }
 
-/** Refused wherever they stand, so that keeping Quillo's tables and savepoints safe does not rest on `tablesIn`. */
+/**
+ * These names are refused anywhere in a statement, so that the safety of Quillo's tables and savepoints does not depend
+ * on `tablesIn`.
+ */
 const OWN_NAMES = [
   "messages",
   "migrations",

@@ -11,7 +11,7 @@ export interface TableUse {
 
 const words = (list: string) => new Set(list.split(" "));
 
-/** After one of these, a comma no longer parts tables. */
+/** These words end a list of tables: a later comma does not introduce another. */
 const ENDS_LIST = words(
   "where group order limit offset having window union intersect except select set values returning for ; do add",
 );

@@ -37,7 +37,9 @@ export class SqliteDriver implements Driver {
   private readonly outcomes: Outcomes;
   private readonly line: WaitingLine<Connection>;
   private isReserved = false;
-  /** When its holder gives up on another process's lock. Time spent in line counts. */
+  /**
+   * When the writer's current holder stops waiting for another process's lock. Its time in the waiting line counts too.
+   */
   private deadline = 0;
   private transaction: OpenTransaction | null = null;
   private savepoints = 0;
@@ -104,7 +106,7 @@ export class SqliteDriver implements Driver {
     return local.runInHelper(query.ctx, job).finally(() => this.readsInHelpers--);
   }
 
-  /** Null if it belongs in a helper, which needs the writer reserved. */
+  /** Runs a write on the serving thread. Gives null if it is too costly for that, and must run in a helper. */
   private writeInPlace(query: Query): Eventually<Reply> | null {
     const writer = this.openWriter();
     const job = this.jobOn(writer, query);
@@ -152,7 +154,8 @@ export class SqliteDriver implements Driver {
   }
 
   private async runInTurn(query: Query): Promise<Outcome> {
-    // Only a write in a helper keeps the writer until it is done. Others let the next in line share their commit.
+    // Only a write in a helper holds the writer until it is done. Any other releases it at once, so that the next write
+    // can share its commit.
     const attempt = () => {
       const reply = query.statement.reads ? this.read(this.openWriter(), query) : this.writeInPlace(query);
       return reply === null ? this.writeInHelper(query).then((done) => ({ reply: done })) : { reply };
@@ -166,7 +169,7 @@ export class SqliteDriver implements Driver {
     return writer.runInHelper(query.ctx, this.jobOn(writer, query));
   }
 
-  /** For the holder of the writer: a transaction, or a script that begins and ends its own. */
+  /** Runs a statement for whoever holds the writer: a transaction, or a script that begins and ends its own. */
   private runHeld(query: Query): Eventually<Reply> {
     const { control, verb } = query.statement;
     const noRows = (): Reply => ({ columns: [], rows: [], changes: 0, lastId: null, lastRowid: null });
@@ -271,7 +274,7 @@ export class SqliteDriver implements Driver {
       writer.handle.command("rollback");
       writer.handle.rolledBack();
     } catch {
-      // Closing is the one other way to be sure that none of the work is kept.
+      // The rollback failed. Closing the connection is the only other way to be sure that nothing is kept.
       this.writer = null;
       writer.close();
     }
@@ -319,7 +322,7 @@ export class SqliteDriver implements Driver {
     try {
       if (!this.exists()) return 0;
       const version = Number(this.openWriter().handle.command("pragma data_version", true));
-      // Each connection counts from its own start.
+      // `data_version` starts afresh on each connection, so the count of openings is part of the result.
       return this.openings * 2 ** 32 + version;
     } catch {
       // The statement that the caller now runs will meet the same error, and report it.

@@ -14,7 +14,10 @@ const KINDS: readonly [code: RegExp, kind: ErrorKind][] = [
 /** For a transaction that lost the lock as it moved to a helper process. */
 export const OVERTAKEN = "another process wrote to the database during the transaction";
 
-/** What is no Error comes from Quillo's own code, and passes as it is. */
+/**
+ * Turns SQLite's error into a DatabaseError. Anything that is no Error was thrown by Quillo itself, and is left as it
+ * is.
+ */
 export function translated(thrown: unknown): unknown {
   if (!(thrown instanceof Error)) return thrown;
   const { message, code = "" } = thrown as DriverError;

@@ -10,7 +10,10 @@ import { type Bound, placeholderType } from "./values.ts";
 
 const MAX_PREPARED = 256;
 
-/** Each way in which decs and other values are spread over a statement's placeholders is prepared apart. */
+/**
+ * A statement is prepared separately for each combination of decs and other values in its placeholders, up to this
+ * many.
+ */
 const MAX_VARIANTS = 32;
 
 export interface ResultColumn {
@@ -31,7 +34,7 @@ export interface Reply {
 
 export interface Prepared {
   readonly statement: Statement;
-  /** As rewritten, with the place among the bound cells of each placeholder's value, if those have moved. */
+  /** The SQL after rewriting. If that moved the placeholders, `slots` has the index of the value for each. */
   readonly sql: string;
   readonly slots: readonly number[] | null;
   readonly native: SqliteStatement;
@@ -58,7 +61,7 @@ export class SqliteHandle {
   private readonly relations = new Map<string, Relation>();
   private schemaVersion: SqliteCell | undefined;
   private hasChangedSchema = false;
-  /** Moves whenever this connection may have added rows. */
+  /** A counter that grows whenever this connection may have added rows. */
   writes = 0;
 
   /** `isShared` if another connection can change the schema. */
@@ -67,7 +70,7 @@ export class SqliteHandle {
     private isShared: boolean,
   ) {}
 
-  /** One of a few fixed statements. Gives its first cell, if `answers`. */
+  /** Runs one of Quillo's fixed statements, such as `commit`. With `answers`, gives the first cell of its result. */
   command(sql: string, answers = false): SqliteCell | undefined {
     // A pragma that sets something acts as it is prepared.
     const statement = sql.includes("=") ? this.native.prepare(sql) : this.kept(sql);
@@ -114,7 +117,8 @@ export class SqliteHandle {
 
   prepare(statement: Statement, kinds: string): Prepared {
     const known = this.prepared.get(statement)?.get(kinds);
-    // A read is checked after it has run, which leaves no gap for a migration. A write cannot be taken back.
+    // For a read, the schema is checked afterwards, so that no migration can come in between. A write cannot be undone,
+    // so it is checked now.
     if (known !== undefined && (statement.reads || !known.restsOnSchema || !this.followSchema())) return known;
     this.followSchema();
     const prepared = this.prepareAnew(statement, kinds);
@@ -187,7 +191,10 @@ export class SqliteHandle {
     return { columns, rows, changes: statement.changesRows ? rows.length : 0, lastId: null, lastRowid };
   }
 
-  /** The last rowid stays as it was after an upsert that updated, and after an insert into a table without rowids. */
+  /**
+   * Runs an insert and finds its id. The last rowid alone will not do: an upsert that updates, or a table without
+   * rowids, leaves it unchanged.
+   */
   private insert(prepared: Prepared, cells: SqliteCell[]): Reply {
     const { statement, columns } = prepared;
     if (prepared.rowidProbe === undefined) prepared.rowidProbe = this.probeFor(statement.insertsInto as string);

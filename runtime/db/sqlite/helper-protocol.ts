@@ -10,7 +10,7 @@ export interface Step {
   readonly sql: string;
   readonly runs: readonly Bound[];
   readonly wanted: Wanted;
-  /** Set when it has run once before, and must do the very same again. */
+  /** Set when the step is a replay, which must see the same time and random numbers as its first run. */
   readonly chance?: Chance;
   /** Whether SQLite refused it then, as it will again. */
   readonly isRefused?: boolean;

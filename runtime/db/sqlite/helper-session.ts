@@ -7,10 +7,13 @@ import { translated } from "./errors.ts";
 import type { Reply } from "./handle.ts";
 import { commandStep, type Step } from "./helper-protocol.ts";
 
-/** So that a loop of quick statements in a helper still comes to the limit. */
+/**
+ * Each statement in a helper counts for at least this, so that an endless loop of quick ones still reaches the compute
+ * limit.
+ */
 const ROUND_TRIP_MS = 0.1;
 
-/** One slow run keeps a statement away from the serving thread for its next twenty or so. */
+/** The cap on a recorded time. With it, one slow run keeps a statement in helpers for about its next twenty runs. */
 const LONGEST_RECORDED_MS = 1000;
 
 /** A helper process, for as long as one statement or one transaction needs it. */

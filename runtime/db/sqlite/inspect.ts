@@ -93,7 +93,8 @@ class Inspector {
       if (verb === "attach" || /^pragma\b.*writable_schema/is.test(sql))
         return { sql, problem: { kind: "unsure", message: "part of the schema is kept elsewhere", offset: null } };
       try {
-        // The rest only fills or tunes a database, and `vacuum into` would write a real file.
+        // Run only what shapes the schema. The rest fills or tunes a database, and `vacuum into` would write a real
+        // file.
         if (["create", "alter", "drop"].includes(verb)) this.connection.prepare(sql).run([]);
       } catch (thrown) {
         return { sql, problem: this.problemWith(sql, thrown as Error) };

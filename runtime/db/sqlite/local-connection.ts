@@ -85,7 +85,10 @@ export class LocalConnection {
     return cost !== null && (evenIfCheap || !cost.isCheap(bound, repeats)) && this.canHandOver(prepared.statement);
   }
 
-  /** A helper sees neither temporary nor attached tables. Any write or transaction might reach one, by a trigger. */
+  /**
+   * Whether a helper can run the statement. It sees neither temporary nor attached tables, and any write might reach
+   * one through a trigger.
+   */
   private canHandOver(statement: Statement): boolean {
     if (!this.mayHaveLocalState) return true;
     const sql = `select lower(name) from pragma_table_list where schema <> 'main' and name not glob 'sqlite_*'
@@ -124,7 +127,7 @@ export class LocalConnection {
     }
   }
 
-  /** Outside a transaction, and before a helper is used. No other process can reach a database in memory. */
+  /** Makes the database reachable by a helper, by moving one in memory to a file. Call it outside any transaction. */
   share(): void {
     if (this.handle.native.helpers?.moveToFile()) {
       this.handle.reopened();
@@ -145,7 +148,7 @@ export class LocalConnection {
     try {
       const run = () => helper.run(ctx, { sql: statement.sql, runs: [bound], wanted }, cost);
       if (statement.reads || statement.verb === "vacuum") return await run();
-      // The commit is sent apart, so that a write which is stopped at the limit has surely not been kept.
+      // The commit is sent separately, so that a write which is stopped at the time limit is sure not to be kept.
       await metered(ctx, helper.command("begin immediate"));
       try {
         const reply = await run();

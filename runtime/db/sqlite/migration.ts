@@ -30,7 +30,7 @@ function findRebuilds(statements: readonly Statement[]) {
   const isDropped = (name?: string) =>
     statements.some(({ verb }, index) => verb === "drop" && changes[index].freed === name);
   const drops = statements.filter(({ verb }, index) => verb === "drop" && changes[index].freed !== undefined);
-  /** The renames that put a table aside, to be copied from and dropped. */
+  /** The renames that move an old table out of the way, so that it can be copied from and dropped. */
   const puttingAside = statements.filter(
     ({ verb }, index) => verb === "alter" && isReplaced(index) && isDropped(changes[index].taken),
   );

@@ -12,7 +12,10 @@ import type { Job, LocalConnection } from "./local-connection.ts";
 import { retried } from "./retries.ts";
 import type { Bound } from "./values.ts";
 
-/** The first statements of transactions that lost the lock as they moved. The next such transaction moves at once. */
+/**
+ * The first statements of transactions that lost the lock while moving to a helper. A transaction that starts with one
+ * of these moves at once.
+ */
 const movesEarly = new WeakSet<Statement>();
 
 /**
@@ -104,7 +107,7 @@ export class OpenTransaction {
     const replaysChance = log.some(({ chance }) => chance !== undefined);
     const helper = await local.borrowHelper(ctx, replaysChance);
     this.helper = helper;
-    // Between the two transactions another process may write. The version that the helper sees then moves.
+    // Another process may write between the rollback here and the `begin` in the helper. `data_version` then changes.
     const version = async () => (await helper.command("pragma data_version")).rows[0][0];
     let before: unknown;
     try {

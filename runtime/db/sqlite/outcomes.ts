@@ -18,7 +18,7 @@ export class Outcomes {
   /** For each request, what `last_insert_rowid()` and `changes()` are to give it. */
   private readonly lastWrites = new WeakMap<Context, [rowid: SqliteCell, changes: SqliteCell]>();
 
-  /** Each reply of a helper has a list of columns of its own, so these are found by their text. */
+  /** Readers by the JSON of their columns, since each reply from a helper has a new array of columns. */
   private readonly readerOfShape = memoized((shape: string) => {
     const columns: ResultColumn[] = JSON.parse(shape);
     const readers = columns.map(({ type }) => cellReader(type));

@@ -40,7 +40,7 @@ export class SharedCommit {
         const reply = run();
         this.writes.push({ answer: () => resolve(reply), redo });
       } catch (thrown) {
-        // Even a refusal waits, since the row that it clashed with is not yet certain.
+        // A refusal also waits for the commit, since the row that it clashed with may yet be rolled back.
         const answer = () => reject(translated(thrown));
         const isLost = !this.handle.native.inTransaction();
         this.writes.push({ answer, redo });
@@ -65,7 +65,8 @@ export class SharedCommit {
     try {
       handle.command("commit");
     } catch {
-      // A deferred foreign key or a full disk. Running alone, each write that is to blame meets the error itself.
+      // The commit failed, on a deferred foreign key or a full disk. Run each write again alone, so that only those at
+      // fault get the error.
       if (handle.native.inTransaction()) handle.command("rollback");
       for (const write of writes) write.redo();
       return;

@@ -24,7 +24,10 @@ function toCell(value: Value, mask: Mask): SqliteCell {
 /** The values of one run of a statement. */
 export interface Bound {
   readonly cells: SqliteCell[];
-  /** What the cells cannot tell: a letter of `PLACEHOLDER_TYPES` for each, with those for plain cells cut off the end. */
+  /**
+   * The types that the cells do not show: one letter of `PLACEHOLDER_TYPES` for each value, without the trailing plain
+   * ones.
+   */
   readonly kinds: string;
   /** What `last_insert_rowid()` and `changes()` are to give. Their placeholders come after the statement's own. */
   readonly lastWrite?: readonly SqliteCell[];

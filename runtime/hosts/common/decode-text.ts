@@ -1,6 +1,6 @@
 export { decodeText, decodeWhole } from "../../browser/text-decoder.ts";
 
-/** For the label in a message's header. One that names no encoding, such as `binary`, says nothing against UTF-8. */
+/** A decoder for the charset that a header names. A label that is no encoding, such as `binary`, is read as UTF-8. */
 export function strictDecoder(charset: string): TextDecoder {
   try {
     return new TextDecoder(charset, { fatal: true });

@@ -17,7 +17,10 @@ export interface Pinning {
 /** Where each function takes its time, which is "now" if it is left out. */
 const TIME_ARGUMENT = { date: 0, time: 0, datetime: 0, julianday: 0, unixepoch: 0, strftime: 1 };
 
-/** Stand-ins for the SQLite functions that read the real clock or real chance, as `default current_timestamp` does. */
+/**
+ * Replacements for the SQLite functions that read the real clock or random numbers, as `default current_timestamp`
+ * does.
+ */
 export function pinnedSqlFunctions({ now, randomBytes, evaluate }: Pinning): SqlFunction[] {
   const dated =
     (name: string, position: number) =>

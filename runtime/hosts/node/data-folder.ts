@@ -6,8 +6,8 @@ import { createFileHost } from "./file-host.ts";
 import { createNodeHost } from "./host.ts";
 
 /**
- * `--data-dir`: all that a program writes goes to a folder of its own, and its source may be read-only. The program sees
- * one folder, in which a written file hides a shipped one of the same name.
+ * `--data-dir`: all that a program writes goes to a separate folder, so that its source may be read-only. The program
+ * sees the two as one folder, in which a written file hides a shipped one of the same name.
  */
 export class DataFolder {
   readonly path: string;
@@ -84,7 +84,10 @@ export class DataFolder {
     return this.written.fileInfo(path) === null && this.isShipped(path) ? this.shipped : this.written;
   }
 
-  /** Through a second name such as `data/.quillo/secret`, the program's own files would pass for ordinary ones. */
+  /**
+   * Whether the path is a file in the program's folder. Paths into a nested data folder do not count, or
+   * `data/.quillo/secret` would expose the key.
+   */
   private isShipped(path: string): boolean {
     if (this.shipped.fileInfo(path) === null) return false;
     return this.nested === null || !`${this.shipped.resolvePath(path)}/`.toLowerCase().startsWith(`${this.nested}/`);

@@ -11,7 +11,7 @@ import { isPublicAddress } from "./public-address.ts";
 
 const NOT_PUBLIC = "the address is not a public one";
 
-/** The socket connects to just the addresses that were judged, so a name cannot answer otherwise in between. */
+/** The socket connects to exactly the addresses that were checked, so DNS cannot give a private one in between. */
 const publicLookup: LookupFunction = (hostname, options, callback) =>
   dns.lookup(hostname, { ...options, all: true }, (error, addresses) => {
     if (error) callback(error, "");

@@ -17,7 +17,7 @@ function serverAt(address: string) {
     port: Number(url.port || (secure ? 465 : 587)),
     secure,
     auth: user ? { user, pass } : undefined,
-    // Whoever is in between could otherwise strike out the server's offer of TLS, and read the password.
+    // Otherwise an attacker on the network could remove the server's offer of TLS, and read the password.
     requireTLS: user !== "" && !LOOPBACK.test(host),
     // A relay on this machine seldom has a certificate that can be checked, and nothing is in between.
     tls: !secure && LOOPBACK.test(host) ? { rejectUnauthorized: false } : undefined,

@@ -7,7 +7,7 @@ const MB = 1024 * 1024;
 /** V8 ends the process when an array of 700 MB grows again, however large the heap is. */
 const MAX_REQUEST_BYTES = 640 * MB;
 
-/** The heap's lowest point in about this long is taken for what the program itself keeps. */
+/** The heap's lowest size over about this long is taken as the memory that the program itself keeps. */
 const FLOOR_MS = 60_000;
 
 /** Work that has taken less than this is not what filled the heap. */
@@ -18,9 +18,9 @@ const NEAR = 0.85;
 
 /** What one request or job has added to the heap. */
 export class Account {
-  /** With all its garbage. */
+  /** All that it allocated, garbage included. */
   gross = 0;
-  /** Less what was collected while it ran, which may have been others' garbage. */
+  /** The same, less what was collected while it ran. Some of that may have been other requests' garbage. */
   net = 0;
 
   add(bytes: number): void {
@@ -46,7 +46,10 @@ function usedBytes(): number {
 
 /** Fails the work that is filling the heap, while there is still room to answer it. V8 would end the process. */
 export class MemoryGuard {
-  /** The other half is for the step that crosses the line: a list that grows is copied, at 1.5 times its size. */
+  /**
+   * Half the heap. The rest is headroom for the step that crosses the limit: a growing list is copied at 1.5 times its
+   * size.
+   */
   private readonly ceiling = getHeapStatistics().heap_size_limit / 2;
   private readonly requestLimit = Math.min(this.ceiling, MAX_REQUEST_BYTES);
   private lastUsed = usedBytes();

@@ -44,7 +44,7 @@ export function writeLog(line: string): void {
   else buffers.log.add(line);
 }
 
-/** The command's own words, written at once. */
+/** Writes a message of the `quillo` command itself, unbuffered. */
 export function writeError(text: string, level: Level = "error"): void {
   if (text === "") return;
   const message = text.replace(/^quillo: (?:warning: )?/, "").trimEnd();

@@ -57,7 +57,7 @@ function problemWith(sql: string, { code = "", message, position }: ServerError)
   const isElsewhere =
     /^relation "(?!public\.)[^"]*\./.test(message) || /\b(pg_[a-z_]+\b(?!\s*\()|information_schema)/i.test(sql);
   const kind = PROBLEMS[code] ?? "unsure";
-  // A name that is missing from `from` is a slip in the statement, and no missing table.
+  // A name that the `from` clause lacks is a mistake in the statement, not a missing table.
   if (kind === "table" && !message.startsWith("relation")) return { kind: "invalid", message, offset };
   return { kind: isElsewhere && kind !== "invalid" ? "unsure" : kind, message, offset };
 }
@@ -93,7 +93,10 @@ async function fieldsOf(database: PGlite, sql: string, types: number[] = []): Pr
   }
 }
 
-/** `select price * ?` gives whatever its value makes it. A placeholder in the last `where` or after it decides no type. */
+/**
+ * Whether the result's types may depend on the values, as in `select price * ?`. Placeholders from the last `where` on
+ * cannot affect them.
+ */
 function mayDependOnValues(sql: string): boolean {
   const tokens = tokenize(sql, postgresDialect);
   const words = tokens.map((_, index) => keywordAt(tokens, index));

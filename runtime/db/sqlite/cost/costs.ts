@@ -4,17 +4,22 @@ import { type Plan, readPlan } from "./plan.ts";
 import { rowsVisited } from "./rows-visited.ts";
 import { TableSizes } from "./table-sizes.ts";
 
-/** Visiting this many rows takes a millisecond or two. Such a statement is cheap unless its record says otherwise. */
+/**
+ * Visiting this many rows takes a millisecond or two. Such a statement is cheap unless its measured times say
+ * otherwise.
+ */
 const FEW_ROWS = 20_000;
 
-/** Up to here a statement is cheap once its record says so. This bounds the wait when a record proves misleading. */
+/**
+ * Up to this many rows, a statement is cheap once its measured times say so. The cap bounds the pause if they mislead.
+ */
 const MANY_ROWS = 300_000;
 
 const RUNS_TO_PROVE_QUICK = 3;
 const QUICK_MS = 1;
 const SLOW_MS = 5;
 
-/** A statement with no loop is far more likely to have met a pause of the whole process than to be slow. */
+/** A lookup counts as slow only above this. A shorter delay is far more likely a pause of the whole process. */
 const SLOW_LOOKUP_MS = 50;
 
 /** How much the latest run counts in a statement's typical time. */
@@ -23,12 +28,12 @@ const WEIGHT_OF_LATEST = 1 / 4;
 /** What a virtual table is taken to give, unless the values are long enough to hold a longer JSON list. */
 const VIRTUAL_ROWS = 500;
 
-/** The plan and the record of one prepared statement. */
+/** The plan and the measured times of one prepared statement. */
 export class Cost {
   private typicalMs = 0;
   private runs = 0;
   private rows = 0;
-  /** What `rows` was worked out from. Null until it has been. */
+  /** The table sizes and values from which `rows` was estimated. Null before the first estimate. */
   private basis: { sizes: number | null; values: ((bound: Bound) => boolean)[] } | null = null;
 
   constructor(
@@ -98,7 +103,7 @@ export class Costs {
     if (known !== undefined) return known;
     const { verb } = prepared.statement;
     if (verb === "pragma" || verb === "explain") return null;
-    // With the values themselves, SQLite might choose a plan that suits only those.
+    // Explain it with nulls. Given the real values, SQLite might choose a plan that suits only those.
     const blanks = cellsFor(prepared, bound).map(() => null);
     const plan = readPlan(this.handle.native.prepare(`explain ${prepared.sql}`).all(blanks));
     const cost = new Cost(prepared, plan, this.sizes);

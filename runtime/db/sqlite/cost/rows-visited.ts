@@ -25,10 +25,12 @@ const ROWS_A_PAGE = 20;
 /** A call of one of Quillo's own SQL functions takes about as long as visiting this many rows. */
 const ROWS_A_CALL = 10;
 
-/** Instructions that run more than once for each time that their surroundings run, or only once in all. */
+/** A range of instructions, such as a loop, that runs a different number of times than the code around it. */
 interface Region {
   readonly end: number;
-  /** Given how often its surroundings run, gives how often it does. It is asked when the region is reached. */
+  /**
+   * Given how often the enclosing code runs, gives how often the region does. It is called when the region is reached.
+   */
   times(outer: number): number;
 }
 
@@ -89,7 +91,7 @@ class ProgramCost {
     return limit !== null && limit >= 0 ? limit : Number.POSITIVE_INFINITY;
   }
 
-  /** For a loop that is closed by a plain jump, by its first instruction. */
+  /** The iterations of a loop that ends with a plain jump, judged by its first instruction. */
   private roundsFrom({ opcode, p1 }: Instruction): number {
     // The queue of a recursive query is rewound for every row, and nothing says when it will be empty.
     if (opcode === "Rewind") return Number.POSITIVE_INFINITY;
@@ -135,7 +137,8 @@ class ProgramCost {
 }
 
 export function rowsVisited({ programs }: Plan, sizes: Sizes): number {
-  // `explain` lists a trigger after what fires it, without saying which is which, so each counts as the dearest.
+  // `explain` lists triggers after what fires them, but does not say which fires which. So each is assumed to fire the
+  // costliest.
   return programs.reduceRight((dearest, program) => {
     return Math.max(dearest, new ProgramCost(program, sizes, dearest).rowsVisited());
   }, 1);

@@ -2,7 +2,7 @@ import { quotedName } from "../../sql/names.ts";
 import type { SqliteHandle } from "../handle.ts";
 import type { Root } from "./plan.ts";
 
-/** A table is counted up to here if the span of its rowids says nothing. A larger one may be of any size. */
+/** If a table's rowids do not reveal its size, its rows are counted up to this. A larger table may be of any size. */
 const MOST_COUNTED = 2000;
 
 /** A wider span of rowids than this is taken to be sparse, as with ids made from the time. */
@@ -22,7 +22,7 @@ export class TableSizes {
 
   constructor(private readonly handle: SqliteHandle) {}
 
-  /** A number that moves whenever a size may have. */
+  /** A number that changes whenever a table's size may have. */
   version(): number {
     const { handle } = this;
     const dataVersion = handle.command("pragma data_version", true);

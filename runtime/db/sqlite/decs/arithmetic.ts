@@ -54,7 +54,9 @@ export function divide(a: Dec, b: Dec): Dec {
   return new Dec(divideRounded(dividend, nonZero(b.coefficient), "half_up"), scale);
 }
 
-/** A real that is this close to a whole number of the scale's units differs from it only by binary arithmetic's error. */
+/**
+ * A real this close to a whole number of units, such as cents, is taken to be that number plus floating-point error.
+ */
 const DRIFT_IN_UNITS = 1e-4;
 
 /**

@@ -45,7 +45,7 @@ function stored(dec: Dec, precision: SqliteCell, scale: SqliteCell, column: Sqli
   const whole = rescaled(value, 0);
   const isWhole = subtract(value, whole).coefficient === 0n;
   if (isWhole && whole.coefficient <= MAX_INTEGER && whole.coefficient >= -MAX_INTEGER) return whole.coefficient;
-  // As text, so that SQLite makes the same real of it as of a literal that it is compared with.
+  // Give it as text, so that SQLite converts it to exactly the same real as a literal in a comparison.
   if (significantDigits(value) <= REAL_DIGITS) return decText(value);
   throw refusal(
     `${column} would lose digits of ${decText(value)}, because SQLite keeps ${REAL_DIGITS}: round the value, or declare the column decimal_text`,

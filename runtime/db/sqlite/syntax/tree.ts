@@ -17,7 +17,9 @@ export interface Call extends Span {
 
 export interface Operation extends Span {
   readonly kind: "operation";
-  /** In lower case, with no `not`: `a not between b and c` is "between". Every spelling of `is` is "is". */
+  /**
+   * In lower case, with no `not`: `a not between b and c` is "between". `is not`, `isnull` and the like are all "is".
+   */
   readonly operator: string;
   readonly operands: readonly Expression[];
 }

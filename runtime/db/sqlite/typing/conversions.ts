@@ -1,9 +1,10 @@
 import type { DecSql } from "./dec-sql.ts";
 import { BOOL, INT, isDec, type SqlType, type Typed, UNKNOWN } from "./types.ts";
 
-// How values of different types meet. These follow PostgreSQL's rules, and leave SQL that has no dec as it is.
+// Converts values of different types that are compared or combined. It follows PostgreSQL's rules, and leaves SQL with
+// no dec as it is.
 
-/** For whatever does not know decs, such as `sqrt` or a `limit`. */
+/** The value as an ordinary SQLite number, for SQL that does not know decs, such as `sqrt` or a `limit`. */
 export const plain = (decs: DecSql, value: Typed): string =>
   value.type.kind === "computed" ? `cast(${decs.text(value)} as numeric)` : value.sql;
 
@@ -12,7 +13,7 @@ export const asText = (decs: DecSql, value: Typed): string => (isDec(value.type)
 export const asFloat = (decs: DecSql, value: Typed): string =>
   isDec(value.type) ? `cast(${plain(decs, value)} as real)` : value.sql;
 
-/** For sorting, grouping and `distinct`, under which the digits "10" would come before "9". */
+/** The value as a key for sorting, grouping or `distinct`. As plain text, the digits "10" would sort before "9". */
 export const asKey = (decs: DecSql, value: Typed): Typed =>
   value.type.kind === "digits" ? decs.comparable(value) : value;
 

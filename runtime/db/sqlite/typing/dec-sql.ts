@@ -10,7 +10,7 @@ export type Aggregate = (name: string, argument: string) => string;
 
 /** Writes the SQL that works on decs. */
 export interface DecSql {
-  /** Any value as a dec, in the one form that compares rightly with every other that this gives. */
+  /** Converts any value to a dec in sortable form, so that any two such results compare correctly. */
   comparable(value: Typed): Typed;
   arithmetic(operator: Arithmetic, left: Typed, right: Typed): Typed;
   signed(operation: "negate" | "abs", value: Typed): Typed;
@@ -98,7 +98,7 @@ function scaleOf({ type, units }: Typed): number | null {
   return type.kind === INT.kind ? 0 : (units?.scale ?? null);
 }
 
-/** Rounding to the scale that the exact result has takes away the error of binary arithmetic. */
+/** Rounds to the scale that the exact result would have, which removes floating-point error. */
 const onScale = (sql: string, scale: number | null): Typed => ({
   sql: scale === null ? `(${sql})` : `round(${sql}, ${scale})`,
   type: { kind: "stored", precision: scale === null ? null : REAL_DIGITS, scale, column: "" },

@@ -9,7 +9,10 @@ export interface Row {
   write(values: readonly string[]): string;
 }
 
-/** A value that SQL passes on as it is, but without its collation. */
+/**
+ * A value that comes out of a subquery or a function. SQLite drops its collation there, so a computed dec gets it
+ * again.
+ */
 export const passedOn = (sql: string, type: SqlType): Typed =>
   type.kind === "computed" ? computed(sql) : { sql, type };
 

@@ -23,7 +23,7 @@ export interface Scope {
   /** The innermost first, as are the common tables. */
   readonly tables: readonly Table[];
   readonly commonTables: readonly { readonly name: string; columns(): readonly TypedColumn[] }[];
-  /** Selects and expressions hold each other, so the one is reached through here and not by an import. */
+  /** Selects and expressions contain each other. Passing this function in the scope avoids an import cycle. */
   rewriteSelect(select: Select, scope: Scope): TypedSelect;
 }
 

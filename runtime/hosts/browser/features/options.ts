@@ -1,3 +1,3 @@
-// The build puts this round the page's own version of a builtin that has options.
+// The build wraps this around the browser's version of any builtin that has options.
 
 export { readingOptions } from "../../../values/options.ts";

@@ -3,12 +3,14 @@ export const UNCOUNTED_BYTES = 64 * 1024;
 
 const LEAST_LIMIT = 128 * 1024 * 1024;
 
-/** The memory that clients make the process hold: bodies being read or answered, and answers not yet taken. */
+/**
+ * Limits the memory that clients can make the process hold: request bodies, and responses that they have not read yet.
+ */
 export class Budget {
   private used = 0;
   private limit = LEAST_LIMIT;
 
-  /** One body of the largest size must fit, packed and unpacked. */
+  /** Raises the limit so that one body of the largest size fits, both compressed and decompressed. */
   allowBodiesOf(maxBytes: number): void {
     this.limit = Math.max(this.limit, 3 * maxBytes);
   }
@@ -18,7 +20,7 @@ export class Budget {
     return this.used >= this.limit;
   }
 
-  /** Answers that could not be refused have gone far past the limit. */
+  /** Whether usage is far past the limit, through responses that could not be refused. */
   get isOverdrawn(): boolean {
     return this.used >= 2 * this.limit;
   }

@@ -106,7 +106,7 @@ export class RequestHandler {
     const message = new Incoming(raw, out, this.trusted);
     const { maxBodyBytes: maxBytes } = this.app.program.settings;
     const { hasBody } = message;
-    // The answer to a write is sent whatever the budget says, so the time to refuse one is before it runs.
+    // The response to a write is always sent, even over budget. So a write must be refused before it runs.
     const rejected =
       message.checkHead() ??
       (hasBody ? checkBodyHead(message, maxBytes) : null) ??

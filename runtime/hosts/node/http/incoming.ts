@@ -11,7 +11,10 @@ const ABSOLUTE = /^https?:\/\/([^/?#]*)\/?/i;
 const unmapped = (address: string) =>
   address.startsWith("::ffff:") && address.includes(".") ? address.slice(7) : address;
 
-/** Each trusted proxy vouches for the entry before its own, and no further. */
+/**
+ * The client's address from `x-forwarded-for`. It is read from the right, for as long as each address is a trusted
+ * proxy.
+ */
 function forwardedAddress(peer: string, forwarded: string, isTrusted: AddressRanges): string {
   let address = peer;
   for (const entry of forwarded.split(",").reverse()) {
@@ -60,8 +63,8 @@ export class Incoming implements HttpRequest {
   }
 
   /**
-   * A peer on a private network that forwards is a proxy, though `--trust-proxy` may not name it. What it says is not
-   * believed for `ip`, but is enough to keep all its visitors from counting as one client.
+   * A peer on a private network that sends `x-forwarded-for` is a proxy, even if `--trust-proxy` does not name it. The
+   * header is not believed for `ip`, but it stops all the proxy's visitors from counting as one client.
    */
   findClient(isPublic: (address: string) => boolean): void {
     const { ip } = this;

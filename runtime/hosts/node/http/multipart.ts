@@ -30,7 +30,8 @@ class UploadedFile {
 export function readMultipart(message: Incoming, bytes: Buffer): Promise<Rejected | null> {
   return new Promise<Rejected | null>((resolve, reject) => {
     const parts: FormPart[] = [];
-    // Its limit is met at the part that equals it, and its default would cut a long field without a word.
+    // busboy's limit fires on reaching the count, hence the + 1. Its default field size would silently truncate a long
+    // field.
     const limits = { parts: MAX_PARTS + 1, fieldSize: Number.POSITIVE_INFINITY };
     const parser = busboy({ headers: message.headers, limits, defParamCharset: "utf8", preservePath: true });
     const refuse = (status: number, reason: string) => {
@@ -38,7 +39,8 @@ export function readMultipart(message: Incoming, bytes: Buffer): Promise<Rejecte
       parser.end();
     };
 
-    // The parser writes U+FFFD for bytes that are no text. A field that really has one is in the body as it stands.
+    // The parser replaces invalid bytes with U+FFFD. A field that really has that character appears unchanged in the
+    // body.
     let searched = 0;
     const isDamaged = (value: string) => {
       if (!value.includes("\ufffd")) return false;

@@ -33,7 +33,7 @@ export function afterEarlierAnswers(raw: IncomingMessage, out: ServerResponse, r
   const { socket } = raw;
   if (socket.destroyed) return;
   const line = lineOf(socket);
-  // An answer cannot overtake the earlier ones, so there is no way to say 503.
+  // Responses must go out in order, so a 503 cannot be sent here. Close the connection instead.
   if (line.bytes > MAX_WAITING_BYTES || budget.isOverdrawn) return void socket.destroy();
   const bytes = raw.rawHeaders.reduce((sum, text) => sum + text.length, REQUEST_BYTES + (raw.url as string).length);
   const release = budget.hold(bytes);

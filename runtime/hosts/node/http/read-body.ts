@@ -24,7 +24,7 @@ const tooLarge = (maxBytes: number) => new Rejected(413, `the body is over the l
 
 const codingOf = ({ headers }: Incoming) => headers["content-encoding"]?.trim().toLowerCase() || "identity";
 
-/** What the head alone says against the body. */
+/** Checks the body's declared size and encoding, before any of it is read. */
 export function checkBodyHead(message: Incoming, maxBytes: number): Rejected | null {
   if (Number(message.headers["content-length"]) > maxBytes) return tooLarge(maxBytes);
   if (["identity", "gzip", "x-gzip"].includes(codingOf(message))) return null;
@@ -50,7 +50,7 @@ export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, st
     chunks.length = 0;
     done(rejected);
   };
-  // The timer also runs out while the program computes, so the socket is read once more before the verdict.
+  // The timer may have run out only because the program was busy. So let the socket be read once more before refusing.
   const onStall = () => {
     const before = size;
     setImmediate(() => reading && size === before && refuse(new Rejected(408, "the body stopped coming")));
@@ -59,7 +59,7 @@ export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, st
     size += chunk.length;
     stall?.refresh();
     if (size > maxBytes) return refuse(tooLarge(maxBytes));
-    // Only what has come is counted, or heads that promise large bodies could use up the budget at no cost.
+    // Count bytes as they arrive. Otherwise a client could use up the budget just by declaring large bodies.
     for (; counted < size; counted += UNCOUNTED_BYTES) if (!message.hold(UNCOUNTED_BYTES)) return refuse(TOO_BUSY);
     chunks.push(chunk);
     // A Buffer costs some hundred bytes, so a body that comes byte by byte is joined as it goes.

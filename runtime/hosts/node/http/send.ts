@@ -64,7 +64,8 @@ export class Sender {
   ): Eventually<void> {
     const length = Buffer.byteLength(body);
     if (length > UNCOUNTED_BYTES && !out.destroyed) {
-      // A read can be asked for again. A write has happened, and its client must hear so.
+      // Only a GET is refused, since it can be repeated. A write has already happened, and its client must get the
+      // response.
       if (budget.isFull && out.req.method === "GET") throw TOO_BUSY;
       out.once("close", budget.hold(length));
     }

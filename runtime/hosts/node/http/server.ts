@@ -88,7 +88,7 @@ export class HttpServer {
     return this.handler.replace(app);
   }
 
-  /** Has the health check answered until the computation that is running gives way. */
+  /** Has another process answer the health check until the running computation ends. */
   coverHealthCheck(): void {
     if (process.platform !== "win32") this.standIn.cover();
   }
@@ -122,7 +122,10 @@ export class HttpServer {
     if (this.listener.listening) NetServer.prototype.close.call(this.listener);
   }
 
-  /** A head's time also runs out while the program computes, so the socket is read once more before the verdict. */
+  /**
+   * The time for a head may have run out only because the program was busy. So let the socket be read once more before
+   * refusing.
+   */
   private refuseIfStalled(error: Error, socket: Socket): void {
     const { bytesWritten } = socket;
     setImmediate(() => {

@@ -10,7 +10,7 @@ const HEALTHY =
 /** A client that has said nothing for this long is no health check. */
 const PATIENCE_MS = 500;
 const POLL_MS = 2;
-/** As the server's own, since listening again sets it for both. */
+/** The same backlog as the server's, since listening on the shared socket sets it for both. */
 const BACKLOG = 4096;
 
 const buffer = Buffer.alloc(4096);
