@@ -57,7 +57,7 @@ export function analyse(host: SourceHost, options: CompileOptions): Analysed {
   try {
     return analyseFiles(host, loaded, options);
   } catch (thrown) {
-    // A browser has less stack than the language's limits need. What is left is an empty program with one error.
+    // Deep nesting can overflow a browser's small stack. Report that as the one error of an empty program.
     if (!isStackOverflow(thrown)) throw thrown;
     for (const file of loaded.files) file.body = [];
     return analyseFiles(host, { ...loaded, diagnostics: [tooDeepForHost(loaded.main.at)] }, options);

@@ -30,7 +30,10 @@ const offer = (label: string, kind: Completion["kind"], about?: Description): Co
 const offerBuiltin = (builtin: Builtin) =>
   offer(builtin.name.replace(/.*\./, ""), "constant" in builtin ? "variable" : "function", describeBuiltin(builtin));
 
-/** Half-typed code seldom parses, so the program is read with a whole name at the cursor, and then with its line closed. */
+/**
+ * Half-typed code seldom parses. So the program is analysed with a placeholder name at the cursor, and if need be with
+ * the line's brackets closed.
+ */
 function viewAt(project: Project, path: string, text: string, offset: number): View {
   const after = text.slice(offset);
   const viewWith = (inserted: string) =>
@@ -48,7 +51,7 @@ function viewAt(project: Project, path: string, text: string, offset: number): V
 /** The nodes that hold the cursor when it is on a word that could be completed. In a comment, it is some node around it. */
 const COMPLETED = new Set(["name", "field", "namedType", "namePattern", "invalid"]);
 
-/** Nothing is offered after a word that is whole, where Enter must start a new line. */
+/** Offers nothing once the word is complete, so that Enter starts a new line instead of accepting an offer. */
 export function completionsAt(project: Project, path: string, text: string, offset: number): Completion[] {
   const offers = offersAt(project, path, text, offset);
   const word = wordBefore(text, offset);

@@ -39,7 +39,7 @@ const distinct = <T extends { at: Span }>(items: readonly T[]): T[] =>
     ({ at: a }, { at: b }) => a.file.localeCompare(b.file) || a.start - b.start || a.end - b.end,
   );
 
-/** What each name stands for, in terms that renaming leaves alone. */
+/** A fingerprint of what every name refers to. A rename is safe if it leaves this unchanged. */
 function meaningsOf(names: Names): string {
   const types = [...names.types.values()];
   const uses = [...names.meanings].map(([use, meaning]) => {
@@ -101,7 +101,7 @@ export class Usage {
     if (to === chosen.name) return { edits: [] };
     const problem = this.refusal(to);
     if (problem) return { problem };
-    // What `import f use a as b` calls `b` is that file's own business.
+    // The alias `b` of `import f use a as b` is renamed in its own file only, and apart from `a`.
     const isAlias = chosen.name !== chosen.subject.name;
     const renamed = this.mentions.filter(
       ({ name, at }) => name === chosen.name && (!isAlias || at.file === chosen.at.file),

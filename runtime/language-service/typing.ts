@@ -1,4 +1,5 @@
-// Tells when completion should stay away. An editor takes its first offer on Enter, so an offer in the wrong place rewrites text.
+// Tells where completion must offer nothing. An editor accepts its first offer on Enter, so an offer in the wrong place
+// rewrites text.
 
 /** The word that ends at the cursor. */
 export const wordBefore = (text: string, offset: number): string =>

@@ -11,7 +11,7 @@ import { echoed } from "./json-rpc.ts";
 /** Undefined stands for a parameter's default. */
 export type Arguments = (Value | undefined)[];
 
-/** The arguments for the endpoint's function, or a text from which the model can mend its call. */
+/** The arguments for the endpoint's function, or a message that tells the model how to correct its call. */
 export function* readArguments(ctx: Context, endpoint: McpEndpoint, given: ValueMap): Steps<Arguments | string> {
   const { parameters } = endpoint;
   const args: Arguments = [];

@@ -18,7 +18,7 @@ export function countCall(sender: Sender): Eventually<void> {
   if (limitKey !== null) return sender.ctx.program.state(CallLimit).take(sender, limitKey);
 }
 
-/** Calls that the database has already counted, and that this process may still make. */
+/** Calls that this process has reserved in the database, and may make without another write. */
 interface Block {
   left: number;
   readonly until: number;
@@ -43,7 +43,7 @@ class CallLimit {
     const count = (cost: number) =>
       program.web.rateLimits.count(ctx, { key, limit, windowMs: WINDOW_MS, cost, store, countRefused: false });
 
-    // Drawing a hundredth of a high limit at once saves a write for each call.
+    // With a high limit, reserve a hundredth of it at once, which saves a database write for each call.
     const size = store === "db" ? Math.floor(limit / 100) : 1;
     if (size > 1 && (yield* wait(count(size))).allowed) return this.keep(blockKey(ctx, key), size - 1);
     const { allowed, retryAfterMs } = yield* wait(count(1));
@@ -62,7 +62,7 @@ class CallLimit {
 
   private keep(key: string, calls: number): void {
     const now = this.program.host.now();
-    // Calls that raced for the database each drew a block.
+    // Concurrent calls may each have reserved a block, so add to what is left.
     const held = this.blocks.get(key);
     const left = calls + (held && held.until > now ? held.left : 0);
     this.blocks.set(key, { left, until: now + WINDOW_MS });

@@ -30,7 +30,10 @@ const TOOL_CALLS: Metric = {
 /** How one round of a call ended. */
 export type Outcome = Result | CallError | Asking | Cancelled;
 
-/** A tool call, resource read or prompt that the caller may make. It takes a round for each question, and one more. */
+/**
+ * A tool call, resource read or prompt that passed the guards. Its function runs once, and again after each answer to a
+ * question. Each run is a round.
+ */
 export class Call implements CallSoFar, Target {
   readonly endpoint: McpEndpoint;
   readonly progress: Progress | null;
@@ -120,7 +123,10 @@ export class Call implements CallSoFar, Target {
     return this.internalError(ctx, toFailure(thrown));
   }
 
-  /** For a reply with no words of its own. A guard written for pages sends a stranger to the sign-in page, or refuses them. */
+  /**
+   * The error text for a `reply` with no body. A guard written for pages redirects to the sign-in page or refuses, so
+   * those suggest signing in.
+   */
   private describeStatus(status: number): string {
     const answered = `the ${this.endpoint.kind} answered with status ${status}`;
     const turnsAway = status === 401 || status === 403 || (status >= 300 && status < 400);

@@ -11,13 +11,13 @@ export const FULL_SCOPE: Scope = { readOnly: false, tools: null };
 
 /** An authenticated sender of requests. */
 export interface Caller {
-  /** One for each token and each signed-in session. States and protocol sessions are bound to it. */
+  /** Unique to the token or the signed-in session. Question states and MCP sessions are bound to it. */
   readonly key: string;
   /** Null when no one is signed in. */
   readonly user: Value;
   readonly tokenId: string | null;
   readonly scope: Scope;
-  /** Whose allowance its calls use, within the tenant; null for no limit. */
+  /** The key under which its calls count towards the call limit, within the tenant. Null for no limit. */
   readonly limitKey: string | null;
 }
 

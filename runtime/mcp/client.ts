@@ -92,5 +92,5 @@ export function handshakeClient(params: ValueMap, transport: "http" | "stdio"): 
   return describe(revision, member(params, "capabilities"), member(params, "clientInfo"));
 }
 
-/** A handshake client whose `initialize` is not at hand. */
+/** A handshake client whose `initialize` this process has not seen. */
 export const unknownClient = (revision: HandshakeRevision): Client => describe(revision, null, null);

@@ -34,7 +34,7 @@ function fromText(type: Type, options: readonly Type[], text: string): Value {
   return text === text.trim() && accepts(type, scalar) ? scalar : text;
 }
 
-/** Whether one of several lists or records already takes the value, which must then not be bent to fit another. */
+/** Whether the value already fits one of several lists or records. If so, it must not be converted to fit another. */
 const fitsAsItIs = (candidates: readonly Type[], value: Value) =>
   candidates.length > 1 && candidates.some((candidate) => accepts(candidate, value));
 

@@ -7,7 +7,7 @@ import type { Client } from "./client.ts";
 import type { RequestId } from "./json-rpc.ts";
 import type { Progress } from "./progress.ts";
 
-/** The answer that the server is waiting for, after it has put a question to a handshake client. */
+/** The answer that the server is waiting for, after it has asked a handshake client a question. */
 export interface ExpectedAnswer {
   /** The id to give the server's request. */
   readonly id: string;
@@ -15,7 +15,7 @@ export interface ExpectedAnswer {
   readonly delivery: Promise<{ readonly response: Value } | null>;
 }
 
-/** What a transport lends to the request that it brought. */
+/** What a request needs from its transport, HTTP or stdio. */
 export interface Channel {
   /** Sends a message ahead of the response. Over HTTP, that turns the response into an event stream. */
   send(json: string): void;
@@ -53,5 +53,5 @@ export class Exchange {
   }
 }
 
-/** All that guards need to know of a request. */
+/** The part of an `Exchange` that guards need. */
 export type Sender = Pick<Exchange, "ctx" | "caller" | "client">;

@@ -48,7 +48,7 @@ export class Progress {
 
   private notify(): void {
     const { done = 0, total = null, message = null } = this.latest ?? {};
-    // The protocol wants a greater value each time, so a repeat is raised by too little to show.
+    // The protocol requires a greater value each time, so a repeated one is raised by an amount too small to see.
     const last = this.lastSentValue;
     const progress = done > last ? done : last + Math.max(1e-6, Math.abs(last) * 1e-12);
     this.lastSentValue = progress;

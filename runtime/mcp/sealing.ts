@@ -2,7 +2,7 @@ import { equalInConstantTime } from "../context/host-crypto.ts";
 import type { Program } from "../context/program.ts";
 import { sign } from "../web/sessions/secret.ts";
 
-// Data that leaves the server and has to come back unchanged. Anyone who holds it can read it.
+// Signs data that leaves the server and must come back unchanged. It is not encrypted: anyone who holds it can read it.
 
 const FORMAT = "v1";
 
@@ -12,7 +12,9 @@ function signature(program: Program, purpose: string, payload: string, key: stri
   return key === null ? sign(program, "mcp seal", message) : program.host.hmacSha256(key, message, "base64url");
 }
 
-/** It opens only for the same purpose, so that should name all that the data is bound to. */
+/**
+ * `unseal` accepts the result only with the same `purpose`, so that should name everything that the data is bound to.
+ */
 export function seal(program: Program, purpose: string, data: unknown, key: string | null = null): string {
   const payload = program.host.toBase64Url(JSON.stringify(data));
   return `${FORMAT}.${payload}.${signature(program, purpose, payload, key)}`;

@@ -85,7 +85,7 @@ function parseShort(p: Parser, start: number): Attribute {
   return attributeOf(p, start, end, name, "short", value);
 }
 
-/** A `>` that touches what is before it, with no brace or tag on the way, as in `href={url>Home</a>`. */
+/** Matches an attribute whose `}` was forgotten, as in `href={url>Home</a>`. */
 const TAG_ENDS_IN_HOLE = /\{[^{}<\n]*?[^{}<\s=|-](?: ?\/)?>/y;
 
 /** Without its `}`, the hole reads the tag's `>` as an operator, and the error would be found in the element's text. */

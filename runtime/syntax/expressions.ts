@@ -17,7 +17,7 @@ const PRECEDENCE: ReadonlyMap<string, number> = new Map(
 /** The operators that carry on an expression from the start of a line. `+` and `-` do if a space follows. */
 const LEADING = new Set(["|", "||", "&&", "??", "*", "%", "==", "!="]);
 
-/** After a touching `?`, these make it a ternary. */
+/** If one of these follows a `?` with no space before it, that is a ternary and not the postfix `?`. */
 const OPERAND_STARTS = new Set(["name", "number", "string", "`", "true", "false", "null"]);
 
 /** An expression or an assignment. */
@@ -93,7 +93,10 @@ function pipe(p: Parser, first: Token, input: Expr, stageStart: Token, written: 
   return { kind: "pipe", at, input, stage: asStage(stageStart, written) };
 }
 
-/** A call in brackets starts after `first`. It is a value like any other: it runs, and its result is called. */
+/**
+ * Turns what follows a `|` into a stage. In `x | (f(a))`, the brackets make `f(a)` a value, whose result is then
+ * called.
+ */
 export function asStage(first: Token, written: Expr): Stage {
   if ((written.kind === "call" || written.kind === "method") && written.at.start === first.start) return written;
   return { kind: "call", at: written.at, callee: written, args: [] };

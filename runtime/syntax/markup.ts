@@ -30,7 +30,7 @@ export function parseMarkup(p: Parser): Element {
   if (p.source.text[at] !== "<") failAt(p, at, "an element");
   const element = parseElement(p, at, "trimmed");
   p.seek(element.at.end);
-  // Html has no order, so a `<` that touches a word here is a second element.
+  // Html cannot be compared, so a `<` directly before a word must start a second element.
   if (p.at("<") && p.sameLine && p.source.match(TAG_START, p.token.start)) {
     p.unexpected("one element", "put elements that stand side by side in a list, or in a parent");
   }
@@ -135,7 +135,7 @@ function textNode(p: Parser, written: string, start: number, end: number, mode: 
   return value === "" ? null : { kind: "text", at: p.source.span(start, end), value };
 }
 
-/** White space that holds a line break goes at either end, and is one space within. */
+/** Drops white space that holds a line break at either end of the text, and makes it one space elsewhere. */
 function foldLineBreaks(text: string): string {
   return text.replace(/[ \t\n\f]+/g, (blanks: string, offset: number) => {
     if (!blanks.includes("\n")) return blanks;

@@ -21,7 +21,10 @@ export function recovering<T>(p: Parser, layout: Layout | null, parse: (parser: 
   }
 }
 
-/** Brackets cannot be trusted after an error, so the statement ends before the next line that is no further in. */
+/**
+ * Where a broken statement ends. Brackets cannot be trusted after an error, so it is before the next line that is
+ * indented no further.
+ */
 function statementEnd(p: Parser, layout: Layout, reached: number): number {
   const { source } = p;
   for (let line = Math.max(layout.line + 1, source.lineAt(reached)); line <= source.lineCount; line++) {

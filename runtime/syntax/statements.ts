@@ -49,7 +49,7 @@ function parseSequence<T extends Stmt>(p: Parser, outerIndent: number, item: (la
     p.layout = layout ?? outer;
     items.push(recovering(p, layout, () => item(layout)));
     if (p.token.newline || p.at(";") || p.at("end") || (inBraces && p.at("}"))) continue;
-    // What was parsed may be only the start of what was meant, so none of it is kept.
+    // The statement that was parsed may be only the start of what was meant, so it is replaced by an `invalid` node.
     items[items.length - 1] = {
       ...recovering(p, layout, () => failAfterStatement(p, items[items.length - 1])),
       at: p.span({ start, line }),

@@ -11,11 +11,11 @@ interface Timer {
 
 /** Time that passes only when told to, or when everything waits for it. */
 export class Clock {
-  /** How often the program has given way. */
+  /** How many turns the simulated event loop has made. */
   turns = 0;
   /** The first due first; of equals, the first set. */
   private timers: Timer[] = [];
-  /** Work of the real host, during which time stands still. */
+  /** Real work that is under way, such as a PostgreSQL query. The clock does not move until it is done. */
   private readonly outside = new Set<Promise<unknown>>();
   private advancing = 0;
 

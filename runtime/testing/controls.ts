@@ -1,4 +1,4 @@
-// The builtins that act on the program's world.
+// The builtins with which a test controls the program's surroundings, such as the clock.
 
 import type { Context } from "../context/context.ts";
 import { systemSql } from "../db/system-sql.ts";

@@ -36,7 +36,7 @@ export const exampleFiles = ({ source, files }: Example): [path: string, text: s
   ...Object.entries(files),
 ];
 
-/** The output of these lines. What a page cannot hold is shown by its sign, such as ␍. */
+/** Joins the lines into an output block. A control character is shown by its symbol, such as ␍. */
 export const outputOf = (lines: readonly string[]): string =>
   lines
     .join("\n")

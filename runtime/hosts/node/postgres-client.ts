@@ -50,7 +50,7 @@ class Trip {
     this.results = queries.map(() => ({ columns: [], rows: [], tag: "", types: [] }));
   }
 
-  /** A statement that is only described sends no completion, so its types stand for one. */
+  /** A statement that is only described gets no "command complete" message, so its parameter types mark its end. */
   handleParameters(types: readonly number[]): void {
     this.results[this.finished++].types = types;
   }
@@ -62,7 +62,7 @@ class Trip {
 
   handleDataRow({ fields }: { fields: (string | null)[] }): void {
     if (this.isOver) return;
-    // What has arrived of rows that are dropped is free again.
+    // Dropped rows take no memory, so their bytes go back to the budget.
     if (this.queries[this.finished].dropsRows) this.budget.release();
     else {
       this.results[this.finished].rows.push(fields);
@@ -96,7 +96,7 @@ class Trip {
 
   handleCopyInResponse(wire: Wire): void {
     wire.sendCopyFail("`copy from stdin` is not supported: use `db.exec_many`");
-    // The server ignored the first one while it waited for data.
+    // The server ignored our first Sync message while it waited for COPY data.
     wire.sync();
   }
 
@@ -115,7 +115,7 @@ export class Client implements PostgresClient {
   /** The name of each statement that the server holds, by its types and text. */
   private readonly prepared = new Map<string, string>();
   private readonly toClose: string[] = [];
-  /** No other client has it, so none can run a statement of ours by mistake, whatever stands before the server. */
+  /** A random prefix for statement names, so that no other client of a pooler can run one of ours by mistake. */
   private readonly prefix = `quillo_${randomBytes(6).toString("hex")}_`;
   private names = 0;
   private trip: Trip | null = null;
@@ -162,7 +162,8 @@ export class Client implements PostgresClient {
           "the query's result is too large to hold in memory: ask for fewer rows, with `where` or `limit`",
           "54000",
         );
-      // The time also runs out while another request computes, so the socket is read once more before the verdict.
+      // The time may have run out only because another request was computing. So let the socket be read once more
+      // before giving up.
       const timer = timeoutMs <= MAX_DELAY_MS ? setTimeout(() => setImmediate(onTimeout), timeoutMs) : undefined;
       const finish = () => {
         isAnswered = true;
@@ -242,7 +243,7 @@ export class Client implements PostgresClient {
   async close(): Promise<void> {
     if (this.isEnded) return;
     this.isEnded = true;
-    // Saying goodbye keeps the server's log clean. Its answer is not awaited, since it may never come.
+    // Send the Terminate message, which keeps the server's log clean. Do not wait for a reply, which may never come.
     void this.native.end();
   }
 }

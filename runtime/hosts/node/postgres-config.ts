@@ -55,7 +55,8 @@ const malformed = () =>
 
 function settingsInUrl(url: string): Settings {
   const [address, query = ""] = url.split(/\?(.*)/s);
-  // The library would take the start of such a password for the host, and errors name the host.
+  // With an unescaped `#`, `/` or `?` in the password, the library would take its start for the host, which errors then
+  // print.
   if (url.includes("#") || /\/\/[^/?]*[/?][^=]*@/.test(url)) throw malformed();
   if (/%(?![\da-f]{2})/i.test(url))
     throw new Error("the database URL has a `%` that starts no escape: write it as %25");

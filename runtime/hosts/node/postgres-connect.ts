@@ -31,7 +31,8 @@ async function attempt(config: pg.ClientConfig, plan: ConnectionPlan): Promise<p
   if (plan.needsChannelBinding) insistOnChannelBinding(native);
   try {
     await native.connect();
-    // A server that asks for no password may be ready in the packet in which it was refused.
+    // A server that asks for no password may report "ready" in the very packet on which the connection was refused
+    // above.
     if (native.connection.stream.errored) throw native.connection.stream.errored;
     return native;
   } catch (error) {

@@ -10,7 +10,7 @@ const MOST_BYTES = 500 * 1024 * 1024;
 
 const BUDGET = Math.min(getHeapStatistics().heap_size_limit / 4, MOST_BYTES * HEAP_PER_BYTE);
 
-/** A result this small is never the one to be refused, whoever has filled the budget. */
+/** A result this small is never refused, even if others have filled the budget. */
 const SMALL = BUDGET / 256;
 
 let spentByAll = 0;

@@ -22,7 +22,7 @@ function readText(path: string): string | null {
 }
 
 function setTimer(ms: number, callback: () => void, background = false): () => void {
-  // setTimeout would make it a millisecond.
+  // `setTimeout` would turn a delay of 0 into 1 ms.
   if (ms === 0 && !background) {
     const immediate = setImmediate(callback);
     return () => clearImmediate(immediate);

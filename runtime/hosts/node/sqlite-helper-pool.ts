@@ -11,7 +11,10 @@ import { type FromHelper, type HelperRequest, type ToHelper, tooManyRows } from 
 
 const MAX_HELPERS = Math.max(8, availableParallelism());
 
-/** Another helper is started only once all have been busy for this long: most statements end before it would be ready. */
+/**
+ * Another helper is started only once all have been busy for this long, since most statements end before a new one
+ * would be ready.
+ */
 const BUSY_BEFORE_GROWING_MS = 20;
 const IDLE_BEFORE_ENDING_MS = 30_000;
 
@@ -128,7 +131,7 @@ interface Waiter {
 
 class HelperPool {
   private readonly all = new Set<HelperProcess>();
-  /** The most recently used last, so that those which are not needed come to be ended. */
+  /** Idle helpers, the most recently used last. Those are reused first, so that spare ones stay idle and are ended. */
   private idle: { helper: HelperProcess; since: number }[] = [];
   private readonly waiters: Waiter[] = [];
   private isStarting = false;

@@ -122,7 +122,8 @@ process.on("disconnect", () => {
 // Ctrl-C reaches every process of a terminal's group, but the server's last requests still need their answers.
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => {});
 
-// Inside a statement, this thread would never notice that the server has been killed.
+// A thread that kills this process if the server dies. The main thread cannot notice that while it is inside a
+// statement.
 const WATCHDOG = `setInterval(() => process.ppid === ${process.ppid} || process.kill(process.pid, "SIGKILL"), 250)`;
 new Worker(WATCHDOG, { eval: true }).unref();
 

@@ -7,7 +7,7 @@ import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
 import { NativeConnection, plainEvaluator } from "./sqlite-connection.ts";
 import { helperPool } from "./sqlite-helper-pool.ts";
 
-/** What a test has in place of the real clock and real chance. */
+/** A test's clock and random numbers, which replace the real ones. */
 export interface Simulation {
   now(): number;
   randomBytes(count: number): Uint8Array;
@@ -26,7 +26,7 @@ function removeTemporary(folder: string): void {
   try {
     fs.rmSync(folder, { recursive: true, force: true });
   } catch {
-    // Windows removes no file that a helper still has open. It is in the system's temporary folder.
+    // Windows cannot remove a file that a helper still has open. It then stays in the system's temporary folder.
   }
 }
 
@@ -81,7 +81,7 @@ class NodeConnection implements SqliteConnection, SqliteHelpers {
     // SQLite's own functions are quicker, so they are replaced only once a statement needs it.
     if (draws && !this.recordsDraws) {
       const functions = this.pinnedFunctions().filter(({ name }) => name.startsWith("random"));
-      // Twice, because statements that are already prepared notice only when a function that is not built in changes.
+      // Define them twice: prepared statements notice a change only to a function that is not built in.
       this.native.define([...functions, ...functions]);
       this.recordsDraws = true;
     }

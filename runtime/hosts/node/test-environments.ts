@@ -1,4 +1,4 @@
-// What Node lends to an example, and to a test.
+// The environments in which examples and tests run on Node.
 
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -17,7 +17,7 @@ import { createNodeHost } from "./host.ts";
 import { createSqliteHost } from "./sqlite-host.ts";
 import { TestDatabases } from "./test-databases.ts";
 
-/** A temporary folder, a clock, and SQLite that is in the one and reads the other. */
+/** A temporary folder, a simulated clock, and SQLite that uses both. */
 function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "quillo-"));
   const clock = new Clock(START_OF_EXAMPLES, setImmediate);

@@ -20,7 +20,7 @@ export function watchOver(program: Program, onLongComputation?: () => void): voi
   let turn = -1;
   let longAt = 0;
 
-  // Values are made with no context at hand. Whatever fills the heap within one builtin is charged here.
+  // Code that allocates values has no `Context`. So what a builtin allocates is first charged to this account.
   let builtins = new Account();
   let builtinsTurn = -1;
   guardHeapWith({
@@ -43,7 +43,7 @@ export function watchOver(program: Program, onLongComputation?: () => void): voi
     }
     const account = accounts.get(root) ?? new Account();
     accounts.set(root, account);
-    // What builtins took a moment ago was taken by this work.
+    // What builtins allocated in this turn of the event loop belongs to the work that is being checked.
     if (builtinsTurn === turn) account.add(builtins.net);
     builtinsTurn = -1;
     memory.check(account);

@@ -1,4 +1,4 @@
-// What a browser's worker lends to the sandbox. Images go through the browser's own codecs.
+// The image functions that a browser's worker supplies to the sandbox, using the browser's own codecs.
 
 import type { LibraryHost } from "../../context/host-library.ts";
 

@@ -1,7 +1,7 @@
 import type { SqliteCell, SqliteConnection } from "../../context/host-database.ts";
 import type { SqlServices } from "./protocol.ts";
 
-/** A connection to the SQLite that is lent through `services`. */
+/** A connection to SQLite, which runs outside QuickJS and is reached through `services`. */
 export function openSqlite(
   services: SqlServices,
   path: string | null,

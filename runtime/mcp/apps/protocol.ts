@@ -1,4 +1,4 @@
-// The MCP Apps extension, and what the MCP endpoint and the script in a host's frame agree on within it.
+// Names from the MCP Apps extension, and the data that the MCP endpoint exchanges with the script in a client's frame.
 
 import type { LoaderSettings } from "../../web/components/scripts.ts";
 
@@ -19,9 +19,9 @@ export interface View {
 }
 
 /**
- * The tool by which a frame calls a server fn. No `fn mcp` can have its name. Its one argument, `arguments`, is a list in
- * the wire encoding, as text because a host would turn `1.0` into `1`. The result's text is `{ ok | err | redirect }`,
- * or else `{ refused }` with the program's reason, or `{ failed }` for a passing trouble.
+ * The name of the tool through which a frame calls a server fn. No `fn mcp` can have such a name. Its one argument,
+ * `arguments`, is a list in the wire encoding, sent as text because a client would turn `1.0` into `1`. The result's
+ * text is `{ ok | err | redirect }`, or `{ refused }` with the program's reason, or `{ failed }` for a temporary fault.
  */
 export const serverFnTool = (name: string): string => `app-${name}`;
 

@@ -12,7 +12,7 @@ import { userText } from "../tokens/token.ts";
 
 const BEARER = /^bearer\b */i;
 
-/** Another scheme is a proxy's own affair, such as the password of a staging site. */
+/** Any other scheme is ignored, since it may be meant for a proxy, such as the password of a staging site. */
 export const hasBearerToken = ({ headers }: WebRequest): boolean => BEARER.test(headers.authorization ?? "");
 
 /** Finds who is calling, and gives the context their tenant and session. Null if they have no good token or session. */

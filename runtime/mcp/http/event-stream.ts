@@ -11,7 +11,7 @@ const KEEP_ALIVE = ":\n\n";
 
 /** Messages as server-sent events. Those that are sent before the response's head has gone out wait for it. */
 export class EventStream {
-  /** A set, so that a client that has stopped reading is owed each distinct notification once. */
+  /** A set, so that a repeated notification is queued only once for a client that has stopped reading. */
   private readonly pending = new Set<string>();
   private isEnded = false;
   private wake = () => {};

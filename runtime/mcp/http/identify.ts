@@ -48,7 +48,7 @@ function decoded(ctx: Context, header: string | undefined): string | null | unde
 
 const sessionPurpose = (ctx: Context, caller: Caller) => `mcp session ${JSON.stringify([caller.key, ctx.tenant])}`;
 
-/** The id holds all that `initialize` said, so every process knows the session with no store. */
+/** The id is the client's description, signed. So any process can read a session without a store. */
 export const newSessionId = (ctx: Context, caller: Caller, client: Client): string =>
   seal(ctx.program, sessionPurpose(ctx, caller), [client, ctx.program.host.secureToken(9, "base64url")]);
 

@@ -109,7 +109,7 @@ export class Post {
     serving: Eventually<string | null>,
   ): Promise<Response> {
     const { ctx, sessionId } = this;
-    // A modern client cancels by leaving. A handshake client says so in a request of its own.
+    // A modern client cancels by closing the connection. A handshake client sends a separate notification.
     const isModern = exchange.client.revision === MODERN;
     if (isModern) this.request.onGone(() => exchange.cancel());
     const untrack = !isModern && sessionId ? ctx.program.mcp.relay.track(sessionId, exchange.id, exchange) : undefined;

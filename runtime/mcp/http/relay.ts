@@ -13,12 +13,12 @@ import { seal, unseal } from "../sealing.ts";
 
 const FIRST_POLL_MS = 25;
 const SLOWEST_POLL_MS = 400;
-/** Long enough for the process that waits to look. */
+/** How long a relayed message is kept: long enough for the waiting process to poll for it. */
 const PASSED_ON_MS = 60_000;
 
 /**
- * A handshake client answers a question, or cancels a call, in a request of its own. That may reach another process
- * than the one that waits, and is then passed on as a shared key, which, unlike a message, cannot be missed.
+ * A handshake client answers a question, or cancels a call, in a separate request. That may reach another process than
+ * the one running the call. It is then passed on through a shared key, because a published message could be missed.
  */
 export class Relay {
   private readonly questions = new OpenQuestions();

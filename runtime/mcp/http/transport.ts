@@ -49,7 +49,7 @@ export class HttpTransport implements Mount {
       body = parseBody(request.message.body);
       return yield* wait(new Post(ctx, request, caller).answer(body));
     } catch (thrown) {
-      // A stranger's body is not parsed, unless it is so small that repeating its id in the refusal costs nothing.
+      // The body of an unauthenticated request is parsed only if it is small, so that the refusal can repeat its id.
       body ??= smallBody(request);
       const id = idMember(body);
       if (thrown instanceof Refused && id !== null) return refusedQuestion(ctx, thrown, id, body);
@@ -85,7 +85,10 @@ export class HttpTransport implements Mount {
 
 const reliesOnCookie = (request: WebRequest) => request.headers.cookie !== undefined && !hasBearerToken(request);
 
-/** Told without parsing a stranger's body, so any escape that could spell the method counts. */
+/**
+ * Whether the request may be a `tools/call`, told without parsing an unauthenticated body. Any escape that could spell
+ * the method counts.
+ */
 function mayCallTool({ headers, message }: WebRequest): boolean {
   if (headers["mcp-protocol-version"] === MODERN) return headers["mcp-method"] === "tools/call";
   return /tools\\?\/call|\\u00/.test(message.body);

@@ -78,7 +78,8 @@ export function* askConsent(
   const registered = isDocumentId(clientId) ? null : yield* registeredClient(ctx, clientId);
   if (registered) checkedRedirect(ctx, registered, query);
 
-  // For a stranger the server fetches nothing, and redirects to no other site.
+  // Require a session first. For anyone else, the server neither fetches the client's metadata nor redirects to another
+  // site.
   const session = yield* wait(currentSession(ctx));
   const caller = cookieCaller(session);
   if (!session || !caller) return toSignIn(settings, request.queryString);

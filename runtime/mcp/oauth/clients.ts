@@ -63,14 +63,14 @@ export function* register(ctx: Context, request: WebRequest): Steps<Response> {
   const { program } = ctx;
   const metadata = request.field("json");
   const wanted = textMember(metadata, "token_endpoint_auth_method");
-  // A client that names no method may expect the standard's default, or may be a public one that ignores the answer.
-  // It is given a secret, and is not held to it.
+  // A client that names no method may expect the standard's default, or may be a public client that ignores the
+  // response. So it gets a secret, but need not use it.
   const method = wanted === null ? "client_secret_basic" : AUTH_METHODS.includes(wanted) ? wanted : "none";
   const client: OAuthClient = {
     ...readMetadata(ctx, `qmcc_${program.host.secureToken(16, "base64url")}`, metadata),
     needsSecret: wanted !== null && method !== "none",
   };
-  // A stranger chooses the Host, so counts by tenant would give them a fresh allowance with each.
+  // Count across tenants. The caller chooses the Host header, and would otherwise get a new allowance with each name.
   const anyTenant = ctx.child();
   anyTenant.tenant = null;
   yield* limitAttempts(anyTenant, `mcp:register:${request.message.ip}`);

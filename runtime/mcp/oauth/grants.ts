@@ -15,12 +15,16 @@ import { keepRegistered } from "./clients.ts";
 import type { Parameters } from "./parameters.ts";
 import { asksOnlyToRead, scopeText } from "./scopes.ts";
 
-// A grant is a token's row from the moment of consent, so it ends in all the ways that a token does, even as a code.
-// Its code is credential 0, and its refresh tokens are 1, 2, 3...: an old one is recognised with no list of them.
+// An OAuth grant is stored as a token's row from the moment of consent, so whatever ends a token ends it too. Its
+// credentials are numbered: the code is 0, and the refresh tokens are 1, 2, 3... A reused one is recognised by its
+// number, with no list of old ones.
 
 const CODE_LIFETIME_MS = 60_000;
 const ACCESS_LIFETIME_MS = 3_600_000;
-/** Clients refresh once for each request that got a 401, with no lock, so one refresh token comes several times. */
+/**
+ * How long a refresh token may be used again. Clients refresh once for each request that got a 401, so the same one
+ * often arrives several times.
+ */
 const REUSE_GRACE_MS = 2 * 60_000;
 const MAX_REFRESHES_IN_GRACE = 32;
 const CREDENTIAL = /^qmcr_([0-9a-f]{24})_(\d{1,9})_[\w-]{43}$/;
@@ -106,7 +110,7 @@ export function* redeem(ctx: Context, form: Parameters, client: PresentedClient)
     checkSecret(ctx, presented.grant, client);
     const isLatest = presented.generation === presented.grant.generation;
     if (!isLatest && !isWithinGrace(presented, ctx.program.host.now())) {
-      // Two parties hold it, and there is no telling which is the thief.
+      // A reused credential means that two parties hold it, and either may be the thief. So end the grant.
       yield* wait(ctx.program.mcp.tokens.store.remove(ctx, "id", presented.token.id));
       throw new OAuthError("invalid_grant", `the ${name} was already used, so the grant has been ended`);
     }
@@ -116,7 +120,7 @@ export function* redeem(ctx: Context, form: Parameters, client: PresentedClient)
   }
 }
 
-/** A code has no grace, and is not counted in `refreshedAt`. */
+/** Whether a refresh token was replaced recently enough to be used again. An authorization code never may be. */
 function isWithinGrace({ grant, generation }: Presented, now: number): boolean {
   const replacedAt = generation < grant.generation ? grant.refreshedAt?.at(generation - grant.generation) : undefined;
   return replacedAt !== undefined && now < replacedAt + REUSE_GRACE_MS;

@@ -1,4 +1,4 @@
-// From what a request names to the primitive that it may use. One that a guard hides looks like one that does not exist.
+// Finds the tool, resource or prompt that a request names. One that a guard hides is reported as if it did not exist.
 
 import type { Steps } from "../../context/waiting.ts";
 import { isMap } from "../../values/map.ts";

@@ -34,7 +34,7 @@ function* askAndRunAgain(call: Call, asking: Asking): Steps<Outcome> {
   if (answer === null) return new CallError(`the client failed to ask, so nothing was done: ${question.text}`);
   if (answer instanceof Ended) return new CallError(answer.text);
   call.answers = [...call.answers, answer];
-  // The person may have lost the right to it while they thought.
+  // Check the guards again, since the person may have lost access while the question was open.
   if (!(yield* passesGuards(exchange, primitive)))
     return new CallError(`this ${primitive.kind} is no longer available`);
   return yield* call.run();

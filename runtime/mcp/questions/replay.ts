@@ -34,7 +34,7 @@ export function* runOneRound(call: Call, params: ValueMap): Steps<Result | null>
     const state = states.read(ctx, bindingOf(call), sent);
     const response = member(member(params, "inputResponses"), questionKey(state.awaited, state.answers.length));
     const answer = readAnswer(state.awaited, response);
-    // Counted before the state is spent, so that a client told to wait can send the same request again.
+    // Count the call before using up the state, so that a client that is told to wait can send the same request again.
     if (answer === null) yield* wait(countCall(exchange));
     yield* wait(states.use(ctx, state));
     call.answers = answer === null || answer instanceof Ended ? state.answers : [...state.answers, answer];

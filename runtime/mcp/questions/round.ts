@@ -27,7 +27,7 @@ export interface CallSoFar {
 export class Round implements CurrentToolCall {
   /** Lines for the result, about questions that the client could not ask. */
   readonly notes: string[] = [];
-  /** Kept, so that the round stays stopped even if something on the way out swallows the signal. */
+  /** The signal that stopped the round. It is kept in case code on the way out swallows it. */
   halt: Halt | null = null;
   private firstChange: string | null = null;
   private asked = 0;

@@ -24,7 +24,7 @@ export interface State extends Progress {
   readonly expires: number;
 }
 
-/** What a state is good for. */
+/** What a state is bound to: it is valid only for this caller, tool and arguments. */
 export interface Binding {
   readonly caller: Caller;
   readonly tool: string;
@@ -44,7 +44,10 @@ const refused = (why: string) =>
 
 /** Signs the states of questions, and lets each be used once. */
 export class States {
-  /** Marks in memory are lost at a restart, so the states that they guard must die with them. */
+  /**
+   * With no database, the record of used states is in memory and is lost at a restart. States are then signed with this
+   * key, so that they expire with the process.
+   */
   private processKey: string | null = null;
 
   constructor(
@@ -70,7 +73,7 @@ export class States {
   }
 
   use(ctx: Context, { nonce, expires }: State): Eventually<void> {
-    // The mark outlasts the state by a margin, for servers whose clocks differ.
+    // The record of its use outlasts the state by a margin, for servers whose clocks differ.
     return andThen(this.shared.keys.add(ctx, `state:${nonce}`, "", expires + QUESTION_LIFETIME_MS), (isFirstUse) => {
       if (!isFirstUse) throw refused("was already used");
     });

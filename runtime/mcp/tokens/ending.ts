@@ -20,7 +20,8 @@ function remove(ctx: Context, ended: Ended): Eventually<unknown> {
 
 function* endTokens(ctx: Context, ended: Ended): Steps<void> {
   yield* wait(remove(ctx, ended));
-  // Tokens join the program's transaction and sessions do not: a rollback must not bring back the tokens alone.
+  // Deleting tokens is part of the program's transaction, but ending a session is not. After a rollback, delete them
+  // again.
   ctx.transaction?.whenSettled((committed) => {
     if (!committed) settle(removeAgain(ctx, ended));
   });

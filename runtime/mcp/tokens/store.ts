@@ -25,8 +25,8 @@ const valuesIn = (row: TokenRow) => COLUMNS.map((column) => row[column]);
 const isAny = (count: number) => count > 0;
 
 /**
- * Keeps rows, and knows nothing of seals. It may give rows that have expired. A program that opens no database has one
- * in memory, and the rows go there.
+ * Stores token rows, without checking their signatures or expiry. In a program that opens no database, they go to the
+ * one in memory.
  */
 export class TokenStore {
   private readonly databases: Databases;
@@ -39,8 +39,8 @@ export class TokenStore {
 
   /** The same number twice means that nothing was written in between. Null if it cannot tell. */
   version({ host, address }: Program): number | null {
-    // Asking SQLite is half the cost of a quick call. The requests that a server reads in one turn had all begun to
-    // arrive before it, so one look sees every revocation that came before them.
+    // Asking SQLite for its version is half the cost of a quick call, so a server asks once in each turn of the event
+    // loop. The requests of that turn were sent before it began, so they still see every earlier revocation.
     return address === null ? this.table.version() : this.table.versionIn(host.turn());
   }
 
@@ -75,8 +75,10 @@ export class TokenStore {
     return andThen(this.table.exec(ctx, `delete from _quillo_mcp_tokens where ${column} = ?`, value), isAny);
   }
 
-  /** Those for the user, and those made in the user's sessions, but for the `spared` session's. */
-  /** A null tenant stands for all of them. */
+  /**
+   * Removes the user's tokens and those made in the user's sessions, except in the `spared` one. A null tenant means
+   * all.
+   */
   removeOfUser(ctx: Context, tenant: string | null, user: string, spared: string | null): Eventually<unknown> {
     const sql = `delete from _quillo_mcp_tokens where tenant = coalesce(?, tenant) and ("user" = ? or maker = ?) and family <> ?`;
     return this.table.exec(ctx, sql, tenant, user, user, spared ?? "");

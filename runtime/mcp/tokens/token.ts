@@ -33,7 +33,9 @@ export interface Token {
   readonly signature: string;
   readonly user: Value;
   readonly tenant: string | null;
-  /** The session that it stands for, by the name that outlasts `renew_session`. One that outlives it has a name of its own. */
+  /**
+   * The id of its session, which survives `renew_session`. A token that outlives its session has an id of its own here.
+   */
   readonly family: string;
   readonly session: ValueMap;
   readonly made: number;
@@ -89,7 +91,9 @@ export const signatureOf = (program: Program, text: string): string => sign(prog
 export const userText = (user: Value): string =>
   textOf(user).replace(/[\0\ufffd]/g, (character) => (character === "\0" ? "\ufffd0" : "\ufffd\ufffd"));
 
-/** Whatever type an edited column has come to hold, it differs here. */
+/**
+ * The text that a row's seal signs. It records types too, so a column that was edited to another type does not match.
+ */
 const sealedText = (row: Omit<TokenRow, "seal">) =>
   JSON.stringify(SEALED_COLUMNS.map((column) => (typeof row[column] === "bigint" ? [`${row[column]}`] : row[column])));
 

@@ -147,7 +147,7 @@ export class Tokens {
     try {
       yield* wait(this.replace(ctx, verified.token, { ...verified.token, lastUsed: minute }));
     } catch (thrown) {
-      // The token is good, and a database that takes no writes just now may still serve the call.
+      // Only log it. The token is valid, and a database that refuses writes just now may still serve the call.
       this.program.log(ctx, `a token's \`last_used\` was not saved: ${toFailure(thrown).message}`);
     }
     return verified;
