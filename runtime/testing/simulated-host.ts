@@ -8,7 +8,9 @@ import { driverError } from "./sqlite-in-folder.ts";
 
 type Simulated = "now" | "turn" | "setTimer" | "random" | "randomBytes" | "secureToken";
 
-/** What a simulation does not replace. Its `monotonic` is added to the clock's, and may stand at 0. */
+/**
+ * The parts of a host that a simulation keeps. Its `monotonic` is added to the simulated clock, and may always give 0.
+ */
 export type RealHost = Omit<Host, Simulated | keyof Surroundings>;
 
 /** The program's world, as a scenario controls it. */
@@ -35,7 +37,7 @@ function withOutages(sqlite: SqliteHost, isDown: () => boolean): SqliteHost {
     const connection = sqlite.open(path);
     const prepare = (sql: string) => {
       const statement = connection.prepare(sql);
-      // A real outage ends an open transaction too.
+      // `rollback` works while the database is down, since a real outage ends an open transaction too.
       const guarded = /^\s*rollback/i.test(sql) ? <T>(work: T) => work : whileUp;
       return {
         columns: () => statement.columns(),

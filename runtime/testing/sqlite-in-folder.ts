@@ -3,7 +3,9 @@ import { type MemoryFolder, parentOf, plainPath, SQLITE_HEADER } from "./memory-
 
 export const driverError = (message: string, code: string): Error => Object.assign(new Error(message), { code });
 
-/** SQLite files that seem to be in a folder in memory, which holds a marker for each, while `store` has their data. */
+/**
+ * Makes SQLite files appear in an in-memory folder. The folder holds only a marker for each, and `store` has the data.
+ */
 export function sqliteInFolder(folder: MemoryFolder, store: Pick<SqliteHost, "open" | "remove">): SqliteHost {
   const { resolvePath, fileInfo } = folder.files;
   const exists = (path: string) => folder.content(path) !== null;

@@ -37,7 +37,10 @@ class StageOfProgram {
 export const stageOf = (ctx: Context): Stage =>
   ctx.program.state(StageOfProgram).stage ?? fail("it is only for tests: run them with `quillo test`");
 
-/** One program in a simulated world, which outlasts the program's restarts. */
+/**
+ * Runs one program for a test or an example, with a simulated clock, network and mail. These survive the program's
+ * restarts.
+ */
 export class Stage {
   readonly host: Host;
   readonly clock: Clock;

@@ -18,7 +18,7 @@ import { shortened } from "./transcript.ts";
 
 const METHODS = ["get", "post", "put", "patch", "delete", "head", "options"];
 
-/** A visitor leaves a stream that has no end. */
+/** A simulated visitor stops reading an endless stream after this many chunks, or this long. */
 const MAX_STREAM_CHUNKS = 10_000;
 const MAX_STREAM_MS = 60_000;
 

@@ -45,7 +45,7 @@ export function field(target: Value, name: string): Value {
   const entry = map ? entryOf(target, name) : undefined;
   if (entry !== undefined) return entry;
   if (name === "len") return lengthOf(target);
-  // `db.one(...).message` asks for a column, unless the program has found out that it holds an error.
+  // On a database error that is still unchecked, `db.one(...).message` was meant to read a column, so it fails.
   const standsForRow = name === "message" && target instanceof ErrorValue && target.isFromDatabase && !target.isSeen;
   if ((name === "error" || name === "message") && !standsForRow) return isError(target) ? target.payload : null;
   if (target instanceof Response && (name === "status" || name === "headers" || name === "body")) return target[name];

@@ -15,7 +15,9 @@ export const isBytes = (value: unknown): value is Bytes => value instanceof Uint
 export const bytesEqual = (a: Bytes, b: Bytes): boolean =>
   a.length === b.length && a.every((byte, index) => byte === b[index]);
 
-/** How much of each buffer that `joinBytes` made is taken. Only bytes that end there may grow into the rest. */
+/**
+ * How many bytes are in use in each buffer that `joinBytes` made. Only a value that ends there may grow into the rest.
+ */
 const takenLengths = new WeakMap<ArrayBufferLike, number>();
 
 /** Leaves spare room after the result, so that `all = all + part` in a loop takes linear time. */

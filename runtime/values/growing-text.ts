@@ -1,11 +1,12 @@
 // `text += part` takes constant time, because the engine only links the two strings. But reading any character copies
-// them into one, so `while len(text) < n { text += part }` would take quadratic time. This file follows the long texts
-// last measured as `+` adds to them, and so knows their lengths and their ends without reading them.
+// them into one, so `while len(text) < n { text += part }` would take quadratic time. This file tracks the last few
+// long texts that were measured as `+` extends them, and so knows their lengths and last characters without reading
+// them.
 
 /** Copying a text shorter than this costs less than following it. */
 const LONG = 256;
 const MAX_FOLLOWED = 4;
-/** A text that is read this often has stopped growing, and is cheaper to find among the scanned ones. */
+/** A text that is read this often has stopped growing. The cache in text.ts then serves it more cheaply. */
 const MAX_READS = 250;
 
 interface Growing {
@@ -18,8 +19,9 @@ interface Growing {
   readsLeft: number;
 }
 
-// Comparing two different strings of one length copies both, so the likeliest candidate must be tried first. A loop
-// takes its texts in turn, which makes that the one left alone longest. Both lists hold the same entries, in that order.
+// The tracked texts, least recently joined first, and least recently read first. Comparing two different strings of one
+// length copies both, so the likeliest match must come first. In a loop over several texts, that is the least recent
+// one.
 const byLastJoin: Growing[] = [];
 const byLastRead: Growing[] = [];
 

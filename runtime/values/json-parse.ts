@@ -9,8 +9,8 @@ const MAX_DEPTH = 128;
 const LEAST_MAX_VALUES = 1_000_000;
 
 /**
- * What `JSON.parse` would lose without trace: a float that is whole, or rounds to a whole; an exponent; an escaped
- * surrogate, which may be a lone one. A match inside a string only costs time.
+ * Matches JSON that `JSON.parse` would silently read wrongly: a float that is whole or rounds to a whole, an exponent,
+ * or an escaped surrogate. A false match inside a string only costs time.
  */
 const NOT_FOR_NATIVE =
   /\.(?:0+(?:[\s,\]}]|$)|0{5}|9{5}|(?<=\d{10}\.))|[eE](?<=\d.)[+-]?\d+(?:[\s,\]}]|$)|\\u[dD][89a-fA-F]/;
@@ -24,13 +24,16 @@ export function parseJson(text: string, maxDepth = MAX_DEPTH): Value | JsonProbl
       const value = JSON.parse(text);
       if (valuesLeft(value, maxDepth, maxValues) >= 0) return value;
     } catch {
-      // The reader says what is wrong, in the same words on every engine.
+      // Fall through to our own reader, whose error messages are the same on every engine.
     }
   }
   return orProblem(() => new Reader(text, maxDepth, maxValues).whole());
 }
 
-/** Negative unless what `JSON.parse` made is a Quillo value as it stands, within the limits. */
+/**
+ * Subtracts the count of values from `left`. Negative if that runs out, or if the result of `JSON.parse` is no valid
+ * Quillo value.
+ */
 function valuesLeft(value: unknown, levels: number, left: number): number {
   if (typeof value === "number") {
     return Math.abs(value) <= Number.MAX_SAFE_INTEGER && !Object.is(value, -0) ? left - 1 : -1;

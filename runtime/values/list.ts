@@ -12,7 +12,9 @@ const SMALL = 16;
 /** From this length on, a single edit is worth making without a copy. */
 const LARGE = 256;
 
-/** Enough for a swap or two. Each read looks through them. */
+/**
+ * The most items in which a sealed list may differ from its array: enough for a swap or two. Each read searches them.
+ */
 const MAX_OVERRIDES = 4;
 
 /**
@@ -95,7 +97,8 @@ function makeWritable(list: Vector): void {
     takeOwnCopy(list, false);
     return;
   }
-  // In `for i in 0..n => score(set(xs, i, 0))`, each round takes back the edit of the round before.
+  // Undo the newer edits instead of copying. In `for i in 0..n => score(set(xs, i, 0))`, each iteration undoes the one
+  // before.
   for (let edit = journal.length - 2; edit >= version; edit -= 2)
     write(list, journal[edit] as number, journal[edit + 1]);
   list.version = journal.length;

@@ -128,12 +128,12 @@ export function withEntry(map: ValueMap, key: Key, value: Value): ValueMap {
   return copy;
 }
 
-/** Skipping more slots than this is taken for maps that are going separate ways. */
+/** If other maps have taken more slots than this, copying is better than skipping them. */
 const MAX_SKIPPED = 32;
 
 /**
- * The same map, able to take a new key although others made from it have taken the next slots. It counts their keys as
- * removed, so that trying out a key and then keeping the old map does not copy it at each step.
+ * Lets a table take a new key after other tables that share its directory have taken the next slots. It treats their
+ * keys as removed. So a loop that tries out a key and then keeps the old map does not copy it each time.
  */
 function extensible(table: Table): Table {
   const { directory, values, size } = table;

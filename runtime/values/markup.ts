@@ -29,7 +29,10 @@ export const styleHole = (value: Value, mask: Mask): string => content(value, ma
 
 export const styleContent = (css: string): string => escapeCss(css, /</g);
 
-/** A hole of a `css` template. Before a property's colon, one in the value could begin a declaration, and `@` a rule. */
+/**
+ * Escapes a hole of a `css` template. Before a property's colon, `:` and `@` are escaped too, since they could start a
+ * declaration or a rule.
+ */
 export const cssHole = (value: Value, mask: Mask, isAfterColon: boolean): string =>
   escapeCss(holeText(value, mask), isAfterColon ? /[{};\\&]/g : /[{};\\&:@]/g);
 

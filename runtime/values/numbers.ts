@@ -62,5 +62,7 @@ export function floatText(value: number): string {
   return Number.isInteger(value) && Math.abs(value) < 1e16 ? `${value}.0` : plainDigits(value);
 }
 
-/** For emitted code that needs a call where a plain assignment would do (emit/splits.ts). */
+/**
+ * The identity function. emit/splits.ts calls it in a rare branch, which V8 then optimises away until it first runs.
+ */
 export const itself = <T>(value: T): T => value;

@@ -36,7 +36,10 @@ export function add(a: Value, b: Value, mask: Mask = null): Value {
   return isMap(a) && isMap(b) ? (moneyOperation("+", a, b) ?? merged(a, b)) : addScalars(a, b, mask);
 }
 
-/** For when one side is known to be no list, map or bytes, which spares a page's script their code and money's. */
+/**
+ * `+` for when one side is known to be no list, map or bytes. A page that needs only this does not load the code for
+ * those.
+ */
 export function addScalars(a: Value, b: Value, mask: Mask = null): Value {
   if (typeof a === "string" || typeof b === "string") return joinTexts(textOf(a, mask), textOf(b, mask));
   if (isNum(a) && isNum(b)) {
@@ -91,7 +94,7 @@ export function negate(value: Value): Value {
   return value instanceof Dec ? negateDec(value) : fail(`\`-\` cannot take ${describeKind(value)}`);
 }
 
-/** The other side of an operator that has a float on one side. */
+/** Converts the operand beside a float to a JavaScript number, or fails. */
 export const besideFloat = (value: Value, operator: string): number =>
   isNum(value) ? toNumber(value) : refuse(operator, 0.5, value);
 

@@ -2,11 +2,11 @@ import { copyItems, isList, Vector } from "./list.ts";
 import { isFields, putInPlace, Table, unsharedTable } from "./map.ts";
 import type { Value } from "./value.ts";
 
-// `xs = push(xs, x)` and `m = set(m, k, v)` edit in place while nothing but the variable can see the value.
-// Emitted code counts the edits since the variable's value was last handed out, and takes a private copy once they
-// have paid for it, so a value that is handed out at every step is never copied.
+// `xs = push(xs, x)` and `m = set(m, k, v)` edit in place while only the variable refers to the value. Emitted code
+// counts the edits since the value was last shared, and takes a private copy once enough were made to repay it. So a
+// value that is shared at every step is never copied.
 
-/** About what one edit of a shared list, and of a shared map, costs more than one in place. */
+/** One edit of a shared list costs about as much as copying this many items, and one of a shared map this many keys. */
 const ITEMS_COPIED_FOR_AN_EDIT = 32;
 const KEYS_COPIED_FOR_AN_EDIT = 2;
 
@@ -21,9 +21,13 @@ export function privateCopy(value: Value, edits: number): Value | undefined {
   return isFields(value) && edits >= EDITS_OF_A_RECORD ? { ...value } : undefined;
 }
 
-/** Likewise for a grid's row that `set` has just made, whose journal counts its edits. A short one is a copy already. */
+/**
+ * Like `privateCopy`, for a grid's row that `set` has just returned. Its journal counts its edits, and a plain array is
+ * a copy already.
+ */
 export function privateRow(row: Value): Value | undefined {
-  // A sealed one reads the array of the row that it was made from, which may go on being edited in place.
+  // A sealed row shares the array of the row that it was made from, which may still be edited in place. So it is
+  // copied.
   if (row instanceof Vector) return row.isSealed ? copyItems(row) : privateCopy(row, row.version / 2);
   return Array.isArray(row) ? row : undefined;
 }

@@ -11,15 +11,18 @@ const PAIR = /[\ud800-\udbff][\udc00-\udfff]/g;
 /** Scanning this few units costs less than remembering them. */
 const SHORT = 48;
 const REMEMBERED = 8;
-/** After this many uses a text is interned. It is prime, so that every call in a loop's body gets its turn at that. */
+/**
+ * After this many uses a text is interned. The count is prime, so that in a loop with several calls it does not always
+ * fall on the same one.
+ */
 const MANY_USES = 251;
 const NO_PAIRS: readonly number[] = [];
 
 /** Where a text's two-unit characters are. A slice shares the positions of the text that it was cut from. */
 class Layout {
   /**
-   * The layout with the least credit is forgotten first, and a longer text earns more, as it costs more to scan (the
-   * GreedyDual-Size policy). By recency alone, cutting a record into ten fields would evict the file that it came from.
+   * The cache evicts the layout with the least credit, and a longer text gets more, since it costs more to scan (the
+   * GreedyDual-Size policy). With plain LRU, splitting a line into ten fields would evict the file that it came from.
    */
   credit = 0;
   uses = 0;
@@ -35,7 +38,10 @@ class Layout {
   ) {}
 }
 
-/** A memo of the long texts last used, which is what keeps a loop over one linear. */
+/**
+ * The layouts of the long texts that were last used. Without this cache, a loop over `text[i]` would take quadratic
+ * time.
+ */
 const recent: Layout[] = [];
 let spentCredit = 0;
 
@@ -64,7 +70,8 @@ function layoutOf(text: string): Layout {
     const layout = recent[slot];
     if (layout.text !== text) continue;
     layout.credit = spentCredit + text.length;
-    // Comparing two long texts of one length reads them both, unless both are interned, as a property key is.
+    // Using the text as a property key interns it. Interned texts are compared by identity, and other long ones by
+    // reading them.
     if (++layout.uses % MANY_USES === 0) layout.text = Object.keys({ [text]: 0 })[0];
     return layout;
   }
@@ -157,7 +164,7 @@ export function trimText(text: string): string {
   while (start < end && isWhiteSpace(text.charCodeAt(start))) start++;
   while (end > start && isWhiteSpace(text.charCodeAt(end - 1))) end--;
   if (end - start === text.length) return text;
-  // Trimming what is left of a long text, again and again, must not lose its layout.
+  // Slice through the cached layout, so that trimming the rest of a long text again and again does not rescan it.
   if (text.length < SHORT || !recent.some((layout) => layout.text === text)) return text.slice(start, end);
   return sliceText(text, start, end < text.length ? end - text.length : undefined);
 }

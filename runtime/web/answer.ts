@@ -79,7 +79,8 @@ function fromResponse(ctx: Context, request: WebRequest, response: Response): Ht
   if (response instanceof FileResponse) return fromFile(request, response, headers);
   if (isKnownToClient(request, status, headers)) return withoutBody(304, headers);
   if (response instanceof StreamResponse) {
-    // The function runs too late to say that it read the session.
+    // The stream's function runs after the headers are sent, too late to mark the response as private. So assume that
+    // it reads the session.
     if (request.headers.cookie !== undefined) request.usedVisitor = true;
     return { status, headers, body: { kind: "stream", run: (sink) => settle(runStream(ctx, response, sink)) } };
   }
@@ -89,7 +90,10 @@ function fromResponse(ctx: Context, request: WebRequest, response: Response): Ht
   return { status, headers, body: bodyText(ctx, body) };
 }
 
-/** Bytes often come from a visitor, with a type that the visitor chose, so none of them may run unless the route says so. */
+/**
+ * Bytes often come from a visitor, with a content type that the visitor chose. So a browser may not run them unless the
+ * route allows it.
+ */
 function fromBytes(status: number, headers: HeaderList, bytes: Bytes): HttpResponse {
   const type = headerValue(headers, "content-type");
   if (type === undefined) headers.push("content-type", BINARY);

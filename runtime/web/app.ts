@@ -31,7 +31,7 @@ const notFound = (ctx: Context) => ownAnswer(ctx, 404, "not found");
 
 const RESERVED = ["_quillo", ".well-known"];
 
-/** Whether the path may open with `/_quillo` or `/.well-known`, however it is spelled: the cheap half of the test. */
+/** A quick test of whether the path could start with `/_quillo` or `/.well-known`, in any spelling. */
 function mayBeReserved(path: string): boolean {
   const first = path[1];
   return first === "_" || first === "." || first === "/" || first === "%";
@@ -221,7 +221,10 @@ export class App {
   }
 }
 
-/** The 400 names a route's fields, which is not for those whom its middleware would refuse. */
+/**
+ * Builds the 400 for patterns that do not fit. It names the route's fields, so a visitor whom the middleware refuses
+ * does not get it.
+ */
 function describeMisfit(
   ctx: Context,
   request: WebRequest,

@@ -4,7 +4,7 @@ import { type Head, headTags, mergedHead } from "../values/head-tags.ts";
 import { pageUrl } from "./page-address.ts";
 import { requestOf } from "./request/request.ts";
 
-/** More than calls can nest, so that what stands inside a tag counts as deeper than all that the tag's view calls. */
+/** Larger than any call depth, so that a tag's children count as deeper than anything that the tag's view calls. */
 const DEPTH_OF_A_TAG = 100_000;
 
 export function pageHead(ctx: Context, head: Head = {}): null {

@@ -17,7 +17,7 @@ export interface BodyFields {
 export function bodyFields(decodeText: CryptoHost["decodeText"], bytes: Bytes, contentType?: string): BodyFields {
   let charset = charsetOf(contentType);
   let text = decodeText(bytes, charset);
-  // A label that names no encoding, such as `binary`, says nothing against UTF-8.
+  // A charset that is no encoding, such as `binary`, is read as UTF-8.
   if (typeof text !== "string" && text.problem === "charset") {
     charset = "utf-8";
     text = decodeText(bytes, charset);

@@ -16,7 +16,7 @@ import { parsePairs, pathPieces } from "../request/url-text.ts";
 import { responseOf } from "../responses/responses.ts";
 import { refusal } from "./calls.ts";
 
-/** One way for a call to come in. */
+/** One page whose middleware the call may try to pass. */
 interface Attempt {
   readonly page: CallingPage;
   /** Null when the call does not say which address of the route its page has. */
@@ -25,7 +25,7 @@ interface Attempt {
   readonly queryString: string;
 }
 
-/** Thrown at a middleware that asks for a part of an address that is not known. */
+/** Thrown when a middleware reads a part of the page's address that the call did not give. */
 class AddressUnknown extends Signal {}
 
 const addressUnknown = (): never => {
@@ -91,7 +91,10 @@ export class Admission {
     return this.isOpen ? {} : (refused ?? forbidden());
   }
 
-  /** Refuses a call that got in by one team's page, say, and then names another team in an argument of the same name. */
+  /**
+   * Refuses a call that was admitted for `/teams/red`, say, but passes `team = "blue"` in an argument named like the
+   * path's parameter.
+   */
   refuseOthers(checked: ValueMap, args: readonly Value[]): Response | null {
     const other = this.endpoint.parameters.find(({ name }, index) => {
       const value = entryOf(checked, name);

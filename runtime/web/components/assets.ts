@@ -21,7 +21,10 @@ const ASSET_PATH = /^\/_quillo\/(?:([rb])\/([\da-f]+)\.js|s\/([\da-f]+)\.css)$/;
 const IMMUTABLE = "public, max-age=31536000, immutable";
 
 interface Asset {
-  /** A digest of the text, then the set of parts as bits: any server of the program can make the text from its name. */
+  /**
+   * A digest of the text, followed by the set of components and views as bits. From that, any server of the program can
+   * rebuild the text.
+   */
   readonly hash: string;
   readonly text: string;
 }

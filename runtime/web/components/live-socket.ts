@@ -68,7 +68,7 @@ export class LiveSockets {
 
 class LivePage {
   readonly counts: TopicCounts = new Map();
-  /** The loader behind each `ctx.follow` of this page. */
+  /** Maps each `ctx.follow` of this page to its loader, to tell which loader made a change. */
   readonly writers = new WeakMap<object, Admission>();
   private readonly subscriptions = new Map<number, Subscription>();
   private readonly waiting = new Set<Subscription>();
@@ -100,7 +100,7 @@ class LivePage {
     else this.subscriptions.set(id, new Subscription(this, id, loader, message));
   }
 
-  /** However many loaders a page follows, and however fast it asks, others get the server between its turns. */
+  /** Queues a loader's run. Other requests are served between runs, however many loaders the page has. */
   askForTurn(subscription: Subscription): void {
     this.waiting.add(subscription);
     this.giveTurns();
@@ -123,7 +123,7 @@ class LivePage {
     }
   }
 
-  /** The page connects again when its socket closes, and learns then who is signed in. */
+  /** Closes the socket when the session ends. The page then connects again, and learns who is signed in. */
   endWith(ctx: Context, session: Session | null): void {
     if (session === null || this.subscriptions.size === 0) return;
     this.stopWatching ??= this.program.state(SessionWatch).add(ctx, session, () => this.socket.close());
@@ -160,9 +160,9 @@ class Subscription {
   private lastRun: number | null = null;
   private readonly runs: SharedRuns<Loaded>;
   private wokenAt = 0;
-  /** False while it has heard only of changes that may not have happened. */
+  /** Whether a change is certain, and not only suspected by the change watcher. */
   private hasSureChange = false;
-  /** Of the value that the page has from the server. */
+  /** The digest of the value that the page last got. */
   private digest: Value;
 
   constructor(
@@ -242,7 +242,7 @@ class Subscription {
     if (yield* wait(isForSomeoneElse(ctx, request.owner))) return '"reload":true';
     const session = yield* wait(currentSession(ctx));
     this.page.endWith(ctx, session);
-    // What the middleware reads is followed too, so that the page loses its data when its visitor loses the right to it.
+    // Follow what the middleware reads too, so that the page loses its data when the visitor loses access.
     ctx.follow = reading.follow;
     const handshake = ctx.request as WebRequest;
     handshake.announcesNothing = true;

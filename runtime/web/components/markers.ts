@@ -13,7 +13,7 @@ export function partsIn(markup: string): Set<string> {
   return ids;
 }
 
-/** Tells the page of a part that it does not show yet. */
+/** A marker for a component or view that the page does not show yet, but must load. */
 export const mention = (id: string): string => `<!--q+${id}-->`;
 
 /** JSON that cannot end the comment, script or other element that it stands in. */
@@ -39,8 +39,9 @@ const TAG = /<(\/?)([a-z][^\s/>]*)[^>]*>/gi;
 const PLAIN_CONTAINER = /^(html|body|div|main|section|article|aside|nav|header|footer|details|dialog|figure)$/;
 
 /**
- * Puts comments round the server's `children` where the markup shows them, so that the browser can read them from the
- * page. Null if they have to be sent as a prop. Their length pairs the comments, as any inside them are shorter.
+ * Puts comments around the `children` in the markup, so that the browser can read them from the page. Null if they must
+ * be sent as a prop instead. The comments carry the children's length as an id, which is unique since nested children
+ * are shorter.
  */
 export function markChildren(markup: string, children: string): string | null {
   const { length } = children;

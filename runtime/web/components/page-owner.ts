@@ -16,7 +16,7 @@ export function ownerOf(ctx: Context): Eventually<string> {
   return andThen(currentSession(ctx), (session) => {
     if (session === null) return NO_ONE;
     const user = userOf(session);
-    // A program that keeps no `user` in its sessions may keep anyone there, so each session is a person of its own.
+    // A session with no `user` could belong to anyone, so it counts as its own person.
     const who = user === null ? `session ${session.family}` : `user ${userKey(user)}`;
     return ctx.program.host.sha256(who, "base64url").slice(0, 16);
   });

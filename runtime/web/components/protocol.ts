@@ -4,9 +4,10 @@ export const RPC_PATH = "/_quillo/rpc/";
 export const MARKDOWN_PATH = "/_quillo/markdown";
 
 /**
- * A WebSocket. The page sends `{ id, name, args, spacing, owner, page, ticket?, digest? }` to follow a loader and `{ id }` to stop.
- * The server sends `{ id, digest, ok | err }`, or `{ id }` when the page's value is still right. If the loader gave no value, it
- * sends `{ id, failed }` for a passing trouble, `{ id, refused }`, `{ id, redirect }`, or `{ id, reload }` to someone else's page.
+ * A WebSocket. The page sends `{ id, name, args, spacing, owner, page, ticket?, digest? }` to follow a loader and
+ * `{ id }` to stop. The server sends `{ id, digest, ok | err }`, or `{ id }` when the page's value is still right. If
+ * the loader gave no value, it sends `{ id, failed }` for a temporary fault, `{ id, refused }`, `{ id, redirect }`, or
+ * `{ id, reload }` if another user has signed in.
  */
 export const LIVE_PATH = "/_quillo/live";
 

@@ -43,7 +43,7 @@ export class Reading implements Follower {
     return !this.ended && !this.topics.hasWritten(this.follow);
   }
 
-  /** The topics of the run that has not been settled yet. */
+  /** The topics that the current run has read. */
   lastRead(): string[] {
     return [...this.reread];
   }
@@ -88,8 +88,8 @@ const TICKET_MS = 60_000;
 const MAX_TICKETS = 4096;
 
 /**
- * What loaders read while their pages were rendered, until those pages connect. A ticket is void once a topic of its
- * has changed; a page without a good one is caught up by running its loader again.
+ * A ticket holds the topics that a loader read while its page was rendered, until the page opens its socket. It is void
+ * once one of them changes, and the loader then runs again when the page connects.
  */
 export class Tickets {
   private readonly open = new Map<string, { reading: Reading; call: string; expires: number }>();

@@ -111,7 +111,7 @@ const holdsError = (value: Value): boolean =>
 export const outsideRendering = (ctx: Context): Context =>
   ctx.rendering ? Object.assign(ctx.child(), { rendering: false }) : ctx;
 
-/** For a view whose style has no element of its own to be noticed by. */
+/** Adds a marker for a styled view that has no element of its own, so that the page still loads its style. */
 export const withStyleMark = (result: Value, id: string, mask: Mask): Value =>
   result instanceof Html || result === null || isList(result)
     ? new Html(mention(id) + childMarkup(result, mask))

@@ -11,7 +11,10 @@ import { sessionDataText } from "../sessions/session-data.ts";
 import { sessionTenant } from "../settings.ts";
 import type { Reading } from "./reading.ts";
 
-/** Pages that one change woke all ask within this time, unless they asked for longer spacing. */
+/**
+ * How long a run's result is kept for sharing. The pages that one change woke all ask within this time, unless their
+ * spacing is longer.
+ */
 const KEPT_MS = 1000;
 
 export interface LoaderRun<Result> {
@@ -79,7 +82,7 @@ export class SharedRuns<Result> {
     const { program, latest } = this;
     const inputs = new Map<string | symbol, Input>();
     const ctx = requestContext(program, noting(handshake, inputs));
-    // Making the context read only the target, which is in the key, and an id for the log.
+    // Forget the reads made in creating the context: the target is in the key already, and the id is only for the log.
     inputs.clear();
     ctx.tenant = outer.tenant;
     (ctx.request as WebRequest).replaced = (outer.request as WebRequest).replaced;

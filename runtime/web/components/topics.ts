@@ -51,7 +51,7 @@ export class Topics {
       onSuspect: (tenant, table, source) => {
         for (const follower of this.followersOf(topicKey(tenant, TABLE + table))) {
           if (source !== "unknown") follower.wake(source, false);
-          // A loader that writes could be hearing of its own last run, and would then run for ever.
+          // Do not wake a loader that writes. The change could be its own, and it would then run for ever.
           else if (!(follower.follow && this.writers.has(follower.follow))) follower.wake(null, false);
         }
       },

@@ -5,7 +5,9 @@ import { isList, itemsOf } from "../../values/list.ts";
 import { describeKind, type Eventually, type Fn, type Value } from "../../values/value.ts";
 import { branchVisitor } from "../sessions/current-visitor.ts";
 
-/** Unwinds a function whose sibling has failed. Nobody hears of it, since that failure has already passed up. */
+/**
+ * Stops the other functions of a `parallel` once one has failed. It is never reported, since that failure already was.
+ */
 class Abandoned extends Signal {}
 
 function* oneByOne(ctx: Context, functions: readonly Fn[]): Steps<Value[]> {

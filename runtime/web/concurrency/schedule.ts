@@ -9,8 +9,8 @@ import { readWhen } from "./timetable-text.ts";
 const DAY_MS = 86_400_000;
 
 /**
- * Turns a timetable of what clocks show into one of instants. When clocks go forward, a time that they skip is due as
- * much later as they moved. When they go back, a time that they repeat is due once, unless the job is for every hour.
+ * Converts a timetable of local times into one of instants. When clocks go forward an hour, a skipped 02:30 is due at
+ * 03:30. When they go back, a repeated time is due once, unless the job runs every hour.
  */
 function inZone(shownAfter: Timetable, offsetAt: (ms: number) => number, isHourly: boolean): Timetable {
   return (after) => {

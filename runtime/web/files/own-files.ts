@@ -5,8 +5,8 @@ const SQLITE_HEADER = "SQLite format 3\0";
 const SQLITE_COMPANION = /-(?:wal|shm|journal)$/;
 
 /**
- * One spelling for all that some file system takes for the same name. Windows ignores dots and spaces at the end of a
- * name, reads `\` as `/`, and takes `main.qwe::$DATA` for the file's own content.
+ * Normalises a path, so that two spellings which some file system treats as one name are equal. Windows ignores dots
+ * and spaces at the end of a name, reads `\` as `/`, and takes `main.qwe::$DATA` for the file's own content.
  */
 const folded = (path: string) =>
   path
@@ -70,8 +70,8 @@ export class OwnFiles {
   }
 
   /**
-   * An own file may be read only where the program itself chose its name. A database never may: closing a second
-   * descriptor of it would drop the locks that SQLite holds.
+   * One of the program's own files may be read only if the program itself chose the name. A database never may: closing
+   * a second descriptor of it would drop the locks that SQLite holds.
    */
   mayRead(location: Location, isProgramsChoice: boolean): boolean {
     if (!this.isOwn(location)) return true;
@@ -111,5 +111,5 @@ export class OwnFiles {
   }
 }
 
-/** `a`, `a/b` and `a/b/c` for the last. */
+/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
 const withFolders = (path: string): string[] => [...path.matchAll(/\/|$/g)].map(({ index }) => path.slice(0, index));

@@ -9,7 +9,7 @@ import { Response, type Value, type ValueMap } from "../../values/value.ts";
 import { parseWire, writeWire } from "../../values/wire.ts";
 import { sign } from "../sessions/secret.ts";
 
-/** What the first request with a key came to. */
+/** The stored outcome of the first request with an idempotency key. */
 export interface Answer {
   /** A digest of the request. */
   readonly request: string;

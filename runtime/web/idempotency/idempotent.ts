@@ -111,7 +111,8 @@ class KeyedCall {
     const [shared, name] = [ctx.program.db.shared, `answer:${slot.id}`];
     const deadline = host.monotonic() + (isFromForm(ctx) ? BROWSER_PATIENCE_MS : 0);
     for (let pauseMs = 10; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
-      // In a database in memory, even a read would wait for the first request's transaction.
+      // Check the lease before reading. With a database in memory, a read would wait for the first request's
+      // transaction.
       const isRunning = yield* wait(shared.isLeased(ctx, name));
       const known = isRunning ? null : yield* slot.read(ctx);
       if (known) return this.replay(known, session !== null);
@@ -165,9 +166,11 @@ class KeyedCall {
       outcome: outcomeText(ctx, outcome),
     };
     const expires = ctx.program.host.now() + Math.ceil(1000 * this.keepSeconds);
-    // The lease can lapse under a stalled process, so it is this row that keeps a second run from committing.
+    // The lease may expire if this process stalls. So it is this row's unique key that stops a second run from
+    // committing.
     if (!(yield* slot.write(ctx, answer, expires))) refuse(ctx, 409, STILL_RUNNING);
-    // After a sign-up or a sign-out, a repeat comes with the new session, or with a cookie that no longer has one.
+    // After a sign-up or a sign-out, a repeat arrives with the new session or with none. So store the answer under
+    // those too.
     const after = yield* wait(currentSession(ctx));
     for (const session of after?.id === before?.id ? [] : [after, null]) {
       const other = this.slotOf(ownerOf(ctx, session));

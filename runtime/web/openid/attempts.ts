@@ -1,4 +1,4 @@
-// A sign-in that has been begun is kept in the visitor's browser: one signed cookie for each, so that tabs do not clash.
+// A sign-in in progress is kept in the visitor's browser, in one signed cookie for each, so that tabs do not clash.
 
 import type { Context } from "../../context/context.ts";
 import { isSecureByDefault, prepareCookie } from "../sessions/cookies.ts";
@@ -8,7 +8,10 @@ import type { Attempt } from "./provider.ts";
 
 const LIFETIME_SECONDS = 15 * 60;
 
-/** The prefix keeps a neighbouring host from planting an attempt of its own, and so signing the visitor in as someone else. */
+/**
+ * The `__Host-` prefix stops a sibling subdomain from planting its own cookie, which would sign the visitor in as
+ * someone else.
+ */
 const cookieName = (ctx: Context, state: string) => `${isSecureByDefault(ctx) ? "__Host-" : ""}quillo_openid_${state}`;
 
 const purposeOf = ({ tenant }: Context, redirectUri: string, state: string) =>

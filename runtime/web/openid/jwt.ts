@@ -17,7 +17,7 @@ function keyOf(ctx: Context, key: string | Bytes | ValueMap): JwtKey {
   if (isMap(key)) return { jwks: jsonText(ctx, entryOf(key, "keys") === undefined ? { keys: [key] } : key) };
   const text = (typeof key === "string" ? key : host.decodeUtf8(key)).trim();
   if (text === "") fail("the key is empty, so anyone could sign a token");
-  // A public key that was taken for a secret would let anyone sign, in whichever form it comes.
+  // Recognise a public key in any form. If one were used as a shared secret, anyone could sign tokens.
   const pemStart = text.indexOf("-----BEGIN ");
   if (pemStart >= 0) return { pem: text.slice(pemStart) };
   const parsed = text.includes('"kty"') ? parseJson(text) : null;

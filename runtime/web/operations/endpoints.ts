@@ -8,7 +8,8 @@ const LOOPBACK = /^(?:127\.|::1$)/;
 
 function health({ program }: Context): Response {
   const stopping = program.phase === "stopping";
-  // During a long computation only new connections are answered, so a checker must not keep this one.
+  // Close the connection. During a long computation only new connections are answered, so a health checker must not
+  // reuse this one.
   return new Response(stopping ? 503 : 200, { ...NO_STORE, connection: "close" }, stopping ? "stopping" : "ok");
 }
 

@@ -5,12 +5,12 @@ import type { WebSettings } from "../settings.ts";
 
 const CHANGING = new Set(["POST", "PUT", "PATCH", "DELETE"]);
 
-/** What a page may send to another site without the browser first asking that site. */
+/** The content types that a page may send to another site without a CORS preflight. */
 const UNASKED_TYPES = new Set(["", URLENCODED, MULTIPART, "text/plain"]);
 
 export function isForged(request: WebRequest, web: WebSettings): boolean {
   if (!CHANGING.has(request.method) || !request.isCrossSite) return false;
-  // Of a list of types a browser goes by the last, so any of them counts.
+  // If the header lists several types, a browser uses the last. So any of them counts.
   const types = (request.headers["content-type"] ?? "").toLowerCase().split(",");
   if (!types.some((type) => UNASKED_TYPES.has(type.split(";")[0].trim()))) return false;
   return !web.openToOtherSites.some((path) => isUnder(request.pieces, path));

@@ -24,7 +24,7 @@ export function addDefaultHeaders(
   add(headers, own, "x-frame-options", frame ?? (!choosesFraming && "SAMEORIGIN"));
   add(headers, own, "referrer-policy", referrer);
   if (cameOverHttps(request) && !settings.watch) add(headers, own, "strict-transport-security", hsts);
-  // A new nonce would not be the one in the page that the browser has kept.
+  // Not on a 304: a new nonce would not match the one in the page that the browser has cached.
   if (content && status !== 304) add(headers, own, content.header, content.aroundNonce.join(request.nonce()));
 
   if (removed !== null) for (const name of removed) removeHeader(headers, name);

@@ -16,7 +16,7 @@ export interface Tally {
   /** The windows that its calls were counted under. */
   shortestMs: number;
   longestMs: number;
-  /** Time of its latest call, count, time, count... oldest first. */
+  /** Pairs of numbers, oldest first: the time of a bucket's latest call, and its count. */
   readonly buckets: number[];
 }
 
@@ -45,7 +45,8 @@ export function countIn(tally: Tally, now: number, { limit, windowMs, cost, coun
   const allowed = total + needed <= limit;
   if (cost > 0 && (allowed || countRefused)) add(tally, now, cost, windowMs);
   if (allowed) return ALLOWED;
-  // One more will pass once the latest bucket that it does not fit beside has left the window.
+  // Find the newest bucket whose calls, with all later ones, leave no room. The caller may retry when it leaves the
+  // window.
   for (let index = buckets.length - 2, kept = needed; index >= 0 && needed <= limit; index -= 2) {
     kept += buckets[index + 1];
     if (kept > limit) return { allowed, retryAfterMs: buckets[index] + windowMs - now };
@@ -58,7 +59,7 @@ function add(tally: Tally, now: number, cost: number, windowMs: number): void {
   const last = buckets.length - 2;
   tally.shortestMs = last < 0 ? windowMs : Math.min(windowMs, tally.shortestMs);
   tally.longestMs = last < 0 ? windowMs : Math.max(windowMs, tally.longestMs);
-  // A window overlaps one more bucket than it is cut into.
+  // A window can overlap one more bucket than it is divided into, hence the - 1.
   const width = tally.shortestMs / (MAX_BUCKETS - 1);
   // Another server's clock may be ahead of this one's.
   if (last < 0 || Math.floor(now / width) > Math.floor(buckets[last] / width)) buckets.push(now, cost);
@@ -69,11 +70,11 @@ function add(tally: Tally, now: number, cost: number, windowMs: number): void {
   if (buckets.length > 2 * MAX_BUCKETS) mergeTwo(tally, now);
 }
 
-/** Joins the neighbours that together span the least time for their age, so that short windows stay exact. */
+/** Merges the two neighbouring buckets that span the least time for their age, so that short windows stay exact. */
 function mergeTwo({ buckets, shortestMs }: Tally, now: number): void {
   let chosen = 0;
   let least = Number.POSITIVE_INFINITY;
-  // The oldest is left alone, or it would never leave the window.
+  // Skip the oldest bucket. If it kept being merged, it would never leave the window.
   for (let index = 2; index + 2 < buckets.length; index += 2) {
     const span = buckets[index + 2] - buckets[index - 2];
     const blur = span / Math.max(now - buckets[index + 2], shortestMs);

@@ -19,7 +19,7 @@ import { Worker } from "./worker.ts";
 
 const FIRST_PAUSE_MS = 5000;
 const LONGEST_PAUSE_MS = 6 * 3_600_000;
-/** A job that takes its process down each time must not do so for ever. */
+/** A job that crashes its process is given up after this many tries. */
 const MAX_CRASHES = 10;
 const MAX_ERROR_LENGTH = 2000;
 
@@ -137,7 +137,7 @@ export class Queue {
     const tries = `try ${job.failures + 1} of ${job.retries + 1}`;
     failure.message += ` [job ${job.name}, ${tries}${isDead ? ", now dead" : ""}]`;
     program.logFailure(ctx, failure);
-    // Jobs that one outage failed together do not all come back together.
+    // Add random jitter, so that jobs which failed in one outage do not all retry at once.
     const pause = Math.min(FIRST_PAUSE_MS * 2 ** job.failures, LONGEST_PAUSE_MS) * (1 + host.random() / 5);
     const error = sliceText(message, 0, MAX_ERROR_LENGTH).replaceAll("\0", "\ufffd");
     try {

@@ -17,14 +17,14 @@ export interface NewJob {
   readonly retries: number;
 }
 
-/** When a job is due, and what keeps a second one like it out. */
+/** When a job is due, and the key that prevents a duplicate of it. */
 export interface Timing {
   readonly runAt: number;
   readonly key: string | null;
 }
 
 export interface JobRow extends NewJob {
-  /** The times that a worker took it. Those beyond `failures` ended with the worker's process. */
+  /** How often a worker has taken it. Starts beyond `failures` ended in a crash of the worker's process. */
   readonly starts: number;
   readonly failures: number;
   /** Its `Timing` as JSON, while it waits for a tenant's transaction. */
@@ -92,7 +92,7 @@ export class JobRows {
   claim(ctx: Context, worker: string, names: readonly string[], count: number): Eventually<JobRow[]> {
     const { table } = this;
     const now = this.now();
-    // Without `materialized`, PostgreSQL may run the subquery again for each row, and so pass the limit.
+    // Without `materialized`, PostgreSQL may run the subquery again for each row, and so exceed the limit.
     const sql = `with due as materialized (
         select id as due_id from _quillo_queue where run_at <= ? and (name in (${marks(names)}) or run_at <= ?)
         order by run_at, id limit ? ${table.driver().dialect.skipLocked ?? ""})

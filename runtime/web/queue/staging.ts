@@ -1,7 +1,6 @@
-// When each tenant has a database, the queue is in the system's, so that workers watch one table however many tenants
-// there are. A job must still stand or fall with the tenant's transaction. So it is first staged in the queue, and the
-// transaction writes a receipt for it. If the process dies before it can act on the outcome, a worker that finds the
-// staged job looks for the receipt.
+// When each tenant has a database, the queue is in the system database, so that workers watch only one table. But a job
+// must exist only if the tenant's transaction commits. So it is first staged in the queue, and the transaction writes a
+// receipt for it. If the process dies before it can confirm or drop the staged job, a worker looks for the receipt.
 
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
@@ -52,7 +51,10 @@ export class Staging {
     yield* this.finish(ctx, yield* wait(currentDatabase(ctx)), job, JSON.parse(job.staged as string), false);
   }
 
-  /** A commit whose answer was lost may still have happened, so unless it `isCommitted`, the receipt decides. */
+  /**
+   * Confirms or drops a staged job. A commit whose reply was lost may still have happened, so unless `isCommitted`, the
+   * receipt decides.
+   */
   private *finish(ctx: Context, driver: Driver, job: NewJob, timing: Timing, isCommitted: boolean): Steps<void> {
     const receipts = this.receipts.in(driver);
     const isKept =

@@ -134,7 +134,7 @@ export class Worker {
     for (const job of jobs.sort((a, b) => (a.id < b.id ? -1 : 1))) {
       // Recovering a staged job adds the real one under the same id, which may be claimed before the recovery has ended.
       const run = job.staged === null ? job.id : `recovery of ${job.id}`;
-      // Its lease lapsed while this process was busy or cut off.
+      // This process is running the job already: its lease expired while the process was busy or cut off.
       if (this.running.has(run) || this.done.has(run)) continue;
       const ending = this.runJob(job, this.id).then((isDone) => {
         this.running.delete(run);

@@ -24,7 +24,10 @@ function bareName(filename: string): string {
   return name.replace(/\p{Cc}/gu, "").replace(/^\.\.?$/, "");
 }
 
-/** A form that was sent from a file ends as the file did. No client leaves a value's own line break unescaped. */
+/**
+ * Drops the line breaks at the end of a form that was sent from a file, as by `curl --data-binary`. A value's own would
+ * be escaped.
+ */
 function withoutLastLines(form: string): string {
   const end = form.trimEnd().length;
   return form.slice(0, end + form.slice(end).search(/[\r\n]|$/));
@@ -79,7 +82,10 @@ export class RequestBody {
     return this.knownFiles;
   }
 
-  /** What an entry of `request.files` stands for. A copy will do, unless it could be either of two. */
+  /**
+   * The uploaded file behind an entry of `request.files`. An equal copy of the entry works too, unless two uploads are
+   * equal.
+   */
   partOf(upload: ValueMap): FilePart | null {
     const alike = this.parts().has(upload as Upload) ? [upload] : this.uploads().filter((one) => equals(one, upload));
     return alike.length === 1 ? (this.parts().get(alike[0] as Upload) ?? null) : null;

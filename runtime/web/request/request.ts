@@ -43,7 +43,7 @@ export class WebRequest implements CurrentRequest {
   match: Match | null = null;
   /** During a server fn's call, the fields that the program reads from the calling page's address instead. */
   replaced: Readonly<Record<string, () => Value>> | null = null;
-  /** Set while a loader's middleware runs. If what that writes woke loaders, their middleware would write again. */
+  /** Set while a loader's middleware runs. If its writes woke loaders, their middleware would write again, for ever. */
   announcesNothing = false;
   problems: readonly Problem[] | null = null;
   mcp: Value = null;

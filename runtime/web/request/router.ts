@@ -11,8 +11,8 @@ export interface Match {
   readonly values: readonly Value[];
 }
 
-// Among hundreds of routes, the time goes on reaching memory that is not in the cache. So a search touches few objects:
-// a branch has no empty collections, and routes whose variables are alike share one Layout.
+// With hundreds of routes, most of a search's time goes on CPU cache misses. So it touches few objects: a branch has no
+// empty collections, and routes with the same variables share one Layout.
 
 interface Layout {
   readonly names: readonly string[];

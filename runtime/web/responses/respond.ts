@@ -39,7 +39,10 @@ export function redirect(ctx: Context, url: string, status: Int = 303): Response
 
 const AUTHORITY = /^((?:https?:)?)[/\\]{2,}([^/\\?#]*@|)([^/\\?#]*)(\\?)/i;
 
-/** Browsers take a backslash before the path for a slash, and other clients do not: all must go to the same host. */
+/**
+ * Replaces a backslash before the path with a slash. Browsers do that themselves and other clients do not, and all must
+ * go to the same host.
+ */
 function asBrowsersRead(ctx: Context, url: string): string {
   const found = AUTHORITY.exec(url);
   if (found === null) return url.replace(/^(https?:|)\\/i, "$1/");

@@ -22,7 +22,10 @@ export function actAs(ctx: Context, session: Session | null): void {
   ctx.visitor = visitor;
 }
 
-/** Keeps each child's changes apart. What it gives applies them, in the children's order. */
+/**
+ * Gives each child its own record of cookie and session changes. The function that it returns merges them, in the
+ * children's order.
+ */
 export function branchVisitor(ctx: Context, children: readonly Context[]): () => void {
   const visitor = visitorOf(ctx);
   const branches = children.map(() => new Visitor(visitor.hasBrowser, visitor.lent, visitor));

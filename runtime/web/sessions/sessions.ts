@@ -65,7 +65,10 @@ export function currentSession(ctx: Context): Eventually<Session | null> {
   return andThen(found, (session) => visitor.found(tenant, session));
 }
 
-/** Of two live sessions, one was planted by a neighbouring host, and there is no telling which. */
+/**
+ * If two cookies name live sessions, a sibling subdomain planted one of them. There is no telling which, so neither is
+ * used.
+ */
 function* onlyLiveOne(ctx: Context, store: SessionStore, cookies: Set<string>): Steps<Session | null> {
   if (cookies.size > MAX_CANDIDATES) return null;
   const live: Session[] = [];

@@ -73,7 +73,7 @@ export function localesIn(host: Host, folder: string): Locale[] {
 
 const folded = (name: string) => name.trim().toLowerCase().replaceAll("_", "-");
 
-/** Longer names come only from those who make them up. */
+/** No real locale's name is longer. A request's header is cut to this. */
 const LONGEST_NAME = 64;
 
 export class Catalogue {

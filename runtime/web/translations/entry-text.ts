@@ -20,7 +20,7 @@ function formFor(ctx: Writer, [locale, entry]: Found, count: Value | undefined):
   return entry[ctx.program.host.pluralCategory(locale, digits)] ?? entry.other;
 }
 
-/** `asMarkup` is what `raw(t(...))` gives it: the entry is then trusted, and nothing else. */
+/** With `asMarkup`, as under `raw(t(...))`, the entry's own markup is kept and the values are escaped. */
 export function writeEntry(ctx: Writer, key: string, found: Found | null, values: ValueMap, asMarkup: boolean): string {
   const written = (value: Value) => {
     const text = textOf(value, ctx.mask);
