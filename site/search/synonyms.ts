@@ -54,6 +54,21 @@ const GROUPS = `
   server backend
   app application program
   datetime date timestamp
+  route endpoint controller
+  template view
+  organization tenant company
+  timeout deadline
+  slow lengthy
+  unreachable unavailable offline
+  password passphrase
+  admin administrator staff
+  permission authorization
+  disable deactivate
+  start launch boot
+  stop halt terminate kill
+  empty blank
+  duplicate repeated
+  big large huge
 `;
 
 const synonyms = new Map<string, string[]>();

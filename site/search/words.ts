@@ -21,8 +21,8 @@ const VAGUE = new Set(
 /** A small number is usually the asker's own example: "wait 5 seconds". */
 export const isVague = (written: string): boolean => VAGUE.has(written) || /^\d\d?$/.test(written);
 
-/** A word, or a name of several words such as `set_cookie`, `res.cookie` or `toFixed`. */
-export const WORD = /[\p{L}\p{N}]+(?:[._]+[\p{L}\p{N}]+)*/gu;
+/** A word, or a name of several words such as `set_cookie`, `res.cookie`, `toFixed` or `f-string`. */
+export const WORD = /(?:\p{L}-)?[\p{L}\p{N}]+(?:[._]+[\p{L}\p{N}]+)*/gu;
 
 /** An operator that stands alone or in quotes. The `?` that touches a question's last word is none. */
 const OPERATOR =
@@ -53,13 +53,17 @@ export function wordsIn(text: string): Word[] {
   return (text.match(WORD) ?? []).flatMap((word) => {
     const written = word.toLowerCase();
     if (FILLERS.has(written)) return [];
-    const pieces = word.split(/[._]+|(?<=\p{Ll}{2})(?=\p{Lu})/u).map((piece) => piece.toLowerCase());
+    const pieces = word.split(/[-._]+|(?<=\p{Ll}{2})(?=\p{Lu})/u).map((piece) => piece.toLowerCase());
     const parts = pieces.length === 1 ? [] : pieces.filter((piece) => !FILLERS.has(piece)).map(stemOf);
     return { whole: stemOf(pieces.join("")), parts, written };
   });
 }
 
-export const termsIn = (text: string): string[] => wordsIn(text).flatMap(({ whole, parts }) => [whole, ...parts]);
+/** A hyphenated word is also one term, so that "multiline" finds "multi-line". */
+export const termsIn = (text: string): string[] => [
+  ...wordsIn(text).flatMap(({ whole, parts }) => [whole, ...parts]),
+  ...(text.match(/\p{L}{2,}-\p{L}+/gu) ?? []).map((word) => stemOf(word.replace("-", "").toLowerCase())),
+];
 
 /** The stems in order, between spaces, with all the fillers but articles: "for loop" is not "while loop". */
 export function wordingOf(text: string): string {
