@@ -4,7 +4,7 @@ const MOST = 4;
 /** The share of its letters in which a name may differ from the one that was asked for. */
 const MOST_UNLIKE = 0.4;
 
-/** The last piece of a path, in a form in which `setCookie.html` and `set_cookie/` are alike. */
+/** The last segment of a path, in a form in which `setCookie.html` and `set_cookie/` are alike. */
 const nameIn = (path: string) =>
   (path.split("/").findLast(Boolean) ?? "").toLowerCase().replace(/\.(html?|md)$|%[\da-f]{2}|[^a-z\d]/g, "");
 

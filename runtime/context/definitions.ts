@@ -22,7 +22,7 @@ export interface Definitions {
   readonly classes: readonly string[];
 }
 
-export type PathPiece =
+export type PathSegment =
   | { readonly kind: "text"; readonly text: string }
   | {
       readonly kind: "parameter";
@@ -33,14 +33,14 @@ export type PathPiece =
 
 export interface Route {
   readonly method: string;
-  /** Its groups' pieces included. */
-  readonly path: readonly PathPiece[];
+  /** Its groups' segments included. */
+  readonly path: readonly PathSegment[];
   readonly place: Place;
   /** What its patterns ask for, such as `["form", "qty"]`. */
   readonly fields: readonly (readonly [part: string, name: string])[];
   /**
    * Matches the patterns against `ctx.request`, then runs the middleware and the body.
-   * `parameters` has the converted value of each piece that binds one, in order.
+   * `parameters` has the converted value of each segment that binds one, in order.
    *
    * With `steps`, it only asks whether the visitor may come in: it runs that many steps of middleware at most, leaves
    * out the route's own patterns and body, and gives null if nothing refused.

@@ -19,10 +19,10 @@ interface Single {
   readonly driver: Driver;
 }
 
-/** "unasked" is the memory database that a program has before any `db.open`. "invalid" is a target that names none. */
+/** "implicit" is the memory database that a program has before any `db.open`. "invalid" is a target that names none. */
 type Choice =
   | Single
-  | { readonly kind: "unasked"; readonly driver: Driver }
+  | { readonly kind: "implicit"; readonly driver: Driver }
   | { readonly kind: "per-tenant"; readonly targets: TenantTargets }
   | { readonly kind: "invalid"; readonly error: DatabaseError };
 
@@ -49,7 +49,7 @@ export class Databases {
 
   private get choice(): Choice {
     this.chosen ??= this.fromEnvironment("QUILLO_DB", "program") ?? {
-      kind: "unasked",
+      kind: "implicit",
       driver: this.registry.driverFor(parseTarget(":memory:")),
     };
     return this.chosen;
@@ -126,7 +126,7 @@ export class Databases {
   }
 
   get isConfigured(): boolean {
-    return this.choice.kind !== "unasked";
+    return this.choice.kind !== "implicit";
   }
 
   /** Null unless each tenant has a database. */
@@ -140,7 +140,7 @@ export class Databases {
     const { choice } = this;
     if (choice.kind === "invalid") throw choice.error;
     if (choice.kind === "per-tenant") return this.single();
-    if (choice.kind === "unasked" || choice === this.proven) return choice.driver;
+    if (choice.kind === "implicit" || choice === this.proven) return choice.driver;
     // It was named by the environment, or did not open when it was chosen.
     return andThen(settle(this.reopen(ctx)), () => choice.driver);
   }
@@ -153,8 +153,8 @@ export class Databases {
   }
 
   /** Whether a write to this database would be lost at the next start, though nobody chose that. */
-  isUnasked(driver: Driver): boolean {
-    return this.chosen?.kind === "unasked" && this.chosen.driver === driver;
+  isImplicit(driver: Driver): boolean {
+    return this.chosen?.kind === "implicit" && this.chosen.driver === driver;
   }
 
   /**

@@ -45,7 +45,7 @@ function admit(ctx: Context, driver: Driver, statement: Statement): void {
 export function admitWrite(ctx: Context, driver: Driver): void {
   refuseIfReadOnly(ctx, "write to the database");
   const { program } = ctx;
-  if (program.phase !== "loading" && program.db.databases.isUnasked(driver)) {
+  if (program.phase !== "loading" && program.db.databases.isImplicit(driver)) {
     fail(
       'this write would be lost at the next restart: call `db.open` at the top level, with a file name or ":memory:"',
     );

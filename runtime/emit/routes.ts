@@ -1,6 +1,6 @@
 import { emptyResultOf, middlewareId } from "../analysis/guards/middleware.ts";
 import { declaredEffects } from "../context/context.ts";
-import type { Group, PathPiece, Route, Stmt } from "../syntax/ast.ts";
+import type { Group, PathSegment, Route, Stmt } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
 import { emitReturn } from "./control.ts";
 import { emitBoxed } from "./expressions.ts";
@@ -18,25 +18,28 @@ export function emitRoutes(unit: Unit, statements: readonly Stmt[], groups: read
   });
 }
 
-function pieceData(piece: PathPiece) {
-  if (piece.kind === "pathText") return { kind: "text", text: piece.text };
-  return piece.kind === "pathRest"
-    ? { kind: "rest", name: piece.name }
-    : { kind: "parameter", name: piece.name, type: piece.type };
+function segmentData(segment: PathSegment) {
+  if (segment.kind === "pathText") return { kind: "text", text: segment.text };
+  return segment.kind === "pathRest"
+    ? { kind: "rest", name: segment.name }
+    : { kind: "parameter", name: segment.name, type: segment.type };
 }
 
 /** Patterns, middleware and body become one function, so a request pays for no more than its route uses. */
 function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
   const levels = [...groups, route];
-  const pieces = levels.flatMap(({ path }) => path.pieces);
+  const segments = levels.flatMap(({ path }) => path.segments);
   const body = new Body(unit, unit.analysis.waits(route.handler));
   body.line("const request=c.request,allowed=c.effects;let problems=null;");
   writeFrame(body, route.at, null, () => {
-    const parameters = pieces.filter((piece) => piece.kind !== "pathText");
+    const parameters = segments.filter((segment) => segment.kind !== "pathText");
     const patterns = [...levels.map(({ request }) => request), route.query].filter((pattern) => pattern !== null);
-    const bindings = [...parameters.map((piece) => unit.names.bindingOf(piece)), ...patternVariables(unit, patterns)];
+    const bindings = [
+      ...parameters.map((segment) => unit.names.bindingOf(segment)),
+      ...patternVariables(unit, patterns),
+    ];
     declareVariables(body, [...new Set(bindings)]);
-    for (const [index, piece] of parameters.entries()) bindVariable(body, piece, body.hold(`parameters[${index}]`));
+    for (const [index, segment] of parameters.entries()) bindVariable(body, segment, body.hold(`parameters[${index}]`));
     const misfit = () => `r=${body.call("misfit", "problems")};break body`;
     body.block("patterns:", () => {
       let stepsBefore = 0;
@@ -70,7 +73,7 @@ function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
     route.query,
   );
   const handle = `(c,parameters,steps)=>{${entryFor(body, ["parameters", "steps"])}}`;
-  return `{method:${literal(route.method)},path:${literal(pieces.map(pieceData))},place:${place},fields:${literal(fields)},handle:${handle}}`;
+  return `{method:${literal(route.method)},path:${literal(segments.map(segmentData))},place:${place},fields:${literal(fields)},handle:${handle}}`;
 }
 
 function emitMiddleware(body: Body, groups: readonly Group[]): void {

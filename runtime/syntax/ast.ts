@@ -102,13 +102,13 @@ export interface Group extends Base<"group">, Documented {
 export interface RoutePath {
   at: Span;
   text: string;
-  /** Without empty pieces. */
-  pieces: PathPiece[];
+  /** Without empty segments. */
+  segments: PathSegment[];
 }
 
-export type PathPiece = PathText | PathParam | PathRest;
+export type PathSegment = PathText | PathParam | PathRest;
 
-/** `text` is percent-decoded, as the pieces of a request's path are. */
+/** `text` is percent-decoded, as the segments of a request's path are. */
 export interface PathText extends Base<"pathText"> {
   text: string;
 }
@@ -512,7 +512,7 @@ export type Node =
   | SourceFile
   | Stmt
   | Taken
-  | PathPiece
+  | PathSegment
   | Param
   | Spread
   | Entry

@@ -56,8 +56,8 @@ export const privateEndpoint = defineError("syntax_private", (form: string, name
   hint: "remove `private`",
 }));
 
-export const badPath = defineError("syntax_path", (piece: string, hint: string) => ({
-  message: `\`${piece}\` cannot stand here in a route's path`,
+export const badPath = defineError("syntax_path", (segment: string, hint: string) => ({
+  message: `\`${segment}\` cannot stand here in a route's path`,
   hint,
 }));
 

@@ -1,4 +1,4 @@
-import type { Group, HttpMethod, MapPattern, PathParam, PathPiece, Route, RoutePath, Span, Stage } from "./ast.ts";
+import type { Group, HttpMethod, MapPattern, PathParam, PathSegment, Route, RoutePath, Span, Stage } from "./ast.ts";
 import { badPath } from "./catalogue.ts";
 import { asStage, parsePostfix } from "./expressions.ts";
 import { handlerOf, parseBody, parseEffects } from "./functions.ts";
@@ -80,21 +80,21 @@ function parsePath(p: Parser, owner: "route" | "group"): RoutePath {
     p.next();
     p.unexpected("a path", "a path starts with `/` and has no quotes: `route GET /notes/:id`");
   }
-  const pieces: PathPiece[] = [];
+  const segments: PathSegment[] = [];
   const written = [...text.matchAll(/[^/]+/g)];
   for (const match of written) {
     const at = p.source.span(start + match.index, start + match.index + match[0].length);
-    const piece = readPiece(p, match[0], at);
-    if (piece.kind === "pathRest" && (owner === "group" || match !== written.at(-1))) {
+    const segment = readSegment(p, match[0], at);
+    if (segment.kind === "pathRest" && (owner === "group" || match !== written.at(-1))) {
       p.report(badPath(at, match[0], "`*` takes the rest of the path, so it comes last in a route"));
     }
-    pieces.push(piece);
+    segments.push(segment);
   }
   p.seek(start + text.length);
-  return { at: p.source.span(start, p.end), text, pieces };
+  return { at: p.source.span(start, p.end), text, segments };
 }
 
-function readPiece(p: Parser, text: string, at: Span): PathPiece {
+function readSegment(p: Parser, text: string, at: Span): PathSegment {
   const nameAt = (name = ""): Span => ({ ...at, start: at.start + (name ? 1 : 0), end: at.start + 1 + name.length });
   const parameter = PARAMETER.exec(text);
   if (parameter) {

@@ -46,9 +46,9 @@ function slots(node: Node): readonly (Node | null)[] {
     case "test":
       return [node.handler];
     case "route":
-      return [...node.path.pieces, node.query, node.request, node.handler];
+      return [...node.path.segments, node.query, node.request, node.handler];
     case "group":
-      return [...node.path.pieces, ...node.middleware, node.request, ...node.members];
+      return [...node.path.segments, ...node.middleware, node.request, ...node.members];
     case "function":
       return [...node.params, node.result, node.error, node.body];
     case "param":

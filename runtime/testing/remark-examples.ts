@@ -70,7 +70,7 @@ class Grouping {
 
   addFile(fence: Fence) {
     const path = filePathOf(fence) ?? "";
-    if (path.split("/").some((piece) => ["", ".", ".."].includes(piece))) {
+    if (path.split("/").some((segment) => ["", ".", ".."].includes(segment))) {
       this.report(fence, `\`${path}\` is not a plain path inside the example's folder`);
     } else if (path === "main.qwe" || this.files.some((other) => filePathOf(other) === path)) {
       this.report(fence, `the example already has a file \`${path}\``);

@@ -17,7 +17,7 @@ import { closerMisfit, type Misfit } from "./request/closest-route.ts";
 import { logAtRoute, requestContext, type WebRequest } from "./request/request.ts";
 import { recordRequest } from "./request/request-log.ts";
 import { allowedMethods, type Match, Router, takesMethod } from "./request/router.ts";
-import { pathPieces } from "./request/url-text.ts";
+import { pathSegments } from "./request/url-text.ts";
 import { badRequest, failureDetails, ownAnswer } from "./responses/own-answers.ts";
 import { NO_HEADERS, responseOf, statusOf } from "./responses/responses.ts";
 import { findTenant, type WebSettings } from "./settings.ts";
@@ -66,7 +66,7 @@ export class App {
   /** Whether anything could read the request's body. If not, `handle` gives the same answer without it. */
   wantsBody({ method, target }: HttpRequest): boolean {
     const [path] = target.split("?", 1);
-    const isReserved = mayBeReserved(path) && RESERVED.includes(pathPieces(path)[0]);
+    const isReserved = mayBeReserved(path) && RESERVED.includes(pathSegments(path)[0]);
     return isReserved || this.router.matchesOfPath(path).some(({ route }) => takesMethod(route, method));
   }
 
@@ -95,7 +95,7 @@ export class App {
   }
 
   private dispatch(ctx: Context, request: WebRequest): Eventually<Value> {
-    if (mayBeReserved(request.path) && RESERVED.includes(request.pieces[0])) {
+    if (mayBeReserved(request.path) && RESERVED.includes(request.segments[0])) {
       return this.tryMounts(ctx, request);
     }
     if (this.web.tenantOf === null) return this.route(ctx, request);
@@ -112,7 +112,7 @@ export class App {
       }
       return null;
     };
-    const rest = () => ask(undefined) ?? (request.pieces[0] === "_quillo" ? notFound(ctx) : this.route(ctx, request));
+    const rest = () => ask(undefined) ?? (request.segments[0] === "_quillo" ? notFound(ctx) : this.route(ctx, request));
     return ask(true) ?? andThen(findTenant(ctx), rest);
   }
 

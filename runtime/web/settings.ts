@@ -27,7 +27,7 @@ export class WebSettings {
   policy: HeaderPolicy = DEFAULT_POLICY;
   /** The one that wins comes last. */
   readonly siteHeaders: SiteHeaders[] = [];
-  /** Paths, as pieces, that other sites may post forms to. */
+  /** Paths, as segments, that other sites may post forms to. */
   readonly openToOtherSites: (readonly string[])[] = [];
   sessionStore: "cookie" | "db" = "cookie";
   sessionSeconds: number | null = null;

@@ -28,7 +28,7 @@ function survey({ source, setup, files }: PageExample["example"]) {
     });
     for (const node of file.body) {
       if (node.kind !== "route" || node.method !== "GET") continue;
-      if (node.path.pieces.some(({ kind }) => kind !== "pathText")) continue;
+      if (node.path.segments.some(({ kind }) => kind !== "pathText")) continue;
       let hasMarkup = false;
       walk(node, ({ kind }) => {
         hasMarkup ||= kind === "element";

@@ -23,7 +23,7 @@ export const toStored = ({ source, files, setup, scenario }: Example): Stored =>
 });
 
 export const isPlainPath = (path: string): boolean =>
-  path.split("/").every((piece) => !["", ".", ".."].includes(piece));
+  path.split("/").every((segment) => !["", ".", ".."].includes(segment));
 
 /** Null unless the value has the stored shape. */
 export function fromStored(value: unknown): Example | null {

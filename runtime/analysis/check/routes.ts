@@ -1,5 +1,5 @@
 import { parameterAt } from "../../builtins/declare.ts";
-import type { PathPiece, Span } from "../../syntax/ast.ts";
+import type { PathSegment, Span } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { textToScalar } from "../../values/conversions.ts";
 import { isCall } from "../program/calls.ts";
@@ -45,53 +45,56 @@ export const requestRule: Rule = ({ analysis, report }, node) => {
 const patternsOf = ({ route, groups }: WholeRoute) =>
   [route.query, ...[...groups, route].map(({ request }) => request)].filter((pattern) => pattern !== null);
 
-/** Routes by their paths' pieces, so that finding those that take a path does not try them all. */
+/** Routes by their paths' segments, so that finding those that take a path does not try them all. */
 class PathTree {
   private readonly children = new Map<string, PathTree>();
   private readonly routes: WholeRoute[] = [];
 
   add(route: WholeRoute, depth = 0): void {
-    const piece = route.pieces[depth];
-    if (!piece) {
+    const segment = route.segments[depth];
+    if (!segment) {
       // Only the method and whether it has patterns are ever asked about, so one route of each sort is enough.
       const sortOf = (one: WholeRoute) => `${one.route.method} ${patternsOf(one).length > 0}`;
       if (!this.routes.some((other) => sortOf(other) === sortOf(route))) this.routes.push(route);
       return;
     }
-    const key = piece.kind === "pathText" ? `/${piece.text}` : piece.kind === "pathRest" ? "*" : piece.type;
+    const key = segment.kind === "pathText" ? `/${segment.text}` : segment.kind === "pathRest" ? "*" : segment.type;
     const child = this.children.get(key) ?? new PathTree();
     this.children.set(key, child);
     child.add(route, depth + 1);
   }
 
-  /** The routes that take every path which these pieces stand for. */
-  taking([piece, ...rest]: readonly PathPiece[]): WholeRoute[] {
+  /** The routes that take every path which these segments stand for. */
+  taking([segment, ...rest]: readonly PathSegment[]): WholeRoute[] {
     const whatever = this.children.get("*")?.routes ?? [];
-    if (!piece) return [...this.routes, ...whatever];
-    if (piece.kind === "pathRest") return whatever;
+    if (!segment) return [...this.routes, ...whatever];
+    if (segment.kind === "pathRest") return whatever;
     const keys =
-      piece.kind === "pathText"
-        ? [`/${piece.text}`, ...PIECE_TYPES.filter((type) => textToScalar(piece.text, type) !== null)]
-        : [...new Set([piece.type, "str", ...(piece.type === "int" ? ["float", "num", "dec"] : [])])];
+      segment.kind === "pathText"
+        ? [`/${segment.text}`, ...SEGMENT_TYPES.filter((type) => textToScalar(segment.text, type) !== null)]
+        : [...new Set([segment.type, "str", ...(segment.type === "int" ? ["float", "num", "dec"] : [])])];
     return [...keys.flatMap((key) => this.children.get(key)?.taking(rest) ?? []), ...whatever];
   }
 }
 
-const PIECE_TYPES = ["str", "int", "float", "num", "dec", "date"] as const;
+const SEGMENT_TYPES = ["str", "int", "float", "num", "dec", "date"] as const;
 
 export function checkRoutes(checker: Checker): void {
   const { report } = checker;
   const routes = routesOf(checker.names);
   const tree = new PathTree();
   for (const whole of routes) {
-    const { route, pieces, path } = whole;
+    const { route, segments, path } = whole;
     if (route.method === "HEAD") report(problems.routeHead(route.at, path));
-    if (pieces[0]?.kind === "pathText" && pieces[0].text === "_quillo")
+    if (segments[0]?.kind === "pathText" && segments[0].text === "_quillo")
       report(problems.routeReserved(route.path.at, path));
-    const bound = [...pieces.filter((piece) => piece.kind !== "pathText"), ...patternsOf(whole).flatMap(boundNames)];
+    const bound = [
+      ...segments.filter((segment) => segment.kind !== "pathText"),
+      ...patternsOf(whole).flatMap(boundNames),
+    ];
     for (const { name, nameAt } of repeatedNames(bound)) report(problems.routeNameTwice(nameAt, name));
     const earlier = tree
-      .taking(pieces)
+      .taking(segments)
       .find((other) => [route.method, "ANY"].includes(other.route.method) && patternsOf(other).length === 0);
     if (earlier)
       report(
@@ -115,11 +118,11 @@ function checkLinks({ analysis, names, report }: Checker, routes: readonly Whole
     if (!/^\/(?![/\\]|_quillo\/|\.well-known\/)/.test(url) || url.includes("%")) return;
     const [path] = url.split(/[?#]/);
     if (servedByBuiltins.includes(path)) return;
-    const pieces = path
+    const segments = path
       .split("/")
       .filter(Boolean)
-      .map((text): PathPiece => ({ kind: "pathText", text, at }));
-    if (tree.taking(pieces).some(({ route }) => keepsMethod || route.method === "GET" || route.method === "ANY"))
+      .map((text): PathSegment => ({ kind: "pathText", text, at }));
+    if (tree.taking(segments).some(({ route }) => keepsMethod || route.method === "GET" || route.method === "ANY"))
       return;
     report(
       problems.linkUnanswered(

@@ -155,9 +155,10 @@ function checkedParameters(analysis: ProgramAnalysis, { groups }: WholeRoute): s
   const isInGuard = ({ at }: Node) => guards.some((guard) => guard.at.start <= at.start && at.end <= guard.at.end);
   return groups
     .slice(0, groups.findLastIndex(({ middleware }) => middleware.length > 0) + 1)
-    .flatMap(({ path }) => path.pieces.filter((piece) => piece.kind !== "pathText"))
+    .flatMap(({ path }) => path.segments.filter((segment) => segment.kind !== "pathText"))
     .filter(
-      (piece) => analysis.names.bindingOf(piece).references.some(isInGuard) || paramsRead(analysis).has(piece.name),
+      (segment) =>
+        analysis.names.bindingOf(segment).references.some(isInGuard) || paramsRead(analysis).has(segment.name),
     )
     .map(({ name }) => name);
 }

@@ -35,12 +35,12 @@ export const isTestFile = (path: string): boolean => path.endsWith(".test.qwe");
 
 /** One spelling for each file, so that it runs once however it is named. */
 export function sourcePath(written: string): string {
-  const pieces: string[] = [];
-  for (const piece of written.split("/")) {
-    if (piece === ".." && pieces.length > 0 && pieces.at(-1) !== "..") pieces.pop();
-    else if (piece !== "." && piece !== "") pieces.push(piece);
+  const segments: string[] = [];
+  for (const segment of written.split("/")) {
+    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
+    else if (segment !== "." && segment !== "") segments.push(segment);
   }
-  return pieces.join("/").replace(/(\.qwe)?$/, ".qwe");
+  return segments.join("/").replace(/(\.qwe)?$/, ".qwe");
 }
 
 /** Parses the entry files and all that they use. A main file that cannot be read counts as empty. */

@@ -220,7 +220,7 @@ class Resolver {
   }
 
   private visitRoute(node: Route | Group, scope: Scope): void {
-    for (const piece of node.path.pieces) if (piece.kind !== "pathText") this.declare(scope, piece);
+    for (const segment of node.path.segments) if (segment.kind !== "pathText") this.declare(scope, segment);
     if (node.kind === "route") this.bind(node.query, scope);
     this.bind(node.request, scope);
     for (const part of node.kind === "route" ? [node.handler.body] : [...node.middleware, ...node.members])

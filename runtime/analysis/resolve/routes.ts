@@ -1,4 +1,4 @@
-import type { Group, PathPiece, Route, Stmt } from "../../syntax/ast.ts";
+import type { Group, PathSegment, Route, Stmt } from "../../syntax/ast.ts";
 import type { Names } from "./names.ts";
 import { statementsInRunOrder } from "./run-order.ts";
 
@@ -7,7 +7,7 @@ export interface WholeRoute {
   readonly route: Route;
   /** The outermost first. */
   readonly groups: readonly Group[];
-  readonly pieces: readonly PathPiece[];
+  readonly segments: readonly PathSegment[];
   readonly path: string;
 }
 
@@ -16,7 +16,7 @@ function routesIn(statements: readonly Stmt[], groups: readonly Group[]): WholeR
     if (node.kind !== "route") return node.kind === "group" ? routesIn(node.members, [...groups, node]) : [];
     const paths = [...groups, node].map(({ path }) => path);
     const path = paths.map(({ text }) => text.replace(/\/$/, "")).join("") || "/";
-    return { route: node, groups, pieces: paths.flatMap(({ pieces }) => pieces), path };
+    return { route: node, groups, segments: paths.flatMap(({ segments }) => segments), path };
   });
 }
 

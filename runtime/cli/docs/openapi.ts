@@ -41,14 +41,14 @@ class Document {
     const { names } = this.typer.analysis;
     const paths: Record<string, Record<string, object>> = {};
     // OpenAPI takes `/a/{x}` and `/a/{y}` for one path, so the first spelling serves for both.
-    const spellings = new Map<string, WholeRoute["pieces"]>();
+    const spellings = new Map<string, WholeRoute["segments"]>();
     for (const whole of routesOf(names)) {
-      const shape = whole.pieces
-        .map((piece) => (piece.kind === "pathText" ? encodeURIComponent(piece.text) : "{}"))
+      const shape = whole.segments
+        .map((segment) => (segment.kind === "pathText" ? encodeURIComponent(segment.text) : "{}"))
         .join("/");
-      const spelling = spellings.get(shape) ?? whole.pieces;
+      const spelling = spellings.get(shape) ?? whole.segments;
       spellings.set(shape, spelling);
-      const path = `/${spelling.map((piece) => (piece.kind === "pathText" ? encodeURI(piece.text) : `{${piece.name}}`)).join("/")}`;
+      const path = `/${spelling.map((segment) => (segment.kind === "pathText" ? encodeURI(segment.text) : `{${segment.name}}`)).join("/")}`;
       const { method } = whole.route;
       paths[path] ??= {};
       for (const one of method === "ANY" ? ANY_METHODS : [method.toLowerCase()])
@@ -74,18 +74,18 @@ class Document {
     }));
   }
 
-  private operation(whole: WholeRoute, spelling: WholeRoute["pieces"]): object {
-    const { route, groups, pieces } = whole;
+  private operation(whole: WholeRoute, spelling: WholeRoute["segments"]): object {
+    const { route, groups, segments } = whole;
     const entries = [
       ...(route.query?.entries ?? []).map((entry) => ({ ...entry, keys: ["query", ...entry.keys] })),
       ...[...groups, route].flatMap(({ request }) => request?.entries ?? []),
     ];
     const parts = new Map(this.types.ofEntries(entries).map(({ name, type }) => [name, type]));
     const inPath = spelling.flatMap((named, index) => {
-      const piece = pieces[index];
+      const segment = segments[index];
       return named.kind === "pathText"
         ? []
-        : plainField(named.name, { kind: piece.kind === "pathParam" ? piece.type : "str" });
+        : plainField(named.name, { kind: segment.kind === "pathParam" ? segment.type : "str" });
     });
     const parameters = [
       ...this.parameters("path", inPath),

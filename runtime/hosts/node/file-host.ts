@@ -112,8 +112,8 @@ export function createFileHost(folder: string): FileHost {
       // The folder is followed each time, since a release is often put in place by moving a link.
       const [root, real] = [realPath(folder), realPath(at(path))];
       const inside = root === null || real === null ? ".." : relative(root, real);
-      const pieces = inside.split(sep);
-      return pieces[0] === ".." || isAbsolute(inside) ? null : pieces.join("/");
+      const segments = inside.split(sep);
+      return segments[0] === ".." || isAbsolute(inside) ? null : segments.join("/");
     },
     fileInfo: (path) => fileInfo(at(path)),
     listFolder: (path) => (statOf(at(path))?.isDirectory() ? withReason(() => fs.readdirSync(at(path))) : null),

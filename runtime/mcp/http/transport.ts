@@ -27,7 +27,7 @@ export class HttpTransport implements Mount {
   readonly findsTenant = true;
 
   handle(ctx: Context, request: WebRequest): Eventually<Response> | null {
-    const path = request.path === MCP_PATH ? MCP_PATH : `/${request.pieces.join("/")}`;
+    const path = request.path === MCP_PATH ? MCP_PATH : `/${request.segments.join("/")}`;
     if (path !== MCP_PATH) return ctx.program.mcp.oauth?.handle(ctx, request, path) ?? null;
     if (isPreflight(request)) return preflightResponse(request);
     const response = settle(this.answer(ctx, request));

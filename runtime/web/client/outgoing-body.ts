@@ -57,11 +57,11 @@ function partOf([name, value]: [string, Value]): [head: string, content: string 
 
 function multipart(form: ValueMap, tools: BodyTools): OutgoingBody {
   const boundary = tools.boundary();
-  const pieces = formFieldsOf(form)
+  const chunks = formFieldsOf(form)
     .map(partOf)
     .flatMap(([head, content]) => [`--${boundary}\r\n${head}\r\n\r\n`, content, "\r\n"]);
   const content = concatBytes(
-    [...pieces, `--${boundary}--\r\n`].map((piece) => (isBytes(piece) ? piece : tools.encodeUtf8(piece))),
+    [...chunks, `--${boundary}--\r\n`].map((chunk) => (isBytes(chunk) ? chunk : tools.encodeUtf8(chunk))),
   );
   return { content, type: `multipart/form-data; boundary=${boundary}`, isMultipart: true };
 }

@@ -12,7 +12,7 @@ import { textOf } from "../../values/print.ts";
 import { ErrorValue, Response, type Value, type ValueMap, visiblePayload } from "../../values/value.ts";
 import type { WebRequest } from "../request/request.ts";
 import { type Match, Router } from "../request/router.ts";
-import { parsePairs, pathPieces } from "../request/url-text.ts";
+import { parsePairs, pathSegments } from "../request/url-text.ts";
 import { responseOf } from "../responses/responses.ts";
 import { refusal } from "./calls.ts";
 
@@ -52,7 +52,7 @@ export class Admission {
     for (const page of endpoint.pages) {
       const route = routes[page.route];
       this.pages.set(route, page);
-      const texts = route.path.flatMap((piece) => (piece.kind === "text" ? encodeURIComponent(piece.text) : []));
+      const texts = route.path.flatMap((segment) => (segment.kind === "text" ? encodeURIComponent(segment.text) : []));
       const match = texts.length === route.path.length ? { names: [], values: [] } : null;
       if (guards.size < guards.add(`${page.guard} ${match === null}`).size)
         this.fallbacks.push({ page, match, path: `/${texts.join("/")}`, queryString: "" });
@@ -69,7 +69,7 @@ export class Admission {
   *admit(ctx: Context, address: unknown): Steps<Response | ValueMap> {
     const request = ctx.request as WebRequest;
     const [, path, queryString = ""] = (typeof address === "string" && /^(\/[^?]*)(?:\?(.*))?$/s.exec(address)) || [];
-    const matches = path ? this.router.search(pathPieces(path)) : [];
+    const matches = path ? this.router.search(pathSegments(path)) : [];
     const claimed = matches.map((match) => ({
       page: this.pages.get(match.route) as CallingPage,
       match,

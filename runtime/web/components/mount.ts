@@ -24,9 +24,9 @@ export async function componentMounts(program: Program, code: BrowserCode | null
   const markdown = pages?.markdown;
   const calls: Mount = {
     handle(ctx, request) {
-      const { path, pieces } = request;
-      if (path.startsWith(RPC_PATH) && pieces.length === 3) {
-        const admission = serverFns.get(pieces[2]);
+      const { path, segments } = request;
+      if (path.startsWith(RPC_PATH) && segments.length === 3) {
+        const admission = serverFns.get(segments[2]);
         return settle(answerPage(ctx, request, answerCall(ctx, request, admission?.endpoint, admission)));
       }
       if (path === LIVE_PATH && program.announce) return sockets.accept(request);

@@ -21,7 +21,7 @@ const PACKAGES = "node_modules";
 
 /** A path that a program gave, once it is known to be inside the program's folder. */
 export interface Location {
-  /** Without empty and `.` pieces. */
+  /** Without empty and `.` segments. */
   readonly written: string;
   /** With links followed. */
   readonly real: string;
@@ -47,7 +47,7 @@ export class OwnFiles {
     if (path === "" || /^(?:[/\\]|[a-z]:[/\\])|\0|(?:^|[/\\])\.\.(?:$|[/\\])/i.test(path)) return null;
     const written = path
       .split("/")
-      .filter((piece) => piece !== "" && piece !== ".")
+      .filter((segment) => segment !== "" && segment !== ".")
       .join("/");
     const real = this.program.host.resolvePath(written);
     return real === null ? null : { written, real };

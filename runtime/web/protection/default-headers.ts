@@ -43,7 +43,7 @@ function cameOverHttps({ headers }: WebRequest): boolean {
 
 /** Gives the names that the site removes here. */
 function addSiteHeaders(headers: HeaderList, request: WebRequest, web: WebSettings): string[] {
-  const fitting = web.siteHeaders.filter(({ under }) => isUnder(request.pieces, under));
+  const fitting = web.siteHeaders.filter(({ under }) => isUnder(request.segments, under));
   const chosen = new Map(fitting.flatMap((site) => site.headers));
   for (const name of choicesOfRoute(request, web)) chosen.delete(name);
   const removed: string[] = [];

@@ -6,13 +6,13 @@ import { durationSeconds, readOption } from "../../values/options.ts";
 import { nestedText } from "../../values/print.ts";
 import type { Value, ValueMap } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
-import { pathPieces } from "../request/url-text.ts";
+import { pathSegments } from "../request/url-text.ts";
 import { checkHeaderValue, readHeaders } from "../responses/headers.ts";
 import { randomText } from "../sessions/secret.ts";
 import { type ContentPolicy, DEFAULT_POLICY, type HeaderPolicy } from "./header-policy.ts";
 
 const readPath = (path: string) =>
-  path.startsWith("/") ? pathPieces(path) : fail(`the path must open with /, not ${nestedText(path)}`);
+  path.startsWith("/") ? pathSegments(path) : fail(`the path must open with /, not ${nestedText(path)}`);
 
 export function allowCrossSite(ctx: Context, path: string): null {
   ctx.program.web.settings.openToOtherSites.push(readPath(path));

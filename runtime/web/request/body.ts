@@ -18,7 +18,7 @@ const isJsonType = (mediaType: string): boolean => mediaType === "application/js
 
 export type Upload = { field: string; filename: string; type: string; size: number };
 
-/** The last piece of a name that a client chose, safe to put at the end of a path. */
+/** The last segment of a name that a client chose, safe to put at the end of a path. */
 function bareName(filename: string): string {
   const name = filename.slice(Math.max(filename.lastIndexOf("/"), filename.lastIndexOf("\\")) + 1);
   return name.replace(/\p{Cc}/gu, "").replace(/^\.\.?$/, "");

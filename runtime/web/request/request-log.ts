@@ -1,5 +1,5 @@
 import type { Context } from "../../context/context.ts";
-import type { PathPiece, Route } from "../../context/definitions.ts";
+import type { PathSegment, Route } from "../../context/definitions.ts";
 import { escapeControls, escapeJsonControls, timeText } from "../../context/log-lines.ts";
 import type { Metric } from "../../context/metrics.ts";
 import type { WebRequest } from "./request.ts";
@@ -12,11 +12,11 @@ const REQUESTS: Metric = {
 };
 
 const SENSITIVE_NAME = /token|secret|password|key|code/i;
-const LONG_PIECE = /[^/]{20,}/g;
+const LONG_SEGMENT = /[^/]{20,}/g;
 const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
 
-const pieceText = (piece: PathPiece) =>
-  piece.kind === "text" ? piece.text : `${piece.kind === "rest" ? "*" : ":"}${piece.name}`;
+const segmentText = (segment: PathSegment) =>
+  segment.kind === "text" ? segment.text : `${segment.kind === "rest" ? "*" : ":"}${segment.name}`;
 
 const patterns = new WeakMap<Route, string>();
 
@@ -24,7 +24,7 @@ const patterns = new WeakMap<Route, string>();
 export function patternOf(route: Route): string {
   let pattern = patterns.get(route);
   if (pattern === undefined) {
-    pattern = `/${route.path.map(pieceText).join("/")}`;
+    pattern = `/${route.path.map(segmentText).join("/")}`;
     patterns.set(route, pattern);
   }
   return pattern;
@@ -33,10 +33,10 @@ export function patternOf(route: Route): string {
 /** An MCP token is a secret wherever a client puts it. */
 const withoutTokens = (text: string) => text.replace(/qmcp_[\w-]+/g, "qmcp_***");
 
-/** A path that no route fits may be a secret link that was mistyped, so its long pieces are masked. */
+/** A path that no route fits may be a secret link that was mistyped, so its long segments are masked. */
 const unroutedPath = (path: string) =>
   withoutTokens(
-    path.startsWith("/_quillo/") || path.startsWith("/.well-known/") ? path : path.replace(LONG_PIECE, "***"),
+    path.startsWith("/_quillo/") || path.startsWith("/.well-known/") ? path : path.replace(LONG_SEGMENT, "***"),
   );
 
 function maskedQuery(queryString: string): string {

@@ -14,7 +14,7 @@ import { randomText } from "../sessions/secret.ts";
 import { RequestBody } from "./body.ts";
 import { parseCookies } from "./cookie-text.ts";
 import type { Match } from "./router.ts";
-import { type Pair, parsePairs, pathPieces } from "./url-text.ts";
+import { type Pair, parsePairs, pathSegments } from "./url-text.ts";
 
 const USABLE_ID = /^[\x20-\x7e]{1,200}$/;
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/;
@@ -63,7 +63,7 @@ export class WebRequest implements CurrentRequest {
   isReplay = false;
   headIsOut = false;
   headCalls: HeadCall[] | null = null;
-  private knownPieces: string[] | null = null;
+  private knownSegments: string[] | null = null;
   private byName: Partial<Record<string, Map<string, Value[]>>> | null = null;
   private knownPairs: Pair[] | null = null;
   private knownQuery: ValueMap | null = null;
@@ -86,10 +86,10 @@ export class WebRequest implements CurrentRequest {
     this.queryString = mark < 0 ? "" : target.slice(mark + 1);
   }
 
-  /** The path's decoded pieces. */
-  get pieces(): readonly string[] {
-    this.knownPieces ??= pathPieces(this.path);
-    return this.knownPieces;
+  /** The path's decoded segments. */
+  get segments(): readonly string[] {
+    this.knownSegments ??= pathSegments(this.path);
+    return this.knownSegments;
   }
 
   get traceparent(): string | undefined {

@@ -1,7 +1,7 @@
-import type { PathPiece, Route } from "../../context/definitions.ts";
+import type { PathSegment, Route } from "../../context/definitions.ts";
 import { type ScalarKind, textToScalar } from "../../values/conversions.ts";
 import type { Value } from "../../values/value.ts";
-import { pathPieces } from "./url-text.ts";
+import { pathSegments } from "./url-text.ts";
 
 /** A route whose path fits, with its variables. */
 export interface Match {
@@ -32,23 +32,25 @@ class Branch {
   ending: Entry | null = null;
   takingRest: Entry | null = null;
 
-  /** Where a piece leads, made if it is new. */
-  after(piece: PathPiece): Branch {
-    if (piece.kind === "rest") return this;
-    if (piece.kind === "parameter") {
+  /** Where a segment leads, made if it is new. */
+  after(segment: PathSegment): Branch {
+    if (segment.kind === "rest") return this;
+    if (segment.kind === "parameter") {
       this.parameter ??= new Branch();
       return this.parameter;
     }
     this.byText ??= new Map();
-    const next = this.byText.get(piece.text) ?? new Branch();
-    this.byText.set(piece.text, next);
+    const next = this.byText.get(segment.text) ?? new Branch();
+    this.byText.set(segment.text, next);
     return next;
   }
 }
 
 function layoutOf({ path }: Route, known: Map<string, Layout>): Layout {
-  const variables = path.flatMap((piece, at) =>
-    piece.kind === "text" ? [] : [{ at, name: piece.name, type: piece.kind === "rest" ? piece.kind : piece.type }],
+  const variables = path.flatMap((segment, at) =>
+    segment.kind === "text"
+      ? []
+      : [{ at, name: segment.name, type: segment.kind === "rest" ? segment.kind : segment.type }],
   );
   const key = JSON.stringify(variables);
   const layout = known.get(key) ?? { names: variables.map(({ name }) => name), variables };
@@ -65,48 +67,50 @@ export class Router {
   constructor(routes: readonly Route[]) {
     const layouts = new Map<string, Layout>();
     for (const [order, route] of routes.entries()) {
-      const branch = route.path.reduce((branch, piece) => branch.after(piece), this.root);
+      const branch = route.path.reduce((branch, segment) => branch.after(segment), this.root);
       const list = route.path.at(-1)?.kind === "rest" ? "takingRest" : "ending";
       branch[list] = { route, order, layout: layoutOf(route, layouts), next: branch[list] };
     }
     for (const { path } of routes) {
-      const pieces = path.flatMap((piece) => (piece.kind === "text" && !/[%/]/.test(piece.text) ? [piece.text] : []));
-      if (pieces.length === path.length) this.spelled.set(`/${pieces.join("/")}`, this.search(pieces));
+      const segments = path.flatMap((segment) =>
+        segment.kind === "text" && !/[%/]/.test(segment.text) ? [segment.text] : [],
+      );
+      if (segments.length === path.length) this.spelled.set(`/${segments.join("/")}`, this.search(segments));
     }
   }
 
   /** Under every method, in source order. */
-  matches(request: { readonly path: string; readonly pieces: readonly string[] }): readonly Match[] {
-    return this.spelled.get(request.path) ?? this.search(request.pieces);
+  matches(request: { readonly path: string; readonly segments: readonly string[] }): readonly Match[] {
+    return this.spelled.get(request.path) ?? this.search(request.segments);
   }
 
   matchesOfPath(path: string): readonly Match[] {
-    return this.spelled.get(path) ?? this.search(pathPieces(path));
+    return this.spelled.get(path) ?? this.search(pathSegments(path));
   }
 
-  search(pieces: readonly string[]): Match[] {
+  search(segments: readonly string[]): Match[] {
     const matches: Match[] = [];
-    collect(this.root, pieces, 0, matches);
+    collect(this.root, segments, 0, matches);
     return matches.length > 1 ? matches.sort((a, b) => a.order - b.order) : matches;
   }
 }
 
-function collect(branch: Branch, pieces: readonly string[], depth: number, found: Match[]): void {
-  addFitting(branch.takingRest, pieces, found);
-  if (depth === pieces.length) {
-    addFitting(branch.ending, pieces, found);
+function collect(branch: Branch, segments: readonly string[], depth: number, found: Match[]): void {
+  addFitting(branch.takingRest, segments, found);
+  if (depth === segments.length) {
+    addFitting(branch.ending, segments, found);
     return;
   }
-  const next = branch.byText?.get(pieces[depth]);
-  if (next !== undefined) collect(next, pieces, depth + 1, found);
-  if (branch.parameter !== null) collect(branch.parameter, pieces, depth + 1, found);
+  const next = branch.byText?.get(segments[depth]);
+  if (next !== undefined) collect(next, segments, depth + 1, found);
+  if (branch.parameter !== null) collect(branch.parameter, segments, depth + 1, found);
 }
 
-function addFitting(first: Entry | null, pieces: readonly string[], found: Match[]): void {
+function addFitting(first: Entry | null, segments: readonly string[], found: Match[]): void {
   for (let entry = first; entry !== null; entry = entry.next) {
     const { route, order, layout } = entry;
     const values = layout.variables.map(({ at, type }) =>
-      type === "rest" ? pieces.slice(at).join("/") : textToScalar(pieces[at], type),
+      type === "rest" ? segments.slice(at).join("/") : textToScalar(segments[at], type),
     );
     if (!values.includes(null)) found.push({ route, order, names: layout.names, values });
   }

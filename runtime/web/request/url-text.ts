@@ -37,16 +37,16 @@ export function parsePairs(text: string): Pair[] {
   return pairs;
 }
 
-/** A path's pieces: cut first and decoded after, so that `%2F` never splits. */
-export function pathPieces(path: string): string[] {
-  const pieces: string[] = [];
+/** A path's segments: cut first and decoded after, so that `%2F` never splits. */
+export function pathSegments(path: string): string[] {
+  const segments: string[] = [];
   for (let start = 0, end = 0; start < path.length; start = end + 1) {
     end = path.indexOf("/", start);
     if (end < 0) end = path.length;
-    if (end > start) pieces.push(percentDecode(path.slice(start, end)));
+    if (end > start) segments.push(percentDecode(path.slice(start, end)));
   }
-  return pieces;
+  return segments;
 }
 
-export const isUnder = (pieces: readonly string[], prefix: readonly string[]): boolean =>
-  prefix.every((piece, index) => pieces[index] === piece);
+export const isUnder = (segments: readonly string[], prefix: readonly string[]): boolean =>
+  prefix.every((segment, index) => segments[index] === segment);

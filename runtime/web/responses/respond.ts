@@ -59,13 +59,13 @@ function inPunycode(ctx: Context, hostAndPort: string): string {
 /** Takes out what a browser or a proxy could turn into `//another.site`. */
 function keptOnSite(url: string): string {
   const end = url.search(/[?#]|$/);
-  const pieces = url.slice(1, end).split("/");
+  const segments = url.slice(1, end).split("/");
   const kept: string[] = [];
-  for (const [index, piece] of pieces.entries()) {
-    const dots = piece.replace(/%2e/gi, ".");
+  for (const [index, segment] of segments.entries()) {
+    const dots = segment.replace(/%2e/gi, ".");
     if (dots === "..") kept.pop();
-    if (dots !== "." && dots !== "..") kept.push(piece);
-    else if (index === pieces.length - 1) kept.push("");
+    if (dots !== "." && dots !== "..") kept.push(segment);
+    else if (index === segments.length - 1) kept.push("");
   }
   // A browser reads a backslash in a path as a slash.
   return `/${kept.join("/").replace(/^\/+/, "").replace(/^\\/, "%5C")}${url.slice(end)}`;
