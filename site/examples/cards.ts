@@ -26,7 +26,7 @@ export const COPY_BUTTON = action("copy", "Copy", "quiet bare", 'title="Copy"');
 
 const toolbar = (label: string, withCopy: boolean) =>
   `<div class="bar"><span class="label">${escapeHtml(label)}</span>${[
-    // The two that come and go stand first, so that no button moves under the pointer.
+    // Stop and Reset appear and disappear, so they come first: no other button then moves under the pointer.
     action("stop", "Stop", "quiet", "hidden"),
     action("reset", "Reset", "quiet", "hidden"),
     withCopy ? COPY_BUTTON : "",
@@ -69,7 +69,7 @@ function codeHtml(role: Role, fence: Fence, html: string, isCaptioned: boolean):
   return `<div class="part" data-role="${role}"${role === "file" ? ` data-path="${name}"` : ""}>${caption}${codeBlock(html)}</div>`;
 }
 
-/** `portable` is what Copy gives for it. */
+/** The HTML of a setup block. `portable` is the text that its Copy button gives. */
 function setupHtml({ value }: Fence, html: string, portable: string | undefined): string {
   const differs = portable !== undefined && portable !== `${value}\n`;
   return `<details class="part" data-role="setup"${differs ? ` data-portable="${escapeHtml(portable)}"` : ""}>\
@@ -133,7 +133,7 @@ export function cardsOf(examples: readonly PageExample[], layout: Layout): Card[
     const ids = `data-example="${layout.prefix}${index}" data-program="${layout.prefix}${program}"`;
     const borrowed = kept.length > 0 ? ` data-kept="${escapeHtml(kept.map(filePathOf).join(" "))}"` : "";
     return runs.map((fences) => {
-      // One text is named and copied by the toolbar. Each of several has its own caption and Copy button.
+      // A card with one block has its name and Copy button in the toolbar. With several, each block has its own.
       const code = fences.filter((fence) => !["setup", "output"].includes(roleOf(fence)));
       const bar = code.length > 0 ? toolbar(labelOf(code), code.length === 1) : "";
       const inside = bar + fences.map((fence) => part(fence, code.length > 1)).join("");

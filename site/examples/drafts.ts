@@ -2,7 +2,10 @@
 
 import { recall, remember } from "../storage.ts";
 
-/** By the part's place on the page. `original` keeps a draft off a part that has since been rewritten. */
+/**
+ * Keyed by the block's position on the page. `original` stops a draft from being applied to a block that has since been
+ * rewritten.
+ */
 type Drafts = Record<string, { readonly original: string; readonly text: string }>;
 
 const key = `quillo-examples-v1:${location.pathname}`;

@@ -83,7 +83,7 @@ class LiveExample {
 
   private offer(action: string, isOffered: boolean) {
     for (const button of this.inCards(`[data-action=${action}]`)) {
-      // A hidden button would drop the keyboard's place on the page.
+      // Move the focus first: hiding the focused button would lose the keyboard's place on the page.
       if (!isOffered && button === document.activeElement)
         find("[data-action=run]", button.parentNode ?? document).focus();
       button.hidden = !isOffered;

@@ -9,7 +9,8 @@ import { type Gesture, type Preview, SHARED_ELEMENTS } from "./preview.ts";
 
 // Imported as text, since the bundler would otherwise link the sheet from every page.
 document.head.append(make("style", {}, paneStyles));
-// As in the playground: the program's frame is written in place, so this forbids only its going to an address.
+// As in the playground. The frame's content is written into it, so this policy only stops it from navigating to an
+// address.
 document.head.append(make("meta", { "http-equiv": "Content-Security-Policy", content: "frame-src 'none'" }));
 
 /** Each program has a worker, with QuickJS and SQLite in it, so only the last few that were started keep running. */
@@ -49,7 +50,7 @@ interface Mounting {
   readonly pagePanel: HTMLElement | null;
   readonly aiPanel: HTMLElement | null;
   readonly preview: Preview | null;
-  /** Called when newer programs need its place. */
+  /** Called when this program is stopped to make room for newer ones. */
   onEvicted(): void;
 }
 

@@ -1,5 +1,5 @@
-// The page as the server sent it, shown until the live one is ready. What the reader does to it meanwhile is kept, and
-// done again in the live page, so that the first click counts.
+// A static preview of the page, shown until the live one is ready. Clicks and typing on it are recorded and replayed in
+// the live page, so that the first click counts.
 
 import { find } from "../dom.ts";
 

@@ -44,7 +44,7 @@ export class Results {
     this.preview = preview && new Preview(preview, () => void this.goLive());
   }
 
-  /** Marks what is shown if other code made it. */
+  /** Marks the results as out of date if the code has changed since they were made. */
   refresh() {
     const shownFrom = this.tab === "output" ? this.ranFrom : (this.live?.example ?? this.original);
     const isStale = this.element.ariaBusy !== "true" && !isSame(shownFrom, this.current());
@@ -82,7 +82,7 @@ export class Results {
     find(".caption", this.element).after(this.failure);
   }
 
-  /** Takes back the message of `showProblem`, if that is the one showing. */
+  /** Removes the message that `showProblem` put up, if it is still the one showing. */
   withdraw(problem: string) {
     if (this.failure.textContent === problem) this.failure.remove();
   }
