@@ -21,7 +21,7 @@ const VAGUE_WEIGHT = 0.45;
 /** What the parts of a name such as `set_cookie` count for together, when the index has the whole name. */
 const PARTS_WEIGHT = 0.5;
 /** Keeps a word that only one page has from outweighing the rest of the question. */
-const RARITY_DAMPING = 8;
+const RARITY_DAMPING = 20;
 
 export function conceptsIn(question: string, indexes: readonly MiniSearch[]): Concept[] {
   const lookUp = (term: string, options?: SearchOptions) => indexes.flatMap((index) => index.search(term, options));

@@ -23,14 +23,14 @@ const MOST_RESULTS = 10;
 /** The rest of a longer question is ignored. */
 const LONGEST_QUESTION = 300;
 
-const FIELD_WEIGHTS = { title: 1, keywords: 2, description: 1.2, heading: 1.5, text: 1 };
+const FIELD_WEIGHTS = { title: 1, keywords: 3, description: 1.2, heading: 1.5, text: 0.7 };
 /** How much more a page counts if one of its keywords, or its title, accounts for the whole question. */
-const PHRASE_BONUS = 1.5;
+const PHRASE_BONUS = 3;
 /** How much more again if the question has the phrase word for word: "date to string", not "string to date". */
 const WORDING_BONUS = 2;
 /** Pages that mention every subject in passing: the checker's reports, and those about the project itself. */
 const ASIDES = /^project\/|^guides\/diagnostics-?/;
-const ASIDE_WEIGHT = 0.7;
+const ASIDE_WEIGHT = 0.5;
 /** Results that score less than this share of the best one are noise. */
 const WEAKEST_SHOWN = 0.01;
 
@@ -72,7 +72,7 @@ function scoreOf(concepts: readonly Concept[], ...places: (Matches | undefined)[
   const matchesOf = (concept: Concept) => places.flatMap((place) => place?.get(concept) ?? []);
   const sum = total(concepts.flatMap(matchesOf).map(({ score }) => score));
   const covered = concepts.map((each) => each.share * Math.max(0, ...matchesOf(each).map((match) => match.certainty)));
-  return sum * total(covered) ** 2;
+  return sum * total(covered) ** 1.5;
 }
 
 /** The share of the question that a phrase accounts for, or 0 unless the question has all of the phrase's words. */
@@ -111,7 +111,7 @@ export function createSearch(pages: readonly PageText[]): Search {
     for (const [pageAt, page] of scored) {
       const bonuses = phrases[pageAt].map((phrase) => {
         const isQuoted = phrase.wording.trim().includes(" ") && wording.includes(phrase.wording);
-        return phraseShare(phrase.words, concepts) ** 2 * PHRASE_BONUS * (isQuoted ? 1 + WORDING_BONUS : 1);
+        return phraseShare(phrase.words, concepts) * PHRASE_BONUS * (isQuoted ? 1 + WORDING_BONUS : 1);
       });
       page.score *= (1 + Math.max(...bonuses)) * (ASIDES.test(pages[pageAt].id) ? ASIDE_WEIGHT : 1);
     }

@@ -12,14 +12,13 @@ const FILLERS = new Set(
 
 /** Words that open many questions and seldom are their subject, as in "get the client's address". */
 const VAGUE = new Set(
-  `add all but call change check create data each every few find get give go handle just keep let make must new only
-  out people put read result return run same see set show someone take tell thing three turn two up value without work write`.split(
-    /\s+/,
-  ),
+  `add all always automatically but call change check code create data down each else every few find get give go grab
+  handle inside just keep know let make must new now only other out people put read result return right run same see set show
+  someone take tell thing three turn two up value without work write`.split(/\s+/),
 );
 
-/** A small number is usually the asker's own example: "wait 5 seconds". */
-export const isVague = (written: string): boolean => VAGUE.has(written) || /^\d\d?$/.test(written);
+/** A number that is no HTTP status is usually the asker's own example: "wait 5 seconds". */
+export const isVague = (written: string): boolean => VAGUE.has(written) || /^(?![2-5]\d\d$)\d+$/.test(written);
 
 /** A word, or a name of several words such as `set_cookie`, `res.cookie`, `toFixed` or `f-string`. */
 export const WORD = /(?:\p{L}-)?[\p{L}\p{N}]+(?:[._]+[\p{L}\p{N}]+)*/gu;

@@ -12,8 +12,11 @@ test("every page has keywords", () => {
 
 test.each([
   ["tuning", 0.95],
-  ["paraphrases", 0.85],
-  ["held-out", 0.75],
+  ["frameworks", 0.95],
+  ["everyday", 0.9],
+  ["paraphrases", 0.9],
+  ["sentences", 0.9],
+  ["held-out", 0.85],
 ])("the %s questions find a right page among the first three", (name, share) => {
   const questions = readQuestions(name);
   const known = new Set(pages.map(({ id }) => id));
@@ -44,6 +47,7 @@ test.each([
   ["setCookie", "reference/set_cookie"],
   ["db.qu", "reference/db.query"],
   ["thumbn", "reference/image.convert"],
+  ["f-strings", "syntax/text"],
   ["redirct", "reference/redirect"],
   ["uppercsae", "reference/upper"],
   ["string to date", "reference/date.parse"],
