@@ -83,8 +83,13 @@ const CASES: [string, ...string[]][] = [
   ['db.one("select admin from owners")?.admin ? 1 : 2', 'integer_condition db.one("select admin from owners")?.admin'],
   ['filter(db.query("select admin from owners")?, (o) => o.admin)', "integer_condition o.admin"],
   ['for o in db.query("select count(*) as n from owners")? => !o.n', "integer_condition o.n"],
+  ['for o in db.query("select admin from owners")? => <input checked={o.admin}/>', "integer_condition o.admin"],
+  ['for o in db.query("select admin from owners")? => <b class={{ on: o.admin }}/>', "integer_condition o.admin"],
+  ['for o in db.query("select admin from owners")? => <b class:on={o.admin}/>', "integer_condition o.admin"],
 
   [`{ fn f() -> Plant? = ${PLANT}; f() }`],
+  ['for o in db.query("select * from owners")? => <input value={o.admin} checked={o.paid}/>'],
+  ['for o in db.query("select p.id as plant from owners o left join plants p on p.owner = o.id")? => !o.plant'],
   ['for o in db.query("select * from owners")? => o.paid && o.admin != 0'],
   ['for p in db.query("select owner from plants")? => p.owner ? "owned" : "wild"'],
   ['for p in db.query("select o.name from plants p left join owners o on o.id = p.owner")? => p.name ? 1 : 2'],
@@ -188,6 +193,13 @@ test("where the engine is open, the one that understands a statement judges it",
     db.query("select name::text from plants where name ilike 'a%'")?
     db.query("select made_by_an_extension(name) from plants")?[0].anything`;
   expect(errorsIn(source).map(({ found }) => found)).toEqual(["sql_column_unknown nmae"]);
+}, 60_000);
+
+test("SQL for the engine that QUILLO_DB may name is left alone, and SQL for neither is not", () => {
+  const source = `db.migrate()?
+    db.query("select name::text from plants where name ilike 'a%'")?
+    db.query("select name from plants wher id = 1")?`;
+  expect(errorsIn(source).map(({ found }) => found)).toEqual(["sql_invalid id"]);
 }, 60_000);
 
 test("bad syntax in a top-level `create` is reported", () => {

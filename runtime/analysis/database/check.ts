@@ -6,9 +6,10 @@ import { DatabaseError } from "../../db/errors.ts";
 import { fillPlaceholders } from "../../db/sql/placeholders.ts";
 import { type Statement, scanSql } from "../../db/sql/statement.ts";
 import { keywordAt, type Token, tokenize } from "../../db/sql/tokens.ts";
-import type { Expr, Span } from "../../syntax/ast.ts";
+import type { Attribute, Expr, Span } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { printType } from "../../syntax/print-type.ts";
+import { walk } from "../../syntax/walk.ts";
 import { mapFrom } from "../../values/map.ts";
 import { recordMismatch } from "../check/catalogue.ts";
 import type { Checker } from "../check/checker.ts";
@@ -172,6 +173,24 @@ function checkCallbacks({ analysis, typer, report }: Checker): void {
   }
 }
 
+/** An attribute that is on whatever its value, unless that is false or null. */
+const SWITCH = /^(class:.*|checked|selected|disabled|hidden|open|readonly|required|multiple)$/;
+
+/** `checked={task.done}` and `class={{ done: task.done }}` are conditions too. */
+function checkSwitchesInMarkup({ names, typer, report }: Checker): void {
+  const switchesOf = ({ name, value }: Attribute): Expr[] => {
+    if (name !== "class") return SWITCH.test(name) ? [value] : [];
+    const maps = (value.kind === "list" ? value.items : [value]).filter((one) => one.kind === "map");
+    return maps.flatMap(({ entries }) => entries.flatMap((entry) => (entry.kind === "entry" ? entry.value : [])));
+  };
+  for (const file of names.files)
+    walk(file, (node, parent) => {
+      if (node.kind !== "attribute" || parent?.kind !== "element" || parent.view || parent.isXml) return;
+      for (const value of switchesOf(node))
+        if (isIntegerColumn(typer.of(value))) report(problems.integerCondition(value.at, columnName(value)));
+    });
+}
+
 export function checkAgainstSchema(checker: Checker): void {
   const { analysis, database: known, report } = checker;
   const locator = new Locator(analysis);
@@ -200,12 +219,15 @@ export function checkAgainstSchema(checker: Checker): void {
           const lists = length === 1 ? valuesOf(site, call) : [];
           return check.prepared(site) ?? lists.flatMap((values) => check.filled(values) ?? []);
         });
-      reportIfAllAgree(known.possible.map(verdictOn));
+      const verdicts = known.possible.map(verdictOn);
+      const isForeign = verdicts.flat().some(({ code }) => code === problems.sqlInvalid.code);
+      if (!isForeign || !known.suitsAnotherEngine(text.text)) reportIfAllAgree(verdicts);
     }
   }
 
   if (known.possible.length > 0) {
     checkCallbacks(checker);
+    checkSwitchesInMarkup(checker);
     return;
   }
   const whyRefused = (database: PossibleDatabase) => {

@@ -33,8 +33,8 @@ function dialectOf(target: string): Dialect | null {
 }
 
 /**
- * Whether the program may choose its SQL by engine. If not, all SQL after `db.open(env("DATABASE") ?? "app.db")` must
- * be valid on SQLite. To choose, it must name an engine, keep the target in a variable, or read the environment
+ * Whether the program may choose its SQL by engine. If not, the SQL after `db.open(env("DATABASE") ?? "app.db")` is
+ * taken for SQLite's. To choose, it must name an engine, keep the target in a variable, or read the environment
  * variable again.
  */
 function mayTellEngines(analysis: ProgramAnalysis, opens: readonly Site[]): boolean {

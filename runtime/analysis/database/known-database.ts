@@ -1,6 +1,7 @@
 import type { Inspection, InspectSql, StatementReport, TableShape } from "../../context/sql-inspection.ts";
 import type { Dialect } from "../../db/dialect.ts";
 import { type Statement, scanSql } from "../../db/sql/statement.ts";
+import { sqliteDialect } from "../../db/sqlite/dialect.ts";
 import type { Node } from "../../syntax/ast.ts";
 import { type StaticType, union } from "../check/static-type.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -53,6 +54,8 @@ export class KnownDatabase {
   /** The calls that run SQL on the program's own database. */
   readonly sites = new Map<Node, Site>();
   readonly startsEmpty: boolean = false;
+  /** Those that only the environment can choose. They are built on need, since PGlite is slow to start. */
+  private unlikely: () => readonly PossibleDatabase[] = () => [];
 
   constructor(analysis: ProgramAnalysis, { readSource, listFolder, inspectSql }: Partial<SchemaHost> = {}) {
     const all = sitesOf(analysis);
@@ -65,6 +68,19 @@ export class KnownDatabase {
     this.startsEmpty = startsEmpty;
     const likely = this.inspect(host, all, dialects);
     this.possible = (likely?.length === 0 ? this.inspect(host, all, others) : likely) ?? [];
+    // SQLite is often a default for development only. A default of PostgreSQL says what the SQL is written for.
+    if (!likely?.length || !dialects.includes(sqliteDialect)) return;
+    let unlikely: PossibleDatabase[] | undefined;
+    this.unlikely = () => (unlikely ??= this.inspect(host, all, others) ?? []);
+  }
+
+  /** Whether the text is sound SQL for an engine that the environment may choose in place of the program's default. */
+  suitsAnotherEngine(text: string): boolean {
+    return this.unlikely().some((database) =>
+      scanSql(text, database.dialect)
+        .filter(isPrepared)
+        .every((statement) => "columns" in (database.reportOn(statement) ?? {})),
+    );
   }
 
   /**

@@ -38,6 +38,7 @@ const KINDS: Record<ColumnKind, number> = {
 const ANY_DATA = ANY & ~(FN | HTML | RESPONSE | ERROR);
 
 const MAY_BLANK = /^(left|right|full|union|rollup|cube|grouping|with|old)$/;
+const BEFORE_ITEM = /^(select|returning|distinct|,)$/;
 const BEFORE_COLUMN = /^(select|returning|distinct|,|\.)$/;
 
 /** The tokens that list a statement's result columns, with the keyword before them. */
@@ -69,10 +70,19 @@ class RowReading {
     return [...this.list.keys()].filter((index) => this.list[index].text.toLowerCase() === name.toLowerCase());
   }
 
-  /** The columns of tables that a result column may be; none if it is an alias. */
+  /** The column in `id as post` or `p.id as post`, given the alias; null if anything else is renamed. */
+  private renamedAt(alias: number): string | null {
+    const { list } = this;
+    const start = keywordAt(list, alias - 3) === "." ? alias - 4 : alias - 2;
+    const isPlain = keywordAt(list, alias - 1) === "as" && BEFORE_ITEM.test(keywordAt(list, start - 1));
+    return isPlain && /^(word|name)$/.test(list[alias - 2].kind) ? list[alias - 2].text : null;
+  }
+
+  /** The columns of tables that a result column may be; none if it is computed. */
   sourcesOf(name: string): TableColumn[] {
-    if (!this.mentions(name).every((index) => BEFORE_COLUMN.test(keywordAt(this.list, index - 1)))) return [];
-    return this.tables.flatMap((table) => table?.columns.filter((column) => column.name === name) ?? []);
+    const aliases = this.mentions(name).filter((index) => !BEFORE_COLUMN.test(keywordAt(this.list, index - 1)));
+    const source = aliases.length === 0 ? name : aliases.length === 1 ? this.renamedAt(aliases[0]) : null;
+    return this.tables.flatMap((table) => table?.columns.filter((column) => column.name === source) ?? []);
   }
 
   /** `count(...) as name`, where the `as` may be left out. */
