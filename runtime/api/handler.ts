@@ -7,6 +7,7 @@ import { createNodeHost } from "../hosts/node/host.ts";
 import { addressRanges } from "../hosts/node/http/address-ranges.ts";
 import { RequestHandler } from "../hosts/node/http/handler.ts";
 import { watchOver } from "../hosts/node/watchdog.ts";
+import { MCP_PATH, RESOURCE_METADATA_PATH, SERVER_METADATA_PATH } from "../mcp/paths.ts";
 import { appFor, load } from "../program.ts";
 import { checkGivenSecret } from "../web/sessions/secret.ts";
 import { basePath } from "./base-path.ts";
@@ -14,8 +15,26 @@ import { toProgramError } from "./diagnostics.ts";
 import type { Handler, HandlerOptions } from "./index.d.mts";
 import { findMain } from "./program-files.ts";
 
+const OPTIONS: Record<keyof HandlerOptions, true> = {
+  base: true,
+  args: true,
+  env: true,
+  log: true,
+  maxBodyBytes: true,
+  maxComputeMs: true,
+  maxToolCalls: true,
+  jobs: true,
+  plainHttp: true,
+  trustProxy: true,
+};
+
 function settingsOf(options: HandlerOptions): Settings {
   const { log, jobs, plainHttp, maxBodyBytes, maxComputeMs, maxToolCalls } = options;
+  const unknown = Object.keys(options).find((name) => !Object.hasOwn(OPTIONS, name));
+  if (unknown)
+    throw new TypeError(`there is no option \`${unknown}\`: the options are ${Object.keys(OPTIONS).join(", ")}`);
+  if (log !== undefined && !["text", "json", "off"].includes(log))
+    throw new TypeError('`log` must be "text", "json" or "off"');
   const base = basePath(options.base ?? "");
   if (base === null) throw new TypeError("`base` must be a path such as /shop");
   const limits = { maxBodyBytes, maxComputeMs, maxToolCalls };
@@ -31,6 +50,11 @@ function settingsOf(options: HandlerOptions): Settings {
 /** Takes the base off the request's address, or gives false. Express keeps the whole address in `originalUrl`. */
 function stripBase(request: IncomingMessage & { originalUrl?: string }, base: string): boolean {
   const url = request.originalUrl ?? request.url ?? "/";
+  // OAuth clients look for these at the root of the host, with the base after the well-known name (RFC 8414).
+  if ([SERVER_METADATA_PATH + base, RESOURCE_METADATA_PATH + base + MCP_PATH].includes(url.split("?")[0])) {
+    request.url = url;
+    return true;
+  }
   const rest = url.slice(base.length);
   if (!url.startsWith(base) || !/^(?:[/?]|$)/.test(rest)) return false;
   request.url = rest.startsWith("/") ? rest : `/${rest}`;

@@ -16,6 +16,7 @@ function open(source: Api.ProgramSource) {
     const { folder, main } = findMain(source);
     return { host: createCheckerHost(folder), main };
   }
+  if (!source?.files) throw new TypeError("give the path of a program, or `{ files }`");
   const files = new Map(Object.entries(source.files));
   if (!files.has("main.qwe")) throw new ProgramError("there is no main.qwe among the files");
   const readSource = (path: string) => files.get(path) ?? null;

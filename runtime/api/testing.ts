@@ -10,5 +10,10 @@ export const runTests: typeof Api.runTests = async (path, options = {}) => {
   return { ...tally, report: lines.join("\n") };
 };
 
-export const runExample: typeof Api.runExample = ({ source, files = {}, scenario }) =>
-  runExampleOnNode({ mode: "run", source, files, scenario: scenario ?? null, setup: null });
+export const runExample: typeof Api.runExample = async ({ source, files = {}, scenario }) => {
+  if (typeof source !== "string") throw new TypeError("`source` must be the text of main.qwe");
+  // The files are written to disk, so none may lead out of the temporary folder.
+  const outside = Object.keys(files).find((path) => path.split(/[/\\]/).includes(".."));
+  if (outside) throw new TypeError(`\`${outside}\` is not a path inside the example's folder`);
+  return runExampleOnNode({ mode: "run", source, files, scenario: scenario ?? null, setup: null });
+};

@@ -6,10 +6,10 @@ import type { Binding, Declaration } from "../analysis/resolve/names.ts";
 import { type Builtin, parameterAt } from "../builtins/declare.ts";
 import type { Expr, Node } from "../syntax/ast.ts";
 import { eachChild } from "../syntax/walk.ts";
-import { KEYWORDS, TYPE_WORDS } from "../syntax/words.ts";
+import { CONTEXTUAL_WORDS, KEYWORDS, TYPE_WORDS } from "../syntax/words.ts";
 import { type Description, describeBinding, describeBuiltin, describeField, describeType } from "./describe.ts";
 import { sqlNamesAt } from "./sql.ts";
-import { CONTEXTUAL_WORDS, endsInText, SQL_WORDS, wordBefore } from "./typing.ts";
+import { endsInText, SQL_WORDS, wordBefore } from "./typing.ts";
 import { type Project, View, withTexts } from "./view.ts";
 
 export interface Completion {
@@ -93,7 +93,8 @@ function offersAt(project: Project, path: string, text: string, offset: number):
   if (parent?.kind === "method" && parent.name === node) return members(view, parent.receiver);
   const [, owner] = /([\p{L}\p{N}_]*)\.[\p{L}\p{N}_]*$/u.exec(text.slice(Math.max(0, offset - 200), offset)) ?? [];
   if (owner !== undefined && node?.kind === "invalid") return view.analysis.membersOf(owner).map(offerBuiltin);
-  if (CONTEXTUAL_WORDS.has(wordBefore(text, offset))) return [];
+  // Words such as `state` are not reserved, so they are not among the offers.
+  if (CONTEXTUAL_WORDS.some((word) => word === wordBefore(text, offset))) return [];
   const offers = [
     ...[...names.builtins.values()]
       .filter((builtin) => !builtin.name.includes(".") && (builtin.where !== "test" || path === project.extra?.path))

@@ -5,11 +5,6 @@
 export const wordBefore = (text: string, offset: number): string =>
   /[\p{L}\p{N}_]*$/u.exec(text.slice(Math.max(0, offset - 200), offset))?.[0] ?? "";
 
-/** Words of the grammar that are not reserved, and so are not among the offers. */
-export const CONTEXTUAL_WORDS: ReadonlySet<string> = new Set(
-  "global import js mcp private public routes server state style test type where with".split(" "),
-);
-
 export const SQL_WORDS: ReadonlySet<string> = new Set(
   `add all alter and as asc between by case check column conflict count create cross default delete desc distinct do drop else
   end except exists false first for from full group having if in index inner insert intersect into is join key last left like

@@ -158,3 +158,13 @@ test("a schema that QUILLO_DB names is made on first use", async () => {
   const source = 'db.exec("create table t (n integer)")?; print(db.query("select * from t"))';
   expect(await linesOf(source, { ".env": `QUILLO_DB=${target()}` })).toEqual(["[]"]);
 });
+
+test("a connection closes the prepared statements that it has not used lately", async () => {
+  const [total, isBounded] = await lines(`db.transaction(() => {
+      let total = 0
+      for i in 0..1200 { total += db.one(\`select \${i % 600} as n\`)?.n }
+      print(total)
+      print(db.one("select count(*) <= 513 as ok from pg_prepared_statements")?.ok)
+    })?`);
+  expect([total, isBounded]).toEqual(["359400", "true"]);
+});

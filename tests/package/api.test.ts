@@ -17,6 +17,9 @@ component Total() {
 fn depth(n) = n == 0 ? 0 : 1 + depth(n - 1)
 route GET / = <html><body><a href="/cart">{env("SHOP_NAME")}</a><Total/></body></html>
 route POST /echo { json: { n: int } } = { n }
+/// Counts.
+fn mcp count() = sold
+mcp_oauth({ sign_in: "/" })
 route GET /deep = depth(1000000)
 route GET /slow { sleep(200)
     "done" }`;
@@ -51,6 +54,8 @@ test("a plain server serves the program under its base, and nothing outside it",
   expect(await send("/shop/echo", " ".repeat(100))).toMatch(/^413/);
   expect(await send("/shop/deep")).toMatch(/^500/);
   expect([await send("/shopping"), await send("/")]).toEqual(["404 not found", "404 not found"]);
+  expect(await send("/.well-known/oauth-authorization-server/shop")).toContain(`200 {"issuer":"http://${host}/shop"`);
+  expect(await send("/.well-known/oauth-protected-resource/shop/_quillo/mcp")).toMatch(/^200/);
   const socket = new WebSocket(`ws://${host}/shop/_quillo/live`, { origin: `http://${host}` });
   await once(socket, "open");
   socket.close();
@@ -93,6 +98,8 @@ test("a program that cannot start rejects, and the process goes on", async () =>
   expect((await start('unwrap(err("no stock"))')).message).toContain("no stock");
   expect((await start("", { base: "shop" })).message).toContain("such as /shop");
   expect((await start("", { maxBodyBytes: "1MB" })).message).toContain("must be a number");
+  expect((await start("", { trustproxy: ["10.0.0.1"] })).message).toContain("there is no option `trustproxy`");
+  expect((await start("", { log: "none" })).message).toContain("`log` must be");
   await expect(createHandler("no/such/folder")).rejects.toThrow("there is no file no/such/folder");
 });
 
@@ -111,6 +118,7 @@ test("tests and examples run from JavaScript", async () => {
   });
   expect(await runTests(folder)).toEqual({ passed: 1, failed: 1, report: expect.stringContaining("FAIL  wrong") });
   await expect(runTests(folder, { filter: "absent" })).rejects.toThrow(ProgramError);
+  await expect(runExample({ source: "", files: { "../a.txt": "" } })).rejects.toThrow("not a path inside");
   expect(await runExample({ source: 'route GET / = "hello"', scenario: 'visitor().get("/")' })).toEqual({
     output: "GET /\n  -> 200 hello",
     problem: null,

@@ -2,12 +2,14 @@ import { randomBytes } from "node:crypto";
 import { connect as connectSocket } from "node:net";
 import type { Duplex } from "node:stream";
 import pg from "pg";
+import QuickLRU from "quick-lru";
 import type { PostgresClient, PostgresEvents, PostgresQuery, PostgresResult } from "../../context/host-database.ts";
 import { ResultBudget } from "./postgres-result-budget.ts";
 
 // pg's public calls cannot send several statements in one round trip, describe one, or stop a result that is too large.
 // So this file writes to pg's connection itself, and package.json pins pg to the exact version that it was tested with.
 
+/** The cache keeps between this many prepared statements and twice as many. */
 const MAX_PREPARED = 256;
 const MAX_DELAY_MS = 2 ** 31 - 1;
 
@@ -113,7 +115,10 @@ export class Client implements PostgresClient {
   private readonly native: NativeClient;
   private readonly wire: Wire;
   /** The name of each statement that the server holds, by its types and text. */
-  private readonly prepared = new Map<string, string>();
+  private readonly prepared = new QuickLRU<string, string>({
+    maxSize: MAX_PREPARED,
+    onEviction: (_, name) => this.toClose.push(name),
+  });
   private readonly toClose: string[] = [];
   /** A random prefix for statement names, so that no other client of a pooler can run one of ours by mistake. */
   private readonly prefix = `quillo_${randomBytes(6).toString("hex")}_`;
@@ -195,7 +200,6 @@ export class Client implements PostgresClient {
 
   private write(queries: readonly PostgresQuery[], fresh: string[]): void {
     const { wire, prepared } = this;
-    if (prepared.size >= MAX_PREPARED) this.forget([...prepared.keys()]);
     wire.stream.cork();
     for (const name of this.toClose.splice(0)) wire.close({ type: "S", name });
     for (const query of queries) {
@@ -222,7 +226,7 @@ export class Client implements PostgresClient {
 
   private forget(keys: readonly string[]): void {
     for (const key of keys) {
-      const name = this.prepared.get(key);
+      const name = this.prepared.peek(key);
       if (name !== undefined) this.toClose.push(name);
       this.prepared.delete(key);
     }
