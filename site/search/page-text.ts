@@ -52,7 +52,8 @@ function passagesIn(node: Nodes): string[] {
         .join(" · "),
     );
   }
-  // Examples are about theatres and bakeries, so their words would mislead. People do paste error messages, though.
+  // Examples are not indexed, since their subjects, such as bakeries, would mislead. Error messages are, since people
+  // paste them.
   if (node.type === "code") {
     return node.lang === "output" ? (withoutBackticks(node.value).match(/(?<=^line \d+: ).+/gm) ?? []) : [];
   }

@@ -16,7 +16,7 @@ export interface Concept {
 type Guess = [term: string, certainty: number];
 
 const CERTAINTY = { compound: 0.9, typo: 0.7, synonym: 0.6, completion: 0.6 };
-/** For a vague word, and for one that no page has, which may be a proper word and no mistake. */
+/** The weight of a vague word, and of one that no page has, which may be a real word and not a typo. */
 const VAGUE_WEIGHT = 0.45;
 /** What the parts of a name such as `set_cookie` count for together, when the index has the whole name. */
 const PARTS_WEIGHT = 0.5;

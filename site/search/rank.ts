@@ -57,7 +57,8 @@ function matchesIn(index: MiniSearch, concepts: readonly Concept[]): Map<number,
     for (const [term, certainty] of concept.terms) {
       for (const result of index.search(term)) {
         const matches: Matches = found.get(result.id) ?? new Map();
-        // The index weighs a word by its rarity in one field, and "get" is as rare among titles as "uuid".
+        // Weigh by the concept's share too. The index judges rarity within one field, and among titles "get" is as rare
+        // as "uuid".
         const score = result.score * certainty * Math.sqrt(concept.share);
         if (score > (matches.get(concept)?.score ?? 0))
           found.set(result.id, matches.set(concept, { score, certainty }));
