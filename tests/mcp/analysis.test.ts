@@ -60,6 +60,7 @@ describe("hints", () => {
 
   test.each([
     'fn get_it() = http.get("https://a.example")\nfn mcp t() = get_it()',
+    'fn mcp t() = mail.send({ to: "a@b.example", subject: "s", text: "t" })',
     "let hook = () => 1\nfn register(f) { hook = f }\nfn mcp t() = hook()",
     "fn make(f) = () => f()\nlet hook = make(() => 1)\nfn mcp t() = hook()",
     "let hooks = []\nfn register(f) { hooks = push(hooks, f) }\nfn mcp t() = parallel(hooks)",

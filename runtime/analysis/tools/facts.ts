@@ -33,6 +33,9 @@ export const questionsOf = oncePerProgram((analysis) => {
   return questions;
 });
 
+/** What imported JavaScript does is not known. */
+const mayReachOutside = (effect: string) => effect === "http" || effect === "net" || effect === "js";
+
 const hintsOf = oncePerProgram((analysis) => {
   const mentions = mentionsOnServer(analysis);
   const mentioning = (test: (edge: Edge) => unknown) => analysis.graph.reach(test, mentions).goals;
@@ -65,7 +68,7 @@ const hintsOf = oncePerProgram((analysis) => {
     // Searching from the last goal finds another one first, unless a tool has only one.
     firstWrite: analysis.graph.reach(repeatable, mentions).goals,
     lastWrite: analysis.graph.reach(repeatable.toReversed(), mentions).goals,
-    sending: mentioning((edge) => mentions(edge) && builtinOf(edge)?.effects?.includes("http")),
+    sending: mentioning((edge) => mentions(edge) && builtinOf(edge)?.effects?.some(mayReachOutside)),
     callingUnknown: mentioning((edge) => edge.to === UNKNOWN_FUNCTION && runs(edge)),
     holdingUnknown: mentioning(({ to, label }) => to === UNKNOWN_FUNCTION && label === "value"),
   };
