@@ -6,6 +6,7 @@ import { MARKDOWN_TOOL, serverFnTool, VIEW_KEY, type View } from "../../mcp/apps
 import { MARKDOWN_PATH, RPC_PATH } from "../../web/components/protocol.ts";
 import type { Scripts } from "../loader.ts";
 import type { Transport } from "../transport.ts";
+import { submitInFrame } from "./forms.ts";
 import { listen, notify, request } from "./host.ts";
 import { pollingSocket, pollWhileVisible, refreshLiveData, stopPolling } from "./polling.ts";
 import { callTool, type ToolResult, textOf } from "./server-fns.ts";
@@ -46,17 +47,14 @@ function transportFor({ address, settings, changing }: View): Omit<Transport, "s
   };
 }
 
-/** A frame that followed a link or sent a form would leave the conversation. These run after the components' handlers. */
-function keepInFrame({ go }: Pick<Transport, "go">): void {
+/** A frame that followed a link would leave the conversation. This runs after the components' handlers. */
+function openLinksInHost({ go }: Pick<Transport, "go">): void {
   addEventListener("click", (event) => {
     const href = (event.target as Element).closest("a[href]")?.getAttribute("href");
     if (event.defaultPrevented || typeof href !== "string") return;
     event.preventDefault();
     if (href.startsWith("#")) document.getElementById(href.slice(1))?.scrollIntoView();
     else go(href);
-  });
-  addEventListener("submit", (event) => {
-    if ((event.target as Element).getAttribute("method") !== "dialog") event.preventDefault();
   });
 }
 
@@ -74,7 +72,8 @@ async function showResult(result: ToolResult): Promise<void> {
   isShowingView = true;
   const transport = transportFor(view);
   globalThis.quilloTransport = transport;
-  keepInFrame(transport);
+  openLinksInHost(transport);
+  submitInFrame();
   if (view.address) document.head.append(Object.assign(document.createElement("base"), { href: transport.address() }));
   const container = document.createElement("div");
   document.body.replaceChildren(container);

@@ -17,8 +17,12 @@ export class Frames {
 }
 
 /** A component's own styles come later, and win. The variables are the host's. */
-const DEFAULT_STYLE =
-  "body{margin:0;padding:12px;display:flow-root;font:1rem/1.5 var(--font-sans,system-ui,sans-serif);color:var(--color-text-primary,CanvasText)}";
+const DEFAULT_STYLE = [
+  "body{margin:0;padding:12px;display:flow-root;font:1rem/1.5 var(--font-sans,system-ui,sans-serif);color:var(--color-text-primary,CanvasText)}",
+  // The host makes the frame as tall as its body, which leaves no room for what would float above a page.
+  "body:has(:modal){min-height:16rem}",
+  ".q-toasts{position:static;max-width:100%;margin:12px 0 0 auto}",
+].join("");
 
 /** In JavaScript these can stand only in a string or a pattern, where the escape means the same. */
 const inlineScript = (code: string) => `<script>${code.replace(/<(?=\/script|!--)/gi, "\\x3c")}</script>`;

@@ -33,6 +33,11 @@ component Board(title) {
     <output>{said}</output><a href="/notes?all">All</a>
   </section>
 }
+component Search() {
+  <form onsubmit={(event) => if ask(\`Look for \${event.form.q}?\`, { title: "Search" }) { notify("Found") }}><input name="q" required/></form>
+}
+/// Shows one line.
+fn mcp search() = <Search/>
 /// Shows the board.
 fn mcp board() = <Board title="Notes"/>
 /// Shows nothing.
@@ -61,7 +66,7 @@ for (const isModern of [true, false]) {
     const { url } = await start(PROGRAM);
     const frame = await showIn(page, url, { isModern });
     await expect(frame.locator("h2")).toHaveCSS("color", "rgb(0, 128, 0)");
-    expect(await page.evaluate(() => shown.forModel)).toEqual(["board", "missing"]);
+    expect(await page.evaluate(() => shown.forModel)).toEqual(["search", "board", "missing"]);
 
     await frame.getByText("</script><!-- 0").click();
     await expect(frame.getByText("</script><!-- 1")).toBeVisible();
@@ -112,6 +117,20 @@ test("a read-only token shows the component, which can change nothing", async ({
   await expect(frame.locator("output")).toContainText("add: the server answered");
   await expect(frame.locator("li")).toHaveText(["milk"]);
   expect(errors.splice(0)).toEqual([expect.stringContaining("403")]);
+});
+
+test("Enter submits where the host allows no forms, and the frame grows for a question and a toast", async ({
+  page,
+  start,
+}) => {
+  const frame = await showIn(page, (await start(PROGRAM)).url, { tool: "search" });
+  await frame.locator("input").press("Enter");
+  await frame.locator("input").fill("tea");
+  await frame.locator("input").press("Enter");
+  await expect(frame.locator(".q-dialog")).toContainText("Look for tea?");
+  await expect(frame.locator(".q-dialog")).toBeInViewport({ ratio: 1 });
+  await frame.getByRole("button", { name: "OK" }).click();
+  await expect(frame.locator(".q-toast")).toBeInViewport({ ratio: 1 });
 });
 
 test("a tool's error is shown as text", async ({ page, start }) => {

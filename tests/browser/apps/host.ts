@@ -32,7 +32,8 @@ async function showTool(name: string, token: string, isModern: boolean): Promise
   const [{ text }] = (await client.readResource({ uri })).contents as { text: string }[];
 
   const frame = document.body.appendChild(document.createElement("iframe"));
-  frame.sandbox.value = "allow-scripts allow-forms";
+  // Hosts differ in whether they allow forms, so the two kinds of client here do too.
+  frame.sandbox.value = isModern ? "allow-scripts" : "allow-scripts allow-forms";
   const bridge = new AppBridge(client, info, { serverTools: {}, openLinks: {} }, { hostContext: { theme: "light" } });
   const opened: string[] = [];
   bridge.onopenlink = async ({ url }) => ({ isError: !opened.push(url) });
