@@ -8,6 +8,7 @@ import { writeJson } from "../values/json-write.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { utf8Length } from "../values/text.ts";
 import { Html, type Value } from "../values/value.ts";
+import { withoutPlumbing } from "../web/components/markers.ts";
 import { type AttachedFile, type AttachedLink, attachmentOf } from "./attachments.ts";
 import { Ended } from "./questions/halts.ts";
 import { type Revision, supports } from "./revisions.ts";
@@ -49,10 +50,10 @@ export class ContentWriter {
     readonly revision: Revision,
   ) {}
 
-  /** A str as it is, html as its markup, and anything else as JSON. */
+  /** A str as it is, html as its author wrote it, and anything else as JSON. */
   text(value: Value): string {
     if (typeof value === "string") return this.counted(value);
-    if (value instanceof Html) return this.counted(value.markup);
+    if (value instanceof Html) return this.counted(withoutPlumbing(value.markup));
     const json = writeJson(value, { mask: this.ctx.mask, maxDepth: MAX_RESULT_LEVELS, maxBytes: MAX_RESULT_BYTES });
     if (typeof json === "string") return this.counted(json);
     throw json.reason === "kind"

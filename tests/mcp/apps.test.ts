@@ -65,12 +65,40 @@ describe("a client without the extension", () => {
     ["<C n={1}/>", { n: 1 }],
     ["<C n={1}><b>bold</b></C>", { n: 1 }],
     ["<div><C n={1}/></div>", { components: [{ name: "C", props: { n: 1 } }] }],
+    ["map([1], n => <C n={n}/>)", { n: 1 }],
+    ["for n in [1] => <C n={n}/>", { n: 1 }],
+    ['["First", <C n={1}/>]', { components: [{ name: "C", props: { n: 1 } }] }],
     ["if true { made() } else { err(1) }", { n: 2 }],
     ["{ let shown = made()\nshown }", { n: 2 }],
     ['false ? <C n={1}/> : "nothing"', undefined],
   ])("%s", async (body, data) => {
     const source = `component C(n, children = null) = <p>{n}{children}</p>\nfn made() = <C n={2}/>\n/// T.\nfn mcp t() ${body[0] === "{" ? "" : "="} ${body}`;
     expect((await (await start(source)).stdio().call("t")).result.structuredContent).toEqual(data);
+  });
+
+  test.each([
+    ["<html><head><title>T</title></head><body><C/></body></html>", "shown"],
+    [
+      "<div><div hidden><div>a</div>b</div><C/><dialog>c</dialog><dialog open>d</dialog><hr hidden/>e</div>",
+      "shown\nd\ne",
+    ],
+    [
+      '<div><C/><input value="a &amp; b"/><input type="password" value="p"/><input type="hidden" value="h"/></div>',
+      "shown\n[a & b]",
+    ],
+    [
+      '<div><C/><input type="checkbox" title="not checked yet"/><img src="/a.png" alt="Chart"/></div>',
+      "shown\n[ ] Chart",
+    ],
+  ])("the text of %s", async (body, text) => {
+    const source = `component C() = <p>shown</p>\n/// T.\nfn mcp t() = ${body}`;
+    expect((await (await start(source)).stdio().call("t")).result.content[0].text).toBe(text);
+  });
+
+  test("a component in a resource is its markup, without the state that a browser would resume from", async () => {
+    const source = `component C() { state user = { name: "Ann", id: 7 }\n<p>{user.name}</p> }\n/// R.\nfn mcp resource "a://b" r() = <C/>`;
+    const { result } = await (await start(source)).stdio().send("resources/read", { uri: "a://b" });
+    expect(result.contents[0].text).toBe("<p>Ann</p>");
   });
 });
 

@@ -14,10 +14,12 @@ import {
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { branchesOf, resultsOf } from "../program/exits.ts";
 
-/** Whether markup is among the values that an expression may have, through choices, variables and helpers' results. */
+/** Whether markup is among the values that an expression may have, through choices, lists, variables and helpers' results. */
 function mayBeMarkup(analysis: ProgramAnalysis, results: readonly (Expr | null)[]): boolean {
   const sourcesOf = (node: Expr): readonly (Expr | null)[] => {
     if (node.kind === "try") return [node.value];
+    if (node.kind === "for") return [node.body];
+    if (node.kind === "list") return node.items.map((item) => (item.kind === "spread" ? item.value : item));
     if (node.kind === "logical") return [node.left, node.right];
     const called = analysis.graph.edgesAt(node).flatMap((edge) => (runs(edge) ? [edge.to] : []));
     return analysis.variableOf(node)?.values ?? called.filter(isFunction).flatMap(resultsOf);

@@ -3,7 +3,9 @@ import type { McpEndpoint } from "../../context/definitions.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
 import { parseJson } from "../../values/json-parse.ts";
+import { isList, itemsOf } from "../../values/list.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
+import { childMarkup } from "../../values/markup.ts";
 import { type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
 import { type Frame, Frames } from "../../web/components/frames.ts";
 import { outermostIn } from "../../web/components/markers.ts";
@@ -22,6 +24,15 @@ const FRAME_URI = /^ui:\/\/quillo\/(\w+)\/[\da-f]+$/;
 
 /** The name of the tool whose frame has this URI. */
 export const toolOfFrame = (uri: string): string | undefined => FRAME_URI.exec(uri)?.[1];
+
+/** A list of markup, perhaps with text between, is shown as it would be in a hole. */
+function isMarkup(value: Value): boolean {
+  const parts = isList(value) ? itemsOf(value) : [value];
+  return (
+    parts.some((part) => part instanceof Html) &&
+    parts.every((part) => part instanceof Html || typeof part === "string")
+  );
+}
 
 /** A tool that may give a component. */
 export class ComponentTool extends Tool {
@@ -57,19 +68,19 @@ export class ComponentTool extends Tool {
   }
 
   override result(writer: ContentWriter, value: Value, notes: readonly string[], target: Target): Eventually<Result> {
-    if (!(value instanceof Html)) return super.result(writer, value, notes, target);
+    if (!isMarkup(value)) return super.result(writer, value, notes, target);
     const { ctx, revision } = writer;
-    const json = writer.text(this.propsIn(value.markup));
-    const texts = [writer.text(visibleText(value.markup)), json === "{}" ? "" : json, ...notes].filter(Boolean);
+    const markup = childMarkup(value, ctx.mask);
+    const json = writer.text(this.propsIn(markup));
+    const texts = [writer.text(visibleText(markup)), json === "{}" ? "" : json, ...notes].filter(Boolean);
     const result = {
       content: (texts.length > 0 ? texts : [json]).map(textBlock),
       structuredContent: supports(revision, "structuredResults") ? new JsonText(json) : undefined,
     };
     if (!target.showsApps) return result;
-    const markup = writer.text(value);
     const changing = this.serverFns.filter(({ facts }) => !facts.readOnly).map(({ toolName }) => toolName);
     return andThen(this.frame.settings(ctx), (settings) => {
-      const view: View = { markup, settings, address: knownAddress(ctx), changing };
+      const view: View = { markup: writer.text(markup), settings, address: knownAddress(ctx), changing };
       return { ...result, _meta: { [VIEW_KEY]: parseJson(JSON.stringify(view)) as Value } };
     });
   }
