@@ -109,7 +109,7 @@ interface Declaration {
   readonly textOrigin?: "caller" | "joined" | "sql-safe" | "checked" | "escaped" | "url-encoded";
   /** When it gives true, its second argument is in its first ("membership"), starts it, or is a pattern that it fits. */
   readonly tests?: "membership" | "prefix" | "pattern";
-  /** Its bool says whether to let someone in, so a call that drops it is a mistake. */
+  /** Its result says whether to let someone in, so a call whose result nothing reads is a mistake. */
   readonly givesVerdict?: true;
   /** It reads or changes the visitor's session or cookies. */
   readonly usesSession?: true;

@@ -44,6 +44,7 @@ export const FILES = group("Files", [
     waits: "always",
     changes: "always",
     where: "server",
+    needsSite: true,
     load: async () => (await web()).writeFile,
   },
   {
@@ -55,6 +56,7 @@ export const FILES = group("Files", [
     waits: "always",
     changes: "always",
     where: "server",
+    needsSite: true,
     load: async () => (await web()).deleteFile,
   },
   {

@@ -1,3 +1,4 @@
+import { noteReported } from "../context/unseen-errors.ts";
 import { lengthOf } from "../values/access.ts";
 import { isError } from "../values/errors.ts";
 import { fail } from "../values/failure.ts";
@@ -18,6 +19,7 @@ export const GENERAL = group("Values and errors", [
     exactResult: true,
     run: (ctx, ...values: Value[]) => {
       ctx.transaction?.noteOutsideEffect();
+      noteReported(ctx, values);
       ctx.program.print(ctx, values.map((value) => textOf(value)).join(" "));
       return null;
     },
@@ -91,7 +93,10 @@ export const GENERAL = group("Values and errors", [
     summary: "Makes an error value that carries a payload.",
     pure: true,
     exactResult: true,
-    run: (_, payload: Value = null) => new ErrorValue(payload, "program"),
+    run: (ctx, payload: Value = null) => {
+      noteReported(ctx, payload);
+      return new ErrorValue(payload, "program");
+    },
   },
   {
     name: "is_err",

@@ -55,6 +55,11 @@ export const INTRINSICS = {
   js: "its path must be a literal",
   js_new: "its path must be a literal",
   js_has: "its path must be a literal",
+  // Guards
+  "crypto.equal": "a match with a variable that is not set is a failure",
+  "crypto.hmac": "a signature is as unset as its key",
+  validate: "its result says whether the data was right only by its fields",
+  mcp_guard: "a text that its function gives does not refuse",
   // Tools and sessions
   about: "its default must be one of its choices",
   end_sessions: "a program that names it ends tokens too, even if it has no tools",

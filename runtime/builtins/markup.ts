@@ -16,6 +16,15 @@ export const MARKUP = group("HTML, Markdown and URLs", [
     run: (ctx, value: Value) => new Html(textOf(value, ctx.mask)),
   },
   {
+    name: "html_unchecked",
+    parameters: { text: { type: "str", about: "HTML that you have made safe" } },
+    result: "str",
+    summary: "Lets text that came from a request be used as HTML; it escapes nothing.",
+    textOrigin: "escaped",
+    pure: true,
+    run: (_, text: string) => text,
+  },
+  {
     name: "escape",
     parameters: { value: { type: "any", about: "Any value, taken as its text" } },
     result: "str",

@@ -99,6 +99,7 @@ export const MCP = group("Tools for AI clients", [
     where: "server",
     needsSite: true,
     asks: true,
+    givesVerdict: true,
     run: confirm,
   },
   {

@@ -50,6 +50,7 @@ export const OPENID = group("Sign-in providers", [
     },
     result: "map | error(str)",
     summary: "Checks a JSON Web Token's signature and times, and gives its claims.",
+    givesVerdict: true,
     effects: ["time"],
     waits: "always",
     where: "server",

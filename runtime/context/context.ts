@@ -121,6 +121,8 @@ export class Context {
   errorScope: Context = this;
   /** Kept on the `errorScope`. */
   handedErrors: ErrorValue[] | null = null;
+  /** On an `errorScope`: that of the work which it is a part of. */
+  outerErrorScope: Context | null = null;
 
   constructor(readonly program: Program) {}
 

@@ -1,12 +1,10 @@
-import { lengthOf } from "../values/access.ts";
 import type { ScalarKind } from "../values/conversions.ts";
-import { Dec } from "../values/dec.ts";
+import { fail } from "../values/failure.ts";
 import { convertedText, FormNode, hasNumberWithComma, WITHOUT_COMMA } from "../values/form-fields.ts";
-import { isList, itemsOf } from "../values/list.ts";
 import { entriesOf, entryOf, isMap, mapFrom } from "../values/map.ts";
-import { isNum, toNumber } from "../values/numbers.ts";
 import type { Mismatch, Type } from "../values/types.ts";
-import { ErrorValue, Response, type Value, type ValueMap } from "../values/value.ts";
+import { ErrorValue, Html, Response, type Value, type ValueMap } from "../values/value.ts";
+import { holdsNothing } from "../values/verdicts.ts";
 import { type Problem, Refusal } from "./definitions.ts";
 import type { CurrentRequest } from "./request.ts";
 
@@ -74,19 +72,11 @@ export function withProblem(
 
 export const misfit = (problems: readonly Problem[]): Refusal => new Refusal(400, problems);
 
-function isEmpty(value: Value): boolean {
-  // A loop that searched and never returned gives a null for each round.
-  if (isList(value)) return itemsOf(value).every((item) => item === null);
-  if (isMap(value)) return lengthOf(value) === 0;
-  return (
-    value === null ||
-    value === "" ||
-    (value instanceof Dec ? value.coefficient === 0n : isNum(value) && toNumber(value) === 0)
-  );
-}
-
 /** What a middleware's result ends the request with; undefined to go on. A lookup that found nothing refuses. */
 export function middlewareAnswer(result: Value, isLookup: boolean): Value | Refusal | undefined {
-  if (result === false || (isLookup && isEmpty(result))) return new Refusal(403, []);
+  if (result === false || (isLookup && holdsNothing(result))) return new Refusal(403, []);
+  // A sign-in form or a "not allowed" page is meant to be shown in place of the route's.
+  if (result instanceof Html) return new Response(403, {}, result);
+  if (typeof result === "function") fail("a middleware gave a function, which nothing calls: give its result");
   return result instanceof Response || result instanceof ErrorValue ? result : undefined;
 }

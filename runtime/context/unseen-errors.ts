@@ -2,6 +2,7 @@
 // `let added = db.exec(...)` with `added` never read, so each piece of work keeps a list of the errors handed to it.
 
 import { failureFrom } from "../values/errors.ts";
+import { textOf } from "../values/print.ts";
 import { ErrorValue, type Eventually, type Value } from "../values/value.ts";
 import type { Context } from "./context.ts";
 import { andThen } from "./waiting.ts";
@@ -12,8 +13,22 @@ export function mustBeSeen({ errorScope }: Context, error: ErrorValue): ErrorVal
   const errors = errorScope.handedErrors;
   // Most errors are looked at straight away, so this keeps the list short in a long loop.
   while (errors.at(-1)?.isSeen) errors.pop();
+  error.mustBeSeen = true;
   errors.push(error);
   return error;
+}
+
+/** A text inside a map or in JSON is quoted, so punctuation does not count. */
+const wordsOf = (value: Value) => textOf(value).replace(/\\+[nrt]|\W/g, "");
+
+/** An error that was put into a text is seen once that text is printed, logged, or made the payload of another error. */
+export function noteReported({ errorScope }: Context, report: Value): void {
+  for (let scope: Context | null = errorScope; scope; scope = scope.outerErrorScope) {
+    for (const error of scope.handedErrors ?? []) {
+      if (!error.isSeen && error.inText !== null && wordsOf(report).includes(wordsOf(error.inText)))
+        error.isSeen = true;
+    }
+  }
 }
 
 export const firstUnseenError = ({ errorScope }: Context): ErrorValue | undefined =>
@@ -33,6 +48,7 @@ export function failOnUnseenError(ctx: Context): void {
 /** A child context whose errors count against itself alone, such as a transaction's or one tool call's. */
 export function withOwnErrorScope(ctx: Context): Context {
   const child = ctx.child();
+  child.outerErrorScope = ctx.errorScope;
   child.errorScope = child;
   return child;
 }

@@ -8,6 +8,7 @@ import { literal, type Operand } from "./operand.ts";
 import { emitBinary } from "./operators.ts";
 import { emitSplit, isSplitVariable, storeSplit } from "./splits.ts";
 import { checkIsSet, store, variableName } from "./variables.ts";
+import { waitFirst } from "./wait-first.ts";
 
 export function emitAssignment(body: Body, node: Assign): void {
   const { target, operator } = node;
@@ -40,6 +41,7 @@ export function emitAssignment(body: Body, node: Assign): void {
     storeSplit(body, binding, split);
     return;
   }
+  if (operator === "=") waitFirst(body, right, binding);
   const value = emitNewValue(body, node);
   checkIsSet(body, target, binding);
   noteChange(body, target, binding);

@@ -10,10 +10,15 @@ import { emitFirstArgument, emitSpecialForm } from "./intrinsics.ts";
 import { boxed, literal, type Operand, operand, valueOperand } from "./operand.ts";
 import { emitBuild } from "./type-data.ts";
 import { entryRead, wordTest } from "./type-tests.ts";
+import { refuseEqualToUnset } from "./unset-secrets.ts";
 
 /** Every form of call: `f(a)`, `x.f(a)`, `x | f(a)` and a tagged template. */
-export const emitCall = (body: Body, node: CallShape["node"]): Operand =>
-  hiddenFieldsOf(body.unit).cutIfLeaving(body, node, emitCallShape(body, body.unit.analysis.callOf(node)));
+export function emitCall(body: Body, node: CallShape["node"]): Operand {
+  const call = body.unit.analysis.callOf(node);
+  const result = emitCallShape(body, call);
+  refuseEqualToUnset(body, call, result);
+  return hiddenFieldsOf(body.unit).cutIfLeaving(body, node, result);
+}
 
 function emitCallShape(body: Body, call: CallShape): Operand {
   const special = emitSpecialForm(body, call);

@@ -25,7 +25,7 @@ import {
 import { emitBinary, emitNegation } from "./operators.ts";
 import { emitOnSplits } from "./splits.ts";
 import { emitUnused } from "./statements.ts";
-import { refuseMatchWithUnset } from "./unset-secrets.ts";
+import { refuseMatchOfNulls, refuseMatchWithUnset } from "./unset-secrets.ts";
 import { emitBorrowed } from "./variables.ts";
 
 /** Writes the statements that evaluate `node`, and gives its value. */
@@ -39,7 +39,7 @@ export function emitExpression(body: Body, node: Expr): Operand {
 }
 
 function emitUnguarded(body: Body, node: Expr): Operand {
-  const overridden = body.unit.overrides?.expression(body, node);
+  const overridden = body.unit.evaluated.get(node) ?? body.unit.overrides?.expression(body, node);
   if (overridden) return overridden;
   switch (node.kind) {
     case "null":
@@ -115,10 +115,12 @@ function emitUnguarded(body: Body, node: Expr): Operand {
 }
 
 export function emitOperation(body: Body, node: Binary): Operand {
-  const result =
-    emitOnSplits(body, node) ??
-    emitBinary(body, node.operator, emitExpression(body, node.left), emitExpression(body, node.right), node.operatorAt);
+  const onSplits = emitOnSplits(body, node);
+  if (onSplits) return onSplits;
+  const [left, right] = [emitExpression(body, node.left), emitExpression(body, node.right)];
+  const result = emitBinary(body, node.operator, left, right, node.operatorAt);
   refuseMatchWithUnset(body, node, result);
+  refuseMatchOfNulls(body, node, left, right);
   return result;
 }
 

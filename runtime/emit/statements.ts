@@ -1,4 +1,6 @@
+import { isCall } from "../analysis/program/calls.ts";
 import { ERROR, LIST, RESPONSE } from "../analysis/program/kinds.ts";
+import type { Binding } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import type { Expr, FunctionNode, Let, Stmt } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -33,9 +35,17 @@ export function emitStatements(body: Body, statements: readonly Stmt[], leaf: Le
   if (statements.length === 0) leaf(null);
 }
 
+/** In a page, `let saved = save(note)` with `saved` never read would go on to say "Saved" after a refusal. */
+function hidesServerError({ unit }: Body, { name, references }: Binding, value: Expr): boolean {
+  if (unit.analysis.side !== "browser" || references.length > 0 || name.startsWith("_") || !isCall(value)) return false;
+  const { callee } = unit.analysis.callOf(value);
+  return callee.kind === "function" && callee.fn.server;
+}
+
 function emitLet(body: Body, { pattern, value }: Let): void {
   const binding = pattern.kind === "namePattern" ? body.unit.names.bindingOf(pattern) : null;
   if (binding && isSplitVariable(body.unit, binding)) storeSplit(body, binding, emitSplit(body, value));
+  else if (binding && hidesServerError(body, binding, value)) emitUnused(body, value);
   else emitPatternOrFail(body, pattern, emitExpression(body, value), "let");
   if (pattern.kind === "namePattern" && value.kind === "for") markPrivate(body, pattern, value);
 }

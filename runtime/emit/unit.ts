@@ -33,6 +33,8 @@ export class Unit {
   readonly constants: string[] = [];
   /** Statements that run when all constants exist. */
   readonly completions: string[] = [];
+  /** Expressions that were evaluated ahead of their turn, each with the value that stands for it then. */
+  readonly evaluated = new Map<Expr, Operand>();
   readonly names: Names;
   readonly maxCallDepth: number;
   readonly base: string;

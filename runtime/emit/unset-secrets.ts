@@ -1,43 +1,80 @@
-// `request.headers["x-key"] == env("ADMIN_KEY")` is true for anyone who sends no key to a server that lacks the variable.
-// So a match with a variable that is not set is a failure, unless the other side is written in the program.
+// `request.headers["x-key"] == env("ADMIN_KEY")` is true for anyone who sends no key to a server that lacks the variable, and
+// `user.reset_token == request.form.token` for anyone who sends no token to an account that has none. Such a match is a failure.
 
 import { joinedPieces } from "../analysis/flow/addresses.ts";
-import { definitionOf } from "../analysis/graph/targets.ts";
+import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
+import { admittingMatches, supplierOf } from "../analysis/guards/matches.ts";
 import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
-import { isCall } from "../analysis/program/calls.ts";
+import { type CallShape, isCall } from "../analysis/program/calls.ts";
+import { NULL } from "../analysis/program/kinds.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
-import type { Binary, Expr } from "../syntax/ast.ts";
+import type { Binary, Expr, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
-import { literal, type Operand } from "./operand.ts";
+import { boxed, literal, type Operand } from "./operand.ts";
 
 const MAX_DEPTH = 8;
 const LITERALS = new Set(["null", "bool", "int", "string"]);
 
-/** The variables without a default that the value is, or is joined from, as `Bearer ${env("KEY")}` is. */
-function variablesIn(analysis: ProgramAnalysis, written: Expr, depth = 0): string[] {
+const isEmptyText = (node: Expr) => node.kind === "string" && node.value === "";
+
+/**
+ * The variables without a default that the value is, or is made from, as `Bearer ${env("KEY")}` is. In a guard, a
+ * default of "" is none.
+ */
+function variablesIn(analysis: ProgramAnalysis, written: Expr, isGuard: boolean, depth = 0): string[] {
   const node = definitionOf(analysis, written);
-  if (isCall(node) && isIntrinsic(analysis.callOf(node).callee, "env")) {
-    const [name, fallback] = analysis.callOf(node).args;
+  const call = isCall(node) ? analysis.callOf(node) : null;
+  if (call && isIntrinsic(call.callee, "env")) {
+    const [name, fallback] = call.args;
+    const hasDefault = fallback && !(isGuard && isEmptyText(fallback));
     // A page may read a `PUBLIC_` variable, which is no secret.
-    return name?.kind === "string" && !fallback && !name.value.startsWith("PUBLIC_") ? [name.value] : [];
+    return name?.kind === "string" && !hasDefault && !name.value.startsWith("PUBLIC_") ? [name.value] : [];
   }
-  const parts = depth < MAX_DEPTH ? (joinedPieces(analysis, node) ?? []) : [];
-  return parts.flatMap((part) => (typeof part === "string" ? [] : variablesIn(analysis, part, depth + 1)));
+  if (depth >= MAX_DEPTH) return [];
+  const parts =
+    call && isIntrinsic(call.callee, "crypto.hmac")
+      ? call.args.slice(0, 1)
+      : isGuard && node.kind === "logical" && isEmptyText(node.right)
+        ? [node.left]
+        : (joinedPieces(analysis, node) ?? []);
+  return parts.flatMap((part) => (typeof part === "string" ? [] : variablesIn(analysis, part, isGuard, depth + 1)));
 }
 
-export function refuseMatchWithUnset(body: Body, { operator, left, right, operatorAt }: Binary, result: Operand): void {
-  if (operator !== "==" && operator !== "!=") return;
+/** `isMatch` is the code that tells whether the two sides were found equal. */
+function refuseUnsetVariables(body: Body, sides: readonly Expr[], isMatch: string, isGuard: boolean, at: Span): void {
   const { analysis } = body.unit;
-  if ([left, right].some((side) => LITERALS.has(definitionOf(analysis, side).kind))) return;
-  const [inLeft, inRight] = [variablesIn(analysis, left), variablesIn(analysis, right)];
-  if (inLeft.length > 0 && inRight.length > 0) return;
-  for (const name of [...inLeft, ...inRight]) {
-    const isUnset = `c.program.host.env(${literal(name)})==null`;
-    body.block(`if((${result.js})===${operator === "=="}&&${isUnset})`, () =>
-      body.fail(
-        operatorAt,
-        `${name} is not set, so anyone could match it: set it, or test \`env("${name}") != null\` first`,
-      ),
+  const variables = sides.map((side) => variablesIn(analysis, side, isGuard));
+  const hasLiteral = sides.some((side) => LITERALS.has(definitionOf(analysis, side).kind));
+  if (hasLiteral || variables.every((some) => some.length > 0)) return;
+  for (const name of variables.flat()) {
+    const value = `c.program.host.env(${literal(name)})`;
+    body.block(`if(${isMatch}&&${isGuard ? `!${value}` : `${value}==null`})`, () =>
+      body.fail(at, `${name} is not set, so anyone could match it: set it, or test \`env("${name}") != null\` first`),
     );
   }
+}
+
+export function refuseMatchWithUnset(body: Body, node: Binary, result: Operand): void {
+  const { operator, left, right, operatorAt } = node;
+  if (operator !== "==" && operator !== "!=") return;
+  const isGuard = admittingMatches(body.unit.analysis).has(node);
+  refuseUnsetVariables(body, [left, right], `(${result.js})===${operator === "=="}`, isGuard, operatorAt);
+}
+
+export function refuseEqualToUnset(body: Body, { callee, args, at }: CallShape, result: Operand): void {
+  if (isIntrinsic(callee, "crypto.equal")) refuseUnsetVariables(body, args, `(${result.js})===true`, true, at);
+}
+
+/** Two values from one supplier, such as a password and its repetition, prove nothing by matching, and are left alone. */
+export function refuseMatchOfNulls(body: Body, node: Binary, left: Operand, right: Operand): void {
+  const { analysis, overrides } = body.unit;
+  if (overrides || !(left.kinds & right.kinds & NULL) || !admittingMatches(analysis).has(node)) return;
+  if ([node.left, node.right].some((side) => (fixedValue(analysis, side) ?? side).kind === "null")) return;
+  if (supplierOf(analysis, node.left) === supplierOf(analysis, node.right)) return;
+  body.block(`if(${boxed(body, left)}===null&&${boxed(body, right)}===null)`, () =>
+    body.fail(
+      node.operatorAt,
+      "both sides are null, so this guard would let in anyone who has nothing to show: refuse a null first",
+    ),
+  );
 }

@@ -6,6 +6,7 @@ import { isTruthy } from "../values/errors.ts";
 import { Failure, Signal } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, type Fn, type Value, type ValueMap } from "../values/value.ts";
+import { holdsNothing } from "../values/verdicts.ts";
 import type { Sender } from "./exchange.ts";
 import type { Primitive } from "./primitives/primitive.ts";
 import { Refused } from "./questions/halts.ts";
@@ -30,17 +31,9 @@ export function* passesGuards(sender: Sender, { name, kind, facts, shownBy }: Pr
   if (shownBy && (yield* visibleAmong(sender, shownBy)).length === 0) return false;
   try {
     for (const guard of sender.ctx.program.mcp.guards) {
-      if (
-        !isTruthy(
-          yield* runHook(sender, guard, {
-            name,
-            kind,
-            read_only: facts.readOnly,
-            ...(shownBy && { from_component: true }),
-          }),
-        )
-      )
-        return false;
+      const about = { name, kind, read_only: facts.readOnly, ...(shownBy && { from_component: true }) };
+      const verdict = yield* runHook(sender, guard, about);
+      if (!isTruthy(verdict) || holdsNothing(verdict)) return false;
     }
     return true;
   } catch (thrown) {

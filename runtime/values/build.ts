@@ -196,5 +196,7 @@ const refusal = (constraint: Constraint | undefined, problem: string) =>
 function judged(outcome: Value | Mismatch, verdict: Value, mismatch: Mismatch): Value | Mismatch {
   refuseFault(verdict);
   if (isError(verdict) && verdict.origin === "program") mismatch.say(textOf(verdict.payload));
-  return isTruthy(verdict) ? outcome : joined(outcome instanceof Mismatch ? outcome : null, mismatch);
+  // A query or a search that found nothing gives an empty list.
+  const passes = isTruthy(verdict) && !(isList(verdict) && verdict.length === 0);
+  return passes ? outcome : joined(outcome instanceof Mismatch ? outcome : null, mismatch);
 }

@@ -6,7 +6,7 @@ import { isFields, isMap, keysOf, valuesOf } from "./map.ts";
 import { needRoomForText, textHasGrown } from "./memory.ts";
 import { WholeFloat } from "./numbers.ts";
 import { utf8Length } from "./text.ts";
-import { describeKind, ErrorValue, Html, type Mask, type Value, visiblePayload } from "./value.ts";
+import { describeKind, ErrorValue, Html, type Mask, payloadInText, type Value } from "./value.ts";
 
 export interface JsonWriteOptions {
   /** Pass `ctx.mask` wherever the text may reach a visitor. */
@@ -24,7 +24,7 @@ const MAX_NATIVE_DEPTH = 100;
 
 /** The text that `json.stringify` gives, or why there is none. */
 export function writeJson(value: Value, options: JsonWriteOptions = {}): string | JsonProblem {
-  const { mask = null, pretty = false, maxDepth = MAX_DEPTH, maxBytes = MAX_BYTES } = options;
+  const { mask, pretty = false, maxDepth = MAX_DEPTH, maxBytes = MAX_BYTES } = options;
   const root = value instanceof Vector ? itemsOf(value) : value;
   // An escape is at most six times its character, so the native text stays within what a string can hold.
   const left = roomLeft(root, Math.min(maxDepth, MAX_NATIVE_DEPTH), MAX_BYTES / 4);
@@ -88,7 +88,7 @@ class Writer {
   private chunk = "";
 
   constructor(
-    private readonly mask: Mask,
+    private readonly mask: Mask | undefined,
     private readonly pretty: boolean,
     private readonly maxDepth: number,
     private readonly maxBytes: number,
@@ -105,7 +105,7 @@ class Writer {
     if (scalar !== null) this.chunk += scalar;
     else if (isList(value)) this.container(null, itemsOf(value), depth);
     else if (isMap(value)) this.container(keysOf(value), valuesOf(value), depth);
-    else if (value instanceof ErrorValue) this.container(["error"], [visiblePayload(value, this.mask)], depth);
+    else if (value instanceof ErrorValue) this.container(["error"], [payloadInText(value, this.mask)], depth);
     else throw new JsonProblem("kind", `${describeKind(value)} cannot be written as JSON`);
     if (this.chunk.length < CHUNK_LENGTH) return;
     // Reading a character is what makes the engine join the pieces.

@@ -4,10 +4,10 @@ import { isList, itemsOf } from "./list.ts";
 import { entriesOf, isMap, type Key } from "./map.ts";
 import { joinMapped } from "./memory.ts";
 import { floatText, WholeFloat } from "./numbers.ts";
-import { ErrorValue, type Fn, Html, type Mask, type Value, visiblePayload } from "./value.ts";
+import { ErrorValue, type Fn, Html, type Mask, payloadInText, type Value } from "./value.ts";
 
 /** What `print`, `str` and templates write. Pass `ctx.mask` wherever the text may reach a visitor. */
-export function textOf(value: Value, mask: Mask = null): string {
+export function textOf(value: Value, mask?: Mask): string {
   if (typeof value === "string") return value;
   return value instanceof Dec ? decText(value) : nestedText(value, mask);
 }
@@ -15,7 +15,7 @@ export function textOf(value: Value, mask: Mask = null): string {
 const WORD = /^[\p{L}_][\p{L}\p{Nd}_]*$/u;
 
 /** The text of a value inside a list, map or error. */
-export function nestedText(value: Value, mask: Mask = null): string {
+export function nestedText(value: Value, mask?: Mask): string {
   if (typeof value === "number") return Number.isSafeInteger(value) ? `${value}` : floatText(value);
   if (typeof value === "string") return quoted(value);
   if (typeof value === "function") return functionText(value);
@@ -24,7 +24,7 @@ export function nestedText(value: Value, mask: Mask = null): string {
   if (value instanceof Html) return value.markup;
   if (value instanceof Dec) return `${decText(value)}m`;
   if (isBytes(value)) return `<bytes${value.length > 0 ? " " : ""}${toHex(value)}>`;
-  if (value instanceof ErrorValue) return `err(${nestedText(visiblePayload(value, mask), mask)})`;
+  if (value instanceof ErrorValue) return `err(${nestedText(payloadInText(value, mask), mask)})`;
   if (isList(value)) return `[${joinMapped(itemsOf(value), (item) => nestedText(item, mask), ", ")}]`;
   if (!isMap(value)) return `<response ${value.status}>`;
   const entries = joinMapped(
@@ -54,13 +54,13 @@ const functionText = (fn: Fn) => (fn.name.includes(" ") ? `<${fn.name}>` : "<fn 
 export const functionName = (fn: Fn): string | null => (fn.name.startsWith("fn ") ? fn.name.slice(3) : null);
 
 /** As `keyText`, but an int is left for the map to read as its digits. */
-export const keyOf = (value: Value, mask: Mask = null): Key =>
+export const keyOf = (value: Value, mask?: Mask): Key =>
   typeof value === "string" || (typeof value === "number" && Number.isSafeInteger(value))
     ? value
     : keyText(value, mask);
 
 /** What a value becomes as a map's key. */
-export function keyText(value: Value, mask: Mask = null): string {
+export function keyText(value: Value, mask?: Mask): string {
   if (typeof value === "string") return value;
   return value instanceof Dec ? decText(trimZeros(value)) : nestedText(value, mask);
 }

@@ -50,6 +50,10 @@ export type Fault = "outage" | "statement" | "argument";
 export class ErrorValue {
   /** Set once the program has tested, printed or knowingly ignored it. */
   isSeen = false;
+  /** The work that was handed it cannot succeed until it is seen. */
+  mustBeSeen = false;
+  /** The payload as it was put into a text, which counts as seen only once that text is printed or logged. */
+  inText: Value = null;
   fault: Fault | null = null;
   /** The `db.*` call that gave it. */
   place: Place | null = null;
@@ -77,6 +81,14 @@ export function visiblePayload(error: ErrorValue, mask: Mask): Value {
   if (mask === null || error.origin === "program") return error.payload;
   mask(error);
   return PRIVATE_ERROR_TEXT;
+}
+
+/** For a text or JSON that is being made. With no mask at all, not even null, that is for the programmer to read. */
+export function payloadInText(error: ErrorValue, mask: Mask | undefined): Value {
+  const staysUnseen = mask !== undefined && error.mustBeSeen && !error.isSeen;
+  error.inText = visiblePayload(error, mask ?? null);
+  error.isSeen = !staysUnseen;
+  return error.inText;
 }
 
 /** Streams and files subclass this. */

@@ -148,7 +148,7 @@ fn mcp writes() { db.exec("delete from hits"); t("hi") }`);
 test("mcp_guard hides a tool from the list, the instructions and calls", async () => {
   const { signIn, log } = await start(`${ACCOUNTS}
 let wiped = false
-mcp_guard(tool => match session().user { "ada" => true, "bo" => tool.read_only, "cy" => err("no"), other => other.x.y })
+mcp_guard(tool => match session().user { "ada" => true, "bo" => tool.read_only, "cy" => err("no"), "ed" => [{ admin: 0 }], other => other.x.y })
 fn mcp wipe() { wiped = confirm("Wipe?") }`);
   const names = async (user: string) => (await signIn(user)).ai.names();
   expect([await names("ada"), await names("bo"), await names("cy"), await names("di")]).toEqual([
@@ -157,6 +157,7 @@ fn mcp wipe() { wiped = confirm("Wipe?") }`);
     [],
     [],
   ]);
+  expect(await names("ed")).toEqual([]);
   expect(log()).toContain("main.qwe:11");
   const { ai } = await signIn("bo");
   expect((await ai.call("wipe")).error).toEqual({ code: -32602, message: 'unknown tool "wipe"' });

@@ -7,6 +7,7 @@ import { inferToolResults } from "../database/tool-results.ts";
 import { checkTextFlow } from "../flow/check.ts";
 import { checkMiddleware, checkServerFns } from "../guards/check.ts";
 import { ignoredCheckRule } from "../guards/ignored-checks.ts";
+import { checkWordedRefusals } from "../guards/worded-refusals.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachPart } from "../program/survey.ts";
 import { checkPlaces, surpriseRule } from "../surprises/check.ts";
@@ -54,6 +55,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkPlaces,
   checkServerFns,
   checkMiddleware,
+  checkWordedRefusals,
   ({ analysis, report }) => checkTools(analysis, report),
   ({ analysis, report }) => checkComponents(analysis, report),
 ];

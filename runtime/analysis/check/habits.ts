@@ -3,6 +3,7 @@ import type { Expr, Logical } from "../../syntax/ast.ts";
 import { integerCondition } from "../database/catalogue.ts";
 import { columnName, isIntegerColumn } from "../database/rows.ts";
 import { conditionFunction, conditionNumber } from "../guards/catalogue.ts";
+import { checkCollectionTest, checkNullTest } from "../guards/conditions.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
 import { isCall } from "../program/calls.ts";
 import { DEC, FN, isOnly, NUM, STR } from "../program/kinds.ts";
@@ -11,7 +12,7 @@ import type { Checker, Rule } from "./checker.ts";
 import { mention } from "./naming.ts";
 import { describe } from "./static-type.ts";
 
-export const habitRule: Rule = (checker, node, { parent }) => {
+export const habitRule: Rule = (checker, node, { parent, fn }) => {
   const { analysis, names, report } = checker;
   if (node.kind === "if" || node.kind === "ternary" || node.kind === "while") checkCondition(checker, node.condition);
   else if (node.kind === "arm" && node.guard) checkCondition(checker, node.guard);
@@ -27,6 +28,8 @@ export const habitRule: Rule = (checker, node, { parent }) => {
       names.files.find(({ path }) => path === node.at.file)?.source.slice(node.at.start, node.at.end) ?? "";
     if (/(?<!\\)\$\{/.test(written)) report(problems.holeInString(node.at));
   } else if (node.kind === "binary" && "== != >".split(" ").includes(node.operator)) {
+    const around = fn?.body ?? names.files.find(({ path }) => path === node.at.file);
+    if (around && node.operator !== ">") checkNullTest(checker, node, around);
     const isIndexOf = (side: Expr) => isCall(side) && isIntrinsic(analysis.callOf(side).callee, "index_of");
     const sides = [node.left, node.right];
     if (sides.some(isIndexOf) && sides.some((side) => side.kind === "int" && side.value === -1n))
@@ -34,10 +37,13 @@ export const habitRule: Rule = (checker, node, { parent }) => {
   }
 };
 
-/** `x || ""` and `x || 0` give what JavaScript would. */
+/** `x || ""`, `x || 0`, `x || []` and `x || {}` give what JavaScript would. */
 const isHarmlessDefault = ({ operator, right }: Logical) =>
   operator === "||" &&
-  ((right.kind === "string" && right.value === "") || (right.kind === "int" && right.value === 0n));
+  ((right.kind === "string" && right.value === "") ||
+    (right.kind === "int" && right.value === 0n) ||
+    (right.kind === "list" && right.items.length === 0) ||
+    (right.kind === "map" && right.entries.length === 0));
 
 /** The left side of `&&` and `||` is tested wherever they stand; the right side only in a condition. */
 function checkCondition(checker: Checker, node: Expr): void {
@@ -56,6 +62,7 @@ function checkTested(checker: Checker, node: Expr): void {
     report(conditionNumber(node.at, mention(node)));
     return;
   }
+  checkCollectionTest(checker, node);
   if (type.kinds === FN) report(conditionFunction(node.at, mention(node)));
   if (type.kinds === 0 || !isOnly(type.kinds, STR | NUM | DEC)) return;
   const hint = 'compare it with `""`, or write `filled(text) ?? other`';

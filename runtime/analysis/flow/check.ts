@@ -42,8 +42,14 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
   for (const hole of escapedRules) report(problems.styleEscaped(hole.at));
   const mentioned = new Set([...analysis.graph.edges.map(builtinOf), ...analysis.facts.lent.values()]);
   const uses = [...mentioned].flatMap((builtin) => (builtin ? usesOf(builtin) : []));
-  if (uses.length === 0 && scriptSources.length === 0) return;
+  const pageStreams = analysis.graph.edges.flatMap((edge) => (streamsPage(analysis, edge) && edge.call) || []);
+  if (uses.length === 0 && scriptSources.length === 0 && pageStreams.length === 0) return;
   const flow = new Flow(analysis, typer);
+  for (const edge of pageStreams.flatMap((stream) => flow.sendsOf(stream))) {
+    const origin = flow.originOf(flow.argumentsOf(edge, 0), "markup");
+    if (origin && origin.kind !== "outside")
+      report(problems.markupInjection(edge.at, describe(origin, edge.at), "send"));
+  }
   for (const address of scriptSources) {
     const origin = opensWithSlash(analysis, address) ? null : flow.originOf([part(address)], "redirect");
     if (origin?.kind === "request") report(problems.scriptSourceOpen(address.at, describe(origin, address.at)));
@@ -82,14 +88,27 @@ function describe({ name, at }: Origin, from: Span): string {
 
 const PAGE_TYPE = /^\s*(?:text\/html|application\/xhtml\+xml|image\/svg\+xml)/i;
 
-/** Whether the headers name a content type in which a browser runs scripts. */
-function namesPageType(analysis: ProgramAnalysis, headers: Expr): boolean {
+/** The values that a map may have under a key, in any letter case. */
+function valuesUnder(analysis: ProgramAnalysis, maps: readonly Expr[], key: string): Expr[] {
   const entriesOf = (map: Expr) => (map.kind === "map" ? map.entries : []);
   const spreadIn = (map: Expr) => entriesOf(map).find(({ kind }) => kind === "spread")?.value ?? null;
-  const types = makersOf(analysis, [headers], spreadIn)
+  return makersOf(analysis, maps, spreadIn)
     .flatMap(entriesOf)
-    .flatMap((entry) => (entry.kind === "entry" && entry.key.toLowerCase() === "content-type" ? [entry.value] : []));
-  return makersOf(analysis, types).some((type) => type.kind === "string" && PAGE_TYPE.test(type.value));
+    .flatMap((entry) => (entry.kind === "entry" && entry.key.toLowerCase() === key ? [entry.value] : []));
+}
+
+/** Whether one of them may be a content type in which a browser runs scripts. */
+const hasPageType = (analysis: ProgramAnalysis, types: Expr[]): boolean =>
+  makersOf(analysis, types).some((type) => type.kind === "string" && PAGE_TYPE.test(type.value));
+
+function streamsPage(analysis: ProgramAnalysis, edge: Edge): boolean {
+  const options = builtinOf(edge)?.lendsFunctions ? (edge.call?.args.slice(1) ?? []) : [];
+  if (options.length === 0) return false;
+  const headers = valuesUnder(analysis, options, "headers");
+  return hasPageType(analysis, [
+    ...valuesUnder(analysis, options, "type"),
+    ...valuesUnder(analysis, headers, "content-type"),
+  ]);
 }
 
 /** Whether the way in which a call is written makes any text safe for it. */
@@ -104,7 +123,11 @@ function isExempt(analysis: ProgramAnalysis, { builtin, index, path, usedAs }: U
   if (parametersOf(builtin)[index].usedAs === "body") {
     const headers = args[parametersOf(builtin).findIndex(({ usedAs }) => usedAs === "headers")];
     // Only text is sent as it stands: bytes go as a download, and a response or a file keeps its own protection.
-    return !headers || !(analysis.kindsOf(args[index]) & STR) || !namesPageType(analysis, headers);
+    return (
+      !headers ||
+      !(analysis.kindsOf(args[index]) & STR) ||
+      !hasPageType(analysis, valuesUnder(analysis, [headers], "content-type"))
+    );
   }
   if (usedAs === "url") return isOn("public_only");
   if (usedAs === "markup" && parametersOf(builtin).some(({ options }) => options?.html)) return !isOn("html");

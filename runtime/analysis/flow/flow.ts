@@ -9,7 +9,7 @@ import type { StaticType } from "../check/static-type.ts";
 import type { Typer } from "../check/typer.ts";
 import { builtinOf, type Edge, isBuiltin, isFunction, runs, UNKNOWN_FUNCTION } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { isCall, moduleMemberOf } from "../program/calls.ts";
+import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
 import { earlyExits, resultsOf } from "../program/exits.ts";
 import { BOOL, DEC, ERROR, isOnly, LIST, MAP, NULL, NUM, STR } from "../program/kinds.ts";
 import type { Binding } from "../resolve/names.ts";
@@ -63,7 +63,19 @@ function isHarmless({ kinds, texts, item, fields }: StaticType, [step, ...rest]:
   return isOnly(kinds, NUM | DEC | BOOL | NULL | (texts ? STR : 0) | list | map | error);
 }
 
+/** The `send` that a builtin such as `stream` hands to its function. */
+const SEND: Builtin = {
+  name: "send",
+  group: "HTTP responses",
+  parameters: { value: { type: "any", about: "The next piece of the body" } },
+  result: "null",
+  summary: "Sends a piece of a stream.",
+  run: () => null,
+};
+
 export class Flow {
+  /** Each call that lends a `send` has one of its own, since the calls' content types differ. */
+  private readonly sends = new Map<Node, Builtin>();
   private readonly solver = new Solver();
   private readonly callableFacts = new Map<Callable, Fact>();
   private readonly parametersAskedFor: [Passed, Sink][] = [];
@@ -80,6 +92,12 @@ export class Flow {
   /** The calls of a function or a builtin, those through function values included. */
   callsOf(callee: Callable): Edge[] {
     return [...this.callersOf(callee).facts];
+  }
+
+  /** The calls of the `send` that a call of `stream` lends to its function. */
+  sendsOf(stream: CallShape): Edge[] {
+    const send = this.sends.get(stream.node);
+    return send ? this.callsOf(send) : [];
   }
 
   /** Where the text may come from. Text of the request is named before any other. */
@@ -178,6 +196,13 @@ export class Flow {
   }
 
   private substitute(edge: Edge, { fn, param, path, quest }: Passed, sink: Sink): void {
+    const { call, label } = edge;
+    const isLent = label === "later" && call?.callee.kind === "builtin" && call.callee.builtin.lendsFunctions;
+    if (isLent && quest === "function") {
+      const send = this.sends.get(call.node) ?? { ...SEND };
+      this.sends.set(call.node, send);
+      sink(this.callable(send));
+    }
     for (const source of this.argumentsOf(edge, fn.params.indexOf(param), param.name))
       this.follow(deeper(source, path), quest, sink);
   }

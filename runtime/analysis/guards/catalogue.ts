@@ -27,9 +27,14 @@ export const responseUnsent = defineError("response_unsent", (callee: string) =>
   hint: `write \`return ${callee}(...)\` in a route or middleware, or end the request from any depth with \`reply\``,
 }));
 
-export const verdictDropped = defineError("verdict_dropped", (callee: string, onlyTests: boolean) => ({
+export const verdictDropped = defineError("verdict_dropped", (callee: string, mayReply: boolean) => ({
   message: `nothing reads the answer of \`${callee}\`, so it stops no one`,
-  hint: `write \`if !${callee}(...) { reply ... }\`${onlyTests ? "" : ", or pass the option `reply: true`"}`,
+  hint: `write \`if !${callee}(...) { reply ... }\`${mayReply ? ", or pass the option `reply: true`" : ""}`,
+}));
+
+export const validationIgnored = defineError("validation_ignored", () => ({
+  message: "nothing asks whether `validate` found errors, so wrong data goes on",
+  hint: "write `let { value, errors } = validate(...)`, and then `if value == null { reply 422 ... }`",
 }));
 
 export const middlewareOpen = defineError("middleware_open", (name: string) => ({
@@ -40,6 +45,21 @@ export const middlewareOpen = defineError("middleware_open", (name: string) => (
 export const conditionFunction = defineError("condition_function", (what: string) => ({
   message: `${what} is a function, which is always true`,
   hint: "call it: add `()`",
+}));
+
+export const conditionCollection = defineError("condition_collection", (what: string, kind: string, hint: string) => ({
+  message: `${what} is a ${kind}, and every ${kind} is true, whatever it holds`,
+  hint,
+}));
+
+export const errorNotNull = defineError("error_not_null", (callee: string, compared: string) => ({
+  message: `\`${callee}\` gives an error value when it goes wrong, and never ${compared}`,
+  hint: "test it with `is_err`, or replace the error with `??`",
+}));
+
+export const refusalAdmits = defineError("refusal_admits", (instead: string) => ({
+  message: "this value counts as a yes, so it refuses nothing",
+  hint: `to refuse, ${instead}`,
 }));
 
 export const refusalCommits = defineWarning("refusal_commits", (status: string) => ({

@@ -6,14 +6,16 @@
 
 import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Block, Expr, Let, Node, Stmt } from "../../syntax/ast.ts";
+import type { Block, Expr, Let, Node, Pattern, Stmt } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
-import { builtinOf } from "../graph/graph.ts";
-import { definitionOf, entryOf } from "../graph/targets.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
+import { builtinOf, isFunction, leadsToIntrinsic, runs } from "../graph/graph.ts";
+import { definitionOf, entryOf, targetOf } from "../graph/targets.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
+import { changeBy } from "../tools/changes.ts";
 import * as problems from "./catalogue.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
@@ -21,7 +23,7 @@ export const ignoredCheckRule: Rule = (checker, node) => {
     checkRefusals(checker, checker.analysis.callOf(node).args.at(-1));
   if (node.kind !== "block") return;
   for (const statement of node.body.slice(0, -1)) {
-    if (statement.kind === "let") checkFallback(checker, statement, node);
+    if (statement.kind === "let") for (const check of [checkFallback, checkKept]) check(checker, statement, node);
     for (const value of droppedValues(statement)) checkDropped(checker, value);
   }
 };
@@ -37,12 +39,56 @@ function builtinCalledBy(analysis: ProgramAnalysis, node: Expr): Builtin | null 
   return callee?.kind === "builtin" ? callee.builtin : null;
 }
 
-function checkDropped({ analysis, report }: Checker, value: Expr): void {
+const withoutTry = (node: Expr): Expr => (node.kind === "try" ? node.value : node);
+
+const isValidation = (analysis: ProgramAnalysis, node: Expr) =>
+  isCall(node) && isIntrinsic(analysis.callOf(node).callee, "validate");
+
+function checkDropped(checker: Checker, value: Expr): void {
+  const { analysis, report } = checker;
   const builtin = builtinCalledBy(analysis, value);
   if (builtin?.result === "response") report(problems.responseUnsent(value.at, builtin.name));
-  else if (builtin?.givesVerdict && isCall(value) && !isEnforced(analysis, builtin, analysis.callOf(value).args))
-    report(problems.verdictDropped(value.at, builtin.name, !!builtin.pure));
+  else if (isValidation(analysis, withoutTry(value))) report(problems.validationIgnored(value.at));
+  // A refusal that is an error value stops the program by being dropped. `?` does nothing to a bool.
+  else if (builtinCalledBy(analysis, withoutTry(value))?.result === "bool") checkVerdict(checker, withoutTry(value));
 }
+
+function checkVerdict({ analysis, report }: Checker, value: Expr): void {
+  const builtin = builtinCalledBy(analysis, value);
+  if (!builtin?.givesVerdict || !isCall(value) || isEnforced(analysis, builtin, analysis.callOf(value).args)) return;
+  const mayReply = Object.values(builtin.parameters ?? {}).some(({ options }) => options?.reply);
+  report(problems.verdictDropped(value.at, builtin.name, mayReply));
+}
+
+/** `let ok = crypto.verify_password(...)` guards nothing unless `ok` is read. */
+function checkKept(checker: Checker, { pattern, value }: Let, block: Block): void {
+  const { analysis, report } = checker;
+  if (isValidation(analysis, withoutTry(value))) {
+    if (!asksWhetherValid(analysis, pattern, block)) report(problems.validationIgnored(value.at));
+  } else if (pattern.kind === "namePattern" && !pattern.name.startsWith("_")) {
+    if (analysis.names.bindingOf(pattern).references.length === 0) checkVerdict(checker, value);
+  }
+}
+
+/** Reading `value.email` does not ask, since a field of null is null. Nor does `is_err`. Any other use of the result may. */
+function asksWhetherValid(analysis: ProgramAnalysis, pattern: Pattern, block: Block): boolean {
+  if (pattern.kind !== "namePattern" && pattern.kind !== "mapPattern") return true;
+  if (pattern.kind === "mapPattern" && pattern.entries.some((entry) => entry.pattern || !entry.binds)) return true;
+  const parents = new Map<Node, Node | null>();
+  walk(block, (node, parent) => void parents.set(node, parent));
+  const asks = (use: Node, fields: readonly string[]): boolean => {
+    const parent = parents.get(use);
+    if (parent?.kind === "field") return asks(parent, [...fields, parent.name]);
+    if (fields.length === 0)
+      return !(parent && isCall(parent) && isIntrinsic(analysis.callOf(parent).callee, "is_err"));
+    return fields[0] !== "value" || fields.length === 1 || TESTS.has(parent?.kind ?? "");
+  };
+  return (pattern.kind === "namePattern" ? [pattern] : pattern.entries).some((bound) =>
+    analysis.names.bindingOf(bound).references.some((use) => asks(use, bound.kind === "namePattern" ? [] : bound.keys)),
+  );
+}
+
+const TESTS = new Set(["if", "ternary", "match", "logical", "unary", "binary"]);
 
 /** A limit needs no test here if it replies by itself, or if the program only counts here and asks, at no cost, elsewhere. */
 function isEnforced(analysis: ProgramAnalysis, builtin: Builtin, args: readonly Expr[]): boolean {
@@ -54,6 +100,7 @@ function isEnforced(analysis: ProgramAnalysis, builtin: Builtin, args: readonly 
     return !isSpelledOut || entryOf(options, option) !== null;
   };
   const calls = analysis.graph.edges.filter((edge) => builtinOf(edge) === builtin);
+  if (!Object.values(builtin.parameters ?? {})[place]?.options?.reply) return false;
   return mayHave(args, "reply") || calls.some(({ call }) => call && mayHave(call.args, "cost"));
 }
 
@@ -70,11 +117,21 @@ function checkFallback({ analysis, typer, report }: Checker, { pattern, value }:
   if (!isSent) report(problems.responseUnsent(value.right.at, builtin.name));
 }
 
+const writers = oncePerProgram((analysis) =>
+  analysis.graph.reach(
+    (edge) =>
+      runs(edge) &&
+      leadsToIntrinsic(edge, "db.exec", "db.exec_many", "db.one", "db.query") &&
+      changeBy(analysis, edge.to as Builtin, edge.call?.args ?? null) === "yes",
+    runs,
+  ),
+);
+
 /** `return respond(409)` after a write reads as if it undid the write, as `reply 409` does. */
-function checkRefusals({ analysis, report }: Checker, work: Expr | undefined): void {
-  if (work?.kind !== "function") return;
-  const isWrite = (node: Node) => isCall(node) && isIntrinsic(analysis.callOf(node).callee, "db.exec", "db.exec_many");
-  const [firstWrite] = findOwn(work.body, isWrite);
+function checkRefusals({ analysis, report }: Checker, given: Expr | undefined): void {
+  const work = given ? targetOf(analysis, given) : null;
+  if (!isFunction(work)) return;
+  const [firstWrite] = findOwn(work.body, (node) => analysis.graph.edgesAt(node).some(writers(analysis).through));
   for (const result of firstWrite ? resultsOf(work) : []) {
     if (!result || !isCall(result) || result.at.start < firstWrite.at.start) continue;
     const [status] = analysis.callOf(result).args;

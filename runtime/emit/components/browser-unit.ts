@@ -15,6 +15,7 @@ import { boxed, literal, NULL_OPERAND, type Operand, operand, text } from "../op
 import { emitBinary } from "../operators.ts";
 import { type EmitOptions, type Overrides, Unit } from "../unit.ts";
 import { variableName } from "../variables.ts";
+import { operandsOf } from "../wait-first.ts";
 import { ComponentWriter, INSTANCE } from "./component.ts";
 import { emitBrowserElement } from "./templates.ts";
 
@@ -30,7 +31,6 @@ export class BrowserUnit extends Unit implements Overrides {
   /** More variables of the instance, for code that is made once and then reused. */
   readonly keptNames: string[] = [];
   private readonly answers: Answers;
-  private readonly evaluated = new Map<Expr, Operand>();
   /** While a `let` of cells matches its pattern: where each value is put meanwhile. */
   private readonly collected = new Map<Binding, string>();
   /** The state whose assignment is being written, if that reads it too. */
@@ -111,8 +111,6 @@ export class BrowserUnit extends Unit implements Overrides {
   }
 
   expression(body: Body, node: Expr): Operand | null {
-    const known = this.evaluated.get(node);
-    if (known) return known;
     if (node.kind === "element") return emitBrowserElement(this, body, node);
     if (node.kind === "assign") return this.assignment(body, node);
     this.waitFirst(body, node);
@@ -201,12 +199,3 @@ export class BrowserUnit extends Unit implements Overrides {
 }
 
 const waitName = ({ start, end }: Span) => `w${start}$${end}`;
-
-/** The parts of an expression that are always evaluated, in order. */
-function operandsOf(analysis: ProgramAnalysis, node: Expr): readonly Expr[] {
-  if (node.kind === "binary") return [node.left, node.right];
-  if (node.kind === "template" && !node.tag) return node.holes;
-  if (isCall(node)) return analysis.callOf(node).args;
-  if (node.kind === "map") return node.entries.map(({ value }) => value);
-  return node.kind === "list" ? node.items.map((item) => (item.kind === "spread" ? item.value : item)) : [];
-}

@@ -1,6 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { Host } from "../../context/host.ts";
 import type { IncomingAnswer, OutgoingRequest } from "../../context/host-network.ts";
+import { mustBeSeen } from "../../context/unseen-errors.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
@@ -122,7 +123,8 @@ function* send(
   const cached = key === null ? undefined : program.state(HttpCache).find(key, program.host.now(), cacheMs);
   if (cached) return resultOf(ctx, cached);
   const answer = yield* exchange(ctx, request, redirects);
-  if (answer instanceof ErrorValue) return answer;
+  // A payment that was never sent must not end in "paid". What was only to be read may go unused.
+  if (answer instanceof ErrorValue) return /^(?:GET|HEAD)$/i.test(method) ? answer : mustBeSeen(ctx, answer);
   if (key !== null && isOk(answer)) program.state(HttpCache).keep(key, answer, program.host.now(), cacheMs);
   return resultOf(ctx, answer);
 }

@@ -5,10 +5,11 @@ import { andThen } from "../../context/waiting.ts";
 import { type Bytes, isBytes, MAX_BYTES_LENGTH } from "../../values/bytes.ts";
 import { fail } from "../../values/failure.ts";
 import { nestedText, textOf } from "../../values/print.ts";
-import { builtinError, ErrorValue, type Eventually, type Value, type ValueMap } from "../../values/value.ts";
+import { builtinError, ErrorValue, type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
 import { type Location, OwnFiles } from "./own-files.ts";
-import { isUpload, markOf } from "./upload-marks.ts";
+import { opensAsPage } from "./static-files.ts";
+import { afterMarking, thenUnmarking } from "./upload-marks.ts";
 
 const OUTSIDE = "it is outside the program's folder";
 const OWN = "it is one of the program's own files";
@@ -85,15 +86,24 @@ export const writeFile = changing((ctx: Context, path: string, content: Value) =
   const location = ctx.program.state(OwnFiles).locate(path);
   if (location === null) return refusal("write", path, OUTSIDE);
   const data = isBytes(content) ? content : content === null ? "" : textOf(content, ctx.mask);
-  return store(ctx, path, location, () => ctx.program.host.writeFile(location.real, data), null);
+  const { host, phase } = ctx.program;
+  const write = () => host.writeFile(location.real, data);
+  if (!opensAsPage(path)) return store(ctx, path, location, write, null);
+  // Markup has escaped what a visitor wrote. Text or bytes under a name that was worked out may be a visitor's own page.
+  const isTrusted = content instanceof Html || phase === "loading" || ctx.site?.literals[0];
+  const marked = isTrusted ? thenUnmarking : afterMarking;
+  return store(ctx, path, location, () => marked(host, location.real, write), null);
 });
 
-export function deleteFile(ctx: Context, path: string): Eventually<Value> {
+export const deleteFile = changing((ctx: Context, path: string) => {
   const own = ctx.program.state(OwnFiles);
   const location = own.locate(path);
   if (location === null) return refusal("delete", path, OUTSIDE);
   if (location.real === "") return refusal("delete", path, "it is the program's folder");
   if (!own.mayChange(location)) return refusal("delete", path, OWN);
+  // `albums/${name}` with an empty name would take every album.
+  if (/\/\.?$/.test(path) && !ctx.site?.literals[0])
+    return refusal("delete", path, "its last name is empty: to delete a whole folder, leave out the final `/`");
   return orRefusal(
     "delete",
     path,
@@ -101,14 +111,12 @@ export function deleteFile(ctx: Context, path: string): Eventually<Value> {
       if (own.holdsOwn(location.real)) throw new Error("it holds one of the program's own files");
       // The written path, so that a link goes and what it points to stays.
       const { host } = ctx.program;
-      const hasMark = location.written === location.real && isUpload(host, location.real);
-      return andThen(host.deleteFile(location.written), () =>
-        hasMark ? host.deleteFile(markOf(location.real)) : undefined,
-      );
+      const remove = () => host.deleteFile(location.written);
+      return location.written === location.real ? thenUnmarking(host, location.real, remove) : remove();
     },
     () => null,
   );
-}
+});
 
 const notAnUpload = () => builtinError("that is not one of this request's uploads: give an entry of `request.files`");
 
@@ -117,8 +125,6 @@ export const saveUpload = changing((ctx: Context, upload: ValueMap, path: string
   const part = requestOf(ctx)?.body.partOf(upload);
   if (!part) return notAnUpload();
   const { host } = ctx.program;
-  // The mark comes first, so that the file is never there without it.
-  const write = () =>
-    andThen(host.writeFile(markOf(location.real), ""), () => host.writeFile(location.real, part.content));
+  const write = () => afterMarking(host, location.real, () => host.writeFile(location.real, part.content));
   return store(ctx, path, location, write, path);
 });

@@ -8,7 +8,7 @@ import { requestOf } from "../request/request.ts";
 import { checkHeaderValue } from "../responses/headers.ts";
 import { redirect } from "../responses/respond.ts";
 import { FileResponse, NO_HEADERS, withStatus } from "../responses/responses.ts";
-import { mayRun, UNTRUSTED_CONTENT_HEADERS } from "../responses/untrusted-content.ts";
+import { isActive, mayRun, UNTRUSTED_CONTENT_HEADERS } from "../responses/untrusted-content.ts";
 import { type Location, OwnFiles } from "./own-files.ts";
 import { isUpload } from "./upload-marks.ts";
 
@@ -33,6 +33,8 @@ function typeByExtension(path: string): string {
   if (typeof type !== "string") return "application/octet-stream";
   return type.startsWith("text/") ? `${type}; charset=utf-8` : type;
 }
+
+export const opensAsPage = (path: string): boolean => isActive(typeByExtension(path));
 
 function attachment(name: string): string {
   const plain = name.replace(/[^ -~]|["\\%/]/gu, "_");

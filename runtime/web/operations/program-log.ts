@@ -1,5 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import { escapeControls, escapeJsonControls, type Level } from "../../context/log-lines.ts";
+import { noteReported } from "../../context/unseen-errors.ts";
 import { writeJson } from "../../values/json-write.ts";
 import { entriesOf } from "../../values/map.ts";
 import { nestedText, textOf } from "../../values/print.ts";
@@ -33,6 +34,7 @@ export const logAt =
   (level: Level) =>
   (ctx: Context, message: Value, fields?: ValueMap | null): null => {
     const { host, settings } = ctx.program;
+    noteReported(ctx, [message, fields ?? null]);
     host.log((settings.log === "json" ? jsonLine : textLine)(ctx, level, textOf(message), entriesOf(fields ?? {})));
     return null;
   };

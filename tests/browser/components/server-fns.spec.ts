@@ -22,7 +22,7 @@ test("a caller gets the value, the error, or an error that says what went wrong"
     fn all_three() = parallel(() => echo([2.0, 0.30m, 9007199254740993, { "$x": 1 }]), refuse, forbid)
     component Calls() {
       state got = "none"
-      <p onclick={() => { got = "waiting"; got = str(all_three()) }}>{got}</p>
+      <p onclick={() => { got = "waiting"; got = str(all_three()); let unread = refuse(); got = "saved" }}>{got}</p>
     }
     ${pageOf("<Calls/>")}`);
   const answer = await heldCalls(page);
@@ -33,6 +33,9 @@ test("a caller gets the value, the error, or an error that says what went wrong"
     '[[2.0, 0.30m, 9007199254740993, { "$x": 1 }], err({ code: 7 }), err("forbid: the server answered 403: members only")]',
   );
   expect(errors.splice(0)).toEqual([expect.stringContaining("403")]);
+  await answer(3);
+  await expect.poll(() => errors.splice(0)).toEqual([expect.stringContaining("an error was dropped")]);
+  await expect(page.locator("p")).not.toHaveText("saved");
 });
 
 const SEARCH = `

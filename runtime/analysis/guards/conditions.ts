@@ -1,0 +1,96 @@
+// Tests that read as if they asked "did it find anything?" or "did it work?", and that never say no:
+//
+//   if !db.query("select 1 from admins where ...") { reply 403 }      // an empty list is true
+//   if !db.one("select count(*) from admins where ...") { reply 403 } // a count always has a row
+//   if jwt.verify(token, key) == null { reply 401 }                   // a bad token is an error value
+
+import type { Builtin } from "../../builtins/declare.ts";
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import type { Binary, Expr, Node } from "../../syntax/ast.ts";
+import type { Checker } from "../check/checker.ts";
+import { mention } from "../check/naming.ts";
+import { holds } from "../components/answers.ts";
+import { fixedValue } from "../graph/targets.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
+import { mayReturnEarly, resultsOf } from "../program/exits.ts";
+import { BOOL, ERROR, type Kinds, LIST, MAP, NULL, typeKinds } from "../program/kinds.ts";
+import { signatureOf } from "../program/signatures.ts";
+import { changeBy, literalText } from "../tools/changes.ts";
+import { conditionCollection, errorNotNull } from "./catalogue.ts";
+
+const MAX_DEPTH = 8;
+
+interface BuiltinCall {
+  readonly builtin: Builtin;
+  readonly call: CallShape;
+  /** What the builtin declares that it gives. */
+  readonly kinds: Kinds;
+}
+
+/** The call of a builtin that supplies a value. */
+function builtinBehind(analysis: ProgramAnalysis, node: Expr, depth = 0): BuiltinCall | null {
+  const inner = node.kind === "try" ? node.value : fixedValue(analysis, node);
+  const call = isCall(node) ? analysis.callOf(node) : null;
+  const helper = call?.callee.kind === "function" && !call.callee.fn.server ? call.callee.fn : null;
+  // A helper with a `?` or a `return` in it has other results too.
+  const results = helper && !mayReturnEarly(helper.body) ? resultsOf(helper) : [];
+  const next = inner ?? (results.length === 1 ? results[0] : null);
+  if (next) return depth < MAX_DEPTH ? builtinBehind(analysis, next, depth + 1) : null;
+  if (call?.callee.kind !== "builtin" || call.receiver) return null;
+  const { builtin } = call.callee;
+  return { builtin, call, kinds: typeKinds(signatureOf(builtin).result) };
+}
+
+const COUNTS = /^\s*select\s+count\s*\(/i;
+const MAY_HAVE_NO_ROW = /\b(?:group|having|over|limit|offset|except|intersect)\b/i;
+const ONLY_EXISTS = /^\s*select\s+exists\s*\(.*\)(?:\s+as\s+\w+)?\s*$/is;
+
+function alwaysHasRow(analysis: ProgramAnalysis, { callee, args }: CallShape): boolean {
+  const sql = (isIntrinsic(callee, "db.one") && args[0] && literalText(analysis, args[0])) || "";
+  return (COUNTS.test(sql) && !MAY_HAVE_NO_ROW.test(sql)) || ONLY_EXISTS.test(sql);
+}
+
+const ROW_HINT = "the query always gives a row: name its column with `as`, and test that";
+
+export function checkCollectionTest({ analysis, report }: Checker, node: Expr): void {
+  const found = builtinBehind(analysis, node);
+  if (!found) return;
+  const { builtin, call, kinds } = found;
+  // A query that could not be run fails the condition. Only one that writes can be refused, and so be false.
+  const givesRows = isIntrinsic(call.callee, "db.query") && changeBy(analysis, builtin, call.args) !== "yes";
+  if (kinds === LIST || givesRows)
+    report(
+      conditionCollection(
+        node.at,
+        mention(node),
+        "list",
+        "test its length, as in `len(rows) > 0`; for an error, use `is_err`",
+      ),
+    );
+  else if (kinds === MAP) report(conditionCollection(node.at, mention(node), "map", "test one of its fields"));
+  else if (alwaysHasRow(analysis, call)) report(conditionCollection(node.at, mention(node), "map", ROW_HINT));
+}
+
+/** `around` is the code in which the value may be tested properly as well, which makes the comparison merely needless. */
+export function checkNullTest({ analysis, report }: Checker, { left, right, at }: Binary, around: Node): void {
+  const isNo = (side: Expr) => side.kind === "null" || (side.kind === "bool" && !side.value);
+  const [tested, other] = isNo(left) ? [right, left] : [left, right];
+  const found = isNo(other) ? builtinBehind(analysis, tested) : null;
+  if (!found) return;
+  if (alwaysHasRow(analysis, found.call)) report(conditionCollection(at, mention(tested), "map", ROW_HINT));
+  if (found.builtin.usesSession && found.kinds === MAP)
+    report(conditionCollection(at, mention(tested), "map", "test one of its fields"));
+  if (!(found.kinds & ERROR) || found.kinds & (NULL | BOOL) || !(analysis.kindsOf(tested) & ERROR)) return;
+  // A refused write that is only compared stays unseen, which fails the work anyway.
+  if (isIntrinsic(found.call.callee, "db.exec", "db.exec_many")) return;
+  const variable = analysis.variableOf(tested);
+  const testsForError = (node: Node) => {
+    if (node.kind === "field") return node.name === "error" && analysis.variableOf(node.target) === variable;
+    if (!isCall(node)) return false;
+    const { callee, args } = analysis.callOf(node);
+    return isIntrinsic(callee, "is_err") && !!args[0] && analysis.variableOf(args[0]) === variable;
+  };
+  if (!variable || !holds(analysis, around, testsForError, true))
+    report(errorNotNull(at, found.call.name, other.kind === "null" ? "null" : "false"));
+}

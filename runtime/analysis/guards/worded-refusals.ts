@@ -1,0 +1,66 @@
+// A guard that says no in words says yes, since a text, a number and a map are all true:
+//
+//   fn staff(_) { if !is_staff() { return "forbidden" } }
+//   code: str where { test: (code) => is_known(code) ? true : "no such code" }
+
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import type { Expr, FunctionNode } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
+import type { Checker } from "../check/checker.ts";
+import { isFunction } from "../graph/graph.ts";
+import { entryOf, targetOf } from "../graph/targets.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
+import { resultsOf } from "../program/exits.ts";
+import { ERROR, HTML, isOnly, RESPONSE } from "../program/kinds.ts";
+import { refusalAdmits } from "./catalogue.ts";
+import { middlewareFunctions } from "./middleware.ts";
+
+const isWording = (node: Expr | null): node is Expr =>
+  (node?.kind === "string" && node.value !== "") ||
+  (node?.kind === "template" && !node.tag) ||
+  (node?.kind === "int" && node.value >= 400n) ||
+  (node?.kind === "map" && entryOf(node, "error") !== null);
+
+/** What a function may give, and what the helpers give whose result it passes on. */
+function outcomesOf(analysis: ProgramAnalysis, fn: FunctionNode, seen = new Set<FunctionNode>()): (Expr | null)[] {
+  if (seen.has(fn)) return [];
+  seen.add(fn);
+  const expand = (result: Expr | null): (Expr | null)[] => {
+    if (result?.kind === "logical" && result.operator !== "&&") return [result.left, result.right].flatMap(expand);
+    const callee = result && isCall(result) ? analysis.callOf(result).callee : null;
+    return callee?.kind === "function" ? outcomesOf(analysis, callee.fn, seen) : [result];
+  };
+  return resultsOf(fn).flatMap(expand);
+}
+
+export function checkWordedRefusals({ analysis, report }: Checker): void {
+  /** Words are a refusal only beside another outcome. Where all the others refuse, as in `ok ? "fine" : false`, they are the yes. */
+  const check = (guard: FunctionNode, nothingPasses: boolean, instead: string) => {
+    const outcomes = outcomesOf(analysis, guard);
+    const refuses = (outcome: Expr | null) => {
+      if (outcome === null || outcome.kind === "null") return !nothingPasses;
+      if (outcome.kind === "bool") return !outcome.value;
+      const callee = isCall(outcome) ? analysis.callOf(outcome).callee : null;
+      if (callee?.kind === "builtin" && callee.builtin.result === "response") return true;
+      return isOnly(analysis.kindsOf(outcome), ERROR | RESPONSE | HTML);
+    };
+    const passing = outcomes.filter((outcome) => !refuses(outcome));
+    const wording = passing.length > 1 ? passing.find(isWording) : undefined;
+    if (wording) report(refusalAdmits(wording.at, instead));
+  };
+  const checkValue = (value: Expr | null | undefined, instead: string) => {
+    const target = value ? targetOf(analysis, value) : null;
+    if (isFunction(target)) check(target, false, instead);
+  };
+  for (const fn of middlewareFunctions(analysis)) check(fn, true, "write `reply 403 ...`, or give `false`");
+  for (const file of analysis.names.files) {
+    walk(file, (node) => {
+      if (node.kind === "recordField")
+        for (const constraint of node.constraints)
+          checkValue(entryOf(constraint, "test"), 'give `err("...")` or `false`');
+      else if (isCall(node) && isIntrinsic(analysis.callOf(node).callee, "mcp_guard"))
+        checkValue(analysis.callOf(node).args[0], "give `false`");
+    });
+  }
+}
