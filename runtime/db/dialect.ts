@@ -37,6 +37,8 @@ export interface Dialect extends Grammar {
   /** Ends a `select` so that it locks its rows, and passes over those that another transaction has locked. */
   readonly skipLocked?: string;
   isMissingTable(error: DatabaseError): boolean;
+  /** Whether a table or a column that was to be added is there already. Only for an engine whose writers overlap. */
+  isAlreadyThere?(error: DatabaseError): boolean;
   /** Whether a "conflict" came of a race with another transaction, so that trying again soon may succeed. */
   isLostRace(error: DatabaseError): boolean;
 }

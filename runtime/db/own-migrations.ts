@@ -63,7 +63,17 @@ export function* hasTable(ctx: Context, driver: Driver, table: TableDefinition):
 }
 
 /** Runs the steps that the table has not had, all or none. */
-export function* createTable(caller: Context, driver: Driver, table: TableDefinition): Steps<void> {
+export function* createTable(ctx: Context, driver: Driver, table: TableDefinition): Steps<void> {
+  try {
+    yield* runMissingSteps(ctx, driver, table);
+  } catch (thrown) {
+    // A serializable transaction reads the catalogue as it was at its start, and so misses steps that another has run since.
+    const wasOvertaken = thrown instanceof DatabaseError && driver.dialect.isAlreadyThere?.(thrown);
+    if (!(wasOvertaken && transactionOn(ctx, driver))) throw thrown;
+  }
+}
+
+function* runMissingSteps(caller: Context, driver: Driver, table: TableDefinition): Steps<void> {
   const ctx = caller.child();
   ctx.meter = null;
   yield* transact(ctx, driver, { lock: `create ${table.name}` }, (inner, transaction) => {

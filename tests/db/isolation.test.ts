@@ -90,6 +90,23 @@ describe("PostgreSQL", () => {
     expect(await losing("null", "{ retries: 0 }, ")).toEqual(["conflict 10"]);
   });
 
+  test.each([target, tenantTarget])(
+    "transactions that race to make one of Quillo's tables all succeed (%#)",
+    async (url) => {
+      const source = `db.open("${url()}")
+      fn job() = null
+      let begun = 0
+      fn add() = db.transaction(() => {
+        db.one("select 1")?
+        begun += 1
+        while begun < 4 { sleep(1) }
+        enqueue(job, [], { after: "1h" })
+      })
+      with_tenant("north", () => print(filter(parallel(add, add, add, add), is_err)))`;
+      expect(await linesOf(source)).toEqual(["[]"]);
+    },
+  );
+
   test("a transaction's writes take one transaction id between them", async () => {
     expect(
       await lines(`db.exec("create table t (n integer)")

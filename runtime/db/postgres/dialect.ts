@@ -4,6 +4,8 @@ import { keywordAt, quoted, tokenPattern, WORD } from "../sql/tokens.ts";
 import { sqlStateOf } from "./errors.ts";
 
 const UNDEFINED_TABLE = "42P01";
+/** A duplicate table, and a duplicate column. */
+const ALREADY_THERE = ["42P07", "42701"];
 /** A serialization failure, and a deadlock. */
 const LOST_RACE = ["40001", "40P01"];
 
@@ -56,4 +58,5 @@ export const postgresDialect: Dialect = {
     from pg_class where relkind in ('r', 'm') and relname !~ '^_quillo_' and relnamespace in (${OWN_SCHEMAS})`,
   skipLocked: "for update skip locked",
   isMissingTable: (error) => sqlStateOf(error) === UNDEFINED_TABLE,
+  isAlreadyThere: (error) => ALREADY_THERE.includes(sqlStateOf(error)),
 };
