@@ -87,6 +87,17 @@ onBothEngines(({ target, tenantTarget }) => {
     expect([(await first).json.n, (await second).json.n, await count()]).toEqual([1, 1, 1]);
   });
 
+  test("a form that is edited and sent again gets a page that sends its fields as a new request", async () => {
+    const { ask, count } = await started();
+    const sending = (form: Record<string, string>) => ask("POST /pay", { ...fromForm("a"), form });
+    await sending({ idempotency_key: "a", note: "first" });
+    const { status, headers, body } = await sending({ idempotency_key: "a", note: '"><b>' });
+    expect([status, headers["cache-control"], await count()]).toEqual([422, "no-store", 1]);
+    expect(body).toContain('name="note" value="&quot;&gt;&lt;b&gt;"');
+    await sending({ idempotency_key: /name="idempotency_key" value="(.+?)"/.exec(body)?.[1] as string, note: '"><b>' });
+    expect(await count()).toBe(2);
+  });
+
   test("of twenty at once, one runs", async () => {
     const { ask, count } = await started();
     const answers = await Promise.all(Array.from({ length: 20 }, () => ask("POST /created", fromForm("a"))));

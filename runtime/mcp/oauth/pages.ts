@@ -1,18 +1,15 @@
 import type { Context } from "../../context/context.ts";
 import { escapeHtml } from "../../values/escape.ts";
 import { textOf } from "../../values/print.ts";
-import { Response, type Value } from "../../values/value.ts";
+import type { Response, Value } from "../../values/value.ts";
+import { ownPage } from "../../web/responses/own-page.ts";
 import { AUTHORIZE_PATH } from "../paths.ts";
 import type { Primitive } from "../primitives/primitive.ts";
 import type { OAuthError } from "./answers.ts";
 import { isDocumentId, type OAuthClient } from "./clients.ts";
 import { appSchemeOf, isLoopback } from "./redirect-uris.ts";
 
-const STYLE = `
-:root { color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif }
-body { margin: 0; padding: 2rem 1rem }
-main { max-width: 34rem; margin: 0 auto; overflow-wrap: anywhere }
-h1 { font-size: 1.5rem; line-height: 1.25 }
+const CONSENT_STYLE = `
 h2 { font-size: 1.1rem; margin-top: 1.75rem }
 ul { padding: 0; list-style: none }
 li { padding: .6rem 0; border-top: 1px solid #8886 }
@@ -20,36 +17,16 @@ li p { margin: .15rem 0 0 }
 code { font-size: 1rem; font-weight: 600; margin-right: .5rem }
 fieldset { margin: 1.75rem 0 0; padding: 0; border: 0 }
 legend { padding: 0; font-size: 1.1rem; font-weight: 700 }
-label { display: block; padding: .4rem 0 }
 #decision { display: flex; gap: .75rem; margin-top: 1.5rem }
 main:has([value=read]:checked) .changes { display: none }
-button { font: inherit; padding: .6rem 1.5rem; border: 1px solid #767676; border-radius: .4rem; cursor: pointer }
 button[value=allow] { background: #1a56c4; border-color: #1a56c4; color: #fff }
 button[value=switch_user] { padding: 0; border: 0; background: none; color: LinkText; text-decoration: underline }
 `;
 
-/** The body is text with its own type, so that nothing of the program's is added to these pages. */
-function page(ctx: Context, status: number, title: string, content: string): Response {
-  const nonce = ctx.program.host.secureToken(16, "base64url");
-  const headers = {
-    "content-type": "text/html; charset=utf-8",
-    "cache-control": "no-store",
-    "x-frame-options": "DENY",
-    "content-security-policy": `default-src 'none'; style-src 'nonce-${nonce}'; base-uri 'none'; frame-ancestors 'none'`,
-    "referrer-policy": "same-origin",
-  };
-  const head = `<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1"><title>${title}</title><style nonce="${nonce}">${STYLE}</style>`;
-  return new Response(
-    status,
-    headers,
-    `<!doctype html><html lang="en"><head>${head}</head><body><main>${content}</main></body></html>`,
-  );
-}
-
 export function problemPage(ctx: Context, { status, description }: OAuthError): Response {
   const title = "The client cannot be connected";
   const content = `<h1>${title}</h1><p>Nothing was shared, because ${escapeHtml(description)}.</p><p>Go back to your AI client and connect again.</p>`;
-  return page(ctx, status, title, content);
+  return ownPage(ctx, status, title, content);
 }
 
 interface Consent {
@@ -121,5 +98,5 @@ export function consentPage(ctx: Context, consent: Consent): Response {
     ),
     form("switch", ""),
   ];
-  return page(ctx, 200, `Connect ${name}`, content.join(""));
+  return ownPage(ctx, 200, `Connect ${name}`, content.join(""), CONSENT_STYLE);
 }

@@ -15,7 +15,8 @@ import { ErrorValue, type Eventually, type Fn, type Int, Response, type Value } 
 import { visitorOf } from "../sessions/current-visitor.ts";
 import { currentSession } from "../sessions/sessions.ts";
 import { type Answer, AnswerSlot, outcomeFrom, outcomeText } from "./answers.ts";
-import { cookieDigest, isFromForm, keyOf, ownerOf, ownRequest, requestDigest } from "./repeats.ts";
+import { cookieDigest, keyOf, ownerOf, ownRequest, plainForm, requestDigest } from "./repeats.ts";
+import { alreadySentPage, stillRunningPage } from "./resend-page.ts";
 
 const DAY_SECONDS = 86_400;
 const LONGEST_KEEP_SECONDS = 100 * 365 * DAY_SECONDS;
@@ -56,7 +57,7 @@ function* runOnce(ctx: Context, options: IdempotentOptions, work: Fn): Steps<Val
   const keepSeconds = Math.min(options.keep ?? DAY_SECONDS, LONGEST_KEEP_SECONDS);
   // One request may make several calls, which all see the key that it came with.
   const ordinal = request && !options.key ? request.keyedCalls++ : 0;
-  return yield* new KeyedCall(ctx, driver, [key, ordinal], keepSeconds).run(options.isolation, work);
+  return yield* new KeyedCall(ctx, driver, [key, ordinal], keepSeconds, !options.key).run(options.isolation, work);
 }
 
 function* transactUnlessRefused(ctx: Context, driver: Driver, isolation: Isolation, work: Fn): Steps<Value> {
@@ -97,6 +98,7 @@ class KeyedCall {
     private readonly driver: Driver,
     private readonly key: readonly (string | number)[],
     private readonly keepSeconds: number,
+    private readonly isRequestsKey: boolean,
   ) {
     this.table = ctx.program.db.ownTables.open(ANSWERS).in(driver);
     this.request = requestDigest(ctx);
@@ -109,7 +111,8 @@ class KeyedCall {
     const session = yield* wait(currentSession(ctx));
     const slot = this.slotOf(ownerOf(ctx, session));
     const [shared, name] = [ctx.program.db.shared, `answer:${slot.id}`];
-    const deadline = host.monotonic() + (isFromForm(ctx) ? BROWSER_PATIENCE_MS : 0);
+    const form = plainForm(ctx);
+    const deadline = host.monotonic() + (form ? BROWSER_PATIENCE_MS : 0);
     for (let pauseMs = 10; ; pauseMs = Math.min(2 * pauseMs, LONGEST_PAUSE_MS)) {
       // Check the lease before reading. With a database in memory, a read would wait for the first request's
       // transaction.
@@ -130,7 +133,10 @@ class KeyedCall {
           yield* wait(lease.release());
         }
       }
-      if (host.monotonic() >= deadline) refuse(ctx, 409, STILL_RUNNING);
+      if (host.monotonic() >= deadline) {
+        if (form) throw new Reply(409, stillRunningPage(ctx, form));
+        refuse(ctx, 409, STILL_RUNNING);
+      }
       yield pause(host, pauseMs);
     }
   }
@@ -183,8 +189,12 @@ class KeyedCall {
   private replay({ request, senders, cookies, outcome: text }: Answer, hasSession: boolean): Value {
     const { ctx } = this;
     // Visitors without a session share their keys, and only their cookies tell them apart.
-    if (request !== this.request || !(hasSession || senders.includes(cookieDigest(ctx))))
+    if (request !== this.request || !(hasSession || senders.includes(cookieDigest(ctx)))) {
+      // Sending it again would not change a key that the program chose.
+      const form = this.isRequestsKey ? plainForm(ctx) : null;
+      if (form) throw new Reply(422, alreadySentPage(ctx, form));
       refuse(ctx, 422, "this idempotency key was already used for another request");
+    }
     for (const [name, line] of cookies) visitorOf(ctx).setCookie(name, line);
     const web = ownRequest(ctx);
     if (web) web.isReplay = true;

@@ -9,6 +9,7 @@ import { requestOf, type WebRequest } from "../request/request.ts";
 import { userKey } from "../sessions/session-data.ts";
 import { userOf } from "../sessions/session-store.ts";
 
+export const KEY_FIELD = "idempotency_key";
 const MAX_KEY_LENGTH = 255;
 
 /** The request that a key may come with. A tool call's is only the envelope of one or more calls. */
@@ -17,7 +18,7 @@ export const ownRequest = (ctx: Context): WebRequest | null => (ctx.toolCall ? n
 /** The header's value may be quoted, as the IETF's draft has it, or bare, as most clients send it. */
 export function keyOf(request: WebRequest): string | null {
   const header = request.headers["idempotency-key"]?.replace(/^"(.*)"$/, "$1");
-  const key = header || ((entryOf(request.body.form(), "idempotency_key") as string | undefined) ?? "");
+  const key = header || ((entryOf(request.body.form(), KEY_FIELD) as string | undefined) ?? "");
   if (key.length > MAX_KEY_LENGTH) throw new Reply(400, `an idempotency key has ${MAX_KEY_LENGTH} characters at most`);
   return key || null;
 }
@@ -55,8 +56,9 @@ export function cookieDigest(ctx: Context, lines: readonly string[] = []): strin
   return ctx.program.host.sha256(JSON.stringify(held.sort()), "base64url");
 }
 
-/** Whether a browser sent it from a plain form, and so will show the answer as a page. */
-export function isFromForm(ctx: Context): boolean {
-  const headers = ownRequest(ctx)?.headers ?? {};
-  return headers["idempotency-key"] === undefined && (headers.accept ?? "").includes("text/html");
+/** The request, if a browser sent it from a plain form, and so will show the answer as a page. */
+export function plainForm(ctx: Context): WebRequest | null {
+  const request = ownRequest(ctx);
+  if (request?.message.method !== "POST" || request.headers["idempotency-key"] !== undefined) return null;
+  return (request.headers.accept ?? "").includes("text/html") ? request : null;
 }
