@@ -83,6 +83,7 @@ export const COMPONENTS = group("Components", [
     result: "null",
     summary: "Announces topics, so that the live loaders that watch them run again.",
     changes: "always",
+    isRepeatable: true,
     where: "server",
     run(ctx, ...topics: Value[]) {
       for (const topic of topicsOf(topics)) ctx.program.announce?.(ctx, topic);

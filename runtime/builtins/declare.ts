@@ -136,6 +136,8 @@ interface Declaration {
    * "by-sql": if its SQL is known to write. "unless-sql-only-reads": unless its SQL is known not to.
    */
   readonly changes?: "always" | "maybe" | "by-sql" | "unless-sql-only-reads";
+  /** A transaction may run its function again after it, since it notes its change in the `Journal` or waits for the commit. */
+  readonly isRepeatable?: true;
   /** Its change is a request that asks another server only to read, so a resource may make it and it destroys nothing. */
   readonly onlyFetches?: true;
   /** It only computes its result, if its callback does, so dropping the result is a mistake. */

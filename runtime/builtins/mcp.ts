@@ -249,6 +249,7 @@ export const MCP = group("Tools for AI clients", [
     where: "server",
     waits: "always",
     changes: "always",
+    isRepeatable: true,
     attach: attachMcp,
     load: async () => (await managing()).revokeToken,
   },

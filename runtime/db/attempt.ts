@@ -1,8 +1,9 @@
-// While the function of `db.transaction` has done nothing but use its database, rolling back and running it again
+// While the function of `db.transaction` has done only what a rollback or its journal takes back, running it again
 // cannot be noticed. That gives two things. A transaction that loses a race is retried. And its statements need no
 // savepoint each, which on PostgreSQL would cost each write a transaction id: in the rare case that one is refused and
 // the function goes on, the function is run again with savepoints.
 
+import type { Journal } from "../context/journal.ts";
 import type { Program } from "../context/program.ts";
 import { Signal } from "../values/failure.ts";
 import type { Statement } from "./sql/statement.ts";
@@ -14,12 +15,13 @@ class SurvivedStatements {
 
 /** One run of the function. */
 export class Attempt {
-  /** False once the function has done something that a rollback does not undo. */
+  /** False once the function has done something that cannot be taken back. */
   isRepeatable = true;
   private lastUnguarded: Statement | null = null;
 
   constructor(
     private readonly program: Program,
+    readonly journal: Journal,
     readonly allowances: { readonly skipsSavepoints: boolean; readonly hasRetriesLeft: boolean },
   ) {}
 

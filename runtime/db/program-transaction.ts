@@ -1,4 +1,5 @@
 import type { Context } from "../context/context.ts";
+import { Journal } from "../context/journal.ts";
 import { unseenErrorIn } from "../context/running.ts";
 import { andThen, type Steps } from "../context/waiting.ts";
 import { Failure, fail } from "../values/failure.ts";
@@ -65,9 +66,11 @@ export function* runTransaction(
   }
   const { host } = ctx.program;
   const beginning = { isolation: isolation ?? "serializable" };
+  const journal = ctx.transaction?.journal ?? new Journal();
+  const start = journal.length;
   for (let retried = 0, skipsSavepoints = retries !== 0; ; ) {
     const hasRetriesLeft = retried < (retries ?? MAX_RETRIES);
-    const attempt = new Attempt(ctx.program, { skipsSavepoints, hasRetriesLeft });
+    const attempt = new Attempt(ctx.program, journal, { skipsSavepoints, hasRetriesLeft });
     const seen: { transaction?: Transaction } = {};
     try {
       return yield* transact(ctx, driver, beginning, (inner, transaction) => {
@@ -83,6 +86,7 @@ export function* runTransaction(
         yield pause(host, host.random() * Math.min(FIRST_PAUSE_MS * 2 ** retried++, LONGEST_PAUSE_MS));
       } else if (thrown instanceof Rerun) skipsSavepoints = false;
       else throw thrown;
+      yield* journal.rewind(start);
     }
   }
 }

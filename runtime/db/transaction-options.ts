@@ -9,6 +9,6 @@ export const TRANSACTION_OPTIONS = {
     type: "int",
     range: [0, 20],
     about: 'How many times to run the function again after a `"conflict"`, whatever else it has done',
-    default: "20 if the function has done nothing but use the database, else none",
+    default: "20 if all that the function has done can be taken back, else none",
   },
 } as const;

@@ -1,4 +1,5 @@
 import type { Context } from "../context/context.ts";
+import type { Journal } from "../context/journal.ts";
 import { Reply } from "../context/signals.ts";
 import type { OpenTransaction } from "../context/transaction.ts";
 import { firstUnseenError, withOwnErrorScope } from "../context/unseen-errors.ts";
@@ -31,6 +32,10 @@ export class Transaction implements OpenTransaction, Runner {
     readonly outer: Transaction | null,
   ) {
     this.outermost = outer?.outermost ?? this;
+  }
+
+  get journal(): Journal | null {
+    return (this.outcome === "open" ? this.attempt?.journal : null) ?? this.parent?.journal ?? null;
   }
 
   whenSettled(action: (committed: boolean) => void): void {

@@ -55,7 +55,12 @@ function preconditions(unit: Unit, builtin: Builtin): string[] {
   if (builtin.where === "top") steps.push(`${unit.helper("onlyAtTopLevel")}(c)`);
   if (builtin.changes === "always" && unit.analysis.facts.hasTools)
     steps.push(`c.toolCall?.noteChange(${name},${builtin.onlyFetches === true})`);
-  if (builtin.changes === "always" && unit.analysis.facts.usesDatabase && unit.overrides === null)
+  if (
+    builtin.changes === "always" &&
+    !builtin.isRepeatable &&
+    unit.analysis.facts.usesDatabase &&
+    unit.overrides === null
+  )
     steps.push("c.transaction?.noteOutsideEffect()");
   return steps;
 }

@@ -45,6 +45,31 @@ async function serving(store: string, source = APP, settings = {}) {
 }
 
 describe.each(Object.keys(ENVIRONMENTS))("tokens in %s", (store) => {
+  test("of a session that tenants share keep their tenant, and end from any of them", async () => {
+    const source = APP.replace('"app.test"', '(request) => request.headers["x-firm"], { shared_session: true }');
+    const { signIn, bearer, status } = await serving(store, source);
+    const [ada, phone, bo] = [await signIn("ada"), await signIn("ada"), await signIn("bo")];
+    const at = (tenant: string, browser = ada) => {
+      browser.headers["x-firm"] = tenant;
+      return browser;
+    };
+    const tokens = [await at("north").token(), await at("south").token(), await at("south").token()];
+    tokens.push(await at("north", phone).token({ outlive_session: true }), await at("north", bo).token());
+    const statuses = () => Promise.all(tokens.map(status));
+    expect((await bearer(tokens[1]).call("whoami")).text).toBe('{"user":"ada","tenant":"south"}');
+    const [{ id }] = await at("south").tokens();
+    expect((await at("north").post(`/revoke/${id}`)).body).toBe("false");
+    await at("south").post(`/revoke/${id}`);
+    expect(await statuses()).toEqual([200, 401, 200, 200, 200]);
+    await bearer(tokens[2]).call("leave");
+    expect(await statuses()).toEqual([401, 401, 401, 200, 200]);
+    expect((await at("north").post("/me")).body).toBe("{}");
+    await at("south", bo).post("/end-all", { user: "ada" });
+    expect(await statuses()).toEqual([401, 401, 401, 401, 200]);
+    await at("south", bo).post("/logout");
+    expect(await status(tokens[4])).toBe(401);
+  });
+
   test("stand for the session and tenant as they were, on any host", async () => {
     const { signIn, bearer } = await serving(store);
     const browser = await signIn("ada", { host: "north.app.test" });

@@ -1,4 +1,5 @@
 import type { Context } from "../../context/context.ts";
+import { onceAcrossRuns } from "../../context/once-across-runs.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
 import { itemsOf } from "../../values/list.ts";
@@ -58,7 +59,10 @@ function* make(ctx: Context, options: TokenOptions): Steps<string> {
 
   const text = newTokenText(program);
   const expires = expiryOf(program.host.now(), session, { maxAge, outlivesSession });
-  yield* program.mcp.tokens.add(ctx, text, session, { user, expires, label, scope, grant: null, outlivesSession });
+  const { tokens } = program.mcp;
+  const { id } = yield* tokens.add(ctx, text, session, { user, expires, label, scope, grant: null, outlivesSession });
+  // With a database for each tenant, tokens are in the system's, which the transaction does not roll back.
+  ctx.transaction?.journal?.add(() => tokens.store.remove(ctx, "id", id));
   return text;
 }
 
@@ -93,6 +97,7 @@ function* list(ctx: Context, options: TokenOptions): Steps<Value> {
 }
 
 function* revoke(ctx: Context, id: string, options: TokenOptions): Steps<boolean> {
-  if (!(yield* listed(ctx, options)).some((token) => token.id === id)) return false;
-  return yield* wait(ctx.program.mcp.tokens.store.remove(ctx, "id", id));
+  const isListed = (yield* listed(ctx, options)).some((token) => token.id === id);
+  const isRemoved = isListed && (yield* wait(ctx.program.mcp.tokens.store.remove(ctx, "id", id)));
+  return yield* wait(onceAcrossRuns(ctx, ["revoked", id], () => isRemoved));
 }

@@ -1,4 +1,5 @@
 import type { Context } from "../../context/context.ts";
+import { onceAcrossRuns } from "../../context/once-across-runs.ts";
 import type { Program } from "../../context/program.ts";
 import { Reply } from "../../context/signals.ts";
 import { andThen } from "../../context/waiting.ts";
@@ -67,14 +68,15 @@ export function rateLimit(
   const seconds = durationSeconds(duration, "the window");
   if (seconds > LONGEST_WINDOW_SECONDS) fail("the window can be 100 years at most");
   const isShared = program.settings.instances > 1 || program.web.settings.sessionStore === "db";
-  const verdict = program.web.rateLimits.count(ctx, {
+  const attempt: KeyedAttempt = {
     key: programKey(key),
     limit: Number(limit),
     windowMs: Math.ceil(seconds * 1000),
     cost,
     store: store ?? (isShared ? "db" : "memory"),
     countRefused: true,
-  });
+  };
+  const verdict = onceAcrossRuns(ctx, ["rate_limit", attempt], () => program.web.rateLimits.count(ctx, attempt));
   return andThen(verdict, ({ allowed, retryAfterMs }) => {
     if (allowed || !replies) return allowed;
     if (ctx.request === null && ctx.toolCall === null)
@@ -84,5 +86,7 @@ export function rateLimit(
   });
 }
 
-export const rateLimitReset = (ctx: Context, key: string): Eventually<null> =>
-  andThen(ctx.program.web.rateLimits.reset(ctx, programKey(key)), () => null);
+export function rateLimitReset(ctx: Context, key: string): Eventually<null> {
+  const reset = () => andThen(ctx.program.web.rateLimits.reset(ctx, programKey(key)), () => null);
+  return onceAcrossRuns(ctx, ["rate_limit_reset", key], reset);
+}

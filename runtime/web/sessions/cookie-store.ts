@@ -69,6 +69,10 @@ export class CookieStore implements SessionStore {
     return (yield* wait(this.ended.end(ctx, `id:${old.id}`))) > 0;
   }
 
+  undoRenewal(ctx: Context, old: Session): Eventually<unknown> {
+    return this.ended.forget(ctx, `id:${old.id}`);
+  }
+
   end(ctx: Context, family: string): Eventually<unknown> {
     return this.ended.end(ctx, `family:${family}`);
   }

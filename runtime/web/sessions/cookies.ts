@@ -66,7 +66,10 @@ export function prepareCookie(ctx: Context, cookie: Cookie): () => void {
     fail(`the cookie \`${name}\` would be ${line.length} bytes, and 3,900 is the most`);
   return () => {
     if (request) request.usedVisitor = true;
-    visitorOf(ctx).setCookie(`${name};${path};${domain?.toLowerCase()}`, line);
+    const [visitor, key] = [visitorOf(ctx), `${name};${path};${domain?.toLowerCase()}`];
+    const earlier = visitor.cookies?.get(key);
+    ctx.transaction?.journal?.add(() => (earlier ? visitor.setCookie(key, earlier) : visitor.cookies?.delete(key)));
+    visitor.setCookie(key, line);
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import type { Session } from "../../context/visitor.ts";
-import { andThen, type Steps, wait } from "../../context/waiting.ts";
+import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { SESSIONS } from "../../db/own-schema.ts";
 import type { TableAccess } from "../../db/own-tables.ts";
 import type { Eventually, Value } from "../../values/value.ts";
@@ -92,6 +92,10 @@ export class DbStore implements SessionStore {
   *renew(ctx: Context, old: Session, fresh: Session): Steps<boolean> {
     const sql = "update _quillo_sessions set hash = ? where hash = ?";
     return (yield* wait(this.rows.exec(ctx, sql, this.hash(fresh.id), this.hash(old.id)))) > 0;
+  }
+
+  undoRenewal(ctx: Context, old: Session, fresh: Session): Eventually<unknown> {
+    return settle(this.renew(ctx, fresh, old));
   }
 
   end(ctx: Context, family: string): Eventually<unknown> {

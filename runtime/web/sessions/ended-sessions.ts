@@ -59,6 +59,10 @@ export class EndedSessions {
     return this.rows.exec(ctx, sql, subject, now, forgottenAt(now));
   }
 
+  forget(ctx: Context, subject: string): Eventually<number> {
+    return this.rows.exec(ctx, "delete from _quillo_ended where subject = ?", subject);
+  }
+
   /** Each ending of a user is later than the last, and so covers a session that began in the same millisecond. */
   endUser(ctx: Context, subject: string, spared: string | null): Eventually<number> {
     const now = this.program.host.now();

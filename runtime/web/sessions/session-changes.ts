@@ -1,4 +1,5 @@
 import type { Context } from "../../context/context.ts";
+import { onceAcrossRuns } from "../../context/once-across-runs.ts";
 import type { Session } from "../../context/visitor.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { equals } from "../../values/compare.ts";
@@ -12,7 +13,7 @@ import { isTooLateForCookies, prepareCookie } from "./cookies.ts";
 import { visitorOf } from "./current-visitor.ts";
 import type { DbStore } from "./db-store.ts";
 import { randomText } from "./secret.ts";
-import { sessionDataText } from "./session-data.ts";
+import { sessionDataText, userKey } from "./session-data.ts";
 import { MAX_SESSION_SECONDS, userOf } from "./session-store.ts";
 import { currentSession, sessionCookieName } from "./sessions.ts";
 
@@ -47,16 +48,22 @@ export function configureSessions(ctx: Context, options: SessionOptions): null {
 export const session = (ctx: Context): Eventually<ValueMap> =>
   andThen(currentSession(ctx), (current) => current?.data ?? NO_DATA);
 
+function changeSession(ctx: Context, next: Session | null): void {
+  const [visitor, tenant] = [visitorOf(ctx), sessionTenant(ctx)];
+  const earlier = visitor.session(tenant) ?? null;
+  ctx.transaction?.journal?.add(() => visitor.change(tenant, earlier));
+  visitor.change(tenant, next);
+}
+
 /** Checks that a session, or none, can be sent. What it gives makes that the visitor's. */
 function prepareChange(ctx: Context, next: Session | null): () => void {
-  const visitor = visitorOf(ctx);
   // An ended session's cookie is dead even if it stays, so a tool can still sign out after its question.
-  if (next === null && ctx.toolCall && isTooLateForCookies(ctx)) return () => visitor.change(sessionTenant(ctx), null);
+  if (next === null && ctx.toolCall && isTooLateForCookies(ctx)) return () => changeSession(ctx, null);
   const maxAge = next ? Math.ceil((next.expires - ctx.program.host.now()) / 1000) : 0;
   const send = prepareCookie(ctx, { name: sessionCookieName(ctx), value: next ? cookieValue(ctx, next) : "", maxAge });
   return () => {
     send();
-    visitor.change(sessionTenant(ctx), next);
+    changeSession(ctx, next);
   };
 }
 
@@ -74,10 +81,12 @@ function* endFamily(ctx: Context, family: string): Steps<void> {
 }
 
 /** A rollback may take away the new user's row, and the next person to sign up may be given the same id. */
-function signOutIfUndone(ctx: Context): void {
+function signOutIfUndone(ctx: Context, { family }: Session): void {
   if (ctx.transaction === null) return;
   const signOut = prepareChange(ctx, null);
-  ctx.transaction.whenSettled((committed) => committed || signOut());
+  ctx.transaction.whenSettled((committed) => {
+    if (!committed && visitorOf(ctx).session(sessionTenant(ctx))?.family === family) signOut();
+  });
 }
 
 function* replace(ctx: Context, data: ValueMap, givenSeconds: number | undefined): Steps<null> {
@@ -93,11 +102,12 @@ function* replace(ctx: Context, data: ValueMap, givenSeconds: number | undefined
   const { id, family } = kept ?? { id: freshId(ctx), family: randomText(host, 16) };
   const next = { id, family, data, started, expires, hasMaxAge: seconds !== null };
   const apply = prepareChange(ctx, next);
-  if (kept === null && user !== null) signOutIfUndone(ctx);
+  if (kept === null && user !== null) signOutIfUndone(ctx, next);
   if (hasBrowser) {
     if (old !== null && kept === null) yield* endFamily(ctx, old.family);
     if (kept === null) yield* wait(store.add(ctx, next));
     else if (!visitorOf(ctx).isOverruled(sessionTenant(ctx))) yield* wait(store.update(ctx, next));
+    if (usesDb(ctx)) ctx.transaction?.journal?.add(() => (kept ? store.update(ctx, kept) : store.end(ctx, family)));
   }
   apply();
   return null;
@@ -125,7 +135,10 @@ function* renew(ctx: Context): Steps<null> {
   if (old === null || !visitorOf(ctx).hasBrowser) return null;
   const fresh = { ...old, id: freshId(ctx) };
   const apply = prepareChange(ctx, fresh);
-  if (yield* ctx.program.web.sessions.store.renew(ctx, old, fresh)) apply();
+  const { store } = ctx.program.web.sessions;
+  if (!(yield* store.renew(ctx, old, fresh))) return null;
+  ctx.transaction?.journal?.add(() => store.undoRenewal(ctx, old, fresh));
+  apply();
   return null;
 }
 
@@ -144,13 +157,14 @@ function* endMany(ctx: Context, user: Value, keepsCurrent: boolean, only: string
   let count: number | null = 1;
   if (only === undefined) {
     yield* sessions.announceEnd(ctx, { tenant: sessionTenant(ctx), user, spared });
-    count = yield* sessions.store.endAll(ctx, user, spared);
+    const ended = yield* sessions.store.endAll(ctx, user, spared);
+    count = yield* wait(onceAcrossRuns(ctx, ["ended sessions", userKey(user)], () => ended));
   } else {
-    const live = yield* wait(ctx.program.web.sessions.dbStore.list(ctx, user));
+    const live = yield* wait(onceAcrossRuns(ctx, ["sessions", userKey(user)], () => sessions.dbStore.list(ctx, user)));
     if (only === spared || !live.some(({ family }) => family === only)) return 0;
     yield* endFamily(ctx, only);
   }
-  if (own !== null && own !== spared && own === (only ?? own)) visitorOf(ctx).change(sessionTenant(ctx), null);
+  if (own !== null && own !== spared && own === (only ?? own)) changeSession(ctx, null);
   return count;
 }
 

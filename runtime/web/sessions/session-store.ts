@@ -24,6 +24,8 @@ export interface SessionStore {
   update(ctx: Context, session: Session): Eventually<unknown>;
   /** False if it has ended, or was renewed by another request, in the meantime. */
   renew(ctx: Context, old: Session, fresh: Session): Steps<boolean>;
+  /** Takes back a renewal whose cookie was never sent. */
+  undoRenewal(ctx: Context, old: Session, fresh: Session): Eventually<unknown>;
   end(ctx: Context, family: string): Eventually<unknown>;
   /** Ends all but one family. Gives how many, if that can be known. */
   endAll(ctx: Context, user: Value, spared: string | null): Steps<number | null>;
