@@ -154,9 +154,12 @@ onBothEngines(({ name, target, tenantTarget }) => {
 
   test("a private error that is stored inside a value stays private", async () => {
     const main = `db.open("${target()}")
-      route GET / = db.one("select ? as stored", { why: [db.query("select * from payroll")] })`;
+      fn store(why) = db.one("select ? as stored", { why: [why] })
+      route GET / { let rows = db.query("select * from payroll"); is_err(rows) ? store(rows) : rows }
+      route GET /unseen = store(db.query("select * from payroll"))`;
     const server = await started(folderWith({ "main.qwe": main }));
     expect(await server.json("/")).toEqual({ stored: '{"why":[{"error":"internal error"}]}' });
+    expect((await send(server.port, { send: "GET /unseen" })).status).toBe(500);
   });
 
   test("a statement that never ends is stopped at the compute limit, and the server goes on", async () => {
