@@ -150,6 +150,16 @@ test.each([
   expect(findings.map(({ message }) => message)).toEqual(wanted);
 });
 
+test("references outlast a rebuild that first renames the old table", () => {
+  const files = {
+    "migrations/1.sql":
+      "create table beds (id integer primary key); create table rows_of (bed integer references beds)",
+    "migrations/2.sql":
+      "alter table beds rename to old; create table beds (id integer primary key, n text); drop table old",
+  };
+  expect(errorsIn(`${OPEN}db.exec("insert into rows_of values (1)")?`, files)).toEqual([]);
+});
+
 const LOST = 'db.query("select nothing_like_it from nowhere")?';
 
 test.each([

@@ -10,8 +10,10 @@ import type {
   StatementReport,
   TableShape,
 } from "../../context/sql-inspection.ts";
+import { scanSql } from "../sql/statement.ts";
 import { keywordAt, type Token, tokenize } from "../sql/tokens.ts";
 import { sqliteDialect } from "./dialect.ts";
+import { findRebuilds } from "./migration.ts";
 import { declaredType, isDec } from "./typing/types.ts";
 
 function kindOf(declared: string | null): ColumnKind | null {
@@ -87,18 +89,37 @@ class Inspector {
     return { kind, message, offset: this.offsetOf(sql, message, pattern.exec(message)?.[1]) };
   }
 
-  build(schema: readonly string[]): Inspection["refusal"] {
-    for (const sql of schema) {
+  /** Renames a table as `wrapMigration` does, so that other tables' references stay with its old name. */
+  private putAside(sql: string): void {
+    const before = ["pragma foreign_keys = off", "pragma legacy_alter_table = on"];
+    const after = ["pragma foreign_keys = on", "pragma legacy_alter_table = off"];
+    for (const each of [...before, sql, ...after]) this.connection.prepare(each).run([]);
+  }
+
+  /** Runs one migration file. */
+  private migrate(file: readonly string[]): Inspection["refusal"] {
+    const statements = file.map((sql) => scanSql(sql, sqliteDialect)[0]);
+    const { puttingAside } = findRebuilds(statements.filter(Boolean));
+    for (const [index, sql] of file.entries()) {
       const verb = keywordAt(tokenize(sql, sqliteDialect), 0);
       if (verb === "attach" || /^pragma\b.*writable_schema/is.test(sql))
         return { sql, problem: { kind: "unsure", message: "part of the schema is kept elsewhere", offset: null } };
       try {
         // Run only what shapes the schema. The rest fills or tunes a database, and `vacuum into` would write a real
         // file.
-        if (["create", "alter", "drop"].includes(verb)) this.connection.prepare(sql).run([]);
+        if (puttingAside.includes(statements[index])) this.putAside(sql);
+        else if (["create", "alter", "drop"].includes(verb)) this.connection.prepare(sql).run([]);
       } catch (thrown) {
         return { sql, problem: this.problemWith(sql, thrown as Error) };
       }
+    }
+    return null;
+  }
+
+  build(schema: InspectionJob["schema"]): Inspection["refusal"] {
+    for (const file of schema) {
+      const refusal = this.migrate(file);
+      if (refusal) return refusal;
     }
     return null;
   }
@@ -136,7 +157,7 @@ class Inspector {
 
 function inspect(connection: SqliteConnection, job: InspectionJob): Inspection {
   const inspector = new Inspector(connection);
-  const refusal = inspector.build(job.schema.flat());
+  const refusal = inspector.build(job.schema);
   if (refusal) return { tables: [], refusal, statements: {} };
   const statements = Object.fromEntries(job.statements.map((sql) => [sql, inspector.report(sql)]));
   return { tables: inspector.tables(), refusal, statements };

@@ -23,7 +23,7 @@ function namesChangedBy({ verb, sql, tablesWritten: [table] }: Statement): { fre
   return renames ? { freed: table, taken: tokens[tokens.length - 1].text.toLowerCase() } : {};
 }
 
-function findRebuilds(statements: readonly Statement[]) {
+export function findRebuilds(statements: readonly Statement[]) {
   const changes = statements.map(namesChangedBy);
   const isReplaced = (index: number) =>
     changes.slice(index + 1).some(({ taken }) => taken !== undefined && taken === changes[index].freed);
