@@ -125,18 +125,11 @@ export class TableAccess {
       return settle(this.runPrepared(driver, query));
     };
     return recovering(attempt, (thrown) => {
-      // Pass the conflict on unchanged, so that the program's transaction sees it and is retried.
-      if (thrown instanceof DatabaseError && thrown.kind === "conflict" && this.isInRetriedTransaction(ctx))
-        throw thrown;
       const wasDropped = thrown instanceof DatabaseError && this.foundIn?.dialect.isMissingTable(thrown);
       if (!(mayRepeat && wasDropped)) throwAsFailure(thrown);
       this.foundIn = null;
       return this.run(ctx, sql, values, wanted, false);
     });
-  }
-
-  private isInRetriedTransaction(ctx: Context): boolean {
-    return ctx.transaction !== null && Boolean(transactionOn(ctx, this.driver())?.outermost.attempt);
   }
 
   private *runPrepared(driver: Driver, query: Query): Steps<Outcome> {

@@ -8,7 +8,7 @@ import { readOptions } from "../values/options.ts";
 import { ErrorValue, type Fn, type Value, type ValueMap } from "../values/value.ts";
 import { Attempt, Rerun } from "./attempt.ts";
 import type { Driver, ISOLATIONS } from "./driver.ts";
-import { DatabaseError } from "./errors.ts";
+import { DatabaseError, Unavailable } from "./errors.ts";
 import { type Transaction, transact, transactionOn } from "./transaction.ts";
 import { TRANSACTION_OPTIONS } from "./transaction-options.ts";
 import { pause } from "./waiting-line.ts";
@@ -46,12 +46,13 @@ function acceptable(result: Value): Value {
 
 /**
  * The conflict that ended an attempt, if one did. The function may have failed on that error value, or returned a
- * different error.
+ * different error. A builtin such as `enqueue` may have met it in one of Quillo's own tables.
  */
 function conflictBehind(thrown: unknown, transaction: Transaction | undefined): ErrorValue | null {
   const doom = transaction?.doom?.kind === "conflict" ? transaction.doom : null;
   if (thrown instanceof ErrorValue) return doom ?? (thrown.kind === "conflict" ? thrown : null);
-  return thrown instanceof Rerun || (thrown instanceof Failure && thrown.recoverable) ? doom : null;
+  const mayBeCaused = thrown instanceof Unavailable || (thrown instanceof Failure && thrown.recoverable);
+  return thrown instanceof Rerun || mayBeCaused ? doom : null;
 }
 
 /** `db.transaction`. */
@@ -85,7 +86,7 @@ export function* runTransaction(
       if (conflict && hasRetriesLeft && (retries !== undefined || (isLostRace && attempt.isRepeatable))) {
         yield pause(host, host.random() * Math.min(FIRST_PAUSE_MS * 2 ** retried++, LONGEST_PAUSE_MS));
       } else if (thrown instanceof Rerun) skipsSavepoints = false;
-      else throw thrown;
+      else throw conflict && thrown instanceof Unavailable ? conflict : thrown;
       yield* journal.rewind(start);
     }
   }

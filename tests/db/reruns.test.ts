@@ -22,6 +22,11 @@ const ROUTES = `
   route POST /limited = raced(() => [rate_limit("k", 3, "1h"), rate_limit("k", 3, "1h")])
   route POST /token = raced(() => mcp_token())
   route POST /revoke { let [token] = mcp_tokens(); raced(() => revoke_mcp_token(token.id)) }
+  fn job() = null
+  route POST /own-tables/:retries(int) = db.error_kind(db.transaction({ retries }, () => {
+    let lost = is_err(race())
+    [mcp_token(), enqueue(job, [], { after: "1h" })]
+  })) ?? "done"
   route GET /me = { ...session(), tokens: len(mcp_tokens()) }
   route GET /devices/:user = len(user_sessions(user))
   /// Nothing.
@@ -61,6 +66,15 @@ describe.each([
     const ada = await started();
     expect((await ada("POST /limited")).json).toEqual([true, true]);
     expect((await ada("POST /limited")).json).toEqual([true, false]);
+  });
+
+  test("a race that is lost in one of Quillo's own tables is a conflict like any other", async () => {
+    const ada = await started();
+    await ada("POST /up");
+    expect([(await ada("POST /own-tables/1")).body, (await ada("POST /own-tables/0")).body]).toEqual([
+      "done",
+      "conflict",
+    ]);
   });
 
   test("one token is made, and revoking it says so", async () => {
