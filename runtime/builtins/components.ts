@@ -192,7 +192,11 @@ export const COMPONENTS = group("Components", [
     summary: "Gives the page's path, query and hash, and keeps a component up to date as they change.",
     textOrigin: "caller",
     where: "browser",
-    run: ({ request }) => ({ path: request?.field("path") ?? "/", query: request?.field("query") ?? {}, hash: "" }),
+    run({ request }) {
+      // A tool's component is on no page, and its frame starts at the root.
+      const page = request?.field("mcp") ? null : request;
+      return { path: page?.field("path") ?? "/", query: page?.field("query") ?? {}, hash: "" };
+    },
   },
   {
     name: "navigate",

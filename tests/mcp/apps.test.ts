@@ -55,6 +55,11 @@ describe("a client without the extension", () => {
     expect(body).not.toMatch(/s3cret|quillo\/view/);
   });
 
+  test("is not shown the endpoint's address as the page's", async () => {
+    const { ann } = await signedIn("component Here() = <p>{url().path}</p>\n/// T.\nfn mcp here() = <Here/>");
+    expect((await ann.ai.call("here")).text).toBe("/");
+  });
+
   test("neither sees nor calls the server fns", async () => {
     const { ai } = (await signedIn()).ann;
     expect(await ai.names()).toEqual(["whoami", "board"]);
