@@ -20,7 +20,7 @@ const SUPPORT = "runtime/hosts/browser/builtin-support.ts";
 const LOCALE_SUPPORT = "runtime/hosts/browser/locale-support.ts";
 
 /** In characters. A chunk past this, such as the one for regular expressions, is saved in a file of its own. */
-const LARGE_CHUNK = 8000;
+const LARGE_CHUNK = 2500;
 
 const FOR_PAGES = { ...SPLIT, target: "es2022", minify: true, write: false, legalComments: "none" };
 const AS_COMMONJS = { format: "cjs", supported: { "dynamic-import": false } };

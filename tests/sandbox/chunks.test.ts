@@ -53,6 +53,6 @@ test("a program reads no more of the browser's library than its components use",
   };
   const withBuiltin = await kilobytesFor("upper(text)");
   expect(await kilobytesFor("text")).toBeLessThan(30);
-  expect(withBuiltin).toBeLessThan(100);
+  expect(withBuiltin).toBeLessThan(80);
   expect(await kilobytesFor('re.test("a", text)')).toBeGreaterThan(withBuiltin);
 });
