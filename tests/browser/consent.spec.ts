@@ -102,7 +102,7 @@ test("the page is accessible, light and dark, and fits a phone", async ({ page, 
 });
 
 test("another site can neither frame it nor post its form", async ({ page, app }) => {
-  const request = await page.locator("[name=request]").inputValue();
+  const request = await page.locator("#decision [name=request]").inputValue();
   const fields = `<input name="request" value="${request}"><button name="decision" value="allow">Win a prize</button>`;
   const trap = `<iframe src="${app.authorize}"></iframe><form method="post" action="${app.url}/_quillo/oauth/authorize">${fields}</form>`;
   // Another port of the same host is sent the cookie, so only the page's own defences are left.

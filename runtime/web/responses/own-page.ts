@@ -3,7 +3,7 @@ import { Response } from "../../values/value.ts";
 
 const STYLE = `
 :root { color-scheme: light dark; font: 1rem/1.5 system-ui, sans-serif }
-body { margin: 0; padding: 2rem 1rem }
+body { margin: 0; padding: 2rem 1rem; background: Canvas }
 main { max-width: 34rem; margin: 0 auto; overflow-wrap: anywhere }
 h1 { font-size: 1.5rem; line-height: 1.25 }
 label { display: block; padding: .4rem 0 }
