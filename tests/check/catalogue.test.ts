@@ -3,6 +3,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { parse } from "es-module-lexer/js";
 import { expect, test } from "vitest";
+import { namesIn } from "../../runtime/analysis/database/schema.ts";
 import { exportsIn } from "../../runtime/hosts/common/module-exports.ts";
 import { createSqlInspector } from "../../runtime/hosts/node/sql-inspector.ts";
 import { analyse } from "../../runtime/program.ts";
@@ -26,13 +27,14 @@ test("each code has one definition and one entry", () => {
 });
 
 test.each(entries)("the example of $code causes it", ({ code, text }) => {
-  const fences = text.matchAll(/^```(?:quillo|js) (?:check|file=(\S+))\n(.*?)^```$/gms);
+  const fences = text.matchAll(/^```(?:quillo|js|sql) (?:check|file=(\S+))\n(.*?)^```$/gms);
   const files = new Map([...fences].map(([, path = "main.qwe", source]) => [path, source]));
   const inspectModule = (specifier) => {
     const source = files.get(specifier.replace("./", ""));
     return source === undefined ? { problem: "" } : exportsIn(source, parse);
   };
-  const host = { readSource: (path) => files.get(path) ?? null, listFolder: () => null, inspectSql, inspectModule };
+  const listFolder = (folder) => namesIn(folder, files.keys());
+  const host = { readSource: (path) => files.get(path) ?? null, listFolder, inspectSql, inspectModule };
   // Under --no-check, a few stand in for a finding of the checker's.
   const diagnostics = [true, false].flatMap((check) => analyse(host, { main: "main.qwe", check }).diagnostics);
   expect(diagnostics.map((diagnostic) => diagnostic.code)).toContain(code);
