@@ -1,6 +1,7 @@
 import starlight from "@astrojs/starlight";
 import { defineConfig, passthroughImageService } from "astro/config";
-import { BUILTINS_WITH_TESTING, remarkExamples } from "#language";
+import { remarkExamples } from "#fences";
+import { BUILTINS_WITH_TESTING } from "#language";
 import { catalogueOf } from "./site/catalogue.ts";
 import { remarkCode } from "./site/markdown/remark-code.ts";
 import { remarkLinks } from "./site/markdown/remark-links.ts";

@@ -15,4 +15,3 @@ export { walk } from "../syntax/walk.ts";
 export { CONTEXTUAL_WORDS, KEYWORDS, SYMBOLS } from "../syntax/words.ts";
 export { BUILTINS_WITH_TESTING } from "../testing/builtins.ts";
 export { MAIN_FILE, SCENARIO, SETUP } from "../testing/example.ts";
-export { type Fences, filePathOf, type PageExample, type Problem, remarkExamples } from "../testing/remark-examples.ts";

@@ -1,7 +1,6 @@
 // An example's HTML. It is the only copy of the code on the page: the browser reads back what it runs from here.
 
-import type { Fences, PageExample } from "#language";
-import { filePathOf } from "#language";
+import { type Fences, filePathOf, type PageExample } from "#fences";
 import { escapeHtml, MAIN_FILE } from "#sandbox";
 import { PAGE_STYLE } from "./page-style.ts";
 

@@ -1,7 +1,7 @@
 // Gives the Quillo code in a thread's posts the same cards as the page's own examples.
 
 import type { Code } from "mdast";
-import { type PageExample, remarkExamples } from "#language";
+import { type PageExample, remarkExamples } from "#fences";
 import { cardsOf } from "./cards.ts";
 
 /** The fence that the server made this from. The words after its language are on the `<pre>`. */

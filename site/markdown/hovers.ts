@@ -1,9 +1,8 @@
 // What the language service says of the names in a page's examples, worked out while the site is built.
 
-import type { Fences, PageExample } from "#language";
+import { type Fences, filePathOf, type PageExample } from "#fences";
 import {
   BUILTINS_WITH_TESTING,
-  filePathOf,
   LanguageService,
   loadSqlInspector,
   MAIN_FILE,

@@ -1,6 +1,6 @@
 // Decides which tabs an example gets beside its transcript.
 
-import type { PageExample } from "#language";
+import type { PageExample } from "#fences";
 import { MAIN_FILE, parse, walk } from "#language";
 import type { LiveTabs } from "../examples/cards.ts";
 

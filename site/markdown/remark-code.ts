@@ -2,7 +2,7 @@ import type { IGrammar } from "@shikijs/vscode-textmate";
 import type { Code, Parent, Root, RootContent } from "mdast";
 import { type BundledLanguage, bundledLanguages, createHighlighter, type LanguageRegistration } from "shiki";
 import { visit } from "unist-util-visit";
-import type { PageExample, Problem } from "#language";
+import type { PageExample, Problem } from "#fences";
 import { escapeHtml } from "#sandbox";
 import { type DescribeName, tokensToHtml } from "../code/to-html.ts";
 import { tokenize } from "../code/tokens.ts";

@@ -1,7 +1,7 @@
 // What the build works out about a page's examples, and how the sandbox treats one that a reader has edited.
 
 import { describe, expect, test } from "vitest";
-import type { PageExample } from "#language";
+import type { PageExample } from "#fences";
 import { BUILTINS_WITH_TESTING, LanguageService, MAIN_FILE } from "#language";
 import type { Example } from "#sandbox";
 import { runExampleOnNode } from "../../runtime/hosts/node/run-example.ts";
