@@ -1,8 +1,9 @@
 // The members of `stats` that rest on the order of the data.
 
+import { compare } from "../../values/compare.ts";
 import { fail } from "../../values/failure.ts";
 import { isList, itemsOf } from "../../values/list.ts";
-import { float, isInt } from "../../values/numbers.ts";
+import { float, isFloat, isInt } from "../../values/numbers.ts";
 import { nestedText } from "../../values/print.ts";
 import type { Float, Int, List, Value } from "../../values/value.ts";
 import { sorted } from "../std/ordering.ts";
@@ -100,13 +101,27 @@ export function countBelow(floats: Float64Array, x: number, orEqual: boolean): n
   return low;
 }
 
+/** Compares two positions by their items, with NaN last. Floats decide, unless they cannot tell two ints or decs apart. */
+export function byItems(list: List): (a: number, b: number) => number {
+  const [items, floats] = [numericItems(list), floatsOf(list)];
+  return (a, b) => {
+    if (floats[a] < floats[b]) return -1;
+    if (floats[a] > floats[b]) return 1;
+    if (floats[a] !== floats[b]) return Number(Number.isNaN(floats[a])) - Number(Number.isNaN(floats[b]));
+    return isFloat(items[a]) || isFloat(items[b]) || items[a] === items[b] ? 0 : compare(items[a], items[b]);
+  };
+}
+
 export function ranksOf(list: List): Float64Array {
-  const floats = orderedFloats(list);
-  const inOrder = floats.slice().sort();
-  return floats.map((x) => {
-    const below = countBelow(inOrder, x, false);
-    return inOrder[below + 1] === x ? (below + 1 + countBelow(inOrder, x, true)) / 2 : below + 1;
-  });
+  const { length } = orderedFloats(list);
+  const order = byItems(list);
+  const positions = listOf(length, (index) => index).sort(order);
+  const ranks = new Float64Array(length);
+  for (let start = 0, end = 0; start < length; start = end) {
+    while (end < length && order(positions[start], positions[end]) === 0) end++;
+    for (let at = start; at < end; at++) ranks[positions[at]] = (start + 1 + end) / 2;
+  }
+  return ranks;
 }
 
 export const rank = (_: unknown, list: List): Value => floatList(ranksOf(list));

@@ -1,11 +1,11 @@
 // The members of `vec` that go along a list: running totals, windows and positions.
 
-import { compare } from "../../values/compare.ts";
 import { fail } from "../../values/failure.ts";
 import { float, isFloat } from "../../values/numbers.ts";
 import type { Int, List, Value } from "../../values/value.ts";
 import { floatList, floatsOf, listOf, type Numeric, nearestFloat, numericItems } from "./arguments.ts";
 import { minus, plus, times } from "./elementwise.ts";
+import { byItems } from "./ranks.ts";
 
 /** One float makes every item a float, as in a NumPy array. */
 function uniformItems(list: List): readonly Numeric[] {
@@ -28,17 +28,6 @@ export const cumprod = running(times);
 export function diff(_: unknown, list: List): Value {
   const items = uniformItems(list);
   return listOf(Math.max(items.length - 1, 0), (index) => minus(items[index + 1], items[index]));
-}
-
-/** Compares two positions by their items, with NaN last. Floats decide, unless they cannot tell two ints or decs apart. */
-function byItems(list: List): (a: number, b: number) => number {
-  const [items, floats] = [numericItems(list), floatsOf(list)];
-  return (a, b) => {
-    if (floats[a] < floats[b]) return -1;
-    if (floats[a] > floats[b]) return 1;
-    if (floats[a] !== floats[b]) return Number(Number.isNaN(floats[a])) - Number(Number.isNaN(floats[b]));
-    return isFloat(items[a]) || isFloat(items[b]) || items[a] === items[b] ? 0 : compare(items[a], items[b]);
-  };
 }
 
 /** The first among equals, or the first NaN if there is one. */

@@ -20,9 +20,12 @@ const NO_POLE = "neither 0 nor a negative whole number";
 const FAR_NEGATIVE = -170;
 /** Below this, gamma is nearer to 0 than to any other float. */
 const UNDERFLOWS = -200;
+/** A little above this the library gives up, though gamma fits a float up to 171.624. */
+const NEAR_OVERFLOW = 171;
 
 function gammaOf(x: number): number {
   if (x < UNDERFLOWS) return Math.floor(x) % 2 === 0 ? 0 : -0;
+  if (x > NEAR_OVERFLOW) return (x - 1) * rawGamma(x - 1);
   return x < FAR_NEGATIVE ? gammaOf(x + 1) / x : rawGamma(x);
 }
 

@@ -66,8 +66,14 @@ export const log2 = exactOnPowers(Math.log2, (exponent) => rawPow(2, exponent));
 export const log10 = exactOnPowers(rawLog10, (exponent) => Number(`1e${exponent}`));
 
 /** As IEEE 754 has it, so NaN where there is no real result. */
-export const power = (base: number, exponent: number): number =>
-  exponent === 0 ? 1 : floatPower(base, exponent, rawPow);
+export function power(base: number, exponent: number): number {
+  if (exponent === 0) return 1;
+  const isWhole = Math.trunc(exponent) === exponent;
+  if (base < 0 && Number.isFinite(base) && !isWhole) return Number.NaN;
+  // The sign is settled here, since the library takes a huge exponent for odd, and gives NaN for the root of -inf.
+  const size = floatPower(Math.abs(base), exponent, rawPow);
+  return (base < 0 || Object.is(base, -0)) && Math.abs(exponent % 2) === 1 ? -size : size;
+}
 
 export const exp2 = floatFunction((x) => power(2, x));
 
