@@ -57,6 +57,8 @@ writeFileSync(join(project, "package.json"), "{}");
 run(project, `npm install "${join(checkout, run(checkout, "npm pack --silent"))}"`);
 expectDatabaseToWork(project);
 run(project, "npx quillo new fresh");
-assert.match(run(join(project, "fresh"), "npx quillo test"), /[1-9]\d* passed, 0 failed/);
+// As its Dockerfile does, from the tarball that the new app was given.
+run(join(project, "fresh"), "npm install --omit=dev");
+assert.match(run(join(project, "fresh"), "npm test"), /[1-9]\d* passed, 0 failed/);
 await expectLanguageServerToExit(join(project, "node_modules/quillo/dist/quillo.cjs"));
 console.log("ok: the tarball, a new project's tests, and the language server");

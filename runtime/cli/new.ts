@@ -3,6 +3,7 @@ import { basename, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import packageJson from "../../package.json" with { type: "json" };
 import { writeError, writeOutput } from "../hosts/node/output.ts";
+import { packSelf, TARBALL } from "./pack-self.ts";
 
 /** The build copies it beside the bundle. */
 const TEMPLATE = fileURLToPath(new URL("./template", import.meta.url));
@@ -31,7 +32,7 @@ function manifestOf(name: string): string {
     private: true,
     scripts: { dev: "quillo run --watch", start: "quillo run", test: "quillo test" },
     engines: packageJson.engines,
-    dependencies: { quillo: packageJson.version },
+    dependencies: { quillo: `file:${TARBALL}` },
   };
   return `${JSON.stringify(manifest, null, 2)}\n`;
 }
@@ -66,6 +67,12 @@ export function newProject(name: string): number {
   } catch (error) {
     writeError(`quillo: cannot make ${name}: ${(error as Error).message}\n`);
     return 1;
+  }
+  try {
+    packSelf(name);
+  } catch (error) {
+    writeError(`quillo: warning: could not write ${TARBALL}: ${(error as Error).message}
+Before \`npm install\` or \`docker build\`, copy Quillo's tarball into ${name} under that name.\n`);
   }
   writeOutput(`Made a to-do app in ${name}. Next:
 

@@ -1,3 +1,4 @@
+import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -7,16 +8,19 @@ import { startPostgres } from "../support/postgres.ts";
 import { programFolder, quillo, send, serve } from "../support/quillo.ts";
 import { ROOT } from "../support/refcheck.ts";
 
-function newApp(name: string) {
-  const parent = programFolder({});
-  const { status, stdout } = quillo(parent, "new", name);
+const TARBALL = `quillo-${packageJson.version}.tgz`;
+
+/** With no npm on the PATH, the slow packing of Quillo's tarball is left out. */
+function newApp(name: string, PATH = "") {
+  const options = { cwd: programFolder({}), env: { ...process.env, PATH }, encoding: "utf8" } as const;
+  const { status, stdout, stderr } = spawnSync(process.execPath, [join(ROOT, "dist/quillo.cjs"), "new", name], options);
   expect(status).toBe(0);
-  const folder = join(parent, name);
-  return { folder, stdout, read: (path: string) => readFileSync(join(folder, path), "utf8") };
+  const folder = join(options.cwd, name);
+  return { folder, stdout, stderr, read: (path: string) => readFileSync(join(folder, path), "utf8") };
 }
 
 test("a new app checks clean and passes its tests", () => {
-  const { folder, stdout, read } = newApp("my app");
+  const { folder, stdout, read } = newApp("my app", process.env.PATH);
   expect(stdout).toContain("cd 'my app'");
   expect(quillo(folder, "check")).toMatchObject({ status: 0, stderr: "" });
   expect(quillo(folder, "test")).toMatchObject({ status: 0, stdout: expect.stringContaining("6 passed, 0 failed") });
@@ -24,8 +28,15 @@ test("a new app checks clean and passes its tests", () => {
   expect(read("README.md")).toMatch(/^# My app\n.*claude mcp add/s);
   expect(JSON.parse(read("package.json"))).toMatchObject({
     name: "my-app",
-    dependencies: { quillo: packageJson.version },
+    dependencies: { quillo: `file:${TARBALL}` },
   });
+  const packed = execFileSync("tar", ["tzf", join(folder, TARBALL)], { encoding: "utf8" });
+  expect(packed).toContain("package/dist/quillo.cjs");
+  expect(packed).not.toContain("dist/sandbox/");
+});
+
+test("with no npm, the app is made, and its owner is told what to add", () => {
+  expect(newApp("todo").stderr).toMatch(/could not write quillo-.*copy Quillo's tarball into todo/s);
 });
 
 test("too many tries get the form back, with the reason and the name", async () => {

@@ -1,7 +1,7 @@
 FROM node:24-slim
 WORKDIR /app
 
-# A tarball of Quillo is copied too, if package.json names one.
+# The tarball is the Quillo that package.json pins.
 COPY package*.json *.tgz ./
 RUN npm install --omit=dev && mkdir /data && chown node /data
 COPY . .
