@@ -3,7 +3,7 @@ import type { SqliteCell, SqliteConnection, SqliteStatement } from "../../contex
 import type { Wanted } from "../driver.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
 import { type Lookup, readRelation } from "./catalog.ts";
-import { type Destination, isStrayText, withoutStrayText } from "./text-values.ts";
+import { hasTextToConvert, type TextUses, withTextConverted } from "./text-values.ts";
 import { rewriteStatement } from "./typing/statements.ts";
 import { declaredType, isDec, type Relation, type SqlType } from "./typing/types.ts";
 import { type Bound, placeholderType } from "./values.ts";
@@ -39,7 +39,7 @@ export interface Prepared {
   readonly slots: readonly number[] | null;
   readonly native: SqliteStatement;
   readonly columns: readonly ResultColumn[];
-  readonly destinations: readonly Destination[];
+  readonly textUses?: TextUses;
   /** Whether a change of schema could make it give wrong answers rather than an error. */
   readonly restsOnSchema: boolean;
   /** For an insert: gives the last rowid, and whether the table holds it. Null for a table without rowids. */
@@ -141,26 +141,26 @@ export class SqliteHandle {
       return relation;
     };
     const placeholders = statement.slots.map((_, index) => placeholderType(kinds, index));
-    const { sql, slots, types, destinations = [] } = rewriteStatement(statement.sql, placeholders, catalog);
+    const { sql, slots, types, textUses } = rewriteStatement(statement.sql, placeholders, catalog);
     const columns = asWritten.columns().map(({ name, type }, index) => ({
       name,
       type: types[index] ?? declaredType(type),
     }));
     const native = sql === statement.sql ? asWritten : this.native.prepare(sql);
-    return { statement, sql, slots, native, columns, destinations, restsOnSchema };
+    return { statement, sql, slots, native, columns, textUses, restsOnSchema };
   }
 
   run(prepared: Prepared, bound: Bound, wanted: Wanted): Reply {
-    const { statement } = prepared;
+    const { statement, textUses } = prepared;
+    const converts = textUses !== undefined && hasTextToConvert(textUses, bound.cells);
+    // Another process may have changed the column's type.
+    if (converts && this.followSchema()) return this.run(this.prepare(statement, bound.kinds), bound, wanted);
+    const values = converts ? { ...bound, cells: withTextConverted(textUses, bound.cells) } : bound;
     if (statement.reads) {
-      const reply = this.execute(prepared, cellsFor(prepared, bound), wanted);
+      const reply = this.execute(prepared, cellsFor(prepared, values), wanted);
       const isOutdated = prepared.restsOnSchema && this.followSchema();
       return isOutdated ? this.run(this.prepare(statement, bound.kinds), bound, wanted) : reply;
     }
-    const hasStrayText = prepared.destinations.some((destination) => isStrayText(destination, bound.cells));
-    // Another process may have changed the column's type.
-    if (hasStrayText && this.followSchema()) return this.run(this.prepare(statement, bound.kinds), bound, wanted);
-    const values = hasStrayText ? { ...bound, cells: withoutStrayText(prepared.destinations, bound.cells) } : bound;
     this.writes++;
     try {
       return this.execute(prepared, cellsFor(prepared, values), wanted);

@@ -1,70 +1,148 @@
-// SQLite keeps "abc" in an integer column, and "false" in a boolean one, as text. PostgreSQL converts the text or
-// refuses it. This does the same for a placeholder that is the whole of a column's new value.
+// Text that a program passes where SQL wants a number or a bool, as it does with whatever comes from a form or a URL.
+// SQLite keeps "abc" in an integer column, finds no `paid = 'true'`, and sorts "2" after every `sum(qty)`. PostgreSQL
+// converts the text or refuses it, and so does this.
 
 import type { SqliteCell } from "../../context/host-database.ts";
-import type { SqlTree } from "./syntax/tree.ts";
-import type { Catalog, SqlType, TypedColumn } from "./typing/types.ts";
+import { tokenize } from "../sql/tokens.ts";
+import { sqliteDialect } from "./dialect.ts";
+import type { Expression, SelectCore, SqlTree, ValuesRow } from "./syntax/tree.ts";
+import { choicesOf, itemsOf } from "./typing/choices.ts";
+import type { Scope } from "./typing/scope.ts";
+import { isPlainNumber, type Typed, type TypedColumn } from "./typing/types.ts";
 
-const TYPES = {
-  ints: { declared: /^((tiny|small|medium|big)?int[248]?|integer)$/i, text: /^\s*[-+]?\d+(\.0*)?\s*$/ },
-  floats: {
-    declared: /^(real|float[48]?|double( precision)?)$/i,
-    text: /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i,
-  },
-  bools: { declared: /^bool(ean)?$/i, text: /^\s*[01]\s*$/ },
+const DECLARED = {
+  ints: /^((tiny|small|medium|big)?int[248]?|integer)$/i,
+  floats: /^(real|float[48]?|double( precision)?)$/i,
+  bools: /^bool(ean)?$/i,
 };
 
-const BOOL_WORD = /^\s*(?:(t|true|y|yes|on)|f|false|n|no|off)\s*$/i;
+type Kind = keyof typeof DECLARED;
 
-/** A placeholder whose value goes into a column that is not for text. */
-export interface Destination {
+const INT = /^\s*([-+]?)0*(\d{1,19})(?:\.0*)?\s*$/;
+const FLOAT = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
+const BOOL = /^\s*(?:(1|t|true|y|yes|on)|0|f|false|n|no|off)\s*$/i;
+const ARITHMETIC = /^[-+*/%]$/;
+
+/** A placeholder that is compared with numbers or with bools. */
+export interface Comparison {
   readonly placeholder: number;
+  readonly wants: Kind;
+}
+
+/** A placeholder whose value goes into a column that is not for text, by itself or by way of arithmetic. */
+interface Destination extends Comparison {
   /** Such as "orders.qty". */
   readonly column: string;
-  readonly holds: keyof typeof TYPES;
+  readonly holds: Kind;
+  /** Texts that the statement may deal with before they get there, as `nullif(?, '')` does. */
+  readonly spared: readonly string[];
+}
+
+export interface TextUses {
+  readonly comparisons: readonly Comparison[];
+  readonly destinations: readonly Destination[];
+}
+
+/** Null if the text is not of that kind. */
+function cellOf(text: string, kind: Kind): bigint | number | null {
+  if (kind === "bools") {
+    const word = BOOL.exec(text);
+    return word && (word[1] === undefined ? 0n : 1n);
+  }
+  const parts = INT.exec(text);
+  const whole = parts && BigInt(parts[1] + parts[2]);
+  if (whole !== null && whole === BigInt.asIntN(64, whole)) return whole;
+  return kind === "floats" && FLOAT.test(text) && Number.isFinite(Number(text)) ? Number(text) : null;
+}
+
+/** A dec is bound as text too, but is left out here, since the statement converts it. */
+const placeholdersAmong = ({ placeholders }: Scope, nodes: readonly Expression[]): number[] =>
+  nodes.flatMap((node) =>
+    node.kind === "placeholder" && placeholders[node.index]?.kind === "string" ? [node.index] : [],
+  );
+
+/** Adds to the scope's comparisons, if the values that are no placeholders are all numbers or all bools. */
+export function noteComparison(scope: Scope, nodes: readonly Expression[], values: readonly Typed[]): void {
+  const placeholders = nodes.map((node) => placeholdersAmong(scope, choicesOf(node)));
+  const others = values.flatMap(({ type }, at) => (placeholders[at].length > 0 || type.kind === "null" ? [] : [type]));
+  if (others.length === 0) return;
+  const wants = others.every(isPlainNumber) ? "floats" : others.every(({ kind }) => kind === "bool") ? "bools" : null;
+  if (wants) for (const placeholder of placeholders.flat()) scope.comparisons.push({ placeholder, wants });
 }
 
 /** Whole names are compared, since SQLite's own rule would take `point` and `interval` for integers. */
 const heldBy = ({ declared = "" }: TypedColumn) =>
-  (Object.keys(TYPES) as (keyof typeof TYPES)[]).find((kind) => TYPES[kind].declared.test(declared));
+  (Object.keys(DECLARED) as Kind[]).find((kind) => DECLARED[kind].test(declared));
 
-export function destinationsIn(tree: SqlTree, placeholders: readonly SqlType[], catalog: Catalog): Destination[] {
+/** A `*` hides which column each value is for. */
+function valuesOf(arm: SelectCore | ValuesRow): readonly Expression[] {
+  if (arm.kind === "row") return arm.items;
+  return arm.columns.every((column) => column.kind === "value") ? arm.columns.map(({ value }) => value) : [];
+}
+
+const operandsOf = (node: Expression): Expression[] =>
+  node.kind === "operation" && ARITHMETIC.test(node.operator)
+    ? node.operands.flatMap(choicesOf).flatMap((operand) => [operand, ...operandsOf(operand)])
+    : [];
+
+export function destinationsIn(tree: SqlTree, scope: Scope): Destination[] {
   if (tree.kind !== "change") return [];
   const { target, inserted, assignments } = tree;
-  const { columns } = catalog(target.table as string, target.schema);
+  const { columns } = scope.catalog(target.table as string, target.schema);
   const insertedNames = inserted?.columns ?? columns.filter(({ role }) => !role).map(({ name }) => name);
   const rows = [
-    ...(inserted?.rows.arms ?? []).flatMap((arm) => (arm.kind === "row" ? [[insertedNames, arm.items] as const] : [])),
-    ...assignments.map(({ columns, value }) => [columns, value.kind === "brackets" ? value.items : [value]] as const),
+    ...(inserted?.rows.arms ?? []).map((arm) => ({
+      names: insertedNames,
+      values: valuesOf(arm),
+      isSelected: arm.kind !== "row",
+    })),
+    ...assignments.map(({ columns, value }) => ({ names: columns, values: itemsOf(value), isSelected: false })),
   ];
-  return rows.flatMap(([names, values]) =>
+  const literals = tokenize(scope.source, sqliteDialect).flatMap(({ kind, text }) => (kind === "string" ? [text] : []));
+  return rows.flatMap(({ names, values, isSelected }) =>
     values.flatMap((value, place) => {
-      // A dec is bound as text too, and the statement converts it.
-      if (value.kind !== "placeholder" || placeholders[value.index]?.kind !== "string") return [];
-      const column = columns.find(({ name }) => name === names[place]);
-      const holds = column && heldBy(column);
-      return holds ? [{ placeholder: value.index, column: `${target.table}.${column.spelling}`, holds }] : [];
+      const found = columns.find(({ name }) => name === names[place]);
+      const holds = found && heldBy(found);
+      if (!holds) return [];
+      const column = `${target.table}.${found.spelling}`;
+      const spared = value.kind === "placeholder" && !isSelected ? [] : literals;
+      const wanting = (wants: Kind, nodes: readonly Expression[]) =>
+        placeholdersAmong(scope, nodes).map((placeholder) => ({ placeholder, wants, column, holds, spared }));
+      const choices = choicesOf(value);
+      return [...wanting(holds, choices), ...wanting("floats", choices.flatMap(operandsOf))];
     }),
   );
 }
 
-/** Whether SQLite would keep the value as text. */
-export function isStrayText({ placeholder, holds }: Destination, cells: readonly SqliteCell[]): boolean {
+/** Whether SQLite would keep the value as text, or count it as 0. It converts numbers by itself. */
+function isStray({ placeholder, wants, spared }: Destination, cells: readonly SqliteCell[]): boolean {
   const cell = cells[placeholder];
-  return typeof cell === "string" && !TYPES[holds].text.test(cell);
+  if (typeof cell !== "string") return false;
+  return cellOf(cell, wants) === null ? !spared.includes(cell) : wants === "bools";
 }
 
-/** Turns words such as "on" and "false" into bools, and refuses other stray text as a `check` would. */
-export function withoutStrayText(destinations: readonly Destination[], given: readonly SqliteCell[]): SqliteCell[] {
+export const hasTextToConvert = ({ comparisons, destinations }: TextUses, cells: readonly SqliteCell[]): boolean =>
+  comparisons.some(({ placeholder }) => typeof cells[placeholder] === "string") ||
+  destinations.some((destination) => isStray(destination, cells));
+
+/**
+ * Text that cannot be converted is refused as a `check` would refuse it, if it was to be stored. If it was to be
+ * compared, it stays text, so that a lookup of the id "abc" finds no row.
+ */
+export function withTextConverted({ comparisons, destinations }: TextUses, given: readonly SqliteCell[]): SqliteCell[] {
   const cells = [...given];
-  for (const { placeholder, column, holds } of destinations.filter((each) => isStrayText(each, given))) {
+  for (const { placeholder, wants } of comparisons) {
+    const text = given[placeholder];
+    if (typeof text === "string") cells[placeholder] = cellOf(text, wants) ?? text;
+  }
+  for (const { placeholder, wants, column, holds } of destinations.filter((each) => isStray(each, given))) {
     const text = given[placeholder] as string;
-    const word = holds === "bools" ? BOOL_WORD.exec(text) : null;
-    if (word === null) {
+    const cell = cellOf(text, wants);
+    if (cell === null) {
       const message = `${column} holds ${holds}, and was given the text ${JSON.stringify(text.slice(0, 40))}: convert it, or pass null for none`;
       throw Object.assign(new Error(message), { code: "SQLITE_CONSTRAINT_CHECK" });
     }
-    cells[placeholder] = word[1] === undefined ? 0n : 1n;
+    cells[placeholder] = cell;
   }
   return cells;
 }

@@ -1,28 +1,18 @@
 import type { Call } from "../syntax/tree.ts";
+import { noteComparison } from "../text-values.ts";
+import { CHOOSERS } from "./choices.ts";
 import { asKey, asText, merged, plain } from "./conversions.ts";
 import { exactSql, type Rounding } from "./dec-sql.ts";
 import { passedOn } from "./rows.ts";
 import { type Edit, edited, type Scope } from "./scope.ts";
-import { INT, isDec, type Typed, UNKNOWN } from "./types.ts";
-
-const everyArgument = () => true;
-const firstArgument = (index: number) => index === 0;
-const besidesOffset = (index: number) => index !== 1;
-const besidesTests = (index: number, count: number) => index % 2 === 1 || index === count - 1;
-
-/** The functions that give one of their arguments, and which arguments those may be. */
-const CHOOSERS = new Map<string, (index: number, count: number) => boolean>([
-  ...["min", "max", "coalesce", "ifnull", "nullif"].map((name) => [name, everyArgument] as const),
-  ...["first_value", "last_value", "nth_value", "likely", "unlikely"].map((name) => [name, firstArgument] as const),
-  ["lag", besidesOffset],
-  ["lead", besidesOffset],
-  ["iif", besidesTests],
-  ["if", besidesTests],
-]);
+import { ANY_NUMBER, INT, isDec, type Typed, UNKNOWN } from "./types.ts";
 
 const LAST_WRITE_FUNCTIONS = ["last_insert_rowid", "changes"];
 const TAKE_TEXT = /^(concat(_ws)?|group_concat|string_agg|length|substr(ing)?|replace|instr|[lr]?trim|lower|upper)$/;
 const GIVE_INTS = /^(count|length|instr|row_number|(dense_)?rank)$/;
+const GIVE_NUMBERS =
+  /^(sum|total|avg|abs|round|trunc|floor|ceil(ing)?|mod|sign|sqrt|pow(er)?|julianday|unixepoch|json_array_length|ntile)$/;
+const COMPARE_ARGUMENTS = /^(min|max|nullif)$/;
 
 function rewriteDecCall({ decs }: Scope, name: string, args: readonly Typed[], write: Write): Typed | null {
   const [value, second] = args;
@@ -72,6 +62,7 @@ export function rewriteCall(scope: Scope, call: Call, args: readonly Typed[], cl
 
   const mayBeResult = CHOOSERS.get(name);
   if (mayBeResult) {
+    if (COMPARE_ARGUMENTS.test(name)) noteComparison(scope, call.args, args);
     const candidates = args.filter((_, index) => mayBeResult(index, args.length));
     const { type, values } = merged(decs, candidates);
     const sqls = args.map((arg) => values[candidates.indexOf(arg)]?.sql ?? plain(decs, arg));
@@ -83,5 +74,6 @@ export function rewriteCall(scope: Scope, call: Call, args: readonly Typed[], cl
   const convert = (arg: Typed) =>
     name === "count" ? asKey(decs, arg).sql : TAKE_TEXT.test(name) ? asText(decs, arg) : plain(decs, arg);
   const keepsType = (name === "sum" || name === "abs") && ["int", "float"].includes(args[0].type.kind);
-  return { sql: write(args.map(convert)), type: keepsType ? args[0].type : GIVE_INTS.test(name) ? INT : UNKNOWN };
+  const givenType = GIVE_INTS.test(name) ? INT : GIVE_NUMBERS.test(name) ? ANY_NUMBER : UNKNOWN;
+  return { sql: write(args.map(convert)), type: keepsType ? args[0].type : givenType };
 }

@@ -1,5 +1,5 @@
 import type { DecSql } from "./dec-sql.ts";
-import { BOOL, INT, isDec, type SqlType, type Typed, UNKNOWN } from "./types.ts";
+import { ANY_NUMBER, BOOL, INT, isDec, isPlainNumber, type SqlType, type Typed, UNKNOWN } from "./types.ts";
 
 // Converts values of different types that are compared or combined. It follows PostgreSQL's rules, and leaves SQL with
 // no dec as it is.
@@ -51,11 +51,12 @@ export function merged(decs: DecSql, values: readonly Typed[]): { type: SqlType;
   const [first = { kind: "null" }] = types;
   if (!types.some(isDec)) {
     const all = (...kinds: string[]) => types.every(({ kind }) => kinds.includes(kind));
-    if (all(first.kind)) return { type: first.kind === "number" ? UNKNOWN : first, values };
+    const mixed = types.every(isPlainNumber) ? ANY_NUMBER : UNKNOWN;
+    if (all(first.kind)) return { type: first.kind === "number" || first.kind === "unknown" ? mixed : first, values };
     // `coalesce(paid, 0)` is how SQLite's users have long written `coalesce(paid, false)`.
     const isFlag = ({ type, sql }: Typed) => type.kind !== "int" || sql === "0" || sql === "1";
     if (all("bool", "int")) return { type: values.every(isFlag) ? BOOL : INT, values };
-    return { type: has(values, "float") && all("float", "int", "number") ? { kind: "float" } : UNKNOWN, values };
+    return { type: has(values, "float") && all("float", "int", "number") ? { kind: "float" } : mixed, values };
   }
   const isAlike = (type: SqlType) =>
     type.kind === "stored" &&

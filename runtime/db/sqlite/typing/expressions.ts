@@ -1,11 +1,13 @@
 import { REAL_DIGITS } from "../decs/arithmetic.ts";
 import type { Case, Clauses, Expression, Operation } from "../syntax/tree.ts";
+import { noteComparison } from "../text-values.ts";
 import { rewriteCall } from "./calls.ts";
+import { itemsOf } from "./choices.ts";
 import { asFloat, asKey, assigned, asText, compared, merged, plain } from "./conversions.ts";
 import { type Arithmetic, decLiteral, exactSql } from "./dec-sql.ts";
 import { passedOn, type Row, rowOfSelect } from "./rows.ts";
 import { type Edit, edited, type Scope, textOf, typeOfColumn } from "./scope.ts";
-import { BOOL, declaredType, INT, isDec, type SqlType, type Typed, UNKNOWN } from "./types.ts";
+import { ANY_NUMBER, BOOL, declaredType, INT, isDec, type SqlType, type Typed, UNKNOWN } from "./types.ts";
 
 const COMPARISONS = new Set("= == != <> < <= > >= is in between".split(" "));
 const TEXT_TESTS = new Set("like glob regexp match".split(" "));
@@ -43,7 +45,12 @@ function comparisonEdits(scope: Scope, operands: readonly Expression[]): Edit[] 
   // `(a, b) in pairs` names a table, whose columns are not known here.
   const isAligned = rows.every(({ values }) => values.length === width);
   const columnAt = (place: number) => rows.map(({ values }) => values[place]);
-  const places = isAligned ? rows[0].values.map((_, place) => compared(scope.decs, columnAt(place))) : null;
+  const comparedAt = (place: number) => {
+    const nodes = operands.map((operand) => itemsOf(operand)[place] ?? operand);
+    noteComparison(scope, nodes, columnAt(place));
+    return compared(scope.decs, columnAt(place));
+  };
+  const places = isAligned ? rows[0].values.map((_, place) => comparedAt(place)) : null;
   return rows.map(({ values, write }, index) => [
     operands[index],
     write(values.map((value, place) => places?.[place][index] ?? plain(scope.decs, value))),
@@ -73,7 +80,7 @@ function rewriteArithmetic(scope: Scope, node: Operation, operands: readonly Typ
   if (operands.some(({ type }) => isDec(type))) return onDecs();
   const sql = write(operands.map((operand) => operand.sql));
   if (kinds.every((kind) => kind === "int")) return { sql, type: INT };
-  if (!kinds.every((kind) => kind === "int" || kind === "number")) return { sql, type: UNKNOWN };
+  if (!kinds.every((kind) => kind === "int" || kind === "number")) return { sql, type: ANY_NUMBER };
   // `1 + 0.175` is a float by itself, and a dec in `price * (1 + 0.175)`.
   return { sql, type: { kind: "number" }, asDec: onDecs(exactSql).sql };
 }

@@ -1,4 +1,5 @@
 import type { ColumnName, Select, Span } from "../syntax/tree.ts";
+import type { Comparison } from "../text-values.ts";
 import type { DecSql } from "./dec-sql.ts";
 import type { Catalog, SqlType, TypedColumn } from "./types.ts";
 
@@ -20,6 +21,8 @@ export interface Scope {
   readonly catalog: Catalog;
   readonly decs: DecSql;
   readonly placeholders: readonly SqlType[];
+  /** Grows as the statement is rewritten. */
+  readonly comparisons: Comparison[];
   /** The innermost first, as are the common tables. */
   readonly tables: readonly Table[];
   readonly commonTables: readonly { readonly name: string; columns(): readonly TypedColumn[] }[];

@@ -6,7 +6,7 @@ import { sqliteDialect } from "../dialect.ts";
 import { UnknownSyntax } from "../syntax/expression-parser.ts";
 import { parseSql } from "../syntax/parser.ts";
 import type { Change, Select, SqlTree, TableDefinition, Trigger } from "../syntax/tree.ts";
-import { type Destination, destinationsIn } from "../text-values.ts";
+import { type Comparison, destinationsIn, type TextUses } from "../text-values.ts";
 import { assigned, plain } from "./conversions.ts";
 import { exactSql, portableSql } from "./dec-sql.ts";
 import { clauseEdits, rewriteExpression, rewriteRow } from "./expressions.ts";
@@ -104,7 +104,7 @@ export interface Rewritten {
   /** For each `?` of `sql`, which of the statement's values fills it. Null if they are unchanged. */
   readonly slots: readonly number[] | null;
   readonly types: readonly SqlType[];
-  readonly destinations?: readonly Destination[];
+  readonly textUses?: TextUses;
 }
 
 /** Rewriting may repeat or drop a placeholder, so each is numbered beforehand. */
@@ -129,13 +129,23 @@ export function rewriteStatement(sql: string, placeholders: readonly SqlType[], 
   try {
     const tree = parseSql(source);
     if (tree === null) return { sql, slots: null, types: [] };
-    const scope = { source, catalog, placeholders, decs: exactSql, tables: [], commonTables: [], rewriteSelect };
+    const comparisons: Comparison[] = [];
+    const scope = {
+      source,
+      catalog,
+      placeholders,
+      comparisons,
+      decs: exactSql,
+      tables: [],
+      commonTables: [],
+      rewriteSelect,
+    };
     const result = rewriteTree(tree, scope);
     const types = result.columns.map(({ type }) => type);
-    const destinations = destinationsIn(tree, placeholders, catalog);
-    if (result.sql === source.slice(tree.start, tree.end)) return { sql, slots: null, types, destinations };
+    const textUses = { comparisons, destinations: destinationsIn(tree, scope) };
+    if (result.sql === source.slice(tree.start, tree.end)) return { sql, slots: null, types, textUses };
     const marks = findPlaceholders(result.sql, tokenize(result.sql, sqliteDialect), sqliteDialect);
-    return { sql: marks.sql, slots: marks.slots as number[], types, destinations };
+    return { sql: marks.sql, slots: marks.slots as number[], types, textUses };
   } catch (thrown) {
     if (!(thrown instanceof UnknownSyntax)) throw thrown;
     const columns = tablesIn(tokenize(sql, sqliteDialect)).flatMap(({ name }) => catalog(name, null).columns);

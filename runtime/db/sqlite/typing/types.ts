@@ -18,12 +18,19 @@ export type SqlType =
    * A "number" is a literal such as `0.5`, and a "string" is a quoted literal or any other placeholder. As in
    * PostgreSQL, both are decs when they stand beside one, while a "float" or "text" column converts the dec instead.
    */
-  | { readonly kind: "bool" | "int" | "number" | "float" | "string" | "text" | "null" | "unknown" };
+  | { readonly kind: "bool" | "int" | "number" | "float" | "string" | "text" | "null" }
+  | { readonly kind: "unknown"; readonly isNumber?: true };
 
 export const BOOL: SqlType = { kind: "bool" };
 export const INT: SqlType = { kind: "int" };
 export const COMPUTED: SqlType = { kind: "computed" };
 export const UNKNOWN: SqlType = { kind: "unknown" };
+/** An int or a float, as the values decide: `qty * ?` or `avg(qty)`. */
+export const ANY_NUMBER: SqlType = { kind: "unknown", isNumber: true };
+
+/** Decs are left out, since the rewritten SQL converts whatever meets them. */
+export const isPlainNumber = (type: SqlType): boolean =>
+  type.kind === "unknown" ? type.isNumber === true : ["int", "float", "number"].includes(type.kind);
 
 export const isDec = ({ kind }: SqlType): boolean => kind === "stored" || kind === "digits" || kind === "computed";
 
