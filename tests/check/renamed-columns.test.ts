@@ -16,11 +16,6 @@ import { createSqlInspector } from "../../runtime/hosts/node/sql-inspector.ts";
 import { View } from "../../runtime/language-service/view.ts";
 
 const ROOT = fileURLToPath(new URL("../../", import.meta.url));
-const APPS = [
-  ...readdirSync(`${ROOT}tests/apps`).map((name) => `tests/apps/${name}`),
-  "runtime/cli/template",
-  "site/server",
-];
 
 type Files = ReadonlyMap<string, string>;
 
@@ -30,6 +25,27 @@ function filesOf(app: string): Files {
   );
   return new Map(paths.map((path) => [path.replaceAll("\\", "/"), readFileSync(`${ROOT}${app}/${path}`, "utf8")]));
 }
+
+/** The same app for SQLite: only its target and its migration differ. */
+function onSqlite(files: Files): Files {
+  const ported = (text: string) =>
+    text
+      .replace(/postgres:\/\/[^"]*/, "app.db")
+      .replaceAll(" generated always as identity", "")
+      .replaceAll(" bytea", " blob");
+  return new Map([...files].map(([path, text]) => [path, ported(text)]));
+}
+
+const INVOICING = filesOf("tests/apps/invoicing");
+const FOLDERS = [
+  ...readdirSync(`${ROOT}tests/apps`).map((name) => `tests/apps/${name}`),
+  "runtime/cli/template",
+  "site/server",
+];
+const APPS: [string, Files][] = [
+  ...FOLDERS.map((folder): [string, Files] => [folder, filesOf(folder)]),
+  ["tests/apps/invoicing on SQLite", onSqlite(INVOICING)],
+];
 
 let pglite: PGlite;
 beforeAll(async () => {
@@ -65,16 +81,11 @@ function withRename(files: Files, table: string, column: string): Files {
   return new Map([...files, ...folders.map((folder) => [`${folder}/zzz.sql`, rename] as const)]);
 }
 
-const engines = new Set<string>();
-
-describe.each(APPS)("%s", (app) => {
-  const files = filesOf(app);
-
+describe.each(APPS)("%s", (_, files) => {
   test("checks clean, and each use of a renamed column is found", async () => {
     const { database, errors } = await checked(files);
     expect(errors).toEqual([]);
     expect(database.possible).not.toEqual([]);
-    for (const { dialect } of database.possible) engines.add(dialect.name);
     const tables = database.tables.filter(({ name, isView }) => !isView && !name.startsWith("_quillo_"));
     const texts = [...database.sites.values()].flatMap((site) => site.texts).filter(({ text }) => !text.includes(GAP));
     const missed: string[] = [];
@@ -101,7 +112,34 @@ describe.each(APPS)("%s", (app) => {
   }, 300_000);
 });
 
-test("the apps cover both engines", () => expect([...engines].sort()).toEqual(["PostgreSQL", "SQLite"]));
+/** Follows a rename as an author would: by changing each name that the checker reports in SQL, until there is none. */
+async function withSqlMended(files: Files) {
+  const result = await checked(files);
+  const at = result.errors.find(({ code }) => code === "sql_column_unknown")?.at;
+  if (!at) return { ...result, files };
+  const text = files.get(at.file) as string;
+  return withSqlMended(new Map(files).set(at.file, `${text.slice(0, at.start)}renamed_away${text.slice(at.end)}`));
+}
+
+test.each([
+  ["PostgreSQL", INVOICING],
+  ["SQLite", onSqlite(INVOICING)],
+])(
+  "each field that is read from an invoice's `select *` is found on %s",
+  async (engine, app) => {
+    for (const column of ["firm", "customer", "email", "amount", "paid", "due", "sent"]) {
+      const { database, errors, files } = await withSqlMended(withRename(app, "invoices", column));
+      expect(database.possible.map(({ dialect }) => dialect.name)).toEqual([engine]);
+      const reads = [...files].flatMap(([path, text]) =>
+        [...text.matchAll(new RegExp(`(?<=\\binvoice\\.)${column}\\b`, "g"))].map(({ index }) => `${path}:${index}`),
+      );
+      const found = errors.filter(({ code }) => code === "field_unknown").map(({ at }) => `${at.file}:${at.start}`);
+      expect(reads).not.toEqual([]);
+      expect(found.sort()).toEqual(reads.sort());
+    }
+  },
+  120_000,
+);
 
 test.each([
   ["subject", "field_unknown"],
