@@ -1,4 +1,5 @@
 const FAILURES = "return `err(...)`, pass it on with `?`, and replace it with `??`";
+const MAKING_PUBLIC = "remove it, since names are public unless marked `private`";
 const LEAVING_LOOPS =
   "use `find`, `any` or `filter`, put the loop in a function and `return`, or test a flag in `while`";
 
@@ -11,7 +12,8 @@ export const FOREIGN_WORDS: ReadonlyMap<string, string> = new Map([
   ["func", "write `fn name(a) { ... }`"],
   ["async", "remove it, since any function may wait"],
   ["await", "remove it, since a call waits by itself"],
-  ["export", "remove it, since names are public unless marked `private`"],
+  ["export", MAKING_PUBLIC],
+  ["pub", MAKING_PUBLIC],
   ["class", "declare a record, `type Box = { ... }`, and functions that take it"],
   ["interface", "write `type Box = { ... }`"],
   ["new", "call the type itself, as in `Box({ ... })`"],
