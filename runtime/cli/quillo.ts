@@ -4,7 +4,7 @@ import { isatty } from "node:tty";
 import { inspect } from "node:util";
 import { Worker } from "node:worker_threads";
 import { jsonLine } from "../context/log-lines.ts";
-import type { StopTerms } from "./stop-signal.ts";
+import type { SignalRequest, StopTerms } from "./stop-signal.ts";
 
 // The command runs in a worker, because only there can Node be given a stack that holds 10,000 Quillo calls.
 // This thread just passes signals on.
@@ -55,7 +55,11 @@ function passSignalsOn({ withinMs, withParent, restarts }: StopTerms): void {
   process.on("SIGHUP", () => (hadTerminal && !isatty(2) ? stop() : worker.postMessage("restart")));
 }
 
-worker.on("message", (message: StopTerms | "json") => {
+worker.on("message", (message: SignalRequest | "json") => {
   if (message === "json") writesJson = true;
-  else passSignalsOn(message);
+  else {
+    passSignalsOn(message.terms);
+    Atomics.store(message.done, 0, 1);
+    Atomics.notify(message.done, 0);
+  }
 });

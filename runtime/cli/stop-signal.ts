@@ -13,12 +13,23 @@ export interface StopTerms {
   readonly restarts?: boolean;
 }
 
+/** Asks the main thread to take over the signals. It sets `done[0]` to 1 once it has. */
+export interface SignalRequest {
+  readonly terms: StopTerms;
+  readonly done: Int32Array;
+}
+
 /** Has the main thread's own messages written as `--log json` does. */
 export const reportAsJson = (): void => parentPort?.postMessage("json");
 
 /** Resolves at the first SIGINT or SIGTERM, which from now on no longer ends the process. A second one still does. */
 export function stopSignal(terms: StopTerms = {}): Promise<void> {
-  parentPort?.postMessage(terms);
+  if (parentPort) {
+    // Wait for the main thread. Otherwise a signal sent right after "listening" is printed could still end the process.
+    const done = new Int32Array(new SharedArrayBuffer(4));
+    parentPort.postMessage({ terms, done } satisfies SignalRequest);
+    Atomics.wait(done, 0, 0);
+  }
   return new Promise((resolve) => parentPort?.on("message", (signal) => signal === "stop" && resolve()));
 }
 
