@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { isLocalModule, type ModuleFacts, type ModuleHost, NO_SUCH_FILE } from "../../context/host-modules.ts";
 import { exportsIn } from "../common/module-exports.ts";
+import { forbidSnapshots } from "./request-batch.ts";
 
 /** The checker cannot wait, and programs without `import js` should not load these libraries. */
 const load = createRequire(import.meta.url);
@@ -62,7 +63,10 @@ export function createModuleHost(folder: string): ModuleHost {
         return { problem: "install a package with npm in the main file's folder, or open a file's path with ./" };
       }
     },
-    importModule: async (specifier) => import(/* @vite-ignore */ locate(specifier)),
+    async importModule(specifier) {
+      forbidSnapshots();
+      return import(/* @vite-ignore */ locate(specifier));
+    },
     copyForModule: (bytes) => Buffer.from(bytes),
   };
 }

@@ -5,6 +5,7 @@ import { compileFunction } from "node:vm";
 import type { ProcessHost } from "../../context/host.ts";
 import { parseEnvFile } from "../common/env-file.ts";
 import { writeError, writeLog, writeOutput } from "./output.ts";
+import { currentTurn } from "./request-batch.ts";
 
 export interface ProcessOptions {
   /** The main file's folder, as an absolute path. */
@@ -36,21 +37,6 @@ function setTimer(ms: number, callback: () => void, background = false): () => v
   return () => clearTimeout(timer);
 }
 
-function turnCounter(): () => number {
-  let turns = 0;
-  let counting = false;
-  return () => {
-    if (!counting) {
-      counting = true;
-      setImmediate(() => {
-        turns++;
-        counting = false;
-      });
-    }
-    return turns;
-  };
-}
-
 /** The process's variables, with those that the folder's `.env` adds. */
 export function environmentOf(folder: string, warn?: (text: string) => void): Map<string, string | undefined> {
   return new Map([...parseEnvFile(readText(join(folder, ".env")) ?? "", warn), ...Object.entries(process.env)]);
@@ -68,7 +54,7 @@ export function createProcessHost({ folder, args = [] }: ProcessOptions): Proces
     args,
     now: Date.now,
     monotonic: () => performance.now(),
-    turn: turnCounter(),
+    turn: currentTurn,
     setTimer,
     random: Math.random,
     randomBytes,

@@ -75,7 +75,7 @@ export class NativeConnection {
     }
   }
 
-  prepare(sql: string): SqliteStatement {
+  prepare(sql: string): SqliteStatement & { readonly isReadOnly: boolean } {
     const native = this.database.prepare(sql);
     if (native.reader) native.raw();
     let collector: BetterSqlite.Statement | null | undefined;
@@ -96,6 +96,7 @@ export class NativeConnection {
       return rows;
     };
     return {
+      isReadOnly: native.readonly,
       columns: () => (native.reader ? native.columns() : []),
       all,
       first: (values) => native.get(values) as Row | undefined,

@@ -4,8 +4,10 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { SqliteConnection, SqliteHelpers, SqliteHost } from "../../context/host-database.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
+import { endSnapshots } from "./request-batch.ts";
 import { NativeConnection, plainEvaluator } from "./sqlite-connection.ts";
 import { helperPool } from "./sqlite-helper-pool.ts";
+import { SharedSnapshot } from "./sqlite-snapshot.ts";
 
 /** A test's clock and random numbers, which replace the real ones. */
 export interface Simulation {
@@ -37,6 +39,8 @@ let connections = 0;
 class NodeConnection implements SqliteConnection, SqliteHelpers {
   private readonly id = ++connections;
   private native: NativeConnection;
+  /** Null for a database in memory, which takes no locks. */
+  private snapshot: SharedSnapshot | null = null;
   private temporaryFolder: string | null = null;
   /** The random bytes that the statement being recorded has drawn. */
   private draws: Uint8Array[] | null = null;
@@ -52,6 +56,7 @@ class NodeConnection implements SqliteConnection, SqliteHelpers {
 
   private open(): NativeConnection {
     const native = new NativeConnection(this.path ?? ":memory:");
+    if (this.path !== null) this.snapshot = new SharedSnapshot(native);
     this.recordsDraws = this.simulation !== undefined;
     if (this.simulation) native.define(this.pinnedFunctions());
     return native;
@@ -68,10 +73,11 @@ class NodeConnection implements SqliteConnection, SqliteHelpers {
     return pinnedSqlFunctions({ now: this.now, randomBytes: draw, evaluate });
   }
 
-  readonly prepare = (sql: string) => this.native.prepare(sql);
-  readonly inTransaction = () => this.native.database.inTransaction;
+  readonly prepare = (sql: string) => (this.snapshot ?? this.native).prepare(sql);
+  readonly inTransaction = () => !this.snapshot?.isOpen && this.native.database.inTransaction;
 
   readonly close = () => {
+    endSnapshots();
     helperPool.forget(this.id);
     this.native.database.close();
     if (this.temporaryFolder !== null) removeTemporary(this.temporaryFolder);

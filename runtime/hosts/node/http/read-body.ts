@@ -32,17 +32,31 @@ export function checkBodyHead(message: Incoming, maxBytes: number): Rejected | n
 }
 
 /** Fills in the message's body. `done` is not called if the client goes away first. */
-export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, stallMs }: BodyLimits, done: Done): void {
+export function readBody(raw: IncomingMessage, message: Incoming, limits: BodyLimits, done: Done): void {
+  // Most bodies come with their head, and then need no listeners and no timer.
+  const isWhole = raw.complete && raw.readableLength <= Math.min(UNCOUNTED_BYTES, limits.maxBytes);
+  if (isWhole) takeIn(message, raw.read() ?? Buffer.alloc(0), limits.maxBytes, done);
+  else collect(raw, message, limits, done);
+}
+
+function takeIn(message: Incoming, bytes: Buffer, maxBytes: number, done: Done): void {
+  const plain = codingOf(message) === "identity" ? bytes : decompress(message, bytes, maxBytes);
+  andThen(
+    andThen(plain, (body) => (body instanceof Rejected ? body : interpret(message, body))),
+    done,
+  );
+}
+
+function collect(raw: IncomingMessage, message: Incoming, { maxBytes, stallMs }: BodyLimits, done: Done): void {
   const chunks: Buffer[] = [];
   let size = 0;
   let received = 0;
   let counted = UNCOUNTED_BYTES;
-  let stall: NodeJS.Timeout | null = null;
   let reading = true;
 
   const stop = () => {
     reading = false;
-    if (stall) clearTimeout(stall);
+    clearTimeout(stall);
     raw.off("data", take);
   };
   const refuse = (rejected: Rejected) => {
@@ -55,9 +69,10 @@ export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, st
     const before = size;
     setImmediate(() => reading && size === before && refuse(new Rejected(408, "the body stopped coming")));
   };
+  const stall = setTimeout(onStall, stallMs);
   const take = (chunk: Buffer) => {
     size += chunk.length;
-    stall?.refresh();
+    stall.refresh();
     if (size > maxBytes) return refuse(tooLarge(maxBytes));
     // Count bytes as they arrive. Otherwise a client could use up the budget just by declaring large bodies.
     for (; counted < size; counted += UNCOUNTED_BYTES) if (!message.hold(UNCOUNTED_BYTES)) return refuse(TOO_BUSY);
@@ -74,16 +89,7 @@ export function readBody(raw: IncomingMessage, message: Incoming, { maxBytes, st
   raw.on("end", () => {
     if (!reading) return;
     stop();
-    const bytes = chunks.length === 1 ? chunks[0] : Buffer.concat(chunks.splice(0));
-    const plain = codingOf(message) === "identity" ? bytes : decompress(message, bytes, maxBytes);
-    andThen(
-      andThen(plain, (body) => (body instanceof Rejected ? body : interpret(message, body))),
-      done,
-    );
-  });
-  // Most bodies come with their head, and then need no timer.
-  setImmediate(() => {
-    if (reading) stall = setTimeout(onStall, stallMs);
+    takeIn(message, chunks.length === 1 ? chunks[0] : Buffer.concat(chunks.splice(0)), maxBytes, done);
   });
 }
 

@@ -3,6 +3,7 @@ import { createServer, IncomingMessage, type Server, type ServerResponse, STATUS
 import { type AddressInfo, Server as NetServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { App } from "../../../web/app.ts";
+import { runInBatch } from "../request-batch.ts";
 import { type HandlerOptions, LINGER_MS, RequestHandler, STALL_MS } from "./handler.ts";
 import { Rejected } from "./rejected.ts";
 import { StandIn } from "./stand-in.ts";
@@ -62,12 +63,13 @@ export class HttpServer {
       connectionsCheckingInterval: Math.min(1000, stallMs),
     });
     this.standIn = new StandIn(this.listener);
-    this.listener.on("request", (raw, out) => handler.request(raw, out));
+    this.listener.on("request", (raw, out) => runInBatch(() => handler.request(raw, out)));
     this.listener.on("checkContinue", (raw, out) => handler.request(raw, out, true));
     this.listener.on("upgrade", (raw, socket, head) => handler.upgrade(raw, socket as Socket, head));
     this.listener.on("clientError", (error: NodeJS.ErrnoException, socket) => {
       if (error.code === "ERR_HTTP_REQUEST_TIMEOUT") this.refuseIfStalled(error, socket as Socket);
-      else this.refuseUnparsed(error, socket as Socket);
+      // It takes its place behind the good requests that came before it on the connection.
+      else runInBatch(() => this.refuseUnparsed(error, socket as Socket));
     });
     this.listener.on("connection", (socket) => {
       this.connections.add(socket);
