@@ -35,6 +35,13 @@ onBothEngines(({ lines, run }) => {
     expect(JSON.parse(found)).toEqual(ids);
   });
 
+  test("text that is no number is not greater than every number", async () => {
+    expect(
+      await lines(`${stock}for text in ["", "abc"] { print(is_err(db.exec("delete from stock where id < ?", text))) }
+        print(len(db.query("select id from stock")?))`),
+    ).toEqual(["true", "true", "2"]);
+  });
+
   test.each([
     "update stock set qty = coalesce(?, qty)",
     "update stock set qty = case when id = 1 then ? else qty end",
@@ -55,6 +62,7 @@ test("SQLite leaves a blank to the statement that tests for one, and refuses an 
       for text in ["", "5", "five", "9223372036854775808"] {
         let row = db.one("insert into t values (nullif(?, '')) returning n", text)
         print(db.error_kind(row) ?? row)
-      }`),
-  ).toEqual(["{ n: null }", "{ n: 5 }", "check", "check"]);
+      }
+      print(len(db.query("select n from t where :least = '' or n >= :least", { least: "" })?))`),
+  ).toEqual(["{ n: null }", "{ n: 5 }", "check", "check", "2"]);
 });

@@ -3,8 +3,6 @@
 // converts the text or refuses it, and so does this.
 
 import type { SqliteCell } from "../../context/host-database.ts";
-import { tokenize } from "../sql/tokens.ts";
-import { sqliteDialect } from "./dialect.ts";
 import type { Expression, SelectCore, SqlTree, ValuesRow } from "./syntax/tree.ts";
 import { choicesOf, itemsOf } from "./typing/choices.ts";
 import type { Scope } from "./typing/scope.ts";
@@ -21,21 +19,27 @@ type Kind = keyof typeof DECLARED;
 const INT = /^\s*([-+]?)0*(\d{1,19})(?:\.0*)?\s*$/;
 const FLOAT = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
 const BOOL = /^\s*(?:(1|t|true|y|yes|on)|0|f|false|n|no|off)\s*$/i;
+const ORDERING = /^([<>]=?|between|min|max)$/;
 const ARITHMETIC = /^[-+*/%]$/;
 
-/** A placeholder that is compared with numbers or with bools. */
-export interface Comparison {
+interface Use {
   readonly placeholder: number;
   readonly wants: Kind;
+  /** Texts that the statement may deal with before they get there, as `nullif(?, '')` does. */
+  readonly spared: readonly string[];
+}
+
+/** A placeholder that is compared with numbers or with bools. */
+export interface Comparison extends Use {
+  /** Whether it asks which is greater, and not just whether they are equal. */
+  readonly isOrdering: boolean;
 }
 
 /** A placeholder whose value goes into a column that is not for text, by itself or by way of arithmetic. */
-interface Destination extends Comparison {
+interface Destination extends Use {
   /** Such as "orders.qty". */
   readonly column: string;
   readonly holds: Kind;
-  /** Texts that the statement may deal with before they get there, as `nullif(?, '')` does. */
-  readonly spared: readonly string[];
 }
 
 export interface TextUses {
@@ -62,12 +66,20 @@ const placeholdersAmong = ({ placeholders }: Scope, nodes: readonly Expression[]
   );
 
 /** Adds to the scope's comparisons, if the values that are no placeholders are all numbers or all bools. */
-export function noteComparison(scope: Scope, nodes: readonly Expression[], values: readonly Typed[]): void {
+export function noteComparison(
+  scope: Scope,
+  operation: string,
+  nodes: readonly Expression[],
+  values: readonly Typed[],
+): void {
   const placeholders = nodes.map((node) => placeholdersAmong(scope, choicesOf(node)));
   const others = values.flatMap(({ type }, at) => (placeholders[at].length > 0 || type.kind === "null" ? [] : [type]));
   if (others.length === 0) return;
   const wants = others.every(isPlainNumber) ? "floats" : others.every(({ kind }) => kind === "bool") ? "bools" : null;
-  if (wants) for (const placeholder of placeholders.flat()) scope.comparisons.push({ placeholder, wants });
+  if (wants === null) return;
+  const isOrdering = ORDERING.test(operation);
+  for (const placeholder of placeholders.flat())
+    scope.comparisons.push({ placeholder, wants, isOrdering, spared: isOrdering ? scope.literals : [] });
 }
 
 /** Whole names are compared, since SQLite's own rule would take `point` and `interval` for integers. */
@@ -98,14 +110,13 @@ export function destinationsIn(tree: SqlTree, scope: Scope): Destination[] {
     })),
     ...assignments.map(({ columns, value }) => ({ names: columns, values: itemsOf(value), isSelected: false })),
   ];
-  const literals = tokenize(scope.source, sqliteDialect).flatMap(({ kind, text }) => (kind === "string" ? [text] : []));
   return rows.flatMap(({ names, values, isSelected }) =>
     values.flatMap((value, place) => {
       const found = columns.find(({ name }) => name === names[place]);
       const holds = found && heldBy(found);
       if (!holds) return [];
       const column = `${target.table}.${found.spelling}`;
-      const spared = value.kind === "placeholder" && !isSelected ? [] : literals;
+      const spared = value.kind === "placeholder" && !isSelected ? [] : scope.literals;
       const wanting = (wants: Kind, nodes: readonly Expression[]) =>
         placeholdersAmong(scope, nodes).map((placeholder) => ({ placeholder, wants, column, holds, spared }));
       const choices = choicesOf(value);
@@ -125,24 +136,28 @@ export const hasTextToConvert = ({ comparisons, destinations }: TextUses, cells:
   comparisons.some(({ placeholder }) => typeof cells[placeholder] === "string") ||
   destinations.some((destination) => isStray(destination, cells));
 
+function refuse(place: string, text: string): never {
+  const message = `${place}, and was given the text ${JSON.stringify(text.slice(0, 40))}: convert it, or pass null for none`;
+  throw Object.assign(new Error(message), { code: "SQLITE_CONSTRAINT_CHECK" });
+}
+
 /**
- * Text that cannot be converted is refused as a `check` would refuse it, if it was to be stored. If it was to be
- * compared, it stays text, so that a lookup of the id "abc" finds no row.
+ * Text that cannot be converted is refused as a `check` would refuse it: SQLite takes it for greater than any number, so
+ * `delete ... where id < ?` would take every row. A test for equality keeps it, so that the id "abc" finds no row.
  */
 export function withTextConverted({ comparisons, destinations }: TextUses, given: readonly SqliteCell[]): SqliteCell[] {
   const cells = [...given];
-  for (const { placeholder, wants } of comparisons) {
+  for (const { placeholder, wants, spared, isOrdering } of comparisons) {
     const text = given[placeholder];
-    if (typeof text === "string") cells[placeholder] = cellOf(text, wants) ?? text;
+    if (typeof text !== "string") continue;
+    const cell = cellOf(text, wants);
+    if (cell !== null) cells[placeholder] = cell;
+    else if (isOrdering && !spared.includes(text))
+      refuse(`the SQL compares a value with ${wants === "bools" ? "bools" : "numbers"}`, text);
   }
   for (const { placeholder, wants, column, holds } of destinations.filter((each) => isStray(each, given))) {
     const text = given[placeholder] as string;
-    const cell = cellOf(text, wants);
-    if (cell === null) {
-      const message = `${column} holds ${holds}, and was given the text ${JSON.stringify(text.slice(0, 40))}: convert it, or pass null for none`;
-      throw Object.assign(new Error(message), { code: "SQLITE_CONSTRAINT_CHECK" });
-    }
-    cells[placeholder] = cell;
+    cells[placeholder] = cellOf(text, wants) ?? refuse(`${column} holds ${holds}`, text);
   }
   return cells;
 }

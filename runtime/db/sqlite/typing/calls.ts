@@ -62,7 +62,7 @@ export function rewriteCall(scope: Scope, call: Call, args: readonly Typed[], cl
 
   const mayBeResult = CHOOSERS.get(name);
   if (mayBeResult) {
-    if (COMPARE_ARGUMENTS.test(name)) noteComparison(scope, call.args, args);
+    if (COMPARE_ARGUMENTS.test(name)) noteComparison(scope, name, call.args, args);
     const candidates = args.filter((_, index) => mayBeResult(index, args.length));
     const { type, values } = merged(decs, candidates);
     const sqls = args.map((arg) => values[candidates.indexOf(arg)]?.sql ?? plain(decs, arg));

@@ -39,7 +39,7 @@ export function rewriteRow(scope: Scope, node: Expression): Row {
 }
 
 /** Rows are compared place by place, as in `(price, id) > (?, ?)`. */
-function comparisonEdits(scope: Scope, operands: readonly Expression[]): Edit[] {
+function comparisonEdits(scope: Scope, operator: string, operands: readonly Expression[]): Edit[] {
   const rows = operands.map((operand) => rewriteRow(scope, operand));
   const width = rows[0].values.length;
   // `(a, b) in pairs` names a table, whose columns are not known here.
@@ -47,7 +47,7 @@ function comparisonEdits(scope: Scope, operands: readonly Expression[]): Edit[] 
   const columnAt = (place: number) => rows.map(({ values }) => values[place]);
   const comparedAt = (place: number) => {
     const nodes = operands.map((operand) => itemsOf(operand)[place] ?? operand);
-    noteComparison(scope, nodes, columnAt(place));
+    noteComparison(scope, operator, nodes, columnAt(place));
     return compared(scope.decs, columnAt(place));
   };
   const places = isAligned ? rows[0].values.map((_, place) => comparedAt(place)) : null;
@@ -87,7 +87,8 @@ function rewriteArithmetic(scope: Scope, node: Operation, operands: readonly Typ
 
 function rewriteOperation(scope: Scope, node: Operation): Typed {
   const { operator } = node;
-  if (COMPARISONS.has(operator)) return { sql: edited(scope, node, comparisonEdits(scope, node.operands)), type: BOOL };
+  if (COMPARISONS.has(operator))
+    return { sql: edited(scope, node, comparisonEdits(scope, operator, node.operands)), type: BOOL };
   const operands = node.operands.map((operand) => rewriteExpression(scope, operand));
   if (ARITHMETIC.has(operator)) return rewriteArithmetic(scope, node, operands);
   // A collation means nothing for a number, and would undo the one that computed decs are sorted by.
@@ -101,7 +102,7 @@ function rewriteOperation(scope: Scope, node: Operation): Typed {
 
 function rewriteCase(scope: Scope, node: Case): Typed {
   const { subject, tests, results } = node;
-  const testEdits = subject ? comparisonEdits(scope, [subject, ...tests]) : clauseEdits(scope, { others: tests });
+  const testEdits = subject ? comparisonEdits(scope, "=", [subject, ...tests]) : clauseEdits(scope, { others: tests });
   const arms = results.map((result) => rewriteExpression(scope, result));
   const { type, values } = merged(scope.decs, arms);
   const sqls = values.map(({ sql }) => sql);

@@ -21,6 +21,8 @@ export interface Scope {
   readonly catalog: Catalog;
   readonly decs: DecSql;
   readonly placeholders: readonly SqlType[];
+  /** The texts that the statement has in quotes. */
+  readonly literals: readonly string[];
   /** Grows as the statement is rewritten. */
   readonly comparisons: Comparison[];
   /** The innermost first, as are the common tables. */

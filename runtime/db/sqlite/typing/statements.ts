@@ -130,10 +130,12 @@ export function rewriteStatement(sql: string, placeholders: readonly SqlType[], 
     const tree = parseSql(source);
     if (tree === null) return { sql, slots: null, types: [] };
     const comparisons: Comparison[] = [];
+    const literals = tokenize(sql, sqliteDialect).flatMap(({ kind, text }) => (kind === "string" ? [text] : []));
     const scope = {
       source,
       catalog,
       placeholders,
+      literals,
       comparisons,
       decs: exactSql,
       tables: [],
