@@ -19,7 +19,7 @@ export interface CryptoHost {
   hmacSha256(key: string, message: string, encoding: ByteEncoding): string;
   /** The hash of the data or, with a key, its HMAC. */
   digest(hash: HashName, data: string | Uint8Array, key: string | Uint8Array | null): Uint8Array;
-  /** So many bytes from a secure source: 1,024 at most. */
+  /** Encodes this many random bytes from a secure source, 1,024 at most. */
   secureToken(bytes: number, encoding: ByteEncoding): string;
   /** The Argon2id hash in base64url, made off the serving thread. Fails when too many are waiting. */
   argon2id(password: string, settings: Argon2Settings): Promise<string>;

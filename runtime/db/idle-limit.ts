@@ -37,7 +37,7 @@ export class IdleLimit<User extends { readonly driver: Driver }> {
   }
 
   private trim(): void {
-    // One place is kept for the connection that the latest is about to open.
+    // Start at 1, to leave room for the connection that the most recently used database is about to open.
     let idle = 1;
     for (const user of [...this.awake].reverse()) {
       const { driver } = user;

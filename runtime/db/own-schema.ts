@@ -103,7 +103,7 @@ export const KEYS: OwnTable = {
   expiry: "expires",
   steps: [{ columns: ["key text primary key", "value text not null", "expires bigint not null"] }],
   replaces: {
-    // The contents of these two kinds hold nothing that JSON would escape.
+    // Adding quotes is enough to make JSON of a `client:` or `state:` row, since neither holds anything to escape.
     _quillo_mcp_ledger: `${INTO_KEYS} select id, '"' || content || '"', expires from _quillo_mcp_ledger
       where id like 'client:%' or id like 'state:%' ${UNLESS_THERE}`,
     _quillo_limits: `${INTO_KEYS} select 'limit:' || key,

@@ -47,7 +47,10 @@ export class TenantTargets {
     return target;
   }
 
-  /** A name must not lead to the system database, unless the program's function chose that on a server. */
+  /**
+   * False if the tenant's database would be the system database, unless it is on a server and the program's function
+   * chose it.
+   */
   private isUsable(target: Target): boolean {
     const { host } = this.program;
     const key = target.identify(host, "program");

@@ -24,7 +24,7 @@ interface Block {
   readonly until: number;
 }
 
-/** So many calls in any minute, for each user of each tenant. */
+/** Limits the calls that each user of each tenant may make in any minute. */
 class CallLimit {
   private readonly blocks = new QuickLRU<string, Block>({ maxSize: MAX_BLOCKS });
 

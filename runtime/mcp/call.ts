@@ -55,7 +55,7 @@ export class Call implements CallSoFar, Target {
     this.showsApps = exchange.client.showsApps;
     const { request } = exchange;
     request.mcp = { client: name, version };
-    // A batch may call several.
+    // A batch may call several tools, and the request's log line names them all.
     request.tool = request.tool === null ? primitive.name : `${request.tool},${primitive.name}`;
   }
 

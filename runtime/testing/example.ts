@@ -23,7 +23,7 @@ export interface Outcome {
 
 export const MAIN_FILE = "main.qwe";
 
-/** What messages call the two texts that are no files. */
+/** The file names that messages use for an example's setup and its scenario. */
 export const SETUP = "setup";
 export const SCENARIO = "scenario";
 

@@ -28,7 +28,7 @@ export const build = (
 
 const TOO_MANY_DIGITS = "has more digits than a JSON number keeps: send it as text";
 
-/** Of one record or list. No one mends more than this at a time. */
+/** The most mismatches that are reported for one record or list. */
 const MAX_MISMATCHES = 100;
 
 /** A float keeps any 15 digits as they were written. */

@@ -10,7 +10,7 @@ import type { Value } from "./value.ts";
 const ITEMS_COPIED_FOR_AN_EDIT = 32;
 const KEYS_COPIED_FOR_AN_EDIT = 2;
 
-/** A record is copied whole by each edit anyway, so only a long run of them gains. */
+/** Copying a small record is cheap, so it gets a private copy only after this many edits. */
 const EDITS_OF_A_RECORD = 8;
 
 /** A copy that may be edited in place, or undefined while so few edits do not justify one. */

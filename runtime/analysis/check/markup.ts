@@ -67,7 +67,7 @@ function checkTag(checker: Checker, node: Element, tag: string): void {
 /** The start tags that end an open `<p>`. */
 const BLOCKS =
   /^(address|article|aside|blockquote|details|dialog|div|dl|dd|dt|fieldset|figcaption|figure|footer|form|h[1-6]|header|hgroup|hr|li|main|menu|nav|ol|p|pre|search|section|summary|table|ul)$/;
-/** What is inside these is parsed apart from what is round them. */
+/** A browser parses the content of these elements separately, so the nesting rules of outer elements do not apply. */
 const BARRIERS = /^(template|object|svg|math)$/;
 
 function checkNesting(checker: Checker, node: Node, outer: string): void {

@@ -82,7 +82,7 @@ export function checkNullTest({ analysis, report }: Checker, { left, right, at }
   if (found.builtin.usesSession && found.kinds === MAP)
     report(conditionCollection(at, mention(tested), "map", "test one of its fields"));
   if (!(found.kinds & ERROR) || found.kinds & (NULL | BOOL) || !(analysis.kindsOf(tested) & ERROR)) return;
-  // A refused write that is only compared stays unseen, which fails the work anyway.
+  // No report is needed for a write: if its error is never looked at, the request fails at run time.
   if (isIntrinsic(found.call.callee, "db.exec", "db.exec_many")) return;
   const variable = analysis.variableOf(tested);
   const testsForError = (node: Node) => {

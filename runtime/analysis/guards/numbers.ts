@@ -67,7 +67,10 @@ export function isSurelyNumber({ analysis, typer }: Checker, root: Expr): boolea
     return given.length > 0 && all([...given, ...values]);
   }
 
-  /** A name in a larger pattern, or in a loop's, gets a value that is not among its `values`. */
+  /**
+   * True for `let x = ...` and for a state. In `let [x] = ...` or `for x in ...`, the first value of `x` is not in
+   * `values`.
+   */
   const startsAsItsValue = ({ declaration, values }: Binding) =>
     declaration.kind === "state" || (values.length > 0 && letNames(analysis).has(declaration));
 

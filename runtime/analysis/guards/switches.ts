@@ -44,7 +44,7 @@ function constantOf(analysis: ProgramAnalysis, written: Expr, call: Edge, callee
       argumentFor(call, callee, callee.params.indexOf(variable.declaration)) ?? variable.declaration.fallback;
     return given ? constantOf(analysis, given, call, null) : undefined;
   }
-  // Constants may be defined by each other, so only what is written in place is taken apart.
+  // Evaluate operators only where they are written in place. Following constants into them could loop for ever.
   if (node !== written) return undefined;
   if (node.kind === "unary" && node.operator === "!") {
     const operand = isTruthy(of(node.operand));

@@ -49,7 +49,7 @@ function checkState({ analysis, names, report }: Checker, component: FunctionNod
     node.kind === "attribute"
       ? /^(bind:.*|value|checked|open)$/.test(node.name) && analysis.bindingOf(node.value) === binding
       : assignedBy(analysis, node) === binding;
-  // A state that something changes is a copy on purpose, as a draft of a saved text is.
+  // If the component changes the state, it is meant as a copy, as in `state draft = saved`.
   if (holds(analysis, component, changesIt, true)) return;
   const other = [...variablesRead(analysis, component, state.value)].find((one) => one.declaration.kind === "state");
   if (other) report(problems.stateReadsState(state.nameAt, state.name, other.name));

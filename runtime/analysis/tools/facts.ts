@@ -65,7 +65,7 @@ const hintsOf = oncePerProgram((analysis) => {
     changing: mentioning(changes),
     destroying: mentioning(destroys),
     varying: mentioning(varies),
-    // Searching from the last goal finds another one first, unless a tool has only one.
+    // Search the writes in both orders. A tool gets the same write from both searches only if it reaches just one.
     firstWrite: analysis.graph.reach(repeatable, mentions).goals,
     lastWrite: analysis.graph.reach(repeatable.toReversed(), mentions).goals,
     sending: mentioning((edge) => mentions(edge) && builtinOf(edge)?.effects?.some(mayReachOutside)),

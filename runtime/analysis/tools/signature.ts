@@ -64,7 +64,7 @@ function builtinResult(analysis: ProgramAnalysis, { body }: FunctionNode): Kinds
 
 function checkResult(analysis: ProgramAnalysis, tool: FunctionNode, report: (diagnostic: Diagnostic) => void): void {
   const kinds = analysis.resultKinds(tool) & (builtinResult(analysis, tool) ?? ANY) & ~ERROR;
-  // A resource may be a document.
+  // Only a resource, or a tool that shows a component, may give html.
   const refused = kindOf(tool) === "resource" || componentTools(analysis).has(tool) ? RESPONSE : HTML | RESPONSE;
   if (kinds === 0 || (kinds & ~refused) !== 0) return;
   report(

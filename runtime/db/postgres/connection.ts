@@ -15,7 +15,7 @@ import { cellReader, ownType, toText } from "./values.ts";
 
 /** What is known of one statement. All connections to a database share it. */
 interface Plan {
-  /** By the values' own types. */
+  /** The parameter types to send, for each combination of Quillo types that the statement has been given. */
   readonly parameters: Map<string, ParameterTypes>;
   columns: PostgresResult["columns"];
   readRow: RowReader<string | null> | null;

@@ -10,7 +10,9 @@ export interface ParameterTypes {
 
 type Describe = (declared: readonly number[]) => Promise<readonly number[]>;
 
-/** No such function or operator, an ambiguous one, a column of another type, or no cast. */
+/**
+ * The SQLSTATEs that a wrongly typed parameter causes: an unknown or ambiguous function or operator, or a failed cast.
+ */
 const TYPE_MISMATCH = /^(42883|42725|42804|42846|42P08)$/;
 const UNDETERMINED = "42P18";
 

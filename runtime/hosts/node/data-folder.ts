@@ -26,7 +26,7 @@ export class DataFolder {
     this.written = createFileHost(this.path);
     this.shipped = createFileHost(programFolder);
     const outside = relative(realpathSync(this.path), realpathSync(programFolder));
-    // The source and `.env` would be ordinary files of the program's, under other names.
+    // Otherwise the program could read and write its own source and `.env` as data files.
     if (outside !== "" && outside.split(sep)[0] !== ".." && !isAbsolute(outside))
       throw new Error("it must not hold the program's folder");
     const inside = relative(realpathSync(programFolder), realpathSync(this.path)).split(sep).join("/");

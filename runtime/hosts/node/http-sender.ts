@@ -81,7 +81,7 @@ const hasNoBody = ({ headers, statusCode }: http.IncomingMessage, method: string
 function decompressed(incoming: http.IncomingMessage, method: string): Readable {
   const decompressor = DECOMPRESSORS.get(incoming.headers["content-encoding"]?.toLowerCase() ?? "");
   if (!decompressor || hasNoBody(incoming, method)) return incoming;
-  // These describe the packed bytes, which the program never sees.
+  // These headers describe the compressed body, and the program gets the decompressed one.
   delete incoming.headersDistinct["content-encoding"];
   delete incoming.headersDistinct["content-length"];
   return pipeline(incoming, decompressor(), () => {});

@@ -36,7 +36,7 @@ export class NativeConnection {
     });
   }
 
-  /** They replace those of SQLite's that have their names. */
+  /** Registers SQL functions. Each replaces any built-in function of the same name. */
   define(functions: readonly SqlFunction[]): void {
     for (const { name, deterministic, call } of functions) {
       this.database.function(name, { deterministic, varargs: true }, call as (...args: unknown[]) => unknown);

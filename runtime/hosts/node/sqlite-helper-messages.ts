@@ -1,7 +1,7 @@
 import type { DriverError, SqliteCell } from "../../context/host-database.ts";
 
 export interface HelperDatabase {
-  /** That of the server's own connection. A file that is removed and made again gets another. */
+  /** The id of the server's connection to this file. A file that is deleted and created again gets a new one. */
   readonly id: number;
   readonly path: string;
   /** Pragmas to run on opening it. */

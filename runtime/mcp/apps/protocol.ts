@@ -25,5 +25,5 @@ export interface View {
  */
 export const serverFnTool = (name: string): string => `app-${name}`;
 
-/** A server fn may be named `markdown` too. */
+/** The hidden tool that renders Markdown. Its two hyphens keep it apart from that of a server fn named `markdown`. */
 export const MARKDOWN_TOOL = "app--markdown";

@@ -23,7 +23,7 @@ const turnedAway = (status: number, message: string, headers?: Record<string, st
 
 /** The MCP endpoint at `/_quillo/mcp`, and the OAuth paths of a program that has them. */
 export class HttpTransport implements Mount {
-  /** A token brings its own tenant. */
+  /** A token names its tenant, so `tenant_from` must not run first. */
   readonly findsTenant = true;
 
   handle(ctx: Context, request: WebRequest): Eventually<Response> | null {

@@ -39,7 +39,7 @@ interface Pending extends Consented, Return {
   readonly expires: number;
   /** The client asked for no more than reading. */
   readonly readOnly: boolean;
-  /** Of the request, to begin again as someone else. */
+  /** The authorization request's query, kept so that the person can start again under another account. */
   readonly queryString: string;
 }
 

@@ -132,7 +132,7 @@ export function* documentedClient(ctx: Context, id: string, asker: string): Step
     }),
   );
   if ("problem" in answer || answer.status !== 200) {
-    // The cause would tell a visitor what this server can reach.
+    // Only log the cause. In the response, it would tell a visitor which hosts this server can reach.
     ctx.program.log(ctx, `\`mcp_oauth\`: ${id}: ${"problem" in answer ? answer.problem : `status ${answer.status}`}`);
     throw invalid("could not be fetched");
   }

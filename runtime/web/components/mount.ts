@@ -39,7 +39,7 @@ export async function componentMounts(program: Program, code: BrowserCode | null
   const assets = new Assets(program, code, pages, library);
   program.state(Frames).make = (parts) => assets.frame(parts);
   const files: Mount = {
-    // They are the same for every tenant.
+    // Scripts and styles are the same for every tenant, so `tenant_from` is skipped.
     findsTenant: true,
     handle: (_, request) => assets.serve(request),
     finishPage: (ctx, request, markup) => assets.addToPage(ctx, request, markup),

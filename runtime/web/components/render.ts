@@ -25,7 +25,7 @@ import { callText, digestOf, Tickets, ticketText } from "./reading.ts";
 
 /** One component being rendered, and what the browser needs in order to resume it. */
 export class Rendering {
-  /** For the body. */
+  /** The context that the component's body runs in. */
   readonly ctx: Context;
   private readonly states: string[] = [];
   /** Null unless it is outermost: an inner component gets its props from the code of the one around it. */

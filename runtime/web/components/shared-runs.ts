@@ -50,7 +50,7 @@ export class SharedRuns<Result> {
 
   constructor(private readonly program: Program) {}
 
-  /** A number above all that it gave before. */
+  /** The next tick of a logical clock, which tells whether a run began after a change. */
   mark(): number {
     return ++this.marks;
   }

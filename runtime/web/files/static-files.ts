@@ -14,7 +14,7 @@ import { isUpload } from "./upload-marks.ts";
 
 const NOT_FOUND = new Response(404, NO_HEADERS, "not found");
 
-/** Common on the web, but not registered as the library wants. */
+/** Media types that are common on the web, but missing from mrmime's table. */
 const MORE_TYPES = new Map([
   ["ico", "image/x-icon"],
   ["tar", "application/x-tar"],

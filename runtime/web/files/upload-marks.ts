@@ -16,7 +16,7 @@ export const isUpload = (host: Host, path: string): boolean => host.fileInfo(mar
 export const afterMarking = (host: Host, path: string, write: () => Eventually<void>): Eventually<void> =>
   andThen(host.writeFile(markOf(path), ""), write);
 
-/** For a change that leaves nothing of an upload at the path. */
+/** Runs a change that replaces or deletes the file, then removes the mark that says it was uploaded. */
 export function thenUnmarking(host: Host, path: string, change: () => Eventually<void>): Eventually<void> {
   const hasMark = isUpload(host, path);
   return andThen(change(), () => (hasMark ? host.deleteFile(markOf(path)) : undefined));

@@ -190,7 +190,8 @@ class KeyedCall {
     const { ctx } = this;
     // Visitors without a session share their keys, and only their cookies tell them apart.
     if (request !== this.request || !(hasSession || senders.includes(cookieDigest(ctx)))) {
-      // Sending it again would not change a key that the program chose.
+      // Offer to send the form again only if the key came with the request. A key that the program chose would not
+      // change.
       const form = this.isRequestsKey ? plainForm(ctx) : null;
       if (form) throw new Reply(422, alreadySentPage(ctx, form));
       refuse(ctx, 422, "this idempotency key was already used for another request");

@@ -47,7 +47,7 @@ export function requestDigest(ctx: Context): string {
 /** Scripts that count visits change cookies such as `_ga` between one click and the next. */
 const IS_ANALYTICS = /^_(?!_Host-|_Secure-)/;
 
-/** Of the cookies that the visitor holds once they have taken these `set-cookie` lines. */
+/** A digest of the cookies that the visitor will hold after these `set-cookie` lines. */
 export function cookieDigest(ctx: Context, lines: readonly string[] = []): string {
   const pairsIn = (text: string) => entriesOf(parseCookies(text));
   const cookies = new Map(pairsIn(ownRequest(ctx)?.headers.cookie ?? ""));

@@ -22,7 +22,7 @@ function resendForm({ body, message }: WebRequest, button: string, newKey?: stri
   return `<form method="post"${type}>${fields.join("")}${files.join("")}<p><button>${button}</button></p></form>`;
 }
 
-/** After Back, an edit and a second submit. */
+/** The page for a visitor who went back to a form that they had sent, edited it, and sent it again. */
 export function alreadySentPage(ctx: Context, request: WebRequest): Response {
   const title = "You have sent this form before";
   const content = [

@@ -6,7 +6,7 @@ import { percentDecode } from "./url-text.ts";
 const DECODED = { decode: (value: string) => percentDecode(value.replace(/^"(.*)"$/, "$1")) };
 const UNDECODED = { decode: (value: string) => value };
 
-/** Of a repeated name, the first. */
+/** Parses a `cookie` header. If a name is repeated, its first value wins. */
 export const parseCookies = (header: string): ValueMap =>
   mapFrom(Object.entries(parseCookie(header, DECODED) as Record<string, string>));
 

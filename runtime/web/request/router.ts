@@ -79,7 +79,7 @@ export class Router {
     }
   }
 
-  /** Under every method, in source order. */
+  /** The routes whose path fits, whatever their method, in source order. */
   matches(request: { readonly path: string; readonly segments: readonly string[] }): readonly Match[] {
     return this.spelled.get(request.path) ?? this.search(request.segments);
   }

@@ -29,11 +29,13 @@ export function isSecureByDefault(ctx: Context): boolean {
   return !(watch || plainHttp || requestOf(ctx)?.isLocal);
 }
 
-/** Never for a caller with a token, whose cookies are dropped anyway. */
+/**
+ * Whether the response's headers are already sent. Always false for a caller with a token, who gets no cookies anyway.
+ */
 export const isTooLateForCookies = (ctx: Context): boolean =>
   requestOf(ctx)?.headIsOut === true && visitorOf(ctx).hasBrowser;
 
-/** Checks a cookie. What it gives makes the cookie part of the answer. */
+/** Validates a cookie, and gives a function that adds it to the response. */
 export function prepareCookie(ctx: Context, cookie: Cookie): () => void {
   const { name, value, maxAge, domain, httpOnly = true, sameSite = "Lax" } = cookie;
   const request = requestOf(ctx);

@@ -103,7 +103,7 @@ export class DbStore implements SessionStore {
   }
 
   *endAll(ctx: Context, user: Value, spared: string | null): Steps<number> {
-    // Idle ones go too, or a longer `idle` would bring them back.
+    // Delete the sessions that have timed out as well, since raising the option `idle` would revive them.
     const sql = `delete from _quillo_sessions where "user" = ? and tenant = ? and family <> ? returning expires, seen`;
     const [tenant, now, idleSince] = this.live(ctx);
     const rows = yield* wait(this.rows.query<Row>(ctx, sql, this.userColumn(user), tenant, spared ?? ""));

@@ -6,7 +6,7 @@ import type { TableAccess } from "../../db/own-tables.ts";
 import type { Eventually } from "../../values/value.ts";
 import { MAX_SESSION_SECONDS } from "./session-store.ts";
 
-/** That one id, one family, or a user's sessions begun up to some time, are over. */
+/** A record that sessions were ended: one session, one family, or all of a user's that began before some time. */
 export interface Ending {
   readonly subject: string;
   readonly ended: number;
@@ -14,7 +14,9 @@ export interface Ending {
   readonly spared: string | null;
 }
 
-/** Powers of two up to this, so that the database prepares only a few statements. */
+/**
+ * A lookup's list of subjects is padded to a power of two, up to this, so that few different statements are prepared.
+ */
 const MAX_SUBJECTS = 256;
 
 const SELECT = "select subject, ended, spared from _quillo_ended where subject in";

@@ -55,7 +55,7 @@ function changeSession(ctx: Context, next: Session | null): void {
   visitor.change(tenant, next);
 }
 
-/** Checks that a session, or none, can be sent. What it gives makes that the visitor's. */
+/** Checks that the session's cookie can be sent, and gives a function that makes the change. Null ends the session. */
 function prepareChange(ctx: Context, next: Session | null): () => void {
   // An ended session's cookie is dead even if it stays, so a tool can still sign out after its question.
   if (next === null && ctx.toolCall && isTooLateForCookies(ctx)) return () => changeSession(ctx, null);

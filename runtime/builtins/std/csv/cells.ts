@@ -47,7 +47,7 @@ export class Column {
     this.takesAnyText = alternatives.some(({ kind }) => kind === "str" || kind === "any");
   }
 
-  /** Every cell is shown to this before any is read. */
+  /** Call this with each of the column's cells before converting any, so that it can learn how they are written. */
   notice(cell: string): void {
     if (this.kinds.some((kind) => NUMBER_KINDS.includes(kind)) && /[.,]/.test(cell)) {
       const number = readWrittenNumber(cell);

@@ -29,7 +29,7 @@ export function choosesGzip(headers: HeaderList, accepted: string | undefined): 
   addVary(headers, "accept-encoding");
   if (accepted === undefined || !acceptsGzip(accepted)) return false;
   headers.push("content-encoding", "gzip");
-  // A strong tag promises the same bytes.
+  // A strong ETag promises identical bytes, so the compressed body gets a weak one.
   const etag = headerValue(headers, "etag");
   if (etag?.startsWith('"')) setHeader(headers, "etag", `W/${etag}`);
   return true;

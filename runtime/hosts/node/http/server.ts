@@ -19,7 +19,10 @@ const KEEP_ALIVE_MS = 75_000;
 const HAND_OVER_MS = 2000;
 const SWEEP_MS = 20;
 
-/** Node would treat any `upgrade` header as one, and Java's client offers `h2c` with each request. */
+/**
+ * Treats only a WebSocket handshake as an upgrade. Node would take any `upgrade` header, and Java's client sends `h2c`
+ * with each request.
+ */
 class Request extends IncomingMessage {
   declare private offersUpgrade: boolean;
 
