@@ -1,7 +1,7 @@
 import type { Builtin, Parameter } from "./declare.ts";
 
 /** As a program declares a parameter. A default that is not one short literal is left to the parameter's description. */
-export function parameterText(name: string, { type, optional, rest, default: usual }: Parameter): string {
+function parameterText(name: string, { type, optional, rest, default: usual }: Parameter): string {
   if (rest) return `...${name}: ${type}`;
   if (!optional && usual === undefined) return `${name}: ${type}`;
   const literal = /^`([^`]+)`$/.exec(usual ?? "")?.[1];

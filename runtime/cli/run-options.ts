@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { basePath } from "../api/base-path.ts";
 import { DEFAULT_SETTINGS, type Settings } from "../context/program.ts";
+import { MAX_DELAY_MS } from "../hosts/node/timer-limit.ts";
 import { type DataDirFlag, dataDirOption } from "./data-dir.ts";
 
 export interface RunOptions extends DataDirFlag {
@@ -59,7 +60,7 @@ function readComputeLimit(text: string): number {
 
 function readDrain(text: string): number {
   const ms = measure(text, MS_IN);
-  return ms >= 0 && ms < 2 ** 31 ? ms : refuse("a time such as 10s or 2m");
+  return ms >= 0 && ms <= MAX_DELAY_MS ? ms : refuse("a time such as 10s or 2m");
 }
 
 const readBase = (text: string) => basePath(text) ?? refuse("a path such as /shop");

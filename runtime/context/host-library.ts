@@ -40,7 +40,7 @@ export interface LibraryHost {
   verifyJwt(token: string, key: JwtKey, checks: JwtChecks): Promise<unknown>;
 }
 
-export const LIBRARY_CALLS = ["measureImage", "editImage", "verifyJwt"] as const;
+const LIBRARY_CALLS = ["measureImage", "editImage", "verifyJwt"] as const;
 
 /** A host whose every call goes through one function. */
 export const libraryThrough = (call: (name: keyof LibraryHost, args: never[]) => Promise<unknown>): LibraryHost =>

@@ -3,7 +3,7 @@ import { postgres } from "./postgres/engine.ts";
 import { sqlite } from "./sqlite/engine.ts";
 import type { Engine, Target } from "./target.ts";
 
-/** The one place outside their own folders where the engines are named. */
+/** The rest of `db/` reaches the engines only through this list. */
 export const ENGINES: readonly Engine[] = [sqlite, postgres];
 
 const ADVICE = "give a file name or a postgres:// URL";

@@ -1,4 +1,4 @@
-export const TENANT_NAME = "[a-z0-9][a-z0-9_-]{0,62}";
+const TENANT_NAME = "[a-z0-9][a-z0-9_-]{0,62}";
 
 const WHOLE_NAME = new RegExp(`^${TENANT_NAME}$`);
 

@@ -38,7 +38,7 @@ export function emitBranches(body: Body, node: Expr | null, leaf: Leaf): void {
   }
 }
 
-export const emitLeaf = (body: Body, node: Expr | null): Operand => (node ? emitExpression(body, node) : NULL_OPERAND);
+const emitLeaf = (body: Body, node: Expr | null): Operand => (node ? emitExpression(body, node) : NULL_OPERAND);
 
 export function emitChoice(body: Body, node: Expr): Operand {
   const kinds = body.unit.analysis.kindsOf(node);
@@ -68,7 +68,7 @@ function testsForError(pattern: Pattern): boolean {
   return pattern.kind === "typePattern" && pattern.type.kind === "kindType" && pattern.type.name === "error";
 }
 
-export function emitMatch(body: Body, node: Match, emitArm: (value: Expr) => void): void {
+function emitMatch(body: Body, node: Match, emitArm: (value: Expr) => void): void {
   const subject = valueOperand(body, emitExpression(body, node.subject));
   const matched = body.unit.freshName("match");
   body.block(`${matched}:`, () => {

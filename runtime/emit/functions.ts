@@ -32,7 +32,7 @@ export function writeFrame(body: Body, at: Span, name: string | null, write: () 
 }
 
 /** Emits the check of a `with` list, and limits the effects to it. Gives the statement that restores them. */
-export function narrowEffects(body: Body, effects: readonly EffectName[] | null, name: string): string {
+function narrowEffects(body: Body, effects: readonly EffectName[] | null, name: string): string {
   if (effects === null) return "";
   const bits = declaredEffects(effects);
   const before = body.hold("c.effects").js;

@@ -7,7 +7,7 @@ import type { Int, Value, ValueMap } from "../values/value.ts";
 
 // Messages are read as Quillo values and written as text, so that an int keeps all 64 bits both ways.
 
-export const PARSE_ERROR = -32700;
+const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;

@@ -6,9 +6,9 @@ import { scan, type Token } from "./lexer.ts";
 import type { Source } from "./source.ts";
 import type { ContextualWord } from "./words.ts";
 
-export const MAX_NESTING = 256;
+const MAX_NESTING = 256;
 /** `a + b + c` nests to the left in the tree, and every later stage recurses along it. */
-export const MAX_CHAIN = 2000;
+const MAX_CHAIN = 2000;
 
 /** Thrown once a syntax error is logged, and caught where parsing can go on. It is no `Error`: a stack trace is slow. */
 export class Abandon {

@@ -109,7 +109,7 @@ function readSegment(p: Parser, text: string, at: Span): PathSegment {
   return { kind: "pathText", at, text: percentDecoded(text) };
 }
 
-export function percentDecoded(text: string): string {
+function percentDecoded(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {

@@ -2,7 +2,7 @@ import { type Builtin, group } from "../builtins/declare.ts";
 import { BUILTINS } from "../builtins/index.ts";
 
 /** What tests and scenarios have besides the program's own builtins. */
-export const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
+const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
   {
     name: "visitor",
     parameters: {

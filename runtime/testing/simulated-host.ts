@@ -1,6 +1,7 @@
 import type { Host } from "../context/host.ts";
 import type { SqliteHost } from "../context/host-database.ts";
 import { callLibrary, libraryThrough } from "../context/host-library.ts";
+import { toHex } from "../values/bytes.ts";
 import type { Eventually } from "../values/value.ts";
 import type { Clock } from "./clock.ts";
 import { seededRandom } from "./seeded-random.ts";
@@ -23,8 +24,6 @@ export interface Simulation extends Surroundings {
 }
 
 export const refusePostgres = (): Promise<never> => Promise.reject(new Error("there is no network here"));
-
-const hex = (bytes: Uint8Array) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 
 function withOutages(sqlite: SqliteHost, isDown: () => boolean): SqliteHost {
   const whileUp =
@@ -62,7 +61,7 @@ export function simulatedHost(real: RealHost, simulation: Simulation): Host {
     ...{ print, log, sendHttp, sendMail, random, randomBytes },
     ...libraryThrough((name, args) => clock.standStillFor(callLibrary(real, name, args))),
     standStillFor: (work) => clock.standStillFor(work),
-    secureToken: (count, encoding) => (encoding === "hex" ? hex : real.toBase64Url)(randomBytes(count)),
+    secureToken: (count, encoding) => (encoding === "hex" ? toHex : real.toBase64Url)(randomBytes(count)),
     now: () => clock.now,
     monotonic: () => real.monotonic() + clock.now - start,
     turn: () => clock.turns,

@@ -45,7 +45,7 @@ export const classText = (value: Value, mask: Mask): AttributeText => classNames
 const UNITLESS = /^(--.*|opacity|z-index|line-height|flex(-grow|-shrink)?|font-weight|order)$/;
 
 /** The properties of a `style` map, as CSS writes them. */
-export function styleProperties(style: ValueMap, mask: Mask): [name: string, text: string][] {
+function styleProperties(style: ValueMap, mask: Mask): [name: string, text: string][] {
   return entriesOf(style)
     .filter(([, value]) => value !== null && value !== false)
     .map(([key, value]) => {

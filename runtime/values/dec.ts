@@ -16,7 +16,7 @@ export const ROUNDING_MODES = ["half_even", "half_up", "half_down", "up", "down"
 export type RoundingMode = (typeof ROUNDING_MODES)[number];
 
 const magnitude = (value: bigint) => (value < 0n ? -value : value);
-export const fitsDec = (coefficient: bigint): boolean => magnitude(coefficient) <= MAX_COEFFICIENT;
+const fitsDec = (coefficient: bigint): boolean => magnitude(coefficient) <= MAX_COEFFICIENT;
 const powersOfTen: bigint[] = [];
 
 export function powerOfTen(exponent: number): bigint {

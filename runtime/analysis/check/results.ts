@@ -7,7 +7,7 @@ import { misfitOf } from "./fit.ts";
 import { restricted } from "./static-type.ts";
 
 /** The statement that gives a body its value. */
-export function lastOf(body: Expr): Expr {
+function lastOf(body: Expr): Expr {
   const last = body.kind === "block" ? body.body.at(-1) : undefined;
   return last && isExpression(last) ? lastOf(last) : body;
 }

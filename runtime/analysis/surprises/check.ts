@@ -1,7 +1,7 @@
 // Warns of code that is valid but probably does not do what its author meant.
 
 import { parameterAt } from "../../builtins/declare.ts";
-import type { Element, Expr, Node, Span } from "../../syntax/ast.ts";
+import type { Element, Node, Span } from "../../syntax/ast.ts";
 import { isTextLevel } from "../../syntax/inline-tags.ts";
 import { Failure } from "../../values/failure.ts";
 import { checkStatus } from "../../web/responses/status.ts";
@@ -9,6 +9,7 @@ import type { Checker, Rule } from "../check/checker.ts";
 import { builtinOf, type Edge, isComponent, isFunction, leadsToIntrinsic, mentions, runs } from "../graph/graph.ts";
 import { fixedValue } from "../graph/targets.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
+import { literalText } from "../tools/changes.ts";
 import * as problems from "./catalogue.ts";
 import { checkComponent } from "./components.ts";
 import { checkFieldOfError } from "./error-fields.ts";
@@ -72,17 +73,13 @@ function tryValue({ report }: Checker, at: Span, name: string, test: () => unkno
   }
 }
 
-function literalOf(node: Expr): string | number | null {
-  if (node.kind === "template") return node.holes.length === 0 ? node.texts[0] : null;
-  return node.kind === "int" ? Number(node.value) : node.kind === "string" ? node.value : null;
-}
-
 function checkLiterals(checker: Checker, { callee, args, name }: CallShape): void {
   if (callee.kind !== "builtin") return;
   args.forEach((arg, index) => {
     const check = parameterAt(callee.builtin, index)?.checkLiteral;
     if (!check) return;
-    const value = literalOf(fixedValue(checker.analysis, arg) ?? arg);
+    const written = fixedValue(checker.analysis, arg) ?? arg;
+    const value = written.kind === "int" ? Number(written.value) : literalText(checker.analysis, written);
     if (value !== null) tryValue(checker, arg.at, name, () => check(value));
   });
 }

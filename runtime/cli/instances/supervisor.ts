@@ -4,6 +4,7 @@ import net, { type AddressInfo, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { bufferOutput, writeError } from "../../hosts/node/output.ts";
+import { MAX_DELAY_MS } from "../../hosts/node/timer-limit.ts";
 import { bindProblem, type Listening, urlOf } from "../listening.ts";
 import { onRestartSignal, stopSignal } from "../stop-signal.ts";
 import { INSTANCE_VARIABLE, listenTo, type Message, PIPE_DESCRIPTOR, tell } from "./channel.ts";
@@ -101,7 +102,7 @@ class Supervisor {
 
   private retire({ pipe, process, ended }: Child): void {
     tell(pipe, "retire");
-    const timer = setTimeout(() => process.kill("SIGKILL"), Math.min(this.drainMs + RETIRING_MS, 2 ** 31 - 1));
+    const timer = setTimeout(() => process.kill("SIGKILL"), Math.min(this.drainMs + RETIRING_MS, MAX_DELAY_MS));
     ended.then(() => clearTimeout(timer));
   }
 

@@ -6,6 +6,7 @@ import type { ProcessHost } from "../../context/host.ts";
 import { parseEnvFile } from "../common/env-file.ts";
 import { writeError, writeLog, writeOutput } from "./output.ts";
 import { currentTurn } from "./request-batch.ts";
+import { MAX_DELAY_MS } from "./timer-limit.ts";
 
 export interface ProcessOptions {
   /** The main file's folder, as an absolute path. */
@@ -14,9 +15,6 @@ export interface ProcessOptions {
 }
 
 export const MAX_CALL_DEPTH = 10_000;
-
-/** The longest delay that setTimeout takes. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
 
 function readText(path: string): string | null {
   return statSync(path, { throwIfNoEntry: false })?.isFile() ? new TextDecoder().decode(readFileSync(path)) : null;

@@ -5,6 +5,7 @@ import { getHeapStatistics } from "node:v8";
 import type { DriverError, SqliteCell } from "../../context/host-database.ts";
 import { WAIT_LIMIT_MS } from "../../db/driver.ts";
 import { type FromHelper, type HelperRequest, type ToHelper, tooManyRows } from "./sqlite-helper-messages.ts";
+import { MAX_DELAY_MS } from "./timer-limit.ts";
 
 // better-sqlite3 cannot interrupt a statement, and a thread cannot be ended inside one. A process can, so statements
 // that may be slow run in helper processes, which are started when they are first needed.
@@ -17,9 +18,6 @@ const MAX_HELPERS = Math.max(8, availableParallelism());
  */
 const BUSY_BEFORE_GROWING_MS = 20;
 const IDLE_BEFORE_ENDING_MS = 30_000;
-
-/** The longest delay that `setTimeout` takes. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The share of the heap that one result may take. All the results on their way may take twice that. */
 const maxResultBytes = () => getHeapStatistics().heap_size_limit / 8;
@@ -68,7 +66,7 @@ export class HelperProcess {
       this.call = { resolve, reject };
       this.keepAlive(true);
       this.post({ ...request, maxBytes: maxResultBytes() });
-      if (limitMs > LONGEST_TIMER_MS) return;
+      if (limitMs > MAX_DELAY_MS) return;
       const { call } = this;
       const stop = () => this.call === call && this.end({ message: "interrupted", code: "SQLITE_INTERRUPT" });
       // If the serving thread was held up meanwhile, the answer may be waiting to be read.

@@ -19,7 +19,7 @@ export interface UriTemplate {
   readonly query: readonly string[];
 }
 
-export const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
+const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
 const QUERY = /\{\?(\w+(?:,\w+)*)\}$/;
 const VARIABLE = /\{(\+?)(\w+)\}/;
 const NOT_IN_URI = /[^\w\-.~:/?#[\]@!$&'()*+,;=%]/u;

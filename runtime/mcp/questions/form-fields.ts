@@ -23,7 +23,7 @@ const SECRET_NAME =
   /(^|_)(password|passwd|passphrase|passcode|secret|token|pin|cvv|cvc|(api|private|secret|access)_?key|(credit_)?card_?number|credit_card)(_(again|repeat|confirm(ation)?))?$/;
 
 /** MCP forbids asking for these in a form, since the client and its model see the answer. */
-export const namesSecret = (name: string): boolean =>
+const namesSecret = (name: string): boolean =>
   SECRET_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase());
 
 function fieldsOf(type: Type): readonly Field[] {

@@ -7,7 +7,8 @@ import { fail } from "../../values/failure.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
 import { nestedText, textOf } from "../../values/print.ts";
 import { builtinError, ErrorValue, type Eventually, type Value, type ValueMap } from "../../values/value.ts";
-import { checkHeaderValue } from "../responses/headers.ts";
+import { checkHeaderValue, TOKEN } from "../responses/headers.ts";
+import { REDIRECTS } from "../responses/status.ts";
 import { type BodyFields, bodyFields } from "./answer-body.ts";
 import { HttpCache } from "./http-cache.ts";
 import { encodeBody, type OutgoingBody } from "./outgoing-body.ts";
@@ -15,8 +16,6 @@ import { type RequestOptions, requestSettings } from "./request-options.ts";
 
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
 
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
-const REDIRECTS = [301, 302, 303, 307, 308];
 const SET_BY_THE_HOST = ["content-length", "transfer-encoding", "connection"];
 const SENT_TO_OTHER_ORIGINS = ["accept", "accept-language", "content-type", "user-agent"];
 

@@ -5,7 +5,7 @@ import { requestOf } from "../request/request.ts";
 import { randomText } from "../sessions/secret.ts";
 import { type Follower, Topics, topicKey } from "./topics.ts";
 
-export const MAX_TOPICS = 256;
+const MAX_TOPICS = 256;
 
 /** How many of one page's loaders follow each topic. */
 export type TopicCounts = Map<string, number>;

@@ -8,7 +8,7 @@ import type { Eventually } from "../../values/value.ts";
 export const MARKS_FOLDER = ".quillo-uploads";
 
 /** Takes a path whose links have been followed. */
-export const markOf = (path: string): string => path.replace(/[^/]*$/, `${MARKS_FOLDER}/$&`);
+const markOf = (path: string): string => path.replace(/[^/]*$/, `${MARKS_FOLDER}/$&`);
 
 export const isUpload = (host: Host, path: string): boolean => host.fileInfo(markOf(path)) !== null;
 

@@ -1,7 +1,7 @@
 import type { Settings } from "../../context/program.ts";
 import type { WebRequest } from "../request/request.ts";
 import { isUnder } from "../request/url-text.ts";
-import { addVary, type HeaderList, headerValue, removeHeader, valueIndex } from "../responses/headers.ts";
+import { addVary, type HeaderList, headerValue, removeHeader, saysHttps, valueIndex } from "../responses/headers.ts";
 import type { WebSettings } from "../settings.ts";
 
 /** Adds the headers that every answer has, unless it set them itself. */
@@ -23,7 +23,8 @@ export function addDefaultHeaders(
   add(headers, own, "x-content-type-options", "nosniff");
   add(headers, own, "x-frame-options", frame ?? (!choosesFraming && "SAMEORIGIN"));
   add(headers, own, "referrer-policy", referrer);
-  if (cameOverHttps(request) && !settings.watch) add(headers, own, "strict-transport-security", hsts);
+  if (saysHttps(request.headers["x-forwarded-proto"]) && !settings.watch)
+    add(headers, own, "strict-transport-security", hsts);
   // Not on a 304: a new nonce would not match the one in the page that the browser has cached.
   if (content && status !== 304) add(headers, own, content.header, content.aroundNonce.join(request.nonce()));
 
@@ -34,11 +35,6 @@ export function addDefaultHeaders(
 
 function add(headers: HeaderList, own: number, name: string, value: string | false): void {
   if (value !== false && valueIndex(headers, name, own) < 0) headers.push(name, value);
-}
-
-function cameOverHttps({ headers }: WebRequest): boolean {
-  const scheme = headers["x-forwarded-proto"];
-  return scheme !== undefined && /^https\s*(?:,|$)/i.test(scheme);
 }
 
 /** Gives the names that the site removes here. */

@@ -41,6 +41,13 @@ export function addVary(headers: HeaderList, name: string): void {
     headers[index] += `, ${name}`;
 }
 
+/** What HTTP allows as a method, or as the name of a header or a cookie. */
+export const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+
+/** Whether an `x-forwarded-proto` header says that the visitor's own connection was HTTPS. */
+export const saysHttps = (forwardedProto: string | undefined): boolean =>
+  forwardedProto !== undefined && /^https\s*(?:,|$)/i.test(forwardedProto);
+
 /** These describe the connection, which is the server's to manage. */
 const IGNORED = new Set(["content-length", "transfer-encoding", "connection", "date"]);
 

@@ -6,7 +6,7 @@ import { nestedText } from "../../values/print.ts";
 import { type Fn, type Int, Response, type Value, type ValueMap } from "../../values/value.ts";
 import { readHeaders } from "./headers.ts";
 import { withStatus } from "./responses.ts";
-import { checkStatus } from "./status.ts";
+import { checkStatus, REDIRECTS } from "./status.ts";
 
 const SCRIPT_SCHEMES = ["javascript", "vbscript", "data"];
 
@@ -25,8 +25,6 @@ export function respond(ctx: Context, status: Int, body: Value = null, headers?:
   checkStatus(status);
   return withStatus(Number(status), body, headerMap(ctx, headers));
 }
-
-const REDIRECTS: Int[] = [301, 302, 303, 307, 308];
 
 export function redirect(ctx: Context, url: string, status: Int = 303): Response {
   if (!REDIRECTS.includes(status)) fail(`the status must be one of ${REDIRECTS.join(", ")}, not ${status}`);

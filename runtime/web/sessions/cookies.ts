@@ -5,12 +5,11 @@ import { fail } from "../../values/failure.ts";
 import { nestedText, textOf } from "../../values/print.ts";
 import type { Value } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
+import { TOKEN } from "../responses/headers.ts";
 import { visitorOf } from "./current-visitor.ts";
 
 /** Browsers drop a cookie of over 4,096 bytes without a word. */
 const MAX_COOKIE_BYTES = 3900;
-
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 export interface Cookie {
   readonly name: string;

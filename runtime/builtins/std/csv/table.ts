@@ -19,7 +19,7 @@ const SEPARATORS = [",", ";", "\t", "|"];
 const ROWS_TO_SEARCH = 50;
 const LENGTH_TO_SEARCH = 256 * 1024;
 
-export const isEmptyRow = (row: Row): boolean => row.every((cell) => cell.trim() === "");
+const isEmptyRow = (row: Row): boolean => row.every((cell) => cell.trim() === "");
 
 function split(text: string, separator: string, preview = 0) {
   // In `Ana, "a, b"` the quotes still mean one cell. This skips what is already inside quotes.

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isIP } from "node:net";
 import type { FormPart, HttpRequest } from "../../../web/messages.ts";
+import { saysHttps } from "../../../web/responses/headers.ts";
 import type { AddressRanges } from "./address-ranges.ts";
 import { budget } from "./budget.ts";
 import { Rejected } from "./rejected.ts";
@@ -57,8 +58,7 @@ export class Incoming implements HttpRequest {
   }
 
   get isHttps(): boolean {
-    const isVouchedFor =
-      this.trusted?.(unmapped(this.peer)) && /^https\s*(?:,|$)/i.test(this.headers["x-forwarded-proto"] ?? "");
+    const isVouchedFor = this.trusted?.(unmapped(this.peer)) && saysHttps(this.headers["x-forwarded-proto"]);
     return isVouchedFor || "encrypted" in this.raw.socket;
   }
 
