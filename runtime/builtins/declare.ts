@@ -111,6 +111,10 @@ interface Declaration {
   readonly tests?: "membership" | "prefix" | "pattern";
   /** Its result says whether to let someone in, so a call whose result nothing reads is a mistake. */
   readonly givesVerdict?: true;
+  /** Its result is another server's answer, with a `status` that may be a refusal. */
+  readonly givesStatus?: true;
+  /** Its arguments tell what happened, so an error value among them is no mistake. */
+  readonly reports?: true;
   /** It reads or changes the visitor's session or cookies. */
   readonly usesSession?: true;
   /** The result is a map of functions that work as this module's members of the same names do. */

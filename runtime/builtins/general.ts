@@ -1,8 +1,8 @@
 import { noteReported } from "../context/unseen-errors.ts";
 import { lengthOf } from "../values/access.ts";
-import { isError } from "../values/errors.ts";
+import { isError, refuseFault } from "../values/errors.ts";
 import { fail } from "../values/failure.ts";
-import { textOf } from "../values/print.ts";
+import { allowInText, textOf } from "../values/print.ts";
 import { ErrorValue, kindOf, type Value } from "../values/value.ts";
 import { group } from "./declare.ts";
 import { attempt } from "./std/attempt.ts";
@@ -17,6 +17,7 @@ export const GENERAL = group("Values and errors", [
     result: "null",
     summary: "Writes its arguments to standard output as one line, with a space between them.",
     exactResult: true,
+    reports: true,
     run: (ctx, ...values: Value[]) => {
       ctx.transaction?.noteOutsideEffect();
       noteReported(ctx, values);
@@ -31,7 +32,10 @@ export const GENERAL = group("Values and errors", [
     summary: "Gives the text of any value, as a template would show it.",
     pure: true,
     exactResult: true,
-    run: (ctx, value: Value = null) => textOf(value, ctx.mask),
+    run: (ctx, value: Value = null) => {
+      allowInText(value);
+      return textOf(value, ctx.mask);
+    },
   },
   {
     name: "int",
@@ -65,7 +69,11 @@ export const GENERAL = group("Values and errors", [
     summary: "Names the kind of a value.",
     pure: true,
     exactResult: true,
-    run: (_, value: Value) => (isError(value) ? "error" : kindOf(value)),
+    run: (_, value: Value) => {
+      // `type_of(db.one(admins)) == "null"` must not take a broken query for a row.
+      if (value instanceof ErrorValue && !value.isSeen) refuseFault(value);
+      return kindOf(value);
+    },
   },
   {
     name: "len",
@@ -93,6 +101,7 @@ export const GENERAL = group("Values and errors", [
     summary: "Makes an error value that carries a payload.",
     pure: true,
     exactResult: true,
+    reports: true,
     run: (ctx, payload: Value = null) => {
       noteReported(ctx, payload);
       return new ErrorValue(payload, "program");

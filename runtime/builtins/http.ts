@@ -55,6 +55,7 @@ const streamOptions = {
 export const HTTP_CLIENT = group("HTTP client", [
   {
     name: "http.get",
+    givesStatus: true,
     onlyFetches: true,
     parameters: { url, headers, options },
     result: "map | error(str)",
@@ -64,6 +65,7 @@ export const HTTP_CLIENT = group("HTTP client", [
   },
   {
     name: "http.post",
+    givesStatus: true,
     parameters: { url, body, headers, options },
     result: "map | error(str)",
     summary: "Sends a POST with a body of text, bytes, markup, JSON or a form.",
@@ -72,6 +74,7 @@ export const HTTP_CLIENT = group("HTTP client", [
   },
   {
     name: "http.put",
+    givesStatus: true,
     parameters: { url, body, headers, options },
     result: "map | error(str)",
     summary: "Sends a PUT, which stores or replaces what is at a URL.",
@@ -80,6 +83,7 @@ export const HTTP_CLIENT = group("HTTP client", [
   },
   {
     name: "http.patch",
+    givesStatus: true,
     parameters: { url, body, headers, options },
     result: "map | error(str)",
     summary: "Sends a PATCH, which changes part of what is at a URL.",
@@ -88,6 +92,7 @@ export const HTTP_CLIENT = group("HTTP client", [
   },
   {
     name: "http.delete",
+    givesStatus: true,
     parameters: { url, headers, options },
     result: "map | error(str)",
     summary: "Sends a DELETE, with no body.",
@@ -96,6 +101,7 @@ export const HTTP_CLIENT = group("HTTP client", [
   },
   {
     name: "http.request",
+    givesStatus: true,
     parameters: { method: { type: "str", about: 'Such as `"HEAD"` or `"PROPFIND"`' }, url, body, headers, options },
     result: "map | error(str)",
     summary: "Sends a request with any method.",

@@ -9,6 +9,7 @@ export const INTRINSICS = {
   err: "its result is always an error, whose payload has the argument's type",
   is_err: "it narrows a condition, and is written in place",
   unwrap: "its result is its argument, less the errors",
+  type_of: "it looks at an error only where its result is compared with `error`",
   // Lists and maps
   push: "`xs = push(xs, item)` edits in place",
   set: "`xs = set(xs, key, value)` edits in place",
@@ -30,7 +31,7 @@ export const INTRINSICS = {
   min: "two numbers are compared in place",
   max: "two numbers are compared in place",
   // Text and markup
-  str: "it is written in place",
+  str: "it is written in place, and gives the text of an error too",
   css: "as a template's tag, it escapes the holes",
   raw: "`raw(t(...))` keeps the entry's markup and escapes the values",
   classes: "the compiler collects its result",
@@ -45,7 +46,7 @@ export const INTRINSICS = {
   "db.one": "its result is one of its statement's rows, or null",
   "db.exec": "at the top level, its `create` adds to the schema",
   "db.exec_many": "its statement takes its values from each of its rows",
-  "db.transaction": "a response that its function gives commits, whatever its status",
+  "db.transaction": "`false`, markup or a redirect from its function commits, even if it is meant to refuse",
   // Components
   live: "`state x = live(...)` subscribes the page",
   waiting: "its argument is a state, not a value",
@@ -60,7 +61,10 @@ export const INTRINSICS = {
   "crypto.hmac": "a signature is as unset as its key",
   validate: "its result says whether the data was right only by its fields",
   mcp_guard: "a text that its function gives does not refuse",
+  read_upload: "a program that names it may keep a visitor's file in its database",
   // Tools and sessions
+  session: "its result holds what `set_session` was given",
+  set_session: "its argument comes back from `session`",
   about: "its default must be one of its choices",
   end_sessions: "a program that names it ends tokens too, even if it has no tools",
 } as const;

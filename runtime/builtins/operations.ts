@@ -10,6 +10,7 @@ const logLine = (level: Level, summary: string) =>
     },
     result: "null",
     summary,
+    reports: true,
     where: "server",
     load: async () => (await import("../web/operations/program-log.ts")).logAt(level),
   }) as const;

@@ -1,11 +1,12 @@
 import type { Context } from "../context/context.ts";
 import { Journal } from "../context/journal.ts";
 import { unseenErrorIn } from "../context/running.ts";
+import { firstUnseenError } from "../context/unseen-errors.ts";
 import { andThen, type Steps } from "../context/waiting.ts";
-import { Failure, fail } from "../values/failure.ts";
+import { Failure, fail, Signal } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { readOptions } from "../values/options.ts";
-import { ErrorValue, type Fn, type Value, type ValueMap } from "../values/value.ts";
+import { ErrorValue, type Fn, Response, type Value, type ValueMap } from "../values/value.ts";
 import { Attempt, Rerun } from "./attempt.ts";
 import type { Driver, ISOLATIONS } from "./driver.ts";
 import { DatabaseError, Unavailable } from "./errors.ts";
@@ -36,8 +37,16 @@ export function readTransactionCall(first: ValueMap | Fn, second: Fn | undefined
 
 const isDatabaseError = (value: Value) => value instanceof ErrorValue && value.isFromDatabase;
 
-/** Throws the error value that makes the transaction roll back, if there is one. */
-function acceptable(result: Value): Value {
+/** Carries `respond(409)` out of the transaction that it rolls back. */
+class Refusal extends Signal {
+  constructor(readonly response: Response) {
+    super();
+  }
+}
+
+/** Throws what makes the transaction roll back, if the result calls for that. */
+function acceptable(ctx: Context, result: Value): Value {
+  if (result instanceof Response && result.status >= 400) throw firstUnseenError(ctx) ?? new Refusal(result);
   if (result instanceof ErrorValue) throw result;
   const error = isList(result) && (itemsOf(result).find(isDatabaseError) ?? unseenErrorIn(result));
   if (error) throw error;
@@ -56,14 +65,19 @@ function conflictBehind(thrown: unknown, transaction: Transaction | undefined): 
 }
 
 /** `db.transaction`. */
-export function* runTransaction(
-  ctx: Context,
-  driver: Driver,
-  { work, isolation, retries }: TransactionCall,
-): Steps<Value> {
+export function* runTransaction(ctx: Context, driver: Driver, call: TransactionCall): Steps<Value> {
+  try {
+    return yield* runAttempts(ctx, driver, call);
+  } catch (thrown) {
+    if (thrown instanceof Refusal) return thrown.response;
+    throw thrown;
+  }
+}
+
+function* runAttempts(ctx: Context, driver: Driver, { work, isolation, retries }: TransactionCall): Steps<Value> {
   if (transactionOn(ctx, driver) !== null) {
     if (isolation) fail("option `isolation` belongs to the outermost transaction, and this one is inside another");
-    return yield* transact(ctx, driver, {}, (inner) => andThen(work(inner), acceptable));
+    return yield* transact(ctx, driver, {}, (inner) => andThen(work(inner), (result) => acceptable(inner, result)));
   }
   const { host } = ctx.program;
   const beginning = { isolation: isolation ?? "serializable" };
@@ -77,7 +91,7 @@ export function* runTransaction(
       return yield* transact(ctx, driver, beginning, (inner, transaction) => {
         seen.transaction = transaction;
         transaction.attempt = attempt;
-        return andThen(work(inner), acceptable);
+        return andThen(work(inner), (result) => acceptable(inner, result));
       });
     } catch (thrown) {
       if (thrown instanceof Rerun && thrown.attempt !== attempt) throw thrown;

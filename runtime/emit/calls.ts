@@ -3,6 +3,7 @@ import { ANY, ERROR, FN, MAP } from "../analysis/program/kinds.ts";
 import type { Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
+import { withRefusalAsError } from "./error-uses.ts";
 import { emitExpression, emitValue } from "./expressions.ts";
 import { directName, missingArgument, surplusArguments } from "./functions.ts";
 import { hiddenFieldsOf } from "./hidden-fields.ts";
@@ -15,7 +16,7 @@ import { refuseEqualToUnset } from "./unset-secrets.ts";
 /** Every form of call: `f(a)`, `x.f(a)`, `x | f(a)` and a tagged template. */
 export function emitCall(body: Body, node: CallShape["node"]): Operand {
   const call = body.unit.analysis.callOf(node);
-  const result = emitCallShape(body, call);
+  const result = withRefusalAsError(body, call, emitCallShape(body, call));
   refuseEqualToUnset(body, call, result);
   return hiddenFieldsOf(body.unit).cutIfLeaving(body, node, result);
 }

@@ -6,6 +6,7 @@ import type { Body } from "./body.ts";
 import { emitCall } from "./calls.ts";
 import { emitField, emitIndex, emitList, emitMap } from "./collections.ts";
 import { emitChoice, emitFor, emitLogical, emitReturn, emitTry, emitWhile } from "./control.ts";
+import { emitErrorUse } from "./error-uses.ts";
 import { emitLambda } from "./functions.ts";
 import { hiddenFieldsOf } from "./hidden-fields.ts";
 import { emitLiteral } from "./literals.ts";
@@ -31,6 +32,7 @@ import { emitBorrowed } from "./variables.ts";
 /** Writes the statements that evaluate `node`, and gives its value. */
 export function emitExpression(body: Body, node: Expr): Operand {
   const value = emitUnguarded(body, node);
+  emitErrorUse(body, node, value);
   const { ownPaths, cssValues } = joinedTextOf(body.unit.analysis);
   if (ownPaths.has(node)) return body.hold(body.call("ownPath", value.js), STR);
   const inCss = cssValues.get(node);
@@ -52,7 +54,7 @@ function emitUnguarded(body: Body, node: Expr): Operand {
     case "name":
       return emitName(body, node);
     case "template":
-      return node.tag ? emitCall(body, node) : emitTemplate(body, node, (hole) => textOf(body, hole));
+      return node.tag ? emitCall(body, node) : emitTemplate(body, node, (hole) => textOf(body, hole, node.at));
     case "list":
       return emitList(body, node);
     case "map":

@@ -52,10 +52,11 @@ export function truthOf(body: Writer, { js, kinds }: Operand, at: Span, test: He
   return kinds & NULL ? `(${js}!==null)` : "true";
 }
 
-/** A value's text, as templates and `+` write it. */
-export function textOf(body: Writer, one: Operand): string {
+/** A value's text, as templates and `+` write it. `at` is blamed if the value holds an error. */
+export function textOf(body: Writer, one: Operand, at?: Span): string {
   if (isOnly(one.kinds, STR) || (one.bare && one.kinds === HTML)) return one.js;
   if (isOnly(one.kinds, INT | BOOL | NULL)) return `(""+${one.js})`;
-  const general = body.call("textOf", boxed(body, one), "c.mask");
+  const call = body.call("textOf", boxed(body, one), "c.mask");
+  const general = at ? body.at(at, call) : call;
   return body.hold(one.kinds & STR ? `typeof ${one.js}==="string"?${one.js}:${general}` : general).js;
 }

@@ -108,7 +108,9 @@ function order(body: Body, operator: string, left: Operand, right: Operand, at: 
 function arithmetic(body: Body, operator: Arithmetic, left: Operand, right: Operand, at: Span): Operand {
   const kinds = binaryKinds(operator, left.kinds, right.kinds);
   if (operator === "+" && (left.kinds === STR || right.kinds === STR)) {
-    return body.weighed(body.hold(body.at(at, body.call("joinTexts", textOf(body, left), textOf(body, right))), STR));
+    return body.weighed(
+      body.hold(body.at(at, body.call("joinTexts", textOf(body, left, at), textOf(body, right, at))), STR),
+    );
   }
   if (kinds === FLOAT && (left.kinds === FLOAT || right.kinds === FLOAT)) {
     const [a, b] = [left, right].map((one) => floatSide(body, one, operator, at));

@@ -54,7 +54,12 @@ export class ContentWriter {
   text(value: Value): string {
     if (typeof value === "string") return this.counted(value);
     if (value instanceof Html) return this.counted(withoutPlumbing(value.markup));
-    const json = writeJson(value, { mask: this.ctx.mask, maxDepth: MAX_RESULT_LEVELS, maxBytes: MAX_RESULT_BYTES });
+    const json = writeJson(value, {
+      mask: this.ctx.mask,
+      isAnswer: true,
+      maxDepth: MAX_RESULT_LEVELS,
+      maxBytes: MAX_RESULT_BYTES,
+    });
     if (typeof json === "string") return this.counted(json);
     throw json.reason === "kind"
       ? this.unsendable(json.message)

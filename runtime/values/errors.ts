@@ -1,9 +1,7 @@
 // What happens when an error value stands where the program expected a result.
 
 import { Failure } from "./failure.ts";
-import { isList, itemsOf } from "./list.ts";
-import { isMap, valuesOf } from "./map.ts";
-import { textOf } from "./print.ts";
+import { eachError, textOf } from "./print.ts";
 import { ErrorValue, type Mask, type Value } from "./value.ts";
 
 /** A failure that an error value caused. */
@@ -24,6 +22,8 @@ export class DroppedError extends ErrorFailure {
     super(cause, explained(cause, "an error was dropped", "pass it on with `?`, or ignore it with `let _ =`"));
   }
 }
+
+const REPLACE_IT = "pass it on with `?`, or give a fallback with `??`";
 
 const explained = (error: ErrorValue, problem: string, advice: string) =>
   `${problem}: ${textOf(error.payload)} (${advice})`;
@@ -71,17 +71,24 @@ export function isReplaced(value: Value): boolean {
 }
 
 /** `let _ = value` ignores the errors in it, however deep. */
-export function ignoreErrors(value: Value): void {
-  if (isList(value)) itemsOf(value).forEach(ignoreErrors);
-  else if (isMap(value)) valuesOf(value).forEach(ignoreErrors);
-  else isError(value);
+export const ignoreErrors = (value: Value): void => eachError(value, isError);
+
+/** For a value that is to be saved, such as a session. */
+export const refuseErrorsIn = (value: Value): void =>
+  eachError(value, (error) => {
+    if (!error.isSeen) throw failureFrom(error, "an error was used as data", REPLACE_IT);
+  });
+
+/** For a side of a guard's comparison. An error equals no number and no text, so it would pass `if n == 0 { reply 400 }`. */
+export function refuseCompared(value: Value): void {
+  if (value instanceof ErrorValue && !value.isSeen && !value.mustBeSeen)
+    throw failureFrom(value, "a guard compared an error value", REPLACE_IT);
 }
 
 /** For a hole in markup, where an error must not be shown as if it were content. */
 export function refuseError(value: Value): void {
   if (!(value instanceof ErrorValue)) return;
-  const advice = "pass it on with `?`, or give a fallback with `??`";
-  throw new ErrorFailure(value, explained(value, "a hole in markup holds an error", advice));
+  throw new ErrorFailure(value, explained(value, "a hole in markup holds an error", REPLACE_IT));
 }
 
 export function holeText(value: Value, mask: Mask): string {

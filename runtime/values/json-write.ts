@@ -5,12 +5,15 @@ import { isList, itemsOf, Vector } from "./list.ts";
 import { isFields, isMap, keysOf, valuesOf } from "./map.ts";
 import { needRoomForText, textHasGrown } from "./memory.ts";
 import { WholeFloat } from "./numbers.ts";
+import { payloadInText } from "./print.ts";
 import { utf8Length } from "./text.ts";
-import { describeKind, ErrorValue, Html, type Mask, payloadInText, type Value } from "./value.ts";
+import { describeKind, ErrorValue, Html, type Mask, type Value } from "./value.ts";
 
 export interface JsonWriteOptions {
   /** Pass `ctx.mask` wherever the text may reach a visitor. */
   readonly mask?: Mask;
+  /** The program's own errors are meant for whoever asked, so an answer may hold them. */
+  readonly isAnswer?: boolean;
   readonly pretty?: boolean;
   /** Levels of lists and maps. */
   readonly maxDepth?: number;
@@ -24,7 +27,7 @@ const MAX_NATIVE_DEPTH = 100;
 
 /** The text that `json.stringify` gives, or why there is none. */
 export function writeJson(value: Value, options: JsonWriteOptions = {}): string | JsonProblem {
-  const { mask, pretty = false, maxDepth = MAX_DEPTH, maxBytes = MAX_BYTES } = options;
+  const { mask, isAnswer = false, pretty = false, maxDepth = MAX_DEPTH, maxBytes = MAX_BYTES } = options;
   const root = value instanceof Vector ? itemsOf(value) : value;
   // An escape is at most six times its character, so the native text stays within what a string can hold.
   const left = roomLeft(root, Math.min(maxDepth, MAX_NATIVE_DEPTH), MAX_BYTES / 4);
@@ -32,7 +35,7 @@ export function writeJson(value: Value, options: JsonWriteOptions = {}): string 
   if (isNative) needRoomForText(MAX_BYTES / 4 - left);
   const text = isNative
     ? JSON.stringify(root, undefined, pretty ? 2 : undefined)
-    : orProblem(() => new Writer(mask, pretty, maxDepth, maxBytes).whole(root));
+    : orProblem(() => new Writer(mask, isAnswer, pretty, maxDepth, maxBytes).whole(root));
   return typeof text === "string" && text.length * 3 > maxBytes && utf8Length(text) > maxBytes
     ? tooLarge(maxBytes)
     : text;
@@ -89,6 +92,7 @@ class Writer {
 
   constructor(
     private readonly mask: Mask | undefined,
+    private readonly isAnswer: boolean,
     private readonly pretty: boolean,
     private readonly maxDepth: number,
     private readonly maxBytes: number,
@@ -105,7 +109,7 @@ class Writer {
     if (scalar !== null) this.chunk += scalar;
     else if (isList(value)) this.container(null, itemsOf(value), depth);
     else if (isMap(value)) this.container(keysOf(value), valuesOf(value), depth);
-    else if (value instanceof ErrorValue) this.container(["error"], [payloadInText(value, this.mask)], depth);
+    else if (value instanceof ErrorValue) this.container(["error"], [this.payloadOf(value)], depth);
     else throw new JsonProblem("kind", `${describeKind(value)} cannot be written as JSON`);
     if (this.chunk.length < CHUNK_LENGTH) return;
     // Reading a character is what makes the engine join the pieces.
@@ -113,6 +117,11 @@ class Writer {
     this.written += this.chunk[0] + this.chunk.slice(1);
     this.chunk = "";
     if (this.written.length > this.maxBytes) throw tooLarge(this.maxBytes);
+  }
+
+  private payloadOf(error: ErrorValue): Value {
+    if (this.isAnswer && error.origin === "program" && !error.mustBeSeen) error.isSeen = true;
+    return payloadInText(error, this.mask);
   }
 
   private container(keys: readonly string[] | null, items: readonly Value[], depth: number): void {

@@ -1,15 +1,47 @@
 import { isBytes, toHex } from "./bytes.ts";
 import { Dec, decText, trimZeros } from "./dec.ts";
+import { fail } from "./failure.ts";
 import { isList, itemsOf } from "./list.ts";
-import { entriesOf, isMap, type Key } from "./map.ts";
+import { entriesOf, isMap, type Key, valuesOf } from "./map.ts";
 import { joinMapped } from "./memory.ts";
 import { floatText, WholeFloat } from "./numbers.ts";
-import { ErrorValue, type Fn, Html, type Mask, payloadInText, type Value } from "./value.ts";
+import { ErrorValue, type Fn, Html, type Mask, type Value, visiblePayload } from "./value.ts";
 
 /** What `print`, `str` and templates write. Pass `ctx.mask` wherever the text may reach a visitor. */
 export function textOf(value: Value, mask?: Mask): string {
   if (typeof value === "string") return value;
   return value instanceof Dec ? decText(value) : nestedText(value, mask);
+}
+
+/** Visits the errors in a value, however deep. */
+export function eachError(value: Value, visit: (error: ErrorValue) => unknown): void {
+  if (value instanceof ErrorValue) visit(value);
+  else if (isList(value)) for (const item of itemsOf(value)) eachError(item, visit);
+  else if (isMap(value)) for (const item of valuesOf(value)) eachError(item, visit);
+}
+
+/** For a value that is being reported, or whose text is asked for by name. */
+export const allowInText = (value: Value): void =>
+  eachError(value, (error) => {
+    error.isSeen ||= !error.mustBeSeen;
+  });
+
+/** An error that nothing has looked at would be kept or sent as if it were the result that the program expected. */
+function refuseAsData({ isSeen, mustBeSeen, payload }: ErrorValue): void {
+  // One that must be seen fails the work at its end, unless the text is reported before that.
+  if (!isSeen && !mustBeSeen)
+    fail(`an error was used as data: ${textOf(payload)} (pass it on with \`?\`, or give a fallback with \`??\`)`);
+}
+
+/** For a text or JSON that is being made. With no mask at all, not even null, that is for the programmer to read. */
+export function payloadInText(error: ErrorValue, mask: Mask | undefined): Value {
+  if (mask !== undefined) refuseAsData(error);
+  const staysUnseen = mask !== undefined && !error.isSeen;
+  error.inText = visiblePayload(error, mask ?? null);
+  error.isSeen = !staysUnseen;
+  // The errors inside its payload are a part of what it reports.
+  allowInText(error.inText);
+  return error.inText;
 }
 
 const WORD = /^[\p{L}_][\p{L}\p{Nd}_]*$/u;

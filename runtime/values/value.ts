@@ -83,14 +83,6 @@ export function visiblePayload(error: ErrorValue, mask: Mask): Value {
   return PRIVATE_ERROR_TEXT;
 }
 
-/** For a text or JSON that is being made. With no mask at all, not even null, that is for the programmer to read. */
-export function payloadInText(error: ErrorValue, mask: Mask | undefined): Value {
-  const staysUnseen = mask !== undefined && error.mustBeSeen && !error.isSeen;
-  error.inText = visiblePayload(error, mask ?? null);
-  error.isSeen = !staysUnseen;
-  return error.inText;
-}
-
 /** Streams and files subclass this. */
 export class Response {
   constructor(

@@ -38,7 +38,7 @@ function bodyText(ctx: Context, body: Value): string {
 }
 
 export function jsonText({ mask }: Context, value: Value): string {
-  const text = writeJson(value, { mask });
+  const text = writeJson(value, { mask, isAnswer: true });
   return typeof text === "string" ? text : fail(`the answer cannot be sent as JSON: ${text.message}`);
 }
 
@@ -51,6 +51,7 @@ export function toAnswer(ctx: Context, request: WebRequest, web: WebSettings, re
   else answer = { status: statusOf(result), headers: ["content-type", typeOf(result)], body: bodyText(ctx, result) };
 
   const { status, headers } = answer;
+  if (request.uploadsRead && mayHoldUpload(request.uploadsRead, result)) keepFromRunning(headers);
   if (request.usedVisitor) makePrivate(headers, result);
   addDefaultHeaders(headers, status, request, web, ctx.program.settings);
   if (request.visitor?.cookies) for (const line of request.visitor.cookies.values()) headers.push("set-cookie", line);
@@ -95,14 +96,23 @@ function fromResponse(ctx: Context, request: WebRequest, response: Response): Ht
  * route allows it.
  */
 function fromBytes(status: number, headers: HeaderList, bytes: Bytes): HttpResponse {
-  const type = headerValue(headers, "content-type");
-  if (type === undefined) headers.push("content-type", BINARY);
-  else if (mayRun(type) && valueIndex(headers, "content-security-policy") < 0) {
-    for (const [name, value] of Object.entries(UNTRUSTED_CONTENT_HEADERS)) {
-      if (valueIndex(headers, name) < 0) headers.push(name, value);
-    }
-  }
+  if (valueIndex(headers, "content-type") < 0) headers.push("content-type", BINARY);
+  keepFromRunning(headers);
   return { status, headers, body: { kind: "bytes", bytes } };
+}
+
+function keepFromRunning(headers: HeaderList): void {
+  const type = headerValue(headers, "content-type");
+  if (type === undefined || !mayRun(type) || valueIndex(headers, "content-security-policy") >= 0) return;
+  for (const [name, value] of Object.entries(UNTRUSTED_CONTENT_HEADERS)) {
+    if (valueIndex(headers, name) < 0) headers.push(name, value);
+  }
+}
+
+/** Any text may be made from an upload. Markup escapes what is put in it, so it holds one only through `raw`. */
+function mayHoldUpload(uploads: readonly string[], result: Value): boolean {
+  const body = result instanceof Response ? result.body : result;
+  return body instanceof Html ? uploads.some((text) => body.markup.includes(text)) : typeof body === "string";
 }
 
 function addBase(headers: HeaderList, base: string): void {

@@ -74,12 +74,14 @@ test("an operator gives the same whether or not the compiler knows its operands'
     "1e300",
     "(1.0 / 0)",
   ];
-  const values = [...numbers, "(0.0 / 0)", "1.50m", '"a"', "null", "true", "[1]", "{ a: 1 }", "err(1)", "(<b/>)"];
+  const values = [...numbers, "(0.0 / 0)", "1.50m", '"a"', "null", "true", "[1]", "{ a: 1 }", "seen", "(<b/>)"];
+  // Whether an error has been looked at changes what `+` and `==` do, so every run gets one that has.
+  const run = (source) => runSource(`let seen = err(1)\nlet _ = seen\n${source}`);
   const operators = ["+", "-", "*", "/", "%", "<", ">=", "==", "!=", "&&", "||"];
   const row = (a, b) => `print(${operators.map((operator) => `attempt(() => [${a} ${operator} ${b}]) ?? "fails"`)})`;
-  const known = await runSource(values.flatMap((a) => values.map((b) => row(a, b))).join("\n"));
-  const halfKnown = await runSource(values.map((a) => `for b in [${values}] { ${row(a, "b")} }`).join("\n"));
-  const unknown = await runSource(`for a in [${values}] { for b in [${values}] { ${row("a", "b")} } }`);
+  const known = await run(values.flatMap((a) => values.map((b) => row(a, b))).join("\n"));
+  const halfKnown = await run(values.map((a) => `for b in [${values}] { ${row(a, "b")} }`).join("\n"));
+  const unknown = await run(`for a in [${values}] { for b in [${values}] { ${row("a", "b")} } }`);
   expect(unknown.printed.split("\n")).toHaveLength(values.length ** 2 + 1);
   expect(known.printed).toBe(unknown.printed);
   expect(halfKnown.printed).toBe(unknown.printed);

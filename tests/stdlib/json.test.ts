@@ -111,6 +111,7 @@ test("writing tells its problems apart", () => {
 test("a mask hides a builtin's error, and hears of it once", () => {
   const heard: unknown[] = [];
   const error = builtinError("no such table: keys");
+  error.isSeen = true;
   expect(writeJson([1, error], { mask: (hidden) => heard.push(hidden) })).toBe('[1,{"error":"internal error"}]');
   expect(heard).toEqual([error]);
 });

@@ -40,6 +40,34 @@ const SCENARIOS = [
     'stub_http("https://a.example", sent => respond(201, { got: sent.json.n, by: sent.method }))\nprint(fetch())',
     'http: POST https://a.example/x -> 201\n{ got: 1, by: "POST" }',
   ],
+  [
+    "a refusal is an error value where nothing reads its status",
+    `let URL = "https://a.example/"
+fn send() = http.post(URL, {})
+fn passed() { http.post(URL, {})?; "paid" }
+fn helped() { let paid = send()?; paid.json.id }
+fn dropped() { http.put(URL, {}); "paid" }
+fn looped() { for _ in 0..2 { http.delete(URL)? }; "paid" }
+fn fetched() = http.get(URL)?.body`,
+    `stub_http(URL, _ => respond(402, { id: 1 }))
+print(quietly(() => map([passed, helped, dropped, looped, fetched], work => is_err(attempt(work)))))`,
+    "[true, true, true, true, true]",
+  ],
+  [
+    "a refusal stays an answer where its status is read, and may be ignored",
+    `let URL = "https://a.example/"
+fn send() = http.post(URL, {})
+fn accepted(answer) = answer.ok
+fn helped() = accepted(send()?)
+fn taken() { let { status } = http.post(URL, {})?; status }
+fn matched() = match http.post(URL, {}) { { status: 402 } => "declined", _ => "paid" }
+fn listed() = for answer in map([1], _ => http.post(URL, {})) => answer.status
+fn worded() = http.post(URL, {})?.json.error
+fn ignored() { let _ = http.post(URL, {}); "sent" }`,
+    `stub_http(URL, _ => respond(402, { error: "no funds" }))
+print(quietly(() => [helped(), taken(), matched(), listed(), worded(), ignored()]))`,
+    '[false, 402, "declined", [402], "no funds", "sent"]',
+  ],
 ];
 
 test.each(["sandbox", "node"])("scenarios give their transcripts on the %s host", async (host) => {

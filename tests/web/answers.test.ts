@@ -274,10 +274,10 @@ describe("streams", () => {
 
   test("one that was made at the top level runs as each request that it answers", async () => {
     const { ask } = await site(
-      'let shared = stream((send) => send([cookie("a"), read_file("gone")]))\nroute GET / = shared',
+      'let shared = stream((send) => send([cookie("a"), str(read_file("gone"))]))\nroute GET / = shared',
     );
     expect((await drain((await ask("GET /", { headers: { cookie: "a=1" } })).body)).text).toBe(
-      '["1",{"error":"internal error"}]\n',
+      '["1","err(\\"internal error\\")"]\n',
     );
   });
 

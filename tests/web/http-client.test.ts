@@ -80,9 +80,10 @@ test("any status is an answer, with repeated headers joined and the body decompr
 
 test("each cookie stands alone, and an unpacked answer does not claim to be packed", async () => {
   expect(
-    await lines(`print(http.get(here + "/twice").cookies, http.get(here + "/echo").cookies)
+    await lines(`let twice = http.get(here + "/twice")
+      print(twice.status, twice.cookies, http.get(here + "/echo").cookies)
       print(http.get(here + "/zipped").headers["content-encoding"])`),
-  ).toEqual(['["a=1", "b=2"] []', "null"]);
+  ).toEqual(['404 ["a=1", "b=2"] []', "null"]);
 });
 
 test("after a 301 or 302 only a POST becomes a GET, and after a 303 all do", async () => {
@@ -158,7 +159,10 @@ test("addresses are told apart", () => {
 
 test("the cache reuses a 2xx for the same URL and headers", async () => {
   expect(
-    await lines(`fn get(path, headers = null) = http.get(here + path, headers, { cache: 60 }).body
+    await lines(`fn get(path, headers = null) {
+        let { status, body } = http.get(here + path, headers, { cache: 60 })
+        status == 200 ? body : [status, body]
+      }
       print(get("/count") == get("/count"), get("/count") == get("/count", { authorization: "other" }))
       print(get("/count?status=500") == get("/count?status=500"), get("/count") == http.get(here + "/count").body)`),
   ).toEqual(["true false", "false false"]);

@@ -5,6 +5,7 @@ import { checkComponents } from "../components/check.ts";
 import { checkAgainstSchema } from "../database/check.ts";
 import { inferToolResults } from "../database/tool-results.ts";
 import { checkTextFlow } from "../flow/check.ts";
+import { checkRowsSent } from "../flow/whole-rows.ts";
 import { checkMiddleware, checkServerFns } from "../guards/check.ts";
 import { ignoredCheckRule } from "../guards/ignored-checks.ts";
 import { checkWordedRefusals } from "../guards/worded-refusals.ts";
@@ -50,6 +51,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkEffects,
   checkTextFlow,
   checkAgainstSchema,
+  checkRowsSent,
   inferToolResults,
   checkRoutes,
   checkPlaces,

@@ -6,7 +6,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node, Param, Pattern } from "../../syntax/ast.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
-import { eachPart } from "../program/survey.ts";
+import { parentsOf } from "../program/parents.ts";
 import type { Binding } from "../resolve/names.ts";
 
 /** "whole": the value is used in a way that may show any part of it. */
@@ -26,16 +26,11 @@ function both(a: Reads, b: Reads): Reads {
 const all = (reads: readonly Reads[]): Reads => reads.reduce(both, NOTHING);
 
 export class PropReads {
-  private readonly parents = new Map<Node, Node>();
+  private readonly parents: ReadonlyMap<Node, Node>;
   private readonly known = new Map<Binding, Reads>();
 
   constructor(private readonly analysis: ProgramAnalysis) {
-    const visit = (node: Node) =>
-      eachPart(analysis, node, (part) => {
-        this.parents.set(part, node);
-        visit(part);
-      });
-    analysis.names.files.forEach(visit);
+    this.parents = parentsOf(analysis);
   }
 
   ofParameter(parameter: Param | undefined): Reads {

@@ -133,3 +133,14 @@ export class Locator {
     return this.sourceOf(part.node.at.file).span(from, Math.max(to, from + 1));
   }
 }
+
+const QUOTED_OR_COMMENT = /'[^']*'|--.*|\/\*[\s\S]*?\*\//g;
+const INNERMOST_BRACKETS = /\([^()]*\)/g;
+const STAR_COLUMN = /(?:\b(?:select|distinct|all|returning)|[,.])\s*\*/i;
+
+/** Whether a statement's own result has a `*` among its columns. One in brackets, as in `count(*)`, is not its own. */
+export function selectsAll(sql: string): boolean {
+  let outer = sql.replace(QUOTED_OR_COMMENT, " ");
+  for (let before = ""; before !== outer; ) [before, outer] = [outer, outer.replace(INNERMOST_BRACKETS, " ? ")];
+  return STAR_COLUMN.test(outer);
+}

@@ -36,3 +36,18 @@ export const styleEscaped = defineWarning("style_escaped", () => ({
   message: "this is not CSS that the program wrote, so it is escaped and adds no declarations or rules",
   hint: "put single values after a property's colon; for CSS that you trust as you do the program, use `raw`",
 }));
+
+export const contentTypeOpen = defineError("content_type_open", (source: string) => ({
+  message: `this text is sent with a content type from ${source}, so it may run as a page of this site`,
+  hint: "send it as `bytes(...)`, in which no script can run, or write the content type yourself",
+}));
+
+export const uploadAsPage = defineError("upload_as_page", (source: string) => ({
+  message: `this sends text from ${source} as a page of this site, and it may be a visitor's upload`,
+  hint: "send it as `bytes(...)`, in which no script can run; for a page that you trust, use `raw`",
+}));
+
+export const rowsUndeclared = defineError("rows_undeclared", (name: string, query: string) => ({
+  message: `\`${name}\` sends the browser every column that the \`*\` of ${query} finds`,
+  hint: "declare the fields that the page may see, as in `-> list<{ id: int, name: str }>`, or list the columns",
+}));

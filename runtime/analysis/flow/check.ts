@@ -9,6 +9,7 @@ import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { STR } from "../program/kinds.ts";
+import { literalText } from "../tools/changes.ts";
 import { joinedPieces } from "./addresses.ts";
 import * as problems from "./catalogue.ts";
 import { Flow } from "./flow.ts";
@@ -58,6 +59,7 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
     const { builtin, index, path, usedAs } = use;
     for (const edge of flow.callsOf(builtin)) {
       const given = flow.argumentsOf(edge, index);
+      if (parametersOf(builtin)[index].usedAs === "body") checkStoredPage(analysis, flow, use, edge, report);
       if (isExempt(analysis, use, edge)) continue;
       const origin = flow.originOf(
         given.map((source) => deeper(source, path)),
@@ -81,7 +83,7 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
   }
 }
 
-function describe({ name, at }: Origin, from: Span): string {
+export function describe({ name, at }: Origin, from: Span): string {
   const place = at.file !== from.file ? ` (${at.file}:${at.line})` : at.line !== from.line ? ` (line ${at.line})` : "";
   return `\`${name}\`${place}`;
 }
@@ -100,6 +102,41 @@ function valuesUnder(analysis: ProgramAnalysis, maps: readonly Expr[], key: stri
 /** Whether one of them may be a content type in which a browser runs scripts. */
 const hasPageType = (analysis: ProgramAnalysis, types: Expr[]): boolean =>
   makersOf(analysis, types).some((type) => type.kind === "string" && PAGE_TYPE.test(type.value));
+
+/**
+ * An upload that is kept in a database comes back as plain text, with nothing to mark it. So the check looks for the two
+ * ways in which that becomes a page: a content type that came with it, or a page's type on text from a query.
+ */
+function checkStoredPage(
+  analysis: ProgramAnalysis,
+  flow: Flow,
+  { builtin, index }: Use,
+  edge: Edge,
+  report: Checker["report"],
+): void {
+  const args = edge.argument ? [] : (edge.call?.args ?? []);
+  const [body, headers] = [args[index], args[parametersOf(builtin).findIndex(({ usedAs }) => usedAs === "headers")]];
+  if (!headers || !flow.mayBeText(body) || valuesUnder(analysis, [headers], "content-security-policy").length > 0)
+    return;
+  const origin = flow.originOf([part(body)], "markup");
+  if (!origin) return;
+  const types = valuesUnder(analysis, [headers], "content-type");
+  const takesUploads = analysis.facts.intrinsics.has("read_upload");
+  const mayBeVisitors = ({ kind, name }: Origin) => kind === "request" || (takesUploads && name.startsWith("db."));
+  const chooser = flow.originOf(
+    types.filter((type) => !fixesType(analysis, type)).map((type) => part(type)),
+    "markup",
+  );
+  if (chooser && mayBeVisitors(chooser)) report(problems.contentTypeOpen(body.at, describe(chooser, body.at)));
+  else if (origin.kind === "outside" && mayBeVisitors(origin) && hasPageType(analysis, types))
+    report(problems.uploadAsPage(body.at, describe(origin, body.at)));
+}
+
+/** In `text/csv; charset=${charset}`, the program has written the part that decides. */
+function fixesType(analysis: ProgramAnalysis, type: Expr): boolean {
+  const [first] = joinedPieces(analysis, type) ?? [];
+  return (typeof first === "object" ? literalText(analysis, first) : first)?.includes(";") ?? false;
+}
 
 function streamsPage(analysis: ProgramAnalysis, edge: Edge): boolean {
   const options = builtinOf(edge)?.lendsFunctions ? (edge.call?.args.slice(1) ?? []) : [];

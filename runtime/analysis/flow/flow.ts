@@ -3,15 +3,27 @@
 // `fn tidy(s) = trim(s)`, `tidy("name")` stays a literal even though another call is `tidy(request.query.q)`.
 
 import { type Builtin, parameterAt, type TextUse } from "../../builtins/declare.ts";
+import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node, Param, TypeDef } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { StaticType } from "../check/static-type.ts";
 import type { Typer } from "../check/typer.ts";
-import { builtinOf, type Edge, isBuiltin, isFunction, runs, UNKNOWN_FUNCTION } from "../graph/graph.ts";
+import { roleOf } from "../database/sites.ts";
+import { selectsAll, textsOf } from "../database/texts.ts";
+import {
+  builtinOf,
+  type Edge,
+  isBuiltin,
+  isFunction,
+  leadsToIntrinsic,
+  runs,
+  UNKNOWN_FUNCTION,
+} from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
 import { earlyExits, resultsOf } from "../program/exits.ts";
 import { BOOL, DEC, ERROR, isOnly, LIST, MAP, NULL, NUM, STR } from "../program/kinds.ts";
+import { namesFields } from "../program/outgoing.ts";
 import type { Binding } from "../resolve/names.ts";
 import { literalText } from "../tools/changes.ts";
 import { joinedPieces, Start } from "./addresses.ts";
@@ -30,8 +42,11 @@ import {
 } from "./parts.ts";
 import { variablesOf } from "./variables.ts";
 
-/** What is looked for: text for some use, text that is joined into a larger SQL statement, or functions to call. */
-export type Quest = TextUse | "part of sql" | "function";
+/**
+ * What is looked for: text for some use, text that is joined into a larger SQL statement, functions to
+ * call, or the rows of a `select *`.
+ */
+export type Quest = TextUse | "part of sql" | "function" | "whole row";
 
 type Callable = FunctionNode | Builtin | TypeDef;
 
@@ -83,6 +98,8 @@ export class Flow {
   constructor(
     private readonly analysis: ProgramAnalysis,
     private readonly typer: Typer,
+    /** Which calls with a `select *` count, in the search for a "whole row". */
+    private readonly isWantedQuery: (call: Node) => boolean = () => true,
   ) {
     for (const edge of analysis.graph.edges)
       if (this.isInvocation(edge)) this.eachCallee(edge, (callee) => this.solver.add(this.callersOf(callee), edge));
@@ -114,6 +131,10 @@ export class Flow {
     }
     this.solver.run();
     return origins.find(({ kind }) => kind === "request") ?? origins.find(({ kind }) => kind === "host") ?? origins[0];
+  }
+
+  mayBeText(node: Expr): boolean {
+    return (this.typer.of(node).kinds & this.analysis.kindsOf(node) & STR) !== 0;
   }
 
   /** What a call gives for one parameter of what it runs. `name` is for a view's attributes. */
@@ -179,7 +200,7 @@ export class Flow {
       if (source.isWord && (quest === "markup" || quest === "redirect")) return;
       const path = simplified(source.path);
       this.ask(source.of, `value ${quest} ${path}`, sink, (found) => this.search(source.of, path, quest, found));
-    } else if (quest !== "function") {
+    } else if (quest !== "function" && quest !== "whole row") {
       sink(source);
     }
   }
@@ -216,6 +237,7 @@ export class Flow {
   private search(node: Expr, path: Path, quest: Quest, sink: Sink): void {
     const { analysis } = this;
     if (isHarmless(this.typer.of(node), path)) return;
+    if (quest === "whole row" && (node.kind === "element" || !(this.typer.of(node).kinds & (LIST | MAP)))) return;
     const narrowed = variablesOf(analysis).narrowed.get(node);
     const pieces = path.length === 0 ? joinedPieces(analysis, node) : null;
     const callable = node.kind === "function" ? node : moduleMemberOf(analysis, node);
@@ -312,6 +334,7 @@ export class Flow {
     this.eachCallee(edge, (callee) => {
       if (isBuiltin(callee)) return this.searchBuiltin(edge, callee, path, quest, sink);
       if (!isFunction(callee)) return this.searchRecord(edge, callee, path, quest, sink);
+      if (quest === "whole row" && namesFields(this.analysis, callee.result)) return;
       const atThisCall: Sink = (fact) =>
         fact.kind === "passed" && fact.fn === callee ? this.substitute(edge, fact, sink) : sink(fact);
       this.ask(callee, `result ${quest} ${path}`, atThisCall, (found) => {
@@ -324,6 +347,8 @@ export class Flow {
   }
 
   private searchRecord(edge: Edge, type: TypeDef, path: Path, quest: Quest, sink: Sink): void {
+    // Building a record drops the fields that its type does not name.
+    if (quest === "whole row") return;
     for (const source of this.argumentsOf(edge, 0)) this.follow(deeper(source, path), quest, sink);
     walk(type, (field) => {
       const within = field.kind === "recordField" && intoEntry(path, field.name).ofValue;
@@ -331,8 +356,30 @@ export class Flow {
     });
   }
 
+  /** A visitor's text is still theirs after it has been kept in the session, as the page to return to often is. */
+  private searchSession(path: Path, quest: Quest, sink: Sink): void {
+    const stores = this.analysis.graph.edges.filter((edge) => leadsToIntrinsic(edge, "set_session") && edge.call);
+    const ofRequest = this.fromAnyCaller((fact) => fact.kind === "request" && sink(fact));
+    for (const source of stores.flatMap((edge) => this.argumentsOf(edge, 0)))
+      this.follow(deeper(source, path), quest, ofRequest);
+  }
+
+  private givesWholeRow({ call, node, argument }: Edge, builtin: Builtin, path: Path): boolean {
+    const role = roleOf(builtin);
+    const stepsToRow = role === "rows" ? 1 : role === "first-row" ? 0 : -1;
+    if (!call?.args[0] || argument || path.length > stepsToRow || path[0]?.startsWith(".")) return false;
+    return textsOf(this.analysis, call.args[0]).some(({ text }) => selectsAll(text)) && this.isWantedQuery(node);
+  }
+
   private searchBuiltin(edge: Edge, builtin: Builtin, path: Path, quest: Quest, sink: Sink): void {
-    if (quest !== "function" && isSafeAs(builtin, quest === "part of sql" ? "sql" : quest)) return;
+    if (quest === "whole row") {
+      if (this.givesWholeRow(edge, builtin, path)) sink({ kind: "outside", name: builtin.name, at: edge.at });
+      // With `remove(row, "hash")`, the program has chosen what to send.
+      if (builtin.resultHolds === "same-parts" && parameterAt(builtin, 1)?.onlySelects) return;
+    } else if (quest !== "function") {
+      if (isSafeAs(builtin, quest === "part of sql" ? "sql" : quest)) return;
+      if (intrinsicOf(builtin) === "session") this.searchSession(path, quest, sink);
+    }
     if (quest === "function" && builtin.givesMembersOf)
       for (const member of this.membersOf(builtin.givesMembersOf, path)) sink(this.callable(member));
     const count = edge.argument ? 1 : (edge.call?.args.length ?? 0);

@@ -62,7 +62,20 @@ export const refusalAdmits = defineError("refusal_admits", (instead: string) => 
   hint: `to refuse, ${instead}`,
 }));
 
-export const refusalCommits = defineWarning("refusal_commits", (status: string) => ({
-  message: `this answers ${status}, and still commits what the transaction has written`,
-  hint: `to undo the work, write \`reply ${status} ...\`; to keep it, make the response after the transaction`,
+const TO_UNDO = "to undo the work, give `err(...)` or write `reply 409 ...`";
+const TO_KEEP = "to keep it, give a map such as `{ done: false }`, and answer after the transaction";
+
+export const refusalCommits = defineError("refusal_commits", () => ({
+  message: "this refuses, and still commits what the transaction has written",
+  hint: `${TO_UNDO}; ${TO_KEEP}`,
+}));
+
+export const commitPartial = defineWarning("commit_partial", () => ({
+  message: "this commits the transaction's earlier writes without its later ones",
+  hint: `${TO_UNDO}; ${TO_KEEP}`,
+}));
+
+export const refusalUndoes = defineWarning("refusal_undoes", (status: string) => ({
+  message: `this answers ${status}, and so undoes what the transaction has written`,
+  hint: `if that is meant, write \`reply ${status} ...\`; to keep the work, make the response after the transaction`,
 }));

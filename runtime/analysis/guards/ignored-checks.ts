@@ -9,18 +9,18 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Block, Expr, Let, Node, Pattern, Stmt } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
-import { builtinOf, isFunction, leadsToIntrinsic, runs } from "../graph/graph.ts";
-import { definitionOf, entryOf, targetOf } from "../graph/targets.ts";
-import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { builtinOf } from "../graph/graph.ts";
+import { definitionOf, entryOf } from "../graph/targets.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
+import { branchesOf, findOwn } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
-import { changeBy } from "../tools/changes.ts";
 import * as problems from "./catalogue.ts";
+import { checkHalfCommits } from "./half-commits.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
   if (isCall(node) && isIntrinsic(checker.analysis.callOf(node).callee, "db.transaction"))
-    checkRefusals(checker, checker.analysis.callOf(node).args.at(-1));
+    checkHalfCommits(checker, checker.analysis.callOf(node).args.at(-1));
   if (node.kind !== "block") return;
   for (const statement of node.body.slice(0, -1)) {
     if (statement.kind === "let") for (const check of [checkFallback, checkKept]) check(checker, statement, node);
@@ -115,27 +115,4 @@ function checkFallback({ analysis, typer, report }: Checker, { pattern, value }:
   });
   const isSent = [...branchesOf(block), ...passedOn].some((node) => node && analysis.variableOf(node) === variable);
   if (!isSent) report(problems.responseUnsent(value.right.at, builtin.name));
-}
-
-const writers = oncePerProgram((analysis) =>
-  analysis.graph.reach(
-    (edge) =>
-      runs(edge) &&
-      leadsToIntrinsic(edge, "db.exec", "db.exec_many", "db.one", "db.query") &&
-      changeBy(analysis, edge.to as Builtin, edge.call?.args ?? null) === "yes",
-    runs,
-  ),
-);
-
-/** `return respond(409)` after a write reads as if it undid the write, as `reply 409` does. */
-function checkRefusals({ analysis, report }: Checker, given: Expr | undefined): void {
-  const work = given ? targetOf(analysis, given) : null;
-  if (!isFunction(work)) return;
-  const [firstWrite] = findOwn(work.body, (node) => analysis.graph.edgesAt(node).some(writers(analysis).through));
-  for (const result of firstWrite ? resultsOf(work) : []) {
-    if (!result || !isCall(result) || result.at.start < firstWrite.at.start) continue;
-    const [status] = analysis.callOf(result).args;
-    if (builtinCalledBy(analysis, result)?.result === "response" && status?.kind === "int" && status.value >= 400n)
-      report(problems.refusalCommits(result.at, `${status.value}`));
-  }
 }

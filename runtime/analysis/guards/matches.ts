@@ -1,7 +1,7 @@
-// The comparisons that let someone in when their sides are equal, as in `if post.owner != session().user { reply 403 }`.
+// The comparisons on which guards depend.
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Binary, Expr } from "../../syntax/ast.ts";
+import type { Expr, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { variablesOf } from "../flow/variables.ts";
 import { definitionOf } from "../graph/targets.ts";
@@ -11,7 +11,7 @@ import { isExpression, resultsOf } from "../program/exits.ts";
 import { middlewareFunctions } from "./middleware.ts";
 
 /** Whether a branch ends in an error, or in an answer with a status of 400 or more, or leaves with a redirect. */
-function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned = false): boolean {
+export function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned = false): boolean {
   if (node?.kind === "block") {
     const last = node.body.at(-1);
     return !!last && isExpression(last) && refuses(analysis, last, isReturned);
@@ -25,8 +25,9 @@ function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned = fals
   return callee.builtin.result === "response" && (args[0]?.kind === "int" ? args[0].value >= 400n : isReturned);
 }
 
-export const admittingMatches = oncePerProgram((analysis): ReadonlySet<Binary> => {
-  const found = new Set<Binary>();
+/** The tests of the program's guards, each with the outcome that lets someone in. */
+const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> => {
+  const found = new Map<Expr, boolean>();
   const seen = new Set<Expr>();
   const admitsWhen = (written: Expr | null, outcome: boolean): void => {
     const test = written && definitionOf(analysis, written);
@@ -34,7 +35,7 @@ export const admittingMatches = oncePerProgram((analysis): ReadonlySet<Binary> =
     seen.add(test);
     if (test.kind === "unary") admitsWhen(test.operand, !outcome);
     else if (test.kind === "logical") for (const side of [test.left, test.right]) admitsWhen(side, outcome);
-    else if (test.kind === "binary" && test.operator === (outcome ? "==" : "!=")) found.add(test);
+    else found.set(test, outcome);
   };
   for (const fn of middlewareFunctions(analysis)) for (const result of resultsOf(fn)) admitsWhen(result, true);
   for (const file of analysis.names.files) {
@@ -48,6 +49,24 @@ export const admittingMatches = oncePerProgram((analysis): ReadonlySet<Binary> =
     });
   }
   return found;
+});
+
+const testsWhere = (accepts: (analysis: ProgramAnalysis, test: Expr, admitsWhen: boolean) => boolean) =>
+  oncePerProgram(
+    (analysis): ReadonlySet<Node> =>
+      new Set([...guardTests(analysis)].flatMap(([test, outcome]) => (accepts(analysis, test, outcome) ? test : []))),
+  );
+
+/** Those that let someone in when their sides are equal, as in `if post.owner != session().user { reply 403 }`. */
+export const admittingMatches = testsWhere(
+  (_, test, outcome) => test.kind === "binary" && test.operator === (outcome ? "==" : "!="),
+);
+
+/** Those that let in all that does not match, as `if n == 0 { reply 400 }` and `if contains(banned, id) { reply 403 }` do. */
+export const refusingMatches = testsWhere((analysis, test, outcome) => {
+  if (test.kind === "binary") return test.operator === (outcome ? "!=" : "==");
+  const callee = isCall(test) ? analysis.callOf(test).callee : null;
+  return !outcome && callee?.kind === "builtin" && callee.builtin.tests === "membership";
 });
 
 /** Who supplies a value that is null when they have none: a field of the request, or one of the session. */

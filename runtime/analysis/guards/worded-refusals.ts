@@ -16,7 +16,7 @@ import { ERROR, HTML, isOnly, RESPONSE } from "../program/kinds.ts";
 import { refusalAdmits } from "./catalogue.ts";
 import { middlewareFunctions } from "./middleware.ts";
 
-const isWording = (node: Expr | null): node is Expr =>
+export const isWording = (node: Expr | null): node is Expr =>
   (node?.kind === "string" && node.value !== "") ||
   (node?.kind === "template" && !node.tag) ||
   (node?.kind === "int" && node.value >= 400n) ||

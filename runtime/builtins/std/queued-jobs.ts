@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen, settle } from "../../context/waiting.ts";
-import { failureFrom } from "../../values/errors.ts";
+import { failureFrom, refuseErrorsIn } from "../../values/errors.ts";
 import { fail } from "../../values/failure.ts";
 import { itemsOf } from "../../values/list.ts";
 import { utf8Length } from "../../values/text.ts";
@@ -49,6 +49,7 @@ export function enqueue(ctx: Context, work: Fn, given: List | null = null, optio
   }
   const error = args.find((arg) => arg instanceof ErrorValue);
   if (error) throw failureFrom(error, "a job's argument is an error", "pass it on with `?`, or test it");
+  refuseErrorsIn(given ?? []);
   const text = writeWire(given ?? [], "a job's arguments", null, true);
   if (utf8Length(text) > MAX_ARGUMENT_BYTES) fail("a job's arguments can be 16 MB at most: save them, and pass an id");
   admitChange(ctx, "add a job");

@@ -21,7 +21,7 @@ export { settle } from "../../context/waiting.ts";
 export { isTruthy, isTruthyInPassing } from "../../values/errors.ts";
 export { fail } from "../../values/failure.ts";
 export { addScalars, subtractScalars } from "../../values/operators.ts";
-export { textOf } from "../../values/print.ts";
+export { allowInText, textOf } from "../../values/print.ts";
 export { ErrorValue } from "../../values/value.ts";
 export { page };
 

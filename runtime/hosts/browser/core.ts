@@ -10,7 +10,7 @@ export { items } from "../../browser/dom/list.ts";
 export { checkLimits, resumed } from "../../context/running.ts";
 export { field, lengthOf, roomFor, roundsOf } from "../../values/access.ts";
 export { equals } from "../../values/compare.ts";
-export { isError, isReplaced } from "../../values/errors.ts";
+export { isError, isReplaced, refuseCompared } from "../../values/errors.ts";
 export { joinTexts } from "../../values/growing-text.ts";
 export { Vector } from "../../values/list.ts";
 export * from "./basic.ts";

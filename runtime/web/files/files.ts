@@ -9,7 +9,7 @@ import { builtinError, ErrorValue, type Eventually, Html, type Value, type Value
 import { requestOf } from "../request/request.ts";
 import { type Location, OwnFiles } from "./own-files.ts";
 import { opensAsPage } from "./static-files.ts";
-import { afterMarking, thenUnmarking } from "./upload-marks.ts";
+import { afterMarking, isUpload, thenUnmarking } from "./upload-marks.ts";
 
 const OUTSIDE = "it is outside the program's folder";
 const OWN = "it is one of the program's own files";
@@ -40,6 +40,8 @@ function readFileBytes(ctx: Context, path: string): Eventually<string | Bytes | 
   const info = host.fileInfo(location.real);
   if (info?.kind !== "file") return refusal("read", path, info ? "it is a folder" : "there is no such file");
   if (info.size > MAX_BYTES_LENGTH) return refusal("read", path, "it is over 256 MB");
+  const request = requestOf(ctx);
+  if (request && isUpload(host, location.real)) request.uploadsRead ??= [];
   return orRefusal(
     "read",
     path,
@@ -59,12 +61,21 @@ export function readBytes(ctx: Context, source: string | ValueMap): Eventually<B
 
 const OTHER_CHARSET = 'for another charset, write `decode(read_bytes(...)?, "windows-1252")`';
 
+function isSavedUpload({ program }: Context, source: string | ValueMap): boolean {
+  const location = typeof source === "string" ? program.state(OwnFiles).locate(source) : null;
+  return location !== null && isUpload(program.host, location.real);
+}
+
 /** `read_file` and `read_upload`. */
 export function readText(ctx: Context, source: string | ValueMap): Eventually<Value> {
   const subject = typeof source === "string" ? `${nestedText(source)} is` : "the upload is";
-  return andThen(readBytes(ctx, source), (bytes) =>
-    isBytes(bytes) ? decodeOrError(ctx.program.host, bytes, "utf-8", subject, OTHER_CHARSET) : bytes,
-  );
+  const { host } = ctx.program;
+  return andThen(readBytes(ctx, source), (bytes) => {
+    const text = isBytes(bytes) ? decodeOrError(host, bytes, "utf-8", subject, OTHER_CHARSET) : bytes;
+    const uploads = requestOf(ctx)?.uploadsRead;
+    if (uploads && typeof text === "string" && text.includes("<") && isSavedUpload(ctx, source)) uploads.push(text);
+    return text;
+  });
 }
 
 /** As with the database, work cannot succeed while it holds a refused write that nothing has looked at. */

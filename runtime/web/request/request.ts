@@ -61,6 +61,8 @@ export class WebRequest implements CurrentRequest {
   /** How often `idempotent` has used its key, and whether that found an earlier answer. */
   keyedCalls = 0;
   isReplay = false;
+  /** Set once it has read a file that a visitor uploaded. It lists those that were read as text. */
+  uploadsRead: string[] | null = null;
   headIsOut = false;
   headCalls: HeadCall[] | null = null;
   private knownSegments: string[] | null = null;

@@ -9,6 +9,7 @@ import { textOf } from "../../values/print.ts";
 import { describeKind, ErrorValue, type Fn, Html, type Value, type ValueMap } from "../../values/value.ts";
 import { jsonText, TEXT } from "../answer.ts";
 import type { Sink } from "../messages.ts";
+import { requestOf } from "../request/request.ts";
 import { SessionWatch } from "../sessions/session-watch.ts";
 import { currentSession } from "../sessions/sessions.ts";
 import { checkHeaderValue } from "./headers.ts";
@@ -91,6 +92,8 @@ const chunkFormat =
   (wouldRun: boolean): Format =>
   (ctx, value, more) => {
     if (more.length > 0) fail("`send` takes one value in a `stream`");
+    if (wouldRun && typeof value === "string" && requestOf(ctx)?.uploadsRead)
+      fail("an upload could run as a page in a stream of this type: give it a `content-security-policy` header");
     if (!isBytes(value))
       return typeof value === "string" || value instanceof Html ? textOf(value) : `${jsonText(ctx, value)}\n`;
     if (wouldRun)

@@ -1,4 +1,5 @@
 import { compareTexts } from "../../values/compare.ts";
+import { refuseErrorsIn } from "../../values/errors.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { entriesOf, isMap } from "../../values/map.ts";
 import { WholeFloat } from "../../values/numbers.ts";
@@ -7,7 +8,10 @@ import type { Value, ValueMap } from "../../values/value.ts";
 import { parseWire, writeWire } from "../../values/wire.ts";
 
 /** Only the server writes a session, so html in it stays html. A browser can read it, so private errors are masked. */
-export const sessionDataText = (data: ValueMap): string => writeWire(data, "a session", () => {}, true);
+export function sessionDataText(data: ValueMap): string {
+  refuseErrorsIn(data);
+  return writeWire(data, "a session", () => {}, true);
+}
 
 export const sessionDataFrom = (text: string): ValueMap => parseWire(text) as ValueMap;
 

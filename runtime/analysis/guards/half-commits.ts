@@ -1,0 +1,178 @@
+// A transaction commits whatever its function gives, short of an error or a refusing status. So this keeps the order:
+//
+//   db.transaction(() => {
+//       db.exec("insert into orders ...")?
+//       if db.exec("update stock ... where n > 0")?.changes == 0 { return false }
+//       true
+//   })
+//
+// `false`, markup and a redirect are also what successful work gives, so they cannot roll back. The check finds the ones
+// that stand for a refusal.
+
+import type { Builtin } from "../../builtins/declare.ts";
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Checker } from "../check/checker.ts";
+import { isFunction, leadsToIntrinsic, runs } from "../graph/graph.ts";
+import { definitionOf, fixedValue, targetOf } from "../graph/targets.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
+import { findOwn, resultsOf } from "../program/exits.ts";
+import { HTML, isOnly } from "../program/kinds.ts";
+import { parentsOf } from "../program/parents.ts";
+import { changeBy } from "../tools/changes.ts";
+import { commitPartial, refusalCommits, refusalUndoes } from "./catalogue.ts";
+import { isWording } from "./worded-refusals.ts";
+
+const writers = oncePerProgram((analysis) =>
+  analysis.graph.reach(
+    (edge) =>
+      runs(edge) &&
+      leadsToIntrinsic(edge, "db.exec", "db.exec_many", "db.one", "db.query") &&
+      changeBy(analysis, edge.to as Builtin, edge.call?.args ?? null) === "yes",
+    runs,
+  ),
+);
+
+/** A condition, and the outcome that it had. */
+type Decision = readonly [condition: Expr, outcome: boolean];
+
+/** One way in which the function ends. */
+interface Exit {
+  readonly result: Expr | null;
+  /** The writes that may have run on the way. */
+  readonly writes: readonly Node[];
+  readonly decisions: readonly Decision[];
+  /** The writes of the loops that it is in, which earlier rounds may have made. */
+  readonly repeated: readonly Node[];
+}
+
+const holds = (outer: Node, inner: Node) => outer.at.start <= inner.at.start && inner.at.end <= outer.at.end;
+
+class Exits {
+  private readonly parents: ReadonlyMap<Node, Node>;
+
+  constructor(private readonly analysis: ProgramAnalysis) {
+    this.parents = parentsOf(analysis);
+  }
+
+  /** A helper whose result is passed on has exits of its own, which come after the writes `before` its call. */
+  of(fn: FunctionNode, before: readonly Node[] = [], entered = new Set([fn])): Exit[] {
+    const { analysis } = this;
+    const all = findOwn(fn.body, (node) => analysis.graph.edgesAt(node).some(writers(analysis).through));
+    return resultsOf(fn).flatMap((result): Exit[] => {
+      if (!result) return [{ result, writes: [...before, ...all], decisions: [], repeated: [] }];
+      const around = this.around(result, fn);
+      const writes = [...before, ...all.filter((write) => this.mayPrecede(write, result, fn))];
+      const called = result.kind === "try" ? result.value : result;
+      const callee = isCall(called) ? analysis.callOf(called).callee : null;
+      if (callee?.kind === "function" && all.includes(called) && !entered.has(callee.fn)) {
+        const earlier = writes.filter((write) => write !== called);
+        return this.of(callee.fn, earlier, entered.add(callee.fn));
+      }
+      const loops = around.filter(({ kind }) => kind === "for" || kind === "while");
+      const decisions = around.flatMap((node): Decision[] =>
+        (node.kind === "if" || node.kind === "ternary") && !holds(node.condition, result)
+          ? [[node.condition, holds(node.whenTrue, result)]]
+          : node.kind === "logical" && holds(node.right, result)
+            ? [[node.left, node.operator === "&&"]]
+            : [],
+      );
+      return [{ result, writes, decisions, repeated: all.filter((write) => loops.some((loop) => holds(loop, write))) }];
+    });
+  }
+
+  /** The nodes that enclose one in its function, from the inside out. */
+  private around(node: Node, fn: FunctionNode): Node[] {
+    const parent = this.parents.get(node);
+    return parent && parent !== fn ? [parent, ...this.around(parent, fn)] : [];
+  }
+
+  /** It comes first, and is neither in another branch of the same choice nor in a block that returns by itself. */
+  private mayPrecede(write: Node, result: Expr, fn: FunctionNode): boolean {
+    if (write.at.start >= result.at.end) return false;
+    let inner = write;
+    for (const node of this.around(write, fn)) {
+      if (holds(node, result)) {
+        if (node.kind === "match") return inner === node.subject || holds(inner, result);
+        return (node.kind !== "if" && node.kind !== "ternary") || inner === node.condition || holds(inner, result);
+      }
+      const last = node.kind === "block" ? node.body.at(-1) : node;
+      if (last?.kind === "return" || last?.kind === "reply") return false;
+      inner = node;
+    }
+    return true;
+  }
+
+  /** The writes whose result an expression reads. */
+  readBy(node: Node, writes: readonly Node[]): Node[] {
+    const names = findOwn(node, ({ kind }) => kind === "name") as Expr[];
+    const places = [node, ...names.flatMap((name) => this.analysis.variableOf(name)?.values ?? [])];
+    return writes.filter((write) => places.some((place) => holds(place, write)));
+  }
+
+  /** Whether the decision says that one of the writes changed nothing, or was refused. */
+  findsNoChange([written, outcome]: Decision, writes: readonly Node[]): boolean {
+    const { analysis } = this;
+    const test = written.kind === "try" ? written.value : (fixedValue(analysis, written) ?? written);
+    const isOfWrite = (node: Expr): boolean => {
+      const value = node.kind === "try" ? node.value : (fixedValue(analysis, node) ?? node);
+      if (value !== node) return isOfWrite(value);
+      return node.kind === "field" ? node.name === "changes" && isOfWrite(node.target) : writes.includes(node);
+    };
+    if (test !== written && test.kind !== "name") return this.findsNoChange([test, outcome], writes);
+    if (test.kind === "unary") return this.findsNoChange([test.operand, !outcome], writes);
+    if (test.kind === "logical")
+      return [test.left, test.right].some((one) => this.findsNoChange([one, outcome], writes));
+    if (isCall(test) && isIntrinsic(analysis.callOf(test).callee, "is_err"))
+      return outcome && analysis.callOf(test).args.some(isOfWrite);
+    if (test.kind !== "binary") return !outcome && isOfWrite(test);
+    const bound = test.right.kind === "int" ? test.right.value : test.right.kind === "null" ? 0n : null;
+    if (bound === null || !isOfWrite(test.left)) return false;
+    const whenNone = { "==": bound === 0n, "!=": bound !== 0n, "<": bound > 0n, "<=": true, ">": false, ">=": false };
+    return whenNone[test.operator as keyof typeof whenNone] === outcome;
+  }
+}
+
+/** `work` is the function that is given to `db.transaction`. */
+export function checkHalfCommits({ analysis, report }: Checker, work: Expr | undefined): void {
+  const fn = work ? targetOf(analysis, work) : null;
+  if (!isFunction(fn)) return;
+  const paths = new Exits(analysis);
+  const exits = paths.of(fn);
+  for (const exit of exits) {
+    const { result, writes, decisions, repeated } = exit;
+    if (!result) continue;
+    const value = definitionOf(analysis, result);
+    const call = isCall(value) ? analysis.callOf(value) : null;
+    const isResponse = call?.callee.kind === "builtin" && call.callee.builtin.result === "response";
+    const [status] = isResponse ? call.args : [];
+    // A write that is tested on the way here may well have changed nothing, so it is no work to be left half done.
+    const isVerdict = value.kind === "binary" && paths.findsNoChange([value, false], writes.slice(-1));
+    const tests = isVerdict ? [...decisions, [value, false] as const] : decisions;
+    const tested = tests.flatMap(([condition]) => paths.readBy(condition, writes));
+    const done = [...writes.filter((write) => !tested.includes(write)), ...repeated];
+    // In `if update.changes == 0 { insert; redirect(...) }`, the branch makes up for the write that changed nothing.
+    const endsAtFailure = tests.some((test) => paths.findsNoChange(test, writes.slice(-1)));
+    if (status?.kind === "int" && status.value >= 400n) {
+      if (done.length > 0 || (writes.length > 0 && !endsAtFailure)) report(refusalUndoes(result.at, `${status.value}`));
+      continue;
+    }
+    if (done.length === 0) continue;
+    const isFalse = value.kind === "bool" && !value.value;
+    const isPage = isResponse || isOnly(analysis.kindsOf(value), HTML);
+    if (!isFalse && !isPage && !isVerdict && !isWording(value)) continue;
+    const fuller = exits.filter((other) => other !== exit && writes.every((write) => other.writes.includes(write)));
+    const isAlike = (other: Expr | null) => !!other && sameText(analysis, other, result);
+    const others = fuller.filter((other) => !isAlike(other.result));
+    if (isVerdict || ((endsAtFailure || isFalse) && others.length > 0)) report(refusalCommits(result.at));
+    else if (others.some((other) => other.writes.length > writes.length)) report(commitPartial(result.at));
+  }
+}
+
+function sameText({ names }: ProgramAnalysis, ...nodes: [Expr, Expr]): boolean {
+  const [a, b] = nodes.map(({ at }) =>
+    names.files.find(({ path }) => path === at.file)?.source.slice(at.start, at.end),
+  );
+  return a === b;
+}
