@@ -8,17 +8,28 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Match, Node, Pattern } from "../../syntax/ast.ts";
 import { joinedPieces } from "../flow/addresses.ts";
 import { makersOf } from "../flow/joined-text.ts";
+import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { ERROR, isOnly, NUM, STR } from "../program/kinds.ts";
+import { DEC, ERROR, isOnly, NUM, STR, typeKinds } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
+import { signatureOf } from "../program/signatures.ts";
 import { refuses, refusingMatches } from "./matches.ts";
 
 /** "reported": its errors may become text. "tested": it counts as looked at. "compared": an unseen error is a failure. */
 export type ErrorUse = "reported" | "tested" | "compared";
 
 const isErrorWord = (node: Expr) => node.kind === "string" && node.value === "error";
-const isZero = (node: Expr) => node.kind === "int" && node.value === 0n;
+const isZero = (node: Expr) =>
+  node.kind === "dec" ? node.digits === 0n : (node.kind === "int" || node.kind === "float") && Number(node.value) === 0;
+
+/** As the result of `int`, `float` or `dec` is. */
+function isNumberOrError(analysis: ProgramAnalysis, node: Expr): boolean {
+  const value = definitionOf(analysis, node);
+  const callee = isCall(value) ? analysis.callOf(value).callee : null;
+  const kinds = callee?.kind === "builtin" ? typeKinds(signatureOf(callee.builtin).result) : analysis.kindsOf(node);
+  return isOnly(kinds, NUM | DEC | ERROR);
+}
 
 const literalsOf = (pattern: Pattern): Expr[] =>
   pattern.kind === "orPattern"
@@ -76,7 +87,7 @@ export const errorUsesOf = oncePerProgram((analysis): ReadonlyMap<Node, ErrorUse
       ]) {
         if (isErrorWord(other)) kindNames.push(side);
         // Other languages convert bad text to 0, so a comparison with 0 is a guard whatever its branches do.
-        const isConverted = isZero(other) && isOnly(analysis.kindsOf(side), NUM | ERROR);
+        const isConverted = isZero(other) && isNumberOrError(analysis, side);
         if (isConverted || refusingMatches(analysis).has(node)) compare(side, other);
       }
     } else if (node.kind === "match") {
