@@ -16,7 +16,7 @@ test.each([
   ["everyday", 0.9],
   ["paraphrases", 0.9],
   ["sentences", 0.9],
-  ["held-out", 0.85],
+  ["held-out", 0.9],
 ])("the %s questions find a right page among the first three", (name, share) => {
   const questions = readQuestions(name);
   const known = new Set(pages.map(({ id }) => id));
