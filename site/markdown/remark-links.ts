@@ -11,6 +11,9 @@ function builtinNamedBy(code: string): string | undefined {
   return /^([\w.]+)\(.*\)$/.exec(code)?.[1] ?? /^\w+[._]\w+$/.exec(code)?.[0];
 }
 
+/** A browser would end a line between `--` and `watch`. Longer code has to wrap to fit a phone. */
+const isShortFlag = (code: string) => code.length <= 30 && /(^| )--?[a-z]/.test(code);
+
 /** Puts the base before root-relative links, and links the builtins that prose names. */
 export const remarkLinks =
   ({ base, builtins }: Links) =>
@@ -20,6 +23,7 @@ export const remarkLinks =
       if (node.type === "link" || node.type === "linkReference" || node.type === "heading") return SKIP;
       if (node.type === "table") node.data = { ...node.data, hProperties: { tabIndex: 0 } };
       if (node.type !== "inlineCode" || !parent || index === undefined) return;
+      if (isShortFlag(node.value)) node.data = { ...node.data, hProperties: { className: ["unbroken"] } };
       const name = builtinNamedBy(node.value);
       if (!name || !builtins.has(name) || file.path.endsWith(`reference/${name}.md`)) return;
       parent.children[index] = { type: "link", url: `${base}reference/${name}/`, children: [node] };

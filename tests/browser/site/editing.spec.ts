@@ -167,6 +167,16 @@ test.describe("on a 320 px phone", () => {
     expect(boxes.filter(({ right, height }) => right > edge || height < 44)).toEqual([]);
   });
 
+  test("Copy covers no code, and a file's path is shown to its end", async ({ page }) => {
+    await page.setViewportSize({ width: 375, height: 640 });
+    await page.goto("/guides/tutorial/");
+    const label = page.locator(".label", { hasText: "migrations/postgres/" }).first();
+    expect(await label.evaluate((it) => it.scrollHeight - it.clientHeight + it.scrollWidth - it.clientWidth)).toBe(0);
+    const listing = page.locator(".listing").first();
+    const codeEnd = await listing.locator("pre").evaluate((pre) => pre.getBoundingClientRect().right);
+    expect((await listing.getByRole("button").boundingBox())?.x).toBeGreaterThanOrEqual(codeEnd);
+  });
+
   test("the menu closes after a tap on a link to the same page", async ({ page }) => {
     await page.goto("/reference/");
     await page.getByRole("button", { name: "Menu" }).tap();
