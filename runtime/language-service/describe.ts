@@ -13,14 +13,14 @@ export interface Description {
   /** A line of Quillo. */
   readonly heading: string;
   readonly text: string;
-  /** Set for a builtin: the name of its reference page. */
+  /** Set for a builtin: the name of its reference page. A name from `import js` has none. */
   readonly builtin?: string;
 }
 
 export function describeBuiltin(builtin: Builtin): Description {
-  const { name, effects, summary } = builtin;
+  const { name, effects, summary, imported } = builtin;
   const heading = signatureText(builtin) + (effects ? ` with ${effects.join(", ")}` : "");
-  return { heading, text: summary, builtin: name };
+  return { heading, text: summary, builtin: imported ? undefined : name };
 }
 
 function mcpText(marker: McpMarker): string {

@@ -60,3 +60,10 @@ test.each(["pri¦", "<p>{pri¦}</p>", "len(pri¦"])("names are offered at %s", (
   const { service, offset } = open(marked);
   expect(service.completions("main.qwe", offset).map(({ label }) => label)).toContain("print");
 });
+
+test("a builtin's hover names its reference page, and that of a name from JavaScript names none", () => {
+  const { files, service } = open('import js "./a.mjs" use shout\nprint(shout("a"))');
+  const hoverOn = (name: string) => service.hover("main.qwe", files["main.qwe"].lastIndexOf(name));
+  expect(hoverOn("print")?.builtin).toBe("print");
+  expect(hoverOn("shout")).toMatchObject({ heading: expect.stringContaining("shout("), builtin: undefined });
+});

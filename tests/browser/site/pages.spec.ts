@@ -1,3 +1,6 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT } from "../../support/site.ts";
 import { expect, test } from "./fixtures.ts";
 
 const SEEDS = {
@@ -74,4 +77,29 @@ test("the pages are offered as Markdown", async ({ request }) => {
 test("an unknown address gets the site's own 404 page", async ({ page }) => {
   expect((await page.goto("/reference/no_such_builtin/"))?.status()).toBe(404);
   await expect(page.getByRole("button", { name: "Search" })).toBeVisible();
+});
+
+test("every link within the site leads to a file, and to a place in it", async ({ site: _built }) => {
+  const folder = join(ROOT, "site/dist");
+  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) =>
+    path.endsWith("index.html"),
+  );
+  const pages = new Map(
+    files.map((path) => [`/${path.replace(/index\.html$/, "")}`, readFileSync(join(folder, path), "utf8")]),
+  );
+  const leadsSomewhere = (path: string, anchor = "") => {
+    const html = pages.get(path);
+    if (html === undefined) return existsSync(join(folder, path));
+    // The server adds the thread.
+    return ["", "thread"].includes(anchor) || html.includes(` id="${decodeURIComponent(anchor)}"`);
+  };
+  const broken = [...pages].flatMap(([from, html]) => {
+    // The links in a template are those of an example's own page.
+    const links = html.replace(/<template.*?<\/template>/gs, "").matchAll(/<a [^>]*href="(?=[/#])([^"#]*)#?([^"]*)"/g);
+    return [...links].flatMap(([, to, anchor]) =>
+      leadsSomewhere(to || from, anchor) ? [] : `${from}: ${to}#${anchor}`,
+    );
+  });
+  expect(pages.size).toBeGreaterThan(400);
+  expect(broken).toEqual([]);
 });
