@@ -56,3 +56,15 @@ test("a program reads no more of the browser's library than its components use",
   expect(withBuiltin).toBeLessThan(80);
   expect(await kilobytesFor('re.test("a", text)')).toBeGreaterThan(withBuiltin);
 });
+
+test("RE2 is there for a scenario that needs it, and the lexer for a file that imports JavaScript", async () => {
+  const { sandbox } = recordingSandbox();
+  const scenario = 'print(re.test(repeat("a", 60) + "!", "^(a+)+$"))';
+  expect(await sandbox.run({ ...example("let a = 1"), scenario })).toEqual({ output: "false", problem: null });
+  const files = {
+    "lib.qwe": 'import js "./a.mjs" use two\nfn get_two() with js = two()',
+    "a.mjs": "export const two = () => 2",
+  };
+  const importing = example("import lib use get_two\nprint(get_two())", { files });
+  expect(await sandbox.run(importing)).toEqual({ output: "2", problem: null });
+});

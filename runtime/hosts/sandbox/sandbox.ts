@@ -1,15 +1,12 @@
-import { parse } from "es-module-lexer/js";
-import { RE2JS } from "re2js";
 import { callLibrary, type LibraryHost } from "../../context/host-library.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { type Example, type Outcome, outputOf } from "../../testing/example.ts";
 import { memoized } from "../../values/memoized.ts";
 import { argon2idNow, createSharedCryptoHost } from "../common/crypto-host.ts";
-import { linearSearch } from "../common/linear-search.ts";
 import { localeHost } from "../common/locale-host.ts";
-import { exportsIn } from "../common/module-exports.ts";
 import { parseUrl } from "../common/parse-url.ts";
 import { pack, unpack } from "./bridge.ts";
+import { lazyServices, loadServicesFor } from "./lazy-services.ts";
 import { Machine } from "./machine.ts";
 import {
   type Command,
@@ -100,6 +97,7 @@ export class Sandbox {
   async send(command: Command): Promise<{ events: GuestEvent[]; wakeIn: number | null }> {
     const afresh = command.name === "run" || command.name === "serve";
     if (afresh) {
+      await loadServicesFor(command.args[0] as Example);
       this.reset();
       this.files = (command.args[0] as Example).files;
     }
@@ -253,9 +251,8 @@ export class Sandbox {
   private readonly services: Omit<Services, keyof SqlServices> = {
     ...createSharedCryptoHost((count) => crypto.getRandomValues(new Uint8Array(count))),
     ...localeHost,
-    searchLinearly: linearSearch(() => RE2JS),
+    ...lazyServices,
     parseUrl,
-    exportsIn: (source) => exportsIn(source, parse),
     beginLibraryCall: (...call) => void this.libraryCalls.push(call),
     sqlReset: () => this.sqlite?.reset(),
     argon2id: (password, settings) => {

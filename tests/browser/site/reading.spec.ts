@@ -70,9 +70,13 @@ function weigh(context: BrowserContext, pattern: RegExp) {
   };
 }
 
-test("reading takes under 40 KB of script, and a first run under 700 KB", async ({ page, context }) => {
+test("reading takes under 40 KB of script, and a first run with a component under 700 KB", async ({
+  page,
+  context,
+}) => {
   const size = weigh(context, /\.(js|wasm|txt)$/);
-  for (const path of ["/", "/reference/", "/reference/upper/"]) await page.goto(path, { waitUntil: "networkidle" });
+  for (const path of ["/", "/reference/", "/reference/upper/", "/guides/components/"])
+    await page.goto(path, { waitUntil: "networkidle" });
   const reading = await size();
   expect(reading).toBeLessThan(40);
   await press(page, "Run");

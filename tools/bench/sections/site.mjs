@@ -58,6 +58,7 @@ export default async function measure() {
   try {
     const plain = [];
     for (let round = 0; round < ROUNDS; round++) plain.push(await visit(browser, `${site.url}/reference/upper/`));
+    const withComponent = await visit(browser, `${site.url}/guides/components/`);
     const withSqlite = await visit(browser, `${site.url}/reference/db.query/`);
     const home = await visit(browser, `${site.url}/`);
     const [first, second] = [median(plain.map((run) => run.first)), median(plain.map((run) => run.second))];
@@ -65,6 +66,7 @@ export default async function measure() {
     return [
       size("script to read a page", await kilobytes(plain[0].toRead, plain[0].inline), 40),
       size("more, to run a first example", await kilobytes(plain[0].toRun), 700),
+      size("more, to run a first example with a component", await kilobytes(withComponent.toRun), 700),
       size("more, to run a first example with SQLite", await kilobytes(withSqlite.toRun), 1200),
       {
         work: "more, to run the home page's example, with SQLite, a component and a tool",
