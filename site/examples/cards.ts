@@ -24,7 +24,7 @@ const action = (name: string, label: string, look = "quiet", attributes = "") =>
 export const COPY_BUTTON = action("copy", "Copy", "quiet bare", 'title="Copy"');
 
 const toolbar = (label: string, withCopy: boolean) =>
-  `<div class="bar"><span class="label">${escapeHtml(label)}</span>${[
+  `<div class="bar"><span class="label">${escapeHtml(label).replaceAll("/", "/<wbr>")}</span>${[
     // Stop and Reset appear and disappear, so they come first: no other button then moves under the pointer.
     action("stop", "Stop", "quiet", "hidden"),
     action("reset", "Reset", "quiet", "hidden"),
