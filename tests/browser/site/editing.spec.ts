@@ -172,6 +172,7 @@ test.describe("on a 320 px phone", () => {
     await page.goto("/guides/tutorial/");
     const label = page.locator(".label", { hasText: "migrations/postgres/" }).first();
     expect(await label.evaluate((it) => it.scrollHeight - it.clientHeight + it.scrollWidth - it.clientWidth)).toBe(0);
+    await page.goto("/guides/first-program/");
     const listing = page.locator(".listing").first();
     const codeEnd = await listing.locator("pre").evaluate((pre) => pre.getBoundingClientRect().right);
     expect((await listing.getByRole("button").boundingBox())?.x).toBeGreaterThanOrEqual(codeEnd);

@@ -62,7 +62,7 @@ test("forms post in a page of several files, and a script has no tabs", async ({
   await frame.getByLabel("Name").fill("nobody");
   await frame.getByLabel("Password").fill("a wrong guess");
   await frame.getByRole("button", { name: "Sign in" }).click();
-  await expect(frame.getByRole("alert")).toContainText("wrong");
+  await expect(frame.getByRole("alert").filter({ hasText: "wrong" })).toBeVisible();
 });
 
 test("only the last three programs keep running, and an earlier one goes back to its preview", async ({ page }) => {
