@@ -36,10 +36,22 @@ export interface CallSite extends Place {
   readonly literals: readonly boolean[];
 }
 
+/**
+ * When any work last looked at the clock. A request can wait and go on within one turn of the event loop, and the time
+ * up to another's look is then not its own.
+ */
+let latestLook = 0;
+
+/** For work that has no compute limit, such as a job. `now` is the host's `monotonic`. */
+export function noteUnmeteredWork(now: number): void {
+  latestLook = now;
+}
+
 /** Ends a request that computes for too long. A request's contexts share one. */
 export class ComputeMeter {
   private turn = -1;
-  private since = 0;
+  private lookedAt = 0;
+  private used = 0;
   private lastFuel = LEAST_FUEL;
   private lastUsedMs = 0;
   private ownInterruption: unknown = null;
@@ -53,17 +65,24 @@ export class ComputeMeter {
   /** The count starts again once the event loop has turned, unless `goOnFrom` has carried it over. */
   usedMs(host: Host): number {
     if (this.parent) return this.parent.usedMs(host);
-    if (host.turn() === this.turn) return host.monotonic() - this.since;
-    this.goOnFrom(host, 0);
-    return 0;
+    const now = host.monotonic();
+    const turn = host.turn();
+    // Another program in the process may have a simulated clock that is ahead of this one.
+    const since = latestLook > this.lookedAt && latestLook <= now ? latestLook : this.lookedAt;
+    this.noteLook(turn, now, turn === this.turn ? this.used + now - since : 0);
+    return this.used;
   }
 
   goOnFrom(host: Host, usedMs: number): void {
     if (this.parent) this.parent.goOnFrom(host, usedMs);
-    else {
-      this.turn = host.turn();
-      this.since = host.monotonic() - usedMs;
-    }
+    else this.noteLook(host.turn(), host.monotonic(), usedMs);
+  }
+
+  private noteLook(turn: number, now: number, usedMs: number): void {
+    this.turn = turn;
+    this.lookedAt = now;
+    this.used = usedMs;
+    latestLook = now;
   }
 
   /** How much work may be done before the next look at the clock. */

@@ -60,6 +60,13 @@ test("a request that keeps asking sees another process's write", async () => {
   expect(await batch(read, addElsewhere, () => vi.advanceTimersByTime(3) && read())).toEqual([0, undefined, 1]);
 });
 
+test("a request that has seen a write through one connection sees it through another", async () => {
+  const { second, read, addElsewhere } = counter();
+  const select = second.prepare("select n from counter");
+  const readSecond = () => Number(select.first([])?.[0]);
+  expect(await batch(read, addElsewhere, () => [readSecond(), read()])).toEqual([0, undefined, [1, 1]]);
+});
+
 test("the turn ends with the batch, so that no request is charged for a later one's time", async () => {
   const [first, last] = await batch(currentTurn, currentTurn);
   expect(last).toBe(first);

@@ -49,6 +49,19 @@ test("pipelined requests are all answered, in order", async () => {
   expect(received).toMatch(/\r\n\r\n3$/);
 });
 
+test("a client that has closed its half of the connection gets every answer", async () => {
+  const { port } = await listening(SOURCE);
+  const { socket, closed } = await wire(port);
+  socket.end(get("/turn/1") + get("/turn/3"));
+  expect((await closed).match(/\[\d+\]/g)).toEqual(["[1]", "[3]"]);
+});
+
+test("a small body that comes in several chunks is read whole", async () => {
+  const { port } = await listening(SOURCE);
+  const head = "POST /take HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\nConnection: close\r\n\r\n";
+  expect(await exchange(port, `${head}2\r\nab\r\n3\r\ncde\r\n0\r\n\r\n`)).toMatch(/\r\n\r\n5$/);
+});
+
 test("a body that no route wants is neither waited for nor unpacked", async () => {
   const { port } = await listening(SOURCE);
   const unfinished = await wire(port);

@@ -28,6 +28,25 @@ test("the health check is answered during a long computation, and other requests
   expect(answers.map(({ body }) => body)).toEqual(["done", "127.0.0.1 5", "127.0.0.1 300000"]);
 });
 
+const WRITER = `db.open("a.db")?
+  db.exec("create table if not exists t (n integer)")?
+  fn write() = db.exec("insert into t values (1)")?
+  fn spin() { print("began"); while is_err(read_file("go")) {} }`;
+
+test("a long computation does not keep another process from writing", async () => {
+  const folder = folderWith({
+    "main.qwe": `${WRITER}
+      route GET /both { parallel([write, spin]); "done" }
+      route GET /write { write(); db.one("select count(*) as n from t")?.n }`,
+  });
+  const [busy, other] = [await running(folder, "--no-check"), await running(folder, "--no-check")];
+  const spinning = send(busy.port, { send: "GET /both" });
+  await expect.poll(busy.log, PATIENCE).toContain("began");
+  expect((await send(other.port, { send: "GET /write" })).body).toBe("2");
+  writeFileSync(join(folder, "go"), "");
+  expect((await spinning).body).toBe("done");
+});
+
 test("a server that is killed while its stand-in starts leaves the port free", async () => {
   const server = await running(folderWith({ "main.qwe": "route GET / { while true {} }" }));
   const spinning = send(server.port, { send: "GET /" }).catch(() => "cut");

@@ -11,8 +11,10 @@ let hasSeveral = false;
 let turns = 0;
 let isCounting = false;
 
-const snapshotEnds: (() => void)[] = [];
+let endOpenSnapshot: (() => void) | null = null;
 let allowsSnapshots = true;
+
+const waitingCommits = new Set<() => void>();
 
 /** Each request has a callback of its own, so that its settled promises go on before the next request starts. */
 export function runInBatch(work: () => void): void {
@@ -52,17 +54,33 @@ export function currentTurn(): number {
 /** Whether a snapshot is safe and worth holding now. If so, `end` is called when it must be given up. */
 export function holdSnapshot(end: () => void): boolean {
   if (left === 0 || !hasSeveral || !allowsSnapshots) return false;
-  snapshotEnds.push(end);
+  // With two snapshots of different ages, a request could see a write and then miss an earlier one.
+  endSnapshots();
+  endOpenSnapshot = end;
   return true;
 }
 
 /** Call it before anything that may write to a database. */
 export function endSnapshots(): void {
-  while (snapshotEnds.length > 0) snapshotEnds.pop()?.();
+  const end = endOpenSnapshot;
+  endOpenSnapshot = null;
+  end?.();
 }
 
 /** For a process that runs code which may write to a database, or hear of a write, without Quillo's knowing. */
 export function forbidSnapshots(): void {
   allowsSnapshots = false;
   endSnapshots();
+}
+
+/** Calls `commit` once the requests that have already arrived have run, or sooner if `releaseLocks` is called. */
+export function commitAfterBatch(commit: () => void): void {
+  waitingCommits.add(commit);
+  setImmediate(() => waitingCommits.delete(commit) && commit());
+}
+
+/** Call it during a long computation. Other processes would otherwise wait all that time to write to the database. */
+export function releaseLocks(): void {
+  endSnapshots();
+  for (const commit of [...waitingCommits]) if (waitingCommits.delete(commit)) commit();
 }

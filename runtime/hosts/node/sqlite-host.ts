@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { SqliteConnection, SqliteHelpers, SqliteHost } from "../../context/host-database.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
-import { endSnapshots } from "./request-batch.ts";
+import { commitAfterBatch, endSnapshots } from "./request-batch.ts";
 import { NativeConnection, plainEvaluator } from "./sqlite-connection.ts";
 import { helperPool } from "./sqlite-helper-pool.ts";
 import { SharedSnapshot } from "./sqlite-snapshot.ts";
@@ -161,7 +161,7 @@ export function createSqliteHost(folder: string, simulation?: Simulation): Sqlit
   return {
     open: (path) => new NodeConnection(path === null ? null : at(path), simulation),
     // In a test, each write commits by itself, so that work interleaves as it does in the sandbox.
-    afterThisTurn: simulation ? undefined : (callback) => void setImmediate(callback),
+    afterThisTurn: simulation ? undefined : commitAfterBatch,
     identify: (path) => realPath(at(path)),
     exists: (path) => fs.existsSync(at(path)),
     create: (path) => create(at(path)),

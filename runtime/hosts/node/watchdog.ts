@@ -1,8 +1,9 @@
-import type { Context } from "../../context/context.ts";
+import { type Context, noteUnmeteredWork } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { guardHeapWith } from "../../values/memory.ts";
 import { Account, MemoryGuard } from "./memory-guard.ts";
 import { flushLog } from "./output.ts";
+import { releaseLocks } from "./request-batch.ts";
 
 /** Little can be allocated in this time, so quick requests seldom pay for a look at the heap. */
 const LOOK_EVERY_MS = 1;
@@ -19,6 +20,7 @@ export function watchOver(program: Program, onLongComputation?: () => void): voi
   let lastLook = 0;
   let turn = -1;
   let longAt = 0;
+  let isLong = false;
 
   // Code that allocates values has no `Context`. So what a builtin allocates is first charged to this account.
   let builtins = new Account();
@@ -31,15 +33,18 @@ export function watchOver(program: Program, onLongComputation?: () => void): voi
     checkText: (length) => memory.checkText(length),
   });
 
-  program.checkpoint = ({ root }) => {
+  program.checkpoint = ({ root, meter }) => {
     const now = performance.now();
+    if (meter === null) noteUnmeteredWork(now);
     if (now - lastLook < LOOK_EVERY_MS || program.phase === "loading") return;
     lastLook = now;
-    if (turn !== host.turn()) [turn, longAt] = [host.turn(), now + LONG_COMPUTATION_MS];
+    if (turn !== host.turn()) [turn, longAt, isLong] = [host.turn(), now + LONG_COMPUTATION_MS, false];
     else if (now > longAt) {
-      longAt = Number.POSITIVE_INFINITY;
+      longAt = now + LONG_COMPUTATION_MS;
+      releaseLocks();
       flushLog();
-      onLongComputation?.();
+      if (!isLong) onLongComputation?.();
+      isLong = true;
     }
     const account = accounts.get(root) ?? new Account();
     accounts.set(root, account);

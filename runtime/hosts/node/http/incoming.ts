@@ -4,6 +4,7 @@ import type { FormPart, HttpRequest } from "../../../web/messages.ts";
 import { saysHttps } from "../../../web/responses/headers.ts";
 import type { AddressRanges } from "./address-ranges.ts";
 import { budget } from "./budget.ts";
+import { closeOnHangUp } from "./hang-up.ts";
 import { Rejected } from "./rejected.ts";
 
 const HOST = /^(?:[\w.~-]+|\[[\da-f:.]+\])(?::\d{0,5})?$/i;
@@ -92,8 +93,9 @@ export class Incoming implements HttpRequest {
 
   onGone(listener: () => void): void {
     const { outgoing } = this;
-    if (outgoing.destroyed) listener();
-    else outgoing.once("close", () => outgoing.writableFinished || listener());
+    if (outgoing.destroyed) return void listener();
+    outgoing.once("close", () => outgoing.writableFinished || listener());
+    closeOnHangUp(outgoing);
   }
 
   /** Brings the target to its usual form, and says what is wrong with the head, if anything. */

@@ -35,8 +35,9 @@ export function checkBodyHead(message: Incoming, maxBytes: number): Rejected | n
 export function readBody(raw: IncomingMessage, message: Incoming, limits: BodyLimits, done: Done): void {
   // Most bodies come with their head, and then need no listeners and no timer.
   const isWhole = raw.complete && raw.readableLength <= Math.min(UNCOUNTED_BYTES, limits.maxBytes);
-  if (isWhole) takeIn(message, raw.read() ?? Buffer.alloc(0), limits.maxBytes, done);
-  else collect(raw, message, limits, done);
+  // Since Node 26, `read` gives only the first chunk unless it is told how much to read.
+  if (isWhole) takeIn(message, raw.read(raw.readableLength) ?? Buffer.alloc(0), limits.maxBytes, done);
+  else if (!raw.destroyed) collect(raw, message, limits, done);
 }
 
 function takeIn(message: Incoming, bytes: Buffer, maxBytes: number, done: Done): void {

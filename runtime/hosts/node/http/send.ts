@@ -9,6 +9,7 @@ import type { FileBody, HttpResponse, Sink, StreamBody } from "../../../web/mess
 import type { HeaderList } from "../../../web/responses/headers.ts";
 import { budget, UNCOUNTED_BYTES } from "./budget.ts";
 import { CompressedFiles, choosesGzip, compress, MIN_COMPRESSED_BYTES } from "./compress.ts";
+import { closeOnHangUp } from "./hang-up.ts";
 import { TOO_BUSY } from "./rejected.ts";
 
 /** A file up to this size is read in one go. */
@@ -133,6 +134,7 @@ export class Sender {
     this.head(out, status, headers);
     if (out.req.method === "HEAD") return void out.end();
     out.write("", "latin1");
+    closeOnHangUp(out);
     this.dropIfStalled(out);
     const sink: Sink = {
       get closed() {

@@ -65,6 +65,8 @@ export class HttpServer {
       requestTimeout: 0,
       connectionsCheckingInterval: Math.min(1000, stallMs),
     });
+    // A client may close its half of the connection and wait for the answer. Node would drop it, though a write is kept.
+    Object.assign(this.listener, { httpAllowHalfOpen: true });
     this.standIn = new StandIn(this.listener);
     this.listener.on("request", (raw, out) => runInBatch(() => handler.request(raw, out)));
     this.listener.on("checkContinue", (raw, out) => handler.request(raw, out, true));
