@@ -80,9 +80,9 @@ export class Cell<T = Value> implements ReactiveNode {
     this.claimedBy = Math.max(this.claimedBy, run.order);
   }
 
-  /** `isAnswer` means that the run waited for this value. It is then dropped if a newer run has claimed the state. */
-  assign(run: Run, value: T, isAnswer?: boolean): void {
-    if (isAnswer && this.claimedBy > run.order) return;
+  /** `wasAwaited` means that the run waited for this value. It is then dropped if a newer run has claimed the state. */
+  assign(run: Run, value: T, wasAwaited?: boolean): void {
+    if (wasAwaited && this.claimedBy > run.order) return;
     this.claim(run);
     this.set(value);
   }

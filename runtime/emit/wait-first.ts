@@ -1,10 +1,10 @@
 // `hits = hits + slow()` would read `hits`, wait, and then overwrite what other requests added meanwhile. So the calls are
 // made first and the variable is read after them, wherever only those other requests could tell the difference.
 
-import { containsWait, holds, mentions } from "../analysis/components/answers.ts";
 import { append, runs, type Vertex } from "../analysis/graph/graph.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../analysis/program/analysis.ts";
 import { isCall } from "../analysis/program/calls.ts";
+import { containsNode, containsWait, mentionsVariable } from "../analysis/program/contents.ts";
 import { findOwn } from "../analysis/program/exits.ts";
 import { MAP } from "../analysis/program/kinds.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
@@ -38,9 +38,9 @@ function callsIn(analysis: ProgramAnalysis, node: Expr, target: Binding): Expr[]
   }
   const call = node.kind === "field" ? node.target : node;
   if (isCall(call) || call.kind === "try") {
-    if (!mentions(analysis, call, target)) return [call];
+    if (!mentionsVariable(analysis, call, target)) return [call];
   }
-  const mayDiffer = holds(analysis, node, (inner) => {
+  const mayDiffer = containsNode(analysis, node, (inner) => {
     if (isCall(inner)) return !onlyCombines(analysis, inner);
     const variable = inner.kind === "name" ? analysis.bindingOf(inner) : null;
     return variable ? variable !== target && variable.reassigned : ACTIONS.has(inner.kind);
@@ -75,7 +75,7 @@ function mayAssign(analysis: ProgramAnalysis, calls: readonly Expr[], target: Bi
 export function waitFirst(body: Body, value: Expr, target: Binding): void {
   const { analysis, evaluated, overrides } = body.unit;
   if (overrides || !body.waits || (target.owner !== null && !target.captured)) return;
-  if (!containsWait(analysis, value) || !mentions(analysis, value, target)) return;
+  if (!containsWait(analysis, value) || !mentionsVariable(analysis, value, target)) return;
   const calls = callsIn(analysis, value, target);
   if (!calls || mayAssign(analysis, calls, target)) return;
   for (const call of calls) {

@@ -5,16 +5,17 @@ import { isBlockedPath } from "../../values/blocked-names.ts";
 import { type Edge, isFunction, leadsToIntrinsic, type Reach, runs } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
+import { containsNode } from "../program/contents.ts";
 import { eachBoundName } from "../program/patterns.ts";
 import { eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
-import { holds, stateOf } from "./answers.ts";
 import * as problems from "./catalogue.ts";
 import { boundName, eventOf, isControlAttribute } from "./controls.ts";
 import { edgesIn, runsInPlace } from "./evaluation.ts";
 import { Pages, statementsOf, styleOf } from "./pages.ts";
 import { ServerOnly } from "./server-only.ts";
 import { liveCallOf } from "./special-calls.ts";
+import { stateOf } from "./states.ts";
 
 const DOTTED_PATH = /^[\p{L}_$][\p{L}\p{N}_$]*(\.[\p{L}\p{N}_$]+)*$/u;
 const MODIFIER = /\.(prevent|stop|once|self|capture|passive|enter|esc|escape|debounce|outside|window)\b/;
@@ -88,7 +89,7 @@ class Rules {
     const changing = new Set<Binding | null>(fn.params.map((param) => analysis.names.bindingOf(param)));
     const lets = new Set<Binding | null>();
     const reads = (node: Node, test: (binding: Binding | null) => boolean) =>
-      holds(analysis, node, (inner) => inner.kind === "name" && test(analysis.bindingOf(inner)));
+      containsNode(analysis, node, (inner) => inner.kind === "name" && test(analysis.bindingOf(inner)));
     for (const [index, statement] of statements.entries()) {
       const runsAgain = reads(statement, (binding) => changing.has(binding));
       if (statement.kind === "state") changing.add(analysis.names.bindingOf(statement));
@@ -97,7 +98,7 @@ class Rules {
           (runsAgain ? changing : lets).add(analysis.names.bindingOf(name)),
         );
       } else if (runsAgain && statement.kind !== "assign") {
-        holds(analysis, statement, (node) => {
+        containsNode(analysis, statement, (node) => {
           const variable = node.kind === "assign" ? analysis.bindingOf(node.target) : null;
           const isReadLater = () =>
             statements.slice(index + 1).some((later) => reads(later, (one) => one === variable));
@@ -132,7 +133,7 @@ class Rules {
       this.report(problems.styleNotConstant(inner.at, binding.name));
       return true;
     };
-    holds(this.analysis, node.value, readsInstance, true);
+    containsNode(this.analysis, node.value, readsInstance, true);
   }
 
   private element(node: Element): void {

@@ -9,10 +9,10 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Binary, Expr, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { mention } from "../check/naming.ts";
-import { holds } from "../components/answers.ts";
 import { fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
+import { containsNode } from "../program/contents.ts";
 import { mayReturnEarly, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, type Kinds, LIST, MAP, NULL, typeKinds } from "../program/kinds.ts";
 import { signatureOf } from "../program/signatures.ts";
@@ -91,6 +91,6 @@ export function checkNullTest({ analysis, report }: Checker, { left, right, at }
     const { callee, args } = analysis.callOf(node);
     return isIntrinsic(callee, "is_err") && !!args[0] && analysis.variableOf(args[0]) === variable;
   };
-  if (!variable || !holds(analysis, around, testsForError, true))
+  if (!variable || !containsNode(analysis, around, testsForError, true))
     report(errorNotNull(at, found.call.name, other.kind === "null" ? "null" : "false"));
 }

@@ -3,11 +3,11 @@
 import type { Expr, FunctionNode, Node, State } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
-import { holds } from "../components/answers.ts";
 import { statementsOf } from "../components/pages.ts";
 import { liveCallOf } from "../components/special-calls.ts";
 import { isFunction, runs } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
+import { containsNode } from "../program/contents.ts";
 import { findOwn } from "../program/exits.ts";
 import type { Binding } from "../resolve/names.ts";
 import * as problems from "./catalogue.ts";
@@ -50,7 +50,7 @@ function checkState({ analysis, names, report }: Checker, component: FunctionNod
       ? /^(bind:.*|value|checked|open)$/.test(node.name) && analysis.bindingOf(node.value) === binding
       : assignedBy(analysis, node) === binding;
   // If the component changes the state, it is meant as a copy, as in `state draft = saved`.
-  if (holds(analysis, component, changesIt, true)) return;
+  if (containsNode(analysis, component, changesIt, true)) return;
   const other = [...variablesRead(analysis, component, state.value)].find((one) => one.declaration.kind === "state");
   if (other) report(problems.stateReadsState(state.nameAt, state.name, other.name));
 }

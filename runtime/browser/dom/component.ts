@@ -98,7 +98,7 @@ export class Instance extends Lifetime implements Block {
     const initialize = () => {
       const run = new Run(this);
       const value = runHandler(run, initial as never);
-      if (value instanceof Promise) value.then((answer) => cell.assign(run, answer, true));
+      if (value instanceof Promise) value.then((result) => cell.assign(run, result, true));
       else cell.set(value);
     };
     if (saved === undefined) initialize();

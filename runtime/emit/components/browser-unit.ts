@@ -1,7 +1,9 @@
-import { Answers, containsWait, mentions, stateOf } from "../../analysis/components/answers.ts";
+import { AwaitedResults } from "../../analysis/components/awaited-results.ts";
 import type { Pages } from "../../analysis/components/pages.ts";
+import { stateOf } from "../../analysis/components/states.ts";
 import type { ProgramAnalysis } from "../../analysis/program/analysis.ts";
 import { type CallShape, isCall } from "../../analysis/program/calls.ts";
+import { containsWait, mentionsVariable } from "../../analysis/program/contents.ts";
 import { BOOL, LIST } from "../../analysis/program/kinds.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
@@ -30,7 +32,7 @@ export class BrowserUnit extends Unit implements Overrides {
   readonly cells = new Set<Binding>();
   /** More variables of the instance, for code that is made once and then reused. */
   readonly keptNames: string[] = [];
-  private readonly answers: Answers;
+  private readonly awaited: AwaitedResults;
   /** While a `let` of cells matches its pattern: where each value is put meanwhile. */
   private readonly collected = new Map<Binding, string>();
   /** The state whose assignment is being written, if that reads it too. */
@@ -44,7 +46,7 @@ export class BrowserUnit extends Unit implements Overrides {
     private readonly index: number,
   ) {
     super(analysis, pages, options);
-    this.answers = new Answers(analysis);
+    this.awaited = new AwaitedResults(analysis);
   }
 
   override get isMetered(): boolean {
@@ -100,7 +102,7 @@ export class BrowserUnit extends Unit implements Overrides {
       return `function* ${name}(c,d,...given){return yield ${this.library("callServer")}(c,${literal(fn.name)},given)}`;
     if (fn.form !== "component") return null;
     this.isInComponent = true;
-    this.answers.addFunction(fn);
+    this.awaited.addFunction(fn);
     const definition = [
       literal(this.pages.idOf(fn)),
       literal(fn.params.map((param) => param.name)),
@@ -124,7 +126,7 @@ export class BrowserUnit extends Unit implements Overrides {
     const operands = operandsOf(analysis, node);
     if (operands.length < 2) return;
     for (const one of operands) {
-      if (containsWait(analysis, one) || !mentions(analysis, one, selfReader)) this.evaluateOnce(body, one);
+      if (containsWait(analysis, one) || !mentionsVariable(analysis, one, selfReader)) this.evaluateOnce(body, one);
     }
   }
 
@@ -144,16 +146,16 @@ export class BrowserUnit extends Unit implements Overrides {
     const state = stateOf(this.analysis, target);
     if (!state) return null;
     const outer = this.selfReader;
-    this.selfReader = mentions(this.analysis, value, state) ? state : null;
+    this.selfReader = mentionsVariable(this.analysis, value, state) ? state : null;
     const assigned = combined(() => emitValue(body, target), emitValue(body, value));
     this.selfReader = outer;
-    const waits = [...(this.answers.sources.get(node) ?? [])].map(({ at }) => `${waitName(at)}?.happened`);
+    const waits = [...(this.awaited.sources.get(node) ?? [])].map(({ at }) => `${waitName(at)}?.happened`);
     body.line(`${variableName(state)}.assign(${["c", assigned, ...(waits.length > 0 ? [waits.join("||")] : [])]});`);
     return NULL_OPERAND;
   }
 
   private claimingCall(body: Body, call: CallShape): Operand {
-    const states = this.answers.targets.get(call.node);
+    const states = this.awaited.targets.get(call.node);
     if (!states) return this.call(body, call);
     const wait = waitName(call.node.at);
     body.line(`var ${wait}=${this.library("beginWait")}(c,[${[...states].map(variableName)}]);`);

@@ -1,11 +1,11 @@
 // Emits a component's body for the browser. The body runs once, and registers the closures that run again when state
 // changes.
 
-import { holds } from "../../analysis/components/answers.ts";
 import { evaluates, pageReaders } from "../../analysis/components/evaluation.ts";
 import { statementsOf } from "../../analysis/components/pages.ts";
 import { type LiveCall, liveCallOf } from "../../analysis/components/special-calls.ts";
 import { isCall } from "../../analysis/program/calls.ts";
+import { containsNode } from "../../analysis/program/contents.ts";
 import { mayReturnEarly } from "../../analysis/program/exits.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, FunctionNode, Let, Node, Param, State, Stmt } from "../../syntax/ast.ts";
@@ -68,7 +68,7 @@ export class ComponentWriter {
       const again = bindings.filter((binding) => declared.has(binding));
       const mayChange = (node: Node) =>
         node.kind === "name" ? unit.isCell(unit.analysis.bindingOf(node)) : isCall(node) || node.kind === "element";
-      const isCell = again.length > 0 || holds(unit.analysis, statement, mayChange) || mayReturnEarly(statement);
+      const isCell = again.length > 0 || containsNode(unit.analysis, statement, mayChange) || mayReturnEarly(statement);
       this.redeclared.push(...again);
       for (const binding of bindings) {
         declared.add(binding);

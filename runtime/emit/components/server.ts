@@ -1,9 +1,9 @@
 // What components and styles add to the server's code.
 
-import { containsWait, holds } from "../../analysis/components/answers.ts";
 import { contentValue } from "../../analysis/components/controls.ts";
 import { browserDeclarations, styleOf } from "../../analysis/components/pages.ts";
 import { builtinCall, liveCallOf } from "../../analysis/components/special-calls.ts";
+import { containsNode, containsWait } from "../../analysis/program/contents.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { BrowserCode } from "../../context/browser-code.ts";
 import type { Attribute, Element, FunctionNode, Node, State } from "../../syntax/ast.ts";
@@ -47,7 +47,7 @@ export function leaveFunction(body: Body, fn: FunctionNode): void {
   if (!pages.parts.has(fn)) return;
   const isScoped = (node: Node) => node.kind === "element" && pages.scopeOf(node);
   if (fn.form === "component") body.line(`r=${RENDERING}.finish(r);`);
-  else if (!holds(analysis, fn.body, isScoped, true)) {
+  else if (!containsNode(analysis, fn.body, isScoped, true)) {
     body.line(`r=${body.call("withStyleMark", "r", literal(pages.idOf(fn)), "c.mask")};`);
   }
 }
@@ -57,7 +57,7 @@ export function emitStateValue(body: Body, node: State): Operand {
   if (names.bindingOf(node).owner?.form !== "component") return emitExpression(body, node.value);
   const live = liveCallOf(analysis, node.value);
   if (!live?.loader) {
-    const isMarkdown = holds(analysis, node.value, (inner) => builtinCall(analysis, inner, "markdown"));
+    const isMarkdown = containsNode(analysis, node.value, (inner) => builtinCall(analysis, inner, "markdown"));
     const value = emitBoxed(body, node.value);
     return operand(body.hold(body.at(node.at, `${RENDERING}.state(${literal(node.name)},${value},${isMarkdown})`)).js);
   }

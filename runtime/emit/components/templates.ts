@@ -1,7 +1,7 @@
 // An element in the browser: a template that is built once, and the values that one evaluation gives it.
 
-import { stateOf } from "../../analysis/components/answers.ts";
 import { boundName, eventOf, isControlAttribute, writesBack } from "../../analysis/components/controls.ts";
+import { stateOf } from "../../analysis/components/states.ts";
 import { HTML } from "../../analysis/program/kinds.ts";
 import type { Attribute, Element, Expr, Name, Spread, Text } from "../../syntax/ast.ts";
 import { attributeText, ruleFor } from "../../values/attributes.ts";

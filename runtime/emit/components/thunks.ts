@@ -1,6 +1,6 @@
 // Emits thunks: closures that the browser's runtime calls again whenever a state that they read has changed.
 
-import { containsWait, holds } from "../../analysis/components/answers.ts";
+import { containsNode, containsWait } from "../../analysis/program/contents.ts";
 import { mayReturnEarly } from "../../analysis/program/exits.ts";
 import { HTML, LIST } from "../../analysis/program/kinds.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
@@ -45,7 +45,7 @@ function outerLocal(unit: BrowserUnit, name: Node, within: Node): Binding | null
 /** Whether the node means the same when it is evaluated later, on its own. */
 function canBeDeferred(unit: BrowserUnit, body: Body, node: Expr): boolean {
   const changesLater = (inner: Node) => outerLocal(unit, inner, node)?.reassigned;
-  return body instanceof DrawingBody && !mayReturnEarly(node) && !holds(unit.analysis, node, changesLater);
+  return body instanceof DrawingBody && !mayReturnEarly(node) && !containsNode(unit.analysis, node, changesLater);
 }
 
 /** Whether the node's value can neither change nor fail, so that it needs no thunk. */
@@ -69,7 +69,7 @@ export function deferred(
   const lazy = () =>
     `${unit.library("lazy")}(${thunk(unit, node, (inner) => leaveWith(inner, write(inner)), { draws: true })})`;
   const make = isFunction ? () => write(body) : lazy;
-  if (holds(unit.analysis, node, (inner) => outerLocal(unit, inner, node), true)) return body.hold(make()).js;
+  if (containsNode(unit.analysis, node, (inner) => outerLocal(unit, inner, node), true)) return body.hold(make()).js;
   // Create the closure once. In `open ? <p>{name}</p> : null`, the <p> then gets the same closure each time the
   // condition is evaluated again, and keeps its DOM nodes.
   const kept = unit.freshName("z");

@@ -1,14 +1,14 @@
-// Finds the assignments to states whose value depends on a call that waited, as in `results = search(text)`. Here an
-// "answer" is the result of such a call. A newer run of the handler may have finished first, and the older answer must
-// then be dropped.
+// Finds the assignments to states whose value depends on a call that waited, as in `results = search(text)`. A newer
+// run of the handler may have finished first, and the older result must then be dropped.
 
 import type { Assign, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { type CallShape, isCall } from "../program/calls.ts";
-import { MAP } from "../program/kinds.ts";
+import { isCall } from "../program/calls.ts";
+import { mayWait, mentionsVariable } from "../program/contents.ts";
 import { eachBoundName } from "../program/patterns.ts";
 import { eachPart } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
+import { stateOf } from "./states.ts";
 
 type Calls = ReadonlySet<Node>;
 
@@ -16,44 +16,8 @@ const NONE: Calls = new Set();
 
 const union = (a: Calls, b: Calls): Calls => (a.size === 0 ? b : b.size === 0 ? a : new Set([...a, ...b]));
 
-export function mayWait(analysis: ProgramAnalysis, { callee, receiver }: CallShape): boolean {
-  if (receiver && analysis.kindsOf(receiver) & MAP) return true;
-  if (callee.kind === "function") return analysis.waits(callee.fn);
-  if (callee.kind === "value") return !callee.lambda || analysis.waits(callee.lambda);
-  if (callee.kind !== "builtin") return false;
-  return callee.builtin.waits === "with-locale" ? analysis.localeWaits : callee.builtin.waits !== undefined;
-}
-
-/** Whether the test holds for the node or one inside it. With `entersFunctions`, code that runs later counts too. */
-export function holds(
-  analysis: ProgramAnalysis,
-  node: Node,
-  test: (node: Node) => unknown,
-  entersFunctions = false,
-): boolean {
-  if (node.kind === "function" && !entersFunctions) return false;
-  let found = Boolean(test(node));
-  eachPart(analysis, node, (part) => {
-    found ||= holds(analysis, part, test, entersFunctions);
-  });
-  return found;
-}
-
-export const containsWait = (analysis: ProgramAnalysis, node: Node): boolean =>
-  holds(analysis, node, (inner) =>
-    inner.kind === "element" ? inner.view : isCall(inner) && mayWait(analysis, analysis.callOf(inner)),
-  );
-
-export const mentions = (analysis: ProgramAnalysis, node: Node, binding: Binding): boolean =>
-  holds(analysis, node, (inner) => inner.kind === "name" && analysis.bindingOf(inner) === binding, true);
-
-export const stateOf = (analysis: ProgramAnalysis, node: Expr): Binding | null => {
-  const binding = analysis.bindingOf(node);
-  return binding?.declaration.kind === "state" && binding.owner?.form === "component" ? binding : null;
-};
-
 /** What one component's functions wait for. */
-export class Answers {
+export class AwaitedResults {
   /**
    * For each assignment, the waiting calls that it depends on. One that reads its own target, as `n = n + f()` does,
    * has none.
@@ -150,7 +114,7 @@ export class Answers {
     const variable = this.analysis.bindingOf(node.target);
     if (variable) this.taint(variable, calls);
     const state = stateOf(this.analysis, node.target);
-    if (!state || node.operator !== "=" || mentions(this.analysis, node.value, state)) return;
+    if (!state || node.operator !== "=" || mentionsVariable(this.analysis, node.value, state)) return;
     this.sources.set(node, calls);
     for (const call of calls) this.targets.set(call, (this.targets.get(call) ?? new Set<Binding>()).add(state));
   }
