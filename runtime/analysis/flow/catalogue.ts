@@ -47,7 +47,15 @@ export const uploadAsPage = defineError("upload_as_page", (source: string) => ({
   hint: "send it as `bytes(...)`, in which no script can run; for a page that you trust, use `raw`",
 }));
 
-export const rowsUndeclared = defineError("rows_undeclared", (name: string, query: string) => ({
+const DECLARE_FIELDS =
+  "declare the fields that the page may see, as in `-> list<{ id: int, name: str }>`, or list the columns";
+
+export const rowsUndeclared = defineWarning("rows_undeclared", (name: string, query: string) => ({
   message: `\`${name}\` sends the browser every column that the \`*\` of ${query} finds`,
-  hint: "declare the fields that the page may see, as in `-> list<{ id: int, name: str }>`, or list the columns",
+  hint: DECLARE_FIELDS,
+}));
+
+export const secretSent = defineError("secret_sent", (name: string, query: string) => ({
+  message: `\`${name}\` sends the browser a column named like a secret, which the \`*\` of ${query} finds`,
+  hint: DECLARE_FIELDS,
 }));
