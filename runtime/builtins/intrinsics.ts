@@ -47,6 +47,9 @@ export const INTRINSICS = {
   "db.exec": "at the top level, its `create` adds to the schema",
   "db.exec_many": "its statement takes its values from each of its rows",
   "db.transaction": "`false`, markup or a redirect from its function commits, even if it is meant to refuse",
+  // Responses
+  redirect: "its second argument is a route's status in the OpenAPI document",
+  respond: "its arguments are a route's status and body in the OpenAPI document",
   // Components
   live: "`state x = live(...)` subscribes the page",
   waiting: "its argument is a state, not a value",

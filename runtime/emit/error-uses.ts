@@ -1,10 +1,10 @@
 // Emits what analysis/guards/error-uses.ts and analysis/guards/unread-statuses.ts have found.
 
+import { literalText } from "../analysis/graph/literal-text.ts";
 import { errorUsesOf } from "../analysis/guards/error-uses.ts";
 import { mayReadStatus } from "../analysis/guards/unread-statuses.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
 import { ERROR, LIST, MAP } from "../analysis/program/kinds.ts";
-import { literalText } from "../analysis/tools/changes.ts";
 import type { Expr } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { literal, type Operand } from "./operand.ts";

@@ -15,9 +15,9 @@ import { checkPlaces, surpriseRule } from "../surprises/check.ts";
 import { checkTools } from "../tools/check.ts";
 import { callRule } from "./calls.ts";
 import type { Checker, Rule, Surroundings } from "./checker.ts";
+import { controlFlowRule } from "./control-flow.ts";
 import { checkUniqueNames, declarationRule } from "./declarations.ts";
 import { checkEffects } from "./effects.ts";
-import { flowRule } from "./flow.ts";
 import { habitRule } from "./habits.ts";
 import { checkJavaScriptImports } from "./javascript.ts";
 import { markupRule } from "./markup.ts";
@@ -36,7 +36,7 @@ const RULES: readonly Rule[] = [
   operatorRule,
   resultRule,
   patternRule,
-  flowRule,
+  controlFlowRule,
   habitRule,
   ignoredCheckRule,
   markupRule,

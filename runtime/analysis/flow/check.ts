@@ -5,11 +5,11 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Span } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge } from "../graph/graph.ts";
+import { literalText } from "../graph/literal-text.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { STR } from "../program/kinds.ts";
-import { literalText } from "../tools/changes.ts";
 import { joinedPieces } from "./addresses.ts";
 import * as problems from "./catalogue.ts";
 import { Flow } from "./flow.ts";
@@ -168,7 +168,7 @@ function isExempt(analysis: ProgramAnalysis, { builtin, index, path, usedAs }: U
   }
   if (usedAs === "url") return isOn("public_only");
   if (usedAs === "markup" && parametersOf(builtin).some(({ options }) => options?.html)) return !isOn("html");
-  // The emitter makes the rest safe, and only where the call is spelled out.
+  // The emitter makes `raw(t(...))` and a redirect to `/${page}` safe, but only where the builtin is called directly.
   const text = args[index];
   if (!text || path.length > 0 || edge.call?.callee.kind !== "builtin") return false;
   if (usedAs === "markup") return isCall(text) && isIntrinsic(analysis.callOf(text).callee, "t");

@@ -19,13 +19,13 @@ import {
   runs,
   UNKNOWN_FUNCTION,
 } from "../graph/graph.ts";
+import { literalText } from "../graph/literal-text.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
 import { earlyExits, resultsOf } from "../program/exits.ts";
 import { BOOL, DEC, ERROR, isOnly, LIST, MAP, NULL, NUM, STR } from "../program/kinds.ts";
 import { namesFields } from "../program/outgoing.ts";
 import type { Binding } from "../resolve/names.ts";
-import { literalText } from "../tools/changes.ts";
 import { joinedPieces, Start } from "./addresses.ts";
 import { isSafeAs, sourcesOfResult } from "./builtin-results.ts";
 import { type Cell, Solver } from "./cells.ts";

@@ -3,12 +3,12 @@
 
 import type { Expr, FunctionNode, Node, Pattern, Stmt } from "../../syntax/ast.ts";
 import { append } from "../graph/graph.ts";
+import { literalText } from "../graph/literal-text.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf } from "../program/exits.ts";
 import { eachPart } from "../program/survey.ts";
 import type { Binding, Declaration } from "../resolve/names.ts";
-import { literalText } from "../tools/changes.ts";
 import { deeper, part, requestOrigin, type Source, type Step } from "./parts.ts";
 
 export interface Given {

@@ -9,6 +9,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Binary, Expr, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { mention } from "../check/naming.ts";
+import { literalText } from "../graph/literal-text.ts";
 import { fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
@@ -16,7 +17,7 @@ import { containsNode } from "../program/contents.ts";
 import { mayReturnEarly, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, type Kinds, LIST, MAP, NULL, typeKinds } from "../program/kinds.ts";
 import { signatureOf } from "../program/signatures.ts";
-import { changeBy, literalText } from "../tools/changes.ts";
+import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
 
 const MAX_DEPTH = 8;

@@ -49,7 +49,8 @@ function checkDropped(checker: Checker, value: Expr): void {
   const builtin = builtinCalledBy(analysis, value);
   if (builtin?.result === "response") report(problems.responseUnsent(value.at, builtin.name));
   else if (isValidation(analysis, withoutTry(value))) report(problems.validationIgnored(value.at));
-  // A refusal that is an error value stops the program by being dropped. `?` does nothing to a bool.
+  // Only checks that give a bool are reported: `?` does nothing to `false`, while a dropped error value fails by
+  // itself.
   else if (builtinCalledBy(analysis, withoutTry(value))?.result === "bool") checkVerdict(checker, withoutTry(value));
 }
 

@@ -6,6 +6,7 @@ import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { walk } from "../../syntax/walk.ts";
 import { codePointLength } from "../../values/text.ts";
 import { builtinOf, type Edge, isFunction, leadsToIntrinsic } from "../graph/graph.ts";
+import { literalText } from "../graph/literal-text.ts";
 import { fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
@@ -18,7 +19,6 @@ import {
   questionAfterChange,
   toolEffectsUndeclared,
 } from "./catalogue.ts";
-import { literalText } from "./changes.ts";
 import { mentionsOnServer } from "./components.ts";
 import { checkDescriptions } from "./descriptions.ts";
 import { questionsOf } from "./facts.ts";

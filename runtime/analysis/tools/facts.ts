@@ -16,8 +16,9 @@ import {
   UNKNOWN_FUNCTION,
   type Vertex,
 } from "../graph/graph.ts";
+import { literalText } from "../graph/literal-text.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
-import { changeBy, literalText } from "./changes.ts";
+import { changeBy } from "./changes.ts";
 import { mentionsOnServer } from "./components.ts";
 
 /** For each tool that asks, the questions that it mentions. */

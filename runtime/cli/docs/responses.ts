@@ -7,6 +7,7 @@ import { isCall } from "../../analysis/program/calls.ts";
 import { findOwn, resultsOf } from "../../analysis/program/exits.ts";
 import { BOOL, BYTES, DEC, HTML, LIST, MAP, NULL, NUM, RESPONSE, STR } from "../../analysis/program/kinds.ts";
 import type { TypeReader } from "../../analysis/tools/type-reader.ts";
+import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import { alternatives } from "../../mcp/schema.ts";
 import type { Expr, FunctionNode } from "../../syntax/ast.ts";
 import type { Type } from "../../values/types.ts";
@@ -63,7 +64,7 @@ export function answersOf(typer: Typer, types: TypeReader, handler: FunctionNode
     if (!value) return [{ status: status ?? 204 }];
     if (!isCall(value)) return ofBody(value, status);
     const { callee, args } = analysis.callOf(value);
-    const builtin = callee.kind === "builtin" ? callee.builtin.name : null;
+    const builtin = callee.kind === "builtin" ? intrinsicOf(callee.builtin) : null;
     if (builtin === "redirect") return [{ status: status ?? (args[1] ? statusIn(args[1]) : SEE_OTHER) }];
     // Its headers may give the body any media type.
     if (builtin === "respond" && args.length > 0) return ofValue(args[2] ? null : args[1], status ?? statusIn(args[0]));

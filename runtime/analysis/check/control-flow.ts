@@ -7,7 +7,7 @@ import type { Checker, Rule } from "./checker.ts";
 import { mention } from "./naming.ts";
 import { checkUnused } from "./unused-values.ts";
 
-export const flowRule: Rule = (checker, node, { isInComponent }) => {
+export const controlFlowRule: Rule = (checker, node, { isInComponent }) => {
   const { analysis, report } = checker;
   if (node.kind === "assign" && node.target.kind !== "name" && !isInComponent)
     report(problems.assignToPart(node.target.at, partName(node.target), copyExample(node)));
