@@ -30,6 +30,8 @@ const isWithin = (path: string, folder: string) => path === folder || path.start
  */
 export class MemoryFolder {
   private readonly entries = new Map<string, Entry>();
+  /** Hears of each write. Null content: the path, and all inside it, was deleted. */
+  onChange: ((path: string, content: string | Uint8Array | null) => void) | null = null;
   private readonly deleted = new Set<string>([".quillo"]);
 
   constructor(
@@ -73,12 +75,14 @@ export class MemoryFolder {
     if (this.info(plain)?.kind === "folder") throw new Error("illegal operation on a directory");
     this.makeFolder(parentOf(plain));
     this.entries.set(plain, { content, modified: this.host.now() });
+    this.onChange?.(plain, content);
   }
 
   delete(path: string): void {
     const plain = plainPath(path);
     for (const other of this.entries.keys()) if (isWithin(other, plain)) this.entries.delete(other);
     this.deleted.add(plain);
+    this.onChange?.(plain, null);
   }
 
   private makeFolder(path: string): void {

@@ -35,6 +35,8 @@ const mustFail = ({ mode, isEdited }: Example) => mode === "error" && !isEdited;
 export class ExampleRun {
   readonly stage: Stage;
   isServing = false;
+  /** The JavaScript that it was compiled to, once it has been. */
+  code = "";
   private breakdown: string | null = null;
 
   constructor(
@@ -67,6 +69,7 @@ export class ExampleRun {
     const errors = compiled.diagnostics.filter(isError);
     if (compiled.code === null)
       return mustFail(this.example) ? this.showReports(errors) : errors.map(describeDiagnostic).join("\n");
+    this.code = compiled.code.script;
     // The example is about a report, so its reader has to see whether the warning is gone.
     if (mode === "check") this.showReports(compiled.diagnostics);
     return (await this.run(compiled)) ?? this.breakdown;

@@ -23,7 +23,7 @@ export function editorState({ text, label, isQuillo, onChange, onRun }: Editing,
   return EditorState.create({
     doc: text,
     extensions: [
-      // Tab is left to the browser, so it always leaves the editor. Ctrl-] and Ctrl-[ indent.
+      // Unless `more` takes it, Tab is left to the browser, and leaves the editor. Ctrl-] and Ctrl-[ indent.
       keymap.of([{ key: "Mod-Enter", run }, ...closeBracketsKeymap, ...defaultKeymap, ...historyKeymap]),
       isQuillo ? quillo : [],
       history(),

@@ -16,6 +16,7 @@ export class Assistance {
   private readonly worker = new Worker(new URL("./checker-worker.ts", import.meta.url), { type: "module" });
   private documents: Documents = new Map();
   private findings: Finding[] = [];
+  private readonly failures = new Map<string, Finding>();
   private shown = "";
   private pause: ReturnType<typeof setTimeout> | undefined;
 
@@ -39,7 +40,27 @@ export class Assistance {
     return this.ask("format", text);
   }
 
+  rename(name: string, offset: number, to: string) {
+    return this.ask("rename", this.documents, name, offset, to);
+  }
+
+  async hasErrors(): Promise<boolean> {
+    return (await this.ask("findings", this.documents)).some(({ level }) => level === "error");
+  }
+
+  /** Marks a failure of the running program, until the next edit or run. */
+  markFailure(failure: Finding) {
+    this.failures.set(`${failure.file}:${failure.line}`, failure);
+    this.underline(this.shown);
+  }
+
+  clearFailures() {
+    this.failures.clear();
+    this.underline(this.shown);
+  }
+
   check(documents: Documents) {
+    this.failures.clear();
     this.documents = documents;
     this.findings = [];
     clearTimeout(this.pause);
@@ -57,7 +78,7 @@ export class Assistance {
     this.shown = name;
     const { state } = this.view;
     const within = (offset: number) => Math.min(offset, state.doc.length);
-    const marks = this.findings
+    const marks = [...this.findings, ...this.failures.values()]
       .filter((finding) => finding.file === name)
       .map(({ start, end, level, text }) => ({ from: within(start), to: within(end), severity: level, message: text }));
     this.view.dispatch(setDiagnostics(state, marks));

@@ -59,6 +59,8 @@ const questions = {
     })),
   completions: (documents: Documents, name: string, offset: number) => serviceFor(documents).completions(name, offset),
   hover: (documents: Documents, name: string, offset: number) => serviceFor(documents).hover(name, offset),
+  rename: (documents: Documents, name: string, offset: number, to: string) =>
+    serviceFor(documents).rename(name, offset, to),
 };
 
 export type Questions = typeof questions;

@@ -34,18 +34,19 @@ export const textOf = (answer: Answer): Promise<string> => new Response(answer.b
 
 /** What a browser does for one run of the program: cookies, redirects, streamed bodies and sockets. */
 export class Connection {
-  private readonly jar = new CookieJar(Date.now);
   private readonly streams = new Channels<Uint8Array>((id) => this.engine.closeSocket(id));
   private readonly sockets = new Channels<string>((id) => this.engine.closeSocket(id));
 
   constructor(
     readonly engine: Engine,
     private readonly onExchange: (line: string) => void,
+    private readonly jar = new CookieJar(Date.now),
   ) {}
 
   receive(event: EngineEvent) {
     if (event.type === "chunk") this.streams.deliver(event.id, event.bytes);
     if (event.type === "socket") this.sockets.deliver(event.id, event.text);
+    if (event.type === "ended") for (const channels of [this.streams, this.sockets]) channels.endAll();
   }
 
   private headersFor(url: URL, withCookies = true): Record<string, string> {
@@ -102,6 +103,12 @@ class Channels<Item> {
 
   read(id: number): ReadableStream<Item> {
     return this.pipe(id).items;
+  }
+
+  /** A program that starts again counts its ids from 1. */
+  endAll() {
+    for (const id of this.pipes.keys()) this.deliver(id, null);
+    this.pipes.clear();
   }
 
   /** Null ends the stream. What arrives after its reader has left is dropped. */

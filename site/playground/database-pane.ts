@@ -1,41 +1,109 @@
-import type { Table } from "#sandbox";
-import { find, make } from "../dom.ts";
+import type { Engine, Rows, Table } from "#sandbox";
+import { button, find, make, messageOf } from "../dom.ts";
 
 const isQuillos = (table: Table) => table.name.startsWith("_quillo_");
 
-function cell(value: Table["rows"][number][number]) {
+function cell(value: Rows["rows"][number][number]) {
   const look = value === null ? "t-comment" : typeof value === "number" && "t-constant";
   return make("td", { class: look }, String(value));
 }
 
-function tableView({ database, name, columns, rows, count }: Table, namesDatabase: boolean) {
-  const size =
-    count > rows.length ? `the first ${rows.length} of ${count} rows` : `${count} ${count === 1 ? "row" : "rows"}`;
-  const note = make("span", { class: "note" }, namesDatabase ? `${size}, in ${database}` : size);
+function grid(label: string, { columns, rows }: Rows) {
   const table = make(
     "table",
-    { "aria-label": name },
+    { "aria-label": label },
     make("thead", {}, make("tr", {}, ...columns.map((column) => make("th", { scope: "col" }, column)))),
     make("tbody", {}, ...rows.map((row) => make("tr", {}, ...row.map(cell)))),
   );
-  return make(
-    "section",
-    {},
-    make("h2", {}, make("code", {}, name), " ", note),
-    make("div", { class: "rows", tabindex: "0" }, table),
-  );
+  return make("div", { class: "rows", tabindex: "0" }, table);
 }
 
-export function showTables(tables: readonly Table[]) {
-  const own = tables.filter((table) => !isQuillos(table));
-  const internal = tables.filter(isQuillos).map((table) => tableView(table, true));
-  const hasSeveral = new Set(own.map((table) => table.database)).size > 1;
-  const open = document.querySelector("#tables details[open]") !== null;
-  const list = find("#tables");
-  list.replaceChildren(...own.map((table) => tableView(table, hasSeveral)));
-  if (internal.length > 0) {
-    const summary = make("summary", { class: "note" }, "Quillo's own tables");
-    list.append(make("details", { open }, summary, make("div", { class: "stack" }, ...internal)));
+/** The program's tables, and a box for queries. */
+export class DatabasePane {
+  private readonly list = find("#tables");
+  private readonly form = find<HTMLFormElement>("#query");
+  private readonly databases = find<HTMLSelectElement>("select", this.form);
+  private readonly answer = find("#query-answer");
+  /** By database and query, the offset of each page that was passed on the way to the one in view. */
+  private readonly offsets = new Map<string, number[]>();
+  private refreshes = 0;
+
+  constructor(private readonly engine: Engine) {
+    this.form.addEventListener("submit", async (event) => {
+      event.preventDefault();
+      const sql = find<HTMLInputElement>("input", this.form).value;
+      const view = /^\s*(?:select|with|values)\b/i.test(sql)
+        ? await this.pages("Result", this.databases.value, sql)
+        : make("p", { class: "problem" }, "This box only reads: begin with select.");
+      this.answer.replaceChildren(view);
+    });
   }
-  find("#pane-database .blank").hidden = tables.length > 0;
+
+  clear() {
+    this.refreshes++;
+    this.offsets.clear();
+    this.answer.replaceChildren();
+    this.show([], []);
+  }
+
+  async refresh() {
+    const refresh = ++this.refreshes;
+    // It is refused only when another run starts meanwhile, and that one refreshes the pane again.
+    const tables = await this.engine.tables().catch(() => null);
+    if (tables === null) return;
+    const hasSeveral = new Set(tables.flatMap((table) => (isQuillos(table) ? [] : table.database))).size > 1;
+    const views = await Promise.all(tables.map((table) => this.tableView(table, hasSeveral || isQuillos(table))));
+    if (refresh === this.refreshes) this.show(tables, views);
+  }
+
+  private show(tables: readonly Table[], views: readonly HTMLElement[]) {
+    const internal = views.filter((_, index) => isQuillos(tables[index]));
+    const open = this.list.querySelector("details[open]") !== null;
+    this.list.replaceChildren(...views.filter((view) => !internal.includes(view)));
+    if (internal.length > 0) {
+      const summary = make("summary", { class: "note" }, "Quillo's own tables");
+      this.list.append(make("details", { open }, summary, make("div", { class: "stack" }, ...internal)));
+    }
+    find("#pane-database .blank").hidden = tables.length > 0;
+
+    const names = new Set(tables.flatMap((table) => (isQuillos(table) ? [] : table.database)));
+    const chosen = this.databases.value;
+    this.databases.replaceChildren(...[...names].map((name) => make("option", { selected: name === chosen }, name)));
+    this.databases.hidden = names.size < 2;
+    this.form.hidden = names.size === 0;
+  }
+
+  private async tableView(table: Table, namesDatabase: boolean) {
+    const { database, name, count, sql } = table;
+    const size = `${count} ${count === 1 ? "row" : "rows"}`;
+    const note = make("span", { class: "note" }, namesDatabase ? `${size}, in ${database}` : size);
+    const heading = make("h2", {}, make("code", {}, name), " ", note);
+    return make("section", {}, heading, await this.pages(name, database, sql, table));
+  }
+
+  /** A query's rows, a page at a time. */
+  private async pages(label: string, database: string, sql: string, firstPage?: Rows): Promise<HTMLElement> {
+    const key = `${database} ${sql}`;
+    const offsets = this.offsets.get(key) ?? [];
+    this.offsets.set(key, offsets);
+    const view = make("div");
+    const draw = async () => {
+      const offset = offsets.at(-1) ?? 0;
+      const page = (offset === 0 && firstPage) || (await this.engine.select(database, sql, offset).catch(messageOf));
+      if (typeof page === "string") return view.replaceChildren(make("p", { class: "problem" }, page));
+      const turn = (text: string, change: () => void) =>
+        button(text, async () => {
+          change();
+          await draw();
+          find(".rows", view).focus();
+        });
+      const controls = [
+        offset > 0 && turn("Previous rows", () => offsets.pop()),
+        page.hasMore && turn("Next rows", () => offsets.push(offset + page.rows.length)),
+      ];
+      view.replaceChildren(grid(label, page), make("div", { class: "row" }, ...controls));
+    };
+    await draw();
+    return view;
+  }
 }

@@ -1,20 +1,30 @@
 import type { Example } from "#sandbox";
-import { find, make, messageOf } from "../dom.ts";
+import { find, make, messageOf, withCode } from "../dom.ts";
+import { recall, remember } from "../storage.ts";
 import { allDrafts, type Draft, draftToResume, migrateDrafts, OpenDraft } from "./drafts.ts";
 import { Runner } from "./runner.ts";
 import { fromFragment, toFragment } from "./share.ts";
+import { handleSplit } from "./split.ts";
 import { STARTERS } from "./starters.ts";
 import { Workspace } from "./workspace.ts";
 
 const programs = find<HTMLSelectElement>("#programs");
 const notice = find("#notice");
-const runner = new Runner();
-const workspace = new Workspace({ onChange, onRun: run });
+const autoRun = find<HTMLInputElement>("#auto-run");
+const workspace = new Workspace({ onChange, onRun: run, tell });
+const runner = new Runner(workspace);
 const openDraft = new OpenDraft();
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+const AUTO_RUN_KEY = "quillo-playground-auto-run";
+const TYPING_PAUSE_MS = 1000;
+
+/** False for a link's program until the reader has run it, and after Stop. */
+let mayRunUnasked = false;
+let pause: ReturnType<typeof setTimeout> | undefined;
+
 function tell(text: string) {
-  notice.textContent = text;
+  notice.replaceChildren(...withCode(text));
 }
 
 const titleOf = ({ name, example }: Draft) =>
@@ -59,16 +69,54 @@ function forgetLink() {
 function onChange() {
   forgetLink();
   save();
+  cancelAutoRun();
+  if (!autoRun.checked || !mayRunUnasked) return;
+  const own = setTimeout(async () => {
+    // While the checker has errors to show, the last run that worked stays in view.
+    if (!(await workspace.hasErrors()) && pause === own) start();
+  }, TYPING_PAUSE_MS);
+  pause = own;
+}
+
+function cancelAutoRun() {
+  clearTimeout(pause);
+  pause = undefined;
+}
+
+function start() {
+  cancelAutoRun();
+  mayRunUnasked = true;
+  workspace.clearFailures();
+  void runner.run(workspace.example);
+}
+
+function stop() {
+  cancelAutoRun();
+  mayRunUnasked = false;
+  runner.stop();
+}
+
+function resetData() {
+  runner.reset(workspace.example);
+  run();
+  tell("The program's data, cookies and token were reset.");
 }
 
 function run() {
   tell("");
-  void runner.run(workspace.example);
+  start();
   // On a narrow screen the panes are below the editor.
   if (!find("#editor").contains(document.activeElement)) find(".results").scrollIntoView({ block: "nearest" });
 }
 
 function open(example: Example, draft: Draft | null = null) {
+  show(example, draft);
+  if (autoRun.checked) start();
+}
+
+function show(example: Example, draft: Draft | null) {
+  cancelAutoRun();
+  mayRunUnasked = false;
   openDraft.switchTo(draft);
   listPrograms();
   workspace.load(example);
@@ -79,7 +127,7 @@ function open(example: Example, draft: Draft | null = null) {
 async function openLink(): Promise<boolean> {
   const shared = await fromFragment(location.hash).catch((thrown) => tell(messageOf(thrown)));
   if (!shared) return false;
-  open(shared);
+  show(shared, null);
   tell("This program came from a link. It runs when you press Run.");
   return true;
 }
@@ -94,7 +142,12 @@ async function share() {
 }
 
 find("#run").addEventListener("click", run);
-find("#stop").addEventListener("click", () => runner.stop());
+find("#stop").addEventListener("click", stop);
+find("#reset").addEventListener("click", resetData);
+find("#download").addEventListener("click", async () => (await import("./download.ts")).download(workspace.example));
+autoRun.checked = recall("localStorage", AUTO_RUN_KEY) !== false;
+autoRun.addEventListener("change", () => remember("localStorage", AUTO_RUN_KEY, autoRun.checked));
+handleSplit();
 find("#share").addEventListener("click", () => share().catch((thrown) => tell(messageOf(thrown))));
 addEventListener("hashchange", openLink);
 addEventListener("storage", listPrograms);

@@ -1,12 +1,28 @@
-import { find, make } from "../dom.ts";
+import { MAIN_FILE } from "#sandbox";
+import { find, make, withCode } from "../dom.ts";
 
 /** A program may print for as long as it is left running. */
 const MOST_LINES = 2000;
+
+/** How a failure names its place: `line 3` in the main file, and `views.qwe:3` in another. */
+const PLACE = /^(?:log|it failed): (?:line |(\S+\.qwe):)(\d+)|^(?:line |(\S+\.qwe):)(\d+): error/;
+
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+}
+
+export interface FailureListener {
+  onFailure(place: Place, message: string): void;
+  goTo(place: Place): void;
+}
 
 export class OutputPane {
   private readonly pane = find("#pane-output");
   private readonly log = find("#log");
   private waiting: HTMLElement[] = [];
+
+  constructor(private readonly listener: FailureListener) {}
 
   clear() {
     this.waiting = [];
@@ -18,7 +34,18 @@ export class OutputPane {
   add(text: string, look: "printed" | "note" | "problem") {
     if (this.waiting.length === 0) requestAnimationFrame(() => this.flush());
     if (this.waiting.length === 2 * MOST_LINES) this.waiting.splice(0, MOST_LINES);
-    this.waiting.push(make("div", { class: look }, text));
+    const found = PLACE.exec(text);
+    const line = make("div", { class: look }, ...(found || look === "problem" ? withCode(text) : [text]));
+    if (found) this.link(line, { file: found[1] ?? found[3] ?? MAIN_FILE, line: Number(found[2] ?? found[4]) }, text);
+    this.waiting.push(line);
+  }
+
+  private link(line: HTMLElement, place: Place, message: string) {
+    const link = make("button", { type: "button", class: "place", title: "Show in the editor" });
+    link.append(...line.childNodes);
+    link.addEventListener("click", () => this.listener.goTo(place));
+    line.append(link);
+    this.listener.onFailure(place, message);
   }
 
   private flush() {

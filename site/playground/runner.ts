@@ -1,20 +1,24 @@
-import type { Example } from "#sandbox";
-import { Engine, type Served } from "#sandbox";
+import { CookieJar } from "#clients";
+import { Engine, type EngineEvent, type Example, SavedData, type Served } from "#sandbox";
 import { find, messageOf } from "../dom.ts";
 import { AiPane } from "./ai/ai-pane.ts";
 import { BrowserPane } from "./browser/browser-pane.ts";
 import { firstPathOf } from "./browser/first-path.ts";
 import { Connection } from "./connection.ts";
-import { showTables } from "./database-pane.ts";
-import { OutputPane } from "./output-pane.ts";
+import { DatabasePane } from "./database-pane.ts";
+import { type FailureListener, OutputPane } from "./output-pane.ts";
 import { handleTabs, markSelected } from "./tabs.ts";
 
-type Pane = "output" | "browser" | "ai" | "database";
+type Pane = "output" | "browser" | "ai" | "database" | "code";
 
-/** Runs the program, and keeps the four panes in step with it. */
+const RAN_ON_KEPT_DATA =
+  'This run began with the data of the last one. Write `create table if not exists`, or press "Reset data".';
+
+/** Runs the program, and keeps the panes in step with it. */
 export class Runner {
   private readonly engine = new Engine();
-  private readonly output = new OutputPane();
+  private readonly output: OutputPane;
+  private readonly database = new DatabasePane(this.engine);
   private readonly ai = new AiPane();
   private readonly browser = new BrowserPane({
     onText: (text) => this.ai.lookForToken(text),
@@ -27,7 +31,12 @@ export class Runner {
   /** Whether the reader last chose Output for themselves, in which case a run leaves it in view. */
   private prefersOutput = false;
 
-  constructor() {
+  /** What the program has stored and its visitor's cookies, which last from run to run once it has served. */
+  private kept: { data: SavedData; jar: CookieJar } | null = null;
+
+  constructor(listener: FailureListener) {
+    this.output = new OutputPane(listener);
+    find("#keep-page").addEventListener("change", () => this.showPane(this.pane));
     find("#pane-browser").append(this.browser.element);
     find("#pane-ai").append(this.ai.element);
     handleTabs(this.tabs, (tab) => {
@@ -41,14 +50,21 @@ export class Runner {
     this.pane = pane;
     markSelected(this.tabs, find(`[data-pane=${pane}]`, this.tabs));
     for (const panel of document.querySelectorAll<HTMLElement>(".pane")) panel.hidden = panel.id !== `pane-${pane}`;
+    if (find<HTMLInputElement>("#keep-page").checked) find("#pane-browser").hidden = false;
+    if (pane === "code") void this.showCode();
     if (pane === "ai") void this.ai.refresh();
     this.refreshTables();
   }
 
   private refreshTables() {
-    if (this.pane !== "database" || this.state === "idle" || this.state === "starting") return;
-    // It is refused only when the program is stopped meanwhile, and the last rows seen then stay.
-    this.engine.tables().then(showTables, () => {});
+    const hasTables = this.state === "idle" ? this.kept !== null : this.state !== "starting";
+    if (this.pane === "database" && hasTables) void this.database.refresh();
+  }
+
+  private async showCode() {
+    const hasRun = this.state === "serving" || this.state === "finished";
+    const code = hasRun ? await this.engine.code().catch(() => "") : "";
+    find("#code").textContent = code || "Run the program to see the JavaScript that it is compiled to.";
   }
 
   private closePanes(reason: string) {
@@ -67,40 +83,58 @@ export class Runner {
   }
 
   async run(example: Example) {
-    const connection = new Connection(this.engine, (line) => {
-      this.output.add(line, "note");
-      this.refreshTables();
-    });
+    // A scenario tells the same story at each run, so it always starts from nothing.
+    if (example.scenario !== null) this.kept = null;
+    const world = this.kept ?? { data: new SavedData(), jar: new CookieJar(Date.now) };
+    const connection = new Connection(this.engine, (line) => this.output.add(line, "note"), world.jar);
     this.connection = connection;
     this.output.clear();
-    showTables([]);
+    if (this.kept === null) this.database.clear();
     this.closePanes("Starting…");
     this.enter("starting", "Running…");
 
-    const { problem, serves } = await this.start(example, connection).catch((thrown) => ({
+    const { problem, serves } = await this.start(example, connection, world.data).catch((thrown) => ({
       problem: messageOf(thrown),
       serves: false,
     }));
     if (this.connection !== connection) return;
 
+    if (problem === null && serves) this.kept = world;
     if (problem === null && serves) return this.serve(connection, example);
     if (problem !== null) this.output.add(problem, "problem");
+    if (this.kept && problem?.includes("already exists")) this.output.add(RAN_ON_KEPT_DATA, "problem");
     this.enter("finished", problem === null ? "Finished" : "Failed");
     this.closePanes(problem === null ? "This program has no routes or tools." : "The program failed. Output says why.");
-    this.showPane(problem === null && this.pane === "database" ? "database" : "output");
+    this.showPane(problem === null && (this.pane === "database" || this.pane === "code") ? this.pane : "output");
   }
 
-  private async start(example: Example, connection: Connection): Promise<Served> {
+  private async start(example: Example, connection: Connection, data: SavedData): Promise<Served> {
     if (example.scenario === null && Object.keys(example.files).some((path) => path.endsWith(".test.qwe"))) {
       this.prefersOutput = true;
       const { output, problem } = await this.engine.run(example);
       this.output.add(output, "printed");
       if (problem !== null) return { problem, serves: false };
     }
-    return this.engine.serve(example, (event) => {
+    const onEvent = (event: EngineEvent) => {
+      connection.receive(event);
       if (event.type === "output") this.output.add(event.text, "printed");
-      else connection.receive(event);
-    });
+      if (event.type === "written") this.refreshTables();
+      if (event.type !== "ended" || this.state !== "serving") return;
+      // A job that never ends would do the same after each restart.
+      if (!event.wasAnswering) return this.fail(`The program ended: ${event.why}.`);
+      this.output.add(`A request failed: ${event.why}. The program starts again, with its stored data.`, "problem");
+      const failed = (thrown: unknown) => this.connection === connection && this.fail(messageOf(thrown));
+      this.engine.serve(example, onEvent, data).then(({ problem }) => problem === null || failed(problem), failed);
+    };
+    return this.engine.serve(example, onEvent, data);
+  }
+
+  private fail(problem: string) {
+    this.connection = null;
+    this.output.add(problem, "problem");
+    this.enter("finished", "Failed");
+    this.closePanes("The program failed. Output says why.");
+    this.showPane("output");
   }
 
   private async serve(connection: Connection, example: Example) {
@@ -117,15 +151,15 @@ export class Runner {
     this.connection = null;
     this.closePanes("The program is stopped.");
     this.enter("idle", "Stopped");
+    this.refreshTables();
   }
 
-  /** For another program, which has yet to be run. */
+  /** Forgets all that the program has stored, for a program that has yet to be run. */
   reset({ source }: Example) {
-    if (this.state !== "idle") {
-      this.stop();
-      this.output.clear();
-      showTables([]);
-    }
+    this.kept = null;
+    if (this.state !== "idle") this.stop();
+    this.output.clear();
+    this.database.clear();
     this.prefersOutput = false;
     this.ai.clearCalls();
     this.browser.startAt(firstPathOf(source));

@@ -1,26 +1,31 @@
+import { indentWithTab } from "@codemirror/commands";
+import { openSearchPanel, search, searchKeymap } from "@codemirror/search";
 import type { EditorState } from "@codemirror/state";
-import { EditorView, lineNumbers } from "@codemirror/view";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { type Example, MAIN_FILE, SCENARIO } from "#sandbox";
 import { find, make } from "../dom.ts";
 import { editorState } from "../editor/editor.ts";
 import { Assistance } from "./assistance.ts";
 import { type Documents, documentsOf, exampleOf, isQuillo } from "./documents.ts";
+import type { FailureListener, Place } from "./output-pane.ts";
 import { isPlainPath } from "./share.ts";
 import { handleTabs, markSelected } from "./tabs.ts";
 
 /** The files, their tabs and the editor. */
-export class Workspace {
+export class Workspace implements FailureListener {
   private documents: Documents = new Map();
   /** Of the files not in view, so that each keeps its cursor and its undo history. */
   private readonly states = new Map<string, EditorState>();
   private current = MAIN_FILE;
   private readonly tabs = find("#files");
   private readonly view = new EditorView({ parent: find("#editor") });
-  private readonly assistance = new Assistance(this.view, (name, offset) => this.goTo(name, offset));
+  private readonly assistance = new Assistance(this.view, (name, offset) => this.moveCursor(name, offset));
 
-  constructor(private readonly listener: { onChange(): void; onRun(): void }) {
+  constructor(private readonly listener: { onChange(): void; onRun(): void; tell(text: string): void }) {
     handleTabs(this.tabs, (tab) => this.show(tab.textContent));
     find("#remove-file").addEventListener("click", () => this.removeCurrent());
+    find("#find").addEventListener("click", () => openSearchPanel(this.view));
+    find("#rename").addEventListener("click", () => this.rename());
     this.handleNewFiles();
   }
 
@@ -48,6 +53,56 @@ export class Workspace {
     return null;
   }
 
+  hasErrors(): Promise<boolean> {
+    return this.assistance.hasErrors();
+  }
+
+  onFailure(place: Place, text: string) {
+    const span = this.spanOf(place);
+    if (span) this.assistance.markFailure({ ...place, ...span, level: "error", text });
+  }
+
+  clearFailures() {
+    this.assistance.clearFailures();
+  }
+
+  goTo(place: Place) {
+    const span = this.spanOf(place);
+    if (span) this.moveCursor(place.file, span.start);
+  }
+
+  private stateOf(name: string): EditorState {
+    return name === this.current ? this.view.state : (this.states.get(name) ?? this.newState(name));
+  }
+
+  private spanOf({ file, line }: Place) {
+    const doc = this.documents.has(file) ? this.stateOf(file).doc : null;
+    if (doc === null || line < 1 || line > doc.lines) return null;
+    const { from, to, text } = doc.line(line);
+    return { start: from + text.length - text.trimStart().length, end: to };
+  }
+
+  /** Renames what is under the cursor, in every file. */
+  private async rename() {
+    const { state } = this.view;
+    const word = state.wordAt(state.selection.main.head);
+    const to = word && prompt("The new name", state.sliceDoc(word.from, word.to))?.trim();
+    if (!word) return this.listener.tell("Put the cursor on the name to change.");
+    if (!to) return;
+    const renaming = await this.assistance.rename(this.current, word.from, to);
+    if ("problem" in renaming) return this.listener.tell(`It was not renamed: ${renaming.problem}.`);
+    if (this.view.state.doc !== state.doc) return;
+    for (const name of new Set(renaming.edits.map(({ at }) => at.file))) {
+      const edits = renaming.edits.filter(({ at }) => at.file === name);
+      const changes = edits.map(({ at, text }) => ({ from: at.start, to: at.end, insert: text }));
+      const transaction = this.stateOf(name).update({ changes });
+      this.documents.set(name, transaction.newDoc.toString());
+      if (name === this.current) this.view.dispatch(transaction);
+      else this.states.set(name, transaction.state);
+    }
+    this.view.focus();
+  }
+
   private listFiles(shown: string) {
     const tab = (name: string) => make("button", { type: "button", role: "tab", "aria-controls": "editor" }, name);
     this.tabs.replaceChildren(...[...this.documents.keys()].map(tab));
@@ -65,7 +120,7 @@ export class Workspace {
     this.view.setState(this.states.get(name) ?? this.newState(name));
     const tab = this.tabs.children[[...this.documents.keys()].indexOf(name)] as HTMLElement;
     markSelected(this.tabs, tab);
-    find("#format").hidden = !isQuillo(name);
+    for (const tool of ["#format", "#rename"]) find(tool).hidden = !isQuillo(name);
     find("#remove-file").hidden = name === MAIN_FILE;
     tab.scrollIntoView({ block: "nearest", inline: "nearest" });
     this.assistance.underline(name);
@@ -79,10 +134,21 @@ export class Workspace {
     };
     const text = this.documents.get(name) ?? "";
     const editing = { text, label: name, isQuillo: isQuillo(name), onChange, onRun: this.listener.onRun };
-    return editorState(editing, [lineNumbers(), isQuillo(name) ? this.assistance.extension(name) : []]);
+    const rename = () => {
+      void this.rename();
+      return true;
+    };
+    return editorState(editing, [
+      lineNumbers(),
+      search({ top: true }),
+      // After Escape, CodeMirror leaves Tab to the browser, which is the way out that `#editor-keys` states.
+      keymap.of([indentWithTab, ...searchKeymap, { key: "F2", run: rename }]),
+      EditorView.contentAttributes.of({ "aria-describedby": "editor-keys" }),
+      isQuillo(name) ? this.assistance.extension(name) : [],
+    ]);
   }
 
-  private goTo(name: string, offset: number) {
+  private moveCursor(name: string, offset: number) {
     this.show(name);
     this.view.dispatch({ selection: { anchor: Math.min(offset, this.view.state.doc.length) }, scrollIntoView: true });
     this.view.focus();

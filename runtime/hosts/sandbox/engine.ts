@@ -6,20 +6,26 @@ import { sentBody } from "../../web/request/sent-body.ts";
 import { decodeText } from "../common/decode-text.ts";
 import {
   type ProgramEvent,
+  type Rows,
   type SentRequest,
   type SentResponse,
   type Served,
   type Table,
   valueOfAnswer,
 } from "./protocol.ts";
+import { SavedData } from "./saved-data.ts";
 import type { WorkerCall, WorkerEvent } from "./web-worker.ts";
 
-export type { Served, Table };
+export type { Rows, Served, Table };
 
 export type EngineEvent =
   | Exclude<ProgramEvent, { type: "chunk" }>
   /** Null bytes: the stream has ended. */
-  | { readonly type: "chunk"; readonly id: number; readonly bytes: Uint8Array | null };
+  | { readonly type: "chunk"; readonly id: number; readonly bytes: Uint8Array | null }
+  /** The program wrote to a database. */
+  | { readonly type: "written" }
+  /** The program passed a cap, and is gone. `wasAnswering` if a call to it was under way. */
+  | { readonly type: "ended"; readonly why: string; readonly wasAnswering: boolean };
 
 export interface EngineRequest {
   readonly method: string;
@@ -58,6 +64,7 @@ export class Engine {
   private worker: Worker | null = null;
   private readonly pending = new Map<number, { resolve(value: never): void; reject(error: unknown): void }>();
   private serial = 0;
+  private data = new SavedData();
   private onEvent: (event: EngineEvent) => void = () => {};
 
   /** Runs an example just as refcheck does. It ends a served program. */
@@ -66,11 +73,12 @@ export class Engine {
     return this.call("run", example);
   }
 
-  /** Runs the top level and any scenario, and leaves the program running, on the real clock. */
-  async serve(example: Example, onEvent: (event: EngineEvent) => void): Promise<Served> {
+  /** Runs the top level and any scenario, and leaves the program running, on the real clock. It keeps `data` up to date. */
+  async serve(example: Example, onEvent: (event: EngineEvent) => void, data = new SavedData()): Promise<Served> {
     this.cutShort("another program was started");
     this.onEvent = onEvent;
-    return this.call("serve", example, Date.now(), crypto.getRandomValues(new Int32Array(1))[0]);
+    this.data = data;
+    return this.call("serve", example, Date.now(), crypto.getRandomValues(new Int32Array(1))[0], [...data.files]);
   }
 
   async request(request: EngineRequest): Promise<EngineResponse> {
@@ -101,6 +109,15 @@ export class Engine {
     return this.call("tables");
   }
 
+  /** A page of a query's rows. Like `tables`, it works after `stop` too. */
+  select(database: string, sql: string, offset: number): Promise<Rows> {
+    return this.call("select", database, sql, offset);
+  }
+
+  code(): Promise<string> {
+    return this.call("code");
+  }
+
   /** Ends whatever is running, at once. */
   stop(why = "it was stopped"): void {
     this.worker?.terminate();
@@ -120,13 +137,14 @@ export class Engine {
   }
 
   private call<T>(name: WorkerCall["name"], ...args: unknown[]): Promise<T> {
+    const databases = name === "serve" || (!this.worker && name !== "run") ? this.data.databases : undefined;
     if (!this.worker) {
       this.worker = new Worker(new URL("./web-worker.ts", import.meta.url), { type: "module" });
       this.worker.onmessage = ({ data }: MessageEvent<WorkerEvent>) => this.receive(data);
       this.worker.onerror = ({ message }) => this.stop(message || "the sandbox could not be loaded");
     }
     const id = ++this.serial;
-    this.worker.postMessage({ id, name, args });
+    this.worker.postMessage({ id, name, args, databases });
     return new Promise((resolve, reject) => this.pending.set(id, { resolve, reject }));
   }
 
@@ -140,8 +158,14 @@ export class Engine {
         call?.reject(error);
       }
     } else if (event.type === "ended") {
-      if (this.pending.size === 0) this.onEvent({ type: "output", text: `The program ended: ${event.why}` });
+      const wasAnswering = this.pending.size > 0;
       this.rejectPending(event.why);
+      this.onEvent({ ...event, wasAnswering });
+    } else if (event.type === "file") {
+      this.data.change(event.path, event.content);
+    } else if (event.type === "databases") {
+      this.data.databases = event.databases;
+      this.onEvent({ type: "written" });
     } else if (event.type === "chunk") {
       this.onEvent({ type: "chunk", id: event.id, bytes: event.text === null ? null : bytesOf(event.text) });
     } else this.onEvent(event);

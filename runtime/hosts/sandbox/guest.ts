@@ -27,11 +27,16 @@ const commands: Commands = {
       () => createGuestEnvironment(example, new Clock(START_OF_EXAMPLES, idle), SEED_OF_EXAMPLES),
       write,
     ),
-  async serve(example, now, seed) {
+  async serve(example, now, seed, written = []) {
     const environment = createGuestEnvironment(example, new Clock(now, idle), seed);
-    served = new ServedProgram(new ExampleRun(example, environment, write), environment.folder, services.tell);
+    const { folder } = environment;
+    // A file that the program has in its source is as the reader last edited it.
+    for (const [path, content] of written) if (folder.files.fileInfo(path) === null) folder.write(path, content);
+    folder.onChange = (path, content) => services.tell({ type: "file", path, content });
+    served = new ServedProgram(new ExampleRun(example, environment, write), folder, services.tell);
     return served.start();
   },
+  code: async () => program().code,
   request: async (request) => program().request(request),
   mcp: async (line) => program().mcp(line),
   openSocket: async (request) => program().openSocket(request),

@@ -64,7 +64,14 @@ export type ProgramEvent =
   /** Null text: the stream has ended. */
   | { readonly type: "chunk"; readonly id: number; readonly text: string | Uint8Array | null };
 
-export type GuestEvent = ProgramEvent | { readonly type: "done"; readonly id: number; readonly answer: ServiceAnswer };
+export type GuestEvent =
+  | ProgramEvent
+  /** Null content: the path, and all inside it, was deleted. */
+  | { readonly type: "file"; readonly path: string; readonly content: string | Uint8Array | null }
+  | { readonly type: "done"; readonly id: number; readonly answer: ServiceAnswer };
+
+/** The bytes of each SQLite file, by its path. */
+export type DatabaseFiles = ReadonlyMap<string, Uint8Array>;
 
 export type SentRequest = Omit<HttpRequest, "onGone" | "ip">;
 
@@ -76,14 +83,20 @@ export interface SentResponse {
   readonly stream: number | null;
 }
 
-export interface Table {
+export interface Rows {
+  readonly columns: string[];
+  /** At most a page of them. */
+  readonly rows: (string | number | null)[][];
+  readonly hasMore: boolean;
+}
+
+export interface Table extends Rows {
   /** Its file's path, or `:memory:`. */
   readonly database: string;
   readonly name: string;
-  readonly columns: string[];
-  /** The first ones. */
-  readonly rows: (string | number | null)[][];
   readonly count: number;
+  /** The query that gives all its rows. */
+  readonly sql: string;
 }
 
 export interface Served {
@@ -95,7 +108,10 @@ export interface Served {
 export interface Commands {
   /** Gives the example's problem. */
   run(example: Example): Promise<string | null>;
-  serve(example: Example, now: number, seed: number): Promise<Served>;
+  /** `written` holds the files that an earlier run of the program left. */
+  serve(example: Example, now: number, seed: number, written?: [string, string | Uint8Array][]): Promise<Served>;
+  /** The JavaScript that the served program was compiled to. */
+  code(): Promise<string>;
   request(request: SentRequest): Promise<SentResponse>;
   /** One line to the MCP endpoint on stdio, and its answer if it has one. */
   mcp(line: string): Promise<string | null>;

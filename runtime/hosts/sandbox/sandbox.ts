@@ -11,9 +11,11 @@ import { Machine } from "./machine.ts";
 import {
   type Command,
   type Commands,
+  type DatabaseFiles,
   failedAnswer,
   type GuestEvent,
   PROGRAM_MODULES,
+  type Rows,
   type Services,
   type SqlServices,
   type Table,
@@ -94,12 +96,13 @@ export class Sandbox {
   }
 
   /** Gives the guest a command, and runs it until it has nothing left to do. `run` and `serve` start afresh. */
-  async send(command: Command): Promise<{ events: GuestEvent[]; wakeIn: number | null }> {
+  async send(command: Command, databases?: DatabaseFiles): Promise<{ events: GuestEvent[]; wakeIn: number | null }> {
     const afresh = command.name === "run" || command.name === "serve";
     if (afresh) {
       await loadServicesFor(command.args[0] as Example);
       this.reset();
       this.files = (command.args[0] as Example).files;
+      if (databases) await this.restoreDatabases(databases);
     }
     this.events = [];
     this.libraryCalls = [];
@@ -133,7 +136,7 @@ export class Sandbox {
     this.checkpoint = afresh || this.sqlite ? null : machine.save(this.checkpoint);
     const wakeIn = this.attempt(machine, command, timeMs);
     if (this.stoppedBy !== "no SQLite") return wakeIn;
-    this.sqlite = await (await import("./wasm-sqlite.ts")).WasmSqlite.load(this.shouldStop);
+    await this.loadSqlite();
     machine.restore(this.checkpoint ?? pristine);
     this.events.length = before.events;
     this.libraryCalls.length = before.calls;
@@ -144,6 +147,27 @@ export class Sandbox {
   tables(): Table[] {
     this.allowTime();
     return this.sqlite?.tables() ?? [];
+  }
+
+  select(database: string, sql: string, offset: number): Rows {
+    this.allowTime();
+    if (!this.sqlite) throw new Error("the program has no database");
+    return this.sqlite.select(database, sql, offset);
+  }
+
+  /** The program's SQLite files, if they have changed since the last call. */
+  saveDatabases(): DatabaseFiles | null {
+    this.allowTime();
+    return this.sqlite?.saveIfChanged() ?? null;
+  }
+
+  async restoreDatabases(databases: DatabaseFiles): Promise<void> {
+    if (databases.size > 0) (await this.loadSqlite()).restore(databases);
+  }
+
+  private async loadSqlite(): Promise<WasmSqlite> {
+    this.sqlite ??= await (await import("./wasm-sqlite.ts")).WasmSqlite.load(this.shouldStop);
+    return this.sqlite;
   }
 
   private async start() {
@@ -213,6 +237,7 @@ export class Sandbox {
     if (this.stoppedBy === "no SQLite" || (this.stoppedBy === null && crash === null)) return wakeIn;
     // A call that was cut short may have left the module in a state that its memory does not record.
     this.engine = null;
+    this.sqlite?.closeAll();
     throw new CapPassed(this.describe(crash), this.events);
   }
 

@@ -28,6 +28,10 @@ export class ServedProgram {
     return { problem, serves: this.run.isServing };
   }
 
+  get code(): string {
+    return this.run.code;
+  }
+
   async request(request: SentRequest): Promise<SentResponse> {
     const response = await this.handle(request);
     const head = { status: response.status, headers: headersOf(response), body: "", stream: null };

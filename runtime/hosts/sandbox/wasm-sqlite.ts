@@ -4,16 +4,18 @@ import { DEC_FUNCTIONS, DEC_SUM, type DecTotal } from "../../db/sqlite/decs/func
 import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
 import { driverError } from "../../testing/sqlite-in-folder.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
-import type { SqlRequest, SqlResult, SqlServices, Table } from "./protocol.ts";
+import type { DatabaseFiles, Rows, SqlRequest, SqlResult, SqlServices, Table } from "./protocol.ts";
 
 const MAX_VALUE_BYTES = 16 * 2 ** 20;
 const MAX_PAGES = 8192;
 const MAX_ROWS = 200_000;
-const ROWS_SHOWN = 200;
+const ROWS_SHOWN = 50;
 const STEPS_BETWEEN_CHECKS = 100_000;
 
 /** This build differs from the one that Node uses in its default for `recursive_triggers`. */
 const PRAGMAS = `pragma recursive_triggers = off; pragma max_page_count = ${MAX_PAGES}`;
+
+const IN_MEMORY = ":memory:";
 
 const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
 
@@ -23,6 +25,7 @@ export class WasmSqlite {
   private readonly files = new Map<string, string>();
   private readonly plain: Database;
   private serial = 0;
+  private hasChanged = false;
   private now = 0;
   private functionError: unknown = null;
   private chance = seededRandom(SEED_OF_EXAMPLES);
@@ -58,42 +61,76 @@ export class WasmSqlite {
       const file = this.files.get(path);
       if (file !== undefined) this.unlink(file);
       this.files.delete(path);
+      this.hasChanged = true;
     },
   };
 
   /** Forgets all that a program did. */
   reset(): void {
-    for (const id of this.connections.keys()) this.services.sqlClose(id);
+    this.closeAll();
     for (const path of this.files.keys()) this.services.sqlRemove(path);
     this.chance = seededRandom(SEED_OF_EXAMPLES);
+    this.hasChanged = false;
   }
 
-  tables(): Table[] {
-    const inMemory = [...this.connections.values()].filter(({ path }) => path === null);
-    const inFiles = [...this.files.keys()].map((path) => ({ db: this.open(path), path }));
+  restore(databases: DatabaseFiles): void {
+    for (const [path, bytes] of databases) this.sqlite.capi.sqlite3_js_posix_create_file(this.fileFor(path), bytes);
+  }
+
+  /** Null if nothing was written since the last call, or while a transaction is open. */
+  saveIfChanged(): DatabaseFiles | null {
+    if (!this.hasChanged || [...this.connections.keys()].some(this.services.sqlInTransaction)) return null;
+    this.hasChanged = false;
+    const bytesOf = (db: Database) => this.sqlite.capi.sqlite3_js_db_export(db);
+    return new Map([...this.files.keys()].map((path) => [path, this.inDatabase(path, bytesOf)]));
+  }
+
+  /** Ends every connection, which rolls back what a program that was cut short left open. */
+  closeAll(): void {
+    for (const id of this.connections.keys()) this.services.sqlClose(id);
+  }
+
+  /** A page of the rows of a statement that only reads. */
+  select(database: string, sql: string, offset: number): Rows {
+    return this.inDatabase(database, (db) => this.pageOf(db, sql, offset));
+  }
+
+  private inDatabase<T>(database: string, work: (db: Database) => T): T {
+    const inMemory = database === IN_MEMORY && [...this.connections.values()].find(({ path }) => path === null);
+    if (inMemory) return work(inMemory.db);
+    const db = this.open(this.files.has(database) ? database : null);
     try {
-      return [...inMemory, ...inFiles].flatMap(({ db, path }) => this.tablesOf(db, path ?? ":memory:"));
+      return work(db);
     } finally {
-      for (const { db } of inFiles) db.close();
+      db.close();
     }
   }
 
-  private tablesOf(db: Database, database: string): Table[] {
+  private pageOf(db: Database, sql: string, offset: number): Rows {
     const shown = (cell: SqliteCell) => {
       if (typeof cell === "bigint") return Number.isSafeInteger(Number(cell)) ? Number(cell) : `${cell}`;
       return cell instanceof Uint8Array ? `${cell.length} bytes` : cell;
     };
+    // Only a query can stand inside another, so this also refuses whatever would write.
+    const paged = `select * from (${sql.replace(/;\s*$/, "")}\n) limit ${ROWS_SHOWN + 1} offset ${offset}`;
+    const { columns, rows } = this.query(db, paged, [], false);
+    return {
+      columns: columns.map(({ name }) => name),
+      rows: rows.slice(0, ROWS_SHOWN).map((row) => row.map(shown)),
+      hasMore: rows.length > ROWS_SHOWN,
+    };
+  }
+
+  tables(): Table[] {
+    return [IN_MEMORY, ...this.files.keys()].flatMap((path) => this.inDatabase(path, (db) => this.tablesOf(db, path)));
+  }
+
+  private tablesOf(db: Database, database: string): Table[] {
     const names = db.selectValues("select name from sqlite_schema where type = 'table' and name not glob 'sqlite_*'");
     return (names as string[]).sort().map((name) => {
-      const { columns, rows } = this.query(db, `select * from ${quoted(name)} limit ${ROWS_SHOWN}`, [], false);
       const count = db.selectValue(`select count(*) from ${quoted(name)}`) as number;
-      return {
-        database,
-        name,
-        columns: columns.map(({ name }) => name),
-        rows: rows.map((row) => row.map(shown)),
-        count,
-      };
+      const sql = `select * from ${quoted(name)}`;
+      return { database, name, sql, count, ...this.pageOf(db, sql, 0) };
     });
   }
 
@@ -102,10 +139,15 @@ export class WasmSqlite {
     wasm.xCallWrapped("sqlite3__wasm_vfs_unlink", "int", ["*", "string"], 0, file);
   }
 
+  private fileFor(path: string): string {
+    const file = this.files.get(path) ?? `/${++this.serial}.db`;
+    this.files.set(path, file);
+    return file;
+  }
+
   private open(path: string | null): Database {
     const { capi, oo1 } = this.sqlite;
-    if (path !== null && !this.files.has(path)) this.files.set(path, `/${++this.serial}.db`);
-    const db = new oo1.DB(path === null ? ":memory:" : this.files.get(path), "c");
+    const db = new oo1.DB(path === null ? IN_MEMORY : this.fileFor(path), "c");
     db.exec(PRAGMAS);
     capi.sqlite3_limit(db, capi.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
     capi.sqlite3_progress_handler(db, STEPS_BETWEEN_CHECKS, () => Number(this.shouldStop()), 0);
@@ -182,6 +224,7 @@ export class WasmSqlite {
     const statement = db.prepare(sql);
     try {
       const rows: SqliteCell[][] = [];
+      if (values && !capi.sqlite3_stmt_readonly(statement)) this.hasChanged = true;
       values?.forEach((value, index) => void this.bind(statement, index + 1, value));
       const cells = () => Array.from({ length: statement.columnCount }, (_, index) => this.cell(statement, index));
       while (values && statement.step()) {

@@ -2,13 +2,21 @@
 
 import type { Example } from "../../testing/example.ts";
 import { browserLibraryHost } from "./browser-library-host.ts";
-import { type Command, failedAnswer, type GuestEvent } from "./protocol.ts";
+import { type Command, type DatabaseFiles, failedAnswer, type GuestEvent } from "./protocol.ts";
 import { CapPassed, Sandbox } from "./sandbox.ts";
 
-export type WorkerCall = Command | { readonly id: number; readonly name: "tables" };
+/** `databases` are those that the program starts with, or that a new worker is to look into. */
+export type WorkerCall = { readonly databases?: DatabaseFiles } & (
+  | Command
+  | { readonly id: number; readonly name: "tables" }
+  | { readonly id: number; readonly name: "select"; readonly args: Parameters<Sandbox["select"]> }
+);
 
-/** "ended": the served program passed a cap, and is gone. */
-export type WorkerEvent = GuestEvent | { readonly type: "ended"; readonly why: string };
+export type WorkerEvent =
+  | GuestEvent
+  /** The served program passed a cap, and is gone. */
+  | { readonly type: "ended"; readonly why: string }
+  | { readonly type: "databases"; readonly databases: DatabaseFiles };
 
 /** The most that a browser's worker has room for. */
 const STACK_BYTES = 256 * 1024;
@@ -37,8 +45,16 @@ function endServing(): void {
   clearTimeout(alarm);
 }
 
-async function send(command: Command): Promise<void> {
-  const { events, wakeIn } = await sandbox.send(command);
+/** The page keeps a copy of the data, since it may end this worker at any moment. */
+function postDatabases(): void {
+  const databases = sandbox.saveDatabases();
+  if (databases) post({ type: "databases", databases });
+}
+
+async function send(command: Command & WorkerCall): Promise<void> {
+  const { databases, ...sent } = command;
+  const { events, wakeIn } = await sandbox.send(sent, databases);
+  postDatabases();
   events.forEach(post);
   clearTimeout(alarm);
   if (wakeIn !== null) alarm = setTimeout(() => enqueue(null), Math.min(wakeIn, 60_000));
@@ -56,7 +72,11 @@ async function perform(call: WorkerCall | null): Promise<void> {
   if (call?.name === "run" || call?.name === "serve") endServing();
   await catchUp();
   if (call === null) return;
-  if (call.name === "tables") return post({ type: "done", id: call.id, answer: { value: sandbox.tables() } });
+  if (call.name === "tables" || call.name === "select") {
+    if (call.databases) await sandbox.restoreDatabases(call.databases);
+    const value = call.name === "tables" ? sandbox.tables() : sandbox.select(...call.args);
+    return post({ type: "done", id: call.id, answer: { value } });
+  }
   if (call.name === "run") {
     return post({ type: "done", id: call.id, answer: { value: await sandbox.run(call.args[0] as Example) } });
   }
@@ -69,6 +89,7 @@ function enqueue(call: WorkerCall | null): void {
     .then(() => perform(call))
     .catch((error) => {
       if (!(error instanceof CapPassed)) return post({ type: "done", id: call?.id ?? 0, answer: failedAnswer(error) });
+      if (servedUntil !== null) postDatabases();
       endServing();
       error.events.forEach(post);
       post({ type: "ended", why: error.message });

@@ -54,7 +54,7 @@ for (const colorScheme of ["light", "dark"] as const) {
       await press(page, "Call add_note");
       await expect(page.getByRole("radio").first()).toBeVisible();
       await expectNoViolation(page);
-      for (const name of ["Database", "Output"]) {
+      for (const name of ["Database", "JavaScript", "Output"]) {
         await pane(page, name);
         await expectNoViolation(page);
       }
@@ -62,12 +62,13 @@ for (const colorScheme of ["light", "dark"] as const) {
   });
 }
 
-test("Tab and Shift+Tab leave the editor, and change nothing in it", async ({ page }) => {
+test("after Escape, Tab and Shift+Tab leave the editor, and change nothing in it", async ({ page }) => {
   await page.goto("/playground/");
   const editor = page.getByRole("textbox", { name: "main.qwe" });
   await write(editor, "print(1)");
   for (const key of ["Tab", "Shift+Tab"]) {
     await editor.focus();
+    await page.keyboard.press("Escape");
     await page.keyboard.press(key);
     await expect(editor).not.toBeFocused();
   }

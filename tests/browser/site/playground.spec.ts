@@ -231,7 +231,8 @@ test("the draft survives a reload in the middle of a run", async ({ page }) => {
   await press(page, "Run");
   await page.reload();
   await expect(editorOf(page)).toHaveText("while true { } // mine");
-  await expect(page.locator("#status")).toBeEmpty();
+  await press(page, "Stop");
+  await expect(page.locator("#status")).toHaveText("Stopped");
 });
 
 test("a shared link holds the program, does not run until asked, and costs no draft", async ({ page, context }) => {
