@@ -25,14 +25,16 @@ test("a request that first needs SQLite happens once, though it is given twice",
       db.exec("create table t (n); insert into t values (9007199254740993), (1.5)").changes }`);
   expect((await answer("request", request("/count"))).body).toBe("1");
   const { events } = await send("request", request("/store"));
-  expect(events.map(({ type }) => type)).toEqual(["output", "done"]);
+  expect(events.map(({ type }) => type)).toEqual(["output", "file", "done"]);
   expect((await answer("request", request("/count"))).body).toBe("3");
   expect(sandbox.tables()).toContainEqual({
     database: "a.db",
     name: "t",
     columns: ["n"],
     rows: [["9007199254740993"], [1.5]],
+    hasMore: false,
     count: 2,
+    sql: 'select * from "t"',
   });
 });
 
