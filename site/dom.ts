@@ -37,5 +37,5 @@ export function iconButton(icon: string, label: string, onClick: () => void): HT
 export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : String(thrown));
 
 /** A message's text, with what lies between backticks as code. */
-export const withCode = (text: string): Child[] =>
+export const withCode = (text: string): (Node | string)[] =>
   text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", {}, part) : part));

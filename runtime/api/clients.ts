@@ -6,6 +6,7 @@ export {
   type Listed,
   McpClient,
   type McpQuestion,
+  type McpResult,
   type RoundTrip,
   type TransportAnswer,
 } from "../testing/mcp-client.ts";

@@ -80,7 +80,13 @@ export class Assistance {
     const within = (offset: number) => Math.min(offset, state.doc.length);
     const marks = [...this.findings, ...this.failures.values()]
       .filter((finding) => finding.file === name)
-      .map(({ start, end, level, text }) => ({ from: within(start), to: within(end), severity: level, message: text }));
+      .map(({ start, end, level, text }) => ({
+        from: within(start),
+        to: within(end),
+        severity: level,
+        message: text,
+        renderMessage: () => make("span", {}, ...withCode(text)),
+      }));
     this.view.dispatch(setDiagnostics(state, marks));
   }
 

@@ -1,5 +1,6 @@
 import { CookieJar } from "#clients";
-import type { Engine, EngineEvent } from "#sandbox";
+import { type Engine, type EngineEvent, Stopped } from "#sandbox";
+import { messageOf } from "../dom.ts";
 
 export interface Outgoing {
   readonly url: string;
@@ -12,6 +13,8 @@ export interface Outgoing {
 export interface Answer {
   /** After any redirects. */
   readonly url: string;
+  /** The request that was answered, which after a redirect is not the first. */
+  readonly request: Outgoing;
   readonly status: number;
   readonly headers: [string, string][];
   readonly body: ReadableStream<Uint8Array>;
@@ -29,6 +32,10 @@ function ownAddress(address: string): URL {
 
 export const headerOf = ({ headers }: Pick<Answer, "headers">, name: string): string | undefined =>
   headers.find(([each]) => each === name)?.[1];
+
+/** Why a request got no answer, as a sentence. */
+export const failureText = (thrown: unknown): string =>
+  thrown instanceof Stopped ? `The request failed: ${thrown.message}.` : messageOf(thrown);
 
 export const textOf = (answer: Answer): Promise<string> => new Response(answer.body).text();
 
@@ -66,12 +73,24 @@ export class Connection {
     const location = headerOf(answer, "location");
     if (location === undefined || ![301, 302, 303, 307, 308].includes(status)) {
       const bytes = stream === null ? new Blob([answer.body as BlobPart]).stream() : this.streams.read(stream);
-      return { url: url.href, status, headers: answer.headers.filter(([name]) => name !== "set-cookie"), body: bytes };
+      return {
+        url: url.href,
+        request: outgoing,
+        status,
+        headers: answer.headers.filter(([name]) => name !== "set-cookie"),
+        body: bytes,
+      };
     }
     if (redirects === MOST_REDIRECTS) throw new Error(`${url.pathname} redirects without end.`);
     const { "content-type": _, ...bodiless } = outgoing.headers ?? {};
     const next = status >= 307 ? outgoing : { headers: bodiless, withCookies };
     return this.fetch({ ...next, url: new URL(location, url).href }, redirects + 1);
+  }
+
+  /** The user that the request's cookie or token stands for; null for no one. */
+  userOf({ url: address, headers, withCookies }: Outgoing): Promise<string | null> {
+    const url = ownAddress(address);
+    return this.engine.userOf({ url: url.pathname, headers: { ...headers, ...this.headersFor(url, withCookies) } });
   }
 
   /** Null when the program refuses. */

@@ -1,7 +1,11 @@
-import type { Engine, Rows, Table } from "#sandbox";
-import { button, find, make, messageOf } from "../dom.ts";
+import { type Engine, IN_MEMORY, type Rows, type Table } from "#sandbox";
+import { button, find, make, messageOf, withCode } from "../dom.ts";
 
 const isQuillos = (table: Table) => table.name.startsWith("_quillo_");
+
+const keyOf = (database: string, sql: string) => `${database} ${sql}`;
+
+const LOST_AT_NEXT_RUN = 'Tables in memory start afresh at each run. Write `db.open("app.db")` to keep their rows.';
 
 function cell(value: Rows["rows"][number][number]) {
   const look = value === null ? "t-comment" : typeof value === "number" && "t-constant";
@@ -32,14 +36,15 @@ export class DatabasePane {
     this.form.addEventListener("submit", async (event) => {
       event.preventDefault();
       const sql = find<HTMLInputElement>("input", this.form).value;
+      this.offsets.delete(keyOf(this.databases.value, sql));
       const view = /^\s*(?:select|with|values)\b/i.test(sql)
         ? await this.pages("Result", this.databases.value, sql)
-        : make("p", { class: "problem" }, "This box only reads: begin with select.");
+        : make("p", { class: "problem" }, ...withCode("This box only reads: begin with `select`."));
       this.answer.replaceChildren(view);
     });
   }
 
-  clear() {
+  reset() {
     this.refreshes++;
     this.offsets.clear();
     this.answer.replaceChildren();
@@ -60,6 +65,8 @@ export class DatabasePane {
     const internal = views.filter((_, index) => isQuillos(tables[index]));
     const open = this.list.querySelector("details[open]") !== null;
     this.list.replaceChildren(...views.filter((view) => !internal.includes(view)));
+    if (tables.some((table) => table.database === IN_MEMORY && !isQuillos(table)))
+      this.list.append(make("p", { class: "note" }, ...withCode(LOST_AT_NEXT_RUN)));
     if (internal.length > 0) {
       const summary = make("summary", { class: "note" }, "Quillo's own tables");
       this.list.append(make("details", { open }, summary, make("div", { class: "stack" }, ...internal)));
@@ -83,7 +90,7 @@ export class DatabasePane {
 
   /** A query's rows, a page at a time. */
   private async pages(label: string, database: string, sql: string, firstPage?: Rows): Promise<HTMLElement> {
-    const key = `${database} ${sql}`;
+    const key = keyOf(database, sql);
     const offsets = this.offsets.get(key) ?? [];
     this.offsets.set(key, offsets);
     const view = make("div");
@@ -100,6 +107,7 @@ export class DatabasePane {
       const controls = [
         offset > 0 && turn("Previous rows", () => offsets.pop()),
         page.hasMore && turn("Next rows", () => offsets.push(offset + page.rows.length)),
+        (offset > 0 || page.hasMore) && make("span", { class: "note" }, `From row ${offset + 1}`),
       ];
       view.replaceChildren(grid(label, page), make("div", { class: "row" }, ...controls));
     };

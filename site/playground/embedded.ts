@@ -1,6 +1,6 @@
 // The Browser and AI client panes around one run of a program, for an example in the reference.
 
-import { Engine, type Example } from "#sandbox";
+import { Engine, type EngineEvent, type Example } from "#sandbox";
 import { messageOf } from "../dom.ts";
 import { AiPane } from "./ai/ai-pane.ts";
 import { BrowserPane } from "./browser/browser-pane.ts";
@@ -20,7 +20,12 @@ export class EmbeddedProgram {
   private connection: Connection | null = null;
 
   constructor({ path, preparePage }: Options) {
-    this.browser = new BrowserPane({ onText: (text) => this.ai.lookForToken(text), onLog: () => {}, preparePage });
+    this.browser = new BrowserPane({
+      onText: (text) => this.ai.lookForToken(text),
+      onLog: () => {},
+      onLoad: (url) => this.ai.follow(url),
+      preparePage,
+    });
     this.browser.startAt(path);
   }
 
@@ -36,9 +41,11 @@ export class EmbeddedProgram {
   async serve(example: Example) {
     const connection = new Connection(this.engine, () => {});
     this.connection = connection;
-    const { problem } = await this.engine
-      .serve(example, (event) => connection.receive(event))
-      .catch((thrown) => ({ problem: messageOf(thrown) }));
+    const onEvent = (event: EngineEvent) => {
+      connection.receive(event);
+      if (event.type === "ended") this.stop(`The program ended: ${event.why}.`);
+    };
+    const { problem } = await this.engine.serve(example, onEvent).catch((thrown) => ({ problem: messageOf(thrown) }));
     if (this.connection !== connection) return;
     if (problem !== null) return this.stop(problem);
     this.ai.open(connection);

@@ -18,6 +18,9 @@ const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle
 
 const AUTO_RUN_KEY = "quillo-playground-auto-run";
 const TYPING_PAUSE_MS = 1000;
+/** Holds a draft's key while its page is starting. Some browsers freeze the whole tab for a loop in a frame. */
+const STARTING_KEY = "quillo-playground-starting";
+const PAGE_START_MS = 2000;
 
 /** False for a link's program until the reader has run it, and after Stop. */
 let mayRunUnasked = false;
@@ -73,7 +76,7 @@ function onChange() {
   if (!autoRun.checked || !mayRunUnasked) return;
   const own = setTimeout(async () => {
     // While the checker has errors to show, the last run that worked stays in view.
-    if (!(await workspace.hasErrors()) && pause === own) start();
+    if (!(await workspace.hasErrors()) && pause === own) void start();
   }, TYPING_PAUSE_MS);
   pause = own;
 }
@@ -83,11 +86,17 @@ function cancelAutoRun() {
   pause = undefined;
 }
 
-function start() {
+async function start() {
   cancelAutoRun();
   mayRunUnasked = true;
   workspace.clearFailures();
-  void runner.run(workspace.example);
+  remember("localStorage", STARTING_KEY, openDraft.current?.key ?? null);
+  await runner.run(workspace.example);
+  setTimeout(noteSurvival, PAGE_START_MS);
+}
+
+function noteSurvival() {
+  remember("localStorage", STARTING_KEY, null);
 }
 
 function stop() {
@@ -104,14 +113,16 @@ function resetData() {
 
 function run() {
   tell("");
-  start();
+  void start();
   // On a narrow screen the panes are below the editor.
   if (!find("#editor").contains(document.activeElement)) find(".results").scrollIntoView({ block: "nearest" });
 }
 
 function open(example: Example, draft: Draft | null = null) {
   show(example, draft);
-  if (autoRun.checked) start();
+  const mayHaveFrozen = draft !== null && recall("localStorage", STARTING_KEY) === draft.key;
+  if (mayHaveFrozen) tell("This draft's last run had not finished starting. It runs when you press Run.");
+  else if (autoRun.checked) void start();
 }
 
 function show(example: Example, draft: Draft | null) {
@@ -150,15 +161,16 @@ autoRun.addEventListener("change", () => remember("localStorage", AUTO_RUN_KEY, 
 handleSplit();
 find("#share").addEventListener("click", () => share().catch((thrown) => tell(messageOf(thrown))));
 addEventListener("hashchange", openLink);
-addEventListener("storage", listPrograms);
+addEventListener("pagehide", noteSurvival);
+addEventListener("storage", ({ key }) => key !== STARTING_KEY && listPrograms());
 find("#name-draft").addEventListener("click", nameDraft);
 find("#delete-draft").addEventListener("click", deleteDraft);
 find("#format").addEventListener("click", async () => tell((await workspace.format()) ?? ""));
 programs.addEventListener("change", () => {
   const draft = allDrafts().find(({ key }) => key === programs.value);
   const chosen = draft ?? STARTERS.find(({ label }) => label === programs.value);
-  if (chosen) open(chosen.example, draft);
   forgetLink();
+  if (chosen) open(chosen.example, draft);
 });
 
 migrateDrafts();

@@ -11,8 +11,12 @@ import { handleTabs, markSelected } from "./tabs.ts";
 
 type Pane = "output" | "browser" | "ai" | "database" | "code";
 
-const RAN_ON_KEPT_DATA =
-  'This run began with the data of the last one. Write `create table if not exists`, or press "Reset data".';
+/** What a program is told when its tables are those of an earlier version of it. */
+const CLASH_WITH_KEPT_DATA = /already exists|no such (column|table)|no column named|UNIQUE constraint|migration/;
+const RAN_ON_KEPT_DATA = 'This run began with the data of the last one. "Reset data" starts from nothing.';
+
+/** A setup or a scenario makes the same data at each run, so it needs an empty database. */
+const makesOwnData = ({ setup, scenario }: Example) => setup !== null || scenario !== null;
 
 /** Runs the program, and keeps the panes in step with it. */
 export class Runner {
@@ -23,6 +27,11 @@ export class Runner {
   private readonly browser = new BrowserPane({
     onText: (text) => this.ai.lookForToken(text),
     onLog: (text) => this.output.add(`in the page: ${text}`, "printed"),
+    onStuck: (problem) => this.output.add(problem, "problem"),
+    onLoad: (url) => {
+      this.ai.follow(url);
+      if (this.pane === "ai") void this.ai.refresh();
+    },
   });
   private readonly tabs = find("#panes");
   private pane: Pane = "output";
@@ -33,6 +42,9 @@ export class Runner {
 
   /** What the program has stored and its visitor's cookies, which last from run to run once it has served. */
   private kept: { data: SavedData; jar: CookieJar } | null = null;
+
+  /** Whether this run began with kept data, and has yet to say so. */
+  private mayBlameKeptData = false;
 
   constructor(listener: FailureListener) {
     this.output = new OutputPane(listener);
@@ -83,13 +95,13 @@ export class Runner {
   }
 
   async run(example: Example) {
-    // A scenario tells the same story at each run, so it always starts from nothing.
-    if (example.scenario !== null) this.kept = null;
+    if (makesOwnData(example)) this.kept = null;
+    this.mayBlameKeptData = this.kept !== null;
     const world = this.kept ?? { data: new SavedData(), jar: new CookieJar(Date.now) };
     const connection = new Connection(this.engine, (line) => this.output.add(line, "note"), world.jar);
     this.connection = connection;
     this.output.clear();
-    if (this.kept === null) this.database.clear();
+    if (this.kept === null) for (const pane of [this.database, this.ai]) pane.reset();
     this.closePanes("Starting…");
     this.enter("starting", "Running…");
 
@@ -99,13 +111,20 @@ export class Runner {
     }));
     if (this.connection !== connection) return;
 
-    if (problem === null && serves) this.kept = world;
-    if (problem === null && serves) return this.serve(connection, example);
-    if (problem !== null) this.output.add(problem, "problem");
-    if (this.kept && problem?.includes("already exists")) this.output.add(RAN_ON_KEPT_DATA, "problem");
-    this.enter("finished", problem === null ? "Finished" : "Failed");
-    this.closePanes(problem === null ? "This program has no routes or tools." : "The program failed. Output says why.");
-    this.showPane(problem === null && (this.pane === "database" || this.pane === "code") ? this.pane : "output");
+    if (problem !== null) return this.fail(problem);
+    if (serves) {
+      this.kept = world;
+      return this.serve(connection, example);
+    }
+    this.enter("finished", "Finished");
+    this.closePanes("This program has no routes or tools.");
+    this.showPane(this.pane === "database" || this.pane === "code" ? this.pane : "output");
+  }
+
+  private explainClash(failure: string) {
+    if (!this.mayBlameKeptData || !CLASH_WITH_KEPT_DATA.test(failure)) return;
+    this.mayBlameKeptData = false;
+    this.output.add(RAN_ON_KEPT_DATA, "problem");
   }
 
   private async start(example: Example, connection: Connection, data: SavedData): Promise<Served> {
@@ -118,13 +137,15 @@ export class Runner {
     const onEvent = (event: EngineEvent) => {
       connection.receive(event);
       if (event.type === "output") this.output.add(event.text, "printed");
+      if (event.type === "output" && event.text.startsWith("log: ")) this.explainClash(event.text);
       if (event.type === "written") this.refreshTables();
       if (event.type !== "ended" || this.state !== "serving") return;
       // A job that never ends would do the same after each restart.
       if (!event.wasAnswering) return this.fail(`The program ended: ${event.why}.`);
-      this.output.add(`A request failed: ${event.why}. The program starts again, with its stored data.`, "problem");
+      this.output.add(`A request failed: ${event.why}. The program starts again.`, "problem");
       const failed = (thrown: unknown) => this.connection === connection && this.fail(messageOf(thrown));
-      this.engine.serve(example, onEvent, data).then(({ problem }) => problem === null || failed(problem), failed);
+      const restarted = this.engine.serve(example, onEvent, makesOwnData(example) ? new SavedData() : data);
+      restarted.then(({ problem }) => problem === null || failed(problem), failed);
     };
     return this.engine.serve(example, onEvent, data);
   }
@@ -132,6 +153,7 @@ export class Runner {
   private fail(problem: string) {
     this.connection = null;
     this.output.add(problem, "problem");
+    this.explainClash(problem);
     this.enter("finished", "Failed");
     this.closePanes("The program failed. Output says why.");
     this.showPane("output");
@@ -159,9 +181,9 @@ export class Runner {
     this.kept = null;
     if (this.state !== "idle") this.stop();
     this.output.clear();
-    this.database.clear();
+    this.database.reset();
     this.prefersOutput = false;
-    this.ai.clearCalls();
+    this.ai.reset();
     this.browser.startAt(firstPathOf(source));
     this.closePanes("Run the program first.");
     this.enter("idle", "");

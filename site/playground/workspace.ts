@@ -100,7 +100,13 @@ export class Workspace implements FailureListener {
       if (name === this.current) this.view.dispatch(transaction);
       else this.states.set(name, transaction.state);
     }
+    this.changed();
     this.view.focus();
+  }
+
+  private changed() {
+    this.assistance.check(this.documents);
+    this.listener.onChange();
   }
 
   private listFiles(shown: string) {
@@ -122,15 +128,15 @@ export class Workspace implements FailureListener {
     markSelected(this.tabs, tab);
     for (const tool of ["#format", "#rename"]) find(tool).hidden = !isQuillo(name);
     find("#remove-file").hidden = name === MAIN_FILE;
-    tab.scrollIntoView({ block: "nearest", inline: "nearest" });
+    // Only the strip moves. `scrollIntoView` would move the page too.
+    this.tabs.scrollLeft += tab.getBoundingClientRect().right - this.tabs.getBoundingClientRect().right;
     this.assistance.underline(name);
   }
 
   private newState(name: string): EditorState {
     const onChange = (text: string) => {
       this.documents.set(name, text);
-      this.assistance.check(this.documents);
-      this.listener.onChange();
+      this.changed();
     };
     const text = this.documents.get(name) ?? "";
     const editing = { text, label: name, isQuillo: isQuillo(name), onChange, onRun: this.listener.onRun };

@@ -5,6 +5,7 @@ import type { FormPart } from "../../web/messages.ts";
 import { sentBody } from "../../web/request/sent-body.ts";
 import { decodeText } from "../common/decode-text.ts";
 import {
+  IN_MEMORY,
   type ProgramEvent,
   type Rows,
   type SentRequest,
@@ -65,6 +66,8 @@ export class Engine {
   private readonly pending = new Map<number, { resolve(value: never): void; reject(error: unknown): void }>();
   private serial = 0;
   private data = new SavedData();
+  /** False in a new worker, and after `run`, which clears the worker's databases. */
+  private workerHasData = false;
   private onEvent: (event: EngineEvent) => void = () => {};
 
   /** Runs an example just as refcheck does. It ends a served program. */
@@ -78,12 +81,19 @@ export class Engine {
     this.cutShort("another program was started");
     this.onEvent = onEvent;
     this.data = data;
+    // As on a server, a database with no file does not outlast its program.
+    data.databases = new Map([...data.databases].filter(([path]) => path !== IN_MEMORY));
     return this.call("serve", example, Date.now(), crypto.getRandomValues(new Int32Array(1))[0], [...data.files]);
   }
 
   async request(request: EngineRequest): Promise<EngineResponse> {
     const response = await this.call<SentResponse>("request", await sentRequest(request));
     return { ...response, body: bytesOf(response.body) };
+  }
+
+  /** The user that a cookie or a token among these headers stands for at the MCP endpoint; null for no one. */
+  async userOf(request: Pick<EngineRequest, "url" | "headers">): Promise<string | null> {
+    return this.call("userOf", await sentRequest({ ...request, method: "POST" }));
   }
 
   /** A JSON-RPC message to the MCP endpoint on stdio; null if it has no answer. */
@@ -122,6 +132,7 @@ export class Engine {
   stop(why = "it was stopped"): void {
     this.worker?.terminate();
     this.worker = null;
+    this.workerHasData = false;
     this.rejectPending(why);
   }
 
@@ -137,7 +148,9 @@ export class Engine {
   }
 
   private call<T>(name: WorkerCall["name"], ...args: unknown[]): Promise<T> {
-    const databases = name === "serve" || (!this.worker && name !== "run") ? this.data.databases : undefined;
+    const needsData = name === "serve" || ((name === "tables" || name === "select") && !this.workerHasData);
+    const databases = needsData ? this.data.databases : undefined;
+    if (needsData || name === "run") this.workerHasData = needsData;
     if (!this.worker) {
       this.worker = new Worker(new URL("./web-worker.ts", import.meta.url), { type: "module" });
       this.worker.onmessage = ({ data }: MessageEvent<WorkerEvent>) => this.receive(data);

@@ -38,6 +38,7 @@ const commands: Commands = {
   },
   code: async () => program().code,
   request: async (request) => program().request(request),
+  userOf: async (request) => program().userOf(request),
   mcp: async (line) => program().mcp(line),
   openSocket: async (request) => program().openSocket(request),
   sendSocket: async (id, text) => program().sendSocket(id, text),

@@ -70,6 +70,9 @@ export type GuestEvent =
   | { readonly type: "file"; readonly path: string; readonly content: string | Uint8Array | null }
   | { readonly type: "done"; readonly id: number; readonly answer: ServiceAnswer };
 
+/** What stands for the path of a database that has no file. */
+export const IN_MEMORY = ":memory:";
+
 /** The bytes of each SQLite file, by its path. */
 export type DatabaseFiles = ReadonlyMap<string, Uint8Array>;
 
@@ -91,7 +94,7 @@ export interface Rows {
 }
 
 export interface Table extends Rows {
-  /** Its file's path, or `:memory:`. */
+  /** Its file's path, or `IN_MEMORY`. */
   readonly database: string;
   readonly name: string;
   readonly count: number;
@@ -113,6 +116,8 @@ export interface Commands {
   /** The JavaScript that the served program was compiled to. */
   code(): Promise<string>;
   request(request: SentRequest): Promise<SentResponse>;
+  /** The user that the MCP endpoint would take this request to come from; null for no one. */
+  userOf(request: SentRequest): Promise<string | null>;
   /** One line to the MCP endpoint on stdio, and its answer if it has one. */
   mcp(line: string): Promise<string | null>;
   openSocket(request: SentRequest): Promise<number | null>;

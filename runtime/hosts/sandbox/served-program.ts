@@ -1,10 +1,15 @@
+import { settle } from "../../context/waiting.ts";
 import { headersOf } from "../../testing/answers.ts";
 import type { Clock } from "../../testing/clock.ts";
 import type { MemoryFolder } from "../../testing/memory-folder.ts";
 import type { ExampleRun } from "../../testing/run-example.ts";
 import type { Stage } from "../../testing/stage.ts";
+import { textOf } from "../../values/print.ts";
 import type { HttpResponse, SocketListener, StreamBody } from "../../web/messages.ts";
+import { requestContext, type WebRequest } from "../../web/request/request.ts";
 import type { ProgramEvent, SentRequest, SentResponse, Served } from "./protocol.ts";
+
+const VISITOR_IP = "127.0.0.1";
 
 /** A program that is kept running inside the sandbox, for the playground to send requests to. */
 export class ServedProgram {
@@ -45,6 +50,13 @@ export class ServedProgram {
     return { ...head, body: bytes.slice(body.start, body.start + body.length) };
   }
 
+  async userOf(request: SentRequest): Promise<string | null> {
+    const { authenticate } = await import("../../mcp/http/authenticate.ts");
+    const ctx = requestContext(this.stage.program, { ...request, ip: VISITOR_IP });
+    const user = (await settle(authenticate(ctx, ctx.request as WebRequest)))?.user ?? null;
+    return user === null ? null : textOf(user);
+  }
+
   mcp(line: string): Promise<string | null> {
     return this.stage.overStdio(line);
   }
@@ -73,7 +85,7 @@ export class ServedProgram {
   }
 
   private async handle(request: SentRequest): Promise<HttpResponse> {
-    return this.stage.app.handle({ ...request, ip: "127.0.0.1" });
+    return this.stage.app.handle({ ...request, ip: VISITOR_IP });
   }
 
   private stream(body: StreamBody): number {

@@ -4,7 +4,15 @@ import { DEC_FUNCTIONS, DEC_SUM, type DecTotal } from "../../db/sqlite/decs/func
 import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
 import { driverError } from "../../testing/sqlite-in-folder.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
-import type { DatabaseFiles, Rows, SqlRequest, SqlResult, SqlServices, Table } from "./protocol.ts";
+import {
+  type DatabaseFiles,
+  IN_MEMORY,
+  type Rows,
+  type SqlRequest,
+  type SqlResult,
+  type SqlServices,
+  type Table,
+} from "./protocol.ts";
 
 const MAX_VALUE_BYTES = 16 * 2 ** 20;
 const MAX_PAGES = 8192;
@@ -15,7 +23,7 @@ const STEPS_BETWEEN_CHECKS = 100_000;
 /** This build differs from the one that Node uses in its default for `recursive_triggers`. */
 const PRAGMAS = `pragma recursive_triggers = off; pragma max_page_count = ${MAX_PAGES}`;
 
-const IN_MEMORY = ":memory:";
+const plainMessage = ({ message }: Error) => message.replace(/^SQLITE_\w+: sqlite3 result code \d+: /, "");
 
 const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
 
@@ -74,7 +82,9 @@ export class WasmSqlite {
   }
 
   restore(databases: DatabaseFiles): void {
-    for (const [path, bytes] of databases) this.sqlite.capi.sqlite3_js_posix_create_file(this.fileFor(path), bytes);
+    for (const [path, bytes] of databases) {
+      if (bytes.length > 0) this.sqlite.capi.sqlite3_js_posix_create_file(this.fileFor(path), bytes);
+    }
   }
 
   /** Null if nothing was written since the last call, or while a transaction is open. */
@@ -82,7 +92,12 @@ export class WasmSqlite {
     if (!this.hasChanged || [...this.connections.keys()].some(this.services.sqlInTransaction)) return null;
     this.hasChanged = false;
     const bytesOf = (db: Database) => this.sqlite.capi.sqlite3_js_db_export(db);
-    return new Map([...this.files.keys()].map((path) => [path, this.inDatabase(path, bytesOf)]));
+    return new Map(this.paths.map((path) => [path, this.inDatabase(path, bytesOf)]));
+  }
+
+  /** The database in memory is saved under a path too, so that it can be looked into once its program is gone. */
+  private get paths(): string[] {
+    return [...new Set([IN_MEMORY, ...this.files.keys()])];
   }
 
   /** Ends every connection, which rolls back what a program that was cut short left open. */
@@ -92,7 +107,11 @@ export class WasmSqlite {
 
   /** A page of the rows of a statement that only reads. */
   select(database: string, sql: string, offset: number): Rows {
-    return this.inDatabase(database, (db) => this.pageOf(db, sql, offset));
+    try {
+      return this.inDatabase(database, (db) => this.pageOf(db, sql, offset));
+    } catch (error) {
+      throw error instanceof this.sqlite.SQLite3Error ? new Error(plainMessage(error)) : error;
+    }
   }
 
   private inDatabase<T>(database: string, work: (db: Database) => T): T {
@@ -122,7 +141,7 @@ export class WasmSqlite {
   }
 
   tables(): Table[] {
-    return [IN_MEMORY, ...this.files.keys()].flatMap((path) => this.inDatabase(path, (db) => this.tablesOf(db, path)));
+    return this.paths.flatMap((path) => this.inDatabase(path, (db) => this.tablesOf(db, path)));
   }
 
   private tablesOf(db: Database, database: string): Table[] {
@@ -214,8 +233,7 @@ export class WasmSqlite {
     } catch (error) {
       if (this.functionError !== null) throw this.functionError;
       if (!(error instanceof this.sqlite.SQLite3Error)) throw error;
-      const message = error.message.replace(/^SQLITE_\w+: sqlite3 result code \d+: /, "");
-      throw driverError(message, capi.sqlite3_js_rc_str(error.resultCode) ?? "SQLITE_ERROR");
+      throw driverError(plainMessage(error), capi.sqlite3_js_rc_str(error.resultCode) ?? "SQLITE_ERROR");
     }
   }
 

@@ -3,7 +3,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/app-bridge";
 import type { RoundTrip } from "#clients";
+import { make } from "../../dom.ts";
 import { framedPage } from "../browser/framed-page.ts";
+import { STUCK, watchForLoops } from "../browser/watchdog.ts";
 import type { Connection } from "../connection.ts";
 import { refusalOf } from "./mcp-client.ts";
 
@@ -29,6 +31,7 @@ export async function showApp(app: App, show: (frame: HTMLElement) => void): Pro
   show(frame);
   const view = frame.contentWindow;
   if (!view) return;
+  watchForLoops(frame, () => frame.replaceWith(make("p", { class: "problem", role: "status" }, STUCK)));
 
   const theme = document.documentElement.dataset.theme === "dark" ? "dark" : "light";
   frame.style.colorScheme = theme;
@@ -47,12 +50,12 @@ export async function showApp(app: App, show: (frame: HTMLElement) => void): Pro
     await bridge.sendToolInput({ arguments: { ...app.args } });
     await bridge.sendToolResult(app.result as CallToolResult);
   });
-  // The pane empties its conversation for each run of the program.
+  // The pane takes the frame away when the program's run ends.
   const removal = new MutationObserver(() => {
     if (frame.isConnected) return;
     removal.disconnect();
     void bridge.close();
   });
-  removal.observe(frame.closest(".calls") ?? document.body, { childList: true });
+  removal.observe(frame.closest(".calls") ?? document.body, { childList: true, subtree: true });
   await bridge.connect(new PostMessageTransport(view, view));
 }

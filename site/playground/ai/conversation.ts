@@ -1,12 +1,11 @@
-// One call of a tool, from its arguments through its questions to its result.
+// One use of a tool, a resource or a prompt, from its arguments through its questions to its result.
 
-import { contentText, type Listed, type McpQuestion, type RoundTrip } from "#clients";
-import { button, make, messageOf } from "../../dom.ts";
-import type { Connection } from "../connection.ts";
+import { contentText, type McpQuestion, type McpResult, type RoundTrip } from "#clients";
+import { button, make, withCode } from "../../dom.ts";
+import { type Connection, failureText } from "../connection.ts";
 import { type Caller, clientFor, refusalOf } from "./mcp-client.ts";
+import type { OfferRequest } from "./offers.ts";
 import { type Schema, schemaFields } from "./schema-form.ts";
-
-const CALLED_AS = { stdio: "as no one", cookie: "as the Browser pane's user", token: "with a token" };
 
 const json = (value: unknown) => make("pre", {}, JSON.stringify(value, null, 2));
 
@@ -33,8 +32,11 @@ function ask({ message, requestedSchema }: McpQuestion, show: (form: HTMLElement
     : schemaFields(requestedSchema as Schema);
   return new Promise((resolve) => {
     const answer = (reply: object, note: string) => {
+      const answered = make("span", { class: "note", tabindex: "-1" }, note);
+      actions.replaceChildren(answered);
       fieldset.disabled = true;
-      actions.replaceChildren(make("span", { class: "note" }, note));
+      // The button that had the focus is gone, and a keyboard would start again from the top of the page.
+      answered.focus();
       resolve(reply);
     };
     const actions = make(
@@ -52,41 +54,46 @@ function ask({ message, requestedSchema }: McpQuestion, show: (form: HTMLElement
     });
     show(form);
     // No has the focus, so that an Enter left over from the last form agrees to nothing.
-    form.querySelector<HTMLElement>(yesNo ? "button[type=button]" : "input:checked, input")?.focus();
+    const first = form.querySelector<HTMLElement>(yesNo ? "button[type=button]" : "input, select, textarea");
+    (first?.closest("div")?.querySelector<HTMLElement>("[type=radio]:checked") ?? first)?.focus();
   });
 }
 
-export async function converse(connection: Connection, caller: Caller, tool: Listed, args: object, into: HTMLElement) {
-  const { name, _meta } = tool;
-  const client = clientFor(connection, caller);
+/** What a tool, a resource or a prompt gave. */
+function resultText({ content, contents, messages }: McpResult): string {
+  const said = messages?.map(({ role, content }) => `${role}: ${contentText(content)}`);
+  return (said ?? (content ?? contents ?? []).map(contentText)).join("\n");
+}
+
+export async function converse(connection: Connection, caller: Caller, request: OfferRequest, into: HTMLElement) {
+  const { heading, method, params, appUri } = request;
   const raw = rawMessages();
-  const heading = make("h3", {}, make("code", {}, `${name}(${JSON.stringify(args).replace(/^\{\}$/, "")})`));
-  const card = make("article", { class: "call stack" }, heading, raw);
-  card.firstChild?.after(make("p", { class: "note caller-name" }, `Called ${CALLED_AS[caller.by]}`));
+  const card = make("article", { class: "call stack" }, make("h3", {}, make("code", {}, heading)), raw);
   into.append(card);
   const show = (view: HTMLElement) => {
     raw.before(view);
     card.scrollIntoView({ block: "nearest" });
   };
-  const finish = (text: string, isError?: boolean) =>
-    show(make("pre", { class: isError ? "result problem" : "result", role: "status" }, text));
-
-  const callTool = (params: Record<string, unknown>, onRound?: (round: RoundTrip) => void) =>
-    client.converse("tools/call", params, (question) => ask(question, show), onRound);
+  const finish = (text: string) => show(make("pre", { class: "result", role: "status" }, text));
+  const fail = (text: string) => show(make("pre", { class: "result problem", role: "status" }, ...withCode(text)));
+  const answer = (question: McpQuestion) => ask(question, show);
 
   try {
-    const last = await callTool({ name, arguments: args }, (round) => raw.append(...exchangeViews(round)));
+    const { client, calledAs } = await clientFor(connection, caller);
+    show(make("p", { class: "note caller-name" }, `Called ${calledAs}`));
+    const last = await client.converse(method, params, answer, (round) => raw.append(...exchangeViews(round)));
     const { result } = last.response;
-    const uri = result && !result.isError && _meta?.ui?.resourceUri;
-    const document = uri && (await client.request("resources/read", { uri })).response.result?.contents?.[0].text;
+    if (!result || result.isError) return fail(result ? resultText(result) : refusalOf(last));
+    const frame = appUri ? await client.request("resources/read", { uri: appUri }) : null;
+    const document = frame?.response.result?.contents?.[0].text;
     if (document) {
       const { showApp } = await import("./app-frame.ts");
-      await showApp({ connection, document, args, result, callTool }, show);
+      const callTool = (own: Record<string, unknown>) => client.converse("tools/call", own, answer);
+      await showApp({ connection, document, args: params.arguments as object, result, callTool }, show);
       show(make("p", { class: "note" }, "What the model gets"));
     }
-    if (result?.content) finish(result.content.map(contentText).join("\n"), result.isError);
-    else finish(refusalOf(last), true);
+    finish(resultText(result));
   } catch (thrown) {
-    finish(messageOf(thrown), true);
+    fail(failureText(thrown));
   }
 }

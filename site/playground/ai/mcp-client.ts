@@ -1,22 +1,39 @@
 import { McpClient, type RoundTrip, type TransportAnswer } from "#clients";
-import { type Connection, textOf } from "../connection.ts";
+import { type Connection, type Outgoing, textOf } from "../connection.ts";
 
-export type Caller = { readonly by: "stdio" | "cookie" } | { readonly by: "token"; readonly token: string };
+/** `origin` is that of the Browser pane's page, which chooses the tenant. */
+export type Caller = { readonly origin: string } & (
+  | { readonly by: "stdio" | "cookie" }
+  | { readonly by: "token"; readonly token: string }
+);
 
-/** A client of the running program, over stdio or over HTTP as the caller needs. */
-export function clientFor(connection: Connection, caller: Caller): McpClient {
+export interface IdentifiedClient {
+  readonly client: McpClient;
+  /** Completes "Called …". */
+  readonly calledAs: string;
+}
+
+/** A client of the running program. While no one is signed in in the Browser pane, its cookie gives way to stdio. */
+export async function clientFor(connection: Connection, caller: Caller): Promise<IdentifiedClient> {
+  const endpoint: Outgoing = {
+    url: `${caller.origin}/_quillo/mcp`,
+    method: "POST",
+    withCookies: caller.by === "cookie",
+    headers: caller.by === "token" ? { authorization: `Bearer ${caller.token}` } : {},
+  };
+  const user = caller.by === "stdio" ? null : await connection.userOf(endpoint);
+  const isOverStdio = user === null && caller.by !== "token";
+
   async function send(body: string, headers: Record<string, string>): Promise<TransportAnswer> {
-    if (caller.by === "stdio") return { status: null, body: (await connection.engine.mcp(body)) ?? "" };
-    const answer = await connection.fetch({
-      url: "/_quillo/mcp",
-      method: "POST",
-      body,
-      withCookies: caller.by === "cookie",
-      headers: { ...headers, ...(caller.by === "token" && { authorization: `Bearer ${caller.token}` }) },
-    });
+    if (isOverStdio) return { status: null, body: (await connection.engine.mcp(body)) ?? "" };
+    const answer = await connection.fetch({ ...endpoint, body, headers: { ...headers, ...endpoint.headers } });
     return { status: answer.status, body: await textOf(answer) };
   }
-  return new McpClient(send, { name: "quillo-playground", showsApps: true });
+  const means = isOverStdio ? "over stdio" : caller.by === "token" ? "with a token" : "with the Browser pane's cookie";
+  return {
+    client: new McpClient(send, { name: "quillo-playground", showsApps: true }),
+    calledAs: `as ${user ?? "no one"}, ${means}`,
+  };
 }
 
 export function refusalOf({ response, answer: { status } }: RoundTrip): string {

@@ -4,6 +4,8 @@ import { make } from "../../dom.ts";
 
 export interface Schema {
   readonly type?: string;
+  readonly format?: string;
+  readonly items?: Schema;
   readonly anyOf?: readonly Schema[];
   readonly title?: string;
   readonly description?: string;
@@ -30,7 +32,7 @@ function labelled(name: string, schema: Schema, control: Control): HTMLElement {
   return make(
     "label",
     { class: "field" },
-    make("span", {}, name, " ", make("small", {}, facts.filter(Boolean).join(" · "))),
+    make("span", {}, schema.title ?? name, " ", make("small", {}, facts.filter(Boolean).join(" · "))),
     control,
   );
 }
@@ -49,10 +51,35 @@ function boxField(name: string, schema: Schema): Field {
   return { element: make("label", { class: "row" }, box, schema.title ?? name, note), read: () => box.checked };
 }
 
+function boxesField(name: string, schema: Schema, values: readonly unknown[], required: boolean): Field {
+  const picked = Array.isArray(schema.default) ? schema.default : [];
+  const boxes = values.map((value) => make("input", { type: "checkbox", checked: picked.includes(value) }));
+  const labels = values.map((value, index) => make("label", { class: "row" }, boxes[index], String(value)));
+  const title = schema.title ?? name;
+  const heading = make(
+    "span",
+    { class: "field" },
+    make("span", {}, title, " ", make("small", {}, schema.description ?? "")),
+  );
+  const read = () => {
+    const ticked = values.filter((_, index) => boxes[index].checked);
+    return ticked.length > 0 || required || picked.length > 0 ? ticked : undefined;
+  };
+  return { element: make("div", { role: "group", "aria-label": title }, heading, ...labels), read };
+}
+
 function listField(name: string, schema: Schema, values: readonly unknown[], required: boolean): Field {
-  const options = ["", ...values].map((value) => make("option", {}, String(value)));
+  const options = ["", ...values].map((value) => make("option", { selected: value === schema.default }, String(value)));
   const select = make("select", { class: "input", required }, ...options);
   return { element: labelled(name, schema, select), read: () => values[select.selectedIndex - 1] };
+}
+
+/** Empty if there is none. An answer that does not fit ends the whole call, so it is caught here. */
+function numberProblem(type: string, value: unknown): string {
+  if (value === undefined || (type !== "integer" && type !== "number")) return "";
+  if (typeof value !== "number") return "Write a number.";
+  if (type === "number" || Number.isSafeInteger(value)) return "";
+  return Number.isInteger(value) ? "This form holds whole numbers only up to 2^53." : "Write a whole number.";
 }
 
 function typedField(name: string, schema: Schema, required: boolean): Field {
@@ -63,15 +90,13 @@ function typedField(name: string, schema: Schema, required: boolean): Field {
     placeholder: schema.default === undefined ? null : JSON.stringify(schema.default),
   };
   const control = /^(string|integer|number)$/.test(type)
-    ? make("input", { ...attributes, autocomplete: "off" })
+    ? make("input", { ...attributes, autocomplete: "off", type: schema.format === "date" && "date" })
     : make("textarea", { ...attributes, placeholder: attributes.placeholder ?? "JSON" });
   const parse = () =>
     control.value === "" ? undefined : type === "string" ? control.value : JSON.parse(control.value);
   control.addEventListener("input", () => {
     try {
-      const isRounded = type === "integer" && Math.abs(parse()) > Number.MAX_SAFE_INTEGER;
-      control.setCustomValidity(isRounded ? "This form holds whole numbers only up to 2^53." : "");
-      parse();
+      control.setCustomValidity(numberProblem(type, parse()));
     } catch {
       control.setCustomValidity(control.matches("input") ? "Write a number." : 'Write JSON, such as ["a", "b"].');
     }
@@ -82,6 +107,7 @@ function typedField(name: string, schema: Schema, required: boolean): Field {
 function fieldFor(name: string, schema: Schema, required: boolean): Field {
   if (schema.oneOf) return choiceField(name, schema, required);
   if (schema.enum) return listField(name, schema, schema.enum, required);
+  if (schema.items?.enum) return boxesField(name, schema, schema.items.enum, required);
   if (typesOf(schema).join() !== "boolean") return typedField(name, schema, required);
   return required || schema.default !== undefined
     ? boxField(name, schema)

@@ -1,15 +1,28 @@
-import { iconButton, make, messageOf } from "../../dom.ts";
-import { type Answer, type Connection, headerOf, ORIGIN, type Outgoing, textOf } from "../connection.ts";
+import { iconButton, make, withCode } from "../../dom.ts";
+import { type Answer, type Connection, failureText, headerOf, ORIGIN, type Outgoing, textOf } from "../connection.ts";
+import { watchDepartures } from "./departures.ts";
 import { framedPage } from "./framed-page.ts";
 import type { FromPage, ToPage } from "./messages.ts";
 import { relayFetch, relaySocket } from "./relay.ts";
+import { STUCK, watchForLoops } from "./watchdog.ts";
 
 /** One load of a page. Addresses that it pushes share it, and Back between them loads nothing. */
 type Visit = AbortController;
 
+interface Entry {
+  readonly url: string;
+  readonly visit: Visit | null;
+  /** The form's request, if the page was the answer to one. Only Reload sends it again. */
+  readonly posted?: Outgoing;
+}
+
+const notice = (text: string) => make("p", { class: "blank", role: "status", tabindex: "-1" }, ...withCode(text));
+
 interface Listener {
   onText(text: string): void;
   onLog(text: string): void;
+  onLoad(url: string): void;
+  onStuck?(problem: string): void;
   /** Gives the HTML to show for a page that the program sent. */
   preparePage?(html: string): string;
 }
@@ -24,9 +37,7 @@ export class BrowserPane {
   });
   private readonly back = iconButton("back", "Back", () => this.move(-1));
   private readonly forward = iconButton("forward", "Forward", () => this.move(1));
-  private readonly reload = iconButton("reset", "Reload", () => {
-    void this.load({ url: this.history[this.place].url }, "replace");
-  });
+  private readonly reload = iconButton("reset", "Reload", () => this.loadAgain());
   private readonly status = make("span", { class: "note", title: "Status" });
   private readonly toolbar = make(
     "form",
@@ -36,7 +47,7 @@ export class BrowserPane {
   private readonly screen = make("div", { class: "screen" });
   readonly element = make("div", { class: "browser-pane" }, this.toolbar, this.screen);
   private connection: Connection | null = null;
-  private history: { url: string; visit: Visit | null }[] = [{ url: `${ORIGIN}/`, visit: null }];
+  private history: Entry[] = [{ url: `${ORIGIN}/`, visit: null }];
   private place = 0;
   private visit: Visit = new AbortController();
 
@@ -68,9 +79,20 @@ export class BrowserPane {
   /** Taking the frame away also ends whatever its script was doing. */
   close(reason: string) {
     this.connection = null;
+    this.leavePage(reason);
+  }
+
+  private leavePage(reason: string) {
     this.visit.abort();
-    this.screen.replaceChildren(make("p", { class: "blank" }, reason));
-    this.status.textContent = "";
+    this.visit = new AbortController();
+    this.display(notice(reason), "");
+  }
+
+  private display(view: HTMLElement, status: string) {
+    const hadFocus = this.screen.contains(document.activeElement);
+    this.screen.replaceChildren(view);
+    if (hadFocus) view.focus();
+    this.status.textContent = status;
   }
 
   startAt(path: string) {
@@ -86,27 +108,33 @@ export class BrowserPane {
     this.forward.disabled = this.place === this.history.length - 1;
   }
 
-  private record(url: string, how: "add" | "replace") {
-    const isNew = how === "add" && url !== this.history[this.place].url;
+  private record(url: string, how: "add" | "replace", posted?: Outgoing) {
+    const isNew = how === "add" && (url !== this.history[this.place].url || posted !== undefined);
     if (isNew) this.history.length = ++this.place;
-    this.history[this.place] = { url, visit: this.visit };
+    this.history[this.place] = { url, visit: this.visit, posted };
     this.showAddress();
   }
 
   private move(step: number) {
     this.place += step;
-    const { url, visit } = this.history[this.place];
+    const { url, visit, posted } = this.history[this.place];
     this.showAddress();
     if (visit === this.visit) this.frame?.contentWindow?.postMessage({ poppedTo: url } satisfies ToPage, "*");
+    else if (posted) this.leavePage("This page was the answer to a form. Reload sends the form again.");
     else void this.load({ url }, "replace");
+  }
+
+  private loadAgain() {
+    const { url, posted } = this.history[this.place];
+    void this.load(posted ?? { url }, "replace");
   }
 
   private receive(message: FromPage, port: MessagePort) {
     const { connection } = this;
     if (!connection) return;
     const line = { connection, port, pageGone: this.visit.signal };
-    if (message.type === "load") void this.load(message.request, "add");
-    else if (message.type === "push") this.record(String(message.url), "add");
+    if (message.type === "load") void this.load(message.request, message.replace ? "replace" : "add");
+    else if (message.type === "push") this.record(String(message.url), message.replace ? "replace" : "add");
     else if (message.type === "fetch") void relayFetch(line, message.request);
     else if (message.type === "socket") void relaySocket(line, message.url);
     else if (message.type === "log") this.listener.onLog(String(message.text));
@@ -118,24 +146,30 @@ export class BrowserPane {
     this.visit.abort();
     const visit = new AbortController();
     this.visit = visit;
-    const display = (view: HTMLElement, status: string) => {
+    const arrive = (url: string, sent: Outgoing, view: HTMLElement, status: string) => {
       if (visit.signal.aborted) return;
-      const hadFocus = this.screen.contains(document.activeElement);
-      this.screen.replaceChildren(view);
-      if (hadFocus) view.focus();
-      this.status.textContent = status;
+      this.record(url, how, (sent.method ?? "GET") === "GET" ? undefined : sent);
+      this.display(view, status);
+      if (view instanceof HTMLIFrameElement) this.watch(view, url);
     };
     try {
       const answer = await connection.fetch({ ...request, headers: { ...request.headers, accept: "text/html, */*" } });
       const view = await this.viewOf(answer, connection, visit.signal);
-      if (!visit.signal.aborted) this.record(answer.url, how);
-      display(view, String(answer.status));
+      arrive(answer.url, answer.request, view, String(answer.status));
+      if (!visit.signal.aborted) this.listener.onLoad(answer.url);
       return answer.status;
     } catch (thrown) {
-      if (!visit.signal.aborted) this.record(request.url, how);
-      display(make("p", { class: "blank" }, messageOf(thrown)), "");
+      arrive(request.url, request, notice(failureText(thrown)), "");
       return null;
     }
+  }
+
+  private watch(frame: HTMLIFrameElement, url: string) {
+    watchDepartures(frame, url, (address) => (address ? void this.load({ url: address }, "add") : this.loadAgain()));
+    watchForLoops(frame, () => {
+      this.leavePage(STUCK);
+      this.listener.onStuck?.(STUCK);
+    });
   }
 
   private async viewOf(answer: Answer, connection: Connection, signal: AbortSignal): Promise<HTMLElement> {

@@ -1,5 +1,7 @@
+import { escapeHtml } from "#sandbox";
 import { make } from "../../dom.ts";
 import { type Connection, headerOf } from "../connection.ts";
+import { standInFor } from "./departures.ts";
 import { frameScript } from "./in-frame.ts";
 
 /** Nothing may be loaded by address. The playground's own policy stops the frame from going to another page. */
@@ -43,8 +45,9 @@ export async function framedPage(html: string, url: string, connection: Connecti
   const linked = [...page.querySelectorAll("link[href], script[src], img[src]")];
   await Promise.all(linked.map((element) => embed(element, url, connection)));
   // Written as text in front of the page, where nothing in the page can displace it.
-  const opening = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}">\
+  const opening = `<!doctype html><base href="${escapeHtml(standInFor(url))}">\
+<meta http-equiv="Content-Security-Policy" content="${POLICY}">\
 <meta http-equiv="x-dns-prefetch-control" content="off"><script>${frameScript(url)}</script>`;
   const srcdoc = opening + page.documentElement.outerHTML;
-  return make("iframe", { title: "The program's page", sandbox: "allow-scripts allow-forms", srcdoc });
+  return make("iframe", { title: "The program's page", sandbox: "allow-scripts allow-forms allow-modals", srcdoc });
 }

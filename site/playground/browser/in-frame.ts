@@ -1,7 +1,7 @@
 // Runs in the frame before the program's page does. Each function travels there as text, so none may use anything
 // from outside itself but its argument.
 
-import type { FetchAnswer, FromPage, PageRequest, SocketEvent, ToPage } from "./messages.ts";
+import type { FetchAnswer, FromPage, PageRequest, Pulse, SocketEvent, ToPage } from "./messages.ts";
 
 interface Page {
   address: string;
@@ -42,6 +42,19 @@ function closeSideDoors() {
   new MutationObserver(() => {
     for (const frame of document.querySelectorAll("iframe, frame")) frame.remove();
   }).observe(document, { childList: true, subtree: true });
+}
+
+function answerPings(page: Page) {
+  const { port1: port, port2 } = new MessageChannel();
+  port.onmessage = () => port.postMessage("alive" satisfies Pulse);
+  page.send({ type: "pulse" }, port2);
+  for (const name of ["alert", "confirm", "prompt", "print"] as const) {
+    const open = window[name];
+    Reflect.set(window, name, (...args: unknown[]) => {
+      port.postMessage("waits for the reader" satisfies Pulse);
+      return Reflect.apply(open, window, args);
+    });
+  }
 }
 
 function replaceFetch(page: Page) {
@@ -95,14 +108,14 @@ function replaceSockets(page: Page) {
 }
 
 function takeOverNavigation(page: Page) {
-  const load = async (url: URL, options?: RequestInit) =>
-    page.send({ type: "load", request: await page.describe(new Request(url, options)) });
+  const load = async (url: URL, options?: RequestInit, replace?: boolean) =>
+    page.send({ type: "load", request: await page.describe(new Request(url, options)), replace });
 
-  function go(address: string) {
+  function go(address: string, replace?: boolean) {
     const url = new URL(address, page.address);
     const isThisPage = url.hash !== "" && url.href.split("#")[0] === page.address.split("#")[0];
     if (isThisPage) document.getElementById(decodeURIComponent(url.hash.slice(1)))?.scrollIntoView();
-    else void load(url);
+    else void load(url, {}, replace);
   }
 
   function submit(form: HTMLFormElement, submitter: HTMLElement | null) {
@@ -144,9 +157,9 @@ function takeOverNavigation(page: Page) {
   const quilloTransport = {
     go,
     address: () => page.address,
-    push(url: string) {
+    push(url: string, replace?: boolean) {
       page.address = new URL(url, page.address).href;
-      page.send({ type: "push", url: page.address });
+      page.send({ type: "push", url: page.address, replace });
     },
     async script(path: string) {
       const text = await (await fetch(path)).text();
@@ -158,6 +171,8 @@ function takeOverNavigation(page: Page) {
 
 /** The script that opens the page at this address. */
 export function frameScript(address: string): string {
-  const steps = [closeSideDoors, replaceFetch, replaceSockets, takeOverNavigation].map((step) => `(${step})(page);`);
+  const steps = [closeSideDoors, answerPings, replaceFetch, replaceSockets, takeOverNavigation].map(
+    (step) => `(${step})(page);`,
+  );
   return `{const page = (${connect})(${JSON.stringify(address).replaceAll("<", "\\u003c")});${steps.join("")}}`;
 }

@@ -8,16 +8,22 @@ export interface PageRequest {
   readonly body: Uint8Array | undefined;
 }
 
-/** "fetch" and "socket" come with a port of their own, on which the answers go back. */
+/** "fetch", "socket" and "pulse" come with a port of their own, on which the answers go back. */
 export type FromPage =
-  | { readonly type: "fetch" | "load"; readonly request: PageRequest }
-  | { readonly type: "socket" | "push"; readonly url: string }
+  | { readonly type: "fetch"; readonly request: PageRequest }
+  | { readonly type: "load"; readonly request: PageRequest; readonly replace?: boolean }
+  | { readonly type: "push"; readonly url: string; readonly replace?: boolean }
+  | { readonly type: "socket"; readonly url: string }
+  | { readonly type: "pulse" }
   | { readonly type: "log"; readonly text: string };
 
 /** Back or Forward, to an address that this page pushed. */
 export interface ToPage {
   readonly poppedTo: string;
 }
+
+/** The page's answer to a ping, or its word that a dialog is about to hold it up. */
+export type Pulse = "alive" | "waits for the reader";
 
 /** A head, then the body's pieces, then null. */
 export type FetchAnswer =

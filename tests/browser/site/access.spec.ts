@@ -46,8 +46,9 @@ for (const colorScheme of ["light", "dark"] as const) {
 
     test("each pane of the playground", async ({ page }) => {
       await page.goto("/playground/");
-      await press(page, "Run");
-      await expect(framed(page).getByRole("heading")).toBeVisible();
+      await framed(page).getByLabel("Your name").fill("ines");
+      await page.keyboard.press("Enter");
+      await expect(framed(page).getByRole("heading")).toHaveText("Notes of ines");
       await expectNoViolation(page);
       await pane(page, "AI client");
       await page.locator(".tools").getByLabel("text").fill("x");

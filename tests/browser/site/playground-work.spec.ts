@@ -70,6 +70,18 @@ test("the Database pane follows writes, pages, and answers queries after Stop", 
   }
 });
 
+test("tables in memory can be read after Stop, and start afresh at the next run", async ({ page }) => {
+  await openShared(page, 'db.exec("create table t (n)")?\nroute GET / = db.exec("insert into t values (7)")?');
+  for (const _ of ["first", "second"]) {
+    await press(page, "Run");
+    await expect(page.locator(".screen pre")).toBeAttached();
+    await press(page, "Stop");
+    await pane(page, "Database");
+    await expect(page.getByRole("table", { name: "t" }).locator("td")).toHaveText(["7"]);
+  }
+  await expect(page.locator("#tables")).toContainText("Tables in memory start afresh");
+});
+
 test("a failure is marked in the editor and leads to its line", async ({ page }) => {
   await openShared(page, "use sums\nprint(share(0))", { "sums.qwe": "// Shares.\nfn share(n) = 6 / n" });
   await press(page, "Run");
@@ -86,6 +98,8 @@ test("a name is changed in every file, text is replaced, and the program is down
   page.once("dialog", (dialog) => dialog.accept("hello"));
   await page.keyboard.press("F2");
   await expect(editorOf(page)).toContainText("print(hello)");
+  const stored = await page.evaluate(() => Object.values(localStorage).join());
+  expect(stored).toContain("let hello");
   await page.keyboard.press("Tab");
 
   await pane(page, "words.qwe");

@@ -5,9 +5,9 @@ const editorOf = (page: Page) => page.locator("#editor").getByRole("textbox");
 
 async function runStarter(page: Page, label: string) {
   await page.goto("/playground/");
+  await expect(page.locator("#run")).toBeEnabled();
   await page.getByLabel("Open a program").selectOption({ label });
   await expect(page.locator("#findings")).toHaveText("The checker finds no problems.");
-  await press(page, "Run");
 }
 
 async function signIn(page: Page) {
@@ -56,19 +56,19 @@ test("a new run leaves a page that only a form could reach", async ({ page }) =>
   await expect(framed(page).getByRole("button")).toBeVisible();
 });
 
-test("the AI client can use the Browser pane's cookie, and decline a question", async ({ page }) => {
+test("the notes starter saves nothing for no one, and its user can decline a question", async ({ page }) => {
   await runStarter(page, "Notes, with tools for AI clients");
   await expect(framed(page).getByLabel("Your name")).toBeVisible();
   await pane(page, "AI client");
-  await page.getByLabel("Call as").selectOption("cookie");
-  await expect(page.locator(".tools")).toContainText("401");
+  await page.locator(".tools").getByLabel("text").fill("x");
+  await press(page, "Call add_note");
+  await expect(page.locator(".result.problem")).toContainText("sign in first");
   await pane(page, "Browser");
   await signIn(page);
   await pane(page, "AI client");
-  await page.locator(".tools").getByLabel("text").fill("x");
   await press(page, "Call add_note");
   await press(page, "Decline");
-  await expect(page.locator(".result.problem")).toContainText("the user declined to answer");
+  await expect(page.locator(".result.problem").last()).toContainText("the user declined to answer");
 });
 
 test("components, server fns and live data work in the Browser pane", async ({ page }) => {
@@ -162,6 +162,7 @@ test("the editor shows findings, completions and hover", async ({ page }) => {
   await page.goto("/playground/");
   await write(editorOf(page), 'print(uper("a"))');
   await expect(page.locator("#findings")).toContainText(/main\.qwe:1: error: .*uper/);
+  await expect(page.locator("#findings code").first()).toHaveText("uper");
   await expect(page.locator(".cm-lintRange-error")).toHaveText("uper");
   await expect(page.locator("#editor .t-string")).toHaveText('"a"');
 
@@ -180,10 +181,12 @@ test("the editor shows findings, completions and hover", async ({ page }) => {
 });
 
 test("a file can be added, used and removed", async ({ page }) => {
-  await openShared(page, "use words\nprint(greeting)");
+  const others = ["a", "b", "c", "d"].map((letter) => [`${letter.repeat(30)}.txt`, ""]);
+  await openShared(page, "use words\nprint(greeting)", Object.fromEntries(others));
   await press(page, "Add a file");
   await page.getByLabel("The new file's path").fill("words.qwe");
   await page.keyboard.press("Enter");
+  await expect(page.getByRole("tab", { name: "words.qwe" })).toBeInViewport({ ratio: 0.9 });
   await write(page.getByRole("textbox", { name: "words.qwe" }), 'let greeting = "hej"');
   await press(page, "Run");
   await expect(page.getByRole("log")).toHaveText("hej");
