@@ -18,6 +18,7 @@ import { type Steps, settle, wait } from "./context/waiting.ts";
 import { DbServices } from "./db/services.ts";
 import { HELPERS } from "./emit/helpers.ts";
 import { EMITTED_PARAMETERS, type Emitted, emitProgram } from "./emit/program.ts";
+import type { EmitOptions } from "./emit/unit.ts";
 import type { SourceFile } from "./syntax/ast.ts";
 import { tooDeepForHost } from "./syntax/catalogue.ts";
 import { type Diagnostic, isError, isStackOverflow } from "./syntax/diagnostic.ts";
@@ -28,7 +29,7 @@ import { WebServices } from "./web/services.ts";
 
 // The pipeline: source -> syntax -> analysis -> emit -> link -> a running program.
 
-export interface CompileOptions extends Entries {
+export interface CompileOptions extends Entries, Pick<EmitOptions, "guardsLoops"> {
   /** False skips the checker. Syntax errors are reported all the same. */
   readonly check?: boolean;
   readonly builtins?: ReadonlyMap<string, Builtin>;
@@ -80,6 +81,7 @@ export function compile(host: SourceHost & Pick<Host, "maxCallDepth">, options: 
   const code = emitProgram(analysed.analysis, {
     maxCallDepth: host.maxCallDepth,
     base: options.base ?? "",
+    guardsLoops: options.guardsLoops,
   });
   return { ...analysed, code };
 }

@@ -90,6 +90,7 @@ export class Body {
 
   /** Counts work toward the compute limit, in a program that has one. */
   burn(at: Span, fuel: number): void {
+    if (this.unit.guardsLoops) this.line(`quilloLoopGuard(${literal(at.file)},${at.line});`);
     if (!this.unit.isMetered) return;
     this.line(`if((c.fuel-=${fuel})<0)${this.at(at, this.call("checkLimits", "c", "0"))};`);
   }

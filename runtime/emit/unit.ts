@@ -11,6 +11,8 @@ export interface EmitOptions {
   readonly maxCallDepth: number;
   /** What root-relative addresses in markup gain: "" or "/p". */
   readonly base: string;
+  /** Makes the browser's code call the page's `quilloLoopGuard(file, line)` as it works, which may throw to end a loop. */
+  readonly guardsLoops?: boolean;
 }
 
 /** Where the browser's code differs from the server's. Each gives null, or false, to leave the case to the emitter. */
@@ -55,6 +57,10 @@ export class Unit {
   /** Only a request has a compute limit, so a script does not count its work. */
   get isMetered(): boolean {
     return this.analysis.facts.answersRequests;
+  }
+
+  get guardsLoops(): boolean {
+    return false;
   }
 
   /** Whether an error from a query can reach this code. */

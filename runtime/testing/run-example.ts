@@ -2,7 +2,7 @@ import { isTestFile } from "../analysis/resolve/files.ts";
 import { Exit } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { sqliteInspector } from "../db/sqlite/inspect.ts";
-import { type Compiled, compile } from "../program.ts";
+import { type Compiled, type CompileOptions, compile } from "../program.ts";
 import type { Node } from "../syntax/ast.ts";
 import { type Diagnostic, isError } from "../syntax/diagnostic.ts";
 import { parse } from "../syntax/parse.ts";
@@ -43,6 +43,7 @@ export class ExampleRun {
     private readonly example: Example,
     environment: TestEnvironment,
     private readonly write: (text: string) => void,
+    private readonly options: Pick<CompileOptions, "guardsLoops"> = {},
   ) {
     const formatLog = (text: string) => {
       if (BREAKDOWN.test(text)) this.breakdown ??= logLine(text);
@@ -58,6 +59,7 @@ export class ExampleRun {
     const compiled = compile(
       { ...host, inspectSql: sqliteInspector(() => host.sqlite.open(null)) },
       {
+        ...this.options,
         main: MAIN_FILE,
         builtins: BUILTINS_WITH_TESTING,
         prelude: setup === null ? undefined : { path: SETUP, text: setup },

@@ -24,6 +24,8 @@ const PAGE_START_MS = 2000;
 
 /** False for a link's program until the reader has run it, and after Stop. */
 let mayRunUnasked = false;
+/** The label of the starter that is open, until an edit makes it a draft. */
+let openStarter: string | undefined;
 let pause: ReturnType<typeof setTimeout> | undefined;
 
 function tell(text: string) {
@@ -43,6 +45,9 @@ function listPrograms() {
     make("optgroup", { label: "Starters" }, ...starters),
   );
   if (drafts.length > 0) programs.append(make("optgroup", { label: "Your drafts" }, ...drafts));
+  programs.value = openDraft.current?.key ?? openStarter ?? programs.options[0].value;
+  // Another tab may have deleted the draft.
+  if (programs.selectedIndex < 0) programs.selectedIndex = 0;
   find("#draft-actions").hidden = openDraft.current === null;
 }
 
@@ -74,6 +79,7 @@ function onChange() {
   save();
   cancelAutoRun();
   if (!autoRun.checked || !mayRunUnasked) return;
+  if (workspace.showsMigration) return tell("A migration is applied only once, so press Run when it is whole.");
   const own = setTimeout(async () => {
     // While the checker has errors to show, the last run that worked stays in view.
     if (!(await workspace.hasErrors()) && pause === own) void start();
@@ -129,6 +135,7 @@ function show(example: Example, draft: Draft | null) {
   cancelAutoRun();
   mayRunUnasked = false;
   openDraft.switchTo(draft);
+  openStarter = STARTERS.find((starter) => starter.example === example)?.label;
   listPrograms();
   workspace.load(example);
   runner.reset(example);
@@ -159,6 +166,8 @@ find("#download").addEventListener("click", async () => (await import("./downloa
 autoRun.checked = recall("localStorage", AUTO_RUN_KEY) !== false;
 autoRun.addEventListener("change", () => remember("localStorage", AUTO_RUN_KEY, autoRun.checked));
 handleSplit();
+for (const action of document.querySelectorAll("#more button"))
+  action.addEventListener("click", () => find("#more").togglePopover(false));
 find("#share").addEventListener("click", () => share().catch((thrown) => tell(messageOf(thrown))));
 addEventListener("hashchange", openLink);
 addEventListener("pagehide", noteSurvival);

@@ -142,7 +142,7 @@ export class Runner {
       if (event.type !== "ended" || this.state !== "serving") return;
       // A job that never ends would do the same after each restart.
       if (!event.wasAnswering) return this.fail(`The program ended: ${event.why}.`);
-      this.output.add(`A request failed: ${event.why}. The program starts again.`, "problem");
+      this.output.add(`A request failed: ${event.why}. The program starts again from its files.`, "problem");
       const failed = (thrown: unknown) => this.connection === connection && this.fail(messageOf(thrown));
       const restarted = this.engine.serve(example, onEvent, makesOwnData(example) ? new SavedData() : data);
       restarted.then(({ problem }) => problem === null || failed(problem), failed);

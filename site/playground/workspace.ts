@@ -11,6 +11,15 @@ import type { FailureListener, Place } from "./output-pane.ts";
 import { isPlainPath } from "./share.ts";
 import { handleTabs, markSelected } from "./tabs.ts";
 
+const WAY_OUT_MS = 10_000;
+
+/** The way out that `#editor-keys` states. CodeMirror's own is lost if Escape also closes a list or drops a selection. */
+const escapeThenTabLeaves = EditorView.domEventObservers({
+  keydown({ key }, view) {
+    if (key === "Escape") view.setTabFocusMode(WAY_OUT_MS);
+  },
+});
+
 /** The files, their tabs and the editor. */
 export class Workspace implements FailureListener {
   private documents: Documents = new Map();
@@ -31,6 +40,10 @@ export class Workspace implements FailureListener {
 
   get example(): Example {
     return exampleOf(this.documents);
+  }
+
+  get showsMigration(): boolean {
+    return this.current.endsWith(".sql");
   }
 
   load(example: Example) {
@@ -147,7 +160,7 @@ export class Workspace implements FailureListener {
     return editorState(editing, [
       lineNumbers(),
       search({ top: true }),
-      // After Escape, CodeMirror leaves Tab to the browser, which is the way out that `#editor-keys` states.
+      escapeThenTabLeaves,
       keymap.of([indentWithTab, ...searchKeymap, { key: "F2", run: rename }]),
       EditorView.contentAttributes.of({ "aria-describedby": "editor-keys" }),
       isQuillo(name) ? this.assistance.extension(name) : [],

@@ -45,6 +45,21 @@ test("a served program waits for time to be passed to it", async () => {
   expect(JSON.stringify((await send("pass", 1)).events)).toContain('"body":"late"');
 });
 
+test("an endless loop fails its own request or tool call, and the program's variables last", async () => {
+  const source = `let calls = 0
+    fn spin() { calls += 1; while true { attempt(() => 1) } }
+    route GET /spin = spin()
+    fn mcp loop() = spin()
+    route GET /count = calls`;
+  const { send, answer, request } = await served(source, 2500);
+  const failed = JSON.stringify((await send("request", request("/spin"))).events);
+  expect(failed).toContain("line 2: it ran for over 2.5 s");
+  expect(failed).toContain('"status":500');
+  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "loop", arguments: {} } };
+  expect(await answer("mcp", JSON.stringify(call))).toContain('"isError":true');
+  expect((await answer("request", request("/count"))).body).toBe("2");
+}, 30_000);
+
 test("a query with no end is stopped, and the next program runs", async () => {
   const sandbox = new Sandbox({ readModule, stackBytes: 256 * 1024, timeMs: 2000 });
   const endless =

@@ -42,7 +42,7 @@ export class BrowserUnit extends Unit implements Overrides {
   constructor(
     analysis: ProgramAnalysis,
     pages: Pages,
-    options: EmitOptions,
+    private readonly options: EmitOptions,
     private readonly index: number,
   ) {
     super(analysis, pages, options);
@@ -51,6 +51,10 @@ export class BrowserUnit extends Unit implements Overrides {
 
   override get isMetered(): boolean {
     return false;
+  }
+
+  override get guardsLoops(): boolean {
+    return this.options.guardsLoops ?? false;
   }
 
   library(name: string): string {

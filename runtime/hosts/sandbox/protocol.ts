@@ -51,6 +51,8 @@ export interface Services
   exportsIn(source: string): ModuleFacts;
   /** Closes and deletes every database. */
   sqlReset(): void;
+  /** Once a command has used its time, gives the reason to fail the work that is running; else null. */
+  overrun(): string | null;
   tell(event: GuestEvent): void;
 }
 

@@ -31,6 +31,8 @@ const ENTRY_MODULE = "guest.txt";
 const MEMORY_MIB = 128;
 const OUTPUT_CHARACTERS = 100_000;
 const DEFAULT_TIME_MS = 5000;
+/** How long a served program has, once its time is up, to fail the one request. After that the whole program is stopped. */
+const GRACE_MS = 1000;
 
 export interface SandboxOptions {
   /** The text of a file of dist/sandbox/guest/. QuickJS asks for it in the middle of a call, and cannot wait. */
@@ -76,6 +78,7 @@ export class Sandbox {
   /** The files of the program that is running, among which are its JavaScript modules. */
   private files: Example["files"] = {};
   private deadline = 0;
+  private mayOverrun = false;
   private outputLeft = 0;
   private stoppedBy: "time" | "output" | "no SQLite" | null = null;
 
@@ -109,7 +112,8 @@ export class Sandbox {
     this.outputLeft = OUTPUT_CHARACTERS;
     this.engine ??= await this.start();
     const { engine } = this;
-    let timeLeft = this.timeMs;
+    this.mayOverrun = !afresh;
+    let timeLeft = this.timeMs + (afresh ? 0 : GRACE_MS);
     let wakeIn: number | null = null;
     for (let next: Command | null = command; next; next = await this.nextAnswer()) {
       wakeIn = await this.give(engine, next, afresh && next === command, timeLeft);
@@ -241,8 +245,12 @@ export class Sandbox {
     throw new CapPassed(this.describe(crash), this.events);
   }
 
+  private get outOfTime(): string {
+    return `it ran for over ${this.timeMs / 1000} s, and was stopped`;
+  }
+
   private describe(crash: unknown): string {
-    if (this.stoppedBy === "time") return `it ran for over ${this.timeMs / 1000} s, and was stopped`;
+    if (this.stoppedBy === "time") return this.outOfTime;
     if (this.stoppedBy === "output") return `it printed over ${OUTPUT_CHARACTERS} characters, and was stopped`;
     return toFailure(crash).message;
   }
@@ -286,6 +294,13 @@ export class Sandbox {
       // It is meant to be slow, so most of its time does not count.
       this.deadline += 0.8 * (performance.now() - start);
       return hash;
+    },
+    overrun: () => {
+      if (!this.mayOverrun || performance.now() < this.deadline - GRACE_MS) return null;
+      // The program needs time to answer with the failure. It gets that once, so a command always ends.
+      this.mayOverrun = false;
+      this.deadline += this.timeMs;
+      return this.outOfTime;
     },
     tell: (event) => {
       if (event.type === "done" && event.id === UNHEEDED) return;

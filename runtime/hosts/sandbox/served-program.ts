@@ -4,10 +4,11 @@ import type { Clock } from "../../testing/clock.ts";
 import type { MemoryFolder } from "../../testing/memory-folder.ts";
 import type { ExampleRun } from "../../testing/run-example.ts";
 import type { Stage } from "../../testing/stage.ts";
+import { Failure } from "../../values/failure.ts";
 import { textOf } from "../../values/print.ts";
 import type { HttpResponse, SocketListener, StreamBody } from "../../web/messages.ts";
 import { requestContext, type WebRequest } from "../../web/request/request.ts";
-import type { ProgramEvent, SentRequest, SentResponse, Served } from "./protocol.ts";
+import type { SentRequest, SentResponse, Served, Services } from "./protocol.ts";
 
 const VISITOR_IP = "127.0.0.1";
 
@@ -22,7 +23,7 @@ export class ServedProgram {
   constructor(
     private readonly run: ExampleRun,
     private readonly folder: MemoryFolder,
-    private readonly tell: (event: ProgramEvent) => void,
+    private readonly outside: Pick<Services, "tell" | "overrun">,
   ) {
     this.stage = run.stage;
     this.clock = run.stage.clock;
@@ -30,7 +31,14 @@ export class ServedProgram {
 
   async start(): Promise<Served> {
     const problem = await this.run.start();
+    if (this.run.isServing) this.stage.program.checkpoint = () => this.failIfOutOfTime();
     return { problem, serves: this.run.isServing };
+  }
+
+  /** The simulated clock stands still in a loop, so the runtime's own compute limit would never end one. */
+  private failIfOutOfTime(): void {
+    const reason = this.outside.overrun();
+    if (reason !== null) throw new Failure(reason, false);
   }
 
   get code(): string {
@@ -65,7 +73,7 @@ export class ServedProgram {
     const { body } = await this.handle({ ...request, headers: { upgrade: "websocket", ...request.headers } });
     if (typeof body === "string" || body?.kind !== "socket") return null;
     const id = ++this.serial;
-    const send = (text: string) => this.tell({ type: "socket", id, text });
+    const send = (text: string) => this.outside.tell({ type: "socket", id, text });
     this.sockets.set(id, body.open({ send, close: () => this.close(id) }));
     return id;
   }
@@ -80,7 +88,7 @@ export class ServedProgram {
     const listener = this.sockets.get(id);
     if (!listener) return;
     this.sockets.delete(id);
-    this.tell({ type: "socket", id, text: null });
+    this.outside.tell({ type: "socket", id, text: null });
     listener.closed();
   }
 

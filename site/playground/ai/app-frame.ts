@@ -5,7 +5,7 @@ import { AppBridge, PostMessageTransport } from "@modelcontextprotocol/ext-apps/
 import type { RoundTrip } from "#clients";
 import { make } from "../../dom.ts";
 import { framedPage } from "../browser/framed-page.ts";
-import { STUCK, watchForLoops } from "../browser/watchdog.ts";
+import { watchForLoops } from "../browser/watchdog.ts";
 import type { Connection } from "../connection.ts";
 import { refusalOf } from "./mcp-client.ts";
 
@@ -31,7 +31,7 @@ export async function showApp(app: App, show: (frame: HTMLElement) => void): Pro
   show(frame);
   const view = frame.contentWindow;
   if (!view) return;
-  watchForLoops(frame, () => frame.replaceWith(make("p", { class: "problem", role: "status" }, STUCK)));
+  watchForLoops(frame, (problem) => frame.replaceWith(make("p", { class: "problem", role: "status" }, problem)));
 
   const theme = document.documentElement.dataset.theme === "dark" ? "dark" : "light";
   frame.style.colorScheme = theme;

@@ -4,7 +4,7 @@ import { watchDepartures } from "./departures.ts";
 import { framedPage } from "./framed-page.ts";
 import type { FromPage, ToPage } from "./messages.ts";
 import { relayFetch, relaySocket } from "./relay.ts";
-import { STUCK, watchForLoops } from "./watchdog.ts";
+import { watchForLoops } from "./watchdog.ts";
 
 /** One load of a page. Addresses that it pushes share it, and Back between them loads nothing. */
 type Visit = AbortController;
@@ -166,9 +166,9 @@ export class BrowserPane {
 
   private watch(frame: HTMLIFrameElement, url: string) {
     watchDepartures(frame, url, (address) => (address ? void this.load({ url: address }, "add") : this.loadAgain()));
-    watchForLoops(frame, () => {
-      this.leavePage(STUCK);
-      this.listener.onStuck?.(STUCK);
+    watchForLoops(frame, (problem) => {
+      this.leavePage(problem);
+      this.listener.onStuck?.(problem);
     });
   }
 

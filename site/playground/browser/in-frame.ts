@@ -44,15 +44,43 @@ function closeSideDoors() {
   }).observe(document, { childList: true, subtree: true });
 }
 
-function answerPings(page: Page) {
+/**
+ * Answers the watchdog's pings, and ends a component's endless loop from inside. A browser that runs the frame on the
+ * playground's own thread, as phones do, would give the watchdog no turn.
+ */
+function guardAgainstLoops(page: Page) {
+  const MOST_BUSY_MS = 5000;
+  const CALLS_BETWEEN_CHECKS = 100;
   const { port1: port, port2 } = new MessageChannel();
-  port.onmessage = () => port.postMessage("alive" satisfies Pulse);
+  const tell = (pulse: Pulse) => port.postMessage(pulse);
+  port.onmessage = () => tell("alive");
   page.send({ type: "pulse" }, port2);
+
+  let busySince: number | null = null;
+  let calls = 0;
+  let isStuck = false;
+  function quilloLoopGuard(file: string, line: number) {
+    if (busySince === null) {
+      busySince = performance.now();
+      queueMicrotask(() => {
+        busySince = null;
+      });
+    }
+    if (!isStuck && ++calls % CALLS_BETWEEN_CHECKS === 0 && performance.now() - busySince > MOST_BUSY_MS) {
+      isStuck = true;
+      tell({ file, line });
+    }
+    if (isStuck) throw new Error("the page was stopped");
+  }
+  Object.assign(window, { quilloLoopGuard });
+
   for (const name of ["alert", "confirm", "prompt", "print"] as const) {
     const open = window[name];
     Reflect.set(window, name, (...args: unknown[]) => {
-      port.postMessage("waits for the reader" satisfies Pulse);
-      return Reflect.apply(open, window, args);
+      tell("waits for the reader");
+      const answer = Reflect.apply(open, window, args);
+      busySince = null;
+      return answer;
     });
   }
 }
@@ -171,7 +199,7 @@ function takeOverNavigation(page: Page) {
 
 /** The script that opens the page at this address. */
 export function frameScript(address: string): string {
-  const steps = [closeSideDoors, answerPings, replaceFetch, replaceSockets, takeOverNavigation].map(
+  const steps = [closeSideDoors, guardAgainstLoops, replaceFetch, replaceSockets, takeOverNavigation].map(
     (step) => `(${step})(page);`,
   );
   return `{const page = (${connect})(${JSON.stringify(address).replaceAll("<", "\\u003c")});${steps.join("")}}`;

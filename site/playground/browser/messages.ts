@@ -22,8 +22,8 @@ export interface ToPage {
   readonly poppedTo: string;
 }
 
-/** The page's answer to a ping, or its word that a dialog is about to hold it up. */
-export type Pulse = "alive" | "waits for the reader";
+/** The page's answer to a ping, its word that a dialog is about to hold it up, or the place of a loop that it ended. */
+export type Pulse = "alive" | "waits for the reader" | { readonly file: string; readonly line: number };
 
 /** A head, then the body's pieces, then null. */
 export type FetchAnswer =

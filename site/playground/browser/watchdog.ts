@@ -1,13 +1,15 @@
+import { MAIN_FILE } from "#sandbox";
 import type { FromPage, Pulse } from "./messages.ts";
 
 const PING_MS = 1000;
-const MOST_UNANSWERED = 5;
+/** It outlasts the page's own guard, which ends a component's loop after 5 s and knows the line. */
+const MOST_UNANSWERED = 7;
 
-export const STUCK = `The page ran for over ${(MOST_UNANSWERED * PING_MS) / 1000} s without a pause, and was stopped. \
+const STUCK = `The page ran for over 5 s without a pause, and was stopped. \
 Look for an endless loop in a component or a script.`;
 
-/** Calls `onStuck` if the frame's page stops answering. It counts pings, not time, so a sleeping tab is not stuck. */
-export function watchForLoops(frame: HTMLIFrameElement, onStuck: () => void) {
+/** Calls `onStuck` if the frame's page loops or stops answering. It counts pings, not time, so a sleeping tab is not stuck. */
+export function watchForLoops(frame: HTMLIFrameElement, onStuck: (problem: string) => void) {
   let port: MessagePort | undefined;
   let unanswered = 0;
   let waitsForReader = false;
@@ -18,6 +20,8 @@ export function watchForLoops(frame: HTMLIFrameElement, onStuck: () => void) {
     port.onmessage = ({ data: pulse }: MessageEvent<Pulse>) => {
       unanswered = 0;
       waitsForReader = pulse === "waits for the reader";
+      if (typeof pulse !== "object" || !frame.isConnected) return;
+      onStuck(`${pulse.file === MAIN_FILE ? "line " : `${pulse.file}:`}${pulse.line}: error: ${STUCK}`);
     };
   }
 
@@ -28,6 +32,6 @@ export function watchForLoops(frame: HTMLIFrameElement, onStuck: () => void) {
     clearInterval(timer);
     removeEventListener("message", receive);
     port?.close();
-    if (frame.isConnected) onStuck();
+    if (frame.isConnected) onStuck(STUCK);
   }, PING_MS);
 }

@@ -37,14 +37,15 @@ test("an endless loop in a component is stopped with a message, and the page can
   state turns = 0
   <main>
     <button onclick={() => { turns += 1 }}>Turns: {turns}</button>
-    <button onclick={() => { sleep(200); while turns >= 0 { } }}>Spin</button>
+    <button onclick={() => { while turns >= 0 { } }}>Spin</button>
   </main>
 }
 route GET / = <Spin/>`,
   );
   await press(page, "Run");
   await framed(page).getByRole("button", { name: "Spin" }).click();
-  await expect(page.locator(".screen")).toContainText("Look for an endless loop in a component");
+  await expect(page.locator(".screen")).toContainText(/^line 5: .* endless loop in a component/);
+  await expect(page.locator(".cm-lintRange-error").first()).toBeVisible();
   await press(page, "Reload");
   await framed(page).getByRole("button", { name: "Turns: 0" }).click();
   await expect(framed(page).getByRole("button", { name: "Turns: 1" })).toBeVisible();

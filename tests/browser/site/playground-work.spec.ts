@@ -45,7 +45,7 @@ test("rows and the sign-in outlast an edit, a failed run and Stop, until Reset d
 test("an endless loop fails its request alone", async ({ page }) => {
   await addRows(page);
   await framed(page).getByRole("link").click();
-  await expect(page.getByRole("log", { includeHidden: true })).toContainText("A request failed: it ran for over 5 s");
+  await expect(page.getByRole("log", { includeHidden: true })).toContainText(/line 12: it ran for over 5 s/);
   await press(page, "Back");
   await expect(framed(page).getByRole("heading")).toHaveText("First ines 60");
   await expect(page.locator("#status")).toHaveText("Serving");
@@ -71,7 +71,10 @@ test("the Database pane follows writes, pages, and answers queries after Stop", 
 });
 
 test("tables in memory can be read after Stop, and start afresh at the next run", async ({ page }) => {
-  await openShared(page, 'db.exec("create table t (n)")?\nroute GET / = db.exec("insert into t values (7)")?');
+  await openShared(
+    page,
+    'db.open(":memory:")?\ndb.exec("create table t (n)")?\nroute GET / = db.exec("insert into t values (7)")?',
+  );
   for (const _ of ["first", "second"]) {
     await press(page, "Run");
     await expect(page.locator(".screen pre")).toBeAttached();
@@ -80,6 +83,21 @@ test("tables in memory can be read after Stop, and start afresh at the next run"
     await expect(page.getByRole("table", { name: "t" }).locator("td")).toHaveText(["7"]);
   }
   await expect(page.locator("#tables")).toContainText("Tables in memory start afresh");
+});
+
+test("a migration waits for Run, so that half of one is never applied", async ({ page }) => {
+  await openShared(page, 'db.open("a.db")?\ndb.migrate()\nroute GET / = "up"', {
+    "migrations/1.sql": "create table a (n);",
+  });
+  await press(page, "Run");
+  await expect(page.locator("#status")).toHaveText("Serving");
+  await press(page, "Add a file");
+  await page.keyboard.type("migrations/2.sql\n");
+  await write(page.getByRole("textbox", { name: "migrations/2.sql" }), "create table b (n);");
+  await expect(page.locator("#notice")).toContainText("press Run when it is whole");
+  await press(page, "Run");
+  await pane(page, "Database");
+  await expect(page.getByRole("table", { name: "b", exact: true })).toBeVisible();
 });
 
 test("a failure is marked in the editor and leads to its line", async ({ page }) => {

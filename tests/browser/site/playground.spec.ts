@@ -245,6 +245,7 @@ test("a shared link holds the program, does not run until asked, and costs no dr
   await expect(page).toHaveURL(/#v1=/);
   const link = page.url();
   await write(editorOf(page), "// my own work");
+  await page.close();
 
   const other = await context.newPage();
   const loaded: string[] = [];
