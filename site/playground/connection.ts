@@ -43,6 +43,7 @@ export const textOf = (answer: Answer): Promise<string> => new Response(answer.b
 export class Connection {
   private readonly streams = new Channels<Uint8Array>((id) => this.engine.closeSocket(id));
   private readonly sockets = new Channels<string>((id) => this.engine.closeSocket(id));
+  private readonly logs = new Set<string[]>();
 
   constructor(
     readonly engine: Engine,
@@ -54,6 +55,15 @@ export class Connection {
     if (event.type === "chunk") this.streams.deliver(event.id, event.bytes);
     if (event.type === "socket") this.sockets.deliver(event.id, event.text);
     if (event.type === "ended") for (const channels of [this.streams, this.sockets]) channels.endAll();
+    if (event.type === "output" && event.text.startsWith("log: ")) for (const log of this.logs) log.push(event.text);
+  }
+
+  /** Adds what the program logs while it answers. A client is told only "internal error", and the reason is there. */
+  async withLog<T>(answering: Promise<T>): Promise<[answer: T, log: string]> {
+    const log: string[] = [];
+    this.logs.add(log);
+    const answer = await answering.finally(() => this.logs.delete(log));
+    return [answer, log.join("\n")];
   }
 
   private headersFor(url: URL, withCookies = true): Record<string, string> {

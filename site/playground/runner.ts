@@ -4,6 +4,7 @@ import { find, messageOf } from "../dom.ts";
 import { AiPane } from "./ai/ai-pane.ts";
 import { BrowserPane } from "./browser/browser-pane.ts";
 import { firstPathOf } from "./browser/first-path.ts";
+import { showCode } from "./code-pane.ts";
 import { Connection } from "./connection.ts";
 import { DatabasePane } from "./database-pane.ts";
 import { type FailureListener, OutputPane } from "./output-pane.ts";
@@ -63,7 +64,7 @@ export class Runner {
     markSelected(this.tabs, find(`[data-pane=${pane}]`, this.tabs));
     for (const panel of document.querySelectorAll<HTMLElement>(".pane")) panel.hidden = panel.id !== `pane-${pane}`;
     if (find<HTMLInputElement>("#keep-page").checked) find("#pane-browser").hidden = false;
-    if (pane === "code") void this.showCode();
+    if (pane === "code") void this.refreshCode();
     if (pane === "ai") void this.ai.refresh();
     this.refreshTables();
   }
@@ -73,10 +74,9 @@ export class Runner {
     if (this.pane === "database" && hasTables) void this.database.refresh();
   }
 
-  private async showCode() {
+  private async refreshCode() {
     const hasRun = this.state === "serving" || this.state === "finished";
-    const code = hasRun ? await this.engine.code().catch(() => "") : "";
-    find("#code").textContent = code || "Run the program to see the JavaScript that it is compiled to.";
+    showCode(hasRun ? await this.engine.code().catch(() => "") : "");
   }
 
   private closePanes(reason: string) {

@@ -98,7 +98,8 @@ export class ServedProgram {
 
   private stream(body: StreamBody): number {
     const id = ++this.serial;
-    const { openStreams, tell } = this;
+    const { openStreams } = this;
+    const { tell } = this.outside;
     openStreams.add(id);
     // After the head has been told.
     this.clock.setTimer(0, async () => {

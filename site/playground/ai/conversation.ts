@@ -81,8 +81,11 @@ export async function converse(connection: Connection, caller: Caller, request: 
   try {
     const { client, calledAs } = await clientFor(connection, caller);
     show(make("p", { class: "note caller-name" }, `Called ${calledAs}`));
-    const last = await client.converse(method, params, answer, (round) => raw.append(...exchangeViews(round)));
+    const [last, log] = await connection.withLog(
+      client.converse(method, params, answer, (round) => raw.append(...exchangeViews(round))),
+    );
     const { result } = last.response;
+    if (log !== "" && (!result || result.isError)) show(make("p", { class: "note" }, ...withCode(log)));
     if (!result || result.isError) return fail(result ? resultText(result) : refusalOf(last));
     const frame = appUri ? await client.request("resources/read", { uri: appUri }) : null;
     const document = frame?.response.result?.contents?.[0].text;

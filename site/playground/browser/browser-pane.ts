@@ -153,8 +153,11 @@ export class BrowserPane {
       if (view instanceof HTMLIFrameElement) this.watch(view, url);
     };
     try {
-      const answer = await connection.fetch({ ...request, headers: { ...request.headers, accept: "text/html, */*" } });
+      const headers = { ...request.headers, accept: "text/html, */*" };
+      const [answer, log] = await connection.withLog(connection.fetch({ ...request, headers }));
       const view = await this.viewOf(answer, connection, visit.signal);
+      if (answer.status === 500 && log !== "" && view.matches("pre"))
+        view.prepend(make("span", { class: "note" }, ...withCode(`${log}\n\n`)));
       arrive(answer.url, answer.request, view, String(answer.status));
       if (!visit.signal.aborted) this.listener.onLoad(answer.url);
       return answer.status;

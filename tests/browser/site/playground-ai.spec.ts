@@ -52,6 +52,7 @@ test("the AI client reads resources and prompts, and answers a question with sev
 fn mcp send() = ask_for("Where to?", Delivery)
 fn mcp resource "shop://terms" terms() = "Due in 30 days."
 fn mcp resource "shop://item/{name}{?size}" item(name: str, size: int = 1) = \`\${size} of \${name}\`
+fn mcp share(n: int) = 6 / n
 fn mcp prompt chase(id: int) = [\`Chase \${id + 1}.\`, { role: "assistant", content: "Dear customer," }]`,
   );
   await press(page, "Run");
@@ -74,10 +75,12 @@ fn mcp prompt chase(id: int) = [\`Chase \${id + 1}.\`, { role: "assistant", cont
     ["terms", {}, "Read terms", "Due in 30 days."],
     ["item", { name: "salt & pepper/é", size: "2" }, "Read item", "2 of salt & pepper/é"],
     ["chase", { id: "6" }, "Get chase", "user: Chase 7. assistant: Dear customer,"],
+    ["share", { n: "0" }, "Call share", "internal error"],
   ] as const) {
     await offer(page, name).locator("summary").click();
     for (const [label, text] of Object.entries(fields)) await offer(page, name).getByLabel(label).fill(text);
     await press(page, action);
     await expect(lastResult(page)).toHaveText(result);
   }
+  await expect(page.locator(".call").last()).toContainText("line 6: division by zero");
 });

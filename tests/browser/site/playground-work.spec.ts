@@ -45,7 +45,8 @@ test("rows and the sign-in outlast an edit, a failed run and Stop, until Reset d
 test("an endless loop fails its request alone", async ({ page }) => {
   await addRows(page);
   await framed(page).getByRole("link").click();
-  await expect(page.getByRole("log", { includeHidden: true })).toContainText(/line 12: it ran for over 5 s/);
+  await expect(page.getByRole("log", { includeHidden: true })).toContainText("line 12: it ran for over 5 s");
+  await expect(page.locator(".screen")).toContainText("line 12: it ran for over 5 s");
   await press(page, "Back");
   await expect(framed(page).getByRole("heading")).toHaveText("First ines 60");
   await expect(page.locator("#status")).toHaveText("Serving");
