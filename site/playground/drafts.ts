@@ -60,6 +60,8 @@ export function draftToResume(): Draft | null {
 /** The draft that this tab edits. A starter or a link becomes one at its first change. */
 export class OpenDraft {
   current: Draft | null = null;
+  /** A tab hears of another's write only after a moment, so it writes only to keys that it made itself. */
+  private readonly ownKeys = new Set<string>();
 
   switchTo(draft: Draft | null) {
     this.current = draft;
@@ -70,11 +72,14 @@ export class OpenDraft {
   save(example: Example, name?: string): boolean {
     const { current } = this;
     const stored = current && read(current.key);
-    const key = stored && isSame(stored.example, current.example) ? stored.key : newKey();
-    const draft = { key, name: name ?? stored?.name ?? "", savedAt: Date.now(), example };
-    const isStored = write(draft);
-    if (isStored) this.switchTo(draft);
-    return isStored;
+    const replaced = stored && isSame(stored.example, current.example) ? stored.key : null;
+    const key = replaced !== null && this.ownKeys.has(replaced) ? replaced : newKey();
+    const draft = { key, name: name ?? (stored ?? current)?.name ?? "", savedAt: Date.now(), example };
+    if (!write(draft)) return false;
+    this.ownKeys.add(key);
+    if (replaced !== null && replaced !== key) remember("localStorage", replaced, null);
+    this.switchTo(draft);
+    return true;
   }
 
   delete() {

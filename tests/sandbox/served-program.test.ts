@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Sandbox } from "../../runtime/hosts/sandbox/sandbox.ts";
+import { McpClient } from "../../runtime/testing/mcp-client.ts";
 import { example, ROOT } from "../support/refcheck.ts";
 
 const readModule = (name: string) => readFileSync(`${ROOT}/dist/sandbox/guest/${name}`, "utf8");
@@ -55,8 +56,9 @@ test("an endless loop fails its own request or tool call, and the program's vari
   const failed = JSON.stringify((await send("request", request("/spin"))).events);
   expect(failed).toContain("line 2: it ran for over 2.5 s");
   expect(failed).toContain('"status":500');
-  const call = { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "loop", arguments: {} } };
-  expect(await answer("mcp", JSON.stringify(call))).toContain('"isError":true');
+  const client = new McpClient(async (line) => ({ status: null, body: await answer("mcp", line) }), { name: "test" });
+  const { response } = await client.request("tools/call", { name: "loop", arguments: {} });
+  expect(JSON.stringify(response)).toContain("internal error");
   expect((await answer("request", request("/count"))).body).toBe("2");
 }, 30_000);
 

@@ -67,7 +67,7 @@ test("a program's page cannot leave for the network", async ({ page, outside }) 
 });
 
 test("a shared link's text stays text", async ({ page }) => {
-  const markup = '<img src=x onerror="document.title=`ran`">';
+  const markup = '<img src=x onerror="document.title=1">';
   const quoted = JSON.stringify(markup);
   await openShared(
     page,

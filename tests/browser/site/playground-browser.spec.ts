@@ -43,7 +43,9 @@ test("an endless loop in a component is stopped with a message, and the page can
 route GET / = <Spin/>`,
   );
   await press(page, "Run");
-  await framed(page).getByRole("button", { name: "Spin" }).click();
+  // Playwright's own click would wait for ever on a frame that is taken away before the click ends.
+  const spin = framed(page).getByRole("button", { name: "Spin" });
+  await spin.evaluate((button: HTMLElement) => void setTimeout(() => button.click(), 100));
   await expect(page.locator(".screen")).toContainText(/^line 5: .* endless loop in a component/);
   await expect(page.locator(".cm-lintRange-error").first()).toBeVisible();
   await press(page, "Reload");
