@@ -1,5 +1,6 @@
 import { type Bytes, isBytes } from "../values/bytes.ts";
 import { endsWith } from "../values/growing-text.ts";
+import { inSlices } from "../values/memory.ts";
 import { trimText } from "../values/text.ts";
 import type { Int, List, Value, ValueMap } from "../values/value.ts";
 import { group } from "./declare.ts";
@@ -16,7 +17,7 @@ export const STRINGS = group("Strings", [
     summary: "Gives the text in capitals.",
     pure: true,
     exactResult: true,
-    run: (_, text: string) => text.toUpperCase(),
+    run: (_, text: string) => inSlices(text, (slice) => slice.toUpperCase()),
   },
   {
     name: "lower",

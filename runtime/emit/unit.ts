@@ -54,9 +54,9 @@ export class Unit {
     this.base = options.base;
   }
 
-  /** Only a request has a compute limit, so a script does not count its work. */
+  /** Requests have a compute limit, and they and jobs have a memory limit. A script does not count its work. */
   get isMetered(): boolean {
-    return this.analysis.facts.answersRequests;
+    return this.analysis.facts.answersRequests || this.analysis.facts.runsWorkLater;
   }
 
   get guardsLoops(): boolean {

@@ -2,6 +2,7 @@
 
 import { fromByteArray, toByteArray } from "base64-js";
 import { fail } from "./failure.ts";
+import { needRoomForText, SLICE_LENGTH } from "./memory.ts";
 
 export type Bytes = Uint8Array;
 
@@ -35,10 +36,21 @@ export function joinBytes(first: Bytes, second: Bytes): Bytes {
   return joined;
 }
 
-export const toHex = (bytes: Bytes): string => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+export function toHex(bytes: Bytes): string {
+  needRoomForText(2 * bytes.length);
+  let hex = "";
+  for (let start = 0; start < bytes.length; start += SLICE_LENGTH) {
+    const slice = bytes.subarray(start, start + SLICE_LENGTH);
+    hex += Array.from(slice, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  }
+  return hex;
+}
 
 /** The standard alphabet, with padding: how bytes are written in JSON. */
-export const toBase64 = (bytes: Bytes): string => fromByteArray(bytes);
+export function toBase64(bytes: Bytes): string {
+  needRoomForText((bytes.length * 4) / 3);
+  return fromByteArray(bytes);
+}
 
 /** Null unless the text is what `toBase64` writes. */
 export const fromBase64 = (text: string): Bytes | null =>

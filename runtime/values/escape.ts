@@ -1,4 +1,4 @@
-import { joinMapped } from "./memory.ts";
+import { inSlices, SLICE_LENGTH } from "./memory.ts";
 
 const NEEDS_ESCAPING = /[&<>"'\r\0]/;
 
@@ -21,22 +21,10 @@ function entityFor(unit: number): string | undefined {
   }
 }
 
-const SLICE_LENGTH = 16_384;
-
-/** Until a text is read, each piece that was added to it takes 32 bytes: 10 MB of `<` would take 600 MB. */
-function escapeInSlices(text: string): string {
-  const starts = Array.from({ length: Math.ceil(text.length / SLICE_LENGTH) }, (_, index) => index * SLICE_LENGTH);
-  const escapeSlice = (start: number) => {
-    const escaped = escapeHtml(text.slice(start, start + SLICE_LENGTH));
-    return escaped[0] + escaped.slice(1);
-  };
-  return joinMapped(starts, escapeSlice, "");
-}
-
 /** Safe as HTML text and inside a quoted attribute. */
 export function escapeHtml(text: string): string {
   if (!NEEDS_ESCAPING.test(text)) return text;
-  if (text.length > SLICE_LENGTH) return escapeInSlices(text);
+  if (text.length > SLICE_LENGTH) return inSlices(text, escapeHtml);
   let escaped = "";
   let copied = 0;
   for (let index = 0; index < text.length; index++) {
@@ -50,13 +38,13 @@ export function escapeHtml(text: string): string {
 }
 
 export const escapeCss = (text: string, characters: RegExp): string =>
-  text.replace(characters, (character) => `\\${character.charCodeAt(0).toString(16)} `);
+  inSlices(text, (slice) => slice.replace(characters, (character) => `\\${character.charCodeAt(0).toString(16)} `));
 
 /** A URL's scheme in lower case, read as a browser reads it: spaces and controls do not hide it. */
 export function schemeOf(url: string): string | null {
   const colon = url.indexOf(":");
   if (colon < 0) return null;
-  const scheme = url.slice(0, colon).replace(/[\0-\x20\x7f]/g, "");
+  const scheme = inSlices(url.slice(0, colon), (slice) => slice.replace(/[\0-\x20\x7f]/g, ""));
   return /^[a-z][a-z\d+.-]*$/i.test(scheme) ? scheme.toLowerCase() : null;
 }
 
@@ -67,4 +55,6 @@ export const isScriptAddress = (url: string): boolean => /^(javascript|vbscript)
 
 /** Every UTF-8 byte as `%XX`, but for letters, digits and `-_.~`. */
 export const percentEncoded = (text: string): string =>
-  encodeURIComponent(text).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  inSlices(text, (slice) =>
+    encodeURIComponent(slice).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`),
+  );

@@ -3,7 +3,7 @@ import { Dec, decText } from "./dec.ts";
 import { JsonProblem, nestedTooDeep, orProblem } from "./json-problem.ts";
 import { isList, itemsOf, Vector } from "./list.ts";
 import { isFields, isMap, keysOf, valuesOf } from "./map.ts";
-import { needRoomForText, textHasGrown } from "./memory.ts";
+import { inSlices, LARGE_BYTES, needRoomForText, textHasGrown } from "./memory.ts";
 import { WholeFloat } from "./numbers.ts";
 import { payloadInText } from "./print.ts";
 import { utf8Length } from "./text.ts";
@@ -45,7 +45,7 @@ const tooLarge = (maxBytes: number) => new JsonProblem("size", `the JSON is over
 
 /** Negative unless `JSON.stringify` writes the value as Quillo does, and it has about `room` characters at most. */
 function roomLeft(value: Value, levels: number, room: number): number {
-  if (typeof value === "string") return room - value.length - 4;
+  if (typeof value === "string") return mayGrowLarge(value) ? -1 : room - value.length - 4;
   if (typeof value === "number") return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? room - 8 : -1;
   if (typeof value === "boolean" || value === null) return room - 4;
   if (levels === 0) return -1;
@@ -69,7 +69,12 @@ function floatJson(value: number): string {
 
 const NEEDS_ESCAPING = /["\\\0-\x1f\ud800-\udfff]/;
 
-const stringJson = (text: string) => (NEEDS_ESCAPING.test(text) ? JSON.stringify(text) : `"${text}"`);
+const mayGrowLarge = (text: string) => text.length > LARGE_BYTES && NEEDS_ESCAPING.test(text);
+
+function stringJson(text: string): string {
+  if (mayGrowLarge(text)) return `"${inSlices(text, (slice) => JSON.stringify(slice).slice(1, -1))}"`;
+  return NEEDS_ESCAPING.test(text) ? JSON.stringify(text) : `"${text}"`;
+}
 
 function scalarJson(value: Value): string | null {
   if (typeof value === "string") return stringJson(value);

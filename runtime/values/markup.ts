@@ -4,7 +4,7 @@ import { fail } from "./failure.ts";
 import { writeJson } from "./json-write.ts";
 import { isList, itemsOf } from "./list.ts";
 import { isMap } from "./map.ts";
-import { textHasGrown } from "./memory.ts";
+import { inSlices, textHasGrown } from "./memory.ts";
 import { Html, type Mask, type Value } from "./value.ts";
 
 function content(value: Value, mask: Mask, encode: (text: string) => string): string {
@@ -48,7 +48,7 @@ export function scriptHole(value: Value, mask: Mask): string {
   refuseError(value);
   const json = writeJson(value, { mask });
   if (typeof json !== "string") fail("a hole in `<script>` must hold data that JSON can carry");
-  return json.replaceAll("<", "\\u003c").replaceAll("&", "\\u0026");
+  return inSlices(json, (slice) => slice.replaceAll("<", "\\u003c").replaceAll("&", "\\u0026"));
 }
 
 /** Inside `svg` and `math` a script is parsed as markup, hence the CDATA section. */

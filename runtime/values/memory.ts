@@ -53,3 +53,30 @@ export function joinMapped<T>(items: readonly T[], textOf: (item: T) => string, 
   });
   return texts.join(separator);
 }
+
+/** For work whose memory depends on how often the global `pattern` matches, such as a parser's. */
+export function needRoomForMatches(text: string, pattern: RegExp, bytesEach: number): void {
+  if (guard === null || text.length * bytesEach <= LARGE_BYTES) return;
+  let count = 0;
+  while (pattern.test(text)) count++;
+  needRoomFor(count * bytesEach);
+}
+
+export const SLICE_LENGTH = 16_384;
+
+/**
+ * `convert(text)`, for a conversion that treats each character by itself. The engine's `replace` takes some 50 bytes
+ * for each match, and cannot be stopped, so a long text is converted a slice at a time.
+ */
+export function inSlices(text: string, convert: (slice: string) => string): string {
+  if (text.length <= SLICE_LENGTH) return convert(text);
+  const slices: string[] = [];
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = start + SLICE_LENGTH;
+    if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end--;
+    slices.push(text.slice(start, end));
+  }
+  // Reading a character is what makes the engine join the pieces of a text.
+  const joined = (pieces: string) => pieces.charAt(0) + pieces.slice(1);
+  return joinMapped(slices, (slice) => joined(convert(slice)), "");
+}

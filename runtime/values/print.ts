@@ -3,7 +3,7 @@ import { Dec, decText, trimZeros } from "./dec.ts";
 import { fail } from "./failure.ts";
 import { isList, itemsOf } from "./list.ts";
 import { entriesOf, isMap, type Key, valuesOf } from "./map.ts";
-import { joinMapped } from "./memory.ts";
+import { inSlices, joinMapped } from "./memory.ts";
 import { floatText, WholeFloat } from "./numbers.ts";
 import { ErrorValue, type Fn, Html, type Mask, type Value, visiblePayload } from "./value.ts";
 
@@ -13,11 +13,26 @@ export function textOf(value: Value, mask?: Mask): string {
   return value instanceof Dec ? decText(value) : nestedText(value, mask);
 }
 
+/** A list or map that took fewer steps than this to search is not worth remembering. */
+const STEPS_REMEMBERED = 256;
+
 /** Visits the errors in a value, however deep. */
 export function eachError(value: Value, visit: (error: ErrorValue) => unknown): void {
-  if (value instanceof ErrorValue) visit(value);
-  else if (isList(value)) for (const item of itemsOf(value)) eachError(item, visit);
-  else if (isMap(value)) for (const item of valuesOf(value)) eachError(item, visit);
+  if (typeof value !== "object") return;
+  // A value may hold one part many times: forty rounds of `x = [x, x]` would otherwise take days to search.
+  let searched: Set<Value> | undefined;
+  let steps = 0;
+  const search = (part: Value): void => {
+    const before = steps++;
+    if (typeof part !== "object" || searched?.has(part)) return;
+    if (part instanceof ErrorValue) visit(part);
+    else if (isList(part)) for (const item of itemsOf(part)) search(item);
+    else if (isMap(part)) for (const item of valuesOf(part)) search(item);
+    if (steps - before < STEPS_REMEMBERED) return;
+    searched ??= new Set();
+    searched.add(part);
+  };
+  search(value);
 }
 
 /** For a value that is being reported, or whose text is asked for by name. */
@@ -76,8 +91,10 @@ const ESCAPES: Record<string, string> = {
   "\0": "\\0",
 };
 
-const quoted = (text: string) =>
-  `"${text.replace(/["\\\p{Cc}]/gu, (character) => ESCAPES[character] ?? `\\u{${character.charCodeAt(0).toString(16)}}`)}"`;
+const escaped = (text: string) =>
+  text.replace(/["\\\p{Cc}]/gu, (character) => ESCAPES[character] ?? `\\u{${character.charCodeAt(0).toString(16)}}`);
+
+const quoted = (text: string) => `"${inSlices(text, escaped)}"`;
 
 /** The emitter names a function value `fn tally` or `builtin trim`, and leaves a lambda unnamed. */
 const functionText = (fn: Fn) => (fn.name.includes(" ") ? `<${fn.name}>` : "<fn <fn>>");

@@ -1,7 +1,7 @@
 // Text counted in characters (code points), over strings that JavaScript counts in UTF-16 units.
 
 import { followedLength, followLength } from "./growing-text.ts";
-import { ITEM_BYTES, needRoomFor, OBJECT_BYTES } from "./memory.ts";
+import { ITEM_BYTES, LARGE_BYTES, needRoomFor, needRoomForMatches, OBJECT_BYTES } from "./memory.ts";
 
 export { joinTexts } from "./growing-text.ts";
 
@@ -47,6 +47,8 @@ let spentCredit = 0;
 
 function scan(text: string): Layout {
   if (!SURROGATE.test(text)) return new Layout(text, text.length, NO_PAIRS, 0, 0);
+  // A growing array is copied, so it takes up to three times its size.
+  if (text.length > LARGE_BYTES) needRoomForMatches(text, PAIR, 3 * ITEM_BYTES);
   const pairs: number[] = [];
   while (PAIR.test(text)) pairs.push(PAIR.lastIndex - 2 - pairs.length);
   return new Layout(text, text.length - pairs.length, pairs, 0, 0);

@@ -4,6 +4,8 @@ import { gzipSync } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import { budget } from "../../runtime/hosts/node/http/budget.ts";
+import { startNginx } from "../support/nginx.ts";
+import { freePort } from "../support/postgres.ts";
 import { send } from "../support/quillo.ts";
 import { exchange, listening, wire } from "../web/support.ts";
 import { PATIENCE } from "./support.ts";
@@ -104,6 +106,19 @@ test("unread answers fill the budget: a large read is then refused, and a write 
   expect((await send(port, { send: "POST /big" })).status).toBe(200);
   hog.destroy();
   await expect.poll(async () => (await send(port, { send: "GET /big" })).status, PATIENCE).toBe(200);
+});
+
+test("the guide's nginx block passes the largest cookies, both ways", async () => {
+  const { port } =
+    await listening(`route GET /set { for n in 0..4 { set_cookie(\`c\${n}\`, repeat("x", 3800)) }; "set" }
+    route GET /get = len(cookie("c3"))`);
+  const outer = await freePort();
+  await startNginx(outer, port);
+  const set = await fetch(`http://127.0.0.1:${outer}/set`);
+  const cookies = set.headers.getSetCookie().map((line) => line.split(";")[0]);
+  expect([set.status, cookies.length]).toEqual([200, 4]);
+  const got = await fetch(`http://127.0.0.1:${outer}/get`, { headers: { cookie: cookies.join("; ") } });
+  expect(await got.text()).toBe("3800");
 });
 
 test("behind a proxy that is not trusted, each visitor has live sockets of their own", async () => {

@@ -1,6 +1,8 @@
 import { rmSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { programFolder, send, serve } from "../support/quillo.ts";
+import { folderWith, running } from "../web/support.ts";
+import { PATIENCE } from "./support.ts";
 
 // Each of these would fill the heap. The small one keeps the tests quick.
 const HEAP = { NODE_OPTIONS: "--max-old-space-size=160 --max-semi-space-size=8" };
@@ -36,6 +38,20 @@ const GREEDY = {
   shared_text: '{ let x = [repeat("x", 1000)]; for _ in 0..40 { x = [x, x] }; str(x) }',
   shared_json: '{ let x = [repeat("x", 1000)]; for _ in 0..40 { x = [x, x] }; x }',
   shared_markup: '{ let x = [repeat("x", 1000)]; for _ in 0..40 { x = [x, x] }; <p>{x}</p> }',
+  capitals: 'upper(repeat("ΐ", 25000000))',
+  padding: 'pad_end("", 90000000, "ab")',
+  hex: 'hex.encode(repeat("€", 10000000))',
+  base64: 'base64.encode(repeat("€", 12000000))',
+  url_escapes: 'url_encode(repeat("€", 25000000))',
+  bad_url_escapes: 'url_decode(repeat("%ff ", 2500000))',
+  json_escapes: 'json.stringify(repeat(chr(1), 25000000) + "€")',
+  script_escapes: '<script>let a = {repeat("<", 10000000)}</script>',
+  csv_rows: 'csv.parse(repeat("a\\n", 5000000))',
+  regex_matches: 're.replace(repeat("a", 10000000), "a", "b")',
+  markdown_marks: 'markdown(repeat("*a* ", 1000000))',
+  markdown_pieces: 'markdown(repeat("a-", 5000000))',
+  markdown_address: 'markdown("[a](" + repeat("€", 3000000) + ")")',
+  date_pattern: 'date.format("2020-09-01", repeat("M ", 5000000))',
   across_waits: "{ let xs = []; while true { xs = push(xs, range(20000)); sleep(0) } }",
   attempted: "attempt(() => len(for i in 0..n => i))",
 };
@@ -44,6 +60,7 @@ const routes = Object.entries(GREEDY).map(([name, code]) => `route GET /${name} 
 const folder = programFolder({
   "main.qwe": `let n = 200000000\n${routes.join("\n")}
     route GET /garbage { let total = 0; for i in 0..100 { total += len(range(500000)) }; total }
+    route GET /spaces = len(url_decode(repeat("+", 6000000)))
     route GET /large = len(for i in 0..300000 => { i })`,
 });
 
@@ -68,4 +85,12 @@ test.each(Object.keys(GREEDY))("a request that would fill the heap fails alone: 
 test("garbage does not count, nor does a large value that fits", async () => {
   expect((await send(server.port, { send: "GET /garbage" })).body).toBe("50000000");
   expect((await send(server.port, { send: "GET /large" })).body).toBe("300000");
+  expect((await send(server.port, { send: "GET /spaces" })).body).toBe("6000000");
+});
+
+test("a job that would fill the heap fails alone, in a program with no route", async () => {
+  const source = "every(10, () => len(for i in 0..200000000 => i))";
+  const { port, log } = await running(folderWith({ "main.qwe": source }), "--no-check", HEAP);
+  await expect.poll(log, PATIENCE).toMatch(/out of memory.*\[job /);
+  expect((await send(port, { send: "GET /_quillo/health" })).body).toBe("ok");
 });

@@ -9,6 +9,8 @@ import type { Lookup } from "./lookup.ts";
 /** What one walk over the program shows. Code for a feature that the program lacks is not emitted. */
 export class Survey {
   answersRequests = false;
+  /** Whether the program names a builtin that keeps a function to run later, as `schedule` does. */
+  runsWorkLater = false;
   /** Whether the program has a `fn mcp` of any kind. */
   hasTools = false;
   hasResources = false;
@@ -62,6 +64,9 @@ export function eachPart(analysis: Lookup, node: Node, visit: (part: Node) => vo
 
 const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
 
+const keepsCallback = ({ parameters = {} }: Builtin) =>
+  Object.values(parameters).some(({ callback }) => callback?.runs === "later");
+
 export function survey(analysis: Lookup): Survey {
   const facts = new Survey();
   facts.narrowsEffects = analysis.names.loaded.interactive;
@@ -80,6 +85,7 @@ export function survey(analysis: Lookup): Survey {
     const named =
       meaning.kind === "module" ? analysis.membersOf(node.name) : meaning.kind === "builtin" ? [meaning.builtin] : [];
     facts.usesDatabase ||= named.some(({ effects }) => effects?.includes("db"));
+    facts.runsWorkLater ||= named.some(keepsCallback);
     facts.needsDepth ||= named.some(({ needsDepth }) => needsDepth);
     if (meaning.kind === "request" && outermost) facts.readsRequest.add(outermost);
     if (meaning.kind !== "binding") return;

@@ -6,6 +6,7 @@ import { type Bytes, fromBase64, isBytes, toBase64, toHex } from "../../values/b
 import { fail } from "../../values/failure.ts";
 import { itemsOf } from "../../values/list.ts";
 import { entryOf } from "../../values/map.ts";
+import { inSlices } from "../../values/memory.ts";
 import { nestedText } from "../../values/print.ts";
 import { builtinError, type List, type Value, type ValueMap } from "../../values/value.ts";
 
@@ -30,24 +31,23 @@ export const decode = (ctx: Context, bytes: Bytes, charset?: string | null): Val
 
 export function encodeBase64(ctx: Context, data: string | Bytes, options?: ValueMap | null): string {
   const text = toBase64(toBytes(ctx, data));
-  return options && entryOf(options, "url") ? text.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "") : text;
+  if (!options || !entryOf(options, "url")) return text;
+  return inSlices(text, (slice) => slice.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""));
 }
 
+const withoutSpace = (text: string) => inSlices(text, (slice) => slice.replace(/\s+/g, ""));
+
 export function decodeBase64(_: Context, written: string): Value {
-  const text = written.replace(/\s+/g, "");
+  const text = withoutSpace(written);
   if (!isBase64(text)) return builtinError("the text is not base64");
-  return fromBase64(
-    text
-      .replaceAll("-", "+")
-      .replaceAll("_", "/")
-      .padEnd(Math.ceil(text.length / 4) * 4, "="),
-  );
+  const standard = inSlices(text, (slice) => slice.replaceAll("-", "+").replaceAll("_", "/"));
+  return fromBase64(standard.padEnd(Math.ceil(text.length / 4) * 4, "="));
 }
 
 export const encodeHex = (ctx: Context, data: string | Bytes): string => toHex(toBytes(ctx, data));
 
 export function decodeHex(_: Context, written: string): Value {
-  const text = written.replace(/\s+/g, "");
+  const text = withoutSpace(written);
   const isHex = text.length % 2 === 0 && !/[^\da-f]/i.test(text);
   return isHex ? hexToBytes(text) : builtinError("the text is not hex: it takes two of 0-9 and a-f for each byte");
 }

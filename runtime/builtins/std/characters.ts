@@ -1,7 +1,8 @@
 import { fail } from "../../values/failure.ts";
+import { inSlices, LARGE_BYTES, needRoomForText } from "../../values/memory.ts";
 import { characterPosition, codePointLength, sliceText } from "../../values/text.ts";
 import type { Int } from "../../values/value.ts";
-import { percentDecode } from "../../web/request/url-text.ts";
+import { percentDecode, plusAsSpace } from "../../web/request/url-text.ts";
 import { briefly } from "./convert.ts";
 import { repeat } from "./texts.ts";
 
@@ -19,7 +20,10 @@ export const ord = (_: unknown, character: string): Int =>
 function padding(text: string, width: Int, fill: string): string {
   if (fill === "") fail("the fill must not be empty");
   const missing = Number(width) - codePointLength(text);
-  return missing > 0 ? sliceText(repeat(fill, Math.ceil(missing / codePointLength(fill))), 0, missing) : "";
+  if (missing <= 0) return "";
+  const copies = repeat(fill, Math.ceil(missing / codePointLength(fill)));
+  needRoomForText(copies.length);
+  return sliceText(copies, 0, missing);
 }
 
 export const padStart = (_: unknown, text: string, width: Int, fill = " "): string => padding(text, width, fill) + text;
@@ -31,6 +35,10 @@ export function cursorIndex(_: unknown, text: string, offset: Int): Int {
   return characterPosition(text, splitsPair ? unit - 1 : unit);
 }
 
-export const normalize = (_: unknown, text: string, form = "NFC"): string => text.normalize(form);
+export function normalize(_: unknown, text: string, form = "NFC"): string {
+  // One character can become eighteen. Slices may part a letter from its accent, so they only show that there is room.
+  if (text.length > LARGE_BYTES) inSlices(text, (slice) => slice.normalize(form));
+  return text.normalize(form);
+}
 
-export const urlDecode = (_: unknown, text: string): string => percentDecode(text.replaceAll("+", " "));
+export const urlDecode = (_: unknown, text: string): string => percentDecode(plusAsSpace(text));

@@ -1,6 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import { fail } from "../../values/failure.ts";
 import { memoized } from "../../values/memoized.ts";
+import { needRoomFor, OBJECT_BYTES } from "../../values/memory.ts";
 import { trimText } from "../../values/text.ts";
 import { builtinError, type Value } from "../../values/value.ts";
 import {
@@ -28,9 +29,10 @@ type Part = string | { readonly token: string };
 
 const PART = /(YYYY|YY|M{1,4}|DD?|dddd|ddd|HH?|hh?|mm|ss|A|Z)|\[([^\]]*)\]?|./gs;
 
-const partsOf = memoized((pattern: string): Part[] =>
-  Array.from(pattern.matchAll(PART), ([text, token, quoted]) => (token ? { token } : (quoted ?? text))),
-);
+const partsOf = memoized((pattern: string): Part[] => {
+  needRoomFor(pattern.length * OBJECT_BYTES);
+  return Array.from(pattern.matchAll(PART), ([text, token, quoted]) => (token ? { token } : (quoted ?? text)));
+});
 
 const isTimeToken = (token: string) => "HhmsAZ".includes(token[0]);
 const englishName = (name: string, token: string) => (token.length === 4 ? name : name.slice(0, 3));

@@ -1,6 +1,7 @@
 import MarkdownIt, { type StateCore, type Token } from "markdown-it";
 import { BLOCKED_URL, escapeHtml, schemeOf } from "../../values/escape.ts";
 import { memoized } from "../../values/memoized.ts";
+import { needRoomFor, needRoomForMatches, OBJECT_BYTES } from "../../values/memory.ts";
 import { Html } from "../../values/value.ts";
 import { codeBlock, MAX_HIGHLIGHTED } from "./highlight.ts";
 
@@ -38,10 +39,25 @@ interface Fences {
   length: number;
 }
 
+/** About what the parser keeps for one token. */
+const TOKEN_BYTES = 256;
+const TOKENS_BETWEEN_CHECKS = 4096;
+
+/** Any of these may begin a token. At other punctuation, the parser only adds a piece to its text. */
+const MARKS = /[\n!"&*:<>@[\\\]_`~]/g;
+const PUNCTUATION = /[!-/:-@[-`{-~]/g;
+
 function createParser(html: boolean, linkify: boolean) {
   const parser = new MarkdownIt({ html, linkify, xhtmlOut: true });
   // Otherwise a file's name, such as `notes.md`, is taken for a host.
   parser.linkify.set({ fuzzyLink: false });
+  // The text does not show how many tokens its blocks make: a table's short rows are filled with empty cells.
+  parser.block.State = class extends parser.block.State {
+    override push(type: string, tag: string, nesting: -1 | 0 | 1): Token {
+      if ((this.tokens.length + 1) % TOKENS_BETWEEN_CHECKS === 0) needRoomFor(TOKENS_BETWEEN_CHECKS * TOKEN_BYTES);
+      return super.push(type, tag, nesting);
+    }
+  };
   const plainFence = parser.renderer.rules.fence;
   parser.renderer.rules.fence = (tokens, index, options, document, renderer) => {
     const { info, content } = tokens[index];
@@ -54,7 +70,11 @@ function createParser(html: boolean, linkify: boolean) {
     return `<pre${meta}${block.slice("<pre".length)}\n`;
   };
   const normalize = parser.normalizeLink.bind(parser);
-  parser.normalizeLink = (url) => (/^(java|vb)script$/.test(schemeOf(url) ?? "") ? BLOCKED_URL : normalize(url));
+  parser.normalizeLink = (url) => {
+    // The address is built again, a character at a time.
+    needRoomFor(url.length * 2 * OBJECT_BYTES);
+    return /^(java|vb)script$/.test(schemeOf(url) ?? "") ? BLOCKED_URL : normalize(url);
+  };
   parser.validateLink = () => true;
   parser.core.ruler.after("block", "tasks", findTasks);
   parser.core.ruler.push("gfm", finishAsGfm);
@@ -107,6 +127,8 @@ export function markdown(
 ): Html {
   const parser = parserFor(html)(autolink);
   const source = text.replace(/^\ufeff/, "");
+  needRoomForMatches(source, MARKS, 2 * TOKEN_BYTES);
+  needRoomForMatches(source, PUNCTUATION, 2 * OBJECT_BYTES);
   return new Html(
     inline ? renderLines(source, parser) : parser.render(source, { keepsMeta, length: 0 } satisfies Fences),
   );

@@ -79,6 +79,7 @@ export function replace(ctx: Context, text: string, source: string, by: string |
   const native =
     typeof by === "string" &&
     !by.includes("$") &&
+    text.length <= MAX_UNCOUNTED &&
     text.length * by.length <= 8 * MAX_UNCOUNTED &&
     regex.nativeFor(text);
   if (native) return text.replace(native, by as string);

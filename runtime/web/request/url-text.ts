@@ -1,3 +1,5 @@
+import { inSlices, needRoomForMatches, OBJECT_BYTES } from "../../values/memory.ts";
+
 const ESCAPES = /(?:%[\da-f]{2})+/gi;
 
 /** The escapes of one character, going by its first byte; else one escape. */
@@ -14,8 +16,13 @@ function decodedOrNull(text: string): string | null {
 /** Decodes as a browser does: a stray `%` stays, and bytes that are not UTF-8 become U+FFFD. */
 export function percentDecode(text: string): string {
   if (!text.includes("%")) return text;
-  return decodedOrNull(text) ?? text.replace(ESCAPES, (run) => decodedOrNull(run) ?? run.replace(CHARACTER, repaired));
+  const decoded = decodedOrNull(text);
+  if (decoded !== null) return decoded;
+  needRoomForMatches(text, /%/g, OBJECT_BYTES);
+  return text.replace(ESCAPES, (run) => decodedOrNull(run) ?? run.replace(CHARACTER, repaired));
 }
+
+export const plusAsSpace = (text: string): string => inSlices(text, (slice) => slice.replaceAll("+", " "));
 
 // One byte needs no attempt, and a long run of failed ones would be slow.
 const repaired = (escapes: string) =>
@@ -29,7 +36,7 @@ export type Pair = readonly [name: string, value: string];
 /** The fields of a query string or an urlencoded form, in order. */
 export function parsePairs(text: string): Pair[] {
   const pairs: Pair[] = [];
-  for (const field of text.replaceAll("+", " ").split("&")) {
+  for (const field of plusAsSpace(text).split("&")) {
     const equals = field.indexOf("=");
     if (equals >= 0) pairs.push([percentDecode(field.slice(0, equals)), percentDecode(field.slice(equals + 1))]);
     else if (field !== "") pairs.push([percentDecode(field), ""]);

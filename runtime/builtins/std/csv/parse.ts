@@ -3,7 +3,7 @@ import { type Steps, settle } from "../../../context/waiting.ts";
 import { type Bytes, isBytes } from "../../../values/bytes.ts";
 import { fail } from "../../../values/failure.ts";
 import { mapFrom } from "../../../values/map.ts";
-import { ITEM_BYTES, needRoomFor, OBJECT_BYTES } from "../../../values/memory.ts";
+import { ITEM_BYTES, needRoomFor, needRoomForMatches, OBJECT_BYTES } from "../../../values/memory.ts";
 import { declaredTypeOf, optionsOf } from "../../../values/types.ts";
 import { ErrorValue, type Eventually, type Fn, type Value, type ValueMap } from "../../../values/value.ts";
 import { unguardFormula } from "./formulas.ts";
@@ -42,6 +42,9 @@ function textOfSource(ctx: Context, source: string | Bytes | ValueMap, charset?:
   const text = isBytes(content) ? decoded(ctx, content, charset) : content.replace(/^\ufeff/, "");
   if (text.includes("\0"))
     refuse('the file is not plain text: save it as UTF-8, or set the option `charset`, such as "utf-16le"');
+  // The parser cannot be stopped. It makes an array for each line, and a piece of text for each separator or quote.
+  needRoomForMatches(text, /\r\n?|\n/g, 3 * OBJECT_BYTES);
+  needRoomForMatches(text, /[,;\t|"]/g, OBJECT_BYTES / 2);
   return text;
 }
 

@@ -5,7 +5,7 @@ import { fail } from "../../../values/failure.ts";
 import { writeJson } from "../../../values/json-write.ts";
 import { isList, itemsOf } from "../../../values/list.ts";
 import { entryOf, isMap, keysOf } from "../../../values/map.ts";
-import { joinMapped } from "../../../values/memory.ts";
+import { inSlices, joinMapped } from "../../../values/memory.ts";
 import { isNum } from "../../../values/numbers.ts";
 import { textOf } from "../../../values/print.ts";
 import { describeKind, ErrorValue, type List, type Value } from "../../../values/value.ts";
@@ -46,7 +46,7 @@ export function stringifyCsv(_: Context, given: List, options: StringifyOptions 
   // Quote every common separator, since a spreadsheet in another country splits on another one.
   const quoted = (cell: string, isNumber: boolean) =>
     cell.includes(separator) || (!isNumber && /[",;\t|\r\n]|^\s|\s$/.test(cell))
-      ? `"${cell.replaceAll('"', '""')}"`
+      ? `"${inSlices(cell, (slice) => slice.replaceAll('"', '""'))}"`
       : cell;
   const line = (row: Value) =>
     `${joinMapped(cellsOf(row), (value) => quoted(cellText(value, decimal), isNum(value) || value instanceof Dec), separator)}\r\n`;
