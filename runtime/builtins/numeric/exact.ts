@@ -1,9 +1,10 @@
 // Sums of floats with no rounding on the way, so that neither a large mean nor a value near overflow costs any digits.
 // Every finite float is a whole multiple of 2^-1074, so a sum is kept as the bigint count of that unit.
 
-import { divideRounded } from "../../values/dec.ts";
+import { Dec, divideRounded, powerOfTen, toDec } from "../../values/dec.ts";
 import { itemsOf } from "../../values/list.ts";
-import type { List } from "../../values/value.ts";
+import { isFloat } from "../../values/numbers.ts";
+import type { Int, List } from "../../values/value.ts";
 import { productError } from "../std/float-power.ts";
 import { allFinite, floatsOf } from "./arguments.ts";
 
@@ -82,12 +83,24 @@ class Accumulator {
   }
 }
 
+/** Arrays of floats that add up to the whole numbers exactly. The first holds the nearest float to each. */
+function floatParts(wholes: bigint[]): Float64Array[] {
+  const nearest = Float64Array.from(wholes, Number);
+  const lost = wholes.map((whole, index) => whole - BigInt(nearest[index]));
+  return lost.some((rest) => rest !== 0n) ? [nearest, ...floatParts(lost)] : [nearest];
+}
+
 /** A list of numbers, ready for exact sums. */
 export class Sample {
   /** The nearest float to each item. */
   readonly floats: Float64Array;
-  /** Arrays that add up to the items: `floats`, and what rounding took from any int past 2^53. */
-  private readonly parts: Float64Array[];
+  /**
+   * Arrays that add up to the items: `floats`, and what rounding took from any int past 2^53. No float is 0.1, so decs are
+   * first made whole by a power of ten.
+   */
+  readonly parts: Float64Array[];
+  /** What stands for 1 in this sample's sums: `ONE`, times that power of ten. */
+  readonly one: bigint = ONE;
   /** The exact sums are only for a sample of which this holds. */
   readonly isFinite: boolean;
 
@@ -97,7 +110,12 @@ export class Sample {
     this.parts = [floats];
     this.isFinite = allFinite(floats);
     const items = data instanceof Float64Array ? [] : itemsOf(data);
-    if (items.some((item) => typeof item === "bigint")) {
+    if (items.some((item) => item instanceof Dec) && !items.some(isFloat)) {
+      const decs = (items as readonly (Int | Dec)[]).map(toDec);
+      const places = decs.reduce((most, { scale }) => Math.max(most, scale), 0);
+      this.parts = floatParts(decs.map(({ coefficient, scale }) => coefficient * powerOfTen(places - scale)));
+      this.one = ONE * powerOfTen(places);
+    } else if (items.some((item) => typeof item === "bigint")) {
       const lost = (x: number, index: number) =>
         typeof items[index] === "bigint" ? Number(items[index] - BigInt(x)) : 0;
       this.parts.push(floats.map(lost));
@@ -108,14 +126,14 @@ export class Sample {
     return this.floats.length;
   }
 
-  /** In units, so `ONE` stands for 1. */
+  /** `one` stands for 1. */
   sum(): bigint {
     const sum = new Accumulator();
     for (const part of this.parts) for (let index = 0; index < part.length; index++) sum.add(part[index], 0);
     return sum.total();
   }
 
-  /** In units squared. */
+  /** `one * other.one` stands for 1. */
   sumOfProducts(other: Sample): bigint {
     const sum = new Accumulator();
     for (const mine of this.parts) {
@@ -173,6 +191,6 @@ export function nearestRoot(top: bigint, bottom: bigint): number {
 
 /** The square root of the sum of the squares. */
 export function euclideanLength(sample: Sample): number {
-  if (sample.isFinite) return nearestRoot(sample.sumOfProducts(sample), ONE * ONE);
+  if (sample.isFinite) return nearestRoot(sample.sumOfProducts(sample), sample.one * sample.one);
   return sample.floats.some((x) => Math.abs(x) === Infinity) ? Infinity : Number.NaN;
 }

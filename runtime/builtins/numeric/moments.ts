@@ -15,7 +15,7 @@ function sampleOf(list: List, least: 1 | 2): Sample {
 }
 
 export const meanOf = (sample: Sample): number =>
-  sample.isFinite ? nearestRatio(sample.sum(), BigInt(sample.length) * ONE) : sample.nonFiniteSum();
+  sample.isFinite ? nearestRatio(sample.sum(), BigInt(sample.length) * sample.one) : sample.nonFiniteSum();
 
 export const mean = (_: unknown, list: List): Float => float(meanOf(sampleOf(list, 1)));
 
@@ -26,7 +26,7 @@ function weightedMean(sample: Sample, weights: Sample): number {
   if (total === 0n) fail("the weights add up to 0");
   if (!sample.isFinite) return sample.floats.reduce((sum, x, index) => sum + x * weights.floats[index], 0);
   const sign = total < 0n ? -1n : 1n;
-  return nearestRatio(sign * sample.sumOfProducts(weights), sign * total * ONE);
+  return nearestRatio(sign * sample.sumOfProducts(weights), sign * total * sample.one);
 }
 
 export const fmean = (_: unknown, list: List, weights?: List | null): Float =>
@@ -63,20 +63,21 @@ export function harmonicMean(_: unknown, list: List, weights?: List | null): Flo
   return float(least / (given ? weightedMean(inverses, new Sample(given.filter((x) => x !== 0))) : meanOf(inverses)));
 }
 
-/** The count times the sum of the products of the deviations from the means, in units squared. */
+/** The count times the sum of the products of the deviations from the means. `xs.one * ys.one` stands for 1. */
 const spreadOf = (xs: Sample, ys: Sample): bigint =>
   BigInt(xs.length) * xs.sumOfProducts(ys) - (xs === ys ? xs.sum() ** 2n : xs.sum() * ys.sum());
 
 /** What a spread is divided by. `lost` is 1 for a sample, whose own mean uses up a degree of freedom. */
-const divisorFor = ({ length }: Sample, lost: 0 | 1) => BigInt(length) * BigInt(length - lost) * ONE * ONE;
+const divisorFor = ({ length, one }: Sample, other: Sample, lost: 0 | 1) =>
+  BigInt(length) * BigInt(length - lost) * one * other.one;
 
 export const deviationOf = (sample: Sample, lost: 0 | 1): number =>
-  sample.isFinite ? nearestRoot(spreadOf(sample, sample), divisorFor(sample, lost)) : Number.NaN;
+  sample.isFinite ? nearestRoot(spreadOf(sample, sample), divisorFor(sample, sample, lost)) : Number.NaN;
 
 function covarianceOf(xs: Sample, ys: Sample, lost: 0 | 1): Float {
   checkSameLength(xs, ys);
   return xs.isFinite && ys.isFinite
-    ? unlessOverflowed(nearestRatio(spreadOf(xs, ys), divisorFor(xs, lost)))
+    ? unlessOverflowed(nearestRatio(spreadOf(xs, ys), divisorFor(xs, ys, lost)))
     : Number.NaN;
 }
 
@@ -106,20 +107,25 @@ export function linearRegression(_: unknown, first: List, second: List, proporti
     ? [xs.sumOfProducts(ys), xs.sumOfProducts(xs)]
     : [spreadOf(xs, ys), spreadOf(xs, xs)];
   if (run === 0n) fail("all the xs are equal, so no one line fits best");
-  const intercept = proportional ? 0 : nearestRatio(ys.sum() * run - xs.sum() * rise, BigInt(xs.length) * run * ONE);
-  return { slope: unlessOverflowed(nearestRatio(rise, run)), intercept: unlessOverflowed(intercept) };
+  const intercept = proportional ? 0 : nearestRatio(ys.sum() * run - xs.sum() * rise, BigInt(xs.length) * run * ys.one);
+  return { slope: unlessOverflowed(nearestRatio(rise * xs.one, run * ys.one)), intercept: unlessOverflowed(intercept) };
 }
 
 export function zscore(_: unknown, list: List): Value {
   const sample = new Sample(list);
   const { floats, length } = sample;
   if (length === 0 || !sample.isFinite) return floatList(floats.fill(Number.NaN));
-  const [centre, deviation] = [meanOf(sample), deviationOf(sample, 0)];
+  // Scores are the same at any scale, so they are worked out from the parts as those stand.
+  const [count, sum] = [BigInt(length), sample.sum()];
+  const centre = nearestRatio(sum, count * ONE);
+  const deviation = nearestRoot(spreadOf(sample, sample), (count * ONE) ** 2n);
   if (deviation === 0) return floatList(floats.fill(0));
   // The mean was rounded. If it is large, that error shows in each deviation, so `rest` corrects for it.
-  const count = BigInt(length);
-  const rest = nearestRatio(sample.sum() - count * new Sample(Float64Array.of(centre)).sum(), count * ONE);
-  const score = (x: number) =>
-    Number.isFinite(x - centre) ? (x - centre - rest) / deviation : x / deviation - centre / deviation;
-  return floatList(floats.map(score));
+  const rest = nearestRatio(sum - count * new Sample(Float64Array.of(centre)).sum(), count * ONE);
+  const [nearest, ...lost] = sample.parts;
+  const score = (x: number, index: number) =>
+    Number.isFinite(x - centre)
+      ? (lost.reduce((gap, part) => gap + part[index], x - centre) - rest) / deviation
+      : x / deviation - centre / deviation;
+  return floatList(nearest.map(score));
 }

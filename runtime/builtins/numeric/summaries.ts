@@ -21,7 +21,7 @@ export function mode(_: unknown, list: List): Value {
 function totalOf(list: List, sample: Sample): Value {
   if (!sample.isFinite) return sample.nonFiniteSum();
   const sum = sample.sum();
-  return itemsOf(list).every(isInt) && fitsInt(sum / ONE) ? int(sum / ONE) : float(nearestRatio(sum, ONE));
+  return itemsOf(list).every(isInt) && fitsInt(sum / ONE) ? int(sum / ONE) : float(nearestRatio(sum, sample.one));
 }
 
 export function describe(_: unknown, list: List): Value {

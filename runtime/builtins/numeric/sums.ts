@@ -20,7 +20,7 @@ import { euclideanLength, nearestRatio, ONE, Sample } from "./exact.ts";
 
 export function fsum(_: unknown, list: List): Float {
   const sample = new Sample(list);
-  if (sample.isFinite) return unlessOverflowed(nearestRatio(sample.sum(), ONE));
+  if (sample.isFinite) return unlessOverflowed(nearestRatio(sample.sum(), sample.one));
   if (sample.floats.includes(Infinity) && sample.floats.includes(-Infinity)) fail("inf and -inf have no sum");
   return sample.nonFiniteSum();
 }
@@ -45,7 +45,7 @@ export function sumOfProducts(first: List, second: List): Value {
   const [left, right] = [itemsOf(first), itemsOf(second)];
   const has = (test: (item: Value) => boolean) => left.some(test) || right.some(test);
   if (!xs.isFinite || !ys.isFinite) return xs.floats.reduce((sum, x, index) => sum + x * ys.floats[index], 0);
-  if (has(isFloat)) return float(nearestRatio(xs.sumOfProducts(ys), ONE * ONE));
+  if (has(isFloat)) return float(nearestRatio(xs.sumOfProducts(ys), xs.one * ys.one));
   if (!has((item) => item instanceof Dec)) return int(xs.sumOfProducts(ys) / (ONE * ONE));
   return left.reduce<Value>((sum, item, index) => add(sum, multiply(item, right[index])), 0);
 }
