@@ -1,7 +1,7 @@
 // Keeps what is typed in a post's form until the server shows it as a post. Sending is not enough, since that may fail.
 
 import { find, make } from "../dom.ts";
-import { recall, remember } from "../storage.ts";
+import { recall, remember, storedKeys } from "../storage.ts";
 
 /** A page's drafts: by the id of the post that is being edited, or under "new". */
 type Drafts = Record<string, string>;
@@ -10,7 +10,8 @@ type Drafts = Record<string, string>;
 const AREAS = ["sessionStorage", "localStorage"] as const;
 type Area = (typeof AREAS)[number];
 
-const keyOf = (form: HTMLFormElement) => `quillo-posts-v1:${form.dataset.page}`;
+const PREFIX = "quillo-posts-v1:";
+const keyOf = (form: HTMLFormElement) => `${PREFIX}${form.dataset.page}`;
 
 const draftsIn = (area: Area, form: HTMLFormElement) => (recall(area, keyOf(form)) ?? {}) as Drafts;
 
@@ -29,6 +30,18 @@ export function forgetSavedDrafts(form: HTMLFormElement) {
     wordsOf(dataset.source),
   );
   if (saved.length > 0) update(form, {}, (text) => !saved.includes(wordsOf(text)));
+}
+
+/** A post that was deleted while it was being edited has no form to take the draft, so that is shown to be copied. */
+export function showStrandedDraft(notice: HTMLElement) {
+  const draft = AREAS.flatMap((area) =>
+    storedKeys(area)
+      .filter((key) => key.startsWith(PREFIX))
+      .map((key) => (recall(area, key) as Drafts | null)?.[notice.dataset.missingPost as string]),
+  ).find((text) => typeof text === "string");
+  if (draft === undefined) return;
+  const box = make("textarea", { class: "input", readonly: true }, draft);
+  notice.after(make("label", { class: "field" }, "Your edit, which was not saved", box));
 }
 
 export function keepDraft(form: HTMLFormElement) {

@@ -1,7 +1,7 @@
 // What a script adds to the server's threads, all of which work without one.
 
 import { addressOf } from "../address.ts";
-import { forgetSavedDrafts, keepDraft } from "./drafts.ts";
+import { forgetSavedDrafts, keepDraft, showStrandedDraft } from "./drafts.ts";
 
 const LOCAL_TIME = { dateStyle: "medium", timeStyle: "short" } as const;
 for (const time of document.querySelectorAll<HTMLTimeElement>(":is(.thread, .account) time")) {
@@ -13,6 +13,9 @@ const wanted = /^#post-(\d+)$/.exec(location.hash)?.[1];
 if (wanted && document.querySelector(".thread .post") && !document.getElementById(`post-${wanted}`)) {
   location.replace(addressOf(`posts/${wanted}`));
 }
+
+const missing = document.querySelector<HTMLElement>("[data-missing-post]");
+if (missing) showStrandedDraft(missing);
 
 const form = document.querySelector<HTMLFormElement>(".post-form");
 if (form) {

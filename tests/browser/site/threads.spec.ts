@@ -106,9 +106,14 @@ test("a post is sent once, edited through a lost session, and deleted once", asy
   await page.goto(`/reference/upper/${hash}`, { waitUntil: "commit" });
   await page.waitForURL(`**/reference/trim/${hash}`);
 
+  await follow(page, "Edit post");
+  await box.fill("Third.");
+  await page.goBack();
   await follow(page, "Delete post");
   await clickTwice(page, "Delete it for good");
   await expect(page.locator("#thread")).toHaveText("Thread 0 posts");
+  await page.goto(`/posts/${hash.replace("#post-", "")}/edit`);
+  await expect(page.getByLabel("Your edit, which was not saved")).toHaveValue("Third.");
 });
 
 test("an account is made, given a token and a new password, and deleted, by double clicks", async ({
