@@ -9,6 +9,7 @@ import { addLatency, clickTwice, expectFinished, PHONE } from "../support/pages.
 import { programFolder, quillo, send, serve } from "../support/quillo.ts";
 
 const PASSWORD = "correct horse";
+const DANGER = "rgb(179, 38, 30)";
 
 const test = base.extend<object, { app: { url: string; port: number } }>({
   app: [
@@ -80,6 +81,7 @@ test("tasks are added, ticked, renamed and deleted by keyboard, and a failure is
 
   await keyboard.press("Tab");
   await keyboard.press("Enter");
+  await expect(page.getByRole("dialog").getByRole("button", { name: "Delete" })).toHaveCSS("background-color", DANGER);
   await page.getByRole("button", { name: "Delete", exact: true }).press("Enter");
   await expect(titles).toHaveCount(4);
   await expect(page.getByRole("list", { name: "Tasks" })).toBeFocused();
@@ -112,6 +114,7 @@ test("a client connects by OAuth from a signed-out browser, through a failed sig
   await page.getByLabel("Name").fill("Bo");
   await page.getByLabel("Password").pressSequentially("short\n");
   await expect(page.getByLabel("Password")).toHaveAccessibleDescription("A password has 8 to 200 characters.");
+  await expect(page.getByLabel("Password")).toBeFocused();
   await expect(page.getByLabel("Name")).toHaveValue("Bo");
   expect((await page.request.get(page.url())).status()).toBe(200);
   await expectFinished(page, "sign-up");
