@@ -22,6 +22,8 @@ const WORK = `
     enqueue(note, ["outer"])
   })
   route POST /refuse = enqueue(refuse, ["no paper"], { retries: 0 })
+  fn refuse_all(reasons) = map(reasons, refuse)
+  route POST /refuse-all = enqueue(refuse_all, [["no ink"]], { retries: 0 })
   route GET /notes = db.query("select * from notes order by body")
   route GET /dead = dead_jobs()
   route POST /retry/:id = retry_job(id)
@@ -46,6 +48,12 @@ onBothEngines(({ target, tenantTarget }) => {
     await expect.poll(queued, PATIENCE).toEqual([]);
     expect((await ask("GET /notes")).json).toEqual(["kept", "outer"].map((body) => ({ body, tenant: "north" })));
     expect(logs).toEqual([]);
+  });
+
+  test("a job is not done while its result lists an error that nothing has looked at", async () => {
+    const { ask } = await started(target());
+    await ask("POST /refuse-all");
+    await expect.poll(async () => (await ask("GET /dead")).json, PATIENCE).toMatchObject([{ error: "no ink" }]);
   });
 
   test("after a crash, a staged job runs only if its tenant's transaction committed", async () => {

@@ -5,9 +5,10 @@ import { checkComponents } from "../components/check.ts";
 import { checkAgainstSchema } from "../database/check.ts";
 import { inferToolResults } from "../database/tool-results.ts";
 import { checkTextFlow } from "../flow/check.ts";
-import { checkRowsSent } from "../flow/whole-rows.ts";
-import { checkMiddleware, checkServerFns } from "../guards/check.ts";
+import { checkPasswordsSent, checkRowsSent } from "../flow/whole-rows.ts";
+import { checkEarlyReturns, checkMiddleware, checkServerFns } from "../guards/check.ts";
 import { ignoredCheckRule } from "../guards/ignored-checks.ts";
+import { checkOpenTools } from "../guards/open-tools.ts";
 import { checkWordedRefusals } from "../guards/worded-refusals.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachPart } from "../program/survey.ts";
@@ -52,11 +53,14 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkTextFlow,
   checkAgainstSchema,
   checkRowsSent,
+  checkPasswordsSent,
   inferToolResults,
   checkRoutes,
   checkPlaces,
   checkServerFns,
+  checkOpenTools,
   checkMiddleware,
+  checkEarlyReturns,
   checkWordedRefusals,
   ({ analysis, report }) => checkTools(analysis, report),
   ({ analysis, report }) => checkComponents(analysis, report),

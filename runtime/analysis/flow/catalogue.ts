@@ -59,3 +59,8 @@ export const secretSent = defineError("secret_sent", (name: string, query: strin
   message: `\`${name}\` sends the browser a column named like a secret, which the \`*\` of ${query} finds`,
   hint: DECLARE_FIELDS,
 }));
+
+export const passwordSent = defineError("password_sent", (sender: string, query: string) => ({
+  message: `\`${sender}\` answers with a password's hash, which the \`*\` of ${query} finds`,
+  hint: "list the columns that the caller may see; if it may see the hash too, name that among them",
+}));

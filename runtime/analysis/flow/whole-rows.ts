@@ -1,14 +1,16 @@
 // A result is cut to its declared type before it is sent to a page. With none declared, `select *` would send every
 // column that the table has, or is later given, such as a password's hash.
 
-import type { FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
-import { isComponent, isFunction, mentions } from "../graph/graph.ts";
+import { builtinOf, isComponent, isFunction, mentions } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { resultsOf } from "../program/exits.ts";
+import { isCall } from "../program/calls.ts";
+import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { namesFields } from "../program/outgoing.ts";
-import { rowsUndeclared, secretSent } from "./catalogue.ts";
+import { routesOf } from "../resolve/routes.ts";
+import { passwordSent, rowsUndeclared, secretSent } from "./catalogue.ts";
 import { describe } from "./check.ts";
 import { Flow } from "./flow.ts";
 import { part } from "./parts.ts";
@@ -52,4 +54,48 @@ export function checkRowsSent({ analysis, typer, database, report }: Checker): v
     const origin = secret ?? ofUnread.originOf(sent, "whole row");
     if (origin) report((secret ? secretSent : rowsUndeclared)(fn.nameAt, `${fn.name}`, describe(origin, fn.nameAt)));
   }
+}
+
+/** Narrower than `SECRET_COLUMN`, since an API may well answer with a new token, a commit's hash or a stored password. */
+const PASSWORD_HASH =
+  /^(?:(?:password|passwd|pass|pwd?)_?(?:hash|digest)|(?:hashed|encrypted|crypted)_?(?:password|passwd|pwd?))$/i;
+
+/** Routes and tools send whole rows by design, so only the one column that is never meant to leave is reported. */
+export function checkPasswordsSent({ analysis, typer, database, report }: Checker): void {
+  if (!analysis.facts.usesDatabase) return;
+  const findsHash = (query: Node) =>
+    [...(database.rowOf(query)?.fields?.keys() ?? [])].some((column) => PASSWORD_HASH.test(column));
+  if (!analysis.graph.edges.some((edge) => builtinOf(edge)?.effects?.includes("db") && findsHash(edge.node))) return;
+  const flow = new Flow(analysis, typer, findsHash);
+  const tools = [...analysis.graph.parents.keys()].filter(isFunction).filter(({ mcp }) => mcp);
+  const senders = [
+    ...routesOf(analysis.names).map(({ route, path }) => ({ fn: route.handler, name: `${route.method} ${path}` })),
+    ...tools.map((fn) => ({ fn, name: `${fn.name}` })),
+  ];
+  for (const { fn, name } of senders) {
+    if (namesFields(analysis, fn.result) || replacesHash(analysis, fn)) continue;
+    const replies = findOwn(fn.body, (node) => node.kind === "reply").flatMap(({ value }) => branchesOf(value));
+    for (const result of [...resultsOf(fn), ...replies]) {
+      const origin = result && flow.originOf([part(bodyOf(analysis, result))], "whole row");
+      if (origin) report(passwordSent(result.at, name, describe(origin, result.at)));
+    }
+  }
+}
+
+/** The body that a call such as `respond(201, user)` is given, and otherwise the result itself. */
+function bodyOf(analysis: ProgramAnalysis, result: Expr): Expr {
+  const call = isCall(result) ? analysis.callOf(result) : null;
+  const parameters = call?.callee.kind === "builtin" ? Object.values(call.callee.builtin.parameters ?? {}) : [];
+  return call?.args[parameters.findIndex(({ usedAs }) => usedAs === "body")] ?? result;
+}
+
+/** With `{ ...user, password_hash: null }` or `set(user, "password_hash", null)`, the program has chosen what to send. */
+function replacesHash({ graph }: ProgramAnalysis, fn: FunctionNode): boolean {
+  const namesHash = (node: Node) =>
+    node.kind === "map"
+      ? node.entries.some(({ kind }) => kind === "spread") &&
+        node.entries.some((entry) => entry.kind === "entry" && PASSWORD_HASH.test(entry.key))
+      : node.kind === "string" && PASSWORD_HASH.test(node.value);
+  const reached = [...graph.reachedFrom([fn], mentions)].filter(isFunction);
+  return reached.some(({ body }) => findOwn(body, namesHash).length > 0);
 }

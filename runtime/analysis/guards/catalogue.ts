@@ -22,6 +22,11 @@ export const serverFnOutOfReach = defineWarning("server_fn_out_of_reach", (name:
   hint: hint(name),
 }));
 
+export const toolUnguarded = defineError("tool_unguarded", (name: string, route: string) => ({
+  message: `anyone who is signed in could call \`${name}\` as a tool: the middleware of \`${route}\` does not run for that`,
+  hint: `make the same check in \`mcp_guard\`, or check \`session()\` in \`${name}\` too`,
+}));
+
 export const responseUnsent = defineError("response_unsent", (callee: string) => ({
   message: `the response that \`${callee}\` makes is never sent, so the code after it runs for everyone`,
   hint: `write \`return ${callee}(...)\` in a route or middleware, or end the request from any depth with \`reply\``,
@@ -37,9 +42,13 @@ export const validationIgnored = defineError("validation_ignored", () => ({
   hint: "write `let { value, errors } = validate(...)`, and then `if value == null { reply 422 ... }`",
 }));
 
-export const middlewareOpen = defineError("middleware_open", (name: string) => ({
-  message: `${name} judges visitors who are signed in, and lets all others through`,
-  hint: "add `else { false }` to refuse them, or `else { true }` to let them in",
+export const middlewareOpen = defineError("middleware_open", (name: string, returnsEarly = false) => ({
+  message: returnsEarly
+    ? `this \`return\` gives nothing, so ${name} lets these visitors through`
+    : `${name} judges visitors who are signed in, and lets all others through`,
+  hint: returnsEarly
+    ? "write `return false` to refuse them, or `return true` to let them in"
+    : "add `else { false }` to refuse them, or `else { true }` to let them in",
 }));
 
 export const conditionFunction = defineError("condition_function", (what: string) => ({

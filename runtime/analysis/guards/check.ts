@@ -1,9 +1,11 @@
-import type { Expr, Node } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
-import { branchesOf, earlyExits, findOwn } from "../program/exits.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { branchesOf, earlyExits, findOwn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
 import { middlewareOpen, serverFnOutOfReach, serverFnUnguarded } from "./catalogue.ts";
-import { lastDecisionOf, middlewareFunctions } from "./middleware.ts";
+import { onlyLooks } from "./lookups.ts";
+import { answersYesOrNothing, lastDecisionOf, middlewareFunctions } from "./middleware.ts";
 import { accessToServerFns, type Page } from "./server-fns.ts";
 import { Strangers } from "./strangers.ts";
 
@@ -20,14 +22,23 @@ export function checkServerFns({ analysis, report }: Checker): void {
   }
 }
 
+/** A literal or a negation turns particular people away, as `!is_banned()` does, which leaves the rest free. */
+function admitsSome(analysis: ProgramAnalysis, result: Expr | null): boolean {
+  if (!result || result.kind === "bool" || result.kind === "unary") return false;
+  const kinds = analysis.kindsOf(result);
+  return result.kind === "field" || ((kinds & BOOL) !== 0 && isOnly(kinds, BOOL | NULL | ERROR));
+}
+
+/** A test of the request, such as of its method, picks the requests to judge on purpose. */
+function testsRequest(analysis: ProgramAnalysis, test: Expr): boolean {
+  const isParameter = (node: Node) => node.kind === "name" && analysis.variableOf(node)?.declaration.kind === "param";
+  return findOwn(test, isParameter).length > 0;
+}
+
+const nameOf = ({ name }: FunctionNode) => (name === null ? "this middleware" : `\`${name}\``);
+
 /** In `if session().user != null { is_admin() }`, the missing `else` lets in exactly those who never signed in. */
 export function checkMiddleware({ analysis, report }: Checker): void {
-  // A literal or a negation turns particular people away, as `!is_banned()` does, which leaves the rest free.
-  const admitsSome = (result: Expr | null) => {
-    if (!result || result.kind === "bool" || result.kind === "unary") return false;
-    const kinds = analysis.kindsOf(result);
-    return result.kind === "field" || ((kinds & BOOL) !== 0 && isOnly(kinds, BOOL | NULL | ERROR));
-  };
   let strangers: Strangers | undefined;
   for (const fn of middlewareFunctions(analysis)) {
     const last = lastDecisionOf(fn);
@@ -35,12 +46,41 @@ export function checkMiddleware({ analysis, report }: Checker): void {
     const returned = earlyExits(last.whenTrue).flatMap((exit) =>
       exit.kind === "return" ? branchesOf(exit.value) : [],
     );
-    if (![...returned, ...branchesOf(last.whenTrue)].some(admitsSome)) continue;
-    // A test of the request, such as of its method, picks the requests to judge on purpose.
-    const isParameter = (node: Node) => node.kind === "name" && analysis.variableOf(node)?.declaration.kind === "param";
-    if (findOwn(last.condition, isParameter).length > 0) continue;
+    if (![...returned, ...branchesOf(last.whenTrue)].some((result) => admitsSome(analysis, result))) continue;
+    if (testsRequest(analysis, last.condition)) continue;
     strangers ??= new Strangers(analysis);
-    if (strangers.outcomeOf(last.condition) === false)
-      report(middlewareOpen(last.condition.at, fn.name === null ? "this middleware" : `\`${fn.name}\``));
+    if (strangers.outcomeOf(last.condition) === false) report(middlewareOpen(last.condition.at, nameOf(fn)));
   }
 }
+
+/** The `return` with which a branch ends, if it gives nothing. */
+function emptyReturnOf(branch: Stmt | undefined): Stmt | null {
+  if (branch?.kind === "block") return emptyReturnOf(branch.body.at(-1));
+  return branch?.kind === "return" && (!branch.value || branch.value.kind === "null") ? branch : null;
+}
+
+/** In `if session().user == null { return }; is_admin()`, the `return` reads as a refusal and is none. */
+export function checkEarlyReturns({ analysis, report }: Checker): void {
+  let strangers: Strangers | undefined;
+  for (const fn of new Set(middlewareFunctions(analysis))) {
+    const results = resultsOf(fn);
+    // A function that does nothing but give `true` or nothing would be pointless if both were a yes.
+    const saysOnlyYes = () =>
+      results.some((result) => result?.kind === "bool") &&
+      results.every((result) => !result || result.kind === "null" || (result.kind === "bool" && result.value)) &&
+      onlyLooks(analysis, fn);
+    const judgesAtEnd = branchesOf(fn.body).some((result) => admitsSome(analysis, result) && !excludesSome(result));
+    for (const node of findOwn(fn.body, () => true)) {
+      const isFallback = node.kind === "logical" && node.operator !== "&&";
+      const test = node.kind === "if" ? node.condition : isFallback ? node.left : null;
+      const exit = emptyReturnOf(node.kind === "if" ? node.whenTrue : isFallback ? node.right : undefined);
+      if (!test || !exit || answersYesOrNothing(fn)) continue;
+      strangers ??= new Strangers(analysis);
+      const letsStrangersIn = !testsRequest(analysis, test) && strangers.outcomeOf(test) === !isFallback;
+      if ((judgesAtEnd && letsStrangersIn) || saysOnlyYes()) report(middlewareOpen(exit.at, nameOf(fn), true));
+    }
+  }
+}
+
+/** `user.status != "banned"` turns particular people away too. */
+const excludesSome = (result: Expr | null): boolean => result?.kind === "binary" && result.operator === "!=";

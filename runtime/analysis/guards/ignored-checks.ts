@@ -3,6 +3,7 @@
 //   if session().user == null { redirect("/login") }     // with more statements after it
 //   let user = session().user ?? redirect("/login")      // `user` is the response, and the route goes on
 //   rate_limit(key, 5, "1h")                             // nothing reads whether the call was allowed
+//   is_admin()                                           // nor the answer of the program's own check
 
 import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
@@ -17,6 +18,7 @@ import { branchesOf, findOwn } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import { checkHalfCommits } from "./half-commits.ts";
+import { questionAskedBy } from "./lookups.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
   if (isCall(node) && isIntrinsic(checker.analysis.callOf(node).callee, "db.transaction"))
@@ -47,7 +49,9 @@ const isValidation = (analysis: ProgramAnalysis, node: Expr) =>
 function checkDropped(checker: Checker, value: Expr): void {
   const { analysis, report } = checker;
   const builtin = builtinCalledBy(analysis, value);
-  if (builtin?.result === "response") report(problems.responseUnsent(value.at, builtin.name));
+  const question = questionAskedBy(checker, withoutTry(value));
+  if (question) report(problems.verdictDropped(value.at, `${question.name}`, false));
+  else if (builtin?.result === "response") report(problems.responseUnsent(value.at, builtin.name));
   else if (isValidation(analysis, withoutTry(value))) report(problems.validationIgnored(value.at));
   // Only checks that give a bool are reported: `?` does nothing to `false`, while a dropped error value fails by
   // itself.

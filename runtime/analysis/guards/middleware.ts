@@ -44,7 +44,7 @@ export function lastDecisionOf({ body }: FunctionNode): Stmt | undefined {
  * Whether the function ends by giving either `true` or nothing, as `if role == "admin" { return true }` does. Nothing
  * then means "no".
  */
-function answersYesOrNothing(fn: FunctionNode): boolean {
+export function answersYesOrNothing(fn: FunctionNode): boolean {
   const last = lastDecisionOf(fn);
   if (!last || findOwn(last, ({ kind }) => kind === "reply").length > 0) return false;
   const returned = earlyExits(last).flatMap((exit) => (exit.kind === "return" ? branchesOf(exit.value) : []));

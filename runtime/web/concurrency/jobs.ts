@@ -1,6 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
-import { onlyAtTopLevel } from "../../context/running.ts";
+import { onlyAtTopLevel, unseenErrorIn } from "../../context/running.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
 import { settle } from "../../context/waiting.ts";
@@ -87,8 +87,8 @@ class Jobs {
 
   private async run(ctx: Context, { name, work }: Job): Promise<void> {
     const result = await runToCompletion(ctx, work);
-    if (result instanceof ErrorValue)
-      this.program.log(null, `the job ${name} gave an error: ${textOf(result.payload)}`);
+    const error = result instanceof ErrorValue ? result : unseenErrorIn(result);
+    if (error) this.program.log(null, `the job ${name} gave an error: ${textOf(error.payload)}`);
   }
 
   private async runIfFirst(ctx: Context, job: Job, due: number): Promise<void> {

@@ -2,6 +2,7 @@ import type { Context } from "../../context/context.ts";
 import type { NamedFunction } from "../../context/definitions.ts";
 import type { Metric } from "../../context/metrics.ts";
 import type { Program } from "../../context/program.ts";
+import { unseenErrorIn } from "../../context/running.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
@@ -114,12 +115,14 @@ export class Queue {
       if (crashes >= MAX_CRASHES) fail(`the process that ran it ended ${crashes} times before it was done`);
       const { call } = this.functionOf(job);
       const result = await runToCompletion(ctx, (inner) => call(inner, ...(parseWire(job.arguments) as Value[])));
-      if (!(result instanceof ErrorValue)) {
+      // Nothing reads a job's result, so an error among the items of its last loop would be lost with it.
+      const error = result instanceof ErrorValue ? result : unseenErrorIn(result);
+      if (!error) {
         measure("done");
         logRun(program, job.name, program.host.monotonic() - start);
         return true;
       }
-      problem = result;
+      problem = error;
     } catch (thrown) {
       problem = thrown instanceof ErrorValue ? thrown : toFailure(thrown);
     }
