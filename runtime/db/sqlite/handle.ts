@@ -3,8 +3,9 @@ import type { SqliteCell, SqliteConnection, SqliteStatement } from "../../contex
 import type { Wanted } from "../driver.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
 import { type Lookup, readRelation } from "./catalog.ts";
-import { hasTextToConvert, type TextUses, withTextConverted } from "./text-values.ts";
+import { hasTextToConvert, withTextConverted } from "./text-values.ts";
 import { rewriteStatement } from "./typing/statements.ts";
+import type { TextUses } from "./typing/text-uses.ts";
 import { declaredType, isDec, type Relation, type SqlType } from "./typing/types.ts";
 import { type Bound, placeholderType } from "./values.ts";
 

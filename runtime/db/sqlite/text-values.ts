@@ -6,15 +6,14 @@ import type { SqliteCell } from "../../context/host-database.ts";
 import type { Expression, SelectCore, SqlTree, ValuesRow } from "./syntax/tree.ts";
 import { choicesOf, itemsOf } from "./typing/choices.ts";
 import type { Scope } from "./typing/scope.ts";
+import type { Destination, TextUses, Wanted } from "./typing/text-uses.ts";
 import { isPlainNumber, type Typed, type TypedColumn } from "./typing/types.ts";
 
-const DECLARED = {
+const DECLARED: Record<Wanted, RegExp> = {
   ints: /^((tiny|small|medium|big)?int[248]?|integer)$/i,
   floats: /^(real|float[48]?|double( precision)?)$/i,
   bools: /^bool(ean)?$/i,
 };
-
-type Kind = keyof typeof DECLARED;
 
 const INT = /^\s*([-+]?)0*(\d{1,19})(?:\.0*)?\s*$/;
 const FLOAT = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
@@ -22,33 +21,8 @@ const BOOL = /^\s*(?:(1|t|true|y|yes|on)|0|f|false|n|no|off)\s*$/i;
 const ORDERING = /^([<>]=?|between|min|max)$/;
 const ARITHMETIC = /^[-+*/%]$/;
 
-interface Use {
-  readonly placeholder: number;
-  readonly wants: Kind;
-  /** Texts that the statement may deal with before they get there, as `nullif(?, '')` does. */
-  readonly spared: readonly string[];
-}
-
-/** A placeholder that is compared with numbers or with bools. */
-export interface Comparison extends Use {
-  /** Whether it asks which is greater, and not just whether they are equal. */
-  readonly isOrdering: boolean;
-}
-
-/** A placeholder whose value goes into a column that is not for text, by itself or by way of arithmetic. */
-interface Destination extends Use {
-  /** Such as "orders.qty". */
-  readonly column: string;
-  readonly holds: Kind;
-}
-
-export interface TextUses {
-  readonly comparisons: readonly Comparison[];
-  readonly destinations: readonly Destination[];
-}
-
 /** Null if the text is not of that kind. */
-function cellOf(text: string, kind: Kind): bigint | number | null {
+function cellOf(text: string, kind: Wanted): bigint | number | null {
   if (kind === "bools") {
     const word = BOOL.exec(text);
     return word && (word[1] === undefined ? 0n : 1n);
@@ -84,7 +58,7 @@ export function noteComparison(
 
 /** Whole names are compared, since SQLite's own rule would take `point` and `interval` for integers. */
 const heldBy = ({ declared = "" }: TypedColumn) =>
-  (Object.keys(DECLARED) as Kind[]).find((kind) => DECLARED[kind].test(declared));
+  (Object.keys(DECLARED) as Wanted[]).find((kind) => DECLARED[kind].test(declared));
 
 /** A `*` hides which column each value is for. */
 function valuesOf(arm: SelectCore | ValuesRow): readonly Expression[] {
@@ -117,7 +91,7 @@ export function destinationsIn(tree: SqlTree, scope: Scope): Destination[] {
       if (!holds) return [];
       const column = `${target.table}.${found.spelling}`;
       const spared = value.kind === "placeholder" && !isSelected ? [] : scope.literals;
-      const wanting = (wants: Kind, nodes: readonly Expression[]) =>
+      const wanting = (wants: Wanted, nodes: readonly Expression[]) =>
         placeholdersAmong(scope, nodes).map((placeholder) => ({ placeholder, wants, column, holds, spared }));
       const choices = choicesOf(value);
       return [...wanting(holds, choices), ...wanting("floats", choices.flatMap(operandsOf))];

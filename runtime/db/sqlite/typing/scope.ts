@@ -1,6 +1,6 @@
 import type { ColumnName, Select, Span } from "../syntax/tree.ts";
-import type { Comparison } from "../text-values.ts";
 import type { DecSql } from "./dec-sql.ts";
+import type { Comparison } from "./text-uses.ts";
 import type { Catalog, SqlType, TypedColumn } from "./types.ts";
 
 /** A table, view or subquery, under the name that its statement knows it by. */

@@ -6,7 +6,7 @@ import { sqliteDialect } from "../dialect.ts";
 import { UnknownSyntax } from "../syntax/expression-parser.ts";
 import { parseSql } from "../syntax/parser.ts";
 import type { Change, Select, SqlTree, TableDefinition, Trigger } from "../syntax/tree.ts";
-import { type Comparison, destinationsIn, type TextUses } from "../text-values.ts";
+import { destinationsIn } from "../text-values.ts";
 import { assigned, plain } from "./conversions.ts";
 import { exactSql, portableSql } from "./dec-sql.ts";
 import { clauseEdits, rewriteExpression, rewriteRow } from "./expressions.ts";
@@ -14,6 +14,7 @@ import { rowOfSelect } from "./rows.ts";
 import { type Edit, edited, type Scope, type TypedSelect, within } from "./scope.ts";
 import { outputEdits, outputsOf, rewriteSelect, withCommonTables } from "./selects.ts";
 import { rewriteSources } from "./sources.ts";
+import type { Comparison, TextUses } from "./text-uses.ts";
 import { type Catalog, declaredType, isDec, type SqlType, type Typed, UNKNOWN } from "./types.ts";
 
 function insertedEdits(scope: Scope, rows: Select, types: readonly SqlType[]): Edit[] {
