@@ -82,8 +82,8 @@ export interface CallingPage {
   readonly steps: number;
   /** An id that is equal for routes with the same middleware and group patterns. Empty if the route has neither. */
   readonly guard: string;
-  /** The parameters of its path that the middleware looks at. */
-  readonly checked: readonly string[];
+  /** The parameters of its path that the middleware looks at, each with the name of an argument that must equal it. */
+  readonly checked: readonly { readonly parameter: string; readonly argument: string }[];
 }
 
 export interface McpEndpoint extends EndpointFunction {

@@ -8,6 +8,7 @@ import type { Driver, Outcome, Query, Runner, Wanted } from "./driver.ts";
 import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
 import { checkScript, refuseReserved } from "./sql/scripts.ts";
+import { withoutBlankSecrets } from "./sql/secrets.ts";
 import { type Statement, scanSql } from "./sql/statement.ts";
 import { timed } from "./timing.ts";
 import { noteWritten, type Transaction, transact, transactionOn } from "./transaction.ts";
@@ -91,7 +92,9 @@ export function runSql(
   if (statements.length > 1 && wanted === "count" && args.length === 0)
     return settle(runScript(ctx, driver, statements));
   const statement = onlyStatement(statements);
-  const values = fillPlaceholders(statement, args);
+  const filled = fillPlaceholders(statement, args);
+  const guardsSecrets = statement.secrets.length > 0 && (ctx.request || ctx.toolCall);
+  const values = guardsSecrets ? withoutBlankSecrets(filled, statement.secrets) : filled;
   admit(ctx, driver, statement);
   const transaction = ctx.transaction && transactionOn(ctx, driver);
   return execute(transaction ?? driver, transaction, executionOf(ctx, statement, values, wanted));

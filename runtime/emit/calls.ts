@@ -3,8 +3,9 @@ import { ANY, ERROR, FN, MAP } from "../analysis/program/kinds.ts";
 import type { Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
-import { withRefusalAsError } from "./error-uses.ts";
+import { emitGivenError, withRefusalAsError } from "./error-uses.ts";
 import { emitExpression, emitValue } from "./expressions.ts";
+import { refuseFalseMatch } from "./false-matches.ts";
 import { directName, missingArgument, surplusArguments } from "./functions.ts";
 import { hiddenFieldsOf } from "./hidden-fields.ts";
 import { emitFirstArgument, emitSpecialForm } from "./intrinsics.ts";
@@ -17,6 +18,7 @@ import { refuseEqualToUnset } from "./unset-secrets.ts";
 export function emitCall(body: Body, node: CallShape["node"]): Operand {
   const call = body.unit.analysis.callOf(node);
   const result = withRefusalAsError(body, call, emitCallShape(body, call));
+  emitGivenError(body, call, result);
   refuseEqualToUnset(body, call, result);
   return hiddenFieldsOf(body.unit).cutIfLeaving(body, node, result);
 }
@@ -65,8 +67,11 @@ function invoke(body: Body, call: CallShape, value: Operand | null, args: Operan
   const { callee, at, name } = call;
   const values = () => args.map((arg) => boxed(body, arg));
   switch (callee.kind) {
-    case "builtin":
-      return callBuiltin(body, callee.builtin, args, call);
+    case "builtin": {
+      const result = callBuiltin(body, callee.builtin, args, call);
+      refuseFalseMatch(body, call, args, result);
+      return result;
+    }
     case "type":
       return emitTypeCall(body, callee.name, args, at);
     case "missing":

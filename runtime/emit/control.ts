@@ -4,6 +4,7 @@ import { ERROR, INT, isOnly, LIST, SMALL } from "../analysis/program/kinds.ts";
 import type { Arm, Expr, For, Logical, Match, Pattern, Span, Try, While } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitExpression } from "./expressions.ts";
+import { refuseKeptNo } from "./false-matches.ts";
 import { boxed, literal, NEVER, NULL_OPERAND, type Operand, operand, truthOf, valueOperand } from "./operand.ts";
 import { emitPattern, emitPatternOrFail } from "./patterns.ts";
 import { emitScope, emitStatements } from "./statements.ts";
@@ -145,6 +146,7 @@ function takesRight(body: Body, { operator, operatorAt }: Logical, left: Operand
 
 export function emitLogical(body: Body, node: Logical): Operand {
   const left = valueOperand(body, emitExpression(body, node.left));
+  refuseKeptNo(body, node, left);
   const result = body.slot(left.js);
   body.block(`if(${takesRight(body, node, left)})`, () => {
     body.line(`${result}=${boxed(body, emitExpression(body, node.right))};`);

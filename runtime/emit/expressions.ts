@@ -7,6 +7,7 @@ import { emitCall } from "./calls.ts";
 import { emitField, emitIndex, emitList, emitMap } from "./collections.ts";
 import { emitChoice, emitFor, emitLogical, emitReturn, emitTry, emitWhile } from "./control.ts";
 import { emitErrorUse } from "./error-uses.ts";
+import { refuseFalseComparison } from "./false-matches.ts";
 import { emitLambda } from "./functions.ts";
 import { hiddenFieldsOf } from "./hidden-fields.ts";
 import { emitLiteral } from "./literals.ts";
@@ -26,7 +27,7 @@ import {
 import { emitBinary, emitNegation } from "./operators.ts";
 import { emitOnSplits } from "./splits.ts";
 import { emitUnused } from "./statements.ts";
-import { refuseMatchOfNulls, refuseMatchWithUnset } from "./unset-secrets.ts";
+import { refuseMatchWithUnset } from "./unset-secrets.ts";
 import { emitBorrowed } from "./variables.ts";
 
 /** Writes the statements that evaluate `node`, and gives its value. */
@@ -122,7 +123,7 @@ export function emitOperation(body: Body, node: Binary): Operand {
   const [left, right] = [emitExpression(body, node.left), emitExpression(body, node.right)];
   const result = emitBinary(body, node.operator, left, right, node.operatorAt);
   refuseMatchWithUnset(body, node, result);
-  refuseMatchOfNulls(body, node, left, right);
+  refuseFalseComparison(body, node, left, right);
   return result;
 }
 

@@ -1,11 +1,20 @@
 import * as requestPatterns from "../context/request-patterns.ts";
+import { noteGivenError } from "../context/unseen-errors.ts";
 import { announceVariable } from "../context/variable-topics.ts";
 import { keepDeclared } from "../values/keep-declared.ts";
+import { refuseTextForNumber } from "../values/verdicts.ts";
 import type * as rendering from "../web/components/render.ts";
 import * as shared from "./shared-helpers.ts";
 
 /** All that the server's emitted code may call, other than builtins. A page's helpers belong in shared-helpers.ts. */
-export const HELPERS = { ...shared, ...requestPatterns, announceVariable, keepDeclared };
+export const HELPERS = {
+  ...shared,
+  ...requestPatterns,
+  announceVariable,
+  keepDeclared,
+  noteGivenError,
+  refuseTextForNumber,
+};
 
 /** The helpers for rendering are loaded only for a program that has components or styles. */
 export type HelperName = keyof typeof HELPERS | keyof typeof rendering;

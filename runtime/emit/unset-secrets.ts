@@ -1,16 +1,15 @@
-// `request.headers["x-key"] == env("ADMIN_KEY")` is true for anyone who sends no key to a server that lacks the variable, and
-// `user.reset_token == request.form.token` for anyone who sends no token to an account that has none. Such a match is a failure.
+// `request.headers["x-key"] == env("ADMIN_KEY")` is true for anyone who sends no key to a server that lacks the variable.
+// Such a match is a failure.
 
 import { joinedPieces } from "../analysis/flow/addresses.ts";
-import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
-import { admittingMatches, supplierOf } from "../analysis/guards/matches.ts";
+import { definitionOf } from "../analysis/graph/targets.ts";
+import { admittingMatches } from "../analysis/guards/matches.ts";
 import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
 import { type CallShape, isCall } from "../analysis/program/calls.ts";
-import { NULL } from "../analysis/program/kinds.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Binary, Expr, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
-import { boxed, literal, type Operand } from "./operand.ts";
+import { literal, type Operand } from "./operand.ts";
 
 const MAX_DEPTH = 8;
 const LITERALS = new Set(["null", "bool", "int", "string"]);
@@ -63,18 +62,4 @@ export function refuseMatchWithUnset(body: Body, node: Binary, result: Operand):
 
 export function refuseEqualToUnset(body: Body, { callee, args, at }: CallShape, result: Operand): void {
   if (isIntrinsic(callee, "crypto.equal")) refuseUnsetVariables(body, args, `(${result.js})===true`, true, at);
-}
-
-/** Two values from one supplier, such as a password and its repetition, prove nothing by matching, and are left alone. */
-export function refuseMatchOfNulls(body: Body, node: Binary, left: Operand, right: Operand): void {
-  const { analysis, overrides } = body.unit;
-  if (overrides || !(left.kinds & right.kinds & NULL) || !admittingMatches(analysis).has(node)) return;
-  if ([node.left, node.right].some((side) => (fixedValue(analysis, side) ?? side).kind === "null")) return;
-  if (supplierOf(analysis, node.left) === supplierOf(analysis, node.right)) return;
-  body.block(`if(${boxed(body, left)}===null&&${boxed(body, right)}===null)`, () =>
-    body.fail(
-      node.operatorAt,
-      "both sides are null, so this guard would let in anyone who has nothing to show: refuse a null first",
-    ),
-  );
 }

@@ -128,3 +128,7 @@ function slots(node: Node): readonly (Node | null)[] {
       return NONE;
   }
 }
+
+/** Whether a node is written inside another, or is that one. */
+export const isWithin = ({ at }: Pick<Node, "at">, { at: outer }: Node): boolean =>
+  at.file === outer.file && outer.start <= at.start && at.end <= outer.end;

@@ -9,6 +9,7 @@ import { isInt, isNum, toNumber } from "./numbers.ts";
 import { textOf } from "./print.ts";
 import { accepts, asDec, type Field, isOptional, Mismatch, type Type, wrongKind } from "./types.ts";
 import type { Caller, Eventually, Fn, Value, ValueMap } from "./value.ts";
+import { holdsNothing } from "./verdicts.ts";
 
 export interface BuildOptions {
   /** An undeclared field is a mismatch, and so is a number too long to be sure of as a dec. */
@@ -196,7 +197,7 @@ const refusal = (constraint: Constraint | undefined, problem: string) =>
 function judged(outcome: Value | Mismatch, verdict: Value, mismatch: Mismatch): Value | Mismatch {
   refuseFault(verdict);
   if (isError(verdict) && verdict.origin === "program") mismatch.say(textOf(verdict.payload));
-  // A query or a search that found nothing gives an empty list.
-  const passes = isTruthy(verdict) && !(isList(verdict) && verdict.length === 0);
+  // A query that found nothing gives an empty list, or a row such as `{ count: 0 }`.
+  const passes = isTruthy(verdict) && !((isList(verdict) || isMap(verdict)) && holdsNothing(verdict));
   return passes ? outcome : joined(outcome instanceof Mismatch ? outcome : null, mismatch);
 }

@@ -1,6 +1,7 @@
 // A guard often gives what it looked up, and not a bool. This says when that stands for "no".
 
 import { Dec } from "./dec.ts";
+import { fail } from "./failure.ts";
 import { isList, itemsOf } from "./list.ts";
 import { isMap, valuesOf } from "./map.ts";
 import { isNum, toNumber } from "./numbers.ts";
@@ -15,4 +16,15 @@ export function holdsNothing(value: Value): boolean {
   if (isMap(value)) return valuesOf(value).every(holdsNothing);
   if (value instanceof Dec) return value.coefficient === 0n;
   return value === null || value === false || value === "" || (isNum(value) && toNumber(value) === 0);
+}
+
+const spells = (text: Value, number: Value): boolean =>
+  typeof text === "string" && isNum(number) && text.trim() !== "" && Number(text) === toNumber(number);
+
+/** For a guard that refuses a match. "7" is not 7, so it would pass, and SQL would then take it for 7. */
+export function refuseTextForNumber(sought: Value, among: Value): void {
+  if ((isList(among) ? itemsOf(among) : [among]).some((item) => spells(sought, item) || spells(item, sought)))
+    fail(
+      "a guard compared a text with the number that it spells, which is never equal: declare it `int`, or convert it with `int`",
+    );
 }

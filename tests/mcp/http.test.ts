@@ -10,8 +10,8 @@ fn mcp slow() { sleep(5); count += 1; print("changed") }
 fn mcp asks() { if confirm("Sure?") { print("done") }; "ok" }
 fn mcp become() = set_session({ user: "root" })
 fn mcp leave() = end_session()
-fn mcp ask_and_leave() { confirm("Sure?"); end_session(); "left" }
-fn mcp ask_and_set() { confirm("Sure?"); set_cookie("a", 1); set_session({ user: "root" }); session().user }
+fn mcp ask_and_leave() { let _ = confirm("Sure?"); end_session(); "left" }
+fn mcp ask_and_set() { let _ = confirm("Sure?"); set_cookie("a", 1); set_session({ user: "root" }); session().user }
 `;
 
 async function signedIn(options = {}, source = APP) {

@@ -155,11 +155,11 @@ describe("bodies as clients really send them", () => {
   test("text that cannot be read is refused by name, and other bytes pass", async () => {
     const { url } = await listening(`route POST /typed { json: { n: str } } = n
       route POST /form = request.form
-      route POST / = [request.json, request.body]`);
+      route POST / = [request.json, request.body ?? "not text"]`);
     const latin = Buffer.from('{"n":"Zoë"}', "latin1");
     expect(await (await post(`${url}/typed`, "application/json", latin)).text()).toContain("not UTF-8");
     expect(await (await post(`${url}/form`, "application/x-www-form-urlencoded", latin)).text()).toContain("not UTF-8");
-    expect(await (await post(url, "application/json", latin)).json()).toEqual([null, { error: "internal error" }]);
+    expect(await (await post(url, "application/json", latin)).json()).toEqual([null, "not text"]);
     expect(await (await post(url, "application/json; charset=utf8mb4", '"ë"')).json()).toEqual(["ë", '"ë"']);
     expect((await post(url, "application/octet-stream; charset=binary", latin)).status).toBe(200);
   });

@@ -8,7 +8,9 @@ import { checkTextFlow } from "../flow/check.ts";
 import { checkPasswordsSent, checkRowsSent } from "../flow/whole-rows.ts";
 import { checkEarlyReturns, checkMiddleware, checkServerFns } from "../guards/check.ts";
 import { ignoredCheckRule } from "../guards/ignored-checks.ts";
+import { misspeltNameRule } from "../guards/misspelt-names.ts";
 import { checkOpenTools } from "../guards/open-tools.ts";
+import { checkUnsentRefusals } from "../guards/unsent-refusals.ts";
 import { checkWordedRefusals } from "../guards/worded-refusals.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachPart } from "../program/survey.ts";
@@ -40,6 +42,7 @@ const RULES: readonly Rule[] = [
   controlFlowRule,
   habitRule,
   ignoredCheckRule,
+  misspeltNameRule,
   markupRule,
   requestRule,
   surpriseRule,
@@ -62,6 +65,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkMiddleware,
   checkEarlyReturns,
   checkWordedRefusals,
+  checkUnsentRefusals,
   ({ analysis, report }) => checkTools(analysis, report),
   ({ analysis, report }) => checkComponents(analysis, report),
 ];

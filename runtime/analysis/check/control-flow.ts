@@ -1,4 +1,5 @@
 import type { Assign, Field, FunctionNode, Index, Stmt } from "../../syntax/ast.ts";
+import { middlewareFunctions } from "../guards/middleware.ts";
 import { isCall } from "../program/calls.ts";
 import { earlyExits } from "../program/exits.ts";
 import { ERROR, NULL } from "../program/kinds.ts";
@@ -18,7 +19,8 @@ export const controlFlowRule: Rule = (checker, node, { isInComponent }) => {
     !node.result &&
     !node.error &&
     hasValueReturn(checker, node) &&
-    runsOffEnd(checker, node.body)
+    runsOffEnd(checker, node.body) &&
+    !middlewareFunctions(analysis).includes(node)
   ) {
     report(problems.resultMissing(node.nameAt, `${node.name}`));
   }

@@ -1,6 +1,6 @@
 import type { Name, Node, Use } from "../../syntax/ast.ts";
 import { FOREIGN_WORDS } from "../../syntax/habits.ts";
-import { walk } from "../../syntax/walk.ts";
+import { isWithin, walk } from "../../syntax/walk.ts";
 import { isCall } from "../program/calls.ts";
 import { calleeName } from "../program/survey.ts";
 import { sourcePath } from "../resolve/files.ts";
@@ -137,9 +137,7 @@ function hasSuggestionsLeft(names: Names): boolean {
 }
 
 function namesInReach(names: Names, { at }: Name): string[] {
-  const own = [...names.bindings.values()].filter(
-    ({ owner }) => !owner || (owner.at.file === at.file && owner.at.start <= at.start && at.end <= owner.at.end),
-  );
+  const own = [...names.bindings.values()].filter(({ owner }) => !owner || isWithin({ at }, owner));
   return [
     ...own.map(({ name }) => name),
     ...names.types.keys(),

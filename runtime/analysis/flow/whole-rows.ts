@@ -1,6 +1,7 @@
 // A result is cut to its declared type before it is sent to a page. With none declared, `select *` would send every
 // column that the table has, or is later given, such as a password's hash.
 
+import { namesSecret } from "../../db/sql/secrets.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
@@ -14,11 +15,6 @@ import { passwordSent, rowsUndeclared, secretSent } from "./catalogue.ts";
 import { describe } from "./check.ts";
 import { Flow } from "./flow.ts";
 import { part } from "./parts.ts";
-
-const SECRET_COLUMN =
-  /password|passwd|secret|hash|digest|token|(?:^|_)(?:pass|pwd?|salt|t?otp|pin)(?:_|$)|(?:api|private|access)_?key/i;
-
-const namesSecret = (column: string) => SECRET_COLUMN.test(column);
 
 /** The server fns that a page names, and the names of the fields that its code reads. */
 function surveyPages(analysis: ProgramAnalysis): { called: FunctionNode[]; fieldsRead: Set<string> } {
@@ -56,7 +52,7 @@ export function checkRowsSent({ analysis, typer, database, report }: Checker): v
   }
 }
 
-/** Narrower than `SECRET_COLUMN`, since an API may well answer with a new token, a commit's hash or a stored password. */
+/** Narrower than `namesSecret`, since an API may well answer with a new token, a commit's hash or a stored password. */
 const PASSWORD_HASH =
   /^(?:(?:password|passwd|pass|pwd?)_?(?:hash|digest)|(?:hashed|encrypted|crypted)_?(?:password|passwd|pwd?))$/i;
 

@@ -3,6 +3,7 @@
 
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import { isWithin } from "../../syntax/walk.ts";
 import { argumentFor } from "../graph/build.ts";
 import {
   append,
@@ -27,8 +28,6 @@ export interface Condition {
 }
 
 const REFUSING_STATUSES = [401, 403];
-
-const contains = (outer: Node, { at }: Node) => outer.at.start <= at.start && at.end <= outer.at.end;
 
 export class BodyChecks {
   /** The innermost condition under which each node is evaluated, within its function. */
@@ -112,7 +111,7 @@ export class BodyChecks {
   private isRefused(fn: FunctionNode, node: Node): boolean {
     const own = this.refusals.get(fn) ?? [];
     // The markup of the refusal itself, such as a sign-in form, is shown to everyone.
-    if (own.some((refusal) => contains(refusal, node))) return false;
+    if (own.some((refusal) => isWithin(node, refusal))) return false;
     return own.length > 0 || this.refusing.goals.has(fn);
   }
 
@@ -123,10 +122,10 @@ export class BodyChecks {
       const [edge] = graph.edgesAt(outer);
       if (edge?.label !== "call" || !isFunction(edge.to)) continue;
       const callee = edge.to;
-      const isChild = outer.kind === "element" && outer.children.some((child) => contains(child, node));
+      const isChild = outer.kind === "element" && outer.children.some((child) => isWithin(node, child));
       const param = callee.params.find(({ name }, index) => {
         const argument = argumentFor(edge, callee, index);
-        return argument ? contains(argument, node) : isChild && name === "children";
+        return argument ? isWithin(node, argument) : isChild && name === "children";
       });
       const uses = param ? names.bindingOf(param).references : [];
       if (uses.length > 0 && uses.every((use) => this.isHidden(callee, use))) return true;

@@ -1,4 +1,5 @@
 import { defineError, defineWarning } from "../../syntax/diagnostic.ts";
+import { suggesting } from "../check/catalogue.ts";
 
 export const conditionNumber = defineError("condition_number", (what: string) => ({
   message: `${what} is a number, and every number is true, even 0`,
@@ -32,6 +33,20 @@ export const responseUnsent = defineError("response_unsent", (callee: string) =>
   hint: `write \`return ${callee}(...)\` in a route or middleware, or end the request from any depth with \`reply\``,
 }));
 
+export const refusalUnsent = defineError("refusal_unsent", (callee: string) => ({
+  message: `\`${callee}\` may give a response that refuses, and here that counts as any other value, so the code goes on`,
+  hint: `use \`${callee}\` as middleware, or let it end the request with \`reply\`, as in \`reply 303 redirect(...)\``,
+}));
+
+export const guardNameUnknown = defineError("guard_name_unknown", (name: string, near: string | null) =>
+  suggesting(`no tool is named "${name}", so this guard does not cover it`, near, "write the name of its function"),
+);
+
+export const headerCapitals = defineError("header_capitals", (name: string) => ({
+  message: `a request's header names are in lower case, so "${name}" is never found`,
+  hint: `write "${name.toLowerCase()}"`,
+}));
+
 export const verdictDropped = defineError("verdict_dropped", (callee: string, mayReply: boolean) => ({
   message: `nothing reads the answer of \`${callee}\`, so it stops no one`,
   hint: `write \`if !${callee}(...) { reply ... }\`${mayReply ? ", or pass the option `reply: true`" : ""}`,
@@ -48,7 +63,7 @@ export const middlewareOpen = defineError("middleware_open", (name: string, retu
     : `${name} judges visitors who are signed in, and lets all others through`,
   hint: returnsEarly
     ? "write `return false` to refuse them, or `return true` to let them in"
-    : "add `else { false }` to refuse them, or `else { true }` to let them in",
+    : "give `false` for them to refuse, as in `else { false }`, or `true` to let them in",
 }));
 
 export const conditionFunction = defineError("condition_function", (what: string) => ({
@@ -72,7 +87,7 @@ export const refusalAdmits = defineError("refusal_admits", (instead: string) => 
 }));
 
 const TO_UNDO = "to undo the work, give `err(...)` or write `reply 409 ...`";
-const TO_KEEP = "to keep it, give a map such as `{ done: false }`, and answer after the transaction";
+const TO_KEEP = "to keep it, give a map such as `{ kept: true }`, and answer after the transaction";
 
 export const refusalCommits = defineError("refusal_commits", () => ({
   message: "this refuses, and still commits what the transaction has written",

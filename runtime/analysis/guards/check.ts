@@ -1,11 +1,11 @@
-import type { Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
+import type { Arm, Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { branchesOf, earlyExits, findOwn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
 import { middlewareOpen, serverFnOutOfReach, serverFnUnguarded } from "./catalogue.ts";
 import { onlyLooks } from "./lookups.ts";
-import { answersYesOrNothing, lastDecisionOf, middlewareFunctions } from "./middleware.ts";
+import { answersYesOrNothing, givesNothing, lastDecisionOf, looksUp, middlewareFunctions } from "./middleware.ts";
 import { accessToServerFns, type Page } from "./server-fns.ts";
 import { Strangers } from "./strangers.ts";
 
@@ -37,19 +37,42 @@ function testsRequest(analysis: ProgramAnalysis, test: Expr): boolean {
 
 const nameOf = ({ name }: FunctionNode) => (name === null ? "this middleware" : `\`${name}\``);
 
+/** The test with which a function ends, and the branches that are taken when it is false and when it is true. */
+function lastChoiceOf(fn: FunctionNode): { test: Expr; ifFalse: Expr | null; ifTrue: (Expr | null)[] } | null {
+  const last = lastDecisionOf(fn);
+  if (last?.kind === "if" || last?.kind === "ternary")
+    return { test: last.condition, ifFalse: last.whenFalse, ifTrue: [last.whenTrue] };
+  if (last?.kind !== "match") return null;
+  const takesNull = ({ pattern }: Arm) =>
+    pattern.kind === "wildcardPattern" || (pattern.kind === "literalPattern" && pattern.value.kind === "null");
+  const forNull = last.arms.find(takesNull);
+  const others = last.arms.filter((arm) => arm !== forNull).map(({ body }) => body);
+  return forNull ? { test: last.subject, ifFalse: forNull.body, ifTrue: others } : null;
+}
+
+/** What a branch gives as its value, and with `return`. */
+const resultsOfBranch = (branch: Expr | null): (Expr | null)[] => [
+  ...(branch ? earlyExits(branch) : []).flatMap((exit) => (exit.kind === "return" ? branchesOf(exit.value) : [])),
+  ...branchesOf(branch),
+];
+
 /** In `if session().user != null { is_admin() }`, the missing `else` lets in exactly those who never signed in. */
 export function checkMiddleware({ analysis, report }: Checker): void {
   let strangers: Strangers | undefined;
-  for (const fn of middlewareFunctions(analysis)) {
-    const last = lastDecisionOf(fn);
-    if (last?.kind !== "if" || last.whenFalse) continue;
-    const returned = earlyExits(last.whenTrue).flatMap((exit) =>
-      exit.kind === "return" ? branchesOf(exit.value) : [],
-    );
-    if (![...returned, ...branchesOf(last.whenTrue)].some((result) => admitsSome(analysis, result))) continue;
-    if (testsRequest(analysis, last.condition)) continue;
+  for (const fn of new Set(middlewareFunctions(analysis))) {
+    const choice = lastChoiceOf(fn);
+    if (!choice || testsRequest(analysis, choice.test) || answersYesOrNothing(fn)) continue;
     strangers ??= new Strangers(analysis);
-    if (strangers.outcomeOf(last.condition) === false) report(middlewareOpen(last.condition.at, nameOf(fn)));
+    const outcome = strangers.outcomeOf(choice.test);
+    if (typeof outcome !== "boolean") continue;
+    const [theirs, others] = outcome ? [choice.ifTrue, [choice.ifFalse]] : [[choice.ifFalse], choice.ifTrue];
+    // A branch that ends in `return` is left to `checkEarlyReturns`.
+    const isEmpty = (branch: Expr | null) =>
+      branchesOf(branch).length > 0 && resultsOfBranch(branch).every(givesNothing);
+    const judges = (result: Expr | null) =>
+      admitsSome(analysis, result) || (!!result && looksUp(analysis, result) && onlyLooks(analysis, fn));
+    if (theirs.every(isEmpty) && others.flatMap(resultsOfBranch).some(judges))
+      report(middlewareOpen(choice.test.at, nameOf(fn)));
   }
 }
 

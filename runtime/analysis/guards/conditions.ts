@@ -16,6 +16,7 @@ import { type CallShape, isCall } from "../program/calls.ts";
 import { containsNode } from "../program/contents.ts";
 import { mayReturnEarly, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, type Kinds, LIST, MAP, NULL, typeKinds } from "../program/kinds.ts";
+import { parentsOf } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
@@ -71,6 +72,16 @@ export function checkCollectionTest({ analysis, report }: Checker, node: Expr): 
     );
   else if (kinds === MAP) report(conditionCollection(node.at, mention(node), "map", "test one of its fields"));
   else if (alwaysHasRow(analysis, call)) report(conditionCollection(node.at, mention(node), "map", ROW_HINT));
+  else if (ignoresChoice(analysis, node, call))
+    report(conditionCollection(node.at, mention(node), "choice", "compare it with a key, or ask with `confirm`"));
+}
+
+/** A test of `about` can only mean "was anything picked?", which needs a default of null and a use for the pick. */
+function ignoresChoice(analysis: ProgramAnalysis, tested: Expr, { callee, args, node }: CallShape): boolean {
+  if (!isIntrinsic(callee, "about")) return false;
+  const parent = parentsOf(analysis).get(tested);
+  const isKept = tested !== node || (parent?.kind === "logical" && parent.operator === "||");
+  return !isKept || args[2]?.kind === "string";
 }
 
 /** `around` is the code in which the value may be tested properly as well, which makes the comparison merely needless. */

@@ -5,7 +5,7 @@
 //   type_of(db.one(sql)) == "error"        // a test for the error, where `== "null"` would overlook it
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Expr, Match, Node, Pattern } from "../../syntax/ast.ts";
+import type { Expr, Match, Node } from "../../syntax/ast.ts";
 import { joinedPieces } from "../flow/addresses.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { definitionOf } from "../graph/targets.ts";
@@ -13,6 +13,7 @@ import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { DEC, ERROR, isOnly, NUM, STR, typeKinds } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
+import { literalsOf } from "../program/patterns.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { refuses, refusingMatches } from "./matches.ts";
 
@@ -30,13 +31,6 @@ function isNumberOrError(analysis: ProgramAnalysis, node: Expr): boolean {
   const kinds = callee?.kind === "builtin" ? typeKinds(signatureOf(callee.builtin).result) : analysis.kindsOf(node);
   return isOnly(kinds, NUM | DEC | ERROR);
 }
-
-const literalsOf = (pattern: Pattern): Expr[] =>
-  pattern.kind === "orPattern"
-    ? pattern.options.flatMap(literalsOf)
-    : pattern.kind === "literalPattern"
-      ? [pattern.value]
-      : [];
 
 /** `match int(text) { 0 => reply 400, _ => go_on() }` is the guard above, written another way. */
 function passesUnlessListed(analysis: ProgramAnalysis, { arms }: Match): boolean {

@@ -12,12 +12,13 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import { isWithin } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
 import { isFunction, leadsToIntrinsic, runs } from "../graph/graph.ts";
 import { definitionOf, fixedValue, targetOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { findOwn, resultsOf } from "../program/exits.ts";
+import { earlyExits, findOwn, resultsOf } from "../program/exits.ts";
 import { HTML, isOnly } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import { changeBy } from "../tools/changes.ts";
@@ -34,6 +35,10 @@ const writers = oncePerProgram((analysis) =>
   ),
 );
 
+const readers = oncePerProgram(({ graph }) =>
+  graph.reach((edge) => runs(edge) && leadsToIntrinsic(edge, "db.one", "db.query"), runs),
+);
+
 /** A condition, and the outcome that it had. */
 type Decision = readonly [condition: Expr, outcome: boolean];
 
@@ -47,8 +52,6 @@ interface Exit {
   readonly repeated: readonly Node[];
 }
 
-const holds = (outer: Node, inner: Node) => outer.at.start <= inner.at.start && inner.at.end <= outer.at.end;
-
 class Exits {
   private readonly parents: ReadonlyMap<Node, Node>;
 
@@ -60,7 +63,8 @@ class Exits {
   of(fn: FunctionNode, before: readonly Node[] = [], entered = new Set([fn])): Exit[] {
     const { analysis } = this;
     const all = findOwn(fn.body, (node) => analysis.graph.edgesAt(node).some(writers(analysis).through));
-    return resultsOf(fn).flatMap((result): Exit[] => {
+    const bareReturns = earlyExits(fn.body).filter(({ value }) => value === null);
+    return [...resultsOf(fn), ...bareReturns].flatMap((result): Exit[] => {
       if (!result) return [{ result, writes: [...before, ...all], decisions: [], repeated: [] }];
       const around = this.around(result, fn);
       const writes = [...before, ...all.filter((write) => this.mayPrecede(write, result, fn))];
@@ -72,13 +76,15 @@ class Exits {
       }
       const loops = around.filter(({ kind }) => kind === "for" || kind === "while");
       const decisions = around.flatMap((node): Decision[] =>
-        (node.kind === "if" || node.kind === "ternary") && !holds(node.condition, result)
-          ? [[node.condition, holds(node.whenTrue, result)]]
-          : node.kind === "logical" && holds(node.right, result)
+        (node.kind === "if" || node.kind === "ternary") && !isWithin(result, node.condition)
+          ? [[node.condition, isWithin(result, node.whenTrue)]]
+          : node.kind === "logical" && isWithin(result, node.right)
             ? [[node.left, node.operator === "&&"]]
             : [],
       );
-      return [{ result, writes, decisions, repeated: all.filter((write) => loops.some((loop) => holds(loop, write))) }];
+      return [
+        { result, writes, decisions, repeated: all.filter((write) => loops.some((loop) => isWithin(write, loop))) },
+      ];
     });
   }
 
@@ -93,9 +99,9 @@ class Exits {
     if (write.at.start >= result.at.end) return false;
     let inner = write;
     for (const node of this.around(write, fn)) {
-      if (holds(node, result)) {
-        if (node.kind === "match") return inner === node.subject || holds(inner, result);
-        return (node.kind !== "if" && node.kind !== "ternary") || inner === node.condition || holds(inner, result);
+      if (isWithin(result, node)) {
+        if (node.kind === "match") return inner === node.subject || isWithin(result, inner);
+        return (node.kind !== "if" && node.kind !== "ternary") || inner === node.condition || isWithin(result, inner);
       }
       const last = node.kind === "block" ? node.body.at(-1) : node;
       if (last?.kind === "return" || last?.kind === "reply") return false;
@@ -108,7 +114,12 @@ class Exits {
   readBy(node: Node, writes: readonly Node[]): Node[] {
     const names = findOwn(node, ({ kind }) => kind === "name") as Expr[];
     const places = [node, ...names.flatMap((name) => this.analysis.variableOf(name)?.values ?? [])];
-    return writes.filter((write) => places.some((place) => holds(place, write)));
+    return writes.filter((write) => places.some((place) => isWithin(write, place)));
+  }
+
+  readsDatabase(condition: Expr, fn: FunctionNode): boolean {
+    const queries = findOwn(fn.body, (node) => this.analysis.graph.edgesAt(node).some(readers(this.analysis).through));
+    return this.readBy(condition, queries).length > 0;
   }
 
   /** Whether the decision says that one of the writes changed nothing, or was refused. */
@@ -161,12 +172,19 @@ export function checkHalfCommits({ analysis, report }: Checker, work: Expr | und
     if (done.length === 0) continue;
     const isFalse = value.kind === "bool" && !value.value;
     const isPage = isResponse || isOnly(analysis.kindsOf(value), HTML);
-    if (!isFalse && !isPage && !isVerdict && !isWording(value)) continue;
+    const isEmpty = value.kind === "return" || value.kind === "null";
+    if (!isFalse && !isPage && !isVerdict && !isEmpty && !isWording(value)) continue;
     const fuller = exits.filter((other) => other !== exit && writes.every((write) => other.writes.includes(write)));
     const isAlike = (other: Expr | null) => !!other && sameText(analysis, other, result);
     const others = fuller.filter((other) => !isAlike(other.result));
-    if (isVerdict || ((endsAtFailure || isFalse) && others.length > 0)) report(refusalCommits(result.at));
-    else if (others.some((other) => other.writes.length > writes.length)) report(commitPartial(result.at));
+    const skipsWrites = others.some((other) => other.writes.length > writes.length);
+    // An empty `return` on the word of a query, such as of the stock, turns the work down as `false` would.
+    const isRefusal = isEmpty
+      ? (endsAtFailure && others.some((other) => other.result)) ||
+        (skipsWrites && (endsAtFailure || decisions.some(([condition]) => paths.readsDatabase(condition, fn))))
+      : (endsAtFailure || isFalse) && others.length > 0;
+    if (isVerdict || isRefusal) report(refusalCommits(result.at));
+    else if (skipsWrites) report(commitPartial(result.at));
   }
 }
 

@@ -1,13 +1,15 @@
 // The comparisons on which guards depend.
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { namesCredential } from "../../db/sql/secrets.ts";
 import type { Expr, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { variablesOf } from "../flow/variables.ts";
+import { argumentFor } from "../graph/build.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { isExpression, resultsOf } from "../program/exits.ts";
+import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { middlewareFunctions } from "./middleware.ts";
 
 /** Whether a branch ends in an error, or in an answer with a status of 400 or more, or leaves with a redirect. */
@@ -57,36 +59,65 @@ const testsWhere = (accepts: (analysis: ProgramAnalysis, test: Expr, admitsWhen:
       new Set([...guardTests(analysis)].flatMap(([test, outcome]) => (accepts(analysis, test, outcome) ? test : []))),
   );
 
-/** Those that let someone in when their sides are equal, as in `if post.owner != session().user { reply 403 }`. */
-export const admittingMatches = testsWhere(
-  (_, test, outcome) => test.kind === "binary" && test.operator === (outcome ? "==" : "!="),
-);
-
-/** Those that let in all that does not match, as `if n == 0 { reply 400 }` and `if contains(banned, id) { reply 403 }` do. */
-export const refusingMatches = testsWhere((analysis, test, outcome) => {
-  if (test.kind === "binary") return test.operator === (outcome ? "!=" : "==");
+const testsMembership = (analysis: ProgramAnalysis, test: Expr): boolean => {
   const callee = isCall(test) ? analysis.callOf(test).callee : null;
-  return !outcome && callee?.kind === "builtin" && callee.builtin.tests === "membership";
+  return callee?.kind === "builtin" && callee.builtin.tests === "membership";
+};
+
+/** Those that let in only what matches, as `if post.owner != session().user { reply 403 }` does. */
+export const admittingMatches = testsWhere((analysis, test, outcome) => {
+  if (test.kind === "binary") return test.operator === (outcome ? "==" : "!=");
+  return (
+    outcome &&
+    isCall(test) &&
+    (testsMembership(analysis, test) || isIntrinsic(analysis.callOf(test).callee, "crypto.equal"))
+  );
 });
 
-/** Who supplies a value that is null when they have none: a field of the request, or one of the session. */
-export function supplierOf(analysis: ProgramAnalysis, written: Expr): "request" | "visitor" | null {
+/** Those that let in all that does not match, as `if n == 0 { reply 400 }` and `if contains(banned, id) { reply 403 }` do. */
+export const refusingMatches = testsWhere((analysis, test, outcome) =>
+  test.kind === "binary" ? test.operator === (outcome ? "!=" : "==") : !outcome && testsMembership(analysis, test),
+);
+
+const MAX_DEPTH = 8;
+
+/** Who supplies a value that is null or blank when they have none: the request, or the visitor's session. */
+export function supplierOf(analysis: ProgramAnalysis, written: Expr, depth = 0): "request" | "visitor" | null {
+  if (depth > MAX_DEPTH) return null;
+  const behind = (part: Expr | undefined) => (part ? supplierOf(analysis, part, depth + 1) : null);
   const node = definitionOf(analysis, written);
-  if (node.kind === "field" || node.kind === "index") return supplierOf(analysis, node.target);
+  if (node.kind === "field" || node.kind === "index") return behind(node.target);
+  if (node.kind === "logical") return node.operator === "&&" ? null : behind(node.left);
   if (isCall(node)) {
-    const { callee } = analysis.callOf(node);
-    return callee.kind === "builtin" && callee.builtin.usesSession ? "visitor" : null;
+    const { callee, args } = analysis.callOf(node);
+    if (callee.kind !== "builtin") return null;
+    return callee.builtin.usesSession ? "visitor" : callee.builtin.pure ? behind(args[0]) : null;
   }
   if (node.kind !== "name") return null;
   const meaning = analysis.meaningOf(node);
   if (meaning.kind !== "binding") return meaning.kind === "request" ? "request" : null;
   const { declaration, owner } = meaning.binding;
-  const isCallers =
-    declaration.kind === "param" &&
-    !!owner &&
-    (owner.server || !!owner.mcp || (owner.params[0] === declaration && middlewareFunctions(analysis).includes(owner)));
-  const isOfPattern = variablesOf(analysis)
-    .given.get(meaning.binding)
-    ?.some(({ source }) => !("of" in source));
-  return isCallers || isOfPattern ? "request" : null;
+  if (declaration.kind === "param" && owner) {
+    const place = owner.params.indexOf(declaration);
+    if (owner.server || owner.mcp || (place === 0 && middlewareFunctions(analysis).includes(owner))) return "request";
+    // One caller stands for all, so that the search stays short.
+    const call = analysis.graph.edgesTo(owner).find(({ label }) => label === "call");
+    return behind(call && argumentFor(call, owner, place));
+  }
+  const given = variablesOf(analysis).given.get(meaning.binding) ?? [];
+  return given.some(({ source }) => !("of" in source)) ? "request" : null;
+}
+
+/** Whether a value says who someone is or what they may do. Between other values, two blanks may rightly match. */
+export function isCredential(analysis: ProgramAnalysis, written: Expr): boolean {
+  const namesOne = (node: Node) =>
+    node.kind === "name" || node.kind === "field"
+      ? namesCredential(node.name)
+      : node.kind === "index"
+        ? node.index.kind === "string" && namesCredential(node.index.value.replaceAll("-", "_"))
+        : isCall(node) && isIntrinsic(analysis.callOf(node).callee, "env");
+  return (
+    supplierOf(analysis, written) === "visitor" ||
+    [written, definitionOf(analysis, written)].some((node) => findOwn(node, namesOne).length > 0)
+  );
 }

@@ -33,7 +33,7 @@ function looksUpItself(analysis: ProgramAnalysis, node: Expr): boolean {
   return !isOnly(analysis.kindsOf(node), NEVER_EMPTY);
 }
 
-const givesNothing = (result: Expr | null): boolean => result === null || result.kind === "null";
+export const givesNothing = (result: Expr | null): boolean => result === null || result.kind === "null";
 
 /** The last statement of a function, ignoring a final `null`, which only makes the default result explicit. */
 export function lastDecisionOf({ body }: FunctionNode): Stmt | undefined {
@@ -66,7 +66,7 @@ const functionsThatLookUp = oncePerProgram((analysis): ReadonlySet<Vertex> => {
   return new Set([...looking, ...callers.goals.keys()]);
 });
 
-function looksUp(analysis: ProgramAnalysis, node: Expr): boolean {
+export function looksUp(analysis: ProgramAnalysis, node: Expr): boolean {
   const callee = calleeOf(analysis, node);
   return isFunction(callee) ? functionsThatLookUp(analysis).has(callee) : looksUpItself(analysis, node);
 }

@@ -2,10 +2,12 @@
 // way, a call from an AI client must pass the guards of a tool whose component uses it.
 
 import { parameterAt } from "../../builtins/declare.ts";
-import type { ServerFnCallers } from "../../context/definitions.ts";
+import type { CallingPage, ServerFnCallers } from "../../context/definitions.ts";
 import type { FunctionNode, Node } from "../../syntax/ast.ts";
-import { walk } from "../../syntax/walk.ts";
+import { isWithin, walk } from "../../syntax/walk.ts";
 import { edgesIn } from "../components/evaluation.ts";
+import { makersOf } from "../flow/joined-text.ts";
+import { argumentFor } from "../graph/build.ts";
 import {
   append,
   builtinOf,
@@ -131,7 +133,7 @@ export function callersOf(analysis: ProgramAnalysis, fn: FunctionNode): ServerFn
     const last = route.groups.findLast(({ middleware, request }) => middleware.length > 0 || request);
     const isOpen = steps === 0 && route.groups.every(({ request }) => !request);
     const guard = isOpen ? "" : `${last?.at.file}:${last?.at.start} ${steps}`;
-    return { route: index, steps, guard, checked: steps > 0 ? checkedParameters(analysis, route) : [] };
+    return { route: index, steps, guard, checked: steps > 0 ? checkedArguments(analysis, route, fn) : [] };
   });
   const inTools =
     tools.length > 0 ? { names: tools.map(({ name }) => `${name}`), facts: toolFacts(analysis, fn) } : null;
@@ -150,15 +152,31 @@ const paramsRead = oncePerProgram(({ names }) => {
 });
 
 /** The parameters of a route's path that its middleware looks at. */
-function checkedParameters(analysis: ProgramAnalysis, { groups }: WholeRoute): string[] {
+function checkedParameters(analysis: ProgramAnalysis, { groups }: WholeRoute) {
   const guards = groups.flatMap(({ middleware, request }) => [...middleware, request ?? []].flat());
-  const isInGuard = ({ at }: Node) => guards.some((guard) => guard.at.start <= at.start && at.end <= guard.at.end);
+  const isInGuard = (node: Node) => guards.some((guard) => isWithin(node, guard));
   return groups
     .slice(0, groups.findLastIndex(({ middleware }) => middleware.length > 0) + 1)
     .flatMap(({ path }) => path.segments.filter((segment) => segment.kind !== "pathText"))
     .filter(
       (segment) =>
         analysis.names.bindingOf(segment).references.some(isInGuard) || paramsRead(analysis).has(segment.name),
-    )
-    .map(({ name }) => name);
+    );
+}
+
+/** An argument stands for a checked parameter if it has its name, or if this route's page passes it nothing else. */
+function checkedArguments(analysis: ProgramAnalysis, route: WholeRoute, fn: FunctionNode): CallingPage["checked"] {
+  const checked = checkedParameters(analysis, route);
+  if (checked.length === 0) return [];
+  const others = routesOf(analysis.names).filter((other) => other.route !== route.route);
+  const isOfOtherPage = (maker: Node) => others.some((other) => isWithin(maker, other.route));
+  const renamed = fn.params.flatMap(({ name }, index) => {
+    const passed = analysis.graph.edgesTo(fn).flatMap((edge) => argumentFor(edge, fn, index) ?? []);
+    const sources = makersOf(analysis, passed)
+      .filter((maker) => !isOfOtherPage(maker))
+      .map((maker) => analysis.variableOf(maker)?.declaration);
+    const parameter = checked.find((segment) => sources.length > 0 && sources.every((source) => source === segment));
+    return parameter ? [{ argument: name, parameter: parameter.name }] : [];
+  });
+  return [...checked.map(({ name }) => ({ argument: name, parameter: name })), ...renamed];
 }

@@ -11,7 +11,7 @@ import { isFunction } from "../graph/graph.ts";
 import { entryOf, targetOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { resultsOf } from "../program/exits.ts";
+import { branchesOf, resultsOf } from "../program/exits.ts";
 import { ERROR, HTML, isOnly, RESPONSE } from "../program/kinds.ts";
 import { refusalAdmits } from "./catalogue.ts";
 import { middlewareFunctions } from "./middleware.ts";
@@ -23,11 +23,18 @@ export const isWording = (node: Expr | null): node is Expr =>
   (node?.kind === "map" && entryOf(node, "error") !== null);
 
 /** What a function may give, and what the helpers give whose result it passes on. */
-function outcomesOf(analysis: ProgramAnalysis, fn: FunctionNode, seen = new Set<FunctionNode>()): (Expr | null)[] {
+export function outcomesOf(
+  analysis: ProgramAnalysis,
+  fn: FunctionNode,
+  seen = new Set<FunctionNode>(),
+): (Expr | null)[] {
   if (seen.has(fn)) return [];
   seen.add(fn);
   const expand = (result: Expr | null): (Expr | null)[] => {
-    if (result?.kind === "logical" && result.operator !== "&&") return [result.left, result.right].flatMap(expand);
+    if (result?.kind === "logical")
+      return (result.operator === "&&" ? [result.right] : [result.left, result.right])
+        .flatMap(branchesOf)
+        .flatMap(expand);
     const callee = result && isCall(result) ? analysis.callOf(result).callee : null;
     return callee?.kind === "function" ? outcomesOf(analysis, callee.fn, seen) : [result];
   };

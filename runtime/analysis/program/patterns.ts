@@ -1,4 +1,4 @@
-import type { AsPattern, EntryPattern, NamePattern, OrPattern, Pattern } from "../../syntax/ast.ts";
+import type { AsPattern, EntryPattern, Expr, NamePattern, OrPattern, Pattern } from "../../syntax/ast.ts";
 import { ANY, FLOAT, type Kinds, LIST, MAP, NULL, typeKinds } from "./kinds.ts";
 
 export type BoundName = NamePattern | AsPattern | EntryPattern;
@@ -89,3 +89,11 @@ export function mayBeMissing(pattern: Pattern | null): boolean {
   if (pattern?.kind === "asPattern") return mayBeMissing(pattern.pattern);
   return pattern?.kind === "typePattern" && pattern.optional;
 }
+
+/** The literals that a pattern lists as its choices. */
+export const literalsOf = (pattern: Pattern): Expr[] =>
+  pattern.kind === "orPattern"
+    ? pattern.options.flatMap(literalsOf)
+    : pattern.kind === "literalPattern"
+      ? [pattern.value]
+      : [];

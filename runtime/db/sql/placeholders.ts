@@ -1,6 +1,7 @@
 import { entryOf, isMap } from "../../values/map.ts";
 import type { Value } from "../../values/value.ts";
 import { DatabaseError } from "../errors.ts";
+import { isComparedWithSecret } from "./secrets.ts";
 import { type Grammar, keywordAt, type Token } from "./tokens.ts";
 
 export interface Placeholders {
@@ -13,6 +14,8 @@ export interface Placeholders {
   readonly isNamed: boolean;
   /** Whether the arguments can be bound as they are, one for each placeholder in order. */
   readonly isInOrder: boolean;
+  /** The places in `slots` of those that are compared with a secret. */
+  readonly secrets: readonly number[];
 }
 
 export function findPlaceholders(source: string, tokens: readonly Token[], { numberedMark }: Grammar): Placeholders {
@@ -23,6 +26,7 @@ export function findPlaceholders(source: string, tokens: readonly Token[], { num
   const defines = ["create", "prepare"].includes(keywordAt(tokens, 0));
   const slots: (number | string)[] = [];
   const numbers = new Map<number | string, number>();
+  const secrets: number[] = [];
   let count = 0;
   let sql = "";
   let copied = tokens[0].start;
@@ -37,6 +41,7 @@ export function findPlaceholders(source: string, tokens: readonly Token[], { num
     const shares = isNumbering && keywordAt(tokens, index + 1) !== "is";
     const number = (shares ? numbers.get(slot) : undefined) ?? slots.push(slot);
     if (shares) numbers.set(slot, number);
+    if (isComparedWithSecret(tokens, index)) secrets.push(number - 1);
     const mark = numberedMark ? ` ${numberedMark(number)} ` : "?";
     sql += source.slice(copied, token.start) + mark;
     copied = token.end;
@@ -44,6 +49,7 @@ export function findPlaceholders(source: string, tokens: readonly Token[], { num
   return {
     sql: sql + source.slice(copied, tokens[tokens.length - 1].end),
     slots,
+    secrets,
     count,
     isNamed: slots.some((slot) => typeof slot === "string"),
     isInOrder: slots.length === count && slots.every((slot, index) => slot === index),

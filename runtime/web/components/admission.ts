@@ -84,7 +84,9 @@ export class Admission {
       const answer = attempt.page.guard === "" ? null : yield* this.runMiddleware(ctx, attempt, params);
       request.replaced = { params: () => params ?? {} };
       if (answer === null)
-        return mapFrom(attempt.page.checked.map((name) => [name, entryOf(params ?? {}, name) ?? null]));
+        return mapFrom(
+          attempt.page.checked.map(({ argument, parameter }) => [argument, entryOf(params ?? {}, parameter) ?? null]),
+        );
       refused ??= answer;
     }
     request.replaced = null;
@@ -92,8 +94,8 @@ export class Admission {
   }
 
   /**
-   * Refuses a call that was admitted for `/teams/red`, say, but passes `team = "blue"` in an argument named like the
-   * path's parameter.
+   * Refuses a call that was admitted for `/teams/red`, say, but passes `team = "blue"` in the argument that stands
+   * for the path's parameter.
    */
   refuseOthers(checked: ValueMap, args: readonly Value[]): Response | null {
     const other = this.endpoint.parameters.find(({ name }, index) => {
@@ -102,7 +104,7 @@ export class Admission {
     });
     if (!other) return null;
     return forbidden(
-      `\`${other.name}\` differs from the \`:${other.name}\` of the page's path, which the middleware checked; a parameter that means something else needs another name`,
+      `\`${other.name}\` differs from the value in the page's path, which the middleware checked; a parameter that means something else needs another name`,
     );
   }
 

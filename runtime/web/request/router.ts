@@ -91,9 +91,31 @@ export class Router {
   search(segments: readonly string[]): Match[] {
     const matches: Match[] = [];
     collect(this.root, segments, 0, matches);
+    if (matches.some(takesRest) && segments.some((segment) => CHANGES_AS_PATH.test(segment)))
+      matches.push(...this.sidestepped(segments, matches));
     return matches.length > 1 ? matches.sort((a, b) => a.order - b.order) : matches;
   }
+
+  /**
+   * `*rest` joins its segments again, so `/docs/private%2Fplan` and `/docs/private/plan` give `/docs/*rest` the same
+   * value. These are the earlier routes, such as a guarded `/docs/private/*rest`, that only the plain spelling fits.
+   */
+  private sidestepped(segments: readonly string[], found: readonly Match[]): Match[] {
+    const plain: string[] = [];
+    for (const part of segments.flatMap((segment) => segment.split(/[/\\]/))) {
+      if (part === "..") plain.pop();
+      else if (part !== "" && part !== ".") plain.push(part);
+    }
+    const matches: Match[] = [];
+    collect(this.root, plain, 0, matches);
+    const last = Math.max(...found.filter(takesRest).map(({ order }) => order));
+    return matches.filter(({ order }) => order < last && found.every((match) => match.order !== order));
+  }
 }
+
+const CHANGES_AS_PATH = /[/\\]|^\.\.?$/;
+
+const takesRest = ({ route }: Match) => route.path.at(-1)?.kind === "rest";
 
 function collect(branch: Branch, segments: readonly string[], depth: number, found: Match[]): void {
   addFitting(branch.takingRest, segments, found);

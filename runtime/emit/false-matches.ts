@@ -1,0 +1,90 @@
+// A guard's test can come out in a visitor's favour by accident. Each of these is a failure when it does:
+//
+//   if request.form.token != user.reset_token { reply 403 }   // both are null, or both are ""
+//   if id == session().user { reply 400 }                     // "7" from the path is not 7, though SQL takes it as 7
+//   session().is_admin ?? reply 403                           // `??` keeps `false`
+
+import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
+import { admittingMatches, isCredential, refusingMatches, supplierOf } from "../analysis/guards/matches.ts";
+import type { CallShape } from "../analysis/program/calls.ts";
+import { BOOL, LIST, NULL, NUM, STR } from "../analysis/program/kinds.ts";
+import { isIntrinsic } from "../builtins/intrinsics.ts";
+import type { Binary, Expr, Logical, Node, Span } from "../syntax/ast.ts";
+import type { Body } from "./body.ts";
+import { boxed, type Operand } from "./operand.ts";
+
+const NOTHING_TO_SHOW = "so this guard would let in anyone who has nothing to show";
+
+const failIf = (body: Body, condition: string, at: Span, message: string) =>
+  body.block(`if(${condition})`, () => body.fail(at, message));
+
+/** Two values from one supplier, such as a password and its repetition, prove nothing by matching, and are left alone. */
+function refuseEmptyPair(body: Body, sides: readonly Expr[], [left, right]: readonly Operand[], at: Span): void {
+  const { analysis } = body.unit;
+  if (sides.some((side) => ["null", "string"].includes((fixedValue(analysis, side) ?? side).kind))) return;
+  if (supplierOf(analysis, sides[0]) === supplierOf(analysis, sides[1])) return;
+  const bothAre = (js: string) => `${boxed(body, left)}===${js}&&${boxed(body, right)}===${js}`;
+  if (left.kinds & right.kinds & NULL)
+    failIf(body, bothAre("null"), at, `both sides are null, ${NOTHING_TO_SHOW}: refuse a null first`);
+  if (left.kinds & right.kinds & STR && sides.some((side) => isCredential(analysis, side)))
+    failIf(body, bothAre('""'), at, `both sides are blank, ${NOTHING_TO_SHOW}: refuse a blank first`);
+}
+
+/** `sought` is what is compared with `among`, or with its items. */
+function refuseTextForNumber(body: Body, node: Node, sought: Operand, among: Operand, at: Span): void {
+  const isPossible =
+    (sought.kinds & STR && among.kinds & (NUM | LIST)) || (sought.kinds & NUM && among.kinds & (STR | LIST));
+  if (isPossible && refusingMatches(body.unit.analysis).has(node))
+    body.line(`${body.at(at, body.call("refuseTextForNumber", boxed(body, sought), boxed(body, among)))};`);
+}
+
+const isOnServer = ({ unit }: Body) => unit.overrides === null;
+
+export function refuseFalseComparison(body: Body, node: Binary, left: Operand, right: Operand): void {
+  const { analysis } = body.unit;
+  if (!isOnServer(body)) return;
+  const sides = [node.left, node.right];
+  if (admittingMatches(analysis).has(node)) refuseEmptyPair(body, sides, [left, right], node.operatorAt);
+  else if (refusingMatches(analysis).has(node) && sides.some((side) => supplierOf(analysis, side)))
+    refuseTextForNumber(body, node, left, right, node.operatorAt);
+}
+
+/** For `crypto.equal`, `contains` and `has`. */
+export function refuseFalseMatch(
+  body: Body,
+  { node, callee, args, at }: CallShape,
+  values: Operand[],
+  result: Operand,
+): void {
+  const { analysis } = body.unit;
+  if (!isOnServer(body) || args.length !== 2 || values.length !== 2) return;
+  const isAdmitting = admittingMatches(analysis).has(node);
+  if (isAdmitting && isIntrinsic(callee, "crypto.equal")) refuseEmptyPair(body, args, values, at);
+  else if (!(isAdmitting || refusingMatches(analysis).has(node)) || !supplierOf(analysis, args[1])) return;
+  else if (!isAdmitting) refuseTextForNumber(body, node, values[1], values[0], at);
+  else if (!isSpelledOut(body, args[0]) && args.some((arg) => isCredential(analysis, arg))) {
+    const isEmpty = `(${boxed(body, values[1])}??"")===""`;
+    failIf(body, `${result.js}&&${isEmpty}`, at, `a null or a blank was found, ${NOTHING_TO_SHOW}: refuse those first`);
+  }
+}
+
+/** A list of literals holds a null or a blank only on purpose. */
+function isSpelledOut({ unit }: Body, written: Expr): boolean {
+  const list = definitionOf(unit.analysis, written);
+  return list.kind === "list" && list.items.every(({ kind }) => kind === "null" || kind === "string" || kind === "int");
+}
+
+/** A user's id may be 0, so that is a no only in a field that is named like a flag. */
+const FLAG = /^(?:is|can|has|may)_|^(?:admin|staff|active|allowed|approved|verified|enabled|paid|ok|n|count)$/;
+
+export function refuseKeptNo(body: Body, { operator, operatorAt, left: tested, right }: Logical, left: Operand): void {
+  const { analysis } = body.unit;
+  const isDenial = operator === "??" && right.kind === "reply" && (right.status === 401 || right.status === 403);
+  if (!isDenial || !isOnServer(body) || supplierOf(analysis, tested) === "request") return;
+  const source = definitionOf(analysis, tested);
+  const message = (no: string) =>
+    `\`??\` keeps ${no}, so this guard would let the visitor in: test the value with \`if\``;
+  if (left.kinds & BOOL) failIf(body, `${left.js}===false`, operatorAt, message("`false`"));
+  if (left.kinds & NUM && source.kind === "field" && FLAG.test(source.name))
+    failIf(body, `${left.js}===0`, operatorAt, message("0"));
+}
