@@ -23,7 +23,7 @@ import type { SourceFile } from "./syntax/ast.ts";
 import { tooDeepForHost } from "./syntax/catalogue.ts";
 import { type Diagnostic, isError, isStackOverflow } from "./syntax/diagnostic.ts";
 import type { Eventually } from "./values/value.ts";
-import { type App, createApp } from "./web/app.ts";
+import { App } from "./web/app.ts";
 import { pageRefresh } from "./web/page-refresh.ts";
 import { WebServices } from "./web/services.ts";
 
@@ -167,5 +167,5 @@ export async function load(host: Host, { settings, ...options }: LoadOptions): P
 
 /** What answers the program's requests: its routes, and what Quillo serves beside them. */
 export function appFor(program: Program): App {
-  return createApp(program, [...program.web.mounts, ...(program.settings.watch ? [pageRefresh(program)] : [])]);
+  return new App(program, [...program.web.mounts, ...(program.settings.watch ? [pageRefresh(program)] : [])]);
 }

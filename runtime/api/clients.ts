@@ -3,6 +3,7 @@
 export { CookieJar } from "../testing/cookie-jar.ts";
 export {
   contentText,
+  type JsonSchema,
   type Listed,
   McpClient,
   type McpQuestion,

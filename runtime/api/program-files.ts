@@ -1,8 +1,9 @@
 // Finds the program, and its tests, that a path stands for.
 
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { isTestFile } from "../analysis/resolve/files.ts";
+import { pathFrom } from "../hosts/node/paths.ts";
 import { ProgramError } from "./diagnostics.ts";
 
 export interface MainFile {
@@ -44,5 +45,5 @@ export function findTests(given: string): MainFile & { files: string[] } {
   const start = stats.isFile() ? dirname(path) : path;
   const program = findMain(stats.isFile() && !isTestFile(path) ? given : (programAround(start) ?? start));
   const files = isTestFile(path) ? [path] : sourceFilesIn(start).filter(isTestFile).sort();
-  return { ...program, files: files.map((file) => relative(program.folder, file).replaceAll(sep, "/")) };
+  return { ...program, files: files.map((file) => pathFrom(program.folder, file)) };
 }

@@ -1,9 +1,10 @@
-import { join, relative, sep } from "node:path";
+import { join } from "node:path";
 import { isTestFile } from "../analysis/resolve/files.ts";
 import { diagnosticsOf } from "../api/diagnostics.ts";
 import { programAround } from "../api/program-files.ts";
 import { createCheckerHost } from "../hosts/node/checker-host.ts";
 import { writeOutput } from "../hosts/node/output.ts";
+import { pathFrom } from "../hosts/node/paths.ts";
 import { analyse } from "../program.ts";
 import { isError } from "../syntax/diagnostic.ts";
 import { BUILTINS_WITH_TESTING } from "../testing/builtins.ts";
@@ -13,7 +14,7 @@ import { findMain, reportDiagnostics } from "./load-program.ts";
 export function check(path: string | undefined, { json }: { json?: boolean }): number {
   const given = findMain(path);
   const folder = (isTestFile(given.main) && programAround(given.folder)) || given.folder;
-  const main = relative(folder, join(given.folder, given.main)).replaceAll(sep, "/");
+  const main = pathFrom(folder, join(given.folder, given.main));
   const host = createCheckerHost(folder);
   const analysed = isTestFile(main)
     ? analyse(host, {

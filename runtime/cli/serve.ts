@@ -1,5 +1,6 @@
 import type { Program } from "../context/program.ts";
-import { HttpServer, type ServerOptions } from "../hosts/node/http/server.ts";
+import type { HandlerOptions } from "../hosts/node/http/handler.ts";
+import { HttpServer } from "../hosts/node/http/server.ts";
 import { bufferOutput, writeError } from "../hosts/node/output.ts";
 import { watchOver } from "../hosts/node/watchdog.ts";
 import { appFor } from "../program.ts";
@@ -9,7 +10,7 @@ import type { Instance } from "./instances/instance.ts";
 import { bindProblem, type Listening, urlOf } from "./listening.ts";
 import { onRestartSignal, stopSignal } from "./stop-signal.ts";
 
-export interface Serving extends Listening, ServerOptions {
+export interface Serving extends Listening, HandlerOptions {
   /** Set in a process that the supervisor of `--instances` started. */
   readonly instance: Instance | null;
   /** Loads the program again. Gives null, having said why, if it is broken. */

@@ -2,10 +2,9 @@ import { randomBytes } from "node:crypto";
 import { basename } from "node:path";
 import { isMcpEndpoint } from "../context/definitions.ts";
 import type { Program } from "../context/program.ts";
+import { isLoopback } from "../hosts/node/loopback.ts";
 import { writeError } from "../hosts/node/output.ts";
 import { MCP_PATH } from "../mcp/paths.ts";
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|::1)$/i;
 
 /** Under `--watch`, the token for trying the MCP endpoint. One lasts through every reload. */
 export class WatchToken {
@@ -18,7 +17,7 @@ export class WatchToken {
 
   /** Null unless the server can be reached from this machine alone. */
   static for(address: string, folder: string): WatchToken | null {
-    return LOOPBACK.test(address) ? new WatchToken(`qmcp_${randomBytes(32).toString("base64url")}`, folder) : null;
+    return isLoopback(address) ? new WatchToken(`qmcp_${randomBytes(32).toString("base64url")}`, folder) : null;
   }
 
   /** Prints it when the first version that has a tool starts. */

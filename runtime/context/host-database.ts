@@ -13,6 +13,8 @@ export interface DriverError {
   readonly where?: string;
 }
 
+export const driverError = (message: string, code?: string): Error => Object.assign(new Error(message), { code });
+
 export interface SqliteHost {
   /**
    * Opens a file, making it (but not its folder) if it is missing; null opens a new database in memory. It never waits

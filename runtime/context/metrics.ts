@@ -13,8 +13,6 @@ export type Reading = readonly [labels: readonly string[], value: number];
 
 /** Label values come in the order of the metric's `labels`. */
 export interface Metrics {
-  /** Adds one to a counter. */
-  count(metric: Metric, labels: readonly string[]): void;
   /** Adds a duration to a histogram, which also counts them. */
   time(metric: Metric, labels: readonly string[], ms: number): void;
   /** For what all processes share, such as a queue's length. Only the process that is scraped calls `read`. */

@@ -4,6 +4,7 @@ import { Context } from "./context.ts";
 import type { Definitions } from "./definitions.ts";
 import type { Host } from "./host.ts";
 import { escapeControls, jsonLine, type Level } from "./log-lines.ts";
+import { getOrAdd } from "./maps.ts";
 
 /** The options of `quillo run` that the core reads. */
 export interface Settings {
@@ -81,12 +82,7 @@ export class Program {
    * on demand, such as the queue. What several features share is in `program.db`, `program.web` and `program.mcp`.
    */
   state<T>(Kind: new (program: Program) => T): T {
-    let state = this.states.get(Kind) as T | undefined;
-    if (state === undefined) {
-      state = new Kind(this);
-      this.states.set(Kind, state);
-    }
-    return state;
+    return getOrAdd(this.states, Kind, () => new Kind(this)) as T;
   }
 
   newContext(): Context {

@@ -50,22 +50,43 @@ export function unwind(thrown: unknown, site: Site, name: string | null): unknow
   return failure;
 }
 
+/** Searching fewer items than this again costs less than remembering that they were searched. */
+const ITEMS_WORTH_REMEMBERING = 100;
+
 /**
  * Finds an unchecked error in a dropped value. Only arrays are searched, since those are what `for`, `map` and
  * `parallel` give.
  */
 export function unseenErrorIn(value: Value): ErrorValue | null {
-  if (!Array.isArray(value)) return value instanceof ErrorValue && !value.isSeen ? value : null;
-  for (const item of value) {
-    const error = typeof item === "object" ? unseenErrorIn(item) : null;
-    if (error) return error;
-  }
-  return null;
+  if (Array.isArray(value)) return unseenErrorAmong(value);
+  return value instanceof ErrorValue && !value.isSeen ? value : null;
 }
+
+function unseenErrorAmong(items: readonly Value[]): ErrorValue | null {
+  // Thirty rounds of `xs = [xs, xs]` hold one list a billion times, so a large one is searched only once.
+  let searched: Set<Value> | undefined;
+  let itemCount = 0;
+  const search = (list: readonly Value[]): ErrorValue | null => {
+    if (searched?.has(list)) return null;
+    const before = itemCount;
+    itemCount += list.length;
+    for (const item of list) {
+      const error = typeof item !== "object" ? null : Array.isArray(item) ? search(item) : unseenErrorIn(item);
+      if (error) return error;
+    }
+    if (itemCount - before >= ITEMS_WORTH_REMEMBERING) searched = (searched ?? new Set<Value>()).add(list);
+    return null;
+  };
+  return search(items);
+}
+
+/** The error that is lost if nothing reads this value, as nothing reads a job's result. */
+export const errorLostWith = (value: Value): ErrorValue | null =>
+  value instanceof ErrorValue ? value : unseenErrorIn(value);
 
 /** Called with the value of a statement that nothing uses. It fails for an error, a redirect or a refusal. */
 export function dropped(value: Value): void {
-  const error = value instanceof ErrorValue ? value : unseenErrorIn(value);
+  const error = errorLostWith(value);
   if (error) throw new DroppedError(error);
   // Without this, `if !signed_in { redirect("/login") }` would go on to the code that it was meant to guard.
   if (value instanceof Response && value.status >= 300)

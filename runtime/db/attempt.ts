@@ -4,14 +4,8 @@
 // the function goes on, the function is run again with savepoints.
 
 import type { Journal } from "../context/journal.ts";
-import type { Program } from "../context/program.ts";
 import { Signal } from "../values/failure.ts";
 import type { Statement } from "./sql/statement.ts";
-
-/** The statements whose refusal a function has survived before, and is likely to again. */
-class SurvivedStatements {
-  readonly statements = new WeakSet<Statement>();
-}
 
 /** One run of the function. */
 export class Attempt {
@@ -20,22 +14,21 @@ export class Attempt {
   private lastUnguarded: Statement | null = null;
 
   constructor(
-    private readonly program: Program,
+    private readonly survived: WeakSet<Statement>,
     readonly journal: Journal,
     readonly allowances: { readonly skipsSavepoints: boolean; readonly hasRetriesLeft: boolean },
   ) {}
 
   /** Whether the statement, which is about to run, can do without a savepoint. */
   goesUnguarded(statement: Statement): boolean {
-    const { statements } = this.program.state(SurvivedStatements);
-    const goes = this.isRepeatable && this.allowances.skipsSavepoints && !statements.has(statement);
+    const goes = this.isRepeatable && this.allowances.skipsSavepoints && !this.survived.has(statement);
     if (goes) this.lastUnguarded = statement;
     return goes;
   }
 
   /** For a function that goes on after its last statement has aborted the transaction. */
   rerunWithSavepoints(): never {
-    if (this.lastUnguarded) this.program.state(SurvivedStatements).statements.add(this.lastUnguarded);
+    if (this.lastUnguarded) this.survived.add(this.lastUnguarded);
     throw new Rerun(this);
   }
 }

@@ -2,8 +2,9 @@
 // cascades and triggers, and writes by programs that announce nothing, such as a script or `psql`.
 
 import type { Context } from "../context/context.ts";
+import { getOrAdd } from "../context/maps.ts";
 import type { Program } from "../context/program.ts";
-import { type Driver, ownQuery } from "./driver.ts";
+import { type Driver, ownRows } from "./driver.ts";
 import { keepPolling } from "./shared/polling.ts";
 import { scanSql } from "./sql/statement.ts";
 
@@ -46,11 +47,7 @@ export class ChangeWatcher {
 
   /** Called once a loader follows the tables of a statement, and before that runs. */
   watch({ tenant }: Context, driver: Driver): void {
-    let watched = this.watched.get(driver);
-    if (!watched) {
-      watched = { tenants: new Set(), marks: fileMarks(driver) };
-      this.watched.set(driver, watched);
-    }
+    const watched = getOrAdd(this.watched, driver, (): Watched => ({ tenants: new Set(), marks: fileMarks(driver) }));
     watched.tenants.add(tenant);
     if (this.isPolling || this.program.phase === "loading") return;
     this.isPolling = true;
@@ -102,8 +99,8 @@ export class ChangeWatcher {
 
   private async changedTables(driver: Driver, watched: Watched): Promise<string[]> {
     const { writeMarksSql } = driver.dialect;
-    const rows =
-      writeMarksSql === undefined ? null : await this.rows<{ name: string; mark: string }>(driver, writeMarksSql);
+    const ctx = this.program.newContext();
+    const rows = writeMarksSql && (await ownRows<{ name: string; mark: string }>(ctx, driver, writeMarksSql));
     const marks = rows ? new Map(rows.map(({ name, mark }) => [name, mark])) : fileMarks(driver);
     if (marks === null) return [];
     const before = watched.marks;
@@ -118,17 +115,14 @@ export class ChangeWatcher {
   private async dependencies(driver: Driver): Promise<Map<string, string[]>> {
     const { dialect } = driver;
     const edges = new Map<string, string[]>();
-    for (const { source, target, definition } of await this.rows<Dependency>(driver, dialect.dependenciesSql)) {
+    const rows = await ownRows<Dependency>(this.program.newContext(), driver, dialect.dependenciesSql);
+    for (const { source, target, definition } of rows) {
       const statements = scanSql(definition ?? "", dialect);
       const targets = target === null ? statements.flatMap(({ tablesWritten }) => tablesWritten) : [target];
       for (const from of source === null ? statements.flatMap(({ tablesRead }) => tablesRead) : [source])
         edges.set(from, [...(edges.get(from) ?? []), ...targets]);
     }
     return edges;
-  }
-
-  private async rows<Row>(driver: Driver, sql: string): Promise<Row[]> {
-    return (await driver.run(ownQuery(this.program.newContext(), driver.dialect, sql))).rows as Row[];
   }
 }
 

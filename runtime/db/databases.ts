@@ -2,7 +2,7 @@ import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import type { Eventually, Fn } from "../values/value.ts";
-import { type Driver, ownQuery } from "./driver.ts";
+import { type Driver, ownRows } from "./driver.ts";
 import { parseTarget } from "./engines.ts";
 import { DatabaseError } from "./errors.ts";
 import type { Registry } from "./registry.ts";
@@ -80,7 +80,7 @@ export class Databases {
     const { target, driver } = choice;
     try {
       yield* wait(driver.prepareForWrites(ctx));
-      yield* wait(driver.run(ownQuery(ctx, driver.dialect, "select 1")));
+      yield* wait(ownRows(ctx, driver, "select 1"));
     } catch (thrown) {
       const { payload } = asConnectionError(thrown);
       throw new DatabaseError(target.cannotOpen(this.program.host, payload), "connection");

@@ -1,5 +1,5 @@
 import type { Context } from "../context/context.ts";
-import type { Steps } from "../context/waiting.ts";
+import { andThen, type Steps } from "../context/waiting.ts";
 import type { Eventually, Int, Value, ValueMap } from "../values/value.ts";
 import type { Dialect } from "./dialect.ts";
 import { type Statement, scanSql } from "./sql/statement.ts";
@@ -118,3 +118,14 @@ export const ownQuery = (ctx: Context, dialect: Dialect, sql: string, values: re
   wanted: "rows",
   mode: "durable",
 });
+
+/** Runs one of Quillo's own statements, on `runner` if that is given, such as an open transaction. */
+export function ownRows<Row>(
+  ctx: Context,
+  driver: Driver,
+  sql: string,
+  values: readonly Value[] = [],
+  runner: Runner | null = null,
+): Eventually<Row[]> {
+  return andThen((runner ?? driver).run(ownQuery(ctx, driver.dialect, sql, values)), ({ rows }) => rows as Row[]);
+}

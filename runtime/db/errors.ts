@@ -53,10 +53,3 @@ export function asErrorValue(ctx: Context, thrown: unknown): ErrorValue {
 
 export const databaseResult = <T>(ctx: Context, work: () => Eventually<T>): Eventually<T | ErrorValue> =>
   recovering(work, (thrown) => asErrorValue(ctx, thrown));
-
-export { recovering };
-export const orErrorValue = <T>(work: () => Eventually<T>): Eventually<T | ErrorValue> =>
-  recovering(work, (thrown) => {
-    if (thrown instanceof ErrorValue) return thrown;
-    throw thrown;
-  });

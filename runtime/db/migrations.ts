@@ -1,9 +1,9 @@
 import type { Context } from "../context/context.ts";
-import { type Steps, settle, wait } from "../context/waiting.ts";
+import { recovering, type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import type { Dialect } from "./dialect.ts";
-import { type Driver, type MigrationRun, ownQuery, type Runner } from "./driver.ts";
-import { DatabaseError, recovering } from "./errors.ts";
+import { type Driver, type MigrationRun, ownQuery, ownRows, type Runner } from "./driver.ts";
+import { DatabaseError } from "./errors.ts";
 import { type MigrationFile, migrationFiles, migrationsFor, runnableStatements } from "./migration-files.ts";
 import { createTable, hasTable } from "./own-migrations.ts";
 import { MIGRATIONS } from "./own-schema.ts";
@@ -96,9 +96,9 @@ function* inTurn<T>(ctx: Context, driver: Driver, attempt: () => Steps<T>): Step
 
 function* recordedHashes(ctx: Context, driver: Driver): Steps<Map<string, string>> {
   if (!(yield* hasTable(ctx, driver, MIGRATIONS))) yield* createTable(ctx, driver, MIGRATIONS);
-  const reading = ownQuery(ctx, driver.dialect, "select name, sha256 from _quillo_migrations");
-  const { rows } = yield* wait((transactionOn(ctx, driver) ?? driver).run(reading));
-  return new Map((rows as { name: string; sha256: string }[]).map(({ name, sha256 }) => [name, sha256]));
+  const sql = "select name, sha256 from _quillo_migrations";
+  const rows = yield* wait(ownRows<Migration>(ctx, driver, sql, [], transactionOn(ctx, driver)));
+  return new Map(rows.map(({ name, sha256 }) => [name, sha256]));
 }
 
 /** Gives the names that it applied. A refused file is a failure; a database out of reach throws its error value. */

@@ -1,6 +1,6 @@
 import type { Context } from "../context/context.ts";
 import { type Steps, settle, wait } from "../context/waiting.ts";
-import { type Driver, ownQuery } from "./driver.ts";
+import { type Driver, ownRows } from "./driver.ts";
 import { DatabaseError } from "./errors.ts";
 import type { TableDefinition } from "./own-schema.ts";
 import { transact, transactionOn } from "./transaction.ts";
@@ -10,10 +10,10 @@ import { transact, transactionOn } from "./transaction.ts";
  * named for its number.
  */
 function* formatOf(ctx: Context, driver: Driver, name: string): Steps<number> {
-  const runner = transactionOn(ctx, driver) ?? driver;
-  const { rows } = yield* wait(runner.run(ownQuery(ctx, driver.dialect, driver.dialect.definitionSql, [name])));
-  if (rows.length === 0) return 0;
-  const marks = String((rows[0] as { definition?: string }).definition).matchAll(/quillo_format_(\d+)/g);
+  const { definitionSql: sql } = driver.dialect;
+  const [table] = yield* wait(ownRows<{ definition?: string }>(ctx, driver, sql, [name], transactionOn(ctx, driver)));
+  if (!table) return 0;
+  const marks = String(table.definition).matchAll(/quillo_format_(\d+)/g);
   return Math.max(1, ...[...marks].map(([, format]) => Number(format)));
 }
 
@@ -81,7 +81,7 @@ function* runMissingSteps(caller: Context, driver: Driver, table: TableDefinitio
       const statements = statementsFrom(yield* formatOf(inner, driver, table.name), table);
       const replaced = yield* replacedTables(inner, driver, table);
       for (const [name, move] of replaced) statements.push(...(move ? [move] : []), `drop table ${name}`);
-      for (const sql of statements) yield* wait(transaction.run(ownQuery(inner, driver.dialect, sql)));
+      for (const sql of statements) yield* wait(ownRows(inner, driver, sql, [], transaction));
     }
     return settle(upgrade());
   });

@@ -1,9 +1,10 @@
 import type { Context } from "../context/context.ts";
+import { getOrAdd } from "../context/maps.ts";
 import type { Program } from "../context/program.ts";
 import { andThen, recovering, type Steps, settle, wait } from "../context/waiting.ts";
 import { Failure } from "../values/failure.ts";
 import type { Eventually, Value } from "../values/value.ts";
-import { type Driver, type Outcome, ownQuery, type Query, type Wanted } from "./driver.ts";
+import { type Driver, type Outcome, ownRows, type Query, type Wanted } from "./driver.ts";
 import { DatabaseError, Unavailable } from "./errors.ts";
 import { createTable, hasTable } from "./own-migrations.ts";
 import type { OwnTable } from "./own-schema.ts";
@@ -39,9 +40,7 @@ export class TableAccess {
 
   /** The same table in another database, such as a tenant's. */
   in(driver: Driver): TableAccess {
-    const access = this.elsewhere.get(driver) ?? new TableAccess(this.program, this.table, driver);
-    this.elsewhere.set(driver, access);
-    return access;
+    return getOrAdd(this.elsewhere, driver, () => new TableAccess(this.program, this.table, driver));
   }
 
   /**
@@ -159,9 +158,7 @@ export class TableAccess {
     if (adds && table.expiry && !isInTransaction && now - this.sweptAt >= SWEEP_EVERY_MS) {
       this.sweptAt = now;
       this.invalidate();
-      yield* wait(
-        driver.run(ownQuery(ctx, driver.dialect, `delete from ${table.name} where ${table.expiry} < ?`, [now])),
-      );
+      yield* wait(ownRows(ctx, driver, `delete from ${table.name} where ${table.expiry} < ?`, [now]));
     }
     return true;
   }
@@ -184,11 +181,6 @@ export class OwnTables {
 
   /** Touches no database. */
   open(table: OwnTable): TableAccess {
-    let access = this.opened.get(table);
-    if (access === undefined) {
-      access = new TableAccess(this.program, table);
-      this.opened.set(table, access);
-    }
-    return access;
+    return getOrAdd(this.opened, table, () => new TableAccess(this.program, table));
   }
 }

@@ -1,4 +1,5 @@
 import type { Context } from "../context/context.ts";
+import { getOrAdd } from "../context/maps.ts";
 import type { Program } from "../context/program.ts";
 import type { Eventually } from "../values/value.ts";
 import type { Driver } from "./driver.ts";
@@ -11,8 +12,7 @@ const opened = new WeakMap<TenantTargets, TenantDatabases>();
 export function tenantDatabasesOf(program: Program): TenantDatabases | null {
   const targets = program.db.databases.tenantTargets;
   if (targets === null) return null;
-  if (!opened.has(targets)) opened.set(targets, new TenantDatabases(program, targets));
-  return opened.get(targets) as TenantDatabases;
+  return getOrAdd(opened, targets, () => new TenantDatabases(program, targets));
 }
 
 /** The database that `db.*` means here. */

@@ -1,6 +1,7 @@
 import type { Context } from "../context/context.ts";
 import { Journal } from "../context/journal.ts";
 import { unseenErrorIn } from "../context/running.ts";
+import { pause } from "../context/timers.ts";
 import { firstUnseenError } from "../context/unseen-errors.ts";
 import { andThen, type Steps } from "../context/waiting.ts";
 import { Failure, fail, Signal } from "../values/failure.ts";
@@ -12,7 +13,6 @@ import type { Driver, ISOLATIONS } from "./driver.ts";
 import { DatabaseError, Unavailable } from "./errors.ts";
 import { type Transaction, transact, transactionOn } from "./transaction.ts";
 import { TRANSACTION_OPTIONS } from "./transaction-options.ts";
-import { pause } from "./waiting-line.ts";
 
 const MAX_RETRIES = TRANSACTION_OPTIONS.retries.range[1];
 const FIRST_PAUSE_MS = 10;
@@ -27,26 +27,32 @@ export interface TransactionCall {
   readonly retries?: number;
 }
 
+/** The arguments of a builtin that takes `(work)` or `(options, work)`. */
+export function optionsAndWork<Options extends object>(first: Options | Fn, second?: Fn): [Options | undefined, Fn] {
+  if (typeof first === "function" && second === undefined) return [undefined, first as Fn];
+  if (typeof first !== "function" && second !== undefined) return [first, second];
+  return fail("it takes a function, or a map of options and then a function");
+}
+
 export function readTransactionCall(first: ValueMap | Fn, second: Fn | undefined): TransactionCall {
-  const [given, work] = typeof first === "function" ? [null, first] : [first, second];
-  if (work === undefined || (given === null && second !== undefined)) {
-    fail("it takes a function, or a map of options and then a function");
-  }
+  const [given, work] = optionsAndWork(first, second);
   return { work, ...readOptions<Omit<TransactionCall, "work">>(given, TRANSACTION_OPTIONS) };
 }
 
 const isDatabaseError = (value: Value) => value instanceof ErrorValue && value.isFromDatabase;
 
 /** Carries `respond(409)` out of the transaction that it rolls back. */
-class Refusal extends Signal {
+export class Refusal extends Signal {
   constructor(readonly response: Response) {
     super();
   }
 }
 
+export const isRefusal = (result: unknown): result is Response => result instanceof Response && result.status >= 400;
+
 /** Throws what makes the transaction roll back, if the result calls for that. */
 function acceptable(ctx: Context, result: Value): Value {
-  if (result instanceof Response && result.status >= 400) throw firstUnseenError(ctx) ?? new Refusal(result);
+  if (isRefusal(result)) throw firstUnseenError(ctx) ?? new Refusal(result);
   if (result instanceof ErrorValue) throw result;
   const error = isList(result) && (itemsOf(result).find(isDatabaseError) ?? unseenErrorIn(result));
   if (error) throw error;
@@ -85,7 +91,7 @@ function* runAttempts(ctx: Context, driver: Driver, { work, isolation, retries }
   const start = journal.length;
   for (let retried = 0, skipsSavepoints = retries !== 0; ; ) {
     const hasRetriesLeft = retried < (retries ?? MAX_RETRIES);
-    const attempt = new Attempt(ctx.program, journal, { skipsSavepoints, hasRetriesLeft });
+    const attempt = new Attempt(ctx.program.db.survivedStatements, journal, { skipsSavepoints, hasRetriesLeft });
     const seen: { transaction?: Transaction } = {};
     try {
       return yield* transact(ctx, driver, beginning, (inner, transaction) => {

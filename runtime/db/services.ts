@@ -5,6 +5,7 @@ import { Databases } from "./databases.ts";
 import { OwnTables } from "./own-tables.ts";
 import { Registry } from "./registry.ts";
 import { SharedState } from "./shared/state.ts";
+import type { Statement } from "./sql/statement.ts";
 
 declare module "../context/program.ts" {
   interface Program {
@@ -20,6 +21,8 @@ export class DbServices {
   readonly ownTables: OwnTables;
   readonly shared: SharedState;
   readonly changeWatcher: ChangeWatcher;
+  /** The statements whose refusal a transaction's function has survived before, and is likely to again. */
+  readonly survivedStatements = new WeakSet<Statement>();
   /** Whether `db.migrate` has found its folder, and who is told of each file applied. Both are for `quillo migrate`. */
   hasReadMigrations = false;
   onMigrated: ((ctx: Context, path: string) => void) | null = null;

@@ -1,8 +1,8 @@
 import type { Context } from "../context/context.ts";
-import { andThen } from "../context/waiting.ts";
-import type { Eventually, Value } from "../values/value.ts";
-import { type Driver, ownQuery } from "./driver.ts";
-import { DatabaseError, orErrorValue } from "./errors.ts";
+import { andThen, recovering } from "../context/waiting.ts";
+import { ErrorValue, type Eventually, type Value, type ValueMap } from "../values/value.ts";
+import { type Driver, ownRows } from "./driver.ts";
+import { DatabaseError } from "./errors.ts";
 import { currentDatabase } from "./program-database.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
 import { scanSql } from "./sql/statement.ts";
@@ -18,12 +18,15 @@ export function systemSql(ctx: Context, sql: string, values: readonly Value[] = 
     const statements = scanSql(sql, driver.dialect);
     if (statements.length !== 1) throw new DatabaseError("give exactly one statement");
     for (const access of tables) access.invalidate();
-    const query = ownQuery(ctx, driver.dialect, sql, fillPlaceholders(statements[0], values));
-    return andThen((transactionOn(ctx, driver) ?? driver).run(query), ({ rows }) => rows);
+    return ownRows<ValueMap>(ctx, driver, sql, fillPlaceholders(statements[0], values), transactionOn(ctx, driver));
   };
-  return orErrorValue(() => {
+  const run = () => {
     if (/_quillo_(?:migrations|answers)\b/i.test(sql)) return andThen(currentDatabase(ctx), runOn);
     const named = tables.find(({ table }) => new RegExp(`\\b${table.name}\\b`, "i").test(sql));
     return runOn(named?.driver() ?? (PROGRAM_TABLES.test(sql) ? databases.single() : databases.system().driver));
+  };
+  return recovering(run, (thrown) => {
+    if (thrown instanceof ErrorValue) return thrown;
+    throw thrown;
   });
 }

@@ -1,6 +1,7 @@
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
 import { Reply } from "../context/signals.ts";
+import { pause } from "../context/timers.ts";
 import { withOwnErrorScope } from "../context/unseen-errors.ts";
 import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import { ErrorValue, type Eventually, type Fn, type Value } from "../values/value.ts";
@@ -13,7 +14,6 @@ import { type Claim, TenantClaims } from "./tenant-claims.ts";
 import type { TenantTargets } from "./tenant-targets.ts";
 import { outcomeOf } from "./transaction.ts";
 import { isUnfinished, markFinished, markUnfinished } from "./unfinished-tenant.ts";
-import { pause } from "./waiting-line.ts";
 
 const ASK_AGAIN_MS = 25;
 
@@ -48,7 +48,7 @@ export class TenantDatabases {
     private readonly program: Program,
     private readonly targets: TenantTargets,
   ) {
-    this.claims = program.state(TenantClaims);
+    this.claims = new TenantClaims(program);
     // A tenant whose connections are closed is forgotten, and looked up again when next used. So a database that was
     // deleted by hand is not recreated.
     this.awake = new IdleLimit(program.host, ({ name }) => {

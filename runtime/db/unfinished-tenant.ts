@@ -4,23 +4,19 @@
 
 import type { Context } from "../context/context.ts";
 import { type Steps, wait } from "../context/waiting.ts";
-import { type Driver, ownQuery } from "./driver.ts";
+import { type Driver, ownRows } from "./driver.ts";
 
 const MARKER = "_quillo_tenants_unfinished";
 
-const run = (ctx: Context, driver: Driver, sql: string) => wait(driver.run(ownQuery(ctx, driver.dialect, sql)));
+export const markUnfinished = (ctx: Context, driver: Driver): Steps<unknown> =>
+  wait(ownRows(ctx, driver, `create table ${MARKER} (unused integer)`));
 
-export function* markUnfinished(ctx: Context, driver: Driver): Steps<void> {
-  yield* run(ctx, driver, `create table ${MARKER} (unused integer)`);
-}
-
-export function* markFinished(ctx: Context, driver: Driver): Steps<void> {
-  yield* run(ctx, driver, `drop table ${MARKER}`);
-}
+export const markFinished = (ctx: Context, driver: Driver): Steps<unknown> =>
+  wait(ownRows(ctx, driver, `drop table ${MARKER}`));
 
 /** For a name whose claim has lapsed. A database with no table at all was left before it got its marker. */
 export function* isUnfinished(ctx: Context, driver: Driver): Steps<boolean> {
   if (!(yield* wait(driver.exists(ctx)))) return false;
-  const tables = (yield* run(ctx, driver, driver.dialect.tableNamesSql)).rows as { name: string }[];
+  const tables = yield* wait(ownRows<{ name: string }>(ctx, driver, driver.dialect.tableNamesSql));
   return tables.length === 0 || tables.some(({ name }) => name === MARKER);
 }

@@ -37,5 +37,3 @@ export class WaitingLine<T> {
     return null;
   }
 }
-
-export const pause = (host: Host, ms: number): Promise<void> => new Promise((resolve) => host.setTimer(ms, resolve));

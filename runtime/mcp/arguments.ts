@@ -7,6 +7,7 @@ import { accepts, type Field, isOptional, Mismatch, typeText } from "../values/t
 import type { Value, ValueMap } from "../values/value.ts";
 import { coerced } from "./coercion.ts";
 import { echoed } from "./json-rpc.ts";
+import { isRequired } from "./schema.ts";
 
 /** Undefined stands for a parameter's default. */
 export type Arguments = (Value | undefined)[];
@@ -47,7 +48,7 @@ function unknownArguments(parameters: readonly Field[], given: ValueMap): string
 
 function usage({ name, parameters }: McpEndpoint): string {
   const each = parameters.map(
-    ({ name, type, hasDefault }) => `${name}: ${typeText(type)}${hasDefault || isOptional(type) ? " (optional)" : ""}`,
+    (field) => `${field.name}: ${typeText(field.type)}${isRequired(field) ? "" : " (optional)"}`,
   );
   return `\`${name}\` takes ${each.join(", ") || "no arguments"}`;
 }

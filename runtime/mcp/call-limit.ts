@@ -15,7 +15,7 @@ export class TooManyCalls extends RpcError {}
 /** Counts one call against the caller's limit, or throws `TooManyCalls`. A refused call is not counted. */
 export function countCall(sender: Sender): Eventually<void> {
   const { limitKey } = sender.caller;
-  if (limitKey !== null) return sender.ctx.program.state(CallLimit).take(sender, limitKey);
+  if (limitKey !== null) return sender.ctx.program.mcp.callLimit.take(sender, limitKey);
 }
 
 /** Calls that this process has reserved in the database, and may make without another write. */
@@ -25,7 +25,7 @@ interface Block {
 }
 
 /** Limits the calls that each user of each tenant may make in any minute. */
-class CallLimit {
+export class CallLimit {
   private readonly blocks = new QuickLRU<string, Block>({ maxSize: MAX_BLOCKS });
 
   constructor(private readonly program: Program) {}
@@ -39,12 +39,10 @@ class CallLimit {
   private *draw({ ctx, client }: Sender, key: string): Steps<void> {
     const { program } = this;
     const limit = program.settings.maxToolCalls;
-    const store = program.db.databases.isConfigured ? "db" : "memory";
-    const count = (cost: number) =>
-      program.web.rateLimits.count(ctx, { key, limit, windowMs: WINDOW_MS, cost, store, countRefused: false });
+    const count = (cost: number) => program.web.rateLimits.countOwn(ctx, key, limit, WINDOW_MS, cost);
 
     // With a high limit, reserve a hundredth of it at once, which saves a database write for each call.
-    const size = store === "db" ? Math.floor(limit / 100) : 1;
+    const size = program.db.shared.isShared ? Math.floor(limit / 100) : 1;
     if (size > 1 && (yield* wait(count(size))).allowed) return this.keep(blockKey(ctx, key), size - 1);
     const { allowed, retryAfterMs } = yield* wait(count(1));
     if (allowed) return;

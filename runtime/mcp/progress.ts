@@ -1,4 +1,5 @@
 import type { Host } from "../context/host.ts";
+import { repeat } from "../context/timers.ts";
 import type { ProgressReport } from "../context/tool-call.ts";
 import { notificationText, type RequestId } from "./json-rpc.ts";
 import { type Revision, supports } from "./revisions.ts";
@@ -34,11 +35,7 @@ export class Progress {
 
   /** Repeats the latest report until `stop`. */
   startHeartbeat(): void {
-    const beat = () => {
-      this.notify();
-      this.startHeartbeat();
-    };
-    if (!this.isStopped) this.cancelTimer = this.host.setTimer(HEARTBEAT_MS, beat, true);
+    if (!this.isStopped) this.cancelTimer = repeat(this.host, HEARTBEAT_MS, () => this.notify());
   }
 
   stop(): void {

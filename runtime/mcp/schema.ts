@@ -37,10 +37,18 @@ export function isObjectType(type: Type): boolean {
   return kind === "shape" || kind === "map";
 }
 
-const wrapped = (type: Type): Type => ({
-  kind: "shape",
-  fields: [{ name: "result", type, description: null, hasDefault: false }],
-});
+export const plainField = (name: string, type: Type): Field => ({ name, type, description: null, hasDefault: false });
+
+const wrapped = (type: Type): Type => ({ kind: "shape", fields: [plainField("result", type)] });
+
+/** Whether whoever sends a record or calls a function must give this field. */
+export const isRequired = ({ type, hasDefault }: Field): boolean => !hasDefault && !isOptional(type);
+
+/** None for a type that is no record. */
+export function fieldsOf(type: Type | undefined): readonly Field[] {
+  const record = type && resolved(type);
+  return record?.kind === "shape" ? record.fields : [];
+}
 
 export const resolved = (type: Type): Type =>
   type.kind === "named" && type.definition ? resolved(type.definition) : type;
@@ -145,8 +153,8 @@ export class SchemaWriter {
   }
 
   /** A result's defaults have been filled in. */
-  isRequired({ type, hasDefault }: Field): boolean {
-    return !isOptional(type) && !(hasDefault && this.direction === "input");
+  isRequired(field: Field): boolean {
+    return this.direction === "input" ? isRequired(field) : !isOptional(field.type);
   }
 
   property({ type, description, literalDefault = null, limits }: Field): Schema {

@@ -1,6 +1,8 @@
+import type { Context } from "../context/context.ts";
 import { equalInConstantTime } from "../context/host-crypto.ts";
 import type { Program } from "../context/program.ts";
 import { sign } from "../web/sessions/secret.ts";
+import type { Caller } from "./caller.ts";
 
 // Signs data that leaves the server and must come back unchanged. It is not encrypted: anyone who holds it can read it.
 
@@ -19,6 +21,10 @@ export function seal(program: Program, purpose: string, data: unknown, key: stri
   const payload = program.host.toBase64Url(JSON.stringify(data));
   return `${FORMAT}.${payload}.${signature(program, purpose, payload, key)}`;
 }
+
+/** A `purpose` that binds the data to one caller in one tenant, and to whatever `more` there is. */
+export const purposeFor = (kind: string, ctx: Context, caller: Caller, ...more: string[]): string =>
+  `mcp ${kind} ${JSON.stringify([caller.key, ctx.tenant, ...more])}`;
 
 export function unseal<T>(program: Program, purpose: string, text: string, key: string | null = null): T | null {
   const [format, payload, given, more] = text.split(".", 4);

@@ -4,11 +4,13 @@ import type { Program } from "../context/program.ts";
 import type { Steps } from "../context/waiting.ts";
 import type { Eventually, Fn, Response } from "../values/value.ts";
 import type { WebRequest } from "../web/request/request.ts";
+import { CallLimit } from "./call-limit.ts";
 import { Relay } from "./http/relay.ts";
 import { SessionSubscriptions } from "./http/session-subscriptions.ts";
 import { HttpTransport } from "./http/transport.ts";
 import { Catalog } from "./primitives/catalog.ts";
 import { States } from "./questions/states.ts";
+import type { Watcher } from "./subscriptions/watcher.ts";
 import { endTokensWithSessions } from "./tokens/ending.ts";
 import { Tokens } from "./tokens/tokens.ts";
 
@@ -35,6 +37,8 @@ class McpServices {
   readonly states: States;
   readonly relay: Relay;
   readonly subscriptions: SessionSubscriptions;
+  readonly callLimit: CallLimit;
+  readonly watchersByUser = new Map<string, Set<Watcher>>();
   /** Set by `mcp_oauth`. */
   oauth: AuthorizationServer | null = null;
   /** The functions given to `mcp_guard`. */
@@ -49,6 +53,10 @@ class McpServices {
     this.states = new States(program, shared);
     this.relay = new Relay(program, shared);
     this.subscriptions = new SessionSubscriptions(program, shared);
+    this.callLimit = new CallLimit(program);
+    program.onStopping(() => {
+      for (const watchers of this.watchersByUser.values()) for (const watcher of watchers) watcher.close();
+    });
   }
 
   get catalog(): Catalog {

@@ -48,7 +48,7 @@ function describeListed(listed: Listed): string {
 /** Told by the form's shape, which is all that a client has. */
 function kindOfQuestion({ requestedSchema: { properties = {} } }: McpQuestion): "about" | "confirm" | "ask_for" {
   if (properties.choice?.oneOf) return "about";
-  return (properties.ok as { title?: string } | undefined)?.title === "Yes" ? "confirm" : "ask_for";
+  return properties.ok?.title === "Yes" ? "confirm" : "ask_for";
 }
 
 function describeQuestion(question: McpQuestion): string[] {

@@ -85,7 +85,7 @@ const TESTING_BUILTINS: readonly Builtin[] = group("Testing", [
     result: "null",
     summary: "Stands in for every OpenID provider, so that a visit to a sign-in address succeeds at once.",
     where: "test",
-    load: async () => (await import("./openid-stub.ts")).stubOpenId,
+    load: async () => (await import("./controls.ts")).stubOpenId,
   },
   {
     name: "sent_mail",

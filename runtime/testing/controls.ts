@@ -32,6 +32,13 @@ export function stubHttp(ctx: Context, prefix: string, answer: Fn): null {
   return null;
 }
 
+export function stubOpenId(ctx: Context, claims: ValueMap): null {
+  if (typeof entryOf(claims, "sub") !== "string")
+    fail("the claims need a `sub`, the text by which a provider knows a person");
+  ctx.program.web.settings.stubbedClaims = claims;
+  return null;
+}
+
 export async function restart(ctx: Context): Promise<null> {
   const stage = stageOf(ctx);
   if (stage.program.phase === "loading") fail("the program has not started yet");

@@ -2,6 +2,7 @@ import type { Context } from "../context/context.ts";
 import type { Host } from "../context/host.ts";
 import type { IncomingAnswer, OutgoingRequest } from "../context/host-network.ts";
 import type { Program } from "../context/program.ts";
+import { within } from "../context/timers.ts";
 import { BINARY, type Bytes, isBytes } from "../values/bytes.ts";
 import { entriesOf, mapFrom } from "../values/map.ts";
 import { textOf } from "../values/print.ts";
@@ -11,7 +12,7 @@ import { isOk, readBody } from "../web/client/http-client.ts";
 import { StreamResponse, statusOf, withStatus } from "../web/responses/responses.ts";
 import { joined } from "./answers.ts";
 import { jsonText } from "./request-body.ts";
-import { StubbedStream, within } from "./stubbed-stream.ts";
+import { StubbedStream } from "./stubbed-stream.ts";
 import type { Transcript } from "./transcript.ts";
 
 type Result = IncomingAnswer | { readonly problem: string };

@@ -7,6 +7,13 @@ import { MODERN } from "../mcp/revisions.ts";
 type Json = Readonly<Record<string, unknown>>;
 
 export interface JsonSchema {
+  readonly type?: string;
+  readonly format?: string;
+  readonly title?: string;
+  readonly description?: string;
+  readonly items?: JsonSchema;
+  readonly anyOf?: readonly JsonSchema[];
+  readonly enum?: readonly unknown[];
   readonly properties?: Readonly<Record<string, JsonSchema>>;
   readonly required?: readonly string[];
   readonly oneOf?: readonly { readonly const: string; readonly title: string }[];

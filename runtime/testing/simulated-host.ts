@@ -1,11 +1,10 @@
 import type { Host } from "../context/host.ts";
-import type { SqliteHost } from "../context/host-database.ts";
+import { driverError, type SqliteHost } from "../context/host-database.ts";
 import { callLibrary, libraryThrough } from "../context/host-library.ts";
 import { toHex } from "../values/bytes.ts";
 import type { Eventually } from "../values/value.ts";
 import type { Clock } from "./clock.ts";
 import { seededRandom } from "./seeded-random.ts";
-import { driverError } from "./sqlite-in-folder.ts";
 
 type Simulated = "now" | "turn" | "setTimer" | "random" | "randomBytes" | "secureToken";
 

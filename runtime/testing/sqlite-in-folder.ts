@@ -1,7 +1,5 @@
-import type { SqliteHost } from "../context/host-database.ts";
+import { driverError, type SqliteHost } from "../context/host-database.ts";
 import { type MemoryFolder, parentOf, plainPath, SQLITE_HEADER } from "./memory-folder.ts";
-
-export const driverError = (message: string, code: string): Error => Object.assign(new Error(message), { code });
 
 /**
  * Makes SQLite files appear in an in-memory folder. The folder holds only a marker for each, and `store` has the data.

@@ -30,12 +30,10 @@ export interface Output {
   formatLog(text: string): string;
 }
 
-class StageOfProgram {
-  stage: Stage | null = null;
-}
+const stages = new WeakMap<Program, Stage>();
 
 export const stageOf = (ctx: Context): Stage =>
-  ctx.program.state(StageOfProgram).stage ?? fail("it is only for tests: run them with `quillo test`");
+  stages.get(ctx.program) ?? fail("it is only for tests: run them with `quillo test`");
 
 /**
  * Runs one program for a test or an example, with a simulated clock, network and mail. These survive the program's
@@ -107,7 +105,7 @@ export class Stage {
   async start(compiled: Compiled): Promise<void> {
     this.compiled = compiled;
     const linked = await link(this.host, compiled, { log: "off" });
-    linked.program.state(StageOfProgram).stage = this;
+    stages.set(linked.program, this);
     if (this.environment.rewriteDatabase) linked.program.db.databases.rewriteTarget = this.environment.rewriteDatabase;
     this.running = { linked, app: null };
     await linked.runTopLevel();

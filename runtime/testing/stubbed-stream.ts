@@ -1,20 +1,11 @@
 import type { Context } from "../context/context.ts";
-import type { Host } from "../context/host.ts";
 import type { AnswerStream } from "../context/host-network.ts";
+import { within } from "../context/timers.ts";
 import { toFailure } from "../context/to-failure.ts";
 import type { Bytes } from "../values/bytes.ts";
 import type { StreamResponse } from "../web/responses/responses.ts";
 
 type Chunk = string | Bytes;
-
-/** Gives what `work` does, or what `late` does if the clock runs out first. */
-export function within<T>(host: Host, ms: number, work: Promise<T>, late: () => T): Promise<T> {
-  let cancel = () => {};
-  const timeout = new Promise<void>((resolve) => {
-    cancel = host.setTimer(ms, resolve);
-  });
-  return Promise.race([work, timeout.then(late)]).finally(cancel);
-}
 
 /** The body of a stub's answer, chunk by chunk. The stub's `send` waits until its chunk has been read. */
 export class StubbedStream implements AnswerStream {

@@ -22,8 +22,6 @@ import { badRequest, failureDetails, ownAnswer } from "./responses/own-answers.t
 import { NO_HEADERS, responseOf, statusOf } from "./responses/responses.ts";
 import { findTenant, type WebSettings } from "./settings.ts";
 
-export const createApp = (program: Program, mounts: readonly Mount[]): App => new App(program, mounts);
-
 const INTERNAL_ERROR = new Response(500, NO_HEADERS, PRIVATE_ERROR_TEXT);
 const UNAVAILABLE = new Response(503, { "retry-after": "5" }, "service unavailable");
 

@@ -1,4 +1,5 @@
 import type { Program } from "../context/program.ts";
+import type { Frame } from "./components/frames.ts";
 import type { Mount } from "./mount.ts";
 import { RateLimits } from "./protection/rate-limits.ts";
 import { Sessions } from "./sessions/sessions.ts";
@@ -18,6 +19,10 @@ export class WebServices {
   readonly mounts: Mount[] = [];
   readonly sessions: Sessions;
   readonly rateLimits: RateLimits;
+  /** Read on first need, so that a program which signs nothing keeps no key file. */
+  signingKey: string | null = null;
+  /** Set if the program has components. The MCP endpoint reaches their code, which loads on demand, through this. */
+  makeFrame: ((parts: ReadonlySet<string>) => Frame) | null = null;
 
   constructor(program: Program) {
     this.sessions = new Sessions(program, this.settings);

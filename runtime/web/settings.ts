@@ -1,9 +1,10 @@
 import type { Context } from "../context/context.ts";
 import { andThen } from "../context/waiting.ts";
 import type { Head } from "../values/head-tags.ts";
-import type { Eventually, Fn, Value } from "../values/value.ts";
+import type { Eventually, Fn, Value, ValueMap } from "../values/value.ts";
 import { DEFAULT_POLICY, type HeaderPolicy } from "./protection/header-policy.ts";
 import type { WebRequest } from "./request/request.ts";
+import type { Catalogue } from "./translations/catalogue.ts";
 
 export interface SiteHeaders {
   readonly under: readonly string[];
@@ -20,6 +21,11 @@ export class WebSettings {
   sharesSession = false;
   /** What answers a GET of each path that a builtin serves, such as those of `openid_sign_in`. */
   readonly ownPages = new Map<string, (ctx: Context, request: WebRequest) => Eventually<Value>>();
+  /** Set by `stub_openid` in a test: what every provider says of whoever signs in. */
+  stubbedClaims: ValueMap | null = null;
+  /** Set by `translations` and `locale_from`. */
+  catalogue: Catalogue | null = null;
+  localeRule: Fn | null = null;
   errorPage: Fn | null = null;
   /** Set once the program has called `page_head`. */
   addHead: ((ctx: Context, markup: string) => string) | null = null;

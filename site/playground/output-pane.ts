@@ -1,16 +1,12 @@
 import { MAIN_FILE } from "#sandbox";
 import { find, make, withCode } from "../dom.ts";
+import type { Place } from "../examples/places.ts";
 
 /** A program may print for as long as it is left running. */
 const MOST_LINES = 2000;
 
 /** How a failure names its place: `line 3` in the main file, and `views.qwe:3` in another. */
 const PLACE = /^(?:log|it failed): (?:line |(\S+\.qwe):)(\d+)|^(?:line |(\S+\.qwe):)(\d+): error/;
-
-export interface Place {
-  readonly file: string;
-  readonly line: number;
-}
 
 export interface FailureListener {
   onFailure(place: Place, message: string): void;

@@ -5,9 +5,10 @@ import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { type Example, MAIN_FILE, SCENARIO } from "#sandbox";
 import { find, make } from "../dom.ts";
 import { editorState } from "../editor/editor.ts";
+import type { Place } from "../examples/places.ts";
 import { Assistance } from "./assistance.ts";
 import { type Documents, documentsOf, exampleOf, isQuillo } from "./documents.ts";
-import type { FailureListener, Place } from "./output-pane.ts";
+import type { FailureListener } from "./output-pane.ts";
 import { isPlainPath } from "./share.ts";
 import { handleTabs, markSelected } from "./tabs.ts";
 

@@ -58,6 +58,15 @@ test("a failure is logged with the job's name, and later runs go on", async () =
   ]);
 });
 
+test("a job that ends with a list is logged if an item is an error that nothing has looked at", async () => {
+  const { clock, logged } = await running(`fn careless() = for text in ["1", "x"] => int(text)
+    fn careful() { let numbers = careless(); print(is_err(numbers[1])); numbers }
+    schedule("1m", careless)
+    schedule("1m", careful)`);
+  await clock.advance(MINUTE);
+  expect(logged).toEqual([expect.stringContaining('the job careless gave an error: cannot convert "x" to an int')]);
+});
+
 test("--no-jobs stops `schedule` alone, and `every` needs no database", async () => {
   const source = 'schedule(1, () => print("job"))\nevery(400, () => print(now() % 2000))';
   const { clock, printed, folder } = await running(source, { jobs: false });

@@ -5,7 +5,8 @@ import { parseSetCookie } from "cookie";
 import { onTestFinished } from "vitest";
 import { DEFAULT_SETTINGS, type Settings } from "../../runtime/context/program.ts";
 import { createNodeHost } from "../../runtime/hosts/node/host.ts";
-import { HttpServer, type ServerOptions } from "../../runtime/hosts/node/http/server.ts";
+import type { HandlerOptions } from "../../runtime/hosts/node/http/handler.ts";
+import { HttpServer } from "../../runtime/hosts/node/http/server.ts";
 import { appFor, load } from "../../runtime/program.ts";
 import type { FormPart } from "../../runtime/web/messages.ts";
 import { programFolder, serve } from "../support/quillo.ts";
@@ -93,7 +94,7 @@ export async function site(source: string, options: SiteOptions = {}) {
 }
 
 /** A site behind the real Node server, in this process. */
-export async function listening(source: string, options: SiteOptions & Partial<ServerOptions> = {}) {
+export async function listening(source: string, options: SiteOptions & Partial<HandlerOptions> = {}) {
   const running = await site(source, options);
   const server = new HttpServer(running.app, { ...options, folder: running.folder });
   const { port } = await server.listen({ host: "127.0.0.1", port: 0 });

@@ -3,11 +3,11 @@
 import { STATUS_CODES } from "node:http";
 import type { Typer } from "../../analysis/check/typer.ts";
 import { routesOf, type WholeRoute } from "../../analysis/resolve/routes.ts";
-import { resolved, SchemaWriter } from "../../mcp/schema.ts";
+import { fieldsOf, plainField, SchemaWriter } from "../../mcp/schema.ts";
 import { writeJson } from "../../values/json-write.ts";
 import type { Field, Type } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
-import { plainField, RequestTypes } from "./request-types.ts";
+import { RequestTypes } from "./request-types.ts";
 import { type Answer, answersOf } from "./responses.ts";
 
 const ANY_METHODS = ["get", "post", "put", "patch", "delete"];
@@ -15,11 +15,6 @@ const PLACES = { query: "query", headers: "header", cookies: "cookie" };
 
 /** A schema is a Quillo value, in which a large map is no plain object. */
 const plain = (schema: Value) => JSON.parse(writeJson(schema) as string);
-
-const fieldsOf = (type: Type | undefined): readonly Field[] => {
-  const record = type && resolved(type);
-  return record?.kind === "shape" ? record.fields : [];
-};
 
 /** A component's name has only ASCII letters and digits. A record's schema in a result is not that in a request. */
 const componentName = (name: string, suffix: string) =>

@@ -1,6 +1,7 @@
 // What a route's patterns ask of a request, as types.
 
 import { TypeReader } from "../../analysis/tools/type-reader.ts";
+import { plainField } from "../../mcp/schema.ts";
 import type { EntryPattern, Expr, Pattern, RecordField } from "../../syntax/ast.ts";
 import type { Field, Type } from "../../values/types.ts";
 import type { Value } from "../../values/value.ts";
@@ -9,8 +10,6 @@ function literalOf(node: Expr | null): Value | undefined {
   if (node?.kind === "int" || node?.kind === "float") return Number(node.value);
   return node?.kind === "string" || node?.kind === "bool" ? node.value : undefined;
 }
-
-export const plainField = (name: string, type: Type): Field => ({ name, type, description: null, hasDefault: false });
 
 export class RequestTypes extends TypeReader {
   protected override field(field: RecordField): Field {

@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
-import { dirname, relative, resolve, sep } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { isTestFile } from "../../analysis/resolve/files.ts";
 import { programAround } from "../../api/program-files.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { writeOutput } from "../../hosts/node/output.ts";
+import { pathFrom } from "../../hosts/node/paths.ts";
 import { type Example, MAIN_FILE } from "../../testing/example.ts";
 import { filesIn, filesUnder } from "../project-files.ts";
 import { ExampleCheck } from "./check.ts";
@@ -11,12 +13,10 @@ import { runInWorkers } from "./pool.ts";
 
 const USES_MAIN = /^use[ \t]+["']?main(\.qwe)?["']?[ \t]*$/m;
 
-const pathIn = (folder: string, path: string) => relative(folder, path).replaceAll(sep, "/");
-
 /** A project's code and migrations. Its data and its `.env` are not given to examples. */
 function sourcesOf(folder: string): Record<string, string> {
   const paths = filesIn(folder, [".qwe", ".sql", ".js", ".mjs"]).filter((path) => !isTestFile(path));
-  return Object.fromEntries(paths.map((path) => [pathIn(folder, path), readFileSync(path, "utf8")]));
+  return Object.fromEntries(paths.map((path) => [pathFrom(folder, path), readFileSync(path, "utf8")]));
 }
 
 /**
@@ -51,9 +51,8 @@ export async function checkExamples(paths: readonly string[], writes: boolean): 
     if (examples.length === 0) return [];
     const own = dirname(resolve(path));
     const folder = programAround(own) ?? (relative(".", own).startsWith("..") ? own : resolve("."));
-    const sources = projects.get(folder) ?? sourcesOf(folder);
-    projects.set(folder, sources);
-    return examples.map(({ example }) => inProject(example, pathIn(folder, path), sources));
+    const sources = getOrAdd(projects, folder, sourcesOf);
+    return examples.map(({ example }) => inProject(example, pathFrom(folder, path), sources));
   });
   const check = new ExampleCheck(writes, (line) => writeOutput(`${line}\n`));
   check.judge(pages, await runInWorkers(examples, new URL("./example-worker.js", import.meta.url)));

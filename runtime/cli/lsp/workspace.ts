@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Location, Range, TextDocuments } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { isTestFile } from "../../analysis/resolve/files.ts";
-import { sourceFilesIn } from "../../api/program-files.ts";
+import { programAround, sourceFilesIn } from "../../api/program-files.ts";
 import { BUILTINS } from "../../builtins/index.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { InspectSql } from "../../context/sql-inspection.ts";
 import { createCheckerHost } from "../../hosts/node/checker-host.ts";
+import { pathFrom } from "../../hosts/node/paths.ts";
 import { LanguageService } from "../../language-service/service.ts";
 import type { Span } from "../../syntax/ast.ts";
 import { BUILTINS_WITH_TESTING } from "../../testing/builtins.ts";
@@ -28,9 +30,7 @@ export class Part {
   textOf(path = this.path): TextDocument {
     const file = join(this.folder, path);
     const uri = this.open.get(file)?.uri ?? pathToFileURL(file).href;
-    const text = this.texts.get(path) ?? TextDocument.create(uri, "quillo", 0, this.service.sourceOf(path));
-    this.texts.set(path, text);
-    return text;
+    return getOrAdd(this.texts, path, () => TextDocument.create(uri, "quillo", 0, this.service.sourceOf(path)));
   }
 
   locationOf(at: Span): Location {
@@ -71,17 +71,16 @@ export class Workspace {
     const known = this.parts.get(uri);
     if (known) return known;
     const file = pathOf(uri);
-    let folder = dirname(file);
-    while (!existsSync(join(folder, MAIN)) && folder !== dirname(folder)) folder = dirname(folder);
-    const inProgram = this.analyse(folder, file, MAIN);
-    const isUsed = existsSync(join(folder, MAIN)) && inProgram.service.textOf(inProgram.path) !== undefined;
-    const part = isUsed ? inProgram : this.analyse(existsSync(join(folder, MAIN)) ? folder : dirname(file), file, null);
+    const folder = programAround(dirname(file));
+    const inProgram = folder === null ? null : this.analyse(folder, file, MAIN);
+    const isUsed = inProgram !== null && inProgram.service.textOf(inProgram.path) !== undefined;
+    const part = isUsed ? inProgram : this.analyse(folder ?? dirname(file), file, null);
     this.parts.set(uri, part);
     return part;
   }
 
   private analyse(folder: string, file: string, main: string | null): Part {
-    const pathInFolder = (other: string) => relative(folder, other).replaceAll(sep, "/");
+    const pathInFolder = (other: string) => pathFrom(folder, other);
     const path = pathInFolder(file);
     const open = new Map(this.documents.all().map((document) => [pathOf(document.uri), document]));
     const host = createCheckerHost(folder, this.inspectSql);

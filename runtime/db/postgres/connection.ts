@@ -1,6 +1,7 @@
 import QuickLRU from "quick-lru";
 import type { Context } from "../../context/context.ts";
 import type { PostgresQuery, PostgresResult } from "../../context/host-database.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Value } from "../../values/value.ts";
 import { type Beginning, type Connection, type Outcome, type Query, WAIT_LIMIT_MS } from "../driver.ts";
 import { metered } from "../metered.ts";
@@ -22,6 +23,8 @@ interface Plan {
 }
 
 export type Plans = WeakMap<Statement, Plan>;
+
+const newPlan = (): Plan => ({ parameters: new QuickLRU({ maxSize: MAX_SIGNATURES }), columns: [], readRow: null });
 
 const kept = (sql: string): PostgresQuery => ({ sql, keep: true });
 
@@ -164,7 +167,7 @@ export class PostgresConnection implements Connection {
       : this.execute(query, [query.values]));
     const changes = changesOf(statement, result);
     if (wanted === "count") return { rows: [], changes, lastId: null };
-    const plan = this.planOf(statement);
+    const plan = getOrAdd(this.plans, statement, newPlan);
     const { columns } = result;
     const isKnown =
       plan.columns.length === columns.length &&
@@ -202,7 +205,7 @@ export class PostgresConnection implements Connection {
     mayRepeat = true,
   ): Promise<PostgresResult[]> {
     const { ctx, statement, mode, wanted } = query;
-    const plan = this.planOf(statement);
+    const plan = getOrAdd(this.plans, statement, newPlan);
     const keep = (statement.reads || statement.changesRows) && isWorthKeeping(statement);
     const queries = mode === "read" ? [READ_ONLY] : [];
     for (const row of rows) {
@@ -231,15 +234,6 @@ export class PostgresConnection implements Connection {
     }
   }
 
-  private planOf(statement: Statement): Plan {
-    let plan = this.plans.get(statement);
-    if (plan === undefined) {
-      plan = { parameters: new QuickLRU({ maxSize: MAX_SIGNATURES }), columns: [], readRow: null };
-      this.plans.set(statement, plan);
-    }
-    return plan;
-  }
-
   private async describe({ ctx, statement, wanted }: Query, own: readonly number[]): Promise<ParameterTypes> {
     const ask = async (types: readonly number[]) => {
       const [described] = await this.sendGuarded(ctx, [{ sql: statement.sql, types, describeOnly: true }]);
@@ -249,7 +243,7 @@ export class PostgresConnection implements Connection {
     };
     const found = await findParameterTypes(ask, own);
     await this.learnTypes(ctx, found.actual);
-    this.planOf(statement).parameters.set(own.join(), found);
+    getOrAdd(this.plans, statement, newPlan).parameters.set(own.join(), found);
     return found;
   }
 

@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen, type Steps } from "../../context/waiting.ts";
-import type { Eventually, Value } from "../../values/value.ts";
+import type { Eventually } from "../../values/value.ts";
 import {
   type Broadcast,
   type BroadcastListener,
@@ -9,7 +9,7 @@ import {
   type Driver,
   type MigrationRun,
   type Outcome,
-  ownQuery,
+  ownRows,
   type Query,
 } from "../driver.ts";
 import { metered } from "../metered.ts";
@@ -65,13 +65,9 @@ export class PostgresDriver implements Driver {
     return held;
   }
 
-  private runOwn(ctx: Context, sql: string, ...values: Value[]): Promise<Outcome> {
-    return this.run(ownQuery(ctx, this.dialect, sql, values));
-  }
-
   async exists(ctx: Context): Promise<boolean> {
     try {
-      const { rows } = await this.runOwn(ctx, "select 1 from pg_namespace where nspname = ?", this.schema);
+      const rows = await ownRows(ctx, this, "select 1 from pg_namespace where nspname = ?", [this.schema]);
       return rows.length > 0 || this.schema === null;
     } catch (thrown) {
       if (this.schema === null && sqlStateOf(thrown) === NO_SUCH_DATABASE) return false;
@@ -84,8 +80,8 @@ export class PostgresDriver implements Driver {
   }
 
   async schemaNames(ctx: Context): Promise<string[]> {
-    const { rows } = await this.runOwn(ctx, "select nspname from pg_namespace");
-    return (rows as { nspname: string }[]).map((row) => row.nspname);
+    const rows = await ownRows<{ nspname: string }>(ctx, this, "select nspname from pg_namespace");
+    return rows.map((row) => row.nspname);
   }
 
   prepareForWrites(ctx: Context): Promise<boolean> {
@@ -106,7 +102,7 @@ export class PostgresDriver implements Driver {
     // Check first: a user who may not create schemas would be refused even if this one exists.
     if (this.schema === null || (await this.exists(ctx))) return false;
     try {
-      await this.runOwn(ctx, `create schema ${quotedName(this.schema)}`);
+      await ownRows(ctx, this, `create schema ${quotedName(this.schema)}`);
       return true;
     } catch (thrown) {
       if (SCHEMA_EXISTS.includes(sqlStateOf(thrown))) return false;
@@ -115,7 +111,7 @@ export class PostgresDriver implements Driver {
   }
 
   async remove(ctx: Context): Promise<void> {
-    if (this.schema !== null) await this.runOwn(ctx, `drop schema ${quotedName(this.schema)} cascade`);
+    if (this.schema !== null) await ownRows(ctx, this, `drop schema ${quotedName(this.schema)} cascade`);
   }
 
   foreignWrites(): null {

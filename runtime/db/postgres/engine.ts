@@ -16,17 +16,6 @@ const MAX_POOL_SIZE = 1000;
 const SERVER_SCHEMAS = /^(public$|information_schema$|pg_)/;
 const SERVER_DATABASES = /^(postgres|template[01])$/;
 
-/** The pools that the schemas of one database share, by purpose and URL. */
-class SharedPools {
-  readonly pools = new Map<string, Pool>();
-
-  constructor(program: Program) {
-    program.onClose(async () => {
-      await Promise.all([...this.pools.values()].map((pool) => pool.rest()));
-    });
-  }
-}
-
 class PostgresTarget implements Target {
   readonly dialect = postgresDialect;
   readonly file = null;
@@ -49,11 +38,8 @@ class PostgresTarget implements Target {
 
   newDriver(program: Program, purpose: Purpose): PostgresDriver {
     const newPool = () => new Pool(program.host, this.url, this.poolSize);
-    if (this.schema === null) return new PostgresDriver(program, newPool(), null);
-    const { pools } = program.state(SharedPools);
-    const key = `${purpose} ${this.url}`;
-    const pool = pools.get(key) ?? newPool();
-    pools.set(key, pool);
+    // The schemas of one database share a pool.
+    const pool = this.schema === null ? newPool() : program.db.registry.sharedPool(`${purpose} ${this.url}`, newPool);
     return new PostgresDriver(program, pool, this.schema);
   }
 

@@ -3,7 +3,7 @@ import { type Steps, wait } from "../../context/waiting.ts";
 import { type Driver, type MigrationRun, ownQuery, type Runner } from "../driver.ts";
 import { DatabaseError } from "../errors.ts";
 import type { Statement } from "../sql/statement.ts";
-import { keywordAt, tokenize } from "../sql/tokens.ts";
+import { keywordAt, keywordsOf, tokenize } from "../sql/tokens.ts";
 import { transactionOn } from "../transaction.ts";
 import { postgresDialect } from "./dialect.ts";
 import { sessionUseOf } from "./session.ts";
@@ -14,7 +14,7 @@ const INVALID_INDEX =
 /** The name, as it is written, in `create index concurrently NAME on ...`. */
 function createdIndex({ verb, sql }: Statement): string | null {
   const tokens = tokenize(sql, postgresDialect);
-  const on = tokens.findIndex((_, index) => keywordAt(tokens, index) === "on");
+  const on = keywordsOf(tokens).indexOf("on");
   if (verb !== "create" || on < 1 || keywordAt(tokens, on - 1) === "concurrently") return null;
   return sql.slice(tokens[on - 1].start, tokens[on - 1].end);
 }

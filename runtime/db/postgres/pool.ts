@@ -1,5 +1,6 @@
 import type { Host } from "../../context/host.ts";
 import type { PostgresClient } from "../../context/host-database.ts";
+import { addToCount } from "../../context/maps.ts";
 import { andThen } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
 import { WAIT_LIMIT_MS } from "../driver.ts";
@@ -76,9 +77,7 @@ export class Pool {
 
   private count({ tenant }: Borrower, change: number): void {
     this.lent += change;
-    const has = (this.lentByTenant.get(tenant) ?? 0) + change;
-    if (has === 0) this.lentByTenant.delete(tenant);
-    else this.lentByTenant.set(tenant, has);
+    addToCount(this.lentByTenant, tenant, change);
   }
 
   private lend(borrower: Borrower): Eventually<Pooled> {

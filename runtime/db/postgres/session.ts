@@ -1,8 +1,9 @@
 import type { PostgresQuery } from "../../context/host-database.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { DatabaseError } from "../errors.ts";
 import { quotedName } from "../sql/names.ts";
 import type { Statement } from "../sql/statement.ts";
-import { keywordAt, tokenize } from "../sql/tokens.ts";
+import { keywordsOf, tokenize } from "../sql/tokens.ts";
 import { postgresDialect } from "./dialect.ts";
 
 // Behind a transaction pooler such as PgBouncer, each transaction may get another server session, which other clients
@@ -65,8 +66,7 @@ interface SessionUse {
 const SESSION_LOCK = /^pg_(try_)?advisory_lock(_shared)?$/;
 
 function findSessionUse({ sql, verb, changesSetting }: Statement): SessionUse {
-  const tokens = tokenize(sql, postgresDialect);
-  const words = tokens.map((_, index) => keywordAt(tokens, index));
+  const words = keywordsOf(tokenize(sql, postgresDialect));
   const follows = (first: RegExp, second: RegExp) =>
     words.some((word, index) => first.test(word) && second.test(words[index + 1] ?? ""));
   const lasts =
@@ -84,11 +84,7 @@ function findSessionUse({ sql, verb, changesSetting }: Statement): SessionUse {
 
 const sessionUses = new WeakMap<Statement, SessionUse>();
 
-export function sessionUseOf(statement: Statement): SessionUse {
-  const use = sessionUses.get(statement) ?? findSessionUse(statement);
-  sessionUses.set(statement, use);
-  return use;
-}
+export const sessionUseOf = (statement: Statement): SessionUse => getOrAdd(sessionUses, statement, findSessionUse);
 
 const POOLER = "the URL leads to a connection pooler, which passes the session on after each transaction";
 

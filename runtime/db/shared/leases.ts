@@ -1,5 +1,6 @@
 import type { Host } from "../../context/host.ts";
 import type { Program } from "../../context/program.ts";
+import { repeat } from "../../context/timers.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { recovering, type Steps, wait } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
@@ -10,14 +11,8 @@ export const LEASE_MS = 15_000;
 const RENEW_EVERY_MS = 5000;
 
 /** Calls `renewUntil` with ever later times. Gives the function that stops that. */
-export function keepRenewing(host: Host, renewUntil: (time: number) => unknown): () => void {
-  const renew = () => {
-    cancel = host.setTimer(RENEW_EVERY_MS, renew, true);
-    renewUntil(host.now() + LEASE_MS);
-  };
-  let cancel = host.setTimer(RENEW_EVERY_MS, renew, true);
-  return () => cancel();
-}
+export const keepRenewing = (host: Host, renewUntil: (time: number) => unknown): (() => void) =>
+  repeat(host, RENEW_EVERY_MS, () => renewUntil(host.now() + LEASE_MS));
 
 export const leaseKey = (name: string): string => `lease:${name}`;
 

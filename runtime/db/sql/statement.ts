@@ -1,7 +1,7 @@
 import { memoized } from "../../values/memoized.ts";
 import { findPlaceholders, type Placeholders } from "./placeholders.ts";
 import { type TableUse, tablesIn } from "./tables.ts";
-import { closingIndex, type Grammar, keywordAt, splitStatements, type Token, tokenize } from "./tokens.ts";
+import { closingIndex, type Grammar, keywordAt, keywordsOf, splitStatements, type Token, tokenize } from "./tokens.ts";
 
 /** What a statement does to the transaction. `end` is a commit or a rollback. */
 export type Control =
@@ -70,7 +70,7 @@ function onlyReads(tokens: readonly Token[], verb: string, tables: readonly Tabl
 }
 
 function controlOf(tokens: readonly Token[], verb: string): Control | null {
-  const has = (word: string) => tokens.some((_, index) => keywordAt(tokens, index) === word);
+  const has = (word: string) => keywordsOf(tokens).includes(word);
   const name = tokens[tokens.length - 1].text.toLowerCase();
   if (verb === "begin" || verb === "start") return { action: "begin" };
   if (verb === "savepoint" || verb === "release") return { action: verb, name };
@@ -144,7 +144,7 @@ function describe(source: string, tokens: readonly Token[], grammar: Grammar): S
   const namesOf = (written: boolean) => [
     ...new Set(tables.filter((table) => table.written === written).map((table) => table.name)),
   ];
-  const keywords = tokens.map((_, index) => keywordAt(tokens, index));
+  const keywords = keywordsOf(tokens);
   const target = verb === "insert" || verb === "replace" ? tables.find((table) => table.written) : undefined;
   const reads = onlyReads(tokens, verb, tables);
   return {

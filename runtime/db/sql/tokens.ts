@@ -91,6 +91,8 @@ export function keywordAt(tokens: readonly Token[], index: number): string {
   return token?.kind === "word" || token?.kind === "symbol" ? token.text : "";
 }
 
+export const keywordsOf = (tokens: readonly Token[]): string[] => tokens.map((_, index) => keywordAt(tokens, index));
+
 /** The index of the `)` that closes the `(` at `open`, or the number of tokens. */
 export function closingIndex(tokens: readonly Token[], open: number): number {
   for (let index = open, depth = 0; index < tokens.length; index++) {

@@ -2,20 +2,20 @@
 
 import { ENGINES } from "../engines.ts";
 import { scanSql } from "./statement.ts";
-import { keywordAt, tokenize } from "./tokens.ts";
-
-const keywordsOf = (sql: string) =>
-  ENGINES.map(({ dialect }) => tokenize(sql, dialect).map((_, index, tokens) => keywordAt(tokens, index)));
+import { keywordsOf, tokenize } from "./tokens.ts";
 
 const OVERWRITING = new Set(["update", "delete", "merge", "replace", "setval"]);
 
 /** True only if the SQL surely leaves every existing row as it is. */
 export function onlyInserts(sql: string): boolean {
-  const statements = ENGINES.flatMap(({ dialect }) => scanSql(sql, dialect));
   // `replace(name, 'a', 'b')` is a function on text.
   const overwrites = (words: string[]) =>
     words.some((word, index) => OVERWRITING.has(word) && !(word === "replace" && words[index + 1] === "("));
-  return statements.every(({ verb, reads }) => reads || verb === "insert") && !keywordsOf(sql).some(overwrites);
+  return ENGINES.every(
+    ({ dialect }) =>
+      scanSql(sql, dialect).every(({ verb, reads }) => reads || verb === "insert") &&
+      !overwrites(keywordsOf(tokenize(sql, dialect))),
+  );
 }
 
 const VALUE = `(?:-? ?value|null|true|false)`;

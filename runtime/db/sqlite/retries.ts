@@ -1,8 +1,8 @@
 import type { Host } from "../../context/host.ts";
+import { pause } from "../../context/timers.ts";
 import { recovering } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
 import { WAIT_LIMIT_MS } from "../driver.ts";
-import { pause } from "../waiting-line.ts";
 import { isBusy, translated } from "./errors.ts";
 
 const LONGEST_PAUSE_MS = 16;

@@ -2,7 +2,7 @@
 // SQLite keeps "abc" in an integer column, finds no `paid = 'true'`, and sorts "2" after every `sum(qty)`. PostgreSQL
 // converts the text or refuses it, and so does this.
 
-import type { SqliteCell } from "../../context/host-database.ts";
+import { driverError, type SqliteCell } from "../../context/host-database.ts";
 import type { Expression, SelectCore, SqlTree, ValuesRow } from "./syntax/tree.ts";
 import { choicesOf, itemsOf } from "./typing/choices.ts";
 import type { Scope } from "./typing/scope.ts";
@@ -112,7 +112,7 @@ export const hasTextToConvert = ({ comparisons, destinations }: TextUses, cells:
 
 function refuse(place: string, text: string): never {
   const message = `${place}, and was given the text ${JSON.stringify(text.slice(0, 40))}: convert it, or pass null for none`;
-  throw Object.assign(new Error(message), { code: "SQLITE_CONSTRAINT_CHECK" });
+  throw driverError(message, "SQLITE_CONSTRAINT_CHECK");
 }
 
 /**

@@ -25,15 +25,9 @@ export { allowInText, textOf } from "../../values/print.ts";
 export { ErrorValue } from "../../values/value.ts";
 export { page };
 
-const states = new Map<unknown, unknown>();
-
 Object.assign(PAGE_PROGRAM, {
   log: (_, message) => console.warn(`quillo: ${message}`),
   logFailure: (_, failure) => console.warn(`quillo: ${describeFailure(failure)}`),
-  state<State>(Kind: new (program: Program) => State) {
-    if (!states.has(Kind)) states.set(Kind, new Kind(PAGE_PROGRAM));
-    return states.get(Kind) as State;
-  },
 } satisfies Partial<Program>);
 
 Object.assign(PAGE_PROGRAM.host, { maxCallDepth: BROWSER_CALL_DEPTH, now: () => Date.now() } satisfies Partial<Host>);

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type BetterSqlite from "better-sqlite3";
+import { driverError } from "../../context/host-database.ts";
 
 /**
  * Version 13 ships its binaries, which npm 12 needs because it runs no install scripts, but it crashes Node 20. Version
@@ -16,6 +17,6 @@ export function loadBetterSqlite(): typeof BetterSqlite {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") throw error;
     const remedy = "install Quillo again with this version of Node, and with its optional dependencies";
-    throw Object.assign(new Error(`SQLite's package ${name} is missing: ${remedy}`), { code: "SQLITE_CANTOPEN" });
+    throw driverError(`SQLite's package ${name} is missing: ${remedy}`, "SQLITE_CANTOPEN");
   }
 }

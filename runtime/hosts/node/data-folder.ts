@@ -1,9 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { Host } from "../../context/host.ts";
 import type { FileHost } from "../../context/host-files.ts";
 import { createFileHost } from "./file-host.ts";
 import { createNodeHost } from "./host.ts";
+import { realPathInside } from "./paths.ts";
 
 /**
  * `--data-dir`: all that a program writes goes to a separate folder, so that its source may be read-only. The program
@@ -25,12 +26,9 @@ export class DataFolder {
     mkdirSync(this.path, { recursive: true, mode: 0o700 });
     this.written = createFileHost(this.path);
     this.shipped = createFileHost(programFolder);
-    const outside = relative(realpathSync(this.path), realpathSync(programFolder));
     // Otherwise the program could read and write its own source and `.env` as data files.
-    if (outside !== "" && outside.split(sep)[0] !== ".." && !isAbsolute(outside))
-      throw new Error("it must not hold the program's folder");
-    const inside = relative(realpathSync(programFolder), realpathSync(this.path)).split(sep).join("/");
-    this.nested = inside === "" || inside.split("/")[0] === ".." || isAbsolute(inside) ? null : inside.toLowerCase();
+    if (realPathInside(this.path, programFolder)) throw new Error("it must not hold the program's folder");
+    this.nested = realPathInside(programFolder, this.path)?.toLowerCase() || null;
   }
 
   /** The file that a program's path stands for. */

@@ -1,14 +1,13 @@
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import type { FileHost, FileInfo } from "../../context/host-files.ts";
 import { andThen } from "../../context/waiting.ts";
+import { codeOf, realPathInside, statOf } from "./paths.ts";
 
 /** Reading up to this much at once is quicker than a trip through the thread pool. */
 const SMALL_FILE_BYTES = 256 * 1024;
-
-const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 
 /** Node's own messages hold the absolute path, which is nothing that a program should pass on. */
 function throwReason(error: unknown): never {
@@ -21,35 +20,6 @@ function withReason<T>(work: () => T): T {
     return work();
   } catch (error) {
     return throwReason(error);
-  }
-}
-
-/** Follows every link, those that lead to nothing yet included. Null for a path that cannot be followed. */
-function realPath(path: string): string | null {
-  const missing: string[] = [];
-  for (let known = path; ; ) {
-    try {
-      return join(fs.realpathSync.native(known), ...missing);
-    } catch (error) {
-      if (codeOf(error) !== "ENOENT" && codeOf(error) !== "ENOTDIR") return null;
-    }
-    if (statOf(known, fs.lstatSync)?.isSymbolicLink()) {
-      const target = fs.readlinkSync(known);
-      // Not `resolve`, which would take `..` away before the links in front of it are followed.
-      known = isAbsolute(target) ? target : `${dirname(known)}${sep}${target}`;
-    } else {
-      if (basename(known) === ".." || dirname(known) === known) return null;
-      missing.unshift(basename(known));
-      known = dirname(known);
-    }
-  }
-}
-
-function statOf(path: string, stat = fs.statSync): fs.Stats | undefined {
-  try {
-    return stat(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
   }
 }
 
@@ -108,13 +78,8 @@ export function createFileHost(folder: string): FileHost {
       ? withReason(() => fs.readFileSync(at(path)))
       : fs.promises.readFile(at(path)).catch(throwReason);
   return {
-    resolvePath(path) {
-      // The folder is followed each time, since a release is often put in place by moving a link.
-      const [root, real] = [realPath(folder), realPath(at(path))];
-      const inside = root === null || real === null ? ".." : relative(root, real);
-      const segments = inside.split(sep);
-      return segments[0] === ".." || isAbsolute(inside) ? null : segments.join("/");
-    },
+    // The folder is followed each time, since a release is often put in place by moving a link.
+    resolvePath: (path) => realPathInside(folder, at(path)),
     fileInfo: (path) => fileInfo(at(path)),
     listFolder: (path) => (statOf(at(path))?.isDirectory() ? withReason(() => fs.readdirSync(at(path))) : null),
     readFile: (path) => andThen(readBytes(path), (bytes) => new TextDecoder().decode(bytes)),

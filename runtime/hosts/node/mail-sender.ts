@@ -1,8 +1,7 @@
 import { Socket } from "node:net";
 import { createTransport } from "nodemailer";
 import type { Mailbox, OutgoingMail } from "../../context/host-mail.ts";
-
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|::1)$/i;
+import { isLoopback } from "./loopback.ts";
 
 function serverAt(address: string) {
   const url = URL.parse(address);
@@ -18,9 +17,9 @@ function serverAt(address: string) {
     secure,
     auth: user ? { user, pass } : undefined,
     // Otherwise an attacker on the network could remove the server's offer of TLS, and read the password.
-    requireTLS: user !== "" && !LOOPBACK.test(host),
+    requireTLS: user !== "" && !isLoopback(host),
     // A relay on this machine seldom has a certificate that can be checked, and nothing is in between.
-    tls: !secure && LOOPBACK.test(host) ? { rejectUnauthorized: false } : undefined,
+    tls: !secure && isLoopback(host) ? { rejectUnauthorized: false } : undefined,
   };
 }
 

@@ -35,11 +35,6 @@ export class PrometheusMetrics implements Metrics {
     });
   }
 
-  count(metric: Metric, labels: readonly string[]): void {
-    const counter = (this.own.getSingleMetric(metric.name) as Counter) ?? new Counter(optionsOf(metric, this.own));
-    counter.labels(...labels).inc();
-  }
-
   time(metric: Metric, labels: readonly string[], ms: number): void {
     const histogram =
       (this.own.getSingleMetric(metric.name) as Histogram) ??

@@ -4,6 +4,7 @@ import { createRequire, isBuiltin } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { isLocalModule, type ModuleFacts, type ModuleHost, NO_SUCH_FILE } from "../../context/host-modules.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { exportsIn } from "../common/module-exports.ts";
 import { forbidSnapshots } from "./request-batch.ts";
 
@@ -48,7 +49,7 @@ export function createModuleHost(folder: string): ModuleHost {
       return exportsIn(readFileSync(fileURLToPath(url), "utf8"), load("es-module-lexer/js").parse);
     }
     const key = `${url} ${statSync(new URL(url)).ctimeMs}`;
-    return probed.get(key) ?? (probed.set(key, probe(url)).get(key) as ModuleFacts);
+    return getOrAdd(probed, key, () => probe(url));
   }
 
   return {

@@ -12,7 +12,7 @@ import type {
 import { postgresDialect } from "../../db/postgres/dialect.ts";
 import { kindOfType, OID } from "../../db/postgres/values.ts";
 import { scanSql } from "../../db/sql/statement.ts";
-import { keywordAt, tokenize } from "../../db/sql/tokens.ts";
+import { keywordsOf, tokenize } from "../../db/sql/tokens.ts";
 
 interface ServerError extends Error {
   readonly code?: string;
@@ -99,7 +99,7 @@ async function fieldsOf(database: PGlite, sql: string, types: number[] = []): Pr
  */
 function mayDependOnValues(sql: string): boolean {
   const tokens = tokenize(sql, postgresDialect);
-  const words = tokens.map((_, index) => keywordAt(tokens, index));
+  const words = keywordsOf(tokens);
   const firstMark = tokens.findIndex(({ kind }) => kind === "mark");
   const lastList = Math.max(words.lastIndexOf("select"), words.lastIndexOf("returning"));
   return firstMark >= 0 && !(words.indexOf("where", lastList) >= 0 && words.indexOf("where", lastList) < firstMark);

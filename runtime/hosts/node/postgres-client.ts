@@ -2,7 +2,13 @@ import { randomBytes } from "node:crypto";
 import { connect as connectSocket } from "node:net";
 import pg from "pg";
 import QuickLRU from "quick-lru";
-import type { PostgresClient, PostgresEvents, PostgresQuery, PostgresResult } from "../../context/host-database.ts";
+import {
+  driverError,
+  type PostgresClient,
+  type PostgresEvents,
+  type PostgresQuery,
+  type PostgresResult,
+} from "../../context/host-database.ts";
 import { RoundTrip, type Wire } from "./postgres-round-trip.ts";
 import { MAX_DELAY_MS } from "./timer-limit.ts";
 
@@ -15,7 +21,7 @@ const MAX_PREPARED = 256;
 type NativeClient = pg.Client & { processID: number; secretKey: number; ref(): void; unref(): void };
 
 /** Only a server's own error has an SQLSTATE. Node's errors have codes too, and some have no message. */
-export function driverError(error: Error & { code?: string }): Error {
+export function withSqlStateOnly(error: Error & { code?: string }): Error {
   return error instanceof pg.DatabaseError ? error : new Error(error.message || error.code);
 }
 
@@ -66,7 +72,7 @@ export class Client implements PostgresClient {
       const giveUp = (message: string, code: string) => {
         if (isAnswered) return;
         finish();
-        reject(Object.assign(new Error(message), { code }));
+        reject(driverError(message, code));
         this.cancel();
         this.lose();
       };
@@ -95,7 +101,7 @@ export class Client implements PostgresClient {
         // Statements after the refused one were never prepared, and a change of schema may have outdated any.
         this.forget(/^(0A|22|26|42)/.test(code) ? queries.map(keyOf) : fresh);
         if (code === "" || /^(08(?!P01)|57P)/.test(code) || severity === "FATAL") this.lose();
-        reject(driverError(error));
+        reject(withSqlStateOnly(error));
       };
       const submit = () => {
         this.trip = trip;

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { ConnectionOptions } from "node:tls";
 import type { ClientConfig } from "pg";
 import { parse } from "pg-connection-string";
+import { isLoopback } from "./loopback.ts";
 
 const CONNECT_TIMEOUT_SECONDS = 5;
 const KEEP_ALIVE_SECONDS = 10;
@@ -48,7 +49,7 @@ export interface ConnectionPlan {
   readonly needsChannelBinding: boolean;
 }
 
-const isOnThisMachine = (host: string) => /^(localhost|127(\.\d+){3}|::1|\/.*)$/i.test(host);
+const isOnThisMachine = (host: string) => isLoopback(host) || host.startsWith("/");
 
 const malformed = () =>
   new Error("the database URL is malformed: write any of / ? # @ in its password as %2F %3F %23 %40");

@@ -1,6 +1,6 @@
 import pg from "pg";
 import type { PostgresClient, PostgresEvents } from "../../context/host-database.ts";
-import { Client, driverError } from "./postgres-client.ts";
+import { Client, withSqlStateOnly } from "./postgres-client.ts";
 import { type ConnectionPlan, planConnection, type Surroundings } from "./postgres-config.ts";
 
 /** Whether the server turned down the use, or the lack, of TLS, or its certificate was not accepted. */
@@ -52,7 +52,7 @@ export async function connectPostgres(
     try {
       return new Client(await attempt(config, plan), events);
     } catch (error) {
-      if (!isAboutTls(error as Error)) throw driverError(error as Error);
+      if (!isAboutTls(error as Error)) throw withSqlStateOnly(error as Error);
       tlsRefusal ??= error as Error;
     }
   }

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import { dirname } from "node:path";
 import type BetterSqlite from "better-sqlite3";
-import type { SqliteCell, SqliteStatement } from "../../context/host-database.ts";
+import { driverError, type SqliteCell, type SqliteStatement } from "../../context/host-database.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { DEC_FUNCTIONS, DEC_SUM } from "../../db/sqlite/decs/functions.ts";
 import type { SqlFunction } from "../common/pinned-sql-functions.ts";
 import { BINDING_VERSION, loadBetterSqlite } from "./better-sqlite.ts";
@@ -24,8 +25,7 @@ export class NativeConnection {
     private readonly onRow?: (row: Row) => void,
     { mustExist = false } = {},
   ) {
-    if (!fs.existsSync(dirname(path)))
-      throw Object.assign(new Error("unable to open database file"), { code: "SQLITE_CANTOPEN" });
+    if (!fs.existsSync(dirname(path))) throw driverError("unable to open database file", "SQLITE_CANTOPEN");
     this.database = new (loadBetterSqlite())(path, { timeout: 0, fileMustExist: mustExist }).defaultSafeIntegers();
     this.define(DEC_FUNCTIONS);
     const { name, ...sum } = DEC_SUM;
@@ -111,8 +111,7 @@ export function plainEvaluator(): (sql: string, values: SqliteCell[]) => SqliteC
   let plain: NativeConnection | undefined;
   return (sql, values) => {
     plain ??= new NativeConnection(":memory:");
-    const statement = statements.get(sql) ?? plain.prepare(sql);
-    statements.set(sql, statement);
+    const statement = getOrAdd(statements, sql, plain.prepare.bind(plain));
     return (statement.first(values) as Row)[0];
   };
 }

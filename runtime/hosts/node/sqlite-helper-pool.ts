@@ -2,7 +2,7 @@ import type { ChildProcess } from "node:child_process";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { getHeapStatistics } from "node:v8";
-import type { DriverError, SqliteCell } from "../../context/host-database.ts";
+import { type DriverError, driverError, type SqliteCell } from "../../context/host-database.ts";
 import { WAIT_LIMIT_MS } from "../../db/driver.ts";
 import { type FromHelper, type HelperRequest, type ToHelper, tooManyRows } from "./sqlite-helper-messages.ts";
 import { MAX_DELAY_MS } from "./timer-limit.ts";
@@ -23,7 +23,7 @@ const IDLE_BEFORE_ENDING_MS = 30_000;
 const maxResultBytes = () => getHeapStatistics().heap_size_limit / 8;
 let bytesOnTheirWay = 0;
 
-const asError = ({ message, code }: DriverError) => Object.assign(new Error(message), { code });
+const asError = ({ message, code }: DriverError) => driverError(message, code);
 
 interface Answer {
   readonly result: unknown;

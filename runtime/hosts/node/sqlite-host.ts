@@ -1,9 +1,15 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
-import type { SqliteConnection, SqliteHelpers, SqliteHost } from "../../context/host-database.ts";
+import { dirname, join, resolve } from "node:path";
+import {
+  driverError,
+  type SqliteConnection,
+  type SqliteHelpers,
+  type SqliteHost,
+} from "../../context/host-database.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
+import { realPath } from "./paths.ts";
 import { commitAfterBatch, endSnapshots } from "./request-batch.ts";
 import { NativeConnection, plainEvaluator } from "./sqlite-connection.ts";
 import { helperPool } from "./sqlite-helper-pool.ts";
@@ -138,12 +144,6 @@ class NodeConnection implements SqliteConnection, SqliteHelpers {
   }
 }
 
-/** Follows links as far as the path exists. */
-function realPath(path: string): string {
-  if (fs.existsSync(path)) return fs.realpathSync.native(path);
-  return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-}
-
 function create(path: string): boolean {
   try {
     fs.mkdirSync(dirname(path), { recursive: true });
@@ -152,7 +152,7 @@ function create(path: string): boolean {
   } catch (error) {
     const { code, syscall } = error as NodeJS.ErrnoException;
     if (code === "EEXIST" && syscall === "open") return false;
-    throw Object.assign(new Error(`the database file cannot be made (${code})`), { code: "SQLITE_CANTOPEN" });
+    throw driverError(`the database file cannot be made (${code})`, "SQLITE_CANTOPEN");
   }
 }
 
@@ -162,7 +162,7 @@ export function createSqliteHost(folder: string, simulation?: Simulation): Sqlit
     open: (path) => new NodeConnection(path === null ? null : at(path), simulation),
     // In a test, each write commits by itself, so that work interleaves as it does in the sandbox.
     afterThisTurn: simulation ? undefined : commitAfterBatch,
-    identify: (path) => realPath(at(path)),
+    identify: (path) => realPath(at(path)) ?? at(path),
     exists: (path) => fs.existsSync(at(path)),
     create: (path) => create(at(path)),
     remove(path) {

@@ -4,13 +4,14 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import type { SqliteHost } from "../../context/host-database.ts";
+import { driverError, type SqliteHost } from "../../context/host-database.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { Clock, START_OF_EXAMPLES } from "../../testing/clock.ts";
 import { EXAMPLE_CALL_DEPTH, type Example, exampleFiles } from "../../testing/example.ts";
 import { MemoryFolder } from "../../testing/memory-folder.ts";
 import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
 import { type RealHost, refusePostgres } from "../../testing/simulated-host.ts";
-import { driverError, sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
+import { sqliteInFolder } from "../../testing/sqlite-in-folder.ts";
 import type { TestEnvironment } from "../../testing/stage.ts";
 import { parseEnvFile } from "../common/env-file.ts";
 import { createNodeHost } from "./host.ts";
@@ -55,7 +56,7 @@ const NAMES_A_FILE = /^(\s|--.*|\/\*[\s\S]*?\*\/)*(attach\b|vacuum\b[\s\S]*\bint
 /** Gives each path a file of its own in the scratch folder, wherever the path leads. */
 function scratchStore(sqlite: SqliteHost): Pick<SqliteHost, "open" | "remove"> {
   const names = new Map<string, string>();
-  const nameOf = (path: string) => names.get(path) ?? (names.set(path, `${names.size}.db`).get(path) as string);
+  const nameOf = (path: string) => getOrAdd(names, path, () => `${names.size}.db`);
   return {
     remove: (path) => sqlite.remove(nameOf(path)),
     open(path) {

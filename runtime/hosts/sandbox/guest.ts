@@ -33,7 +33,7 @@ const commands: Commands = {
     // A file that the program has in its source is as the reader last edited it.
     for (const [path, content] of written) if (folder.files.fileInfo(path) === null) folder.write(path, content);
     folder.onChange = (path, content) => services.tell({ type: "file", path, content });
-    served = new ServedProgram(new ExampleRun(example, environment, write, { guardsLoops: true }), folder, services);
+    served = new ServedProgram(new ExampleRun(example, environment, write, { guardsLoops: true }), services);
     return served.start();
   },
   code: async () => program().code,

@@ -24,7 +24,6 @@ export function openSqlite(
         all: (values) => run(values).rows,
         first: (values) => run(values, true).rows[0],
         run: (values) => run(values),
-        close() {},
       };
     },
   };

@@ -1,7 +1,6 @@
 import { settle } from "../../context/waiting.ts";
-import { headersOf } from "../../testing/answers.ts";
+import { contentOfFile, headersOf } from "../../testing/answers.ts";
 import type { Clock } from "../../testing/clock.ts";
-import type { MemoryFolder } from "../../testing/memory-folder.ts";
 import type { ExampleRun } from "../../testing/run-example.ts";
 import type { Stage } from "../../testing/stage.ts";
 import { Failure } from "../../values/failure.ts";
@@ -22,7 +21,6 @@ export class ServedProgram {
 
   constructor(
     private readonly run: ExampleRun,
-    private readonly folder: MemoryFolder,
     private readonly outside: Pick<Services, "tell" | "overrun">,
   ) {
     this.stage = run.stage;
@@ -53,9 +51,7 @@ export class ServedProgram {
     if (body.kind === "stream") return { ...head, stream: this.stream(body) };
     if (body.kind === "bytes") return { ...head, body: body.bytes };
     if (body.kind === "socket") return head;
-    const content = this.folder.content(body.path) ?? "";
-    const bytes = typeof content === "string" ? this.stage.host.encodeUtf8(content) : content;
-    return { ...head, body: bytes.slice(body.start, body.start + body.length) };
+    return { ...head, body: await contentOfFile(this.stage.host, body) };
   }
 
   async userOf(request: SentRequest): Promise<string | null> {

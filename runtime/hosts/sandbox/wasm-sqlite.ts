@@ -1,8 +1,9 @@
 import initialize, { type Database, type PreparedStatement, type Sqlite3Static } from "@sqlite.org/sqlite-wasm";
-import type { SqliteCell } from "../../context/host-database.ts";
+import { driverError, type SqliteCell } from "../../context/host-database.ts";
+import { getOrAdd } from "../../context/maps.ts";
+import { quotedName } from "../../db/sql/names.ts";
 import { DEC_FUNCTIONS, DEC_SUM, type DecTotal } from "../../db/sqlite/decs/functions.ts";
 import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
-import { driverError } from "../../testing/sqlite-in-folder.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
 import {
   type DatabaseFiles,
@@ -24,8 +25,6 @@ const STEPS_BETWEEN_CHECKS = 100_000;
 const PRAGMAS = `pragma recursive_triggers = off; pragma max_page_count = ${MAX_PAGES}`;
 
 const plainMessage = ({ message }: Error) => message.replace(/^SQLITE_\w+: sqlite3 result code \d+: /, "");
-
-const quoted = (name: string) => `"${name.replaceAll('"', '""')}"`;
 
 /** Real SQLite, lent to the guest. Its files are in the module's own memory. */
 export class WasmSqlite {
@@ -147,8 +146,8 @@ export class WasmSqlite {
   private tablesOf(db: Database, database: string): Table[] {
     const names = db.selectValues("select name from sqlite_schema where type = 'table' and name not glob 'sqlite_*'");
     return (names as string[]).sort().map((name) => {
-      const count = db.selectValue(`select count(*) from ${quoted(name)}`) as number;
-      const sql = `select * from ${quoted(name)}`;
+      const count = db.selectValue(`select count(*) from ${quotedName(name)}`) as number;
+      const sql = `select * from ${quotedName(name)}`;
       return { database, name, sql, count, ...this.pageOf(db, sql, 0) };
     });
   }
@@ -159,9 +158,7 @@ export class WasmSqlite {
   }
 
   private fileFor(path: string): string {
-    const file = this.files.get(path) ?? `/${++this.serial}.db`;
-    this.files.set(path, file);
-    return file;
+    return getOrAdd(this.files, path, () => `/${++this.serial}.db`);
   }
 
   private open(path: string | null): Database {

@@ -7,7 +7,7 @@ import { isList, itemsOf } from "../../values/list.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
 import { childMarkup } from "../../values/markup.ts";
 import { type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
-import { type Frame, Frames } from "../../web/components/frames.ts";
+import type { Frame } from "../../web/components/frames.ts";
 import { outermostIn } from "../../web/components/markers.ts";
 import { knownAddress } from "../../web/page-address.ts";
 import { type ContentWriter, textBlock } from "../content.ts";
@@ -48,7 +48,7 @@ export class ComponentTool extends Tool {
 
   /** It is made late, since a style may read the program's constants. */
   private get frame(): Frame {
-    this.madeFrame ??= this.program.state(Frames).make(new Set(Object.keys(this.endpoint.parts ?? {})));
+    this.madeFrame ??= this.program.web.makeFrame?.(new Set(Object.keys(this.endpoint.parts ?? {}))) as Frame;
     return this.madeFrame;
   }
 

@@ -13,7 +13,7 @@ import {
 import { HEADER_MISMATCH, malformed, RpcError, type RpcRequest, TURNED_AWAY, textMember } from "../json-rpc.ts";
 import { METHODS } from "../methods.ts";
 import { isHandshakeRevision, MODERN, OLDEST_OVER_HTTP, supports } from "../revisions.ts";
-import { seal, unseal } from "../sealing.ts";
+import { purposeFor, seal, unseal } from "../sealing.ts";
 
 // Which revision an HTTP request speaks, and what its client can do.
 
@@ -46,11 +46,9 @@ function decoded(ctx: Context, header: string | undefined): string | null | unde
   return header && isEncoded ? ctx.program.host.base64UrlToText(header.slice("=?base64?".length, -2)) : header;
 }
 
-const sessionPurpose = (ctx: Context, caller: Caller) => `mcp session ${JSON.stringify([caller.key, ctx.tenant])}`;
-
 /** The id is the client's description, signed. So any process can read a session without a store. */
 export const newSessionId = (ctx: Context, caller: Caller, client: Client): string =>
-  seal(ctx.program, sessionPurpose(ctx, caller), [client, ctx.program.host.secureToken(9, "base64url")]);
+  seal(ctx.program, purposeFor("session", ctx, caller), [client, ctx.program.host.secureToken(9, "base64url")]);
 
 /** The client of a handshake revision, after its `initialize`. */
 export function sessionClient(ctx: Context, { headers }: WebRequest, caller: Caller): Client {
@@ -59,7 +57,7 @@ export function sessionClient(ctx: Context, { headers }: WebRequest, caller: Cal
   if (!isHandshakeRevision(revision) || !supports(revision, "streamableHttp")) throw unsupportedVersion(revision);
   const id = headers["mcp-session-id"];
   if (id === undefined) return unknownClient(revision);
-  const [client] = unseal<[Client]>(program, sessionPurpose(ctx, caller), id) ?? [];
+  const [client] = unseal<[Client]>(program, purposeFor("session", ctx, caller), id) ?? [];
   if (!client) throw new RpcError(TURNED_AWAY, "unknown session: begin again with `initialize`", { status: 404 });
   // With no database, an answer that reached another instance could not be passed on.
   return program.settings.instances > 1 && !program.db.shared.isShared ? { ...client, canAsk: false } : client;

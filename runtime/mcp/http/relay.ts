@@ -9,7 +9,7 @@ import type { Caller } from "../caller.ts";
 import type { Exchange, ExpectedAnswer } from "../exchange.ts";
 import { idText, jsonOf, type RequestId, type RpcResponse } from "../json-rpc.ts";
 import { OpenQuestions } from "../questions/mailbox.ts";
-import { seal, unseal } from "../sealing.ts";
+import { purposeFor, seal, unseal } from "../sealing.ts";
 
 const FIRST_POLL_MS = 25;
 const SLOWEST_POLL_MS = 400;
@@ -47,7 +47,7 @@ export class Relay {
 
   /** An answer from anyone but the caller who was asked is dropped. */
   *deliver(ctx: Context, caller: Caller, { id, result }: RpcResponse): Steps<void> {
-    const key = typeof id === "string" ? unseal<string>(this.program, questionPurpose(ctx, caller), id) : null;
+    const key = typeof id === "string" ? unseal<string>(this.program, purposeFor("question", ctx, caller), id) : null;
     if (key !== null && !this.questions.answer(key, result)) yield* this.passOn(ctx, key, jsonOf(result));
   }
 
@@ -65,7 +65,7 @@ export class Relay {
     const key = `answer:${this.program.host.secureToken(16, "base64url")}`;
     const delivery = this.questions.wait(exchange, key);
     if (this.shared.isShared) this.poll(exchange, key, callKey, delivery);
-    return { id: seal(this.program, questionPurpose(exchange.ctx, exchange.caller), key), delivery };
+    return { id: seal(this.program, purposeFor("question", exchange.ctx, exchange.caller), key), delivery };
   }
 
   private poll(exchange: Exchange, key: string, callKey: string, delivery: Promise<unknown>): void {
@@ -90,5 +90,3 @@ export class Relay {
     });
   }
 }
-
-const questionPurpose = (ctx: Context, caller: Caller) => `mcp question ${JSON.stringify([caller.key, ctx.tenant])}`;

@@ -1,6 +1,6 @@
 import type { Context } from "../../context/context.ts";
+import { orLog } from "../../context/or-log.ts";
 import type { Program } from "../../context/program.ts";
-import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import type { SharedState } from "../../db/shared/state.ts";
 import { MAX_SUBSCRIPTIONS, tooManySubscriptions, type Watcher } from "../subscriptions/watcher.ts";
@@ -87,11 +87,8 @@ export class SessionSubscriptions {
     yield* wait(this.shared.keys.update<Subscribed>(ctx, key, (value) => value && { value, expires: this.expiry }));
   }
 
-  private async inBackground(work: (ctx: Context) => Steps<void>): Promise<void> {
-    try {
-      await settle(work(this.program.newContext()));
-    } catch (thrown) {
-      this.program.log(null, `an MCP session's subscriptions are out of reach: ${toFailure(thrown).message}`);
-    }
+  private inBackground(work: (ctx: Context) => Steps<void>): void {
+    const ctx = this.program.newContext();
+    void orLog(ctx, "an MCP session's subscriptions are out of reach", () => settle(work(ctx)));
   }
 }

@@ -4,12 +4,11 @@ import type { Response } from "../../values/value.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import { endSession } from "../../web/sessions/session-changes.ts";
 import { currentSession } from "../../web/sessions/sessions.ts";
-import type { Caller } from "../caller.ts";
 import { visibleAmong } from "../hooks.ts";
 import { cookieCaller } from "../http/authenticate.ts";
 import { AUTHORIZE_PATH } from "../paths.ts";
 import { MODERN } from "../revisions.ts";
-import { seal, unseal } from "../sealing.ts";
+import { purposeFor, seal, unseal } from "../sealing.ts";
 import { expiryOf, type Lifetime } from "../tokens/tokens.ts";
 import { OAuthError, seeOther, withQuery } from "./answers.ts";
 import { documentedClient, isDocumentId, type OAuthClient, registeredClient } from "./clients.ts";
@@ -42,8 +41,6 @@ interface Pending extends Consented, Return {
   /** The authorization request's query, kept so that the person can start again under another account. */
   readonly queryString: string;
 }
-
-const consentPurpose = (ctx: Context, caller: Caller) => `mcp consent ${JSON.stringify([caller.key, ctx.tenant])}`;
 
 const sendBack = ({ redirectUri, state, issuer }: Return, outcome: Record<string, string>) =>
   seeOther(withQuery(redirectUri, { ...outcome, state, iss: issuer }));
@@ -118,7 +115,7 @@ export function* askConsent(
     lastsMs: expiryOf(now, session, settings) - now,
     outlivesSession: settings.outlivesSession,
     primitives: yield* visibleAmong(sender, program.mcp.catalog.grantable),
-    sealed: seal(program, consentPurpose(ctx, caller), pending),
+    sealed: seal(program, purposeFor("consent", ctx, caller), pending),
   });
 }
 
@@ -128,7 +125,8 @@ export function* decide(ctx: Context, request: WebRequest, settings: ConsentSett
   const form = new Parameters(request, "form");
   const session = yield* wait(currentSession(ctx));
   const caller = cookieCaller(session);
-  const pending = caller && unseal<Pending>(ctx.program, consentPurpose(ctx, caller), form.optional("request") ?? "");
+  const pending =
+    caller && unseal<Pending>(ctx.program, purposeFor("consent", ctx, caller), form.optional("request") ?? "");
   if (!session || !pending || pending.expires <= ctx.program.host.now()) {
     throw new OAuthError("access_denied", "the page was too old, or you have signed out since it was shown", 403);
   }

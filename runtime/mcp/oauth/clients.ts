@@ -48,9 +48,7 @@ function readMetadata(ctx: Context, id: string, metadata: Value): OAuthClient {
 }
 
 function* limitAttempts(ctx: Context, key: string, limit = ATTEMPTS_A_MINUTE, windowMs = 60_000): Steps<void> {
-  const store = ctx.program.db.databases.isConfigured ? "db" : "memory";
-  const attempt = { key, limit, windowMs, cost: 1, store, countRefused: false } as const;
-  const { allowed, retryAfterMs } = yield* wait(ctx.program.web.rateLimits.count(ctx, attempt));
+  const { allowed, retryAfterMs } = yield* wait(ctx.program.web.rateLimits.countOwn(ctx, key, limit, windowMs));
   if (allowed) return;
   const headers = { "retry-after": `${Math.ceil(retryAfterMs / 1000)}` };
   throw new OAuthError("too_many_requests", "there were too many attempts: try again later", 429, headers);

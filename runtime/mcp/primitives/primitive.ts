@@ -1,5 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import type { McpEndpoint, ToolFacts } from "../../context/definitions.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Steps } from "../../context/waiting.ts";
 import type { ErrorValue, Eventually, Value, ValueMap } from "../../values/value.ts";
 import { type Arguments, readArguments } from "../arguments.ts";
@@ -71,12 +72,7 @@ export abstract class Primitive {
   /** The JSON of `describe`, written once for each kind of client. */
   listing(revision: Revision, showsApps = false): string {
     const key = showsApps ? `${revision} apps` : revision;
-    let json = this.listings.get(key);
-    if (json === undefined) {
-      json = jsonOf(this.describe(revision, showsApps));
-      this.listings.set(key, json);
-    }
-    return json;
+    return getOrAdd(this.listings, key, () => jsonOf(this.describe(revision, showsApps)));
   }
 
   protected abstract details(revision: Revision, showsApps: boolean): Record<string, Value>;

@@ -1,9 +1,10 @@
 import { isList, itemsOf } from "../../values/list.ts";
 import { entriesOf, isMap, mapFrom, sizeOf } from "../../values/map.ts";
-import { accepts, isOptional } from "../../values/types.ts";
+import { accepts } from "../../values/types.ts";
 import type { Value, ValueMap } from "../../values/value.ts";
 import { type Block, type ContentWriter, textBlock } from "../content.ts";
 import { INTERNAL_ERROR, INVALID_PARAMS, member, type Result, RpcError } from "../json-rpc.ts";
+import { isRequired } from "../schema.ts";
 import { type CallError, Primitive } from "./primitive.ts";
 
 interface PromptMessage {
@@ -23,10 +24,10 @@ function messagesOf(writer: ContentWriter, value: Value): PromptMessage[] {
 
 export class Prompt extends Primitive {
   protected details(): Record<string, Value> {
-    const parameters = this.endpoint.parameters.map(({ name, description, type, hasDefault }) => ({
-      name,
-      ...(description !== null && { description }),
-      required: !hasDefault && !isOptional(type),
+    const parameters = this.endpoint.parameters.map((field) => ({
+      name: field.name,
+      ...(field.description !== null && { description: field.description }),
+      required: isRequired(field),
     }));
     return { arguments: parameters };
   }
@@ -34,9 +35,7 @@ export class Prompt extends Primitive {
   /** Clients send an input that the person left blank as "", which for an optional parameter means "none". */
   withoutBlanks(given: ValueMap): ValueMap {
     const needsBlank = (key: string) =>
-      this.endpoint.parameters.some(
-        ({ name, type, hasDefault }) => name === key && !hasDefault && !isOptional(type) && accepts(type, ""),
-      );
+      this.endpoint.parameters.some((field) => field.name === key && isRequired(field) && accepts(field.type, ""));
     return mapFrom(entriesOf(given).filter(([key, value]) => value !== "" || needsBlank(key)));
   }
 

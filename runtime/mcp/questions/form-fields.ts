@@ -2,12 +2,12 @@
 
 import { entryOf, isMap, mapFrom } from "../../values/map.ts";
 import { isNum, toNumber } from "../../values/numbers.ts";
-import { accepts, asDec, type Field, isOptional, type Type, typeText } from "../../values/types.ts";
+import { accepts, asDec, type Field, type Type, typeText } from "../../values/types.ts";
 import type { Value, ValueMap } from "../../values/value.ts";
 import { coerced } from "../coercion.ts";
 import { jsonOf } from "../json-rpc.ts";
 import { inWords } from "../primitives/primitive.ts";
-import { alternatives, literalsOf, resolved } from "../schema.ts";
+import { alternatives, fieldsOf, isRequired, literalsOf, resolved } from "../schema.ts";
 
 const INPUTS: Partial<Record<Type["kind"], object>> = {
   str: { type: "string" },
@@ -25,13 +25,6 @@ const SECRET_NAME =
 /** MCP forbids asking for these in a form, since the client and its model see the answer. */
 const namesSecret = (name: string): boolean =>
   SECRET_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_").toLowerCase());
-
-function fieldsOf(type: Type): readonly Field[] {
-  const record = resolved(type);
-  return record.kind === "shape" ? record.fields : [];
-}
-
-const isRequired = ({ type, hasDefault }: Field) => !hasDefault && !isOptional(type);
 
 /** Whether the record cannot be made from its defaults alone. */
 export const needsAnswer = (type: Type): boolean => fieldsOf(type).some(isRequired);

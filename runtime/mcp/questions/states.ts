@@ -7,7 +7,7 @@ import { entriesOf, isMap } from "../../values/map.ts";
 import type { Eventually, Value, ValueMap } from "../../values/value.ts";
 import type { Caller } from "../caller.ts";
 import { INVALID_PARAMS, jsonOf, RpcError } from "../json-rpc.ts";
-import { seal, unseal } from "../sealing.ts";
+import { purposeFor, seal, unseal } from "../sealing.ts";
 import type { Answered, Awaited } from "./forms.ts";
 
 export const QUESTION_LIFETIME_MS = 10 * 60_000;
@@ -86,6 +86,6 @@ export class States {
   }
 
   private purpose(ctx: Context, { caller, tool, args }: Binding): string {
-    return `mcp state ${JSON.stringify([caller.key, ctx.tenant, tool, canonical(args)])}`;
+    return purposeFor("state", ctx, caller, tool, canonical(args));
   }
 }

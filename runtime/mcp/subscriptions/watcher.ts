@@ -33,17 +33,6 @@ export function* digestOfResource(exchange: Exchange, uri: string): Steps<string
   return ctx.program.host.sha256(JSON.stringify(outcome), "base64url").slice(0, 22);
 }
 
-/** The open watchers of a program, by whose they are. */
-class OpenWatchers {
-  readonly byUser = new Map<string, Set<Watcher>>();
-
-  constructor(program: Program) {
-    program.onStopping(() => {
-      for (const watchers of this.byUser.values()) for (const watcher of watchers) watcher.close();
-    });
-  }
-}
-
 interface Subscription {
   readonly uri: string;
   readonly reading: Reading;
@@ -69,7 +58,7 @@ export class Watcher {
   ) {
     const { ctx, caller } = origin;
     this.program = ctx.program;
-    const { byUser } = this.program.state(OpenWatchers);
+    const byUser = this.program.mcp.watchersByUser;
     const user = `${ctx.tenant} ${caller.limitKey ?? caller.key}`;
     const own = byUser.get(user) ?? new Set<Watcher>();
     if (own.size >= MAX_WATCHERS_OF_A_USER) {

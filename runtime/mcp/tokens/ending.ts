@@ -1,6 +1,6 @@
 import type { Context } from "../../context/context.ts";
+import { orLog } from "../../context/or-log.ts";
 import type { Program } from "../../context/program.ts";
-import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
 import type { Ended } from "../../web/sessions/sessions.ts";
@@ -23,16 +23,9 @@ function* endTokens(ctx: Context, ended: Ended): Steps<void> {
   // Deleting tokens is part of the program's transaction, but ending a session is not. After a rollback, delete them
   // again.
   ctx.transaction?.whenSettled((committed) => {
-    if (!committed) settle(removeAgain(ctx, ended));
+    if (committed) return;
+    const outside = ctx.child();
+    outside.transaction = null;
+    void orLog(outside, "the tokens of an ended session could not be removed", () => remove(outside, ended));
   });
-}
-
-function* removeAgain(ctx: Context, ended: Ended): Steps<void> {
-  const outside = ctx.child();
-  outside.transaction = null;
-  try {
-    yield* wait(remove(outside, ended));
-  } catch (thrown) {
-    ctx.program.log(ctx, `the tokens of an ended session could not be removed: ${toFailure(thrown).message}`);
-  }
 }

@@ -1,7 +1,7 @@
 import QuickLRU from "quick-lru";
 import type { Context } from "../../context/context.ts";
+import { orLog } from "../../context/or-log.ts";
 import type { Program } from "../../context/program.ts";
-import { toFailure } from "../../context/to-failure.ts";
 import type { Session } from "../../context/visitor.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Eventually, Value } from "../../values/value.ts";
@@ -144,12 +144,9 @@ export class Tokens {
 
   private *noteUse(ctx: Context, verified: Verified, minute: number): Steps<Verified> {
     verified.notedMinute = minute;
-    try {
-      yield* wait(this.replace(ctx, verified.token, { ...verified.token, lastUsed: minute }));
-    } catch (thrown) {
-      // Only log it. The token is valid, and a database that refuses writes just now may still serve the call.
-      this.program.log(ctx, `a token's \`last_used\` was not saved: ${toFailure(thrown).message}`);
-    }
+    const save = () => this.replace(ctx, verified.token, { ...verified.token, lastUsed: minute });
+    // The token is valid, and a database that refuses writes just now may still serve the call.
+    yield* wait(orLog(ctx, "a token's `last_used` was not saved", save));
     return verified;
   }
 }

@@ -119,12 +119,13 @@ function* send(
   const { headers } = request;
   const { program } = ctx;
   const key = cacheMs > 0 ? JSON.stringify([url, headers.toSorted(), request.body, redirects, publicOnly]) : null;
-  const cached = key === null ? undefined : program.state(HttpCache).find(key, program.host.now(), cacheMs);
+  const cache = program.state(HttpCache);
+  const cached = key === null ? undefined : cache.find(key, program.host.now(), cacheMs);
   if (cached) return resultOf(ctx, cached);
   const answer = yield* exchange(ctx, request, redirects);
   // A payment that was never sent must not end in "paid". What was only to be read may go unused.
   if (answer instanceof ErrorValue) return /^(?:GET|HEAD)$/i.test(method) ? answer : mustBeSeen(ctx, answer);
-  if (key !== null && isOk(answer)) program.state(HttpCache).keep(key, answer, program.host.now(), cacheMs);
+  if (key !== null && isOk(answer)) cache.keep(key, answer, program.host.now(), cacheMs);
   return resultOf(ctx, answer);
 }
 

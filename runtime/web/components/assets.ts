@@ -1,4 +1,4 @@
-import type { BrowserCode, Edition, Library, PageSources, Unit } from "../../context/browser-code.ts";
+import type { BrowserCode, Edition, Library, PagePart, PageSources, Unit } from "../../context/browser-code.ts";
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
@@ -14,7 +14,7 @@ import { type Frame, frameDocument } from "./frames.ts";
 import { inertJson, partsIn } from "./markers.ts";
 import { ownerOfPage } from "./page-owner.ts";
 import { scopeCss } from "./scoped-css.ts";
-import { bundleScript, editionFor, type LoaderSettings, reachable, runtimeScript } from "./scripts.ts";
+import { bundleScript, editionFor, type LoaderSettings, runtimeScript, unitsNeededBy } from "./scripts.ts";
 
 const DIGEST_LENGTH = 16;
 const ASSET_PATH = /^\/_quillo\/(?:([rb])\/([\da-f]+)\.js|s\/([\da-f]+)\.css)$/;
@@ -112,7 +112,7 @@ export class Assets {
     return { hash: this.program.host.sha256(text, "hex").slice(0, DIGEST_LENGTH) + set, text };
   }
 
-  private setOf(isIn: (part: BrowserCode["parts"][number]) => boolean): string {
+  private setOf(isIn: (part: PagePart) => boolean): string {
     const bits = this.code.parts.reduce((bits, part, index) => (isIn(part) ? bits | (1n << BigInt(index)) : bits), 0n);
     return bits.toString(16);
   }
@@ -122,13 +122,8 @@ export class Assets {
     return this.code.parts.filter((_, index) => (bits >> BigInt(index)) & 1n);
   }
 
-  private unitsOf(parts: BrowserCode["parts"]): number[] {
-    const roots = parts.flatMap((part) => (part.isComponent && part.unit !== null ? [part.unit] : []));
-    return reachable(roots, (index) => this.code.units[index].uses);
-  }
-
   private unitsIn(set: string): Unit[] {
-    return this.unitsOf(this.partsOf(set)).map((index) => this.code.units[index]);
+    return unitsNeededBy(this.partsOf(set), this.code.units).map((index) => this.code.units[index]);
   }
 
   private bundleText(set: string): string {
@@ -150,8 +145,9 @@ export class Assets {
   private needsOf(ids: ReadonlySet<string>): Needs {
     const { code, sources, library } = this;
     const { base } = this.program.settings;
-    const units = this.unitsOf(code.parts.filter(({ id }) => ids.has(id)));
-    const canShow = ({ id, unit }: BrowserCode["parts"][number]) => ids.has(id) || units.includes(unit ?? -1);
+    const shown = code.parts.filter(({ id }) => ids.has(id));
+    const units = unitsNeededBy(shown, code.units);
+    const canShow = ({ id, unit }: PagePart) => ids.has(id) || units.includes(unit ?? -1);
     const styled = this.setOf((part) => canShow(part) && part.id in sources.styles);
     const link =
       styled === "0" ? "" : `<link rel="stylesheet" href="${base}/_quillo/s/${this.sheet(styled).hash}.css">`;

@@ -11,11 +11,6 @@ export interface Frame {
   settings(ctx: Context): Eventually<LoaderSettings>;
 }
 
-/** How the MCP endpoint reaches the code for pages, which is loaded only for a program with components. */
-export class Frames {
-  make!: (parts: ReadonlySet<string>) => Frame;
-}
-
 /** A component's own styles come later, and win. The variables are the host's. */
 const DEFAULT_STYLE = [
   "body{margin:0;padding:12px;display:flow-root;font:1rem/1.5 var(--font-sans,system-ui,sans-serif);color:var(--color-text-primary,CanvasText)}",

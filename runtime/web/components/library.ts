@@ -1,7 +1,7 @@
 // Loads no more of the browser's library than a program's pages can be sent. The site's sandbox has to download it.
 
-import type { BrowserCode, Edition, Library } from "../../context/browser-code.ts";
-import { chunksFor, editionFor, reachable } from "./scripts.ts";
+import type { BrowserCode, Edition, Library, PagePart } from "../../context/browser-code.ts";
+import { chunksFor, editionFor, unitsNeededBy } from "./scripts.ts";
 
 /** An edition before its code is loaded. `tableOf` gives each chunk's place among the `chunkTables`. */
 type Outlined = Edition & { readonly tableOf: Readonly<Record<string, number>> };
@@ -16,9 +16,10 @@ export async function loadLibrary({ units, parts }: BrowserCode): Promise<Librar
     return { ...edition, chunks: Object.assign({}, ...tables) };
   }
 
-  const unitsOf = (roots: number[]) => reachable(roots, (at) => units[at].uses).map((at) => units[at]);
-  const editionAt = (roots: number[]) => outline.editions.indexOf(editionFor(outline, unitsOf(roots)) as Outlined);
-  const roots = parts.flatMap(({ isComponent, unit }) => (isComponent && unit !== null ? [unit] : []));
+  const unitsOf = (shown: readonly PagePart[]) => unitsNeededBy(shown, units).map((at) => units[at]);
+  const editionAt = (shown: readonly PagePart[]) =>
+    outline.editions.indexOf(editionFor(outline, unitsOf(shown)) as Outlined);
+  const roots = parts.filter(({ isComponent, unit }) => isComponent && unit !== null);
   // A page may show any of the components, so it needs at least what one of them does, and at most what all do.
   const last = editionAt(roots);
   const first = Math.min(last, ...roots.map((root) => editionAt([root])));

@@ -1,4 +1,5 @@
 import type { Context } from "../../context/context.ts";
+import { addToCount } from "../../context/maps.ts";
 import type { Program } from "../../context/program.ts";
 import { Reply } from "../../context/signals.ts";
 import { toFailure } from "../../context/to-failure.ts";
@@ -48,21 +49,15 @@ export class LiveSockets {
     return new SocketResponse((socket): SocketListener => {
       const page = new LivePage(this.program, this.loaders, message, socket);
       this.pages.add(page);
-      this.count(client, 1);
+      addToCount(this.byClient, client, 1);
       return {
         message: (text) => page.hear(text),
         closed: () => {
-          if (this.pages.delete(page)) this.count(client, -1);
+          if (this.pages.delete(page)) addToCount(this.byClient, client, -1);
           page.end();
         },
       };
     });
-  }
-
-  private count(client: string, change: number): void {
-    const count = (this.byClient.get(client) ?? 0) + change;
-    if (count > 0) this.byClient.set(client, count);
-    else this.byClient.delete(client);
   }
 }
 

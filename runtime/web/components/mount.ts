@@ -5,7 +5,6 @@ import type { Mount } from "../mount.ts";
 import { Admission } from "./admission.ts";
 import { Assets } from "./assets.ts";
 import { markdownCallable } from "./calls.ts";
-import { Frames } from "./frames.ts";
 import { loadLibrary } from "./library.ts";
 import { LiveSockets } from "./live-socket.ts";
 import { LIVE_PATH, MARKDOWN_PATH, RPC_PATH } from "./protocol.ts";
@@ -37,7 +36,7 @@ export async function componentMounts(program: Program, code: BrowserCode | null
   if (!pages || !code) return [calls];
   const library = code.units.length > 0 ? await loadLibrary(code) : null;
   const assets = new Assets(program, code, pages, library);
-  program.state(Frames).make = (parts) => assets.frame(parts);
+  program.web.makeFrame = (parts) => assets.frame(parts);
   const files: Mount = {
     // Scripts and styles are the same for every tenant, so `tenant_from` is skipped.
     findsTenant: true,

@@ -5,21 +5,17 @@ import type { Context } from "../../context/context.ts";
 import { andThen } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
 import type { WebRequest } from "../request/request.ts";
-import { userKey } from "../sessions/session-data.ts";
-import { userOf } from "../sessions/session-store.ts";
+import { personOf } from "../sessions/session-store.ts";
 import { currentSession, sessionCookieName } from "../sessions/sessions.ts";
+import { digestOf } from "./reading.ts";
 
 const NO_ONE = "-";
 
 /** A short name for whoever is signed in. It is no secret, and gives no access. */
 export function ownerOf(ctx: Context): Eventually<string> {
-  return andThen(currentSession(ctx), (session) => {
-    if (session === null) return NO_ONE;
-    const user = userOf(session);
-    // A session with no `user` could belong to anyone, so it counts as its own person.
-    const who = user === null ? `session ${session.family}` : `user ${userKey(user)}`;
-    return ctx.program.host.sha256(who, "base64url").slice(0, 16);
-  });
+  return andThen(currentSession(ctx), (session) =>
+    session === null ? NO_ONE : digestOf(ctx.program, personOf(session)),
+  );
 }
 
 /** Null for a page that is the same for everyone, which a shared cache may then keep. */

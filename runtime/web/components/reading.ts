@@ -1,8 +1,8 @@
 import type { Context } from "../../context/context.ts";
+import { addToCount } from "../../context/maps.ts";
 import type { Program } from "../../context/program.ts";
 import { Failure } from "../../values/failure.ts";
 import { requestOf } from "../request/request.ts";
-import { randomText } from "../sessions/secret.ts";
 import { type Follower, Topics, topicKey } from "./topics.ts";
 
 const MAX_TOPICS = 256;
@@ -52,11 +52,10 @@ export class Reading implements Follower {
   add(key: string): void {
     this.reread.add(key);
     if (this.keys.has(key) || this.ended) return;
-    const count = this.counts.get(key) ?? 0;
-    if (count === 0 && this.counts.size >= MAX_TOPICS) {
+    if (!this.counts.has(key) && this.counts.size >= MAX_TOPICS) {
       throw new Failure(`a page can follow at most ${MAX_TOPICS} topics`, false);
     }
-    this.counts.set(key, count + 1);
+    addToCount(this.counts, key, 1);
     this.keys.add(key);
     this.topics.add(key, this);
   }
@@ -76,9 +75,7 @@ export class Reading implements Follower {
   }
 
   private drop(key: string): void {
-    const count = (this.counts.get(key) as number) - 1;
-    if (count > 0) this.counts.set(key, count);
-    else this.counts.delete(key);
+    addToCount(this.counts, key, -1);
     this.keys.delete(key);
     this.topics.remove(key, this);
   }
@@ -104,7 +101,7 @@ export class Tickets {
       if (expires > now && this.open.size < MAX_TICKETS) break;
       this.redeem(ticket, "");
     }
-    const ticket = randomText(host, 9);
+    const ticket = host.secureToken(9, "base64url");
     const reading: Reading = new Reading(this.program, new Map(), (source) => {
       if (source !== reading.follow) this.redeem(ticket, "");
     });
@@ -126,4 +123,4 @@ export const callText = (ctx: Context, name: string, args: string): string => `$
 /** A ticket is good only with the cookies that its page was made with: the visitor may have signed in since. */
 export const ticketText = (ctx: Context, call: string): string => `${call} ${requestOf(ctx)?.headers.cookie ?? ""}`;
 
-export const digestOf = ({ host }: Program, outcome: string): string => host.sha256(outcome, "base64url").slice(0, 16);
+export const digestOf = ({ host }: Program, text: string): string => host.sha256(text, "base64url").slice(0, 16);

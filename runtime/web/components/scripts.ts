@@ -1,6 +1,6 @@
 // Writes the two scripts of a page: the library's core, and the program's code with the other chunks that it needs.
 
-import type { Edition, Library, Unit } from "../../context/browser-code.ts";
+import type { Edition, Library, PagePart, Unit } from "../../context/browser-code.ts";
 import type { PageTranslation } from "../translations/translations.ts";
 
 export interface LoaderSettings {
@@ -14,10 +14,10 @@ export interface LoaderSettings {
   readonly translation?: PageTranslation;
 }
 
-/** The roots and all that they use, in rising order. */
-export function reachable(roots: Iterable<number>, usesOf: (index: number) => readonly number[]): number[] {
-  const reached = new Set(roots);
-  for (const index of reached) for (const used of usesOf(index)) reached.add(used);
+/** The places of the units that these parts' components need, in rising order. */
+export function unitsNeededBy(parts: readonly PagePart[], units: readonly Unit[]): number[] {
+  const reached = new Set(parts.flatMap(({ isComponent, unit }) => (isComponent && unit !== null ? [unit] : [])));
+  for (const index of reached) for (const used of units[index].uses) reached.add(used);
   return [...reached].sort((a, b) => a - b);
 }
 

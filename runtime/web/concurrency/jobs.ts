@@ -1,13 +1,14 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
-import { onlyAtTopLevel, unseenErrorIn } from "../../context/running.ts";
+import { errorLostWith, onlyAtTopLevel } from "../../context/running.ts";
+import { LONGEST_TIMER_MS } from "../../context/timers.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
 import { settle } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
 import { toNumber } from "../../values/numbers.ts";
 import { functionName, nestedText, textOf } from "../../values/print.ts";
-import { ErrorValue, type Float, type Fn, type Int } from "../../values/value.ts";
+import type { Float, Fn, Int } from "../../values/value.ts";
 
 /** Gives the first due time after an instant, in milliseconds since 1970. */
 export type Timetable = (after: number) => number;
@@ -29,9 +30,6 @@ interface Job {
 const LONGEST_SKEW_MS = 3_600_000;
 
 const REMEMBERED_MS = 365 * 86_400_000;
-
-/** Timers do not follow the calendar's clock when it is set, or while the machine sleeps. */
-const LONGEST_TIMER_MS = 3_600_000;
 
 class Jobs {
   private readonly cancelTimers = new Map<string, () => void>();
@@ -86,8 +84,7 @@ class Jobs {
   }
 
   private async run(ctx: Context, { name, work }: Job): Promise<void> {
-    const result = await runToCompletion(ctx, work);
-    const error = result instanceof ErrorValue ? result : unseenErrorIn(result);
+    const error = errorLostWith(await runToCompletion(ctx, work));
     if (error) this.program.log(null, `the job ${name} gave an error: ${textOf(error.payload)}`);
   }
 

@@ -1,7 +1,8 @@
 import type { Context } from "../../context/context.ts";
 import { decodeOrError } from "../../context/decode.ts";
+import type { Host } from "../../context/host.ts";
 import { mustBeSeen } from "../../context/unseen-errors.ts";
-import { andThen } from "../../context/waiting.ts";
+import { andThen, recovering } from "../../context/waiting.ts";
 import { type Bytes, isBytes, MAX_BYTES_LENGTH } from "../../values/bytes.ts";
 import { fail } from "../../values/failure.ts";
 import { nestedText, textOf } from "../../values/print.ts";
@@ -19,13 +20,10 @@ const refusal = (verb: string, path: string, reason: string) =>
 
 /** What the host cannot do is an error value. */
 function orRefusal<T, R>(verb: string, path: string, work: () => Eventually<T>, result: (done: T) => R) {
-  const refuse = (error: unknown) => refusal(verb, path, (error as Error).message);
-  try {
-    const done = work();
-    return done instanceof Promise ? done.then(result, refuse) : result(done);
-  } catch (error) {
-    return refuse(error);
-  }
+  return recovering(
+    () => andThen(work(), result),
+    (error) => refusal(verb, path, (error as Error).message),
+  );
 }
 
 function readFileBytes(ctx: Context, path: string): Eventually<string | Bytes | ErrorValue> {
@@ -80,34 +78,41 @@ export function readText(ctx: Context, source: string | ValueMap): Eventually<Va
 
 /** As with the database, work cannot succeed while it holds a refused write that nothing has looked at. */
 const changing =
-  <Args extends unknown[]>(change: (ctx: Context, ...args: Args) => Eventually<Value>) =>
+  <Args extends unknown[]>(change: (ctx: Context, own: OwnFiles, ...args: Args) => Eventually<Value>) =>
   (ctx: Context, ...args: Args): Eventually<Value> =>
-    andThen(change(ctx, ...args), (result) => (result instanceof ErrorValue ? mustBeSeen(ctx, result) : result));
+    andThen(change(ctx, ctx.program.state(OwnFiles), ...args), (result) =>
+      result instanceof ErrorValue ? mustBeSeen(ctx, result) : result,
+    );
 
-function store<R>(ctx: Context, path: string, location: Location, write: () => Eventually<void>, result: R) {
-  const { host } = ctx.program;
-  if (!ctx.program.state(OwnFiles).mayChange(location)) return refusal("write", path, OWN);
+function store<R>(
+  host: Host,
+  own: OwnFiles,
+  path: string,
+  location: Location,
+  write: () => Eventually<void>,
+  result: R,
+) {
+  if (!own.mayChange(location)) return refusal("write", path, OWN);
   if (path.endsWith("/") || host.fileInfo(location.real)?.kind === "folder")
     return refusal("write", path, "it is a folder");
   return orRefusal("write", path, write, () => result);
 }
 
-export const writeFile = changing((ctx: Context, path: string, content: Value) => {
+export const writeFile = changing((ctx, own, path: string, content: Value) => {
   if (content instanceof ErrorValue) return content;
-  const location = ctx.program.state(OwnFiles).locate(path);
+  const location = own.locate(path);
   if (location === null) return refusal("write", path, OUTSIDE);
   const data = isBytes(content) ? content : content === null ? "" : textOf(content, ctx.mask);
   const { host, phase } = ctx.program;
   const write = () => host.writeFile(location.real, data);
-  if (!opensAsPage(path)) return store(ctx, path, location, write, null);
+  if (!opensAsPage(path)) return store(host, own, path, location, write, null);
   // Markup has escaped what a visitor wrote. Text or bytes under a name that was worked out may be a visitor's own page.
   const isTrusted = content instanceof Html || phase === "loading" || ctx.site?.literals[0];
   const marked = isTrusted ? thenUnmarking : afterMarking;
-  return store(ctx, path, location, () => marked(host, location.real, write), null);
+  return store(host, own, path, location, () => marked(host, location.real, write), null);
 });
 
-export const deleteFile = changing((ctx: Context, path: string) => {
-  const own = ctx.program.state(OwnFiles);
+export const deleteFile = changing((ctx, own, path: string) => {
   const location = own.locate(path);
   if (location === null) return refusal("delete", path, OUTSIDE);
   if (location.real === "") return refusal("delete", path, "it is the program's folder");
@@ -131,11 +136,11 @@ export const deleteFile = changing((ctx: Context, path: string) => {
 
 const notAnUpload = () => builtinError("that is not one of this request's uploads: give an entry of `request.files`");
 
-export const saveUpload = changing((ctx: Context, upload: ValueMap, path: string) => {
-  const location = ctx.program.state(OwnFiles).locate(path) ?? fail(`cannot write ${nestedText(path)}: ${OUTSIDE}`);
+export const saveUpload = changing((ctx, own, upload: ValueMap, path: string) => {
+  const location = own.locate(path) ?? fail(`cannot write ${nestedText(path)}: ${OUTSIDE}`);
   const part = requestOf(ctx)?.body.partOf(upload);
   if (!part) return notAnUpload();
   const { host } = ctx.program;
   const write = () => afterMarking(host, location.real, () => host.writeFile(location.real, part.content));
-  return store(ctx, path, location, write, path);
+  return store(host, own, path, location, write, path);
 });

@@ -1,16 +1,22 @@
 import type { Context } from "../../context/context.ts";
 import { Reply } from "../../context/signals.ts";
-import { type Steps, settle, wait } from "../../context/waiting.ts";
+import { pause } from "../../context/timers.ts";
+import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Driver } from "../../db/driver.ts";
 import { databaseResult } from "../../db/errors.ts";
 import { ANSWERS } from "../../db/own-schema.ts";
 import type { TableAccess } from "../../db/own-tables.ts";
 import { currentDatabase } from "../../db/program-database.ts";
-import { runTransaction, type TransactionCall } from "../../db/program-transaction.ts";
+import {
+  isRefusal,
+  optionsAndWork,
+  Refusal,
+  runTransaction,
+  type TransactionCall,
+} from "../../db/program-transaction.ts";
 import { admitWrite } from "../../db/statements.ts";
 import { isSuccess } from "../../db/transaction.ts";
-import { pause } from "../../db/waiting-line.ts";
-import { fail, Signal } from "../../values/failure.ts";
+import { fail } from "../../values/failure.ts";
 import { ErrorValue, type Eventually, type Fn, type Int, Response, type Value } from "../../values/value.ts";
 import { visitorOf } from "../sessions/current-visitor.ts";
 import { currentSession } from "../sessions/sessions.ts";
@@ -34,17 +40,8 @@ interface IdempotentOptions {
   readonly keep?: number;
 }
 
-/** Rolls the transaction back, for a response whose status says that the request failed. */
-class Refusal extends Signal {
-  constructor(readonly response: Response) {
-    super();
-  }
-}
-
 export function idempotent(ctx: Context, first: IdempotentOptions | Fn, second?: Fn): Eventually<Value> {
-  const [options, work] = typeof first === "function" ? [{}, first] : [first, second];
-  if (work === undefined || (work === first && second !== undefined))
-    fail("it takes a function, or a map of options and then a function");
+  const [options = {}, work] = optionsAndWork(first, second);
   return databaseResult(ctx, () => settle(runOnce(ctx, options, work)));
 }
 
@@ -60,22 +57,14 @@ function* runOnce(ctx: Context, options: IdempotentOptions, work: Fn): Steps<Val
   return yield* new KeyedCall(ctx, driver, [key, ordinal], keepSeconds, !options.key).run(options.isolation, work);
 }
 
-function* transactUnlessRefused(ctx: Context, driver: Driver, isolation: Isolation, work: Fn): Steps<Value> {
-  function* checked(inner: Context): Steps<Value> {
-    const result = yield* wait(work(inner));
+/** Unlike in `db.transaction`, a refusal is the answer even if a database error was never looked at. */
+function transactUnlessRefused(ctx: Context, driver: Driver, isolation: Isolation, work: Fn): Steps<Value> {
+  const unlessRefused = (result: Value) => {
     if (isRefusal(result)) throw new Refusal(result);
     return result;
-  }
-  try {
-    const call = { work: (inner: Context) => settle(checked(inner)), isolation, retries: undefined };
-    return yield* runTransaction(ctx, driver, call);
-  } catch (thrown) {
-    if (thrown instanceof Refusal) return thrown.response;
-    throw thrown;
-  }
+  };
+  return runTransaction(ctx, driver, { work: (inner: Context) => andThen(work(inner), unlessRefused), isolation });
 }
-
-const isRefusal = (result: unknown): result is Response => result instanceof Response && result.status >= 400;
 
 const STILL_RUNNING = "a request with this idempotency key is still running";
 

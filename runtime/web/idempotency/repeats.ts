@@ -6,8 +6,7 @@ import type { Session } from "../../context/visitor.ts";
 import { entriesOf, entryOf } from "../../values/map.ts";
 import { parseCookies } from "../request/cookie-text.ts";
 import { requestOf, type WebRequest } from "../request/request.ts";
-import { userKey } from "../sessions/session-data.ts";
-import { userOf } from "../sessions/session-store.ts";
+import { personOf } from "../sessions/session-store.ts";
 
 export const KEY_FIELD = "idempotency_key";
 const MAX_KEY_LENGTH = 255;
@@ -24,11 +23,8 @@ export function keyOf(request: WebRequest): string | null {
 }
 
 /** Whose key it is: the user's, else the session's, else that of whoever sends the same `Authorization`. */
-export function ownerOf(ctx: Context, session: Session | null): string {
-  if (session === null) return `visitor ${requestOf(ctx)?.headers.authorization ?? ""}`;
-  const user = userOf(session);
-  return user === null ? `session ${session.family}` : `user ${userKey(user)}`;
-}
+export const ownerOf = (ctx: Context, session: Session | null): string =>
+  session === null ? `visitor ${requestOf(ctx)?.headers.authorization ?? ""}` : personOf(session);
 
 /** A form counts by its fields, since a browser picks a new boundary each time that it sends one with a file. */
 export function requestDigest(ctx: Context): string {

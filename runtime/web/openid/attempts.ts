@@ -3,7 +3,7 @@
 import type { Context } from "../../context/context.ts";
 import { isSecureByDefault, prepareCookie } from "../sessions/cookies.ts";
 import { cookieOf } from "../sessions/current-visitor.ts";
-import { isSigned, randomText, sign } from "../sessions/secret.ts";
+import { isSigned, sign } from "../sessions/secret.ts";
 import type { Attempt } from "./provider.ts";
 
 const LIFETIME_SECONDS = 15 * 60;
@@ -27,7 +27,7 @@ const attemptOf = ({ program }: Context, state: string): Attempt => ({
 /** `next` is the path on this site that the visitor goes to afterwards. */
 export function beginAttempt(ctx: Context, redirectUri: string, next: string): Attempt {
   const { host } = ctx.program;
-  const state = randomText(host, 18);
+  const state = host.secureToken(18, "base64url");
   const content = `${host.now() + 1000 * LIFETIME_SECONDS}.${host.toBase64Url(next)}`;
   const value = `${content}.${sign(ctx.program, purposeOf(ctx, redirectUri, state), content)}`;
   prepareCookie(ctx, { name: cookieName(ctx, state), value, maxAge: LIFETIME_SECONDS })();

@@ -25,11 +25,6 @@ interface ProviderOptions {
   readonly parameters?: ValueMap;
 }
 
-/** Set by `stub_openid` in a test. */
-export class ProviderStandIn {
-  claims: ValueMap | null = null;
-}
-
 /** At many providers anyone can type any address, so a program that finds accounts by `email` gets only a proven one. */
 function withProvenEmail(claims: ValueMap): ValueMap {
   const email = entryOf(claims, "email") ?? null;
@@ -52,7 +47,7 @@ class SignIn {
     const { issuer = null, scope = DEFAULT_SCOPE, parameters = {} } = this.options;
     const wanted = queryText(request, "next") ?? "/";
     const next = (wanted.length <= MAX_NEXT_LENGTH && localPath(wanted)) || "/";
-    const { claims } = ctx.program.state(ProviderStandIn);
+    const claims = ctx.program.web.settings.stubbedClaims;
     if (claims !== null) return this.admit(ctx, merged({ iss: issuer, email_verified: true }, claims), next);
     const client = this.clientFor(ctx, request);
     const provider = await Provider.discover(ctx, client);

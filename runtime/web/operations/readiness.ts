@@ -1,8 +1,9 @@
 import { ComputeMeter, type Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
+import { within } from "../../context/timers.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
-import { ownQuery } from "../../db/driver.ts";
+import { ownRows } from "../../db/driver.ts";
 import { DatabaseError } from "../../db/errors.ts";
 import { describeFailure, fail } from "../../values/failure.ts";
 import { mapFrom } from "../../values/map.ts";
@@ -16,8 +17,7 @@ type Check = (ctx: Context) => Eventually<Value>;
 type Verdict = { readonly ready: boolean; readonly checks: ValueMap };
 
 async function askDatabase(ctx: Context): Promise<Value> {
-  const driver = ctx.program.db.databases.single();
-  await driver.run(ownQuery(ctx, driver.dialect, "select 1"));
+  await ownRows(ctx, ctx.program.db.databases.single(), "select 1");
   return true;
 }
 
@@ -45,14 +45,8 @@ export class Readiness {
 
   private start(name: string, check: Check): Promise<boolean> {
     const { program } = this;
-    const outcome = new Promise<string | null>((resolve) => {
-      const cancel = program.host.setTimer(LIMIT_MS, () => resolve(`it took over ${LIMIT_MS / 1000} s`));
-      this.problemOf(check).then((problem) => {
-        cancel();
-        this.running.delete(name);
-        resolve(problem);
-      });
-    });
+    const checking = this.problemOf(check).finally(() => this.running.delete(name));
+    const outcome = within(program.host, LIMIT_MS, checking, () => `it took over ${LIMIT_MS / 1000} s`);
     // The reason may hold an address or a secret, so only the log has it.
     const passed = outcome.then((problem) => {
       if (problem !== null) program.log(null, `not ready: ${name}: ${problem}`);

@@ -8,7 +8,6 @@ import type { Value, ValueMap } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
 import { pathSegments } from "../request/url-text.ts";
 import { checkHeaderValue, readHeaders } from "../responses/headers.ts";
-import { randomText } from "../sessions/secret.ts";
 import { type ContentPolicy, DEFAULT_POLICY, type HeaderPolicy } from "./header-policy.ts";
 
 const readPath = (path: string) =>
@@ -107,4 +106,5 @@ function readContentPolicy(given: ValueMap): ContentPolicy {
 export const csp = (ctx: Context, given: ValueMap | boolean = {}): null =>
   changePolicy(ctx, { content: typeof given === "boolean" ? onlyFalse(given) : readContentPolicy(given) });
 
-export const cspNonce = (ctx: Context): string => requestOf(ctx)?.nonce() ?? randomText(ctx.program.host, 18);
+export const cspNonce = (ctx: Context): string =>
+  requestOf(ctx)?.nonce() ?? ctx.program.host.secureToken(18, "base64url");

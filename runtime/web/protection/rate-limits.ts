@@ -38,6 +38,12 @@ export class RateLimits {
     return andThen(counting, () => verdict);
   }
 
+  /** For Quillo's own limits. A refused attempt is not counted, and a program with no database leaves no file. */
+  countOwn(ctx: Context, key: string, limit: number, windowMs: number, cost = 1): Eventually<Verdict> {
+    const store = this.shared.isShared ? "db" : "memory";
+    return this.count(ctx, { key, limit, windowMs, cost, store, countRefused: false });
+  }
+
   reset(ctx: Context, key: string): Eventually<unknown> {
     this.shared.memory.remove(ctx, this.storedKey(ctx, key, "memory"));
     return this.shared.lax.remove(ctx, this.storedKey(ctx, key, "db"));

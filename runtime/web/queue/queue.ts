@@ -1,8 +1,9 @@
 import type { Context } from "../../context/context.ts";
 import type { NamedFunction } from "../../context/definitions.ts";
 import type { Metric } from "../../context/metrics.ts";
+import { orLog } from "../../context/or-log.ts";
 import type { Program } from "../../context/program.ts";
-import { unseenErrorIn } from "../../context/running.ts";
+import { errorLostWith } from "../../context/running.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { runToCompletion } from "../../context/unseen-errors.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
@@ -115,8 +116,7 @@ export class Queue {
       if (crashes >= MAX_CRASHES) fail(`the process that ran it ended ${crashes} times before it was done`);
       const { call } = this.functionOf(job);
       const result = await runToCompletion(ctx, (inner) => call(inner, ...(parseWire(job.arguments) as Value[])));
-      // Nothing reads a job's result, so an error among the items of its last loop would be lost with it.
-      const error = result instanceof ErrorValue ? result : unseenErrorIn(result);
+      const error = errorLostWith(result);
       if (!error) {
         measure("done");
         logRun(program, job.name, program.host.monotonic() - start);
@@ -143,11 +143,9 @@ export class Queue {
     // Add random jitter, so that jobs which failed in one outage do not all retry at once.
     const pause = Math.min(FIRST_PAUSE_MS * 2 ** job.failures, LONGEST_PAUSE_MS) * (1 + host.random() / 5);
     const error = sliceText(message, 0, MAX_ERROR_LENGTH).replaceAll("\0", "\ufffd");
-    try {
-      await this.rows.noteFailure(ctx, worker, job.id, error, isDead ? null : host.now() + Math.round(pause));
-    } catch (thrown) {
-      program.log(ctx, `the job ${job.name} will run again once its lease lapses: ${toFailure(thrown).message}`);
-    }
+    await orLog(ctx, `the job ${job.name} will run again once its lease lapses`, () =>
+      this.rows.noteFailure(ctx, worker, job.id, error, isDead ? null : host.now() + Math.round(pause)),
+    );
   }
 
   private reportFigures(): void {

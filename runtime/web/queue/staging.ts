@@ -3,8 +3,8 @@
 // receipt for it. If the process dies before it can confirm or drop the staged job, a worker looks for the receipt.
 
 import type { Context } from "../../context/context.ts";
+import { orLog } from "../../context/or-log.ts";
 import type { Program } from "../../context/program.ts";
-import { toFailure } from "../../context/to-failure.ts";
 import { type Steps, settle, wait } from "../../context/waiting.ts";
 import type { Driver } from "../../db/driver.ts";
 import { QUEUE_RECEIPTS } from "../../db/own-schema.ts";
@@ -29,13 +29,7 @@ export class Staging {
     const { program, rows } = this;
     const outside = program.newContext();
     // If either of these is lost, the lease lapses and a worker takes the job up.
-    const quietly = async (work: () => unknown) => {
-      try {
-        await work();
-      } catch (thrown) {
-        program.log(null, `the job ${job.name} will start late: ${toFailure(thrown).message}`);
-      }
-    };
+    const quietly = (work: () => unknown) => orLog(outside, `the job ${job.name} will start late`, work);
     yield* wait(rows.stage(outside, job, timing));
     const stopRenewing = keepRenewing(program.host, (until) => quietly(() => rows.holdStaged(outside, job.id, until)));
     transaction.whenSettled((committed) => {

@@ -1,4 +1,6 @@
+import { orLog } from "../../context/or-log.ts";
 import type { Program } from "../../context/program.ts";
+import { LONGEST_TIMER_MS, pause } from "../../context/timers.ts";
 import { toFailure } from "../../context/to-failure.ts";
 import { keepRenewing } from "../../db/shared/leases.ts";
 import { keepPolling } from "../../db/shared/polling.ts";
@@ -11,8 +13,6 @@ const MAX_CONCURRENCY = 1000;
 /** How soon a job that another process added is found. */
 const POLL_MS = 500;
 const OUTAGE_PAUSE_MS = 5000;
-/** Timers do not follow the calendar's clock when it is set, or while the machine sleeps. */
-const LONGEST_TIMER_MS = 3_600_000;
 
 /** Never rejects. True if the job is done, and so to be removed. */
 export type RunJob = (job: JobRow, worker: string) => Promise<boolean>;
@@ -93,7 +93,7 @@ export class Worker {
     try {
       do {
         // Quick jobs on SQLite never wait, and would otherwise keep requests out until the queue was empty.
-        await new Promise<void>((resolve) => program.host.setTimer(0, resolve));
+        await pause(program.host, 0);
         this.isWanted = false;
         await this.step();
       } while (this.isWanted);
@@ -149,11 +149,9 @@ export class Worker {
   private async renew(until: number): Promise<void> {
     const { program } = this;
     if (program.phase === "stopping" && this.running.size === 0) return this.stopRenewing?.();
-    try {
-      await this.rows.renew(program.newContext(), this.id, [...this.running.keys(), ...this.done], until);
-    } catch (thrown) {
-      program.log(null, `running jobs may be started again elsewhere: ${toFailure(thrown).message}`);
-    }
+    const ctx = program.newContext();
+    const ids = [...this.running.keys(), ...this.done];
+    await orLog(ctx, "running jobs may be started again elsewhere", () => this.rows.renew(ctx, this.id, ids, until));
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import type { PathSegment, Route } from "../../context/definitions.ts";
 import { escapeControls, escapeJsonControls, timeText } from "../../context/log-lines.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Metric } from "../../context/metrics.ts";
 import type { WebRequest } from "./request.ts";
 import { percentDecode } from "./url-text.ts";
@@ -18,17 +19,11 @@ const NEEDS_NO_ESCAPE = /^[ !#-[\]-~]*$/;
 const segmentText = (segment: PathSegment) =>
   segment.kind === "text" ? segment.text : `${segment.kind === "rest" ? "*" : ":"}${segment.name}`;
 
+const writePattern = ({ path }: Route) => `/${path.map(segmentText).join("/")}`;
 const patterns = new WeakMap<Route, string>();
 
 /** A route's path with the names of its variables, and none of their values: `/reset/:token`. */
-export function patternOf(route: Route): string {
-  let pattern = patterns.get(route);
-  if (pattern === undefined) {
-    pattern = `/${route.path.map(segmentText).join("/")}`;
-    patterns.set(route, pattern);
-  }
-  return pattern;
-}
+export const patternOf = (route: Route): string => getOrAdd(patterns, route, writePattern);
 
 /** An MCP token is a secret wherever a client puts it. */
 const withoutTokens = (text: string) => text.replace(/qmcp_[\w-]+/g, "qmcp_***");

@@ -10,7 +10,6 @@ import { textOf } from "../../values/print.ts";
 import { builtinError, type Value, type ValueMap } from "../../values/value.ts";
 import type { HttpRequest } from "../messages.ts";
 import type { HeaderPolicy } from "../protection/header-policy.ts";
-import { randomText } from "../sessions/secret.ts";
 import { RequestBody } from "./body.ts";
 import { parseCookies } from "./cookie-text.ts";
 import type { Match } from "./router.ts";
@@ -133,7 +132,7 @@ export class WebRequest implements CurrentRequest {
   }
 
   nonce(): string {
-    this.knownNonce ??= randomText(this.program.host, 18);
+    this.knownNonce ??= this.program.host.secureToken(18, "base64url");
     return this.knownNonce;
   }
 

@@ -1,4 +1,5 @@
 import type { PathSegment, Route } from "../../context/definitions.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { type ScalarKind, textToScalar } from "../../values/conversions.ts";
 import type { Value } from "../../values/value.ts";
 import { pathSegments } from "./url-text.ts";
@@ -40,9 +41,7 @@ class Branch {
       return this.parameter;
     }
     this.byText ??= new Map();
-    const next = this.byText.get(segment.text) ?? new Branch();
-    this.byText.set(segment.text, next);
-    return next;
+    return getOrAdd(this.byText, segment.text, () => new Branch());
   }
 }
 
@@ -52,10 +51,7 @@ function layoutOf({ path }: Route, known: Map<string, Layout>): Layout {
       ? []
       : [{ at, name: segment.name, type: segment.kind === "rest" ? segment.kind : segment.type }],
   );
-  const key = JSON.stringify(variables);
-  const layout = known.get(key) ?? { names: variables.map(({ name }) => name), variables };
-  known.set(key, layout);
-  return layout;
+  return getOrAdd(known, JSON.stringify(variables), () => ({ names: variables.map(({ name }) => name), variables }));
 }
 
 /** Finds routes in time that depends on the path's length, and not on how many routes there are. */

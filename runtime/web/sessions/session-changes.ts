@@ -12,7 +12,6 @@ import { unsignedCookie } from "./cookie-store.ts";
 import { isTooLateForCookies, prepareCookie } from "./cookies.ts";
 import { visitorOf } from "./current-visitor.ts";
 import type { DbStore } from "./db-store.ts";
-import { randomText } from "./secret.ts";
 import { sessionDataText, userKey } from "./session-data.ts";
 import { MAX_SESSION_SECONDS, userOf } from "./session-store.ts";
 import { currentSession, sessionCookieName } from "./sessions.ts";
@@ -21,7 +20,7 @@ const NO_DATA: ValueMap = {};
 
 const usesDb = (ctx: Context) => ctx.program.web.settings.sessionStore === "db";
 
-const freshId = (ctx: Context) => randomText(ctx.program.host, usesDb(ctx) ? 32 : 16);
+const freshId = (ctx: Context) => ctx.program.host.secureToken(usesDb(ctx) ? 32 : 16, "base64url");
 
 interface SessionOptions {
   readonly store?: "cookie" | "db";
@@ -99,7 +98,7 @@ function* replace(ctx: Context, data: ValueMap, givenSeconds: number | undefined
   const started = kept?.started ?? (hasBrowser ? yield* wait(store.startFor(ctx, user)) : host.now());
   const seconds = givenSeconds ?? ctx.program.web.settings.sessionSeconds;
   const expires = host.now() + Math.ceil(1000 * Math.min(seconds ?? store.defaultSeconds, MAX_SESSION_SECONDS));
-  const { id, family } = kept ?? { id: freshId(ctx), family: randomText(host, 16) };
+  const { id, family } = kept ?? { id: freshId(ctx), family: host.secureToken(16, "base64url") };
   const next = { id, family, data, started, expires, hasMaxAge: seconds !== null };
   const apply = prepareChange(ctx, next);
   if (kept === null && user !== null) signOutIfUndone(ctx, next);

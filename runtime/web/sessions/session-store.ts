@@ -3,8 +3,15 @@ import type { Session } from "../../context/visitor.ts";
 import type { Steps } from "../../context/waiting.ts";
 import { entryOf } from "../../values/map.ts";
 import type { Eventually, Value } from "../../values/value.ts";
+import { userKey } from "./session-data.ts";
 
 export const userOf = (session: Session): Value => entryOf(session.data, "user") ?? null;
+
+/** A text that is the same for all sessions of one user. One with no `user` could be anyone's, so it stands alone. */
+export function personOf(session: Session): string {
+  const user = userOf(session);
+  return user === null ? `session ${session.family}` : `user ${userKey(user)}`;
+}
 
 /** Browsers keep no cookie for longer. */
 export const MAX_SESSION_SECONDS = 400 * 86_400;

@@ -1,7 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
-import { andThen } from "../../context/waiting.ts";
-import { recovering } from "../../db/errors.ts";
+import { andThen, recovering } from "../../context/waiting.ts";
 import { Failure, fail } from "../../values/failure.ts";
 import { entriesOf } from "../../values/map.ts";
 import type { Eventually, Fn, Value, ValueMap } from "../../values/value.ts";
@@ -10,15 +9,11 @@ import { cookieOf } from "../sessions/current-visitor.ts";
 import { Catalogue, type Locale, localeOf, localesIn } from "./catalogue.ts";
 import { type Found, writeEntry } from "./entry-text.ts";
 
-class Translations {
-  catalogue: Catalogue | null = null;
-  rule: Fn | null = null;
-  readonly chosen = new WeakMap<WebRequest, Eventually<Locale>>();
-}
+/** The locale of each request that has needed one. */
+const chosen = new WeakMap<WebRequest, Eventually<Locale>>();
 
 const catalogueOf = (ctx: Context) =>
-  ctx.program.state(Translations).catalogue ??
-  fail("there is nothing to translate with yet: call `translations` first");
+  ctx.program.web.settings.catalogue ?? fail("there is nothing to translate with yet: call `translations` first");
 
 /** The `locale` of the context in which the rule of `locale_from` runs, so that the rule may itself call `t`. */
 const WITHOUT_RULE = "";
@@ -51,7 +46,7 @@ function localeFor(ctx: Context, catalogue: Catalogue): Eventually<Locale> {
   const request = requestOf(ctx);
   if (request === null) return catalogue.fallback;
   if (ctx.locale === WITHOUT_RULE) return byHeaders(ctx, request, catalogue);
-  const { chosen, rule } = ctx.program.state(Translations);
+  const rule = ctx.program.web.settings.localeRule;
   const known = chosen.get(request);
   if (known) return known;
   const locale = andThen(rule && askRule(ctx, request, rule), (name) => {
@@ -65,7 +60,7 @@ function localeFor(ctx: Context, catalogue: Catalogue): Eventually<Locale> {
 
 /** Null without translations. A promise only if the rule of `locale_from` really waits. */
 export function currentLocale(ctx: Context): Eventually<string | null> {
-  const { catalogue } = ctx.program.state(Translations);
+  const { catalogue } = ctx.program.web.settings;
   return catalogue && andThen(localeFor(ctx, catalogue), (locale) => locale.name);
 }
 
@@ -74,13 +69,13 @@ export function translations(ctx: Context, source: string | ValueMap, options: {
     typeof source === "string"
       ? localesIn(ctx.program.host, source)
       : entriesOf(source).map(([name, entries]) => localeOf(name, entries));
-  ctx.program.state(Translations).catalogue = new Catalogue(locales, options.default);
+  ctx.program.web.settings.catalogue = new Catalogue(locales, options.default);
   ctx.program.localeOf = currentLocale;
   return null;
 }
 
 export function localeFrom(ctx: Context, rule: Fn): null {
-  ctx.program.state(Translations).rule = rule;
+  ctx.program.web.settings.localeRule = rule;
   return null;
 }
 
@@ -112,7 +107,7 @@ export interface PageTranslation {
 
 /** Holds the entries whose keys `isWanted` holds for. */
 export function pageTranslation(program: Program, locale: string, isWanted: (key: string) => boolean): PageTranslation {
-  const catalogue = program.state(Translations).catalogue as Catalogue;
+  const catalogue = program.web.settings.catalogue as Catalogue;
   const current = catalogue.match(locale) ?? catalogue.fallback;
   const keys = [...new Set([...current.entries.keys(), ...catalogue.fallback.entries.keys()])].filter(isWanted);
   return { locale, entries: Object.fromEntries(keys.map((key) => [key, lookUp(catalogue, current, key) as Found])) };

@@ -1,11 +1,11 @@
 // One use of a tool, a resource or a prompt, from its arguments through its questions to its result.
 
-import { contentText, type McpQuestion, type McpResult, type RoundTrip } from "#clients";
+import { contentText, type JsonSchema, type McpQuestion, type McpResult, type RoundTrip } from "#clients";
 import { button, make, withCode } from "../../dom.ts";
 import { type Connection, failureText } from "../connection.ts";
 import { type Caller, clientFor, refusalOf } from "./mcp-client.ts";
 import type { OfferRequest } from "./offers.ts";
-import { type Schema, schemaFields } from "./schema-form.ts";
+import { schemaFields } from "./schema-form.ts";
 
 const json = (value: unknown) => make("pre", {}, JSON.stringify(value, null, 2));
 
@@ -20,16 +20,14 @@ export const rawMessages = (...views: HTMLElement[]) =>
   make("details", { class: "raw" }, make("summary", { class: "note" }, "Raw messages"), ...views);
 
 /** `confirm` asks with a form whose one field is a box titled "Yes". Gives that field's name. */
-function yesNoField({ properties = {} }: Schema): string | null {
+function yesNoField({ properties = {} }: JsonSchema): string | null {
   const [first, ...others] = Object.entries(properties);
   return others.length === 0 && first?.[1].type === "boolean" && first[1].title === "Yes" ? first[0] : null;
 }
 
 function ask({ message, requestedSchema }: McpQuestion, show: (form: HTMLElement) => void): Promise<object> {
-  const yesNo = yesNoField(requestedSchema as Schema);
-  const { rows, read } = yesNo
-    ? { rows: [], read: () => ({ [yesNo]: true }) }
-    : schemaFields(requestedSchema as Schema);
+  const yesNo = yesNoField(requestedSchema);
+  const { rows, read } = yesNo ? { rows: [], read: () => ({ [yesNo]: true }) } : schemaFields(requestedSchema);
   return new Promise((resolve) => {
     const answer = (reply: object, note: string) => {
       const answered = make("span", { class: "note", tabindex: "-1" }, note);

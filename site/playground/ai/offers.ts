@@ -1,7 +1,6 @@
 // A program's tools, resources and prompts, each as a form to fill in and the request that it makes.
 
-import type { Listed, McpClient, RoundTrip } from "#clients";
-import type { Schema } from "./schema-form.ts";
+import type { JsonSchema, Listed, McpClient, RoundTrip } from "#clients";
 
 type Args = Record<string, unknown>;
 
@@ -9,7 +8,7 @@ export interface Offer {
   readonly listed: Listed;
   readonly note: string;
   readonly action: string;
-  readonly schema: Schema;
+  readonly schema: JsonSchema;
   request(args: Args): OfferRequest;
 }
 
@@ -27,7 +26,7 @@ const URI_VARIABLE = /\{([+?]?)([\w,]+)\}/g;
 const callText = (name: string, args: Args) => `${name}(${JSON.stringify(args).replace(/^\{\}$/, "")})`;
 
 /** A prompt's arguments and a URI's variables are all sent as text. */
-const textSchema = (fields: NonNullable<Listed["arguments"]>): Schema => ({
+const textSchema = (fields: NonNullable<Listed["arguments"]>): JsonSchema => ({
   properties: Object.fromEntries(fields.map(({ name, description }) => [name, { type: "string", description }])),
   required: fields.filter(({ required }) => required).map(({ name }) => name),
 });
@@ -47,7 +46,7 @@ function toolOffer(listed: Listed): Offer {
     listed,
     note: annotations?.readOnlyHint ? "read-only" : "",
     action: `Call ${name}`,
-    schema: inputSchema as Schema,
+    schema: inputSchema ?? {},
     request: (args) => ({
       heading: callText(name, args),
       method: "tools/call",

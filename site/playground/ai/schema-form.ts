@@ -1,20 +1,7 @@
 // A form made from a JSON Schema: for a tool's arguments, and for the questions that it asks.
 
+import type { JsonSchema } from "#clients";
 import { make } from "../../dom.ts";
-
-export interface Schema {
-  readonly type?: string;
-  readonly format?: string;
-  readonly items?: Schema;
-  readonly anyOf?: readonly Schema[];
-  readonly title?: string;
-  readonly description?: string;
-  readonly default?: unknown;
-  readonly enum?: readonly unknown[];
-  readonly oneOf?: readonly { readonly const: string; readonly title: string }[];
-  readonly properties?: Readonly<Record<string, Schema>>;
-  readonly required?: readonly string[];
-}
 
 interface Field {
   readonly element: HTMLElement;
@@ -24,10 +11,10 @@ interface Field {
 
 type Control = HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement;
 
-const typesOf = (schema: Schema) =>
+const typesOf = (schema: JsonSchema) =>
   (schema.anyOf ?? [schema]).flatMap(({ type }) => (type === undefined || type === "null" ? [] : type));
 
-function labelled(name: string, schema: Schema, control: Control): HTMLElement {
+function labelled(name: string, schema: JsonSchema, control: Control): HTMLElement {
   const facts = [typesOf(schema).join(" or "), control.required ? "" : "optional", schema.description];
   return make(
     "label",
@@ -37,7 +24,7 @@ function labelled(name: string, schema: Schema, control: Control): HTMLElement {
   );
 }
 
-function choiceField(name: string, { oneOf = [], default: picked }: Schema, required: boolean): Field {
+function choiceField(name: string, { oneOf = [], default: picked }: JsonSchema, required: boolean): Field {
   const radios = oneOf.map((choice) =>
     make("input", { type: "radio", name, required, checked: choice.const === picked }),
   );
@@ -45,13 +32,13 @@ function choiceField(name: string, { oneOf = [], default: picked }: Schema, requ
   return { element: make("div", {}, ...labels), read: () => oneOf[radios.findIndex((radio) => radio.checked)]?.const };
 }
 
-function boxField(name: string, schema: Schema): Field {
+function boxField(name: string, schema: JsonSchema): Field {
   const box = make("input", { type: "checkbox", checked: schema.default === true });
   const note = make("small", { class: "note" }, schema.description ?? "");
   return { element: make("label", { class: "row" }, box, schema.title ?? name, note), read: () => box.checked };
 }
 
-function boxesField(name: string, schema: Schema, values: readonly unknown[], required: boolean): Field {
+function boxesField(name: string, schema: JsonSchema, values: readonly unknown[], required: boolean): Field {
   const picked = Array.isArray(schema.default) ? schema.default : [];
   const boxes = values.map((value) => make("input", { type: "checkbox", checked: picked.includes(value) }));
   const labels = values.map((value, index) => make("label", { class: "row" }, boxes[index], String(value)));
@@ -68,7 +55,7 @@ function boxesField(name: string, schema: Schema, values: readonly unknown[], re
   return { element: make("div", { role: "group", "aria-label": title }, heading, ...labels), read };
 }
 
-function listField(name: string, schema: Schema, values: readonly unknown[], required: boolean): Field {
+function listField(name: string, schema: JsonSchema, values: readonly unknown[], required: boolean): Field {
   const options = ["", ...values].map((value) => make("option", { selected: value === schema.default }, String(value)));
   const select = make("select", { class: "input", required }, ...options);
   return { element: labelled(name, schema, select), read: () => values[select.selectedIndex - 1] };
@@ -82,7 +69,7 @@ function numberProblem(type: string, value: unknown): string {
   return Number.isInteger(value) ? "This form holds whole numbers only up to 2^53." : "Write a whole number.";
 }
 
-function typedField(name: string, schema: Schema, required: boolean): Field {
+function typedField(name: string, schema: JsonSchema, required: boolean): Field {
   const type = typesOf(schema).join();
   const attributes = {
     class: "input",
@@ -104,7 +91,7 @@ function typedField(name: string, schema: Schema, required: boolean): Field {
   return { element: labelled(name, schema, control), read: parse };
 }
 
-function fieldFor(name: string, schema: Schema, required: boolean): Field {
+function fieldFor(name: string, schema: JsonSchema, required: boolean): Field {
   if (schema.oneOf) return choiceField(name, schema, required);
   if (schema.enum) return listField(name, schema, schema.enum, required);
   if (schema.items?.enum) return boxesField(name, schema, schema.items.enum, required);
@@ -115,7 +102,7 @@ function fieldFor(name: string, schema: Schema, required: boolean): Field {
 }
 
 /** The form's rows, and a function that reads what is filled in. */
-export function schemaFields({ properties = {}, required = [] }: Schema) {
+export function schemaFields({ properties = {}, required = [] }: JsonSchema) {
   const fields = Object.entries(properties).map(([name, schema]) => ({
     name,
     ...fieldFor(name, schema, required.includes(name)),

@@ -1,4 +1,4 @@
-import type { SqliteCell } from "../../../context/host-database.ts";
+import { driverError, type SqliteCell } from "../../../context/host-database.ts";
 import { Dec, decText, negateDec, type RoundingMode } from "../../../values/dec.ts";
 import {
   add,
@@ -23,7 +23,7 @@ const MAX_ROUNDING = 400;
 const decOf = (cell: SqliteCell) => fromSortable(cell as string);
 
 /** The row is refused as a `check` would refuse it. */
-const refusal = (message: string) => Object.assign(new Error(message), { code: "SQLITE_CONSTRAINT_CHECK" });
+const refusal = (message: string) => driverError(message, "SQLITE_CONSTRAINT_CHECK");
 
 function numberIn(cell: SqliteCell, scale: SqliteCell, column: SqliteCell): Dec {
   const dec = decOfCell(cell, Number(scale));

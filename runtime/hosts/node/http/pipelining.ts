@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Socket } from "node:net";
+import { getOrAdd } from "../../../context/maps.ts";
 import { budget } from "./budget.ts";
 
 /** About what Node's objects for a request take, beside the text of its head. */
@@ -14,11 +15,8 @@ interface Line {
 
 const lines = new WeakMap<Socket, Line>();
 
-function lineOf(socket: Socket): Line {
-  const known = lines.get(socket);
-  if (known) return known;
+function newLine(socket: Socket): Line {
   const line: Line = { bytes: 0, releases: new Set() };
-  lines.set(socket, line);
   socket.once("close", () => {
     for (const release of line.releases) release();
   });
@@ -32,7 +30,7 @@ function lineOf(socket: Socket): Line {
 export function afterEarlierAnswers(raw: IncomingMessage, out: ServerResponse, run: () => void): void {
   const { socket } = raw;
   if (socket.destroyed) return;
-  const line = lineOf(socket);
+  const line = getOrAdd(lines, socket, newLine);
   // Responses must go out in order, so a 503 cannot be sent here. Close the connection instead.
   if (line.bytes > MAX_WAITING_BYTES || budget.isOverdrawn) return void socket.destroy();
   const bytes = raw.rawHeaders.reduce((sum, text) => sum + text.length, REQUEST_BYTES + (raw.url as string).length);

@@ -8,8 +8,6 @@ import { type HandlerOptions, LINGER_MS, RequestHandler, STALL_MS } from "./hand
 import { Rejected } from "./rejected.ts";
 import { StandIn } from "./stand-in.ts";
 
-export type ServerOptions = HandlerOptions;
-
 const MAX_HEAD_BYTES = 64 * 1024;
 
 /** Longer than the minute for which proxies commonly keep a connection, so that they are the ones to close it. */
@@ -51,7 +49,7 @@ export class HttpServer {
   private readonly standIn: StandIn;
   private readonly connections = new Set<Socket>();
 
-  constructor(app: App, options: ServerOptions) {
+  constructor(app: App, options: HandlerOptions) {
     const { stallMs = STALL_MS } = options;
     const handler = new RequestHandler(app, options);
     this.handler = handler;
