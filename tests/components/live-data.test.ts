@@ -124,3 +124,18 @@ test("pages share a run only if they have the same user, and agree in what the l
   const later = app.server.log().split("changed")[1];
   expect([/ran mine/g, /ran themed/g].map((line) => later.match(line)?.length)).toEqual([2, 3]);
 });
+
+test("a live socket ends with its session, also when its only loader has run just once", async () => {
+  const { url, socket } = await site(`server fn who() = session().user
+    component Who() { state name = live(who); <p>{name}</p> }
+    route GET / = <Who/>
+    route POST /in = set_session({ user: "ana" })
+    route POST /out = end_session()`);
+  const signedIn = await fetch(`${url}/in`, { method: "POST" });
+  const headers = { cookie: signedIn.headers.getSetCookie()[0].split(";")[0] };
+  const following = await socket(headers);
+  following.follow(1, "who");
+  await expect.poll(() => following.heard).toEqual(['1: "ana"']);
+  await fetch(`${url}/out`, { method: "POST", headers });
+  await expect.poll(following.isOpen).toBe(false);
+});

@@ -37,7 +37,7 @@ export async function site(source: string | Record<string, string>, ...flags: st
     cleanups.push(() => connection.terminate());
     const follow = (id: number, name: string, ...args: unknown[]) =>
       connection.send(JSON.stringify({ id, name, args, page }));
-    return { heard, follow };
+    return { heard, follow, isOpen: () => connection.readyState === WebSocket.OPEN };
   }
 
   return { server, folder, url, text, call, socket };

@@ -68,6 +68,7 @@ class LivePage {
   private readonly subscriptions = new Map<number, Subscription>();
   private readonly waiting = new Set<Subscription>();
   private runs = 0;
+  private hasEnded = false;
   private stopWatching: (() => void) | null = null;
 
   constructor(
@@ -120,7 +121,7 @@ class LivePage {
 
   /** Closes the socket when the session ends. The page then connects again, and learns who is signed in. */
   endWith(ctx: Context, session: Session | null): void {
-    if (session === null || this.subscriptions.size === 0) return;
+    if (session === null || this.hasEnded) return;
     this.stopWatching ??= this.program.state(SessionWatch).add(ctx, session, () => this.socket.close());
   }
 
@@ -129,6 +130,7 @@ class LivePage {
   }
 
   end(): void {
+    this.hasEnded = true;
     for (const subscription of this.subscriptions.values()) subscription.end();
     this.subscriptions.clear();
     this.stopWatching?.();

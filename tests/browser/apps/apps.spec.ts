@@ -74,10 +74,10 @@ for (const isModern of [true, false]) {
       await frame.getByRole("button", { name: button }).click();
       await expect(frame.locator("output")).toHaveText(text);
     };
+    const height = Number(await page.locator("iframe").getAttribute("height"));
     await says("Add", "write something");
     await says("Echo", "[1.0, 9007199254740993, 4.20m]");
     await says("Markdown", /<em>hi<\/em>/);
-    const height = Number(await page.locator("iframe").getAttribute("height"));
     await frame.locator("input").fill("tea");
     await says("Add", "added");
     await expect(frame.locator("li")).toHaveText(["milk", "tea for ann"], { timeout: 4000 });

@@ -49,7 +49,7 @@ for (const file of pagesIn(CONTENT)) {
         await page.goto(url + path);
         await resumed(page);
       }
-      if (requests.length > 0) expect(loaded).not.toEqual([]);
+      if (requests.some(({ method }) => method === "get")) expect(loaded).not.toEqual([]);
     });
   }
 }

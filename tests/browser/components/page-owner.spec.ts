@@ -42,9 +42,9 @@ async function signedIn(page, start, path = "/") {
 }
 
 test("a page whose person has signed out elsewhere stops showing their data", async ({ page, start }) => {
-  const socket = page.waitForEvent("websocket");
+  const subscribed = new Promise((resolve) => page.on("websocket", (socket) => socket.on("framereceived", resolve)));
   const { post } = await signedIn(page, start);
-  await socket;
+  await subscribed;
   await expect(page.locator("li")).toHaveText("water the fern");
   await post("/out");
   await expect(page.locator("h1")).toHaveText("no one");
