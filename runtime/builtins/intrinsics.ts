@@ -60,6 +60,7 @@ export const INTRINSICS = {
   js_new: "its path must be a literal",
   js_has: "its path must be a literal",
   // Guards
+  "db.error_kind": "compared with some kinds, it does not look at the errors of others",
   "crypto.equal": "a match with a variable that is not set is a failure",
   "crypto.hmac": "a signature is as unset as its key",
   validate: "its result says whether the data was right only by its fields",

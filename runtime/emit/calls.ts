@@ -1,3 +1,4 @@
+import { kindsTestedBy } from "../analysis/guards/error-kinds.ts";
 import type { Callee, CallShape } from "../analysis/program/calls.ts";
 import { ANY, ERROR, FN, MAP } from "../analysis/program/kinds.ts";
 import type { Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
@@ -68,6 +69,8 @@ function invoke(body: Body, call: CallShape, value: Operand | null, args: Operan
   const values = () => args.map((arg) => boxed(body, arg));
   switch (callee.kind) {
     case "builtin": {
+      const kinds = kindsTestedBy(body.unit.analysis, call);
+      if (kinds) return body.hold(body.call("errorKindAmong", values()[0], body.unit.constant(literal(kinds))));
       const result = callBuiltin(body, callee.builtin, args, call);
       refuseFalseMatch(body, call, args, result);
       return result;

@@ -1,3 +1,4 @@
+import { takesRestAsSaved } from "../analysis/guards/error-kinds.ts";
 import { markedLookups, middlewareId } from "../analysis/guards/middleware.ts";
 import { mayReturnEarly } from "../analysis/program/exits.ts";
 import { ERROR, INT, isOnly, LIST, SMALL } from "../analysis/program/kinds.ts";
@@ -54,12 +55,12 @@ export const emitCondition = (body: Body, node: Expr): string => truthOf(body, e
  * In `match db.one(sql) { null => reply 403, _ => page() }`, a failed query must not reach `page()`, so it is a
  * failure. An arm whose pattern or guard tests for errors may take it.
  */
-function checkArmTakesError(body: Body, { pattern, guard }: Arm, subject: Operand, at: Span): void {
+function checkArmTakesError(body: Body, match: Match, { pattern, guard }: Arm, subject: Operand, at: Span): void {
   if (testsForError(pattern)) return;
   const isError = `${subject.js} instanceof ${body.helper("ErrorValue")}${guard ? `&&!${subject.js}.isSeen` : ""}`;
   body.block(`if(${isError})`, () => {
     body.line(`${body.at(at, body.call("refuseFault", subject.js))};`);
-    if (pattern.kind === "wildcardPattern") body.line(`${subject.js}.isSeen=true;`);
+    if (pattern.kind === "wildcardPattern" && !takesRestAsSaved(match)) body.line(`${subject.js}.isSeen=true;`);
   });
 }
 
@@ -80,7 +81,7 @@ function emitMatch(body: Body, node: Match, emitArm: (value: Expr) => void): voi
         declarePatternVariables(body, pattern);
         emitPattern(body, pattern, subject, { miss: () => `break ${label}` });
         if (guard) body.line(`if(!(${emitCondition(body, guard)}))break ${label};`);
-        if (subject.kinds & ERROR) checkArmTakesError(body, arm, subject, node.at);
+        if (subject.kinds & ERROR) checkArmTakesError(body, node, arm, subject, node.at);
         emitArm(value);
         body.line(`break ${matched};`);
       });

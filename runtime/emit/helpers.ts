@@ -1,6 +1,7 @@
 import * as requestPatterns from "../context/request-patterns.ts";
 import { noteGivenError } from "../context/unseen-errors.ts";
 import { announceVariable } from "../context/variable-topics.ts";
+import { errorKindAmong } from "../values/errors.ts";
 import { keepDeclared } from "../values/keep-declared.ts";
 import { refuseTextForNumber } from "../values/verdicts.ts";
 import type * as rendering from "../web/components/render.ts";
@@ -11,6 +12,7 @@ export const HELPERS = {
   ...shared,
   ...requestPatterns,
   announceVariable,
+  errorKindAmong,
   keepDeclared,
   noteGivenError,
   refuseTextForNumber,

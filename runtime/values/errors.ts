@@ -70,6 +70,13 @@ export function isReplaced(value: Value): boolean {
   return isError(value);
 }
 
+/** `db.error_kind`, where the program tests only for these kinds. An error of another has not been looked at. */
+export function errorKindAmong(value: Value, kinds: readonly (string | null)[]): string | null {
+  if (!(value instanceof ErrorValue)) return null;
+  value.isSeen ||= kinds.includes(value.kind);
+  return value.kind;
+}
+
 /** `let _ = value` ignores the errors in it, however deep. */
 export const ignoreErrors = (value: Value): void => eachError(value, isError);
 

@@ -1,9 +1,12 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Logical } from "../../syntax/ast.ts";
+import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { integerCondition } from "../database/catalogue.ts";
-import { columnName, isIntegerColumn } from "../database/rows.ts";
-import { conditionFunction, conditionNumber } from "../guards/catalogue.ts";
+import { holdsIntegerFlag } from "../database/row-uses.ts";
+import { columnName } from "../database/rows.ts";
+import { conditionFunction, conditionNumber, guardIneffective } from "../guards/catalogue.ts";
 import { checkCollectionTest, checkNullTest } from "../guards/conditions.ts";
+import { guardTests } from "../guards/matches.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
 import { isCall } from "../program/calls.ts";
 import { DEC, FN, isOnly, NUM, STR } from "../program/kinds.ts";
@@ -33,9 +36,14 @@ export const habitRule: Rule = (checker, node, { parent, fn }) => {
     const isIndexOf = (side: Expr) => isCall(side) && isIntrinsic(analysis.callOf(side).callee, "index_of");
     const sides = [node.left, node.right];
     if (sides.some(isIndexOf) && sides.some((side) => side.kind === "int" && side.value === -1n))
-      report(problems.indexOfMinusOne(node.at));
+      report(minusOne(checker, node));
   }
 };
+
+function minusOne({ analysis }: Checker, test: Expr): Diagnostic {
+  const warning = problems.indexOfMinusOne(test.at);
+  return guardTests(analysis).has(test) ? guardIneffective(test.at, warning.message, `${warning.hint}`) : warning;
+}
 
 /** `x || ""`, `x || 0`, `x || []` and `x || {}` give what JavaScript would. */
 const isHarmlessDefault = ({ operator, right }: Logical) =>
@@ -54,7 +62,7 @@ function checkCondition(checker: Checker, node: Expr): void {
 function checkTested(checker: Checker, node: Expr): void {
   const { typer, report } = checker;
   const type = typer.of(node);
-  if (isIntegerColumn(type)) {
+  if (holdsIntegerFlag(checker, node)) {
     report(integerCondition(node.at, columnName(node)));
     return;
   }

@@ -8,8 +8,13 @@ import { recordMismatch } from "../check/catalogue.ts";
 import type { Checker } from "../check/checker.ts";
 import { misfitOf } from "../check/fit.ts";
 import { itemType } from "../check/static-type.ts";
-import { isFunction } from "../graph/graph.ts";
+import { append, builtinOf, isFunction } from "../graph/graph.ts";
+import { definitionOf } from "../graph/targets.ts";
+import { supplierOf } from "../guards/matches.ts";
+import { oncePerProgram } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
 import { resultsOf } from "../program/exits.ts";
+import { NULL } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import { columnName, isIntegerColumn } from "./rows.ts";
 
@@ -47,3 +52,30 @@ export function checkSwitchesInMarkup({ names, typer, report }: Checker): void {
         if (isIntegerColumn(typer.of(value))) report(problems.integerCondition(value.at, columnName(value)));
     });
 }
+
+/** A column that is null until something happens, as `deleted_at` is, may rightly be tested for that. */
+const MOMENT = /(?:_at|_on|expires|expiry|until)$/;
+
+/** Whether a condition is an integer column, also by way of a helper or of the session. */
+export function holdsIntegerFlag({ analysis, typer }: Checker, condition: Expr): boolean {
+  const source = definitionOf(analysis, condition);
+  if (source.kind === "field" && MOMENT.test(source.name) && typer.of(source).kinds & NULL) return false;
+  if ([condition, source].some((node) => isIntegerColumn(typer.of(node)))) return true;
+  const isOfSession = source.kind === "field" && isCall(definitionOf(analysis, source.target));
+  if (!isOfSession || supplierOf(analysis, source) !== "visitor") return false;
+  return (sessionEntries(analysis).get(source.name) ?? []).some(
+    (value) => typer.of(value).stored === "column" && isIntegerColumn(typer.of(value)),
+  );
+}
+
+/** The values that the program writes under each key of the session. */
+const sessionEntries = oncePerProgram((analysis) => {
+  const entries = new Map<string, Expr[]>();
+  for (const edge of analysis.graph.edges) {
+    const given = builtinOf(edge)?.usesSession ? edge.call?.args[0] : undefined;
+    const map = given && definitionOf(analysis, given);
+    if (map?.kind !== "map") continue;
+    for (const entry of map.entries) if (entry.kind === "entry") append(entries, entry.key, entry.value);
+  }
+  return entries;
+});

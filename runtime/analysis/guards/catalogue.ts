@@ -7,14 +7,14 @@ export const conditionNumber = defineError("condition_number", (what: string) =>
 }));
 
 const hint = (name: string) =>
-  `move the check into middleware, as in \`routes /admin | staff { ... }\`, or check \`session()\` in \`${name}\` too`;
+  `move the check into middleware, as in \`routes /admin | staff { ... }\`, or make the same check in \`${name}\` too`;
 
 /** `shownBy` is a route or a tool. */
 export const serverFnUnguarded = defineError(
   "server_fn_unguarded",
   (name: string, shownBy: string, isTool = false) => ({
     message: `anyone could call \`${name}\`: \`${shownBy}\` chooses who gets its ${isTool ? "component" : "page"} in its own code, which does not run for the call`,
-    hint: isTool ? `move the check into \`mcp_guard\`, or check \`session()\` in \`${name}\` too` : hint(name),
+    hint: isTool ? `move the check into \`mcp_guard\`, or make the same check in \`${name}\` too` : hint(name),
   }),
 );
 
@@ -40,6 +40,19 @@ export const refusalUnsent = defineError("refusal_unsent", (callee: string) => (
 
 export const guardNameUnknown = defineError("guard_name_unknown", (name: string, near: string | null) =>
   suggesting(`no tool is named "${name}", so this guard does not cover it`, near, "write the name of its function"),
+);
+
+export const guardIneffective = defineError("guard_ineffective", (message: string, hint: string) => ({
+  message,
+  hint,
+}));
+
+export const serverFnUnconfined = defineError(
+  "server_fn_unconfined",
+  (name: string, argument: string, parameter: string) => ({
+    message: `the middleware checks \`:${parameter}\`, but a caller can give \`${name}\` any \`${argument}\``,
+    hint: `look it up from \`request.params.${parameter}\` in \`${name}\`, or pass \`${parameter}\` itself`,
+  }),
 );
 
 export const headerCapitals = defineError("header_capitals", (name: string) => ({

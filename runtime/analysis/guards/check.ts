@@ -3,15 +3,20 @@ import type { Checker } from "../check/checker.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { branchesOf, earlyExits, findOwn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
-import { middlewareOpen, serverFnOutOfReach, serverFnUnguarded } from "./catalogue.ts";
+import { middlewareOpen, serverFnOutOfReach, serverFnUnconfined, serverFnUnguarded } from "./catalogue.ts";
 import { onlyLooks } from "./lookups.ts";
 import { answersYesOrNothing, givesNothing, lastDecisionOf, looksUp, middlewareFunctions } from "./middleware.ts";
+import { untiedArgument } from "./path-parameters.ts";
 import { accessToServerFns, type Page } from "./server-fns.ts";
 import { Strangers } from "./strangers.ts";
 
 export function checkServerFns({ analysis, report }: Checker): void {
   const stepsOf = ({ route, steps }: Page) => route.groups.flatMap(({ middleware }) => middleware).slice(0, steps);
-  for (const [fn, { pages, isOnErrorPage, unprotected, tools, unprotectedTools }] of accessToServerFns(analysis)) {
+  for (const [fn, access] of accessToServerFns(analysis)) {
+    const { pages, isOnErrorPage, unprotected, tools, unprotectedTools, looksAtCaller } = access;
+    const guarded = looksAtCaller ? [] : pages.filter(({ steps }) => steps > 0);
+    const [untied] = guarded.flatMap(({ route }) => untiedArgument(analysis, route, fn) ?? []);
+    if (untied) report(serverFnUnconfined(fn.nameAt, `${fn.name}`, untied.argument, untied.parameter));
     const isAdmitted = (page: Page) =>
       pages.some((other) => stepsOf(other).every((step) => stepsOf(page).includes(step)));
     const page = isOnErrorPage ? undefined : unprotected.find((one) => !isAdmitted(one));

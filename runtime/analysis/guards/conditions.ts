@@ -14,12 +14,13 @@ import { fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { containsNode } from "../program/contents.ts";
-import { mayReturnEarly, resultsOf } from "../program/exits.ts";
+import { earlyExits, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, type Kinds, LIST, MAP, NULL, typeKinds } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
+import { helperBehind, refusesWithError } from "./lookups.ts";
 
 const MAX_DEPTH = 8;
 
@@ -35,8 +36,8 @@ function builtinBehind(analysis: ProgramAnalysis, node: Expr, depth = 0): Builti
   const inner = node.kind === "try" ? node.value : fixedValue(analysis, node);
   const call = isCall(node) ? analysis.callOf(node) : null;
   const helper = call?.callee.kind === "function" && !call.callee.fn.server ? call.callee.fn : null;
-  // A helper with a `?` or a `return` in it has other results too.
-  const results = helper && !mayReturnEarly(helper.body) ? resultsOf(helper) : [];
+  // A helper with a `?` in it has other results too.
+  const results = helper && earlyExits(helper.body).every(({ kind }) => kind === "return") ? resultsOf(helper) : [];
   const next = inner ?? (results.length === 1 ? results[0] : null);
   if (next) return depth < MAX_DEPTH ? builtinBehind(analysis, next, depth + 1) : null;
   if (call?.callee.kind !== "builtin" || call.receiver) return null;
@@ -70,6 +71,8 @@ export function checkCollectionTest({ analysis, report }: Checker, node: Expr): 
         "test its length, as in `len(rows) > 0`; for an error, use `is_err`",
       ),
     );
+  else if (isIntrinsic(call.callee, "validate"))
+    report(conditionCollection(node.at, mention(node), "map", "its field `value` is null if the data is wrong"));
   else if (kinds === MAP) report(conditionCollection(node.at, mention(node), "map", "test one of its fields"));
   else if (alwaysHasRow(analysis, call)) report(conditionCollection(node.at, mention(node), "map", ROW_HINT));
   else if (ignoresChoice(analysis, node, call))
@@ -89,6 +92,9 @@ export function checkNullTest({ analysis, report }: Checker, { left, right, at }
   const isNo = (side: Expr) => side.kind === "null" || (side.kind === "bool" && !side.value);
   const [tested, other] = isNo(left) ? [right, left] : [left, right];
   const found = isNo(other) ? builtinBehind(analysis, tested) : null;
+  const helper = other.kind === "bool" && !other.value ? helperBehind(analysis, tested) : null;
+  if (helper && refusesWithError(analysis, helper) && !(analysis.resultKinds(helper) & BOOL))
+    report(errorNotNull(at, `${helper.name}`, "false"));
   if (!found) return;
   if (alwaysHasRow(analysis, found.call)) report(conditionCollection(at, mention(tested), "map", ROW_HINT));
   if (found.builtin.usesSession && found.kinds === MAP)

@@ -137,6 +137,7 @@ class Exits {
       return [test.left, test.right].some((one) => this.findsNoChange([one, outcome], writes));
     if (isCall(test) && isIntrinsic(analysis.callOf(test).callee, "is_err"))
       return outcome && analysis.callOf(test).args.some(isOfWrite);
+    if (test.kind === "field" && test.name === "error") return outcome && isOfWrite(test.target);
     if (test.kind !== "binary") return !outcome && isOfWrite(test);
     const bound = test.right.kind === "int" ? test.right.value : test.right.kind === "null" ? 0n : null;
     if (bound === null || !isOfWrite(test.left)) return false;
@@ -178,11 +179,10 @@ export function checkHalfCommits({ analysis, report }: Checker, work: Expr | und
     const isAlike = (other: Expr | null) => !!other && sameText(analysis, other, result);
     const others = fuller.filter((other) => !isAlike(other.result));
     const skipsWrites = others.some((other) => other.writes.length > writes.length);
-    // An empty `return` on the word of a query, such as of the stock, turns the work down as `false` would.
-    const isRefusal = isEmpty
-      ? (endsAtFailure && others.some((other) => other.result)) ||
-        (skipsWrites && (endsAtFailure || decisions.some(([condition]) => paths.readsDatabase(condition, fn))))
-      : (endsAtFailure || isFalse) && others.length > 0;
+    // Stopping short on the word of a query, such as of the stock, turns the work down as `false` would.
+    const stopsShort = skipsWrites && decisions.some(([condition]) => paths.readsDatabase(condition, fn));
+    const hasOtherEnd = isEmpty ? skipsWrites || others.some((other) => other.result) : others.length > 0;
+    const isRefusal = stopsShort || ((endsAtFailure || isFalse) && hasOtherEnd);
     if (isVerdict || isRefusal) report(refusalCommits(result.at));
     else if (skipsWrites) report(commitPartial(result.at));
   }

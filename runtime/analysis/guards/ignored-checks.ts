@@ -8,17 +8,18 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Block, Expr, Let, Node, Pattern, Stmt } from "../../syntax/ast.ts";
-import { walk } from "../../syntax/walk.ts";
+import { isWithin, walk } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { builtinOf } from "../graph/graph.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
 import { branchesOf, findOwn } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import { checkHalfCommits } from "./half-commits.ts";
-import { questionAskedBy } from "./lookups.ts";
+import { guardsWithError, helperBehind, questionAskedBy } from "./lookups.ts";
+import { guardTests } from "./matches.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
   if (isCall(node) && isIntrinsic(checker.analysis.callOf(node).callee, "db.transaction"))
@@ -56,6 +57,18 @@ function checkDropped(checker: Checker, value: Expr): void {
   // Only checks that give a bool are reported: `?` does nothing to `false`, while a dropped error value fails by
   // itself.
   else if (builtinCalledBy(analysis, withoutTry(value))?.result === "bool") checkVerdict(checker, withoutTry(value));
+  else if (builtin?.pure && builtin.result.match(/^(list|map)/) && !builtin.waits) checkLostChange(checker, value);
+}
+
+/** After `push(errors, "too many")`, `errors` is still empty, so `if len(errors) > 0 { reply 422 }` refuses nothing. */
+function checkLostChange({ analysis, report }: Checker, call: Expr): void {
+  const { name, args } = analysis.callOf(call as CallShape["node"]);
+  const variable = args[0] && analysis.variableOf(args[0]);
+  const isGuarded = (use: Node) => [...guardTests(analysis).keys()].some((test) => isWithin(use, test));
+  if (variable?.references.some(isGuarded)) {
+    const reason = `\`${name}\` does not change \`${variable.name}\`, which a guard tests`;
+    report(problems.guardIneffective(call.at, reason, `write \`${variable.name} = ${name}(${variable.name}, ...)\``));
+  }
 }
 
 function checkVerdict({ analysis, report }: Checker, value: Expr): void {
@@ -70,8 +83,10 @@ function checkKept(checker: Checker, { pattern, value }: Let, block: Block): voi
   const { analysis, report } = checker;
   if (isValidation(analysis, withoutTry(value))) {
     if (!asksWhetherValid(analysis, pattern, block)) report(problems.validationIgnored(value.at));
-  } else if (pattern.kind === "namePattern" && !pattern.name.startsWith("_")) {
-    if (analysis.names.bindingOf(pattern).references.length === 0) checkVerdict(checker, value);
+  } else if (pattern.kind === "namePattern" && analysis.names.bindingOf(pattern).references.length === 0) {
+    const helper = isCall(value) ? helperBehind(analysis, value) : null;
+    if (helper && guardsWithError(analysis, helper)) report(problems.verdictDropped(value.at, `${helper.name}`, false));
+    else if (!pattern.name.startsWith("_")) checkVerdict(checker, value);
   }
 }
 

@@ -2,9 +2,11 @@
 // Such a function changes nothing and refuses no one, so a call whose answer is not read does nothing at all.
 
 import type { Builtin } from "../../builtins/declare.ts";
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge, isFunction, mentions, UNKNOWN_FUNCTION } from "../graph/graph.ts";
+import { fixedValue } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { findOwn, resultsOf } from "../program/exits.ts";
@@ -12,6 +14,7 @@ import { BOOL, ERROR, isOnly, NULL, RESPONSE, typeKinds } from "../program/kinds
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { Strangers } from "./strangers.ts";
+import { outcomesOf } from "./worded-refusals.ts";
 
 /** When in doubt this says no, since a builtin that declares nothing may still print, wait or fail on purpose. */
 function onlyReads(analysis: ProgramAnalysis, builtin: Builtin, { label, call }: Edge): boolean {
@@ -69,3 +72,17 @@ export function questionAskedBy(checker: Checker, node: Expr, callers: FunctionN
 
 const isQuery = ({ graph }: ProgramAnalysis, call: Expr): boolean =>
   graph.edgesAt(call).some((edge) => builtinOf(edge)?.effects?.includes("db"));
+
+/** The program's own function whose result this is, directly or by way of a constant. */
+export function helperBehind(analysis: ProgramAnalysis, written: Expr): FunctionNode | null {
+  const node = fixedValue(analysis, written) ?? written;
+  const callee = isCall(node) ? analysis.callOf(node).callee : null;
+  return callee?.kind === "function" ? callee.fn : null;
+}
+
+export const refusesWithError = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
+  outcomesOf(analysis, fn).some((one) => one && isCall(one) && isIntrinsic(analysis.callOf(one).callee, "err"));
+
+/** As `fn own_note(id)` does, which gives the note or `err("not yours")`. */
+export const guardsWithError = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
+  refusesWithError(analysis, fn) && surveyOf(analysis).strangers.dependsOnVisitor(fn.body);

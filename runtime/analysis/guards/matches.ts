@@ -28,7 +28,7 @@ export function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned
 }
 
 /** The tests of the program's guards, each with the outcome that lets someone in. */
-const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> => {
+export const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> => {
   const found = new Map<Expr, boolean>();
   const seen = new Set<Expr>();
   const admitsWhen = (written: Expr | null, outcome: boolean): void => {

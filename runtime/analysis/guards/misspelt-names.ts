@@ -4,7 +4,7 @@
 //   mcp_guard(tool => tool.name != "delete_al" || is_admin())
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Binary, Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { nearName } from "../check/near.ts";
 import { isFunction } from "../graph/graph.ts";
@@ -13,13 +13,14 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { literalsOf } from "../program/patterns.ts";
-import { guardNameUnknown, headerCapitals } from "./catalogue.ts";
+import { guardIneffective, guardNameUnknown, headerCapitals } from "./catalogue.ts";
 import { supplierOf } from "./matches.ts";
 
 export const misspeltNameRule: Rule = (checker, node) => {
   const { analysis } = checker;
   if (node.kind === "index") checkHeader(checker, node.target, node.index);
   if (node.kind === "field") checkHeader(checker, node.target, { kind: "string", at: node.nameAt, value: node.name });
+  if (node.kind === "binary") checkErrorKind(checker, node);
   if (!isCall(node)) return;
   const { callee, args } = analysis.callOf(node);
   if (callee.kind === "builtin" && callee.builtin.parameters?.key && args[1]) checkHeader(checker, args[0], args[1]);
@@ -34,6 +35,23 @@ function checkHeader({ analysis, report }: Checker, map: Expr, key: Expr): void 
   if (headers.kind !== "field" || headers.name !== "headers") return;
   const owner = definitionOf(analysis, headers.target);
   if (owner.kind === "name" && supplierOf(analysis, owner) === "request") report(headerCapitals(key.at, name.value));
+}
+
+const ERROR_KINDS = ["unique", "foreign_key", "not_null", "check"];
+
+/** In `result.error == "unique"`, the left side is the database's whole message. */
+function checkErrorKind({ analysis, report }: Checker, { left, right, at }: Binary): void {
+  if (left.kind !== "field" || left.name !== "error" || right.kind !== "string" || !ERROR_KINDS.includes(right.value))
+    return;
+  const source = definitionOf(analysis, left.target);
+  if (isCall(source) && isIntrinsic(analysis.callOf(source).callee, "db.exec", "db.exec_many", "db.one", "db.query"))
+    report(
+      guardIneffective(
+        at,
+        `\`.error\` is the database's message, and never "${right.value}"`,
+        "compare `db.error_kind(...)`",
+      ),
+    );
 }
 
 /** What a node compares `tool.name` with. */
@@ -51,13 +69,22 @@ function comparedWith(analysis: ProgramAnalysis, node: Node, isToolName: (node: 
 function checkToolNames({ analysis, report }: Checker, guard: FunctionNode): void {
   const functions = [...analysis.graph.parents.keys()].filter(isFunction);
   const names = functions.filter(({ mcp, server }) => mcp || server).map(({ name }) => `${name}`);
+  const isTool = (node: Expr) => guard.params.length > 0 && analysis.variableOf(node)?.declaration === guard.params[0];
   const isToolName = (written: Expr) => {
     const node = definitionOf(analysis, written);
-    return (
-      node.kind === "field" && node.name === "name" && analysis.variableOf(node.target)?.declaration === guard.params[0]
-    );
+    return node.kind === "field" && node.name === "name" && isTool(node.target);
   };
-  for (const compared of findOwn(guard.body, () => true).flatMap((node) => comparedWith(analysis, node, isToolName))) {
+  const nodes = findOwn(guard.body, () => true);
+  const text = nodes.flatMap((node) => comparedWith(analysis, node, isTool)).find(({ kind }) => kind === "string");
+  if (text)
+    report(
+      guardIneffective(
+        text.at,
+        "the guard is given a map, which never equals a text",
+        `compare \`${guard.params[0].name}.name\``,
+      ),
+    );
+  for (const compared of nodes.flatMap((node) => comparedWith(analysis, node, isToolName))) {
     const name = definitionOf(analysis, compared);
     if (name.kind === "string" && !names.includes(name.value))
       report(guardNameUnknown(compared.at, name.value, nearName(name.value, names)));

@@ -3,7 +3,7 @@
 
 import type { Expr, Node, Pipe } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
-import { builtinOf, isFunction, mentions, REQUEST, runs } from "../graph/graph.ts";
+import { isFunction, runs } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
@@ -46,18 +46,14 @@ export function checkOpenTools({ analysis, report }: Checker): void {
   const tools = [...accessToServerFns(analysis)].filter(([fn, { pages }]) => fn.mcp && pages.length > 0);
   if (tools.length === 0 || analysis.facts.intrinsics.has("mcp_guard")) return;
   const strangers = new Strangers(analysis);
-  const looking = analysis.graph.reach(
-    (edge) => edge.to === REQUEST || (mentions(edge) && builtinOf(edge)?.usesSession),
-    mentions,
-  );
   const isForFew = ({ route, steps }: Page) =>
     route.groups
       .flatMap((group) => analysis.middlewareOf(group))
       .slice(0, steps)
       .some((step) => asksForRank(analysis, strangers, step));
-  for (const [fn, { pages }] of tools) {
+  for (const [fn, { pages, looksAtCaller }] of tools) {
     const { route } = pages[0];
-    if (!looking.goals.has(fn) && pages.every(isForFew))
+    if (!looksAtCaller && pages.every(isForFew))
       report(toolUnguarded(fn.nameAt, `${fn.name}`, `${route.route.method} ${route.path}`));
   }
 }

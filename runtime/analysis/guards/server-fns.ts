@@ -2,12 +2,9 @@
 // way, a call from an AI client must pass the guards of a tool whose component uses it.
 
 import { parameterAt } from "../../builtins/declare.ts";
-import type { CallingPage, ServerFnCallers } from "../../context/definitions.ts";
-import type { FunctionNode, Node } from "../../syntax/ast.ts";
-import { isWithin, walk } from "../../syntax/walk.ts";
+import type { ServerFnCallers } from "../../context/definitions.ts";
+import type { FunctionNode } from "../../syntax/ast.ts";
 import { edgesIn } from "../components/evaluation.ts";
-import { makersOf } from "../flow/joined-text.ts";
-import { argumentFor } from "../graph/build.ts";
 import {
   append,
   builtinOf,
@@ -25,6 +22,7 @@ import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import { componentTools } from "../tools/components.ts";
 import { toolFacts } from "../tools/facts.ts";
 import { BodyChecks } from "./body-checks.ts";
+import { checkedArguments } from "./path-parameters.ts";
 import { switchedOff } from "./switches.ts";
 
 /** A page that can call a server fn, and how many steps of its route's middleware come before it. */
@@ -45,6 +43,8 @@ export interface Access {
   /** The tools whose components may call it, and those that do not count, for the same reason as a page. */
   readonly tools: readonly FunctionNode[];
   readonly unprotectedTools: readonly FunctionNode[];
+  /** Whether it reads the session or the request, and so may check its caller itself. */
+  readonly looksAtCaller: boolean;
 }
 
 const isServerFn = (vertex: Vertex): vertex is FunctionNode => isFunction(vertex) && vertex.server;
@@ -99,6 +99,7 @@ class Search {
       tools: tools.filter((tool) => open.goals.has(tool)),
       unprotectedTools: tools.filter((tool) => !open.goals.has(tool)),
       pages,
+      looksAtCaller: this.looking.goals.has(fn),
       isOnErrorPage: errorPages.length > 0,
       unprotected: this.pagesOf(showing).filter(({ route }) => !counted.has(route)),
     };
@@ -138,45 +139,4 @@ export function callersOf(analysis: ProgramAnalysis, fn: FunctionNode): ServerFn
   const inTools =
     tools.length > 0 ? { names: tools.map(({ name }) => `${name}`), facts: toolFacts(analysis, fn) } : null;
   return { pages: described, isOnErrorPage, inTools };
-}
-
-/** The names that the program reads as `x.params.NAME`. */
-const paramsRead = oncePerProgram(({ names }) => {
-  const read = new Set<string>();
-  for (const file of names.files) {
-    walk(file, (node) => {
-      if (node.kind === "field" && node.target.kind === "field" && node.target.name === "params") read.add(node.name);
-    });
-  }
-  return read;
-});
-
-/** The parameters of a route's path that its middleware looks at. */
-function checkedParameters(analysis: ProgramAnalysis, { groups }: WholeRoute) {
-  const guards = groups.flatMap(({ middleware, request }) => [...middleware, request ?? []].flat());
-  const isInGuard = (node: Node) => guards.some((guard) => isWithin(node, guard));
-  return groups
-    .slice(0, groups.findLastIndex(({ middleware }) => middleware.length > 0) + 1)
-    .flatMap(({ path }) => path.segments.filter((segment) => segment.kind !== "pathText"))
-    .filter(
-      (segment) =>
-        analysis.names.bindingOf(segment).references.some(isInGuard) || paramsRead(analysis).has(segment.name),
-    );
-}
-
-/** An argument stands for a checked parameter if it has its name, or if this route's page passes it nothing else. */
-function checkedArguments(analysis: ProgramAnalysis, route: WholeRoute, fn: FunctionNode): CallingPage["checked"] {
-  const checked = checkedParameters(analysis, route);
-  if (checked.length === 0) return [];
-  const others = routesOf(analysis.names).filter((other) => other.route !== route.route);
-  const isOfOtherPage = (maker: Node) => others.some((other) => isWithin(maker, other.route));
-  const renamed = fn.params.flatMap(({ name }, index) => {
-    const passed = analysis.graph.edgesTo(fn).flatMap((edge) => argumentFor(edge, fn, index) ?? []);
-    const sources = makersOf(analysis, passed)
-      .filter((maker) => !isOfOtherPage(maker))
-      .map((maker) => analysis.variableOf(maker)?.declaration);
-    const parameter = checked.find((segment) => sources.length > 0 && sources.every((source) => source === segment));
-    return parameter ? [{ argument: name, parameter: parameter.name }] : [];
-  });
-  return [...checked.map(({ name }) => ({ argument: name, parameter: name })), ...renamed];
 }

@@ -1,0 +1,100 @@
+// Middleware such as `routes /teams/:team | member` admits a visitor for one team. A server fn of those pages takes its
+// arguments from the caller, so the one that stands for the team must be tied to the path.
+
+import type { CallingPage } from "../../context/definitions.ts";
+import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import { isWithin, walk } from "../../syntax/walk.ts";
+import { makersOf } from "../flow/joined-text.ts";
+import { argumentFor } from "../graph/build.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
+import { routesOf, type WholeRoute } from "../resolve/routes.ts";
+
+/** The names that the program reads as `x.params.NAME`. */
+const paramsRead = oncePerProgram(({ names }) => {
+  const read = new Set<string>();
+  for (const file of names.files) {
+    walk(file, (node) => {
+      if (node.kind === "field" && node.target.kind === "field" && node.target.name === "params") read.add(node.name);
+    });
+  }
+  return read;
+});
+
+/** The parameters of a route's path that its middleware looks at. */
+function checkedParameters(analysis: ProgramAnalysis, { groups }: WholeRoute) {
+  const guards = groups.flatMap(({ middleware, request }) => [...middleware, request ?? []].flat());
+  const isInGuard = (node: Node) => guards.some((guard) => isWithin(node, guard));
+  return groups
+    .slice(0, groups.findLastIndex(({ middleware }) => middleware.length > 0) + 1)
+    .flatMap(({ path }) => path.segments.filter((segment) => segment.kind !== "pathText"))
+    .filter(
+      (segment) =>
+        analysis.names.bindingOf(segment).references.some(isInGuard) || paramsRead(analysis).has(segment.name),
+    );
+}
+
+/** An argument stands for a checked parameter if it has its name, or if this route's page passes it nothing else. */
+export function checkedArguments(
+  analysis: ProgramAnalysis,
+  route: WholeRoute,
+  fn: FunctionNode,
+): CallingPage["checked"] {
+  const checked = checkedParameters(analysis, route);
+  if (checked.length === 0) return [];
+  const others = routesOf(analysis.names).filter((other) => other.route !== route.route);
+  const isOfOtherPage = (maker: Node) => others.some((other) => isWithin(maker, other.route));
+  const renamed = fn.params.flatMap(({ name }, index) => {
+    const sources = makersOf(analysis, argumentsAt(analysis, fn, index))
+      .filter((maker) => !isOfOtherPage(maker))
+      .map((maker) => analysis.variableOf(maker)?.declaration);
+    const parameter = checked.find((segment) => sources.length > 0 && sources.every((source) => source === segment));
+    return parameter ? [{ argument: name, parameter: parameter.name }] : [];
+  });
+  return [...checked.map(({ name }) => ({ argument: name, parameter: name })), ...renamed];
+}
+
+const argumentsAt = ({ graph }: ProgramAnalysis, fn: FunctionNode, index: number): Expr[] =>
+  graph.edgesTo(fn).flatMap((edge) => argumentFor(edge, fn, index) ?? []);
+
+/** The values that these are made from: through variables and helpers, fields, and the arguments of builtins. */
+function sourcesOf(analysis: ProgramAnalysis, values: readonly Expr[]): Expr[] {
+  const found = new Set(makersOf(analysis, values));
+  for (const maker of found) {
+    const parts =
+      maker.kind === "field"
+        ? [maker.target]
+        : isCall(maker)
+          ? analysis.callOf(maker).args
+          : maker.kind === "map"
+            ? maker.entries.map(({ value }) => value)
+            : [];
+    for (const source of makersOf(analysis, parts)) found.add(source);
+  }
+  return [...found];
+}
+
+/** Other arguments, such as a text to preview, do not choose whose data is used. */
+const NAMES_ROW = /(?:^|_)(?:id|slug)$|Id$/;
+
+/** An argument that the page looks up from a checked parameter, as `team.id` from `:team`, where none is tied to it. */
+export function untiedArgument(
+  analysis: ProgramAnalysis,
+  route: WholeRoute,
+  fn: FunctionNode,
+): CallingPage["checked"][number] | null {
+  const tied = checkedArguments(analysis, route, fn).filter(({ argument }) =>
+    fn.params.some(({ name }) => name === argument),
+  );
+  for (const segment of checkedParameters(analysis, route)) {
+    if (tied.some(({ parameter }) => parameter === segment.name)) continue;
+    const isParameter = (maker: Expr) => analysis.variableOf(maker)?.declaration === segment;
+    const argument = fn.params.find(
+      ({ name }, index) =>
+        (NAMES_ROW.test(name) || name.includes(segment.name)) &&
+        sourcesOf(analysis, argumentsAt(analysis, fn, index)).some(isParameter),
+    );
+    if (argument) return { argument: argument.name, parameter: segment.name };
+  }
+  return null;
+}
