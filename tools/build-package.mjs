@@ -1,4 +1,4 @@
-// Builds what the package ships for Node. Packages in `dependencies` stay outside, and any other is bundled.
+// Builds the package's exports and its helper processes. Packages in `dependencies` stay outside, and any other is bundled.
 
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
@@ -6,7 +6,6 @@ import { ROOT, SPLIT, wholeCore } from "./chunks.mjs";
 
 /** Each becomes dist/NAME.js. Any module finds one with `new URL("./NAME.js", import.meta.url)`. */
 const ENTRY_POINTS = {
-  main: "runtime/cli/main.ts",
   "sqlite-helper": "runtime/hosts/node/sqlite-helper.ts",
   "example-worker": "runtime/cli/examples/worker.ts",
   index: "runtime/api/index.ts",
@@ -19,24 +18,22 @@ const ENTRY_POINTS = {
 const DEFINE_REQUIRE =
   'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);';
 
-export async function buildPackage() {
-  const { dependencies, optionalDependencies } = JSON.parse(readFileSync(`${ROOT}/package.json`, "utf8"));
-  const forNode = { ...SPLIT, platform: "node", outdir: "dist" };
-  await build({
-    ...forNode,
-    entryPoints: ["runtime/cli/quillo.ts"],
-    splitting: false,
-    format: "cjs",
-    outExtension: { ".js": ".cjs" },
-  });
-  return build({
-    ...forNode,
+const { dependencies, optionalDependencies } = JSON.parse(readFileSync(`${ROOT}/package.json`, "utf8"));
+
+export const FOR_NODE = {
+  ...SPLIT,
+  platform: "node",
+  outdir: "dist",
+  external: Object.keys({ ...dependencies, ...optionalDependencies }),
+};
+
+export const buildPackage = () =>
+  build({
+    ...FOR_NODE,
     entryPoints: ENTRY_POINTS,
-    external: Object.keys({ ...dependencies, ...optionalDependencies }),
     banner: { js: DEFINE_REQUIRE },
     plugins: [wholeCore("runtime/api/program-files.ts", "runtime/hosts/node/host.ts")],
   });
-}
 
 /** Writes the licence of each package whose code is in the output of these builds. */
 export function saveLicences(builds) {

@@ -2,6 +2,7 @@
 
 import { cpSync, rmSync } from "node:fs";
 import { buildBrowserLibrary } from "./build-browser.mjs";
+import { buildCommand, saveBytecode } from "./build-command.mjs";
 import { buildPackage, saveLicences } from "./build-package.mjs";
 import { copyPglite } from "./build-pglite.mjs";
 import { buildSandbox } from "./build-sandbox.mjs";
@@ -14,8 +15,9 @@ for (const name of ["index", "testing"]) cpSync(`${ROOT}/runtime/api/${name}.d.m
 try {
   copyPglite();
   const forPages = await buildBrowserLibrary();
-  const [forNode] = await Promise.all([buildPackage(), buildSandbox(), buildSearch()]);
-  saveLicences([forNode, ...forPages]);
+  const [command, exported] = await Promise.all([buildCommand(), buildPackage(), buildSandbox(), buildSearch()]);
+  await saveBytecode();
+  saveLicences([command, exported, ...forPages]);
 } catch (error) {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.message);

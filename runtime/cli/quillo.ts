@@ -9,7 +9,7 @@ import type { SignalRequest, StopTerms } from "./stop-signal.ts";
 // The command runs in a worker, because only there can Node be given a stack that holds 10,000 Quillo calls.
 // This thread just passes signals on.
 
-const worker = new Worker(join(__dirname, "main.js"), {
+const worker = new Worker(join(__dirname, "boot.cjs"), {
   argv: process.argv.slice(2),
   resourceLimits: { stackSizeMb: 256, maxYoungGenerationSizeMb: 96 },
 });

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { createServer, type Server } from "node:http";
@@ -128,11 +129,19 @@ test("tests and examples run from JavaScript", async () => {
 test("no dependency is both bundled for Node and installed", () => {
   const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
   const { dependencies } = JSON.parse(read("package.json"));
-  const scripts = readdirSync(new URL("../../dist", import.meta.url)).filter((name) => name.endsWith(".js"));
-  // esbuild heads each module's code with its path.
+  const scripts = readdirSync(new URL("../../dist", import.meta.url)).filter((name) => /\.c?js$/.test(name));
+  // esbuild heads each module's code with its path, in a comment or as the name of a function.
   const folders = scripts.flatMap(
-    (name) => read(`dist/${name}`).match(/(?<=^\/\/ ).*node_modules\/(?:@[^/]+\/)?[^/]+/gm) ?? [],
+    (name) => read(`dist/${name}`).match(/(?<=^\/\/ |\{\n?"|\/)node_modules\/(?:@[^/]+\/)?[^/]+/gm) ?? [],
   );
   expect(folders).toContain("node_modules/commander");
   expect(Object.keys(dependencies).filter((name) => folders.includes(`node_modules/${name}`))).toEqual([]);
+});
+
+test("the bytecode that the build saved is taken by this Node", () => {
+  const dist = (name: string) => new URL(`../../dist/${name}`, import.meta.url);
+  const check = `const [source, bytecode] = process.argv.slice(1).map((url) => fs.readFileSync(new URL(url)));
+    new vm.Script(source.toString("latin1"), { cachedData: bytecode }).cachedDataRejected`;
+  const files = [dist("main.cjs"), dist(`main.${process.version}-${process.arch}.bytecode`)];
+  expect(`${execFileSync(process.execPath, ["-p", check, ...files.map(String)])}`).toContain("false");
 });

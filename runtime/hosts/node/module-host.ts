@@ -66,7 +66,8 @@ export function createModuleHost(folder: string): ModuleHost {
     },
     async importModule(specifier) {
       forbidSnapshots();
-      return import(/* @vite-ignore */ locate(specifier));
+      const { importModule } = load("#import-module") as typeof import("./import-module.ts");
+      return importModule(locate(specifier));
     },
     copyForModule: (bytes) => Buffer.from(bytes),
   };
