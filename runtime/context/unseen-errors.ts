@@ -8,21 +8,12 @@ import type { Context } from "./context.ts";
 import { andThen } from "./waiting.ts";
 
 /** From here on, the work that `ctx` belongs to can succeed only once the program has looked at the error. */
-export function mustBeSeen(ctx: Context, error: ErrorValue): ErrorValue {
-  error.mustBeSeen = true;
-  return handTo(ctx, error);
-}
-
-/** A transaction does not commit past an `err` that one of its helpers gave, and that nothing has looked at. */
-export function noteGivenError(ctx: Context, error: ErrorValue): void {
-  if (ctx.errorScope.transaction) handTo(ctx, error);
-}
-
-function handTo({ errorScope }: Context, error: ErrorValue): ErrorValue {
+export function mustBeSeen({ errorScope }: Context, error: ErrorValue): ErrorValue {
   errorScope.handedErrors ??= [];
   const errors = errorScope.handedErrors;
   // Most errors are looked at straight away, so this keeps the list short in a long loop.
   while (errors.at(-1)?.isSeen) errors.pop();
+  error.mustBeSeen = true;
   errors.push(error);
   return error;
 }

@@ -4,7 +4,7 @@ import { ANY, ERROR, FN, MAP } from "../analysis/program/kinds.ts";
 import type { Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
-import { emitGivenError, withRefusalAsError } from "./error-uses.ts";
+import { withRefusalAsError } from "./error-uses.ts";
 import { emitExpression, emitValue } from "./expressions.ts";
 import { refuseFalseMatch } from "./false-matches.ts";
 import { directName, missingArgument, surplusArguments } from "./functions.ts";
@@ -19,7 +19,6 @@ import { refuseEqualToUnset } from "./unset-secrets.ts";
 export function emitCall(body: Body, node: CallShape["node"]): Operand {
   const call = body.unit.analysis.callOf(node);
   const result = withRefusalAsError(body, call, emitCallShape(body, call));
-  emitGivenError(body, call, result);
   refuseEqualToUnset(body, call, result);
   return hiddenFieldsOf(body.unit).cutIfLeaving(body, node, result);
 }

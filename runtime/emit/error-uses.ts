@@ -5,8 +5,6 @@ import { errorUsesOf } from "../analysis/guards/error-uses.ts";
 import { mayReadStatus } from "../analysis/guards/unread-statuses.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
 import { ERROR, LIST, MAP } from "../analysis/program/kinds.ts";
-import { isResult } from "../analysis/program/parents.ts";
-import { isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Expr } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { literal, type Operand } from "./operand.ts";
@@ -27,11 +25,4 @@ export function withRefusalAsError(body: Body, { node, callee, args, receiver }:
   const method = parameters?.method && args[0] ? literalText(analysis, args[0]) : null;
   const mayGoUnused = onlyFetches || /^(?:GET|HEAD)$/i.test(method ?? "") || analysis.side === "browser";
   return body.hold(body.call("refusalAsError", result.js, literal(name), ...(mayGoUnused ? [] : ["c"])), result.kinds);
-}
-
-export function emitGivenError(body: Body, { node, callee }: CallShape, result: Operand): void {
-  const { analysis } = body.unit;
-  const mayBeInTransaction = analysis.side !== "browser" && analysis.facts.usesDatabase;
-  if (mayBeInTransaction && isIntrinsic(callee, "err") && isResult(analysis, node))
-    body.line(`${body.call("noteGivenError", "c", result.js)};`);
 }

@@ -5,9 +5,11 @@
 //   session().is_admin ?? reply 403                           // `??` keeps `false`
 
 import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
-import { admittingMatches, isCredential, refusingMatches, supplierOf } from "../analysis/guards/matches.ts";
+import { admittingMatches, isCredential, namesFlag, refusingMatches, supplierOf } from "../analysis/guards/matches.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
+import { findOwn } from "../analysis/program/exits.ts";
 import { BOOL, LIST, NULL, NUM, STR } from "../analysis/program/kinds.ts";
+import { carrierOf, isResult, parentsOf } from "../analysis/program/parents.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Binary, Expr, Logical, Node, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -45,8 +47,21 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
   if (!isOnServer(body)) return;
   const sides = [node.left, node.right];
   if (admittingMatches(analysis).has(node)) refuseEmptyPair(body, sides, [left, right], node.operatorAt);
-  else if (refusingMatches(analysis).has(node) && sides.some((side) => supplierOf(analysis, side)))
+  else if (
+    refusingMatches(analysis).has(node) &&
+    sides.some((side) => supplierOf(analysis, side)) &&
+    !isAlsoTestedAsText(body, node)
+  )
     refuseTextForNumber(body, node, left, right, node.operatorAt);
+}
+
+/** As in `id == 1 || id == "1"`. */
+function isAlsoTestedAsText({ unit }: Body, node: Binary): boolean {
+  const parent = parentsOf(unit.analysis).get(node);
+  const digits = node.right.kind === "int" ? `${node.right.value}` : null;
+  return (
+    parent?.kind === "logical" && findOwn(parent, (one) => one.kind === "string" && one.value === digits).length > 0
+  );
 }
 
 /** For `crypto.equal`, `contains` and `has`. */
@@ -60,9 +75,9 @@ export function refuseFalseMatch(
   if (!isOnServer(body) || args.length !== 2 || values.length !== 2) return;
   const isAdmitting = admittingMatches(analysis).has(node);
   if (isAdmitting && isIntrinsic(callee, "crypto.equal")) refuseEmptyPair(body, args, values, at);
-  else if (!(isAdmitting || refusingMatches(analysis).has(node)) || !supplierOf(analysis, args[1])) return;
-  else if (!isAdmitting) refuseTextForNumber(body, node, values[1], values[0], at);
-  else if (!isSpelledOut(body, args[0]) && args.some((arg) => isCredential(analysis, arg))) {
+  else if (refusingMatches(analysis).has(node) && supplierOf(analysis, args[1]))
+    refuseTextForNumber(body, node, values[1], values[0], at);
+  else if (isAdmitting && !isSpelledOut(body, args[0]) && args.some((arg) => isCredential(analysis, arg))) {
     const isEmpty = `(${boxed(body, values[1])}??"")===""`;
     failIf(body, `${result.js}&&${isEmpty}`, at, `a null or a blank was found, ${NOTHING_TO_SHOW}: refuse those first`);
   }
@@ -74,17 +89,17 @@ function isSpelledOut({ unit }: Body, written: Expr): boolean {
   return list.kind === "list" && list.items.every(({ kind }) => kind === "null" || kind === "string" || kind === "int");
 }
 
-/** A user's id may be 0, so that is a no only in a field that is named like a flag. */
-const FLAG = /^(?:is|can|has|may)_|^(?:admin|staff|active|allowed|approved|verified|enabled|paid|ok|n|count)$/;
-
-export function refuseKeptNo(body: Body, { operator, operatorAt, left: tested, right }: Logical, left: Operand): void {
+export function refuseKeptNo(body: Body, node: Logical, left: Operand): void {
   const { analysis } = body.unit;
+  const { operator, operatorAt, left: tested, right } = node;
   const isDenial = operator === "??" && right.kind === "reply" && (right.status === 401 || right.status === 403);
   if (!isDenial || !isOnServer(body) || supplierOf(analysis, tested) === "request") return;
+  // A value that is kept or passed on may yet be tested. A helper's result is often dropped by its caller.
+  if (parentsOf(analysis).get(carrierOf(analysis, node))?.kind !== "block" && !isResult(analysis, node)) return;
   const source = definitionOf(analysis, tested);
   const message = (no: string) =>
     `\`??\` keeps ${no}, so this guard would let the visitor in: test the value with \`if\``;
   if (left.kinds & BOOL) failIf(body, `${left.js}===false`, operatorAt, message("`false`"));
-  if (left.kinds & NUM && source.kind === "field" && FLAG.test(source.name))
+  if (left.kinds & NUM && source.kind === "field" && namesFlag(source.name))
     failIf(body, `${left.js}===0`, operatorAt, message("0"));
 }

@@ -1,5 +1,4 @@
 import * as requestPatterns from "../context/request-patterns.ts";
-import { noteGivenError } from "../context/unseen-errors.ts";
 import { announceVariable } from "../context/variable-topics.ts";
 import { errorKindAmong } from "../values/errors.ts";
 import { keepDeclared } from "../values/keep-declared.ts";
@@ -14,7 +13,6 @@ export const HELPERS = {
   announceVariable,
   errorKindAmong,
   keepDeclared,
-  noteGivenError,
   refuseTextForNumber,
 };
 

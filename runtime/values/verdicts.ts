@@ -23,7 +23,8 @@ const spells = (text: Value, number: Value): boolean =>
 
 /** For a guard that refuses a match. "7" is not 7, so it would pass, and SQL would then take it for 7. */
 export function refuseTextForNumber(sought: Value, among: Value): void {
-  if ((isList(among) ? itemsOf(among) : [among]).some((item) => spells(sought, item) || spells(item, sought)))
+  const items = isList(among) ? itemsOf(among) : [among];
+  if (!items.includes(sought) && items.some((item) => spells(sought, item) || spells(item, sought)))
     fail(
       "a guard compared a text with the number that it spells, which is never equal: declare it `int`, or convert it with `int`",
     );

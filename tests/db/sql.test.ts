@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ENGINES } from "../../runtime/db/engines.ts";
+import { postgresDialect } from "../../runtime/db/postgres/dialect.ts";
 import { isReadOnlySql, tablesOf } from "../../runtime/db/sql/facts.ts";
 import { sqlNames, sqlParameters } from "../../runtime/db/sql/names.ts";
 import { scanSql } from "../../runtime/db/sql/statement.ts";
@@ -84,4 +85,9 @@ test("names are quoted, or refused", () => {
   expect([sqlNames(["größe", "_2"]), sqlParameters(["größe", "_2"])]).toEqual(['"größe", "_2"', ":größe, :_2"]);
   for (const name of ["", "2a", 'a"b', "a b", "a.b", "a\n", "é".repeat(32), 7])
     expect(() => sqlNames([name])).toThrow();
+});
+
+test("a value that is compared with a secret has a placeholder of its own, so its other uses keep a blank", () => {
+  const [statement] = scanSql("select 1 from t where :a = '' or t.token = :a or hashtag = :a", postgresDialect);
+  expect([statement.slots, statement.secrets]).toEqual([["a", "a"], [1]]);
 });

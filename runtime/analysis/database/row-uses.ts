@@ -10,7 +10,7 @@ import { misfitOf } from "../check/fit.ts";
 import { itemType } from "../check/static-type.ts";
 import { append, builtinOf, isFunction } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
-import { supplierOf } from "../guards/matches.ts";
+import { namesFlag, supplierOf } from "../guards/matches.ts";
 import { oncePerProgram } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { resultsOf } from "../program/exits.ts";
@@ -60,8 +60,11 @@ const MOMENT = /(?:_at|_on|expires|expiry|until)$/;
 export function holdsIntegerFlag({ analysis, typer }: Checker, condition: Expr): boolean {
   const source = definitionOf(analysis, condition);
   if (source.kind === "field" && MOMENT.test(source.name) && typer.of(source).kinds & NULL) return false;
-  if ([condition, source].some((node) => isIntegerColumn(typer.of(node)))) return true;
-  const isOfSession = source.kind === "field" && isCall(definitionOf(analysis, source.target));
+  if (isIntegerColumn(typer.of(condition))) return true;
+  // Further from its query, a column is as likely to be someone's id, which is tested for being there.
+  if (source.kind !== "field" || !namesFlag(source.name)) return false;
+  if (isIntegerColumn(typer.of(source))) return true;
+  const isOfSession = isCall(definitionOf(analysis, source.target));
   if (!isOfSession || supplierOf(analysis, source) !== "visitor") return false;
   return (sessionEntries(analysis).get(source.name) ?? []).some(
     (value) => typer.of(value).stored === "column" && isIntegerColumn(typer.of(value)),

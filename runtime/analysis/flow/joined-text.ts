@@ -67,11 +67,12 @@ export function makersOf(
   analysis: ProgramAnalysis,
   starts: readonly Expr[],
   alsoBehind?: (maker: Expr) => Expr | null,
+  stopsAt?: (node: Expr) => boolean,
 ): Expr[] {
   const reached = new Set(starts);
   const makers: Expr[] = [];
   for (const node of reached) {
-    const suppliers = suppliersOf(analysis, node);
+    const suppliers = stopsAt?.(node) ? null : suppliersOf(analysis, node);
     if (suppliers === null) makers.push(node);
     for (const next of suppliers ?? [alsoBehind?.(node)]) if (next) reached.add(next);
   }

@@ -1,7 +1,6 @@
 // A result is cut to its declared type before it is sent to a page. With none declared, `select *` would send every
 // column that the table has, or is later given, such as a password's hash.
 
-import { namesSecret } from "../../db/sql/secrets.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
@@ -15,6 +14,11 @@ import { passwordSent, rowsUndeclared, secretSent } from "./catalogue.ts";
 import { describe } from "./check.ts";
 import { Flow } from "./flow.ts";
 import { part } from "./parts.ts";
+
+const SECRET_COLUMN =
+  /password|passwd|secret|hash|digest|token|(?:^|_)(?:pass|pwd?|salt|t?otp|pin)(?:_|$)|(?:api|private|access)_?key/i;
+
+const namesSecret = (column: string) => SECRET_COLUMN.test(column);
 
 /** The server fns that a page names, and the names of the fields that its code reads. */
 function surveyPages(analysis: ProgramAnalysis): { called: FunctionNode[]; fieldsRead: Set<string> } {

@@ -102,8 +102,8 @@ export const refusalAdmits = defineError("refusal_admits", (instead: string) => 
 const TO_UNDO = "to undo the work, give `err(...)` or write `reply 409 ...`";
 const TO_KEEP = "to keep it, give a map such as `{ kept: true }`, and answer after the transaction";
 
-export const refusalCommits = defineError("refusal_commits", () => ({
-  message: "this refuses, and still commits what the transaction has written",
+export const refusalCommits = defineError("refusal_commits", (isSure = true) => ({
+  message: `this ${isSure ? "refuses" : "may be meant to refuse"}, and still commits what the transaction has written`,
   hint: `${TO_UNDO}; ${TO_KEEP}`,
 }));
 

@@ -4,7 +4,7 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { branchesOf, earlyExits, findOwn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
 import { middlewareOpen, serverFnOutOfReach, serverFnUnconfined, serverFnUnguarded } from "./catalogue.ts";
-import { onlyLooks } from "./lookups.ts";
+import { onlyLooks, usesDatabase } from "./lookups.ts";
 import { answersYesOrNothing, givesNothing, lastDecisionOf, looksUp, middlewareFunctions } from "./middleware.ts";
 import { untiedArgument } from "./path-parameters.ts";
 import { accessToServerFns, type Page } from "./server-fns.ts";
@@ -14,7 +14,7 @@ export function checkServerFns({ analysis, report }: Checker): void {
   const stepsOf = ({ route, steps }: Page) => route.groups.flatMap(({ middleware }) => middleware).slice(0, steps);
   for (const [fn, access] of accessToServerFns(analysis)) {
     const { pages, isOnErrorPage, unprotected, tools, unprotectedTools, looksAtCaller } = access;
-    const guarded = looksAtCaller ? [] : pages.filter(({ steps }) => steps > 0);
+    const guarded = looksAtCaller || !usesDatabase(analysis, fn) ? [] : pages.filter(({ steps }) => steps > 0);
     const [untied] = guarded.flatMap(({ route }) => untiedArgument(analysis, route, fn) ?? []);
     if (untied) report(serverFnUnconfined(fn.nameAt, `${fn.name}`, untied.argument, untied.parameter));
     const isAdmitted = (page: Page) =>

@@ -15,12 +15,13 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { containsNode } from "../program/contents.ts";
 import { earlyExits, resultsOf } from "../program/exits.ts";
-import { BOOL, ERROR, type Kinds, LIST, MAP, NULL, typeKinds } from "../program/kinds.ts";
+import { BOOL, ERROR, isOnly, type Kinds, LIST, MAP, NULL, typeKinds } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
 import { helperBehind, refusesWithError } from "./lookups.ts";
+import { outcomesOf } from "./worded-refusals.ts";
 
 const MAX_DEPTH = 8;
 
@@ -45,6 +46,18 @@ function builtinBehind(analysis: ProgramAnalysis, node: Expr, depth = 0): Builti
   return { builtin, call, kinds: typeKinds(signatureOf(builtin).result) };
 }
 
+/** In a helper that gives `is_admin || db.query(...)`, the rows are meant as one more yes or no. */
+function queryAmongBools(analysis: ProgramAnalysis, node: Expr): BuiltinCall | null {
+  const helper = helperBehind(analysis, node.kind === "try" ? node.value : node);
+  const outcomes = (helper && !helper.server ? outcomesOf(analysis, helper) : []).filter((one) => one !== null);
+  if (!outcomes.some((one) => isOnly(analysis.kindsOf(one), BOOL))) return null;
+  return (
+    outcomes
+      .map((one) => builtinBehind(analysis, one))
+      .find((one) => one && isIntrinsic(one.call.callee, "db.query")) ?? null
+  );
+}
+
 const COUNTS = /^\s*select\s+count\s*\(/i;
 const MAY_HAVE_NO_ROW = /\b(?:group|having|over|limit|offset|except|intersect)\b/i;
 const ONLY_EXISTS = /^\s*select\s+exists\s*\(.*\)(?:\s+as\s+\w+)?\s*$/is;
@@ -57,7 +70,7 @@ function alwaysHasRow(analysis: ProgramAnalysis, { callee, args }: CallShape): b
 const ROW_HINT = "the query always gives a row: name its column with `as`, and test that";
 
 export function checkCollectionTest({ analysis, report }: Checker, node: Expr): void {
-  const found = builtinBehind(analysis, node);
+  const found = builtinBehind(analysis, node) ?? queryAmongBools(analysis, node);
   if (!found) return;
   const { builtin, call, kinds } = found;
   // A query that could not be run fails the condition. Only one that writes can be refused, and so be false.

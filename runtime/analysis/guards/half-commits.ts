@@ -135,9 +135,15 @@ class Exits {
     if (test.kind === "unary") return this.findsNoChange([test.operand, !outcome], writes);
     if (test.kind === "logical")
       return [test.left, test.right].some((one) => this.findsNoChange([one, outcome], writes));
-    if (isCall(test) && isIntrinsic(analysis.callOf(test).callee, "is_err"))
-      return outcome && analysis.callOf(test).args.some(isOfWrite);
-    if (test.kind === "field" && test.name === "error") return outcome && isOfWrite(test.target);
+    const readsError = (written: Expr) => {
+      const node = fixedValue(analysis, written) ?? written;
+      if (node.kind === "field") return node.name === "error" && isOfWrite(node.target);
+      const call = isCall(node) ? analysis.callOf(node) : null;
+      return call !== null && isIntrinsic(call.callee, "is_err", "db.error_kind") && call.args.some(isOfWrite);
+    };
+    if (readsError(test)) return outcome;
+    if (test.kind === "binary" && readsError(test.left))
+      return outcome === ((test.operator === "==") !== (test.right.kind === "null"));
     if (test.kind !== "binary") return !outcome && isOfWrite(test);
     const bound = test.right.kind === "int" ? test.right.value : test.right.kind === "null" ? 0n : null;
     if (bound === null || !isOfWrite(test.left)) return false;
@@ -179,11 +185,12 @@ export function checkHalfCommits({ analysis, report }: Checker, work: Expr | und
     const isAlike = (other: Expr | null) => !!other && sameText(analysis, other, result);
     const others = fuller.filter((other) => !isAlike(other.result));
     const skipsWrites = others.some((other) => other.writes.length > writes.length);
-    // Stopping short on the word of a query, such as of the stock, turns the work down as `false` would.
-    const stopsShort = skipsWrites && decisions.some(([condition]) => paths.readsDatabase(condition, fn));
+    // An early `return` after a query, such as of the stock, may be a refusal or a success. The program must say which.
+    const isOnQuery = decisions.some(([condition]) => paths.readsDatabase(condition, fn));
+    const isEarly = result.kind === "return" || parentsOf(analysis).get(result)?.kind === "return";
     const hasOtherEnd = isEmpty ? skipsWrites || others.some((other) => other.result) : others.length > 0;
-    const isRefusal = stopsShort || ((endsAtFailure || isFalse) && hasOtherEnd);
-    if (isVerdict || isRefusal) report(refusalCommits(result.at));
+    if (isVerdict || ((endsAtFailure || isFalse) && hasOtherEnd)) report(refusalCommits(result.at));
+    else if (isOnQuery && isEarly && (isEmpty ? hasOtherEnd : skipsWrites)) report(refusalCommits(result.at, false));
     else if (skipsWrites) report(commitPartial(result.at));
   }
 }

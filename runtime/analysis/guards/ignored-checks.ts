@@ -16,9 +16,10 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { branchesOf, findOwn } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
+import { parentsOf } from "../program/parents.ts";
 import * as problems from "./catalogue.ts";
 import { checkHalfCommits } from "./half-commits.ts";
-import { guardsWithError, helperBehind, questionAskedBy } from "./lookups.ts";
+import { asksWhoItIs, helperBehind, questionAskedBy, refusesWithError } from "./lookups.ts";
 import { guardTests } from "./matches.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
@@ -83,11 +84,23 @@ function checkKept(checker: Checker, { pattern, value }: Let, block: Block): voi
   const { analysis, report } = checker;
   if (isValidation(analysis, withoutTry(value))) {
     if (!asksWhetherValid(analysis, pattern, block)) report(problems.validationIgnored(value.at));
-  } else if (pattern.kind === "namePattern" && analysis.names.bindingOf(pattern).references.length === 0) {
+  } else if (pattern.kind === "namePattern" && !pattern.name.startsWith("_")) {
+    if (analysis.names.bindingOf(pattern).references.length > 0) return;
     const helper = isCall(value) ? helperBehind(analysis, value) : null;
-    if (helper && guardsWithError(analysis, helper)) report(problems.verdictDropped(value.at, `${helper.name}`, false));
-    else if (!pattern.name.startsWith("_")) checkVerdict(checker, value);
+    if (
+      helper &&
+      refusesWithError(analysis, helper) &&
+      (asksWhoItIs(analysis, helper) || isInTransaction(analysis, block))
+    )
+      report(problems.verdictDropped(value.at, `${helper.name}`, false));
+    else checkVerdict(checker, value);
   }
+}
+
+function isInTransaction(analysis: ProgramAnalysis, node: Node): boolean {
+  const parent = parentsOf(analysis).get(node);
+  if (parent && isCall(parent) && isIntrinsic(analysis.callOf(parent).callee, "db.transaction")) return true;
+  return parent !== undefined && isInTransaction(analysis, parent);
 }
 
 /** Reading `value.email` does not ask, since a field of null is null. Nor does `is_err`. Any other use of the result may. */

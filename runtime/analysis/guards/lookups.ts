@@ -83,6 +83,12 @@ export function helperBehind(analysis: ProgramAnalysis, written: Expr): Function
 export const refusesWithError = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
   outcomesOf(analysis, fn).some((one) => one && isCall(one) && isIntrinsic(analysis.callOf(one).callee, "err"));
 
-/** As `fn own_note(id)` does, which gives the note or `err("not yours")`. */
-export const guardsWithError = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
-  refusesWithError(analysis, fn) && surveyOf(analysis).strangers.dependsOnVisitor(fn.body);
+export const asksWhoItIs = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
+  surveyOf(analysis).strangers.dependsOnVisitor(fn.body);
+
+const databaseUsers = oncePerProgram(({ graph }) =>
+  graph.reach((edge) => builtinOf(edge)?.effects?.includes("db"), mentions),
+);
+
+export const usesDatabase = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
+  databaseUsers(analysis).goals.has(fn);

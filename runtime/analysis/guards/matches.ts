@@ -116,8 +116,14 @@ export function isCredential(analysis: ProgramAnalysis, written: Expr): boolean 
       : node.kind === "index"
         ? node.index.kind === "string" && namesCredential(node.index.value.replaceAll("-", "_"))
         : isCall(node) && isIntrinsic(analysis.callOf(node).callee, "env");
-  return (
-    supplierOf(analysis, written) === "visitor" ||
-    [written, definitionOf(analysis, written)].some((node) => findOwn(node, namesOne).length > 0)
-  );
+  const mentions = (test: (node: Node) => boolean) =>
+    [written, definitionOf(analysis, written)].some((node) => findOwn(node, test).length > 0);
+  const namesPerson = (node: Node) => node.kind === "field" && /^(?:user|email|name|id)$|_id$/.test(node.name);
+  return mentions(namesOne) || (mentions(namesPerson) && supplierOf(analysis, written) === "visitor");
 }
+
+const FLAG =
+  /^(?:is|can|has|may)_|^(?:admin|staff|moderator|active|allowed|approved|verified|enabled|paid|ok|n|count)$/;
+
+/** Whether 0 means "no" in a field of this name. In another, such as a user's id, it may be a value like any other. */
+export const namesFlag = (name: string): boolean => FLAG.test(name);

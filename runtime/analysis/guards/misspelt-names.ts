@@ -14,7 +14,7 @@ import { isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { literalsOf } from "../program/patterns.ts";
 import { guardIneffective, guardNameUnknown, headerCapitals } from "./catalogue.ts";
-import { supplierOf } from "./matches.ts";
+import { middlewareFunctions } from "./middleware.ts";
 
 export const misspeltNameRule: Rule = (checker, node) => {
   const { analysis } = checker;
@@ -34,7 +34,11 @@ function checkHeader({ analysis, report }: Checker, map: Expr, key: Expr): void 
   const headers = definitionOf(analysis, map);
   if (headers.kind !== "field" || headers.name !== "headers") return;
   const owner = definitionOf(analysis, headers.target);
-  if (owner.kind === "name" && supplierOf(analysis, owner) === "request") report(headerCapitals(key.at, name.value));
+  const parameter = analysis.variableOf(owner)?.declaration;
+  const isRequest =
+    (owner.kind === "name" && analysis.meaningOf(owner).kind === "request") ||
+    (parameter !== undefined && middlewareFunctions(analysis).some(({ params }) => params[0] === parameter));
+  if (isRequest) report(headerCapitals(key.at, name.value));
 }
 
 const ERROR_KINDS = ["unique", "foreign_key", "not_null", "check"];

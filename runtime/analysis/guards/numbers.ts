@@ -1,11 +1,13 @@
 // 0 is true, so a number is no condition: `{count && <Badge/>}` shows the badge for 0 as well.
 
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
 import { argumentFor } from "../graph/build.ts";
 import { isFunction } from "../graph/graph.ts";
-import { oncePerProgram } from "../program/analysis.ts";
+import { definitionOf } from "../graph/targets.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, earlyExits, resultsOf } from "../program/exits.ts";
 import { DEC, ERROR, isOnly, NUM } from "../program/kinds.ts";
@@ -14,7 +16,7 @@ import type { Binding } from "../resolve/names.ts";
 const MAX_STEPS = 500;
 
 /** The variables that `bind:` lets an input write, which gives null for an empty one. */
-const boundVariables = oncePerProgram((analysis) => {
+export const boundVariables = oncePerProgram((analysis) => {
   const bound = new Set<Binding | null>();
   for (const view of analysis.facts.views) {
     walk(view, (node) => {
@@ -23,6 +25,12 @@ const boundVariables = oncePerProgram((analysis) => {
   }
   return bound;
 });
+
+/** The type of `added.changes` allows null, since `added` may be an error. But a test of it is meant for 0. */
+function countsChanges(analysis: ProgramAnalysis, node: Expr): boolean {
+  const write = node.kind === "field" && node.name === "changes" ? definitionOf(analysis, node.target) : null;
+  return write !== null && isCall(write) && isIntrinsic(analysis.callOf(write).callee, "db.exec");
+}
 
 /**
  * Whether the value is always a number. Unlike the checker's types, this follows states, helpers' results and views'
@@ -36,6 +44,7 @@ export function isSurelyNumber({ analysis, typer }: Checker, root: Expr): boolea
 
   function isNumber(node: Expr): boolean {
     if (seen.has(node)) return true;
+    if (countsChanges(analysis, node)) return true;
     const { kinds } = typer.of(node);
     if (seen.add(node).size > MAX_STEPS || !(kinds & (NUM | DEC))) return false;
     if (isOnly(kinds, NUM | DEC)) return true;

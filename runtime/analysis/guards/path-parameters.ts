@@ -9,6 +9,7 @@ import { argumentFor } from "../graph/build.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
+import { boundVariables } from "./numbers.ts";
 
 /** The names that the program reads as `x.params.NAME`. */
 const paramsRead = oncePerProgram(({ names }) => {
@@ -44,8 +45,9 @@ export function checkedArguments(
   if (checked.length === 0) return [];
   const others = routesOf(analysis.names).filter((other) => other.route !== route.route);
   const isOfOtherPage = (maker: Node) => others.some((other) => isWithin(maker, other.route));
+  const isTypedIn = (node: Expr) => boundVariables(analysis).has(analysis.variableOf(node));
   const renamed = fn.params.flatMap(({ name }, index) => {
-    const sources = makersOf(analysis, argumentsAt(analysis, fn, index))
+    const sources = makersOf(analysis, argumentsAt(analysis, fn, index), undefined, isTypedIn)
       .filter((maker) => !isOfOtherPage(maker))
       .map((maker) => analysis.variableOf(maker)?.declaration);
     const parameter = checked.find((segment) => sources.length > 0 && sources.every((source) => source === segment));
@@ -91,8 +93,7 @@ export function untiedArgument(
     const isParameter = (maker: Expr) => analysis.variableOf(maker)?.declaration === segment;
     const argument = fn.params.find(
       ({ name }, index) =>
-        (NAMES_ROW.test(name) || name.includes(segment.name)) &&
-        sourcesOf(analysis, argumentsAt(analysis, fn, index)).some(isParameter),
+        NAMES_ROW.test(name) && sourcesOf(analysis, argumentsAt(analysis, fn, index)).some(isParameter),
     );
     if (argument) return { argument: argument.name, parameter: segment.name };
   }

@@ -37,11 +37,12 @@ export function findPlaceholders(source: string, tokens: readonly Token[], { num
     const slot = isNumbered ? (label === "" ? count : Number(label) - 1) : label;
     if (typeof slot === "number") count = Math.max(count, slot + 1);
     // A repeated name reuses its number, so that `group by` sees one expression. Not in `:a is null`, which would leave
-    // that number without a type.
-    const shares = isNumbering && keywordAt(tokens, index + 1) !== "is";
+    // that number without a type, nor beside a secret, where a blank is replaced.
+    const isSecret = isComparedWithSecret(tokens, index);
+    const shares = isNumbering && keywordAt(tokens, index + 1) !== "is" && !isSecret;
     const number = (shares ? numbers.get(slot) : undefined) ?? slots.push(slot);
     if (shares) numbers.set(slot, number);
-    if (isComparedWithSecret(tokens, index)) secrets.push(number - 1);
+    if (isSecret) secrets.push(number - 1);
     const mark = numberedMark ? ` ${numberedMark(number)} ` : "?";
     sql += source.slice(copied, token.start) + mark;
     copied = token.end;

@@ -4,15 +4,11 @@
 import type { Value } from "../../values/value.ts";
 import { keywordAt, type Token } from "./tokens.ts";
 
-const SECRET =
-  /password|passwd|secret|hash|digest|token|(?:^|_)(?:pass|pwd?|salt|t?otp|pin)(?:_|$)|(?:api|private|access)_?key/i;
 const CREDENTIAL =
-  /(?:reset|invit\w+|verif\w+|confirm\w*|access|login|share|session|auth)_?(?:code|key)|signature|authorization/i;
+  /(?:^|_)(?:pass(?:word|wd|code)?|pwd?|secrets?|tokens?|t?otp|pin|signature|authorization|(?:api|access|reset|invite|login|share|verification|confirmation)_?(?:keys?|codes?))(?:_hash|_digest)?$/i;
 
-export const namesSecret = (name: string): boolean => SECRET.test(name);
-
-/** Whether showing a value of this name gets someone in. Unlike a secret, it may be meant for its owner to see. */
-export const namesCredential = (name: string): boolean => SECRET.test(name) || CREDENTIAL.test(name);
+/** Whether showing a value of this name gets someone in. Only its last words count, so `token_type` is no such name. */
+export const namesCredential = (name: string): boolean => CREDENTIAL.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_"));
 
 const OPENS_CONDITION = ["where", "and", "or", "on", "("];
 

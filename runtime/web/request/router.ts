@@ -87,9 +87,11 @@ export class Router {
   search(segments: readonly string[]): Match[] {
     const matches: Match[] = [];
     collect(this.root, segments, 0, matches);
-    if (matches.some(takesRest) && segments.some((segment) => CHANGES_AS_PATH.test(segment)))
-      matches.push(...this.sidestepped(segments, matches));
-    return matches.length > 1 ? matches.sort((a, b) => a.order - b.order) : matches;
+    if (matches.length > 1) matches.sort(inSourceOrder);
+    const rest = matches.findIndex(takesRest);
+    if (rest >= 0 && segments.some((segment) => CHANGES_AS_PATH.test(segment)))
+      matches.splice(rest, 0, ...this.sidestepped(segments, matches).sort(inSourceOrder));
+    return matches;
   }
 
   /**
@@ -110,6 +112,8 @@ export class Router {
 }
 
 const CHANGES_AS_PATH = /[/\\]|^\.\.?$/;
+
+const inSourceOrder = (a: Match, b: Match) => a.order - b.order;
 
 const takesRest = ({ route }: Match) => route.path.at(-1)?.kind === "rest";
 

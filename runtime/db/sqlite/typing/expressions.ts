@@ -7,7 +7,7 @@ import { asFloat, asKey, assigned, asText, compared, merged, plain } from "./con
 import { type Arithmetic, decLiteral, exactSql } from "./dec-sql.ts";
 import { passedOn, type Row, rowOfSelect } from "./rows.ts";
 import { type Edit, edited, type Scope, textOf, typeOfColumn } from "./scope.ts";
-import { comparedAsTimes, isClock } from "./times.ts";
+import { comparedAsTimes, ordersByClock } from "./times.ts";
 import { ANY_NUMBER, BOOL, declaredType, INT, isDec, type SqlType, type Typed, UNKNOWN } from "./types.ts";
 
 const COMPARISONS = new Set("= == != <> < <= > >= is in between".split(" "));
@@ -89,13 +89,8 @@ function rewriteArithmetic(scope: Scope, node: Operation, operands: readonly Typ
 function rewriteOperation(scope: Scope, node: Operation): Typed {
   const { operator } = node;
   if (COMPARISONS.has(operator)) {
-    const hasClock = node.operands.some((operand) => isClock(textOf(scope, operand)));
-    const ofTimes =
-      hasClock &&
-      comparedAsTimes(
-        node,
-        node.operands.map((operand) => rewriteExpression(scope, operand)),
-      );
+    const typed = () => node.operands.map((operand) => rewriteExpression(scope, operand));
+    const ofTimes = ordersByClock(scope, node) && comparedAsTimes(scope, node, typed());
     return { sql: ofTimes || edited(scope, node, comparisonEdits(scope, operator, node.operands)), type: BOOL };
   }
   const operands = node.operands.map((operand) => rewriteExpression(scope, operand));

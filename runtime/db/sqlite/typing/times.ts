@@ -1,20 +1,30 @@
 // SQLite's clock writes "2027-01-04 09:30:00", and a program's dates are "2027-01-04T09:30:00Z". As texts, the second is
-// the later for the whole day, so `expires > datetime('now')` would keep a link alive. Such a comparison is made of times.
+// the later for the whole day, so `expires > datetime('now')` would keep a link alive. So it is respelled first.
 
 import type { Operation } from "../syntax/tree.ts";
+import { exactSql } from "./dec-sql.ts";
+import { type Edit, edited, type Scope, textOf } from "./scope.ts";
 import { isDec, isPlainNumber, type Typed } from "./types.ts";
 
-const MIRRORED: Readonly<Record<string, string>> = { "<": ">", "<=": ">=", ">": "<", ">=": "<=" };
+const ORDERINGS = ["<", "<=", ">", ">=", "between"];
+const CLOCK = /^[(\s]*(?:select\s+)?(?:datetime\s*\(|current_timestamp\b)(?!.*subsec)/is;
 
-export const isClock = (sql: string): boolean => /^(?:datetime\s*\(.*\)|current_timestamp)$/is.test(sql);
+/** A trigger or a `check` is left as it was written, since its text is stored, and quoted in errors. */
+export const ordersByClock = (scope: Scope, { operator, operands }: Operation): boolean =>
+  scope.decs === exactSql && ORDERINGS.includes(operator) && operands.some((one) => CLOCK.test(textOf(scope, one)));
 
-/** Null unless one side is SQLite's clock and the other may be a date of the program's. */
-export function comparedAsTimes({ operator }: Operation, operands: readonly Typed[]): string | null {
-  const [first, second] = operands;
-  if (!Object.hasOwn(MIRRORED, operator) || isClock(first.sql) === isClock(second.sql)) return null;
-  const [time, order, clock] = isClock(second.sql) ? [first, operator, second] : [second, MIRRORED[operator], first];
-  if (isPlainNumber(time.type) || isDec(time.type)) return null;
-  // The bound by whole days is true of every spelling in every zone, and lets SQLite use an index on the column.
-  const bound = order.startsWith(">") ? `>= date(${clock.sql}, '-1 day')` : `< date(${clock.sql}, '+2 day')`;
-  return `((${time.sql}) ${bound} and coalesce(datetime(${time.sql}), ${time.sql}) ${order} ${clock.sql})`;
+const respelled = (sql: string) => `iif((${sql}) glob '????-??-??T*', coalesce(datetime(${sql}), ${sql}), ${sql})`;
+
+/** Null if an operand is a number, which no date is. */
+export function comparedAsTimes(scope: Scope, node: Operation, operands: readonly Typed[]): string | null {
+  if (operands.some(({ type }) => isPlainNumber(type) || isDec(type))) return null;
+  const edits = operands.map(({ sql }, index): Edit => [node.operands[index], CLOCK.test(sql) ? sql : respelled(sql)]);
+  const exact = edited(scope, node, edits);
+  const column = node.operands.findIndex(({ kind }, index) => kind === "column" && !CLOCK.test(operands[index].sql));
+  if (node.operator === "between" || column < 0) return exact;
+  // No zone is more than a day from UTC. So a bound by whole days drops no row, and lets SQLite use an index.
+  const clock = operands[1 - column].sql;
+  const isLater = node.operator.startsWith(">") === (column === 0);
+  const bound = isLater ? `>= coalesce(date(${clock}, '-1 day'), '')` : `< coalesce(date(${clock}, '+2 day'), ':')`;
+  return `(${operands[column].sql} ${bound} and ${exact})`;
 }
