@@ -62,6 +62,7 @@ export const INTRINSICS = {
   // Guards
   "db.error_kind": "compared with some kinds, it does not look at the errors of others",
   "crypto.equal": "a match with a variable that is not set is a failure",
+  "crypto.hash_password": "a program that names it keeps hashes in a column called `password`",
   "crypto.hmac": "a signature is as unset as its key",
   validate: "its result says whether the data was right only by its fields",
   mcp_guard: "a text that its function gives does not refuse",

@@ -4,8 +4,8 @@
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
-import { builtinOf, isComponent, isFunction, mentions } from "../graph/graph.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
+import { builtinOf, isComponent, isFunction, leadsToIntrinsic, mentions } from "../graph/graph.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { namesFields } from "../program/outgoing.ts";
@@ -60,11 +60,21 @@ export function checkRowsSent({ analysis, typer, database, report }: Checker): v
 const PASSWORD_HASH =
   /^(?:(?:password|passwd|pass|pwd?)_?(?:hash|digest)|(?:hashed|encrypted|crypted)_?(?:password|passwd|pwd?))$/i;
 
+/** In a program that hashes passwords, a column of one of these plain names holds the hash. */
+const PASSWORD = /^(?:password|passwd|pass|pwd?)$/i;
+
+const hashesPasswords = oncePerProgram(({ graph }) =>
+  graph.edges.some((edge) => leadsToIntrinsic(edge, "crypto.hash_password")),
+);
+
+const holdsHash = (analysis: ProgramAnalysis, column: string) =>
+  PASSWORD_HASH.test(column) || (PASSWORD.test(column) && hashesPasswords(analysis));
+
 /** Routes and tools send whole rows by design, so only the one column that is never meant to leave is reported. */
 export function checkPasswordsSent({ analysis, typer, database, report }: Checker): void {
   if (!analysis.facts.usesDatabase) return;
   const findsHash = (query: Node) =>
-    [...(database.rowOf(query)?.fields?.keys() ?? [])].some((column) => PASSWORD_HASH.test(column));
+    [...(database.rowOf(query)?.fields?.keys() ?? [])].some((column) => holdsHash(analysis, column));
   if (!analysis.graph.edges.some((edge) => builtinOf(edge)?.effects?.includes("db") && findsHash(edge.node))) return;
   const flow = new Flow(analysis, typer, findsHash);
   const tools = [...analysis.graph.parents.keys()].filter(isFunction).filter(({ mcp }) => mcp);
@@ -90,12 +100,13 @@ function bodyOf(analysis: ProgramAnalysis, result: Expr): Expr {
 }
 
 /** With `{ ...user, password_hash: null }` or `set(user, "password_hash", null)`, the program has chosen what to send. */
-function replacesHash({ graph }: ProgramAnalysis, fn: FunctionNode): boolean {
+function replacesHash(analysis: ProgramAnalysis, fn: FunctionNode): boolean {
+  const { graph } = analysis;
   const namesHash = (node: Node) =>
     node.kind === "map"
       ? node.entries.some(({ kind }) => kind === "spread") &&
-        node.entries.some((entry) => entry.kind === "entry" && PASSWORD_HASH.test(entry.key))
-      : node.kind === "string" && PASSWORD_HASH.test(node.value);
+        node.entries.some((entry) => entry.kind === "entry" && holdsHash(analysis, entry.key))
+      : node.kind === "string" && holdsHash(analysis, node.value);
   const reached = [...graph.reachedFrom([fn], mentions)].filter(isFunction);
   return reached.some(({ body }) => findOwn(body, namesHash).length > 0);
 }
