@@ -21,6 +21,8 @@ function requestsIn(scenario: string) {
     const [path, options] = node.args.map(literalOf);
     if (path?.startsWith?.("/")) requests.push({ method: node.name.name, path, ...options });
   });
+  // A scenario that only calls server fns names the page that they are called from.
+  for (const [, path] of scenario.matchAll(/"x-quillo-page": "(.*?)"/g)) requests.push({ method: "get", path });
   return requests;
 }
 
@@ -49,7 +51,7 @@ for (const file of pagesIn(CONTENT)) {
         await page.goto(url + path);
         await resumed(page);
       }
-      if (requests.some(({ method }) => method === "get")) expect(loaded).not.toEqual([]);
+      if (requests.length > 0) expect(loaded).not.toEqual([]);
     });
   }
 }
