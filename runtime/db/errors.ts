@@ -28,7 +28,7 @@ export function refuseIfReadOnly(ctx: Context, deed: string): void {
   if (ctx.toolCall?.readOnly) throw new DatabaseError(`this tool is read-only, so it cannot ${deed}`, "read_only");
 }
 
-const REFUSED_ROW: readonly (string | null)[] = ["unique", "foreign_key", "not_null", "check"];
+export const REFUSED_ROW: readonly (string | null)[] = ["unique", "foreign_key", "not_null", "check"];
 const OUTAGE: readonly (string | null)[] = ["conflict", "connection"];
 
 export const isRefusedRow = ({ kind }: ErrorValue): boolean => REFUSED_ROW.includes(kind);

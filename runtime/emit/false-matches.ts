@@ -11,7 +11,7 @@ import { findOwn } from "../analysis/program/exits.ts";
 import { BOOL, LIST, NULL, NUM, STR } from "../analysis/program/kinds.ts";
 import { carrierOf, isResult, parentsOf } from "../analysis/program/parents.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
-import type { Binary, Expr, Logical, Node, Span } from "../syntax/ast.ts";
+import type { Binary, Expr, Logical, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { boxed, type Operand } from "./operand.ts";
 
@@ -33,10 +33,10 @@ function refuseEmptyPair(body: Body, sides: readonly Expr[], [left, right]: read
 }
 
 /** `sought` is what is compared with `among`, or with its items. */
-function refuseTextForNumber(body: Body, node: Node, sought: Operand, among: Operand, at: Span): void {
+function refuseTextForNumber(body: Body, sought: Operand, among: Operand, at: Span): void {
   const isPossible =
     (sought.kinds & STR && among.kinds & (NUM | LIST)) || (sought.kinds & NUM && among.kinds & (STR | LIST));
-  if (isPossible && refusingMatches(body.unit.analysis).has(node))
+  if (isPossible)
     body.line(`${body.at(at, body.call("refuseTextForNumber", boxed(body, sought), boxed(body, among)))};`);
 }
 
@@ -52,7 +52,7 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
     sides.some((side) => supplierOf(analysis, side)) &&
     !isAlsoTestedAsText(body, node)
   )
-    refuseTextForNumber(body, node, left, right, node.operatorAt);
+    refuseTextForNumber(body, left, right, node.operatorAt);
 }
 
 /** As in `id == 1 || id == "1"`. */
@@ -76,7 +76,7 @@ export function refuseFalseMatch(
   const isAdmitting = admittingMatches(analysis).has(node);
   if (isAdmitting && isIntrinsic(callee, "crypto.equal")) refuseEmptyPair(body, args, values, at);
   else if (refusingMatches(analysis).has(node) && supplierOf(analysis, args[1]))
-    refuseTextForNumber(body, node, values[1], values[0], at);
+    refuseTextForNumber(body, values[1], values[0], at);
   else if (isAdmitting && !isSpelledOut(body, args[0]) && args.some((arg) => isCredential(analysis, arg))) {
     const isEmpty = `(${boxed(body, values[1])}??"")===""`;
     failIf(body, `${result.js}&&${isEmpty}`, at, `a null or a blank was found, ${NOTHING_TO_SHOW}: refuse those first`);

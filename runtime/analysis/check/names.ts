@@ -136,8 +136,8 @@ function hasSuggestionsLeft(names: Names): boolean {
   return made < MAX_SUGGESTIONS;
 }
 
-function namesInReach(names: Names, { at }: Name): string[] {
-  const own = [...names.bindings.values()].filter(({ owner }) => !owner || isWithin({ at }, owner));
+function namesInReach(names: Names, use: Name): string[] {
+  const own = [...names.bindings.values()].filter(({ owner }) => !owner || isWithin(use, owner));
   return [
     ...own.map(({ name }) => name),
     ...names.types.keys(),

@@ -1,7 +1,7 @@
 import type { Arm, Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { branchesOf, earlyExits, findOwn, resultsOf } from "../program/exits.ts";
+import { branchesOf, findOwn, resultsIn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
 import { middlewareOpen, serverFnOutOfReach, serverFnUnconfined, serverFnUnguarded } from "./catalogue.ts";
 import { onlyLooks, usesDatabase } from "./lookups.ts";
@@ -55,12 +55,6 @@ function lastChoiceOf(fn: FunctionNode): { test: Expr; ifFalse: Expr | null; ifT
   return forNull ? { test: last.subject, ifFalse: forNull.body, ifTrue: others } : null;
 }
 
-/** What a branch gives as its value, and with `return`. */
-const resultsOfBranch = (branch: Expr | null): (Expr | null)[] => [
-  ...(branch ? earlyExits(branch) : []).flatMap((exit) => (exit.kind === "return" ? branchesOf(exit.value) : [])),
-  ...branchesOf(branch),
-];
-
 /** In `if session().user != null { is_admin() }`, the missing `else` lets in exactly those who never signed in. */
 export function checkMiddleware({ analysis, report }: Checker): void {
   let strangers: Strangers | undefined;
@@ -72,11 +66,10 @@ export function checkMiddleware({ analysis, report }: Checker): void {
     if (typeof outcome !== "boolean") continue;
     const [theirs, others] = outcome ? [choice.ifTrue, [choice.ifFalse]] : [[choice.ifFalse], choice.ifTrue];
     // A branch that ends in `return` is left to `checkEarlyReturns`.
-    const isEmpty = (branch: Expr | null) =>
-      branchesOf(branch).length > 0 && resultsOfBranch(branch).every(givesNothing);
+    const isEmpty = (branch: Expr | null) => branchesOf(branch).length > 0 && resultsIn(branch).every(givesNothing);
     const judges = (result: Expr | null) =>
       admitsSome(analysis, result) || (!!result && looksUp(analysis, result) && onlyLooks(analysis, fn));
-    if (theirs.every(isEmpty) && others.flatMap(resultsOfBranch).some(judges))
+    if (theirs.every(isEmpty) && others.flatMap(resultsIn).some(judges))
       report(middlewareOpen(choice.test.at, nameOf(fn)));
   }
 }

@@ -88,10 +88,11 @@ const stepsOf = (analysis: ProgramAnalysis): Pipe[] =>
     .filter((code) => "members" in code)
     .flatMap((group) => analysis.middlewareOf(group));
 
-export const middlewareFunctions = (analysis: ProgramAnalysis): FunctionNode[] =>
+export const middlewareFunctions = oncePerProgram((analysis): readonly FunctionNode[] =>
   stepsOf(analysis)
     .map((step) => calleeOf(analysis, step))
-    .filter(isFunction);
+    .filter(isFunction),
+);
 
 /** The lookups that must set `request.lookedUpBy`, each with the middleware that it is in. See `emptyResultOf`. */
 export const markedLookups = oncePerProgram((analysis): ReadonlyMap<Expr, FunctionNode> => {

@@ -4,6 +4,7 @@
 //   mcp_guard(tool => tool.name != "delete_al" || is_admin())
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { REFUSED_ROW } from "../../db/errors.ts";
 import type { Binary, Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { nearName } from "../check/near.ts";
@@ -41,11 +42,9 @@ function checkHeader({ analysis, report }: Checker, map: Expr, key: Expr): void 
   if (isRequest) report(headerCapitals(key.at, name.value));
 }
 
-const ERROR_KINDS = ["unique", "foreign_key", "not_null", "check"];
-
 /** In `result.error == "unique"`, the left side is the database's whole message. */
 function checkErrorKind({ analysis, report }: Checker, { left, right, at }: Binary): void {
-  if (left.kind !== "field" || left.name !== "error" || right.kind !== "string" || !ERROR_KINDS.includes(right.value))
+  if (left.kind !== "field" || left.name !== "error" || right.kind !== "string" || !REFUSED_ROW.includes(right.value))
     return;
   const source = definitionOf(analysis, left.target);
   if (isCall(source) && isIntrinsic(analysis.callOf(source).callee, "db.exec", "db.exec_many", "db.one", "db.query"))

@@ -49,15 +49,17 @@ export function branchesOf(node: Stmt | null | undefined): (Expr | null)[] {
   return node.kind === "return" || node.kind === "reply" ? [] : [node];
 }
 
+/** What a body or a branch may give, as its value or with `return`. */
+export function resultsIn(node: Stmt | null): (Expr | null)[] {
+  const returned = (node ? earlyExits(node) : []).flatMap((exit) => (exit.kind === "return" ? [exit.value] : []));
+  return [node, ...returned].flatMap(branchesOf);
+}
+
 const RESULTS = new WeakMap<FunctionNode, readonly (Expr | null)[]>();
 
 /** The expressions that may supply a function's result, apart from the errors that `?` passes on. */
 export function resultsOf(fn: FunctionNode): readonly (Expr | null)[] {
-  const results =
-    RESULTS.get(fn) ??
-    [fn.body, ...earlyExits(fn.body).flatMap((exit) => (exit.kind === "return" ? [exit.value] : []))].flatMap(
-      branchesOf,
-    );
+  const results = RESULTS.get(fn) ?? resultsIn(fn.body);
   RESULTS.set(fn, results);
   return results;
 }
