@@ -198,7 +198,6 @@ async function manifestOf({ result, expressions }, createRequire) {
 
 /** Writes the manifest apart from the code, so that a program loads only the tables of chunks that it needs. */
 function saveLibrary(library) {
-  const asJson = (value) => `export default ${JSON.stringify(JSON.stringify(value))};\n`;
   const tables = [];
   const editions = library.editions.map(({ chunks, core, exports }) => {
     const shared = tables.push({}) - 1;
@@ -209,12 +208,17 @@ function saveLibrary(library) {
     }
     return { chunks: {}, core, exports, tableOf };
   });
-  const imports = tables.map((table, at) => {
-    writeFileSync(`${ROOT}/dist/browser-chunks-${at}.js`, asJson(table));
-    return `() => import("./browser-chunks-${at}.js")`;
-  });
-  const outline = asJson({ ...library, editions });
-  writeFileSync(`${ROOT}/dist/browser-library.js`, `${outline}export const chunkTables = [${imports}];\n`);
+  // The data is CommonJS, which the command's script can load as well as a module can.
+  const importOf = (data, name) => {
+    const file = `browser-data-${name}.cjs`;
+    writeFileSync(`${ROOT}/dist/${file}`, `module.exports = ${JSON.stringify(JSON.stringify(data))};\n`);
+    return `() => import("./${file}")`;
+  };
+  writeFileSync(
+    `${ROOT}/dist/browser-library.js`,
+    `export const manifest = ${importOf({ ...library, editions }, "manifest")};
+export const chunkTables = [${tables.map(importOf)}];`,
+  );
 }
 
 /** Gives esbuild's results. */

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { Worker } from "node:worker_threads";
 import { build } from "esbuild";
 import { FOR_NODE } from "./build-package.mjs";
@@ -19,12 +19,55 @@ let seats = for n in 1..4 => Seat({ row: \`R\${n}\`, price: n * 10 })
 let shown = match total(seats) { 0 => "free", amount => <Price amount={amount}/> }
 if shown == null || len(seats) != 3 { exit(1) }`;
 
+/** Modules that take a millisecond or so to load and that a plain script never calls, with the functions in use. */
+const LOADED_ON_FIRST_CALL = {
+  "node:child_process": ["execFile", "execSync", "fork", "spawn", "spawnSync"],
+  "node:crypto": ["createHash", "createHmac", "hash", "randomBytes", "randomFillSync", "randomUUID"],
+  "node:readline": ["createInterface"],
+  "node:v8": ["getHeapStatistics", "setFlagsFromString"],
+  "entities/decode": ["decodeHTML", "decodeHTMLStrict"],
+  "js-tokens": ["default"],
+};
+
+/** Replaces each of those modules with functions that load it. To import a name that is not listed fails the build. */
+const loadOnFirstCall = {
+  name: "load-on-first-call",
+  setup(bundler) {
+    const filter = new RegExp(`^(${Object.keys(LOADED_ON_FIRST_CALL).join("|")})$`);
+    bundler.onResolve({ filter }, ({ path, namespace }) =>
+      namespace === "deferred" ? undefined : { path, namespace: "deferred" },
+    );
+    bundler.onLoad({ filter, namespace: "deferred" }, ({ path }) => {
+      const forward = (name) =>
+        `const call_${name} = (...args) => load().${name}(...args); export { call_${name} as ${name} };`;
+      const loader = `let loaded; const load = () => (loaded ??= require("${path}"));`;
+      return { contents: loader + LOADED_ON_FIRST_CALL[path].map(forward).join(""), resolveDir: ROOT };
+    });
+  },
+};
+
+/** Modules that wrap a large library and share no state with the rest. As scripts of their own they cost no start. */
+const KEPT_APART = ["runtime/builtins/std/grammars.ts", "runtime/cli/examples/parse-markdown.ts"];
+
+const keepApart = {
+  name: "keep-apart",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir }) =>
+      KEPT_APART.some((file) => resolve(ROOT, file) === resolve(resolveDir, path))
+        ? { path: `./${basename(path, ".ts")}.cjs`, external: true }
+        : undefined,
+    );
+  },
+};
+
+/** Gives esbuild's results. */
 export async function buildCommand() {
   const entryPoints = ["runtime/cli/quillo.ts", "runtime/cli/boot.ts", "runtime/hosts/node/import-module.ts"];
-  await build({ ...SCRIPT, entryPoints, entryNames: "[name]" });
+  const others = await build({ ...SCRIPT, entryPoints: [...entryPoints, ...KEPT_APART], entryNames: "[name]" });
   const built = await build({
     ...SCRIPT,
     entryPoints: ["runtime/cli/main.ts"],
+    plugins: [loadOnFirstCall, keepApart],
     // The source is read at every start. Names are kept, so that a stack trace can be read.
     minifyWhitespace: true,
     minifySyntax: true,
@@ -40,7 +83,7 @@ export async function buildCommand() {
   const path = `${ROOT}/dist/main.cjs`;
   const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   writeFileSync(path, readFileSync(path, "utf8").replace(/[^\0-\x7f]/g, escaped));
-  return built;
+  return [built, others];
 }
 
 /** See runtime/cli/boot.ts. */

@@ -24,7 +24,7 @@ export const FOR_NODE = {
   ...SPLIT,
   platform: "node",
   outdir: "dist",
-  external: Object.keys({ ...dependencies, ...optionalDependencies }),
+  external: [...Object.keys({ ...dependencies, ...optionalDependencies }), "./dist/browser-data-*"],
 };
 
 export const buildPackage = () =>

@@ -17,7 +17,7 @@ try {
   const forPages = await buildBrowserLibrary();
   const [command, exported] = await Promise.all([buildCommand(), buildPackage(), buildSandbox(), buildSearch()]);
   await saveBytecode();
-  saveLicences([command, exported, ...forPages]);
+  saveLicences([...command, exported, ...forPages]);
 } catch (error) {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error.message);

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { join } from "node:path";
-import { isatty } from "node:tty";
 import { inspect } from "node:util";
 import { Worker } from "node:worker_threads";
 import { jsonLine } from "../context/log-lines.ts";
@@ -12,7 +11,12 @@ import type { SignalRequest, StopTerms } from "./stop-signal.ts";
 const worker = new Worker(join(__dirname, "boot.cjs"), {
   argv: process.argv.slice(2),
   resourceLimits: { stackSizeMb: 256, maxYoungGenerationSizeMb: 96 },
+  stdout: true,
+  stderr: true,
 });
+// Few commands write to these streams. Node's own piping would open them first, and delay every start.
+worker.stdout.on("data", (chunk) => process.stdout.write(chunk));
+worker.stderr.on("data", (chunk) => process.stderr.write(chunk));
 
 let writesJson = false;
 const report = (message: string) =>
@@ -51,6 +55,7 @@ function passSignalsOn({ withinMs, withParent, restarts }: StopTerms): void {
   };
   process.on("SIGINT", stop).on("SIGTERM", stop);
   if (!restarts || process.platform === "win32") return;
+  const { isatty } = process.getBuiltinModule("node:tty");
   const hadTerminal = isatty(2);
   process.on("SIGHUP", () => (hadTerminal && !isatty(2) ? stop() : worker.postMessage("restart")));
 }

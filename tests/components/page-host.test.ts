@@ -86,7 +86,7 @@ test("the search finds what a server's builtin uses", () => {
 }, 60_000);
 
 test("no builtin of a page uses a member that a page lacks", async () => {
-  const { exports } = JSON.parse((await import("#browser-library")).default).editions.at(-1);
+  const { exports } = JSON.parse((await (await import("#browser-library")).manifest()).default).editions.at(-1);
   const inPages = [...BUILTINS.keys()].filter((name) => exports[`builtin ${name}`]?.expression.includes("codeIn"));
   // In a page, the emitter writes the result of `classes()` in place of the call.
   const problems = inPages

@@ -114,7 +114,7 @@ test("long children are sent once, unless the page cannot give them back", async
 });
 
 test("the browser's library has every builtin that a component may use", async () => {
-  const { exports } = JSON.parse((await import("#browser-library")).default).editions.at(-1);
+  const { exports } = JSON.parse((await (await import("#browser-library")).manifest()).default).editions.at(-1);
   const allowed = [...BUILTINS.values()].filter(({ where = "browser" }) => where === "browser");
   expect(allowed.map(({ name }) => name).filter((name) => !(`builtin ${name}` in exports))).toEqual([]);
 });

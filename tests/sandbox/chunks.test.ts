@@ -48,7 +48,7 @@ test("a program reads no more of the browser's library than its components use",
     const source = `component Shown(text: str) = <p>{${shown}}</p>\nroute GET / = <Shown text="a" />`;
     const { output } = await sandbox.run({ ...example(source), scenario: 'print(visitor().get("/").status)' });
     expect(output).toMatch(/200$/);
-    const tables = network.read.filter((name) => name.startsWith("browser-chunks"));
+    const tables = network.read.filter((name) => /^browser-data-\d/.test(name));
     return gzipSync(tables.map((name) => readFileSync(`${ROOT}/dist/sandbox/guest/${name}`)).join("")).length / 1000;
   };
   const withBuiltin = await kilobytesFor("upper(text)");

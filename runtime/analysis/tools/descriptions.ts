@@ -5,11 +5,12 @@ import { descriptionInvisibleCharacter } from "./catalogue.ts";
 
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Bidi_Control}\u2028\u2029\ufff9-\ufffb]|(?![\t\n])\p{Cc}/u;
 
-/**
- * Matches the invisible characters that have a proper use: in an emoji, or between letters of a script that joins them.
- */
-const SHAPING =
-  /(?<=\p{Emoji})[\ufe0e\ufe0f]|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?)\u200d(?=\p{Extended_Pictographic})|(?<=[\u0620-\u0dff])[\u200c\u200d](?=[\u0620-\u0dff])/gu;
+/** Blanks the invisible characters that have a proper use: in an emoji, or between letters of a script that joins them. */
+const withoutShaping = (text: string) =>
+  text.replace(
+    /(?<=\p{Emoji})[\ufe0e\ufe0f]|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?)\u200d(?=\p{Extended_Pictographic})|(?<=[\u0620-\u0dff])[\u200c\u200d](?=[\u0620-\u0dff])/gu,
+    " ",
+  );
 
 const DESCRIPTION_LINE = /\/\/[/!].*/s;
 
@@ -24,8 +25,7 @@ export function checkDescriptions(file: SourceFile, report: (diagnostic: Diagnos
   let start = 0;
   file.source.split("\n").forEach((text, index) => {
     const comment = DESCRIPTION_LINE.exec(text);
-    const found =
-      comment && described.has(comment[0].slice(3).trim()) && INVISIBLE.exec(comment[0].replace(SHAPING, " "));
+    const found = comment && described.has(comment[0].slice(3).trim()) && INVISIBLE.exec(withoutShaping(comment[0]));
     if (found) {
       const offset = start + comment.index + found.index;
       const at = { file: file.path, start: offset, end: offset + found[0].length, line: index + 1 };

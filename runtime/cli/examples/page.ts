@@ -2,15 +2,12 @@
 
 import { readFileSync } from "node:fs";
 import type { Root } from "mdast";
-import remarkFrontmatter from "remark-frontmatter";
-import remarkGfm from "remark-gfm";
-import remarkParse from "remark-parse";
-import { unified } from "unified";
 import { Comments } from "../../syntax/comments.ts";
 import { parse } from "../../syntax/parse.ts";
 import { Source } from "../../syntax/source.ts";
 import { examplesIn, type PageExample, type Problem } from "../../testing/remark-examples.ts";
 import { utf8Text } from "../project-files.ts";
+import { parseMarkdown } from "./parse-markdown.ts";
 import { type Change, isClosed, withOutputs } from "./write-output.ts";
 
 export interface Page {
@@ -26,8 +23,6 @@ export interface Page {
   rewritten(changes: readonly Change[]): string;
 }
 
-const markdown = unified().use(remarkParse).use(remarkFrontmatter).use(remarkGfm);
-
 function readText(path: string) {
   const whole = utf8Text(readFileSync(path));
   const mark = whole?.startsWith("\uFEFF") ? "\uFEFF" : "";
@@ -36,7 +31,7 @@ function readText(path: string) {
 }
 
 function readMarkdown(text: string) {
-  const tree: Root = markdown.parse(text);
+  const tree = parseMarkdown(text);
   const openFenceOf = ({ fences }: PageExample) =>
     [fences.main, fences.scenario, fences.output].find((fence) => fence && !isClosed(text, fence))?.position?.start
       .line;

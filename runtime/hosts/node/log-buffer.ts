@@ -1,6 +1,4 @@
 import { constants, fstatSync, openSync, writeSync } from "node:fs";
-import { Socket } from "node:net";
-import { isatty } from "node:tty";
 
 /** A pipe takes a write of up to 4,096 bytes whole, so the lines of several instances do not run into each other. */
 const BATCH_LENGTH = 4000;
@@ -14,6 +12,9 @@ type WriteSome = (bytes: Buffer) => number;
 export function withoutBlocking(descriptor: number): WriteSome {
   const writeTo = (target: number) => (bytes: Buffer) => writeSync(target, bytes);
   if (process.platform === "win32") return writeTo(descriptor);
+  // Only a server gets here, so a script starts without these modules.
+  const { Socket } = process.getBuiltinModule("node:net");
+  const { isatty } = process.getBuiltinModule("node:tty");
   try {
     const { O_WRONLY, O_NONBLOCK, O_NOCTTY } = constants;
     // The terminal is opened afresh, because the shell shares our descriptor and expects it to block.

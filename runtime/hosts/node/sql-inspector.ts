@@ -1,3 +1,4 @@
+import { execFile, spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
 import { totalmem } from "node:os";
 import type { Inspection, InspectionJob, InspectSql } from "../../context/sql-inspection.ts";
@@ -22,7 +23,6 @@ export type Patience = "wait" | "wait-once" | (() => void);
 
 /** WebAssembly's optimising compiler would take longer than all the work. */
 const pgliteArguments = () => ["--liftoff-only", require.resolve("#pglite-process")];
-const childProcesses = () => require("node:child_process") as typeof import("node:child_process");
 
 /** Answers from the cache, and asks the engine only about what is new. */
 export function createSqlInspector(patience: Patience): InspectSql {
@@ -33,7 +33,7 @@ export function createSqlInspector(patience: Patience): InspectSql {
   function askInBackground(job: InspectionJob, news: InspectionJob, onAnswer: () => void): void {
     if (isBusy) return;
     isBusy = true;
-    const child = childProcesses().execFile(process.execPath, pgliteArguments(), PROCESS_OPTIONS, (error, output) => {
+    const child = execFile(process.execPath, pgliteArguments(), PROCESS_OPTIONS, (error, output) => {
       isBusy = false;
       if (error) return;
       cache.add(job, JSON.parse(output));
@@ -49,7 +49,7 @@ export function createSqlInspector(patience: Patience): InspectSql {
     }
     if (patience === "wait-once" && !(isRoomy() && cache.isWritable())) return null;
     const options = { ...PROCESS_OPTIONS, input: JSON.stringify(news) };
-    const { status, stdout } = childProcesses().spawnSync(process.execPath, pgliteArguments(), options);
+    const { status, stdout } = spawnSync(process.execPath, pgliteArguments(), options);
     if (status === 0) return cache.add(job, JSON.parse(stdout));
     process.stderr.write("warning: the SQL was not checked, because PGlite could not build the schema in memory\n");
     return null;

@@ -1,4 +1,4 @@
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { getHeapStatistics } from "node:v8";
@@ -42,7 +42,6 @@ export class HelperProcess {
 
   constructor(private readonly onEnd: () => void) {
     const require = createRequire(import.meta.url);
-    const { fork } = require("node:child_process") as typeof import("node:child_process");
     // Standard output may be a protocol's channel, as under `quillo mcp`.
     const stdio = ["ignore", "ignore", "inherit", "ipc"] as const;
     this.child = fork(require.resolve("#sqlite-helper"), {

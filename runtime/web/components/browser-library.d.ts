@@ -1,8 +1,9 @@
 // The type of `#browser-library`, which tools/build-browser.mjs writes.
 
-/** A `Library` as JSON, whose editions have their chunks' places in `chunkTables` and not their code. */
-declare const outline: string;
-export default outline;
+/** Loads the JSON text of one part of the library. */
+export type JsonFile = () => Promise<{ default: string }>;
 
-/** Each loads some of one edition's `chunks`, as JSON. */
-export declare const chunkTables: readonly (() => Promise<{ readonly default: string }>)[];
+/** A `Library` whose editions have their chunks' places in `chunkTables`, and not their code. */
+export const manifest: JsonFile;
+/** Each holds some of one edition's `chunks`. */
+export const chunkTables: readonly JsonFile[];
