@@ -6,7 +6,11 @@ const logLine = (level: Level, summary: string) =>
     name: `log.${level}`,
     parameters: {
       message: { type: "any", about: "What happened, in words that stay the same each time" },
-      fields: { type: "map?", about: "The details, by name", optional: true },
+      fields: {
+        type: "any",
+        about: "A map of details. Any other value, such as an error, is the field `detail`",
+        optional: true,
+      },
     },
     result: "null",
     summary,

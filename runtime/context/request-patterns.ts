@@ -4,7 +4,7 @@ import { convertedText, FormNode, hasNumberWithComma, WITHOUT_COMMA } from "../v
 import { entriesOf, entryOf, isMap, mapFrom } from "../values/map.ts";
 import type { Mismatch, Type } from "../values/types.ts";
 import { ErrorValue, Html, Response, type Value, type ValueMap } from "../values/value.ts";
-import { holdsNothing } from "../values/verdicts.ts";
+import { holdsNothing, saysNo } from "../values/verdicts.ts";
 import { type Problem, Refusal } from "./definitions.ts";
 import type { CurrentRequest } from "./request.ts";
 
@@ -74,7 +74,7 @@ export const misfit = (problems: readonly Problem[]): Refusal => new Refusal(400
 
 /** What a middleware's result ends the request with; undefined to go on. A lookup that found nothing refuses. */
 export function middlewareAnswer(result: Value, isLookup: boolean): Value | Refusal | undefined {
-  if (result === false || (isLookup && holdsNothing(result))) return new Refusal(403, []);
+  if (result === false || saysNo(result) || (isLookup && holdsNothing(result))) return new Refusal(403, []);
   // A sign-in form or a "not allowed" page is meant to be shown in place of the route's.
   if (result instanceof Html) return new Response(403, {}, result);
   if (typeof result === "function") fail("a middleware gave a function, which nothing calls: give its result");

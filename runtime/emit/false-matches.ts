@@ -28,8 +28,9 @@ function refuseEmptyPair(body: Body, sides: readonly Expr[], [left, right]: read
   const bothAre = (js: string) => `${boxed(body, left)}===${js}&&${boxed(body, right)}===${js}`;
   if (left.kinds & right.kinds & NULL)
     failIf(body, bothAre("null"), at, `both sides are null, ${NOTHING_TO_SHOW}: refuse a null first`);
-  if (left.kinds & right.kinds & STR && sides.some((side) => isCredential(analysis, side)))
-    failIf(body, bothAre('""'), at, `both sides are blank, ${NOTHING_TO_SHOW}: refuse a blank first`);
+  if (!(left.kinds & right.kinds & STR) || !sides.some((side) => isCredential(analysis, side))) return;
+  failIf(body, bothAre('""'), at, `both sides are blank, ${NOTHING_TO_SHOW}: refuse a blank first`);
+  failIf(body, bothAre('"null"'), at, `a null has become the text "null", ${NOTHING_TO_SHOW}: refuse a null first`);
 }
 
 /** `sought` is what is compared with `among`, or with its items. */
@@ -47,12 +48,17 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
   if (!isOnServer(body)) return;
   const sides = [node.left, node.right];
   if (admittingMatches(analysis).has(node)) refuseEmptyPair(body, sides, [left, right], node.operatorAt);
-  else if (
-    refusingMatches(analysis).has(node) &&
-    sides.some((side) => supplierOf(analysis, side)) &&
-    !isAlsoTestedAsText(body, node)
-  )
+  else if (!refusingMatches(analysis).has(node)) return;
+  else if (node.right.kind === "bool") refuseNumberForBool(body, node, left, node.right.value);
+  else if (sides.some((side) => supplierOf(analysis, side)) && !isAlsoTestedAsText(body, node))
     refuseTextForNumber(body, left, right, node.operatorAt);
+}
+
+/** SQLite's integer columns keep a bool as 1 or 0, so `if user.banned == true { reply 403 }` would refuse no one. */
+function refuseNumberForBool(body: Body, { left, operatorAt }: Binary, flag: Operand, bool: boolean): void {
+  if (!(flag.kinds & NUM) || supplierOf(body.unit.analysis, left) === "request") return;
+  const message = `a guard compared ${Number(bool)} with \`${bool}\`, which is never equal: compare it with a number, or declare the column \`boolean\``;
+  failIf(body, `${boxed(body, flag)}===${Number(bool)}`, operatorAt, message);
 }
 
 /** As in `id == 1 || id == "1"`. */

@@ -6,7 +6,7 @@ import { isTruthy } from "../values/errors.ts";
 import { Failure, Signal } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
 import { ErrorValue, type Fn, type Value, type ValueMap } from "../values/value.ts";
-import { holdsNothing } from "../values/verdicts.ts";
+import { holdsNothing, saysNo } from "../values/verdicts.ts";
 import type { Sender } from "./exchange.ts";
 import type { Primitive } from "./primitives/primitive.ts";
 import { Refused } from "./questions/halts.ts";
@@ -33,7 +33,7 @@ export function* passesGuards(sender: Sender, { name, kind, facts, shownBy }: Pr
     for (const guard of sender.ctx.program.mcp.guards) {
       const about = { name, kind, read_only: facts.readOnly, ...(shownBy && { from_component: true }) };
       const verdict = yield* runHook(sender, guard, about);
-      if (!isTruthy(verdict) || holdsNothing(verdict)) return false;
+      if (!isTruthy(verdict) || holdsNothing(verdict) || saysNo(verdict)) return false;
     }
     return true;
   } catch (thrown) {

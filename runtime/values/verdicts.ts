@@ -3,7 +3,7 @@
 import { Dec } from "./dec.ts";
 import { fail } from "./failure.ts";
 import { isList, itemsOf } from "./list.ts";
-import { isMap, valuesOf } from "./map.ts";
+import { entryOf, isMap, valuesOf } from "./map.ts";
 import { isNum, toNumber } from "./numbers.ts";
 import type { Value } from "./value.ts";
 
@@ -17,6 +17,12 @@ export function holdsNothing(value: Value): boolean {
   if (value instanceof Dec) return value.coefficient === 0n;
   return value === null || value === false || value === "" || (isNum(value) && toNumber(value) === 0);
 }
+
+const VERDICT_FIELDS = ["ok", "valid", "allowed", "authorized", "success"];
+
+/** A guard's report of its own verdict, such as `{ valid: false, reason: "expired" }`. */
+export const saysNo = (value: Value): boolean =>
+  isMap(value) && VERDICT_FIELDS.some((name) => entryOf(value, name) === false);
 
 const spells = (text: Value, number: Value): boolean =>
   typeof text === "string" && isNum(number) && text.trim() !== "" && Number(text) === toNumber(number);

@@ -7,7 +7,10 @@ import { inferToolResults } from "../database/tool-results.ts";
 import { checkTextFlow } from "../flow/check.ts";
 import { checkPasswordsSent, checkRowsSent } from "../flow/whole-rows.ts";
 import { checkEarlyReturns, checkMiddleware, checkServerFns } from "../guards/check.ts";
+import { checkTestedUpdates } from "../guards/conditional-updates.ts";
+import { checkIdentityArguments, identityRule } from "../guards/identities.ts";
 import { ignoredCheckRule } from "../guards/ignored-checks.ts";
+import { impossibleTestRule } from "../guards/impossible-tests.ts";
 import { misspeltNameRule } from "../guards/misspelt-names.ts";
 import { checkOpenTools } from "../guards/open-tools.ts";
 import { checkUnsentRefusals } from "../guards/unsent-refusals.ts";
@@ -43,6 +46,8 @@ const RULES: readonly Rule[] = [
   habitRule,
   ignoredCheckRule,
   misspeltNameRule,
+  impossibleTestRule,
+  identityRule,
   markupRule,
   requestRule,
   surpriseRule,
@@ -62,6 +67,8 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkPlaces,
   checkServerFns,
   checkOpenTools,
+  checkIdentityArguments,
+  checkTestedUpdates,
   checkMiddleware,
   checkEarlyReturns,
   checkWordedRefusals,

@@ -4,9 +4,10 @@ import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { integerCondition } from "../database/catalogue.ts";
 import { holdsIntegerFlag } from "../database/row-uses.ts";
 import { columnName } from "../database/rows.ts";
-import { conditionFunction, conditionNumber, guardIneffective } from "../guards/catalogue.ts";
+import { definitionOf } from "../graph/targets.ts";
+import { comparisonMissing, conditionFunction, conditionNumber, guardIneffective } from "../guards/catalogue.ts";
 import { checkCollectionTest, checkNullTest } from "../guards/conditions.ts";
-import { guardTests } from "../guards/matches.ts";
+import { guardTests, isCredential } from "../guards/matches.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
 import { isCall } from "../program/calls.ts";
 import { DEC, FN, isOnly, NUM, STR } from "../program/kinds.ts";
@@ -17,7 +18,9 @@ import { describe } from "./static-type.ts";
 
 export const habitRule: Rule = (checker, node, { parent, fn }) => {
   const { analysis, names, report } = checker;
-  if (node.kind === "if" || node.kind === "ternary" || node.kind === "while") checkCondition(checker, node.condition);
+  if (node.kind === "logical" && isBareAlternative(node)) report(comparisonMissing(node.right.at));
+  else if (node.kind === "if" || node.kind === "ternary" || node.kind === "while")
+    checkCondition(checker, node.condition);
   else if (node.kind === "arm" && node.guard) checkCondition(checker, node.guard);
   else if (node.kind === "unary" && node.operator === "!") checkCondition(checker, node.operand);
   else if (node.kind === "logical" && node.operator !== "??" && !isHarmlessDefault(node))
@@ -36,14 +39,15 @@ export const habitRule: Rule = (checker, node, { parent, fn }) => {
     const isIndexOf = (side: Expr) => isCall(side) && isIntrinsic(analysis.callOf(side).callee, "index_of");
     const sides = [node.left, node.right];
     if (sides.some(isIndexOf) && sides.some((side) => side.kind === "int" && side.value === -1n))
-      report(minusOne(checker, node));
+      report(errorInGuard(checker, node, problems.indexOfMinusOne(node.at)));
   }
 };
 
-function minusOne({ analysis }: Checker, test: Expr): Diagnostic {
-  const warning = problems.indexOfMinusOne(test.at);
-  return guardTests(analysis).has(test) ? guardIneffective(test.at, warning.message, `${warning.hint}`) : warning;
-}
+/** A test that always comes out the same is only a warning, unless a guard depends on it. */
+const errorInGuard = ({ analysis }: Checker, test: Expr, warning: Diagnostic): Diagnostic =>
+  guardTests(analysis).has(definitionOf(analysis, test))
+    ? guardIneffective(test.at, warning.message, `${warning.hint}`)
+    : warning;
 
 /** `x || ""`, `x || 0`, `x || []` and `x || {}` give what JavaScript would. */
 const isHarmlessDefault = ({ operator, right }: Logical) =>
@@ -53,10 +57,17 @@ const isHarmlessDefault = ({ operator, right }: Logical) =>
     (right.kind === "list" && right.items.length === 0) ||
     (right.kind === "map" && right.entries.length === 0));
 
+/** As in `role == "admin" || "owner"`, where the second text stands alone and is true. */
+function isBareAlternative({ operator, left, right }: Logical): boolean {
+  const compared = left.kind === "logical" && left.operator === operator ? left.right : left;
+  if (compared.kind !== "binary" || compared.right.kind !== "string") return false;
+  return operator === "||" && compared.operator === "==" && right.kind === "string" && right.value !== "";
+}
+
 /** The left side of `&&` and `||` is tested wherever they stand; the right side only in a condition. */
 function checkCondition(checker: Checker, node: Expr): void {
-  if (node.kind === "logical" && node.operator !== "??") checkCondition(checker, node.right);
-  else checkTested(checker, node);
+  if (node.kind !== "logical" || node.operator === "??") checkTested(checker, node);
+  else if (!isBareAlternative(node)) checkCondition(checker, node.right);
 }
 
 function checkTested(checker: Checker, node: Expr): void {
@@ -74,5 +85,6 @@ function checkTested(checker: Checker, node: Expr): void {
   if (type.kinds === FN) report(conditionFunction(node.at, mention(node)));
   if (type.kinds === 0 || !isOnly(type.kinds, STR | NUM | DEC)) return;
   const hint = 'compare it with `""`, or write `filled(text) ?? other`';
-  report(problems.alwaysTruthy(node.at, mention(node), describe(type), hint));
+  const warning = problems.alwaysTruthy(node.at, mention(node), describe(type), hint);
+  report(isCredential(checker.analysis, node) ? errorInGuard(checker, node, warning) : warning);
 }

@@ -42,6 +42,11 @@ export const contentTypeOpen = defineError("content_type_open", (source: string)
   hint: "send it as `bytes(...)`, in which no script can run, or write the content type yourself",
 }));
 
+export const storedTextInMarkup = defineError("stored_text_in_markup", (source: string) => ({
+  message: `tags are added to text from ${source}, which is not escaped, and this program stores its visitors' text`,
+  hint: "write markup, which escapes its holes; for line breaks, use `markdown` or the style `white-space: pre-line`",
+}));
+
 export const uploadAsPage = defineError("upload_as_page", (source: string) => ({
   message: `this sends text from ${source} as a page of this site, and it may be a visitor's upload`,
   hint: "send it as `bytes(...)`, in which no script can run; for a page that you trust, use `raw`",
@@ -61,6 +66,6 @@ export const secretSent = defineError("secret_sent", (name: string, query: strin
 }));
 
 export const passwordSent = defineError("password_sent", (sender: string, query: string) => ({
-  message: `\`${sender}\` answers with a password's hash, which the \`*\` of ${query} finds`,
-  hint: "list the columns that the caller may see; if it may see the hash too, name that among them",
+  message: `\`${sender}\` sends a password's hash or a token that opens an account, which the \`*\` of ${query} finds`,
+  hint: "list the columns that the caller may see; if it may see that one too, name it among them",
 }));

@@ -4,7 +4,7 @@ import type { Builtin, Parameter, TextUse } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Span } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
-import { builtinOf, type Edge } from "../graph/graph.ts";
+import { builtinOf, type Edge, leadsToIntrinsic } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -65,6 +65,8 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
         given.map((source) => deeper(source, path)),
         usedAs,
       );
+      if (origin?.kind === "outside" && usedAs === "markup")
+        checkStoredText(analysis, flow, edge.call?.args[index], report);
       if (
         !origin ||
         (origin.kind === "outside" && usedAs !== "sql") ||
@@ -80,6 +82,37 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
       }[usedAs];
       report(problem(at, describe(origin, at), builtin.name));
     }
+  }
+}
+
+/**
+ * Stored text may be a page that the site's owner wrote, so `raw(page.html)` is trusted. But a program that adds tags to it,
+ * as `raw(replace(note.body, "\n", "<br>"))` does, takes it for plain text.
+ */
+function checkStoredText(
+  analysis: ProgramAnalysis,
+  flow: Flow,
+  text: Expr | undefined,
+  report: Checker["report"],
+): void {
+  const hasTag = (piece: Expr | string) =>
+    /<\w/.test((typeof piece === "string" ? piece : literalText(analysis, piece)) ?? "");
+  const addsTags = (maker: Expr) => {
+    const call = isCall(maker) ? analysis.callOf(maker) : null;
+    const pieces =
+      joinedPieces(analysis, maker) ?? (call?.callee.kind === "builtin" && call.callee.builtin.pure ? call.args : []);
+    return pieces.some(hasTag);
+  };
+  const storesRequestText = () =>
+    analysis.graph.edges.some(
+      (edge) =>
+        leadsToIntrinsic(edge, "db.exec") &&
+        flow.originOf(edge.call?.args.slice(1).map((value) => part(value)) ?? [], "markup")?.kind === "request",
+    );
+  for (const maker of makersOf(analysis, text ? [text] : [], undefined, addsTags).filter(addsTags)) {
+    const origin = flow.originOf([part(maker)], "markup");
+    if (origin?.name.startsWith("db.") && storesRequestText())
+      report(problems.storedTextInMarkup(maker.at, describe(origin, maker.at)));
   }
 }
 

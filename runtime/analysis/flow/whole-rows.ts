@@ -4,7 +4,9 @@
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
-import { builtinOf, isComponent, isFunction, leadsToIntrinsic, mentions } from "../graph/graph.ts";
+import { PropReads } from "../components/prop-reads.ts";
+import { argumentFor } from "../graph/build.ts";
+import { builtinOf, isComponent, isFunction, leadsToIntrinsic, mentions, type Vertex } from "../graph/graph.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
@@ -63,33 +65,56 @@ const PASSWORD_HASH =
 /** In a program that hashes passwords, a column of one of these plain names holds the hash. */
 const PASSWORD = /^(?:password|passwd|pass|pwd?)$/i;
 
+/** Whoever reads one of these can take the account over, and its owner gets it by mail or only once. */
+const ACCOUNT_KEY =
+  /^(?:(?:password_?)?reset|reset_?password|verify|verification|confirm|confirmation|remember)_?token$|^(?:t?otp|mfa|two_?factor)_?secret$/i;
+
 const hashesPasswords = oncePerProgram(({ graph }) =>
   graph.edges.some((edge) => leadsToIntrinsic(edge, "crypto.hash_password")),
 );
 
-const holdsHash = (analysis: ProgramAnalysis, column: string) =>
-  PASSWORD_HASH.test(column) || (PASSWORD.test(column) && hashesPasswords(analysis));
+const opensAccount = (analysis: ProgramAnalysis, column: string) =>
+  PASSWORD_HASH.test(column) || ACCOUNT_KEY.test(column) || (PASSWORD.test(column) && hashesPasswords(analysis));
 
-/** Routes and tools send whole rows by design, so only the one column that is never meant to leave is reported. */
+/** Routes, tools and props send whole rows by design, so only the columns that are never meant to leave are reported. */
 export function checkPasswordsSent({ analysis, typer, database, report }: Checker): void {
   if (!analysis.facts.usesDatabase) return;
-  const findsHash = (query: Node) =>
-    [...(database.rowOf(query)?.fields?.keys() ?? [])].some((column) => holdsHash(analysis, column));
-  if (!analysis.graph.edges.some((edge) => builtinOf(edge)?.effects?.includes("db") && findsHash(edge.node))) return;
-  const flow = new Flow(analysis, typer, findsHash);
+  const keysFoundBy = (query: Node) =>
+    [...(database.rowOf(query)?.fields?.keys() ?? [])].filter((column) => opensAccount(analysis, column));
+  const queries = analysis.graph.edges.filter((edge) => builtinOf(edge)?.effects?.includes("db"));
+  const keys = new Set(queries.flatMap(({ node }) => keysFoundBy(node)));
+  if (keys.size === 0) return;
+  const isWrongKey = (key: Expr | undefined) => key?.kind === "string" && !keys.has(key.value);
+  const flow = new Flow(analysis, typer, (query) => keysFoundBy(query).length > 0, isWrongKey);
+  const check = (sender: string, value: Expr | null) => {
+    const origin = value && flow.originOf([part(bodyOf(analysis, value))], "whole row");
+    if (origin) report(passwordSent(value.at, sender, describe(origin, value.at)));
+  };
   const tools = [...analysis.graph.parents.keys()].filter(isFunction).filter(({ mcp }) => mcp);
   const senders = [
     ...routesOf(analysis.names).map(({ route, path }) => ({ fn: route.handler, name: `${route.method} ${path}` })),
     ...tools.map((fn) => ({ fn, name: `${fn.name}` })),
   ];
   for (const { fn, name } of senders) {
-    if (namesFields(analysis, fn.result) || replacesHash(analysis, fn)) continue;
+    if (namesFields(analysis, fn.result) || replacesKey(analysis, fn, keys)) continue;
     const replies = findOwn(fn.body, (node) => node.kind === "reply").flatMap(({ value }) => branchesOf(value));
-    for (const result of [...resultsOf(fn), ...replies]) {
-      const origin = result && flow.originOf([part(bodyOf(analysis, result))], "whole row");
-      if (origin) report(passwordSent(result.at, name, describe(origin, result.at)));
-    }
+    for (const result of [...resultsOf(fn), ...replies]) check(name, result);
   }
+  for (const { component, from, value } of propsSentWhole(analysis))
+    if (!replacesKey(analysis, from, keys)) check(`<${component.name}>`, value);
+}
+
+/** The values of props that are written into the page with all their fields. */
+function propsSentWhole(analysis: ProgramAnalysis) {
+  const reads = new PropReads(analysis);
+  return analysis.facts.views.filter(isComponent).flatMap((component) =>
+    component.params.flatMap((param, index) => {
+      const read = namesFields(analysis, param.type) ? null : reads.ofParameter(param);
+      if (read !== "whole" && read?.items !== "whole") return [];
+      const tags = analysis.graph.edgesTo(component).filter(({ from }) => !isComponent(from));
+      return tags.map((tag) => ({ component, from: tag.from, value: argumentFor(tag, component, index) ?? null }));
+    }),
+  );
 }
 
 /** The body that a call such as `respond(201, user)` is given, and otherwise the result itself. */
@@ -100,13 +125,13 @@ function bodyOf(analysis: ProgramAnalysis, result: Expr): Expr {
 }
 
 /** With `{ ...user, password_hash: null }` or `set(user, "password_hash", null)`, the program has chosen what to send. */
-function replacesHash(analysis: ProgramAnalysis, fn: FunctionNode): boolean {
+function replacesKey(analysis: ProgramAnalysis, code: Vertex, keys: ReadonlySet<string>): boolean {
   const { graph } = analysis;
-  const namesHash = (node: Node) =>
+  const namesKey = (node: Node) =>
     node.kind === "map"
       ? node.entries.some(({ kind }) => kind === "spread") &&
-        node.entries.some((entry) => entry.kind === "entry" && holdsHash(analysis, entry.key))
-      : node.kind === "string" && holdsHash(analysis, node.value);
-  const reached = [...graph.reachedFrom([fn], mentions)].filter(isFunction);
-  return reached.some(({ body }) => findOwn(body, namesHash).length > 0);
+        node.entries.some((entry) => entry.kind === "entry" && keys.has(entry.key))
+      : node.kind === "string" && keys.has(node.value);
+  const reached = [...graph.reachedFrom([code], mentions)].filter(isFunction);
+  return reached.some(({ body }) => findOwn(body, namesKey).length > 0);
 }

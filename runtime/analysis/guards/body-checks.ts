@@ -18,7 +18,8 @@ import {
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { eachPart } from "../program/survey.ts";
-import { Strangers } from "./strangers.ts";
+import { asksForRole } from "./roles.ts";
+import { strangersOf } from "./strangers.ts";
 
 /** A test and its outcome, linked to the conditions that enclose it. */
 export interface Condition {
@@ -32,16 +33,18 @@ const REFUSING_STATUSES = [401, 403];
 export class BodyChecks {
   /** The innermost condition under which each node is evaluated, within its function. */
   readonly conditions = new Map<Node, Condition>();
-  private readonly strangers: Strangers;
   private readonly parents = new Map<Node, Node>();
   /** For each function, the nodes by which it refuses a visitor directly, and not through a call. */
   private readonly refusals = new Map<Vertex, Node[]>();
   private readonly refusing: Reach;
   private readonly known = new Map<Node, boolean>();
 
-  constructor(private readonly analysis: ProgramAnalysis) {
+  /** With `kind` "roles", a check counts only if it turns away some of those who are signed in, for lack of a role. */
+  constructor(
+    private readonly analysis: ProgramAnalysis,
+    private readonly kind: "all" | "roles",
+  ) {
     const { graph, names } = analysis;
-    this.strangers = new Strangers(analysis);
     for (const file of names.files) this.visit(file, file, null);
     // A helper's `return` only ends the helper.
     const stopsCaller = (edge: Edge) => this.refusals.get(edge.to)?.some(({ kind }) => kind !== "return");
@@ -70,7 +73,7 @@ export class BodyChecks {
     const builtin = edge?.label === "call" ? builtinOf(edge) : null;
     const first = builtin?.result === "response" ? edge.call?.args[0] : null;
     const status = node.kind === "reply" ? node.status : first?.kind === "int" ? Number(first.value) : 0;
-    if (REFUSING_STATUSES.includes(status)) return true;
+    if (REFUSING_STATUSES.includes(status)) return this.kind === "all" || this.some(condition, true);
     if (node.kind !== "reply" && node.kind !== "return" && !(builtin && intrinsicOf(builtin) === "err")) return false;
     if (node.kind === "return" && node.value && condition?.holds && this.passesOnRefusal(node.value, condition.test))
       return true;
@@ -83,7 +86,7 @@ export class BodyChecks {
     const variable = this.analysis.variableOf(value);
     const isTested =
       findOwn(test, (node) => node.kind === "name" && this.analysis.variableOf(node) === variable).length > 0;
-    return variable !== null && isTested && this.strangers.dependsOnVisitor(test);
+    return this.kind === "all" && variable !== null && isTested && strangersOf(this.analysis).dependsOnVisitor(test);
   }
 
   /**
@@ -92,7 +95,8 @@ export class BodyChecks {
    */
   private some(innermost: Condition | null, isMet: boolean, isSure = false): boolean {
     for (let condition = innermost; condition; condition = condition.outer) {
-      const outcome = this.strangers.outcomeOf(condition.test);
+      if (this.kind === "roles" && !asksForRole(this.analysis, condition.test)) continue;
+      const outcome = strangersOf(this.analysis).outcomeOf(condition.test);
       if (outcome === "unclear" ? !isSure : outcome === (condition.holds === isMet)) return true;
     }
     return false;

@@ -25,7 +25,7 @@ export const serverFnOutOfReach = defineWarning("server_fn_out_of_reach", (name:
 
 export const toolUnguarded = defineError("tool_unguarded", (name: string, route: string) => ({
   message: `anyone who is signed in could call \`${name}\` as a tool: the middleware of \`${route}\` does not run for that`,
-  hint: `make the same check in \`mcp_guard\`, or check \`session()\` in \`${name}\` too`,
+  hint: `make the same check in \`mcp_guard\`, or in \`${name}\` itself`,
 }));
 
 export const responseUnsent = defineError("response_unsent", (callee: string) => ({
@@ -77,6 +77,41 @@ export const middlewareOpen = defineError("middleware_open", (name: string, retu
   hint: returnsEarly
     ? "write `return false` to refuse them, or `return true` to let them in"
     : "give `false` for them to refuse, as in `else { false }`, or `true` to let them in",
+}));
+
+export const comparisonMissing = defineError("comparison_missing", () => ({
+  message: "this text is compared with nothing, and is true by itself, so the test always passes",
+  hint: 'compare each one, as in `role == "admin" || role == "owner"`, or use `contains`',
+}));
+
+export const neverEqual = defineError("never_equal", (reason: string, hint: string) => ({
+  message: `these two are never equal: ${reason}`,
+  hint,
+}));
+
+export const changesUnread = defineError("changes_unread", () => ({
+  message: "this update refuses by changing no row, and nothing asks whether it did",
+  hint: "test its `changes`, as in `if db.exec(...)?.changes == 0 { reply 409 }`",
+}));
+
+export const refusalInCallback = defineError("refusal_in_callback", (callee: string) => ({
+  message: `this response only becomes an item of what \`${callee}\` gives, so the work goes on`,
+  hint: "end the request from any depth with `reply`, as in `reply 422 ...`",
+}));
+
+export const identityShared = defineError("identity_shared", (name: string) => ({
+  message: `all requests share \`${name}\`, so one visitor would be taken for another`,
+  hint: "look the visitor up in a function, and call that from the middleware and from each route",
+}));
+
+export const identityReplaced = defineError("identity_replaced", (key: string) => ({
+  message: `the request may hold its own \`${key}\`, which would replace the one before it`,
+  hint: `write \`${key}\` after the spread`,
+}));
+
+export const identityFromCaller = defineError("identity_from_caller", (name: string, parameter: string) => ({
+  message: `the page gives \`${name}\` the visitor as \`${parameter}\`, but a caller can give it anyone`,
+  hint: `read \`session()\` in \`${name}\` instead`,
 }));
 
 export const conditionFunction = defineError("condition_function", (what: string) => ({

@@ -8,7 +8,7 @@ import { onlyLooks, usesDatabase } from "./lookups.ts";
 import { answersYesOrNothing, givesNothing, lastDecisionOf, looksUp, middlewareFunctions } from "./middleware.ts";
 import { untiedArgument } from "./path-parameters.ts";
 import { accessToServerFns, type Page } from "./server-fns.ts";
-import { Strangers } from "./strangers.ts";
+import { strangersOf } from "./strangers.ts";
 
 export function checkServerFns({ analysis, report }: Checker): void {
   const stepsOf = ({ route, steps }: Page) => route.groups.flatMap(({ middleware }) => middleware).slice(0, steps);
@@ -57,12 +57,10 @@ function lastChoiceOf(fn: FunctionNode): { test: Expr; ifFalse: Expr | null; ifT
 
 /** In `if session().user != null { is_admin() }`, the missing `else` lets in exactly those who never signed in. */
 export function checkMiddleware({ analysis, report }: Checker): void {
-  let strangers: Strangers | undefined;
   for (const fn of new Set(middlewareFunctions(analysis))) {
     const choice = lastChoiceOf(fn);
     if (!choice || testsRequest(analysis, choice.test) || answersYesOrNothing(fn)) continue;
-    strangers ??= new Strangers(analysis);
-    const outcome = strangers.outcomeOf(choice.test);
+    const outcome = strangersOf(analysis).outcomeOf(choice.test);
     if (typeof outcome !== "boolean") continue;
     const [theirs, others] = outcome ? [choice.ifTrue, [choice.ifFalse]] : [[choice.ifFalse], choice.ifTrue];
     // A branch that ends in `return` is left to `checkEarlyReturns`.
@@ -82,7 +80,6 @@ function emptyReturnOf(branch: Stmt | undefined): Stmt | null {
 
 /** In `if session().user == null { return }; is_admin()`, the `return` reads as a refusal and is none. */
 export function checkEarlyReturns({ analysis, report }: Checker): void {
-  let strangers: Strangers | undefined;
   for (const fn of new Set(middlewareFunctions(analysis))) {
     const results = resultsOf(fn);
     // A function that does nothing but give `true` or nothing would be pointless if both were a yes.
@@ -96,8 +93,7 @@ export function checkEarlyReturns({ analysis, report }: Checker): void {
       const test = node.kind === "if" ? node.condition : isFallback ? node.left : null;
       const exit = emptyReturnOf(node.kind === "if" ? node.whenTrue : isFallback ? node.right : undefined);
       if (!test || !exit || answersYesOrNothing(fn)) continue;
-      strangers ??= new Strangers(analysis);
-      const letsStrangersIn = !testsRequest(analysis, test) && strangers.outcomeOf(test) === !isFallback;
+      const letsStrangersIn = !testsRequest(analysis, test) && strangersOf(analysis).outcomeOf(test) === !isFallback;
       if ((judgesAtEnd && letsStrangersIn) || saysOnlyYes()) report(middlewareOpen(exit.at, nameOf(fn), true));
     }
   }

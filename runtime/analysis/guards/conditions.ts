@@ -10,7 +10,7 @@ import type { Binary, Expr, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { mention } from "../check/naming.ts";
 import { literalText } from "../graph/literal-text.ts";
-import { fixedValue } from "../graph/targets.ts";
+import { definitionOf, fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { containsNode } from "../program/contents.ts";
@@ -21,6 +21,7 @@ import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
 import { helperBehind, refusesWithError } from "./lookups.ts";
+import { guardTests } from "./matches.ts";
 import { outcomesOf } from "./worded-refusals.ts";
 
 const MAX_DEPTH = 8;
@@ -69,9 +70,20 @@ function alwaysHasRow(analysis: ProgramAnalysis, { callee, args }: CallShape): b
 
 const ROW_HINT = "the query always gives a row: name its column with `as`, and test that";
 
-export function checkCollectionTest({ analysis, report }: Checker, node: Expr): void {
+/** As in `if !verify(request) { reply 401 }`, where `verify` gives `{ valid: false }`. */
+function checkMapTest({ analysis, report }: Checker, node: Expr): void {
+  const helper = guardTests(analysis).has(definitionOf(analysis, node)) ? helperBehind(analysis, node) : null;
+  if (!helper || analysis.resultKinds(helper) !== MAP) return;
+  report(conditionCollection(node.at, mention(node), "map", "test one of its fields"));
+}
+
+export function checkCollectionTest(checker: Checker, node: Expr): void {
+  const { analysis, report } = checker;
   const found = builtinBehind(analysis, node) ?? queryAmongBools(analysis, node);
-  if (!found) return;
+  if (!found) {
+    checkMapTest(checker, node);
+    return;
+  }
   const { builtin, call, kinds } = found;
   // A query that could not be run fails the condition. Only one that writes can be refused, and so be false.
   const givesRows = isIntrinsic(call.callee, "db.query") && changeBy(analysis, builtin, call.args) !== "yes";

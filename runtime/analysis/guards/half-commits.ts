@@ -17,13 +17,17 @@ import type { Checker } from "../check/checker.ts";
 import { isFunction, leadsToIntrinsic, runs } from "../graph/graph.ts";
 import { definitionOf, fixedValue, targetOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
 import { earlyExits, findOwn, resultsOf } from "../program/exits.ts";
-import { HTML, isOnly } from "../program/kinds.ts";
+import { BOOL, HTML, isOnly } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import { changeBy } from "../tools/changes.ts";
 import { commitPartial, refusalCommits, refusalUndoes } from "./catalogue.ts";
+import { helperBehind } from "./lookups.ts";
+import { guardTests } from "./matches.ts";
 import { isWording } from "./worded-refusals.ts";
+
+const MAX_DEPTH = 4;
 
 const writers = oncePerProgram((analysis) =>
   analysis.graph.reach(
@@ -152,8 +156,20 @@ class Exits {
   }
 }
 
-/** `work` is the function that is given to `db.transaction`. */
-export function checkHalfCommits({ analysis, report }: Checker, work: Expr | undefined): void {
+/** As in `let paid = db.transaction(...)?; if !paid { reply 409 }`, directly or by way of the helper that gives it. */
+function refusesOnFalse(analysis: ProgramAnalysis, transaction: Node): boolean {
+  const gives = (written: Expr | null, depth = 0): boolean => {
+    const node = written && definitionOf(analysis, written);
+    if (!node || node === transaction || depth > MAX_DEPTH) return node === transaction;
+    if (node.kind === "try") return gives(node.value, depth + 1);
+    const helper = helperBehind(analysis, node);
+    return helper !== null && resultsOf(helper).some((result) => gives(result, depth + 1));
+  };
+  return [...guardTests(analysis)].some(([test, admitsWhen]) => admitsWhen && gives(test));
+}
+
+export function checkHalfCommits({ analysis, report }: Checker, transaction: CallShape): void {
+  const work = transaction.args.at(-1);
   const fn = work ? targetOf(analysis, work) : null;
   if (!isFunction(fn)) return;
   const paths = new Exits(analysis);
@@ -180,17 +196,20 @@ export function checkHalfCommits({ analysis, report }: Checker, work: Expr | und
     const isFalse = value.kind === "bool" && !value.value;
     const isPage = isResponse || isOnly(analysis.kindsOf(value), HTML);
     const isEmpty = value.kind === "return" || value.kind === "null";
+    const isComputed = value.kind !== "bool" && !isVerdict && isOnly(analysis.kindsOf(value), BOOL);
+    if (isComputed && refusesOnFalse(analysis, transaction.node)) report(refusalCommits(result.at));
     if (!isFalse && !isPage && !isVerdict && !isEmpty && !isWording(value)) continue;
     const fuller = exits.filter((other) => other !== exit && writes.every((write) => other.writes.includes(write)));
     const isAlike = (other: Expr | null) => !!other && sameText(analysis, other, result);
     const others = fuller.filter((other) => !isAlike(other.result));
     const skipsWrites = others.some((other) => other.writes.length > writes.length);
-    // An early `return` after a query, such as of the stock, may be a refusal or a success. The program must say which.
+    // An early `return` in a loop, or after a query such as of the stock, may be a refusal or a success. The program must say which.
     const isOnQuery = decisions.some(([condition]) => paths.readsDatabase(condition, fn));
     const isEarly = result.kind === "return" || parentsOf(analysis).get(result)?.kind === "return";
     const hasOtherEnd = isEmpty ? skipsWrites || others.some((other) => other.result) : others.length > 0;
     if (isVerdict || ((endsAtFailure || isFalse) && hasOtherEnd)) report(refusalCommits(result.at));
-    else if (isOnQuery && isEarly && (isEmpty ? hasOtherEnd : skipsWrites)) report(refusalCommits(result.at, false));
+    else if (isEarly && (isEmpty ? isOnQuery && hasOtherEnd : (isOnQuery || repeated.length > 0) && skipsWrites))
+      report(refusalCommits(result.at, false));
     else if (skipsWrites) report(commitPartial(result.at));
   }
 }

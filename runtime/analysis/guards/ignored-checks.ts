@@ -7,28 +7,40 @@
 
 import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { namesCredential } from "../../db/sql/secrets.ts";
 import type { Block, Expr, Let, Node, Pattern, Stmt } from "../../syntax/ast.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
-import { builtinOf } from "../graph/graph.ts";
+import { builtinOf, isFunction } from "../graph/graph.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
-import { branchesOf, findOwn } from "../program/exits.ts";
+import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import * as problems from "./catalogue.ts";
+import { checkDroppedUpdate } from "./conditional-updates.ts";
 import { checkHalfCommits } from "./half-commits.ts";
-import { asksWhoItIs, helperBehind, questionAskedBy, refusesWithError } from "./lookups.ts";
-import { guardTests } from "./matches.ts";
+import {
+  asksWhoItIs,
+  builtinCalledBy,
+  helperBehind,
+  questionAskedBy,
+  refusesWithError,
+  withoutTry,
+} from "./lookups.ts";
+import { guardTests, refuses } from "./matches.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
   if (isCall(node) && isIntrinsic(checker.analysis.callOf(node).callee, "db.transaction"))
-    checkHalfCommits(checker, checker.analysis.callOf(node).args.at(-1));
+    checkHalfCommits(checker, checker.analysis.callOf(node));
   if (node.kind !== "block") return;
   for (const statement of node.body.slice(0, -1)) {
     if (statement.kind === "let") for (const check of [checkFallback, checkKept]) check(checker, statement, node);
-    for (const value of droppedValues(statement)) checkDropped(checker, value);
+    for (const value of droppedValues(statement)) {
+      checkDropped(checker, value);
+      if (isInTransaction(checker.analysis, node)) checkDroppedUpdate(checker, value);
+    }
   }
 };
 
@@ -38,13 +50,6 @@ const droppedValues = (statement: Stmt): Expr[] =>
     return value?.kind === "for" || value?.kind === "while" ? droppedValues(value.body) : (value ?? []);
   });
 
-function builtinCalledBy(analysis: ProgramAnalysis, node: Expr): Builtin | null {
-  const callee = isCall(node) ? analysis.callOf(node).callee : null;
-  return callee?.kind === "builtin" ? callee.builtin : null;
-}
-
-const withoutTry = (node: Expr): Expr => (node.kind === "try" ? node.value : node);
-
 const isValidation = (analysis: ProgramAnalysis, node: Expr) =>
   isCall(node) && isIntrinsic(analysis.callOf(node).callee, "validate");
 
@@ -52,7 +57,9 @@ function checkDropped(checker: Checker, value: Expr): void {
   const { analysis, report } = checker;
   const builtin = builtinCalledBy(analysis, value);
   const question = questionAskedBy(checker, withoutTry(value));
-  if (question) report(problems.verdictDropped(value.at, `${question.name}`, false));
+  const refusal = refusalInCallback(analysis, value);
+  if (refusal) report(problems.refusalInCallback(refusal.at, `${builtin?.name}`));
+  else if (question) report(problems.verdictDropped(value.at, `${question.name}`, false));
   else if (builtin?.result === "response") report(problems.responseUnsent(value.at, builtin.name));
   else if (isValidation(analysis, withoutTry(value))) report(problems.validationIgnored(value.at));
   // Only checks that give a bool are reported: `?` does nothing to `false`, while a dropped error value fails by
@@ -61,13 +68,25 @@ function checkDropped(checker: Checker, value: Expr): void {
   else if (builtin?.pure && builtin.result.match(/^(list|map)/) && !builtin.waits) checkLostChange(checker, value);
 }
 
+/** In `map(items, (item) => { if ... { return respond(422) } ... })`, the `return` ends only that one call. */
+function refusalInCallback(analysis: ProgramAnalysis, call: Expr): Expr | undefined {
+  const { callee } = isCall(call) ? analysis.callOf(call) : { callee: null };
+  if (callee?.kind !== "builtin" || callee.builtin.resultHolds !== "callback-results") return undefined;
+  const callbacks = analysis.graph.edgesAt(call).flatMap(({ to, argument }) => (argument && isFunction(to) ? to : []));
+  return callbacks
+    .flatMap(resultsOf)
+    .filter((result) => result !== null)
+    .find((result) => builtinCalledBy(analysis, result)?.result === "response" && refuses(analysis, result, true));
+}
+
 /** After `push(errors, "too many")`, `errors` is still empty, so `if len(errors) > 0 { reply 422 }` refuses nothing. */
 function checkLostChange({ analysis, report }: Checker, call: Expr): void {
   const { name, args } = analysis.callOf(call as CallShape["node"]);
   const variable = args[0] && analysis.variableOf(args[0]);
   const isGuarded = (use: Node) => [...guardTests(analysis).keys()].some((test) => isWithin(use, test));
-  if (variable?.references.some(isGuarded)) {
-    const reason = `\`${name}\` does not change \`${variable.name}\`, which a guard tests`;
+  const hidesSecret = args[1]?.kind === "string" && namesCredential(args[1].value);
+  if (variable && (hidesSecret || variable.references.some(isGuarded))) {
+    const reason = `\`${name}\` does not change \`${variable.name}\`, which ${hidesSecret ? "keeps its secret" : "a guard tests"}`;
     report(problems.guardIneffective(call.at, reason, `write \`${variable.name} = ${name}(${variable.name}, ...)\``));
   }
 }

@@ -13,8 +13,8 @@ import { findOwn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL, RESPONSE, typeKinds } from "../program/kinds.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
-import { Strangers } from "./strangers.ts";
-import { outcomesOf } from "./worded-refusals.ts";
+import { strangersOf } from "./strangers.ts";
+import { isWording, outcomesOf } from "./worded-refusals.ts";
 
 /** When in doubt this says no, since a builtin that declares nothing may still print, wait or fail on purpose. */
 function onlyReads(analysis: ProgramAnalysis, builtin: Builtin, { label, call }: Edge): boolean {
@@ -40,7 +40,6 @@ const surveyOf = oncePerProgram((analysis) => {
   return {
     acting: new Set([...actingItself, ...graph.reach((edge) => mentions(edge) && acts(edge), mentions).goals.keys()]),
     judging: graph.reach(judges, mentions).goals,
-    strangers: new Strangers(analysis),
   };
 });
 
@@ -55,10 +54,12 @@ export function questionAskedBy(checker: Checker, node: Expr, callers: FunctionN
   const callee = isCall(node) ? analysis.callOf(node).callee : null;
   if (callee?.kind !== "function" || callers.includes(callee.fn) || !onlyLooks(analysis, callee.fn)) return null;
   const { fn } = callee;
-  const { judging, strangers } = surveyOf(analysis);
+  const { judging } = surveyOf(analysis);
+  const strangers = strangersOf(analysis);
   const answers = resultsOf(fn).filter((result): result is Expr => result !== null && result.kind !== "null");
   // One that has no way to say no is called for the errors that its `?` passes on.
   if (answers.every((answer) => answer.kind === "bool" && answer.value)) return null;
+  if (answers.some(isWording) && strangers.dependsOnVisitor(node)) return fn;
   if (answers.every((answer) => isOnly(typer.of(answer).kinds, BOOL)))
     return judging.has(fn) || strangers.dependsOnVisitor(node) ? fn : null;
   // A call such as `int(session().user)` may be there for its error too, which stops the caller when it is dropped.
@@ -73,6 +74,13 @@ export function questionAskedBy(checker: Checker, node: Expr, callers: FunctionN
 const isQuery = ({ graph }: ProgramAnalysis, call: Expr): boolean =>
   graph.edgesAt(call).some((edge) => builtinOf(edge)?.effects?.includes("db"));
 
+export const withoutTry = (node: Expr): Expr => (node.kind === "try" ? node.value : node);
+
+export function builtinCalledBy(analysis: ProgramAnalysis, node: Node): Builtin | null {
+  const callee = isCall(node) ? analysis.callOf(node).callee : null;
+  return callee?.kind === "builtin" ? callee.builtin : null;
+}
+
 /** The program's own function whose result this is, directly or by way of a constant. */
 export function helperBehind(analysis: ProgramAnalysis, written: Expr): FunctionNode | null {
   const node = fixedValue(analysis, written) ?? written;
@@ -84,7 +92,7 @@ export const refusesWithError = (analysis: ProgramAnalysis, fn: FunctionNode): b
   outcomesOf(analysis, fn).some((one) => one && isCall(one) && isIntrinsic(analysis.callOf(one).callee, "err"));
 
 export const asksWhoItIs = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
-  surveyOf(analysis).strangers.dependsOnVisitor(fn.body);
+  strangersOf(analysis).dependsOnVisitor(fn.body);
 
 const databaseUsers = oncePerProgram(({ graph }) =>
   graph.reach((edge) => builtinOf(edge)?.effects?.includes("db"), mentions),

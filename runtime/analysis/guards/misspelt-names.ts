@@ -14,14 +14,14 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { literalsOf } from "../program/patterns.ts";
-import { guardIneffective, guardNameUnknown, headerCapitals } from "./catalogue.ts";
+import { guardIneffective, guardNameUnknown, headerCapitals, neverEqual } from "./catalogue.ts";
 import { middlewareFunctions } from "./middleware.ts";
 
 export const misspeltNameRule: Rule = (checker, node) => {
   const { analysis } = checker;
   if (node.kind === "index") checkHeader(checker, node.target, node.index);
   if (node.kind === "field") checkHeader(checker, node.target, { kind: "string", at: node.nameAt, value: node.name });
-  if (node.kind === "binary") checkErrorKind(checker, node);
+  if (node.kind === "binary") for (const check of [checkErrorKind, checkMethod]) check(checker, node);
   if (!isCall(node)) return;
   const { callee, args } = analysis.callOf(node);
   if (callee.kind === "builtin" && callee.builtin.parameters?.key && args[1]) checkHeader(checker, args[0], args[1]);
@@ -32,14 +32,24 @@ export const misspeltNameRule: Rule = (checker, node) => {
 function checkHeader({ analysis, report }: Checker, map: Expr, key: Expr): void {
   const name = definitionOf(analysis, key);
   if (name.kind !== "string" || !/[A-Z]/.test(name.value)) return;
-  const headers = definitionOf(analysis, map);
-  if (headers.kind !== "field" || headers.name !== "headers") return;
-  const owner = definitionOf(analysis, headers.target);
+  if (isOfRequest(analysis, map, "headers")) report(headerCapitals(key.at, name.value));
+}
+
+function checkMethod({ analysis, report }: Checker, { left, right, at }: Binary): void {
+  if (right.kind === "string" && /[a-z]/.test(right.value) && isOfRequest(analysis, left, "method"))
+    report(neverEqual(at, "a request's method is in capitals", `write "${right.value.toUpperCase()}"`));
+}
+
+/** Whether the value is this field of `request`, or of the request that a middleware is given. */
+function isOfRequest(analysis: ProgramAnalysis, written: Expr, field: string): boolean {
+  const node = definitionOf(analysis, written);
+  if (node.kind !== "field" || node.name !== field) return false;
+  const owner = definitionOf(analysis, node.target);
   const parameter = analysis.variableOf(owner)?.declaration;
-  const isRequest =
+  return (
     (owner.kind === "name" && analysis.meaningOf(owner).kind === "request") ||
-    (parameter !== undefined && middlewareFunctions(analysis).some(({ params }) => params[0] === parameter));
-  if (isRequest) report(headerCapitals(key.at, name.value));
+    (parameter !== undefined && middlewareFunctions(analysis).some(({ params }) => params[0] === parameter))
+  );
 }
 
 /** In `result.error == "unique"`, the left side is the database's whole message. */

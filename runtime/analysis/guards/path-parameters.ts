@@ -56,7 +56,7 @@ export function checkedArguments(
   return [...checked.map(({ name }) => ({ argument: name, parameter: name })), ...renamed];
 }
 
-const argumentsAt = ({ graph }: ProgramAnalysis, fn: FunctionNode, index: number): Expr[] =>
+export const argumentsAt = ({ graph }: ProgramAnalysis, fn: FunctionNode, index: number): Expr[] =>
   graph.edgesTo(fn).flatMap((edge) => argumentFor(edge, fn, index) ?? []);
 
 /** The values that these are made from: through variables and helpers, fields, and the arguments of builtins. */

@@ -3,7 +3,7 @@
 
 import { parameterAt } from "../../builtins/declare.ts";
 import type { ServerFnCallers } from "../../context/definitions.ts";
-import type { FunctionNode } from "../../syntax/ast.ts";
+import type { FunctionNode, Node } from "../../syntax/ast.ts";
 import { edgesIn } from "../components/evaluation.ts";
 import {
   append,
@@ -18,11 +18,14 @@ import {
   type Vertex,
 } from "../graph/graph.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { parentsOf } from "../program/parents.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import { componentTools } from "../tools/components.ts";
 import { toolFacts } from "../tools/facts.ts";
 import { BodyChecks } from "./body-checks.ts";
+import { builtinCalledBy } from "./lookups.ts";
 import { checkedArguments } from "./path-parameters.ts";
+import { ignoresRoles } from "./roles.ts";
 import { switchedOff } from "./switches.ts";
 
 /** A page that can call a server fn, and how many steps of its route's middleware come before it. */
@@ -57,14 +60,16 @@ export const accessToServerFns = oncePerProgram((analysis): ReadonlyMap<Function
 
 class Search {
   private readonly checks: BodyChecks;
+  private readonly roleChecks: BodyChecks;
   private readonly looking: Reach;
   /** The routes, indexed by their handler and by each of their groups. */
   private readonly routes = new Map<Vertex, Omit<Page, "steps">[]>();
 
   constructor(private readonly analysis: ProgramAnalysis) {
-    this.checks = new BodyChecks(analysis);
+    this.checks = new BodyChecks(analysis, "all");
+    this.roleChecks = new BodyChecks(analysis, "roles");
     this.looking = analysis.graph.reach(
-      (edge) => edge.to === REQUEST || (mentions(edge) && builtinOf(edge)?.usesSession),
+      (edge) => (edge.to === REQUEST || (mentions(edge) && builtinOf(edge)?.usesSession)) && !this.isLogged(edge.node),
       mentions,
     );
     for (const [index, route] of routesOf(analysis.names).entries())
@@ -75,11 +80,15 @@ class Search {
     const { graph } = this.analysis;
     // Only a call from browser code counts. A call from a route or another server fn does not expose the function to a
     // page.
-    const users = graph.reach(graph.edgesTo(fn).filter(mentions), (edge) => showsPage(edge) && !isServerFn(edge.to));
-    const tags = [...users.goals.keys()]
-      .filter(isComponent)
-      .flatMap((component) => graph.edgesTo(component).filter(showsPage));
-    const reachWithout = (isLeftOut: (edge: Edge) => boolean) =>
+    const tagsWithout = (isLeftOut: (edge: Edge) => boolean) => {
+      const uses = graph.edgesTo(fn).filter((edge) => mentions(edge) && !isLeftOut(edge));
+      const users = graph.reach(uses, (edge) => showsPage(edge) && !isServerFn(edge.to) && !isLeftOut(edge));
+      return [...users.goals.keys()]
+        .filter(isComponent)
+        .flatMap((component) => graph.edgesTo(component).filter(showsPage));
+    };
+    const allTags = tagsWithout(() => false);
+    const reachWithout = (isLeftOut: (edge: Edge) => boolean, tags = allTags) =>
       graph.reach(
         tags.filter((edge) => !isLeftOut(edge)),
         (edge) => showsPage(edge) && !isLeftOut(edge),
@@ -88,7 +97,10 @@ class Search {
     const mentioning = reachWithout(() => false);
     const isOff = (edge: Edge) => switchedOff(this.analysis, this.checks.conditions, mentioning, edge);
     const showing = reachWithout(isOff);
-    const open = this.looking.goals.has(fn) ? showing : reachWithout((edge) => isOff(edge) || this.checks.hides(edge));
+    const skipped = this.checksSkippedBy(fn);
+    // Inside a component most conditions are on its data, so only one on a role counts, as in `{is_admin && <button/>}`.
+    const isForRole = (edge: Edge) => isComponent(edge.from) && this.roleChecks.hides(edge);
+    const open = skipped ? reachWithout((edge) => isOff(edge) || skipped.hides(edge), tagsWithout(isForRole)) : showing;
     const pages = this.pagesOf(open);
     const counted = new Set(pages.map(({ route }) => route));
     const errorPages = [...open.goals.keys()]
@@ -103,6 +115,19 @@ class Search {
       isOnErrorPage: errorPages.length > 0,
       unprotected: this.pagesOf(showing).filter(({ route }) => !counted.has(route)),
     };
+  }
+
+  /** To print or log who is calling checks nothing. */
+  private isLogged(node: Node): boolean {
+    const parent = parentsOf(this.analysis).get(node);
+    if (!parent || parent.kind === "block" || parent.kind === "logical") return false;
+    return builtinCalledBy(this.analysis, parent)?.reports === true || this.isLogged(parent);
+  }
+
+  /** The checks in the bodies of pages that this server fn does not make again, if there may be any. */
+  private checksSkippedBy(fn: FunctionNode): BodyChecks | null {
+    if (!this.looking.goals.has(fn)) return this.checks;
+    return ignoresRoles(this.analysis, fn) ? this.roleChecks : null;
   }
 
   private setsErrorPage({ label, node, argument }: Edge): boolean {

@@ -8,7 +8,7 @@ import { variablesOf } from "../flow/variables.ts";
 import { argumentFor } from "../graph/build.ts";
 import { builtinOf, isFunction, type Reach, runs } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import type { Binding } from "../resolve/names.ts";
 
@@ -21,7 +21,9 @@ export type Outcome = boolean | "anyone" | "unclear";
 
 const negated = (outcome: Outcome): Outcome => (typeof outcome === "boolean" ? !outcome : outcome);
 
-export class Strangers {
+export const strangersOf = oncePerProgram((analysis) => new Strangers(analysis));
+
+class Strangers {
   private readonly identifying: Reach;
   private readonly variables = new Map<Binding, boolean>();
 

@@ -4,6 +4,7 @@ import type BetterSqlite from "better-sqlite3";
 import { driverError, type SqliteCell, type SqliteStatement } from "../../context/host-database.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import { DEC_FUNCTIONS, DEC_SUM } from "../../db/sqlite/decs/functions.ts";
+import { SAME_TIME_UNIT } from "../../db/sqlite/time-units.ts";
 import type { SqlFunction } from "../common/pinned-sql-functions.ts";
 import { BINDING_VERSION, loadBetterSqlite } from "./better-sqlite.ts";
 
@@ -27,7 +28,7 @@ export class NativeConnection {
   ) {
     if (!fs.existsSync(dirname(path))) throw driverError("unable to open database file", "SQLITE_CANTOPEN");
     this.database = new (loadBetterSqlite())(path, { timeout: 0, fileMustExist: mustExist }).defaultSafeIntegers();
-    this.define(DEC_FUNCTIONS);
+    this.define([...DEC_FUNCTIONS, SAME_TIME_UNIT]);
     const { name, ...sum } = DEC_SUM;
     this.database.aggregate(name, { ...sum, deterministic: true } as never);
     this.database.aggregate(COLLECT, {

@@ -3,6 +3,7 @@ import { driverError, type SqliteCell } from "../../context/host-database.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import { quotedName } from "../../db/sql/names.ts";
 import { DEC_FUNCTIONS, DEC_SUM, type DecTotal } from "../../db/sqlite/decs/functions.ts";
+import { SAME_TIME_UNIT } from "../../db/sqlite/time-units.ts";
 import { SEED_OF_EXAMPLES, seededRandom } from "../../testing/seeded-random.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
 import {
@@ -172,7 +173,7 @@ export class WasmSqlite {
       randomBytes: (count) => this.chance.randomBytes(count),
       evaluate: (sql, values) => this.query(this.plain, sql, values, true).rows[0][0],
     });
-    for (const { name, deterministic, call } of [...functions, ...DEC_FUNCTIONS]) {
+    for (const { name, deterministic, call } of [...functions, ...DEC_FUNCTIONS, SAME_TIME_UNIT]) {
       const xFunc = (_context: number, ...args: unknown[]) => this.keepingError(() => call(...(args as SqliteCell[])));
       db.createFunction({ name, xFunc, arity: -1, deterministic, innocuous: true });
     }

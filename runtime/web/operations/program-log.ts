@@ -2,9 +2,9 @@ import type { Context } from "../../context/context.ts";
 import { escapeControls, escapeJsonControls, type Level } from "../../context/log-lines.ts";
 import { noteReported } from "../../context/unseen-errors.ts";
 import { writeJson } from "../../values/json-write.ts";
-import { entriesOf } from "../../values/map.ts";
+import { entriesOf, isMap } from "../../values/map.ts";
 import { nestedText, textOf } from "../../values/print.ts";
-import type { Value, ValueMap } from "../../values/value.ts";
+import type { Value } from "../../values/value.ts";
 
 /** A field under one of these names would hide the line's own, and a map of fields may come from a visitor. */
 const OWN_FIELDS = ["time", "level", "message", "rid", "traceparent", "tenant"];
@@ -32,9 +32,10 @@ function textLine({ request }: Context, level: Level, message: string, fields: F
 /** The code of `log.info`, `log.warn` or `log.error`. */
 export const logAt =
   (level: Level) =>
-  (ctx: Context, message: Value, fields?: ValueMap | null): null => {
+  (ctx: Context, message: Value, details: Value = null): null => {
     const { host, settings } = ctx.program;
-    noteReported(ctx, [message, fields ?? null]);
-    host.log((settings.log === "json" ? jsonLine : textLine)(ctx, level, textOf(message), entriesOf(fields ?? {})));
+    noteReported(ctx, [message, details]);
+    const fields: Fields = isMap(details) ? entriesOf(details) : details === null ? [] : [["detail", details]];
+    host.log((settings.log === "json" ? jsonLine : textLine)(ctx, level, textOf(message), fields));
     return null;
   };

@@ -2,6 +2,7 @@
 // the later for the whole day, so `expires > datetime('now')` would keep a link alive. So it is respelled first.
 
 import type { Operation } from "../syntax/tree.ts";
+import { SAME_TIME_UNIT } from "../time-units.ts";
 import { exactSql } from "./dec-sql.ts";
 import { type Edit, edited, type Scope, textOf } from "./scope.ts";
 import { isDec, isPlainNumber, type Typed } from "./types.ts";
@@ -27,4 +28,18 @@ export function comparedAsTimes(scope: Scope, node: Operation, operands: readonl
   const isLater = node.operator.startsWith(">") === (column === 0);
   const bound = isLater ? `>= coalesce(date(${clock}, '-1 day'), '')` : `< coalesce(date(${clock}, '+2 day'), ':')`;
   return `(${operands[column].sql} ${bound} and ${exact})`;
+}
+
+const EXPIRY = /expir|until|deadline/;
+
+/** Makes a comparison with an expiry fail where it holds only because the two times are in different units. */
+export function withUnitsChecked(scope: Scope, { operator, operands }: Operation, comparison: string): string {
+  const column = operands.find((one) => one.kind === "column" && EXPIRY.test(one.name));
+  if (column?.kind !== "column" || scope.decs !== exactSql || !/^[<>]=?$/.test(operator)) return comparison;
+  const other = operands[operands[0] === column ? 1 : 0];
+  // A migration from one unit to another tells them apart by a literal.
+  if (other.kind === "number" || other.kind === "string") return comparison;
+  const times = [`'${column.name.replaceAll("'", "''")}'`, textOf(scope, column), textOf(scope, other)];
+  // The comparison stays a term of its own, so that SQLite can still use an index for it.
+  return `(${comparison} and ${SAME_TIME_UNIT.name}(${times.join(", ")}))`;
 }

@@ -1,0 +1,68 @@
+// Who the visitor is must come from the session on each call. These let someone else's identity take its place:
+//
+//   fn auth(request) { current_user = user_of(request) }      // one variable for all the requests under way
+//   { owner: session().user, ...request.json }                // the body's `owner` replaces the session's
+//   <Tasks owner={session().user}/>                           // the page passes `owner` on, and a caller may pass any
+
+import type { Assign, Expr, FunctionNode } from "../../syntax/ast.ts";
+import type { Checker, Rule } from "../check/checker.ts";
+import { makersOf } from "../flow/joined-text.ts";
+import { definitionOf } from "../graph/targets.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { findOwn } from "../program/exits.ts";
+import { identityFromCaller, identityReplaced, identityShared } from "./catalogue.ts";
+import { usesDatabase } from "./lookups.ts";
+import { supplierOf } from "./matches.ts";
+import { middlewareFunctions } from "./middleware.ts";
+import { argumentsAt } from "./path-parameters.ts";
+import { accessToServerFns } from "./server-fns.ts";
+import { strangersOf } from "./strangers.ts";
+
+export const identityRule: Rule = (checker, node, { fn }) => {
+  if (node.kind === "assign" && fn) checkSharedVariable(checker, node, fn);
+  else if (node.kind === "map") checkSpread(checker, node);
+};
+
+const NAMES_VISITOR =
+  /^(?:current|active|auth|logged_?in|signed_?in)|^(?:user|me|account|tenant|caller|viewer)(?:_?id)?$/i;
+
+function checkSharedVariable(
+  { analysis, report }: Checker,
+  { target, operator, value }: Assign,
+  fn: FunctionNode,
+): void {
+  const variable = analysis.variableOf(target);
+  if (!variable || variable.owner || operator !== "=" || !NAMES_VISITOR.test(variable.name)) return;
+  const isUpdate = findOwn(value, (node) => node.kind === "name" && analysis.variableOf(node) === variable).length > 0;
+  if (!isUpdate && middlewareFunctions(analysis).includes(fn) && strangersOf(analysis).dependsOnVisitor(value))
+    report(identityShared(target.at, variable.name));
+}
+
+function checkSpread({ analysis, typer, report }: Checker, { entries }: Expr & { kind: "map" }): void {
+  const place = entries.findLastIndex(({ kind, value }) => {
+    if (kind !== "spread" || typer.of(value).fields) return false;
+    const source = definitionOf(analysis, value);
+    return source.kind === "field" && supplierOf(analysis, source) === "request";
+  });
+  const replaced = entries
+    .slice(0, Math.max(place, 0))
+    .find((entry) => entry.kind === "entry" && strangersOf(analysis).dependsOnVisitor(entry.value));
+  if (replaced?.kind === "entry") report(identityReplaced(entries[place].at, replaced.key));
+}
+
+const isIdentity = (analysis: ProgramAnalysis, node: Expr) =>
+  node.kind === "field" &&
+  /^(?:user|user_id|id|email)$/.test(node.name) &&
+  strangersOf(analysis).dependsOnVisitor(node);
+
+export function checkIdentityArguments({ analysis, report }: Checker): void {
+  for (const [fn, { pages, looksAtCaller }] of accessToServerFns(analysis)) {
+    if (pages.length === 0 || looksAtCaller || !usesDatabase(analysis, fn)) continue;
+    const parameter = fn.params.find((_, index) => {
+      const makers = makersOf(analysis, argumentsAt(analysis, fn, index));
+      const isVisitor = (maker: Expr) => isIdentity(analysis, maker) && supplierOf(analysis, maker) === "visitor";
+      return makers.length > 0 && makers.every(isVisitor);
+    });
+    if (parameter) report(identityFromCaller(parameter.at, `${fn.name}`, parameter.name));
+  }
+}

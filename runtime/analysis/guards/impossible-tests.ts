@@ -1,0 +1,91 @@
+// Tests that can never come out as their author meant:
+//
+//   if !session().role == "admin" { reply 403 }         // `!` binds first, and a bool is never a text
+//   if post.private == true { reply 403 }               // an integer column holds 1, which is not `true`
+//   if user && user.role != "admin" { reply 403 }       // a stranger has no role to be refused for
+//   if !contains("ana@x,joanna@x", email) { reply 403 } // "anna@x" is a part of that text too
+
+import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import type { Binary, Expr, If, Node } from "../../syntax/ast.ts";
+import type { Checker, Rule } from "../check/checker.ts";
+import { mention } from "../check/naming.ts";
+import { isIntegerColumn } from "../database/rows.ts";
+import { definitionOf } from "../graph/targets.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
+import { findOwn } from "../program/exits.ts";
+import { BOOL, ERROR, isOnly, NULL, STR } from "../program/kinds.ts";
+import { guardIneffective, neverEqual } from "./catalogue.ts";
+import { admittingMatches, isCredential, refuses, supplierOf } from "./matches.ts";
+import { asksForRole } from "./roles.ts";
+import { strangersOf } from "./strangers.ts";
+
+export const impossibleTestRule: Rule = (checker, node, { fn }) => {
+  if (node.kind === "binary" && (node.operator === "==" || node.operator === "!=")) checkComparison(checker, node);
+  else if (node.kind === "if" && fn) checkSkippedIfAbsent(checker, node, fn.body);
+  else if (isCall(node)) checkListAsText(checker, checker.analysis.callOf(node));
+};
+
+function checkComparison({ typer, report }: Checker, { left, right, at }: Binary): void {
+  const { kinds } = typer.of(right);
+  if (left.kind === "unary" && left.operator === "!" && kinds !== 0 && !(kinds & BOOL))
+    report(neverEqual(at, "`!` applies before the comparison, and gives a bool", "write `a != b`, or `!(a == b)`"));
+  const column = right.kind === "bool" ? left : left.kind === "bool" ? right : null;
+  if (column && isIntegerColumn(typer.of(column)) && !(typer.of(column).kinds & BOOL))
+    report(
+      neverEqual(at, `${mention(column)} is an integer column`, "compare it with `0`, or declare the column `boolean`"),
+    );
+}
+
+function checkListAsText({ analysis, typer, report }: Checker, { node, callee, args }: CallShape): void {
+  if (!isIntrinsic(callee, "contains") || !admittingMatches(analysis).has(node) || args.length !== 2) return;
+  const [among, sought] = args;
+  const { kinds } = typer.of(among);
+  const source = definitionOf(analysis, among);
+  const isSetting = isCall(source) && isIntrinsic(analysis.callOf(source).callee, "env");
+  const isText = isSetting || (kinds & STR && isOnly(kinds, STR | NULL | ERROR));
+  if (!isText || supplierOf(analysis, among) === "request") return;
+  if (strangersOf(analysis).dependsOnVisitor(sought) || (supplierOf(analysis, sought) && isCredential(analysis, among)))
+    report(
+      guardIneffective(
+        node.at,
+        "`contains` finds any part of a text, so a part of a name passes too",
+        'look in a list, as in `contains(split(names, ","), name)`',
+      ),
+    );
+}
+
+/** The value whose presence a test asks for: `x`, for `x` and for `x != null`. */
+const presenceTestedBy = (test: Expr): Expr =>
+  test.kind === "binary" && test.operator === "!=" && test.right.kind === "null" ? test.left : test;
+
+/** Whether the test compares with something that only the server knows. */
+function comparesWithSecret(analysis: ProgramAnalysis, test: Expr): boolean {
+  const isSecret = (node: Node) => {
+    const value = node.kind === "name" ? definitionOf(analysis, node) : node;
+    return isCall(value) && isIntrinsic(analysis.callOf(value).callee, "env", "crypto.hmac");
+  };
+  return findOwn(test, isSecret).length > 0;
+}
+
+/** `around` is the function's body, which may refuse the absent value in another place. */
+function checkSkippedIfAbsent({ analysis, report }: Checker, { condition, whenTrue }: If, around: Expr): void {
+  if (condition.kind !== "logical" || condition.operator !== "&&" || !refuses(analysis, whenTrue)) return;
+  const { left, right } = condition;
+  const variable = analysis.variableOf(presenceTestedBy(left));
+  const isMismatch = right.kind === "unary" || (right.kind === "binary" && right.operator === "!=");
+  if (!variable || !isMismatch || !(analysis.kindsOf(presenceTestedBy(left)) & NULL)) return;
+  const reads = (root: Expr) => findOwn(root, (node) => node.kind === "name" && analysis.variableOf(node) === variable);
+  const otherTests = findOwn(around, (node) => node.kind === "if" || node.kind === "ternary").filter(
+    (other) => other.condition !== condition && reads(other.condition).length > 0,
+  );
+  if (reads(right).length === 0 || otherTests.length > 0) return;
+  if (asksForRole(analysis, right) || comparesWithSecret(analysis, right))
+    report(
+      guardIneffective(
+        left.at,
+        `this guard is skipped when \`${variable.name}\` is null, and so lets in anyone who shows nothing`,
+        `refuse those too, as in \`if ${variable.name} == null || ...\``,
+      ),
+    );
+}
