@@ -4,10 +4,12 @@
 import type { CallingPage } from "../../context/definitions.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
+import { liveCallOf } from "../components/special-calls.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { argumentFor } from "../graph/build.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
+import { parentsOf } from "../program/parents.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import { boundVariables } from "./numbers.ts";
 
@@ -56,8 +58,15 @@ export function checkedArguments(
   return [...checked.map(({ name }) => ({ argument: name, parameter: name })), ...renamed];
 }
 
-export const argumentsAt = ({ graph }: ProgramAnalysis, fn: FunctionNode, index: number): Expr[] =>
-  graph.edgesTo(fn).flatMap((edge) => argumentFor(edge, fn, index) ?? []);
+/** What the calls of a server fn pass for one parameter. A loader's arguments follow its name, in `live(loader, a, b)`. */
+export function argumentsAt(analysis: ProgramAnalysis, fn: FunctionNode, index: number): Expr[] {
+  const ofLoader = (node: Node) => {
+    // The edge is at the call if the loader comes first, and at its name if options do.
+    const call = node.kind === "name" ? parentsOf(analysis).get(node) : node;
+    return call && isCall(call) ? liveCallOf(analysis, call)?.args[index] : undefined;
+  };
+  return analysis.graph.edgesTo(fn).flatMap((edge) => argumentFor(edge, fn, index) ?? ofLoader(edge.node) ?? []);
+}
 
 /** The values that these are made from: through variables and helpers, fields, and the arguments of builtins. */
 function sourcesOf(analysis: ProgramAnalysis, values: readonly Expr[]): Expr[] {
