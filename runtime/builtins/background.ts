@@ -5,9 +5,7 @@ const code = () => import("./std/queued-jobs.ts");
 
 const id = { type: "str", about: "The `id` that `dead_jobs` gave" };
 
-const usesDatabase = { effects: ["db"], waits: "always", where: "server" } as const;
-
-export const BACKGROUND = group("Jobs and concurrency", [
+export const BACKGROUND = group({ group: "Jobs and concurrency", effects: ["db"], waits: "always", where: "server" }, [
   {
     name: "enqueue",
     parameters: {
@@ -30,7 +28,6 @@ export const BACKGROUND = group("Jobs and concurrency", [
     },
     result: "null",
     summary: "Saves a call to be made in the background, at least once, and again if it fails.",
-    ...usesDatabase,
     changes: "maybe",
     load: async () => (await code()).enqueue,
     savesCallback: true,
@@ -48,7 +45,6 @@ export const BACKGROUND = group("Jobs and concurrency", [
     },
     result: "list",
     summary: "Lists the queued jobs that have used up their retries, the latest first.",
-    ...usesDatabase,
     load: async () => (await code()).deadJobs,
   },
   {
@@ -56,7 +52,6 @@ export const BACKGROUND = group("Jobs and concurrency", [
     parameters: { id },
     result: "bool",
     summary: "Puts a dead job back in the queue, with all its retries.",
-    ...usesDatabase,
     changes: "maybe",
     load: async () => (await code()).retryJob,
   },
@@ -65,7 +60,6 @@ export const BACKGROUND = group("Jobs and concurrency", [
     parameters: { id },
     result: "bool",
     summary: "Removes a dead job for good.",
-    ...usesDatabase,
     changes: "maybe",
     load: async () => (await code()).discardJob,
   },
@@ -96,7 +90,6 @@ export const BACKGROUND = group("Jobs and concurrency", [
     },
     result: "any",
     summary: "Runs a function in a transaction once for each key, and gives a repeated request the first answer.",
-    ...usesDatabase,
     changes: "maybe",
     load: async () => (await import("../web/idempotency/idempotent.ts")).idempotent,
   },

@@ -4,13 +4,12 @@ const code = () => import("./std/bytes.ts");
 
 const data = { type: "bytes | str", about: "Bytes, or a text to take as UTF-8" };
 
-export const BYTES = group("Bytes", [
+export const BYTES = group({ group: "Bytes", pure: true }, [
   {
     name: "bytes",
     parameters: { source: { type: "str | list | bytes", about: "A text, or a list of ints from 0 to 255" } },
     result: "bytes",
     summary: "Makes bytes from a text, as UTF-8, or from a list of numbers.",
-    pure: true,
     load: async () => (await code()).toBytes,
   },
   {
@@ -21,7 +20,6 @@ export const BYTES = group("Bytes", [
     },
     result: "str | error(str)",
     summary: "Reads bytes as text in a charset.",
-    pure: true,
     load: async () => (await code()).decode,
   },
   {
@@ -37,7 +35,6 @@ export const BYTES = group("Bytes", [
     },
     result: "str",
     summary: "Writes bytes as base64 text.",
-    pure: true,
     load: async () => (await code()).encodeBase64,
   },
   {
@@ -45,7 +42,6 @@ export const BYTES = group("Bytes", [
     parameters: { text: { type: "str", about: "Base64 in either alphabet, padded or not" } },
     result: "bytes | error(str)",
     summary: "Reads base64 text as bytes.",
-    pure: true,
     load: async () => (await code()).decodeBase64,
   },
   {
@@ -53,7 +49,6 @@ export const BYTES = group("Bytes", [
     parameters: { data },
     result: "str",
     summary: "Writes bytes as two hexadecimal digits each.",
-    pure: true,
     load: async () => (await code()).encodeHex,
   },
   {
@@ -61,7 +56,6 @@ export const BYTES = group("Bytes", [
     parameters: { text: { type: "str", about: "Pairs of digits, in either case" } },
     result: "bytes | error(str)",
     summary: "Reads hexadecimal text as bytes.",
-    pure: true,
     load: async () => (await code()).decodeHex,
   },
 ]);

@@ -8,15 +8,14 @@ const padded = {
   width: { type: "int", about: "The least number of characters in the result" },
   fill: { type: "str", about: "What is added, repeated and cut to fit", default: '`" "`' },
 };
-const computes = { pure: true, exactResult: true } as const;
 
-export const CHARACTERS = group("Strings", [
+export const CHARACTERS = group({ group: "Strings", pure: true }, [
   {
     name: "pad_start",
     parameters: padded,
     result: "str",
     summary: "Lengthens a text to a width by adding at its start.",
-    ...computes,
+    exactResult: true,
     load: async () => (await code()).padStart,
   },
   {
@@ -24,7 +23,7 @@ export const CHARACTERS = group("Strings", [
     parameters: padded,
     result: "str",
     summary: "Lengthens a text to a width by adding at its end.",
-    ...computes,
+    exactResult: true,
     load: async () => (await code()).padEnd,
   },
   {
@@ -32,7 +31,7 @@ export const CHARACTERS = group("Strings", [
     parameters: { code: { type: "int", about: "A Unicode code point" } },
     result: "str",
     summary: "Gives the character that has a code point.",
-    ...computes,
+    exactResult: true,
     load: async () => (await code()).chr,
   },
   {
@@ -40,7 +39,7 @@ export const CHARACTERS = group("Strings", [
     parameters: { character: { type: "str", about: "Exactly one character" } },
     result: "int",
     summary: "Gives a character's code point.",
-    ...computes,
+    exactResult: true,
     load: async () => (await code()).ord,
   },
   {
@@ -55,7 +54,7 @@ export const CHARACTERS = group("Strings", [
     },
     result: "str",
     summary: "Rewrites a text in a Unicode normal form, so that texts that look the same are equal.",
-    ...computes,
+    exactResult: true,
     load: async () => (await code()).normalize,
   },
   {
@@ -63,7 +62,7 @@ export const CHARACTERS = group("Strings", [
     parameters: { text, offset: { type: "int", about: "A position in UTF-16 units, as browsers count" } },
     result: "int",
     summary: "Converts a browser's position in a text to one in characters.",
-    ...computes,
+    exactResult: true,
     load: async () => (await code()).cursorIndex,
   },
 ]);
@@ -74,7 +73,8 @@ export const URL_DECODING = group("HTML, Markdown and URLs", [
     parameters: { text: { type: "str", about: "One part of a URL or of a query string" } },
     result: "str",
     summary: "Turns the percent-escapes of a URL back into characters.",
-    ...computes,
+    pure: true,
+    exactResult: true,
     load: async () => (await code()).urlDecode,
   },
 ]);

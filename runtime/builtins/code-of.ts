@@ -1,8 +1,8 @@
 import { readingOptions } from "../values/options.ts";
-import type { Builtin, BuiltinCode } from "./declare.ts";
+import { type Builtin, type BuiltinCode, parametersOf } from "./declare.ts";
 
-function withDeclaredOptions({ parameters = {} }: Builtin, code: BuiltinCode): BuiltinCode {
-  const rules = Object.values(parameters).map(({ options }) => options ?? null);
+function withDeclaredOptions(builtin: Builtin, code: BuiltinCode): BuiltinCode {
+  const rules = parametersOf(builtin).map(({ options }) => options ?? null);
   return rules.some(Boolean) ? readingOptions(code, rules) : code;
 }
 

@@ -1,5 +1,4 @@
 import { readWhen } from "../web/concurrency/timetable-text.ts";
-import { BACKGROUND } from "./background.ts";
 import { group } from "./declare.ts";
 
 const options = {
@@ -67,4 +66,4 @@ export const CONCURRENCY = group("Jobs and concurrency", [
     needsSite: true,
     load: async () => (await import("../web/concurrency/jobs.ts")).every,
   },
-]).concat(BACKGROUND);
+]);

@@ -35,9 +35,9 @@ const options = {
   },
 } as const;
 
-const digests = { result: "str", textOrigin: "url-encoded", pure: true, where: "server" } as const;
+const digests = { result: "str", textOrigin: "url-encoded", pure: true } as const;
 
-export const CRYPTO = group("Hashes, tokens and passwords", [
+export const CRYPTO = group({ group: "Hashes, tokens and passwords", where: "server" }, [
   {
     name: "crypto.sha256",
     parameters: { data: data("What to digest") },
@@ -67,7 +67,6 @@ export const CRYPTO = group("Hashes, tokens and passwords", [
     givesVerdict: true,
     summary: "Compares two secrets in a time that does not reveal where they differ.",
     pure: true,
-    where: "server",
     run: isEqual,
   },
   {
@@ -76,7 +75,6 @@ export const CRYPTO = group("Hashes, tokens and passwords", [
     result: "str",
     summary: "Makes a secret that cannot be guessed and is safe in a URL.",
     effects: ["random"],
-    where: "server",
     run: (ctx, given?: Int | null) => {
       const bytes = given ?? 32;
       if (bytes < 1 || bytes > 1024) fail(`the number of bytes must be from 1 to 1024, not ${bytes}`);
@@ -90,7 +88,6 @@ export const CRYPTO = group("Hashes, tokens and passwords", [
     summary: "Hashes a password with Argon2id and a fresh salt, for storing.",
     effects: ["random"],
     waits: "always",
-    where: "server",
     load: async () => (await import("./std/passwords.ts")).hashPassword,
   },
   {
@@ -104,7 +101,6 @@ export const CRYPTO = group("Hashes, tokens and passwords", [
     summary: "Tells whether a password is the one that a stored hash was made from.",
     pure: true,
     waits: "always",
-    where: "server",
     load: async () => (await import("./std/passwords.ts")).verifyPassword,
   },
 ]);

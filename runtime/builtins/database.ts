@@ -7,7 +7,7 @@ import { group } from "./declare.ts";
 
 const calls = () => import("../db/calls.ts");
 
-const usesDatabase = { effects: ["db"], waits: "always", where: "server" } as const;
+const usesDatabase = { effects: ["db"], waits: "always" } as const;
 
 const sql = { type: "str", about: "One statement, with `?` or `:name` placeholders", usedAs: "sql" } as const;
 const values = {
@@ -17,7 +17,7 @@ const values = {
 } as const;
 const names = { type: "str | list", about: "A name of letters, digits and `_`, or a list of such names" };
 
-export const DATABASE = group("Database", [
+export const DATABASE = group({ group: "Database", where: "server" }, [
   {
     name: "db.open",
     parameters: {
@@ -142,7 +142,6 @@ export const DATABASE = group("Database", [
     result: "str?",
     summary: 'Names what a database error was about, such as "unique" or "conflict".',
     pure: true,
-    where: "server",
     run: (_: Context, value: Value) => (isError(value) ? value.kind : null),
   },
   {
@@ -151,7 +150,6 @@ export const DATABASE = group("Database", [
     result: "str",
     summary: "Quotes a table or column name, or a list of them, for use in SQL. The same as `sql_name`.",
     pure: true,
-    where: "server",
     textOrigin: "sql-safe",
     run: (_: Context, names: string | List) => sqlNames(names),
   },
@@ -161,7 +159,6 @@ export const DATABASE = group("Database", [
     result: "str",
     summary: "Quotes a table or column name, or a list of them, for use in SQL.",
     pure: true,
-    where: "server",
     textOrigin: "sql-safe",
     run: (_: Context, names: string | List) => sqlNames(names),
   },
@@ -171,7 +168,6 @@ export const DATABASE = group("Database", [
     result: "str",
     summary: "Lets text that is not written in the program be run as SQL; it escapes nothing.",
     pure: true,
-    where: "server",
     textOrigin: "sql-safe",
     run: (_: Context, text: string) => text,
   },
@@ -181,7 +177,6 @@ export const DATABASE = group("Database", [
     result: "str",
     summary: "Writes a name, or a list of them, as `:name` placeholders.",
     pure: true,
-    where: "server",
     textOrigin: "sql-safe",
     run: (_: Context, names: string | List) => sqlParameters(names),
   },

@@ -22,8 +22,7 @@ const CLOCK_CHANGE = {
   },
 };
 
-// Where a count is `num`, it must be whole: a float such as 3.0 passes.
-export const DATES = group("Dates and time", [
+const CURRENT = group("Dates and time", [
   {
     name: "date.today",
     parameters: { zone },
@@ -40,6 +39,10 @@ export const DATES = group("Dates and time", [
     effects: ["time"],
     load: async () => (await import("./std/zones.ts")).now,
   },
+]);
+
+// Where a count is `num`, it must be whole: a float such as 3.0 passes.
+const CALENDAR = group({ group: "Dates and time", pure: true }, [
   {
     name: "date.of",
     parameters: {
@@ -49,7 +52,6 @@ export const DATES = group("Dates and time", [
     },
     result: "str",
     summary: "Makes a date from a year, a month and a day.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).dateOf,
   },
   {
@@ -60,7 +62,6 @@ export const DATES = group("Dates and time", [
     },
     result: "bool",
     summary: "Tells whether a value is a real date or date-time.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).isValid,
   },
   {
@@ -68,7 +69,6 @@ export const DATES = group("Dates and time", [
     parameters: { value: { type: "any", about: "What to test" } },
     result: "bool",
     summary: "Tells whether a value names a time zone or an offset.",
-    pure: true,
     load: async () => (await import("./std/zones.ts")).isZone,
   },
   {
@@ -76,7 +76,6 @@ export const DATES = group("Dates and time", [
     parameters: { date: moment },
     result: "map",
     summary: "Splits a date or date-time into its fields.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).partsOf,
   },
   {
@@ -84,7 +83,6 @@ export const DATES = group("Dates and time", [
     parameters: { date: moment },
     result: "int",
     summary: "Gives the day of the week, from 1 for Monday to 7 for Sunday.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).weekday,
   },
   {
@@ -92,7 +90,6 @@ export const DATES = group("Dates and time", [
     parameters: { year: { type: "num | str", about: "A year, or a date or date-time in it" } },
     result: "bool",
     summary: "Tells whether a year, or a date's year, has a 29 February.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).leapYear,
   },
   {
@@ -103,7 +100,6 @@ export const DATES = group("Dates and time", [
     },
     result: "int",
     summary: "Gives the length of a month in days.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).monthLength,
   },
   {
@@ -111,7 +107,6 @@ export const DATES = group("Dates and time", [
     parameters: { date, days: count },
     result: "str",
     summary: "Moves a date by so many days.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).addDays,
   },
   {
@@ -119,7 +114,6 @@ export const DATES = group("Dates and time", [
     parameters: { date, months: count },
     result: "str",
     summary: "Moves a date by so many months, stopping at the end of a shorter month.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).addMonths,
   },
   {
@@ -127,7 +121,6 @@ export const DATES = group("Dates and time", [
     parameters: { date, years: count },
     result: "str",
     summary: "Moves a date by so many years.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).addYears,
   },
   {
@@ -135,7 +128,6 @@ export const DATES = group("Dates and time", [
     parameters: between,
     result: "int",
     summary: "Counts the days from one date to another.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).daysBetween,
   },
   {
@@ -143,7 +135,6 @@ export const DATES = group("Dates and time", [
     parameters: between,
     result: "int",
     summary: "Counts the whole months from one date to another.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).monthsBetween,
   },
   {
@@ -151,7 +142,6 @@ export const DATES = group("Dates and time", [
     parameters: { date },
     result: "str",
     summary: "Gives the first day of a date's month.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).startOfMonth,
   },
   {
@@ -159,7 +149,6 @@ export const DATES = group("Dates and time", [
     parameters: { date },
     result: "str",
     summary: "Gives the last day of a date's month.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).endOfMonth,
   },
   {
@@ -167,7 +156,6 @@ export const DATES = group("Dates and time", [
     parameters: { date: moment },
     result: "int",
     summary: "Gives the milliseconds from the start of 1970 in UTC to a date or date-time.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).toMs,
   },
   {
@@ -175,7 +163,6 @@ export const DATES = group("Dates and time", [
     parameters: { ms: { type: "num", about: "Milliseconds since the start of 1970 in UTC" }, zone },
     result: "str",
     summary: "Writes milliseconds since 1970 as a date-time in a time zone.",
-    pure: true,
     load: async () => (await import("./std/zones.ts")).fromMs,
   },
   {
@@ -183,7 +170,6 @@ export const DATES = group("Dates and time", [
     parameters: { a: moment, b: moment },
     result: "int",
     summary: "Tells which of two dates or date-times comes first, whatever their offsets.",
-    pure: true,
     load: async () => (await import("./std/dates.ts")).compareMoments,
   },
   {
@@ -191,7 +177,6 @@ export const DATES = group("Dates and time", [
     parameters: { date_time: dateTime, zone },
     result: "str",
     summary: "Rewrites a date-time as another time zone's clocks show it.",
-    pure: true,
     load: async () => (await import("./std/zones.ts")).toZone,
   },
   {
@@ -199,7 +184,6 @@ export const DATES = group("Dates and time", [
     parameters: { date_time: dateTime, zone },
     result: "str",
     summary: "Gives the date on which a date-time falls in a time zone.",
-    pure: true,
     load: async () => (await import("./std/zones.ts")).dateIn,
   },
   {
@@ -217,7 +201,6 @@ export const DATES = group("Dates and time", [
     },
     result: "str | error(str)",
     summary: "Gives the date-time at which a time zone's clocks show a date and time.",
-    pure: true,
     load: async () => (await import("./std/zones.ts")).at,
   },
   {
@@ -240,7 +223,6 @@ export const DATES = group("Dates and time", [
     },
     result: "str",
     summary: "Writes a date or date-time for people, by a pattern or in a locale's style.",
-    pure: true,
     load: async () => (await import("./std/date-patterns.ts")).formatDate,
   },
   {
@@ -251,7 +233,8 @@ export const DATES = group("Dates and time", [
     },
     result: "str | error(str)",
     summary: "Reads a date or date-time from text, in a common form or by a pattern.",
-    pure: true,
     load: async () => (await import("./std/date-patterns.ts")).parseDate,
   },
 ]);
+
+export const DATES = [...CURRENT, ...CALENDAR];

@@ -168,12 +168,21 @@ type Code =
 
 export type Builtin = Declaration & Code & { readonly group: string };
 
+export const parametersOf = ({ parameters = {} }: Builtin): Parameter[] => Object.values(parameters);
+
 /** The parameter that takes the argument at `index`. */
-export function parameterAt({ parameters }: Builtin, index: number): Parameter | undefined {
-  const all = Object.values(parameters ?? {});
+export function parameterAt(builtin: Builtin, index: number): Parameter | undefined {
+  const all = parametersOf(builtin);
   return all[index] ?? all.find(({ rest }) => rest);
 }
 
-/** Builtins under one heading of the reference. */
-export const group = (heading: string, builtins: readonly (Declaration & Code)[]): Builtin[] =>
-  builtins.map((builtin) => ({ ...builtin, group: heading }));
+/** A group's heading, with what holds for each of its builtins that does not say otherwise. */
+interface Shared extends Pick<Declaration, "pure" | "where" | "waits" | "effects" | "usesSession"> {
+  readonly group: string;
+}
+
+/** Builtins under one heading of the reference: `group("Forms", [...])`, or `group({ group: "Maps", pure: true }, [...])`. */
+export function group(heading: string | Shared, builtins: readonly (Declaration & Code)[]): Builtin[] {
+  const shared = typeof heading === "string" ? { group: heading } : heading;
+  return builtins.map((builtin) => ({ ...shared, ...builtin }));
+}

@@ -10,7 +10,7 @@ const cache = {
   about: "How long browsers may keep a file without asking again. Use it for names that change with the content",
 } as const;
 
-export const FILES = group("Files", [
+export const FILES = group({ group: "Files", where: "server" }, [
   {
     name: "read_file",
     parameters: { path },
@@ -18,7 +18,6 @@ export const FILES = group("Files", [
     summary: "Reads a text file from the program's folder.",
     effects: ["fs"],
     waits: "always",
-    where: "server",
     needsSite: true,
     load: async () => (await web()).readText,
   },
@@ -31,7 +30,6 @@ export const FILES = group("Files", [
     summary: "Reads a file or an upload as bytes.",
     effects: ["fs"],
     waits: "always",
-    where: "server",
     needsSite: true,
     load: async () => (await web()).readBytes,
   },
@@ -43,7 +41,6 @@ export const FILES = group("Files", [
     effects: ["fs"],
     waits: "always",
     changes: "always",
-    where: "server",
     needsSite: true,
     load: async () => (await web()).writeFile,
   },
@@ -55,7 +52,6 @@ export const FILES = group("Files", [
     effects: ["fs"],
     waits: "always",
     changes: "always",
-    where: "server",
     needsSite: true,
     load: async () => (await web()).deleteFile,
   },
@@ -67,7 +63,6 @@ export const FILES = group("Files", [
     effects: ["fs"],
     waits: "always",
     changes: "always",
-    where: "server",
     load: async () => (await web()).saveUpload,
   },
   {
@@ -77,7 +72,6 @@ export const FILES = group("Files", [
     summary: "Gives the text of an uploaded file without storing it.",
     textOrigin: "caller",
     pure: true,
-    where: "server",
     load: async () => (await web()).readText,
   },
   {
@@ -99,7 +93,6 @@ export const FILES = group("Files", [
     summary: "Makes an answer that sends one file, with caching and ranges.",
     effects: ["fs"],
     pure: true,
-    where: "server",
     needsSite: true,
     load: async () => (await web()).file,
   },
@@ -124,7 +117,6 @@ export const FILES = group("Files", [
     summary: "Serves a folder as a static site, and never what is hidden in it.",
     effects: ["fs"],
     pure: true,
-    where: "server",
     load: async () => (await web()).files,
   },
 ]);

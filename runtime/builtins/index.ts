@@ -1,4 +1,5 @@
 import { ANSWERS } from "./answers.ts";
+import { BACKGROUND } from "./background.ts";
 import { BYTES } from "./bytes.ts";
 import { CHARACTERS, URL_DECODING } from "./characters.ts";
 import { COMPONENTS } from "./components.ts";
@@ -70,6 +71,7 @@ const GROUPS: Builtin[][] = [
   HTTP_CLIENT,
   MAIL,
   CONCURRENCY,
+  BACKGROUND,
   OPERATIONS,
   // The web
   ANSWERS,

@@ -33,7 +33,7 @@ function candidatesIn(given: Value[]): readonly Value[] {
     : fail(`it takes a list, or several values, not just ${describeKind(first)}`);
 }
 
-export const LISTS = group("Lists", [
+export const LISTS = group({ group: "Lists", pure: true }, [
   {
     name: "map",
     parameters: {
@@ -44,7 +44,6 @@ export const LISTS = group("Lists", [
     summary: "Calls a function with each item, and gives the list of its results.",
     waits: "with-callback",
     exactResult: true,
-    pure: true,
     resultHolds: "callback-results",
     run: (ctx, list: List | null, fn: Fn) => mapItems(ctx, itemsOf(list), fn),
   },
@@ -54,7 +53,6 @@ export const LISTS = group("Lists", [
     result: "list",
     summary: "Keeps the items that a function says yes to.",
     waits: "with-callback",
-    pure: true,
     resultHolds: "same-items",
     run: filterItems,
   },
@@ -64,7 +62,6 @@ export const LISTS = group("Lists", [
     result: "any",
     summary: "Gives the first item that a function says yes to, or null.",
     waits: "with-callback",
-    pure: true,
     resultHolds: "one-item",
     run: findItem,
   },
@@ -74,7 +71,6 @@ export const LISTS = group("Lists", [
     result: "bool",
     summary: "Tells whether a function says yes to at least one item.",
     waits: "with-callback",
-    pure: true,
     run: (ctx, list: List | null, fn: Fn) => decide(ctx, list, fn, true),
   },
   {
@@ -83,7 +79,6 @@ export const LISTS = group("Lists", [
     result: "bool",
     summary: "Tells whether a function says yes to every item.",
     waits: "with-callback",
-    pure: true,
     run: (ctx, list: List | null, fn: Fn) => decide(ctx, list, fn, false),
   },
   {
@@ -92,7 +87,6 @@ export const LISTS = group("Lists", [
     result: "int",
     summary: "Counts the items that a function says yes to.",
     waits: "with-callback",
-    pure: true,
     run: (ctx, list: List | null, fn?: Fn) => (fn ? countItems(ctx, list, fn) : (list?.length ?? 0)),
   },
   {
@@ -110,7 +104,6 @@ export const LISTS = group("Lists", [
     summary: "Folds a list into one value, from a start value and a function of the total and the next item.",
     resultHolds: "total",
     waits: "with-callback",
-    pure: true,
     run: (ctx, list: List | null, initial: Value, fn: Fn) => reduceItems(ctx, itemsOf(list), initial, fn),
   },
   {
@@ -118,7 +111,6 @@ export const LISTS = group("Lists", [
     parameters: { list },
     result: "any",
     summary: "Adds up a list of numbers, or of money.",
-    pure: true,
     run: (_, list: List | null) => sum(itemsOf(list)),
   },
   {
@@ -126,7 +118,6 @@ export const LISTS = group("Lists", [
     parameters: candidates,
     result: "any",
     summary: "Gives the least of several values, or of the items of a list.",
-    pure: true,
     resultHolds: "one-item",
     run: (_, ...given: Value[]) => extreme(candidatesIn(given), -1),
   },
@@ -135,7 +126,6 @@ export const LISTS = group("Lists", [
     parameters: candidates,
     result: "any",
     summary: "Gives the greatest of several values, or of the items of a list.",
-    pure: true,
     resultHolds: "one-item",
     run: (_, ...given: Value[]) => extreme(candidatesIn(given), 1),
   },
@@ -144,7 +134,6 @@ export const LISTS = group("Lists", [
     parameters: { list },
     result: "list",
     summary: "Puts numbers, texts or lists in ascending order.",
-    pure: true,
     exactResult: true,
     resultHolds: "same-items",
     run: (_, list: List | null) => sorted(itemsOf(list)),
@@ -155,7 +144,6 @@ export const LISTS = group("Lists", [
     result: "list",
     summary: "Puts items in ascending order of the key that a function gives for each.",
     waits: "with-callback",
-    pure: true,
     resultHolds: "same-items",
     run: (ctx, list: List | null, fn: Fn) => {
       const items = itemsOf(list);
@@ -167,7 +155,6 @@ export const LISTS = group("Lists", [
     parameters: { sequence: { type: "list | str", about: "A list or a text" } },
     result: "list | str",
     summary: "Gives a list's items, or a text's characters, backwards.",
-    pure: true,
     resultHolds: "same-items",
     run: (_, whole: List | string) =>
       typeof whole === "string" ? charactersOf(whole).reverse().join("") : copyItems(whole).reverse(),
@@ -177,7 +164,6 @@ export const LISTS = group("Lists", [
     parameters: { list },
     result: "any",
     summary: "Gives the first item of a list, or null if it has none.",
-    pure: true,
     resultHolds: "one-item",
     run: (_, list: List | null) => (list?.length ? itemAt(list, 0) : null),
   },
@@ -186,7 +172,6 @@ export const LISTS = group("Lists", [
     parameters: { list },
     result: "any",
     summary: "Gives the last item of a list, or null if it has none.",
-    pure: true,
     resultHolds: "one-item",
     run: (_, list: List | null) => (list?.length ? itemAt(list, list.length - 1) : null),
   },
@@ -196,7 +181,6 @@ export const LISTS = group("Lists", [
     result: "list",
     summary: "Gives a list with one more item at its end.",
     resultHolds: "added-item",
-    pure: true,
     exactResult: true,
     run: (_, list: List | null, item: Value = null) => appended(list ?? [], item),
   },
@@ -209,7 +193,6 @@ export const LISTS = group("Lists", [
     },
     result: "list<int>",
     summary: "Lists the ints from a start up to an end, by a step.",
-    pure: true,
     exactResult: true,
     run: (_, start: Int, end?: Int, step: Int = 1) =>
       end === undefined ? range(0, start, 1) : range(start, end, step),
@@ -220,7 +203,6 @@ export const LISTS = group("Lists", [
     result: "list",
     summary: "Pairs each item with its position.",
     resultHolds: "numbered-items",
-    pure: true,
     exactResult: true,
     run: (_, list: List | null) => enumerate(list),
   },
@@ -229,7 +211,6 @@ export const LISTS = group("Lists", [
     parameters: { list },
     result: "list",
     summary: "Drops the items that equal an earlier one.",
-    pure: true,
     exactResult: true,
     resultHolds: "same-items",
     run: (_, list: List | null) => unique(itemsOf(list)),
@@ -239,7 +220,6 @@ export const LISTS = group("Lists", [
     parameters: { list },
     result: "list",
     summary: "Splices a list's inner lists into it, one level deep.",
-    pure: true,
     exactResult: true,
     run: (_, list: List | null) => flatten(list),
   },
@@ -252,7 +232,6 @@ export const LISTS = group("Lists", [
     result: "list",
     summary: "Pairs the items of two lists by position.",
     resultHolds: "paired-items",
-    pure: true,
     exactResult: true,
     run: (_, firsts: List | null, seconds: List | null) => zip(firsts ?? [], seconds ?? []),
   },
@@ -261,7 +240,6 @@ export const LISTS = group("Lists", [
     parameters: { sequence, count: { type: "int", about: "How many to keep" } },
     result: "list | str",
     summary: "Gives the first so many items or characters.",
-    pure: true,
     resultHolds: "same-items",
     run: (_, whole: List | string | null, count: Int) => slice(whole ?? [], 0, Math.max(0, Number(count))),
   },
@@ -270,7 +248,6 @@ export const LISTS = group("Lists", [
     parameters: { sequence, count: { type: "int", about: "How many to leave out" } },
     result: "list | str",
     summary: "Gives all but the first so many items or characters.",
-    pure: true,
     resultHolds: "same-items",
     run: (_, whole: List | string | null, count: Int) => slice(whole ?? [], Math.max(0, Number(count)), Infinity),
   },
@@ -280,7 +257,6 @@ export const LISTS = group("Lists", [
     result: "map",
     summary: "Sorts items into a map of lists, under the key that a function gives for each.",
     waits: "with-callback",
-    pure: true,
     run: (ctx, list: List | null, fn: Fn) => groupItems(ctx, list, fn, ctx.mask),
   },
   {
@@ -298,7 +274,6 @@ export const LISTS = group("Lists", [
     },
     result: "list",
     summary: "Gives each row the matching row of another list, as a left join does.",
-    pure: true,
     run: (_, rows: List | null, others: List | null, key: string, otherKey?: string | null, field?: string | null) => {
       const target = field ?? (key.endsWith("_id") && key !== "_id" ? key.slice(0, -3) : "joined");
       return joinOn(itemsOf(rows), itemsOf(others), key, otherKey ?? key, target);

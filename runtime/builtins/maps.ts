@@ -18,14 +18,13 @@ function setItem(list: List, index: Value, item: Value): List {
 const map = { type: "map?", about: "The map. Null counts as an empty one" };
 const key = { type: "any", about: "A key that is not a str becomes its text", onlySelects: true } as const;
 
-export const MAPS = group("Maps", [
+export const MAPS = group({ group: "Maps", pure: true }, [
   {
     name: "keys",
     parameters: { map },
     result: "list<str>",
     summary: "Lists a map's keys, in the order they were added.",
     resultHolds: "keys",
-    pure: true,
     exactResult: true,
     run: (_, map: ValueMap | null) => keysOf(map ?? {}),
   },
@@ -35,7 +34,6 @@ export const MAPS = group("Maps", [
     result: "list",
     summary: "Lists a map's values, in the order of its keys.",
     resultHolds: "values",
-    pure: true,
     exactResult: true,
     run: (_, map: ValueMap | null) => valuesOf(map ?? {}),
   },
@@ -45,7 +43,6 @@ export const MAPS = group("Maps", [
     result: "any",
     summary: "Gives a key's value, or a default if the map lacks that key.",
     resultHolds: "entry",
-    pure: true,
     run: (ctx, map: ValueMap | null, key: Value, fallback: Value = null) => {
       if (key instanceof ErrorValue) return key;
       const value = entryOf(map ?? {}, keyOf(key, ctx.mask));
@@ -58,7 +55,6 @@ export const MAPS = group("Maps", [
     result: "bool",
     summary: "Tells whether a map has a key, whatever its value.",
     tests: "membership",
-    pure: true,
     run: (ctx, map: ValueMap | null, key: Value) =>
       key instanceof ErrorValue ? key : entryOf(map ?? {}, keyOf(key, ctx.mask)) !== undefined,
   },
@@ -72,7 +68,6 @@ export const MAPS = group("Maps", [
     result: "map | list",
     summary: "Gives a map with one entry set, or a list with one item replaced.",
     resultHolds: "replaced-entry",
-    pure: true,
     run: (ctx, whole: ValueMap | List | null, key: Value, value: Value = null) => {
       if (isList(whole)) return setItem(whole, key, value);
       return key instanceof ErrorValue ? key : withEntry(whole ?? {}, keyOf(key, ctx.mask), value);
@@ -87,7 +82,6 @@ export const MAPS = group("Maps", [
     result: "list | map",
     summary: "Gives a map without a key, or a list without the items that equal a value.",
     resultHolds: "same-parts",
-    pure: true,
     run: (ctx, whole: List | ValueMap | null, unwanted: Value) => {
       if (isList(whole)) return itemsOf(whole).filter((item) => !equals(unwanted, item));
       return unwanted instanceof ErrorValue ? unwanted : withoutEntry(whole ?? {}, keyOf(unwanted, ctx.mask));
@@ -102,7 +96,6 @@ export const MAPS = group("Maps", [
     result: "map",
     summary: "Gives one map with the entries of two; the second's values win.",
     resultHolds: "same-parts",
-    pure: true,
     run: (_, first: ValueMap | null, second: ValueMap | null) => merged(first ?? {}, second ?? {}),
   },
 ]);

@@ -4,14 +4,13 @@ import { Html, type Value } from "../values/value.ts";
 import { group } from "./declare.ts";
 import { urlEncode } from "./std/texts.ts";
 
-export const MARKUP = group("HTML, Markdown and URLs", [
+export const MARKUP = group({ group: "HTML, Markdown and URLs", pure: true }, [
   {
     name: "raw",
     parameters: { markup: { type: "any", about: "Text that you wrote or made safe", usedAs: "markup" } },
     result: "html",
     summary: "Marks trusted text as html, so that markup does not escape it.",
     textOrigin: "escaped",
-    pure: true,
     exactResult: true,
     run: (ctx, value: Value) => new Html(textOf(value, ctx.mask)),
   },
@@ -21,7 +20,6 @@ export const MARKUP = group("HTML, Markdown and URLs", [
     result: "str",
     summary: "Lets text that came from a request be used as HTML; it escapes nothing.",
     textOrigin: "escaped",
-    pure: true,
     run: (_, text: string) => text,
   },
   {
@@ -30,7 +28,6 @@ export const MARKUP = group("HTML, Markdown and URLs", [
     result: "str",
     summary: "Writes the characters that mean something in HTML as entities.",
     textOrigin: "escaped",
-    pure: true,
     exactResult: true,
     run: (ctx, value: Value) => escapeHtml(textOf(value, ctx.mask)),
   },
@@ -40,7 +37,6 @@ export const MARKUP = group("HTML, Markdown and URLs", [
     result: "str",
     summary: "Percent-encodes a value for a URL, or makes a query string of a map.",
     textOrigin: "url-encoded",
-    pure: true,
     run: (ctx, value: Value) => urlEncode(value, ctx.mask),
   },
   {
@@ -48,7 +44,6 @@ export const MARKUP = group("HTML, Markdown and URLs", [
     parameters: {},
     result: "list<str>",
     summary: "Lists every class name written in the program's markup.",
-    pure: true,
     run: (ctx) => ctx.program.definitions.classes,
   },
   {
@@ -56,7 +51,6 @@ export const MARKUP = group("HTML, Markdown and URLs", [
     parameters: { text: { type: "str", about: "A template of CSS" } },
     result: "str",
     summary: "Tags a template as CSS, and keeps its interpolated values from ending a rule.",
-    pure: true,
     run: (_, text: string) => text,
   },
   {
@@ -65,7 +59,6 @@ export const MARKUP = group("HTML, Markdown and URLs", [
     result: "str",
     summary: "Tags a template as SQL for readers and editors; it escapes nothing.",
     resultHolds: "same-parts",
-    pure: true,
     run: (_, text: string) => text,
   },
   {
@@ -104,7 +97,6 @@ export const MARKUP = group("HTML, Markdown and URLs", [
     result: "html",
     summary: "Renders Markdown as html, safely for text that visitors wrote.",
     textOrigin: "escaped",
-    pure: true,
     load: async () => (await import("./std/markdown.ts")).markdown,
   },
 ]);

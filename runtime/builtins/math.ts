@@ -38,7 +38,7 @@ const x = { type: "num", about: "Any number" };
 const aboveZero = { type: "num", about: "A number above 0" };
 const numbers = { type: "num | list", about: "Whole numbers, or one list of them", rest: true } as const;
 
-export const MATH = group("Math", [
+const CONSTANTS = group("Math", [
   {
     name: "math.pi",
     result: "float",
@@ -59,12 +59,14 @@ export const MATH = group("Math", [
     summary: "The float that stands for a result that is no number.",
     constant: NaN,
   },
+]);
+
+const FUNCTIONS = group({ group: "Math", pure: true }, [
   {
     name: "math.sin",
     parameters: { angle },
     result: "float",
     summary: "Gives the sine of an angle in radians.",
-    pure: true,
     exactResult: true,
     load: async () => (await transcendental()).sin,
   },
@@ -73,7 +75,6 @@ export const MATH = group("Math", [
     parameters: { angle },
     result: "float",
     summary: "Gives the cosine of an angle in radians.",
-    pure: true,
     exactResult: true,
     load: async () => (await transcendental()).cos,
   },
@@ -82,7 +83,6 @@ export const MATH = group("Math", [
     parameters: { angle },
     result: "float",
     summary: "Gives the tangent of an angle in radians.",
-    pure: true,
     exactResult: true,
     run: (_, angle: Num) => whereDefined(Math.tan, angle, "finite"),
   },
@@ -91,7 +91,6 @@ export const MATH = group("Math", [
     parameters: { sine: { type: "num", about: "From -1 to 1" } },
     result: "float",
     summary: "Gives the angle, in radians, that has this sine.",
-    pure: true,
     exactResult: true,
     run: (_, sine: Num) => whereDefined(Math.asin, sine, "from -1 to 1"),
   },
@@ -100,7 +99,6 @@ export const MATH = group("Math", [
     parameters: { cosine: { type: "num", about: "From -1 to 1" } },
     result: "float",
     summary: "Gives the angle, in radians, that has this cosine.",
-    pure: true,
     exactResult: true,
     run: (_, cosine: Num) => whereDefined(Math.acos, cosine, "from -1 to 1"),
   },
@@ -109,7 +107,6 @@ export const MATH = group("Math", [
     parameters: { tangent: { type: "num", about: "A slope" } },
     result: "float",
     summary: "Gives the angle, in radians, that has this tangent.",
-    pure: true,
     exactResult: true,
     run: (_, tangent: Num) => float(Math.atan(toNumber(tangent))),
   },
@@ -121,7 +118,6 @@ export const MATH = group("Math", [
     },
     result: "float",
     summary: "Gives the direction of a point from the origin, in radians; y comes first.",
-    pure: true,
     exactResult: true,
     run: (_, y: Num, x: Num) => float(Math.atan2(toNumber(y), toNumber(x))),
   },
@@ -130,7 +126,6 @@ export const MATH = group("Math", [
     parameters: { power: { type: "num", about: "The exponent" } },
     result: "float",
     summary: "Raises e to a power.",
-    pure: true,
     exactResult: true,
     load: async () => (await transcendental()).exp,
   },
@@ -139,7 +134,6 @@ export const MATH = group("Math", [
     parameters: { x: aboveZero, base: { type: "num", about: "A number above 0, other than 1", default: "`math.e`" } },
     result: "float",
     summary: "Gives the natural logarithm, or the logarithm to a base.",
-    pure: true,
     exactResult: true,
     load: async () => (await transcendental()).log,
   },
@@ -148,7 +142,6 @@ export const MATH = group("Math", [
     parameters: { x: aboveZero },
     result: "float",
     summary: "Gives the logarithm to base 2, exactly for powers of 2.",
-    pure: true,
     exactResult: true,
     load: async () => (await transcendental()).log2,
   },
@@ -157,7 +150,6 @@ export const MATH = group("Math", [
     parameters: { x: aboveZero },
     result: "float",
     summary: "Gives the logarithm to base 10, exactly for powers of 10.",
-    pure: true,
     exactResult: true,
     load: async () => (await transcendental()).log10,
   },
@@ -166,7 +158,6 @@ export const MATH = group("Math", [
     parameters: { components: { type: "num", about: "The length along each axis", rest: true } },
     result: "float",
     summary: "Gives the straight-line length of any number of components.",
-    pure: true,
     exactResult: true,
     run: (_, ...components: Num[]) => float(hypot(components.map(toNumber))),
   },
@@ -175,7 +166,6 @@ export const MATH = group("Math", [
     parameters: { x },
     result: "int",
     summary: "Drops a number's fraction, and gives an int.",
-    pure: true,
     exactResult: true,
     run: (_, x: Num) =>
       typeof x === "bigint"
@@ -187,7 +177,6 @@ export const MATH = group("Math", [
     parameters: { numbers },
     result: "int",
     summary: "Gives the greatest common divisor of whole numbers.",
-    pure: true,
     run: (_, ...numbers: Value[]) => gcd(numbers),
   },
   {
@@ -195,7 +184,6 @@ export const MATH = group("Math", [
     parameters: { numbers },
     result: "int",
     summary: "Gives the least common multiple of whole numbers.",
-    pure: true,
     run: (_, ...numbers: Value[]) => lcm(numbers),
   },
   {
@@ -203,7 +191,6 @@ export const MATH = group("Math", [
     parameters: { x },
     result: "bool",
     summary: "Tells whether a number is NaN.",
-    pure: true,
     run: (_, x: Num) => Number.isNaN(x),
   },
   {
@@ -211,7 +198,8 @@ export const MATH = group("Math", [
     parameters: { x },
     result: "bool",
     summary: "Tells whether a number is neither infinite nor NaN.",
-    pure: true,
     run: (_, x: Num) => Number.isFinite(toNumber(x)),
   },
 ]);
+
+export const MATH = [...CONSTANTS, ...FUNCTIONS];

@@ -90,13 +90,12 @@ const ofUser = {
   },
 } as const;
 
-export const MCP = group("Tools for AI clients", [
+export const MCP = group({ group: "Tools for AI clients", where: "server" }, [
   {
     name: "confirm",
     parameters: { question },
     result: "bool",
     summary: "Asks the person at the AI client for a yes before a tool goes on.",
-    where: "server",
     needsSite: true,
     asks: true,
     givesVerdict: true,
@@ -111,7 +110,6 @@ export const MCP = group("Tools for AI clients", [
     },
     result: "str?",
     summary: "Asks the person at the AI client to pick one of the choices, and gives its key.",
-    where: "server",
     needsSite: true,
     asks: true,
     run: about,
@@ -128,7 +126,6 @@ export const MCP = group("Tools for AI clients", [
     },
     result: "map",
     summary: "Asks the person at the AI client to fill in a form, and gives their answers as a record.",
-    where: "server",
     waits: "with-callback",
     needsSite: true,
     asks: true,
@@ -143,7 +140,6 @@ export const MCP = group("Tools for AI clients", [
     },
     result: "null",
     summary: "Tells the AI client how far a slow tool has come.",
-    where: "server",
     run: progress,
   },
   {
@@ -167,7 +163,6 @@ export const MCP = group("Tools for AI clients", [
     },
     result: "map",
     summary: "Makes an image, a sound or a file for a tool, a resource or a prompt to give.",
-    where: "server",
     run: mcpFile,
   },
   {
@@ -187,7 +182,6 @@ export const MCP = group("Tools for AI clients", [
     },
     result: "map",
     summary: "Makes a link to a resource, which the AI client can read if it needs to.",
-    where: "server",
     run: mcpLink,
   },
   {
@@ -226,7 +220,6 @@ export const MCP = group("Tools for AI clients", [
     },
     result: "str",
     summary: "Makes a token with which an AI client calls the program's tools as the signed-in user.",
-    where: "server",
     waits: "always",
     attach: attachMcp,
     load: async () => (await managing()).makeToken,
@@ -236,7 +229,6 @@ export const MCP = group("Tools for AI clients", [
     parameters: { options: ofUser },
     result: "list",
     summary: "Lists the signed-in user's live tokens, oldest first.",
-    where: "server",
     waits: "always",
     attach: attachMcp,
     load: async () => (await managing()).listTokens,
@@ -246,7 +238,6 @@ export const MCP = group("Tools for AI clients", [
     parameters: { id: { type: "str", about: "The token's `id` in `mcp_tokens()`" }, options: ofUser },
     result: "bool",
     summary: "Ends one of the signed-in user's tokens by its id, and gives whether there was one.",
-    where: "server",
     waits: "always",
     changes: "always",
     isRepeatable: true,

@@ -8,7 +8,7 @@ const locale = {
   default: 'the request\'s locale, or else `"en-US"`',
 };
 
-export const MONEY = group("Money", [
+export const MONEY = group({ group: "Money", pure: true }, [
   {
     name: "money.of",
     parameters: {
@@ -18,7 +18,6 @@ export const MONEY = group("Money", [
     },
     result: "map | error(str)",
     summary: "Makes money from an exact amount and a currency code.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).moneyOf,
   },
   {
@@ -26,7 +25,6 @@ export const MONEY = group("Money", [
     parameters: { currency },
     result: "map | error(str)",
     summary: "Gives nothing of a currency, to start a total with.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).zero,
   },
   {
@@ -34,7 +32,6 @@ export const MONEY = group("Money", [
     parameters: { units: { type: "int", about: "A count of the currency's smallest unit" }, currency },
     result: "map | error(str)",
     summary: "Makes money from a count of minor units, such as cents.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).fromMinor,
   },
   {
@@ -42,7 +39,6 @@ export const MONEY = group("Money", [
     parameters: { currency },
     result: "int | error(str)",
     summary: "Gives the number of decimals that a currency has.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).decimalsOf,
   },
   {
@@ -50,7 +46,6 @@ export const MONEY = group("Money", [
     parameters: { money },
     result: "int",
     summary: "Gives money as a count of minor units, such as cents.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).toMinor,
   },
   {
@@ -58,7 +53,6 @@ export const MONEY = group("Money", [
     parameters: { a: money, b: money },
     result: "map | error(str)",
     summary: "Adds two amounts of one currency.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).addMoney,
   },
   {
@@ -66,7 +60,6 @@ export const MONEY = group("Money", [
     parameters: { a: money, b: money },
     result: "map | error(str)",
     summary: "Subtracts one amount from another of the same currency.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).subtractMoney,
   },
   {
@@ -78,7 +71,6 @@ export const MONEY = group("Money", [
     },
     result: "map | error(str)",
     summary: "Multiplies money by a quantity or a rate, and rounds once.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).multiplyMoney,
   },
   {
@@ -89,7 +81,6 @@ export const MONEY = group("Money", [
     },
     result: "map | error(str)",
     summary: "Rounds a hand-made amount to its currency's decimals.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).roundMoney,
   },
   {
@@ -97,7 +88,6 @@ export const MONEY = group("Money", [
     parameters: { money },
     result: "map",
     summary: "Gives money with the opposite sign.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).negateMoney,
   },
   {
@@ -105,7 +95,6 @@ export const MONEY = group("Money", [
     parameters: { money },
     result: "bool",
     summary: "Tells whether an amount of money is zero.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).isZero,
   },
   {
@@ -113,7 +102,6 @@ export const MONEY = group("Money", [
     parameters: { a: money, b: money },
     result: "int",
     summary: "Tells which of two amounts of one currency is greater.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).compareMoney,
   },
   {
@@ -121,7 +109,6 @@ export const MONEY = group("Money", [
     parameters: { money, shares: { type: "list | int", about: "The number of equal shares, or a list of ratios" } },
     result: "list",
     summary: "Splits money into shares that add up to it exactly.",
-    pure: true,
     load: async () => (await import("./std/money.ts")).allocate,
   },
   {
@@ -129,7 +116,6 @@ export const MONEY = group("Money", [
     parameters: { money, locale },
     result: "str",
     summary: "Writes money for people, as a locale does.",
-    pure: true,
     waits: "with-locale",
     load: async () => (await import("./std/money-text.ts")).formatMoney,
   },
@@ -143,7 +129,6 @@ export const MONEY = group("Money", [
     },
     result: "map | error(str)",
     summary: "Reads an amount of money as a person typed it in a locale.",
-    pure: true,
     waits: "with-locale",
     load: async () => (await import("./std/money-text.ts")).parseMoney,
   },

@@ -9,13 +9,12 @@ const number = { type: "num | dec", about: "An int, a float or a dec" };
 const bits = { type: "int", about: "An int, taken as 64 bits" };
 const count = { type: "int", about: "How many places, from 0 to 63" };
 
-export const NUMBERS = group("Numbers", [
+export const NUMBERS = group({ group: "Numbers", pure: true }, [
   {
     name: "abs",
     parameters: { number },
     result: "num | dec",
     summary: "Gives a number without its sign.",
-    pure: true,
     run: (_, value: Int | Float | Dec) => abs(value),
   },
   {
@@ -23,7 +22,6 @@ export const NUMBERS = group("Numbers", [
     parameters: { number },
     result: "num | dec",
     summary: "Rounds down to a whole number.",
-    pure: true,
     run: (_, value: Int | Float | Dec) => toWhole(value, Math.floor, "floor"),
   },
   {
@@ -31,7 +29,6 @@ export const NUMBERS = group("Numbers", [
     parameters: { number },
     result: "num | dec",
     summary: "Rounds up to a whole number.",
-    pure: true,
     run: (_, value: Int | Float | Dec) => toWhole(value, Math.ceil, "ceiling"),
   },
   {
@@ -47,7 +44,6 @@ export const NUMBERS = group("Numbers", [
     },
     result: "num | dec",
     summary: "Rounds to the nearest whole number, or to so many decimals.",
-    pure: true,
     run: (_, value: Int | Float | Dec, digits?: Int, mode?: string) => round(value, digits, mode),
   },
   {
@@ -55,7 +51,6 @@ export const NUMBERS = group("Numbers", [
     parameters: { number: { type: "num", about: "A negative one gives NaN" } },
     result: "float",
     summary: "Gives the square root.",
-    pure: true,
     exactResult: true,
     run: (_, value: Int | Float) => float(Math.sqrt(toNumber(value))),
   },
@@ -67,7 +62,6 @@ export const NUMBERS = group("Numbers", [
     },
     result: "num | dec",
     summary: "Raises a number to a power, exactly for ints and decs.",
-    pure: true,
     run: (_, base: Int | Float | Dec, exponent: Int | Float) => pow(base, exponent),
   },
   {
@@ -75,7 +69,6 @@ export const NUMBERS = group("Numbers", [
     parameters: { a: bits, b: bits },
     result: "int",
     summary: "Keeps the bits that are set in both ints.",
-    pure: true,
     exactResult: true,
     run: (_, a: Int, b: Int) => bitAnd(a, b),
   },
@@ -84,7 +77,6 @@ export const NUMBERS = group("Numbers", [
     parameters: { a: bits, b: bits },
     result: "int",
     summary: "Keeps the bits that are set in either int.",
-    pure: true,
     exactResult: true,
     run: (_, a: Int, b: Int) => bitOr(a, b),
   },
@@ -93,7 +85,6 @@ export const NUMBERS = group("Numbers", [
     parameters: { a: bits, b: bits },
     result: "int",
     summary: "Keeps the bits in which two ints differ.",
-    pure: true,
     exactResult: true,
     run: (_, a: Int, b: Int) => bitXor(a, b),
   },
@@ -102,7 +93,6 @@ export const NUMBERS = group("Numbers", [
     parameters: { value: bits },
     result: "int",
     summary: "Flips all 64 bits of an int.",
-    pure: true,
     exactResult: true,
     run: (_, value: Int) => bitXor(value, -1),
   },
@@ -111,7 +101,6 @@ export const NUMBERS = group("Numbers", [
     parameters: { value: bits, count },
     result: "int",
     summary: "Shifts an int's bits to the left, discarding those that pass the 64th.",
-    pure: true,
     exactResult: true,
     run: (_, value: Int, count: Int) => shiftLeft(value, count),
   },
@@ -120,7 +109,6 @@ export const NUMBERS = group("Numbers", [
     parameters: { value: bits, count },
     result: "int",
     summary: "Shifts an int's bits to the right, keeping its sign.",
-    pure: true,
     exactResult: true,
     run: (_, value: Int, count: Int) => shiftRight(value, count),
   },

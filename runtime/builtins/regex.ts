@@ -4,14 +4,13 @@ const text = { type: "str", about: "The text to search" };
 const pattern = { type: "str", about: "A regular expression, with each backslash written twice" };
 const flags = { type: "str?", about: "Any of `i`, `m` and `s`", optional: true } as const;
 
-export const REGULAR_EXPRESSIONS = group("Regular expressions", [
+export const REGULAR_EXPRESSIONS = group({ group: "Regular expressions", pure: true }, [
   {
     name: "re.test",
     parameters: { text, pattern, flags },
     result: "bool",
     summary: "Tells whether a pattern matches anywhere in a text.",
     tests: "pattern",
-    pure: true,
     load: async () => (await import("./std/regex.ts")).test,
   },
   {
@@ -19,7 +18,6 @@ export const REGULAR_EXPRESSIONS = group("Regular expressions", [
     parameters: { text, pattern, flags },
     result: "map?",
     summary: "Gives the first match of a pattern, with its position and groups, or null.",
-    pure: true,
     load: async () => (await import("./std/regex.ts")).find,
   },
   {
@@ -27,7 +25,6 @@ export const REGULAR_EXPRESSIONS = group("Regular expressions", [
     parameters: { text, pattern, flags },
     result: "list",
     summary: "Lists every match of a pattern.",
-    pure: true,
     load: async () => (await import("./std/regex.ts")).findAll,
   },
   {
@@ -44,7 +41,6 @@ export const REGULAR_EXPRESSIONS = group("Regular expressions", [
     },
     result: "str",
     summary: "Replaces every match of a pattern, by a template or a function.",
-    pure: true,
     waits: "with-callback",
     load: async () => (await import("./std/regex.ts")).replace,
   },
@@ -53,7 +49,6 @@ export const REGULAR_EXPRESSIONS = group("Regular expressions", [
     parameters: { text, pattern, flags },
     result: "list<str>",
     summary: "Cuts a text at each match of a pattern.",
-    pure: true,
     load: async () => (await import("./std/regex.ts")).split,
   },
   {
@@ -61,7 +56,6 @@ export const REGULAR_EXPRESSIONS = group("Regular expressions", [
     parameters: { pattern: { type: "any", about: "What to test" }, flags },
     result: "bool",
     summary: "Tells whether a pattern and its flags would be accepted.",
-    pure: true,
     load: async () => (await import("./std/regex.ts")).isValid,
   },
 ]);

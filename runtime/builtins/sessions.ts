@@ -23,15 +23,13 @@ const COOKIE_OPTIONS = {
   secure: { type: "bool", about: "Sends it only over HTTPS", default: "`true`, except in local development" },
 } as const;
 
-export const COOKIES = group("Cookies", [
+export const COOKIES = group({ group: "Cookies", usesSession: true, where: "server" }, [
   {
     name: "cookie",
     parameters: { name },
     result: "str?",
     summary: "Gives the value of a cookie that the browser sent.",
-    usesSession: true,
     pure: true,
-    where: "server",
     textOrigin: "caller",
     load: async () => (await web()).cookieOf,
   },
@@ -44,10 +42,8 @@ export const COOKIES = group("Cookies", [
     },
     result: "null",
     summary: "Adds a cookie to the answer, with safe attributes by default.",
-    usesSession: true,
     changes: "always",
     isRepeatable: true,
-    where: "server",
     load: async () => (await web()).setCookie,
   },
   {
@@ -63,15 +59,13 @@ export const COOKIES = group("Cookies", [
     },
     result: "null",
     summary: "Tells the browser to forget a cookie.",
-    usesSession: true,
     changes: "always",
     isRepeatable: true,
-    where: "server",
     load: async () => (await web()).deleteCookie,
   },
 ]);
 
-export const SESSIONS = group("Sessions", [
+export const SESSIONS = group({ group: "Sessions", where: "server" }, [
   {
     name: "session",
     parameters: {},
@@ -79,7 +73,6 @@ export const SESSIONS = group("Sessions", [
     summary: "Gives the visitor's session, or an empty map when there is none.",
     usesSession: true,
     waits: "always",
-    where: "server",
     load: async () => (await web()).session,
   },
   {
@@ -99,7 +92,6 @@ export const SESSIONS = group("Sessions", [
     waits: "always",
     changes: "always",
     isRepeatable: true,
-    where: "server",
     load: async () => (await web()).setSession,
   },
   {
@@ -111,7 +103,6 @@ export const SESSIONS = group("Sessions", [
     waits: "always",
     changes: "always",
     isRepeatable: true,
-    where: "server",
     load: async () => (await web()).endSession,
   },
   {
@@ -123,7 +114,6 @@ export const SESSIONS = group("Sessions", [
     waits: "always",
     changes: "always",
     isRepeatable: true,
-    where: "server",
     load: async () => (await web()).renewSession,
   },
   {
@@ -145,7 +135,6 @@ export const SESSIONS = group("Sessions", [
     waits: "always",
     changes: "always",
     isRepeatable: true,
-    where: "server",
     // A script that shuts a user out has no tools of its own, and must end their tokens all the same.
     attach: attachMcp,
     load: async () => (await web()).endSessions,
@@ -157,7 +146,6 @@ export const SESSIONS = group("Sessions", [
     summary: "Lists where a user is signed in, last used first.",
     waits: "always",
     pure: true,
-    where: "server",
     load: async () => (await web()).userSessions,
   },
   {

@@ -15,13 +15,12 @@ const distribution = {
   sd: { type: "num", about: "Its standard deviation, above 0", default: "`1`" },
 };
 
-export const STATS = group("Statistics", [
+export const STATS = group({ group: "Statistics", pure: true }, [
   {
     name: "stats.mean",
     parameters: { data },
     result: "float",
     summary: "Gives the average of a list of numbers, correctly rounded.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).mean,
   },
@@ -30,7 +29,6 @@ export const STATS = group("Statistics", [
     parameters: { data, weights },
     result: "float",
     summary: "Gives the average of a list of numbers, with weights if you have them.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).fmean,
   },
@@ -39,7 +37,6 @@ export const STATS = group("Statistics", [
     parameters: { data },
     result: "float",
     summary: "Gives the average of factors, such as rates of growth.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).geometricMean,
   },
@@ -48,7 +45,6 @@ export const STATS = group("Statistics", [
     parameters: { data, weights },
     result: "float",
     summary: "Gives the average of rates, such as speeds over equal distances.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).harmonicMean,
   },
@@ -57,7 +53,6 @@ export const STATS = group("Statistics", [
     parameters: { data },
     result: "num",
     summary: "Gives the middle value, or the average of the two in the middle.",
-    pure: true,
     load: async () => (await ranks()).median,
   },
   {
@@ -65,7 +60,6 @@ export const STATS = group("Statistics", [
     parameters: { data },
     result: "num | dec",
     summary: "Gives the middle item, or the lesser of the two in the middle.",
-    pure: true,
     load: async () => (await ranks()).medianLow,
   },
   {
@@ -73,7 +67,6 @@ export const STATS = group("Statistics", [
     parameters: { data },
     result: "num | dec",
     summary: "Gives the middle item, or the greater of the two in the middle.",
-    pure: true,
     load: async () => (await ranks()).medianHigh,
   },
   {
@@ -81,7 +74,6 @@ export const STATS = group("Statistics", [
     parameters: { data: { type: "list", about: "At least one value, of any kind" } },
     result: "any",
     summary: "Gives the most common item.",
-    pure: true,
     load: async () => (await summaries()).mode,
   },
   {
@@ -89,7 +81,6 @@ export const STATS = group("Statistics", [
     parameters: { data: { type: "list", about: "Values of any kind" } },
     result: "list",
     summary: "Lists the items that are tied for most common.",
-    pure: true,
     load: async () => (await summaries()).multimode,
   },
   {
@@ -97,7 +88,6 @@ export const STATS = group("Statistics", [
     parameters: { data: sample },
     result: "float",
     summary: "Gives the variance of a sample.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).variance,
   },
@@ -106,7 +96,6 @@ export const STATS = group("Statistics", [
     parameters: { data },
     result: "float",
     summary: "Gives the variance of a whole population.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).pvariance,
   },
@@ -115,7 +104,6 @@ export const STATS = group("Statistics", [
     parameters: { data: sample },
     result: "float",
     summary: "Gives the standard deviation of a sample.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).stdev,
   },
@@ -124,7 +112,6 @@ export const STATS = group("Statistics", [
     parameters: { data },
     result: "float",
     summary: "Gives the standard deviation of a whole population.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).pstdev,
   },
@@ -141,7 +128,6 @@ export const STATS = group("Statistics", [
     },
     result: "list<float>",
     summary: "Gives the points that cut data into equally likely parts.",
-    pure: true,
     load: async () => (await ranks()).quantiles,
   },
   {
@@ -149,7 +135,6 @@ export const STATS = group("Statistics", [
     parameters: { data, p: { type: "num | list", about: "From 0 to 100, or a list of such" } },
     result: "any",
     summary: "Gives the value below which a percentage of the data lies.",
-    pure: true,
     load: async () => (await ranks()).percentile,
   },
   {
@@ -157,7 +142,6 @@ export const STATS = group("Statistics", [
     parameters: { data: anyData },
     result: "map",
     summary: "Gives the count, sum, mean, spread and quartiles of data at once.",
-    pure: true,
     load: async () => (await summaries()).describe,
   },
   {
@@ -172,7 +156,6 @@ export const STATS = group("Statistics", [
     },
     result: "map",
     summary: "Counts how many numbers fall into each of some ranges.",
-    pure: true,
     load: async () => (await summaries()).histogram,
   },
   {
@@ -180,7 +163,6 @@ export const STATS = group("Statistics", [
     parameters: pairs,
     result: "float",
     summary: "Measures how two samples vary together.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).covariance,
   },
@@ -192,7 +174,6 @@ export const STATS = group("Statistics", [
     },
     result: "float",
     summary: "Measures from -1 to 1 how closely two lists follow each other.",
-    pure: true,
     exactResult: true,
     load: async () => (await moments()).correlation,
   },
@@ -204,7 +185,6 @@ export const STATS = group("Statistics", [
     },
     result: "map",
     summary: "Gives the slope and intercept of the line that fits points best.",
-    pure: true,
     load: async () => (await moments()).linearRegression,
   },
   {
@@ -212,7 +192,6 @@ export const STATS = group("Statistics", [
     parameters: { data: anyData },
     result: "list<float>",
     summary: "Gives how many standard deviations each number is from the mean.",
-    pure: true,
     load: async () => (await moments()).zscore,
   },
   {
@@ -220,7 +199,6 @@ export const STATS = group("Statistics", [
     parameters: { data: anyData },
     result: "list<float>",
     summary: "Rescales numbers so that the least is 0 and the greatest 1.",
-    pure: true,
     load: async () => (await summaries()).normalize,
   },
   {
@@ -228,7 +206,6 @@ export const STATS = group("Statistics", [
     parameters: { data: anyData },
     result: "list<float>",
     summary: "Gives each number's place in ascending order, from 1.",
-    pure: true,
     load: async () => (await ranks()).rank,
   },
   {
@@ -236,7 +213,6 @@ export const STATS = group("Statistics", [
     parameters: { x: { type: "num", about: "Where the density is taken" }, ...distribution },
     result: "float",
     summary: "Gives the height of the bell curve at a value.",
-    pure: true,
     exactResult: true,
     load: async () => (await special()).normalPdf,
   },
@@ -245,7 +221,6 @@ export const STATS = group("Statistics", [
     parameters: { x: { type: "num", about: "The upper limit" }, ...distribution },
     result: "float",
     summary: "Gives the chance that a normally distributed value is at most a number.",
-    pure: true,
     exactResult: true,
     load: async () => (await special()).normalCdf,
   },
@@ -254,7 +229,6 @@ export const STATS = group("Statistics", [
     parameters: { p: { type: "num", about: "A chance above 0 and below 1" }, ...distribution },
     result: "float",
     summary: "Gives the value that a normally distributed one stays below with a given chance.",
-    pure: true,
     exactResult: true,
     load: async () => (await special()).normalInv,
   },

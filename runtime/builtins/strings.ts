@@ -9,13 +9,12 @@ import { join, repeat, replace, split } from "./std/texts.ts";
 
 const text = { type: "str", about: "Any text" };
 
-export const STRINGS = group("Strings", [
+export const STRINGS = group({ group: "Strings", pure: true }, [
   {
     name: "upper",
     parameters: { text },
     result: "str",
     summary: "Gives the text in capitals.",
-    pure: true,
     exactResult: true,
     run: (_, text: string) => inSlices(text, (slice) => slice.toUpperCase()),
   },
@@ -24,7 +23,6 @@ export const STRINGS = group("Strings", [
     parameters: { text },
     result: "str",
     summary: "Gives the text in small letters.",
-    pure: true,
     exactResult: true,
     run: (_, text: string) => text.toLowerCase(),
   },
@@ -33,7 +31,6 @@ export const STRINGS = group("Strings", [
     parameters: { text },
     result: "str",
     summary: "Removes the white space at both ends of a text.",
-    pure: true,
     exactResult: true,
     run: (_, text: string) => trimText(text),
   },
@@ -45,7 +42,6 @@ export const STRINGS = group("Strings", [
     },
     result: "list<str>",
     summary: "Cuts a text at each occurrence of a separator.",
-    pure: true,
     exactResult: true,
     run: (_, text: string, separator: string = " ") => split(text, separator),
   },
@@ -57,7 +53,6 @@ export const STRINGS = group("Strings", [
     },
     result: "str",
     summary: "Makes one text of a list's items, with a separator between them.",
-    pure: true,
     exactResult: true,
     textOrigin: "joined",
     run: (ctx, list: List | null, separator: string = "") => join(list, separator, ctx.mask),
@@ -71,7 +66,6 @@ export const STRINGS = group("Strings", [
     result: "bool",
     summary: "Tells whether a text holds a piece, a list an item, or a map a key.",
     tests: "membership",
-    pure: true,
     exactResult: true,
     run: (_, whole: string | List | ValueMap | null, part: Value) => contains(whole, part),
   },
@@ -81,7 +75,6 @@ export const STRINGS = group("Strings", [
     result: "bool",
     summary: "Tells whether a text begins with another.",
     tests: "prefix",
-    pure: true,
     exactResult: true,
     run: (_, text: string, prefix: string) => text.startsWith(prefix),
   },
@@ -90,7 +83,6 @@ export const STRINGS = group("Strings", [
     parameters: { text, suffix: { type: "str", about: "The end to test for" } },
     result: "bool",
     summary: "Tells whether a text ends with another.",
-    pure: true,
     exactResult: true,
     run: (_, text: string, suffix: string) => endsWith(text, suffix),
   },
@@ -103,7 +95,6 @@ export const STRINGS = group("Strings", [
     },
     result: "str",
     summary: "Replaces every occurrence of a literal piece of text.",
-    pure: true,
     exactResult: true,
     textOrigin: "joined",
     run: (_, text: string, needle: string, replacement: string) => replace(text, needle, replacement),
@@ -117,7 +108,6 @@ export const STRINGS = group("Strings", [
     },
     result: "list | str | bytes",
     summary: "Gives the part of a list, a text or bytes between two positions.",
-    pure: true,
     resultHolds: "same-items",
     run: (_, whole: List | string | Bytes, start: Int, end?: Int) => {
       const [from, to] = [Number(start), Number(end ?? Infinity)];
@@ -132,7 +122,6 @@ export const STRINGS = group("Strings", [
     },
     result: "int?",
     summary: "Gives the first position of an item in a list, or of a piece in a text.",
-    pure: true,
     run: (_, whole: List | string, part: Value) => indexOf(whole, part),
   },
   {
@@ -140,7 +129,6 @@ export const STRINGS = group("Strings", [
     parameters: { text, count: { type: "int", about: "How many copies" } },
     result: "str",
     summary: "Gives so many copies of a text, end to end.",
-    pure: true,
     exactResult: true,
     run: (_, text: string, count: Int) => repeat(text, Number(count)),
   },

@@ -10,7 +10,7 @@ const work = {
   callback: { arguments: [], runs: "once" },
 } as const;
 
-export const TENANTS = group("Tenants", [
+export const TENANTS = group({ group: "Tenants", where: "server" }, [
   {
     name: "tenant_from",
     parameters: {
@@ -42,7 +42,6 @@ export const TENANTS = group("Tenants", [
     parameters: {},
     result: "str?",
     summary: "Gives the current tenant's name, or null if there is none.",
-    where: "server",
     run: (ctx: Context) => ctx.tenant,
   },
   {
@@ -51,7 +50,6 @@ export const TENANTS = group("Tenants", [
     result: "any",
     summary: "Runs a function as a tenant, first making its database if it has none.",
     waits: "always",
-    where: "server",
     changes: "maybe",
     load: async () => (await code()).withTenant,
   },
@@ -62,7 +60,6 @@ export const TENANTS = group("Tenants", [
     summary: "Makes a tenant's database and sets it up, unless the name is taken.",
     waits: "always",
     changes: "always",
-    where: "server",
     load: async () => (await code()).newTenant,
   },
 ]);

@@ -12,13 +12,12 @@ const xs = { type: "list", about: "Ints, floats or decs" };
 const n = { type: "int", about: "How many items, up to 10,000,000" };
 const window = { type: "int", about: "How many neighbours each result covers" };
 
-export const VECTORS = group("Vectors and matrices", [
+export const VECTORS = group({ group: "Vectors and matrices", pure: true }, [
   {
     name: "vec.add",
     parameters: operands,
     result: "any",
     summary: "Adds lists item by item, or a number to each item.",
-    pure: true,
     load: async () => (await elementwise()).add,
   },
   {
@@ -26,7 +25,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: operands,
     result: "any",
     summary: "Subtracts lists item by item, or a number from each item.",
-    pure: true,
     load: async () => (await elementwise()).sub,
   },
   {
@@ -34,7 +32,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: operands,
     result: "any",
     summary: "Multiplies lists item by item, or each item by a number.",
-    pure: true,
     load: async () => (await elementwise()).mul,
   },
   {
@@ -42,7 +39,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: operands,
     result: "any",
     summary: "Divides lists item by item, or each item by a number.",
-    pure: true,
     load: async () => (await elementwise()).div,
   },
   {
@@ -50,7 +46,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: operands,
     result: "any",
     summary: "Gives remainders item by item, with the divisor's sign.",
-    pure: true,
     load: async () => (await elementwise()).mod,
   },
   {
@@ -58,7 +53,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { base: operand, exponent: operand },
     result: "any",
     summary: "Raises to a power item by item.",
-    pure: true,
     load: async () => (await elementwise()).pow,
   },
   {
@@ -66,7 +60,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs: each },
     result: "list",
     summary: "Gives each item without its sign.",
-    pure: true,
     load: async () => (await elementwise()).abs,
   },
   {
@@ -74,7 +67,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs: each },
     result: "list",
     summary: "Gives the square root of each item.",
-    pure: true,
     load: async () => (await elementwise()).sqrt,
   },
   {
@@ -82,7 +74,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs: each },
     result: "list",
     summary: "Raises e to the power of each item.",
-    pure: true,
     load: async () => (await elementwise()).exp,
   },
   {
@@ -90,7 +81,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs: each },
     result: "list",
     summary: "Gives the natural logarithm of each item.",
-    pure: true,
     load: async () => (await elementwise()).log,
   },
   {
@@ -105,7 +95,6 @@ export const VECTORS = group("Vectors and matrices", [
     },
     result: "list",
     summary: "Rounds each item, with ties going to the even digit.",
-    pure: true,
     load: async () => (await elementwise()).round,
   },
   {
@@ -117,7 +106,6 @@ export const VECTORS = group("Vectors and matrices", [
     },
     result: "list",
     summary: "Brings each item within bounds.",
-    pure: true,
     load: async () => (await elementwise()).clip,
   },
   {
@@ -125,7 +113,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs },
     result: "list",
     summary: "Gives the running total of a list.",
-    pure: true,
     load: async () => (await series()).cumsum,
   },
   {
@@ -133,7 +120,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs },
     result: "list",
     summary: "Gives the running product of a list.",
-    pure: true,
     load: async () => (await series()).cumprod,
   },
   {
@@ -141,7 +127,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs },
     result: "list",
     summary: "Gives the change from each item to the next.",
-    pure: true,
     load: async () => (await series()).diff,
   },
   {
@@ -149,7 +134,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs, window },
     result: "list",
     summary: "Gives the sum of each run of so many neighbours.",
-    pure: true,
     load: async () => (await series()).rollingSum,
   },
   {
@@ -157,7 +141,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs, window },
     result: "list<float>",
     summary: "Gives the moving average over so many neighbours.",
-    pure: true,
     load: async () => (await series()).rollingMean,
   },
   {
@@ -165,7 +148,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs },
     result: "int",
     summary: "Gives the position of the least number.",
-    pure: true,
     exactResult: true,
     load: async () => (await series()).argmin,
   },
@@ -174,7 +156,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs },
     result: "int",
     summary: "Gives the position of the greatest number.",
-    pure: true,
     exactResult: true,
     load: async () => (await series()).argmax,
   },
@@ -183,7 +164,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs, descending: { type: "bool", about: "Puts the greatest first", default: "`false`" } },
     result: "list<int>",
     summary: "Gives the positions that would put numbers in order.",
-    pure: true,
     load: async () => (await series()).argsort,
   },
   {
@@ -196,7 +176,6 @@ export const VECTORS = group("Vectors and matrices", [
     },
     result: "list<float>",
     summary: "Lists so many evenly spaced floats between two ends.",
-    pure: true,
     load: async () => (await spacing()).linspace,
   },
   {
@@ -208,7 +187,6 @@ export const VECTORS = group("Vectors and matrices", [
     },
     result: "list<num>",
     summary: "Lists numbers from a start up to an end, by a step that may be a fraction.",
-    pure: true,
     load: async () => (await spacing()).arange,
   },
   {
@@ -216,7 +194,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { n },
     result: "list<float>",
     summary: "Makes a list of so many zeros.",
-    pure: true,
     load: async () => (await spacing()).zeros,
   },
   {
@@ -224,7 +201,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { n },
     result: "list<float>",
     summary: "Makes a list of so many ones.",
-    pure: true,
     load: async () => (await spacing()).ones,
   },
   {
@@ -232,7 +208,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { n, value: { type: "any", about: "What every item is" } },
     result: "list",
     summary: "Makes a list of so many copies of a value.",
-    pure: true,
     load: async () => (await spacing()).full,
   },
   {
@@ -240,7 +215,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { a: each, b: each },
     result: "any",
     summary: "Gives the dot product of two lists.",
-    pure: true,
     load: async () => (await matrices()).matmul,
   },
   {
@@ -248,7 +222,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { xs: each },
     result: "float",
     summary: "Gives the length of a vector.",
-    pure: true,
     exactResult: true,
     load: async () => (await matrices()).norm,
   },
@@ -260,7 +233,6 @@ export const VECTORS = group("Vectors and matrices", [
     },
     result: "any",
     summary: "Multiplies two matrices.",
-    pure: true,
     load: async () => (await matrices()).matmul,
   },
   {
@@ -268,7 +240,6 @@ export const VECTORS = group("Vectors and matrices", [
     parameters: { matrix: { type: "list", about: "Rows of one length, with items of any kind" } },
     result: "list<list>",
     summary: "Turns a matrix's rows into its columns.",
-    pure: true,
     load: async () => (await matrices()).transpose,
   },
   {
@@ -279,7 +250,6 @@ export const VECTORS = group("Vectors and matrices", [
     },
     result: "list",
     summary: "Takes one field or position from each row.",
-    pure: true,
     load: async () => (await matrices()).column,
   },
 ]);
