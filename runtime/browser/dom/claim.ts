@@ -3,7 +3,7 @@
 
 import type { Value, ValueMap } from "../../values/value.ts";
 import { parseWire } from "../../values/wire.ts";
-import type { Place } from "./markup.ts";
+import { nodesUpTo, type Place } from "./markup.ts";
 
 /**
  * The comment that the server writes before a component's nodes, with its saved states. Only an outermost component has
@@ -99,9 +99,3 @@ export function dropUnclaimed(place: Place): void {
  * alone.
  */
 const isShell = (node: Node) => node === document || /^(HTML|HEAD|BODY)$/.test(node.nodeName);
-
-function nodesUpTo(first: Node | null, end: Node | null): ChildNode[] {
-  const nodes: ChildNode[] = [];
-  for (let node = first; node && node !== end; node = node.nextSibling) nodes.push(node as ChildNode);
-  return nodes;
-}

@@ -84,15 +84,16 @@ function textInside(parent: Node): string {
 export const isSameMarkup = (before: unknown, after: Markup): boolean =>
   before instanceof Markup && before.origin === after.origin && before.path === after.path && before.key === after.key;
 
-export function nodesOf(block: Block): Node[] {
-  const nodes = [block.first()];
-  for (const last = block.last(); nodes.at(-1) !== last && nodes.at(-1)?.nextSibling; ) {
-    nodes.push(nodes.at(-1)?.nextSibling as Node);
-  }
+/** The siblings from `first` up to `end`, which is left out. */
+export function nodesUpTo(first: Node | null, end: Node | null): ChildNode[] {
+  const nodes: ChildNode[] = [];
+  for (let node = first; node && node !== end; node = node.nextSibling) nodes.push(node as ChildNode);
   return nodes;
 }
 
+export const nodesOf = (block: Block): ChildNode[] => nodesUpTo(block.first(), block.last().nextSibling);
+
 export function removeBlock(block: Block): void {
   block.dispose();
-  for (const node of nodesOf(block)) (node as ChildNode).remove();
+  for (const node of nodesOf(block)) node.remove();
 }
