@@ -1,18 +1,19 @@
 import { bytesEqual, isBytes } from "./bytes.ts";
-import { compareDecs, Dec, decFromFloat, toDec } from "./dec.ts";
+import { compareDecs, Dec, decFromFloat, isExact, toDec } from "./dec.ts";
 import { fail } from "./failure.ts";
 import { isList, itemAt } from "./list.ts";
 import { entriesOf, entryOf, isMap, sizeOf } from "./map.ts";
-import { isInt, isNum, toNumber, WholeFloat } from "./numbers.ts";
+import { isNum, toNumber, WholeFloat } from "./numbers.ts";
 import { describeKind, ErrorValue, type Float, Html, type Int, type List, Response, type Value } from "./value.ts";
 
 /** JavaScript compares a bigint with a number exactly. */
-const exact = (value: Int | Float) => (value instanceof WholeFloat ? value.value : value);
+const unboxed = (value: Int | Float) => (value instanceof WholeFloat ? value.value : value);
 
 export function equals(a: Value, b: Value): boolean {
   if (typeof a === "string" || a === null || b === null) return a === b;
   if (typeof a === "number" && typeof b === "number") return a === b;
-  if (isNum(a)) return isNum(b) ? exact(a) >= exact(b) && exact(a) <= exact(b) : b instanceof Dec && decEquals(b, a);
+  if (isNum(a))
+    return isNum(b) ? unboxed(a) >= unboxed(b) && unboxed(a) <= unboxed(b) : b instanceof Dec && decEquals(b, a);
   if (typeof a !== "object") return a === b;
   if (isList(a)) return isList(b) && listsEqual(a, b);
   if (isMap(a)) {
@@ -33,7 +34,7 @@ const isPlainResponse = (value: Value): value is Response => value?.constructor 
 const partsOf = ({ status, headers, body }: Response) => [status, headers, body];
 
 function decEquals(dec: Dec, value: Value): boolean {
-  const other = value instanceof Dec || isInt(value) ? toDec(value) : isNum(value) && decFromFloat(toNumber(value));
+  const other = isExact(value) ? toDec(value) : isNum(value) && decFromFloat(toNumber(value));
   return other instanceof Dec && compareDecs(dec, other) === 0;
 }
 
@@ -47,11 +48,11 @@ function listsEqual(a: List, b: List): boolean {
 export function compare(a: Value, b: Value): number {
   if (typeof a === "string" && typeof b === "string") return compareTexts(a, b);
   if (isNum(a) && isNum(b)) {
-    const left = exact(a);
-    const right = exact(b);
+    const left = unboxed(a);
+    const right = unboxed(b);
     return left < right ? -1 : left > right ? 1 : left <= right ? 0 : fail("NaN has no order");
   }
-  if ((a instanceof Dec || isInt(a)) && (b instanceof Dec || isInt(b))) return compareDecs(toDec(a), toDec(b));
+  if (isExact(a) && isExact(b)) return compareDecs(toDec(a), toDec(b));
   if (!isList(a) || !isList(b)) return fail(`cannot order ${describeKind(a)} and ${describeKind(b)}`);
   for (let index = 0; index < a.length && index < b.length; index++) {
     const order = compare(itemAt(a, index), itemAt(b, index));

@@ -1,4 +1,5 @@
 import { fail } from "./failure.ts";
+import { isInt } from "./numbers.ts";
 import type { Int } from "./value.ts";
 
 /** `coefficient / 10^scale`. The scale is kept, so 4.20 stays 4.20. */
@@ -49,6 +50,9 @@ function nearestDec(dividend: bigint, divisor: bigint, scale: number): Dec {
 /** Rounds half to even what does not fit; fails if the whole part does not. */
 export const fitDec = (coefficient: bigint, scale: number): Dec =>
   scale <= MAX_SCALE && fitsDec(coefficient) ? new Dec(coefficient, scale) : nearestDec(coefficient, 1n, scale);
+
+/** Decs and ints mix in arithmetic and comparisons. A float mixes only with ints. */
+export const isExact = (value: unknown): value is Dec | Int => value instanceof Dec || isInt(value);
 
 export const toDec = (value: Dec | Int): Dec => (value instanceof Dec ? value : new Dec(BigInt(value), 0));
 

@@ -1,7 +1,7 @@
-import { Dec, divideRounded, exactDigits, powerOfTen, type RoundingMode, toDec } from "./dec.ts";
+import { Dec, divideRounded, exactDigits, isExact, powerOfTen, type RoundingMode, toDec } from "./dec.ts";
 import { fail } from "./failure.ts";
 import { entryOf, sizeOf } from "./map.ts";
-import { fitsInt, isInt } from "./numbers.ts";
+import { fitsInt } from "./numbers.ts";
 import { nestedText } from "./print.ts";
 import { trimText } from "./text.ts";
 import { builtinError, type ErrorValue, type Value, type ValueMap } from "./value.ts";
@@ -39,7 +39,7 @@ const AMOUNT = /^[+-]?(?=\.?\d)\d{0,200}(?:\.\d{0,200})?$/;
 
 /** Null for what is no amount: a float never is one. */
 export function amountOf(value: Value): Dec | null {
-  if (value instanceof Dec || isInt(value)) return toDec(value);
+  if (isExact(value)) return toDec(value);
   const text = typeof value === "string" ? trimText(value) : "";
   return AMOUNT.test(text) ? exactDigits(text) : null;
 }

@@ -4,6 +4,7 @@ import {
   Dec,
   divideDecs,
   divideRounded,
+  isExact,
   multiplyDecs,
   negateDec,
   type RoundingMode,
@@ -21,8 +22,6 @@ import { joinTexts } from "./text.ts";
 import { describeKind, ErrorValue, type Int, type Mask, type Value } from "./value.ts";
 
 // Emitted code handles the common pairs in place, and calls these for the rest.
-
-const isExact = (value: Value): value is Dec | Int => value instanceof Dec || isInt(value);
 
 function refuse(operator: string, a: Value, b: Value): never {
   const error = [a, b].find((operand) => operand instanceof ErrorValue);
@@ -45,9 +44,8 @@ export function addScalars(a: Value, b: Value, mask: Mask = null): Value {
   if (isNum(a) && isNum(b)) {
     const sum = toNumber(a) + toNumber(b);
     if (isFloat(a) || isFloat(b)) return float(sum);
-    return typeof a === typeof b && Number.isSafeInteger(sum) && typeof a === "number"
-      ? sum
-      : int(BigInt(a) + BigInt(b));
+    if (typeof a === "number" && typeof b === "number" && Number.isSafeInteger(sum)) return sum;
+    return int(BigInt(a) + BigInt(b));
   }
   return isExact(a) && isExact(b) ? addDecs(toDec(a), toDec(b)) : refuse("+", a, b);
 }

@@ -51,7 +51,8 @@ export function describeRule({ type, range }: OptionRule): string {
   const alternatives = alternativesOf(type).filter((one) => one !== "null");
   const choices = alternatives.filter((one) => one[0] === '"');
   const kinds = alternatives.filter((one) => one[0] !== '"').map((one) => IN_WORDS[one] ?? `a ${one}`);
-  return [...(choices.length > 0 ? [`one of ${choices.join(", ")}`] : []), ...kinds].join(", or ");
+  if (choices.length > 0) kinds.unshift(`one of ${choices.join(", ")}`);
+  return kinds.join(", or ");
 }
 
 /** Undefined for a null that stands for leaving the option out. */

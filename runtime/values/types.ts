@@ -1,8 +1,8 @@
 import type { Constraint } from "./constraints.ts";
-import { Dec, decFromFloat, parseDec, toDec } from "./dec.ts";
+import { type Dec, decFromFloat, isExact, parseDec, toDec } from "./dec.ts";
 import { isList, itemsOf } from "./list.ts";
 import { entryOf, isMap } from "./map.ts";
-import { isInt, isNum, toNumber } from "./numbers.ts";
+import { isNum, toNumber } from "./numbers.ts";
 import { describeKind, type Fn, type Kind, kindOf, type Value } from "./value.ts";
 
 /** A written type, as emitted data. `T?` is a union with null. */
@@ -81,7 +81,7 @@ export function isDate(value: Value): value is string {
 
 /** What the `dec` pattern yields: an int, a float or numeric text converts. Null for all else. */
 export function asDec(value: Value): Dec | null {
-  if (value instanceof Dec || isInt(value)) return toDec(value);
+  if (isExact(value)) return toDec(value);
   if (typeof value === "string") return parseDec(value.trim());
   return isNum(value) ? decFromFloat(toNumber(value)) : null;
 }

@@ -3,7 +3,7 @@
 import rawExp from "@stdlib/math-base-special-exp";
 import ln from "@stdlib/math-base-special-ln";
 import { compare } from "../../values/compare.ts";
-import { Dec, toDec } from "../../values/dec.ts";
+import { Dec, isExact, toDec } from "../../values/dec.ts";
 import { fail } from "../../values/failure.ts";
 import { isList, itemAt, itemsOf } from "../../values/list.ts";
 import { float, int, isFloat, isInt, toNumber } from "../../values/numbers.ts";
@@ -51,7 +51,7 @@ const unary = (operation: (x: Numeric) => Value) => (_: unknown, xs: Operand) =>
 /**
  * Adds a fast path for two JavaScript numbers to an operation. The general code uses bigints, which they seldom need.
  */
-const quickly =
+const withFastPath =
   (plain: (a: number, b: number) => number, general: Operation): Operation =>
   (a, b) => {
     if (typeof a !== "number" || typeof b !== "number") return general(a, b);
@@ -60,9 +60,9 @@ const quickly =
     return Number.isSafeInteger(result) ? result + 0 : general(a, b);
   };
 
-export const plus = quickly((a, b) => a + b, operators.addScalars);
-export const minus = quickly((a, b) => a - b, operators.subtractScalars);
-export const times = quickly((a, b) => a * b, operators.multiply);
+export const plus = withFastPath((a, b) => a + b, operators.addScalars);
+export const minus = withFastPath((a, b) => a - b, operators.subtractScalars);
+export const times = withFastPath((a, b) => a * b, operators.multiply);
 
 export const add = binary(plus);
 export const sub = binary(minus);
@@ -72,19 +72,19 @@ export const div = binary((a, b) =>
   a instanceof Dec || b instanceof Dec ? operators.divide(a, b) : float(toNumber(a) / toNumber(b)),
 );
 
-const truncatedRemainder = quickly((a, b) => a % b, operators.remainder);
+const truncatedRemainder = withFastPath((a, b) => a % b, operators.remainder);
 
 /** With the sign of the divisor, where `%` has the dividend's. */
 export const mod = binary((a, b) => {
   const left = truncatedRemainder(a, b) as Numeric;
   const [over, divisor] = [nearestFloat(left), nearestFloat(b)];
-  if (over === 0) return isInt(left) || left instanceof Dec ? left : float(divisor < 0 ? -0 : 0);
+  if (over === 0) return isExact(left) ? left : float(divisor < 0 ? -0 : 0);
   return over < 0 === divisor < 0 ? left : plus(left, b);
 });
 
 export const pow = binary((base, exponent) => {
-  const isExact = isInt(exponent) && (base instanceof Dec || (isInt(base) && exponent >= 0));
-  return isExact ? arithmetic.pow(base, exponent) : float(power(nearestFloat(base), nearestFloat(exponent)));
+  const staysExact = isInt(exponent) && (base instanceof Dec || (isInt(base) && exponent >= 0));
+  return staysExact ? arithmetic.pow(base, exponent) : float(power(nearestFloat(base), nearestFloat(exponent)));
 });
 
 const overFloats = (compute: (x: number) => number) => unary((x) => float(compute(nearestFloat(x))));

@@ -1,5 +1,5 @@
 import { parseFloat64, parseInt64 } from "../../values/conversions.ts";
-import { Dec, decFromFloat, decText, parseDec, powerOfTen, toDec } from "../../values/dec.ts";
+import { Dec, decFromFloat, decText, isExact, parseDec, powerOfTen, toDec } from "../../values/dec.ts";
 import { fitsInt, float, int, isInt, isNum, toNumber } from "../../values/numbers.ts";
 import { nestedText } from "../../values/print.ts";
 import { sliceText, trimText } from "../../values/text.ts";
@@ -45,7 +45,7 @@ export function convertToFloat(value: Value): Value {
 }
 
 export function convertToDec(value: Value): Value {
-  if (value instanceof Dec || isInt(value)) return toDec(value);
+  if (isExact(value)) return toDec(value);
   const dec =
     typeof value === "string" ? parseDec(trimText(value)) : isNum(value) ? decFromFloat(toNumber(value)) : null;
   return dec ?? cannotConvert(value, "a dec");

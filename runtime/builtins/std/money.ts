@@ -1,4 +1,4 @@
-import { Dec, divideRounded, powerOfTen, toDec } from "../../values/dec.ts";
+import { type Dec, divideRounded, isExact, powerOfTen, toDec } from "../../values/dec.ts";
 import { fail } from "../../values/failure.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import {
@@ -13,7 +13,7 @@ import {
   TOO_LARGE,
   tooFine,
 } from "../../values/money.ts";
-import { fitsInt, int, isInt } from "../../values/numbers.ts";
+import { fitsInt, int } from "../../values/numbers.ts";
 import { builtinError, ErrorValue, type Int, type List, type Value, type ValueMap } from "../../values/value.ts";
 import { briefly } from "./convert.ts";
 import { roundingMode } from "./rounding.ts";
@@ -97,7 +97,7 @@ function weightsOf(ratios: List | Int): bigint[] {
   if (count < 1 || count > MAX_SHARES) fail(`there must be from 1 to 100,000 shares, not ${count}`);
   if (!isList(ratios)) return new Array(Number(count)).fill(1n);
   const decs = itemsOf(ratios).map((ratio) => {
-    const dec = ratio instanceof Dec || isInt(ratio) ? toDec(ratio) : null;
+    const dec = isExact(ratio) ? toDec(ratio) : null;
     return dec && dec.coefficient >= 0n
       ? dec
       : fail(`a ratio must be an int or a dec of 0 or more, not ${briefly(ratio)}`);
