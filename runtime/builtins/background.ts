@@ -1,5 +1,6 @@
 import { TRANSACTION_OPTIONS } from "../db/transaction-options.ts";
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const code = () => import("./std/queued-jobs.ts");
 
@@ -11,20 +12,15 @@ export const BACKGROUND = group({ group: "Jobs and concurrency", effects: ["db"]
     parameters: {
       job: { type: "fn", about: "A function declared with `fn` at a file's top level", callback: { runs: "later" } },
       arguments: { type: "list?", about: "Data to call it with", default: "none" },
-      options: {
-        type: "map?",
-        about: "When and how often it is tried",
-        optional: true,
-        options: {
-          after: { type: "num | str", duration: true, about: "How long to wait before the first try" },
-          at: { type: "str | int", about: "When to make the first try, as a date with its time, or ms since 1970" },
-          retries: { type: "int", range: [0, 1000], about: "How many more tries may follow the first", default: "20" },
-          key: {
-            type: "str | int",
-            about: "While a job of this function with this key is waiting or running, no other is added",
-          },
+      options: optionalMap("When and how often it is tried", {
+        after: { type: "num | str", duration: true, about: "How long to wait before the first try" },
+        at: { type: "str | int", about: "When to make the first try, as a date with its time, or ms since 1970" },
+        retries: { type: "int", range: [0, 1000], about: "How many more tries may follow the first", default: "20" },
+        key: {
+          type: "str | int",
+          about: "While a job of this function with this key is waiting or running, no other is added",
         },
-      },
+      }),
     },
     result: "null",
     summary: "Saves a call to be made in the background, at least once, and again if it fails.",
@@ -36,12 +32,9 @@ export const BACKGROUND = group({ group: "Jobs and concurrency", effects: ["db"]
   {
     name: "dead_jobs",
     parameters: {
-      options: {
-        type: "map?",
-        about: "How many to give",
-        optional: true,
-        options: { limit: { type: "int", range: [1, 10_000], about: "The most jobs in the list", default: "100" } },
-      },
+      options: optionalMap("How many to give", {
+        limit: { type: "int", range: [1, 10_000], about: "The most jobs in the list", default: "100" },
+      }),
     },
     result: "list",
     summary: "Lists the queued jobs that have used up their retries, the latest first.",

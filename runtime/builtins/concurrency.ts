@@ -1,18 +1,12 @@
 import { readWhen } from "../web/concurrency/timetable-text.ts";
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
-const options = {
-  type: "map?",
-  about: "How the job is known",
-  optional: true,
-  options: {
-    name: {
-      type: "str",
-      about: "Its name in logs and among servers",
-      default: "the function's name, or else one made of its line number",
-    },
-  },
-} as const;
+const name = {
+  type: "str",
+  about: "Its name in logs and among servers",
+  default: "the function's name, or else one made of its line number",
+};
 
 export const CONCURRENCY = group("Jobs and concurrency", [
   {
@@ -39,14 +33,10 @@ export const CONCURRENCY = group("Jobs and concurrency", [
         checkLiteral: readWhen,
       },
       job: { type: "fn", about: "The function to run", callback: { arguments: [], runs: "later" } },
-      options: {
-        ...options,
-        about: "How the job is known, and whose clocks it follows",
-        options: {
-          ...options.options,
-          zone: { type: "str", about: 'The time zone of the cron line, such as `"Europe/Oslo"`', default: "UTC" },
-        },
-      },
+      options: optionalMap("How the job is known, and whose clocks it follows", {
+        name,
+        zone: { type: "str", about: 'The time zone of the cron line, such as `"Europe/Oslo"`', default: "UTC" },
+      }),
     },
     result: "null",
     summary: "Runs a job at an interval or by a cron line, once among all the servers.",
@@ -59,7 +49,7 @@ export const CONCURRENCY = group("Jobs and concurrency", [
     parameters: {
       ms: { type: "num", about: "The period in milliseconds, 1 at least" },
       work: { type: "fn", about: "The function to call", callback: { runs: "later" } },
-      options,
+      options: optionalMap("How the job is known", { name }),
     },
     result: "null",
     summary: "Calls a function every so many milliseconds, in each server process or in a component.",

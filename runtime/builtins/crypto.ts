@@ -4,6 +4,7 @@ import { type Bytes, toBase64, toHex } from "../values/bytes.ts";
 import { fail } from "../values/failure.ts";
 import type { Int } from "../values/value.ts";
 import { group } from "./declare.ts";
+import { oneOf, optionalMap } from "./parameters.ts";
 
 type Data = string | Bytes;
 
@@ -25,15 +26,10 @@ function isEqual({ program: { host } }: Context, a: Data, b: Data): boolean {
 
 const data = (about: string) => ({ type: "str | bytes", about });
 
-const options = {
-  type: "map?",
-  about: "Which hash to use, and how to write it",
-  optional: true,
-  options: {
-    hash: { type: HASHES.map((name) => `"${name}"`).join(" | "), about: "The hash function", default: '`"sha256"`' },
-    encoding: { type: '"hex" | "base64" | "base64url"', about: "How the result is written", default: '`"hex"`' },
-  },
-} as const;
+const options = optionalMap("Which hash to use, and how to write it", {
+  hash: { type: oneOf(HASHES), about: "The hash function", default: '`"sha256"`' },
+  encoding: { type: '"hex" | "base64" | "base64url"', about: "How the result is written", default: '`"hex"`' },
+});
 
 const digests = { result: "str", textOrigin: "url-encoded", pure: true } as const;
 

@@ -1,4 +1,5 @@
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const decimal = { type: '"." | ","', about: "The mark before a number's decimals" };
 
@@ -22,7 +23,7 @@ export const CSV = group("CSV", [
         options: parsing,
         callback: { arguments: ["any"], runs: "repeatedly" },
       },
-      options: { type: "map?", about: "For what the file does not make clear", optional: true, options: parsing },
+      options: optionalMap("For what the file does not make clear", parsing),
     },
     result: "list<map> | error(str)",
     summary: "Reads a spreadsheet's CSV into a list of maps, or of records with their cells converted.",
@@ -35,17 +36,12 @@ export const CSV = group("CSV", [
     name: "csv.stringify",
     parameters: {
       rows: { type: "list", about: "Maps, whose keys make the header, or lists" },
-      options: {
-        type: "map?",
-        about: "How the file is written",
-        optional: true,
-        options: {
-          columns: { type: "list<str>", about: "The columns, in order", default: "every key of every row" },
-          separator: { type: "str", about: "The character between cells", default: '`","`' },
-          decimal: { ...decimal, default: '`"."`' },
-          bom: { type: "bool", about: "Opens with a byte order mark, by which Excel knows UTF-8", default: "`false`" },
-        },
-      },
+      options: optionalMap("How the file is written", {
+        columns: { type: "list<str>", about: "The columns, in order", default: "every key of every row" },
+        separator: { type: "str", about: "The character between cells", default: '`","`' },
+        decimal: { ...decimal, default: '`"."`' },
+        bom: { type: "bool", about: "Opens with a byte order mark, by which Excel knows UTF-8", default: "`false`" },
+      }),
     },
     result: "str",
     summary: "Writes rows as CSV, in which no text can become a formula.",

@@ -1,4 +1,5 @@
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
@@ -78,16 +79,11 @@ export const FILES = group({ group: "Files", where: "server" }, [
     name: "file",
     parameters: {
       path,
-      options: {
-        type: "map?",
-        about: "How the file is sent",
-        optional: true,
-        options: {
-          type: { type: "str", about: "The content type", default: "by the extension" },
-          download: { type: "str", about: "Has the browser save the file under this name" },
-          cache,
-        },
-      },
+      options: optionalMap("How the file is sent", {
+        type: { type: "str", about: "The content type", default: "by the extension" },
+        download: { type: "str", about: "Has the browser save the file under this name" },
+        cache,
+      }),
     },
     result: "response",
     summary: "Makes an answer that sends one file, with caching and ranges.",
@@ -101,17 +97,12 @@ export const FILES = group({ group: "Files", where: "server" }, [
     parameters: {
       folder: { type: "str", about: "The folder to serve" },
       path: { type: "str?", about: "The rest of the request's path", optional: true },
-      options: {
-        type: "map?",
-        about: "How pages are found and sent",
-        optional: true,
-        options: {
-          index: { type: "str?", about: "The page of a folder. `null` for none", default: '`"index.html"`' },
-          extensions: { type: "list<str>", about: "Tried in turn for a name that has none", default: '`["html"]`' },
-          not_found: { type: "str?", about: "The page sent with a 404. `null` for none", default: '`"404.html"`' },
-          cache,
-        },
-      },
+      options: optionalMap("How pages are found and sent", {
+        index: { type: "str?", about: "The page of a folder. `null` for none", default: '`"index.html"`' },
+        extensions: { type: "list<str>", about: "Tried in turn for a name that has none", default: '`["html"]`' },
+        not_found: { type: "str?", about: "The page sent with a 404. `null` for none", default: '`"404.html"`' },
+        cache,
+      }),
     },
     result: "response",
     summary: "Serves a folder as a static site, and never what is hidden in it.",

@@ -1,5 +1,6 @@
 import { IMAGE_FORMATS } from "../context/host-library.ts";
 import { group } from "./declare.ts";
+import { oneOf, optionalMap } from "./parameters.ts";
 
 const code = () => import("./std/images.ts");
 
@@ -23,26 +24,21 @@ export const IMAGES = group("Images", [
     parameters: {
       from: source,
       to: { type: "str?", about: "The path to write. With `null`, the result is the new image's bytes" },
-      options: {
-        type: "map?",
-        about: "What to change",
-        optional: true,
-        options: {
-          crop: {
-            type: "str | map",
-            about:
-              'A shape to cut from the middle, such as `"square"` or `"16:9"`, or `{ x, y, width, height }` in pixels',
-          },
-          width: pixels("The most that it may be wide"),
-          height: pixels("The most that it may be high"),
-          format: {
-            type: IMAGE_FORMATS.map((format) => `"${format}"`).join(" | "),
-            about: "The format to write",
-            default: "what the path ends in, or else the source's",
-          },
-          quality: { type: "int", range: [1, 100], about: "For JPEG, WebP and AVIF", default: "80, or 50 for AVIF" },
+      options: optionalMap("What to change", {
+        crop: {
+          type: "str | map",
+          about:
+            'A shape to cut from the middle, such as `"square"` or `"16:9"`, or `{ x, y, width, height }` in pixels',
         },
-      },
+        width: pixels("The most that it may be wide"),
+        height: pixels("The most that it may be high"),
+        format: {
+          type: oneOf(IMAGE_FORMATS),
+          about: "The format to write",
+          default: "what the path ends in, or else the source's",
+        },
+        quality: { type: "int", range: [1, 100], about: "For JPEG, WebP and AVIF", default: "80, or 50 for AVIF" },
+      }),
     },
     result: "map | bytes | error(str)",
     summary: "Crops, shrinks and re-encodes an image.",

@@ -7,6 +7,7 @@ import { nestedText, textOf } from "../values/print.ts";
 import type { Float, Fn, Int, Value, ValueMap } from "../values/value.ts";
 import { attachMcp } from "./attach-mcp.ts";
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 function checkQuestion(text: string): void {
   if (text.trim() === "") fail("the question is empty");
@@ -81,14 +82,9 @@ const outliveSession = {
   about: "Keeps it working after the person signs out of the browser. `end_sessions` and revocation still end it",
   default: "`false`",
 };
-const ofUser = {
-  type: "map?",
-  about: "Whose tokens",
-  optional: true,
-  options: {
-    user: { type: "any", about: "Another user. Quillo does not check who is asking", default: "`session().user`" },
-  },
-} as const;
+const ofUser = optionalMap("Whose tokens", {
+  user: { type: "any", about: "Another user. Quillo does not check who is asking", default: "`session().user`" },
+});
 
 export const MCP = group({ group: "Tools for AI clients", where: "server" }, [
   {
@@ -146,20 +142,15 @@ export const MCP = group({ group: "Tools for AI clients", where: "server" }, [
     name: "mcp_file",
     parameters: {
       content: { type: "bytes | str", about: "What the file holds" },
-      options: {
-        type: "map?",
-        about: "How the client should take it",
-        optional: true,
-        options: {
-          type: {
-            type: "str",
-            about: "Its media type",
-            default: "told from the first bytes, or `text/plain` for a str",
-          },
-          name: { type: "str", about: "Its file name" },
-          uri: { type: "str", about: "The URI of the resource that it is a copy of" },
+      options: optionalMap("How the client should take it", {
+        type: {
+          type: "str",
+          about: "Its media type",
+          default: "told from the first bytes, or `text/plain` for a str",
         },
-      },
+        name: { type: "str", about: "Its file name" },
+        uri: { type: "str", about: "The URI of the resource that it is a copy of" },
+      }),
     },
     result: "map",
     summary: "Makes an image, a sound or a file for a tool, a resource or a prompt to give.",
@@ -169,16 +160,11 @@ export const MCP = group({ group: "Tools for AI clients", where: "server" }, [
     name: "mcp_link",
     parameters: {
       uri: { type: "str", about: "A resource's URI, or a web address" },
-      options: {
-        type: "map?",
-        about: "What the client is told of it",
-        optional: true,
-        options: {
-          name: { type: "str", about: "What it is called", default: "the URI" },
-          description: { type: "str", about: "What it holds, for the model to decide whether to read it" },
-          type: { type: "str", about: "Its media type" },
-        },
-      },
+      options: optionalMap("What the client is told of it", {
+        name: { type: "str", about: "What it is called", default: "the URI" },
+        description: { type: "str", about: "What it holds, for the model to decide whether to read it" },
+        type: { type: "str", about: "Its media type" },
+      }),
     },
     result: "map",
     summary: "Makes a link to a resource, which the AI client can read if it needs to.",
@@ -187,36 +173,31 @@ export const MCP = group({ group: "Tools for AI clients", where: "server" }, [
   {
     name: "mcp_token",
     parameters: {
-      options: {
-        type: "map?",
-        about: "Whom the token stands for, how long, and for what",
-        optional: true,
-        options: {
-          max_age: {
-            type: "num | str",
-            duration: true,
-            about: 'How long it lasts: seconds, or a duration such as `"12h"`',
-            default: "the time that the session has left if the program gave it a `max_age`, or else 30 days",
-          },
-          user: {
-            type: "any",
-            about: "Who the caller is, for a program that does not keep that in the session",
-            default: "`session().user`",
-          },
-          outlive_session: outliveSession,
-          label: { type: "str", about: "A name for the person to know it by, in `mcp_tokens()`" },
-          read_only: {
-            type: "bool",
-            about: "Lets it list and call only the tools that change nothing",
-            default: "`false`",
-          },
-          tools: {
-            type: "list<str>",
-            about: "The names of the only tools, resources and prompts that it can use",
-            default: "all",
-          },
+      options: optionalMap("Whom the token stands for, how long, and for what", {
+        max_age: {
+          type: "num | str",
+          duration: true,
+          about: 'How long it lasts: seconds, or a duration such as `"12h"`',
+          default: "the time that the session has left if the program gave it a `max_age`, or else 30 days",
         },
-      },
+        user: {
+          type: "any",
+          about: "Who the caller is, for a program that does not keep that in the session",
+          default: "`session().user`",
+        },
+        outlive_session: outliveSession,
+        label: { type: "str", about: "A name for the person to know it by, in `mcp_tokens()`" },
+        read_only: {
+          type: "bool",
+          about: "Lets it list and call only the tools that change nothing",
+          default: "`false`",
+        },
+        tools: {
+          type: "list<str>",
+          about: "The names of the only tools, resources and prompts that it can use",
+          default: "all",
+        },
+      }),
     },
     result: "str",
     summary: "Makes a token with which an AI client calls the program's tools as the signed-in user.",

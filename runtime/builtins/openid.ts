@@ -1,4 +1,5 @@
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 export const OPENID = group("Sign-in providers", [
   {
@@ -37,16 +38,11 @@ export const OPENID = group("Sign-in providers", [
     parameters: {
       token: { type: "str?", about: "A signed JSON Web Token" },
       key: { type: "str | bytes | map", about: "A shared secret, a public key as PEM or JWK, or a set of keys" },
-      options: {
-        type: "map?",
-        about: "What else must hold",
-        optional: true,
-        options: {
-          issuer: { type: "str?", about: "What `iss` must be" },
-          audience: { type: "str?", about: "What `aud` must name. A token that has an `aud` passes only with this" },
-          leeway: { type: "int", range: [0, 3600], about: "Seconds by which clocks may differ", default: "`30`" },
-        },
-      },
+      options: optionalMap("What else must hold", {
+        issuer: { type: "str?", about: "What `iss` must be" },
+        audience: { type: "str?", about: "What `aud` must name. A token that has an `aud` passes only with this" },
+        leeway: { type: "int", range: [0, 3600], about: "Seconds by which clocks may differ", default: "`30`" },
+      }),
     },
     result: "map | error(str)",
     summary: "Checks a JSON Web Token's signature and times, and gives its claims.",

@@ -1,4 +1,5 @@
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 export const PAGES = group("HTML, Markdown and URLs", [
   {
@@ -47,20 +48,15 @@ export const PAGES = group("HTML, Markdown and URLs", [
     name: "markdown_page",
     parameters: {
       source: { type: "str", about: "CommonMark text", usedAs: "markup" },
-      options: {
-        type: "map?",
-        about: "About the document",
-        optional: true,
-        options: {
-          title: { type: "str", about: "Its title", default: "its first heading" },
-          lang: { type: "str", about: "Its language", default: '`"en"`' },
-          html: {
-            type: "bool",
-            about: "Lets HTML in the source pass through. Only for text that you trust",
-            default: "`false`",
-          },
+      options: optionalMap("About the document", {
+        title: { type: "str", about: "Its title", default: "its first heading" },
+        lang: { type: "str", about: "Its language", default: '`"en"`' },
+        html: {
+          type: "bool",
+          about: "Lets HTML in the source pass through. Only for text that you trust",
+          default: "`false`",
         },
-      },
+      }),
     },
     result: "html",
     summary: "Renders Markdown as a whole, styled HTML document.",

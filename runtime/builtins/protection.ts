@@ -1,4 +1,5 @@
 import { group } from "./declare.ts";
+import { oneOf } from "./parameters.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
@@ -35,7 +36,7 @@ export const PROTECTION = group("Security", [
             default: '`"SAMEORIGIN"`',
           },
           referrer_policy: {
-            type: `${REFERRER_POLICIES.map((policy) => `"${policy}"`).join(" | ")} | bool`,
+            type: `${oneOf(REFERRER_POLICIES)} | bool`,
             about: "`referrer-policy`, or `false` for none",
             default: '`"strict-origin-when-cross-origin"`',
           },

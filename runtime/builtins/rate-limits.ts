@@ -1,4 +1,5 @@
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const code = () => import("../web/protection/rate-limits.ts");
 
@@ -11,30 +12,24 @@ export const RATE_LIMITS = group("Rate limits", [
       key,
       limit: { type: "int", about: "The most calls that pass in one window" },
       window: { type: "int | str", about: 'Seconds, or a duration such as `"15m"`' },
-      options: {
-        type: "map?",
-        about: "How the call is counted",
-        optional: true,
-        options: {
-          cost: {
-            type: "int",
-            range: [0, Number.MAX_SAFE_INTEGER],
-            about: "What this call counts as. 0 counts nothing, and asks whether one more call would pass",
-            default: "`1`",
-          },
-          reply: {
-            type: "bool",
-            about: "Ends a request that is over the limit with 429 and `retry-after`",
-            default: "`false`",
-          },
-          store: {
-            type: '"memory" | "db"',
-            about:
-              'With `"db"`, counts are in the system database, are shared by all servers and last through a restart',
-            default: '`"db"` with `--instances` or the db session store, or else `"memory"`',
-          },
+      options: optionalMap("How the call is counted", {
+        cost: {
+          type: "int",
+          range: [0, Number.MAX_SAFE_INTEGER],
+          about: "What this call counts as. 0 counts nothing, and asks whether one more call would pass",
+          default: "`1`",
         },
-      },
+        reply: {
+          type: "bool",
+          about: "Ends a request that is over the limit with 429 and `retry-after`",
+          default: "`false`",
+        },
+        store: {
+          type: '"memory" | "db"',
+          about: 'With `"db"`, counts are in the system database, are shared by all servers and last through a restart',
+          default: '`"db"` with `--instances` or the db session store, or else `"memory"`',
+        },
+      }),
     },
     result: "bool",
     givesVerdict: true,

@@ -1,5 +1,6 @@
 import { attachMcp } from "./attach-mcp.ts";
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
@@ -38,7 +39,7 @@ export const COOKIES = group({ group: "Cookies", usesSession: true, where: "serv
     parameters: {
       name,
       value: { type: "any", about: "Stored as its text", optional: true },
-      options: { type: "map?", about: "The cookie's attributes", optional: true, options: COOKIE_OPTIONS },
+      options: optionalMap("The cookie's attributes", COOKIE_OPTIONS),
     },
     result: "null",
     summary: "Adds a cookie to the answer, with safe attributes by default.",
@@ -50,12 +51,10 @@ export const COOKIES = group({ group: "Cookies", usesSession: true, where: "serv
     name: "delete_cookie",
     parameters: {
       name,
-      options: {
-        type: "map?",
-        about: "The attributes that it was set with",
-        optional: true,
-        options: { ...COOKIE_OPTIONS, max_age: { ...maxAge, about: "Ignored, since the cookie ends at once" } },
-      },
+      options: optionalMap("The attributes that it was set with", {
+        ...COOKIE_OPTIONS,
+        max_age: { ...maxAge, about: "Ignored, since the cookie ends at once" },
+      }),
     },
     result: "null",
     summary: "Tells the browser to forget a cookie.",
@@ -79,12 +78,7 @@ export const SESSIONS = group({ group: "Sessions", where: "server" }, [
     name: "set_session",
     parameters: {
       data: { type: "map?", about: "What `session()` is to give, or `null` to end the session" },
-      options: {
-        type: "map?",
-        about: "How long the session lasts",
-        optional: true,
-        options: { max_age: { ...maxAge, default: "as `sessions` says" } },
-      },
+      options: optionalMap("How long the session lasts", { max_age: { ...maxAge, default: "as `sessions` says" } }),
     },
     result: "null",
     summary: "Replaces the visitor's session, which is how someone signs in.",
@@ -120,15 +114,10 @@ export const SESSIONS = group({ group: "Sessions", where: "server" }, [
     name: "end_sessions",
     parameters: {
       user,
-      options: {
-        type: "map?",
-        about: "Which sessions end",
-        optional: true,
-        options: {
-          keep_current: { type: "bool", about: "Spares the session of this request", default: "`false`" },
-          id: { type: "str?", about: "Ends only that entry of `user_sessions`. It needs the db store" },
-        },
-      },
+      options: optionalMap("Which sessions end", {
+        keep_current: { type: "bool", about: "Spares the session of this request", default: "`false`" },
+        id: { type: "str?", about: "Ends only that entry of `user_sessions`. It needs the db store" },
+      }),
     },
     result: "int?",
     summary: "Signs a user out on all their devices.",

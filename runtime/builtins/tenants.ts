@@ -1,5 +1,6 @@
 import type { Context } from "../context/context.ts";
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const code = () => import("../web/tenants.ts");
 
@@ -19,18 +20,13 @@ export const TENANTS = group({ group: "Tenants", where: "server" }, [
         about: "A bare domain, or a function from `request` to the tenant's name",
         callback: { arguments: ["any"], runs: "later" },
       },
-      options: {
-        type: "map?",
-        about: "How tenants and sessions go together",
-        optional: true,
-        options: {
-          shared_session: {
-            type: "bool",
-            about: "One sign-in holds for every tenant, so the program must check who belongs to which",
-            default: "`false`",
-          },
+      options: optionalMap("How tenants and sessions go together", {
+        shared_session: {
+          type: "bool",
+          about: "One sign-in holds for every tenant, so the program must check who belongs to which",
+          default: "`false`",
         },
-      },
+      }),
     },
     result: "null",
     summary: "Says how a request's tenant is found: from its subdomain, or by a function.",

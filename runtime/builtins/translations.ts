@@ -1,4 +1,5 @@
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const code = () => import("../web/translations/translations.ts");
 
@@ -10,17 +11,12 @@ export const TRANSLATIONS = group("Translations", [
         type: "str | map",
         about: "A folder of JSON files named for their locales, or a map from each locale to its entries",
       },
-      options: {
-        type: "map?",
-        about: "Which locale stands in for the others",
-        optional: true,
-        options: {
-          default: {
-            type: "str",
-            about: "The locale for a request that matches none, and for a key that its locale lacks",
-          },
+      options: optionalMap("Which locale stands in for the others", {
+        default: {
+          type: "str",
+          about: "The locale for a request that matches none, and for a key that its locale lacks",
         },
-      },
+      }),
     },
     result: "null",
     summary: "Loads the program's texts in each language, from a folder of JSON files or a map.",
