@@ -8,6 +8,7 @@ import { group } from "./declare.ts";
 const calls = () => import("../db/calls.ts");
 
 const usesDatabase = { effects: ["db"], waits: "always" } as const;
+const givesSql = { result: "str", textOrigin: "sql-safe", pure: true } as const;
 
 const sql = { type: "str", about: "One statement, with `?` or `:name` placeholders", usedAs: "sql" } as const;
 const values = {
@@ -15,6 +16,7 @@ const values = {
   about: "One value for each `?`, or one map for the `:name` placeholders",
   rest: true,
 } as const;
+const target = { type: "str", about: "A SQLite file or a PostgreSQL URL" };
 const names = { type: "str | list", about: "A name of letters, digits and `_`, or a list of such names" };
 
 export const DATABASE = group({ group: "Database", where: "server" }, [
@@ -36,7 +38,7 @@ export const DATABASE = group({ group: "Database", where: "server" }, [
   },
   {
     name: "db.connect",
-    parameters: { target: { type: "str", about: "A SQLite file or a PostgreSQL URL" } },
+    parameters: { target },
     result: "map | error(str)",
     summary: "Opens a further database, and gives a map of the calls that use it.",
     ...usesDatabase,
@@ -47,7 +49,7 @@ export const DATABASE = group({ group: "Database", where: "server" }, [
   },
   {
     name: "db.system",
-    parameters: { target: { type: "str", about: "A SQLite file or a PostgreSQL URL" } },
+    parameters: { target },
     result: "null | error(str)",
     summary: "Chooses the database that holds Quillo's own sessions, rate counts and job runs.",
     ...usesDatabase,
@@ -147,37 +149,29 @@ export const DATABASE = group({ group: "Database", where: "server" }, [
   {
     name: "db.sql_name",
     parameters: { names },
-    result: "str",
     summary: "Quotes a table or column name, or a list of them, for use in SQL. The same as `sql_name`.",
-    pure: true,
-    textOrigin: "sql-safe",
+    ...givesSql,
     run: (_: Context, names: string | List) => sqlNames(names),
   },
   {
     name: "sql_name",
     parameters: { names },
-    result: "str",
     summary: "Quotes a table or column name, or a list of them, for use in SQL.",
-    pure: true,
-    textOrigin: "sql-safe",
+    ...givesSql,
     run: (_: Context, names: string | List) => sqlNames(names),
   },
   {
     name: "sql_unchecked",
     parameters: { text: { type: "str", about: "SQL that you trust as you do the program" } },
-    result: "str",
     summary: "Lets text that is not written in the program be run as SQL; it escapes nothing.",
-    pure: true,
-    textOrigin: "sql-safe",
+    ...givesSql,
     run: (_: Context, text: string) => text,
   },
   {
     name: "sql_param",
     parameters: { names },
-    result: "str",
     summary: "Writes a name, or a list of them, as `:name` placeholders.",
-    pure: true,
-    textOrigin: "sql-safe",
+    ...givesSql,
     run: (_: Context, names: string | List) => sqlParameters(names),
   },
 ]);

@@ -3,6 +3,8 @@ import { optionalMap } from "./parameters.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
+const usesDisk = { effects: ["fs"], waits: "always" } as const;
+
 const path = { type: "str", about: "Counted from the main file's folder" };
 const upload = { type: "map", about: "An entry of `request.files`" };
 const cache = {
@@ -17,8 +19,7 @@ export const FILES = group({ group: "Files", where: "server" }, [
     parameters: { path },
     result: "str | error(str)",
     summary: "Reads a text file from the program's folder.",
-    effects: ["fs"],
-    waits: "always",
+    ...usesDisk,
     needsSite: true,
     load: async () => (await web()).readText,
   },
@@ -29,8 +30,7 @@ export const FILES = group({ group: "Files", where: "server" }, [
     },
     result: "bytes | error(str)",
     summary: "Reads a file or an upload as bytes.",
-    effects: ["fs"],
-    waits: "always",
+    ...usesDisk,
     needsSite: true,
     load: async () => (await web()).readBytes,
   },
@@ -39,8 +39,7 @@ export const FILES = group({ group: "Files", where: "server" }, [
     parameters: { path, content: { type: "any", about: "What the file is to hold" } },
     result: "null | error(str)",
     summary: "Replaces a file in one step with bytes or a value's text, making its folders.",
-    effects: ["fs"],
-    waits: "always",
+    ...usesDisk,
     changes: "always",
     needsSite: true,
     load: async () => (await web()).writeFile,
@@ -50,8 +49,7 @@ export const FILES = group({ group: "Files", where: "server" }, [
     parameters: { path },
     result: "null | error(str)",
     summary: "Deletes a file, or a folder with all that is in it.",
-    effects: ["fs"],
-    waits: "always",
+    ...usesDisk,
     changes: "always",
     needsSite: true,
     load: async () => (await web()).deleteFile,
@@ -61,8 +59,7 @@ export const FILES = group({ group: "Files", where: "server" }, [
     parameters: { upload, path },
     result: "str | error(str)",
     summary: "Stores the bytes of an uploaded file, and gives the path.",
-    effects: ["fs"],
-    waits: "always",
+    ...usesDisk,
     changes: "always",
     load: async () => (await web()).saveUpload,
   },

@@ -4,6 +4,8 @@ import { optionalMap } from "./parameters.ts";
 
 const web = () => import("../web/builtin-code.ts");
 
+const changesRepeatably = { changes: "always", isRepeatable: true } as const;
+
 const name = { type: "str", about: "The cookie's name" };
 const user = { type: "any", about: "The `user` of their sessions" };
 const maxAge = {
@@ -43,8 +45,7 @@ export const COOKIES = group({ group: "Cookies", usesSession: true, where: "serv
     },
     result: "null",
     summary: "Adds a cookie to the answer, with safe attributes by default.",
-    changes: "always",
-    isRepeatable: true,
+    ...changesRepeatably,
     load: async () => (await web()).setCookie,
   },
   {
@@ -58,8 +59,7 @@ export const COOKIES = group({ group: "Cookies", usesSession: true, where: "serv
     },
     result: "null",
     summary: "Tells the browser to forget a cookie.",
-    changes: "always",
-    isRepeatable: true,
+    ...changesRepeatably,
     load: async () => (await web()).deleteCookie,
   },
 ]);
@@ -84,8 +84,7 @@ export const SESSIONS = group({ group: "Sessions", where: "server" }, [
     summary: "Replaces the visitor's session, which is how someone signs in.",
     usesSession: true,
     waits: "always",
-    changes: "always",
-    isRepeatable: true,
+    ...changesRepeatably,
     load: async () => (await web()).setSession,
   },
   {
@@ -95,8 +94,7 @@ export const SESSIONS = group({ group: "Sessions", where: "server" }, [
     summary: "Signs the visitor out, for every copy of their cookie.",
     usesSession: true,
     waits: "always",
-    changes: "always",
-    isRepeatable: true,
+    ...changesRepeatably,
     load: async () => (await web()).endSession,
   },
   {
@@ -106,8 +104,7 @@ export const SESSIONS = group({ group: "Sessions", where: "server" }, [
     summary: "Gives the session a new id, so that earlier copies of its cookie stop working.",
     usesSession: true,
     waits: "always",
-    changes: "always",
-    isRepeatable: true,
+    ...changesRepeatably,
     load: async () => (await web()).renewSession,
   },
   {
@@ -122,8 +119,7 @@ export const SESSIONS = group({ group: "Sessions", where: "server" }, [
     result: "int?",
     summary: "Signs a user out on all their devices.",
     waits: "always",
-    changes: "always",
-    isRepeatable: true,
+    ...changesRepeatably,
     // A script that shuts a user out has no tools of its own, and must end their tokens all the same.
     attach: attachMcp,
     load: async () => (await web()).endSessions,
