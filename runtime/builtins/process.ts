@@ -2,6 +2,7 @@ import type { Context } from "../context/context.ts";
 import type { Host } from "../context/host.ts";
 import type { Program } from "../context/program.ts";
 import { Exit } from "../context/signals.ts";
+import { pause } from "../context/timers.ts";
 import { fail } from "../values/failure.ts";
 import { float, int, toNumber } from "../values/numbers.ts";
 import { nestedText } from "../values/print.ts";
@@ -14,9 +15,8 @@ import { group } from "./declare.ts";
  */
 async function sleep(host: Host, ms: number): Promise<null> {
   const until = host.now() + ms;
-  await new Promise<void>((wake) => host.setTimer(ms, wake));
-  for (let tries = 0; tries < 3 && host.now() < until; tries++)
-    await new Promise<void>((wake) => host.setTimer(1, wake));
+  await pause(host, ms);
+  for (let tries = 0; tries < 3 && host.now() < until; tries++) await pause(host, 1);
   return null;
 }
 

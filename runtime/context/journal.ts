@@ -2,6 +2,7 @@
 // function changed, such as the session or a rate count, is either taken back first or not done a second time.
 
 import type { Eventually } from "../values/value.ts";
+import { getOrAdd } from "./maps.ts";
 import { andThen, type Steps, wait } from "./waiting.ts";
 
 /** The changes outside the database of one `db.transaction`, and of those inside it, over all its runs. */
@@ -21,8 +22,7 @@ export class Journal {
 
   /** If an earlier run made this call, gives its result and does nothing. */
   once<T>(key: string, action: () => Eventually<T>): Eventually<T> {
-    const earlier = (this.earlierResults.get(key) ?? []) as T[];
-    this.earlierResults.set(key, earlier);
+    const earlier = getOrAdd(this.earlierResults, key, () => []) as T[];
     return andThen(earlier.length > 0 ? (earlier.pop() as T) : action(), (result) => {
       this.add(() => earlier.push(result));
       return result;

@@ -1,9 +1,10 @@
 // The members of `vec` for linear algebra and tables. A matrix is a list of rows of one length.
 
+import { index as valueAt } from "../../values/access.ts";
 import { Dec } from "../../values/dec.ts";
 import { fail } from "../../values/failure.ts";
 import { isList, itemAt, itemsOf } from "../../values/list.ts";
-import { entryOf, isMap } from "../../values/map.ts";
+import { isMap } from "../../values/map.ts";
 import { float, isFloat } from "../../values/numbers.ts";
 import { describeKind, type Int, type List, type Value } from "../../values/value.ts";
 import { checkedLength, floatsOf, listOf } from "./arguments.ts";
@@ -73,12 +74,9 @@ export function matmul(_: unknown, a: List, b: List): Value {
   return isMatrix(b) ? product : product.map(([only]) => only);
 }
 
-function cellOf(row: Value, key: string | Int): Value {
-  if (typeof key === "string") return isMap(row) ? (entryOf(row, key) ?? null) : null;
-  if (!isList(row)) return null;
-  const index = key < 0 ? Number(key) + row.length : Number(key);
-  return index >= 0 && index < row.length ? itemAt(row, index) : null;
-}
+/** A text is a key only of a map, and an int only of a list. */
+const cellOf = (row: Value, key: string | Int): Value =>
+  (typeof key === "string" ? isMap(row) : isList(row)) ? valueAt(row, key) : null;
 
 export const column = (_: unknown, rows: List, key: string | Int): Value =>
   itemsOf(rows).map((row, index) =>

@@ -5,7 +5,7 @@ import { float, isFloat } from "../../values/numbers.ts";
 import type { Int, List, Value } from "../../values/value.ts";
 import { floatList, floatsOf, listOf, type Numeric, nearestFloat, numericItems } from "./arguments.ts";
 import { minus, plus, times } from "./elementwise.ts";
-import { byItems } from "./ranks.ts";
+import { byItems, checkCount } from "./ranks.ts";
 
 /** One float makes every item a float, as in a NumPy array. */
 function uniformItems(list: List): readonly Numeric[] {
@@ -32,7 +32,7 @@ export function diff(_: unknown, list: List): Value {
 
 /** The first among equals, or the first NaN if there is one. */
 const extremePosition = (direction: -1 | 1) => (_: unknown, list: List) => {
-  if (list.length === 0) fail("the list is empty");
+  checkCount(list, 1);
   const firstNaN = numericItems(list).findIndex(Number.isNaN);
   if (firstNaN >= 0) return firstNaN;
   const order = byItems(list);

@@ -5,10 +5,9 @@ import { isBase64 } from "../../context/host-crypto.ts";
 import { type Bytes, fromBase64, isBytes, toBase64, toHex } from "../../values/bytes.ts";
 import { fail } from "../../values/failure.ts";
 import { itemsOf } from "../../values/list.ts";
-import { entryOf } from "../../values/map.ts";
 import { inSlices } from "../../values/memory.ts";
 import { nestedText } from "../../values/print.ts";
-import { builtinError, type List, type Value, type ValueMap } from "../../values/value.ts";
+import { builtinError, type List, type Value } from "../../values/value.ts";
 
 const toByte = (item: Value): number =>
   typeof item === "number" && (item & 255) === item
@@ -29,9 +28,9 @@ export const decode = (ctx: Context, bytes: Bytes, charset?: string | null): Val
     'name their charset, such as "windows-1252"',
   );
 
-export function encodeBase64(ctx: Context, data: string | Bytes, options?: ValueMap | null): string {
+export function encodeBase64(ctx: Context, data: string | Bytes, { url = false } = {}): string {
   const text = toBase64(toBytes(ctx, data));
-  if (!options || !entryOf(options, "url")) return text;
+  if (!url) return text;
   return inSlices(text, (slice) => slice.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""));
 }
 

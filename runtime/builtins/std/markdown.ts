@@ -1,5 +1,5 @@
 import MarkdownIt, { type StateCore, type Token } from "markdown-it";
-import { BLOCKED_URL, escapeHtml, schemeOf } from "../../values/escape.ts";
+import { BLOCKED_URL, escapeHtml, isScriptAddress } from "../../values/escape.ts";
 import { memoized } from "../../values/memoized.ts";
 import { needRoomFor, needRoomForMatches, OBJECT_BYTES } from "../../values/memory.ts";
 import { Html } from "../../values/value.ts";
@@ -73,7 +73,7 @@ function createParser(html: boolean, linkify: boolean) {
   parser.normalizeLink = (url) => {
     // The address is built again, a character at a time.
     needRoomFor(url.length * 2 * OBJECT_BYTES);
-    return /^(java|vb)script$/.test(schemeOf(url) ?? "") ? BLOCKED_URL : normalize(url);
+    return isScriptAddress(url) ? BLOCKED_URL : normalize(url);
   };
   parser.validateLink = () => true;
   parser.core.ruler.after("block", "tasks", findTasks);
