@@ -1,12 +1,10 @@
 import { fail } from "../values/failure.ts";
 import { float, floatText, toNumber } from "../values/numbers.ts";
 import { nestedText } from "../values/print.ts";
-import type { Float, Int, Value } from "../values/value.ts";
+import type { Float, Num, Value } from "../values/value.ts";
 import { group } from "./declare.ts";
 import { gcd, lcm } from "./std/arithmetic.ts";
 import { wholeToInt } from "./std/convert.ts";
-
-type Num = Int | Float;
 
 /** Calls a function that gives NaN exactly outside its domain, and fails in that case. */
 function whereDefined(compute: (x: number) => number, x: Num, domain: string): Float {

@@ -15,6 +15,8 @@ export type Int = number | bigint;
 /** Any number that is not a safe integer, or the box that holds the rest. */
 export type Float = number | WholeFloat;
 
+export type Num = Int | Float;
+
 export type List = readonly Value[] | Vector;
 
 export type ValueMap = Fields | Table;

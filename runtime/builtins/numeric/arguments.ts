@@ -7,9 +7,8 @@ import { needRoomFor, OBJECT_BYTES } from "../../values/memory.ts";
 import { float, isNum, toNumber } from "../../values/numbers.ts";
 import { MAX_RANGE } from "../../values/operators.ts";
 import { nestedText } from "../../values/print.ts";
-import { describeKind, type Float, type Int, type List, type Value } from "../../values/value.ts";
+import { describeKind, type Float, type Int, type List, type Num, type Value } from "../../values/value.ts";
 
-export type Num = Int | Float;
 export type Numeric = Num | Dec;
 
 export const nearestFloat = (value: Numeric): number =>

@@ -4,9 +4,9 @@ import rawFrexp from "@stdlib/math-base-special-frexp";
 import { Dec, divideRounded, powerOfTen } from "../../values/dec.ts";
 import { fail } from "../../values/failure.ts";
 import { float, floatText, int, toNumber } from "../../values/numbers.ts";
-import type { Float, Int, Value } from "../../values/value.ts";
+import type { Float, Int, Num, Value } from "../../values/value.ts";
 import { wholeToInt } from "../std/convert.ts";
-import { type Domain, FINITE, floatFunction, type Num, type Numeric, unlessOverflowed, within } from "./arguments.ts";
+import { type Domain, FINITE, floatFunction, type Numeric, unlessOverflowed, within } from "./arguments.ts";
 import { nearestRatio } from "./exact.ts";
 
 const NOT_NEGATIVE: Domain = { holds: (x) => x >= 0, inWords: "0 or more" };

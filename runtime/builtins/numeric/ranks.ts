@@ -5,9 +5,9 @@ import { fail } from "../../values/failure.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { float, isFloat, isInt } from "../../values/numbers.ts";
 import { nestedText } from "../../values/print.ts";
-import type { Float, Int, List, Value } from "../../values/value.ts";
+import type { Float, Int, List, Num, Value } from "../../values/value.ts";
 import { sorted } from "../std/ordering.ts";
-import { checkedLength, floatList, floatsOf, listOf, type Num, numericItems } from "./arguments.ts";
+import { checkedLength, floatList, floatsOf, listOf, numericItems } from "./arguments.ts";
 
 export function checkCount({ length }: { length: number }, least: 1 | 2): void {
   if (length < least) fail(least === 1 ? "the list is empty" : `it needs at least 2 items, and has ${length}`);

@@ -2,9 +2,9 @@
 
 import { fail } from "../../values/failure.ts";
 import { float, isInt, toNumber } from "../../values/numbers.ts";
-import type { Int, Value } from "../../values/value.ts";
+import type { Int, Num, Value } from "../../values/value.ts";
 import { range } from "../std/sequences.ts";
-import { checkedLength, floatList, listOf, type Num } from "./arguments.ts";
+import { checkedLength, floatList, listOf } from "./arguments.ts";
 
 export function evenlySpaced(from: number, to: number, count: number, endpoint: boolean): Float64Array {
   if (!Number.isFinite(to - from)) return evenlySpaced(from / 2, to / 2, count, endpoint).map((x) => 2 * x);

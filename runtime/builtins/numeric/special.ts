@@ -7,8 +7,8 @@ import exp from "@stdlib/math-base-special-exp";
 import rawGamma from "@stdlib/math-base-special-gamma";
 import gammaln from "@stdlib/math-base-special-gammaln";
 import { float, toNumber } from "../../values/numbers.ts";
-import type { Float } from "../../values/value.ts";
-import { ABOVE_ZERO, type Domain, floatFunction, type Num, unlessOverflowed, within } from "./arguments.ts";
+import type { Float, Num } from "../../values/value.ts";
+import { ABOVE_ZERO, type Domain, floatFunction, unlessOverflowed, within } from "./arguments.ts";
 
 export const erf = floatFunction(rawErf);
 export const erfc = floatFunction(rawErfc);

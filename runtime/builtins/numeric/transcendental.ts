@@ -18,9 +18,9 @@ import rawTanh from "@stdlib/math-base-special-tanh";
 import { fail } from "../../values/failure.ts";
 import { float, toNumber } from "../../values/numbers.ts";
 import { nestedText } from "../../values/print.ts";
-import type { Float } from "../../values/value.ts";
+import type { Float, Num } from "../../values/value.ts";
 import { floatPower } from "../std/float-power.ts";
-import { ABOVE_ZERO, FINITE, floatFunction, type Num, unlessOverflowed, within } from "./arguments.ts";
+import { ABOVE_ZERO, FINITE, floatFunction, unlessOverflowed, within } from "./arguments.ts";
 
 export const sin = floatFunction(rawSin, FINITE);
 export const cos = floatFunction(rawCos, FINITE);

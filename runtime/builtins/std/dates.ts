@@ -1,6 +1,6 @@
 import { fail } from "../../values/failure.ts";
 import { daysInMonth, isLeapYear } from "../../values/types.ts";
-import type { Float, Int, Value } from "../../values/value.ts";
+import type { Num, Value } from "../../values/value.ts";
 import { wholeNumber } from "./arithmetic.ts";
 import {
   clockOf,
@@ -19,8 +19,6 @@ import {
   weekdayOf,
 } from "./calendar.ts";
 import { briefly } from "./convert.ts";
-
-type Num = Int | Float;
 
 const whole = (value: Num) => Number(wholeNumber(value));
 

@@ -41,7 +41,7 @@ export function enqueue(ctx: Context, work: Fn, given: List | null = null, optio
   const { name, file, arity } =
     program.definitions.functions.find(({ call }) => call === work) ??
     fail("it takes a function that is declared with `fn` at a file's top level, since a job is saved by that name");
-  const args = itemsOf(given ?? []);
+  const args = itemsOf(given);
   const [least, most] = arity;
   if (args.length < least || args.length > most) {
     const count = least === most ? least : `${least} to ${most}`;
@@ -49,8 +49,8 @@ export function enqueue(ctx: Context, work: Fn, given: List | null = null, optio
   }
   const error = args.find((arg) => arg instanceof ErrorValue);
   if (error) throw failureFrom(error, "a job's argument is an error", "pass it on with `?`, or test it");
-  refuseErrorsIn(given ?? []);
-  const text = writeWire(given ?? [], "a job's arguments", null, true);
+  refuseErrorsIn(args);
+  const text = writeWire(args, "a job's arguments", null, true);
   if (utf8Length(text) > MAX_ARGUMENT_BYTES) fail("a job's arguments can be 16 MB at most: save them, and pass an id");
   admitChange(ctx, "add a job");
 

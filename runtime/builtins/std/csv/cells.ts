@@ -1,6 +1,6 @@
 // Converts a column's cells to its field's type. Where a cell could be read in two ways, the file's other cells decide.
 
-import { textToScalar } from "../../../values/conversions.ts";
+import { type ScalarKind, textToScalar } from "../../../values/conversions.ts";
 import { scalarKindsOf } from "../../../values/form-fields.ts";
 import { optionsOf, type Type } from "../../../values/types.ts";
 import type { Value } from "../../../values/value.ts";
@@ -69,17 +69,17 @@ export class Column {
       this.choices.find((text) => text.toLowerCase() === cell.toLowerCase());
     if (choice !== undefined) return choice;
     for (const kind of this.kinds) {
-      const value =
-        kind === "str"
-          ? cell
-          : kind === "bool"
-            ? BOOLS.get(cell.toLowerCase())
-            : kind === "date"
-              ? this.date(cell)
-              : this.number(cell, kind);
-      if (value !== undefined && value !== null) return value;
+      const value = this.convert(cell, kind);
+      if (value !== null) return value;
     }
     return this.takesAnyText ? cell : refuse(`is not ${this.wanted(cell)}`);
+  }
+
+  /** Null if the cell is not of that kind. */
+  private convert(cell: string, kind: ScalarKind): Value {
+    if (kind === "str") return cell;
+    if (kind === "bool") return BOOLS.get(cell.toLowerCase()) ?? null;
+    return kind === "date" ? this.date(cell) : this.number(cell, kind);
   }
 
   private wanted(cell: string): string {

@@ -20,6 +20,7 @@ const ROWS_TO_SEARCH = 50;
 const LENGTH_TO_SEARCH = 256 * 1024;
 
 const isEmptyRow = (row: Row): boolean => row.every((cell) => cell.trim() === "");
+const firstFilled = (rows: readonly Row[]): number => rows.findIndex((row) => !isEmptyRow(row));
 
 function split(text: string, separator: string, preview = 0) {
   // In `Ana, "a, b"` the quotes still mean one cell. This skips what is already inside quotes.
@@ -47,13 +48,9 @@ function readStart(text: string, separator: string, scoreHeader: HeaderScore | n
   if (scoreHeader) {
     const scores = rows.map(scoreHeader);
     const score = Math.max(0, ...scores);
-    return {
-      separator,
-      headerAt: score > 0 ? scores.indexOf(score) : rows.findIndex((row) => !isEmptyRow(row)),
-      score,
-    };
+    return { separator, headerAt: score > 0 ? scores.indexOf(score) : firstFilled(rows), score };
   }
-  const headerAt = rows.findIndex((row) => !isEmptyRow(row));
+  const headerAt = firstFilled(rows);
   const width = rows[headerAt]?.length ?? 0;
   return { separator, headerAt, score: width < 2 ? 0 : rows.filter((row) => row.length === width).length };
 }
@@ -75,7 +72,7 @@ export function readTable(written: string, given: string | undefined, scoreHeade
       `row ${(errors[0].row ?? 0) + 1}: a quoted cell does not end where it should; inside quotes, a quote is written ""`,
     );
   }
-  const headerAt = best.headerAt < 0 ? rows.findIndex((row) => !isEmptyRow(row)) : best.headerAt;
+  const headerAt = best.headerAt < 0 ? firstFilled(rows) : best.headerAt;
   return { separator: best.separator, rows, headerAt };
 }
 
