@@ -18,11 +18,12 @@ const graph = /* @__PURE__ */ createReactiveSystem({
 });
 
 let running: Computation | undefined;
-let onlooker: Computation | undefined;
+/** Set inside `watchingAll`: it also depends on whatever nested computations read. */
+let outerWatcher: Computation | undefined;
 let version = 0;
 let reads = 0;
 let created = 0;
-let holds = 0;
+let batchDepth = 0;
 let scheduled = false;
 let queue: Effect[] = [];
 const jobs: (() => void)[] = [];
@@ -36,17 +37,17 @@ export const readCount = (): number => reads;
 function noteRead(source: ReactiveNode): void {
   reads++;
   if (running?.flags) graph.link(source, running, version);
-  if (onlooker?.flags) graph.link(source, onlooker, version);
+  if (outerWatcher?.flags) graph.link(source, outerWatcher, version);
 }
 
 /** Runs `work`, and makes the running computation depend on all that it reads, even inside nested computations. */
 export function watchingAll(work: () => void): void {
-  const outer = onlooker;
-  onlooker ??= running;
+  const outer = outerWatcher;
+  outerWatcher ??= running;
   try {
     work();
   } finally {
-    onlooker = outer;
+    outerWatcher = outer;
   }
 }
 
@@ -260,12 +261,12 @@ export function afterUpdate(job: () => void): void {
 export function batch<T>(work: () => T): T {
   const outer = running;
   running = undefined;
-  holds++;
+  batchDepth++;
   try {
     return work();
   } finally {
-    if (holds === 1 && !outer) flush();
-    holds--;
+    if (batchDepth === 1 && !outer) flush();
+    batchDepth--;
     running = outer;
   }
 }

@@ -37,8 +37,8 @@ export interface CallSite extends Place {
 }
 
 /**
- * When any work last looked at the clock. A request can wait and go on within one turn of the event loop, and the time
- * up to another's look is then not its own.
+ * When any work last read the clock. A request can wait and resume within one turn of the event loop while other work
+ * runs. It is then charged only from that work's last reading.
  */
 let latestLook = 0;
 
@@ -109,7 +109,7 @@ export class Context {
   /** How many views' tags stand round the markup that is being drawn. Counted only for a builtin that `needsDepth`. */
   tagsAround = 0;
   fuel = LEAST_FUEL;
-  /** The most fuel that a check hands out. Only the root's counts, and it falls once large texts are about. */
+  /** The most fuel that a check hands out. Only the root context's value is used. It falls once a large text is made. */
   mostFuel = FUEL;
   /** The allowed effects, as `effectBits`. */
   effects = ALL_EFFECTS;

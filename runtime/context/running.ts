@@ -118,7 +118,7 @@ export function checkLimits(ctx: Context, callDepth: number): void {
 }
 
 /** A new value uses 1 fuel for each 2 KiB, so at most 40 MB are allocated between two checks. */
-const BYTES_A_ROUND = 2048;
+const BYTES_PER_FUEL = 2048;
 
 function roughBytes(value: Value): number {
   if (typeof value === "string") return value.length;
@@ -137,7 +137,7 @@ function roughBytes(value: Value): number {
  */
 export function weigh(ctx: Context, value: Value): Value {
   const bytes = roughBytes(value);
-  if (bytes > BYTES_A_ROUND) weighLarge(ctx, value, bytes);
+  if (bytes > BYTES_PER_FUEL) weighLarge(ctx, value, bytes);
   return value;
 }
 
@@ -147,10 +147,10 @@ function weighLarge(ctx: Context, value: Value, bytes: number): void {
     // V8 allocates a joined text only when it is first read, which any later iteration may do:
     // `map(texts, (text) => text[0])`. So check more often from now on.
     const { root } = ctx;
-    root.mostFuel = Math.min(root.mostFuel, Math.floor((FUEL * BYTES_A_ROUND) / bytes));
-    ctx.fuel = Math.min(ctx.fuel, root.mostFuel + Math.floor(bytes / BYTES_A_ROUND));
+    root.mostFuel = Math.min(root.mostFuel, Math.floor((FUEL * BYTES_PER_FUEL) / bytes));
+    ctx.fuel = Math.min(ctx.fuel, root.mostFuel + Math.floor(bytes / BYTES_PER_FUEL));
   }
-  ctx.fuel -= Math.min(Math.floor(bytes / BYTES_A_ROUND), 2 * FUEL);
+  ctx.fuel -= Math.min(Math.floor(bytes / BYTES_PER_FUEL), 2 * FUEL);
   if (ctx.fuel < 0) checkLimits(ctx, 0);
 }
 

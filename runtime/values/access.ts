@@ -52,7 +52,7 @@ export function field(target: Value, name: string): Value {
   return map ? null : fail(`cannot read the field \`${name}\` of ${describeOperand(target)}`);
 }
 
-/** What `for` walks, as it is now. */
+/** The items that a `for` goes through. */
 export function roundsOf(source: Value): readonly Value[] {
   if (source === null || isList(source)) return itemsOf(source);
   if (typeof source === "string") return charactersOf(source);

@@ -10,7 +10,7 @@ const MAX_FOLLOWED = 4;
 const MAX_READS = 250;
 
 interface Growing {
-  /** "" once it has been given up. */
+  /** "" once it is no longer followed. */
   text: string;
   /** In characters; null until it is asked for. */
   length: number | null;

@@ -1,7 +1,7 @@
 import { ITEM_BYTES, needRoomFor } from "./memory.ts";
 import type { List, Value } from "./value.ts";
 
-/** Position, replaced item, position, replaced item... in the order of the edits. */
+/** For each edit in order, two entries: its position, and the item that it replaced. */
 type Journal = Value[];
 
 const NO_EDITS: Journal = [];

@@ -82,7 +82,7 @@ export function remainder(a: Value, b: Value): Value {
   return isExact(a) && isExact(b) ? remainderOfDecs(toDec(a), toDec(b)) : refuse("%", a, b);
 }
 
-/** `floor(a / b)` and its kin on two ints, with no float between. */
+/** `floor(a / b)`, `ceil(a / b)` and the like on two ints, without rounding to a float first. */
 export const roundedQuotient = (a: Int, b: Int, mode: RoundingMode): Int =>
   int(divideRounded(BigInt(a), divisor(b), mode));
 

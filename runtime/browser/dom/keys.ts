@@ -16,7 +16,7 @@ function arrangeByKey(rows: readonly Row[], values: readonly unknown[], end?: No
   warnOfRepeatedKeys(values);
   if (!end) return [];
   const sources = match(rows, values);
-  const staying = longestRise(sources);
+  const staying = longestIncreasing(sources);
   let next = end;
   for (const source of sources.toReversed()) {
     if (source < 0) continue;
@@ -58,7 +58,7 @@ function warnOfRepeatedKeys(values: readonly unknown[]): void {
 }
 
 /** The longest increasing subsequence of the old indexes. Those rows are already in order, and need not move. */
-function longestRise(sources: readonly number[]): Set<number> {
+function longestIncreasing(sources: readonly number[]): Set<number> {
   const ends: number[] = [];
   const previous: (number | undefined)[] = [];
   for (const source of sources) {
@@ -73,9 +73,9 @@ function longestRise(sources: readonly number[]): Set<number> {
     previous[source] = ends[low - 1];
     ends[low] = source;
   }
-  const rise = new Set<number>();
-  for (let source = ends.at(-1); source !== undefined; source = previous[source]) rise.add(source);
-  return rise;
+  const indexes = new Set<number>();
+  for (let source = ends.at(-1); source !== undefined; source = previous[source]) indexes.add(source);
+  return indexes;
 }
 
 function move(block: Block, parent: Element, next: Node | null): void {

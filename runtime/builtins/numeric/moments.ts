@@ -67,21 +67,21 @@ export function harmonicMean(_: unknown, list: List, weights?: List | null): Flo
 const spreadOf = (xs: Sample, ys: Sample): bigint =>
   BigInt(xs.length) * xs.sumOfProducts(ys) - (xs === ys ? xs.sum() ** 2n : xs.sum() * ys.sum());
 
-/** What a spread is divided by. `lost` is 1 for a sample, whose own mean uses up a degree of freedom. */
-const divisorFor = ({ length, one }: Sample, other: Sample, lost: 0 | 1) =>
-  BigInt(length) * BigInt(length - lost) * one * other.one;
+/** What a spread is divided by. `correction` (Bessel's) is 1 for a sample, whose own mean uses up a degree of freedom. */
+const divisorFor = ({ length, one }: Sample, other: Sample, correction: 0 | 1) =>
+  BigInt(length) * BigInt(length - correction) * one * other.one;
 
-export const deviationOf = (sample: Sample, lost: 0 | 1): number =>
-  sample.isFinite ? nearestRoot(spreadOf(sample, sample), divisorFor(sample, sample, lost)) : Number.NaN;
+export const deviationOf = (sample: Sample, correction: 0 | 1): number =>
+  sample.isFinite ? nearestRoot(spreadOf(sample, sample), divisorFor(sample, sample, correction)) : Number.NaN;
 
-function covarianceOf(xs: Sample, ys: Sample, lost: 0 | 1): Float {
+function covarianceOf(xs: Sample, ys: Sample, correction: 0 | 1): Float {
   checkSameLength(xs, ys);
   return xs.isFinite && ys.isFinite
-    ? unlessOverflowed(nearestRatio(spreadOf(xs, ys), divisorFor(xs, ys, lost)))
+    ? unlessOverflowed(nearestRatio(spreadOf(xs, ys), divisorFor(xs, ys, correction)))
     : Number.NaN;
 }
 
-const varianceOf = (sample: Sample, lost: 0 | 1) => covarianceOf(sample, sample, lost);
+const varianceOf = (sample: Sample, correction: 0 | 1) => covarianceOf(sample, sample, correction);
 
 export const pvariance = (_: unknown, list: List): Float => varianceOf(sampleOf(list, 1), 0);
 export const variance = (_: unknown, list: List): Float => varianceOf(sampleOf(list, 2), 1);

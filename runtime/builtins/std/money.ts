@@ -77,14 +77,14 @@ export function roundMoney(_: unknown, map: ValueMap, mode = "half_even"): Value
   return moneyMap(units, currency);
 }
 
-function sureMoney(units: bigint, currency: Currency): ValueMap {
+function moneyOrFail(units: bigint, currency: Currency): ValueMap {
   const map = moneyMap(units, currency);
   return map instanceof ErrorValue ? fail(TOO_LARGE) : map;
 }
 
 export function negateMoney(_: unknown, map: ValueMap): Value {
   const { units, currency } = readMoney(map);
-  return sureMoney(-units, currency);
+  return moneyOrFail(-units, currency);
 }
 
 export const isZero = (_: unknown, map: ValueMap): boolean => readMoney(map).units === 0n;
@@ -115,7 +115,7 @@ export function allocate(_: unknown, map: ValueMap, ratios: List | Int): Value {
   const size = units * sign;
   const shares = weights.map((weight) => ({ units: (size * weight) / total, remainder: (size * weight) % total }));
   const spare = shares.reduce((left, share) => left - share.units, size);
-  const neediest = [...shares].sort((a, b) => Number(b.remainder - a.remainder));
-  for (const share of neediest.slice(0, Number(spare))) share.units++;
-  return shares.map((share) => sureMoney(share.units * sign, currency));
+  const byLargestRemainder = [...shares].sort((a, b) => Number(b.remainder - a.remainder));
+  for (const share of byLargestRemainder.slice(0, Number(spare))) share.units++;
+  return shares.map((share) => moneyOrFail(share.units * sign, currency));
 }

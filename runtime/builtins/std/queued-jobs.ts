@@ -31,8 +31,8 @@ function dueTime(now: number, { after, at }: EnqueueOptions): number {
   return due - now <= LONGEST_DELAY_MS ? due : fail("a job can wait 100 years at most");
 }
 
-function admitChange(ctx: Context, deed: string): void {
-  if (ctx.toolCall?.readOnly) fail(`this tool is read-only, so it cannot ${deed}`);
+function admitChange(ctx: Context, action: string): void {
+  if (ctx.toolCall?.readOnly) fail(`this tool is read-only, so it cannot ${action}`);
   ctx.toolCall?.noteChange("a change to the queue");
 }
 

@@ -83,11 +83,11 @@ function repeatShape(body: Shape, least: number, most: number): Shape {
     size: body.size * Math.max(1, most === Infinity ? least : most),
     loopsOnEmpty: body.loopsOnEmpty || (body.mayBeEmpty && least < most),
     paths(following) {
-      const ofRound = body.paths(most > 1 ? union(body.opening, following) : following);
+      const pathsPerRepeat = body.paths(most > 1 ? union(body.opening, following) : following);
       const isUndecided = body.mayBeEmpty || overlap(body.opening, following);
       return (length) => {
         const rounds = Math.min(most, least + length);
-        return ofRound(length) ** rounds * (isUndecided ? rounds - least + 1 : 1);
+        return pathsPerRepeat(length) ** rounds * (isUndecided ? rounds - least + 1 : 1);
       };
     },
   };
