@@ -1,6 +1,9 @@
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const web = () => import("../web/builtin-code.ts");
+
+const usesDisk = { effects: ["fs"], waits: "always" } as const;
 
 const path = { type: "str", about: "Counted from the main file's folder" };
 const upload = { type: "map", about: "An entry of `request.files`" };
@@ -10,15 +13,13 @@ const cache = {
   about: "How long browsers may keep a file without asking again. Use it for names that change with the content",
 } as const;
 
-export const FILES = group("Files", [
+export const FILES = group({ group: "Files", where: "server" }, [
   {
     name: "read_file",
     parameters: { path },
     result: "str | error(str)",
     summary: "Reads a text file from the program's folder.",
-    effects: ["fs"],
-    waits: "always",
-    where: "server",
+    ...usesDisk,
     needsSite: true,
     load: async () => (await web()).readText,
   },
@@ -29,9 +30,7 @@ export const FILES = group("Files", [
     },
     result: "bytes | error(str)",
     summary: "Reads a file or an upload as bytes.",
-    effects: ["fs"],
-    waits: "always",
-    where: "server",
+    ...usesDisk,
     needsSite: true,
     load: async () => (await web()).readBytes,
   },
@@ -40,10 +39,8 @@ export const FILES = group("Files", [
     parameters: { path, content: { type: "any", about: "What the file is to hold" } },
     result: "null | error(str)",
     summary: "Replaces a file in one step with bytes or a value's text, making its folders.",
-    effects: ["fs"],
-    waits: "always",
+    ...usesDisk,
     changes: "always",
-    where: "server",
     needsSite: true,
     load: async () => (await web()).writeFile,
   },
@@ -52,10 +49,8 @@ export const FILES = group("Files", [
     parameters: { path },
     result: "null | error(str)",
     summary: "Deletes a file, or a folder with all that is in it.",
-    effects: ["fs"],
-    waits: "always",
+    ...usesDisk,
     changes: "always",
-    where: "server",
     needsSite: true,
     load: async () => (await web()).deleteFile,
   },
@@ -64,10 +59,8 @@ export const FILES = group("Files", [
     parameters: { upload, path },
     result: "str | error(str)",
     summary: "Stores the bytes of an uploaded file, and gives the path.",
-    effects: ["fs"],
-    waits: "always",
+    ...usesDisk,
     changes: "always",
-    where: "server",
     load: async () => (await web()).saveUpload,
   },
   {
@@ -77,29 +70,22 @@ export const FILES = group("Files", [
     summary: "Gives the text of an uploaded file without storing it.",
     textOrigin: "caller",
     pure: true,
-    where: "server",
     load: async () => (await web()).readText,
   },
   {
     name: "file",
     parameters: {
       path,
-      options: {
-        type: "map?",
-        about: "How the file is sent",
-        optional: true,
-        options: {
-          type: { type: "str", about: "The content type", default: "by the extension" },
-          download: { type: "str", about: "Has the browser save the file under this name" },
-          cache,
-        },
-      },
+      options: optionalMap("How the file is sent", {
+        type: { type: "str", about: "The content type", default: "by the extension" },
+        download: { type: "str", about: "Has the browser save the file under this name" },
+        cache,
+      }),
     },
     result: "response",
     summary: "Makes an answer that sends one file, with caching and ranges.",
     effects: ["fs"],
     pure: true,
-    where: "server",
     needsSite: true,
     load: async () => (await web()).file,
   },
@@ -108,23 +94,17 @@ export const FILES = group("Files", [
     parameters: {
       folder: { type: "str", about: "The folder to serve" },
       path: { type: "str?", about: "The rest of the request's path", optional: true },
-      options: {
-        type: "map?",
-        about: "How pages are found and sent",
-        optional: true,
-        options: {
-          index: { type: "str?", about: "The page of a folder. `null` for none", default: '`"index.html"`' },
-          extensions: { type: "list<str>", about: "Tried in turn for a name that has none", default: '`["html"]`' },
-          not_found: { type: "str?", about: "The page sent with a 404. `null` for none", default: '`"404.html"`' },
-          cache,
-        },
-      },
+      options: optionalMap("How pages are found and sent", {
+        index: { type: "str?", about: "The page of a folder. `null` for none", default: '`"index.html"`' },
+        extensions: { type: "list<str>", about: "Tried in turn for a name that has none", default: '`["html"]`' },
+        not_found: { type: "str?", about: "The page sent with a 404. `null` for none", default: '`"404.html"`' },
+        cache,
+      }),
     },
     result: "response",
     summary: "Serves a folder as a static site, and never what is hidden in it.",
     effects: ["fs"],
     pure: true,
-    where: "server",
     load: async () => (await web()).files,
   },
 ]);

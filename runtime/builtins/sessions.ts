@@ -1,7 +1,10 @@
 import { attachMcp } from "./attach-mcp.ts";
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const web = () => import("../web/builtin-code.ts");
+
+const changesRepeatably = { changes: "always", isRepeatable: true } as const;
 
 const name = { type: "str", about: "The cookie's name" };
 const user = { type: "any", about: "The `user` of their sessions" };
@@ -23,15 +26,13 @@ const COOKIE_OPTIONS = {
   secure: { type: "bool", about: "Sends it only over HTTPS", default: "`true`, except in local development" },
 } as const;
 
-export const COOKIES = group("Cookies", [
+export const COOKIES = group({ group: "Cookies", usesSession: true, where: "server" }, [
   {
     name: "cookie",
     parameters: { name },
     result: "str?",
     summary: "Gives the value of a cookie that the browser sent.",
-    usesSession: true,
     pure: true,
-    where: "server",
     textOrigin: "caller",
     load: async () => (await web()).cookieOf,
   },
@@ -40,38 +41,30 @@ export const COOKIES = group("Cookies", [
     parameters: {
       name,
       value: { type: "any", about: "Stored as its text", optional: true },
-      options: { type: "map?", about: "The cookie's attributes", optional: true, options: COOKIE_OPTIONS },
+      options: optionalMap("The cookie's attributes", COOKIE_OPTIONS),
     },
     result: "null",
     summary: "Adds a cookie to the answer, with safe attributes by default.",
-    usesSession: true,
-    changes: "always",
-    isRepeatable: true,
-    where: "server",
+    ...changesRepeatably,
     load: async () => (await web()).setCookie,
   },
   {
     name: "delete_cookie",
     parameters: {
       name,
-      options: {
-        type: "map?",
-        about: "The attributes that it was set with",
-        optional: true,
-        options: { ...COOKIE_OPTIONS, max_age: { ...maxAge, about: "Ignored, since the cookie ends at once" } },
-      },
+      options: optionalMap("The attributes that it was set with", {
+        ...COOKIE_OPTIONS,
+        max_age: { ...maxAge, about: "Ignored, since the cookie ends at once" },
+      }),
     },
     result: "null",
     summary: "Tells the browser to forget a cookie.",
-    usesSession: true,
-    changes: "always",
-    isRepeatable: true,
-    where: "server",
+    ...changesRepeatably,
     load: async () => (await web()).deleteCookie,
   },
 ]);
 
-export const SESSIONS = group("Sessions", [
+export const SESSIONS = group({ group: "Sessions", where: "server" }, [
   {
     name: "session",
     parameters: {},
@@ -79,27 +72,19 @@ export const SESSIONS = group("Sessions", [
     summary: "Gives the visitor's session, or an empty map when there is none.",
     usesSession: true,
     waits: "always",
-    where: "server",
     load: async () => (await web()).session,
   },
   {
     name: "set_session",
     parameters: {
       data: { type: "map?", about: "What `session()` is to give, or `null` to end the session" },
-      options: {
-        type: "map?",
-        about: "How long the session lasts",
-        optional: true,
-        options: { max_age: { ...maxAge, default: "as `sessions` says" } },
-      },
+      options: optionalMap("How long the session lasts", { max_age: { ...maxAge, default: "as `sessions` says" } }),
     },
     result: "null",
     summary: "Replaces the visitor's session, which is how someone signs in.",
     usesSession: true,
     waits: "always",
-    changes: "always",
-    isRepeatable: true,
-    where: "server",
+    ...changesRepeatably,
     load: async () => (await web()).setSession,
   },
   {
@@ -109,9 +94,7 @@ export const SESSIONS = group("Sessions", [
     summary: "Signs the visitor out, for every copy of their cookie.",
     usesSession: true,
     waits: "always",
-    changes: "always",
-    isRepeatable: true,
-    where: "server",
+    ...changesRepeatably,
     load: async () => (await web()).endSession,
   },
   {
@@ -121,31 +104,22 @@ export const SESSIONS = group("Sessions", [
     summary: "Gives the session a new id, so that earlier copies of its cookie stop working.",
     usesSession: true,
     waits: "always",
-    changes: "always",
-    isRepeatable: true,
-    where: "server",
+    ...changesRepeatably,
     load: async () => (await web()).renewSession,
   },
   {
     name: "end_sessions",
     parameters: {
       user,
-      options: {
-        type: "map?",
-        about: "Which sessions end",
-        optional: true,
-        options: {
-          keep_current: { type: "bool", about: "Spares the session of this request", default: "`false`" },
-          id: { type: "str?", about: "Ends only that entry of `user_sessions`. It needs the db store" },
-        },
-      },
+      options: optionalMap("Which sessions end", {
+        keep_current: { type: "bool", about: "Spares the session of this request", default: "`false`" },
+        id: { type: "str?", about: "Ends only that entry of `user_sessions`. It needs the db store" },
+      }),
     },
     result: "int?",
     summary: "Signs a user out on all their devices.",
     waits: "always",
-    changes: "always",
-    isRepeatable: true,
-    where: "server",
+    ...changesRepeatably,
     // A script that shuts a user out has no tools of its own, and must end their tokens all the same.
     attach: attachMcp,
     load: async () => (await web()).endSessions,
@@ -157,7 +131,6 @@ export const SESSIONS = group("Sessions", [
     summary: "Lists where a user is signed in, last used first.",
     waits: "always",
     pure: true,
-    where: "server",
     load: async () => (await web()).userSessions,
   },
   {

@@ -1,5 +1,6 @@
 import type { Context } from "../context/context.ts";
 import { group } from "./declare.ts";
+import { optionalMap } from "./parameters.ts";
 
 const code = () => import("../web/tenants.ts");
 
@@ -10,7 +11,7 @@ const work = {
   callback: { arguments: [], runs: "once" },
 } as const;
 
-export const TENANTS = group("Tenants", [
+export const TENANTS = group({ group: "Tenants", where: "server" }, [
   {
     name: "tenant_from",
     parameters: {
@@ -19,18 +20,13 @@ export const TENANTS = group("Tenants", [
         about: "A bare domain, or a function from `request` to the tenant's name",
         callback: { arguments: ["any"], runs: "later" },
       },
-      options: {
-        type: "map?",
-        about: "How tenants and sessions go together",
-        optional: true,
-        options: {
-          shared_session: {
-            type: "bool",
-            about: "One sign-in holds for every tenant, so the program must check who belongs to which",
-            default: "`false`",
-          },
+      options: optionalMap("How tenants and sessions go together", {
+        shared_session: {
+          type: "bool",
+          about: "One sign-in holds for every tenant, so the program must check who belongs to which",
+          default: "`false`",
         },
-      },
+      }),
     },
     result: "null",
     summary: "Says how a request's tenant is found: from its subdomain, or by a function.",
@@ -42,7 +38,6 @@ export const TENANTS = group("Tenants", [
     parameters: {},
     result: "str?",
     summary: "Gives the current tenant's name, or null if there is none.",
-    where: "server",
     run: (ctx: Context) => ctx.tenant,
   },
   {
@@ -51,7 +46,6 @@ export const TENANTS = group("Tenants", [
     result: "any",
     summary: "Runs a function as a tenant, first making its database if it has none.",
     waits: "always",
-    where: "server",
     changes: "maybe",
     load: async () => (await code()).withTenant,
   },
@@ -62,7 +56,6 @@ export const TENANTS = group("Tenants", [
     summary: "Makes a tenant's database and sets it up, unless the name is taken.",
     waits: "always",
     changes: "always",
-    where: "server",
     load: async () => (await code()).newTenant,
   },
 ]);
