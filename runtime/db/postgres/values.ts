@@ -109,46 +109,37 @@ function readBytea(text: string): Uint8Array {
   return bytes;
 }
 
+const readInt8: TextReader = (text) => (text.length < 16 ? Number(text) : parseInt64(text));
 const readFloat: TextReader = (text) => float(Number(text));
 
-const READERS: Record<number, TextReader | undefined> = {
-  [OID.bool]: (text) => text === "t",
-  [OID.bytea]: readBytea,
-  [OID.int2]: Number,
-  [OID.int4]: Number,
-  [OID.oid]: Number,
-  [OID.int8]: (text) => (text.length < 16 ? Number(text) : parseInt64(text)),
-  [OID.float4]: readFloat,
-  [OID.float8]: readFloat,
-  [OID.numeric]: (text) => parseDec(text) ?? text,
-  [OID.json]: readJson,
-  [OID.jsonb]: readJson,
-  [OID.timestamptz]: readInstant,
+/** How a cell of each type is read, and the kind of value that comes of it. Any other type stays text. */
+const COLUMN_TYPES: Record<number, { read: TextReader; kind: ColumnKind | null } | undefined> = {
+  [OID.bool]: { read: (text) => text === "t", kind: "bool" },
+  [OID.bytea]: { read: readBytea, kind: "bytes" },
+  [OID.int2]: { read: Number, kind: "int" },
+  [OID.int4]: { read: Number, kind: "int" },
+  [OID.oid]: { read: Number, kind: "int" },
+  [OID.int8]: { read: readInt8, kind: "int" },
+  [OID.float4]: { read: readFloat, kind: "float" },
+  [OID.float8]: { read: readFloat, kind: "float" },
+  [OID.numeric]: { read: (text) => parseDec(text) ?? text, kind: "dec" },
+  [OID.json]: { read: readJson, kind: null },
+  [OID.jsonb]: { read: readJson, kind: null },
+  [OID.timestamptz]: { read: readInstant, kind: "str" },
 };
 
 /** A few of the catalogue's types count as arrays but have no braces. */
 const readArray = (text: string, readItem: TextReader): Value =>
   text.endsWith("}") ? parseArray(text, readItem) : text;
 
-const KINDS: Record<number, ColumnKind | undefined> = {
-  [OID.bool]: "bool",
-  [OID.bytea]: "bytes",
-  [OID.int2]: "int",
-  [OID.int4]: "int",
-  [OID.int8]: "int",
-  [OID.oid]: "int",
-  [OID.float4]: "float",
-  [OID.float8]: "float",
-  [OID.numeric]: "dec",
-};
-
 /** What `cellReader` gives for a type that is no array. JSON can be anything. */
-export const kindOfType = (type: number): ColumnKind | null => (isJsonType(type) ? null : (KINDS[type] ?? "str"));
+export const kindOfType = (type: number): ColumnKind | null => (COLUMN_TYPES[type] ? COLUMN_TYPES[type].kind : "str");
 
 const asIs = <T>(text: T) => text;
 
 export function cellReader(type: number, itemTypes: ItemTypes): (cell: string | null) => Value {
   const itemType = itemTypes.get(type);
-  const read = itemType ? (text: string) => readArray(text, READERS[itemType] ?? asIs) : READERS[type];
+  const readScalar = COLUMN_TYPES[itemType || type]?.read;
+  const read = itemType ? (text: string) => readArray(text, readScalar ?? asIs) : readScalar;
   return read ? (cell) => (cell === null ? null : read(cell)) : asIs;
 }
