@@ -18,6 +18,7 @@ import type { Databases } from "./databases.ts";
 import type { Driver, Outcome, Wanted } from "./driver.ts";
 import { ENGINES } from "./engines.ts";
 import { asErrorValue, databaseResult, Unavailable } from "./errors.ts";
+import { DEFAULT_MIGRATIONS_FOLDER } from "./migration-files.ts";
 import { migrate as applyMigrations, readMigrations } from "./migrations.ts";
 import { currentDatabase, tenantDatabasesOf } from "./program-database.ts";
 import { readTransactionCall, runTransaction } from "./program-transaction.ts";
@@ -102,7 +103,7 @@ function callsOn(locate: Locate) {
       const call = readTransactionCall(first, second);
       return withDriver(ctx, (driver) => runTransaction(ctx, driver, call));
     },
-    migrate: (ctx: Context, folder = "migrations") =>
+    migrate: (ctx: Context, folder = DEFAULT_MIGRATIONS_FOLDER) =>
       databaseResult(ctx, () => settle(migrateFolder(ctx, locate, folder))),
   };
 }

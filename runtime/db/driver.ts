@@ -27,11 +27,13 @@ export interface Outcome {
   readonly lastId: Int | null;
 }
 
-export const ISOLATIONS = ["serializable", "repeatable_read", "read_committed"] as const;
+export const EMPTY_OUTCOME: Outcome = { rows: [], changes: 0, lastId: null };
+
+export type Isolation = "serializable" | "repeatable_read" | "read_committed";
 
 export interface Beginning {
   /** Without it, each statement sees what was committed before it began. */
-  readonly isolation?: (typeof ISOLATIONS)[number];
+  readonly isolation?: Isolation;
   readonly lax?: boolean;
   /** Transactions that give the same text take turns, whatever process they are in. */
   readonly lock?: string;

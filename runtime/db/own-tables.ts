@@ -4,7 +4,7 @@ import type { Program } from "../context/program.ts";
 import { andThen, recovering, type Steps, settle, wait } from "../context/waiting.ts";
 import { Failure } from "../values/failure.ts";
 import type { Eventually, Value } from "../values/value.ts";
-import { type Driver, type Outcome, ownRows, type Query, type Wanted } from "./driver.ts";
+import { type Driver, EMPTY_OUTCOME, type Outcome, ownRows, type Query, type Wanted } from "./driver.ts";
 import { DatabaseError, Unavailable } from "./errors.ts";
 import { createTable, hasTable } from "./own-migrations.ts";
 import type { OwnTable } from "./own-schema.ts";
@@ -13,7 +13,6 @@ import { scanSql } from "./sql/statement.ts";
 import { transact, transactionOn } from "./transaction.ts";
 
 const SWEEP_EVERY_MS = 60_000;
-const NOTHING: Outcome = { rows: [], changes: 0, lastId: null };
 
 function throwAsFailure(thrown: unknown): never {
   if (!(thrown instanceof DatabaseError)) throw thrown;
@@ -133,7 +132,7 @@ export class TableAccess {
 
   private *runPrepared(driver: Driver, query: Query): Steps<Outcome> {
     const { ctx, statement } = query;
-    if (!(yield* this.prepare(ctx, driver, statement.insertsInto !== null))) return NOTHING;
+    if (!(yield* this.prepare(ctx, driver, statement.insertsInto !== null))) return EMPTY_OUTCOME;
     if (!statement.reads) this.invalidate();
     return yield* wait((transactionOn(ctx, driver) ?? driver).run(query));
   }

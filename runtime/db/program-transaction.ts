@@ -9,7 +9,7 @@ import { isList, itemsOf } from "../values/list.ts";
 import { readOptions } from "../values/options.ts";
 import { ErrorValue, type Fn, Response, type Value, type ValueMap } from "../values/value.ts";
 import { Attempt, Rerun } from "./attempt.ts";
-import type { Driver, ISOLATIONS } from "./driver.ts";
+import type { Driver, Isolation } from "./driver.ts";
 import { DatabaseError, Unavailable } from "./errors.ts";
 import { type Transaction, transact, transactionOn } from "./transaction.ts";
 import { TRANSACTION_OPTIONS } from "./transaction-options.ts";
@@ -20,7 +20,7 @@ const LONGEST_PAUSE_MS = 500;
 
 export interface TransactionCall {
   readonly work: Fn;
-  readonly isolation?: (typeof ISOLATIONS)[number];
+  readonly isolation?: Isolation;
   /**
    * How often to retry after a conflict. Without it, the function is run again only if it has had no outside effect.
    */

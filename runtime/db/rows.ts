@@ -20,11 +20,13 @@ export function refuseRepeatedColumns(names: readonly string[]): void {
 }
 
 /** An object literal gives every row the same shape at once, which is quicker than the drivers' own objects. */
-export function rowReader<Cell>(
+export function rowReader<Column extends { readonly name: string }, Cell>(
   program: Program,
-  names: readonly string[],
-  readers: readonly CellReader<Cell>[],
+  columns: readonly Column[],
+  readerOf: (column: Column) => CellReader<Cell>,
 ): RowReader<Cell> {
+  const names = columns.map(({ name }) => name);
+  const readers = columns.map(readerOf);
   refuseRepeatedColumns(names);
   if (names.length > MAX_FIELDS || !names.every(isFieldKey)) {
     return (cells) => mapFrom(names.map((name, index) => [name, readers[index](cells[index])]));

@@ -4,7 +4,7 @@ import { andThen, type Steps, settle, wait } from "../context/waiting.ts";
 import { fail } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
 import { describeKind, ErrorValue, type Eventually, type List, type Value } from "../values/value.ts";
-import type { Driver, Outcome, Query, Runner, Wanted } from "./driver.ts";
+import { type Driver, EMPTY_OUTCOME, type Outcome, type Query, type Runner, type Wanted } from "./driver.ts";
 import { DatabaseError, refuseIfReadOnly } from "./errors.ts";
 import { fillPlaceholders } from "./sql/placeholders.ts";
 import { checkScript, refuseReserved } from "./sql/scripts.ts";
@@ -55,7 +55,7 @@ export function admitWrite(ctx: Context, driver: Driver): void {
   (ctx.transaction as Transaction | null)?.noteOutsideEffect(driver);
 }
 
-const executionOf = (ctx: Context, statement: Statement, values: readonly Value[], wanted: Wanted): Query => ({
+const queryOf = (ctx: Context, statement: Statement, values: readonly Value[], wanted: Wanted): Query => ({
   ctx,
   statement,
   values,
@@ -97,14 +97,14 @@ export function runSql(
   const values = guardsSecrets ? withoutBlankSecrets(filled, statement.secrets) : filled;
   admit(ctx, driver, statement);
   const transaction = ctx.transaction && transactionOn(ctx, driver);
-  return execute(transaction ?? driver, transaction, executionOf(ctx, statement, values, wanted));
+  return execute(transaction ?? driver, transaction, queryOf(ctx, statement, values, wanted));
 }
 
 /** Runs statements that take no values, and gives the last one's outcome. */
 function* runInOrder(ctx: Context, transaction: Transaction, statements: readonly Statement[]): Steps<Outcome> {
-  let outcome: Outcome = { rows: [], changes: 0, lastId: null };
+  let outcome = EMPTY_OUTCOME;
   for (const statement of statements) {
-    outcome = yield* wait(execute(transaction, transaction, executionOf(ctx, statement, [], "count")));
+    outcome = yield* wait(execute(transaction, transaction, queryOf(ctx, statement, [], "count")));
   }
   return outcome;
 }
@@ -121,9 +121,9 @@ function* runScript(ctx: Context, driver: Driver, statements: readonly Statement
   }
   const connection = yield* wait(driver.reserve(ctx));
   try {
-    let outcome: Outcome | undefined;
-    for (const statement of statements) outcome = yield* wait(connection.run(executionOf(ctx, statement, [], "count")));
-    return outcome as Outcome;
+    let outcome = EMPTY_OUTCOME;
+    for (const statement of statements) outcome = yield* wait(connection.run(queryOf(ctx, statement, [], "count")));
+    return outcome;
   } finally {
     connection.release();
     noteWritten(ctx, null, new Set(statements.flatMap((statement) => statement.tablesWritten)));
@@ -143,7 +143,7 @@ export function* runForEach(ctx: Context, driver: Driver, sql: string, given: Li
   admit(ctx, driver, statement);
   if (rows.length === 0) return 0;
   return yield* transact(ctx, driver, {}, (inner, transaction) => {
-    const running = () => transaction.connection.runMany(executionOf(inner, statement, [], "count"), rows);
+    const running = () => transaction.connection.runMany(queryOf(inner, statement, [], "count"), rows);
     return andThen(
       timed(inner, statement.verb, () => transaction.watched(running)),
       (changes) => {

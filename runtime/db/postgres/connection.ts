@@ -178,12 +178,7 @@ export class PostgresConnection implements Connection {
     if (readRow === null) {
       const types = columns.map((column) => column.dataTypeID);
       await this.learnTypes(ctx, types);
-      const readers = types.map((type) => cellReader(type, this.pool.itemTypes));
-      readRow = rowReader(
-        ctx.program,
-        columns.map((column) => column.name),
-        readers,
-      );
+      readRow = rowReader(ctx.program, columns, ({ dataTypeID }) => cellReader(dataTypeID, this.pool.itemTypes));
       Object.assign(plan, { columns, readRow });
     }
     return { rows: (wanted === "first" ? result.rows.slice(0, 1) : result.rows).map(readRow), changes, lastId: null };

@@ -14,7 +14,7 @@ import { metered } from "../metered.ts";
 import { WaitingLine } from "../waiting-line.ts";
 import { sqliteDialect } from "./dialect.ts";
 import { isBusy, translated } from "./errors.ts";
-import type { Reply } from "./handle.ts";
+import { EMPTY_REPLY, type Reply } from "./handle.ts";
 import { type Job, LocalConnection } from "./local-connection.ts";
 import { wrapMigration } from "./migration.ts";
 import { OpenTransaction } from "./open-transaction.ts";
@@ -172,7 +172,7 @@ export class SqliteDriver implements Driver {
   /** Runs a statement for whoever holds the writer: a transaction, or a script that begins and ends its own. */
   private runHeld(query: Query): Eventually<Reply> {
     const { control, verb } = query.statement;
-    const noRows = (): Reply => ({ columns: [], rows: [], changes: 0, lastId: null, lastRowid: null });
+    const noRows = () => EMPTY_REPLY;
     if (control?.action === "begin") return andThen(this.begin({}), noRows);
     if (control?.action === "end") return andThen(verb === "rollback" ? this.rollBack() : this.commit(), noRows);
     if (this.transaction) return this.runInTransaction(query, [query.values]);

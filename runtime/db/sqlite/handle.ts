@@ -49,6 +49,8 @@ export interface Prepared {
 
 const NO_ROWS: readonly SqliteCell[][] = [];
 
+export const EMPTY_REPLY: Reply = { columns: [], rows: NO_ROWS, changes: 0, lastId: null, lastRowid: null };
+
 export const cellsFor = ({ slots }: Prepared, { cells, lastWrite }: Bound): SqliteCell[] =>
   slots?.map((slot) => (slot < cells.length ? cells[slot] : (lastWrite?.[slot - cells.length] ?? null))) ?? cells;
 

@@ -2,7 +2,7 @@ import type { Chance } from "../../context/host-database.ts";
 import type { Wanted } from "../driver.ts";
 import { scanSql } from "../sql/statement.ts";
 import { sqliteDialect } from "./dialect.ts";
-import type { Reply, SqliteHandle } from "./handle.ts";
+import { EMPTY_REPLY, type Reply, type SqliteHandle } from "./handle.ts";
 import type { Bound } from "./values.ts";
 
 /** One statement for a helper process, to run once for each list of values. */
@@ -22,10 +22,10 @@ export const commandStep = (sql: string): Step => ({ sql, runs: [{ cells: [], ki
 export function runStep(handle: SqliteHandle, { sql, runs, wanted }: Step): Reply {
   const [statement] = scanSql(sql, sqliteDialect);
   let changes = 0;
-  let reply: Reply | undefined;
+  let reply = EMPTY_REPLY;
   for (const bound of runs) {
     reply = handle.run(handle.prepare(statement, bound.kinds), bound, wanted);
     changes += reply.changes;
   }
-  return { ...(reply as Reply), changes };
+  return { ...reply, changes };
 }

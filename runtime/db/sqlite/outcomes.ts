@@ -21,12 +21,7 @@ export class Outcomes {
   /** Readers by the JSON of their columns, since each reply from a helper has a new array of columns. */
   private readonly readerOfShape = memoized((shape: string) => {
     const columns: ResultColumn[] = JSON.parse(shape);
-    const readers = columns.map(({ type }) => cellReader(type));
-    return rowReader(
-      this.program,
-      columns.map(({ name }) => name),
-      readers,
-    );
+    return rowReader(this.program, columns, ({ type }) => cellReader(type));
   }, REMEMBERED_SHAPES);
 
   constructor(private readonly program: Program) {}

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { Worker } from "node:worker_threads";
 import QuickLRU from "quick-lru";
 import type { Chance, DriverError, SqliteCell } from "../../context/host-database.ts";
-import { type Reply, SqliteHandle } from "../../db/sqlite/handle.ts";
+import { EMPTY_REPLY, type Reply, SqliteHandle } from "../../db/sqlite/handle.ts";
 import { runStep, type Step } from "../../db/sqlite/helper-protocol.ts";
 import { seededRandom } from "../../testing/seeded-random.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
@@ -92,7 +92,7 @@ function answer({ database, steps, simulated }: HelperRequest, maxBytes: number)
   try {
     handle = handleFor(database);
     const start = performance.now();
-    let reply: Reply = { columns: [], rows: [], changes: 0, lastId: null, lastRowid: null };
+    let reply = EMPTY_REPLY;
     for (const step of steps as Step[]) {
       step.chance?.draws.reverse();
       current = { bytes: 0, maxBytes, chance: step.chance, draw, now: simulated?.now };
