@@ -2,13 +2,12 @@ import type { Host } from "../context/host.ts";
 import { WAIT_LIMIT_MS } from "./driver.ts";
 import { DatabaseError } from "./errors.ts";
 
-export interface Waiter<T> {
-  resolve(value: T | Promise<T>): void;
-  reject(error: DatabaseError): void;
-}
+/** Ends the wait, with the connection or the promise of one. */
+type Waiter<T> = (connection: T | Promise<T>) => void;
 
 /** Those who wait for a connection: first come, first served, and none for longer than the limit. */
 export class WaitingLine<T> {
+  /** Each with the function that cancels its time limit. */
   private readonly waiters = new Map<Waiter<T>, () => void>();
 
   constructor(
@@ -18,12 +17,11 @@ export class WaitingLine<T> {
 
   join(): Promise<T> {
     return new Promise((resolve, reject) => {
-      const waiter = { resolve, reject };
       const giveUp = () => {
-        this.waiters.delete(waiter);
+        this.waiters.delete(resolve);
         reject(new DatabaseError(this.tooLong, "conflict"));
       };
-      this.waiters.set(waiter, this.host.setTimer(WAIT_LIMIT_MS, giveUp));
+      this.waiters.set(resolve, this.host.setTimer(WAIT_LIMIT_MS, giveUp));
     });
   }
 

@@ -93,10 +93,10 @@ export class Pool {
       if (ready.length === 0) return;
       const [key, waiting] = ready.find(([, { borrower }]) => borrower.holding > 0) ?? ready[0];
       this.lines.delete(key);
-      const waiter = waiting.line.next();
-      if (waiter === null) continue;
+      const serveNext = waiting.line.next();
+      if (serveNext === null) continue;
       this.lines.set(key, waiting);
-      waiter.resolve(this.lend(waiting.borrower));
+      serveNext(this.lend(waiting.borrower));
     }
   }
 

@@ -13,17 +13,13 @@ import {
 import { metered } from "../metered.ts";
 import { WaitingLine } from "../waiting-line.ts";
 import { sqliteDialect } from "./dialect.ts";
-import { isBusy, translated } from "./errors.ts";
+import { isBusy, throwTranslated, translated } from "./errors.ts";
 import { EMPTY_REPLY, type Reply } from "./handle.ts";
 import { type Job, LocalConnection } from "./local-connection.ts";
 import { wrapMigration } from "./migration.ts";
 import { OpenTransaction } from "./open-transaction.ts";
 import { Outcomes } from "./outcomes.ts";
 import { retried } from "./retries.ts";
-
-const throwTranslated = (thrown: unknown): never => {
-  throw translated(thrown);
-};
 
 /**
  * One connection does all the writing. Nothing here blocks: whoever finds the database locked, by this process or
@@ -76,7 +72,7 @@ export class SqliteDriver implements Driver {
     }
     let reply: Eventually<Reply> | null;
     try {
-      reply = statement.reads ? this.read(this.openWriter(), query) : this.writeInPlace(query);
+      reply = this.runOnWriter(query);
     } catch (thrown) {
       const error = translated(thrown);
       if (!isBusy(error)) throw error;
@@ -95,6 +91,11 @@ export class SqliteDriver implements Driver {
     // Columns that cannot make a map are refused before anything is written.
     if (query.wanted !== "count" && !query.statement.reads) this.outcomes.readerFor(job.prepared.columns);
     return job;
+  }
+
+  /** Gives null for a write that must run in a helper. */
+  private runOnWriter(query: Query): Eventually<Reply> | null {
+    return query.statement.reads ? this.read(this.openWriter(), query) : this.writeInPlace(query);
   }
 
   private read(local: LocalConnection, query: Query): Eventually<Reply> {
@@ -157,7 +158,7 @@ export class SqliteDriver implements Driver {
     // Only a write in a helper holds the writer until it is done. Any other releases it at once, so that the next write
     // can share its commit.
     const attempt = () => {
-      const reply = query.statement.reads ? this.read(this.openWriter(), query) : this.writeInPlace(query);
+      const reply = this.runOnWriter(query);
       return reply === null ? this.writeInHelper(query).then((done) => ({ reply: done })) : { reply };
     };
     const begin = () => retried<{ reply: Eventually<Reply> }>(this.program.host, attempt, this.deadline);
@@ -223,8 +224,8 @@ export class SqliteDriver implements Driver {
 
   private release(): void {
     this.endTransaction();
-    const next = this.line.next();
-    if (next) next.resolve(this.held);
+    const serveNext = this.line.next();
+    if (serveNext) serveNext(this.held);
     else this.isReserved = false;
   }
 

@@ -26,4 +26,8 @@ export function translated(thrown: unknown): unknown {
   return new DatabaseError(message, KINDS.find(([pattern]) => pattern.test(code))?.[1] ?? null);
 }
 
+export function throwTranslated(thrown: unknown): never {
+  throw translated(thrown);
+}
+
 export const isBusy = (error: unknown): boolean => error instanceof DatabaseError && error.kind === "conflict";

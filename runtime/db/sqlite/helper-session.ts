@@ -1,7 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import type { DriverError, SqliteHelper } from "../../context/host-database.ts";
 import { Failure } from "../../values/failure.ts";
-import { metered } from "../metered.ts";
 import type { Cost } from "./cost/costs.ts";
 import { translated } from "./errors.ts";
 import type { Reply } from "./handle.ts";
@@ -69,12 +68,3 @@ export class HelperSession {
     this.helper.release();
   }
 }
-
-export const borrowing = (ctx: Context, helper: Promise<SqliteHelper>): Promise<HelperSession> =>
-  metered(
-    ctx,
-    helper.then(
-      (borrowed) => new HelperSession(borrowed),
-      (thrown) => Promise.reject(translated(thrown)),
-    ),
-  ) as Promise<HelperSession>;

@@ -1,11 +1,13 @@
 import type { Context } from "../../context/context.ts";
+import type { SqliteHelpers } from "../../context/host-database.ts";
 import type { Program } from "../../context/program.ts";
 import type { Wanted } from "../driver.ts";
 import { metered } from "../metered.ts";
 import type { Statement } from "../sql/statement.ts";
 import { type Cost, Costs } from "./cost/costs.ts";
+import { throwTranslated } from "./errors.ts";
 import { type Prepared, type Reply, SqliteHandle } from "./handle.ts";
-import { borrowing, type HelperSession } from "./helper-session.ts";
+import { HelperSession } from "./helper-session.ts";
 import { SharedCommit } from "./shared-commit.ts";
 import type { Bound } from "./values.ts";
 
@@ -135,9 +137,10 @@ export class LocalConnection {
     }
   }
 
-  borrowHelper(ctx: Context, replaysChance = false): Promise<HelperSession> {
-    const helpers = this.handle.native.helpers as NonNullable<typeof this.handle.native.helpers>;
-    return borrowing(ctx, helpers.borrow({ settings: [...this.settings.values()], replaysChance }));
+  async borrowHelper(ctx: Context, replaysChance = false): Promise<HelperSession> {
+    const helpers = this.handle.native.helpers as SqliteHelpers;
+    const borrowed = helpers.borrow({ settings: [...this.settings.values()], replaysChance }).catch(throwTranslated);
+    return new HelperSession(await metered(ctx, borrowed));
   }
 
   /** For a statement outside any transaction. */
