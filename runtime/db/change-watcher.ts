@@ -120,7 +120,7 @@ export class ChangeWatcher {
       const statements = scanSql(definition ?? "", dialect);
       const targets = target === null ? statements.flatMap(({ tablesWritten }) => tablesWritten) : [target];
       for (const from of source === null ? statements.flatMap(({ tablesRead }) => tablesRead) : [source])
-        edges.set(from, [...(edges.get(from) ?? []), ...targets]);
+        getOrAdd(edges, from, (): string[] => []).push(...targets);
     }
     return edges;
   }

@@ -3,6 +3,7 @@
 import { STATUS_CODES } from "node:http";
 import type { Typer } from "../../analysis/check/typer.ts";
 import { routesOf, type WholeRoute } from "../../analysis/resolve/routes.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { fieldsOf, plainField, SchemaWriter } from "../../mcp/schema.ts";
 import { writeJson } from "../../values/json-write.ts";
 import type { Field, Type } from "../../values/types.ts";
@@ -41,8 +42,7 @@ class Document {
       const shape = whole.segments
         .map((segment) => (segment.kind === "pathText" ? encodeURIComponent(segment.text) : "{}"))
         .join("/");
-      const spelling = spellings.get(shape) ?? whole.segments;
-      spellings.set(shape, spelling);
+      const spelling = getOrAdd(spellings, shape, () => whole.segments);
       const path = `/${spelling.map((segment) => (segment.kind === "pathText" ? encodeURI(segment.text) : `{${segment.name}}`)).join("/")}`;
       const { method } = whole.route;
       paths[path] ??= {};

@@ -66,17 +66,16 @@ export class Workspace {
     this.parts.clear();
   }
 
-  /** A file belongs to the nearest main.qwe above it that uses it. Otherwise it is a program of its own. */
   partFor(uri: string): Part {
-    const known = this.parts.get(uri);
-    if (known) return known;
-    const file = pathOf(uri);
+    return getOrAdd(this.parts, uri, () => this.findPart(pathOf(uri)));
+  }
+
+  /** A file belongs to the nearest main.qwe above it that uses it. Otherwise it is a program of its own. */
+  private findPart(file: string): Part {
     const folder = programAround(dirname(file));
     const inProgram = folder === null ? null : this.analyse(folder, file, MAIN);
     const isUsed = inProgram !== null && inProgram.service.textOf(inProgram.path) !== undefined;
-    const part = isUsed ? inProgram : this.analyse(folder ?? dirname(file), file, null);
-    this.parts.set(uri, part);
-    return part;
+    return isUsed ? inProgram : this.analyse(folder ?? dirname(file), file, null);
   }
 
   private analyse(folder: string, file: string, main: string | null): Part {

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../context/maps.ts";
 import { memoized } from "../../values/memoized.ts";
 import { findPlaceholders, type Placeholders } from "./placeholders.ts";
 import { type TableUse, tablesIn } from "./tables.ts";
@@ -171,17 +172,13 @@ const scanner = (grammar: Grammar) => (sql: string) =>
 const REMEMBERED_TEXTS = 1000;
 const LONGEST_REMEMBERED = 16_384;
 
+const rememberingScanner = (grammar: Grammar) => memoized(scanner(grammar), REMEMBERED_TEXTS);
 const remembered = new Map<Grammar, (sql: string) => readonly Statement[]>();
 
 /** The statements in a text. The same text usually gives the same objects, so they can be keys of other caches. */
 export function scanSql(sql: string, grammar: Grammar): readonly Statement[] {
   if (sql.length > LONGEST_REMEMBERED) return scanner(grammar)(sql);
-  let scan = remembered.get(grammar);
-  if (scan === undefined) {
-    scan = memoized(scanner(grammar), REMEMBERED_TEXTS);
-    remembered.set(grammar, scan);
-  }
-  return scan(sql);
+  return getOrAdd(remembered, grammar, rememberingScanner)(sql);
 }
 
 /** Whether a statement is short enough to be worth keeping prepared. */

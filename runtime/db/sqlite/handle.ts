@@ -1,5 +1,6 @@
 import QuickLRU from "quick-lru";
 import type { SqliteCell, SqliteConnection, SqliteStatement } from "../../context/host-database.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Wanted } from "../driver.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
 import { type Lookup, readRelation } from "./catalog.ts";
@@ -137,9 +138,7 @@ export class SqliteHandle {
     const asWritten = this.native.prepare(statement.sql);
     let restsOnSchema = statement.hasStar;
     const catalog = (name: string, schema: string | null) => {
-      const key = `${schema}.${name}`;
-      const relation = this.relations.get(key) ?? readRelation(this.lookUp, name, schema);
-      this.relations.set(key, relation);
+      const relation = getOrAdd(this.relations, `${schema}.${name}`, () => readRelation(this.lookUp, name, schema));
       restsOnSchema ||= relation.view !== null || relation.columns.some(({ type }) => isDec(type));
       return relation;
     };

@@ -1,4 +1,5 @@
 import { type Context, noteUnmeteredWork } from "../../context/context.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Program } from "../../context/program.ts";
 import { guardHeapWith } from "../../values/memory.ts";
 import { Account, MemoryGuard } from "./memory-guard.ts";
@@ -46,8 +47,7 @@ export function watchOver(program: Program, onLongComputation?: () => void): voi
       if (!isLong) onLongComputation?.();
       isLong = true;
     }
-    const account = accounts.get(root) ?? new Account();
-    accounts.set(root, account);
+    const account = getOrAdd(accounts, root, () => new Account());
     // What builtins allocated in this turn of the event loop belongs to the work that is being checked.
     if (builtinsTurn === turn) account.add(builtins.net);
     builtinsTurn = -1;

@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../../context/maps.ts";
 import { type Instruction, opensTree, type Plan, type Root, rootClearedBy, rootOpenedBy } from "./plan.ts";
 
 // An upper bound on the rows that a statement visits. A lookup by a unique key compiles to no loop and counts as one
@@ -52,11 +53,9 @@ class ProgramCost {
   }
 
   private addRegion(start: number, end: number, times: Region["times"]): void {
-    const regions = [...(this.regions.get(start) ?? []), { end, times }];
-    this.regions.set(
-      start,
-      regions.sort((a, b) => b.end - a.end),
-    );
+    const regions = getOrAdd(this.regions, start, (): Region[] => []);
+    regions.push({ end, times });
+    regions.sort((a, b) => b.end - a.end);
   }
 
   private findRegion(address: number, { opcode, p1, p2 }: Instruction): void {
@@ -139,7 +138,7 @@ class ProgramCost {
 export function rowsVisited({ programs }: Plan, sizes: Sizes): number {
   // `explain` lists triggers after what fires them, but does not say which fires which. So each is assumed to fire the
   // costliest.
-  return programs.reduceRight((dearest, program) => {
-    return Math.max(dearest, new ProgramCost(program, sizes, dearest).rowsVisited());
+  return programs.reduceRight((costliest, program) => {
+    return Math.max(costliest, new ProgramCost(program, sizes, costliest).rowsVisited());
   }, 1);
 }

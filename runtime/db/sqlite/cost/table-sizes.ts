@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../../context/maps.ts";
 import { quotedName } from "../../sql/names.ts";
 import type { SqliteHandle } from "../handle.ts";
 import type { Root } from "./plan.ts";
@@ -38,20 +39,17 @@ export class TableSizes {
   }
 
   rowsOf(root: Root): number {
-    const rows = this.rows.get(root) ?? this.measure(root);
-    this.rows.set(root, rows);
-    return rows;
+    return getOrAdd(this.rows, root, () => this.measure(root));
   }
 
   private measure(root: Root): number {
     const { lookUp } = this.handle;
-    if (!this.tables.has(root)) {
+    const table = getOrAdd(this.tables, root, () => {
       const sql = `select tbl_name, (select not wr from pragma_table_list(tbl_name) where schema = 'main')
         from sqlite_schema where rootpage = ?`;
       const [found] = lookUp(sql, BigInt(root));
-      this.tables.set(root, found ? { name: quotedName(found[0] as string), hasRowids: found[1] === 1n } : null);
-    }
-    const table = this.tables.get(root);
+      return found ? { name: quotedName(found[0] as string), hasRowids: found[1] === 1n } : null;
+    });
     if (!table) return UNKNOWN_ROWS;
     const end = (which: string) => `(select ${which}(_rowid_) from main.${table.name})`;
     const span = table.hasRowids ? Number(lookUp(`select ${end("max")} - ${end("min")} + 1`)[0][0]) : null;

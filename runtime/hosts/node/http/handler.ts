@@ -1,6 +1,7 @@
 import { type IncomingMessage, ServerResponse, STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
 import { resolve } from "node:path";
+import { getOrAdd } from "../../../context/maps.ts";
 import type { Eventually } from "../../../values/value.ts";
 import type { App } from "../../../web/app.ts";
 import type { HttpRequest, HttpResponse } from "../../../web/messages.ts";
@@ -139,11 +140,7 @@ export class RequestHandler {
   }
 
   private track(app: App, message: Incoming, out: ServerResponse, sent: Promise<void>): void {
-    let work = this.work.get(app);
-    if (work === undefined) {
-      work = new Set();
-      this.work.set(app, work);
-    }
+    const work = getOrAdd(this.work, app, () => new Set<Promise<void>>());
     const end = () => {
       work.delete(tracked);
       message.release();
