@@ -1,10 +1,10 @@
 import type { Context } from "../context/context.ts";
 import type { Program } from "../context/program.ts";
-import { toFailure } from "../context/to-failure.ts";
-import { andThen, recovering, type Steps, wait } from "../context/waiting.ts";
+import { andThen, type Steps, wait } from "../context/waiting.ts";
+import type { Value } from "../values/value.ts";
 import { TENANT_CLAIMS } from "./own-schema.ts";
 import type { TableAccess } from "./own-tables.ts";
-import { keepRenewing, LEASE_MS } from "./shared/leases.ts";
+import { keepRenewing, LEASE_MS, writeOrLog } from "./shared/leases.ts";
 
 const READ = "select busy_until from _quillo_tenants where name = ?";
 const LIST = "select name, busy_until from _quillo_tenants";
@@ -62,11 +62,7 @@ export class TenantClaims {
         : rows.exec(ctx, TAKE_OVER, holder, now + LEASE_MS, name, now);
     if ((yield* wait(taking)) === 0) return null;
     // A failed write is only logged. The claim then expires, and the next process that wants the name cleans up.
-    const write = (sql: string, ...values: (string | number)[]) =>
-      recovering(
-        () => rows.exec(ctx, sql, ...values),
-        (thrown) => program.logFailure(null, toFailure(thrown)),
-      );
+    const write = (sql: string, ...values: Value[]) => writeOrLog(program, () => rows.exec(ctx, sql, ...values));
     let heldUntil = now + LEASE_MS;
     const renew = (time: number) =>
       andThen(write(RENEW, time, name, holder), (changes) => {
@@ -74,16 +70,15 @@ export class TenantClaims {
         return changes === 1;
       });
     const stopRenewing = keepRenewing(host, renew);
-    const ending = (sql: string, ...values: (string | number)[]) =>
-      function* (): Steps<void> {
-        stopRenewing();
-        yield* wait(write(sql, ...values));
-      };
+    function* end(sql: string, ...values: Value[]): Steps<void> {
+      stopRenewing();
+      yield* wait(write(sql, ...values));
+    }
     return {
       isKept: () => wait(renew(host.now() + LEASE_MS)),
       isFresh: () => host.now() + LEASE_MS / 2 < heldUntil,
-      release: ending(RELEASE, name, holder),
-      abandon: ending(RENEW, 0, name, holder),
+      release: () => end(RELEASE, name, holder),
+      abandon: () => end(RENEW, 0, name, holder),
     };
   }
 }

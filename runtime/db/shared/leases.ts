@@ -14,6 +14,10 @@ const RENEW_EVERY_MS = 5000;
 export const keepRenewing = (host: Host, renewUntil: (time: number) => unknown): (() => void) =>
   repeat(host, RENEW_EVERY_MS, () => renewUntil(host.now() + LEASE_MS));
 
+/** A lease that cannot be written to lapses, which is no reason to fail the work that it guards. So that is only logged. */
+export const writeOrLog = <T>(program: Program, write: () => Eventually<T>) =>
+  recovering(write, (thrown) => program.logFailure(null, toFailure(thrown)));
+
 export const leaseKey = (name: string): string => `lease:${name}`;
 
 export interface Lease {
@@ -25,12 +29,8 @@ export function* takeLease(program: Program, keys: Keys, name: string): Steps<Le
   const { host } = program;
   const [ctx, key, holder] = [program.newContext(), leaseKey(name), host.secureToken(8, "hex")];
   if (!(yield* wait(keys.add(ctx, key, holder, host.now() + LEASE_MS)))) return null;
-  // A lease that cannot be written to lapses, which is no reason to fail the work that it guards.
   const holdUntil = (expires: number) =>
-    recovering(
-      () => keys.update<string>(ctx, key, (value) => (value === holder ? { value, expires } : null)),
-      (thrown) => program.logFailure(null, toFailure(thrown)),
-    );
+    writeOrLog(program, () => keys.update<string>(ctx, key, (value) => (value === holder ? { value, expires } : null)));
   const stopRenewing = keepRenewing(host, holdUntil);
   return {
     release() {
