@@ -8,7 +8,7 @@ import { metered } from "../metered.ts";
 import { type RowReader, refuseRepeatedColumns, rowReader } from "../rows.ts";
 import { quotedName } from "../sql/names.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
-import { asFaultOfRead, sqlStateOf, throwTranslated } from "./errors.ts";
+import { asFaultOfRead, mayFollowSchemaChange, sqlStateOf, throwTranslated } from "./errors.ts";
 import { findParameterTypes, type ParameterTypes } from "./parameter-types.ts";
 import type { Borrower, Pool, Pooled } from "./pool.ts";
 import { CLEAN_SESSION, checkForPooler, DISCARD_TEMPORARY, sessionUseOf, settingsForTransaction } from "./session.ts";
@@ -222,7 +222,7 @@ export class PostgresConnection implements Connection {
       return (await this.sendQuery(query, queries)).slice(-rows.length);
     } catch (thrown) {
       const state = sqlStateOf(thrown);
-      if (/^(0A|22|26|42)/.test(state)) this.plans.delete(statement);
+      if (mayFollowSchemaChange(state)) this.plans.delete(statement);
       if (!(keep && mayRepeat && STALE.test(state)) || this.hasRunControl || this.hasAborted)
         throw statement.reads ? asFaultOfRead(thrown) : thrown;
       return this.execute(query, rows, false);

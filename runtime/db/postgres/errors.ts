@@ -43,4 +43,7 @@ export const asFaultOfRead = (thrown: unknown): unknown =>
     ? Object.assign(new PostgresError(thrown.payload, thrown.sqlState, null), { fault: thrown.fault })
     : thrown;
 
+/** Whether a change of schema may be behind the error, so that what was learnt of the statement must be forgotten. */
+export const mayFollowSchemaChange = (sqlState: string): boolean => /^(0A|22|26|42)/.test(sqlState);
+
 export const sqlStateOf = (thrown: unknown): string => (thrown instanceof PostgresError ? thrown.sqlState : "");

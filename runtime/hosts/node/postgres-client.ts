@@ -9,6 +9,7 @@ import {
   type PostgresQuery,
   type PostgresResult,
 } from "../../context/host-database.ts";
+import { mayFollowSchemaChange } from "../../db/postgres/errors.ts";
 import { RoundTrip, type Wire } from "./postgres-round-trip.ts";
 import { MAX_DELAY_MS } from "./timer-limit.ts";
 
@@ -99,7 +100,7 @@ export class Client implements PostgresClient {
         finish();
         const { code = "", severity = "" } = error instanceof pg.DatabaseError ? error : {};
         // Statements after the refused one were never prepared, and a change of schema may have outdated any.
-        this.forget(/^(0A|22|26|42)/.test(code) ? queries.map(keyOf) : fresh);
+        this.forget(mayFollowSchemaChange(code) ? queries.map(keyOf) : fresh);
         if (code === "" || /^(08(?!P01)|57P)/.test(code) || severity === "FATAL") this.lose();
         reject(withSqlStateOnly(error));
       };
