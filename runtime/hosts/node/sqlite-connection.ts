@@ -43,6 +43,14 @@ export class NativeConnection {
     }
   }
 
+  inTransaction(): boolean {
+    return this.database.inTransaction;
+  }
+
+  close(): void {
+    this.database.close();
+  }
+
   private collect(row: Row): void {
     this.onRow?.(row);
     this.collected.push(row);

@@ -1,4 +1,4 @@
-import type { DriverError, SqliteCell } from "../../context/host-database.ts";
+import { type DriverError, driverError, type SqliteCell } from "../../context/host-database.ts";
 
 export interface HelperDatabase {
   /** The id of the server's connection to this file. A file that is deleted and created again gets a new one. */
@@ -31,7 +31,7 @@ export type FromHelper =
     }
   | { readonly kind: "refused"; readonly error: DriverError; readonly inTransaction: boolean };
 
-export const tooManyRows = (maxBytes: number): DriverError => ({
-  message: `a query's rows would take over ${Math.round(maxBytes / 2 ** 20)} MB of memory: does it lack a join condition or a limit?`,
-  code: "SQLITE_NOMEM",
-});
+export function tooManyRows(maxBytes: number): Error {
+  const message = `a query's rows would take over ${Math.round(maxBytes / 2 ** 20)} MB of memory: does it lack a join condition or a limit?`;
+  return driverError(message, "SQLITE_NOMEM");
+}

@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { availableParallelism } from "node:os";
 import { getHeapStatistics } from "node:v8";
-import { type DriverError, driverError, type SqliteCell } from "../../context/host-database.ts";
+import { driverError, type SqliteCell } from "../../context/host-database.ts";
 import { WAIT_LIMIT_MS } from "../../db/driver.ts";
 import { type FromHelper, type HelperRequest, type ToHelper, tooManyRows } from "./sqlite-helper-messages.ts";
 import { MAX_DELAY_MS } from "./timer-limit.ts";
@@ -23,14 +23,12 @@ const IDLE_BEFORE_ENDING_MS = 30_000;
 const maxResultBytes = () => getHeapStatistics().heap_size_limit / 8;
 let bytesOnTheirWay = 0;
 
-const asError = ({ message, code }: DriverError) => driverError(message, code);
-
 interface Answer {
   readonly result: unknown;
   readonly ms: number;
 }
 
-export class HelperProcess {
+class HelperProcess {
   inTransaction = false;
   isAlive = true;
   readonly ready: Promise<unknown>;
@@ -42,18 +40,17 @@ export class HelperProcess {
 
   constructor(private readonly onEnd: () => void) {
     const require = createRequire(import.meta.url);
-    // Standard output may be a protocol's channel, as under `quillo mcp`.
-    const stdio = ["ignore", "ignore", "inherit", "ipc"] as const;
     this.child = fork(require.resolve("#sqlite-helper"), {
       execArgv: [],
       serialization: "advanced",
-      stdio: [...stdio],
+      // Standard output may be a protocol's channel, as under `quillo mcp`.
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
     });
     this.ready = new Promise((resolve, reject) => {
       this.call = { resolve, reject };
     });
     const lost = (reason: unknown) =>
-      this.end({ message: `SQLite's helper process ended (${reason})`, code: "SQLITE_IOERR" });
+      this.end(driverError(`SQLite's helper process ended (${reason})`, "SQLITE_IOERR"));
     this.child.on("message", (message: FromHelper) => this.receive(message));
     this.child.on("error", (error) => lost(error.message));
     this.child.on("exit", (status, signal) => lost(signal ?? status));
@@ -61,13 +58,13 @@ export class HelperProcess {
 
   send(request: HelperRequest, limitMs: number): Promise<Answer> {
     return new Promise((resolve, reject) => {
-      if (!this.isAlive) throw asError({ message: "SQLite's helper process has ended", code: "SQLITE_IOERR" });
+      if (!this.isAlive) throw driverError("SQLite's helper process has ended", "SQLITE_IOERR");
       this.call = { resolve, reject };
       this.keepAlive(true);
       this.post({ ...request, maxBytes: maxResultBytes() });
       if (limitMs > MAX_DELAY_MS) return;
       const { call } = this;
-      const stop = () => this.call === call && this.end({ message: "interrupted", code: "SQLITE_INTERRUPT" });
+      const stop = () => this.call === call && this.end(driverError("interrupted", "SQLITE_INTERRUPT"));
       // If the serving thread was held up meanwhile, the answer may be waiting to be read.
       this.timer = setTimeout(() => setImmediate(stop), limitMs);
     });
@@ -93,7 +90,7 @@ export class HelperProcess {
     const { rows } = this;
     const call = this.finishCall();
     this.inTransaction = message.kind !== "ready" && message.inTransaction;
-    if (message.kind === "refused") call?.reject(asError(message.error));
+    if (message.kind === "refused") call?.reject(driverError(message.error.message, message.error.code));
     else if (message.kind === "ready") call?.resolve({ result: null, ms: 0 });
     else call?.resolve({ result: { ...message.result, rows: rows.concat(message.result.rows) }, ms: message.ms });
   }
@@ -108,14 +105,14 @@ export class HelperProcess {
   }
 
   /** SQLite undoes whatever the process had not committed. */
-  end(reason: DriverError = { message: "the statement was abandoned" }): void {
+  end(reason = driverError("the statement was abandoned")): void {
     if (!this.isAlive) return;
     this.isAlive = false;
     this.inTransaction = false;
     // An idle helper closes its files properly.
     if (this.call === null && this.child.connected) this.child.disconnect();
     else this.child.kill("SIGKILL");
-    this.finishCall()?.reject(asError(reason));
+    this.finishCall()?.reject(reason);
     this.onEnd();
   }
 }
@@ -163,7 +160,7 @@ class HelperPool {
     const now = performance.now();
     while (this.waiters.length > 0 && now - this.waiters[0].since > WAIT_LIMIT_MS && this.all.size >= MAX_HELPERS) {
       const message = `the database is busy: ${MAX_HELPERS} slow statements have been running for over 5 s`;
-      this.waiters.shift()?.reject(asError({ message, code: "SQLITE_BUSY" }));
+      this.waiters.shift()?.reject(driverError(message, "SQLITE_BUSY"));
     }
     if (this.waiters.length === 0) {
       clearInterval(this.watch as NodeJS.Timeout);

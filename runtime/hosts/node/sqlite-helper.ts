@@ -4,6 +4,7 @@ import { randomBytes } from "node:crypto";
 import { Worker } from "node:worker_threads";
 import QuickLRU from "quick-lru";
 import type { Chance, DriverError, SqliteCell } from "../../context/host-database.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { EMPTY_REPLY, type Reply, SqliteHandle } from "../../db/sqlite/handle.ts";
 import { runStep, type Step } from "../../db/sqlite/helper-protocol.ts";
 import { seededRandom } from "../../testing/seeded-random.ts";
@@ -33,7 +34,7 @@ let current: { bytes: number; maxBytes: number; chance?: Chance; draw(count: num
 
 function countRow(row: SqliteCell[]): void {
   current.bytes += sizeOf(row);
-  if (current.bytes > current.maxBytes) throw Object.assign(new Error(), tooManyRows(current.maxBytes));
+  if (current.bytes > current.maxBytes) throw tooManyRows(current.maxBytes);
 }
 
 const pinnedFunctions = pinnedSqlFunctions({
@@ -47,23 +48,15 @@ const handles = new QuickLRU<string, SqliteHandle>({
   onEviction: (_, handle) => handle.native.close(),
 });
 
-function handleFor({ id, path, settings, isPinned }: HelperDatabase): SqliteHandle {
-  const key = `${id} ${isPinned} ${settings}`;
-  const known = handles.get(key);
-  if (known) return known;
+function open({ path, settings, isPinned }: HelperDatabase): SqliteHandle {
   const native = new NativeConnection(path, countRow, { mustExist: true });
-  const { database } = native;
   if (isPinned) native.define(pinnedFunctions);
-  for (const sql of settings) database.exec(sql);
-  const connection = {
-    prepare: (sql: string) => native.prepare(sql),
-    inTransaction: () => database.inTransaction,
-    close: () => void database.close(),
-  };
-  const handle = new SqliteHandle(connection, true);
-  handles.set(key, handle);
-  return handle;
+  for (const sql of settings) native.database.exec(sql);
+  return new SqliteHandle(native, true);
 }
+
+const handleFor = (database: HelperDatabase): SqliteHandle =>
+  getOrAdd(handles, `${database.id} ${database.isPinned} ${database.settings}`, () => open(database));
 
 function close(isWanted: (key: string) => boolean): void {
   for (const [key, handle] of [...handles]) {

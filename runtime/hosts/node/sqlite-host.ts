@@ -80,12 +80,12 @@ class NodeConnection implements SqliteConnection, SqliteHelpers {
   }
 
   readonly prepare = (sql: string) => (this.snapshot ?? this.native).prepare(sql);
-  readonly inTransaction = () => !this.snapshot?.isOpen && this.native.database.inTransaction;
+  readonly inTransaction = () => !this.snapshot?.isOpen && this.native.inTransaction();
 
   readonly close = () => {
     endSnapshots();
     helperPool.forget(this.id);
-    this.native.database.close();
+    this.native.close();
     if (this.temporaryFolder !== null) removeTemporary(this.temporaryFolder);
   };
 
@@ -111,7 +111,7 @@ class NodeConnection implements SqliteConnection, SqliteHelpers {
     temporaryFolders.add(folder);
     const path = join(folder, "memory.db");
     fs.writeFileSync(path, this.native.database.serialize());
-    this.native.database.close();
+    this.native.close();
     [this.path, this.temporaryFolder] = [path, folder];
     this.native = this.open();
     this.native.database.exec("pragma synchronous = off; pragma journal_mode = wal");

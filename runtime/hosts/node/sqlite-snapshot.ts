@@ -38,7 +38,7 @@ export class SharedSnapshot {
 
   private readonly join = (): void => {
     if (this.isOpen && performance.now() - this.openedAt > MAX_AGE_MS) endSnapshots();
-    if (this.isOpen || this.native.database.inTransaction || !holdSnapshot(this.end)) return;
+    if (this.isOpen || this.native.inTransaction() || !holdSnapshot(this.end)) return;
     this.begin.run([]);
     this.isOpen = true;
     this.openedAt = performance.now();
@@ -46,7 +46,7 @@ export class SharedSnapshot {
 
   private readonly end = (): void => {
     // A read that fails may have ended the transaction already.
-    if (this.isOpen && this.native.database.inTransaction) this.commit.run([]);
+    if (this.isOpen && this.native.inTransaction()) this.commit.run([]);
     this.isOpen = false;
   };
 }
