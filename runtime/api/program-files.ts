@@ -21,20 +21,31 @@ export function findMain(given = "."): MainFile {
   throw new ProgramError(`there is no file ${path}${stat(`${path}.qwe`) ? `: did you mean ${path}.qwe?` : ""}`);
 }
 
+export const hasMain = (folder: string): boolean => existsSync(join(folder, "main.qwe"));
+
 /** This folder or the nearest above it that has a main.qwe; null if none does. */
 export function programAround(folder: string): string | null {
-  if (existsSync(join(folder, "main.qwe"))) return folder;
+  if (hasMain(folder)) return folder;
   return dirname(folder) === folder ? null : programAround(dirname(folder));
 }
 
-/** The test files under a folder. A subfolder with its own main file is another program, and is skipped. */
-export function sourceFilesIn(folder: string): string[] {
+/** What a folder and its subfolders hold, other than folders. Hidden names and installed packages are left out. */
+export function entriesUnder(
+  folder: string,
+  enters = (_subfolder: string) => true,
+): { path: string; isFile: boolean }[] {
   return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
     const path = join(folder, entry.name);
     if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
-    if (entry.isDirectory()) return existsSync(join(path, "main.qwe")) ? [] : sourceFilesIn(path);
-    return path.endsWith(".qwe") ? [path] : [];
+    if (entry.isDirectory()) return enters(path) ? entriesUnder(path, enters) : [];
+    return { path, isFile: entry.isFile() };
   });
+}
+
+/** The .qwe files under a folder. A subfolder with its own main file is another program, and is skipped. */
+export function sourceFilesIn(folder: string): string[] {
+  const entries = entriesUnder(folder, (subfolder) => !hasMain(subfolder));
+  return entries.map(({ path }) => path).filter((path) => path.endsWith(".qwe"));
 }
 
 /** `given` is a main file, a folder or one file of tests. `files` are relative to the program's folder. */

@@ -1,17 +1,13 @@
 import { isUtf8 } from "node:buffer";
-import { readdirSync, statSync } from "node:fs";
-import { extname, join, normalize } from "node:path";
+import { statSync } from "node:fs";
+import { extname, normalize } from "node:path";
+import { entriesUnder } from "../api/program-files.ts";
 import { stopWith } from "./load-program.ts";
 
 /** Leaves out hidden folders, installed packages and links, which may lead out of the project. */
 export function filesIn(folder: string, extensions: readonly string[]): string[] {
-  const found = readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (entry.name.startsWith(".") || entry.name === "node_modules") return [];
-    if (entry.isDirectory()) return filesIn(path, extensions);
-    return entry.isFile() && extensions.includes(extname(path)) ? [path] : [];
-  });
-  return found.sort();
+  const files = entriesUnder(folder).filter(({ path, isFile }) => isFile && extensions.includes(extname(path)));
+  return files.map(({ path }) => path).sort();
 }
 
 /** The files that a command's paths stand for. Ends the process if one is missing, or of another kind. */

@@ -1,10 +1,9 @@
-import { existsSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Location, Range, TextDocuments } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { isTestFile } from "../../analysis/resolve/files.ts";
-import { programAround, sourceFilesIn } from "../../api/program-files.ts";
+import { hasMain, programAround, sourceFilesIn } from "../../api/program-files.ts";
 import { BUILTINS } from "../../builtins/index.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import type { InspectSql } from "../../context/sql-inspection.ts";
@@ -13,8 +12,6 @@ import { pathFrom } from "../../hosts/node/paths.ts";
 import { LanguageService } from "../../language-service/service.ts";
 import type { Span } from "../../syntax/ast.ts";
 import { BUILTINS_WITH_TESTING } from "../../testing/builtins.ts";
-
-const MAIN = "main.qwe";
 
 /** An open file as a part of its program. It translates between the service's offsets and the editor's positions. */
 export class Part {
@@ -73,7 +70,7 @@ export class Workspace {
   /** A file belongs to the nearest main.qwe above it that uses it. Otherwise it is a program of its own. */
   private findPart(file: string): Part {
     const folder = programAround(dirname(file));
-    const inProgram = folder === null ? null : this.analyse(folder, file, MAIN);
+    const inProgram = folder === null ? null : this.analyse(folder, file, "main.qwe");
     const isUsed = inProgram !== null && inProgram.service.textOf(inProgram.path) !== undefined;
     return isUsed ? inProgram : this.analyse(folder ?? dirname(file), file, null);
   }
@@ -93,7 +90,7 @@ export class Workspace {
     };
     // A script with no main file above it may lie in a home folder, which is too large to search.
     const neighbours = () =>
-      existsSync(join(folder, MAIN))
+      hasMain(folder)
         ? sourceFilesIn(folder).map(pathInFolder)
         : (host.listFolder(".") ?? []).filter((name) => name.endsWith(".qwe"));
     const extra = main !== null && isTestFile(path) ? { path, text: read(path) ?? "" } : undefined;
