@@ -27,11 +27,13 @@ export const diagnosticsOf = ({ diagnostics, sources }: Analysed): Api.Diagnosti
     return { file: at.file, line: at.line, column, length, level, code, message, hint };
   });
 
+/** The findings as the command prints them. */
+export const reportsOf = ({ diagnostics, sources }: Analysed): string[] =>
+  diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, sources.get(diagnostic.at.file)));
+
 /** What `load` threw, as an Error. */
 export function toProgramError(thrown: unknown): ProgramError {
   if (thrown instanceof Exit) return new ProgramError(`the program exited with status ${thrown.status}`);
   if (!(thrown instanceof CompileError)) return new ProgramError(describeFailure(toFailure(thrown)));
-  const { diagnostics, sources } = thrown.compiled;
-  const reports = diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, sources.get(diagnostic.at.file)));
-  return new ProgramError(reports.join("\n"), diagnosticsOf(thrown.compiled));
+  return new ProgramError(reportsOf(thrown.compiled).join("\n"), diagnosticsOf(thrown.compiled));
 }

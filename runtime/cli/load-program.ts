@@ -1,11 +1,10 @@
-import { ProgramError } from "../api/diagnostics.ts";
+import { ProgramError, reportsOf } from "../api/diagnostics.ts";
 import * as files from "../api/program-files.ts";
 import { Exit } from "../context/signals.ts";
 import { toFailure } from "../context/to-failure.ts";
 import { writeError } from "../hosts/node/output.ts";
 import { type Analysed, CompileError } from "../program.ts";
 import { isError } from "../syntax/diagnostic.ts";
-import { renderDiagnostic } from "../syntax/render.ts";
 import { describeFailure } from "../values/failure.ts";
 
 export function stopWith(message: string): never {
@@ -29,9 +28,9 @@ export function findMain(given?: string): files.MainFile {
 }
 
 /** Writes the findings to stderr, and the count of errors if there are any. */
-export function reportDiagnostics({ diagnostics, sources }: Pick<Analysed, "diagnostics" | "sources">): void {
-  const reports = diagnostics.map((diagnostic) => `${renderDiagnostic(diagnostic, sources.get(diagnostic.at.file))}\n`);
-  const errors = diagnostics.filter(isError).length;
+export function reportDiagnostics(analysed: Analysed): void {
+  const reports = reportsOf(analysed).map((report) => `${report}\n`);
+  const errors = analysed.diagnostics.filter(isError).length;
   writeError(reports.join("") + (errors > 0 ? `quillo: ${errors} ${errors === 1 ? "error" : "errors"}\n` : ""));
 }
 

@@ -5,6 +5,7 @@ import { dataDirOption } from "./data-dir.ts";
 import { withRunOptions } from "./run-options.ts";
 
 const BAD_USAGE = 2;
+const MAIN_FILE_HELP = "the main file, or its folder (default: main.qwe)";
 
 const quillo = new Command("quillo")
   .description("Runs, checks and tests Quillo programs.")
@@ -17,7 +18,7 @@ const quillo = new Command("quillo")
 
 withRunOptions(quillo.command("run"))
   .description("check a program and run it, then serve it if it has routes, tools or jobs")
-  .argument("[file]", "the main file, or its folder (default: main.qwe)")
+  .argument("[file]", MAIN_FILE_HELP)
   .usage("[options] [file] [-- words for args()]")
   .allowExcessArguments()
   .action(async (_, options, command: Command) => {
@@ -45,7 +46,7 @@ quillo
 quillo
   .command("mcp")
   .description("serve a program's tools to one AI client, on stdin and stdout")
-  .argument("[file]", "the main file, or its folder (default: main.qwe)")
+  .argument("[file]", MAIN_FILE_HELP)
   .option("--no-check", "skip the static check")
   .addOption(dataDirOption())
   .action(async (file, options) => (await import("./mcp.ts")).mcp(file, options));
@@ -53,7 +54,7 @@ quillo
 quillo
   .command("migrate")
   .description("apply a program's migrations, to every tenant too, and serve nothing")
-  .argument("[file]", "the main file, or its folder (default: main.qwe)")
+  .argument("[file]", MAIN_FILE_HELP)
   .addOption(dataDirOption())
   .action(async (file, flags) => process.exit(await (await import("./migrate.ts")).migrate(file, flags)));
 

@@ -24,7 +24,7 @@ export async function serve(first: Program, serving: Serving): Promise<number> {
   const { instance, host, changed } = serving;
   let program = first;
   bufferOutput();
-  const server = new HttpServer(await appFor(program), serving);
+  const server = new HttpServer(appFor(program), serving);
   const stops: Promise<unknown>[] = [
     stopSignal({ withinMs: serving.drainMs, withParent: instance !== null, restarts: changed === null }),
   ];
@@ -48,7 +48,7 @@ export async function serve(first: Program, serving: Serving): Promise<number> {
     const old = program;
     if (old.phase === "stopping") return next?.stop();
     if (next === null) return writeError("quillo: the last working version is still serving\n");
-    const app = await appFor(next);
+    const app = appFor(next);
     program = next;
     old.beginStopping();
     retiring.push(server.replace(app).then(() => old.stop()));

@@ -1,5 +1,6 @@
 import type { Socket } from "node:net";
 import { createInterface } from "node:readline";
+import { escapeJsonControls } from "../../context/log-lines.ts";
 
 // Node's own ways of sharing a port, `cluster` and `process.send`, do not reach a worker thread. So an instance inherits
 // the supervisor's socket, and a pipe that carries a JSON message a line.
@@ -23,6 +24,5 @@ export function listenTo(pipe: Socket, hear: (message: Message) => void): void {
 
 /** Each message ends with `;`, so that a line which a dying process left unfinished can be ignored. */
 export function tell(pipe: Socket, message: Message): void {
-  const json = JSON.stringify(message).replace(/[\u2028\u2029]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
-  pipe.write(`${json};\n`);
+  pipe.write(`${escapeJsonControls(JSON.stringify(message))};\n`);
 }

@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import type { Host } from "../../context/host.ts";
 import type { FileHost } from "../../context/host-files.ts";
 import { createFileHost } from "./file-host.ts";
-import { createNodeHost } from "./host.ts";
 import { realPathInside } from "./paths.ts";
+import { createSqliteHost } from "./sqlite-host.ts";
 
 /**
  * `--data-dir`: all that a program writes goes to a separate folder, so that its source may be read-only. The program
@@ -51,7 +51,7 @@ export class DataFolder {
       ...this.readers(),
       writeFile: written.writeFile,
       keepPrivateFile: written.keepPrivateFile,
-      sqlite: createNodeHost({ folder: this.path }).sqlite,
+      sqlite: createSqliteHost(this.path),
       listFolder: (path) => {
         const lists = [written.listFolder(path), this.isShipped(path) ? shipped.listFolder(path) : null];
         if (lists.every((list) => list === null)) return null;
