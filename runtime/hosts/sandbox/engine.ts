@@ -17,8 +17,6 @@ import {
 import { SavedData } from "./saved-data.ts";
 import type { WorkerCall, WorkerEvent } from "./web-worker.ts";
 
-export type { Rows, Served, Table };
-
 export type EngineEvent =
   | Exclude<ProgramEvent, { type: "chunk" }>
   /** Null bytes: the stream has ended. */

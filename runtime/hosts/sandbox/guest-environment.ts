@@ -21,6 +21,10 @@ export const services = new Proxy({} as Services, {
       valueOfAnswer(unpack(outside(pack([name, ...args])))),
 });
 
+/** Some of the services as an object, since the proxy cannot be spread. */
+const lent = <Name extends keyof Services>(...names: Name[]) =>
+  Object.fromEntries(names.map((name) => [name, services[name]])) as Pick<Services, Name>;
+
 const libraryCalls = new Map<number, (answer: ServiceAnswer) => void>();
 let lastCall = 0;
 
@@ -56,22 +60,18 @@ export function createGuestEnvironment(
   clock: Clock,
   seed: number,
 ): TestEnvironment & { folder: MemoryFolder } {
-  const { sha256, hmacSha256, encodeUtf8, decodeUtf8, toBase64Url, base64UrlToBytes, base64UrlToText } = services;
-  const { zoneOffset, formatNumber, formatMoney, moneyParts, formatDate, dateName, pluralCategory } = services;
-  const folder = new MemoryFolder({ decodeUtf8, now: () => clock.now });
+  const folder = new MemoryFolder({ decodeUtf8: services.decodeUtf8, now: () => clock.now });
   for (const [path, text] of exampleFiles(example)) folder.write(path, text);
   const variables = parseEnvFile(folder.text(".env") ?? "");
   const host: RealHost = {
     ...folder.files,
     ...library,
     ...modulesIn(example),
-    ...{ sha256, hmacSha256, encodeUtf8, decodeUtf8, toBase64Url, base64UrlToBytes, base64UrlToText },
-    ...{ zoneOffset, formatNumber, formatMoney, moneyParts, formatDate, dateName, pluralCategory },
+    ...lent("sha256", "hmacSha256", "digest"),
+    ...lent("encodeUtf8", "decodeUtf8", "decodeText", "toBase64Url", "base64UrlToBytes", "base64UrlToText"),
+    ...lent("zoneOffset", "formatNumber", "formatMoney", "moneyParts", "formatDate", "dateName", "pluralCategory"),
+    ...lent("parseUrl", "searchLinearly"),
     argon2id: async (password, settings) => services.argon2id(password, settings),
-    digest: services.digest,
-    decodeText: services.decodeText,
-    parseUrl: services.parseUrl,
-    searchLinearly: services.searchLinearly,
     readSource: (path) => folder.text(path),
     compileFunction: (parameters, body) => new Function(...parameters, body) as ReturnType<Host["compileFunction"]>,
     maxCallDepth: EXAMPLE_CALL_DEPTH,
