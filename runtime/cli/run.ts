@@ -10,7 +10,7 @@ import type { Listening } from "./listening.ts";
 import { findMain, reportLoadProblem, stopWith } from "./load-program.ts";
 import { type RunOptions, readPort, settingsOf } from "./run-options.ts";
 import { reportAsJson } from "./stop-signal.ts";
-import { LoadedFiles } from "./watch.ts";
+import { WatchedFiles } from "./watch.ts";
 
 const DEFAULT_PORT = "8080";
 const DEFAULT_DRAIN_MS = 30_000;
@@ -60,7 +60,7 @@ export async function run(file: string | undefined, args: string[], options: Run
   const metrics = options.metrics && new (await import("../hosts/node/metrics.ts")).PrometheusMetrics(number);
   if (metrics && instance) metrics.askOthers = instance.share("metrics", () => metrics.snapshot());
   const data = await openDataDir(options, folder);
-  const loaded = options.watch ? new LoadedFiles(folder) : null;
+  const loaded = options.watch ? new WatchedFiles(folder) : null;
   const token = options.watch ? (await import("./watch-token.ts")).WatchToken.for(options.host, folder) : null;
   const settings = { ...settingsOf(options), watchToken: token?.text ?? null };
 

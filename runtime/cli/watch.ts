@@ -8,7 +8,7 @@ const POLL_MS = 60;
  * The files that a version of the program was loaded from. They are polled, which works with any editor's way of
  * saving, on any mount, and for a file that does not exist yet.
  */
-export class LoadedFiles {
+export class WatchedFiles {
   private readonly states = new Map<string, string>();
 
   constructor(private readonly folder: string) {}

@@ -109,6 +109,7 @@ export interface Driver extends Runner {
   foreignWrites(): number | null;
   /** How many connections `rest` would close. */
   readonly idleConnections: number;
+  /** Closes the idle connections. The next statement opens one again. */
   rest(): Eventually<void>;
 }
 

@@ -24,8 +24,8 @@ export class Unavailable extends Failure {
   }
 }
 
-export function refuseIfReadOnly(ctx: Context, deed: string): void {
-  if (ctx.toolCall?.readOnly) throw new DatabaseError(`this tool is read-only, so it cannot ${deed}`, "read_only");
+export function refuseIfReadOnly(ctx: Context, action: string): void {
+  if (ctx.toolCall?.readOnly) throw new DatabaseError(`this tool is read-only, so it cannot ${action}`, "read_only");
 }
 
 export const REFUSED_ROW: readonly (string | null)[] = ["unique", "foreign_key", "not_null", "check"];

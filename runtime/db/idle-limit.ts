@@ -7,7 +7,7 @@ const TRIM_AFTER_MS = 1000;
 /** Closes the connections of the least recently used databases, once too many stand idle. */
 export class IdleLimit<User extends { readonly driver: Driver }> {
   /** The least recently used first. */
-  private readonly awake = new Set<User>();
+  private readonly connected = new Set<User>();
   private latest: User | null = null;
   private isTrimDue = false;
 
@@ -19,10 +19,10 @@ export class IdleLimit<User extends { readonly driver: Driver }> {
   touch(user: User): void {
     if (user === this.latest) return;
     this.latest = user;
-    const isNew = !this.awake.delete(user);
-    this.awake.add(user);
+    const isNew = !this.connected.delete(user);
+    this.connected.add(user);
     if (isNew) this.trim();
-    if (this.isTrimDue || this.awake.size === 1) return;
+    if (this.isTrimDue || this.connected.size === 1) return;
     // Connections that are busy now, or not yet open, are counted once they have gone idle.
     this.isTrimDue = true;
     const trimLater = () => {
@@ -33,17 +33,17 @@ export class IdleLimit<User extends { readonly driver: Driver }> {
   }
 
   forget(user: User): void {
-    this.awake.delete(user);
+    this.connected.delete(user);
   }
 
   private trim(): void {
     // Start at 1, to leave room for the connection that the most recently used database is about to open.
     let idle = 1;
-    for (const user of [...this.awake].reverse()) {
+    for (const user of [...this.connected].reverse()) {
       const { driver } = user;
       idle += driver.idleConnections;
       if (idle <= MAX_IDLE_CONNECTIONS || driver.idleConnections === 0 || user === this.latest) continue;
-      this.awake.delete(user);
+      this.connected.delete(user);
       this.onRest(user);
       void driver.rest();
     }

@@ -48,12 +48,12 @@ export function* hasTable(ctx: Context, driver: Driver, table: TableDefinition):
   if (!driver.mayExist()) return false;
   // Look for the old name first. If another server replaces the table meanwhile, it is then seen under one name or the
   // other.
-  const hasForerunner = (yield* replacedTables(ctx, driver, table)).length > 0;
+  const hasOldTable = (yield* replacedTables(ctx, driver, table)).length > 0;
   const format = yield* formatOf(ctx, driver, table.name);
   if (format > table.steps.length)
     throw new DatabaseError(`${table.name} is in format ${format}, which needs a later release of Quillo`);
-  if (format === table.steps.length && !hasForerunner) return true;
-  if (format === 0 && !hasForerunner) return false;
+  if (format === table.steps.length && !hasOldTable) return true;
+  if (format === 0 && !hasOldTable) return false;
   const upgrade = (inner: Context) => createTable(inner, driver, table);
   // Inside a transaction, do not take the migration lock: it would be held to the end, and block this request's next
   // upgrade on another connection.

@@ -64,10 +64,10 @@ function acceptable(ctx: Context, result: Value): Value {
  * different error. A builtin such as `enqueue` may have met it in one of Quillo's own tables.
  */
 function conflictBehind(thrown: unknown, transaction: Transaction | undefined): ErrorValue | null {
-  const doom = transaction?.doom?.kind === "conflict" ? transaction.doom : null;
-  if (thrown instanceof ErrorValue) return doom ?? (thrown.kind === "conflict" ? thrown : null);
+  const fatalError = transaction?.fatalError?.kind === "conflict" ? transaction.fatalError : null;
+  if (thrown instanceof ErrorValue) return fatalError ?? (thrown.kind === "conflict" ? thrown : null);
   const mayBeCaused = thrown instanceof Unavailable || (thrown instanceof Failure && thrown.recoverable);
-  return thrown instanceof Rerun || mayBeCaused ? doom : null;
+  return thrown instanceof Rerun || mayBeCaused ? fatalError : null;
 }
 
 /** `db.transaction`. */

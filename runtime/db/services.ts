@@ -23,8 +23,9 @@ export class DbServices {
   readonly changeWatcher: ChangeWatcher;
   /** The statements whose refusal a transaction's function has survived before, and is likely to again. */
   readonly survivedStatements = new WeakSet<Statement>();
-  /** Whether `db.migrate` has found its folder, and who is told of each file applied. Both are for `quillo migrate`. */
+  /** For `quillo migrate`: whether `db.migrate` has found its folder. */
   hasReadMigrations = false;
+  /** For `quillo migrate`: called with each file that is applied. */
   onMigrated: ((ctx: Context, path: string) => void) | null = null;
 
   constructor(program: Program) {

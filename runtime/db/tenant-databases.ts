@@ -39,7 +39,7 @@ const overtaken = (name: string) =>
 export class TenantDatabases {
   private readonly claims: TenantClaims;
   private readonly known = new Map<string, Tenant>();
-  private readonly awake: IdleLimit<Tenant>;
+  private readonly idleLimit: IdleLimit<Tenant>;
   /** The tenants that `new_tenant` is still setting up in this process, and who waits for each. */
   private readonly creating = new Map<string, { claim: Claim | null; readonly waiting: (() => void)[] }>();
   private readonly folders: (readonly Migration[])[] = [];
@@ -51,7 +51,7 @@ export class TenantDatabases {
     this.claims = new TenantClaims(program);
     // A tenant whose connections are closed is forgotten, and looked up again when next used. So a database that was
     // deleted by hand is not recreated.
-    this.awake = new IdleLimit(program.host, ({ name }) => {
+    this.idleLimit = new IdleLimit(program.host, ({ name }) => {
       if (!this.creating.has(name)) this.known.delete(name);
     });
   }
@@ -276,11 +276,11 @@ export class TenantDatabases {
   private forget(name: string): void {
     const tenant = this.known.get(name);
     this.known.delete(name);
-    if (tenant) this.awake.forget(tenant);
+    if (tenant) this.idleLimit.forget(tenant);
   }
 
   private used(tenant: Tenant): Driver {
-    if (tenant.canRest) this.awake.touch(tenant);
+    if (tenant.canRest) this.idleLimit.touch(tenant);
     return tenant.driver;
   }
 }

@@ -13,8 +13,8 @@ import { metered } from "./metered.ts";
 
 /** A transaction, or a savepoint in one. Those of several databases may be open at once, one inside another. */
 export class Transaction implements OpenTransaction, Runner {
-  /** Set on the outermost, once it can never commit. */
-  doom: DatabaseError | null = null;
+  /** The error after which it can never commit. Set on the outermost. */
+  fatalError: DatabaseError | null = null;
   /** Set on the outermost, if it is the program's own `db.transaction`. */
   attempt: Attempt | null = null;
   outcome: "open" | "committed" | "undone" = "open";
@@ -47,9 +47,9 @@ export class Transaction implements OpenTransaction, Runner {
 
   /** A write to the database `except` is part of that database's transaction, and an outside effect only to the others. */
   noteOutsideEffect(except?: Driver): void {
-    const { attempt, doom, driver } = this;
+    const { attempt, fatalError, driver } = this;
     const isAffected = attempt?.isRepeatable && this.outcome === "open" && driver !== except;
-    if (isAffected && doom && driver.dialect.isLostRace(doom) && attempt.allowances.hasRetriesLeft)
+    if (isAffected && fatalError && driver.dialect.isLostRace(fatalError) && attempt.allowances.hasRetriesLeft)
       throw new Rerun(attempt);
     if (isAffected) this.rerunIfAborted();
     this.parent?.noteOutsideEffect(except);
@@ -57,8 +57,8 @@ export class Transaction implements OpenTransaction, Runner {
   }
 
   private rerunIfAborted(): void {
-    const { attempt, doom } = this.outermost;
-    if (doom === null && this.connection.isAborted?.()) attempt?.rerunWithSavepoints();
+    const { attempt, fatalError } = this.outermost;
+    if (fatalError === null && this.connection.isAborted?.()) attempt?.rerunWithSavepoints();
   }
 
   run(query: Query): Eventually<Outcome> {
@@ -81,12 +81,12 @@ export class Transaction implements OpenTransaction, Runner {
   /** Without this, a statement after one that ended the transaction would be committed on its own. */
   watched<T>(work: () => Eventually<T>): Eventually<T> {
     const { outermost } = this;
-    if (outermost.doom) throw outermost.doom;
+    if (outermost.fatalError) throw outermost.fatalError;
     this.rerunIfAborted();
     return recovering(work, (thrown) => {
       const isConflict = thrown instanceof DatabaseError && thrown.kind === "conflict";
       if (isConflict || this.connection.hasLostTransaction()) {
-        outermost.doom =
+        outermost.fatalError =
           thrown instanceof DatabaseError ? thrown : new DatabaseError("the transaction was rolled back");
       }
       throw thrown;
@@ -166,7 +166,7 @@ export function* transact<T>(
     } finally {
       if (!committed) yield* wait(connection.rollback(ctx));
       if (outer && connection.hasLostTransaction()) {
-        outer.outermost.doom ??= new DatabaseError("the transaction was rolled back", "connection");
+        outer.outermost.fatalError ??= new DatabaseError("the transaction was rolled back", "connection");
       }
     }
   } finally {

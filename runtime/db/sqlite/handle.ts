@@ -43,7 +43,7 @@ export interface Prepared {
   readonly columns: readonly ResultColumn[];
   readonly textUses?: TextUses;
   /** Whether a change of schema could make it give wrong answers rather than an error. */
-  readonly restsOnSchema: boolean;
+  readonly dependsOnSchema: boolean;
   /** For an insert: gives the last rowid, and whether the table holds it. Null for a table without rowids. */
   rowidProbe?: SqliteStatement | null;
 }
@@ -74,11 +74,11 @@ export class SqliteHandle {
     private isShared: boolean,
   ) {}
 
-  /** Runs one of Quillo's fixed statements, such as `commit`. With `answers`, gives the first cell of its result. */
-  command(sql: string, answers = false): SqliteCell | undefined {
+  /** Runs one of Quillo's fixed statements, such as `commit`. With `givesCell`, gives the first cell of its result. */
+  command(sql: string, givesCell = false): SqliteCell | undefined {
     // A pragma that sets something acts as it is prepared.
     const statement = sql.includes("=") ? this.native.prepare(sql) : this.kept(sql);
-    return answers ? statement.first([])?.[0] : void statement.run([]);
+    return givesCell ? statement.first([])?.[0] : void statement.run([]);
   }
 
   readonly lookUp: Lookup = (sql, ...values) => this.kept(sql).all(values);
@@ -123,7 +123,7 @@ export class SqliteHandle {
     const known = this.prepared.get(statement)?.get(kinds);
     // For a read, the schema is checked afterwards, so that no migration can come in between. A write cannot be undone,
     // so it is checked now.
-    if (known !== undefined && (statement.reads || !known.restsOnSchema || !this.followSchema())) return known;
+    if (known !== undefined && (statement.reads || !known.dependsOnSchema || !this.followSchema())) return known;
     this.followSchema();
     const prepared = this.prepareAnew(statement, kinds);
     if ((statement.reads || statement.changesRows) && statement.verb !== "pragma" && isWorthKeeping(statement)) {
@@ -136,10 +136,10 @@ export class SqliteHandle {
   private prepareAnew(statement: Statement, kinds: string): Prepared {
     // Preparing it as written gives SQLite's own message for a mistake, and the columns' own names.
     const asWritten = this.native.prepare(statement.sql);
-    let restsOnSchema = statement.hasStar;
+    let dependsOnSchema = statement.hasStar;
     const catalog = (name: string, schema: string | null) => {
       const relation = getOrAdd(this.relations, `${schema}.${name}`, () => readRelation(this.lookUp, name, schema));
-      restsOnSchema ||= relation.view !== null || relation.columns.some(({ type }) => isDec(type));
+      dependsOnSchema ||= relation.view !== null || relation.columns.some(({ type }) => isDec(type));
       return relation;
     };
     const placeholders = statement.slots.map((_, index) => placeholderType(kinds, index));
@@ -149,7 +149,7 @@ export class SqliteHandle {
       type: types[index] ?? declaredType(type),
     }));
     const native = sql === statement.sql ? asWritten : this.native.prepare(sql);
-    return { statement, sql, slots, native, columns, textUses, restsOnSchema };
+    return { statement, sql, slots, native, columns, textUses, dependsOnSchema };
   }
 
   run(prepared: Prepared, bound: Bound, wanted: Wanted): Reply {
@@ -160,7 +160,7 @@ export class SqliteHandle {
     const values = converts ? { ...bound, cells: withTextConverted(textUses, bound.cells) } : bound;
     if (statement.reads) {
       const reply = this.execute(prepared, cellsFor(prepared, values), wanted);
-      const isOutdated = prepared.restsOnSchema && this.followSchema();
+      const isOutdated = prepared.dependsOnSchema && this.followSchema();
       return isOutdated ? this.run(this.prepare(statement, bound.kinds), bound, wanted) : reply;
     }
     this.writes++;

@@ -29,7 +29,7 @@ const CELL_BYTES = 40;
 const sizeOf = (row: readonly SqliteCell[]) =>
   row.reduce((bytes: number, cell) => bytes + CELL_BYTES + ((cell as string | null)?.length ?? 0), ROW_BYTES);
 
-/** What holds for the step that is running. */
+/** The size of the running step's result so far, its limit, and where its time and random numbers come from. */
 let current: { bytes: number; maxBytes: number; chance?: Chance; draw(count: number): Uint8Array; now?: number };
 
 function countRow(row: SqliteCell[]): void {

@@ -17,9 +17,7 @@ export interface Call extends Span {
 
 export interface Operation extends Span {
   readonly kind: "operation";
-  /**
-   * In lower case, with no `not`: `a not between b and c` is "between". `is not`, `isnull` and the like are all "is".
-   */
+  /** In lower case, with no `not`: `a not between b and c` is "between", and `a is not b` is "is". */
   readonly operator: string;
   readonly operands: readonly Expression[];
 }

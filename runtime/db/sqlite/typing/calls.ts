@@ -54,10 +54,11 @@ export function rewriteCall(scope: Scope, call: Call, args: readonly Typed[], cl
     return edited(scope, call, [...renaming, ...call.args.map((arg, index): Edit => [arg, sqls[index]]), ...clauses]);
   };
 
-  // Other requests write on the same connection, so the driver adds this request's own two figures to the values.
-  const ownFigure = LAST_WRITE_FUNCTIONS.indexOf(name);
-  if (ownFigure >= 0 && decs === exactSql) {
-    return { sql: `coalesce(?${scope.placeholders.length + ownFigure + 1}, ${name}())`, type: INT };
+  // Other requests write on the same connection, so the driver binds this request's own last rowid and count of
+  // changes, after the statement's values.
+  const lastWriteIndex = LAST_WRITE_FUNCTIONS.indexOf(name);
+  if (lastWriteIndex >= 0 && decs === exactSql) {
+    return { sql: `coalesce(?${scope.placeholders.length + lastWriteIndex + 1}, ${name}())`, type: INT };
   }
 
   const mayBeResult = CHOOSERS.get(name);

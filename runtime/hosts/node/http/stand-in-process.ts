@@ -26,10 +26,10 @@ function firstBytes(socket: Socket): string | null {
   }
 }
 
-function sort(socket: Socket, deadline: number): void {
+function answerOrHandBack(socket: Socket, deadline: number): void {
   const received = firstBytes(socket);
   if (received === null && listener !== null && performance.now() < deadline) {
-    setTimeout(sort, POLL_MS, socket, deadline);
+    setTimeout(answerOrHandBack, POLL_MS, socket, deadline);
     return;
   }
   const method = HEALTH_CHECK.exec(received ?? "")?.[1];
@@ -39,7 +39,7 @@ function sort(socket: Socket, deadline: number): void {
 
 function take(socket: Socket): void {
   socket.on("error", () => socket.destroy());
-  sort(socket, performance.now() + PATIENCE_MS);
+  answerOrHandBack(socket, performance.now() + PATIENCE_MS);
 }
 
 process.on("message", (_, handle?: object) => {
