@@ -1,4 +1,5 @@
 import { Option } from "commander";
+import type { Host } from "../context/host.ts";
 import type { DataFolder } from "../hosts/node/data-folder.ts";
 import { writeError } from "../hosts/node/output.ts";
 
@@ -24,3 +25,7 @@ export async function openDataDir({ dataDir }: DataDirFlag, programFolder: strin
     return process.exit(1);
   }
 }
+
+/** The host, changed to write to the data folder if the option names one. */
+export const withDataDir = async (host: Host, flags: DataDirFlag, programFolder: string): Promise<Host> =>
+  (await openDataDir(flags, programFolder))?.around(host) ?? host;

@@ -6,7 +6,7 @@ import { writeOutput } from "../hosts/node/output.ts";
 import { watchOver } from "../hosts/node/watchdog.ts";
 import { StdioTransport } from "../mcp/stdio.ts";
 import { load } from "../program.ts";
-import { type DataDirFlag, openDataDir } from "./data-dir.ts";
+import { type DataDirFlag, withDataDir } from "./data-dir.ts";
 import { findMain, reportLoadProblem } from "./load-program.ts";
 import { stopSignal } from "./stop-signal.ts";
 
@@ -18,8 +18,7 @@ export async function mcp(file: string | undefined, flags: DataDirFlag & { check
   const { check } = flags;
   const end = (thrown: unknown) => process.exit(reportLoadProblem(thrown));
   const { folder, main } = findMain(file);
-  const plain = createNodeHost({ folder });
-  const host = (await openDataDir(flags, folder))?.around(plain) ?? plain;
+  const host = await withDataDir(createNodeHost({ folder }), flags, folder);
   const settings = { jobs: false, isBesideServer: true };
   // Stdout carries the protocol and nothing else.
   const program = await load({ ...host, print: host.log }, { main, check, settings }).catch(end);

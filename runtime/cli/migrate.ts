@@ -7,7 +7,7 @@ import { writeError, writeOutput } from "../hosts/node/output.ts";
 import { compile, link } from "../program.ts";
 import { describeFailure, Failure } from "../values/failure.ts";
 import { textOf } from "../values/print.ts";
-import { type DataDirFlag, openDataDir } from "./data-dir.ts";
+import { type DataDirFlag, withDataDir } from "./data-dir.ts";
 import { findMain, reportLoadProblem, stopWith } from "./load-program.ts";
 
 /** A server migrates a tenant on first use. One that fails does not hold up the rest. Gives whether all succeeded. */
@@ -30,8 +30,7 @@ async function migrateTenants(program: Program): Promise<boolean> {
 /** `quillo migrate`: runs the top level, where `db.migrate` is called, and serves nothing. Gives the exit status. */
 export async function migrate(file: string | undefined, flags: DataDirFlag): Promise<number> {
   const { folder, main } = findMain(file);
-  const plain = createNodeHost({ folder });
-  const host = (await openDataDir(flags, folder))?.around(plain) ?? plain;
+  const host = await withDataDir(createNodeHost({ folder }), flags, folder);
   let program: Program | undefined;
   try {
     const linked = await link(host, compile(host, { main }), { jobs: false, isBesideServer: true });

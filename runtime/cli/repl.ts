@@ -10,7 +10,7 @@ import { standardInput } from "../hosts/node/input.ts";
 import { writeError, writeOutput } from "../hosts/node/output.ts";
 import { analyse } from "../program.ts";
 import { nestedText } from "../values/print.ts";
-import { type DataDirFlag, openDataDir } from "./data-dir.ts";
+import { type DataDirFlag, withDataDir } from "./data-dir.ts";
 import { findMain, reportLoadProblem } from "./load-program.ts";
 import { isUnfinished, ReplSession } from "./repl-session.ts";
 
@@ -45,8 +45,7 @@ function programToLoad(file: string | undefined): MainFile | null {
 export async function repl(file: string | undefined, flags: DataDirFlag & { app: boolean }): Promise<number> {
   const app = flags.app ? programToLoad(file) : null;
   const folder = app?.folder ?? process.cwd();
-  const host = createNodeHost({ folder });
-  const session = new ReplSession((await openDataDir(flags, folder))?.around(host) ?? host);
+  const session = new ReplSession(await withDataDir(createNodeHost({ folder }), flags, folder));
   try {
     if (app) await session.evaluate(`use ${nestedText(app.main)}`);
   } catch (thrown) {
