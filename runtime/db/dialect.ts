@@ -1,5 +1,16 @@
 import type { DatabaseError } from "./errors.ts";
+import { quotedName } from "./sql/names.ts";
 import type { Grammar } from "./sql/tokens.ts";
+
+export interface Upsert {
+  readonly table: string;
+  /** Each takes one `?`, in this order. */
+  readonly columns: readonly string[];
+  /** The columns of the unique index that an existing row would clash on. */
+  readonly key: readonly string[];
+  /** The columns of an existing row that take the new values. With none, that row is left as it is. */
+  readonly update?: readonly string[];
+}
 
 /** How one engine's SQL is read and written. What an engine does, such as locking and notifying, is on its `Driver`. */
 export interface Dialect extends Grammar {
@@ -7,6 +18,8 @@ export interface Dialect extends Grammar {
   readonly name: string;
   /** The folder, inside a folder of migrations, whose files run on this engine alone. */
   readonly migrationsFolder: string;
+  quote(name: string): string;
+  upsert(upsert: Upsert): string;
   /** Takes a table's name. Gives no row if there is none, else `definition`: text that holds its constraints' names. */
   readonly definitionSql: string;
   /** Gives a `name` for each of the database's tables. */
@@ -28,4 +41,13 @@ export interface Dialect extends Grammar {
   isAlreadyThere?(error: DatabaseError): boolean;
   /** Whether a "conflict" came of a race with another transaction, so that trying again soon may succeed. */
   isLostRace(error: DatabaseError): boolean;
+}
+
+/** `insert ... on conflict`, for the engines that have it. */
+export function upsertOnConflict({ table, columns, key, update = [] }: Upsert): string {
+  const list = (names: readonly string[]) => names.map(quotedName).join(", ");
+  const assignments = update.map(quotedName).map((name) => `${name} = excluded.${name}`);
+  const action = update.length === 0 ? "nothing" : `update set ${assignments.join(", ")}`;
+  const marks = columns.map(() => "?").join(", ");
+  return `insert into ${quotedName(table)} (${list(columns)}) values (${marks}) on conflict (${list(key)}) do ${action}`;
 }

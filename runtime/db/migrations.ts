@@ -19,8 +19,6 @@ export interface Migration extends MigrationFile {
 /** How many times a server waits the usual 5 s for another that is migrating: ten minutes in all. */
 const MOST_TURNS_WAITED = 120;
 
-const RECORD = "insert into _quillo_migrations (name, sha256) values (?, ?) on conflict (name) do nothing";
-
 /**
  * Reads the folder. A byte order mark and Windows line ends are removed, since they depend on who checked the file out.
  */
@@ -61,7 +59,8 @@ function throwWithLine(thrown: unknown, { sql }: Migration, { start }: Statement
 function apply(ctx: Context, driver: Driver, migration: Migration): Steps<boolean> {
   const { dialect } = driver;
   const statements = statementsOf(migration, driver);
-  const record = ownQuery(ctx, dialect, RECORD, [migration.name, migration.sha256]);
+  const recordSql = dialect.upsert({ table: MIGRATIONS.name, columns: ["name", "sha256"], key: ["name"] });
+  const record = ownQuery(ctx, dialect, recordSql, [migration.name, migration.sha256]);
 
   function* runStatements(runner: Runner): Steps<void> {
     for (const statement of statements) {

@@ -1,4 +1,5 @@
-import type { Dialect } from "../dialect.ts";
+import { type Dialect, upsertOnConflict } from "../dialect.ts";
+import { quotedName } from "../sql/names.ts";
 import { keywordAt, quoted, tokenPattern, WORD } from "../sql/tokens.ts";
 import { sqlStateOf } from "./errors.ts";
 
@@ -28,6 +29,8 @@ export const postgresDialect: Dialect = {
   stringsHoldCode: true,
   stringsCanName: false,
   numberedMark: (number) => `$${number}`,
+  quote: quotedName,
+  upsert: upsertOnConflict,
   definitionSql: `select (select string_agg(conname, ' ') from pg_constraint where conrelid = c.oid) as definition
     from pg_class c join pg_namespace n on n.oid = c.relnamespace
     where c.relname = ? and n.nspname = any(current_schemas(false))`,

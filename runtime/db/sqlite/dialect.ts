@@ -1,4 +1,5 @@
-import type { Dialect } from "../dialect.ts";
+import { type Dialect, upsertOnConflict } from "../dialect.ts";
+import { quotedName } from "../sql/names.ts";
 import { keywordAt, quoted, tokenPattern, WORD } from "../sql/tokens.ts";
 import { OVERTAKEN } from "./errors.ts";
 
@@ -23,6 +24,8 @@ export const sqliteDialect: Dialect = {
   stringsHoldCode: false,
   stringsCanName: true,
   numberedMark: null,
+  quote: quotedName,
+  upsert: upsertOnConflict,
   definitionSql: "select sql as definition from sqlite_master where name = ?",
   tableNamesSql: "select name from sqlite_master where type = 'table'",
   // Transactions take turns, so any other conflict is a wait that ran out.

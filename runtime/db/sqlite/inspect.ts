@@ -10,7 +10,6 @@ import type {
   StatementReport,
   TableShape,
 } from "../../context/sql-inspection.ts";
-import { quotedName } from "../sql/names.ts";
 import { scanSql } from "../sql/statement.ts";
 import { keywordAt, type Token, tokenize } from "../sql/tokens.ts";
 import { sqliteDialect } from "./dialect.ts";
@@ -128,7 +127,7 @@ class Inspector {
   tables(): TableShape[] {
     const columnsOf = (table: SqliteCell) => {
       // A view of a table that is gone has no columns to tell of.
-      if (this.complaintAbout(`select * from ${quotedName(`${table}`)}`) !== null) return [];
+      if (this.complaintAbout(`select * from ${sqliteDialect.quote(`${table}`)}`) !== null) return [];
       return this.rows(COLUMNS, table, table).map(([name, type, isNotNull, isKey]) => ({
         name: `${name}`,
         type: `${type}`.toLowerCase(),
