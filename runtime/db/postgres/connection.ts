@@ -8,7 +8,7 @@ import { metered } from "../metered.ts";
 import { type RowReader, refuseRepeatedColumns, rowReader } from "../rows.ts";
 import { quotedName } from "../sql/names.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
-import { asFaultOfRead, sqlStateOf, throwTranslated } from "./errors.ts";
+import { asFaultOfRead, mayFollowSchemaChange, sqlStateOf, throwTranslated } from "./errors.ts";
 import { findParameterTypes, type ParameterTypes } from "./parameter-types.ts";
 import type { Borrower, Pool, Pooled } from "./pool.ts";
 import { CLEAN_SESSION, checkForPooler, DISCARD_TEMPORARY, sessionUseOf, settingsForTransaction } from "./session.ts";
@@ -178,12 +178,7 @@ export class PostgresConnection implements Connection {
     if (readRow === null) {
       const types = columns.map((column) => column.dataTypeID);
       await this.learnTypes(ctx, types);
-      const readers = types.map((type) => cellReader(type, this.pool.itemTypes));
-      readRow = rowReader(
-        ctx.program,
-        columns.map((column) => column.name),
-        readers,
-      );
+      readRow = rowReader(ctx.program, columns, ({ dataTypeID }) => cellReader(dataTypeID, this.pool.itemTypes));
       Object.assign(plan, { columns, readRow });
     }
     return { rows: (wanted === "first" ? result.rows.slice(0, 1) : result.rows).map(readRow), changes, lastId: null };
@@ -227,7 +222,7 @@ export class PostgresConnection implements Connection {
       return (await this.sendQuery(query, queries)).slice(-rows.length);
     } catch (thrown) {
       const state = sqlStateOf(thrown);
-      if (/^(0A|22|26|42)/.test(state)) this.plans.delete(statement);
+      if (mayFollowSchemaChange(state)) this.plans.delete(statement);
       if (!(keep && mayRepeat && STALE.test(state)) || this.hasRunControl || this.hasAborted)
         throw statement.reads ? asFaultOfRead(thrown) : thrown;
       return this.execute(query, rows, false);

@@ -4,7 +4,8 @@ import { randomBytes } from "node:crypto";
 import { Worker } from "node:worker_threads";
 import QuickLRU from "quick-lru";
 import type { Chance, DriverError, SqliteCell } from "../../context/host-database.ts";
-import { type Reply, SqliteHandle } from "../../db/sqlite/handle.ts";
+import { getOrAdd } from "../../context/maps.ts";
+import { EMPTY_REPLY, type Reply, SqliteHandle } from "../../db/sqlite/handle.ts";
 import { runStep, type Step } from "../../db/sqlite/helper-protocol.ts";
 import { seededRandom } from "../../testing/seeded-random.ts";
 import { pinnedSqlFunctions } from "../common/pinned-sql-functions.ts";
@@ -28,12 +29,12 @@ const CELL_BYTES = 40;
 const sizeOf = (row: readonly SqliteCell[]) =>
   row.reduce((bytes: number, cell) => bytes + CELL_BYTES + ((cell as string | null)?.length ?? 0), ROW_BYTES);
 
-/** What holds for the step that is running. */
+/** The size of the running step's result so far, its limit, and where its time and random numbers come from. */
 let current: { bytes: number; maxBytes: number; chance?: Chance; draw(count: number): Uint8Array; now?: number };
 
 function countRow(row: SqliteCell[]): void {
   current.bytes += sizeOf(row);
-  if (current.bytes > current.maxBytes) throw Object.assign(new Error(), tooManyRows(current.maxBytes));
+  if (current.bytes > current.maxBytes) throw tooManyRows(current.maxBytes);
 }
 
 const pinnedFunctions = pinnedSqlFunctions({
@@ -47,23 +48,15 @@ const handles = new QuickLRU<string, SqliteHandle>({
   onEviction: (_, handle) => handle.native.close(),
 });
 
-function handleFor({ id, path, settings, isPinned }: HelperDatabase): SqliteHandle {
-  const key = `${id} ${isPinned} ${settings}`;
-  const known = handles.get(key);
-  if (known) return known;
+function open({ path, settings, isPinned }: HelperDatabase): SqliteHandle {
   const native = new NativeConnection(path, countRow, { mustExist: true });
-  const { database } = native;
   if (isPinned) native.define(pinnedFunctions);
-  for (const sql of settings) database.exec(sql);
-  const connection = {
-    prepare: (sql: string) => native.prepare(sql),
-    inTransaction: () => database.inTransaction,
-    close: () => void database.close(),
-  };
-  const handle = new SqliteHandle(connection, true);
-  handles.set(key, handle);
-  return handle;
+  for (const sql of settings) native.database.exec(sql);
+  return new SqliteHandle(native, true);
 }
+
+const handleFor = (database: HelperDatabase): SqliteHandle =>
+  getOrAdd(handles, `${database.id} ${database.isPinned} ${database.settings}`, () => open(database));
 
 function close(isWanted: (key: string) => boolean): void {
   for (const [key, handle] of [...handles]) {
@@ -92,7 +85,7 @@ function answer({ database, steps, simulated }: HelperRequest, maxBytes: number)
   try {
     handle = handleFor(database);
     const start = performance.now();
-    let reply: Reply = { columns: [], rows: [], changes: 0, lastId: null, lastRowid: null };
+    let reply = EMPTY_REPLY;
     for (const step of steps as Step[]) {
       step.chance?.draws.reverse();
       current = { bytes: 0, maxBytes, chance: step.chance, draw, now: simulated?.now };
