@@ -1,6 +1,7 @@
 import type { CryptoHost } from "../context/host-crypto.ts";
 import type { FileHost, FileInfo } from "../context/host-files.ts";
 import { utf8Length } from "../values/text.ts";
+import { withoutDots } from "../web/request/url-text.ts";
 
 export const SQLITE_HEADER = "SQLite format 3";
 
@@ -12,12 +13,8 @@ interface Entry {
 
 /** One spelling for each path. One that leads out of the folder opens with `/` or `..`. */
 export function plainPath(path: string): string {
-  const pieces: string[] = [];
-  for (const piece of path.split("/")) {
-    if (piece === ".." && (pieces.at(-1) ?? "..") !== "..") pieces.pop();
-    else if (piece !== "" && piece !== ".") pieces.push(piece);
-  }
-  return (path.startsWith("/") ? "/" : "") + pieces.join("/");
+  const segments = withoutDots(path.split("/").filter(Boolean));
+  return (path.startsWith("/") ? "/" : "") + segments.join("/");
 }
 
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf("/")));

@@ -1,6 +1,7 @@
 import type { Context } from "../context/context.ts";
 import { fail } from "../values/failure.ts";
 import { requestOf } from "./request/request.ts";
+import { asciiAddress } from "./request/url-text.ts";
 
 /** A visitor chooses the Host header, and a job has none. So a link that is sent by mail should rest on `QUILLO_URL`. */
 export function knownAddress(ctx: Context): string | null {
@@ -19,7 +20,6 @@ export function knownAddress(ctx: Context): string | null {
 export function pageUrl(ctx: Context, path?: string | null): string {
   const request = requestOf(ctx);
   const written = path ?? (request ? request.path + (request.queryString && `?${request.queryString}`) : "/");
-  const encoded = written.replace(/\p{Cs}/gu, "\ufffd").replace(/[^!-~]+/g, encodeURIComponent);
   const site = knownAddress(ctx) ?? fail("outside a request, set QUILLO_URL to the site's address");
-  return `${site}/${encoded.replace(/^[/\\]+/, "")}`;
+  return `${site}/${asciiAddress(written).replace(/^[/\\]+/, "")}`;
 }

@@ -2,7 +2,7 @@ import type { PathSegment, Route } from "../../context/definitions.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import { type ScalarKind, textToScalar } from "../../values/conversions.ts";
 import type { Value } from "../../values/value.ts";
-import { pathSegments } from "./url-text.ts";
+import { pathSegments, withoutDots } from "./url-text.ts";
 
 /** A route whose path fits, with its variables. */
 export interface Match {
@@ -99,11 +99,8 @@ export class Router {
    * value. These are the earlier routes, such as a guarded `/docs/private/*rest`, that only the plain spelling fits.
    */
   private sidestepped(segments: readonly string[], found: readonly Match[]): Match[] {
-    const plain: string[] = [];
-    for (const part of segments.flatMap((segment) => segment.split(/[/\\]/))) {
-      if (part === "..") plain.pop();
-      else if (part !== "" && part !== ".") plain.push(part);
-    }
+    const parts = segments.flatMap((segment) => segment.split(/[/\\]/)).filter(Boolean);
+    const plain = withoutDots(parts).filter((part) => part !== "..");
     const matches: Match[] = [];
     collect(this.root, plain, 0, matches);
     const last = Math.max(...found.filter(takesRest).map(({ order }) => order));

@@ -55,5 +55,19 @@ export function pathSegments(path: string): string[] {
   return segments;
 }
 
+/** Drops each `.`, and each `..` with the segment before it. A `..` that climbs above the start is kept. */
+export function withoutDots(segments: readonly string[]): string[] {
+  const kept: string[] = [];
+  for (const segment of segments) {
+    if (segment === ".." && kept.length > 0 && kept.at(-1) !== "..") kept.pop();
+    else if (segment !== ".") kept.push(segment);
+  }
+  return kept;
+}
+
+/** Escapes spaces, controls and all that is not ASCII. The rest of the address stays as it was written. */
+export const asciiAddress = (address: string): string =>
+  address.replace(/\p{Cs}/gu, "\ufffd").replace(/[^!-~]+/g, encodeURIComponent);
+
 export const isUnder = (segments: readonly string[], prefix: readonly string[]): boolean =>
   prefix.every((segment, index) => segments[index] === segment);

@@ -4,6 +4,7 @@ import { fail } from "../../values/failure.ts";
 import { mapFrom } from "../../values/map.ts";
 import { nestedText } from "../../values/print.ts";
 import { type Fn, type Int, Response, type Value, type ValueMap } from "../../values/value.ts";
+import { asciiAddress, withoutDots } from "../request/url-text.ts";
 import { readHeaders } from "./headers.ts";
 import { withStatus } from "./responses.ts";
 import { checkStatus, REDIRECTS } from "./status.ts";
@@ -31,8 +32,7 @@ export function redirect(ctx: Context, url: string, status: Int = 303): Response
   if (/\p{Cc}/u.test(url)) fail(`the address ${nestedText(url)} holds a control character`);
   refuseScript(url);
   const address = /^\/(?!\/)/.test(url) ? keptOnSite(url) : asBrowsersRead(ctx, url);
-  const location = address.replace(/\p{Cs}/gu, "\ufffd").replace(/[^!-~]+/g, encodeURIComponent);
-  return new Response(Number(status), { location }, null);
+  return new Response(Number(status), { location: asciiAddress(address) }, null);
 }
 
 const AUTHORITY = /^((?:https?:)?)[/\\]{2,}([^/\\?#]*@|)([^/\\?#]*)(\\?)/i;
@@ -54,17 +54,16 @@ function inPunycode(ctx: Context, hostAndPort: string): string {
   return parsed.origin.slice("http://".length) + port;
 }
 
+/** A browser reads the segment `%2e%2e` as `..`. */
+const withPlainDots = (segment: string) => segment.replace(/^(?:\.|%2e){1,2}$/i, decodeURIComponent);
+
 /** Takes out what a browser or a proxy could turn into `//another.site`. */
 function keptOnSite(url: string): string {
   const end = url.search(/[?#]|$/);
-  const segments = url.slice(1, end).split("/");
-  const kept: string[] = [];
-  for (const [index, segment] of segments.entries()) {
-    const dots = segment.replace(/%2e/gi, ".");
-    if (dots === "..") kept.pop();
-    if (dots !== "." && dots !== "..") kept.push(segment);
-    else if (index === segments.length - 1) kept.push("");
-  }
+  const segments = url.slice(1, end).split("/").map(withPlainDots);
+  // `/a/b/..` is the folder `/a/`.
+  if (segments.at(-1) === "." || segments.at(-1) === "..") segments.push("");
+  const kept = withoutDots(segments).filter((segment) => segment !== "..");
   // A browser reads a backslash in a path as a slash.
   return `/${kept.join("/").replace(/^\/+/, "").replace(/^\\/, "%5C")}${url.slice(end)}`;
 }
