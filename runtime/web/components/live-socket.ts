@@ -35,19 +35,22 @@ const MERGE_MS = 100;
 export class LiveSockets {
   private readonly pages = new Set<LivePage>();
   private readonly byClient = new Map<string, number>();
+  private readonly sharedRuns: SharedRuns<Loaded>;
 
   constructor(
     private readonly program: Program,
     private readonly loaders: ReadonlyMap<string, Admission>,
-  ) {}
+  ) {
+    this.sharedRuns = new SharedRuns(program);
+  }
 
   accept({ isCrossSite, message }: WebRequest): Response {
     const client = message.client ?? message.ip;
     if (isCrossSite) return refusal(403, CROSS_SITE);
-    const isFull = () => this.pages.size >= MAX_SOCKETS || (this.byClient.get(client) ?? 0) >= MAX_SOCKETS_OF_A_CLIENT;
-    if (isFull()) return refusal(503, "too many live connections", { "retry-after": "30" });
+    const isFull = this.pages.size >= MAX_SOCKETS || (this.byClient.get(client) ?? 0) >= MAX_SOCKETS_OF_A_CLIENT;
+    if (isFull) return refusal(503, "too many live connections", { "retry-after": "30" });
     return new SocketResponse((socket): SocketListener => {
-      const page = new LivePage(this.program, this.loaders, message, socket);
+      const page = new LivePage(this.program, this.loaders, this.sharedRuns, message, socket);
       this.pages.add(page);
       addToCount(this.byClient, client, 1);
       return {
@@ -74,6 +77,7 @@ class LivePage {
   constructor(
     readonly program: Program,
     private readonly loaders: ReadonlyMap<string, Admission>,
+    readonly sharedRuns: SharedRuns<Loaded>,
     /** Each run of a loader is answered as if it were this request, with its cookies. */
     readonly handshake: HttpRequest,
     readonly socket: Socket,
@@ -155,7 +159,6 @@ class Subscription {
   private state: "idle" | "due" | "running" | "outdated" | "ended" = "due";
   private cancel: (() => void) | null = null;
   private lastRun: number | null = null;
-  private readonly runs: SharedRuns<Loaded>;
   private wokenAt = 0;
   /** Whether a change is certain, and not only suspected by the change watcher. */
   private hasSureChange = false;
@@ -168,7 +171,6 @@ class Subscription {
     private readonly loader: Admission,
     private readonly request: Fields,
   ) {
-    this.runs = page.program.state(SharedRuns<Loaded>);
     this.digest = request.digest ?? null;
     this.reading = new Reading(page.program, page.counts, (source, isSure) => {
       // Two instances of a loader that writes what it reads would otherwise wake each other for ever.
@@ -186,7 +188,7 @@ class Subscription {
   }
 
   private wake(isSure: boolean): void {
-    this.wokenAt = this.runs.mark();
+    this.wokenAt = this.page.sharedRuns.mark();
     this.hasSureChange ||= isSure;
     if (this.state === "running") this.state = "outdated";
     if (this.state !== "idle") return;
@@ -257,7 +259,7 @@ class Subscription {
       reading.settle();
       if (keys) return "";
     }
-    const loaded = yield* this.runs.run({
+    const loaded = yield* this.page.sharedRuns.run({
       ctx,
       handshake: this.page.handshake,
       session,
