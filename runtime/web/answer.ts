@@ -125,9 +125,9 @@ function withoutBody(status: number, headers: HeaderList): HttpResponse {
   return { status, headers, body: null };
 }
 
-function isKnownToClient({ method, headers: sent }: WebRequest, status: number, headers: HeaderList): boolean {
-  const known = sent["if-none-match"];
-  if (known === undefined || status >= 300 || (method !== "GET" && method !== "HEAD")) return false;
+function isKnownToClient(request: WebRequest, status: number, headers: HeaderList): boolean {
+  const known = request.headers["if-none-match"];
+  if (known === undefined || status >= 300 || !request.onlyReads) return false;
   const etag = headerValue(headers, "etag");
   return etag !== undefined && namesTag(known, etag);
 }

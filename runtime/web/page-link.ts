@@ -11,9 +11,8 @@ export function pageLink(ctx: Context, path?: string | null): string {
   const { program, tenant } = ctx;
   const request = requestOf(ctx);
   if (request && !program.host.env("QUILLO_URL") && !request.isLocal) {
-    const onlyReads = request.message.method === "GET" || request.message.method === "HEAD";
     const isTenantsHost = tenant !== null && program.web.settings.tenantOfHost?.(request) === tenant;
-    if (!onlyReads && !isTenantsHost)
+    if (!request.onlyReads && !isTenantsHost)
       fail("set QUILLO_URL to the site's address: a link that may be mailed or stored cannot rest on the Host header");
   }
   return pageUrl(ctx, path);

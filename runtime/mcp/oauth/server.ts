@@ -1,8 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
-import type { Value } from "../../values/value.ts";
-import { type Eventually, type Fn, Response } from "../../values/value.ts";
+import { type Eventually, type Fn, Response, type Value } from "../../values/value.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import { localPath } from "../../web/responses/local-path.ts";
 import { findTenant } from "../../web/settings.ts";
@@ -49,6 +48,7 @@ export function enableOAuth(ctx: Context, options: OAuthOptions): null {
 
 /** `addresses` is never empty, and the first is the issuer. */
 type Handler = (ctx: Context, request: WebRequest, addresses: readonly string[]) => Eventually<Response>;
+type Methods = { readonly GET?: Handler; readonly POST?: Handler };
 
 const resourceMetadata: Handler = (_ctx, _request, [issuer]) =>
   jsonAnswer(200, {
@@ -87,8 +87,8 @@ const revocation: Handler = (ctx, request) => {
 };
 
 /** The program as an authorization server for its own MCP endpoint: the authorization code flow with PKCE, and no other. */
-export class OAuthServer implements AuthorizationServer {
-  private readonly endpoints: ReadonlyMap<string, { readonly GET?: Handler; readonly POST?: Handler }>;
+class OAuthServer implements AuthorizationServer {
+  private readonly endpoints: ReadonlyMap<string, Methods>;
   private hasWarned = false;
 
   constructor(
@@ -96,11 +96,11 @@ export class OAuthServer implements AuthorizationServer {
     consent: ConsentSettings,
     private readonly url: readonly string[] | Fn | null,
   ) {
-    const authorize = {
-      GET: ((ctx, request, addresses) => settle(askConsent(ctx, request, addresses, consent))) as Handler,
-      POST: ((ctx, request) => settle(decide(ctx, request, consent))) as Handler,
+    const authorize: Methods = {
+      GET: (ctx, request, addresses) => settle(askConsent(ctx, request, addresses, consent)),
+      POST: (ctx, request) => settle(decide(ctx, request, consent)),
     };
-    this.endpoints = new Map<string, { GET?: Handler; POST?: Handler }>([
+    this.endpoints = new Map<string, Methods>([
       [RESOURCE_METADATA_PATH, { GET: resourceMetadata }],
       [RESOURCE_METADATA_PATH + MCP_PATH, { GET: resourceMetadata }],
       [SERVER_METADATA_PATH, { GET: serverMetadata }],
@@ -124,7 +124,7 @@ export class OAuthServer implements AuthorizationServer {
     // The consent page is the only one that reads cookies, and the only one that other sites may not read.
     const isPublic = path !== AUTHORIZE_PATH;
     if (isPublic && isPreflight(request)) return preflightResponse(request);
-    const handler = request.method === "POST" ? methods.POST : /^(GET|HEAD)$/.test(request.method) && methods.GET;
+    const handler = request.method === "POST" ? methods.POST : request.onlyReads && methods.GET;
     if (!handler) return new Response(405, { allow: Object.keys(methods).join(", ") }, "method not allowed");
     const response = settle(this.answer(ctx, request, path, handler));
     return isPublic ? andThen(response, withCors) : response;

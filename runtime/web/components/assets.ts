@@ -62,7 +62,7 @@ export class Assets {
   serve(request: WebRequest): Response | null {
     const [, kind = "s", script, sheet] = ASSET_PATH.exec(request.path) ?? [];
     const hash = script ?? sheet;
-    if (hash === undefined || (request.method !== "GET" && request.method !== "HEAD")) return null;
+    if (hash === undefined || !request.onlyReads) return null;
     const set = hash.slice(DIGEST_LENGTH);
     if (set.length > this.code.parts.length || (kind !== "s" && !this.library)) return null;
     const asset =

@@ -10,11 +10,10 @@ export const namesTag = (header: string, etag: string): boolean =>
 export type FileVerdict = { status: 304 | 412 | 416 } | { status: 200 | 206; start: number; length: number };
 
 /** What HTTP's conditions and `Range` make of a request for a file. */
-export function judgeFileRequest({ method, headers }: WebRequest, own: HeaderList, size: number): FileVerdict {
+export function judgeFileRequest({ onlyReads, headers }: WebRequest, own: HeaderList, size: number): FileVerdict {
   const etag = headerValue(own, "etag") ?? "";
   const lastModified = headerValue(own, "last-modified") ?? "";
   const modified = Date.parse(lastModified);
-  const reads = method === "GET" || method === "HEAD";
   const { "if-match": match, "if-none-match": noneMatch, "if-range": ifRange, range } = headers;
 
   const changed =
@@ -22,12 +21,12 @@ export function judgeFileRequest({ method, headers }: WebRequest, own: HeaderLis
   if (changed) return { status: 412 };
   const known =
     noneMatch === undefined
-      ? reads && modified <= Date.parse(headers["if-modified-since"] ?? "")
+      ? onlyReads && modified <= Date.parse(headers["if-modified-since"] ?? "")
       : namesTag(noneMatch, etag);
-  if (known) return { status: reads ? 304 : 412 };
+  if (known) return { status: onlyReads ? 304 : 412 };
 
   const whole = { status: 200, start: 0, length: size } as const;
-  const resumable = reads && (ifRange === undefined || ifRange === etag || ifRange === lastModified);
+  const resumable = onlyReads && (ifRange === undefined || ifRange === etag || ifRange === lastModified);
   const [, first = "", last = ""] = /^bytes=(\d*)-(\d*)$/i.exec(range ?? "") ?? [];
   if (!resumable || first + last === "" || (first !== "" && last !== "" && Number(last) < Number(first))) return whole;
   const start = first === "" ? Math.max(0, size - Number(last)) : Number(first);

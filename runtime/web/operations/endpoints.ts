@@ -31,18 +31,16 @@ async function metrics({ program: { host } }: Context, request: WebRequest): Pro
   return new Response(200, { ...NO_STORE, "content-type": type }, (await host.metrics?.report()) ?? "");
 }
 
+const ENDPOINTS = new Map<string, (ctx: Context, request: WebRequest) => Eventually<Response>>([
+  ["/_quillo/health", health],
+  ["/_quillo/ready", ready],
+  ["/_quillo/metrics", metrics],
+]);
+
 /** Answers what a load balancer or a monitor asks. Null for any other request. */
 export function answerOperator(ctx: Context, request: WebRequest): Eventually<Response> | null {
-  const { path, method } = request;
-  const answer =
-    path === "/_quillo/health"
-      ? health
-      : path === "/_quillo/ready"
-        ? ready
-        : path === "/_quillo/metrics" && ctx.program.host.metrics
-          ? metrics
-          : null;
-  if (answer === null) return null;
-  if (method !== "GET" && method !== "HEAD") return new Response(405, { allow: "GET, HEAD" }, "method not allowed");
+  const answer = ENDPOINTS.get(request.path);
+  if (!answer || (answer === metrics && !ctx.program.host.metrics)) return null;
+  if (!request.onlyReads) return new Response(405, { allow: "GET, HEAD" }, "method not allowed");
   return answer(ctx, request);
 }

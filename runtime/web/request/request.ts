@@ -114,6 +114,11 @@ export class WebRequest implements CurrentRequest {
     return this.knownCookies;
   }
 
+  /** Whether it is a GET or a HEAD. */
+  get onlyReads(): boolean {
+    return this.method === "GET" || this.method === "HEAD";
+  }
+
   /** Whether it was sent to this machine by name, and through no proxy. */
   get isLocal(): boolean {
     return LOCAL_HOST.test(this.headers.host ?? "") && !Object.keys(this.headers).some((name) => FORWARDING.test(name));
