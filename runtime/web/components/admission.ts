@@ -11,7 +11,7 @@ import { entryOf, mapFrom } from "../../values/map.ts";
 import { textOf } from "../../values/print.ts";
 import { ErrorValue, Response, type Value, type ValueMap, visiblePayload } from "../../values/value.ts";
 import type { WebRequest } from "../request/request.ts";
-import { type Match, Router } from "../request/router.ts";
+import { type Match, paramsOf, Router } from "../request/router.ts";
 import { parsePairs, pathSegments } from "../request/url-text.ts";
 import { responseOf } from "../responses/responses.ts";
 import { refusal } from "./calls.ts";
@@ -41,21 +41,21 @@ export class Admission {
   private readonly router: Router;
   private readonly pages = new Map<Route, CallingPage>();
   /** For a call that names no page. Routes of one group share their middleware, so a few of them stand for all. */
-  private readonly fallbacks: Attempt[] = [];
+  private readonly fallbacks = new Map<string, Attempt>();
   private readonly isOpen: boolean;
 
   constructor(
     private readonly routes: readonly Route[],
     readonly endpoint: ServerFnEndpoint,
   ) {
-    const guards = new Set<string>();
     for (const page of endpoint.pages) {
       const route = routes[page.route];
       this.pages.set(route, page);
       const texts = route.path.flatMap((segment) => (segment.kind === "text" ? encodeURIComponent(segment.text) : []));
       const match = texts.length === route.path.length ? { names: [], values: [] } : null;
-      if (guards.size < guards.add(`${page.guard} ${match === null}`).size)
-        this.fallbacks.push({ page, match, path: `/${texts.join("/")}`, queryString: "" });
+      const key = `${page.guard} ${match === null}`;
+      if (!this.fallbacks.has(key))
+        this.fallbacks.set(key, { page, match, path: `/${texts.join("/")}`, queryString: "" });
     }
     this.router = new Router([...this.pages.keys()]);
     this.isOpen = endpoint.isOnErrorPage || endpoint.pages.some(({ guard }) => guard === "");
@@ -78,9 +78,8 @@ export class Admission {
     }));
     if (claimed.length === 0 && this.isOpen) return {};
     let refused: Response | undefined;
-    for (const attempt of claimed.length > 0 ? claimed : this.fallbacks) {
-      const params =
-        attempt.match && mapFrom(attempt.match.names.map((name, at) => [name, attempt.match?.values[at] ?? null]));
+    for (const attempt of claimed.length > 0 ? claimed : this.fallbacks.values()) {
+      const params = attempt.match && paramsOf(attempt.match);
       const answer = attempt.page.guard === "" ? null : yield* this.runMiddleware(ctx, attempt, params);
       request.replaced = { params: () => params ?? {} };
       if (answer === null)

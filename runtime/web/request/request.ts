@@ -12,7 +12,7 @@ import type { HttpRequest } from "../messages.ts";
 import type { HeaderPolicy } from "../protection/header-policy.ts";
 import { RequestBody } from "./body.ts";
 import { parseCookies } from "./cookie-text.ts";
-import type { Match } from "./router.ts";
+import { type Match, paramsOf } from "./router.ts";
 import { type Pair, parsePairs, pathSegments } from "./url-text.ts";
 
 const USABLE_ID = /^[\x20-\x7e]{1,200}$/;
@@ -237,8 +237,7 @@ export class WebRequest implements CurrentRequest {
   }
 
   private params(): ValueMap {
-    const { match } = this;
-    return match ? mapFrom(match.names.map((name, index) => [name, match.values[index]])) : {};
+    return this.match ? paramsOf(this.match) : {};
   }
 
   private headerMap(): ValueMap {

@@ -1,7 +1,8 @@
 import type { PathSegment, Route } from "../../context/definitions.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import { type ScalarKind, textToScalar } from "../../values/conversions.ts";
-import type { Value } from "../../values/value.ts";
+import { mapFrom } from "../../values/map.ts";
+import type { Value, ValueMap } from "../../values/value.ts";
 import { pathSegments, withoutDots } from "./url-text.ts";
 
 /** A route whose path fits, with its variables. */
@@ -11,6 +12,10 @@ export interface Match {
   readonly names: readonly string[];
   readonly values: readonly Value[];
 }
+
+/** The variables by name, as `request.params` has them. */
+export const paramsOf = ({ names, values }: Pick<Match, "names" | "values">): ValueMap =>
+  mapFrom(names.map((name, index) => [name, values[index]]));
 
 // With hundreds of routes, most of a search's time goes on CPU cache misses. So it touches few objects: a branch has no
 // empty collections, and routes with the same variables share one Layout.
