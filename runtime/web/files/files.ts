@@ -19,12 +19,8 @@ const refusal = (verb: string, path: string, reason: string) =>
   builtinError(`cannot ${verb} ${nestedText(path)}: ${reason}`);
 
 /** What the host cannot do is an error value. */
-function orRefusal<T, R>(verb: string, path: string, work: () => Eventually<T>, result: (done: T) => R) {
-  return recovering(
-    () => andThen(work(), result),
-    (error) => refusal(verb, path, (error as Error).message),
-  );
-}
+const orRefusal = <T>(verb: string, path: string, work: () => Eventually<T>) =>
+  recovering(work, (error) => refusal(verb, path, (error as Error).message));
 
 function readFileBytes(ctx: Context, path: string): Eventually<string | Bytes | ErrorValue> {
   const { host } = ctx.program;
@@ -40,20 +36,13 @@ function readFileBytes(ctx: Context, path: string): Eventually<string | Bytes | 
   if (info.size > MAX_BYTES_LENGTH) return refusal("read", path, "it is over 256 MB");
   const request = requestOf(ctx);
   if (request && isUpload(host, location.real)) request.uploadsRead ??= [];
-  return orRefusal(
-    "read",
-    path,
-    () => host.readBytes(location.real),
-    (bytes) => bytes,
-  );
+  return orRefusal("read", path, () => host.readBytes(location.real));
 }
 
 /** What a path or an entry of `request.files` holds. */
 export function readBytes(ctx: Context, source: string | ValueMap): Eventually<Bytes | ErrorValue> {
   const found =
-    typeof source === "string"
-      ? readFileBytes(ctx, source)
-      : (requestOf(ctx)?.body.partOf(source)?.content ?? notAnUpload());
+    typeof source === "string" ? readFileBytes(ctx, source) : (ctx.request?.uploaded(source) ?? notAnUpload());
   return andThen(found, (content) => (typeof content === "string" ? ctx.program.host.encodeUtf8(content) : content));
 }
 
@@ -84,18 +73,12 @@ const changing =
       result instanceof ErrorValue ? mustBeSeen(ctx, result) : result,
     );
 
-function store<R>(
-  host: Host,
-  own: OwnFiles,
-  path: string,
-  location: Location,
-  write: () => Eventually<void>,
-  result: R,
-) {
+/** Gives null once it is written. */
+function store(host: Host, own: OwnFiles, path: string, location: Location, write: () => Eventually<void>) {
   if (!own.mayChange(location)) return refusal("write", path, OWN);
   if (path.endsWith("/") || host.fileInfo(location.real)?.kind === "folder")
     return refusal("write", path, "it is a folder");
-  return orRefusal("write", path, write, () => result);
+  return orRefusal("write", path, () => andThen(write(), () => null));
 }
 
 export const writeFile = changing((ctx, own, path: string, content: Value) => {
@@ -105,11 +88,11 @@ export const writeFile = changing((ctx, own, path: string, content: Value) => {
   const data = isBytes(content) ? content : content === null ? "" : textOf(content, ctx.mask);
   const { host, phase } = ctx.program;
   const write = () => host.writeFile(location.real, data);
-  if (!opensAsPage(path)) return store(host, own, path, location, write, null);
+  if (!opensAsPage(path)) return store(host, own, path, location, write);
   // Markup has escaped what a visitor wrote. Text or bytes under a name that was worked out may be a visitor's own page.
   const isTrusted = content instanceof Html || phase === "loading" || ctx.site?.literals[0];
   const marked = isTrusted ? thenUnmarking : afterMarking;
-  return store(host, own, path, location, () => marked(host, location.real, write), null);
+  return store(host, own, path, location, () => marked(host, location.real, write));
 });
 
 export const deleteFile = changing((ctx, own, path: string) => {
@@ -120,27 +103,23 @@ export const deleteFile = changing((ctx, own, path: string) => {
   // `albums/${name}` with an empty name would take every album.
   if (/\/\.?$/.test(path) && !ctx.site?.literals[0])
     return refusal("delete", path, "its last name is empty: to delete a whole folder, leave out the final `/`");
-  return orRefusal(
-    "delete",
-    path,
-    () => {
-      if (own.holdsOwn(location.real)) throw new Error("it holds one of the program's own files");
-      // The written path, so that a link goes and what it points to stays.
-      const { host } = ctx.program;
-      const remove = () => host.deleteFile(location.written);
-      return location.written === location.real ? thenUnmarking(host, location.real, remove) : remove();
-    },
-    () => null,
-  );
+  return orRefusal("delete", path, () => {
+    if (own.holdsOwn(location.real)) throw new Error("it holds one of the program's own files");
+    // The written path, so that a link goes and what it points to stays.
+    const { host } = ctx.program;
+    const remove = () => host.deleteFile(location.written);
+    const removing = location.written === location.real ? thenUnmarking(host, location.real, remove) : remove();
+    return andThen(removing, () => null);
+  });
 });
 
 const notAnUpload = () => builtinError("that is not one of this request's uploads: give an entry of `request.files`");
 
 export const saveUpload = changing((ctx, own, upload: ValueMap, path: string) => {
   const location = own.locate(path) ?? fail(`cannot write ${nestedText(path)}: ${OUTSIDE}`);
-  const part = requestOf(ctx)?.body.partOf(upload);
-  if (!part) return notAnUpload();
+  const content = ctx.request?.uploaded(upload) ?? null;
+  if (content === null) return notAnUpload();
   const { host } = ctx.program;
-  const write = () => afterMarking(host, location.real, () => host.writeFile(location.real, part.content));
-  return store(host, own, path, location, write, path);
+  const write = () => afterMarking(host, location.real, () => host.writeFile(location.real, content));
+  return andThen(store(host, own, path, location, write), (error) => error ?? path);
 });

@@ -83,12 +83,12 @@ export class RequestBody {
   }
 
   /**
-   * The uploaded file behind an entry of `request.files`. An equal copy of the entry works too, unless two uploads are
+   * The content behind an entry of `request.files`. An equal copy of the entry works too, unless two uploads are
    * equal.
    */
-  partOf(upload: ValueMap): FilePart | null {
+  contentOf(upload: ValueMap): FilePart["content"] | null {
     const alike = this.parts().has(upload as Upload) ? [upload] : this.uploads().filter((one) => equals(one, upload));
-    return alike.length === 1 ? (this.parts().get(alike[0] as Upload) ?? null) : null;
+    return alike.length === 1 ? (this.parts().get(alike[0] as Upload)?.content ?? null) : null;
   }
 
   private readPairs(): Pair[] {

@@ -223,7 +223,7 @@ export class WebRequest implements CurrentRequest {
   }
 
   uploaded(upload: ValueMap): string | Uint8Array | null {
-    return this.body.partOf(upload)?.content ?? null;
+    return this.body.contentOf(upload);
   }
 
   private bodyText(): Value {
