@@ -75,6 +75,10 @@ export function idMember(map: Value, key = "id"): RequestId | null {
   return typeof id === "string" || isInt(id) ? id : null;
 }
 
+/** The request that a `notifications/cancelled` names; null for any other notification. */
+export const cancelledId = ({ method, params }: RpcNotification): RequestId | null =>
+  method === "notifications/cancelled" ? idMember(params, "requestId") : null;
+
 export function parseBody(text: string): Value {
   // Some shells put a byte order mark before what they pipe or save.
   const body = parseJson(text.charCodeAt(0) === 0xfeff ? text.slice(1) : text);

@@ -1,7 +1,7 @@
 import type { Context } from "../context/context.ts";
 import { isMcpEndpoint } from "../context/definitions.ts";
 import type { Program } from "../context/program.ts";
-import type { Steps } from "../context/waiting.ts";
+import { type Steps, settle } from "../context/waiting.ts";
 import type { Eventually, Fn, Response } from "../values/value.ts";
 import type { WebRequest } from "../web/request/request.ts";
 import { CallLimit } from "./call-limit.ts";
@@ -11,7 +11,7 @@ import { HttpTransport } from "./http/transport.ts";
 import { Catalog } from "./primitives/catalog.ts";
 import { States } from "./questions/states.ts";
 import type { Watcher } from "./subscriptions/watcher.ts";
-import { endTokensWithSessions } from "./tokens/ending.ts";
+import { endTokens } from "./tokens/ending.ts";
 import { Tokens } from "./tokens/tokens.ts";
 
 declare module "../context/program.ts" {
@@ -70,6 +70,6 @@ export function attachMcp(program: Program): McpServices {
   if (program.mcp) return program.mcp;
   program.mcp = new McpServices(program);
   if (program.definitions.endpoints.some(isMcpEndpoint)) program.web.mounts.push(new HttpTransport());
-  endTokensWithSessions(program);
+  program.web.sessions.onEnd((ctx, ended) => settle(endTokens(ctx, ended)));
   return program.mcp;
 }

@@ -11,6 +11,7 @@ import { STDIO_CALLER } from "./caller.ts";
 import { type Client, declaredVersion, handshakeClient, modernClient, unknownClient } from "./client.ts";
 import { type Channel, Exchange, type ExpectedAnswer } from "./exchange.ts";
 import {
+  cancelledId,
   errorText,
   INVALID_PARAMS,
   INVALID_REQUEST,
@@ -101,8 +102,8 @@ export class StdioTransport implements Channel {
       if (message.kind === "request") return yield* this.answerRequest(ctx, message);
       if (message.kind === "response") {
         this.questions.answer(`${message.id}`, message.result);
-      } else if (message.method === "notifications/cancelled") {
-        const id = idMember(message.params, "requestId");
+      } else {
+        const id = cancelledId(message);
         if (id !== null) this.running.get(idText(id))?.cancel();
       }
       return null;

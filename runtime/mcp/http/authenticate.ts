@@ -4,10 +4,10 @@ import type { Session } from "../../context/visitor.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import type { WebRequest } from "../../web/request/request.ts";
 import { actAs } from "../../web/sessions/current-visitor.ts";
+import { userOf } from "../../web/sessions/session-store.ts";
 import { currentSession } from "../../web/sessions/sessions.ts";
 import { findTenant } from "../../web/settings.ts";
 import { type Caller, FULL_SCOPE, userLimitKey, WATCH_CALLER } from "../caller.ts";
-import { member } from "../json-rpc.ts";
 import { userText } from "../tokens/token.ts";
 
 const BEARER = /^bearer\b */i;
@@ -45,7 +45,7 @@ export function* authenticateAgain(ctx: Context, request: WebRequest): Steps<Cal
 }
 
 export function cookieCaller(session: Session | null): Caller | null {
-  const user = member(session?.data ?? null, "user");
+  const user = userOf(session);
   if (session === null || user === null) return null;
   const limitKey = userLimitKey(userText(user));
   return { key: `session:${session.family}`, user, tokenId: null, scope: FULL_SCOPE, limitKey };

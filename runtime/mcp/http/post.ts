@@ -8,11 +8,11 @@ import { serveBatch } from "../batch.ts";
 import type { Caller } from "../caller.ts";
 import { Exchange } from "../exchange.ts";
 import {
+  cancelledId,
   errorText,
   idMember,
   type Message,
   RpcError,
-  type RpcNotification,
   type RpcRequest,
   readMessage,
   TURNED_AWAY,
@@ -81,15 +81,16 @@ export class Post {
   /** Takes a notification, or the answer to a question. */
   private *acknowledge(message: Exclude<Message, RpcRequest>): Steps<Response> {
     if (this.isModern) return accepted();
-    sessionClient(this.ctx, this.request, this.caller);
-    if (message.kind === "response") yield* this.ctx.program.mcp.relay.deliver(this.ctx, this.caller, message);
-    else yield* this.cancelIfAsked(message);
+    const { ctx, request, caller, sessionId } = this;
+    const { relay } = ctx.program.mcp;
+    // This throws if the session is unknown.
+    sessionClient(ctx, request, caller);
+    if (message.kind === "response") yield* relay.deliver(ctx, caller, message);
+    else {
+      const id = cancelledId(message);
+      if (id !== null && sessionId) yield* relay.cancel(ctx, sessionId, id);
+    }
     return accepted();
-  }
-
-  private *cancelIfAsked({ method, params }: RpcNotification): Steps<void> {
-    const id = method === "notifications/cancelled" ? idMember(params, "requestId") : null;
-    if (id !== null && this.sessionId) yield* this.ctx.program.mcp.relay.cancel(this.ctx, this.sessionId, id);
   }
 
   private jsonResponse({ client, cancelled }: Exchange, { method }: RpcRequest, json: string | null): Response {
@@ -112,7 +113,7 @@ export class Post {
     // A modern client cancels by closing the connection. A handshake client sends a separate notification.
     const isModern = exchange.client.revision === MODERN;
     if (isModern) this.request.onGone(() => exchange.cancel());
-    const untrack = !isModern && sessionId ? ctx.program.mcp.relay.track(sessionId, exchange.id, exchange) : undefined;
+    const untrack = !isModern && sessionId ? ctx.program.mcp.relay.track(sessionId, exchange) : undefined;
     const served = Promise.resolve(serving).finally(untrack);
     if (channel.stream === null) {
       const json = await new Promise<string | null>((resolve, reject) => {

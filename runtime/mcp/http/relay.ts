@@ -32,8 +32,8 @@ export class Relay {
   }
 
   /** Lets a call be cancelled until the function that this gives is called. */
-  track(sessionId: string, id: RequestId, exchange: Exchange): () => void {
-    const key = this.callKey(sessionId, id);
+  track(sessionId: string, exchange: Exchange): () => void {
+    const key = this.callKey(sessionId, exchange.id);
     this.running.set(key, exchange);
     return () => this.running.delete(key);
   }

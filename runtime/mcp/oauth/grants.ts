@@ -5,7 +5,7 @@ import type { Session } from "../../context/visitor.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import { Response } from "../../values/value.ts";
 import { sign } from "../../web/sessions/secret.ts";
-import { member } from "../json-rpc.ts";
+import { userOf } from "../../web/sessions/session-store.ts";
 import { accessTokenText } from "../tokens/access-token.ts";
 import { type Grant, newTokenText, type Token } from "../tokens/token.ts";
 import { expiryOf, type Lifetime } from "../tokens/tokens.ts";
@@ -61,7 +61,7 @@ export function* beginGrant(
     lastsUntil: expiryOf(now, session, lifetime),
   };
   const draft = {
-    user: member(session.data, "user"),
+    user: userOf(session),
     expires: now + CODE_LIFETIME_MS,
     label: null,
     scope: { readOnly, tools: null },

@@ -1,11 +1,11 @@
 // The record type of `ask_for` as a form. MCP's forms are flat: each field is one text, number, box or set of choices.
 
-import { entryOf, isMap, mapFrom } from "../../values/map.ts";
+import { mapFrom } from "../../values/map.ts";
 import { isNum, toNumber } from "../../values/numbers.ts";
 import { accepts, asDec, type Field, type Type, typeText } from "../../values/types.ts";
 import type { Value, ValueMap } from "../../values/value.ts";
 import { coerced } from "../coercion.ts";
-import { jsonOf } from "../json-rpc.ts";
+import { jsonOf, member } from "../json-rpc.ts";
 import { inWords } from "../primitives/primitive.ts";
 import { alternatives, fieldsOf, isRequired, literalsOf, resolved } from "../schema.ts";
 
@@ -91,7 +91,7 @@ function fieldValue(type: Type, sent: Value): Value {
 export function readForm(type: Type, content: Value): ValueMap | string {
   const entries: [string, Value][] = [];
   for (const field of fieldsOf(type)) {
-    const sent = (isMap(content) ? entryOf(content, field.name) : null) ?? null;
+    const sent = member(content, field.name);
     if ((sent === null || sent === "") && !isRequired(field)) continue;
     if (sent === null) return `\`${field.name}\` is missing`;
     const value = fieldValue(field.type, sent);

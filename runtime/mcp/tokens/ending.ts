@@ -1,15 +1,9 @@
 import type { Context } from "../../context/context.ts";
 import { orLog } from "../../context/or-log.ts";
-import type { Program } from "../../context/program.ts";
-import { type Steps, settle, wait } from "../../context/waiting.ts";
+import { type Steps, wait } from "../../context/waiting.ts";
 import type { Eventually } from "../../values/value.ts";
 import type { Ended } from "../../web/sessions/sessions.ts";
 import { userText } from "./token.ts";
-
-/** Makes tokens end with the sessions that they stand for. */
-export function endTokensWithSessions(program: Program): void {
-  program.web.sessions.onEnd((ctx, ended) => settle(endTokens(ctx, ended)));
-}
 
 function remove(ctx: Context, ended: Ended): Eventually<unknown> {
   const { store } = ctx.program.mcp.tokens;
@@ -18,7 +12,8 @@ function remove(ctx: Context, ended: Ended): Eventually<unknown> {
   return store.removeOfUser(ctx, tenant, userText(ended.user), ended.spared);
 }
 
-function* endTokens(ctx: Context, ended: Ended): Steps<void> {
+/** Ends the tokens that stand for the sessions that have ended. */
+export function* endTokens(ctx: Context, ended: Ended): Steps<void> {
   yield* wait(remove(ctx, ended));
   // Deleting tokens is part of the program's transaction, but ending a session is not. After a rollback, delete them
   // again.

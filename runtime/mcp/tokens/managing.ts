@@ -5,8 +5,8 @@ import { fail } from "../../values/failure.ts";
 import { itemsOf } from "../../values/list.ts";
 import { nestedText } from "../../values/print.ts";
 import type { Eventually, List, Value } from "../../values/value.ts";
+import { userOf } from "../../web/sessions/session-store.ts";
 import { currentSession } from "../../web/sessions/sessions.ts";
-import { member } from "../json-rpc.ts";
 import type { Catalog } from "../primitives/catalog.ts";
 import { newTokenText, type Token } from "./token.ts";
 import { expiryOf } from "./tokens.ts";
@@ -41,15 +41,15 @@ function* make(ctx: Context, options: TokenOptions): Steps<string> {
       "`mcp_token` is made while a request is answered, where someone is signed in: the token stands for that session",
     );
   }
-  const tools = program.mcp.catalog;
-  if (tools.all.length === 0) {
+  const { catalog, tokens } = program.mcp;
+  if (catalog.all.length === 0) {
     fail("`mcp_token`: this program has no tools (`fn mcp name(...)`), so there is no door to make a token for");
   }
   const { max_age: maxAge, outlive_session: outlivesSession = false, label = null } = options;
-  const scope = { readOnly: options.read_only ?? false, tools: toolNames(options.tools, tools) };
+  const scope = { readOnly: options.read_only ?? false, tools: toolNames(options.tools, catalog) };
 
   const session = yield* wait(currentSession(ctx));
-  const user = options.user ?? member(session?.data ?? null, "user");
+  const user = options.user ?? userOf(session);
   if (user === null) {
     fail(
       "`mcp_token`: no one is signed in (`session().user` is null): sign in first, or say who it is for with `{ user: ... }`",
@@ -59,16 +59,15 @@ function* make(ctx: Context, options: TokenOptions): Steps<string> {
 
   const text = newTokenText(program);
   const expires = expiryOf(program.host.now(), session, { maxAge, outlivesSession });
-  const { tokens } = program.mcp;
   const { id } = yield* tokens.add(ctx, text, session, { user, expires, label, scope, grant: null, outlivesSession });
   // With a database for each tenant, tokens are in the system's, which the transaction does not roll back.
   ctx.transaction?.journal?.add(() => tokens.store.remove(ctx, "id", id));
   return text;
 }
 
-function toolNames(names: List | undefined, tools: Catalog): string[] | null {
+function toolNames(names: List | undefined, catalog: Catalog): string[] | null {
   if (names === undefined) return null;
-  const known = tools.grantable.map(({ name }) => name);
+  const known = catalog.grantable.map(({ name }) => name);
   return itemsOf(names).map((name) =>
     typeof name === "string" && known.includes(name)
       ? name
@@ -78,7 +77,7 @@ function toolNames(names: List | undefined, tools: Catalog): string[] | null {
 
 function* listed(ctx: Context, options: TokenOptions): Steps<Token[]> {
   if (!ctx.request) return [];
-  const user = options.user ?? member((yield* wait(currentSession(ctx)))?.data ?? null, "user");
+  const user = options.user ?? userOf(yield* wait(currentSession(ctx)));
   if (user === null) return [];
   // A grant whose code has not been exchanged is no token yet.
   return (yield* ctx.program.mcp.tokens.ofUser(ctx, user)).filter(({ grant }) => grant?.generation !== 0);

@@ -1,7 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen, type Steps, settle, wait } from "../../context/waiting.ts";
-import type { Databases } from "../../db/databases.ts";
 import { TOKENS } from "../../db/own-schema.ts";
 import type { TableAccess } from "../../db/own-tables.ts";
 import { fail } from "../../values/failure.ts";
@@ -29,23 +28,22 @@ const isAny = (count: number) => count > 0;
  * one in memory.
  */
 export class TokenStore {
-  private readonly databases: Databases;
   private readonly table: TableAccess;
 
-  constructor(program: Program) {
-    this.databases = program.db.databases;
+  constructor(private readonly program: Program) {
     this.table = program.db.ownTables.open(TOKENS);
   }
 
   /** The same number twice means that nothing was written in between. Null if it cannot tell. */
-  version({ host, address }: Program): number | null {
+  version(): number | null {
+    const { host, address } = this.program;
     // Asking SQLite for its version is half the cost of a quick call, so a server asks once in each turn of the event
     // loop. The requests of that turn were sent before it began, so they still see every earlier revocation.
     return address === null ? this.table.version() : this.table.versionIn(host.turn());
   }
 
   insert(ctx: Context, row: TokenRow): Eventually<unknown> {
-    const room = this.databases.isConfigured ? undefined : settle(this.makeRoomInMemory(ctx, row));
+    const room = this.program.db.databases.isConfigured ? undefined : settle(this.makeRoomInMemory(ctx, row));
     return andThen(room, () => this.table.exec(ctx, INSERT, ...valuesIn(row)));
   }
 

@@ -102,7 +102,7 @@ export class Tokens {
     const known = this.verified.get(text);
     const claims = known ? known.claims : claimsIn(text);
     if (!known && !claims && !looksLikeToken(text)) return null;
-    const version = this.store.version(this.program);
+    const version = this.store.version();
     if (known && version !== null && known.version === version) return this.admit(ctx, known);
     const found = claims
       ? this.store.find(ctx, "id", claims.id)

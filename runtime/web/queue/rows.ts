@@ -1,7 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
-import type { Databases } from "../../db/databases.ts";
 import { QUEUE } from "../../db/own-schema.ts";
 import type { TableAccess } from "../../db/own-tables.ts";
 import { LEASE_MS } from "../../db/shared/leases.ts";
@@ -48,18 +47,16 @@ const marks = (values: readonly unknown[]) => values.map(() => "?").join(", ") |
 
 /** The queue's table. It is in the program's database, or in the system's if there is none or one for each tenant. */
 export class JobRows {
-  private readonly databases: Databases;
   private readonly inProgram: TableAccess;
   private readonly inSystem: TableAccess;
 
   constructor(private readonly program: Program) {
-    this.databases = program.db.databases;
     this.inProgram = program.db.ownTables.open(QUEUE);
     this.inSystem = program.db.ownTables.open({ ...QUEUE, home: "system" });
   }
 
   get table(): TableAccess {
-    return this.databases.isConfigured ? this.inProgram : this.inSystem;
+    return this.program.db.databases.isConfigured ? this.inProgram : this.inSystem;
   }
 
   private now(): number {

@@ -5,7 +5,8 @@ import { entryOf } from "../../values/map.ts";
 import type { Eventually, Value } from "../../values/value.ts";
 import { userKey } from "./session-data.ts";
 
-export const userOf = (session: Session): Value => entryOf(session.data, "user") ?? null;
+/** Null if no one is signed in. */
+export const userOf = (session: Session | null): Value => (session && entryOf(session.data, "user")) ?? null;
 
 /** A text that is the same for all sessions of one user. One with no `user` could be anyone's, so it stands alone. */
 export function personOf(session: Session): string {
