@@ -2,7 +2,7 @@
 
 import { filetypemime } from "magic-bytes.js";
 import type { Context } from "../context/context.ts";
-import { toBase64 } from "../values/bytes.ts";
+import { BINARY, toBase64 } from "../values/bytes.ts";
 import { Failure } from "../values/failure.ts";
 import { writeJson } from "../values/json-write.ts";
 import { isList, itemsOf } from "../values/list.ts";
@@ -30,9 +30,7 @@ export const holdsAttachment = (value: Value): boolean =>
   isList(value) ? itemsOf(value).some((item) => attachmentOf(item) !== null) : attachmentOf(value) !== null;
 
 function mediaTypeOf({ type, content }: AttachedFile): string {
-  return (
-    type ?? (typeof content === "string" ? "text/plain" : (filetypemime(content)[0] ?? "application/octet-stream"))
-  );
+  return type ?? (typeof content === "string" ? "text/plain" : (filetypemime(content)[0] ?? BINARY));
 }
 
 /** Writes the parts of one result, which share its size limit. It throws `Ended` past a limit. */

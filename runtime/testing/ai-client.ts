@@ -1,5 +1,6 @@
 import type { Context } from "../context/context.ts";
 import { member } from "../mcp/json-rpc.ts";
+import { MCP_PATH } from "../mcp/paths.ts";
 import { fromBase64 } from "../values/bytes.ts";
 import { fail } from "../values/failure.ts";
 import { isList, itemsOf } from "../values/list.ts";
@@ -126,17 +127,11 @@ class AiClient {
   }
 
   call(ctx: Context, name: string, args: ValueMap, picks: Value[]): Promise<Value> {
-    return this.perform(
-      ctx,
-      `call ${withArguments(name, args)}`,
-      "tools/call",
-      { name, arguments: args },
-      picks,
-      (round) => {
-        const content = round.response.result?.content ?? [];
-        return { lines: content.map(contentText), value: this.toolValue(round, name, content) };
-      },
-    );
+    const heading = `call ${withArguments(name, args)}`;
+    return this.perform(ctx, heading, "tools/call", { name, arguments: args }, picks, (round) => {
+      const content = round.response.result?.content ?? [];
+      return { lines: content.map(contentText), value: this.toolValue(round, name, content) };
+    });
   }
 
   read(ctx: Context, uri: string): Promise<Value> {
@@ -150,20 +145,14 @@ class AiClient {
   }
 
   prompt(ctx: Context, name: string, args: ValueMap, picks: Value[]): Promise<Value> {
-    return this.perform(
-      ctx,
-      `prompt ${withArguments(name, args)}`,
-      "prompts/get",
-      { name, arguments: args },
-      picks,
-      ({ response }) => {
-        const messages = response.result?.messages ?? [];
-        return {
-          lines: messages.map(({ role, content }) => `${role}: ${contentText(content)}`),
-          value: messages.map(({ role, content }) => ({ role, content: contentValue(content) })),
-        };
-      },
-    );
+    const heading = `prompt ${withArguments(name, args)}`;
+    return this.perform(ctx, heading, "prompts/get", { name, arguments: args }, picks, ({ response }) => {
+      const messages = response.result?.messages ?? [];
+      return {
+        lines: messages.map(({ role, content }) => `${role}: ${contentText(content)}`),
+        value: messages.map(({ role, content }) => ({ role, content: contentValue(content) })),
+      };
+    });
   }
 
   private perform(
@@ -229,7 +218,7 @@ function transportOf(stage: Stage, browser: Browser | null, token: string | unde
   if (browser === null) return async (body) => ({ status: null, body: (await stage.overStdio(body)) ?? "" });
   const authorization = token === undefined ? undefined : `Bearer ${token}`;
   return (body, headers) =>
-    browser.send({ method: "POST", target: "/_quillo/mcp", headers: { ...headers, authorization }, body });
+    browser.send({ method: "POST", target: MCP_PATH, headers: { ...headers, authorization }, body });
 }
 
 interface ClientOptions {

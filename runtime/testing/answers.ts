@@ -5,6 +5,7 @@ import { type Bytes, concatBytes, isBytes } from "../values/bytes.ts";
 import { parseJson } from "../values/json-parse.ts";
 import { JsonProblem } from "../values/json-problem.ts";
 import type { Value } from "../values/value.ts";
+import { contentTypeOf, headerIn } from "../web/client/http-client.ts";
 import { withoutPlumbing } from "../web/components/markers.ts";
 import type { FileBody, HttpResponse } from "../web/messages.ts";
 import { shortened } from "./transcript.ts";
@@ -59,13 +60,14 @@ function headerLine([name, value]: Header): string {
   return cookie.endsWith("quillo_session") ? "sets the session cookie" : `set-cookie: ${value}`;
 }
 
-export function describeAnswer({ status, headers, body, bytes, ending }: Answer): string[] {
-  const header = (wanted: string) => headers.find(([name]) => name === wanted)?.[1];
+export function describeAnswer(answer: Answer): string[] {
+  const { status, headers, body, bytes, ending } = answer;
+  const location = headerIn(answer, "location");
   const notable = headers.map(headerLine).filter((line) => !USUAL.some((usual) => usual.test(line)));
-  const readable = header("content-type")?.startsWith("text/html") ? withoutPlumbing(body) : body;
+  const readable = contentTypeOf(answer).startsWith("text/html") ? withoutPlumbing(body) : body;
   const isText = !/[\0\uFFFD]/.test(body) && (body !== "" || !bytes?.length);
   const content = !isText ? "(not text)" : shortened(readable.replace(/\r\n/g, "\n").trimEnd());
-  const head = header("location") === undefined ? `${status}` : `${status} to ${header("location")}`;
+  const head = location === undefined ? `${status}` : `${status} to ${location}`;
   const lines =
     notable.length === 0 && !content.includes("\n") ? [`${head} ${content}`.trimEnd()] : [head, ...notable, content];
   return [...lines, ending ?? ""].filter((line) => line !== "");

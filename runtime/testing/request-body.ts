@@ -9,8 +9,10 @@ import { readOptions } from "../values/options.ts";
 import { nestedText, textOf } from "../values/print.ts";
 import { utf8Length } from "../values/text.ts";
 import type { Value, ValueMap } from "../values/value.ts";
+import { TEXT } from "../web/answer.ts";
 import { FILE_FIELDS, type FileFields, formFieldsOf } from "../web/client/outgoing-body.ts";
 import type { FilePart, FormPart } from "../web/messages.ts";
+import { URLENCODED } from "../web/request/body.ts";
 
 export interface RequestBody {
   readonly type?: string;
@@ -44,7 +46,7 @@ export function requestBody({ form, files, json, body: text }: BodyOptions): Req
   }
   if (json !== undefined) return { type: "application/json", body: jsonText(json), shown: jsonText(json) };
   if (isBytes(text)) return { type: BINARY, body: text, shown: `(${text.length} bytes)` };
-  if (text !== undefined) return { type: "text/plain; charset=utf-8", body: text, shown: nestedText(text) };
+  if (text !== undefined) return { type: TEXT, body: text, shown: nestedText(text) };
 
   const fields = formFieldsOf(form).map(([name, value]) => ({ name, value: textOf(value) }));
   const uploads = formFieldsOf(files).map(filePart);
@@ -54,5 +56,5 @@ export function requestBody({ form, files, json, body: text }: BodyOptions): Req
   ].join(" ");
   if (files) return { type: "multipart/form-data; boundary=part", body: "", parts: [...fields, ...uploads], shown };
   const body = fields.map(({ name, value }) => `${encodeURIComponent(name)}=${encodeURIComponent(value)}`).join("&");
-  return { type: form && "application/x-www-form-urlencoded", body, shown };
+  return { type: form && URLENCODED, body, shown };
 }

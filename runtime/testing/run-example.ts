@@ -29,6 +29,8 @@ const describeFailure = ({ place, message }: Failure) =>
 /** What no page may pass off as the language's own behaviour. */
 const BREAKDOWN = /(^|: )(out of memory|a fault in Quillo itself)/;
 
+const preludeOf = ({ setup }: Example) => (setup === null ? undefined : { path: SETUP, text: setup });
+
 const mustFail = ({ mode, isEdited }: Example) => mode === "error" && !isEdited;
 
 /** One example on its stage. */
@@ -54,7 +56,7 @@ export class ExampleRun {
 
   /** Checks it, then runs its top level and its scenario. Gives its problem, if it has one. */
   async start(): Promise<string | null> {
-    const { mode, setup, scenario, isEdited } = this.example;
+    const { mode, scenario, isEdited } = this.example;
     const { host } = this.stage;
     const compiled = compile(
       { ...host, inspectSql: sqliteInspector(() => host.sqlite.open(null)) },
@@ -62,7 +64,7 @@ export class ExampleRun {
         ...this.options,
         main: MAIN_FILE,
         builtins: BUILTINS_WITH_TESTING,
-        prelude: setup === null ? undefined : { path: SETUP, text: setup },
+        prelude: preludeOf(this.example),
         extra: scenario === null ? undefined : { path: SCENARIO, text: scenario },
         check: mode !== "error",
       },
@@ -123,7 +125,7 @@ async function run(
 ): Promise<string | null> {
   const testFiles = Object.keys(example.files).filter(isTestFile);
   if (testFiles.length > 0 && example.scenario === null && (example.mode !== "check" || example.isEdited)) {
-    const prelude = example.setup === null ? undefined : { path: SETUP, text: example.setup };
+    const prelude = preludeOf(example);
     const { failed } = await runTests({ main: MAIN_FILE, prelude, files: testFiles, newEnvironment, write });
     if (mustFail(example)) return failed > 0 ? null : "a test of this example should fail, but none did";
     return failed > 0 ? "a test of this example failed" : null;

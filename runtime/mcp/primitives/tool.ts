@@ -1,3 +1,4 @@
+import type { McpEndpoint } from "../../context/definitions.ts";
 import { isList, itemsOf } from "../../values/list.ts";
 import { isMap, valuesOf } from "../../values/map.ts";
 import type { Type } from "../../values/types.ts";
@@ -17,6 +18,12 @@ function mayBeFiles(type: Type): boolean {
   return [type, ...items].some(isBytes);
 }
 
+/** The type that a tool's `outputSchema` promises; null if it has none. */
+function outputOf({ result, facts }: McpEndpoint): Type | null {
+  if (!result) return facts.inferredResult ?? null;
+  return mayBeFiles(result) ? null : result;
+}
+
 /** JSON writes these as null, which would break the promise of a schema. */
 function holdsNonFinite(value: Value): boolean {
   if (typeof value === "number") return !Number.isFinite(value);
@@ -34,12 +41,7 @@ export const hintsOf = ({ title, facts }: Primitive): ValueMap => ({
 });
 
 export class Tool extends Primitive {
-  /** The type that its `outputSchema` promises; null if it has none. */
-  private readonly output = this.endpoint.result
-    ? mayBeFiles(this.endpoint.result)
-      ? null
-      : this.endpoint.result
-    : (this.facts.inferredResult ?? null);
+  private readonly output = outputOf(this.endpoint);
   /** Whether its typed result is sent as `{ "result": ... }`. */
   readonly wrapsResult = this.output !== null && !isObjectType(this.output);
 

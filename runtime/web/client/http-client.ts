@@ -72,7 +72,7 @@ export function* exchange(ctx: Context, first: OutgoingRequest, redirects: numbe
     const timeoutMs = Math.max(1, deadline - host.monotonic());
     const answer = yield* wait(host.sendHttp({ ...request, url: href, timeoutMs }));
     if ("problem" in answer) return builtinError(`the request to ${origin} failed: ${answer.problem}`);
-    const location = answer.headers.find(([name]) => name === "location")?.[1];
+    const location = headerIn(answer, "location");
     if (redirects === 0 || location === undefined || !REDIRECTS.includes(answer.status)) return answer;
     if (hop === redirects) return builtinError(`the request to ${origin} failed: more than ${redirects} redirects`);
     place = host.parseUrl(location, href);
@@ -88,8 +88,11 @@ export function* exchange(ctx: Context, first: OutgoingRequest, redirects: numbe
 
 export const isOk = ({ status }: IncomingAnswer) => status >= 200 && status <= 299;
 
-export const contentTypeOf = ({ headers }: Pick<IncomingAnswer, "headers">): string =>
-  headers.find(([name]) => name === "content-type")?.[1] ?? "";
+export const headerIn = ({ headers }: Pick<IncomingAnswer, "headers">, wanted: string): string | undefined =>
+  headers.find(([name]) => name === wanted)?.[1];
+
+export const contentTypeOf = (message: Pick<IncomingAnswer, "headers">): string =>
+  headerIn(message, "content-type") ?? "";
 
 /** The `body`, `json` and `bytes` of an answer or a request. */
 export function readBody(host: Host, message: Pick<OutgoingRequest, "headers" | "body">): BodyFields {

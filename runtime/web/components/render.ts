@@ -6,7 +6,7 @@ import { controlText } from "../../values/attributes.ts";
 import { escapeHtml } from "../../values/escape.ts";
 import { keepDeclared } from "../../values/keep-declared.ts";
 import { isList, itemsOf } from "../../values/list.ts";
-import { entriesOf, isMap, mapFrom } from "../../values/map.ts";
+import { entriesOf, isMap, mapFrom, valuesOf } from "../../values/map.ts";
 import { childMarkup } from "../../values/markup.ts";
 import type { Type } from "../../values/types.ts";
 import {
@@ -99,13 +99,11 @@ export function withoutPrivateErrors(value: Value, mask: Mask): Value {
   return mask && holdsError(value) ? visible(value) : value;
 }
 
-const holdsError = (value: Value): boolean =>
-  typeof value === "object" &&
-  (isList(value)
-    ? itemsOf(value).some(holdsError)
-    : isMap(value)
-      ? entriesOf(value).some(([, entry]) => holdsError(entry))
-      : value instanceof ErrorValue);
+function holdsError(value: Value): boolean {
+  if (typeof value !== "object") return false;
+  if (isList(value)) return itemsOf(value).some(holdsError);
+  return isMap(value) ? valuesOf(value).some(holdsError) : value instanceof ErrorValue;
+}
 
 /** A server fn is server code, whoever calls it. */
 export const outsideRendering = (ctx: Context): Context =>

@@ -1,6 +1,7 @@
 import { lookup } from "mrmime";
 import type { Context } from "../../context/context.ts";
 import type { FileInfo } from "../../context/host-files.ts";
+import { BINARY } from "../../values/bytes.ts";
 import { percentEncoded } from "../../values/escape.ts";
 import { itemsOf } from "../../values/list.ts";
 import { type List, Response } from "../../values/value.ts";
@@ -30,7 +31,7 @@ function typeByExtension(path: string): string {
   const extension = extensionOf(path) ?? "";
   const type = MORE_TYPES.get(extension) ?? lookup(extension);
   // The library's table is a plain object, so `constructor` finds something.
-  if (typeof type !== "string") return "application/octet-stream";
+  if (typeof type !== "string") return BINARY;
   return type.startsWith("text/") ? `${type}; charset=utf-8` : type;
 }
 

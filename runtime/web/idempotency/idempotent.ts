@@ -147,17 +147,10 @@ class KeyedCall {
     }
     if (outcome instanceof ErrorValue || isRefusal(outcome)) return outcome;
 
-    const lines = [...(visitor.cookies ?? [])];
     const answer: Answer = {
       request: this.request,
-      senders: [
-        cookieDigest(ctx),
-        cookieDigest(
-          ctx,
-          lines.map(([, line]) => line),
-        ),
-      ],
-      cookies: lines.filter(([name, line]) => earlierCookies.get(name) !== line),
+      senders: [cookieDigest(ctx), cookieDigest(ctx, visitor.cookies?.values())],
+      cookies: [...(visitor.cookies ?? [])].filter(([name, line]) => earlierCookies.get(name) !== line),
       outcome: outcomeText(ctx, outcome),
     };
     const expires = ctx.program.host.now() + Math.ceil(1000 * this.keepSeconds);

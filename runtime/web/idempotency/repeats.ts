@@ -44,7 +44,7 @@ export function requestDigest(ctx: Context): string {
 const IS_ANALYTICS = /^_(?!_Host-|_Secure-)/;
 
 /** A digest of the cookies that the visitor will hold after these `set-cookie` lines. */
-export function cookieDigest(ctx: Context, lines: readonly string[] = []): string {
+export function cookieDigest(ctx: Context, lines: Iterable<string> = []): string {
   const pairsIn = (text: string) => entriesOf(parseCookies(text));
   const cookies = new Map(pairsIn(ownRequest(ctx)?.headers.cookie ?? ""));
   for (const line of lines) for (const [name, value] of pairsIn(line.split(";", 1)[0])) cookies.set(name, value);

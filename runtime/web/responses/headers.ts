@@ -29,16 +29,12 @@ export function removeHeader(headers: HeaderList, name: string): void {
   if (index >= 0) headers.splice(index - 1, 2);
 }
 
+const namesIn = (list: string) => list.toLowerCase().split(/\s*,\s*/);
+
 export function addVary(headers: HeaderList, name: string): void {
   const index = valueIndex(headers, "vary");
   if (index < 0) headers.push("vary", name);
-  else if (
-    !headers[index]
-      .toLowerCase()
-      .split(/\s*,\s*/)
-      .includes(name)
-  )
-    headers[index] += `, ${name}`;
+  else if (!namesIn(headers[index]).includes(name)) headers[index] += `, ${name}`;
 }
 
 /** What HTTP allows as a method, or as the name of a header or a cookie. */

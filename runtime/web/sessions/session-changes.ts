@@ -31,16 +31,14 @@ interface SessionOptions {
 export function configureSessions(ctx: Context, options: SessionOptions): null {
   const web = ctx.program.web.settings;
   const store = options.store ?? web.sessionStore;
-  const idle =
-    options.idle === undefined
-      ? undefined
-      : options.idle === false
-        ? null
-        : durationSeconds(options.idle, "option `idle`");
-  if (idle && store !== "db") fail('option `idle` needs `store: "db"`: a cookie does not record when it was last used');
+  if (options.idle !== undefined) {
+    const idle = options.idle === false ? null : durationSeconds(options.idle, "option `idle`");
+    if (idle && store !== "db")
+      fail('option `idle` needs `store: "db"`: a cookie does not record when it was last used');
+    web.idleSeconds = idle;
+  }
   web.sessionSeconds = options.max_age ?? web.sessionSeconds;
   web.sessionStore = store;
-  if (idle !== undefined) web.idleSeconds = idle;
   return null;
 }
 
