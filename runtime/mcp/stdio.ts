@@ -23,7 +23,7 @@ import {
   readMessage,
 } from "./json-rpc.ts";
 import { MCP_PATH } from "./paths.ts";
-import { OpenQuestions } from "./questions/mailbox.ts";
+import { OpenQuestions } from "./questions/open-questions.ts";
 import { NEWEST_HANDSHAKE } from "./revisions.ts";
 import { asRpcError, serve } from "./serve.ts";
 import { attachMcp } from "./services.ts";

@@ -93,7 +93,7 @@ function contentValue(content: Content): Value {
 }
 
 /** How the transcript and the scenario get the result of one kind of request. */
-interface Reading {
+interface Shown {
   readonly lines: readonly string[];
   readonly value: Value;
 }
@@ -161,7 +161,7 @@ class AiClient {
     rpcMethod: string,
     params: Fields,
     picks: Value[],
-    read: (round: RoundTrip) => Reading,
+    read: (round: RoundTrip) => Shown,
   ): Promise<Value> {
     const { transcript } = this.stage;
     const asked: string[] = [];

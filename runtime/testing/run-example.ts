@@ -89,7 +89,7 @@ export class ExampleRun {
     try {
       await stage.clock.finish(async () => {
         await stage.start(compiled);
-        if (example.scenario !== null) await stage.direct();
+        if (example.scenario !== null) await stage.runScenario();
       });
       this.isServing = stage.program.serves;
     } catch (thrown) {

@@ -36,7 +36,7 @@ async function attempt(stage: Stage, compiled: Compiled, file: string, index: nu
   try {
     const result = await stage.clock.finish(async () => {
       await stage.start(compiled);
-      const ctx = await stage.direct();
+      const ctx = await stage.runScenario();
       const { run } = stage.program.definitions.tests.filter(({ place }) => place.file === file)[index];
       return runToCompletion(ctx, run);
     });

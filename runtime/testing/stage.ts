@@ -49,7 +49,7 @@ export class Stage {
   visitorCount = 0;
   private compiled: Compiled | null = null;
   private running: { linked: Linked; app: App | null } | null = null;
-  private director: Context | null = null;
+  private scenarioContext: Context | null = null;
 
   constructor(
     private readonly environment: TestEnvironment,
@@ -114,17 +114,17 @@ export class Stage {
   }
 
   /** Runs the scenario, or a test file's top level. Gives the context that it ran in. */
-  async direct(): Promise<Context> {
-    this.director = this.program.newContext();
-    await this.current.linked.runExtra(this.director);
-    return this.director;
+  async runScenario(): Promise<Context> {
+    this.scenarioContext = this.program.newContext();
+    await this.current.linked.runExtra(this.scenarioContext);
+    return this.scenarioContext;
   }
 
   async restart(caller: Context): Promise<void> {
     await this.program.stop();
     await this.start(this.compiled as Compiled);
     // The scenario's `db` must be the new copy's.
-    for (const ctx of [caller, this.director ?? caller]) Object.assign(ctx, { program: this.program });
+    for (const ctx of [caller, this.scenarioContext ?? caller]) Object.assign(ctx, { program: this.program });
   }
 
   /** Stops the program for good. */

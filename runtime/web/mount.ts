@@ -9,7 +9,7 @@ export interface Mount {
    * Null leaves it to others. What it gives or throws is treated as a route's is.
    */
   handle(ctx: Context, request: WebRequest): Eventually<Response> | null;
-  /** It is asked before `tenant_from` has run, and calls `findTenant` if it needs that. */
+  /** Set if `handle` runs before `tenant_from` has. A mount that then needs the tenant calls `findTenant` itself. */
   readonly findsTenant?: true;
   /** May add to the markup of any answer whose body is html. */
   finishPage?(ctx: Context, request: WebRequest, markup: string): Eventually<string>;

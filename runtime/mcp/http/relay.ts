@@ -8,7 +8,7 @@ import type { Value } from "../../values/value.ts";
 import type { Caller } from "../caller.ts";
 import type { Exchange, ExpectedAnswer } from "../exchange.ts";
 import { idText, jsonOf, type RequestId, type RpcResponse } from "../json-rpc.ts";
-import { OpenQuestions } from "../questions/mailbox.ts";
+import { OpenQuestions } from "../questions/open-questions.ts";
 import { purposeFor, seal, unseal } from "../sealing.ts";
 
 const FIRST_POLL_MS = 25;

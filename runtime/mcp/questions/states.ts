@@ -13,13 +13,13 @@ import type { Answered, Awaited } from "./forms.ts";
 export const QUESTION_LIFETIME_MS = 10 * 60_000;
 
 /** How far a call has come. The client carries it between rounds, and can read it. */
-export interface Progress {
+export interface Conversation {
   readonly answers: readonly Answered[];
   readonly awaited: Awaited;
   readonly rounds: number;
 }
 
-export interface State extends Progress {
+export interface State extends Conversation {
   readonly nonce: string;
   readonly expires: number;
 }
@@ -55,10 +55,10 @@ export class States {
     private readonly shared: SharedState,
   ) {}
 
-  issue(ctx: Context, binding: Binding, progress: Progress): string {
+  issue(ctx: Context, binding: Binding, conversation: Conversation): string {
     const { host } = this.program;
     const state: State = {
-      ...progress,
+      ...conversation,
       nonce: host.secureToken(16, "base64url"),
       expires: host.now() + QUESTION_LIFETIME_MS,
     };

@@ -20,7 +20,10 @@ export const mention = (id: string): string => `<!--q+${id}-->`;
 export const inertJson = (json: string): string =>
   json.replace(/[<>]/g, (mark) => (mark === "<" ? "\\u003c" : "\\u003e"));
 
-/** `saved` is the states, and for an outermost component its props too, then the mark of its children if they have one. */
+/**
+ * Puts a component's markup between its two comments. `saved` is up to three JSON values with commas between: its
+ * states, its props if it is outermost, and the id that `markChildren` gave its children.
+ */
 export const wrapComponent = (id: string, saved: string, markup: string): string =>
   `<!--q["${id}",${inertJson(saved)}]-->${markup}<!--/q-->`;
 

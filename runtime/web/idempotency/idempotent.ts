@@ -21,7 +21,7 @@ import { ErrorValue, type Eventually, type Fn, type Int, Response, type Value } 
 import { visitorOf } from "../sessions/current-visitor.ts";
 import { currentSession } from "../sessions/sessions.ts";
 import { type Answer, AnswerSlot, outcomeFrom, outcomeText } from "./answers.ts";
-import { cookieDigest, keyOf, ownerOf, ownRequest, plainForm, requestDigest } from "./repeats.ts";
+import { cookieDigest, keyOf, keyOwner, ownRequest, plainForm, requestDigest } from "./repeats.ts";
 import { alreadySentPage, stillRunningPage } from "./resend-page.ts";
 
 const DAY_SECONDS = 86_400;
@@ -98,7 +98,7 @@ class KeyedCall {
     const { host } = ctx.program;
     admitWrite(ctx, driver);
     const session = yield* wait(currentSession(ctx));
-    const slot = this.slotOf(ownerOf(ctx, session));
+    const slot = this.slotOf(keyOwner(ctx, session));
     const [shared, name] = [ctx.program.db.shared, `answer:${slot.id}`];
     const form = plainForm(ctx);
     const deadline = host.monotonic() + (form ? BROWSER_PATIENCE_MS : 0);
@@ -161,7 +161,7 @@ class KeyedCall {
     // those too.
     const after = yield* wait(currentSession(ctx));
     for (const session of after?.id === before?.id ? [] : [after, null]) {
-      const other = this.slotOf(ownerOf(ctx, session));
+      const other = this.slotOf(keyOwner(ctx, session));
       if (other.id !== slot.id) yield* other.write(ctx, answer, expires);
     }
     if (outcome instanceof Reply) throw outcome;

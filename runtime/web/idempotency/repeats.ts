@@ -23,7 +23,7 @@ export function keyOf(request: WebRequest): string | null {
 }
 
 /** Whose key it is: the user's, else the session's, else that of whoever sends the same `Authorization`. */
-export const ownerOf = (ctx: Context, session: Session | null): string =>
+export const keyOwner = (ctx: Context, session: Session | null): string =>
   session === null ? `visitor ${requestOf(ctx)?.headers.authorization ?? ""}` : personOf(session);
 
 /** A form counts by its fields, since a browser picks a new boundary each time that it sends one with a file. */

@@ -32,11 +32,11 @@ export class DbStore implements SessionStore {
   readonly defaultSeconds = 12 * 3600;
   private readonly rows: TableAccess;
   /** The same table, for a write that a power cut may lose. */
-  private readonly rowsInPassing: TableAccess;
+  private readonly laxRows: TableAccess;
 
   constructor(private readonly program: Program) {
     this.rows = program.db.ownTables.open(SESSIONS);
-    this.rowsInPassing = program.db.ownTables.open({ ...SESSIONS, durable: false });
+    this.laxRows = program.db.ownTables.open({ ...SESSIONS, durable: false });
   }
 
   read(ctx: Context, id: string): Eventually<Session | null> {
@@ -57,7 +57,7 @@ export class DbStore implements SessionStore {
       const now = this.program.host.now();
       if (now - row.seen < Math.min(SEEN_STEP_MS, this.idleMs() / 10)) return session;
       const touch = "update _quillo_sessions set seen = ?, ip = ?, agent = ? where hash = ?";
-      return andThen(this.rowsInPassing.exec(ctx, touch, now, ...device(ctx), hash), () => session);
+      return andThen(this.laxRows.exec(ctx, touch, now, ...device(ctx), hash), () => session);
     });
   }
 
