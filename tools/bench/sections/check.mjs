@@ -1,11 +1,11 @@
 // `quillo check` on a program of records, functions, views and routes, at two sizes.
 
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { interleave } from "../support/interleave.mjs";
 import { QUILLO } from "../support/load.mjs";
+import { temporaryFolder } from "../support/temporary-folder.mjs";
 
 /** Twenty lines, which call into the part before them so that whole-program passes have chains to follow. */
 const part = (n) => `type Item${n} = { name: str, price: dec, tags: list<str> = [] }
@@ -31,7 +31,7 @@ route POST /items${n} { json: Item${n} } = match total_${n}([json]) {
 `;
 
 export default async function check() {
-  const folder = mkdtempSync(join(tmpdir(), "quillo-bench-"));
+  const folder = temporaryFolder();
   const timer = (lines) => {
     const path = join(folder, `lines-${lines}.qwe`);
     writeFileSync(path, Array.from({ length: lines / 20 }, (_, n) => part(n)).join(""));
@@ -44,7 +44,6 @@ export default async function check() {
   };
   const sizes = [1000, 10_000, 100_000];
   const ms = await interleave(Object.fromEntries(sizes.map((lines) => [lines, timer(lines)])), 3);
-  rmSync(folder, { recursive: true });
   // Start-up is much of the smallest run, so the second step is the harder test.
   return sizes.slice(1).map((lines) => ({
     work: `\`quillo check\` on ${lines.toLocaleString("en")} lines`,

@@ -1,17 +1,17 @@
 // The operations of js-framework-benchmark, in Chromium: a component beside hand-written DOM code and Svelte 5.
 
 import { execFileSync } from "node:child_process";
-import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { build } from "esbuild";
 import { compile } from "svelte/compiler";
-import { bundled } from "../support/bundled.mjs";
+import { testSupport } from "../support/bundled.mjs";
 import { geometricMean, interleave } from "../support/interleave.mjs";
 import { QUILLO, startQuillo, startServer } from "../support/load.mjs";
+import { temporaryFolder } from "../support/temporary-folder.mjs";
 
 const FOLDER = fileURLToPath(new URL("../rows/", import.meta.url));
 const WARM_UPS = 5;
@@ -105,7 +105,7 @@ async function pageSize(work, url, path, targetKb, headers) {
 
 /** The first page of the app that `quillo new` makes, for someone who has just signed up. */
 async function starterSize() {
-  const parent = await mkdtemp(join(tmpdir(), "quillo-bench-"));
+  const parent = temporaryFolder();
   execFileSync(process.execPath, [QUILLO, "new", "app"], { cwd: parent });
   const { url, stop } = await startServer([QUILLO, "run", "--port=0", "--log=off"], { cwd: join(parent, "app") });
   try {
@@ -118,12 +118,11 @@ async function starterSize() {
     return await pageSize("the starter's task list", url, "/", 25, { cookie });
   } finally {
     await stop();
-    await rm(parent, { recursive: true });
   }
 }
 
 export default async function components() {
-  const { launchOptions } = await import(await bundled(new URL("../../../tests/support/chromium.ts", import.meta.url)));
+  const { launchOptions } = await testSupport("chromium");
   const server = await startQuillo(await readFile(`${FOLDER}main.qwe`, "utf8"));
   const browser = await chromium.launch(launchOptions());
   try {

@@ -1,13 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
 import { SCHEMA } from "../programs/defaults/sql.mjs";
 import Sqlite from "../support/better-sqlite.mjs";
-import { bundled } from "../support/bundled.mjs";
+import { testSupport } from "../support/bundled.mjs";
 import { interleave } from "../support/interleave.mjs";
 import { QUILLO } from "../support/load.mjs";
+import { temporaryFolder } from "../support/temporary-folder.mjs";
 
 /** Each gives a sum of the rows' `stock`, so that the two sides' answers can be compared. */
 const READS = [
@@ -83,7 +83,7 @@ async function onSqlite(folder) {
 }
 
 async function onPostgres(folder) {
-  const { startPostgres } = await import(await bundled(new URL("../../../tests/support/postgres.ts", import.meta.url)));
+  const { startPostgres } = await testSupport("postgres");
   const server = await startPostgres();
   try {
     const target = await server.newDatabase();
@@ -98,10 +98,6 @@ async function onPostgres(folder) {
 }
 
 export default async function () {
-  const folder = mkdtempSync(join(tmpdir(), "quillo-bench-"));
-  try {
-    return [...(await onSqlite(folder)), ...(await onPostgres(folder))];
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const folder = temporaryFolder();
+  return [...(await onSqlite(folder)), ...(await onPostgres(folder))];
 }

@@ -1,16 +1,15 @@
 // Servers as people run them: every default on, the log included, and writes that are on the disk when answered.
 
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { partOf, SCHEMA, SQL } from "../programs/defaults/sql.mjs";
 import Sqlite from "../support/better-sqlite.mjs";
-import { bundled } from "../support/bundled.mjs";
+import { testSupport } from "../support/bundled.mjs";
 import { median } from "../support/interleave.mjs";
 import { compareUnderLoad, describeLoad, openConnection, prepare, startQuillo, startServer } from "../support/load.mjs";
+import { temporaryFolder } from "../support/temporary-folder.mjs";
 
 const FASTIFY = fileURLToPath(new URL("../programs/defaults/fastify.mjs", import.meta.url));
 
@@ -108,20 +107,16 @@ async function race(engine, newDatabase) {
 }
 
 async function onSqlite() {
-  const folder = mkdtempSync(join(tmpdir(), "quillo-bench-"));
-  let made = 0;
   const newDatabase = () => {
-    const path = join(folder, `${made++}.db`);
+    const path = join(temporaryFolder(), "parts.db");
     new Sqlite(path).exec(`pragma journal_mode = wal; ${SCHEMA}`).close();
     return path;
   };
-  return race("SQLite", newDatabase).finally(() => rmSync(folder, { recursive: true }));
+  return race("SQLite", newDatabase);
 }
 
 async function onPostgres() {
-  const { startPostgres, postgresRows } = await import(
-    await bundled(new URL("../../../tests/support/postgres.ts", import.meta.url))
-  );
+  const { startPostgres, postgresRows } = await testSupport("postgres");
   const postgres = await startPostgres();
   const newDatabase = async () => {
     const url = await postgres.newDatabase();
@@ -130,8 +125,6 @@ async function onPostgres() {
   };
   return race("PostgreSQL with `fsync` off", newDatabase).finally(() => postgres.close());
 }
-
-export const RACES = { sqlite: onSqlite, postgres: onPostgres };
 
 export default async function measure() {
   return [...(await onSqlite()), ...(await onPostgres())];

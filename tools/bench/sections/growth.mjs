@@ -1,9 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HELPERS, INPUTS, WORK } from "../programs/growth.mjs";
 import { QUILLO } from "../support/load.mjs";
+import { temporaryFolder } from "../support/temporary-folder.mjs";
 
 const SIZES = [100_000, 1_000_000];
 const MEASURE = "time for 1,000,000 items, against 100,000";
@@ -68,10 +68,6 @@ function plainMapRow() {
 }
 
 export default async function () {
-  const folder = mkdtempSync(join(tmpdir(), "quillo-bench-"));
-  try {
-    return [...Object.entries(WORK).map(([name, work]) => growthRow(folder, name, work)), plainMapRow()];
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  const folder = temporaryFolder();
+  return [...Object.entries(WORK).map(([name, work]) => growthRow(folder, name, work)), plainMapRow()];
 }

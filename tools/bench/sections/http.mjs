@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { byMessage, ROUTE_NUMBERS, ROWS } from "../programs/http/data.mjs";
 import { quilloSource } from "../programs/http/quillo.mjs";
 import Database from "../support/better-sqlite.mjs";
-import { bundled } from "../support/bundled.mjs";
+import { bundled, testSupport } from "../support/bundled.mjs";
 import { compareUnderLoad, loadRow, prepare, startQuillo, startServer } from "../support/load.mjs";
+import { temporaryFolder } from "../support/temporary-folder.mjs";
 
 const programFile = (name) => new URL(`../programs/http/${name}`, import.meta.url);
 
@@ -73,16 +72,13 @@ function signedInPage(engine, database) {
 }
 
 async function onSqlite() {
-  const folder = mkdtempSync(join(tmpdir(), "quillo-bench-"));
-  const path = join(folder, "notes.db");
+  const path = join(temporaryFolder(), "notes.db");
   new Database(path).exec(`pragma journal_mode = wal; ${NOTES_SQL}`).close();
-  return signedInPage("SQLite", path).finally(() => rmSync(folder, { recursive: true }));
+  return signedInPage("SQLite", path);
 }
 
 async function onPostgres() {
-  const { startPostgres, postgresRows } = await import(
-    await bundled(new URL("../../../tests/support/postgres.ts", import.meta.url))
-  );
+  const { startPostgres, postgresRows } = await testSupport("postgres");
   const postgres = await startPostgres();
   try {
     const url = await postgres.newDatabase();
@@ -96,7 +92,7 @@ async function onPostgres() {
 const THINGS = ROUTE_NUMBERS.map((kind) => [`/api/things${kind}/${kind * 7}`, JSON.stringify({ kind, id: kind * 7 })]);
 const NEAR_THE_FLOOR = { Hono: 0.85, "node:http": 0.8 };
 
-export const RACES = {
+const RACES = {
   json: () => race("small JSON", [["/json", '{"message":"Hello, World!","n":1}']], NEAR_THE_FLOOR, { count: 40_000 }),
   routes: () =>
     race("small JSON among 500 routes", THINGS, NEAR_THE_FLOOR, { env: { MANY_ROUTES: "1" }, count: 40_000 }),

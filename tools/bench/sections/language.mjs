@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PROGRAMS } from "../programs/language.mjs";
 import { geometricMean, interleave } from "../support/interleave.mjs";
 import { QUILLO } from "../support/load.mjs";
+import { temporaryFolder } from "../support/temporary-folder.mjs";
 
 const RUNS = 5;
 
@@ -58,7 +58,7 @@ async function startRow(folder) {
 }
 
 export default async function () {
-  const folder = mkdtempSync(join(tmpdir(), "quillo-bench-"));
+  const folder = temporaryFolder();
   const rows = [];
   for (const [work, program] of Object.entries(PROGRAMS)) rows.push(await programRow(folder, work, program));
   const ratio = geometricMean(rows.map((row) => row.ratio));
@@ -69,6 +69,5 @@ export default async function () {
     target: { atMost: 1.5 },
   });
   rows.push(await startRow(folder));
-  rmSync(folder, { recursive: true });
   return rows;
 }

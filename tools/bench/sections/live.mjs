@@ -29,7 +29,7 @@ async function withPages(argumentOf) {
   const wake = async () => {
     const answers = Promise.all(sockets.map((socket) => once(socket, "message")));
     const began = performance.now();
-    await fetch(`http://127.0.0.1:${server.port}/sale`, { method: "POST" });
+    await fetch(`${server.url}/sale`, { method: "POST" });
     for (const [data] of await answers) if (!JSON.parse(data).ok) throw new Error(`a page was sent ${data}`);
     return performance.now() - began;
   };

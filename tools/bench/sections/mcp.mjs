@@ -3,12 +3,11 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { interleave, median } from "../support/interleave.mjs";
 import { compareUnderLoad, loadRow, prepare, QUILLO, startQuillo, startServer } from "../support/load.mjs";
+import { temporaryFolder } from "../support/temporary-folder.mjs";
 
 const SDK = "the official SDK";
 const MODERN = "2026-07-28";
@@ -57,11 +56,7 @@ const buying = (token) => async (ask, index) => {
   assert(result.structuredContent.result > 0);
 };
 
-async function startPeer(name, token) {
-  const cwd = mkdtempSync(join(tmpdir(), "quillo-bench-"));
-  const server = await startServer([program(name)], { cwd, env: { TOKEN: token } });
-  return { ...server, stop: () => server.stop().then(() => rmSync(cwd, { recursive: true })) };
-}
+const startPeer = (name, token) => startServer([program(name)], { cwd: temporaryFolder(), env: { TOKEN: token } });
 
 async function overHttp() {
   const quillo = await startQuillo(readFileSync(program("shop.qwe")), {

@@ -1,5 +1,5 @@
 import { Logger, run } from "graphile-worker";
-import { bundled } from "../support/bundled.mjs";
+import { testSupport } from "../support/bundled.mjs";
 import { interleave } from "../support/interleave.mjs";
 import { startQuillo } from "../support/load.mjs";
 
@@ -56,13 +56,11 @@ async function startGraphile(connectionString) {
 }
 
 export default async function measure() {
-  const support = new URL("../../../tests/support/postgres.ts", import.meta.url);
-  const { startPostgres, postgresRows } = await import(await bundled(support));
+  const { startPostgres, postgresRows } = await testSupport("postgres");
   const postgres = await startPostgres();
   const quillo = await startQuillo(program(await postgres.newDatabase()));
   const graphile = await startGraphile(await postgres.newDatabase());
-  const ask = async (path) =>
-    (await fetch(`http://127.0.0.1:${quillo.port}${path}/${JOBS}`, { method: "POST" })).json();
+  const ask = async (path) => (await fetch(`${quillo.url}${path}/${JOBS}`, { method: "POST" })).json();
   const row = async (work, path, peer) => {
     const ms = await interleave({ ours: () => ask(path), peer }, 3);
     const rate = (time) => `${Math.round((1000 * JOBS) / time)}/s`;

@@ -1,13 +1,13 @@
 // Checking the whole site, against starting `quillo run` for each of its examples.
 
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CONTENT, pagesIn, readPage } from "../../refcheck/page.mjs";
 import { interleave } from "../support/interleave.mjs";
 import { QUILLO } from "../support/load.mjs";
+import { temporaryFolder } from "../support/temporary-folder.mjs";
 
 const REFCHECK = fileURLToPath(new URL("../../refcheck.mjs", import.meta.url));
 const SAMPLE = 25;
@@ -35,13 +35,9 @@ function sampleOf(examples) {
 }
 
 function secondsInOwnProcess(source) {
-  const folder = mkdtempSync(join(tmpdir(), "quillo-bench-"));
+  const folder = temporaryFolder();
   writeFileSync(join(folder, "main.qwe"), source);
-  try {
-    return secondsFor(QUILLO, "run", folder);
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  return secondsFor(QUILLO, "run", folder);
 }
 
 export default async function measure() {

@@ -9,3 +9,7 @@ export async function bundled(url, options = {}) {
   await build({ ...common, ...options, entryPoints: [fileURLToPath(url)], outfile });
   return outfile;
 }
+
+/** Imports one of the tests' helpers, such as "postgres". */
+export const testSupport = async (name) =>
+  import(await bundled(new URL(`../../../tests/support/${name}.ts`, import.meta.url)));

@@ -2,12 +2,12 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { connect } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { median } from "./interleave.mjs";
+import { temporaryFolder } from "./temporary-folder.mjs";
 
 export const QUILLO = fileURLToPath(new URL("../../../dist/quillo.cjs", import.meta.url));
 const PROBE = new URL("usage-probe.mjs", import.meta.url).href;
@@ -51,11 +51,10 @@ export async function startServer(args, { env, cwd } = {}) {
 }
 
 /** Serves a program with its default protections on and, unless it `logs`, the log off. */
-export async function startQuillo(source, { flags = [], env, logs = false } = {}) {
-  const cwd = mkdtempSync(join(tmpdir(), "quillo-bench-"));
+export function startQuillo(source, { flags = [], env, logs = false } = {}) {
+  const cwd = temporaryFolder();
   writeFileSync(join(cwd, "main.qwe"), source);
-  const server = await startServer([QUILLO, "run", "--port=0", ...(logs ? [] : ["--log=off"]), ...flags], { cwd, env });
-  return { ...server, stop: () => server.stop().then(() => rmSync(cwd, { recursive: true })) };
+  return startServer([QUILLO, "run", "--port=0", ...(logs ? [] : ["--log=off"]), ...flags], { cwd, env });
 }
 
 /** A request's bytes, to send any number of times. */
