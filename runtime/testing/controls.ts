@@ -5,7 +5,7 @@ import { systemSql } from "../db/system-sql.ts";
 import { fail } from "../values/failure.ts";
 import { entryOf } from "../values/map.ts";
 import { durationSeconds } from "../values/options.ts";
-import { nestedText, textOf } from "../values/print.ts";
+import { textOf } from "../values/print.ts";
 import type { Fn, Value, ValueMap } from "../values/value.ts";
 import { stageOf } from "./stage.ts";
 import { shortened } from "./transcript.ts";
@@ -46,8 +46,7 @@ export async function restart(ctx: Context): Promise<null> {
   return null;
 }
 
-export async function database(ctx: Context, state: string): Promise<null> {
-  if (state !== "down" && state !== "up") fail(`it takes "down" or "up", not ${nestedText(state)}`);
+export async function database(ctx: Context, state: "down" | "up"): Promise<null> {
   const stage = stageOf(ctx);
   await stage.transcript.exchange(
     state === "down" ? "(the database goes down)" : "(the database is back)",
