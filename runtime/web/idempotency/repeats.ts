@@ -23,7 +23,7 @@ export function keyOf(request: WebRequest): string | null {
 }
 
 /** Whose key it is: the user's, else the session's, else that of whoever sends the same `Authorization`. */
-export const ownerOf = (ctx: Context, session: Session | null): string =>
+export const keyOwner = (ctx: Context, session: Session | null): string =>
   session === null ? `visitor ${requestOf(ctx)?.headers.authorization ?? ""}` : personOf(session);
 
 /** A form counts by its fields, since a browser picks a new boundary each time that it sends one with a file. */
@@ -44,7 +44,7 @@ export function requestDigest(ctx: Context): string {
 const IS_ANALYTICS = /^_(?!_Host-|_Secure-)/;
 
 /** A digest of the cookies that the visitor will hold after these `set-cookie` lines. */
-export function cookieDigest(ctx: Context, lines: readonly string[] = []): string {
+export function cookieDigest(ctx: Context, lines: Iterable<string> = []): string {
   const pairsIn = (text: string) => entriesOf(parseCookies(text));
   const cookies = new Map(pairsIn(ownRequest(ctx)?.headers.cookie ?? ""));
   for (const line of lines) for (const [name, value] of pairsIn(line.split(";", 1)[0])) cookies.set(name, value);

@@ -12,7 +12,7 @@ import type { HttpRequest } from "../messages.ts";
 import type { HeaderPolicy } from "../protection/header-policy.ts";
 import { RequestBody } from "./body.ts";
 import { parseCookies } from "./cookie-text.ts";
-import type { Match } from "./router.ts";
+import { type Match, paramsOf } from "./router.ts";
 import { type Pair, parsePairs, pathSegments } from "./url-text.ts";
 
 const USABLE_ID = /^[\x20-\x7e]{1,200}$/;
@@ -112,6 +112,11 @@ export class WebRequest implements CurrentRequest {
     this.usedVisitor = true;
     this.knownCookies ??= parseCookies(this.headers.cookie ?? "");
     return this.knownCookies;
+  }
+
+  /** Whether it is a GET or a HEAD. */
+  get onlyReads(): boolean {
+    return this.method === "GET" || this.method === "HEAD";
   }
 
   /** Whether it was sent to this machine by name, and through no proxy. */
@@ -218,7 +223,7 @@ export class WebRequest implements CurrentRequest {
   }
 
   uploaded(upload: ValueMap): string | Uint8Array | null {
-    return this.body.partOf(upload)?.content ?? null;
+    return this.body.contentOf(upload);
   }
 
   private bodyText(): Value {
@@ -232,8 +237,7 @@ export class WebRequest implements CurrentRequest {
   }
 
   private params(): ValueMap {
-    const { match } = this;
-    return match ? mapFrom(match.names.map((name, index) => [name, match.values[index]])) : {};
+    return this.match ? paramsOf(this.match) : {};
   }
 
   private headerMap(): ValueMap {

@@ -1,8 +1,9 @@
 import type { PathSegment, Route } from "../../context/definitions.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import { type ScalarKind, textToScalar } from "../../values/conversions.ts";
-import type { Value } from "../../values/value.ts";
-import { pathSegments } from "./url-text.ts";
+import { mapFrom } from "../../values/map.ts";
+import type { Value, ValueMap } from "../../values/value.ts";
+import { pathSegments, withoutDots } from "./url-text.ts";
 
 /** A route whose path fits, with its variables. */
 export interface Match {
@@ -11,6 +12,10 @@ export interface Match {
   readonly names: readonly string[];
   readonly values: readonly Value[];
 }
+
+/** The variables by name, as `request.params` has them. */
+export const paramsOf = ({ names, values }: Pick<Match, "names" | "values">): ValueMap =>
+  mapFrom(names.map((name, index) => [name, values[index]]));
 
 // With hundreds of routes, most of a search's time goes on CPU cache misses. So it touches few objects: a branch has no
 // empty collections, and routes with the same variables share one Layout.
@@ -99,11 +104,8 @@ export class Router {
    * value. These are the earlier routes, such as a guarded `/docs/private/*rest`, that only the plain spelling fits.
    */
   private sidestepped(segments: readonly string[], found: readonly Match[]): Match[] {
-    const plain: string[] = [];
-    for (const part of segments.flatMap((segment) => segment.split(/[/\\]/))) {
-      if (part === "..") plain.pop();
-      else if (part !== "" && part !== ".") plain.push(part);
-    }
+    const parts = segments.flatMap((segment) => segment.split(/[/\\]/)).filter(Boolean);
+    const plain = withoutDots(parts).filter((part) => part !== "..");
     const matches: Match[] = [];
     collect(this.root, plain, 0, matches);
     const last = Math.max(...found.filter(takesRest).map(({ order }) => order));
