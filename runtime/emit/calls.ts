@@ -8,7 +8,7 @@ import { withRefusalAsError } from "./error-uses.ts";
 import { emitExpression, emitValue } from "./expressions.ts";
 import { refuseFalseMatch } from "./false-matches.ts";
 import { directName, missingArgument, surplusArguments } from "./functions.ts";
-import { hiddenFieldsOf } from "./hidden-fields.ts";
+import { cutIfLeaving } from "./hidden-fields.ts";
 import { emitFirstArgument, emitSpecialForm } from "./intrinsics.ts";
 import { boxed, literal, type Operand, operand, valueOperand } from "./operand.ts";
 import { emitBuild } from "./type-data.ts";
@@ -20,7 +20,7 @@ export function emitCall(body: Body, node: CallShape["node"]): Operand {
   const call = body.unit.analysis.callOf(node);
   const result = withRefusalAsError(body, call, emitCallShape(body, call));
   refuseEqualToUnset(body, call, result);
-  return hiddenFieldsOf(body.unit).cutIfLeaving(body, node, result);
+  return cutIfLeaving(body, node, result);
 }
 
 function emitCallShape(body: Body, call: CallShape): Operand {

@@ -9,7 +9,7 @@ import { emitChoice, emitFor, emitLogical, emitReturn, emitTry, emitWhile } from
 import { emitErrorUse } from "./error-uses.ts";
 import { refuseFalseComparison } from "./false-matches.ts";
 import { emitLambda } from "./functions.ts";
-import { hiddenFieldsOf } from "./hidden-fields.ts";
+import { cutIfLeaving } from "./hidden-fields.ts";
 import { emitLiteral } from "./literals.ts";
 import { emitElement } from "./markup.ts";
 import { emitFieldOfName, emitName } from "./names.ts";
@@ -105,7 +105,7 @@ function emitUnguarded(body: Body, node: Expr): Operand {
     case "return":
       return emitReturn(body, node.value);
     case "reply": {
-      const sent = node.value && hiddenFieldsOf(body.unit).cutIfLeaving(body, node, emitExpression(body, node.value));
+      const sent = node.value && cutIfLeaving(body, node, emitExpression(body, node.value));
       const value = sent ? [boxed(body, sent)] : [];
       body.line(`${body.at(node.at, body.call("reply", "c", `${node.status}`, ...value))};`);
       return NEVER;

@@ -6,7 +6,7 @@ import { emitTypeCall } from "./calls.ts";
 import { enterFunction, leaveFunction } from "./components/server.ts";
 import { emitReturn, leave } from "./control.ts";
 import { emitBoxed } from "./expressions.ts";
-import { hiddenFieldsOf } from "./hidden-fields.ts";
+import { cutResult } from "./hidden-fields.ts";
 import { literal, type Operand, operand } from "./operand.ts";
 import { checkType } from "./type-tests.ts";
 import type { Unit } from "./unit.ts";
@@ -100,7 +100,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
   };
   writeFrame(body, fn.at, name, write, () => {
     checkResult(body, fn);
-    hiddenFieldsOf(unit).cutResult(body, fn);
+    cutResult(body, fn);
     leaveFunction(body, fn);
   });
   // Restore `c.depth`, which a builtin such as `map` relies on when it calls this function again.

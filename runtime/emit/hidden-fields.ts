@@ -1,6 +1,7 @@
 // Drops the fields that must not leave the server: see analysis/program/outgoing.ts and analysis/components/prop-reads.ts.
 
 import { PropReads, type Reads } from "../analysis/components/prop-reads.ts";
+import { oncePerProgram } from "../analysis/program/analysis.ts";
 import { callsThatLeave, namesFields } from "../analysis/program/outgoing.ts";
 import type { FunctionNode, Node, Param, Type } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -8,38 +9,32 @@ import { literal, type Operand } from "./operand.ts";
 import { typeData } from "./type-data.ts";
 import type { Unit } from "./unit.ts";
 
-class HiddenFields {
-  private leaving: Map<Node, Type> | null = null;
-  private propReads: PropReads | null = null;
+const propReadsOf = oncePerProgram((analysis) => new PropReads(analysis));
 
-  constructor(private readonly unit: Unit) {}
+/** Drops the undeclared fields from `r`, the result of a server fn or a tool. */
+export function cutResult(body: Body, { server, mcp, result }: FunctionNode): void {
+  const { unit } = body;
+  if (result && (server || mcp) && namesFields(unit.analysis, result)) body.line(`r=${cut(unit, result, "r")};`);
+}
 
-  /** Drops the undeclared fields from `r`, the result of a server fn or a tool. */
-  cutResult(body: Body, { server, mcp, result }: FunctionNode): void {
-    if (result && (server || mcp) && namesFields(this.unit.analysis, result)) body.line(`r=${this.cut(result, "r")};`);
-  }
+/** Drops the undeclared fields from the value of a call or a `reply`, if that value is sent out. */
+export function cutIfLeaving(body: Body, node: Node, result: Operand): Operand {
+  const { unit } = body;
+  const type = unit.analysis.side === "server" && callsThatLeave(unit.analysis).get(node);
+  return type ? body.hold(cut(unit, type, result.js), result.kinds) : result;
+}
 
-  cutIfLeaving(body: Body, call: Node, result: Operand): Operand {
-    const { analysis } = this.unit;
-    if (analysis.side === "browser") return result;
-    this.leaving ??= callsThatLeave(analysis);
-    const type = this.leaving.get(call);
-    return type ? body.hold(this.cut(type, result.js), result.kinds) : result;
-  }
+/** JavaScript for the type that lists which fields of a prop are sent to the page, or "null" if all are. */
+export function propType(unit: Unit, parameter: Param): string {
+  if (namesFields(unit.analysis, parameter.type)) return unit.constant(typeData(unit, parameter.type));
+  const reads = propReadsOf(unit.analysis).ofParameter(parameter);
+  return reads === "whole" ? "null" : unit.constant(readsAsType(reads));
+}
 
-  /** JavaScript for the type that lists which fields of a prop are sent to the page, or "null" if all are. */
-  propType(parameter: Param): string {
-    const { unit } = this;
-    if (namesFields(unit.analysis, parameter.type)) return unit.constant(typeData(unit, parameter.type));
-    this.propReads ??= new PropReads(unit.analysis);
-    const reads = this.propReads.ofParameter(parameter);
-    return reads === "whole" ? "null" : unit.constant(readsAsType(reads));
-  }
-
-  private cut(type: Type, js: string): string {
-    const { unit } = this;
-    return `${unit.helper("keepDeclared")}(${unit.once(`cut ${type.at.file}:${type.at.start}`, () => typeData(unit, type))},${js})`;
-  }
+function cut(unit: Unit, type: Type, js: string): string {
+  const keepDeclared = unit.helper("keepDeclared");
+  const data = unit.once(`cut ${type.at.file}:${type.at.start}`, () => typeData(unit, type));
+  return `${keepDeclared}(${data},${js})`;
 }
 
 /** A map whose items are read, as by `for`, may have any key read, and so is not cut. */
@@ -48,12 +43,4 @@ function readsAsType(reads: Reads): string {
   if (reads.items) return `{kind:"list",item:${readsAsType(reads.items)}}`;
   const fields = [...reads.fields].map(([name, inner]) => `{name:${literal(name)},type:${readsAsType(inner)}}`);
   return `{kind:"shape",fields:[${fields}]}`;
-}
-
-const BY_UNIT = new WeakMap<Unit, HiddenFields>();
-
-export function hiddenFieldsOf(unit: Unit): HiddenFields {
-  const fields = BY_UNIT.get(unit) ?? new HiddenFields(unit);
-  BY_UNIT.set(unit, fields);
-  return fields;
 }

@@ -114,7 +114,7 @@ export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Em
     ([role, file]) => `${role}:${file && unit.fileFunction(file)}`,
   );
   const code = files.map((file) => emitFile(unit, file));
-  const statements = files.flatMap((file) => file.body);
+  const { statements } = unit.names;
   const functions = statements.filter(isNamedFunction);
   const tests = statements.filter((statement) => statement.kind === "test");
   const definitions = [

@@ -107,8 +107,7 @@ function partFor(body: Body, part: string, pattern: Pattern | null): string {
 function reportingEntry(body: Body, entry: EntryPattern, found: string, path: readonly string[]): void {
   const label = body.unit.freshName("entry");
   const { pattern } = entry;
-  const source = body.unit.names.files.find((file) => file.path === entry.at.file)?.source ?? "";
-  const wanted = pattern && pattern.kind !== "mapPattern" ? source.slice(pattern.at.start, pattern.at.end) : "a map";
+  const wanted = pattern && pattern.kind !== "mapPattern" ? body.unit.names.textAt(pattern.at) : "a map";
   // A visitor knows a field as `qty`, not as `form.qty`.
   const field = literal((path.length > 1 ? path.slice(1) : path).join("."));
   const matching: Matching = {

@@ -2,6 +2,7 @@ import type { Pages } from "../analysis/components/pages.ts";
 import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
 import type { Binding, Names } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
+import { getOrAdd } from "../context/maps.ts";
 import type { Site } from "../context/running.ts";
 import type { Expr, FunctionNode, SourceFile, Span } from "../syntax/ast.ts";
 import type { HelperName } from "./helpers.ts";
@@ -79,18 +80,13 @@ export class Unit {
 
   /** The variable that holds a builtin's code, or a constant's value. */
   builtin(builtin: Builtin): string {
-    const name =
-      this.builtins.get(builtin) ??
-      `$${builtin.imported ? `js$${this.builtins.size}` : builtin.name.replace(".", "$")}`;
-    this.builtins.set(builtin, name);
-    return name;
+    const newName = () => (builtin.imported ? `$js$${this.builtins.size}` : `$${builtin.name.replace(".", "$")}`);
+    return getOrAdd(this.builtins, builtin, newName);
   }
 
   site({ file, line }: Span, builtin?: string): number {
     const key = `${line} ${builtin} ${file}`;
-    const index = this.siteIndexes.get(key) ?? this.sites.push({ file, line, builtin }) - 1;
-    this.siteIndexes.set(key, index);
-    return index;
+    return getOrAdd(this.siteIndexes, key, () => this.sites.push({ file, line, builtin }) - 1);
   }
 
   /** A name for `js`, which is evaluated once, at load. */

@@ -23,7 +23,7 @@ interface Program {
 
 const programOf = (project: Project): Program => ({ project, names: namesOf(project) });
 
-const holdsFile = ({ names }: Program, path: string) => names.files.some((file) => file.path === path);
+const holdsFile = ({ names }: Program, path: string) => names.fileAt(path) !== undefined;
 
 /** A file of tests is compiled with the main file. Any other that the program does not use is a program of its own. */
 function projectAround(project: Project, path: string): Project {

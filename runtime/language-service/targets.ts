@@ -39,8 +39,8 @@ function memberIn(view: View, node: Node | undefined): [module: Name, member: st
 
 /** The table or column under the cursor. */
 function sqlTargetAt(view: View, literal: Node, offset: number): Target | null {
-  const { file, start: opening, end: closing } = literal.at;
-  const written = view.file(file)?.source.slice(opening, closing) ?? "";
+  const opening = literal.at.start;
+  const written = view.analysis.names.textAt(literal.at);
   for (const { 0: word, index } of written.matchAll(/[\p{L}\p{N}_]+/gu)) {
     const [start, end] = [opening + index, opening + index + word.length];
     if (offset < start || offset > end) continue;

@@ -42,7 +42,7 @@ export class View {
   }
 
   file(path: string): SourceFile | undefined {
-    return this.analysis.names.files.find((file) => file.path === path);
+    return this.analysis.names.fileAt(path);
   }
 
   /** The nodes that hold an offset, the file first. */

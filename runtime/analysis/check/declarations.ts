@@ -32,26 +32,18 @@ function checkImportedNames(checker: Checker, file: SourceFile): void {
 
 /** Types, server fns and tools are known by their name alone, whatever their file. */
 export function checkUniqueNames(checker: Checker): void {
-  const statements = checker.names.files.flatMap(({ body }) => body);
-  checkDistinct(
-    checker,
-    "type",
-    statements.filter((node) => node.kind === "typedef"),
-  );
-  for (const file of checker.names.files) checkImportedNames(checker, file);
-  const functions = statements.filter((node) => node.kind === "function");
+  const { names } = checker;
+  const types = names.statements.filter((node) => node.kind === "typedef");
+  checkDistinct(checker, "type", types);
+  for (const file of names.files) checkImportedNames(checker, file);
   // Two functions of one name in the same file are already reported as duplicates, so only the first counts here.
-  const endpoints = functions.filter((fn) => (fn.mcp || fn.server) && checker.names.bindingOf(fn).declaration === fn);
-  checkDistinct(
-    checker,
-    "tool",
-    endpoints.filter(({ mcp }) => mcp),
-  );
-  checkDistinct(
-    checker,
-    "server fn",
-    endpoints.filter(({ server }) => server),
-  );
+  const endpoints = names.statements
+    .filter((node) => node.kind === "function")
+    .filter((fn) => (fn.mcp || fn.server) && names.bindingOf(fn).declaration === fn);
+  const tools = endpoints.filter(({ mcp }) => mcp);
+  const serverFns = endpoints.filter(({ server }) => server);
+  checkDistinct(checker, "tool", tools);
+  checkDistinct(checker, "server fn", serverFns);
 }
 
 export const declarationRule: Rule = (checker, node, { parent }) => {

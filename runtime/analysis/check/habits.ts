@@ -27,11 +27,9 @@ export const habitRule: Rule = (checker, node, { parent, fn }) => {
     node.value.includes("${") &&
     !(parent?.kind === "attribute" && parent.form !== "hole")
   ) {
-    const written =
-      names.files.find(({ path }) => path === node.at.file)?.source.slice(node.at.start, node.at.end) ?? "";
-    if (/(?<!\\)\$\{/.test(written)) report(problems.holeInString(node.at));
-  } else if (node.kind === "binary" && "== != >".split(" ").includes(node.operator)) {
-    const around = fn?.body ?? names.files.find(({ path }) => path === node.at.file);
+    if (/(?<!\\)\$\{/.test(names.textAt(node.at))) report(problems.holeInString(node.at));
+  } else if (node.kind === "binary" && ["==", "!=", ">"].includes(node.operator)) {
+    const around = fn?.body ?? names.fileAt(node.at.file);
     if (around && node.operator !== ">") checkNullTest(checker, node, around);
     const isIndexOf = (side: Expr) => isCall(side) && isIntrinsic(analysis.callOf(side).callee, "index_of");
     const sides = [node.left, node.right];

@@ -5,18 +5,16 @@ import { nearName } from "./near.ts";
 
 /** Each `import js` names a module that is there, and names that it exports. */
 export function checkJavaScriptImports({ names, report }: Checker, inspect: InspectModule): void {
-  for (const file of names.files) {
-    for (const use of file.body) {
-      if (use.kind !== "use" || !use.isJavaScript) continue;
-      const facts = inspect(use.path);
-      if ("problem" in facts) {
-        report(problems.moduleMissing(use.pathAt, use.path, facts.problem));
-        continue;
-      }
-      for (const { original, at } of use.taken ?? []) {
-        if (facts.names === null || facts.names.includes(original)) continue;
-        report(problems.exportMissing(at, original, use.path, nearName(original, facts.names)));
-      }
+  for (const use of names.statements) {
+    if (use.kind !== "use" || !use.isJavaScript) continue;
+    const facts = inspect(use.path);
+    if ("problem" in facts) {
+      report(problems.moduleMissing(use.pathAt, use.path, facts.problem));
+      continue;
+    }
+    for (const { original, at } of use.taken ?? []) {
+      if (facts.names === null || facts.names.includes(original)) continue;
+      report(problems.exportMissing(at, original, use.path, nearName(original, facts.names)));
     }
   }
 }

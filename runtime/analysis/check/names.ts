@@ -1,6 +1,7 @@
 import type { Name, Node, Use } from "../../syntax/ast.ts";
 import { FOREIGN_WORDS } from "../../syntax/habits.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { calleeName } from "../program/survey.ts";
 import { sourcePath } from "../resolve/files.ts";
@@ -11,17 +12,12 @@ import { FOREIGN_NAMES } from "./foreign-names.ts";
 import { nearName } from "./near.ts";
 
 export const nameRule: Rule = (checker, node, { parent }) => {
-  const { analysis, report } = checker;
+  const { analysis, names, report } = checker;
   if (node.kind === "use" && !node.isJavaScript) checkUse(checker, node);
   if (node.kind === "name") checkName(checker, node, parent);
-  if (node.kind === "namedType" && !checker.names.types.has(node.name) && !isInBrokenCode(checker.names, node.name)) {
-    report(
-      problems.typeUnknown(
-        node.at,
-        node.name,
-        nearName(node.name, checker.names.types.keys()) ?? FOREIGN_TYPES.get(node.name) ?? null,
-      ),
-    );
+  if (node.kind === "namedType" && !names.types.has(node.name) && !isInBrokenCode(analysis, node.name)) {
+    const near = nearName(node.name, names.types.keys()) ?? FOREIGN_TYPES.get(node.name) ?? null;
+    report(problems.typeUnknown(node.at, node.name, near));
   }
   if (node.kind === "assign" && node.target.kind === "name" && !analysis.variableOf(node.target)) {
     const { kind } = analysis.meaningOf(node.target);
@@ -45,7 +41,7 @@ const FOREIGN_TYPES = new Map(
   }),
 );
 
-function checkUse({ names, report }: Checker, use: Use): void {
+function checkUse({ analysis, names, report }: Checker, use: Use): void {
   const file = names.fileOf(use);
   const offered = file && names.topLevel.get(file);
   if (!file || !offered) {
@@ -54,7 +50,7 @@ function checkUse({ names, report }: Checker, use: Use): void {
   }
   for (const { original, at } of use.taken ?? []) {
     if (offered.get(original)?.isPrivate) report(problems.namePrivate(at, original, file.path));
-    if (offered.has(original) || names.types.has(original) || isInBrokenCode(names, original)) continue;
+    if (offered.has(original) || names.types.has(original) || isInBrokenCode(analysis, original)) continue;
     report(problems.importMissing(at, original, file.path, nearName(original, offered.keys())));
   }
 }
@@ -77,34 +73,24 @@ function checkName(checker: Checker, node: Name, parent: Node | null): void {
     const member = memberAfter(node, parent);
     if (!member || analysis.memberOf(name, member.name)) return;
     const full = `${name}.${member.name}`;
-    const near =
-      nearName(
-        full,
-        analysis.membersOf(name).map((one) => one.name),
-      ) ?? (names.builtins.has(member.name) ? member.name : null);
+    const members = analysis.membersOf(name).map((one) => one.name);
+    const near = nearName(full, members) ?? (names.builtins.has(member.name) ? member.name : null);
     report(problems.nameUnknown(member.at, full, near, `see the reference for what \`${name}\` has`));
   } else if (meaning.kind === "unknown") {
     reportUnknown(checker, node, parent);
   } else if (meaning.kind === "binding") {
     const { declaration } = meaning.binding;
-    const rivals = names.ambiguous.get(node);
-    if (rivals)
-      report(
-        problems.nameAmbiguous(
-          at,
-          name,
-          rivals.map((one) => one.declaration.at.file),
-        ),
-      );
+    const rivalFiles = names.ambiguous.get(node)?.map((one) => one.declaration.at.file);
+    if (rivalFiles) report(problems.nameAmbiguous(at, name, rivalFiles));
     if (names.untaken.has(node)) report(problems.nameNotTaken(at, name, declaration.at.file));
     if (names.premature.has(node)) report(problems.nameBeforeLet(at, name, declaration.at.line));
   }
 }
 
-function reportUnknown({ names, report }: Checker, node: Name, parent: Node | null): void {
+function reportUnknown({ analysis, names, report }: Checker, node: Name, parent: Node | null): void {
   const { name, at } = node;
-  if (isInBrokenCode(names, name) || isFailedImport(names, node)) return;
-  const elsewhere = names.files.flatMap((file) => names.topLevel.get(file)?.get(name) ?? []);
+  if (isInBrokenCode(analysis, name) || isFailedImport(names, node)) return;
+  const elsewhere = names.topLevelNamed(name);
   const paths = elsewhere.filter(({ isPrivate }) => !isPrivate).map(({ declaration }) => declaration.at.file);
   const member = memberAfter(node, parent);
   const written = member && FOREIGN_NAMES.has(`${name}.${member.name}`) ? `${name}.${member.name}` : name;
@@ -112,7 +98,7 @@ function reportUnknown({ names, report }: Checker, node: Name, parent: Node | nu
   const stage = parent?.kind === "pipe" ? parent.stage : parent;
   const receiver = stage?.kind === "method" && stage.receiver.kind === "name" ? stage.receiver.name : null;
   const hiddenModule = names.builtins.has(`${receiver}.${name}`) && receiver;
-  const near = () => (hasSuggestionsLeft(names) ? nearName(name, namesInReach(names, node)) : null);
+  const near = () => (suggestionsOf(analysis).left-- > 0 ? nearName(name, namesInReach(names, node)) : null);
   if (paths.length > 1) report(problems.nameAmbiguous(at, name, paths));
   else if (elsewhere.length > 0) report(problems.namePrivate(at, name, elsewhere[0].declaration.at.file));
   else if (hiddenModule)
@@ -128,13 +114,7 @@ function reportUnknown({ names, report }: Checker, node: Name, parent: Node | nu
 
 /** Each search goes through every name, so a file full of unknown ones would take quadratic time. */
 const MAX_SUGGESTIONS = 100;
-const searches = new WeakMap<Names, number>();
-
-function hasSuggestionsLeft(names: Names): boolean {
-  const made = searches.get(names) ?? 0;
-  searches.set(names, made + 1);
-  return made < MAX_SUGGESTIONS;
-}
+const suggestionsOf = oncePerProgram(() => ({ left: MAX_SUGGESTIONS }));
 
 function namesInReach(names: Names, use: Name): string[] {
   const own = [...names.bindings.values()].filter(({ owner }) => !owner || isWithin(use, owner));
@@ -147,26 +127,23 @@ function namesInReach(names: Names, use: Name): string[] {
 
 /** Whether the name should have come from a `use` or `import` that failed, which is reported by itself. */
 const isFailedImport = (names: Names, { name, at }: Name) =>
-  names.files
-    .find(({ path }) => path === at.file)
+  names
+    .fileAt(at.file)
     ?.body.some(
       (use) => use.kind === "use" && (use.taken ? use.taken.some((one) => one.name === name) : !names.fileOf(use)),
     );
 
-const brokenWords = new WeakMap<Names, ReadonlySet<string>>();
+/** The words of the statements that have a syntax error. */
+const brokenWordsOf = oncePerProgram(({ names }) => {
+  const words = new Set<string>();
+  for (const file of names.files) {
+    walk(file, ({ kind, at }) => {
+      if (kind === "invalid") for (const [word] of names.textAt(at).matchAll(/[\p{L}\p{N}_]+/gu)) words.add(word);
+    });
+  }
+  return words;
+});
 
 /** Whether the name appears in a statement with a syntax error, which may have declared it. */
-function isInBrokenCode(names: Names, name: string): boolean {
-  if (names.loaded.diagnostics.length === 0) return false;
-  if (!brokenWords.has(names)) {
-    const words = new Set<string>();
-    for (const file of names.files) {
-      walk(file, ({ kind, at }) => {
-        if (kind === "invalid")
-          for (const [word] of file.source.slice(at.start, at.end).matchAll(/[\p{L}\p{N}_]+/gu)) words.add(word);
-      });
-    }
-    brokenWords.set(names, words);
-  }
-  return brokenWords.get(names)?.has(name) ?? false;
-}
+const isInBrokenCode = (analysis: ProgramAnalysis, name: string): boolean =>
+  analysis.names.loaded.diagnostics.length > 0 && brokenWordsOf(analysis).has(name);

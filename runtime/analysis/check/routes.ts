@@ -1,4 +1,5 @@
 import { parameterAt } from "../../builtins/declare.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { PathSegment, Span } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { textToScalar } from "../../values/conversions.ts";
@@ -59,9 +60,7 @@ class PathTree {
       return;
     }
     const key = segment.kind === "pathText" ? `/${segment.text}` : segment.kind === "pathRest" ? "*" : segment.type;
-    const child = this.children.get(key) ?? new PathTree();
-    this.children.set(key, child);
-    child.add(route, depth + 1);
+    getOrAdd(this.children, key, () => new PathTree()).add(route, depth + 1);
   }
 
   /** The routes that take every path which these segments stand for. */

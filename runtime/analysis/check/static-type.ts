@@ -1,4 +1,5 @@
 import type { NamedType, Type } from "../../syntax/ast.ts";
+import { append } from "../graph/graph.ts";
 import {
   ANY,
   BOOL,
@@ -84,8 +85,7 @@ const joined = (parts: readonly Lazy[]): Lazy => lazy(() => union(parts.map((par
 
 function mergeFields(maps: readonly ReadonlyMap<string, Lazy>[]): ReadonlyMap<string, Lazy> {
   const byName = new Map<string, Lazy[]>();
-  for (const fields of maps)
-    for (const [name, field] of fields) if (!byName.get(name)?.push(field)) byName.set(name, [field]);
+  for (const fields of maps) for (const [name, field] of fields) append(byName, name, field);
   return new Map([...byName].map(([name, fields]) => [name, joined(fields)]));
 }
 

@@ -12,6 +12,7 @@ import type {
 } from "../../syntax/ast.ts";
 import { KnownDatabase } from "../database/known-database.ts";
 import { RowFlow } from "../database/row-flow.ts";
+import { append } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
 import {
@@ -117,7 +118,7 @@ export class Typer {
 
   private give(target: Declaration | Binding, source: Lazy): void {
     const binding = "id" in target ? target : this.analysis.names.bindingOf(target);
-    if (!this.sources.get(binding)?.push(source)) this.sources.set(binding, [source]);
+    append(this.sources, binding, source);
   }
 
   private collect(node: Node): void {

@@ -1,4 +1,5 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
@@ -92,6 +93,6 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
   if (!fn) return;
   const makesError = (node: Node) =>
     node.kind === "try" || (node.kind === "name" && isIntrinsic(analysis.meaningOf(node), "err"));
-  if (!givesErrors.has(fn)) givesErrors.set(fn, fn.error !== null || findOwn(fn.body, makesError).length > 0);
-  if (givesErrors.get(fn)) report(problems.errorDropped(at, name));
+  const givesError = () => fn.error !== null || findOwn(fn.body, makesError).length > 0;
+  if (getOrAdd(givesErrors, fn, givesError)) report(problems.errorDropped(at, name));
 }

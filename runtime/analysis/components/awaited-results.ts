@@ -1,6 +1,7 @@
 // Finds the assignments to states whose value depends on a call that waited, as in `results = search(text)`. A newer
 // run of the handler may have finished first, and the older result must then be dropped.
 
+import { getOrAdd } from "../../context/maps.ts";
 import type { Assign, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
@@ -116,6 +117,6 @@ export class AwaitedResults {
     const state = stateOf(this.analysis, node.target);
     if (!state || node.operator !== "=" || mentionsVariable(this.analysis, node.value, state)) return;
     this.sources.set(node, calls);
-    for (const call of calls) this.targets.set(call, (this.targets.get(call) ?? new Set<Binding>()).add(state));
+    for (const call of calls) getOrAdd(this.targets, call, () => new Set<Binding>()).add(state);
   }
 }

@@ -44,7 +44,7 @@ export class Pages {
   constructor(readonly analysis: ProgramAnalysis) {
     const { names, facts, graph } = analysis;
     this.differing = graph.reach((edge) => this.differsInBrowser(edge), runsInPlace);
-    const statements = new Set<Node>(facts.views.length > 0 ? names.files.flatMap((file) => file.body) : []);
+    const statements = new Set<Node>(facts.views.length > 0 ? names.statements : []);
     this.components = facts.views.filter((fn) => fn.form === "component" && statements.has(fn));
     for (const fn of facts.views) if (fn.form === "component" || styleOf(fn)) this.addPart(fn);
     if (this.components.length === 0) return;

@@ -106,14 +106,13 @@ export class ServerOnly {
   private findServerAssigned(): Set<Vertex> {
     const { analysis, browserCode, components } = this.pages;
     const { graph, names } = analysis;
-    const statements = names.files.flatMap((file) => file.body);
     const waitsToBeCalled = (node: Node) =>
       browserCode.has(node as TopLevel) && node.kind === "function" && !node.server && !node.mcp;
     const sentLambdas = new Set<Node>([...browserCode.keys()].filter(isConstant).map(({ value }) => value));
     const entries = [
       ...names.files,
       ...[...graph.parents.keys()].filter((code) => !isFunction(code) || code.form === "route" || code.form === "test"),
-      ...statements.filter((node) => node.kind === "function").filter((fn) => !waitsToBeCalled(fn)),
+      ...names.statements.filter((node) => node.kind === "function").filter((fn) => !waitsToBeCalled(fn)),
     ];
     const named = graph.reachedFrom(
       entries,

@@ -1,5 +1,6 @@
 // The texts that an expression can be, as far as the program's source settles that, and where each character is written.
 
+import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, Param, Span, StringLiteral, Template } from "../../syntax/ast.ts";
 import { readEscape } from "../../syntax/literals.ts";
 import { Source } from "../../syntax/source.ts";
@@ -98,10 +99,7 @@ export class Locator {
   constructor(private readonly analysis: ProgramAnalysis) {}
 
   private sourceOf(path: string): Source {
-    const text = this.analysis.names.files.find((file) => file.path === path)?.source ?? "";
-    const source = this.sources.get(path) ?? new Source(path, text);
-    this.sources.set(path, source);
-    return source;
+    return getOrAdd(this.sources, path, () => new Source(path, this.analysis.names.fileAt(path)?.source ?? ""));
   }
 
   /**

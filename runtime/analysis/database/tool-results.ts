@@ -35,7 +35,7 @@ export function asRuntimeType(type: StaticType, depth = 0): Type {
 export const inferredResultsOf = oncePerProgram(() => new Map<FunctionNode, Type>());
 
 export function inferToolResults({ analysis, names, typer }: Checker): void {
-  for (const node of names.files.flatMap((file) => file.body)) {
+  for (const node of names.statements) {
     if (node.kind !== "function" || node.mcp?.kind !== "tool" || node.result !== null) continue;
     const result = typer.resultOf(node);
     const type = holdsRows(result) ? asRuntimeType(result) : null;

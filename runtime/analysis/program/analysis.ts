@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../context/maps.ts";
 import type { Assign, Expr, For, FunctionNode, Param, SourceFile } from "../../syntax/ast.ts";
 import { buildGraph } from "../graph/build.ts";
 import type { CallGraph, Reach } from "../graph/graph.ts";
@@ -111,8 +112,5 @@ export function oncePerProgram<Result>(
   find: (analysis: ProgramAnalysis) => Result,
 ): (analysis: ProgramAnalysis) => Result {
   const known = new WeakMap<ProgramAnalysis, Result>();
-  return (analysis) => {
-    if (!known.has(analysis)) known.set(analysis, find(analysis));
-    return known.get(analysis) as Result;
-  };
+  return (analysis) => getOrAdd(known, analysis, find);
 }

@@ -1,5 +1,6 @@
 // The ways in which code ends: where a function's result comes from, and whether a part of it may return early.
 
+import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Node, Return, Stmt, Try } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 
@@ -59,7 +60,5 @@ const RESULTS = new WeakMap<FunctionNode, readonly (Expr | null)[]>();
 
 /** The expressions that may supply a function's result, apart from the errors that `?` passes on. */
 export function resultsOf(fn: FunctionNode): readonly (Expr | null)[] {
-  const results = RESULTS.get(fn) ?? resultsIn(fn.body);
-  RESULTS.set(fn, results);
-  return results;
+  return getOrAdd(RESULTS, fn, () => resultsIn(fn.body));
 }

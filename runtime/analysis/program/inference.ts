@@ -1,3 +1,4 @@
+import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, For, FunctionNode, Node, Param, Pattern, Stmt } from "../../syntax/ast.ts";
 import type { Binding } from "../resolve/names.ts";
 import { type CallShape, isCall } from "./calls.ts";
@@ -85,8 +86,7 @@ export class Inference {
   }
 
   private read(cell: Cell): Kinds {
-    const readers = this.readers.get(cell) ?? new Set();
-    this.readers.set(cell, readers.add(this.statement as Stmt));
+    getOrAdd(this.readers, cell, () => new Set<Stmt>()).add(this.statement as Stmt);
     return this.known(cell);
   }
 

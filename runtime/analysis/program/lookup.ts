@@ -1,6 +1,7 @@
 import { isLaterServerBuiltin } from "../../builtins/core-names.ts";
 import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Group, Name, Node, Pipe, RecordType } from "../../syntax/ast.ts";
 import type { Binding, Meaning, Names } from "../resolve/names.ts";
 import { type CallShape, shapeOf } from "./calls.ts";
@@ -28,22 +29,18 @@ export class Lookup {
   }
 
   callOf(node: CallShape["node"]): CallShape {
-    const call = this.calls.get(node) ?? shapeOf(this, node);
-    this.calls.set(node, call);
-    return call;
+    return getOrAdd(this.calls, node, () => shapeOf(this, node));
   }
 
   /** The middleware of a group, each as the pipe that it stands for: `auth` becomes `request | auth`. */
   middlewareOf(group: Group): Pipe[] {
-    const pipes =
-      this.middleware.get(group) ??
+    return getOrAdd(this.middleware, group, () =>
       group.middleware.map((stage): Pipe => {
         const input: Name = { kind: "name", name: "request", at: stage.at };
         this.requests.add(input);
         return { kind: "pipe", at: stage.at, input, stage };
-      });
-    this.middleware.set(group, pipes);
-    return pipes;
+      }),
+    );
   }
 
   memberOf(module: string, name: string): Builtin | undefined {

@@ -5,7 +5,7 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Node, Type } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
-import type { ProgramAnalysis } from "./analysis.ts";
+import { oncePerProgram, type ProgramAnalysis } from "./analysis.ts";
 import { type CallShape, isCall } from "./calls.ts";
 import { branchesOf, resultsOf } from "./exits.ts";
 
@@ -24,7 +24,7 @@ export function namesFields(analysis: ProgramAnalysis, type: Type | null, seen =
  * The calls whose result is sent out, as in `route GET /members = { members: members()? }`, with the type that they
  * declare. A `reply 200` in a server fn is among them, with that function's type.
  */
-export function callsThatLeave(analysis: ProgramAnalysis): Map<Node, Type> {
+export const callsThatLeave = oncePerProgram((analysis): ReadonlyMap<Node, Type> => {
   const leaving = new Map<Node, Type>();
   const sent = new Set<Node>();
   const send = (node: Node | null | undefined) => node && sent.add(node);
@@ -65,7 +65,7 @@ export function callsThatLeave(analysis: ProgramAnalysis): Map<Node, Type> {
   // `follow` adds to `sent`, and this loop visits what it adds.
   for (const node of sent) follow(node);
   return leaving;
-}
+});
 
 /** The expressions whose values become this one's value, or a part of it. */
 function partsOfValue(node: Node): readonly (Node | null | undefined)[] {

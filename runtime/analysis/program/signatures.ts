@@ -1,4 +1,5 @@
 import type { Builtin } from "../../builtins/declare.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Type } from "../../syntax/ast.ts";
 import { parseDeclaredType } from "../../syntax/declared-type.ts";
 
@@ -29,8 +30,4 @@ function parse({ parameters, result }: Builtin): Signature {
 
 const parsed = new WeakMap<Builtin, Signature>();
 
-export function signatureOf(builtin: Builtin): Signature {
-  const signature = parsed.get(builtin) ?? parse(builtin);
-  parsed.set(builtin, signature);
-  return signature;
-}
+export const signatureOf = (builtin: Builtin): Signature => getOrAdd(parsed, builtin, parse);

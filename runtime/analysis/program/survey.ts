@@ -1,5 +1,6 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import { type Intrinsic, intrinsicOf } from "../../builtins/intrinsics.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Assign, Entry, FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
@@ -121,7 +122,7 @@ export function survey(analysis: Lookup): Survey {
     } else if (node.kind === "field") {
       noteLent(moduleMemberOf(analysis, node));
       const binding = analysis.bindingOf(node.target);
-      if (binding) facts.fieldsRead.set(binding, (facts.fieldsRead.get(binding) ?? new Set<string>()).add(node.name));
+      if (binding) getOrAdd(facts.fieldsRead, binding, () => new Set<string>()).add(node.name);
     } else if (isCall(node)) {
       const name = calleeName(node);
       if (name) called.add(name);

@@ -10,7 +10,9 @@ import type {
   PathParam,
   PathRest,
   SourceFile,
+  Span,
   State,
+  Stmt,
   Taken,
   TypeDef,
   Use,
@@ -50,6 +52,8 @@ export type Meaning =
 /** What every name in a program means. It tolerates any mistake: reporting those is the checker's work. */
 export class Names {
   readonly files: readonly SourceFile[];
+  /** The top-level statements of every file. */
+  readonly statements: readonly Stmt[];
   /** The declared types. If two have one name, this holds the first. */
   readonly types = new Map<string, TypeDef>();
   readonly meanings = new Map<Name, Meaning>();
@@ -77,6 +81,7 @@ export class Names {
     readonly builtins: ReadonlyMap<string, Builtin>,
   ) {
     this.files = loaded.files;
+    this.statements = loaded.files.flatMap((file) => file.body);
     this.modules = new Set([...builtins.keys()].filter((name) => name.includes(".")).map((name) => name.split(".")[0]));
   }
 
@@ -90,6 +95,20 @@ export class Names {
 
   mayBeUnset(use: Name): boolean {
     return this.early.has(use);
+  }
+
+  /** The top-level variables and functions of this name, in all files. */
+  topLevelNamed(name: string): Binding[] {
+    return this.files.flatMap((file) => this.topLevel.get(file)?.get(name) ?? []);
+  }
+
+  fileAt(path: string): SourceFile | undefined {
+    return this.files.find((file) => file.path === path);
+  }
+
+  /** The source text of a span. */
+  textAt({ file, start, end }: Span): string {
+    return this.fileAt(file)?.source.slice(start, end) ?? "";
   }
 
   fileOf(use: Use): SourceFile | null {

@@ -1,7 +1,8 @@
 import { CORE_NAMES } from "../../builtins/core-names.ts";
 import type { Builtin } from "../../builtins/declare.ts";
 import { declareImport } from "../../builtins/javascript/declare-import.ts";
-import type { FunctionNode, Group, Name, Node, Pattern, Route, SourceFile, Stmt, Use } from "../../syntax/ast.ts";
+import { getOrAdd } from "../../context/maps.ts";
+import type { Expr, FunctionNode, Group, Name, Node, Pattern, Route, SourceFile, Stmt, Use } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { eachBoundName } from "../program/patterns.ts";
 import type { LoadedFiles } from "./files.ts";
@@ -35,6 +36,11 @@ export function resolveNames(loaded: LoadedFiles, builtins: ReadonlyMap<string, 
   return new Resolver(new Names(loaded, builtins)).run();
 }
 
+function noteAssigned(binding: Binding, value: Expr): void {
+  binding.reassigned = true;
+  binding.values.push(value);
+}
+
 class Resolver {
   private readonly taken = new Map<SourceFile, Map<string, Binding[]>>();
   private readonly imported = new Map<SourceFile, Map<string, Builtin>>();
@@ -48,9 +54,9 @@ class Resolver {
     for (const { file, bindings } of scopes) {
       names.topLevel.set(file, bindings);
       if (names.loaded.interactive) for (const binding of bindings.values()) this.keepOutside(binding, file);
-      for (const type of file.body)
-        if (type.kind === "typedef" && !names.types.has(type.name)) names.types.set(type.name, type);
     }
+    for (const node of names.statements)
+      if (node.kind === "typedef" && !names.types.has(node.name)) names.types.set(node.name, node);
     for (const file of names.files) this.taken.set(file, this.takenBy(file));
     for (const file of names.files) this.imported.set(file, this.importedBy(file));
     for (const scope of scopes) for (const statement of scope.file.body) this.visit(statement, scope);
@@ -107,12 +113,18 @@ class Resolver {
 
   private declare(scope: Scope, declaration: Declaration, isPrivate = false): Binding {
     const name = declaration.name as string;
-    const binding = scope.bindings.get(name) ?? {
-      ...{ id: ++this.count, name, declaration, owner: scope.owner, isPrivate },
-      ...{ reassigned: false, captured: false, values: [], references: [] },
-    };
+    const binding = getOrAdd(scope.bindings, name, () => ({
+      id: ++this.count,
+      name,
+      declaration,
+      owner: scope.owner,
+      isPrivate,
+      reassigned: false,
+      captured: false,
+      values: [],
+      references: [],
+    }));
     binding.reassigned ||= binding.declaration !== declaration && declaration.kind !== "function";
-    scope.bindings.set(name, binding);
     this.names.bindings.set(declaration, binding);
     return binding;
   }
@@ -170,13 +182,13 @@ class Resolver {
       case "state":
         this.visit(node.value, scope);
         scope.upcoming.delete(names.bindingOf(node));
-        Object.assign(names.bindingOf(node), { reassigned: true }).values.push(node.value);
+        noteAssigned(names.bindingOf(node), node.value);
         return;
       case "assign": {
         eachChild(node, (child) => this.visit(child, scope));
         if (node.target.kind === "name" && node.operator === "=") names.written.add(node.target);
         const meaning = node.target.kind === "name" ? names.meaningOf(node.target) : null;
-        if (meaning?.kind === "binding") Object.assign(meaning.binding, { reassigned: true }).values.push(node.value);
+        if (meaning?.kind === "binding") noteAssigned(meaning.binding, node.value);
         return;
       }
       case "function":
@@ -258,9 +270,7 @@ class Resolver {
     if (provided && (tooEarly || CORE_NAMES.has(use.name))) return provided;
     if (tooEarly) names.premature.add(use);
     if (tooEarly) return found(tooEarly, true);
-    const elsewhere = names.files
-      .flatMap((file) => names.topLevel.get(file)?.get(use.name) ?? [])
-      .filter(({ isPrivate }) => !isPrivate);
+    const elsewhere = names.topLevelNamed(use.name).filter(({ isPrivate }) => !isPrivate);
     if (elsewhere.length !== 1) return provided ?? { kind: "unknown" };
     if (provided && this.meansBuiltin(use, parent, elsewhere[0])) return provided;
     names.untaken.add(use);

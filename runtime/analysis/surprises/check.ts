@@ -53,8 +53,7 @@ function checkJoinedWords({ names, report }: Checker, { children, isXml }: Eleme
       element.attributes.some((one) => one.kind === "spread" || /^(class|style)/.test(one.name))
     )
       return;
-    const written =
-      names.files.find(({ path }) => path === text.at.file)?.source.slice(text.at.start, text.at.end) ?? "";
+    const written = names.textAt(text.at);
     const gap =
       text === before
         ? written.slice(written.trimEnd().length)

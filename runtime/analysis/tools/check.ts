@@ -31,7 +31,7 @@ type Report = (diagnostic: Diagnostic) => void;
 
 /** The checker's pass for tools, resources, prompts and their questions. */
 export function checkTools(analysis: ProgramAnalysis, report: Report): void {
-  const { files } = analysis.names;
+  const { files, statements } = analysis.names;
   for (const file of files) {
     walk(file, (node, parent) => {
       const isStage = parent?.kind === "pipe" && parent.stage === node;
@@ -39,9 +39,7 @@ export function checkTools(analysis: ProgramAnalysis, report: Report): void {
     });
   }
 
-  const tools = files.flatMap(({ body }) =>
-    body.filter((node): node is FunctionNode => node.kind === "function" && node.mcp !== null),
-  );
+  const tools = statements.filter((node) => node.kind === "function").filter(({ mcp }) => mcp);
   if (tools.length === 0) return;
   for (const tool of tools) checkSignature(analysis, tool, report);
   checkEffects(analysis, tools, report);

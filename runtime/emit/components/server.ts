@@ -12,7 +12,7 @@ import { builtinValue } from "../builtin-calls.ts";
 import { emitReturn } from "../control.ts";
 import { emitBoxed, emitExpression } from "../expressions.ts";
 import { entryFor, writeFrame } from "../functions.ts";
-import { hiddenFieldsOf } from "../hidden-fields.ts";
+import { propType } from "../hidden-fields.ts";
 import { boxed, literal, type Operand, operand } from "../operand.ts";
 import type { Unit } from "../unit.ts";
 import { stored, variableName, variablesOf } from "../variables.ts";
@@ -32,7 +32,7 @@ export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly
   body.line(`const ${RENDERING}=new ${rendering};c=${RENDERING}.ctx;`);
   for (const [index, given] of parameters.entries()) {
     const parameter = fn.params[index];
-    const type = hiddenFieldsOf(body.unit).propType(parameter);
+    const type = propType(body.unit, parameter);
     body.line(`${given}=${RENDERING}.prop(${literal(parameter.name)},${given},${type});`);
   }
 }
