@@ -1,6 +1,6 @@
 import type { CallShape } from "../analysis/program/calls.ts";
 import { ANY, builtinKinds, FN } from "../analysis/program/kinds.ts";
-import { type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
+import { callbacksOf, type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import { intrinsicOf } from "../builtins/intrinsics.ts";
 import { signatureText } from "../builtins/signature-text.ts";
@@ -18,8 +18,6 @@ const fuelFor = (builtin: Builtin) => (builtin.waits === "always" ? 2000 : 100);
 
 const isAny = ({ type }: SignatureParam) => type.kind === "kindType" && type.name === "any";
 const isRequired = (param: SignatureParam) => !param.optional && !param.rest;
-
-const takesCallback = ({ parameters = {} }: Builtin) => Object.values(parameters).some(({ callback }) => callback);
 
 const missingMessage = (builtin: Builtin, index: number) =>
   `\`${builtin.name}\` needs argument ${index + 1}: it is ${signatureText(builtin)}`;
@@ -91,7 +89,7 @@ export function callBuiltin(
     });
     for (const step of preconditions(body.unit, builtin)) body.line(`${body.at(at, step, builtin.name)};`);
     body.burn(at, fuelFor(builtin));
-    if (builtin.needsDepth || (builtin.waits && takesCallback(builtin))) body.beforeIndirectCall(at);
+    if (builtin.needsDepth || (builtin.waits && callbacksOf(builtin).length > 0)) body.beforeIndirectCall(at);
     if (builtin.needsSite) {
       const literals = call.args.map((arg) => arg.kind === "string");
       body.line(

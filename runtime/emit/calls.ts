@@ -27,26 +27,17 @@ function emitCallShape(body: Body, call: CallShape): Operand {
   const special = emitSpecialForm(body, call);
   if (special) return special;
   const { callee, receiver, input, written } = call;
-  if (!receiver && !input) {
-    const value = calleeValue(body, callee);
-    return invoke(
-      body,
-      call,
-      value,
-      written.map((arg, index) => (index === 0 ? emitFirstArgument(body, call) : emitExpression(body, arg))),
-    );
-  }
-  const first = (one: Expr) =>
-    one === call.args[0] && !(receiver && input) ? emitFirstArgument(body, call) : emitExpression(body, one);
-  const piped = input ? [first(input)] : [];
+  const evaluate = (arg: Expr) =>
+    arg === call.args[0] && !(receiver && input) ? emitFirstArgument(body, call) : emitExpression(body, arg);
+  const piped = input ? [evaluate(input)] : [];
   if (!receiver) {
     const value = calleeValue(body, callee);
-    return invoke(body, call, value, [...piped, ...written.map((arg) => emitExpression(body, arg))]);
+    return invoke(body, call, value, [...piped, ...written.map(evaluate)]);
   }
-  const self = valueOperand(body, first(receiver));
-  const args = [...piped, ...written.map((arg) => emitExpression(body, arg))];
+  const self = valueOperand(body, evaluate(receiver));
+  const args = [...piped, ...written.map(evaluate)];
   const freeCall = () => invoke(body, call, calleeValue(body, callee), [self, ...args]);
-  if (!(body.unit.analysis.kindsOf(receiver) & MAP)) return freeCall();
+  if (!body.unit.analysis.mayHaveMapReceiver(call)) return freeCall();
 
   const entry = body.hold(
     `${wordTest(body.unit, "map", self.js)}?${entryRead(body.unit, self.js, call.name)}:undefined`,

@@ -48,15 +48,8 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     });
   }
   if (intrinsic === "raw" && (arg.kind === "call" || arg.kind === "pipe")) {
-    const inner = body.unit.analysis.callOf(arg);
-    if (
-      inner.callee.kind !== "builtin" ||
-      !isIntrinsic(inner.callee, "t") ||
-      inner.args.length === 0 ||
-      inner.args.length > 2 ||
-      inner.receiver
-    )
-      return null;
+    const inner = body.unit.analysis.asCallOf(arg, "t");
+    if (inner?.callee.kind !== "builtin" || inner.receiver || ![1, 2].includes(inner.args.length)) return null;
     // `raw(t(key, values))` keeps the markup of the translation, so `t` must escape the values, and the key if it is
     // missing.
     const values = inner.args.map((one) => emitExpression(body, one));

@@ -1,4 +1,3 @@
-import { isCall } from "../analysis/program/calls.ts";
 import { ERROR, LIST, RESPONSE } from "../analysis/program/kinds.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
@@ -37,9 +36,9 @@ export function emitStatements(body: Body, statements: readonly Stmt[], leaf: Le
 
 /** In a page, `let saved = save(note)` with `saved` never read would go on to say "Saved" after a refusal. */
 function hidesServerError({ unit }: Body, { name, references }: Binding, value: Expr): boolean {
-  if (unit.analysis.side !== "browser" || references.length > 0 || name.startsWith("_") || !isCall(value)) return false;
-  const { callee } = unit.analysis.callOf(value);
-  return callee.kind === "function" && callee.fn.server;
+  if (unit.analysis.side !== "browser" || references.length > 0 || name.startsWith("_")) return false;
+  const callee = unit.analysis.asCall(value)?.callee;
+  return callee?.kind === "function" && callee.fn.server;
 }
 
 function emitLet(body: Body, { pattern, value }: Let): void {

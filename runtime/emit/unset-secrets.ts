@@ -5,7 +5,7 @@ import { joinedPieces } from "../analysis/flow/addresses.ts";
 import { definitionOf } from "../analysis/graph/targets.ts";
 import { admittingMatches } from "../analysis/guards/matches.ts";
 import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
-import { type CallShape, isCall } from "../analysis/program/calls.ts";
+import type { CallShape } from "../analysis/program/calls.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Binary, Expr, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -22,7 +22,7 @@ const isEmptyText = (node: Expr) => node.kind === "string" && node.value === "";
  */
 function variablesIn(analysis: ProgramAnalysis, written: Expr, isGuard: boolean, depth = 0): string[] {
   const node = definitionOf(analysis, written);
-  const call = isCall(node) ? analysis.callOf(node) : null;
+  const call = analysis.asCall(node);
   if (call && isIntrinsic(call.callee, "env")) {
     const [name, fallback] = call.args;
     const hasDefault = fallback && !(isGuard && isEmptyText(fallback));

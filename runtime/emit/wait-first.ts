@@ -6,7 +6,6 @@ import { oncePerProgram, type ProgramAnalysis } from "../analysis/program/analys
 import { isCall } from "../analysis/program/calls.ts";
 import { containsNode, containsWait, mentionsVariable } from "../analysis/program/contents.ts";
 import { findOwn } from "../analysis/program/exits.ts";
-import { MAP } from "../analysis/program/kinds.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Expr } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
@@ -23,10 +22,10 @@ export function operandsOf(analysis: ProgramAnalysis, node: Expr): readonly Expr
 
 /** Whether a call only puts its arguments together or picks among them, as `push`, `set` and `max` do. */
 function onlyCombines(analysis: ProgramAnalysis, node: Expr): boolean {
-  if (!isCall(node)) return false;
-  const { callee, receiver } = analysis.callOf(node);
-  if (callee.kind !== "builtin" || (receiver && analysis.kindsOf(receiver) & MAP)) return false;
-  return !!callee.builtin.pure && !!callee.builtin.resultHolds && !callee.builtin.waits;
+  const call = analysis.asCall(node);
+  if (call?.callee.kind !== "builtin" || analysis.mayHaveMapReceiver(call)) return false;
+  const { pure, resultHolds, waits } = call.callee.builtin;
+  return !!pure && !!resultHolds && !waits;
 }
 
 /** The calls in a new value, in order. Null if making them before the rest could change the value. */

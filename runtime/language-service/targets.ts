@@ -1,5 +1,6 @@
+import { dottedName } from "../analysis/program/calls.ts";
 import type { Declaration, Meaning } from "../analysis/resolve/names.ts";
-import type { Name, Node, Span } from "../syntax/ast.ts";
+import type { Node, Span } from "../syntax/ast.ts";
 import { type Description, describeBinding, describeBuiltin, describeField, describeType } from "./describe.ts";
 import { sqlNamesAt } from "./sql.ts";
 import type { View } from "./view.ts";
@@ -26,17 +27,6 @@ function targetOf(view: View, meaning: Meaning, { start, end }: Span): Target | 
   return meaning.kind === "builtin" ? found(describeBuiltin(meaning.builtin), null) : null;
 }
 
-/** The two names of `module.member`. */
-function memberIn(view: View, node: Node | undefined): [module: Name, member: string, at: Span] | null {
-  const module = node?.kind === "field" ? node.target : node?.kind === "method" ? node.receiver : null;
-  if (module?.kind !== "name" || view.analysis.meaningOf(module).kind !== "module") return null;
-  return node?.kind === "field"
-    ? [module, node.name, node.nameAt]
-    : node?.kind === "method"
-      ? [module, node.name.name, node.name.at]
-      : null;
-}
-
 /** The table or column under the cursor. */
 function sqlTargetAt(view: View, literal: Node, offset: number): Target | null {
   const opening = literal.at.start;
@@ -55,10 +45,13 @@ export function targetAt(view: View, path: string, offset: number): Target | nul
   const { names } = analysis;
   const [node, parent] = view.nodesAt(path, offset).reverse();
   if (!node) return null;
-  const member = memberIn(view, node.kind === "field" ? node : parent);
-  if (member && offset <= member[2].end) {
-    const builtin = analysis.memberOf(member[0].name, member[1]);
-    return builtin ? targetOf(view, { kind: "builtin", builtin }, { ...member[2], start: member[0].at.start }) : null;
+  const outer = node.kind === "field" ? node : parent;
+  const member = outer && dottedName(outer);
+  if (member?.owner.kind === "name" && analysis.meaningOf(member.owner).kind === "module" && offset <= member.at.end) {
+    const builtin = analysis.memberOf(member.owner.name, member.name);
+    return builtin
+      ? targetOf(view, { kind: "builtin", builtin }, { ...member.at, start: member.owner.at.start })
+      : null;
   }
   if (node.kind === "name") return targetOf(view, analysis.meaningOf(node), node.at);
   if (node.kind === "string" || node.kind === "template") return sqlTargetAt(view, node, offset);

@@ -3,7 +3,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { signatureText } from "../../builtins/signature-text.ts";
 import type { Expr, FunctionNode, Span, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
-import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
+import { type CallShape, functionOf, isCall, moduleMemberOf } from "../program/calls.ts";
 import { FN, MAP } from "../program/kinds.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { callbackArguments } from "./builtin-types.ts";
@@ -144,7 +144,7 @@ export const callRule: Rule = (checker, node, { parent }) => {
     return;
   }
   if (callee.kind === "builtin") checkBuiltinCall(checker, call, callee.builtin);
-  const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+  const fn = functionOf(callee);
   if (fn) {
     const callable = ofFunction(name ? `\`${name}\`` : "this function", fn);
     const hint = parent?.kind === "group" ? `${callable.hint}, but ${MIDDLEWARE_SHAPE}` : callable.hint;

@@ -1,4 +1,3 @@
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Logical } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { integerCondition } from "../database/catalogue.ts";
@@ -8,7 +7,6 @@ import { conditionFunction, conditionNumber, guardIneffective } from "../guards/
 import { checkCollectionTest, checkNullTest } from "../guards/conditions.ts";
 import { guardTests } from "../guards/matches.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
-import { isCall } from "../program/calls.ts";
 import { DEC, FN, isOnly, NUM, STR } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -31,7 +29,7 @@ export const habitRule: Rule = (checker, node, { parent, fn }) => {
   } else if (node.kind === "binary" && ["==", "!=", ">"].includes(node.operator)) {
     const around = fn?.body ?? names.fileAt(node.at.file);
     if (around && node.operator !== ">") checkNullTest(checker, node, around);
-    const isIndexOf = (side: Expr) => isCall(side) && isIntrinsic(analysis.callOf(side).callee, "index_of");
+    const isIndexOf = (side: Expr) => analysis.asCallOf(side, "index_of");
     const sides = [node.left, node.right];
     if (sides.some(isIndexOf) && sides.some((side) => side.kind === "int" && side.value === -1n))
       report(minusOne(checker, node));

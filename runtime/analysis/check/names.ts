@@ -2,7 +2,7 @@ import type { Name, Node, Use } from "../../syntax/ast.ts";
 import { FOREIGN_WORDS } from "../../syntax/habits.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
+import { dottedName, isCall, withoutPipe } from "../program/calls.ts";
 import { calleeName } from "../program/survey.ts";
 import { sourcePath } from "../resolve/files.ts";
 import type { Names } from "../resolve/names.ts";
@@ -57,9 +57,8 @@ function checkUse({ analysis, names, report }: Checker, use: Use): void {
 
 /** The member that `module.name` names, wherever it stands. */
 function memberAfter(module: Name, parent: Node | null) {
-  const outer = parent?.kind === "pipe" ? parent.stage : parent;
-  if (outer?.kind === "field" && outer.target === module) return { name: outer.name, at: outer.nameAt };
-  return outer?.kind === "method" && outer.receiver === module ? outer.name : null;
+  const member = parent && dottedName(withoutPipe(parent));
+  return member?.owner === module ? member : null;
 }
 
 function checkName(checker: Checker, node: Name, parent: Node | null): void {
@@ -95,7 +94,7 @@ function reportUnknown({ analysis, names, report }: Checker, node: Name, parent:
   const member = memberAfter(node, parent);
   const written = member && FOREIGN_NAMES.has(`${name}.${member.name}`) ? `${name}.${member.name}` : name;
   const instead = FOREIGN_NAMES.get(written) ?? FOREIGN_WORDS.get(written);
-  const stage = parent?.kind === "pipe" ? parent.stage : parent;
+  const stage = parent && withoutPipe(parent);
   const receiver = stage?.kind === "method" && stage.receiver.kind === "name" ? stage.receiver.name : null;
   const hiddenModule = names.builtins.has(`${receiver}.${name}`) && receiver;
   const near = () => (suggestionsOf(analysis).left-- > 0 ? nearName(name, namesInReach(names, node)) : null);

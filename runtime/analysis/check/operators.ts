@@ -1,5 +1,4 @@
 import type { BinaryOperator, Expr, Field, Index, Logical, Span } from "../../syntax/ast.ts";
-import { isCall } from "../program/calls.ts";
 import {
   BYTES,
   binaryKinds,
@@ -62,7 +61,7 @@ export const operatorRule: Rule = (checker, node) => {
 
 /** `total / people ?? 0` reads as if it guarded against a failure, which `??` does not stop. */
 function checkFallback({ analysis, report }: Checker, { left, operatorAt }: Logical): void {
-  const mayFail = left.kind === "binary" || (isCall(left) && analysis.callOf(left).callee.kind === "function");
+  const mayFail = left.kind === "binary" || analysis.asCall(left)?.callee.kind === "function";
   const kinds = analysis.kindsOf(left);
   if (mayFail && kinds !== 0 && !(kinds & (NULL | ERROR))) report(problems.fallbackUnused(operatorAt));
 }

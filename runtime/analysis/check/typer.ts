@@ -14,7 +14,7 @@ import { KnownDatabase } from "../database/known-database.ts";
 import { RowFlow } from "../database/row-flow.ts";
 import { append } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
+import { type CallShape, functionOf, isCall, moduleMemberOf } from "../program/calls.ts";
 import {
   ANY,
   BOOL,
@@ -138,17 +138,21 @@ export class Typer {
     } else if (node.kind === "assign") {
       const binding = analysis.variableOf(node.target);
       if (binding) this.assign(binding, node.operator, node.value);
-    } else if (isCall(node)) {
-      const call = analysis.callOf(node);
-      call.args.forEach((arg, index) => {
-        const given =
-          arg.kind === "function" && !this.mayCallEntry(call, true) ? callbackArguments(this, call, index) : null;
-        if (given && arg.kind === "function")
-          for (const [at, param] of arg.params.entries())
-            this.callbackParameters.set(param, given[at] ?? (() => UNKNOWN));
-      });
-    }
+    } else if (isCall(node)) this.collectCallbacks(analysis.callOf(node));
     eachPart(analysis, node, (part) => this.collect(part));
+  }
+
+  /** In `map(rows, (row) => ...)`, the builtin gives `row` its type. */
+  private collectCallbacks(call: CallShape): void {
+    // Variables have no types yet, so only the receiver's kinds can tell whether an entry of a map is called instead.
+    const receiver = call.receiver ? this.analysis.kindsOf(call.receiver) : 0;
+    if (receiver & MAP && !(receiver & LIST)) return;
+    for (const [index, arg] of call.args.entries()) {
+      if (arg.kind !== "function") continue;
+      const given = callbackArguments(this, call, index);
+      if (!given) continue;
+      for (const [at, param] of arg.params.entries()) this.callbackParameters.set(param, given[at] ?? (() => UNKNOWN));
+    }
   }
 
   private ofParameter(param: Param): StaticType {
@@ -212,13 +216,9 @@ export class Typer {
     }
   }
 
-  /**
-   * Whether `x.f(a)` may call an entry of the map `x`. `isEarly` is set before variables have types, and then only
-   * kinds are used.
-   */
-  mayCallEntry({ receiver, name }: CallShape, isEarly = false): boolean {
+  /** Whether `x.f(a)` may call an entry of the map `x`. */
+  mayCallEntry({ receiver, name }: CallShape): boolean {
     if (receiver === null) return false;
-    if (isEarly) return (this.analysis.kindsOf(receiver) & MAP) !== 0 && !(this.analysis.kindsOf(receiver) & LIST);
     const { kinds, fields } = this.of(receiver);
     return (kinds & MAP) !== 0 && (fields?.has(name) ?? true);
   }
@@ -233,7 +233,7 @@ export class Typer {
         this.written({ kind: "namedType", name: callee.name.name, at: call.at }),
         { kinds: ERROR, payload: () => ofKinds(STR) },
       ]);
-    const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+    const fn = functionOf(callee);
     return fn ? this.resultOf(fn) : UNKNOWN;
   }
 

@@ -1,7 +1,7 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
-import { type CallShape, isCall } from "../program/calls.ts";
+import { type CallShape, functionOf, isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker } from "./checker.ts";
@@ -89,7 +89,7 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
       ),
     );
   }
-  const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+  const fn = functionOf(callee);
   if (!fn) return;
   const makesError = (node: Node) =>
     node.kind === "try" || (node.kind === "name" && isIntrinsic(analysis.meaningOf(node), "err"));

@@ -5,7 +5,7 @@ import type { Builtin } from "../../builtins/declare.ts";
 import type { Name, Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { isComponent, isFunction, isVariable, mentions, type Vertex } from "../graph/graph.ts";
-import { isCall } from "../program/calls.ts";
+import { dottedName, isCall, withoutPipe } from "../program/calls.ts";
 import { MAP } from "../program/kinds.ts";
 import { calleeName, eachPart } from "../program/survey.ts";
 import {
@@ -52,11 +52,11 @@ export class ServerOnly {
     const { analysis } = this.pages;
     if (node.kind === "reply") return "reply";
     if (isCall(node) && isPublicEnv(analysis, node)) this.judged.add(calleeName(node) as Name);
-    const inner = node.kind === "pipe" ? node.stage : node;
-    const owner = inner.kind === "method" ? inner.receiver : inner.kind === "field" ? inner.target : null;
-    if (owner?.kind === "name" && analysis.meaningOf(owner).kind === "module") {
-      const member = analysis.memberOf(owner.name, inner.kind === "method" ? inner.name.name : (inner as Name).name);
-      this.judged.add(owner);
+    const inner = withoutPipe(node);
+    const dotted = dottedName(inner);
+    if (dotted?.owner.kind === "name" && analysis.meaningOf(dotted.owner).kind === "module") {
+      const member = analysis.memberOf(dotted.owner.name, dotted.name);
+      this.judged.add(dotted.owner);
       if (inner.kind === "method") this.judged.add(inner.name);
       return member && staysOnServer(member) ? member.name : null;
     }

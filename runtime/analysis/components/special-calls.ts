@@ -1,20 +1,12 @@
 // The calls whose written form matters in a component.
 
-import { type Intrinsic, isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { type CallShape, isCall } from "../program/calls.ts";
 import { FLOAT, INT } from "../program/kinds.ts";
-
-/** The call that the node is, if it calls that builtin. */
-export function builtinCall(analysis: ProgramAnalysis, node: Node, name: Intrinsic): CallShape | null {
-  const call = isCall(node) ? analysis.callOf(node) : null;
-  return isIntrinsic(call?.callee, name) ? call : null;
-}
 
 /** `env("PUBLIC_...")`. */
 export function isPublicEnv(analysis: ProgramAnalysis, node: Node): boolean {
-  const name = builtinCall(analysis, node, "env")?.args[0];
+  const name = analysis.asCallOf(node, "env")?.args[0];
   return name?.kind === "string" && name.value.startsWith("PUBLIC_");
 }
 
@@ -39,7 +31,7 @@ function spacingOf(analysis: ProgramAnalysis, options: Expr & { kind: "map" }): 
 }
 
 export function liveCallOf(analysis: ProgramAnalysis, node: Expr): LiveCall | null {
-  const given = builtinCall(analysis, node, "live")?.args;
+  const given = analysis.asCallOf(node, "live")?.args;
   if (!given) return null;
   const options = given[0]?.kind === "map" ? given[0] : null;
   const [name, ...args] = given.slice(options ? 1 : 0);

@@ -19,6 +19,7 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import type { CallShape } from "../program/calls.ts";
 import { resultsOf } from "../program/exits.ts";
 import { ERROR, LIST, MAP, NULL } from "../program/kinds.ts";
+import { callbacksOf } from "../program/signatures.ts";
 import type { KnownDatabase } from "./known-database.ts";
 import { roleOf } from "./sites.ts";
 
@@ -110,7 +111,6 @@ export class RowFlow {
   }
 
   ofBuiltinCall(builtin: Builtin, call: CallShape, declared: StaticType): StaticType {
-    const { resultHolds, parameters = {} } = builtin;
     const role = roleOf(builtin);
     const error = restricted(declared, ERROR);
     if (role === "rows" || role === "first-row") {
@@ -120,9 +120,8 @@ export class RowFlow {
     }
     // `db.transaction`, `with_tenant` and `live` give what their function does.
     const givesResult =
-      builtin.result === "any" &&
-      Object.values(parameters).some(({ callback }) => callback?.runs === "once" && !callback.inList);
-    if (!givesResult && resultHolds !== "callback-results") return declared;
+      builtin.result === "any" && callbacksOf(builtin).some(({ runs, inList }) => runs === "once" && !inList);
+    if (!givesResult && builtin.resultHolds !== "callback-results") return declared;
     const callbacks = this.analysis.graph.edgesAt(call.node).filter(({ argument }) => argument);
     const result = () => union(callbacks.map(({ to }) => (isFunction(to) ? this.ofResult(to, UNKNOWN) : UNKNOWN)));
     if (givesResult) return this.refined(declared, result);

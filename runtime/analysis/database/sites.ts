@@ -5,7 +5,7 @@ import { type Intrinsic, intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Node } from "../../syntax/ast.ts";
 import { builtinOf, type Edge } from "../graph/graph.ts";
 import { oncePerProgram } from "../program/analysis.ts";
-import { type CallShape, isCall } from "../program/calls.ts";
+import type { CallShape } from "../program/calls.ts";
 import { statementsInRunOrder } from "../resolve/run-order.ts";
 import { GAP, textsOf, type WrittenText } from "./texts.ts";
 
@@ -58,7 +58,7 @@ export const sitesOf = oncePerProgram((analysis): readonly Site[] => {
       return {
         role: roleOf(builtinOf(edge)) as DatabaseRole,
         call,
-        isOwn: isCall(node) && analysis.callOf(node).callee.kind === "builtin" && call !== null,
+        isOwn: analysis.asCall(node)?.callee.kind === "builtin" && call !== null,
         order: orders.get(node) ?? null,
         texts: first ? textsOf(analysis, first) : call ? [] : [{ text: GAP, parts: [] }],
       };

@@ -1,6 +1,6 @@
 import { type Builtin, parameterAt } from "../../builtins/declare.ts";
 import type { Element, Expr, FunctionNode, Name, Node, Param } from "../../syntax/ast.ts";
-import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
+import { type CallShape, isCall, moduleMemberOf, withoutPipe } from "../program/calls.ts";
 import type { Inference } from "../program/inference.ts";
 import { FN, HTML, LIST, MAP, RESPONSE } from "../program/kinds.ts";
 import type { Lookup } from "../program/lookup.ts";
@@ -174,7 +174,7 @@ class Builder {
 
   private call(written: CallShape, code: Code): void {
     const { node, at, receiver, name } = written;
-    const stage = node.kind === "pipe" ? node.stage : node;
+    const stage = withoutPipe(node);
     this.contained.add(calleeName(node));
     if (!receiver && stage.kind !== "template" && written.callee.kind === "builtin")
       this.contained.add(stage.kind === "method" ? stage.receiver : stage.callee);

@@ -2,7 +2,7 @@
 
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Expr, FunctionNode, TypeDef } from "../../syntax/ast.ts";
-import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
+import { type CallShape, moduleMemberOf } from "../program/calls.ts";
 import { resultsOf } from "../program/exits.ts";
 import type { Lookup } from "../program/lookup.ts";
 import type { Binding } from "../resolve/names.ts";
@@ -25,7 +25,7 @@ export function definitionOf(lookup: Lookup, node: Expr, budget = { steps: MAX_S
   if (budget.steps-- <= 0) return node;
   let next = node.kind === "try" ? node.value : fixedValue(lookup, node);
   if (node.kind === "field") next = entryOf(definitionOf(lookup, node.target, budget), node.name);
-  const call = isCall(node) ? lookup.callOf(node) : null;
+  const call = lookup.asCall(node);
   if (call?.callee.kind === "function" && !call.receiver && !call.callee.fn.server) {
     const results = resultsOf(call.callee.fn);
     if (results.length === 1) [next] = results;

@@ -3,9 +3,10 @@ import type { Assign, Expr, For, FunctionNode, Param, SourceFile } from "../../s
 import { buildGraph } from "../graph/build.ts";
 import type { CallGraph, Reach } from "../graph/graph.ts";
 import type { Binding, Names } from "../resolve/names.ts";
+import type { CallShape } from "./calls.ts";
 import { type Edit, findEdit, leavesAlone } from "./edits.ts";
 import { Inference } from "./inference.ts";
-import { ANY, type Kinds } from "./kinds.ts";
+import { ANY, type Kinds, MAP } from "./kinds.ts";
 import { Lookup } from "./lookup.ts";
 import { type Survey, survey } from "./survey.ts";
 import { findWaits } from "./waits.ts";
@@ -53,6 +54,11 @@ export class ProgramAnalysis extends Lookup {
 
   kindsOf(node: Expr): Kinds {
     return this.inference.of(node);
+  }
+
+  /** Whether the call is `x.f(a)` and `x` may be a map, whose entry `f` would then be called instead. */
+  mayHaveMapReceiver({ receiver }: CallShape): boolean {
+    return receiver !== null && (this.kindsOf(receiver) & MAP) !== 0;
   }
 
   variableKinds(binding: Binding): Kinds {

@@ -1,5 +1,16 @@
 import type { Builtin } from "../../builtins/declare.ts";
-import type { Call, Expr, FunctionNode, MethodCall, Name, Node, Pipe, Span, Template } from "../../syntax/ast.ts";
+import type {
+  Call,
+  Expr,
+  FunctionNode,
+  MethodCall,
+  Name,
+  Node,
+  Pipe,
+  Span,
+  Stage,
+  Template,
+} from "../../syntax/ast.ts";
 import type { Meaning } from "../resolve/names.ts";
 
 /** The part of `Lookup` that resolving a callee needs. */
@@ -36,6 +47,22 @@ export interface CallShape {
   readonly args: readonly Expr[];
 }
 
+/** The function or lambda of the program that a callee is known to be. */
+export function functionOf(callee: Callee): FunctionNode | null {
+  if (callee.kind === "function") return callee.fn;
+  return callee.kind === "value" ? callee.lambda : null;
+}
+
+/** The `f(a)` of `x | f(a)`. Any other node is given back as it is. */
+export const withoutPipe = <Other extends Node>(node: Pipe | Other): Stage | Other =>
+  node.kind === "pipe" ? node.stage : node;
+
+/** The two sides of the dot in `owner.name` or `owner.name(...)`. `at` is the place of the name. */
+export function dottedName(node: Node): { owner: Expr; name: string; at: Span } | null {
+  if (node.kind === "field") return { owner: node.target, name: node.name, at: node.nameAt };
+  return node.kind === "method" ? { owner: node.receiver, name: node.name.name, at: node.name.at } : null;
+}
+
 /** The builtin that `db.query` names when no brackets follow it, as in `text | db.query`. */
 export function moduleMemberOf(analysis: Meanings, node: Node): Builtin | null {
   if (node.kind !== "field" || node.target.kind !== "name") return null;
@@ -57,7 +84,7 @@ function calleeOf(analysis: Meanings, expression: Expr): Callee {
 
 export function shapeOf(analysis: Meanings, node: CallShape["node"]): CallShape {
   const input = node.kind === "pipe" ? node.input : null;
-  const call = node.kind === "pipe" ? node.stage : node;
+  const call = withoutPipe(node);
   const shape = (
     callee: Callee,
     name: string,
@@ -75,13 +102,8 @@ export function shapeOf(analysis: Meanings, node: CallShape["node"]): CallShape 
   if (call.kind === "call") {
     const member = moduleMemberOf(analysis, call.callee);
     if (member) return shape({ kind: "builtin", builtin: member }, member.name, call.at, null, call.args);
-    return shape(
-      calleeOf(analysis, call.callee),
-      call.callee.kind === "name" ? call.callee.name : "",
-      call.at,
-      null,
-      call.args,
-    );
+    const name = call.callee.kind === "name" ? call.callee.name : "";
+    return shape(calleeOf(analysis, call.callee), name, call.at, null, call.args);
   }
   const { receiver, name, args } = call;
   if (receiver.kind !== "name" || analysis.meaningOf(receiver).kind !== "module") {

@@ -4,11 +4,11 @@ import type { Node } from "../../syntax/ast.ts";
 import type { Binding } from "../resolve/names.ts";
 import type { ProgramAnalysis } from "./analysis.ts";
 import { type CallShape, isCall } from "./calls.ts";
-import { MAP } from "./kinds.ts";
 import { eachPart } from "./survey.ts";
 
-export function mayWait(analysis: ProgramAnalysis, { callee, receiver }: CallShape): boolean {
-  if (receiver && analysis.kindsOf(receiver) & MAP) return true;
+export function mayWait(analysis: ProgramAnalysis, call: CallShape): boolean {
+  if (analysis.mayHaveMapReceiver(call)) return true;
+  const { callee } = call;
   if (callee.kind === "function") return analysis.waits(callee.fn);
   if (callee.kind === "value") return !callee.lambda || analysis.waits(callee.lambda);
   if (callee.kind !== "builtin") return false;

@@ -4,7 +4,6 @@ import type { Assign, Expr, Node } from "../../syntax/ast.ts";
 import { children } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
 import { type CallShape, isCall } from "./calls.ts";
-import { type Kinds, MAP } from "./kinds.ts";
 import type { Lookup } from "./lookup.ts";
 import { eachPart, type Survey } from "./survey.ts";
 
@@ -12,7 +11,7 @@ import { eachPart, type Survey } from "./survey.ts";
 interface Known extends Lookup {
   readonly facts: Survey;
   isLive(binding: Binding): boolean;
-  kindsOf(node: Expr): Kinds;
+  mayHaveMapReceiver(call: CallShape): boolean;
 }
 
 /**
@@ -42,7 +41,7 @@ export function findEdit(analysis: Known, { operator, target, value }: Assign): 
     const { callee, receiver, input, args } = call;
     if (callee.kind !== "builtin" || !isIntrinsic(callee, "push", "set")) return null;
     if (args.length !== Object.keys(callee.builtin.parameters ?? {}).length) return null;
-    if ((builtin ?? callee.builtin) !== callee.builtin || (receiver && (input || analysis.kindsOf(receiver) & MAP)))
+    if ((builtin ?? callee.builtin) !== callee.builtin || (receiver && input) || analysis.mayHaveMapReceiver(call))
       return null;
     builtin = callee.builtin;
     calls.unshift(call);
@@ -62,7 +61,7 @@ export function findEdit(analysis: Known, { operator, target, value }: Assign): 
 }
 
 function rowEdit(analysis: Known, grid: Binding, set: Builtin, item: Expr | undefined): CallShape | null {
-  const call = item && isCall(item) ? analysis.callOf(item) : null;
+  const call = item && analysis.asCall(item);
   if (call?.callee.kind !== "builtin" || call.callee.builtin !== set || call.receiver || call.args.length !== 3)
     return null;
   const [row] = call.args;
@@ -82,12 +81,9 @@ export function leavesAlone(analysis: Known, nodes: readonly Expr[], binding: Bi
     if (node.kind === "element") return node.view !== null;
     if (node.kind === "typePattern") return analysis.facts.hasComputedDefaults;
     if (!isCall(node)) return false;
-    const { callee, receiver } = analysis.callOf(node);
-    return (
-      callee.kind !== "builtin" ||
-      callee.builtin.waits !== undefined ||
-      (receiver !== null && (analysis.kindsOf(receiver) & MAP) !== 0)
-    );
+    const call = analysis.callOf(node);
+    const { callee } = call;
+    return callee.kind !== "builtin" || callee.builtin.waits !== undefined || analysis.mayHaveMapReceiver(call);
   };
   let safe = true;
   const visit = (node: Node) => {

@@ -1,10 +1,10 @@
 import { isLaterServerBuiltin } from "../../builtins/core-names.ts";
 import type { Builtin } from "../../builtins/declare.ts";
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { type Intrinsic, isIntrinsic } from "../../builtins/intrinsics.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Group, Name, Node, Pipe, RecordType } from "../../syntax/ast.ts";
 import type { Binding, Meaning, Names } from "../resolve/names.ts";
-import { type CallShape, shapeOf } from "./calls.ts";
+import { type CallShape, isCall, shapeOf } from "./calls.ts";
 
 /** What a program's names and calls refer to. It needs no inference, so each pass of `ProgramAnalysis` builds on it. */
 export class Lookup {
@@ -30,6 +30,17 @@ export class Lookup {
 
   callOf(node: CallShape["node"]): CallShape {
     return getOrAdd(this.calls, node, () => shapeOf(this, node));
+  }
+
+  /** The call that the node is, if it is one. */
+  asCall(node: Node): CallShape | null {
+    return isCall(node) ? this.callOf(node) : null;
+  }
+
+  /** The call that the node is, if it calls that builtin. */
+  asCallOf(node: Node, name: Intrinsic): CallShape | null {
+    const call = this.asCall(node);
+    return isIntrinsic(call?.callee, name) ? call : null;
   }
 
   /** The middleware of a group, each as the pipe that it stands for: `auth` becomes `request | auth`. */

@@ -6,7 +6,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Node, Type } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { oncePerProgram, type ProgramAnalysis } from "./analysis.ts";
-import { type CallShape, isCall } from "./calls.ts";
+import { type CallShape, functionOf, isCall } from "./calls.ts";
 import { branchesOf, resultsOf } from "./exits.ts";
 
 /** Whether a value of this type may hold a record whose fields it names. */
@@ -30,7 +30,7 @@ export const callsThatLeave = oncePerProgram((analysis): ReadonlyMap<Node, Type>
   const send = (node: Node | null | undefined) => node && sent.add(node);
 
   const followCall = ({ node, callee, args }: CallShape) => {
-    const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+    const fn = functionOf(callee);
     if (fn?.result && namesFields(analysis, fn.result)) leaving.set(node, fn.result);
     else if (fn) send(fn);
     // The result of a builtin such as `respond`, `filter` or `db.transaction` is made from its arguments, so those are

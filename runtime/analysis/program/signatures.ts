@@ -31,3 +31,10 @@ function parse({ parameters, result }: Builtin): Signature {
 const parsed = new WeakMap<Builtin, Signature>();
 
 export const signatureOf = (builtin: Builtin): Signature => getOrAdd(parsed, builtin, parse);
+
+/** What the declaration says of each function that the builtin takes. */
+export const callbacksOf = ({ parameters = {} }: Builtin) =>
+  Object.values(parameters).flatMap(({ callback }) => callback ?? []);
+
+/** Whether the builtin keeps a function to call after it has returned, as `every` does. */
+export const keepsCallback = (builtin: Builtin): boolean => callbacksOf(builtin).some(({ runs }) => runs === "later");

@@ -4,8 +4,9 @@ import { getOrAdd } from "../../context/maps.ts";
 import type { Assign, Entry, FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
-import { type CallShape, isCall, moduleMemberOf } from "./calls.ts";
+import { type CallShape, isCall, moduleMemberOf, withoutPipe } from "./calls.ts";
 import type { Lookup } from "./lookup.ts";
+import { keepsCallback } from "./signatures.ts";
 
 /** What one walk over the program shows. Code for a feature that the program lacks is not emitted. */
 export class Survey {
@@ -64,9 +65,6 @@ export function eachPart(analysis: Lookup, node: Node, visit: (part: Node) => vo
 }
 
 const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
-
-const keepsCallback = ({ parameters = {} }: Builtin) =>
-  Object.values(parameters).some(({ callback }) => callback?.runs === "later");
 
 export function survey(analysis: Lookup): Survey {
   const facts = new Survey();
@@ -141,7 +139,7 @@ export function survey(analysis: Lookup): Survey {
 
 /** The name that a call is made through, if it has one. */
 export function calleeName(node: CallShape["node"]): Name | null {
-  const call = node.kind === "pipe" ? node.stage : node;
+  const call = withoutPipe(node);
   if (call.kind === "template") return call.tag;
   if (call.kind === "method") return call.name;
   return call.callee.kind === "name" ? call.callee : null;

@@ -25,7 +25,7 @@ export const surpriseRule: Rule = (checker, node) => {
 function checkScript({ analysis, report }: Checker, { children }: Element): void {
   children.forEach((child, index) => {
     const value = child.kind === "name" ? (fixedValue(analysis, child) ?? child) : child;
-    const callee = isCall(value) ? analysis.callOf(value).callee : null;
+    const callee = analysis.asCall(value)?.callee;
     const before = children[index - 1];
     const wantsText = before?.kind === "text" && /(JSON\.parse\(|\bbody:|setItem\(.*,)\s*$/.test(before.value);
     if (callee?.kind === "builtin" && callee.builtin.givesJson && !wantsText)

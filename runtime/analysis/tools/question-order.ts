@@ -1,5 +1,5 @@
 import { type Builtin, parameterAt } from "../../builtins/declare.ts";
-import { intrinsicOf, isIntrinsic } from "../../builtins/intrinsics.ts";
+import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node, Span } from "../../syntax/ast.ts";
 import { children } from "../../syntax/walk.ts";
 import { isBuiltin, isFunction, isVariable } from "../graph/graph.ts";
@@ -204,14 +204,12 @@ class Walk {
 
   /** The states where a condition is true and where it is false. An error value counts as false. */
   private branches(condition: Expr, state: State): [truthy: State, falsy: State] {
-    const call = isCall(condition) ? this.analysis.callOf(condition) : null;
-    const testsError = call && isIntrinsic(call.callee, "is_err");
-    const negated = condition.kind === "unary" && condition.operator === "!" ? condition.operand : null;
-    if (negated) {
-      const [truthy, falsy] = this.branches(negated, state);
+    if (condition.kind === "unary" && condition.operator === "!") {
+      const [truthy, falsy] = this.branches(condition.operand, state);
       return [falsy, truthy];
     }
-    const tested = testsError && call.args.length === 1 ? call.args[0] : condition;
+    const errorTest = this.analysis.asCallOf(condition, "is_err");
+    const tested = errorTest?.args.length === 1 ? errorTest.args[0] : condition;
     const { always, unlessError } = this.outcome(tested, state);
     return tested === condition ? [unlessError, always] : [always, unlessError];
   }

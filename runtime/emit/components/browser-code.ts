@@ -6,7 +6,7 @@ import {
   statementsOf,
   type TopLevel,
 } from "../../analysis/components/pages.ts";
-import { builtinCall, liveCallOf } from "../../analysis/components/special-calls.ts";
+import { liveCallOf } from "../../analysis/components/special-calls.ts";
 import { ProgramAnalysis } from "../../analysis/program/analysis.ts";
 import { calleeName } from "../../analysis/program/survey.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
@@ -64,7 +64,7 @@ function textsOf(pages: Pages, declaration: TopLevel): Unit["texts"] {
   const texts: Unit["texts"][number][] = [];
   const called = new Set<Node | null>();
   pages.eachSent(declaration, (node) => {
-    const call = builtinCall(pages.analysis, node, "t");
+    const call = pages.analysis.asCallOf(node, "t");
     const meaning = node.kind === "name" && !called.has(node) ? pages.analysis.meaningOf(node) : null;
     if (!call && !isIntrinsic(meaning, "t")) return;
     if (call) called.add(calleeName(call.node));

@@ -5,6 +5,7 @@ import type { ProgramAnalysis } from "../../analysis/program/analysis.ts";
 import { type CallShape, isCall } from "../../analysis/program/calls.ts";
 import { containsWait, mentionsVariable } from "../../analysis/program/contents.ts";
 import { BOOL, LIST } from "../../analysis/program/kinds.ts";
+import { keepsCallback } from "../../analysis/program/signatures.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Assign, Expr, FunctionNode, Span } from "../../syntax/ast.ts";
@@ -183,8 +184,7 @@ export class BrowserUnit extends Unit implements Overrides {
     }
     if (builtin === "classes") return operand(this.constant(literal(classNames(this.names.files))), LIST);
     // A callback prop runs in the child's handler, but a timer that it starts belongs to the component that wrote it.
-    const parameters = callee.kind === "builtin" ? Object.values(callee.builtin.parameters ?? {}) : [];
-    if (parameters.some(({ callback }) => callback?.runs === "later") && this.isInComponent)
+    if (callee.kind === "builtin" && keepsCallback(callee.builtin) && this.isInComponent)
       body.line(`c.component=${INSTANCE};`);
     if (!receiver || !/^(then|catch|finally)$/.test(name)) return emitCall(body, node);
 

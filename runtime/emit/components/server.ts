@@ -2,7 +2,7 @@
 
 import { contentValue } from "../../analysis/components/controls.ts";
 import { browserDeclarations, styleOf } from "../../analysis/components/pages.ts";
-import { builtinCall, liveCallOf } from "../../analysis/components/special-calls.ts";
+import { liveCallOf } from "../../analysis/components/special-calls.ts";
 import { containsNode, containsWait } from "../../analysis/program/contents.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { BrowserCode } from "../../context/browser-code.ts";
@@ -57,7 +57,7 @@ export function emitStateValue(body: Body, node: State): Operand {
   if (names.bindingOf(node).owner?.form !== "component") return emitExpression(body, node.value);
   const live = liveCallOf(analysis, node.value);
   if (!live?.loader) {
-    const isMarkdown = containsNode(analysis, node.value, (inner) => builtinCall(analysis, inner, "markdown"));
+    const isMarkdown = containsNode(analysis, node.value, (inner) => analysis.asCallOf(inner, "markdown"));
     const value = emitBoxed(body, node.value);
     return operand(body.hold(body.at(node.at, `${RENDERING}.state(${literal(node.name)},${value},${isMarkdown})`)).js);
   }
