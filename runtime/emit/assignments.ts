@@ -1,5 +1,6 @@
 import type { Binding } from "../analysis/resolve/names.ts";
-import type { Assign, Expr, Name } from "../syntax/ast.ts";
+import type { Assign, Name } from "../syntax/ast.ts";
+import { arithmeticOf, assignedValue } from "../syntax/nodes.ts";
 import type { Body } from "./body.ts";
 import { emitEdit } from "./edits.ts";
 import { emitExpression } from "./expressions.ts";
@@ -29,19 +30,14 @@ export function emitAssignment(body: Body, node: Assign): void {
     emitEdit(body, edit, () => noteChange(body, target, binding));
     return;
   }
-  const { at, value: right } = node;
-  const source: Expr =
-    operator === "="
-      ? right
-      : { kind: "binary", at, operatorAt: at, operator: operator === "+=" ? "+" : "-", left: target, right };
   if (isSplitVariable(body.unit, binding)) {
-    const split = emitSplit(body, source);
+    const split = emitSplit(body, assignedValue(node));
     checkIsSet(body, target, binding);
     noteChange(body, target, binding);
     storeSplit(body, binding, split);
     return;
   }
-  if (operator === "=") waitFirst(body, right, binding);
+  if (operator === "=") waitFirst(body, node.value, binding);
   const value = emitNewValue(body, node);
   checkIsSet(body, target, binding);
   noteChange(body, target, binding);
@@ -56,9 +52,7 @@ export function emitAssignment(body: Body, node: Assign): void {
 /** `hits += slow()` reads `hits` last, so that what other requests added during the wait is kept. */
 function emitNewValue(body: Body, { target, operator, value, at }: Assign): Operand {
   const right = emitExpression(body, value);
-  return operator === "="
-    ? right
-    : emitBinary(body, operator === "+=" ? "+" : "-", emitExpression(body, target), right, at);
+  return operator === "=" ? right : emitBinary(body, arithmeticOf(operator), emitExpression(body, target), right, at);
 }
 
 function noteChange(body: Body, target: Name, binding: Binding): void {

@@ -2,7 +2,8 @@ import { takesRestAsSaved } from "../analysis/guards/error-kinds.ts";
 import { markedLookups, middlewareId } from "../analysis/guards/middleware.ts";
 import { mayReturnEarly } from "../analysis/program/exits.ts";
 import { ERROR, INT, isOnly, LIST, SMALL } from "../analysis/program/kinds.ts";
-import type { Arm, Expr, For, Logical, Match, Pattern, Span, Try, While } from "../syntax/ast.ts";
+import { testsFor } from "../analysis/program/patterns.ts";
+import type { Arm, Expr, For, Logical, Match, Span, Try, While } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitExpression } from "./expressions.ts";
 import { refuseKeptNo } from "./false-matches.ts";
@@ -56,18 +57,12 @@ export const emitCondition = (body: Body, node: Expr): string => truthOf(body, e
  * failure. An arm whose pattern or guard tests for errors may take it.
  */
 function checkArmTakesError(body: Body, match: Match, { pattern, guard }: Arm, subject: Operand, at: Span): void {
-  if (testsForError(pattern)) return;
+  if (testsFor(pattern, "error")) return;
   const isError = `${subject.js} instanceof ${body.helper("ErrorValue")}${guard ? `&&!${subject.js}.isSeen` : ""}`;
   body.block(`if(${isError})`, () => {
     body.line(`${body.at(at, body.call("refuseFault", subject.js))};`);
     if (pattern.kind === "wildcardPattern" && !takesRestAsSaved(match)) body.line(`${subject.js}.isSeen=true;`);
   });
-}
-
-function testsForError(pattern: Pattern): boolean {
-  if (pattern.kind === "asPattern") return testsForError(pattern.pattern);
-  if (pattern.kind === "orPattern") return pattern.options.some(testsForError);
-  return pattern.kind === "typePattern" && pattern.type.kind === "kindType" && pattern.type.name === "error";
 }
 
 function emitMatch(body: Body, node: Match, emitArm: (value: Expr) => void): void {

@@ -4,6 +4,7 @@ import { BOOL, FLOAT, isOnly, LIST, NUM, STR } from "../analysis/program/kinds.t
 import type { Builtin } from "../builtins/declare.ts";
 import { type Intrinsic, intrinsicOf, isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Expr, Span, Template } from "../syntax/ast.ts";
+import { plainItems } from "../syntax/nodes.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
 import { emitLength } from "./collections.ts";
@@ -57,9 +58,8 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     return callBuiltin(body, builtin, [callBuiltin(body, inner.callee.builtin, values, inner, extra)], call);
   }
   if (intrinsic === "sqrt" && !call.receiver && !body.unit.overrides) return emitRoot(body, builtin, call);
-  const isPair = arg.kind === "list" && arg.items.length === 2 && arg.items.every((item) => item.kind !== "spread");
-  if (isPair && (intrinsic === "min" || intrinsic === "max"))
-    return emitExtreme(body, builtin, call, arg.items as Expr[]);
+  const items = plainItems(arg);
+  if (items?.length === 2 && isIntrinsic(callee, "min", "max")) return emitExtreme(body, builtin, call, items);
   const mode = intrinsic && QUOTIENT_MODES[intrinsic];
   if (!mode || arg.kind !== "binary" || arg.operator !== "/") return null;
 

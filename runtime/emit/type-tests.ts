@@ -1,7 +1,7 @@
 import { isOnly, type Kinds, typeKinds, WORD_KINDS } from "../analysis/program/kinds.ts";
 import type { RecordType, Span, Type, TypeWord } from "../syntax/ast.ts";
 import { printType } from "../syntax/print-type.ts";
-import { walk } from "../syntax/walk.ts";
+import { someNode } from "../syntax/walk.ts";
 import { isFieldKey } from "../values/map.ts";
 import type { Body } from "./body.ts";
 import { literal, type Operand, valueOperand } from "./operand.ts";
@@ -94,10 +94,7 @@ function namedTest(unit: Unit, name: string): string {
     const definition = unit.names.types.get(name)?.type;
     if (!definition) return "()=>false";
     const test = `v=>${typeTest(unit, definition, "v", true)}`;
-    let holdsItself = false;
-    walk(definition, (node) => {
-      holdsItself ||= node.kind === "namedType" && node.name === name;
-    });
+    const holdsItself = someNode(definition, (node) => node.kind === "namedType" && node.name === name);
     return holdsItself ? `${unit.helper("rememberedTest")}(${test})` : test;
   });
 }

@@ -12,6 +12,8 @@ export interface Diagnostic {
   hint: string | null;
 }
 
+export type Report = (diagnostic: Diagnostic) => void;
+
 export interface Wording {
   message: string;
   hint?: string | null;

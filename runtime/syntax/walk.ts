@@ -18,6 +18,16 @@ export function walk(node: Node, visit: (node: Node, parent: Node | null) => unk
   enter(node, null);
 }
 
+/** Whether the test holds for `root` or for any node inside it, even in a function. */
+export function someNode(root: Node, test: (node: Node, parent: Node | null) => boolean): boolean {
+  let found = false;
+  walk(root, (node, parent) => {
+    found ||= test(node, parent);
+    return !found;
+  });
+  return found;
+}
+
 const NONE: readonly Node[] = [];
 
 /** The switch has no default, so a new kind of node does not compile until its children are listed. */

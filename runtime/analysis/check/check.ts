@@ -1,5 +1,4 @@
 import type { InspectModule } from "../../context/host-modules.ts";
-import type { Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { checkComponents } from "../components/check.ts";
 import { checkAgainstSchema } from "../database/check.ts";
@@ -13,11 +12,11 @@ import { checkOpenTools } from "../guards/open-tools.ts";
 import { checkUnsentRefusals } from "../guards/unsent-refusals.ts";
 import { checkWordedRefusals } from "../guards/worded-refusals.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { eachPart } from "../program/survey.ts";
+import { walkParts } from "../program/survey.ts";
 import { checkPlaces, surpriseRule } from "../surprises/check.ts";
 import { checkTools } from "../tools/check.ts";
 import { callRule } from "./calls.ts";
-import type { Checker, Rule, Surroundings } from "./checker.ts";
+import type { Checker, Rule } from "./checker.ts";
 import { controlFlowRule } from "./control-flow.ts";
 import { checkUniqueNames, declarationRule } from "./declarations.ts";
 import { checkEffects } from "./effects.ts";
@@ -66,7 +65,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkEarlyReturns,
   checkWordedRefusals,
   checkUnsentRefusals,
-  ({ analysis, report }) => checkTools(analysis, report),
+  checkTools,
   ({ analysis, report }) => checkComponents(analysis, report),
 ];
 
@@ -82,17 +81,11 @@ export function checkProgram(typer: Typer, inspectModule?: InspectModule): Diagn
     database,
     report: (diagnostic) => found.push(diagnostic),
   };
-  const visit = (node: Node, around: Surroundings) => {
-    for (const rule of RULES) rule(checker, node, around);
-    const fn = node.kind === "function" ? node : around.fn;
-    const inside = {
-      parent: node,
-      fn,
-      isInComponent: around.isInComponent || fn?.form === "component",
-    };
-    eachPart(analysis, node, (part) => visit(part, inside));
-  };
-  for (const file of names.files) visit(file, { parent: null, fn: null, isInComponent: false });
+  for (const file of names.files) {
+    walkParts(analysis, file, (node, around) => {
+      for (const rule of RULES) rule(checker, node, around);
+    });
+  }
   for (const pass of PASSES) pass(checker);
   if (inspectModule) checkJavaScriptImports(checker, inspectModule);
 

@@ -8,9 +8,9 @@ import type { Checker, Rule } from "./checker.ts";
 import { mention } from "./naming.ts";
 import { checkUnused } from "./unused-values.ts";
 
-export const controlFlowRule: Rule = (checker, node, { isInComponent }) => {
+export const controlFlowRule: Rule = (checker, node, { component }) => {
   const { analysis, report } = checker;
-  if (node.kind === "assign" && node.target.kind !== "name" && !isInComponent)
+  if (node.kind === "assign" && node.target.kind !== "name" && !component)
     report(problems.assignToPart(node.target.at, partName(node.target), copyExample(node)));
   if (node.kind === "while") checkUnused(checker, node.body);
   if (

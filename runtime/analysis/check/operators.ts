@@ -1,4 +1,5 @@
 import type { BinaryOperator, Expr, Field, Index, Logical, Span } from "../../syntax/ast.ts";
+import { arithmeticOf } from "../../syntax/nodes.ts";
 import {
   BYTES,
   binaryKinds,
@@ -31,7 +32,7 @@ export const operatorRule: Rule = (checker, node) => {
   };
   if (node.kind === "binary") checkBinary(checker, node.operator, node.left, node.right, node.operatorAt);
   else if (node.kind === "assign" && node.operator !== "=")
-    checkBinary(checker, node.operator === "+=" ? "+" : "-", node.target, node.value, node.at);
+    checkBinary(checker, arithmeticOf(node.operator), node.target, node.value, node.at);
   else if (node.kind === "unary" && node.operator === "-") refuseUnless("-", node.operand, negatedKinds(~0), null);
   else if (node.kind === "for")
     refuseUnless(

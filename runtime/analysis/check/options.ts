@@ -1,14 +1,14 @@
 import { type Builtin, parameterAt } from "../../builtins/declare.ts";
 import type { Entry, Expr } from "../../syntax/ast.ts";
 import { parseDeclaredType } from "../../syntax/declared-type.ts";
-import { Failure } from "../../values/failure.ts";
 import { int } from "../../values/numbers.ts";
 import { describeRule, type OptionRule, type OptionRules, readOption } from "../../values/options.ts";
 import type { Value } from "../../values/value.ts";
+import { fixedValue } from "../graph/targets.ts";
 import type { CallShape } from "../program/calls.ts";
 import { NULL } from "../program/kinds.ts";
 import { optionRange, optionUnknown, optionValue } from "./catalogue.ts";
-import type { Checker } from "./checker.ts";
+import { type Checker, failureOf } from "./checker.ts";
 import { misfitOf } from "./fit.ts";
 import { nearName } from "./near.ts";
 import { describe } from "./static-type.ts";
@@ -22,25 +22,13 @@ function writtenEntries(checker: Checker, node: Expr, depth = 0): Entry[] {
   if (node.kind === "map") {
     return node.entries.flatMap((one) => (one.kind === "entry" ? one : writtenEntries(checker, one.value, depth + 1)));
   }
-  const variable = checker.analysis.variableOf(node);
-  const isFixed = variable?.declaration.kind === "namePattern" && !variable.reassigned && variable.values.length === 1;
-  return isFixed ? writtenEntries(checker, variable.values[0], depth + 1) : [];
+  const value = fixedValue(checker.analysis, node);
+  return value ? writtenEntries(checker, value, depth + 1) : [];
 }
 
 function literalValue(node: Expr): Value | undefined {
   if (node.kind === "int") return int(node.value);
   return node.kind === "string" ? node.value : undefined;
-}
-
-/** The message that a call with this option would fail with, or null if the option is valid. */
-function refusal(name: string, value: Value, rule: OptionRule): string | null {
-  try {
-    readOption(name, value, rule);
-    return null;
-  } catch (thrown) {
-    if (thrown instanceof Failure) return thrown.message;
-    throw thrown;
-  }
 }
 
 function checkValue({ typer, report }: Checker, name: string, { key, value }: Entry, option: OptionRule): void {
@@ -53,13 +41,13 @@ function checkValue({ typer, report }: Checker, name: string, { key, value }: En
       report(optionValue(value.at, name, `option \`${key}\` must be ${describeRule(option)}, not ${found}`, null));
     return;
   }
-  const wrongType = refusal(key, literal, { type: option.type });
+  const wrongType = failureOf(() => readOption(key, literal, { type: option.type }));
   if (wrongType) {
     const choices = [...option.type.matchAll(/"[^"]*"/g)].map(([choice]) => choice);
     report(optionValue(value.at, name, wrongType, nearName(`"${literal}"`, choices)));
     return;
   }
-  const outOfRange = refusal(key, literal, option);
+  const outOfRange = failureOf(() => readOption(key, literal, option));
   if (outOfRange) report(optionRange(value.at, name, outOfRange));
 }
 

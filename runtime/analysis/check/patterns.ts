@@ -1,6 +1,7 @@
 import type { Arm, Expr, Pattern } from "../../syntax/ast.ts";
+import { plainItems } from "../../syntax/nodes.ts";
 import { DEC, LIST, MAP, NULL, NUM, STR } from "../program/kinds.ts";
-import { boundNames, mayBeMissing, repeatedNames } from "../program/patterns.ts";
+import { alternativesOf, boundNames, mayBeMissing, repeatedNames, testsFor } from "../program/patterns.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { describe, type StaticType, UNKNOWN } from "./static-type.ts";
@@ -38,8 +39,7 @@ function whyNever(typer: Typer, pattern: Pattern, type: StaticType, written?: Ex
       return unless(kinds | (kinds & DEC && NUM | STR) | (pattern.optional ? NULL : 0));
     }
     case "listPattern": {
-      const items =
-        written?.kind === "list" && written.items.every((item) => item.kind !== "spread") ? written.items : null;
+      const items = written && plainItems(written);
       if (!items) return unless(LIST);
       if (pattern.rest ? items.length < pattern.items.length : items.length !== pattern.items.length)
         return `the list has ${items.length} item${items.length === 1 ? "" : "s"}`;
@@ -63,13 +63,6 @@ function whyNever(typer: Typer, pattern: Pattern, type: StaticType, written?: Ex
   }
 }
 
-const alternativesOf = (pattern: Pattern): Pattern[] =>
-  pattern.kind === "orPattern"
-    ? pattern.options.flatMap(alternativesOf)
-    : pattern.kind === "asPattern"
-      ? alternativesOf(pattern.pattern)
-      : [pattern];
-
 function checkArms({ report }: Checker, arms: readonly Arm[]): void {
   let catchAll: number | null = null;
   const literals = new Map<string, number>();
@@ -84,10 +77,7 @@ function checkArms({ report }: Checker, arms: readonly Arm[]): void {
     if (earlier) report(problems.armUnreachable(at, earlier));
     if (guard) continue;
     for (const key of keys) literals.set(key, at.line);
-    const takesAll = (one: Pattern) =>
-      one.kind === "wildcardPattern" ||
-      one.kind === "namePattern" ||
-      (one.kind === "typePattern" && one.type.kind === "kindType" && one.type.name === "any");
-    if (options.some(takesAll)) catchAll ??= at.line;
+    const takesAll = options.some(({ kind }) => kind === "wildcardPattern" || kind === "namePattern");
+    if (takesAll || testsFor(pattern, "any")) catchAll ??= at.line;
   }
 }

@@ -1,4 +1,5 @@
 import type {
+  Binary,
   BinaryOperator,
   Expr,
   FunctionNode,
@@ -10,6 +11,7 @@ import type {
   Stmt,
   Type,
 } from "../../syntax/ast.ts";
+import { assignedValue } from "../../syntax/nodes.ts";
 import { KnownDatabase } from "../database/known-database.ts";
 import { RowFlow } from "../database/row-flow.ts";
 import { append } from "../graph/graph.ts";
@@ -26,13 +28,14 @@ import {
   HTML,
   INT,
   isOnly,
+  keptKinds,
   LIST,
   MAP,
   NULL,
   negatedKinds,
   STR,
 } from "../program/kinds.ts";
-import { eachPart } from "../program/survey.ts";
+import { walkParts } from "../program/survey.ts";
 import type { Binding, Declaration } from "../resolve/names.ts";
 import { builtinResult, callbackArguments, declaredResult } from "./builtin-types.ts";
 import {
@@ -56,8 +59,8 @@ const mayReadError = ({ kinds, stored }: StaticType, field: string) =>
 export class Typer {
   /** For each variable, the types of all the values assigned to it. */
   private readonly sources = new Map<Binding, Lazy[]>();
-  /** `x += e` and `x -= e`, whose result depends on the variable itself. */
-  private readonly updates = new Map<Binding, [operator: "+" | "-", Expr][]>();
+  /** The `x + e` of `x += e` or `x = x + e`, and the same of `-`. Its result depends on the variable itself. */
+  private readonly updates = new Map<Binding, Binary[]>();
   private readonly known = new Map<Node | Binding, StaticType>();
   private readonly callbackParameters = new Map<Node, Lazy>();
 
@@ -71,7 +74,7 @@ export class Typer {
       of: (node) => this.of(node as Stmt),
       callbackArguments: (call, index) => callbackArguments(this, call, index),
     });
-    for (const file of analysis.names.files) this.collect(file);
+    for (const file of analysis.names.files) walkParts(analysis, file, (node) => this.collect(node));
   }
 
   written(type: Type | null): StaticType {
@@ -90,7 +93,7 @@ export class Typer {
       const given = union((this.sources.get(binding) ?? [() => UNKNOWN]).map((source) => source()));
       const updates = this.updates.get(binding) ?? [];
       const grow = (kinds: number) =>
-        updates.reduce((all, [operator, value]) => all | binaryKinds(operator, kinds, this.of(value).kinds), kinds);
+        updates.reduce((all, { operator, right }) => all | binaryKinds(operator, kinds, this.of(right).kinds), kinds);
       return updates.length === 0 ? given : ofKinds(grow(grow(given.kinds)));
     });
   }
@@ -137,9 +140,8 @@ export class Typer {
         if (pattern) this.bind(pattern, () => UNKNOWN);
     } else if (node.kind === "assign") {
       const binding = analysis.variableOf(node.target);
-      if (binding) this.assign(binding, node.operator, node.value);
+      if (binding) this.assign(binding, assignedValue(node));
     } else if (isCall(node)) this.collectCallbacks(analysis.callOf(node));
-    eachPart(analysis, node, (part) => this.collect(part));
   }
 
   /** In `map(rows, (row) => ...)`, the builtin gives `row` its type. */
@@ -164,16 +166,11 @@ export class Typer {
     return owner && index >= 0 ? this.rows.ofParameter(owner, index, declared) : declared;
   }
 
-  private assign(binding: Binding, operator: "=" | "+=" | "-=", value: Expr): void {
+  private assign(binding: Binding, value: Expr): void {
     const isUpdate =
       value.kind === "binary" && "+-".includes(value.operator) && this.analysis.variableOf(value.left) === binding;
-    if (operator === "=" && !isUpdate) {
-      this.give(binding, () => this.of(value));
-      return;
-    }
-    const update = operator === "=" && isUpdate ? [value.operator, value.right] : [operator[0], value];
-    if (!this.updates.get(binding)?.push(update as ["+" | "-", Expr]))
-      this.updates.set(binding, [update as ["+" | "-", Expr]]);
+    if (isUpdate) append(this.updates, binding, value);
+    else this.give(binding, () => this.of(value));
   }
 
   /** Gives what the pattern yields. */
@@ -276,10 +273,8 @@ export class Typer {
       case "binary":
         if (node.operator === "..") return { kinds: LIST, item: () => ofKinds(INT) };
         return this.ofOperation(node.operator, this.of(node.left), this.of(node.right));
-      case "logical": {
-        const kept = node.operator === "&&" ? NULL | BOOL | ERROR : ~(NULL | ERROR);
-        return union([restricted(this.of(node.left), kept), this.of(node.right)]);
-      }
+      case "logical":
+        return union([restricted(this.of(node.left), keptKinds(node.operator)), this.of(node.right)]);
       case "index": {
         const target = this.of(node.target);
         const column = target.stored === "row" && node.index.kind === "string" && target.fields?.get(node.index.value);

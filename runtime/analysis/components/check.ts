@@ -1,13 +1,14 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Attribute, Element, Expr, FunctionNode, Node, State, Style } from "../../syntax/ast.ts";
-import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import type { Report } from "../../syntax/diagnostic.ts";
+import { isWithin } from "../../syntax/walk.ts";
 import { isBlockedPath } from "../../values/blocked-names.ts";
 import { type Edge, isFunction, leadsToIntrinsic, type Reach, runs } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { containsNode } from "../program/contents.ts";
 import { eachBoundName } from "../program/patterns.ts";
-import { eachPart } from "../program/survey.ts";
+import { type Surroundings, walkParts } from "../program/survey.ts";
 import type { Binding } from "../resolve/names.ts";
 import * as problems from "./catalogue.ts";
 import { boundName, eventOf, isControlAttribute } from "./controls.ts";
@@ -27,14 +28,10 @@ const waitsInBrowser = (edge: Edge) =>
  * The rules of components. No page can be made without them, so they hold under `--no-check` too; `isAlone` says that
  * the rest of the checker is not running.
  */
-export function checkComponents(
-  analysis: ProgramAnalysis,
-  report: (diagnostic: Diagnostic) => void,
-  isAlone = false,
-): void {
+export function checkComponents(analysis: ProgramAnalysis, report: Report, isAlone = false): void {
   const pages = new Pages(analysis);
   const rules = new Rules(pages, report, isAlone);
-  for (const file of analysis.names.files) rules.visit(file, null, null);
+  for (const file of analysis.names.files) walkParts(analysis, file, (node, around) => rules.check(node, around));
   new ServerOnly(pages).check(report);
 }
 
@@ -45,22 +42,19 @@ class Rules {
 
   constructor(
     private readonly pages: Pages,
-    private readonly report: (diagnostic: Diagnostic) => void,
+    private readonly report: Report,
     private readonly isAlone: boolean,
   ) {
     this.analysis = pages.analysis;
     this.waiting = this.analysis.graph.reach(waitsInBrowser, runsInPlace);
   }
 
-  /** `fn` is the function that the node is directly in, and `component` the one that it is anywhere in. */
-  visit(node: Node, fn: FunctionNode | null, component: FunctionNode | null): void {
+  check(node: Node, { fn, component }: Surroundings): void {
     if (node.kind === "function") this.function(node);
     else if (node.kind === "state") this.state(node, component);
     else if (node.kind === "style") this.style(node, fn);
     else if (node.kind === "element") this.element(node);
     else if (isCall(node)) this.call(this.analysis.callOf(node), component);
-    const inner = node.kind === "function" ? node : fn;
-    eachPart(this.analysis, node, (part) => this.visit(part, inner, inner?.form === "component" ? inner : component));
   }
 
   private function(fn: FunctionNode): void {
@@ -128,8 +122,7 @@ class Rules {
     if (!fn || styleOf(fn) !== node) this.report(problems.styleMisplaced(node.at));
     const readsInstance = (inner: Node) => {
       const binding = inner.kind === "name" ? this.analysis.bindingOf(inner) : null;
-      const { start, file } = binding?.declaration.at ?? node.at;
-      if (!binding?.owner || (file === node.at.file && start >= node.at.start && start < node.at.end)) return false;
+      if (!binding?.owner || isWithin(binding.declaration, node)) return false;
       this.report(problems.styleNotConstant(inner.at, binding.name));
       return true;
     };

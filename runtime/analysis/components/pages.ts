@@ -2,8 +2,8 @@ import type { Element, FunctionNode, Let, Node, State, Stmt, Style, TypeDef } fr
 import { builtinOf, type Edge, isFunction, leadsToIntrinsic, type Reach, runs } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachBoundName } from "../program/patterns.ts";
-import { eachPart } from "../program/survey.ts";
-import type { Binding } from "../resolve/names.ts";
+import { walkParts } from "../program/survey.ts";
+import type { Binding, Declaration } from "../resolve/names.ts";
 import { statementsInRunOrder } from "../resolve/run-order.ts";
 import { evaluates, runsInPlace } from "./evaluation.ts";
 import { isPublicEnv } from "./special-calls.ts";
@@ -44,7 +44,7 @@ export class Pages {
   constructor(readonly analysis: ProgramAnalysis) {
     const { names, facts, graph } = analysis;
     this.differing = graph.reach((edge) => this.differsInBrowser(edge), runsInPlace);
-    const statements = new Set<Node>(facts.views.length > 0 ? names.statements : []);
+    const statements = new Set(facts.views.length > 0 ? names.statements : []);
     this.components = facts.views.filter((fn) => fn.form === "component" && statements.has(fn));
     for (const fn of facts.views) if (fn.form === "component" || styleOf(fn)) this.addPart(fn);
     if (this.components.length === 0) return;
@@ -89,12 +89,11 @@ export class Pages {
   /** Visits the nodes that the browser's copy of a declaration is made from. */
   eachSent(declaration: TopLevel, visit: (node: Node) => void): void {
     if (declaration.kind === "function" ? declaration.server : this.isSentAsValue(declaration)) return;
-    const walk = (node: Node) => {
-      if (node.kind === "style") return;
+    walkParts(this.analysis, declaration, (node) => {
+      if (node.kind === "style") return false;
       visit(node);
-      eachPart(this.analysis, node, walk);
-    };
-    walk(declaration);
+      return true;
+    });
   }
 
   /**
@@ -114,16 +113,14 @@ export class Pages {
     );
   }
 
-  private declare(statement: Node): void {
-    const { names } = this.analysis;
-    if (statement.kind === "let") {
-      eachBoundName(statement.pattern, 0, (name) => {
-        if (names.bindingOf(name).declaration === name) this.declarations.set(names.bindingOf(name), statement);
-      });
-    } else if (statement.kind === "state" || (statement.kind === "function" && statement.name !== null)) {
-      if (names.bindingOf(statement).declaration === statement)
-        this.declarations.set(names.bindingOf(statement), statement);
-    }
+  private declare(statement: Stmt): void {
+    const add = (name: Declaration, topLevel: TopLevel) => {
+      const binding = this.analysis.names.bindingOf(name);
+      if (binding.declaration === name) this.declarations.set(binding, topLevel);
+    };
+    if (statement.kind === "let") eachBoundName(statement.pattern, 0, (name) => add(name, statement));
+    else if (statement.kind === "state" || (statement.kind === "function" && statement.name !== null))
+      add(statement, statement);
   }
 
   private addPart(fn: FunctionNode): void {
@@ -131,12 +128,10 @@ export class Pages {
     while ([...this.parts.values()].includes(id)) id = shortHash(id);
     this.parts.set(fn, id);
     if (styleOf(fn)?.global !== false) return;
-    const mark = (node: Node) => {
-      if (node.kind === "function" && node.form === "view") return;
+    walkParts(this.analysis, fn.body, (node) => {
       if (node.kind === "element" && !node.view) this.scopes.set(node, id);
-      eachPart(this.analysis, node, mark);
-    };
-    mark(fn.body);
+      return !(node.kind === "function" && node.form === "view");
+    });
   }
 }
 

@@ -3,11 +3,11 @@
 import { isLaterServerBuiltin } from "../../builtins/core-names.ts";
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Name, Node } from "../../syntax/ast.ts";
-import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import type { Report } from "../../syntax/diagnostic.ts";
 import { isComponent, isFunction, isVariable, mentions, type Vertex } from "../graph/graph.ts";
 import { dottedName, isCall, withoutPipe } from "../program/calls.ts";
 import { MAP } from "../program/kinds.ts";
-import { calleeName, eachPart } from "../program/survey.ts";
+import { calleeName, walkParts } from "../program/survey.ts";
 import {
   componentServerConstant,
   componentServerOnly,
@@ -27,7 +27,7 @@ export class ServerOnly {
 
   constructor(private readonly pages: Pages) {}
 
-  check(report: (diagnostic: Diagnostic) => void): void {
+  check(report: Report): void {
     const { pages } = this;
     for (const [declaration, { name }] of pages.browserCode) {
       // A constant may use the server. The mistake is reported where browser code reads it.
@@ -85,13 +85,12 @@ export class ServerOnly {
     seen.add(declaration);
     const inner = onServer || pages.isSentAsValue(declaration);
     let source: string | null = null;
-    const walk = (node: Node) => {
+    walkParts(pages.analysis, declaration, (node) => {
       const used = pages.referentOf(node);
       source ??= this.serverThing(node) ?? (node.kind === "name" && this.isServerVariable(node) ? node.name : null);
       source ??= used ? this.sourceOf(used, inner, seen) : null;
-      if (source === null && node.kind !== "style") eachPart(pages.analysis, node, walk);
-    };
-    walk(declaration);
+      return source === null && node.kind !== "style";
+    });
     return source;
   }
 

@@ -7,6 +7,7 @@ import { type Statement, scanSql } from "../../db/sql/statement.ts";
 import { keywordAt, type Token, tokenize } from "../../db/sql/tokens.ts";
 import type { Expr, Span } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import { plainItems } from "../../syntax/nodes.ts";
 import { mapFrom } from "../../values/map.ts";
 import type { Checker } from "../check/checker.ts";
 import { nearName } from "../check/near.ts";
@@ -144,9 +145,7 @@ function valuesOf({ role, texts }: Site, { args }: CallShape): (readonly Expr[])
   if (texts.length !== 1) return [];
   if (role !== "count-for-each") return [args.slice(1)];
   const rows = args[1]?.kind === "list" ? args[1].items : args[1]?.kind === "for" ? branchesOf(args[1].body) : [];
-  return rows.flatMap((row) =>
-    row?.kind === "list" && row.items.every(({ kind }) => kind !== "spread") ? [row.items as Expr[]] : [],
-  );
+  return rows.map((row) => (row?.kind === "list" ? plainItems(row) : null)).filter((values) => values !== null);
 }
 
 export function checkAgainstSchema(checker: Checker): void {

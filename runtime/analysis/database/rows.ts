@@ -1,40 +1,15 @@
 // The type of a statement's rows. The engine gives each column's name and kind, but not whether it can be null. So a
 // column is nullable unless it is plainly a `not null` column of a table, and no join or aggregate can make it null.
 
-import type { ColumnKind, ResultColumn, TableColumn, TableShape } from "../../context/sql-inspection.ts";
+import type { ResultColumn, TableColumn, TableShape } from "../../context/sql-inspection.ts";
 import type { Dialect } from "../../db/dialect.ts";
 import type { Statement } from "../../db/sql/statement.ts";
 import { closingIndex, keywordAt, type Token, tokenize } from "../../db/sql/tokens.ts";
 import type { Expr } from "../../syntax/ast.ts";
 import { mention } from "../check/naming.ts";
 import type { StaticType } from "../check/static-type.ts";
-import {
-  ANY,
-  BOOL,
-  BYTES,
-  DEC,
-  ERROR,
-  FLOAT,
-  FN,
-  HTML,
-  INT,
-  isOnly,
-  LIST,
-  MAP,
-  NULL,
-  RESPONSE,
-  STR,
-} from "../program/kinds.ts";
+import { ANY, BOOL, ERROR, EXACT_KINDS, FN, HTML, INT, isOnly, MAP, NULL, RESPONSE } from "../program/kinds.ts";
 
-const KINDS: Record<ColumnKind, number> = {
-  bool: BOOL,
-  int: INT,
-  float: FLOAT,
-  dec: DEC,
-  str: STR,
-  bytes: BYTES,
-  list: LIST,
-};
 const ANY_DATA = ANY & ~(FN | HTML | RESPONSE | ERROR);
 
 const MAY_BLANK = /^(left|right|full|union|rollup|cube|grouping|with|old)$/;
@@ -120,7 +95,7 @@ export function rowType(
     const sources = reading.sourcesOf(name);
     const isNotNull = keepsNotNull && sources.length > 0 && sources.every((source) => source.isNotNull);
     const isKey = sources.length > 0 && sources.every((source) => source.isKey);
-    return { kinds: kind ? KINDS[kind] | (isNotNull ? 0 : NULL) : ANY_DATA, stored: isKey ? "key" : "column" };
+    return { kinds: kind ? EXACT_KINDS[kind] | (isNotNull ? 0 : NULL) : ANY_DATA, stored: isKey ? "key" : "column" };
   };
   const fields = columns.map((column) => [column.name, fieldOf(column)] as const);
   return { kinds: MAP, stored: "row", fields: new Map(fields.map(([name, type]) => [name, () => type])) };

@@ -5,7 +5,7 @@ import { children } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
 import { type CallShape, isCall } from "./calls.ts";
 import type { Lookup } from "./lookup.ts";
-import { eachPart, type Survey } from "./survey.ts";
+import { type Survey, walkParts } from "./survey.ts";
 
 /** What the analysis has found out by the time that it looks for edits. */
 interface Known extends Lookup {
@@ -85,11 +85,12 @@ export function leavesAlone(analysis: Known, nodes: readonly Expr[], binding: Bi
     const { callee } = call;
     return callee.kind !== "builtin" || callee.builtin.waits !== undefined || analysis.mayHaveMapReceiver(call);
   };
-  let safe = true;
-  const visit = (node: Node) => {
-    if (node.kind === "assign" || (isVisibleElsewhere && runsOtherCode(node))) safe = false;
-    else eachPart(analysis, node, visit);
-  };
-  nodes.forEach(visit);
-  return safe;
+  let isSafe = true;
+  for (const root of nodes) {
+    walkParts(analysis, root, (node) => {
+      if (node.kind === "assign" || (isVisibleElsewhere && runsOtherCode(node))) isSafe = false;
+      return isSafe;
+    });
+  }
+  return isSafe;
 }

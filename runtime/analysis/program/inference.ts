@@ -1,5 +1,6 @@
 import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, For, FunctionNode, Node, Param, Pattern, Stmt } from "../../syntax/ast.ts";
+import { arithmeticOf } from "../../syntax/nodes.ts";
 import type { Binding } from "../resolve/names.ts";
 import { type CallShape, isCall } from "./calls.ts";
 import {
@@ -16,6 +17,7 @@ import {
   INT,
   isOnly,
   type Kinds,
+  keptKinds,
   LIST,
   MAP,
   NULL,
@@ -152,11 +154,8 @@ export class Inference {
       case "assign": {
         const [before, value] = [this.infer(node.target), this.infer(node.value)];
         const binding = analysis.variableOf(node.target);
-        if (binding)
-          this.grow(
-            binding,
-            node.operator === "=" ? value : binaryKinds(node.operator === "+=" ? "+" : "-", before, value),
-          );
+        const after = node.operator === "=" ? value : binaryKinds(arithmeticOf(node.operator), before, value);
+        if (binding) this.grow(binding, after);
         return NULL;
       }
       case "unary": {
@@ -165,10 +164,8 @@ export class Inference {
       }
       case "binary":
         return binaryKinds(node.operator, this.infer(node.left), this.infer(node.right));
-      case "logical": {
-        const kept = { "&&": NULL | BOOL | ERROR, "||": ~(NULL | ERROR), "??": ~(NULL | ERROR) }[node.operator];
-        return (this.infer(node.left) & kept) | this.infer(node.right);
-      }
+      case "logical":
+        return (this.infer(node.left) & keptKinds(node.operator)) | this.infer(node.right);
       case "index": {
         const target = this.infer(node.target);
         this.infer(node.index);

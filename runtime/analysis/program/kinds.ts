@@ -1,6 +1,6 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
-import type { BinaryOperator, Type, TypeDef, TypeWord } from "../../syntax/ast.ts";
+import type { BinaryOperator, Logical, Type, TypeDef, TypeWord } from "../../syntax/ast.ts";
 import { signatureOf } from "./signatures.ts";
 
 /**
@@ -84,13 +84,19 @@ export function binaryKinds(operator: BinaryOperator, left: Kinds, right: Kinds)
 
 export const negatedKinds = (kinds: Kinds): Kinds => kinds & (NUM | DEC);
 
+/** The kinds of its left side that `&&`, `||` or `??` may give as its own value. */
+export const keptKinds = (operator: Logical["operator"]): Kinds =>
+  operator === "&&" ? NULL | BOOL | ERROR : ~(NULL | ERROR);
+
 /**
- * Like `typeKinds`, except for `float`: an annotation lets an int through, but a builtin that declares `float` never
- * gives one.
+ * Like `WORD_KINDS`, except for `float`. An annotation `float` lets an int through, but a builtin's result, a pattern
+ * and a column of that type never give one.
  */
-function resultKinds(type: Type): Kinds {
-  if (type.kind === "unionType") return type.options.reduce((kinds, option) => kinds | resultKinds(option), 0);
-  return type.kind === "kindType" && type.name === "float" ? FLOAT : typeKinds(type);
+export const EXACT_KINDS: Record<TypeWord, Kinds> = { ...WORD_KINDS, float: FLOAT };
+
+export function exactKinds(type: Type): Kinds {
+  if (type.kind === "unionType") return type.options.reduce((kinds, option) => kinds | exactKinds(option), 0);
+  return type.kind === "kindType" ? EXACT_KINDS[type.name] : typeKinds(type);
 }
 
 /** What a builtin can give for a first argument of these kinds. Most may pass on errors that they do not declare. */
@@ -108,6 +114,6 @@ export function builtinKinds(builtin: Builtin, first: Kinds): Kinds {
     case "float":
       return isOnly(first, NUM) ? FLOAT : FLOAT | ERROR;
     default:
-      return builtin.exactResult ? resultKinds(signatureOf(builtin).result) : ANY;
+      return builtin.exactResult ? exactKinds(signatureOf(builtin).result) : ANY;
   }
 }

@@ -1,5 +1,5 @@
-import type { AsPattern, EntryPattern, Expr, NamePattern, OrPattern, Pattern } from "../../syntax/ast.ts";
-import { ANY, FLOAT, type Kinds, LIST, MAP, NULL, typeKinds } from "./kinds.ts";
+import type { AsPattern, EntryPattern, Expr, NamePattern, OrPattern, Pattern, TypeWord } from "../../syntax/ast.ts";
+import { ANY, exactKinds, type Kinds, LIST, MAP, NULL } from "./kinds.ts";
 
 export type BoundName = NamePattern | AsPattern | EntryPattern;
 
@@ -17,10 +17,8 @@ export function eachBoundName(pattern: Pattern, kinds: Kinds, visit: (name: Boun
       visit(pattern, yielded);
       return yielded;
     }
-    case "typePattern": {
-      const { type, optional } = pattern;
-      return (type.kind === "kindType" && type.name === "float" ? FLOAT : typeKinds(type)) | (optional ? NULL : 0);
-    }
+    case "typePattern":
+      return exactKinds(pattern.type) | (pattern.optional ? NULL : 0);
     case "orPattern": {
       const yielded = pattern.options.reduce((all, option) => all | eachBoundName(option, kinds, visit), 0);
       for (const name of partlyBoundNames(pattern)) visit(name, NULL);
@@ -83,12 +81,21 @@ export function repeatedNames<Named extends { readonly name: string }>(names: re
   return names.filter(({ name }) => seen.has(name) || !seen.add(name));
 }
 
-/** Whether an entry with this pattern matches a map that lacks its key. */
-export function mayBeMissing(pattern: Pattern | null): boolean {
-  if (pattern?.kind === "orPattern") return pattern.options.some(mayBeMissing);
-  if (pattern?.kind === "asPattern") return mayBeMissing(pattern.pattern);
-  return pattern?.kind === "typePattern" && pattern.optional;
+/** The patterns that a value is tried against: `1 | 2 as n` gives `1` and `2`. */
+export function alternativesOf(pattern: Pattern): Pattern[] {
+  if (pattern.kind === "orPattern") return pattern.options.flatMap(alternativesOf);
+  return pattern.kind === "asPattern" ? alternativesOf(pattern.pattern) : [pattern];
 }
+
+/** Whether an entry with this pattern matches a map that lacks its key. */
+export const mayBeMissing = (pattern: Pattern | null): boolean =>
+  pattern !== null && alternativesOf(pattern).some((one) => one.kind === "typePattern" && one.optional);
+
+/** Whether one of the pattern's alternatives is this type, as `error` is in `null | error`. */
+export const testsFor = (pattern: Pattern, word: TypeWord): boolean =>
+  alternativesOf(pattern).some(
+    (one) => one.kind === "typePattern" && one.type.kind === "kindType" && one.type.name === word,
+  );
 
 /** The literals that a pattern lists as its choices. */
 export const literalsOf = (pattern: Pattern): Expr[] =>

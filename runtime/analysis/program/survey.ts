@@ -64,6 +64,26 @@ export function eachPart(analysis: Lookup, node: Node, visit: (part: Node) => vo
   }
 }
 
+/** Where a node stands. */
+export interface Surroundings {
+  readonly parent: Node | null;
+  /** The innermost function, route body or lambda. */
+  readonly fn: FunctionNode | null;
+  /** The innermost component. */
+  readonly component: FunctionNode | null;
+}
+
+/** Like `walk`, but through `eachPart`. Returning `false` skips a node's inside. */
+export function walkParts(analysis: Lookup, root: Node, visit: (node: Node, around: Surroundings) => unknown): void {
+  const enter = (node: Node, around: Surroundings): void => {
+    if (visit(node, around) === false) return;
+    const fn = node.kind === "function" ? node : around.fn;
+    const inside = { parent: node, fn, component: fn?.form === "component" ? fn : around.component };
+    eachPart(analysis, node, (part) => enter(part, inside));
+  };
+  enter(root, { parent: null, fn: null, component: null });
+}
+
 const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
 
 export function survey(analysis: Lookup): Survey {

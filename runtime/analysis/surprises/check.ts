@@ -3,9 +3,8 @@
 import { parameterAt } from "../../builtins/declare.ts";
 import type { Element, Node, Span } from "../../syntax/ast.ts";
 import { isTextLevel } from "../../syntax/inline-tags.ts";
-import { Failure } from "../../values/failure.ts";
 import { checkStatus } from "../../web/responses/status.ts";
-import type { Checker, Rule } from "../check/checker.ts";
+import { type Checker, failureOf, type Rule } from "../check/checker.ts";
 import { builtinOf, type Edge, isComponent, isFunction, leadsToIntrinsic, mentions, runs } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
 import { fixedValue } from "../graph/targets.ts";
@@ -62,14 +61,10 @@ function checkJoinedWords({ names, report }: Checker, { children, isXml }: Eleme
   });
 }
 
-/** Reports the failure of a test that the program would make as it runs. */
+/** Reports a written argument that `name` would refuse as the program runs. */
 function tryValue({ report }: Checker, at: Span, name: string, test: () => unknown): void {
-  try {
-    test();
-  } catch (thrown) {
-    if (!(thrown instanceof Failure)) throw thrown;
-    report(problems.argumentValue(at, name, thrown.message));
-  }
+  const problem = failureOf(test);
+  if (problem !== null) report(problems.argumentValue(at, name, problem));
 }
 
 function checkLiterals(checker: Checker, { callee, args, name }: CallShape): void {

@@ -1,7 +1,7 @@
 // Variables of a component that seem to follow a change, and do not.
 
 import type { Expr, FunctionNode, Node, State } from "../../syntax/ast.ts";
-import { walk } from "../../syntax/walk.ts";
+import { isWithin, walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
 import { statementsOf } from "../components/pages.ts";
 import { liveCallOf } from "../components/special-calls.ts";
@@ -27,20 +27,18 @@ function variablesRead(analysis: ProgramAnalysis, component: FunctionNode, root:
     walk(part, (node) => {
       if (node.kind === "function") return false;
       for (const edge of analysis.graph.edgesAt(node))
-        if (runs(edge) && isFunction(edge.to) && isInside(edge.to, component)) code.add(edge.to.body);
+        if (runs(edge) && isFunction(edge.to) && edge.to !== component && isWithin(edge.to, component))
+          code.add(edge.to.body);
       const binding = node.kind === "name" ? analysis.bindingOf(node) : null;
       if (binding?.owner !== component) return true;
       read.add(binding);
       if (binding.declaration.kind === "namePattern" && !binding.reassigned)
-        for (const value of binding.values) if (value) code.add(value);
+        for (const value of binding.values) code.add(value);
       return true;
     });
   }
   return read;
 }
-
-const isInside = ({ at }: Node, outer: Node) =>
-  at.file === outer.at.file && outer.at.start < at.start && at.end <= outer.at.end;
 
 function checkState({ analysis, names, report }: Checker, component: FunctionNode, state: State): void {
   if (liveCallOf(analysis, state.value)) return;

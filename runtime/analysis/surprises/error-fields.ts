@@ -2,8 +2,8 @@
 
 import { parameterAt } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Expr, Field, FunctionNode, Index } from "../../syntax/ast.ts";
-import { walk } from "../../syntax/walk.ts";
+import type { Expr, Field, FunctionNode, Index, Node } from "../../syntax/ast.ts";
+import { someNode } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
 import { fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -36,13 +36,12 @@ function mayGiveError(analysis: ProgramAnalysis, node: Expr | null, seen = new S
 /** Whether all that is ever done with the variable is to read its fields, so that nothing can have tested it. */
 function isNeverTested(analysis: ProgramAnalysis, variable: Expr): boolean {
   const binding = analysis.variableOf(variable);
-  let isTested = false;
-  for (const scope of binding?.owner ? [binding.owner] : analysis.names.files)
-    walk(scope, (node, parent) => {
-      if (node.kind === "name" && analysis.bindingOf(node) === binding)
-        isTested ||= parent?.kind !== "field" || readsError(parent.name);
-    });
-  return !isTested;
+  const mayTest = (node: Node, parent: Node | null) =>
+    node.kind === "name" &&
+    analysis.bindingOf(node) === binding &&
+    (parent?.kind !== "field" || readsError(parent.name));
+  const scopes: readonly Node[] = binding?.owner ? [binding.owner] : analysis.names.files;
+  return !scopes.some((scope) => someNode(scope, mayTest));
 }
 
 export function checkFieldOfError({ analysis, report }: Checker, node: Field | Index): void {

@@ -1,12 +1,11 @@
 import { MAX_INSTRUCTIONS_LENGTH } from "../../mcp/instructions.ts";
 import type { Span } from "../../syntax/ast.ts";
 import { defineError, defineWarning } from "../../syntax/diagnostic.ts";
+import { placeText } from "../../values/failure.ts";
 import type { LateQuestion } from "./question-order.ts";
 
-const place = ({ file, line }: Span) => `${file}:${line}`;
-
 export const questionAfterChange = defineError("question_after_change", ({ at, question, change }: LateQuestion) => ({
-  message: `${question.what}${at === question.at ? "" : ` (${place(question.at)})`} asks after a change: ${change.what} at ${place(change.at)}`,
+  message: `${question.what}${at === question.at ? "" : ` (${placeText(question.at)})`} asks after a change: ${change.what} at ${placeText(change.at)}`,
   hint: "ask every question first: the tool runs again from the top after each answer, so the change would be repeated",
 }));
 
@@ -95,7 +94,7 @@ export const resourceParameterUnfilled = defineError("resource_parameter_unfille
 }));
 
 export const resourceUriTwice = defineError("resource_uri_twice", (first: string, at: Span) => ({
-  message: `the resource \`${first}\` (${place(at)}) already answers every URI of this one`,
+  message: `the resource \`${first}\` (${placeText(at)}) already answers every URI of this one`,
   hint: "give each resource a URI of its own",
 }));
 

@@ -2,9 +2,10 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { EFFECTS } from "../../context/context.ts";
 import { instructions, MAX_INSTRUCTIONS_LENGTH } from "../../mcp/instructions.ts";
 import type { Expr, FunctionNode } from "../../syntax/ast.ts";
-import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import type { Report } from "../../syntax/diagnostic.ts";
 import { walk } from "../../syntax/walk.ts";
 import { codePointLength } from "../../values/text.ts";
+import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge, isFunction, leadsToIntrinsic } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
 import { fixedValue } from "../graph/targets.ts";
@@ -27,10 +28,8 @@ import { lateQuestions } from "./question-order.ts";
 import { checkResources } from "./resources.ts";
 import { checkSignature, kindOf } from "./signature.ts";
 
-type Report = (diagnostic: Diagnostic) => void;
-
 /** The checker's pass for tools, resources, prompts and their questions. */
-export function checkTools(analysis: ProgramAnalysis, report: Report): void {
+export function checkTools({ analysis, report }: Checker): void {
   const { files, statements } = analysis.names;
   for (const file of files) {
     walk(file, (node, parent) => {
@@ -96,14 +95,9 @@ function checkDialogs(analysis: ProgramAnalysis, tools: readonly FunctionNode[],
 
 function checkInstructions(analysis: ProgramAnalysis, asking: readonly FunctionNode[], report: Report): void {
   const { main } = analysis.names.loaded;
-  if (!main?.doc) return;
-  const length = codePointLength(
-    instructions(
-      main.doc,
-      asking.map(({ name }) => `${name}`),
-      true,
-    ),
-  );
+  if (!main.doc) return;
+  const askingNames = asking.map(({ name }) => `${name}`);
+  const length = codePointLength(instructions(main.doc, askingNames, true));
   if (length > MAX_INSTRUCTIONS_LENGTH)
     report(instructionsTooLong({ file: main.path, start: 0, end: 3, line: 1 }, length));
 }

@@ -1,5 +1,5 @@
 import type { SourceFile } from "../../syntax/ast.ts";
-import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import type { Report } from "../../syntax/diagnostic.ts";
 import { walk } from "../../syntax/walk.ts";
 import { descriptionInvisibleCharacter } from "./catalogue.ts";
 
@@ -15,7 +15,7 @@ const withoutShaping = (text: string) =>
 const DESCRIPTION_LINE = /\/\/[/!].*/s;
 
 /** Reports each line of a description that could hide something from a person who reads the code. */
-export function checkDescriptions(file: SourceFile, report: (diagnostic: Diagnostic) => void): void {
+export function checkDescriptions(file: SourceFile, report: Report): void {
   if (!INVISIBLE.test(file.source)) return;
   // A `///` line may also stand inside a template. So only lines that the tree holds as descriptions are reported.
   const described = new Set<string>();

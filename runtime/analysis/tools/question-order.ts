@@ -1,7 +1,7 @@
 import { type Builtin, parameterAt } from "../../builtins/declare.ts";
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node, Span } from "../../syntax/ast.ts";
-import { children } from "../../syntax/walk.ts";
+import { children, isWithin } from "../../syntax/walk.ts";
 import { isBuiltin, isFunction, isVariable } from "../graph/graph.ts";
 import { targetOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -298,8 +298,7 @@ class Walk {
 
   /** A function written inside another sees that one's parameters. */
   private own(fn: FunctionNode): Closure {
-    const encloses = ({ owner }: Binding) =>
-      owner !== null && owner.at.file === fn.at.file && owner.at.start < fn.at.start && fn.at.end <= owner.at.end;
+    const encloses = ({ owner }: Binding) => owner !== null && owner !== fn && isWithin(fn, owner);
     return closure(fn, new Map([...this.self.known].filter(([binding]) => encloses(binding))));
   }
 

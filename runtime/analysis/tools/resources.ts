@@ -1,6 +1,6 @@
 import { parseUriTemplate, variableNames } from "../../mcp/primitives/uri-template.ts";
 import type { FunctionNode, Span } from "../../syntax/ast.ts";
-import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import type { Report } from "../../syntax/diagnostic.ts";
 import { printType } from "../../syntax/print-type.ts";
 import { isOptional } from "../../values/types.ts";
 import { builtinOf, type Edge, nameCalled, runs } from "../graph/graph.ts";
@@ -15,8 +15,6 @@ import {
 } from "./catalogue.ts";
 import { changeBy } from "./changes.ts";
 import { TypeReader } from "./type-reader.ts";
-
-type Report = (diagnostic: Diagnostic) => void;
 
 export function checkResources(analysis: ProgramAnalysis, functions: readonly FunctionNode[], report: Report): void {
   const resources = functions.filter(({ mcp }) => mcp?.kind === "resource");

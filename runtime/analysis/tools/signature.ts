@@ -1,8 +1,7 @@
 import type { FunctionNode, Type } from "../../syntax/ast.ts";
-import type { Diagnostic } from "../../syntax/diagnostic.ts";
-import { walk } from "../../syntax/walk.ts";
+import type { Report } from "../../syntax/diagnostic.ts";
+import { someNode } from "../../syntax/walk.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
 import { ANY, ERROR, HTML, type Kinds, RESPONSE, typeKinds } from "../program/kinds.ts";
 import { signatureOf } from "../program/signatures.ts";
 import {
@@ -53,36 +52,23 @@ function unsendable(analysis: ProgramAnalysis, type: Type, seen: ReadonlySet<str
  * know those.
  */
 function builtinResult(analysis: ProgramAnalysis, { body }: FunctionNode): Kinds | null {
-  let leavesEarly = false;
-  walk(body, ({ kind }) => {
-    leavesEarly ||= kind === "return";
-  });
+  if (someNode(body, ({ kind }) => kind === "return")) return null;
   const last = body.kind === "block" ? body.body.at(-1) : body;
-  const callee = !leavesEarly && last && isCall(last) ? analysis.callOf(last).callee : null;
+  const callee = last && analysis.asCall(last)?.callee;
   return callee?.kind === "builtin" ? typeKinds(signatureOf(callee.builtin).result) : null;
 }
 
-function checkResult(analysis: ProgramAnalysis, tool: FunctionNode, report: (diagnostic: Diagnostic) => void): void {
+function checkResult(analysis: ProgramAnalysis, tool: FunctionNode, report: Report): void {
   const kinds = analysis.resultKinds(tool) & (builtinResult(analysis, tool) ?? ANY) & ~ERROR;
   // Only a resource, or a tool that shows a component, may give html.
   const refused = kindOf(tool) === "resource" || componentTools(analysis).has(tool) ? RESPONSE : HTML | RESPONSE;
   if (kinds === 0 || (kinds & ~refused) !== 0) return;
-  report(
-    toolResultNotData(
-      tool.result?.at ?? tool.nameAt,
-      `${tool.name}`,
-      kinds & HTML ? "a page (html)" : "a response",
-      kindOf(tool),
-    ),
-  );
+  const what = kinds & HTML ? "a page (html)" : "a response";
+  report(toolResultNotData(tool.result?.at ?? tool.nameAt, `${tool.name}`, what, kindOf(tool)));
 }
 
 /** Checks a tool's name, parameters and result type. */
-export function checkSignature(
-  analysis: ProgramAnalysis,
-  tool: FunctionNode,
-  report: (diagnostic: Diagnostic) => void,
-): void {
+export function checkSignature(analysis: ProgramAnalysis, tool: FunctionNode, report: Report): void {
   const name = `${tool.name}`;
   if (!TOOL_NAME.test(name)) report(toolNameInvalid(tool.nameAt, name));
   if (!tool.doc?.trim()) report(toolUndescribed(tool.nameAt, name, kindOf(tool)));

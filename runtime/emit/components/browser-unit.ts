@@ -9,6 +9,7 @@ import { keepsCallback } from "../../analysis/program/signatures.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Assign, Expr, FunctionNode, Span } from "../../syntax/ast.ts";
+import { arithmeticOf } from "../../syntax/nodes.ts";
 import type { Body } from "../body.ts";
 import { emitCall } from "../calls.ts";
 import { classNames } from "../class-names.ts";
@@ -138,7 +139,7 @@ export class BrowserUnit extends Unit implements Overrides {
   private assignment(body: Body, node: Assign): Operand | null {
     const { target, operator, value, at } = node;
     const combined = (before: () => Operand, after: Operand) =>
-      boxed(body, operator === "=" ? after : emitBinary(body, operator === "+=" ? "+" : "-", before(), after, at));
+      boxed(body, operator === "=" ? after : emitBinary(body, arithmeticOf(operator), before(), after, at));
     if (target.kind !== "name") {
       const holder = emitValue(body, target.target);
       const key = target.kind === "field" ? text(target.name) : emitValue(body, target.index);

@@ -6,7 +6,7 @@ import { statementsOf } from "../../analysis/components/pages.ts";
 import { type LiveCall, liveCallOf } from "../../analysis/components/special-calls.ts";
 import { isCall } from "../../analysis/program/calls.ts";
 import { containsNode } from "../../analysis/program/contents.ts";
-import { mayReturnEarly } from "../../analysis/program/exits.ts";
+import { isExpression, mayReturnEarly } from "../../analysis/program/exits.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, FunctionNode, Let, Node, Param, State, Stmt } from "../../syntax/ast.ts";
 import type { Body } from "../body.ts";
@@ -98,7 +98,7 @@ export class ComponentWriter {
     const { unit } = this;
     const lines: string[] = [];
     for (const [index, statement] of statements.entries()) {
-      const expression = expressionOf(statement);
+      const expression = isExpression(statement) ? statement : null;
       if (expression && index === statements.length - 1) {
         const shown = this.code(expression, (body) => leaveWith(body, emitShown(unit, body, expression)), true);
         return [...lines, `return ${unit.library("lazy")}(${shown})`].join("\n");
@@ -191,8 +191,3 @@ export class ComponentWriter {
 }
 
 const declared = (names: readonly string[]) => (names.length > 0 ? `let ${names};` : "");
-
-function expressionOf(statement: Stmt): Expr | null {
-  const isDeclaration = ["let", "state", "style", "typedef", "use", "route", "group", "test"].includes(statement.kind);
-  return isDeclaration || isNamedFunction(statement) ? null : (statement as Expr);
-}

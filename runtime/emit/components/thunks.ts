@@ -5,6 +5,7 @@ import { mayReturnEarly } from "../../analysis/program/exits.ts";
 import { HTML, LIST } from "../../analysis/program/kinds.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, For, Node } from "../../syntax/ast.ts";
+import { isWithin } from "../../syntax/walk.ts";
 import { Body } from "../body.ts";
 import { emitBranches, emitCondition, leave } from "../control.ts";
 import { emitBoxed, emitExpression } from "../expressions.ts";
@@ -38,8 +39,7 @@ export const leaveWith = (body: Body, js: string): void => leave(body, operand(j
 function outerLocal(unit: BrowserUnit, name: Node, within: Node): Binding | null {
   const binding = name.kind === "name" ? unit.analysis.bindingOf(name) : null;
   if (!binding?.owner || unit.instanceVariables.has(binding)) return null;
-  const { start } = binding.declaration.at;
-  return start < within.at.start || start >= within.at.end ? binding : null;
+  return isWithin(binding.declaration, within) ? null : binding;
 }
 
 /** Whether the node means the same when it is evaluated later, on its own. */
