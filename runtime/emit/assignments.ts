@@ -44,9 +44,8 @@ export function emitAssignment(body: Body, node: Assign): void {
   const before = analysis.isLive(binding) ? body.hold(variableName(binding)) : null;
   store(body, binding, value);
   if (!before) return;
-  body.line(
-    `${body.call("announceVariable", "c", literal(binding.name), literal([...(analysis.facts.fieldsRead.get(binding) ?? [])]), before.js, variableName(binding))};`,
-  );
+  const fields = literal([...(analysis.facts.fieldsRead.get(binding) ?? [])]);
+  body.run(body.call("announceVariable", "c", literal(binding.name), fields, before.js, variableName(binding)));
 }
 
 /** `hits += slow()` reads `hits` last, so that what other requests added during the wait is kept. */
@@ -57,8 +56,8 @@ function emitNewValue(body: Body, { target, operator, value, at }: Assign): Oper
 
 function noteChange(body: Body, target: Name, binding: Binding): void {
   const { analysis } = body.unit;
-  if (analysis.facts.usesDatabase && analysis.facts.assignedFromInside.has(target) && body.unit.overrides === null)
+  if (body.unit.usesDatabase && analysis.facts.assignedFromInside.has(target))
     body.line("c.transaction?.noteOutsideEffect();");
   if (!analysis.facts.hasTools || body.isTopLevel || binding.owner !== null) return;
-  body.line(`${body.at(target.at, `c.toolCall?.noteChange(${literal(`assigning \`${binding.name}\``)})`)};`);
+  body.run(body.at(target.at, `c.toolCall?.noteChange(${literal(`assigning \`${binding.name}\``)})`));
 }

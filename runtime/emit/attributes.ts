@@ -48,7 +48,7 @@ export const outputAttributes = (element: Element): (Attribute | Spread)[] =>
 export const spreadParts = (body: Body, attributes: readonly (Attribute | Spread)[]): string[] =>
   attributes.map((one) =>
     one.kind === "spread"
-      ? body.hold(body.at(one.at, body.call("spreadMap", emitBoxed(body, one.value)))).js
+      ? body.hold(body.callAt(one.at, "spreadMap", emitBoxed(body, one.value))).js
       : `[${literal(one.name)},${emitBoxed(body, one.value)}]`,
   );
 
@@ -112,5 +112,5 @@ function writeAttribute(body: Body, name: string, node: Expr, output: Concatenat
     return;
   }
   const text = body.call(rule, boxed(body, value), "c.mask", ...(rule === "urlText" ? [literal(base)] : []));
-  output.hole(body.hold(body.at(node.at, body.call("attributeMarkup", literal(name), text))).js);
+  output.hole(body.hold(body.callAt(node.at, "attributeMarkup", literal(name), text)).js);
 }

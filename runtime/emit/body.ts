@@ -51,6 +51,11 @@ export class Body {
     return `${this.helper(name)}(${args.join(",")})`;
   }
 
+  /** Evaluates `js` here, for its effect. */
+  run(js: string): void {
+    this.line(`${js};`);
+  }
+
   /** Evaluates `js` here, once. */
   hold(js: string, kinds: Kinds = ANY): Operand {
     const name = this.unit.freshName("t");
@@ -65,19 +70,23 @@ export class Body {
     return name;
   }
 
-  /** JavaScript that sets `L` to this place in the source, so that a later failure is reported there. */
-  mark(at: Span, builtin?: string): string {
-    return `L=${this.unit.site(at, builtin)}`;
+  /** `js`, with its failure blamed on `at`: it first sets `L` to that place in the source. */
+  at(at: Span, js: string, builtin?: string): string {
+    return `(L=${this.unit.site(at, builtin)},${js})`;
   }
 
-  /** `js`, with its failure blamed on `at`. */
-  at(at: Span, js: string, builtin?: string): string {
-    return `(${this.mark(at, builtin)},${js})`;
+  /** The call of a helper, with its failure blamed on `at`. */
+  callAt(at: Span, name: HelperName, ...args: string[]): string {
+    return this.at(at, this.call(name, ...args));
   }
 
   fail(at: Span, message: string): Operand {
-    this.line(`${this.at(at, this.call("fail", literal(message)))};`);
+    this.run(this.callAt(at, "fail", literal(message)));
     return NEVER;
+  }
+
+  failIf(condition: string, at: Span, message: string): void {
+    this.block(`if(${condition})`, () => this.fail(at, message));
   }
 
   /** Like `hold`, for a result that may be a promise. The generator yields only if it is one. */
@@ -92,13 +101,13 @@ export class Body {
   burn(at: Span, fuel: number): void {
     if (this.unit.guardsLoops) this.line(`quilloLoopGuard(${literal(at.file)},${at.line});`);
     if (!this.unit.isMetered) return;
-    this.line(`if((c.fuel-=${fuel})<0)${this.at(at, this.call("checkLimits", "c", "0"))};`);
+    this.line(`if((c.fuel-=${fuel})<0)${this.callAt(at, "checkLimits", "c", "0")};`);
   }
 
   /** Counts a new value toward the compute limit by its size, in a program that has one. Gives the value back. */
   weighed(value: Operand): Operand {
     if (!this.unit.isMetered || !(value.kinds & SIZED)) return value;
-    this.line(`${this.call("weigh", "c", value.js)};`);
+    this.run(this.call("weigh", "c", value.js));
     return value;
   }
 
@@ -108,7 +117,7 @@ export class Body {
     if (this.depthChecked) return;
     this.depthChecked = true;
     const outOfFuel = this.unit.isMetered ? "||--c.fuel<0" : "";
-    this.line(`if(d>=${this.unit.maxCallDepth}${outOfFuel})${this.at(at, this.call("checkLimits", "c", "d+1"))};`);
+    this.line(`if(d>=${this.unit.maxCallDepth}${outOfFuel})${this.callAt(at, "checkLimits", "c", "d+1")};`);
   }
 
   /** A function value has no depth parameter, so its depth travels in the context. */

@@ -53,12 +53,7 @@ function preconditions(unit: Unit, builtin: Builtin): string[] {
   if (builtin.where === "top") steps.push(`${unit.helper("onlyAtTopLevel")}(c)`);
   if (builtin.changes === "always" && unit.analysis.facts.hasTools)
     steps.push(`c.toolCall?.noteChange(${name},${builtin.onlyFetches === true})`);
-  if (
-    builtin.changes === "always" &&
-    !builtin.isRepeatable &&
-    unit.analysis.facts.usesDatabase &&
-    unit.overrides === null
-  )
+  if (builtin.changes === "always" && !builtin.isRepeatable && unit.usesDatabase)
     steps.push("c.transaction?.noteOutsideEffect()");
   return steps;
 }
@@ -87,7 +82,7 @@ export function callBuiltin(
       const [isWrong, failure] = argumentCheck(body.unit, builtin, param, value.js, `${index + 1}`);
       body.line(`if(${isWrong})${body.at(at, failure)};`);
     });
-    for (const step of preconditions(body.unit, builtin)) body.line(`${body.at(at, step, builtin.name)};`);
+    for (const step of preconditions(body.unit, builtin)) body.run(body.at(at, step, builtin.name));
     body.burn(at, fuelFor(builtin));
     if (builtin.needsDepth || (builtin.waits && callbacksOf(builtin).length > 0)) body.beforeIndirectCall(at);
     if (builtin.needsSite) {

@@ -99,7 +99,7 @@ export function callValue(
 ): Operand {
   if (value.kinds !== FN) {
     body.line(
-      `if(typeof ${value.js}!=="function")${body.at(at, body.call("notCallable", literal(name && `\`${name}\``), value.js))};`,
+      `if(typeof ${value.js}!=="function")${body.callAt(at, "notCallable", literal(name && `\`${name}\``), value.js)};`,
     );
   }
   body.beforeIndirectCall(at);

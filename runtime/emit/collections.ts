@@ -30,7 +30,7 @@ export function emitList(body: Body, node: ListExpr): Operand {
       list = body.hold(list ? body.call("concatenated", list.js, items) : items, LIST);
     } else {
       const spread = emitBoxed(body, run.value);
-      list = body.hold(body.at(run.at, body.call("spreadIntoList", list?.js ?? "[]", spread)), LIST);
+      list = body.hold(body.callAt(run.at, "spreadIntoList", list?.js ?? "[]", spread), LIST);
     }
   }
   return node.items.some(({ kind }) => kind === "spread") ? body.weighed(list as Operand) : (list as Operand);
@@ -65,7 +65,7 @@ function withEntries(body: Body, map: string, entries: readonly (readonly [strin
 export function emitField(body: Body, target: Operand, name: string, at: Span): Operand {
   const { js, kinds } = valueOperand(body, target);
   if (name === "len" && !(kinds & (MAP | NULL))) return emitLength(body, operand(js, kinds), at);
-  const general = body.at(at, body.call("field", js, literal(name)));
+  const general = body.callAt(at, "field", js, literal(name));
   if (!(kinds & MAP) || !isFieldKey(name) || name === "len") return body.hold(general);
   return body.hold(`${isFieldsTest(js)}?${js}[${literal(name)}]??null:${general}`);
 }
@@ -73,14 +73,14 @@ export function emitField(body: Body, target: Operand, name: string, at: Span): 
 export function emitLength(body: Body, one: Operand, at: Span): Operand {
   const { js, kinds } = valueOperand(body, one);
   if (kinds === LIST) return body.hold(`${js}.length`, SMALL);
-  const general = body.at(at, body.call("lengthOf", js));
+  const general = body.callAt(at, "lengthOf", js);
   return body.hold(kinds & LIST ? `Array.isArray(${js})?${js}.length:${general}` : general, SMALL);
 }
 
 export function emitIndex(body: Body, target: Operand, position: Operand, at: Span): Operand {
   const { js, kinds } = valueOperand(body, target);
   const key = valueOperand(body, position);
-  const general = body.at(at, body.call("index", js, boxed(body, key)));
+  const general = body.callAt(at, "index", js, boxed(body, key));
   const resultKinds = isOnly(kinds, STR | NULL) ? STR | NULL : ANY;
   if (!(kinds & LIST && key.kinds & NUM)) return body.hold(general, resultKinds);
   // An array has nothing under a fraction, a negative number or one past its end: those take the general path.

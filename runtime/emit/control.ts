@@ -60,7 +60,7 @@ function checkArmTakesError(body: Body, match: Match, { pattern, guard }: Arm, s
   if (testsFor(pattern, "error")) return;
   const isError = `${subject.js} instanceof ${body.helper("ErrorValue")}${guard ? `&&!${subject.js}.isSeen` : ""}`;
   body.block(`if(${isError})`, () => {
-    body.line(`${body.at(at, body.call("refuseFault", subject.js))};`);
+    body.run(body.callAt(at, "refuseFault", subject.js));
     if (pattern.kind === "wildcardPattern" && !takesRestAsSaved(match)) body.line(`${subject.js}.isSeen=true;`);
   });
 }
@@ -81,7 +81,7 @@ function emitMatch(body: Body, node: Match, emitArm: (value: Expr) => void): voi
         body.line(`break ${matched};`);
       });
     }
-    body.line(`${body.at(node.at, body.call("noMatch", literal("no arm of this `match` takes"), subject.js))};`);
+    body.run(body.callAt(node.at, "noMatch", literal("no arm of this `match` takes"), subject.js));
   });
 }
 
@@ -105,7 +105,7 @@ export function emitRounds(body: Body, node: For, emitRound: () => void, onCount
   const counter = body.unit.freshName("i");
   if (source.kind !== "binary" || source.operator !== "..") {
     const walked = boxed(body, emitExpression(body, source));
-    const items = body.hold(body.at(source.at, body.call("roundsOf", walked))).js;
+    const items = body.hold(body.callAt(source.at, "roundsOf", walked)).js;
     onCount?.(`${items}.length`);
     const head = `for(let ${counter}=0;${counter}<${items}.length;${counter}++)`;
     body.block(head, () => round(body.hold(`${items}[${counter}]`, body.unit.analysis.roundKinds(node))));
@@ -113,7 +113,7 @@ export function emitRounds(body: Body, node: For, emitRound: () => void, onCount
   }
   const [start, end] = [source.left, source.right].map((side) => valueOperand(body, emitExpression(body, side)));
   if (!isOnly(start.kinds | end.kinds, INT)) {
-    body.line(`${body.at(source.operatorAt, body.call("checkRangeEnds", start.js, end.js))};`);
+    body.run(body.callAt(source.operatorAt, "checkRangeEnds", start.js, end.js));
   }
   onCount?.(`typeof ${start.js}==="number"&&typeof ${end.js}==="number"?${end.js}-${start.js}:0`);
   const kinds = body.unit.analysis.roundKinds(node);
@@ -137,7 +137,7 @@ export function emitFor(body: Body, node: For): Operand {
 function takesRight(body: Body, { operator, operatorAt }: Logical, left: Operand): string {
   if (operator === "&&") return truthOf(body, left, operatorAt, "isTruthyInPassing");
   if (operator === "||") return `!(${truthOf(body, left, operatorAt)})`;
-  return left.kinds & ERROR ? body.at(operatorAt, body.call("isReplaced", left.js)) : `${left.js}===null`;
+  return left.kinds & ERROR ? body.callAt(operatorAt, "isReplaced", left.js) : `${left.js}===null`;
 }
 
 export function emitLogical(body: Body, node: Logical): Operand {
@@ -169,7 +169,7 @@ export function emitTry(body: Body, node: Try): Operand {
   const value = emitExpression(body, node.value);
   if (!(value.kinds & ERROR)) return value;
   body.block(`if(${value.js} instanceof ${body.helper("ErrorValue")})`, () => {
-    if (body.isTopLevel) body.line(`${body.at(node.value.at, body.call("errorAtTopLevel", value.js))};`);
+    if (body.isTopLevel) body.run(body.callAt(node.value.at, "errorAtTopLevel", value.js));
     else leave(body, operand(value.js, ERROR));
   });
   return operand(value.js, value.kinds & ~ERROR);

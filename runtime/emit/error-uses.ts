@@ -14,7 +14,7 @@ const HELPER_FOR = { reported: "allowInText", tested: "isError", compared: "refu
 export function emitErrorUse(body: Body, node: Expr, { js, kinds }: Operand): void {
   const use = kinds & (ERROR | LIST | MAP) ? errorUsesOf(body.unit.analysis).get(node) : undefined;
   if (!use || (use !== "reported" && !(kinds & ERROR))) return;
-  body.line(`if(typeof ${js}==="object")${body.at(node.at, body.call(HELPER_FOR[use], js))};`);
+  body.line(`if(typeof ${js}==="object")${body.callAt(node.at, HELPER_FOR[use], js)};`);
 }
 
 export function withRefusalAsError(body: Body, { node, callee, args, receiver }: CallShape, result: Operand): Operand {
@@ -23,6 +23,6 @@ export function withRefusalAsError(body: Body, { node, callee, args, receiver }:
     return result;
   const { name, onlyFetches, parameters } = callee.builtin;
   const method = parameters?.method && args[0] ? literalText(analysis, args[0]) : null;
-  const mayGoUnused = onlyFetches || /^(?:GET|HEAD)$/i.test(method ?? "") || analysis.side === "browser";
+  const mayGoUnused = onlyFetches || /^(?:GET|HEAD)$/i.test(method ?? "") || body.unit.isForBrowser;
   return body.hold(body.call("refusalAsError", result.js, literal(name), ...(mayGoUnused ? [] : ["c"])), result.kinds);
 }

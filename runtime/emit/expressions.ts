@@ -107,7 +107,7 @@ function emitUnguarded(body: Body, node: Expr): Operand {
     case "reply": {
       const sent = node.value && cutIfLeaving(body, node, emitExpression(body, node.value));
       const value = sent ? [boxed(body, sent)] : [];
-      body.line(`${body.at(node.at, body.call("reply", "c", `${node.status}`, ...value))};`);
+      body.run(body.callAt(node.at, "reply", "c", `${node.status}`, ...value));
       return NEVER;
     }
     case "element":
@@ -117,7 +117,7 @@ function emitUnguarded(body: Body, node: Expr): Operand {
   }
 }
 
-export function emitOperation(body: Body, node: Binary): Operand {
+function emitOperation(body: Body, node: Binary): Operand {
   const onSplits = emitOnSplits(body, node);
   if (onSplits) return onSplits;
   const [left, right] = [emitExpression(body, node.left), emitExpression(body, node.right)];

@@ -17,9 +17,6 @@ import { boxed, type Operand } from "./operand.ts";
 
 const NOTHING_TO_SHOW = "so this guard would let in anyone who has nothing to show";
 
-const failIf = (body: Body, condition: string, at: Span, message: string) =>
-  body.block(`if(${condition})`, () => body.fail(at, message));
-
 /** Two values from one supplier, such as a password and its repetition, prove nothing by matching, and are left alone. */
 function refuseEmptyPair(body: Body, sides: readonly Expr[], [left, right]: readonly Operand[], at: Span): void {
   const { analysis } = body.unit;
@@ -27,24 +24,21 @@ function refuseEmptyPair(body: Body, sides: readonly Expr[], [left, right]: read
   if (supplierOf(analysis, sides[0]) === supplierOf(analysis, sides[1])) return;
   const bothAre = (js: string) => `${boxed(body, left)}===${js}&&${boxed(body, right)}===${js}`;
   if (left.kinds & right.kinds & NULL)
-    failIf(body, bothAre("null"), at, `both sides are null, ${NOTHING_TO_SHOW}: refuse a null first`);
+    body.failIf(bothAre("null"), at, `both sides are null, ${NOTHING_TO_SHOW}: refuse a null first`);
   if (left.kinds & right.kinds & STR && sides.some((side) => isCredential(analysis, side)))
-    failIf(body, bothAre('""'), at, `both sides are blank, ${NOTHING_TO_SHOW}: refuse a blank first`);
+    body.failIf(bothAre('""'), at, `both sides are blank, ${NOTHING_TO_SHOW}: refuse a blank first`);
 }
 
 /** `sought` is what is compared with `among`, or with its items. */
 function refuseTextForNumber(body: Body, sought: Operand, among: Operand, at: Span): void {
   const isPossible =
     (sought.kinds & STR && among.kinds & (NUM | LIST)) || (sought.kinds & NUM && among.kinds & (STR | LIST));
-  if (isPossible)
-    body.line(`${body.at(at, body.call("refuseTextForNumber", boxed(body, sought), boxed(body, among)))};`);
+  if (isPossible) body.run(body.callAt(at, "refuseTextForNumber", boxed(body, sought), boxed(body, among)));
 }
-
-const isOnServer = ({ unit }: Body) => unit.overrides === null;
 
 export function refuseFalseComparison(body: Body, node: Binary, left: Operand, right: Operand): void {
   const { analysis } = body.unit;
-  if (!isOnServer(body)) return;
+  if (body.unit.isForBrowser) return;
   const sides = [node.left, node.right];
   if (admittingMatches(analysis).has(node)) refuseEmptyPair(body, sides, [left, right], node.operatorAt);
   else if (
@@ -72,14 +66,14 @@ export function refuseFalseMatch(
   result: Operand,
 ): void {
   const { analysis } = body.unit;
-  if (!isOnServer(body) || args.length !== 2 || values.length !== 2) return;
+  if (body.unit.isForBrowser || args.length !== 2 || values.length !== 2) return;
   const isAdmitting = admittingMatches(analysis).has(node);
   if (isAdmitting && isIntrinsic(callee, "crypto.equal")) refuseEmptyPair(body, args, values, at);
   else if (refusingMatches(analysis).has(node) && supplierOf(analysis, args[1]))
     refuseTextForNumber(body, values[1], values[0], at);
   else if (isAdmitting && !isSpelledOut(body, args[0]) && args.some((arg) => isCredential(analysis, arg))) {
     const isEmpty = `(${boxed(body, values[1])}??"")===""`;
-    failIf(body, `${result.js}&&${isEmpty}`, at, `a null or a blank was found, ${NOTHING_TO_SHOW}: refuse those first`);
+    body.failIf(`${result.js}&&${isEmpty}`, at, `a null or a blank was found, ${NOTHING_TO_SHOW}: refuse those first`);
   }
 }
 
@@ -93,13 +87,13 @@ export function refuseKeptNo(body: Body, node: Logical, left: Operand): void {
   const { analysis } = body.unit;
   const { operator, operatorAt, left: tested, right } = node;
   const isDenial = operator === "??" && right.kind === "reply" && (right.status === 401 || right.status === 403);
-  if (!isDenial || !isOnServer(body) || supplierOf(analysis, tested) === "request") return;
+  if (!isDenial || body.unit.isForBrowser || supplierOf(analysis, tested) === "request") return;
   // A value that is kept or passed on may yet be tested. A helper's result is often dropped by its caller.
   if (parentsOf(analysis).get(carrierOf(analysis, node))?.kind !== "block" && !isResult(analysis, node)) return;
   const source = definitionOf(analysis, tested);
   const message = (no: string) =>
     `\`??\` keeps ${no}, so this guard would let the visitor in: test the value with \`if\``;
-  if (left.kinds & BOOL) failIf(body, `${left.js}===false`, operatorAt, message("`false`"));
+  if (left.kinds & BOOL) body.failIf(`${left.js}===false`, operatorAt, message("`false`"));
   if (left.kinds & NUM && source.kind === "field" && namesFlag(source.name))
-    failIf(body, `${left.js}===0`, operatorAt, message("0"));
+    body.failIf(`${left.js}===0`, operatorAt, message("0"));
 }

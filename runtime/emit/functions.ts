@@ -195,10 +195,10 @@ export function entryFor(body: Body, parameters: string[]): string {
   return `return ${body.call("settle", `${run}(${list})`)}`;
 }
 
-/** Evaluates a record field's default. */
-export function defaultFunction(unit: Unit, fallback: Expr): string {
-  const body = new Body(unit, unit.analysis.defaultsWait);
-  writeFrame(body, fallback.at, null, () => emitReturn(body, fallback));
+/** A function that evaluates one expression, such as a record field's default or the text of a style. */
+export function expressionFunction(unit: Unit, node: Expr, waits: boolean): string {
+  const body = new Body(unit, waits);
+  writeFrame(body, node.at, null, () => emitReturn(body, node));
   return `c=>{${entryFor(body, [])}}`;
 }
 

@@ -20,7 +20,7 @@ export function cutResult(body: Body, { server, mcp, result }: FunctionNode): vo
 /** Drops the undeclared fields from the value of a call or a `reply`, if that value is sent out. */
 export function cutIfLeaving(body: Body, node: Node, result: Operand): Operand {
   const { unit } = body;
-  const type = unit.analysis.side === "server" && callsThatLeave(unit.analysis).get(node);
+  const type = !unit.isForBrowser && callsThatLeave(unit.analysis).get(node);
   return type ? body.hold(cut(unit, type, result.js), result.kinds) : result;
 }
 

@@ -57,7 +57,7 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     const extra = values.length === 1 ? ["null", "true"] : ["true"];
     return callBuiltin(body, builtin, [callBuiltin(body, inner.callee.builtin, values, inner, extra)], call);
   }
-  if (intrinsic === "sqrt" && !call.receiver && !body.unit.overrides) return emitRoot(body, builtin, call);
+  if (intrinsic === "sqrt" && !call.receiver && !body.unit.isForBrowser) return emitRoot(body, builtin, call);
   const items = plainItems(arg);
   if (items?.length === 2 && isIntrinsic(callee, "min", "max")) return emitExtreme(body, builtin, call, items);
   const mode = intrinsic && QUOTIENT_MODES[intrinsic];
@@ -68,7 +68,7 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
   // Dividing two safe ints as floats never rounds up to the next whole number, so `Math.floor(a / b)` is exact.
   const direct = intrinsic === "round" ? "false" : `${allOf(smallIntTests(a, b))}&&${b.js}!==0`;
   body.line(`if(${direct})${result}=Math.${builtin.name.replace("math.", "")}(${a.js}/${b.js})+0;`);
-  const exact = body.at(at, body.call("roundedQuotient", a.js, b.js, literal(mode)));
+  const exact = body.callAt(at, "roundedQuotient", a.js, b.js, literal(mode));
   body.line(`else if(${body.call("isInt", a.js)}&&${body.call("isInt", b.js)})${result}=${exact};`);
   body.block("else", () => {
     const quotient = emitBinary(body, "/", a, b, arg.operatorAt);

@@ -50,18 +50,12 @@ export function constantOf(unit: Unit, node: Expr | Spread): string | null {
       return items && `[${items}]`;
     }
     case "map": {
-      const written = node.entries.filter((entry) => entry.kind === "entry");
-      const values = constantsOf(
-        unit,
-        node.entries.map((entry) => (entry.kind === "entry" ? entry.value : entry)),
-      );
-      return (
-        values &&
-        `(${mapLiteral(
-          unit,
-          written.map(({ key }, index) => [key, values[index]]),
-        )})`
-      );
+      const entries = node.entries.filter((entry) => entry.kind === "entry");
+      const written = node.entries.map((entry) => (entry.kind === "entry" ? entry.value : entry));
+      const values = constantsOf(unit, written);
+      if (values === null) return null;
+      const pairs = entries.map(({ key }, index) => [key, values[index]] as const);
+      return `(${mapLiteral(unit, pairs)})`;
     }
     default:
       return null;

@@ -82,7 +82,7 @@ function holeMarkup(body: Body, one: Operand, at: Span): string {
   if (isOnly(one.kinds, NULL | BOOL | FN)) return '""';
   if (isOnly(one.kinds, INT)) return one.js;
   if (one.kinds === STR) return body.hold(body.call("escapeHtml", one.js)).js;
-  const general = body.at(at, body.call("childMarkup", boxed(body, one), "c.mask"));
+  const general = body.callAt(at, "childMarkup", boxed(body, one), "c.mask");
   return body.hold(one.kinds & INT ? `Number.isSafeInteger(${one.js})?${one.js}:${general}` : general).js;
 }
 
@@ -108,7 +108,7 @@ function writeRawText(
 
 function scriptHole(body: Body, node: Expr): string {
   const { js } = emitValue(body, node);
-  const json = body.at(node.at, body.call("scriptHole", js, "c.mask"));
+  const json = body.callAt(node.at, "scriptHole", js, "c.mask");
   const isOptional = (node.kind === "logical" && node.operator === "&&") || (node.kind === "if" && !node.whenFalse);
   return body.hold(isOptional ? `${js}===null||${js}===false?"":${json}` : json).js;
 }

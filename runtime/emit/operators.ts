@@ -65,7 +65,7 @@ export function emitBinary(body: Body, operator: BinaryOperator, left: Operand, 
     const same = equality(body, left, right);
     return body.hold(operator === "==" ? same : `!(${same})`, BOOL);
   }
-  if (operator === "..") return body.hold(body.at(at, body.call("range", boxed(body, left), boxed(body, right))), LIST);
+  if (operator === "..") return body.hold(body.callAt(at, "range", boxed(body, left), boxed(body, right)), LIST);
   if (isArithmetic(operator)) return arithmetic(body, operator, left, right, at);
   return body.hold(order(body, operator, left, right, at), BOOL);
 }
@@ -73,7 +73,7 @@ export function emitBinary(body: Body, operator: BinaryOperator, left: Operand, 
 /** Makes `db.one(sql) == null` fail if the query failed, since neither true nor false would be right. */
 function refuseFault(body: Body, { js, kinds }: Operand, at: Span): void {
   if (!(kinds & ERROR && body.unit.usesDatabase)) return;
-  body.line(`if(${js} instanceof ${body.helper("ErrorValue")})${body.at(at, body.call("refuseFault", js))};`);
+  body.line(`if(${js} instanceof ${body.helper("ErrorValue")})${body.callAt(at, "refuseFault", js)};`);
 }
 
 export function equality(body: Body, left: Operand, right: Operand): string {
@@ -108,9 +108,7 @@ function order(body: Body, operator: string, left: Operand, right: Operand, at: 
 function arithmetic(body: Body, operator: Arithmetic, left: Operand, right: Operand, at: Span): Operand {
   const kinds = binaryKinds(operator, left.kinds, right.kinds);
   if (operator === "+" && (left.kinds === STR || right.kinds === STR)) {
-    return body.weighed(
-      body.hold(body.at(at, body.call("joinTexts", textOf(body, left, at), textOf(body, right, at))), STR),
-    );
+    return body.weighed(body.hold(body.callAt(at, "joinTexts", textOf(body, left, at), textOf(body, right, at)), STR));
   }
   if (kinds === FLOAT && (left.kinds === FLOAT || right.kinds === FLOAT)) {
     const [a, b] = [left, right].map((one) => floatSide(body, one, operator, at));
@@ -127,7 +125,7 @@ function arithmetic(body: Body, operator: Arithmetic, left: Operand, right: Oper
 function floatSide(body: Body, one: Operand, operator: string, at: Span): string {
   if (isBareNumber(one)) return one.js;
   if (isOnly(one.kinds, NUM)) return numberOf(body, one);
-  const general = body.at(at, body.call("besideFloat", boxed(body, one), literal(operator)));
+  const general = body.callAt(at, "besideFloat", boxed(body, one), literal(operator));
   return `(typeof ${one.js}==="number"?${one.js}:${general})`;
 }
 
@@ -149,6 +147,6 @@ function isRight(operator: Arithmetic, a: Operand, b: Operand, result: string): 
 export function emitNegation(body: Body, one: Operand, at: Span): Operand {
   if (one.kinds === FLOAT) return bareFloat(body.hold(`-${numberOf(body, one)}`).js);
   const kinds: Kinds = negatedKinds(one.kinds);
-  const general = body.at(at, body.call("negate", boxed(body, one)));
+  const general = body.callAt(at, "negate", boxed(body, one));
   return body.hold(`typeof ${one.js}==="number"?0-${one.js}:${general}`, kinds);
 }

@@ -26,10 +26,10 @@ export function emitPatternOrFail(body: Body, pattern: Pattern, value: Operand, 
   }
   const subject = valueOperand(body, value);
   if (keyword === "let" && pattern.kind === "wildcardPattern" && subject.kinds & (ERROR | LIST | MAP)) {
-    body.line(`${body.call("ignoreErrors", subject.js)};`);
+    body.run(body.call("ignoreErrors", subject.js));
   }
   const what = literal(`the pattern of this \`${keyword}\` does not match`);
-  const miss = () => body.at(pattern.at, body.call("noMatch", what, subject.js));
+  const miss = () => body.callAt(pattern.at, "noMatch", what, subject.js);
   emitPattern(body, pattern, subject, { miss, ignoresErrors: keyword === "let" });
 }
 
@@ -159,7 +159,7 @@ function matchList(body: Body, { items, rest }: ListPattern, { js }: Operand, ma
   const inner = { miss: () => matching.miss(), ignoresErrors: matching.ignoresErrors };
   items.forEach((item, index) => {
     const value = body.hold(`Array.isArray(${js})?${js}[${index}]:${body.call("itemAt", js, `${index}`)}`);
-    if (item.kind === "wildcardPattern" && matching.ignoresErrors) body.line(`${body.call("isError", value.js)};`);
+    if (item.kind === "wildcardPattern" && matching.ignoresErrors) body.run(body.call("isError", value.js));
     match(body, item, value, inner);
   });
   if (rest?.kind === "namePattern")

@@ -1,8 +1,8 @@
 import { Pages } from "../analysis/components/pages.ts";
 import { callersOf } from "../analysis/guards/server-fns.ts";
 import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
-import type { Names } from "../analysis/resolve/names.ts";
-import { statementsInRunOrder } from "../analysis/resolve/run-order.ts";
+import type { Binding, Names } from "../analysis/resolve/names.ts";
+import { routesOf } from "../analysis/resolve/routes.ts";
 import { componentTools } from "../analysis/tools/components.ts";
 import { toolFacts } from "../analysis/tools/facts.ts";
 import type { Builtin } from "../builtins/declare.ts";
@@ -18,7 +18,7 @@ import { pagesData } from "./components/server.ts";
 import { emitReturn } from "./control.ts";
 import { declareFunction, entryFor, lambdaValue, writeFrame } from "./functions.ts";
 import { literal } from "./operand.ts";
-import { emitRoutes } from "./routes.ts";
+import { routeData } from "./routes.ts";
 import { emitStatements, emitUnused, isNamedFunction } from "./statements.ts";
 import { fieldData, typeData } from "./type-data.ts";
 import { type EmitOptions, Unit } from "./unit.ts";
@@ -52,15 +52,13 @@ function emitFile(unit: Unit, file: SourceFile): string {
   const { analysis } = unit;
   const { interactive, extra } = unit.names.loaded;
   const variables = variablesOf(unit, file.body);
-  const isShared = (binding: (typeof variables)[number]) => analysis.facts.shared.has(binding);
+  const isShared = (binding: Binding) => analysis.facts.shared.has(binding);
+  const locals = variables.filter((binding) => !isShared(binding));
   const body = new Body(unit, analysis.waits(file), true);
   const started = `${unit.fileFunction(file)}$started`;
   body.line(`if(${started})return null;${started}=true;`);
   writeFrame(body, file.at, null, () => {
-    declareVariables(
-      body,
-      variables.filter((binding) => !isShared(binding)),
-    );
+    declareVariables(body, locals);
     emitStatements(body, file.body, (last) => (interactive && file === extra ? emitReturn : emitUnused)(body, last));
   });
   return [
@@ -120,7 +118,7 @@ export function emitProgram(analysis: ProgramAnalysis, options: EmitOptions): Em
   const definitions = [
     `files:${literal([...[...new Set([main, ...files])].map(({ path }) => path), ...moduleFiles(unit.names)])}`,
     `description:${literal(main.doc)}`,
-    `routes:[${emitRoutes(unit, statementsInRunOrder(unit.names))}]`,
+    `routes:[${routesOf(unit.names).map((route) => routeData(unit, route))}]`,
     `endpoints:[${functions.flatMap((fn) => endpointsOf(unit, fn))}]`,
     `tests:[${tests.map(({ name, at, handler }) => `{name:${literal(name)},place:${placeData(at)},run:${lambdaValue(unit, handler)}}`)}]`,
     `pages:${pagesData(unit, browser)}`,

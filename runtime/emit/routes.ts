@@ -1,6 +1,7 @@
 import { emptyResultOf, middlewareId } from "../analysis/guards/middleware.ts";
+import type { WholeRoute } from "../analysis/resolve/routes.ts";
 import { declaredEffects } from "../context/context.ts";
-import type { Group, PathSegment, Route, Stmt } from "../syntax/ast.ts";
+import type { Group, PathSegment } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
 import { emitReturn } from "./control.ts";
 import { emitBoxed } from "./expressions.ts";
@@ -10,14 +11,6 @@ import { emitQueryPattern, emitRequestPattern, fieldsNamedBy } from "./route-pat
 import type { Unit } from "./unit.ts";
 import { bindVariable, declareVariables, patternVariables } from "./variables.ts";
 
-/** The data of each route among these statements (context/definitions.ts), in source order. */
-export function emitRoutes(unit: Unit, statements: readonly Stmt[], groups: readonly Group[] = []): string[] {
-  return statements.flatMap((statement) => {
-    if (statement.kind === "group") return emitRoutes(unit, statement.members, [...groups, statement]);
-    return statement.kind === "route" ? [routeData(unit, statement, groups)] : [];
-  });
-}
-
 function segmentData(segment: PathSegment) {
   if (segment.kind === "pathText") return { kind: "text", text: segment.text };
   return segment.kind === "pathRest"
@@ -25,15 +18,17 @@ function segmentData(segment: PathSegment) {
     : { kind: "parameter", name: segment.name, type: segment.type };
 }
 
-/** Patterns, middleware and body become one function, so a request pays for no more than its route uses. */
-function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
-  const levels = [...groups, route];
-  const segments = levels.flatMap(({ path }) => path.segments);
+/**
+ * The data of a route, as in context/definitions.ts. Patterns, middleware and body become one function, so a request
+ * pays for no more than its route uses.
+ */
+export function routeData(unit: Unit, { route, groups, segments }: WholeRoute): string {
+  const requests = [...groups, route].flatMap(({ request }) => request ?? []);
   const body = new Body(unit, unit.analysis.waits(route.handler));
   body.line("const request=c.request,allowed=c.effects;let problems=null;");
   writeFrame(body, route.at, null, () => {
     const parameters = segments.filter((segment) => segment.kind !== "pathText");
-    const patterns = [...levels.map(({ request }) => request), route.query].filter((pattern) => pattern !== null);
+    const patterns = route.query ? [...requests, route.query] : requests;
     const bindings = [
       ...parameters.map((segment) => unit.names.bindingOf(segment)),
       ...patternVariables(unit, patterns),
@@ -67,11 +62,7 @@ function routeData(unit: Unit, route: Route, groups: readonly Group[]): string {
   });
   body.line("c.effects=allowed;");
   const place = literal({ file: route.at.file, line: route.at.line });
-  const fields = fieldsNamedBy(
-    unit,
-    levels.flatMap(({ request }) => request ?? []),
-    route.query,
-  );
+  const fields = fieldsNamedBy(unit, requests, route.query);
   const handle = `(c,parameters,steps)=>{${entryFor(body, ["parameters", "steps"])}}`;
   return `{method:${literal(route.method)},path:${literal(segments.map(segmentData))},place:${place},fields:${literal(fields)},handle:${handle}}`;
 }

@@ -37,7 +37,12 @@ function isUnsettled({ analysis }: Unit, node: Expr): boolean {
 /** Whether the variable is stored as a number and a tag. It never is in a page, where small code matters more. */
 export function isSplitVariable(unit: Unit, binding: Binding | null): boolean {
   const { analysis } = unit;
-  if (!binding || unit.overrides || binding.declaration.kind !== "namePattern" || binding.owner?.form === "component")
+  if (
+    !binding ||
+    unit.isForBrowser ||
+    binding.declaration.kind !== "namePattern" ||
+    binding.owner?.form === "component"
+  )
     return false;
   if (
     binding.captured ||
@@ -126,7 +131,7 @@ function arithmetic(body: Body, { operator, left, right, operatorAt }: Binary): 
 export function emitOnSplits(body: Body, node: Binary): Operand | null {
   const { unit } = body;
   const { operator, left, right, operatorAt } = node;
-  if (unit.overrides || !(givesSplit(unit, left) || givesSplit(unit, right))) return null;
+  if (unit.isForBrowser || !(givesSplit(unit, left) || givesSplit(unit, right))) return null;
   if (isUnsettled(unit, node)) return joined(body, arithmetic(body, node));
   if (!isOrder(operator) || !(unit.analysis.kindsOf(left) & NUM && unit.analysis.kindsOf(right) & NUM)) return null;
   const [a, b] = [emitSplit(body, left), emitSplit(body, right)];

@@ -36,7 +36,7 @@ export function emitStatements(body: Body, statements: readonly Stmt[], leaf: Le
 
 /** In a page, `let saved = save(note)` with `saved` never read would go on to say "Saved" after a refusal. */
 function hidesServerError({ unit }: Body, { name, references }: Binding, value: Expr): boolean {
-  if (unit.analysis.side !== "browser" || references.length > 0 || name.startsWith("_")) return false;
+  if (!unit.isForBrowser || references.length > 0 || name.startsWith("_")) return false;
   const callee = unit.analysis.asCall(value)?.callee;
   return callee?.kind === "function" && callee.fn.server;
 }
@@ -62,7 +62,7 @@ function emitDeclaration(body: Body, node: Stmt): Expr | null {
       if (node.isJavaScript) {
         for (const taken of node.taken ?? []) {
           const code = body.unit.builtin(body.unit.names.imported.get(taken) as Builtin);
-          body.line(`${body.at(taken.at, `${code}.require(c)`)};`);
+          body.run(body.at(taken.at, `${code}.require(c)`));
         }
         return null;
       }
@@ -89,6 +89,6 @@ export function emitUnused(body: Body, node: Expr | null): void {
     if (leaf.kind === "for") return emitRounds(body, leaf, () => emitUnused(body, leaf.body));
     const { js, kinds } = emitExpression(body, leaf);
     if (!(kinds & (ERROR | LIST | RESPONSE))) return;
-    body.line(`if(typeof ${js}==="object"&&${js}!==null)${body.at(leaf.at, body.call("dropped", js))};`);
+    body.line(`if(typeof ${js}==="object"&&${js}!==null)${body.callAt(leaf.at, "dropped", js)};`);
   });
 }

@@ -2,7 +2,7 @@ import { definitionOf } from "../analysis/graph/targets.ts";
 import type { Expr, Param, RecordField, RecordType, Span, Type } from "../syntax/ast.ts";
 import { isFieldKey } from "../values/map.ts";
 import type { Body } from "./body.ts";
-import { defaultFunction } from "./functions.ts";
+import { expressionFunction } from "./functions.ts";
 import { constantOf } from "./literals.ts";
 import { literal, type Operand } from "./operand.ts";
 import { isFieldsTest, typeTest } from "./type-tests.ts";
@@ -29,7 +29,7 @@ export function typeData(unit: Unit, type: Type | null): string {
 }
 
 /** Doc comments are for tools' schemas, and are not sent to browsers. */
-const descriptionOf = (unit: Unit, doc: string | null = null) => (unit.analysis.side === "server" ? doc : null);
+const descriptionOf = (unit: Unit, doc: string | null = null) => (unit.isForBrowser ? null : doc);
 
 export function namedData(unit: Unit, name: string): string {
   const declared = unit.names.types.get(name);
@@ -47,11 +47,12 @@ export function fieldData(unit: Unit, field: RecordField | Param): string {
     `name:${literal(name)}`,
     `type:${typeData(unit, type)}`,
     `description:${literal(descriptionOf(unit, doc))}`,
+    `hasDefault:${fallback !== null}`,
   ];
-  parts.push(`hasDefault:${fallback !== null}`);
   const constant = fallback && constantOf(unit, fallback);
   if (constant) parts.push(`literalDefault:${constant}`);
-  if (fallback && field.kind === "recordField") parts.push(`makeDefault:${defaultMaker(unit, fallback, constant)}`);
+  if (fallback && field.kind === "recordField")
+    parts.push(`makeDefault:${constant ? `()=>${constant}` : computed(unit, fallback)}`);
   if (field.kind === "recordField" && field.constraints.length > 0) parts.push(constraintData(unit, field.constraints));
   return `{${parts}}`;
 }
@@ -60,13 +61,11 @@ function constraintData(unit: Unit, constraints: readonly Expr[]): string {
   const { analysis } = unit;
   const each = constraints.map((one) => {
     const constant = constantOf(unit, one);
-    return constant
-      ? `${unit.helper("readConstraint")}(${constant})`
-      : unit.once(one, () => defaultFunction(unit, one));
+    return constant ? `${unit.helper("readConstraint")}(${constant})` : computed(unit, one);
   });
   const entries = constraints.flatMap((one) => {
     const written = definitionOf(analysis, one);
-    return written.kind === "map" && analysis.side === "server" ? written.entries : [];
+    return written.kind === "map" && !unit.isForBrowser ? written.entries : [];
   });
   const limits = entries.flatMap((entry) => {
     const constant = entry.kind === "entry" && constantOf(unit, definitionOf(analysis, entry.value));
@@ -75,8 +74,9 @@ function constraintData(unit: Unit, constraints: readonly Expr[]): string {
   return `constraints:[${each}],limits:{${limits}}`;
 }
 
-const defaultMaker = (unit: Unit, fallback: Expr, constant: string | null) =>
-  constant ? `()=>${constant}` : unit.once(fallback, () => defaultFunction(unit, fallback));
+/** The function that evaluates a default or a constraint that is no literal. */
+const computed = (unit: Unit, node: Expr) =>
+  unit.once(node, () => expressionFunction(unit, node, unit.analysis.defaultsWait));
 
 /** Whether building a value of this type may convert it, as a `dec` field converts an int. */
 export function converts(type: Type): boolean {
@@ -109,5 +109,5 @@ export function emitBuild(body: Body, type: Type, value: string, at: Span): Oper
     type.kind === "namedType"
       ? typeData(unit, type)
       : unit.once(`data ${type.at.file}:${type.at.start}`, () => typeData(unit, type));
-  return body.await(quick + body.at(at, body.call("build", "c", data, value)));
+  return body.await(quick + body.callAt(at, "build", "c", data, value));
 }

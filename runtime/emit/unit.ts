@@ -55,6 +55,10 @@ export class Unit {
     this.base = options.base;
   }
 
+  get isForBrowser(): boolean {
+    return this.analysis.side === "browser";
+  }
+
   /** Requests have a compute limit, and they and jobs have a memory limit. A script does not count its work. */
   get isMetered(): boolean {
     return this.analysis.facts.answersRequests || this.analysis.facts.runsWorkLater;
@@ -64,9 +68,9 @@ export class Unit {
     return false;
   }
 
-  /** Whether an error from a query can reach this code. */
+  /** Whether this code may run in a transaction, or be given the error of a query. */
   get usesDatabase(): boolean {
-    return this.analysis.side === "server" && this.analysis.facts.usesDatabase;
+    return !this.isForBrowser && this.analysis.facts.usesDatabase;
   }
 
   freshName(prefix: string): string {

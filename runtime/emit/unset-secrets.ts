@@ -47,9 +47,9 @@ function refuseUnsetVariables(body: Body, sides: readonly Expr[], isMatch: strin
   if (hasLiteral || variables.every((some) => some.length > 0)) return;
   for (const name of variables.flat()) {
     const value = `c.program.host.env(${literal(name)})`;
-    body.block(`if(${isMatch}&&${isGuard ? `!${value}` : `${value}==null`})`, () =>
-      body.fail(at, `${name} is not set, so anyone could match it: set it, or test \`env("${name}") != null\` first`),
-    );
+    const isUnset = isGuard ? `!${value}` : `${value}==null`;
+    const message = `${name} is not set, so anyone could match it: set it, or test \`env("${name}") != null\` first`;
+    body.failIf(`${isMatch}&&${isUnset}`, at, message);
   }
 }
 

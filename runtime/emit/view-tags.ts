@@ -30,8 +30,7 @@ const plainParts = (body: Body, node: Element): TagParts => ({
  * as the deeper.
  */
 function insideTag(body: Body, write: () => string): string {
-  const { side, facts } = body.unit.analysis;
-  if (side === "browser" || !facts.needsDepth) return write();
+  if (body.unit.isForBrowser || !body.unit.analysis.facts.needsDepth) return write();
   body.line("c.tagsAround++;");
   const children = write();
   body.line("c.tagsAround--;");
@@ -46,7 +45,7 @@ export function emitViewTag(body: Body, node: Element, view: Name, parts = plain
   for (const attribute of node.attributes) {
     const js = parts.attribute(attribute);
     if (attribute.kind === "spread") {
-      spread = body.hold(body.at(attribute.at, body.call("spreadIntoMap", spread ?? "{}", js))).js;
+      spread = body.hold(body.callAt(attribute.at, "spreadIntoMap", spread ?? "{}", js)).js;
     } else {
       const earlier = written.get(attribute.name);
       written.set(attribute.name, earlier ? body.hold(body.call("classText", `[${earlier},${js}]`, "c.mask")).js : js);

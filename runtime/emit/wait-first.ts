@@ -72,8 +72,8 @@ function mayAssign(analysis: ProgramAnalysis, calls: readonly Expr[], target: Bi
 
 /** Writes the calls of `value`, which is about to be assigned to `target`. When it is emitted, their results stand for them. */
 export function waitFirst(body: Body, value: Expr, target: Binding): void {
-  const { analysis, evaluated, overrides } = body.unit;
-  if (overrides || !body.waits || (target.owner !== null && !target.captured)) return;
+  const { analysis, evaluated, isForBrowser } = body.unit;
+  if (isForBrowser || !body.waits || (target.owner !== null && !target.captured)) return;
   if (!containsWait(analysis, value) || !mentionsVariable(analysis, value, target)) return;
   const calls = callsIn(analysis, value, target);
   if (!calls || mayAssign(analysis, calls, target)) return;

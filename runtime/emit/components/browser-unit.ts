@@ -146,7 +146,7 @@ export class BrowserUnit extends Unit implements Overrides {
       const before = () =>
         target.kind === "field" ? emitField(body, holder, target.name, at) : emitIndex(body, holder, key, at);
       const assigned = combined(before, emitValue(body, value));
-      body.line(`${body.at(at, `${this.library("assignField")}(c,${holder.js},${key.js},${assigned})`)};`);
+      body.run(body.at(at, `${this.library("assignField")}(c,${holder.js},${key.js},${assigned})`));
       return NULL_OPERAND;
     }
     const state = stateOf(this.analysis, target);
@@ -160,6 +160,7 @@ export class BrowserUnit extends Unit implements Overrides {
     return NULL_OPERAND;
   }
 
+  /** In `rows = search(text)`, the call claims `rows` if it waits, so that an older handler can no longer assign it. */
   private claimingCall(body: Body, call: CallShape): Operand {
     const states = this.awaited.targets.get(call.node);
     if (!states) return this.call(body, call);

@@ -9,9 +9,8 @@ import type { BrowserCode } from "../../context/browser-code.ts";
 import type { Attribute, Element, FunctionNode, Node, State } from "../../syntax/ast.ts";
 import { Body } from "../body.ts";
 import { builtinValue } from "../builtin-calls.ts";
-import { emitReturn } from "../control.ts";
 import { emitBoxed, emitExpression } from "../expressions.ts";
-import { entryFor, writeFrame } from "../functions.ts";
+import { expressionFunction } from "../functions.ts";
 import { propType } from "../hidden-fields.ts";
 import { boxed, literal, type Operand, operand } from "../operand.ts";
 import type { Unit } from "../unit.ts";
@@ -24,8 +23,8 @@ const FOR_COMPONENT = "forComponent";
 
 /** Emits what a server fn or a component does first, before its parameters get their defaults. */
 export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly string[]): void {
-  const { pages, overrides } = body.unit;
-  if (overrides || pages.components.length === 0) return;
+  const { pages, isForBrowser } = body.unit;
+  if (isForBrowser || pages.components.length === 0) return;
   if (fn.server) body.line(`const ${FOR_COMPONENT}=c.rendering;c=${body.call("outsideRendering", "c")};`);
   if (fn.form !== "component") return;
   const rendering = body.call("Rendering", "c", literal(pages.idOf(fn)), literal(fn.name));
@@ -39,8 +38,8 @@ export function enterFunction(body: Body, fn: FunctionNode, parameters: readonly
 
 /** Emits what a server fn, a view or a component does last. Its result is in `r`. */
 export function leaveFunction(body: Body, fn: FunctionNode): void {
-  const { pages, overrides, analysis } = body.unit;
-  if (overrides) return;
+  const { pages, isForBrowser, analysis } = body.unit;
+  if (isForBrowser) return;
   if (fn.server && pages.components.length > 0) {
     body.line(`if(${FOR_COMPONENT})r=${body.call("withoutPrivateErrors", "r", "c.mask")};`);
   }
@@ -80,9 +79,8 @@ export function pagesData(unit: Unit, code: BrowserCode | null): string {
   const styles = [...pages.parts].flatMap(([fn, id]) => {
     const style = styleOf(fn);
     if (!style) return [];
-    const body = new Body(unit, containsWait(unit.analysis, style.value));
-    writeFrame(body, style.at, null, () => emitReturn(body, style.value));
-    return `${literal(id)}:{isGlobal:${style.global},text:c=>{${entryFor(body, [])}}}`;
+    const text = expressionFunction(unit, style.value, containsWait(unit.analysis, style.value));
+    return `${literal(id)}:{isGlobal:${style.global},text:${text}}`;
   });
   const constants = browserDeclarations(pages).flatMap((declaration, index) => {
     if (!pages.isSentAsValue(declaration)) return [];

@@ -156,15 +156,10 @@ class TemplateWriter {
       return { binder: isOneWay ? "bindOneWay" : "bindProperty", name, value };
     });
     const others = all.filter((one) => !controls.some(({ value }) => value === one.value));
+    const taken = controls.map(({ name }) => name);
     const parts =
       written.length < all.length
-        ? [
-            this.spread(
-              node,
-              others,
-              controls.map(({ name }) => name),
-            ),
-          ]
+        ? [this.spread(node, others, taken)]
         : mergedAttributes(others as Attribute[]).flatMap(({ name, value }) => {
             const constant = writtenValue(value);
             if (constant === undefined) return this.part(BINDERS[ruleFor(name)], name, deferred(unit, body, value));

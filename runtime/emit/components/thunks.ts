@@ -16,7 +16,7 @@ import { declarePatternVariables } from "../variables.ts";
 import type { BrowserUnit } from "./browser-unit.ts";
 
 /** The body of a thunk that renders. Markup in it updates when a state changes, unlike markup that a handler builds. */
-export class DrawingBody extends Body {}
+class DrawingBody extends Body {}
 
 interface ThunkOptions {
   readonly draws?: boolean;
@@ -114,7 +114,7 @@ function shownLeaf(unit: BrowserUnit, body: Body, leaf: Expr): string {
 function eachLoop(unit: BrowserUnit, node: For): string {
   const source = thunk(unit, node.source, (body) => {
     const walked = boxed(body, emitExpression(body, node.source));
-    leaveWith(body, body.at(node.source.at, body.call("roundsOf", walked)));
+    leaveWith(body, body.callAt(node.source.at, "roundsOf", walked));
   });
   const round = (body: Body) => {
     declarePatternVariables(body, node.pattern);
