@@ -523,3 +523,35 @@ export type Node =
   | RecordField
   | Pattern
   | EntryPattern;
+
+/**
+ * The nodes that do not branch, loop, leave early or put off a function's body. An analysis that follows the order of
+ * execution ends its switch with `node satisfies Sequential`. So a new statement or expression does not compile until
+ * it is listed here or has a case in each such analysis.
+ */
+export type Sequential =
+  | Exclude<Node, Stmt>
+  | Literal
+  | Template
+  | Name
+  | ListExpr
+  | MapExpr
+  | Block
+  | Unary
+  | Binary
+  | Call
+  | MethodCall
+  | Pipe
+  | Index
+  | Field
+  | Assign
+  | Element
+  | Invalid
+  | Let
+  | State
+  | Style
+  | TypeDef
+  | Use
+  | Route
+  | Group
+  | Test;

@@ -2,7 +2,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
 import { type CallShape, functionOf, isCall } from "../program/calls.ts";
-import { findOwn } from "../program/exits.ts";
+import { endingsOf, findOwn } from "../program/exits.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker } from "./checker.ts";
 import { mention } from "./naming.ts";
@@ -25,13 +25,10 @@ const VALUE_ONLY = new Set([
 ]);
 
 /** Reports a statement whose value is lost, or whose error nothing can see. */
-export function checkUnused(checker: Checker, node: Stmt | null | undefined): void {
+export function checkUnused(checker: Checker, node: Stmt | null): void {
   if (!node) return;
-  if (node.kind === "block") checkUnused(checker, node.body.at(-1));
-  else if (node.kind === "for") checkUnused(checker, node.body);
-  else if (node.kind === "match") for (const arm of node.arms) checkUnused(checker, arm.body);
-  else if (node.kind === "if" || node.kind === "ternary")
-    for (const arm of [node.whenTrue, node.whenFalse]) checkUnused(checker, arm);
+  const endings = node.kind === "for" ? [node.body] : endingsOf(node);
+  if (endings) for (const ending of endings) checkUnused(checker, ending);
   else if (isCall(node)) checkUnusedCall(checker, checker.analysis.callOf(node));
   else if (VALUE_ONLY.has(node.kind) && isWorthReporting(checker, node as Expr)) {
     const hint =

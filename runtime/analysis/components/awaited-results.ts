@@ -2,7 +2,7 @@
 // run of the handler may have finished first, and the older result must then be dropped.
 
 import { getOrAdd } from "../../context/maps.ts";
-import type { Assign, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
+import type { Assign, Expr, FunctionNode, Node, Pattern, Sequential } from "../../syntax/ast.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { mayWait, mentionsVariable } from "../program/contents.ts";
@@ -68,11 +68,8 @@ export class AwaitedResults {
           this.bind(pattern, deciding);
           if (guard) deciding = union(deciding, this.flow(guard, control));
         }
-        return this.choose(
-          deciding,
-          node.arms.map((arm) => arm.body),
-          control,
-        );
+        const bodies = node.arms.map((arm) => arm.body);
+        return this.choose(deciding, bodies, control);
       }
       case "for":
       case "while": {
@@ -90,6 +87,11 @@ export class AwaitedResults {
         this.guards = union(this.guards, node.kind === "try" ? union(control, value) : control);
         return value;
       }
+      case "reply":
+        // Only the server can reply, and the checker refuses it in a component.
+        break;
+      default:
+        node satisfies Sequential;
     }
     let calls = NONE;
     eachPart(analysis, node, (part) => {

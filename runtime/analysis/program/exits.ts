@@ -1,7 +1,7 @@
 // The ways in which code ends: where a function's result comes from, and whether a part of it may return early.
 
 import { getOrAdd } from "../../context/maps.ts";
-import type { Expr, FunctionNode, Node, Return, Stmt, Try } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode, Node, Return, Sequential, Stmt, Try } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 
 /** The nodes of `root` that pass the test, leaving out the functions written in it, which run at another time. */
@@ -41,13 +41,38 @@ export function isExpression(node: Stmt): node is Expr {
   }
 }
 
+/**
+ * The parts of a block or a choice whose value becomes its own, with null for a path that has none. Any other node
+ * has no such list.
+ */
+export function endingsOf(node: Stmt): (Stmt | null)[] | null {
+  switch (node.kind) {
+    case "block":
+      return [node.body.at(-1) ?? null];
+    case "if":
+    case "ternary":
+      return [node.whenTrue, node.whenFalse];
+    case "match":
+      return node.arms.map(({ body }) => body);
+    case "function":
+    case "logical":
+    case "try":
+    case "for":
+    case "while":
+    case "return":
+    case "reply":
+      return null;
+    default:
+      node satisfies Sequential;
+      return null;
+  }
+}
+
 /** The expressions that may supply a node's value, through blocks and choices. Null is a path that gives nothing. */
 export function branchesOf(node: Stmt | null | undefined): (Expr | null)[] {
   if (!node || !isExpression(node)) return [null];
-  if (node.kind === "block") return branchesOf(node.body.at(-1));
-  if (node.kind === "if" || node.kind === "ternary") return [node.whenTrue, node.whenFalse].flatMap(branchesOf);
-  if (node.kind === "match") return node.arms.flatMap(({ body }) => branchesOf(body));
-  return node.kind === "return" || node.kind === "reply" ? [] : [node];
+  if (node.kind === "return" || node.kind === "reply") return [];
+  return endingsOf(node)?.flatMap(branchesOf) ?? [node];
 }
 
 /** What a body or a branch may give, as its value or with `return`. */

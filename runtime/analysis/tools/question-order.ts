@@ -1,6 +1,6 @@
 import { type Builtin, parameterAt } from "../../builtins/declare.ts";
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
-import type { Expr, FunctionNode, Node, Span } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode, Node, Sequential, Span } from "../../syntax/ast.ts";
 import { children, isWithin } from "../../syntax/walk.ts";
 import { isBuiltin, isFunction, isVariable } from "../graph/graph.ts";
 import { targetOf } from "../graph/targets.ts";
@@ -187,6 +187,9 @@ class Walk {
         this.returned = merged(this.returned, given);
         return UNREACHED;
       }
+      case "reply":
+        if (node.value) this.step(node.value, state);
+        return UNREACHED;
       case "let": {
         if (node.pattern.kind !== "namePattern") break;
         const outcome = this.outcome(node.value, state);
@@ -198,6 +201,8 @@ class Walk {
         const unlessError = binding && !binding.reassigned && this.sinceLastChange.get(binding);
         return { always: state, unlessError: unlessError || state };
       }
+      default:
+        node satisfies Sequential;
     }
     return plain(this.after(node, this.inOrder(children(node), state)));
   }
@@ -216,7 +221,6 @@ class Walk {
 
   /** The state after the node itself has run, given the state after its children. */
   private after(node: Node, state: State): State {
-    if (node.kind === "reply") return "unreached";
     const view = node.kind === "element" && node.view && this.closureOf(node.view);
     if (view) return this.enter(view, node.at, state).always;
     const [edge] = node.kind === "assign" ? this.analysis.graph.edgesAt(node) : [];
