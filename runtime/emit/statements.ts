@@ -1,7 +1,8 @@
 import { ERROR, LIST, RESPONSE } from "../analysis/program/kinds.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
-import type { Expr, FunctionNode, Let, Stmt } from "../syntax/ast.ts";
+import type { Expr, Let, Stmt } from "../syntax/ast.ts";
+import { isNamedFunction } from "../syntax/nodes.ts";
 import type { Body } from "./body.ts";
 import { emitStateValue } from "./components/server.ts";
 import { emitBranches, emitRounds, type Leaf } from "./control.ts";
@@ -10,8 +11,6 @@ import { declareFunction } from "./functions.ts";
 import { emitPatternOrFail } from "./patterns.ts";
 import { emitSplit, isSplitVariable, storeSplit } from "./splits.ts";
 import { bindVariable, declareVariables, markPrivate, variablesOf } from "./variables.ts";
-
-export const isNamedFunction = (node: Stmt): node is FunctionNode => node.kind === "function" && node.name !== null;
 
 /** A scope's variables and functions exist from its start. */
 export function emitScope(body: Body, statements: readonly Stmt[], write: () => void): void {

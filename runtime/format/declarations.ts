@@ -2,7 +2,6 @@
 
 import type { EffectName, Expr, FunctionNode, Group, Node, Route, Use } from "../syntax/ast.ts";
 import { writtenStage } from "../syntax/comments.ts";
-
 import {
   type Doc,
   doubleQuoted,
@@ -105,19 +104,11 @@ export function printRoute(p: Printer, node: Route): Doc {
   const { method, path, query, request, handler } = node;
   // `/notes/{id}` is a common mistake for `/notes/:id`. Keep it as written, since the checker recognises it by its
   // spacing.
-  if (request?.at.start === path.at.end && path.text.endsWith("/") && p.written.isOneLine(request.at))
-    return [
-      `route ${method} ${path.text}`,
-      p.written.text(request.at),
-      printEffects(handler.effects),
-      printBody(p, handler.body, node),
-    ];
-  const head = [
-    `route ${method} ${path.text}`,
-    query ? [" ? ", p.print(query, node)] : "",
-    request ? [" ", p.print(request, node)] : "",
-  ];
-  return [head, printEffects(handler.effects), printBody(p, handler.body, node)];
+  const isInPath = request?.at.start === path.at.end && path.text.endsWith("/") && p.written.isOneLine(request.at);
+  const patterns = isInPath
+    ? p.written.text(request.at)
+    : [query ? [" ? ", p.print(query, node)] : "", request ? [" ", p.print(request, node)] : ""];
+  return [`route ${method} ${path.text}`, patterns, printEffects(handler.effects), printBody(p, handler.body, node)];
 }
 
 export function printGroup(p: Printer, node: Group): Doc {

@@ -87,7 +87,7 @@ function printUnion(p: Printer, node: UnionType): Doc {
 
 /** The token that opens a node, as it is written. */
 function firstToken({ written }: Printer, offset: number): string {
-  return doubleQuoted(written.text(scan(written.source, offset, written.source.lineAt(offset))));
+  return doubleQuoted(written.text(scan(written.source, offset)));
 }
 
 /** The switch has no default, so a new kind of node does not compile until it can be printed. */

@@ -4,7 +4,6 @@ import type { SourceFile } from "../syntax/ast.ts";
 import { tooDeepForHost } from "../syntax/catalogue.ts";
 import { type Diagnostic, isStackOverflow } from "../syntax/diagnostic.ts";
 import { parse } from "../syntax/parse.ts";
-
 import { printFile } from "./print.ts";
 import { Written } from "./written.ts";
 

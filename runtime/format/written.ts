@@ -71,7 +71,7 @@ export class Written {
 
   /** How far in the node's first line is. */
   indentOf({ at }: Node): number {
-    return this.source.match(/[ \t]*/y, this.source.lineStart(at.line)).length;
+    return this.source.indentOf(at.line);
   }
 
   /** How wide the line is that ends with the code before the node. */

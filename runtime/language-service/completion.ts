@@ -30,6 +30,8 @@ const offer = (label: string, kind: Completion["kind"], about?: Description): Co
 const offerBuiltin = (builtin: Builtin) =>
   offer(builtin.name.replace(/.*\./, ""), "constant" in builtin ? "variable" : "function", describeBuiltin(builtin));
 
+const lineStartAt = (text: string, offset: number) => text.lastIndexOf("\n", offset - 1) + 1;
+
 /**
  * Half-typed code seldom parses. So the program is analysed with a placeholder name at the cursor, and if need be with
  * the line's brackets closed.
@@ -41,7 +43,7 @@ function viewAt(project: Project, path: string, text: string, offset: number): V
   const view = viewWith("x");
   if (view.nodesAt(path, offset).at(-1)?.kind !== "invalid") return view;
   const open: string[] = [];
-  for (const character of text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset)) {
+  for (const character of text.slice(lineStartAt(text, offset), offset)) {
     if ("([{".includes(character)) open.unshift(")]}"["([{".indexOf(character)]);
     else if (character === open[0]) open.shift();
   }
@@ -70,34 +72,34 @@ function sqlOffers(view: View, literal: Node, text: string, offset: number): Com
 }
 
 function offersAt(project: Project, path: string, text: string, offset: number): Completion[] {
-  const isAfterMcp = /^[ \t]*(?:\w+[ \t]+)*fn[ \t]+mcp[ \t]+\w*$/.test(
-    text.slice(text.lastIndexOf("\n", offset - 1) + 1, offset),
-  );
+  const isAfterMcp = /^[ \t]*(?:\w+[ \t]+)*fn[ \t]+mcp[ \t]+\w*$/.test(text.slice(lineStartAt(text, offset), offset));
   if (isAfterMcp) return [offer("resource", "keyword"), offer("prompt", "keyword")];
   const view = viewAt(project, path, text, offset);
-  const { names } = view.analysis;
   const nodes = view.nodesAt(path, offset);
   const [node, parent] = nodes.toReversed();
   const options = optionsAt(view, nodes, offset);
   if (options) return options;
   if (node?.kind === "string" || node?.kind === "template") return sqlOffers(view, node, text, offset);
   if (!node || !COMPLETED.has(node.kind)) return [];
-  if (
-    node.kind === "invalid" &&
-    endsInText(text.slice(Math.min(node.at.start, text.lastIndexOf("\n", offset - 1) + 1), offset))
-  )
+  if (node.kind === "invalid" && endsInText(text.slice(Math.min(node.at.start, lineStartAt(text, offset)), offset)))
     return [];
   // A new variable's name is the author's to invent. In an arm, the word may be a type.
   if (node.kind === "namePattern" && parent.kind !== "arm" && parent.kind !== "entryPattern") return [];
-  if (node?.kind === "field") return members(view, node.target);
+  if (node.kind === "field") return members(view, node.target);
   if (parent?.kind === "method" && parent.name === node) return members(view, parent.receiver);
   const [, owner] = /([\p{L}\p{N}_]*)\.[\p{L}\p{N}_]*$/u.exec(text.slice(Math.max(0, offset - 200), offset)) ?? [];
-  if (owner !== undefined && node?.kind === "invalid") return view.analysis.membersOf(owner).map(offerBuiltin);
-  // Words such as `state` are not reserved, so they are not among the offers.
+  if (owner !== undefined && node.kind === "invalid") return view.analysis.membersOf(owner).map(offerBuiltin);
+  // A word such as `state` is complete, though it is not among the offers.
   if (CONTEXTUAL_WORDS.some((word) => word === wordBefore(text, offset))) return [];
+  return namesOffered(view, nodes, path === project.extra?.path);
+}
+
+/** Every name and keyword that may stand inside the last of `nodes`. Of two with one label, the later counts. */
+function namesOffered(view: View, nodes: readonly Node[], isInTests: boolean): Completion[] {
+  const { names } = view.analysis;
   const offers = [
     ...[...names.builtins.values()]
-      .filter((builtin) => !builtin.name.includes(".") && (builtin.where !== "test" || path === project.extra?.path))
+      .filter((builtin) => !builtin.name.includes(".") && (builtin.where !== "test" || isInTests))
       .map(offerBuiltin),
     ...[...names.modules].map((name) => offer(name, "module")),
     ...[...TYPE_WORDS]

@@ -47,12 +47,8 @@ export function mentionsIn(names: Names): Mention[] {
     };
     const addAttributes = (element: Element) => {
       const view = subjectOf(element.view);
-      const fn =
-        view && "declaration" in view
-          ? view.declaration.kind === "function"
-            ? view.declaration
-            : view.values[0]
-          : null;
+      if (!view || !("declaration" in view)) return;
+      const fn = view.declaration.kind === "function" ? view.declaration : view.values[0];
       if (fn?.kind !== "function") return;
       for (const attribute of element.attributes) {
         const param = attribute.kind === "attribute" && fn.params.find(({ name }) => name === attribute.name);
@@ -84,7 +80,7 @@ export function mentionsIn(names: Names): Mention[] {
         const subject = from
           ? (names.topLevel.get(from)?.get(node.original) ?? names.types.get(node.original))
           : undefined;
-        add(subject, { ...node.at, end: scan(source, node.at.start, node.at.line).end }, node.original);
+        add(subject, { ...node.at, end: scan(source, node.at.start).end }, node.original);
         if (node.name !== node.original) add(subject, node.nameAt, node.name);
       } else if (node.kind === "entryPattern" && node.binds) {
         const { end } = node.pattern?.at ?? node.nameAt;

@@ -127,7 +127,7 @@ export class Usage {
 
   private refusal(to: string): string | null {
     const { subject, name } = this.chosen;
-    const token = scan(new Source("", to), 0, 1);
+    const token = scan(new Source("", to), 0);
     if (token.tag !== "name" || token.text !== to || to === "_") return `\`${to}\` cannot be a name`;
     const broken = this.programs.flatMap(({ names }) => names.loaded.diagnostics)[0];
     if (broken)

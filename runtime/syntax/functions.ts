@@ -57,17 +57,18 @@ export function parseDeclaredFunction(
   const body = parseBody(p, layout);
   p.depth--;
 
-  const node = handlerOf(p, form, first, effects, body);
-  const header = {
+  return {
+    ...handlerOf(p, form, first, effects, body),
     doc: first.doc,
     name: name.text,
     nameAt: p.spanOf(name),
     visibility,
     server,
-
     mcp,
+    params,
+    result,
+    error,
   };
-  return Object.assign(node, header, { params, result, error });
 }
 
 /** None of these words is reserved: `fn mcp()` is a function named `mcp`, and `fn mcp prompt()` a tool named `prompt`. */

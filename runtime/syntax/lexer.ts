@@ -50,7 +50,7 @@ const isAsciiLetter = (code: number): boolean =>
   (code >= 97 && code <= 122) || (code >= 65 && code <= 90) || code === 95;
 
 /** Reads the token at or after `offset`, which is on `line`. It keeps no state, so the parser may start anywhere. */
-export function scan(source: Source, offset: number, line: number): Token {
+export function scan(source: Source, offset: number, line = source.lineAt(offset)): Token {
   const token: Token = {
     tag: "end",
     text: "",

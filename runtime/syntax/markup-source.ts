@@ -37,12 +37,10 @@ const TEMPLATE_TEXT = /(?:[^`\\$]+|\\[\s\S]|\$(?!\{))*/y;
 
 export const keepsWhiteSpace = ({ tag }: Element): boolean => /^(pre|textarea|script|style)$/.test(tag);
 
-const tokenAt = (source: Source, offset: number) => scan(source, offset, source.lineAt(offset));
-
 /** The hole whose `{` is just before `start`. */
 function holeFrom(source: Source, start: number, value: Expr): Hole {
-  let closer = tokenAt(source, value.at.end);
-  while (closer.tag === ")") closer = tokenAt(source, closer.end);
+  let closer = scan(source, value.at.end);
+  while (closer.tag === ")") closer = scan(source, closer.end);
   return { start, end: closer.start, value };
 }
 
@@ -62,7 +60,7 @@ export function attributeHole(source: Source, attribute: Attribute | Spread): Ho
 
 /** Braces at `offset` that hold no expression, else "". */
 function emptyBraces(source: Source, offset: number): string {
-  const closer = source.text[offset] === "{" ? tokenAt(source, offset + 1) : null;
+  const closer = source.text[offset] === "{" ? scan(source, offset + 1) : null;
   return closer?.tag === "}" ? source.text.slice(offset, closer.end) : "";
 }
 

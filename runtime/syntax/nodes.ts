@@ -1,6 +1,8 @@
 // Small questions about a node that several stages ask.
 
-import type { Assign, Expr } from "./ast.ts";
+import type { Assign, Expr, FunctionNode, Stmt } from "./ast.ts";
+
+export const isNamedFunction = (node: Stmt): node is FunctionNode => node.kind === "function" && node.name !== null;
 
 /** The operator that `+=` or `-=` applies. */
 export const arithmeticOf = (operator: "+=" | "-="): "+" | "-" => (operator === "+=" ? "+" : "-");

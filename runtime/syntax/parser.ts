@@ -82,7 +82,7 @@ export class Parser {
   /** Goes on from `offset`, after text that is not made of tokens. */
   seek(offset: number): void {
     this.end = offset;
-    this.token = scan(this.source, offset, this.source.lineAt(offset));
+    this.token = scan(this.source, offset);
   }
 
   eat(tag: string): boolean {
@@ -139,15 +139,9 @@ export class Parser {
   }
 
   private startsStatement(token: Token): boolean {
-    return this.layout !== null && token.start > this.layout.start && this.indentOf(token.line) <= this.layout.indent;
-  }
-
-  indentOf(line: number): number {
-    const { text } = this.source;
-    const start = this.source.lineStart(line);
-    let at = start;
-    while (text[at] === " " || text[at] === "\t") at++;
-    return at - start;
+    return (
+      this.layout !== null && token.start > this.layout.start && this.source.indentOf(token.line) <= this.layout.indent
+    );
   }
 
   /** Call on the way into a construct that can hold itself, and `depth--` on the way out. */

@@ -1,5 +1,6 @@
 import type { Invalid } from "./ast.ts";
 import { Abandon, type Layout, type Parser } from "./parser.ts";
+import type { Source } from "./source.ts";
 
 /** What a line opens with when it carries on the statement above it. */
 const CONTINUATION = /<\/|[)\]}>|?:.`]|&&|else\b|\/\/|\n/y;
@@ -28,7 +29,7 @@ export function recovering<T>(p: Parser, layout: Layout | null, parse: (parser: 
 function statementEnd(p: Parser, layout: Layout, reached: number): number {
   const { source } = p;
   for (let line = Math.max(layout.line + 1, source.lineAt(reached)); line <= source.lineCount; line++) {
-    const indent = p.indentOf(line);
+    const indent = source.indentOf(line);
     const first = source.lineStart(line) + indent;
     if (first < reached || indent > layout.indent) continue;
     const opening = source.match(CONTINUATION, first);
@@ -36,11 +37,11 @@ function statementEnd(p: Parser, layout: Layout, reached: number): number {
       opening === "}" && layout.outerIndent >= 0 && (indent < layout.indent || indent <= layout.outerIndent);
     if (opening !== "" && !closesBlock) continue;
     // The comments above the next statement may be its description.
-    while (line - 1 > layout.line && source.lineStart(line - 1) > reached && isComment(p, line - 1)) line--;
+    while (line - 1 > layout.line && source.lineStart(line - 1) > reached && isComment(source, line - 1)) line--;
     return source.lineEnd(line - 1);
   }
   return source.text.length;
 }
 
-const isComment = (p: Parser, line: number): boolean =>
-  p.source.text.startsWith("//", p.source.lineStart(line) + p.indentOf(line));
+const isComment = (source: Source, line: number): boolean =>
+  source.text.startsWith("//", source.lineStart(line) + source.indentOf(line));

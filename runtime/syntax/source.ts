@@ -41,6 +41,14 @@ export class Source {
     return line < this.lineStarts.length ? this.lineStarts[line] - 1 : this.text.length;
   }
 
+  /** How many spaces and tabs open the line. */
+  indentOf(line: number): number {
+    const start = this.lineStart(line);
+    let at = start;
+    while (this.text[at] === " " || this.text[at] === "\t") at++;
+    return at - start;
+  }
+
   span(start: number, end: number): Span {
     return { file: this.path, start, end, line: this.lineAt(start) };
   }

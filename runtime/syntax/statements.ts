@@ -75,7 +75,7 @@ function failAfterStatement(p: Parser, statement: Stmt): never {
 /** Statements that share a line share its indent, which is then not measured again. */
 function indentBefore(p: Parser, outer: Layout | null): number {
   const last = p.layout;
-  return last && last !== outer && last.line === p.token.line ? last.indent : p.indentOf(p.token.line);
+  return last && last !== outer && last.line === p.token.line ? last.indent : p.source.indentOf(p.token.line);
 }
 
 function parseStatement(p: Parser, layout: Layout | null, topLevel: boolean): Stmt {
@@ -140,18 +140,15 @@ function parseStatement(p: Parser, layout: Layout | null, topLevel: boolean): St
         onlyAtTop("`import js`");
         return parseJavaScriptImport(p);
       }
-      if (p.source.match(JAVASCRIPT_IMPORT, first.end) && !p.source.match(IMPORT, first.end)) {
-        p.fail(
-          foreignWord(
-            p.spanOf(first),
-            "import ... from",
-            'write `import FILE use a, b`, or `import js "package" use a, b`',
-          ),
-        );
+      if (p.source.match(IMPORT, first.end)) {
+        onlyAtTop("`import`");
+        return parseUse(p);
       }
-      if (!p.source.match(IMPORT, first.end)) break;
-      onlyAtTop("`import`");
-      return parseUse(p);
+      if (p.source.match(JAVASCRIPT_IMPORT, first.end)) {
+        const instead = 'write `import FILE use a, b`, or `import js "package" use a, b`';
+        p.fail(foreignWord(p.spanOf(first), "import ... from", instead));
+      }
+      break;
     case "routes":
       if (!atGroup(p)) break;
       onlyAtTop("a group of routes");

@@ -76,16 +76,8 @@ function checkArguments(
   args.forEach((arg, index) => {
     const { label, type } = parameters[index] ?? parameters[parameters.length - 1];
     const misfit = type && misfitOf(checker.typer, arg, type, "testing", types?.[index]);
-    if (misfit)
-      checker.report(
-        problems.callArgumentType(
-          misfit.node.at,
-          name,
-          index < parameters.length ? label : `argument ${index + 1}`,
-          misfit,
-          hint,
-        ),
-      );
+    const subject = index < parameters.length ? label : `argument ${index + 1}`;
+    if (misfit) checker.report(problems.callArgumentType(misfit.node.at, name, subject, misfit, hint));
   });
 }
 
@@ -112,14 +104,11 @@ function checkBuiltinCall(checker: Checker, call: CallShape, builtin: Builtin): 
   call.args.forEach((arg, index) => {
     const callback = callbackOf(checker, arg, builtin.name);
     const given = callback && callbackArguments(checker.typer, call, index);
-    if (given)
-      checkArguments(
-        checker,
-        callback,
-        arg.at,
-        given.map(() => arg),
-        given.map((type) => type()),
-      );
+    if (!given) return;
+    const types = given.map((type) => type());
+    // No expression stands for what the builtin passes, so the callback itself is blamed for each.
+    const blamed = given.map(() => arg);
+    checkArguments(checker, callback, arg.at, blamed, types);
   });
 }
 
@@ -153,12 +142,8 @@ export const callRule: Rule = (checker, node, { parent }) => {
   if (callee.kind === "value") checkCallable(checker, at, name, typer.of(callee.expression));
   if (callee.kind === "type") {
     const hint = `write \`${name}({ ... })\``;
-    checkArguments(
-      checker,
-      { name: `\`${name}\``, parameters: [{ label: "", type: null }], least: 1, most: 1, hint },
-      at,
-      args,
-    );
+    const builder = { name: `\`${name}\``, parameters: [{ label: "", type: null }], least: 1, most: 1, hint };
+    checkArguments(checker, builder, at, args);
     // Only a map literal is checked. `Box(v)` on any other value is how a program tests it at run time.
     const record = analysis.recordOf(name);
     const misfit = record && args[0]?.kind === "map" && misfitOf(typer, args[0], record, "building");

@@ -1,5 +1,6 @@
 import { CORE_NAMES } from "../../builtins/core-names.ts";
 import type { SourceFile, Span } from "../../syntax/ast.ts";
+import { isNamedFunction } from "../../syntax/nodes.ts";
 import { CONSTRAINT_RULES } from "../../values/constraints.ts";
 import { placeText } from "../../values/failure.ts";
 import { boundNames } from "../program/patterns.ts";
@@ -51,11 +52,7 @@ export const declarationRule: Rule = (checker, node, { parent }) => {
   switch (node.kind) {
     case "file":
     case "block":
-      checkDistinct(
-        checker,
-        "function",
-        node.body.filter((one) => one.kind === "function").filter(({ name }) => name !== null),
-      );
+      checkDistinct(checker, "function", node.body.filter(isNamedFunction));
       return;
     case "function":
       checkDistinct(

@@ -9,7 +9,7 @@ import type { Names } from "../resolve/names.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { FOREIGN_NAMES } from "./foreign-names.ts";
-import { nearName } from "./near.ts";
+import { MAX_SUGGESTIONS, nearName } from "./near.ts";
 
 export const nameRule: Rule = (checker, node, { parent }) => {
   const { analysis, names, report } = checker;
@@ -111,8 +111,6 @@ function reportUnknown({ analysis, names, report }: Checker, node: Name, parent:
   else report(problems.nameUnknown(at, name, near(), `declare it with \`let ${name} = ...\` or \`fn ${name}(...)\``));
 }
 
-/** Each search goes through every name, so a file full of unknown ones would take quadratic time. */
-const MAX_SUGGESTIONS = 100;
 const suggestionsOf = oncePerProgram(() => ({ left: MAX_SUGGESTIONS }));
 
 function namesInReach(names: Names, use: Name): string[] {

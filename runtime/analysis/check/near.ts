@@ -1,5 +1,8 @@
 import { distance } from "fastest-levenshtein";
 
+/** Each search goes through every candidate, so a file full of unknown names would take quadratic time. */
+export const MAX_SUGGESTIONS = 100;
+
 const simplified = (name: string) => name.toLowerCase().replaceAll("_", "");
 
 /** The candidate that was most likely meant, if any is close. */

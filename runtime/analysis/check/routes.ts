@@ -9,23 +9,16 @@ import { boundNames, repeatedNames } from "../program/patterns.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
-import { nearName } from "./near.ts";
+import { MAX_SUGGESTIONS, nearName } from "./near.ts";
 
 export const REQUEST_FIELDS =
   "method path query_string ip params query form headers cookies body bytes json files id mcp".split(" ");
 
 export const requestRule: Rule = ({ analysis, report }, node) => {
   const check = (name: string, at: Span) => {
-    if (!REQUEST_FIELDS.includes(name))
-      report(
-        problems.fieldUnknown(
-          at,
-          name,
-          "`request`",
-          nearName(name, REQUEST_FIELDS),
-          `its fields are ${REQUEST_FIELDS.join(", ")}`,
-        ),
-      );
+    if (REQUEST_FIELDS.includes(name)) return;
+    const hint = `its fields are ${REQUEST_FIELDS.join(", ")}`;
+    report(problems.fieldUnknown(at, name, "`request`", nearName(name, REQUEST_FIELDS), hint));
   };
   if (node.kind === "route" || node.kind === "group") {
     const { path, request } = node;
@@ -112,7 +105,8 @@ function checkLinks({ analysis, names, report }: Checker, routes: readonly Whole
       : [],
   );
   if (servedByBuiltins.includes(null)) return;
-  let suggestionsLeft = 100;
+  const paths = routes.map(({ path }) => path);
+  let suggestionsLeft = MAX_SUGGESTIONS;
   const check = (url: string, at: Span, keepsMethod: boolean) => {
     if (!/^\/(?![/\\]|_quillo\/|\.well-known\/)/.test(url) || url.includes("%")) return;
     const [path] = url.split(/[?#]/);
@@ -123,18 +117,7 @@ function checkLinks({ analysis, names, report }: Checker, routes: readonly Whole
       .map((text): PathSegment => ({ kind: "pathText", text, at }));
     if (tree.taking(segments).some(({ route }) => keepsMethod || route.method === "GET" || route.method === "ANY"))
       return;
-    report(
-      problems.linkUnanswered(
-        at,
-        path,
-        suggestionsLeft-- > 0
-          ? nearName(
-              path,
-              routes.map((route) => route.path),
-            )
-          : null,
-      ),
-    );
+    report(problems.linkUnanswered(at, path, suggestionsLeft-- > 0 ? nearName(path, paths) : null));
   };
   for (const file of names.files) {
     walk(file, (node) => {

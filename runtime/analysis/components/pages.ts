@@ -1,4 +1,5 @@
 import type { Element, FunctionNode, Let, Node, State, Stmt, Style, TypeDef } from "../../syntax/ast.ts";
+import { isNamedFunction } from "../../syntax/nodes.ts";
 import { builtinOf, type Edge, isFunction, leadsToIntrinsic, type Reach, runs } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { eachBoundName } from "../program/patterns.ts";
@@ -119,8 +120,7 @@ export class Pages {
       if (binding.declaration === name) this.declarations.set(binding, topLevel);
     };
     if (statement.kind === "let") eachBoundName(statement.pattern, 0, (name) => add(name, statement));
-    else if (statement.kind === "state" || (statement.kind === "function" && statement.name !== null))
-      add(statement, statement);
+    else if (statement.kind === "state" || isNamedFunction(statement)) add(statement, statement);
   }
 
   private addPart(fn: FunctionNode): void {

@@ -3,6 +3,7 @@ import type { Builtin } from "../../builtins/declare.ts";
 import { declareImport } from "../../builtins/javascript/declare-import.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Group, Name, Node, Pattern, Route, SourceFile, Stmt, Use } from "../../syntax/ast.ts";
+import { isNamedFunction } from "../../syntax/nodes.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { eachBoundName } from "../program/patterns.ts";
 import type { LoadedFiles } from "./files.ts";
@@ -135,9 +136,7 @@ class Resolver {
       const binding = this.declare(scope, declaration, isPrivate);
       if (binding.declaration === declaration) scope.upcoming.add(binding);
     };
-    for (const node of statements) {
-      if (node.kind === "function" && node.name !== null) this.declare(scope, node, node.visibility === "private");
-    }
+    for (const fn of statements.filter(isNamedFunction)) this.declare(scope, fn, fn.visibility === "private");
     for (const node of statements) {
       if (node.kind === "state") declareUpcoming(node, false);
       if (node.kind === "let")
