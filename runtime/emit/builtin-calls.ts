@@ -1,6 +1,6 @@
 import type { CallShape } from "../analysis/program/calls.ts";
 import { ANY, builtinKinds, FN } from "../analysis/program/kinds.ts";
-import { callbacksOf, type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
+import { callbacksOf, isAny, isRequired, type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import { intrinsicOf } from "../builtins/intrinsics.ts";
 import { signatureText } from "../builtins/signature-text.ts";
@@ -15,9 +15,6 @@ import type { Unit } from "./unit.ts";
 
 /** How much a call of the builtin counts toward the compute limit. One iteration of a loop counts 1. */
 const fuelFor = (builtin: Builtin) => (builtin.waits === "always" ? 2000 : 100);
-
-const isAny = ({ type }: SignatureParam) => type.kind === "kindType" && type.name === "any";
-const isRequired = (param: SignatureParam) => !param.optional && !param.rest;
 
 const missingMessage = (builtin: Builtin, index: number) =>
   `\`${builtin.name}\` needs argument ${index + 1}: it is ${signatureText(builtin)}`;

@@ -1,4 +1,5 @@
 import { ANY, ERROR, FLOAT, FN, type Kinds } from "../analysis/program/kinds.ts";
+import { viewParameters } from "../analysis/program/signatures.ts";
 import { declaredEffects } from "../context/context.ts";
 import type { EffectName, Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
@@ -11,7 +12,6 @@ import { literal, type Operand, operand } from "./operand.ts";
 import { checkType } from "./type-tests.ts";
 import type { Unit } from "./unit.ts";
 import { declareVariables, store, variableName } from "./variables.ts";
-import { viewParameters } from "./view-tags.ts";
 
 // A named function has a direct entry, `(c, d, ...arguments)`, for calls whose argument count the compiler has checked.
 // Only one that is used as a value also gets a function value, `(c, ...arguments, surplus)`, which counts them itself.

@@ -1,5 +1,5 @@
-import type { Attribute, Element, FunctionNode, Name, Spread } from "../syntax/ast.ts";
-import { isOptional } from "../syntax/types.ts";
+import { viewParameters } from "../analysis/program/signatures.ts";
+import type { Attribute, Element, Name, Spread } from "../syntax/ast.ts";
 import type { ViewParameter } from "../values/views.ts";
 import type { Body } from "./body.ts";
 import { callDirectly, callValue } from "./calls.ts";
@@ -7,12 +7,6 @@ import { emitBoxed, emitValue } from "./expressions.ts";
 import { mapLiteral } from "./literals.ts";
 import { emitFragment } from "./markup.ts";
 import { boxed, literal, type Operand } from "./operand.ts";
-
-export const viewParameters = (fn: FunctionNode): ViewParameter[] =>
-  fn.params.map(({ name, type, fallback }) => [
-    name,
-    fallback ? "default" : name === "children" || isOptional(type) ? "null" : "missing",
-  ]);
 
 /** How a tag's attributes and children become arguments. */
 export interface TagParts {

@@ -5,7 +5,7 @@ import type { Expr, FunctionNode, Span, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
 import { type CallShape, functionOf, isCall, moduleMemberOf } from "../program/calls.ts";
 import { FN, MAP } from "../program/kinds.ts";
-import { signatureOf } from "../program/signatures.ts";
+import { isAny, isRequired, signatureOf } from "../program/signatures.ts";
 import { callbackArguments } from "./builtin-types.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -42,13 +42,10 @@ const ofFunction = (name: string, fn: FunctionNode): Callable => ({
 function ofBuiltin(builtin: Builtin): Callable | null {
   const { params } = signatureOf(builtin);
   if (params === null) return null;
-  // An `any` that is left out reads as null.
-  const isNeeded = ({ type, optional, rest }: (typeof params)[number]) =>
-    !optional && !rest && printType(type) !== "any";
   return {
     name: `\`${builtin.name}\``,
     parameters: params.map(({ name, type }, index) => ({ label: `argument ${index + 1} (\`${name}\`)`, type })),
-    least: params.findLastIndex(isNeeded) + 1,
+    least: params.findLastIndex((param) => isRequired(param) && !isAny(param)) + 1,
     most: params.some(({ rest }) => rest) ? Number.POSITIVE_INFINITY : params.length,
     hint: `it is ${signatureText(builtin)}`,
   };

@@ -1,9 +1,9 @@
 import type { AttributeForm, Element, FunctionNode, Node } from "../../syntax/ast.ts";
-import { isOptional } from "../../syntax/types.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import { isHandlerName } from "../../syntax/words.ts";
 import { branchesOf } from "../program/exits.ts";
 import { ERROR, MAP, NULL, STR } from "../program/kinds.ts";
+import { viewParameters } from "../program/signatures.ts";
 import { checkCallable, parametersText } from "./calls.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -101,8 +101,8 @@ function checkViewTag({ typer, report }: Checker, node: Element, view: FunctionN
   if (node.children.length > 0 && !names.includes("children"))
     refuse(node.at, "takes no body, since it has no `children` parameter");
   if (written.length < node.attributes.length) return;
-  for (const { name, type, fallback } of view.params) {
-    if (!fallback && name !== "children" && !isOptional(type) && !written.some((one) => one.name === name))
+  for (const [name, whenOmitted] of viewParameters(view)) {
+    if (whenOmitted === "missing" && !written.some((one) => one.name === name))
       refuse(node.at, `needs the attribute \`${name}\``);
   }
 }

@@ -1,7 +1,9 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import { getOrAdd } from "../../context/maps.ts";
-import type { Type } from "../../syntax/ast.ts";
+import type { FunctionNode, Type } from "../../syntax/ast.ts";
 import { parseDeclaredType } from "../../syntax/declared-type.ts";
+import { isOptional } from "../../syntax/types.ts";
+import type { ViewParameter } from "../../values/views.ts";
 
 export interface SignatureParam {
   readonly name: string;
@@ -10,6 +12,11 @@ export interface SignatureParam {
   /** It takes any number of arguments, none included. */
   readonly rest: boolean;
 }
+
+export const isRequired = ({ optional, rest }: SignatureParam): boolean => !optional && !rest;
+
+/** A call may leave out a required parameter of type `any`, which then reads as null. */
+export const isAny = ({ type }: SignatureParam): boolean => type.kind === "kindType" && type.name === "any";
 
 /** A declaration's parameters and result, with their types parsed. */
 export interface Signature {
@@ -38,3 +45,10 @@ export const callbacksOf = ({ parameters = {} }: Builtin) =>
 
 /** Whether the builtin keeps a function to call after it has returned, as `every` does. */
 export const keepsCallback = (builtin: Builtin): boolean => callbacksOf(builtin).some(({ runs }) => runs === "later");
+
+/** Each parameter of a view, with what it gets from a tag that lacks its attribute. */
+export const viewParameters = (fn: FunctionNode): ViewParameter[] =>
+  fn.params.map(({ name, type, fallback }) => [
+    name,
+    fallback ? "default" : name === "children" || isOptional(type) ? "null" : "missing",
+  ]);
