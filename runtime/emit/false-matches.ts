@@ -83,6 +83,7 @@ function isSpelledOut({ unit }: Body, written: Expr): boolean {
   return list.kind === "list" && list.items.every(({ kind }) => kind === "null" || kind === "string" || kind === "int");
 }
 
+/** `session().is_admin ?? reply 403` lets `false` and 0 through, so those are failures. */
 export function refuseKeptNo(body: Body, node: Logical, left: Operand): void {
   const { analysis } = body.unit;
   const { operator, operatorAt, left: tested, right } = node;

@@ -98,7 +98,7 @@ export class Unit {
     return this.once(js, () => js);
   }
 
-  /** Likewise, for what is written only on first need. `make` and `complete` may ask for the same key again. */
+  /** Like `constant`, for code that is made once for each key. `make` and `complete` may ask for the same key again. */
   once(key: unknown, make: () => string, complete?: (name: string) => string): string {
     let name = this.made.get(key);
     if (name === undefined) {

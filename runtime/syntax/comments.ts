@@ -31,11 +31,11 @@ function writtenChildren(node: Node): Node[] {
 }
 
 export class Comments {
-  /** Those in code, in the file's order. Those in markup are among an element's tokens. */
+  /** The comments in code, in the file's order. Comments in markup are among an element's tokens. */
   readonly all: Comment[] = [];
   readonly leading = new Map<Node, Comment[]>();
   readonly trailing = new Map<Node, Comment[]>();
-  /** Those in a node that has no child to take them, such as `[ /* none *\/ ]`. */
+  /** The comments in a node that has no child to take them, such as `[ /* none *\/ ]`. */
   readonly dangling = new Map<Node, Comment[]>();
 
   constructor(

@@ -47,7 +47,7 @@ const RULES: readonly Rule[] = [
   surpriseRule,
 ];
 
-/** Those that need a view of the whole program. */
+/** The checks that need a view of the whole program. */
 const PASSES: readonly ((checker: Checker) => void)[] = [
   checkUniqueNames,
   checkPrematureCalls,
@@ -102,7 +102,7 @@ export function checkProgram(typer: Typer, inspectModule?: InspectModule): Diagn
   );
 }
 
-/** What stops a program under `--no-check` too: it cannot be compiled without these. */
+/** The checks that run under `--no-check` too, since a program that fails them cannot be compiled. */
 export function checkWhatRunningNeeds(analysis: ProgramAnalysis): Diagnostic[] {
   const found = [...analysis.names.loaded.diagnostics];
   checkComponents(analysis, (diagnostic) => found.push(diagnostic), true);

@@ -57,7 +57,7 @@ function copyExample(target: Field | Index): string {
 const hasValueReturn = ({ typer }: Checker, fn: FunctionNode) =>
   earlyExits(fn.body).some(({ kind, value }) => kind === "return" && value && typer.of(value).kinds & ~(NULL | ERROR));
 
-// The next two look only inside the statements that they name. For any other they say no, which gives no warning.
+// `exitOf` and `runsOffEnd` look inside only the statements that they name. Any other statement gives no warning.
 
 /** The keyword by which a statement leaves its function on every path, if it does. */
 function exitOf(node: Stmt | null | undefined): string | null {

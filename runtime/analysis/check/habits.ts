@@ -36,6 +36,7 @@ export const habitRule: Rule = (checker, node, { parent, fn }) => {
   }
 };
 
+/** `index_of(xs, x) != -1` is always true, which is worse in a guard. */
 function minusOne({ analysis }: Checker, test: Expr): Diagnostic {
   const warning = problems.indexOfMinusOne(test.at);
   return guardTests(analysis).has(test) ? guardIneffective(test.at, warning.message, `${warning.hint}`) : warning;

@@ -105,7 +105,7 @@ export class Typer {
     return this.rows.ofResult(fn, union([restricted(this.written(fn.result), ~ERROR), error]));
   }
 
-  /** What `for` binds in each round. */
+  /** The type of what `for` binds in each iteration. */
   roundOf(source: StaticType): StaticType {
     return union([itemType(source), ofKinds((source.kinds & STR) | (source.kinds & MAP && LIST))]);
   }
@@ -173,7 +173,7 @@ export class Typer {
     else this.give(binding, () => this.of(value));
   }
 
-  /** Gives what the pattern yields. */
+  /** Records the types of the names that the pattern binds. Gives the type of the value that it matches. */
   private bind(pattern: Pattern, subject: Lazy): Lazy {
     switch (pattern.kind) {
       case "namePattern":

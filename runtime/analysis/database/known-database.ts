@@ -54,7 +54,7 @@ export class KnownDatabase {
   /** The calls that run SQL on the program's own database. */
   readonly sites = new Map<Node, Site>();
   readonly startsEmpty: boolean = false;
-  /** Those that only the environment can choose. They are built on need, since PGlite is slow to start. */
+  /** The databases that only an environment variable can choose. They are built on need: PGlite is slow to start. */
   private unlikely: () => readonly PossibleDatabase[] = () => [];
 
   constructor(analysis: ProgramAnalysis, { readSource, listFolder, inspectSql }: Partial<SchemaHost> = {}) {

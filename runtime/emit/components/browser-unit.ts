@@ -35,9 +35,9 @@ export class BrowserUnit extends Unit implements Overrides {
   /** More variables of the instance, for code that is made once and then reused. */
   readonly keptNames: string[] = [];
   private readonly awaited: AwaitedResults;
-  /** While a `let` of cells matches its pattern: where each value is put meanwhile. */
+  /** The temporary that holds each variable's value while a reactive `let` matches its pattern. */
   private readonly collected = new Map<Binding, string>();
-  /** The state whose assignment is being written, if that reads it too. */
+  /** The state whose assignment is being emitted, if the new value reads it too, as in `xs = xs + [f()]`. */
   private selfReader: Binding | null = null;
   private isInComponent = false;
 
@@ -68,7 +68,7 @@ export class BrowserUnit extends Unit implements Overrides {
     return this.cells.has(binding as Binding);
   }
 
-  /** Marks a value with the place in the source that it comes through. */
+  /** Tags a shown value with its place in the source, so that one from another place gets new DOM nodes. */
   through(js: string, key?: string): string {
     return `${this.library("through")}(${[literal(this.freshName(`${this.index}.`)), js, ...(key ? [key] : [])]})`;
   }

@@ -84,6 +84,7 @@ export class ComponentWriter {
     return names.length > 0 ? `((${names})=>${code})(${names})` : code;
   }
 
+  /** Gives the function that fills in a prop's default and checks its type. */
   private accept(param: Param): string {
     const { fallback, type, name } = param;
     const write = (body: Body) => {
@@ -174,6 +175,7 @@ export class ComponentWriter {
     return `const ${list}=${INSTANCE}.derive(${values});${this.unpack(node, list)}`;
   }
 
+  /** Emits a statement that may return early, and the `rest`, which runs only while that statement does not return. */
   private guard(node: Expr | Let, rest: readonly Stmt[]): string {
     const { unit } = this;
     const write = (body: Body) => {
