@@ -1,5 +1,6 @@
 import type { Binding } from "../analysis/resolve/names.ts";
-import type { Assign, Expr, Name } from "../syntax/ast.ts";
+import type { Assign, Name } from "../syntax/ast.ts";
+import { arithmeticOf, assignedValue } from "../syntax/nodes.ts";
 import type { Body } from "./body.ts";
 import { emitEdit } from "./edits.ts";
 import { emitExpression } from "./expressions.ts";
@@ -29,42 +30,34 @@ export function emitAssignment(body: Body, node: Assign): void {
     emitEdit(body, edit, () => noteChange(body, target, binding));
     return;
   }
-  const { at, value: right } = node;
-  const source: Expr =
-    operator === "="
-      ? right
-      : { kind: "binary", at, operatorAt: at, operator: operator === "+=" ? "+" : "-", left: target, right };
   if (isSplitVariable(body.unit, binding)) {
-    const split = emitSplit(body, source);
+    const split = emitSplit(body, assignedValue(node));
     checkIsSet(body, target, binding);
     noteChange(body, target, binding);
     storeSplit(body, binding, split);
     return;
   }
-  if (operator === "=") waitFirst(body, right, binding);
+  if (operator === "=") waitFirst(body, node.value, binding);
   const value = emitNewValue(body, node);
   checkIsSet(body, target, binding);
   noteChange(body, target, binding);
   const before = analysis.isLive(binding) ? body.hold(variableName(binding)) : null;
   store(body, binding, value);
   if (!before) return;
-  body.line(
-    `${body.call("announceVariable", "c", literal(binding.name), literal([...(analysis.facts.fieldsRead.get(binding) ?? [])]), before.js, variableName(binding))};`,
-  );
+  const fields = literal([...(analysis.facts.fieldsRead.get(binding) ?? [])]);
+  body.run(body.call("announceVariable", "c", literal(binding.name), fields, before.js, variableName(binding)));
 }
 
 /** `hits += slow()` reads `hits` last, so that what other requests added during the wait is kept. */
 function emitNewValue(body: Body, { target, operator, value, at }: Assign): Operand {
   const right = emitExpression(body, value);
-  return operator === "="
-    ? right
-    : emitBinary(body, operator === "+=" ? "+" : "-", emitExpression(body, target), right, at);
+  return operator === "=" ? right : emitBinary(body, arithmeticOf(operator), emitExpression(body, target), right, at);
 }
 
 function noteChange(body: Body, target: Name, binding: Binding): void {
   const { analysis } = body.unit;
-  if (analysis.facts.usesDatabase && analysis.facts.assignedFromInside.has(target) && body.unit.overrides === null)
+  if (body.unit.usesDatabase && analysis.facts.assignedFromInside.has(target))
     body.line("c.transaction?.noteOutsideEffect();");
   if (!analysis.facts.hasTools || body.isTopLevel || binding.owner !== null) return;
-  body.line(`${body.at(target.at, `c.toolCall?.noteChange(${literal(`assigning \`${binding.name}\``)})`)};`);
+  body.run(body.at(target.at, `c.toolCall?.noteChange(${literal(`assigning \`${binding.name}\``)})`));
 }

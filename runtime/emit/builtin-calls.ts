@@ -1,6 +1,6 @@
 import type { CallShape } from "../analysis/program/calls.ts";
 import { ANY, builtinKinds, FN } from "../analysis/program/kinds.ts";
-import { type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
+import { callbacksOf, isAny, isRequired, type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import { intrinsicOf } from "../builtins/intrinsics.ts";
 import { signatureText } from "../builtins/signature-text.ts";
@@ -15,11 +15,6 @@ import type { Unit } from "./unit.ts";
 
 /** How much a call of the builtin counts toward the compute limit. One iteration of a loop counts 1. */
 const fuelFor = (builtin: Builtin) => (builtin.waits === "always" ? 2000 : 100);
-
-const isAny = ({ type }: SignatureParam) => type.kind === "kindType" && type.name === "any";
-const isRequired = (param: SignatureParam) => !param.optional && !param.rest;
-
-const takesCallback = ({ parameters = {} }: Builtin) => Object.values(parameters).some(({ callback }) => callback);
 
 const missingMessage = (builtin: Builtin, index: number) =>
   `\`${builtin.name}\` needs argument ${index + 1}: it is ${signatureText(builtin)}`;
@@ -55,12 +50,7 @@ function preconditions(unit: Unit, builtin: Builtin): string[] {
   if (builtin.where === "top") steps.push(`${unit.helper("onlyAtTopLevel")}(c)`);
   if (builtin.changes === "always" && unit.analysis.facts.hasTools)
     steps.push(`c.toolCall?.noteChange(${name},${builtin.onlyFetches === true})`);
-  if (
-    builtin.changes === "always" &&
-    !builtin.isRepeatable &&
-    unit.analysis.facts.usesDatabase &&
-    unit.overrides === null
-  )
+  if (builtin.changes === "always" && !builtin.isRepeatable && unit.usesDatabase)
     steps.push("c.transaction?.noteOutsideEffect()");
   return steps;
 }
@@ -89,9 +79,9 @@ export function callBuiltin(
       const [isWrong, failure] = argumentCheck(body.unit, builtin, param, value.js, `${index + 1}`);
       body.line(`if(${isWrong})${body.at(at, failure)};`);
     });
-    for (const step of preconditions(body.unit, builtin)) body.line(`${body.at(at, step, builtin.name)};`);
+    for (const step of preconditions(body.unit, builtin)) body.run(body.at(at, step, builtin.name));
     body.burn(at, fuelFor(builtin));
-    if (builtin.needsDepth || (builtin.waits && takesCallback(builtin))) body.beforeIndirectCall(at);
+    if (builtin.needsDepth || (builtin.waits && callbacksOf(builtin).length > 0)) body.beforeIndirectCall(at);
     if (builtin.needsSite) {
       const literals = call.args.map((arg) => arg.kind === "string");
       body.line(

@@ -8,7 +8,7 @@ import { withRefusalAsError } from "./error-uses.ts";
 import { emitExpression, emitValue } from "./expressions.ts";
 import { refuseFalseMatch } from "./false-matches.ts";
 import { directName, missingArgument, surplusArguments } from "./functions.ts";
-import { hiddenFieldsOf } from "./hidden-fields.ts";
+import { cutIfLeaving } from "./hidden-fields.ts";
 import { emitFirstArgument, emitSpecialForm } from "./intrinsics.ts";
 import { boxed, literal, type Operand, operand, valueOperand } from "./operand.ts";
 import { emitBuild } from "./type-data.ts";
@@ -20,33 +20,24 @@ export function emitCall(body: Body, node: CallShape["node"]): Operand {
   const call = body.unit.analysis.callOf(node);
   const result = withRefusalAsError(body, call, emitCallShape(body, call));
   refuseEqualToUnset(body, call, result);
-  return hiddenFieldsOf(body.unit).cutIfLeaving(body, node, result);
+  return cutIfLeaving(body, node, result);
 }
 
 function emitCallShape(body: Body, call: CallShape): Operand {
   const special = emitSpecialForm(body, call);
   if (special) return special;
   const { callee, receiver, input, written } = call;
-  if (!receiver && !input) {
-    const value = calleeValue(body, callee);
-    return invoke(
-      body,
-      call,
-      value,
-      written.map((arg, index) => (index === 0 ? emitFirstArgument(body, call) : emitExpression(body, arg))),
-    );
-  }
-  const first = (one: Expr) =>
-    one === call.args[0] && !(receiver && input) ? emitFirstArgument(body, call) : emitExpression(body, one);
-  const piped = input ? [first(input)] : [];
+  const evaluate = (arg: Expr) =>
+    arg === call.args[0] && !(receiver && input) ? emitFirstArgument(body, call) : emitExpression(body, arg);
+  const piped = input ? [evaluate(input)] : [];
   if (!receiver) {
     const value = calleeValue(body, callee);
-    return invoke(body, call, value, [...piped, ...written.map((arg) => emitExpression(body, arg))]);
+    return invoke(body, call, value, [...piped, ...written.map(evaluate)]);
   }
-  const self = valueOperand(body, first(receiver));
-  const args = [...piped, ...written.map((arg) => emitExpression(body, arg))];
+  const self = valueOperand(body, evaluate(receiver));
+  const args = [...piped, ...written.map(evaluate)];
   const freeCall = () => invoke(body, call, calleeValue(body, callee), [self, ...args]);
-  if (!(body.unit.analysis.kindsOf(receiver) & MAP)) return freeCall();
+  if (!body.unit.analysis.mayHaveMapReceiver(call)) return freeCall();
 
   const entry = body.hold(
     `${wordTest(body.unit, "map", self.js)}?${entryRead(body.unit, self.js, call.name)}:undefined`,
@@ -108,7 +99,7 @@ export function callValue(
 ): Operand {
   if (value.kinds !== FN) {
     body.line(
-      `if(typeof ${value.js}!=="function")${body.at(at, body.call("notCallable", literal(name && `\`${name}\``), value.js))};`,
+      `if(typeof ${value.js}!=="function")${body.callAt(at, "notCallable", literal(name && `\`${name}\``), value.js)};`,
     );
   }
   body.beforeIndirectCall(at);

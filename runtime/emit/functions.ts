@@ -1,4 +1,5 @@
 import { ANY, ERROR, FLOAT, FN, type Kinds } from "../analysis/program/kinds.ts";
+import { viewParameters } from "../analysis/program/signatures.ts";
 import { declaredEffects } from "../context/context.ts";
 import type { EffectName, Expr, FunctionNode, Name, Span } from "../syntax/ast.ts";
 import { Body } from "./body.ts";
@@ -6,12 +7,11 @@ import { emitTypeCall } from "./calls.ts";
 import { enterFunction, leaveFunction } from "./components/server.ts";
 import { emitReturn, leave } from "./control.ts";
 import { emitBoxed } from "./expressions.ts";
-import { hiddenFieldsOf } from "./hidden-fields.ts";
+import { cutResult } from "./hidden-fields.ts";
 import { literal, type Operand, operand } from "./operand.ts";
 import { checkType } from "./type-tests.ts";
 import type { Unit } from "./unit.ts";
 import { declareVariables, store, variableName } from "./variables.ts";
-import { viewParameters } from "./view-tags.ts";
 
 // A named function has a direct entry, `(c, d, ...arguments)`, for calls whose argument count the compiler has checked.
 // Only one that is used as a value also gets a function value, `(c, ...arguments, surplus)`, which counts them itself.
@@ -100,7 +100,7 @@ function functionBody(unit: Unit, fn: FunctionNode): Body {
   };
   writeFrame(body, fn.at, name, write, () => {
     checkResult(body, fn);
-    hiddenFieldsOf(unit).cutResult(body, fn);
+    cutResult(body, fn);
     leaveFunction(body, fn);
   });
   // Restore `c.depth`, which a builtin such as `map` relies on when it calls this function again.
@@ -195,10 +195,10 @@ export function entryFor(body: Body, parameters: string[]): string {
   return `return ${body.call("settle", `${run}(${list})`)}`;
 }
 
-/** Evaluates a record field's default. */
-export function defaultFunction(unit: Unit, fallback: Expr): string {
-  const body = new Body(unit, unit.analysis.defaultsWait);
-  writeFrame(body, fallback.at, null, () => emitReturn(body, fallback));
+/** A function that evaluates one expression, such as a record field's default or the text of a style. */
+export function expressionFunction(unit: Unit, node: Expr, waits: boolean): string {
+  const body = new Body(unit, waits);
+  writeFrame(body, node.at, null, () => emitReturn(body, node));
   return `c=>{${entryFor(body, [])}}`;
 }
 

@@ -4,6 +4,7 @@ import { BOOL, FLOAT, isOnly, LIST, NUM, STR } from "../analysis/program/kinds.t
 import type { Builtin } from "../builtins/declare.ts";
 import { type Intrinsic, intrinsicOf, isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Expr, Span, Template } from "../syntax/ast.ts";
+import { plainItems } from "../syntax/nodes.ts";
 import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
 import { emitLength } from "./collections.ts";
@@ -48,25 +49,17 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
     });
   }
   if (intrinsic === "raw" && (arg.kind === "call" || arg.kind === "pipe")) {
-    const inner = body.unit.analysis.callOf(arg);
-    if (
-      inner.callee.kind !== "builtin" ||
-      !isIntrinsic(inner.callee, "t") ||
-      inner.args.length === 0 ||
-      inner.args.length > 2 ||
-      inner.receiver
-    )
-      return null;
+    const inner = body.unit.analysis.asCallOf(arg, "t");
+    if (inner?.callee.kind !== "builtin" || inner.receiver || ![1, 2].includes(inner.args.length)) return null;
     // `raw(t(key, values))` keeps the markup of the translation, so `t` must escape the values, and the key if it is
     // missing.
     const values = inner.args.map((one) => emitExpression(body, one));
     const extra = values.length === 1 ? ["null", "true"] : ["true"];
     return callBuiltin(body, builtin, [callBuiltin(body, inner.callee.builtin, values, inner, extra)], call);
   }
-  if (intrinsic === "sqrt" && !call.receiver && !body.unit.overrides) return emitRoot(body, builtin, call);
-  const isPair = arg.kind === "list" && arg.items.length === 2 && arg.items.every((item) => item.kind !== "spread");
-  if (isPair && (intrinsic === "min" || intrinsic === "max"))
-    return emitExtreme(body, builtin, call, arg.items as Expr[]);
+  if (intrinsic === "sqrt" && !call.receiver && !body.unit.isForBrowser) return emitRoot(body, builtin, call);
+  const items = plainItems(arg);
+  if (items?.length === 2 && isIntrinsic(callee, "min", "max")) return emitExtreme(body, builtin, call, items);
   const mode = intrinsic && QUOTIENT_MODES[intrinsic];
   if (!mode || arg.kind !== "binary" || arg.operator !== "/") return null;
 
@@ -75,7 +68,7 @@ export function emitSpecialForm(body: Body, call: CallShape): Operand | null {
   // Dividing two safe ints as floats never rounds up to the next whole number, so `Math.floor(a / b)` is exact.
   const direct = intrinsic === "round" ? "false" : `${allOf(smallIntTests(a, b))}&&${b.js}!==0`;
   body.line(`if(${direct})${result}=Math.${builtin.name.replace("math.", "")}(${a.js}/${b.js})+0;`);
-  const exact = body.at(at, body.call("roundedQuotient", a.js, b.js, literal(mode)));
+  const exact = body.callAt(at, "roundedQuotient", a.js, b.js, literal(mode));
   body.line(`else if(${body.call("isInt", a.js)}&&${body.call("isInt", b.js)})${result}=${exact};`);
   body.block("else", () => {
     const quotient = emitBinary(body, "/", a, b, arg.operatorAt);

@@ -1,8 +1,8 @@
-import { isCall } from "../analysis/program/calls.ts";
 import { ERROR, LIST, RESPONSE } from "../analysis/program/kinds.ts";
 import type { Binding } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
-import type { Expr, FunctionNode, Let, Stmt } from "../syntax/ast.ts";
+import type { Expr, Let, Stmt } from "../syntax/ast.ts";
+import { isNamedFunction } from "../syntax/nodes.ts";
 import type { Body } from "./body.ts";
 import { emitStateValue } from "./components/server.ts";
 import { emitBranches, emitRounds, type Leaf } from "./control.ts";
@@ -11,8 +11,6 @@ import { declareFunction } from "./functions.ts";
 import { emitPatternOrFail } from "./patterns.ts";
 import { emitSplit, isSplitVariable, storeSplit } from "./splits.ts";
 import { bindVariable, declareVariables, markPrivate, variablesOf } from "./variables.ts";
-
-export const isNamedFunction = (node: Stmt): node is FunctionNode => node.kind === "function" && node.name !== null;
 
 /** A scope's variables and functions exist from its start. */
 export function emitScope(body: Body, statements: readonly Stmt[], write: () => void): void {
@@ -37,9 +35,9 @@ export function emitStatements(body: Body, statements: readonly Stmt[], leaf: Le
 
 /** In a page, `let saved = save(note)` with `saved` never read would go on to say "Saved" after a refusal. */
 function hidesServerError({ unit }: Body, { name, references }: Binding, value: Expr): boolean {
-  if (unit.analysis.side !== "browser" || references.length > 0 || name.startsWith("_") || !isCall(value)) return false;
-  const { callee } = unit.analysis.callOf(value);
-  return callee.kind === "function" && callee.fn.server;
+  if (!unit.isForBrowser || references.length > 0 || name.startsWith("_")) return false;
+  const callee = unit.analysis.asCall(value)?.callee;
+  return callee?.kind === "function" && callee.fn.server;
 }
 
 function emitLet(body: Body, { pattern, value }: Let): void {
@@ -63,7 +61,7 @@ function emitDeclaration(body: Body, node: Stmt): Expr | null {
       if (node.isJavaScript) {
         for (const taken of node.taken ?? []) {
           const code = body.unit.builtin(body.unit.names.imported.get(taken) as Builtin);
-          body.line(`${body.at(taken.at, `${code}.require(c)`)};`);
+          body.run(body.at(taken.at, `${code}.require(c)`));
         }
         return null;
       }
@@ -90,6 +88,6 @@ export function emitUnused(body: Body, node: Expr | null): void {
     if (leaf.kind === "for") return emitRounds(body, leaf, () => emitUnused(body, leaf.body));
     const { js, kinds } = emitExpression(body, leaf);
     if (!(kinds & (ERROR | LIST | RESPONSE))) return;
-    body.line(`if(typeof ${js}==="object"&&${js}!==null)${body.at(leaf.at, body.call("dropped", js))};`);
+    body.line(`if(typeof ${js}==="object"&&${js}!==null)${body.callAt(leaf.at, "dropped", js)};`);
   });
 }

@@ -2,6 +2,7 @@ import type { Pages } from "../analysis/components/pages.ts";
 import type { ProgramAnalysis } from "../analysis/program/analysis.ts";
 import type { Binding, Names } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
+import { getOrAdd } from "../context/maps.ts";
 import type { Site } from "../context/running.ts";
 import type { Expr, FunctionNode, SourceFile, Span } from "../syntax/ast.ts";
 import type { HelperName } from "./helpers.ts";
@@ -54,6 +55,10 @@ export class Unit {
     this.base = options.base;
   }
 
+  get isForBrowser(): boolean {
+    return this.analysis.side === "browser";
+  }
+
   /** Requests have a compute limit, and they and jobs have a memory limit. A script does not count its work. */
   get isMetered(): boolean {
     return this.analysis.facts.answersRequests || this.analysis.facts.runsWorkLater;
@@ -63,9 +68,9 @@ export class Unit {
     return false;
   }
 
-  /** Whether an error from a query can reach this code. */
+  /** Whether this code may run in a transaction, or be given the error of a query. */
   get usesDatabase(): boolean {
-    return this.analysis.side === "server" && this.analysis.facts.usesDatabase;
+    return !this.isForBrowser && this.analysis.facts.usesDatabase;
   }
 
   freshName(prefix: string): string {
@@ -79,18 +84,13 @@ export class Unit {
 
   /** The variable that holds a builtin's code, or a constant's value. */
   builtin(builtin: Builtin): string {
-    const name =
-      this.builtins.get(builtin) ??
-      `$${builtin.imported ? `js$${this.builtins.size}` : builtin.name.replace(".", "$")}`;
-    this.builtins.set(builtin, name);
-    return name;
+    const newName = () => (builtin.imported ? `$js$${this.builtins.size}` : `$${builtin.name.replace(".", "$")}`);
+    return getOrAdd(this.builtins, builtin, newName);
   }
 
   site({ file, line }: Span, builtin?: string): number {
     const key = `${line} ${builtin} ${file}`;
-    const index = this.siteIndexes.get(key) ?? this.sites.push({ file, line, builtin }) - 1;
-    this.siteIndexes.set(key, index);
-    return index;
+    return getOrAdd(this.siteIndexes, key, () => this.sites.push({ file, line, builtin }) - 1);
   }
 
   /** A name for `js`, which is evaluated once, at load. */
@@ -98,7 +98,7 @@ export class Unit {
     return this.once(js, () => js);
   }
 
-  /** Likewise, for what is written only on first need. `make` and `complete` may ask for the same key again. */
+  /** Like `constant`, for code that is made once for each key. `make` and `complete` may ask for the same key again. */
   once(key: unknown, make: () => string, complete?: (name: string) => string): string {
     let name = this.made.get(key);
     if (name === undefined) {

@@ -1,5 +1,5 @@
-import type { Attribute, Element, FunctionNode, Name, Spread } from "../syntax/ast.ts";
-import { isOptional } from "../syntax/types.ts";
+import { viewParameters } from "../analysis/program/signatures.ts";
+import type { Attribute, Element, Name, Spread } from "../syntax/ast.ts";
 import type { ViewParameter } from "../values/views.ts";
 import type { Body } from "./body.ts";
 import { callDirectly, callValue } from "./calls.ts";
@@ -7,12 +7,6 @@ import { emitBoxed, emitValue } from "./expressions.ts";
 import { mapLiteral } from "./literals.ts";
 import { emitFragment } from "./markup.ts";
 import { boxed, literal, type Operand } from "./operand.ts";
-
-export const viewParameters = (fn: FunctionNode): ViewParameter[] =>
-  fn.params.map(({ name, type, fallback }) => [
-    name,
-    fallback ? "default" : name === "children" || isOptional(type) ? "null" : "missing",
-  ]);
 
 /** How a tag's attributes and children become arguments. */
 export interface TagParts {
@@ -30,8 +24,7 @@ const plainParts = (body: Body, node: Element): TagParts => ({
  * as the deeper.
  */
 function insideTag(body: Body, write: () => string): string {
-  const { side, facts } = body.unit.analysis;
-  if (side === "browser" || !facts.needsDepth) return write();
+  if (body.unit.isForBrowser || !body.unit.analysis.facts.needsDepth) return write();
   body.line("c.tagsAround++;");
   const children = write();
   body.line("c.tagsAround--;");
@@ -46,7 +39,7 @@ export function emitViewTag(body: Body, node: Element, view: Name, parts = plain
   for (const attribute of node.attributes) {
     const js = parts.attribute(attribute);
     if (attribute.kind === "spread") {
-      spread = body.hold(body.at(attribute.at, body.call("spreadIntoMap", spread ?? "{}", js))).js;
+      spread = body.hold(body.callAt(attribute.at, "spreadIntoMap", spread ?? "{}", js)).js;
     } else {
       const earlier = written.get(attribute.name);
       written.set(attribute.name, earlier ? body.hold(body.call("classText", `[${earlier},${js}]`, "c.mask")).js : js);

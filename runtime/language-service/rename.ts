@@ -23,7 +23,7 @@ interface Program {
 
 const programOf = (project: Project): Program => ({ project, names: namesOf(project) });
 
-const holdsFile = ({ names }: Program, path: string) => names.files.some((file) => file.path === path);
+const holdsFile = ({ names }: Program, path: string) => names.fileAt(path) !== undefined;
 
 /** A file of tests is compiled with the main file. Any other that the program does not use is a program of its own. */
 function projectAround(project: Project, path: string): Project {
@@ -127,7 +127,7 @@ export class Usage {
 
   private refusal(to: string): string | null {
     const { subject, name } = this.chosen;
-    const token = scan(new Source("", to), 0, 1);
+    const token = scan(new Source("", to), 0);
     if (token.tag !== "name" || token.text !== to || to === "_") return `\`${to}\` cannot be a name`;
     const broken = this.programs.flatMap(({ names }) => names.loaded.diagnostics)[0];
     if (broken)

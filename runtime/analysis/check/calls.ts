@@ -3,9 +3,9 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { signatureText } from "../../builtins/signature-text.ts";
 import type { Expr, FunctionNode, Span, Type } from "../../syntax/ast.ts";
 import { printType } from "../../syntax/print-type.ts";
-import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
+import { type CallShape, functionOf, isCall, moduleMemberOf } from "../program/calls.ts";
 import { FN, MAP } from "../program/kinds.ts";
-import { signatureOf } from "../program/signatures.ts";
+import { isAny, isRequired, signatureOf } from "../program/signatures.ts";
 import { callbackArguments } from "./builtin-types.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
@@ -42,13 +42,10 @@ const ofFunction = (name: string, fn: FunctionNode): Callable => ({
 function ofBuiltin(builtin: Builtin): Callable | null {
   const { params } = signatureOf(builtin);
   if (params === null) return null;
-  // An `any` that is left out reads as null.
-  const isNeeded = ({ type, optional, rest }: (typeof params)[number]) =>
-    !optional && !rest && printType(type) !== "any";
   return {
     name: `\`${builtin.name}\``,
     parameters: params.map(({ name, type }, index) => ({ label: `argument ${index + 1} (\`${name}\`)`, type })),
-    least: params.findLastIndex(isNeeded) + 1,
+    least: params.findLastIndex((param) => isRequired(param) && !isAny(param)) + 1,
     most: params.some(({ rest }) => rest) ? Number.POSITIVE_INFINITY : params.length,
     hint: `it is ${signatureText(builtin)}`,
   };
@@ -76,16 +73,8 @@ function checkArguments(
   args.forEach((arg, index) => {
     const { label, type } = parameters[index] ?? parameters[parameters.length - 1];
     const misfit = type && misfitOf(checker.typer, arg, type, "testing", types?.[index]);
-    if (misfit)
-      checker.report(
-        problems.callArgumentType(
-          misfit.node.at,
-          name,
-          index < parameters.length ? label : `argument ${index + 1}`,
-          misfit,
-          hint,
-        ),
-      );
+    const subject = index < parameters.length ? label : `argument ${index + 1}`;
+    if (misfit) checker.report(problems.callArgumentType(misfit.node.at, name, subject, misfit, hint));
   });
 }
 
@@ -112,14 +101,11 @@ function checkBuiltinCall(checker: Checker, call: CallShape, builtin: Builtin): 
   call.args.forEach((arg, index) => {
     const callback = callbackOf(checker, arg, builtin.name);
     const given = callback && callbackArguments(checker.typer, call, index);
-    if (given)
-      checkArguments(
-        checker,
-        callback,
-        arg.at,
-        given.map(() => arg),
-        given.map((type) => type()),
-      );
+    if (!given) return;
+    const types = given.map((type) => type());
+    // No expression stands for what the builtin passes, so the callback itself is blamed for each.
+    const blamed = given.map(() => arg);
+    checkArguments(checker, callback, arg.at, blamed, types);
   });
 }
 
@@ -144,7 +130,7 @@ export const callRule: Rule = (checker, node, { parent }) => {
     return;
   }
   if (callee.kind === "builtin") checkBuiltinCall(checker, call, callee.builtin);
-  const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+  const fn = functionOf(callee);
   if (fn) {
     const callable = ofFunction(name ? `\`${name}\`` : "this function", fn);
     const hint = parent?.kind === "group" ? `${callable.hint}, but ${MIDDLEWARE_SHAPE}` : callable.hint;
@@ -153,12 +139,8 @@ export const callRule: Rule = (checker, node, { parent }) => {
   if (callee.kind === "value") checkCallable(checker, at, name, typer.of(callee.expression));
   if (callee.kind === "type") {
     const hint = `write \`${name}({ ... })\``;
-    checkArguments(
-      checker,
-      { name: `\`${name}\``, parameters: [{ label: "", type: null }], least: 1, most: 1, hint },
-      at,
-      args,
-    );
+    const builder = { name: `\`${name}\``, parameters: [{ label: "", type: null }], least: 1, most: 1, hint };
+    checkArguments(checker, builder, at, args);
     // Only a map literal is checked. `Box(v)` on any other value is how a program tests it at run time.
     const record = analysis.recordOf(name);
     const misfit = record && args[0]?.kind === "map" && misfitOf(typer, args[0], record, "building");

@@ -1,5 +1,5 @@
 import type { BinaryOperator, Expr, Field, Index, Logical, Span } from "../../syntax/ast.ts";
-import { isCall } from "../program/calls.ts";
+import { arithmeticOf } from "../../syntax/nodes.ts";
 import {
   BYTES,
   binaryKinds,
@@ -32,7 +32,7 @@ export const operatorRule: Rule = (checker, node) => {
   };
   if (node.kind === "binary") checkBinary(checker, node.operator, node.left, node.right, node.operatorAt);
   else if (node.kind === "assign" && node.operator !== "=")
-    checkBinary(checker, node.operator === "+=" ? "+" : "-", node.target, node.value, node.at);
+    checkBinary(checker, arithmeticOf(node.operator), node.target, node.value, node.at);
   else if (node.kind === "unary" && node.operator === "-") refuseUnless("-", node.operand, negatedKinds(~0), null);
   else if (node.kind === "for")
     refuseUnless(
@@ -62,7 +62,7 @@ export const operatorRule: Rule = (checker, node) => {
 
 /** `total / people ?? 0` reads as if it guarded against a failure, which `??` does not stop. */
 function checkFallback({ analysis, report }: Checker, { left, operatorAt }: Logical): void {
-  const mayFail = left.kind === "binary" || (isCall(left) && analysis.callOf(left).callee.kind === "function");
+  const mayFail = left.kind === "binary" || analysis.asCall(left)?.callee.kind === "function";
   const kinds = analysis.kindsOf(left);
   if (mayFail && kinds !== 0 && !(kinds & (NULL | ERROR))) report(problems.fallbackUnused(operatorAt));
 }

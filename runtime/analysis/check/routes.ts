@@ -1,4 +1,5 @@
 import { parameterAt } from "../../builtins/declare.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { PathSegment, Span } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { textToScalar } from "../../values/conversions.ts";
@@ -8,23 +9,16 @@ import { boundNames, repeatedNames } from "../program/patterns.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
-import { nearName } from "./near.ts";
+import { MAX_SUGGESTIONS, nearName } from "./near.ts";
 
 export const REQUEST_FIELDS =
   "method path query_string ip params query form headers cookies body bytes json files id mcp".split(" ");
 
 export const requestRule: Rule = ({ analysis, report }, node) => {
   const check = (name: string, at: Span) => {
-    if (!REQUEST_FIELDS.includes(name))
-      report(
-        problems.fieldUnknown(
-          at,
-          name,
-          "`request`",
-          nearName(name, REQUEST_FIELDS),
-          `its fields are ${REQUEST_FIELDS.join(", ")}`,
-        ),
-      );
+    if (REQUEST_FIELDS.includes(name)) return;
+    const hint = `its fields are ${REQUEST_FIELDS.join(", ")}`;
+    report(problems.fieldUnknown(at, name, "`request`", nearName(name, REQUEST_FIELDS), hint));
   };
   if (node.kind === "route" || node.kind === "group") {
     const { path, request } = node;
@@ -59,9 +53,7 @@ class PathTree {
       return;
     }
     const key = segment.kind === "pathText" ? `/${segment.text}` : segment.kind === "pathRest" ? "*" : segment.type;
-    const child = this.children.get(key) ?? new PathTree();
-    this.children.set(key, child);
-    child.add(route, depth + 1);
+    getOrAdd(this.children, key, () => new PathTree()).add(route, depth + 1);
   }
 
   /** The routes that take every path which these segments stand for. */
@@ -113,7 +105,8 @@ function checkLinks({ analysis, names, report }: Checker, routes: readonly Whole
       : [],
   );
   if (servedByBuiltins.includes(null)) return;
-  let suggestionsLeft = 100;
+  const paths = routes.map(({ path }) => path);
+  let suggestionsLeft = MAX_SUGGESTIONS;
   const check = (url: string, at: Span, keepsMethod: boolean) => {
     if (!/^\/(?![/\\]|_quillo\/|\.well-known\/)/.test(url) || url.includes("%")) return;
     const [path] = url.split(/[?#]/);
@@ -124,18 +117,7 @@ function checkLinks({ analysis, names, report }: Checker, routes: readonly Whole
       .map((text): PathSegment => ({ kind: "pathText", text, at }));
     if (tree.taking(segments).some(({ route }) => keepsMethod || route.method === "GET" || route.method === "ANY"))
       return;
-    report(
-      problems.linkUnanswered(
-        at,
-        path,
-        suggestionsLeft-- > 0
-          ? nearName(
-              path,
-              routes.map((route) => route.path),
-            )
-          : null,
-      ),
-    );
+    report(problems.linkUnanswered(at, path, suggestionsLeft-- > 0 ? nearName(path, paths) : null));
   };
   for (const file of names.files) {
     walk(file, (node) => {

@@ -1,4 +1,5 @@
 import type {
+  Binary,
   BinaryOperator,
   Expr,
   FunctionNode,
@@ -10,10 +11,12 @@ import type {
   Stmt,
   Type,
 } from "../../syntax/ast.ts";
+import { assignedValue } from "../../syntax/nodes.ts";
 import { KnownDatabase } from "../database/known-database.ts";
 import { RowFlow } from "../database/row-flow.ts";
+import { append } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { type CallShape, isCall, moduleMemberOf } from "../program/calls.ts";
+import { type CallShape, functionOf, isCall, moduleMemberOf } from "../program/calls.ts";
 import {
   ANY,
   BOOL,
@@ -25,13 +28,14 @@ import {
   HTML,
   INT,
   isOnly,
+  keptKinds,
   LIST,
   MAP,
   NULL,
   negatedKinds,
   STR,
 } from "../program/kinds.ts";
-import { eachPart } from "../program/survey.ts";
+import { walkParts } from "../program/survey.ts";
 import type { Binding, Declaration } from "../resolve/names.ts";
 import { builtinResult, callbackArguments, declaredResult } from "./builtin-types.ts";
 import {
@@ -55,8 +59,8 @@ const mayReadError = ({ kinds, stored }: StaticType, field: string) =>
 export class Typer {
   /** For each variable, the types of all the values assigned to it. */
   private readonly sources = new Map<Binding, Lazy[]>();
-  /** `x += e` and `x -= e`, whose result depends on the variable itself. */
-  private readonly updates = new Map<Binding, [operator: "+" | "-", Expr][]>();
+  /** The `x + e` of `x += e` or `x = x + e`, and the same of `-`. Its result depends on the variable itself. */
+  private readonly updates = new Map<Binding, Binary[]>();
   private readonly known = new Map<Node | Binding, StaticType>();
   private readonly callbackParameters = new Map<Node, Lazy>();
 
@@ -70,7 +74,7 @@ export class Typer {
       of: (node) => this.of(node as Stmt),
       callbackArguments: (call, index) => callbackArguments(this, call, index),
     });
-    for (const file of analysis.names.files) this.collect(file);
+    for (const file of analysis.names.files) walkParts(analysis, file, (node) => this.collect(node));
   }
 
   written(type: Type | null): StaticType {
@@ -89,7 +93,7 @@ export class Typer {
       const given = union((this.sources.get(binding) ?? [() => UNKNOWN]).map((source) => source()));
       const updates = this.updates.get(binding) ?? [];
       const grow = (kinds: number) =>
-        updates.reduce((all, [operator, value]) => all | binaryKinds(operator, kinds, this.of(value).kinds), kinds);
+        updates.reduce((all, { operator, right }) => all | binaryKinds(operator, kinds, this.of(right).kinds), kinds);
       return updates.length === 0 ? given : ofKinds(grow(grow(given.kinds)));
     });
   }
@@ -101,7 +105,7 @@ export class Typer {
     return this.rows.ofResult(fn, union([restricted(this.written(fn.result), ~ERROR), error]));
   }
 
-  /** What `for` binds in each round. */
+  /** The type of what `for` binds in each iteration. */
   roundOf(source: StaticType): StaticType {
     return union([itemType(source), ofKinds((source.kinds & STR) | (source.kinds & MAP && LIST))]);
   }
@@ -117,7 +121,7 @@ export class Typer {
 
   private give(target: Declaration | Binding, source: Lazy): void {
     const binding = "id" in target ? target : this.analysis.names.bindingOf(target);
-    if (!this.sources.get(binding)?.push(source)) this.sources.set(binding, [source]);
+    append(this.sources, binding, source);
   }
 
   private collect(node: Node): void {
@@ -136,18 +140,21 @@ export class Typer {
         if (pattern) this.bind(pattern, () => UNKNOWN);
     } else if (node.kind === "assign") {
       const binding = analysis.variableOf(node.target);
-      if (binding) this.assign(binding, node.operator, node.value);
-    } else if (isCall(node)) {
-      const call = analysis.callOf(node);
-      call.args.forEach((arg, index) => {
-        const given =
-          arg.kind === "function" && !this.mayCallEntry(call, true) ? callbackArguments(this, call, index) : null;
-        if (given && arg.kind === "function")
-          for (const [at, param] of arg.params.entries())
-            this.callbackParameters.set(param, given[at] ?? (() => UNKNOWN));
-      });
+      if (binding) this.assign(binding, assignedValue(node));
+    } else if (isCall(node)) this.collectCallbacks(analysis.callOf(node));
+  }
+
+  /** In `map(rows, (row) => ...)`, the builtin gives `row` its type. */
+  private collectCallbacks(call: CallShape): void {
+    // Variables have no types yet, so only the receiver's kinds can tell whether an entry of a map is called instead.
+    const receiver = call.receiver ? this.analysis.kindsOf(call.receiver) : 0;
+    if (receiver & MAP && !(receiver & LIST)) return;
+    for (const [index, arg] of call.args.entries()) {
+      if (arg.kind !== "function") continue;
+      const given = callbackArguments(this, call, index);
+      if (!given) continue;
+      for (const [at, param] of arg.params.entries()) this.callbackParameters.set(param, given[at] ?? (() => UNKNOWN));
     }
-    eachPart(analysis, node, (part) => this.collect(part));
   }
 
   private ofParameter(param: Param): StaticType {
@@ -159,19 +166,14 @@ export class Typer {
     return owner && index >= 0 ? this.rows.ofParameter(owner, index, declared) : declared;
   }
 
-  private assign(binding: Binding, operator: "=" | "+=" | "-=", value: Expr): void {
+  private assign(binding: Binding, value: Expr): void {
     const isUpdate =
       value.kind === "binary" && "+-".includes(value.operator) && this.analysis.variableOf(value.left) === binding;
-    if (operator === "=" && !isUpdate) {
-      this.give(binding, () => this.of(value));
-      return;
-    }
-    const update = operator === "=" && isUpdate ? [value.operator, value.right] : [operator[0], value];
-    if (!this.updates.get(binding)?.push(update as ["+" | "-", Expr]))
-      this.updates.set(binding, [update as ["+" | "-", Expr]]);
+    if (isUpdate) append(this.updates, binding, value);
+    else this.give(binding, () => this.of(value));
   }
 
-  /** Gives what the pattern yields. */
+  /** Records the types of the names that the pattern binds. Gives the type of the value that it matches. */
   private bind(pattern: Pattern, subject: Lazy): Lazy {
     switch (pattern.kind) {
       case "namePattern":
@@ -211,13 +213,9 @@ export class Typer {
     }
   }
 
-  /**
-   * Whether `x.f(a)` may call an entry of the map `x`. `isEarly` is set before variables have types, and then only
-   * kinds are used.
-   */
-  mayCallEntry({ receiver, name }: CallShape, isEarly = false): boolean {
+  /** Whether `x.f(a)` may call an entry of the map `x`. */
+  mayCallEntry({ receiver, name }: CallShape): boolean {
     if (receiver === null) return false;
-    if (isEarly) return (this.analysis.kindsOf(receiver) & MAP) !== 0 && !(this.analysis.kindsOf(receiver) & LIST);
     const { kinds, fields } = this.of(receiver);
     return (kinds & MAP) !== 0 && (fields?.has(name) ?? true);
   }
@@ -232,7 +230,7 @@ export class Typer {
         this.written({ kind: "namedType", name: callee.name.name, at: call.at }),
         { kinds: ERROR, payload: () => ofKinds(STR) },
       ]);
-    const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+    const fn = functionOf(callee);
     return fn ? this.resultOf(fn) : UNKNOWN;
   }
 
@@ -275,10 +273,8 @@ export class Typer {
       case "binary":
         if (node.operator === "..") return { kinds: LIST, item: () => ofKinds(INT) };
         return this.ofOperation(node.operator, this.of(node.left), this.of(node.right));
-      case "logical": {
-        const kept = node.operator === "&&" ? NULL | BOOL | ERROR : ~(NULL | ERROR);
-        return union([restricted(this.of(node.left), kept), this.of(node.right)]);
-      }
+      case "logical":
+        return union([restricted(this.of(node.left), keptKinds(node.operator)), this.of(node.right)]);
       case "index": {
         const target = this.of(node.target);
         const column = target.stored === "row" && node.index.kind === "string" && target.fields?.get(node.index.value);

@@ -1,7 +1,8 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
-import { type CallShape, isCall } from "../program/calls.ts";
-import { findOwn } from "../program/exits.ts";
+import { type CallShape, functionOf, isCall } from "../program/calls.ts";
+import { endingsOf, findOwn } from "../program/exits.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker } from "./checker.ts";
 import { mention } from "./naming.ts";
@@ -24,13 +25,10 @@ const VALUE_ONLY = new Set([
 ]);
 
 /** Reports a statement whose value is lost, or whose error nothing can see. */
-export function checkUnused(checker: Checker, node: Stmt | null | undefined): void {
+export function checkUnused(checker: Checker, node: Stmt | null): void {
   if (!node) return;
-  if (node.kind === "block") checkUnused(checker, node.body.at(-1));
-  else if (node.kind === "for") checkUnused(checker, node.body);
-  else if (node.kind === "match") for (const arm of node.arms) checkUnused(checker, arm.body);
-  else if (node.kind === "if" || node.kind === "ternary")
-    for (const arm of [node.whenTrue, node.whenFalse]) checkUnused(checker, arm);
+  const endings = node.kind === "for" ? [node.body] : endingsOf(node);
+  if (endings) for (const ending of endings) checkUnused(checker, ending);
   else if (isCall(node)) checkUnusedCall(checker, checker.analysis.callOf(node));
   else if (VALUE_ONLY.has(node.kind) && isWorthReporting(checker, node as Expr)) {
     const hint =
@@ -88,10 +86,10 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
       ),
     );
   }
-  const fn = callee.kind === "function" ? callee.fn : callee.kind === "value" ? callee.lambda : null;
+  const fn = functionOf(callee);
   if (!fn) return;
   const makesError = (node: Node) =>
     node.kind === "try" || (node.kind === "name" && isIntrinsic(analysis.meaningOf(node), "err"));
-  if (!givesErrors.has(fn)) givesErrors.set(fn, fn.error !== null || findOwn(fn.body, makesError).length > 0);
-  if (givesErrors.get(fn)) report(problems.errorDropped(at, name));
+  const givesError = () => fn.error !== null || findOwn(fn.body, makesError).length > 0;
+  if (getOrAdd(givesErrors, fn, givesError)) report(problems.errorDropped(at, name));
 }

@@ -1,7 +1,8 @@
 // Finds the assignments to states whose value depends on a call that waited, as in `results = search(text)`. A newer
 // run of the handler may have finished first, and the older result must then be dropped.
 
-import type { Assign, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
+import { getOrAdd } from "../../context/maps.ts";
+import type { Assign, Expr, FunctionNode, Node, Pattern, Sequential } from "../../syntax/ast.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { mayWait, mentionsVariable } from "../program/contents.ts";
@@ -67,11 +68,8 @@ export class AwaitedResults {
           this.bind(pattern, deciding);
           if (guard) deciding = union(deciding, this.flow(guard, control));
         }
-        return this.choose(
-          deciding,
-          node.arms.map((arm) => arm.body),
-          control,
-        );
+        const bodies = node.arms.map((arm) => arm.body);
+        return this.choose(deciding, bodies, control);
       }
       case "for":
       case "while": {
@@ -89,6 +87,11 @@ export class AwaitedResults {
         this.guards = union(this.guards, node.kind === "try" ? union(control, value) : control);
         return value;
       }
+      case "reply":
+        // Only the server can reply, and the checker refuses it in a component.
+        break;
+      default:
+        node satisfies Sequential;
     }
     let calls = NONE;
     eachPart(analysis, node, (part) => {
@@ -116,6 +119,6 @@ export class AwaitedResults {
     const state = stateOf(this.analysis, node.target);
     if (!state || node.operator !== "=" || mentionsVariable(this.analysis, node.value, state)) return;
     this.sources.set(node, calls);
-    for (const call of calls) this.targets.set(call, (this.targets.get(call) ?? new Set<Binding>()).add(state));
+    for (const call of calls) getOrAdd(this.targets, call, () => new Set<Binding>()).add(state);
   }
 }

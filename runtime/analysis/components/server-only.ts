@@ -3,11 +3,11 @@
 import { isLaterServerBuiltin } from "../../builtins/core-names.ts";
 import type { Builtin } from "../../builtins/declare.ts";
 import type { Name, Node } from "../../syntax/ast.ts";
-import type { Diagnostic } from "../../syntax/diagnostic.ts";
+import type { Report } from "../../syntax/diagnostic.ts";
 import { isComponent, isFunction, isVariable, mentions, type Vertex } from "../graph/graph.ts";
-import { isCall } from "../program/calls.ts";
+import { dottedName, isCall, withoutPipe } from "../program/calls.ts";
 import { MAP } from "../program/kinds.ts";
-import { calleeName, eachPart } from "../program/survey.ts";
+import { calleeName, walkParts } from "../program/survey.ts";
 import {
   componentServerConstant,
   componentServerOnly,
@@ -27,7 +27,7 @@ export class ServerOnly {
 
   constructor(private readonly pages: Pages) {}
 
-  check(report: (diagnostic: Diagnostic) => void): void {
+  check(report: Report): void {
     const { pages } = this;
     for (const [declaration, { name }] of pages.browserCode) {
       // A constant may use the server. The mistake is reported where browser code reads it.
@@ -52,11 +52,11 @@ export class ServerOnly {
     const { analysis } = this.pages;
     if (node.kind === "reply") return "reply";
     if (isCall(node) && isPublicEnv(analysis, node)) this.judged.add(calleeName(node) as Name);
-    const inner = node.kind === "pipe" ? node.stage : node;
-    const owner = inner.kind === "method" ? inner.receiver : inner.kind === "field" ? inner.target : null;
-    if (owner?.kind === "name" && analysis.meaningOf(owner).kind === "module") {
-      const member = analysis.memberOf(owner.name, inner.kind === "method" ? inner.name.name : (inner as Name).name);
-      this.judged.add(owner);
+    const inner = withoutPipe(node);
+    const dotted = dottedName(inner);
+    if (dotted?.owner.kind === "name" && analysis.meaningOf(dotted.owner).kind === "module") {
+      const member = analysis.memberOf(dotted.owner.name, dotted.name);
+      this.judged.add(dotted.owner);
       if (inner.kind === "method") this.judged.add(inner.name);
       return member && staysOnServer(member) ? member.name : null;
     }
@@ -85,13 +85,12 @@ export class ServerOnly {
     seen.add(declaration);
     const inner = onServer || pages.isSentAsValue(declaration);
     let source: string | null = null;
-    const walk = (node: Node) => {
+    walkParts(pages.analysis, declaration, (node) => {
       const used = pages.referentOf(node);
       source ??= this.serverThing(node) ?? (node.kind === "name" && this.isServerVariable(node) ? node.name : null);
       source ??= used ? this.sourceOf(used, inner, seen) : null;
-      if (source === null && node.kind !== "style") eachPart(pages.analysis, node, walk);
-    };
-    walk(declaration);
+      return source === null && node.kind !== "style";
+    });
     return source;
   }
 
@@ -106,14 +105,13 @@ export class ServerOnly {
   private findServerAssigned(): Set<Vertex> {
     const { analysis, browserCode, components } = this.pages;
     const { graph, names } = analysis;
-    const statements = names.files.flatMap((file) => file.body);
     const waitsToBeCalled = (node: Node) =>
       browserCode.has(node as TopLevel) && node.kind === "function" && !node.server && !node.mcp;
     const sentLambdas = new Set<Node>([...browserCode.keys()].filter(isConstant).map(({ value }) => value));
     const entries = [
       ...names.files,
       ...[...graph.parents.keys()].filter((code) => !isFunction(code) || code.form === "route" || code.form === "test"),
-      ...statements.filter((node) => node.kind === "function").filter((fn) => !waitsToBeCalled(fn)),
+      ...names.statements.filter((node) => node.kind === "function").filter((fn) => !waitsToBeCalled(fn)),
     ];
     const named = graph.reachedFrom(
       entries,

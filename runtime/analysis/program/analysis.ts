@@ -1,10 +1,12 @@
+import { getOrAdd } from "../../context/maps.ts";
 import type { Assign, Expr, For, FunctionNode, Param, SourceFile } from "../../syntax/ast.ts";
 import { buildGraph } from "../graph/build.ts";
 import type { CallGraph, Reach } from "../graph/graph.ts";
 import type { Binding, Names } from "../resolve/names.ts";
+import type { CallShape } from "./calls.ts";
 import { type Edit, findEdit, leavesAlone } from "./edits.ts";
 import { Inference } from "./inference.ts";
-import { ANY, type Kinds } from "./kinds.ts";
+import { ANY, type Kinds, MAP } from "./kinds.ts";
 import { Lookup } from "./lookup.ts";
 import { type Survey, survey } from "./survey.ts";
 import { findWaits } from "./waits.ts";
@@ -52,6 +54,11 @@ export class ProgramAnalysis extends Lookup {
 
   kindsOf(node: Expr): Kinds {
     return this.inference.of(node);
+  }
+
+  /** Whether the call is `x.f(a)` and `x` may be a map, whose entry `f` would then be called instead. */
+  mayHaveMapReceiver({ receiver }: CallShape): boolean {
+    return receiver !== null && (this.kindsOf(receiver) & MAP) !== 0;
   }
 
   variableKinds(binding: Binding): Kinds {
@@ -111,8 +118,5 @@ export function oncePerProgram<Result>(
   find: (analysis: ProgramAnalysis) => Result,
 ): (analysis: ProgramAnalysis) => Result {
   const known = new WeakMap<ProgramAnalysis, Result>();
-  return (analysis) => {
-    if (!known.has(analysis)) known.set(analysis, find(analysis));
-    return known.get(analysis) as Result;
-  };
+  return (analysis) => getOrAdd(known, analysis, find);
 }

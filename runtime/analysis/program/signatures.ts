@@ -1,6 +1,9 @@
 import type { Builtin } from "../../builtins/declare.ts";
-import type { Type } from "../../syntax/ast.ts";
+import { getOrAdd } from "../../context/maps.ts";
+import type { FunctionNode, Type } from "../../syntax/ast.ts";
 import { parseDeclaredType } from "../../syntax/declared-type.ts";
+import { isOptional } from "../../syntax/types.ts";
+import type { ViewParameter } from "../../values/views.ts";
 
 export interface SignatureParam {
   readonly name: string;
@@ -9,6 +12,11 @@ export interface SignatureParam {
   /** It takes any number of arguments, none included. */
   readonly rest: boolean;
 }
+
+export const isRequired = ({ optional, rest }: SignatureParam): boolean => !optional && !rest;
+
+/** A call may leave out a required parameter of type `any`, which then reads as null. */
+export const isAny = ({ type }: SignatureParam): boolean => type.kind === "kindType" && type.name === "any";
 
 /** A declaration's parameters and result, with their types parsed. */
 export interface Signature {
@@ -29,8 +37,18 @@ function parse({ parameters, result }: Builtin): Signature {
 
 const parsed = new WeakMap<Builtin, Signature>();
 
-export function signatureOf(builtin: Builtin): Signature {
-  const signature = parsed.get(builtin) ?? parse(builtin);
-  parsed.set(builtin, signature);
-  return signature;
-}
+export const signatureOf = (builtin: Builtin): Signature => getOrAdd(parsed, builtin, parse);
+
+/** What the declaration says of each function that the builtin takes. */
+export const callbacksOf = ({ parameters = {} }: Builtin) =>
+  Object.values(parameters).flatMap(({ callback }) => callback ?? []);
+
+/** Whether the builtin keeps a function to call after it has returned, as `every` does. */
+export const keepsCallback = (builtin: Builtin): boolean => callbacksOf(builtin).some(({ runs }) => runs === "later");
+
+/** Each parameter of a view, with what it gets from a tag that lacks its attribute. */
+export const viewParameters = (fn: FunctionNode): ViewParameter[] =>
+  fn.params.map(({ name, type, fallback }) => [
+    name,
+    fallback ? "default" : name === "children" || isOptional(type) ? "null" : "missing",
+  ]);

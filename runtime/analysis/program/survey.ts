@@ -1,10 +1,12 @@
 import type { Builtin } from "../../builtins/declare.ts";
 import { type Intrinsic, intrinsicOf } from "../../builtins/intrinsics.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Assign, Entry, FunctionNode, Name, Node, SourceFile } from "../../syntax/ast.ts";
 import { eachChild } from "../../syntax/walk.ts";
 import type { Binding } from "../resolve/names.ts";
-import { type CallShape, isCall, moduleMemberOf } from "./calls.ts";
+import { type CallShape, isCall, moduleMemberOf, withoutPipe } from "./calls.ts";
 import type { Lookup } from "./lookup.ts";
+import { keepsCallback } from "./signatures.ts";
 
 /** What one walk over the program shows. Code for a feature that the program lacks is not emitted. */
 export class Survey {
@@ -62,10 +64,27 @@ export function eachPart(analysis: Lookup, node: Node, visit: (part: Node) => vo
   }
 }
 
-const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
+/** Where a node stands. */
+export interface Surroundings {
+  readonly parent: Node | null;
+  /** The innermost function, route body or lambda. */
+  readonly fn: FunctionNode | null;
+  /** The innermost component. */
+  readonly component: FunctionNode | null;
+}
 
-const keepsCallback = ({ parameters = {} }: Builtin) =>
-  Object.values(parameters).some(({ callback }) => callback?.runs === "later");
+/** Like `walk`, but through `eachPart`. Returning `false` skips a node's inside. */
+export function walkParts(analysis: Lookup, root: Node, visit: (node: Node, around: Surroundings) => unknown): void {
+  const enter = (node: Node, around: Surroundings): void => {
+    if (visit(node, around) === false) return;
+    const fn = node.kind === "function" ? node : around.fn;
+    const inside = { parent: node, fn, component: fn?.form === "component" ? fn : around.component };
+    eachPart(analysis, node, (part) => enter(part, inside));
+  };
+  enter(root, { parent: null, fn: null, component: null });
+}
+
+const SEPARATE_CODE = new Set(["function", "route", "group", "typedef"]);
 
 export function survey(analysis: Lookup): Survey {
   const facts = new Survey();
@@ -121,7 +140,7 @@ export function survey(analysis: Lookup): Survey {
     } else if (node.kind === "field") {
       noteLent(moduleMemberOf(analysis, node));
       const binding = analysis.bindingOf(node.target);
-      if (binding) facts.fieldsRead.set(binding, (facts.fieldsRead.get(binding) ?? new Set<string>()).add(node.name));
+      if (binding) getOrAdd(facts.fieldsRead, binding, () => new Set<string>()).add(node.name);
     } else if (isCall(node)) {
       const name = calleeName(node);
       if (name) called.add(name);
@@ -140,7 +159,7 @@ export function survey(analysis: Lookup): Survey {
 
 /** The name that a call is made through, if it has one. */
 export function calleeName(node: CallShape["node"]): Name | null {
-  const call = node.kind === "pipe" ? node.stage : node;
+  const call = withoutPipe(node);
   if (call.kind === "template") return call.tag;
   if (call.kind === "method") return call.name;
   return call.callee.kind === "name" ? call.callee : null;

@@ -1,7 +1,7 @@
 import { type Builtin, parameterAt } from "../../builtins/declare.ts";
-import { intrinsicOf, isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Expr, FunctionNode, Node, Span } from "../../syntax/ast.ts";
-import { children } from "../../syntax/walk.ts";
+import { intrinsicOf } from "../../builtins/intrinsics.ts";
+import type { Expr, FunctionNode, Node, Sequential, Span } from "../../syntax/ast.ts";
+import { children, isWithin } from "../../syntax/walk.ts";
 import { isBuiltin, isFunction, isVariable } from "../graph/graph.ts";
 import { targetOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -187,6 +187,9 @@ class Walk {
         this.returned = merged(this.returned, given);
         return UNREACHED;
       }
+      case "reply":
+        if (node.value) this.step(node.value, state);
+        return UNREACHED;
       case "let": {
         if (node.pattern.kind !== "namePattern") break;
         const outcome = this.outcome(node.value, state);
@@ -198,27 +201,26 @@ class Walk {
         const unlessError = binding && !binding.reassigned && this.sinceLastChange.get(binding);
         return { always: state, unlessError: unlessError || state };
       }
+      default:
+        node satisfies Sequential;
     }
     return plain(this.after(node, this.inOrder(children(node), state)));
   }
 
   /** The states where a condition is true and where it is false. An error value counts as false. */
   private branches(condition: Expr, state: State): [truthy: State, falsy: State] {
-    const call = isCall(condition) ? this.analysis.callOf(condition) : null;
-    const testsError = call && isIntrinsic(call.callee, "is_err");
-    const negated = condition.kind === "unary" && condition.operator === "!" ? condition.operand : null;
-    if (negated) {
-      const [truthy, falsy] = this.branches(negated, state);
+    if (condition.kind === "unary" && condition.operator === "!") {
+      const [truthy, falsy] = this.branches(condition.operand, state);
       return [falsy, truthy];
     }
-    const tested = testsError && call.args.length === 1 ? call.args[0] : condition;
+    const errorTest = this.analysis.asCallOf(condition, "is_err");
+    const tested = errorTest?.args.length === 1 ? errorTest.args[0] : condition;
     const { always, unlessError } = this.outcome(tested, state);
     return tested === condition ? [unlessError, always] : [always, unlessError];
   }
 
   /** The state after the node itself has run, given the state after its children. */
   private after(node: Node, state: State): State {
-    if (node.kind === "reply") return "unreached";
     const view = node.kind === "element" && node.view && this.closureOf(node.view);
     if (view) return this.enter(view, node.at, state).always;
     const [edge] = node.kind === "assign" ? this.analysis.graph.edgesAt(node) : [];
@@ -300,8 +302,7 @@ class Walk {
 
   /** A function written inside another sees that one's parameters. */
   private own(fn: FunctionNode): Closure {
-    const encloses = ({ owner }: Binding) =>
-      owner !== null && owner.at.file === fn.at.file && owner.at.start < fn.at.start && fn.at.end <= owner.at.end;
+    const encloses = ({ owner }: Binding) => owner !== null && owner !== fn && isWithin(fn, owner);
     return closure(fn, new Map([...this.self.known].filter(([binding]) => encloses(binding))));
   }
 

@@ -5,9 +5,11 @@ import type { ProgramAnalysis } from "../../analysis/program/analysis.ts";
 import { type CallShape, isCall } from "../../analysis/program/calls.ts";
 import { containsWait, mentionsVariable } from "../../analysis/program/contents.ts";
 import { BOOL, LIST } from "../../analysis/program/kinds.ts";
+import { keepsCallback } from "../../analysis/program/signatures.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
 import type { Assign, Expr, FunctionNode, Span } from "../../syntax/ast.ts";
+import { arithmeticOf } from "../../syntax/nodes.ts";
 import type { Body } from "../body.ts";
 import { emitCall } from "../calls.ts";
 import { classNames } from "../class-names.ts";
@@ -33,9 +35,9 @@ export class BrowserUnit extends Unit implements Overrides {
   /** More variables of the instance, for code that is made once and then reused. */
   readonly keptNames: string[] = [];
   private readonly awaited: AwaitedResults;
-  /** While a `let` of cells matches its pattern: where each value is put meanwhile. */
+  /** The temporary that holds each variable's value while a reactive `let` matches its pattern. */
   private readonly collected = new Map<Binding, string>();
-  /** The state whose assignment is being written, if that reads it too. */
+  /** The state whose assignment is being emitted, if the new value reads it too, as in `xs = xs + [f()]`. */
   private selfReader: Binding | null = null;
   private isInComponent = false;
 
@@ -66,7 +68,7 @@ export class BrowserUnit extends Unit implements Overrides {
     return this.cells.has(binding as Binding);
   }
 
-  /** Marks a value with the place in the source that it comes through. */
+  /** Tags a shown value with its place in the source, so that one from another place gets new DOM nodes. */
   through(js: string, key?: string): string {
     return `${this.library("through")}(${[literal(this.freshName(`${this.index}.`)), js, ...(key ? [key] : [])]})`;
   }
@@ -137,14 +139,14 @@ export class BrowserUnit extends Unit implements Overrides {
   private assignment(body: Body, node: Assign): Operand | null {
     const { target, operator, value, at } = node;
     const combined = (before: () => Operand, after: Operand) =>
-      boxed(body, operator === "=" ? after : emitBinary(body, operator === "+=" ? "+" : "-", before(), after, at));
+      boxed(body, operator === "=" ? after : emitBinary(body, arithmeticOf(operator), before(), after, at));
     if (target.kind !== "name") {
       const holder = emitValue(body, target.target);
       const key = target.kind === "field" ? text(target.name) : emitValue(body, target.index);
       const before = () =>
         target.kind === "field" ? emitField(body, holder, target.name, at) : emitIndex(body, holder, key, at);
       const assigned = combined(before, emitValue(body, value));
-      body.line(`${body.at(at, `${this.library("assignField")}(c,${holder.js},${key.js},${assigned})`)};`);
+      body.run(body.at(at, `${this.library("assignField")}(c,${holder.js},${key.js},${assigned})`));
       return NULL_OPERAND;
     }
     const state = stateOf(this.analysis, target);
@@ -158,6 +160,7 @@ export class BrowserUnit extends Unit implements Overrides {
     return NULL_OPERAND;
   }
 
+  /** In `rows = search(text)`, the call claims `rows` if it waits, so that an older handler can no longer assign it. */
   private claimingCall(body: Body, call: CallShape): Operand {
     const states = this.awaited.targets.get(call.node);
     if (!states) return this.call(body, call);
@@ -183,8 +186,7 @@ export class BrowserUnit extends Unit implements Overrides {
     }
     if (builtin === "classes") return operand(this.constant(literal(classNames(this.names.files))), LIST);
     // A callback prop runs in the child's handler, but a timer that it starts belongs to the component that wrote it.
-    const parameters = callee.kind === "builtin" ? Object.values(callee.builtin.parameters ?? {}) : [];
-    if (parameters.some(({ callback }) => callback?.runs === "later") && this.isInComponent)
+    if (callee.kind === "builtin" && keepsCallback(callee.builtin) && this.isInComponent)
       body.line(`c.component=${INSTANCE};`);
     if (!receiver || !/^(then|catch|finally)$/.test(name)) return emitCall(body, node);
 

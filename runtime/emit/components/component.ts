@@ -6,15 +6,16 @@ import { statementsOf } from "../../analysis/components/pages.ts";
 import { type LiveCall, liveCallOf } from "../../analysis/components/special-calls.ts";
 import { isCall } from "../../analysis/program/calls.ts";
 import { containsNode } from "../../analysis/program/contents.ts";
-import { mayReturnEarly } from "../../analysis/program/exits.ts";
+import { isExpression, mayReturnEarly } from "../../analysis/program/exits.ts";
 import type { Binding } from "../../analysis/resolve/names.ts";
 import type { Expr, FunctionNode, Let, Node, Param, State, Stmt } from "../../syntax/ast.ts";
+import { isNamedFunction } from "../../syntax/nodes.ts";
 import type { Body } from "../body.ts";
 import { emitBoxed, emitExpression } from "../expressions.ts";
 import { declareFunction } from "../functions.ts";
 import { literal, operand } from "../operand.ts";
 import { emitPatternOrFail } from "../patterns.ts";
-import { emitUnused, isNamedFunction } from "../statements.ts";
+import { emitUnused } from "../statements.ts";
 import { checkType } from "../type-tests.ts";
 import { patternVariables, variableName, variablesOf } from "../variables.ts";
 import type { BrowserUnit } from "./browser-unit.ts";
@@ -83,6 +84,7 @@ export class ComponentWriter {
     return names.length > 0 ? `((${names})=>${code})(${names})` : code;
   }
 
+  /** Gives the function that fills in a prop's default and checks its type. */
   private accept(param: Param): string {
     const { fallback, type, name } = param;
     const write = (body: Body) => {
@@ -98,7 +100,7 @@ export class ComponentWriter {
     const { unit } = this;
     const lines: string[] = [];
     for (const [index, statement] of statements.entries()) {
-      const expression = expressionOf(statement);
+      const expression = isExpression(statement) ? statement : null;
       if (expression && index === statements.length - 1) {
         const shown = this.code(expression, (body) => leaveWith(body, emitShown(unit, body, expression)), true);
         return [...lines, `return ${unit.library("lazy")}(${shown})`].join("\n");
@@ -173,6 +175,7 @@ export class ComponentWriter {
     return `const ${list}=${INSTANCE}.derive(${values});${this.unpack(node, list)}`;
   }
 
+  /** Emits a statement that may return early, and the `rest`, which runs only while that statement does not return. */
   private guard(node: Expr | Let, rest: readonly Stmt[]): string {
     const { unit } = this;
     const write = (body: Body) => {
@@ -191,8 +194,3 @@ export class ComponentWriter {
 }
 
 const declared = (names: readonly string[]) => (names.length > 0 ? `let ${names};` : "");
-
-function expressionOf(statement: Stmt): Expr | null {
-  const isDeclaration = ["let", "state", "style", "typedef", "use", "route", "group", "test"].includes(statement.kind);
-  return isDeclaration || isNamedFunction(statement) ? null : (statement as Expr);
-}
