@@ -8,6 +8,7 @@ import { pathFrom } from "../hosts/node/paths.ts";
 import { analyse } from "../program.ts";
 import { isError } from "../syntax/diagnostic.ts";
 import { BUILTINS_WITH_TESTING } from "../testing/builtins.ts";
+import { counted } from "../values/plural.ts";
 import { findMain, reportDiagnostics } from "./load-program.ts";
 
 /** Gives the exit status. */
@@ -29,8 +30,7 @@ export function check(path: string | undefined, { json }: { json?: boolean }): n
     writeOutput(`${JSON.stringify(diagnosticsOf(analysed), null, 2)}\n`);
   } else {
     reportDiagnostics(analysed);
-    const warnings =
-      diagnostics.length === 0 ? "" : `, with ${diagnostics.length} warning${diagnostics.length === 1 ? "" : "s"}`;
+    const warnings = diagnostics.length === 0 ? "" : `, with ${counted(diagnostics.length, "warning")}`;
     if (isOk) writeOutput(`${main}: ok${warnings}\n`);
   }
   return isOk ? 0 : 1;

@@ -5,6 +5,7 @@ import { standardInput } from "../hosts/node/input.ts";
 import { writeError, writeOutput } from "../hosts/node/output.ts";
 import { parse } from "../syntax/parse.ts";
 import { renderDiagnostic } from "../syntax/render.ts";
+import { counted } from "../values/plural.ts";
 import { filesUnder, utf8Text } from "./project-files.ts";
 
 /** Reports why, and gives null, if the file cannot be formatted. */
@@ -48,7 +49,7 @@ export async function fmt(paths: string[], { check = false }: { check?: boolean 
       failed++;
     }
   }
-  const total = `${files.length} file${files.length === 1 ? "" : "s"}`;
+  const total = counted(files.length, "file");
   const outcome = check ? `${changed} of ${total} would change` : `${changed} of ${total} changed`;
   writeError(`quillo: ${outcome}${failed > 0 ? `, and ${failed} could not be formatted` : ""}\n`);
   return failed > 0 || (check && changed > 0) ? 1 : 0;

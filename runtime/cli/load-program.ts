@@ -6,6 +6,7 @@ import { writeError } from "../hosts/node/output.ts";
 import { type Analysed, CompileError } from "../program.ts";
 import { isError } from "../syntax/diagnostic.ts";
 import { describeFailure } from "../values/failure.ts";
+import { counted } from "../values/plural.ts";
 
 export function stopWith(message: string): never {
   writeError(`quillo: ${message}\n`);
@@ -31,7 +32,7 @@ export function findMain(given?: string): files.MainFile {
 export function reportDiagnostics(analysed: Analysed): void {
   const reports = reportsOf(analysed).map((report) => `${report}\n`);
   const errors = analysed.diagnostics.filter(isError).length;
-  writeError(reports.join("") + (errors > 0 ? `quillo: ${errors} ${errors === 1 ? "error" : "errors"}\n` : ""));
+  writeError(reports.join("") + (errors > 0 ? `quillo: ${counted(errors, "error")}\n` : ""));
 }
 
 /** Reports what `load` threw, and gives the exit status for it. */

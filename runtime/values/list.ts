@@ -155,3 +155,6 @@ export function sliced(list: List, start: number, end: number): List {
   const part = new Vector(whole.items, whole.start + start, length, whole.journal, whole.version, whole.isSealed);
   return length < SMALL || 4 * length < part.items.length ? copyItems(part) : part;
 }
+
+/** For an argument that may be one value or a list of them. */
+export const oneOrMany = (value: Value): readonly Value[] => (isList(value) ? itemsOf(value) : [value]);

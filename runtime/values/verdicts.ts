@@ -2,7 +2,7 @@
 
 import { Dec } from "./dec.ts";
 import { fail } from "./failure.ts";
-import { isList, itemsOf } from "./list.ts";
+import { isList, itemsOf, oneOrMany } from "./list.ts";
 import { entryOf, isMap, valuesOf } from "./map.ts";
 import { isNum, toNumber } from "./numbers.ts";
 import type { Value } from "./value.ts";
@@ -29,7 +29,7 @@ const spells = (text: Value, number: Value): boolean =>
 
 /** For a guard that refuses a match. "7" is not 7, so it would pass, and SQL would then take it for 7. */
 export function refuseTextForNumber(sought: Value, among: Value): void {
-  const items = isList(among) ? itemsOf(among) : [among];
+  const items = oneOrMany(among);
   if (!items.includes(sought) && items.some((item) => spells(sought, item) || spells(item, sought)))
     fail(
       "a guard compared a text with the number that it spells, which is never equal: declare it `int`, or convert it with `int`",

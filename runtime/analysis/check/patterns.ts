@@ -1,5 +1,6 @@
 import type { Arm, Expr, Pattern } from "../../syntax/ast.ts";
 import { plainItems } from "../../syntax/nodes.ts";
+import { counted } from "../../values/plural.ts";
 import { DEC, LIST, MAP, NULL, NUM, STR } from "../program/kinds.ts";
 import { alternativesOf, boundNames, mayBeMissing, repeatedNames, testsFor } from "../program/patterns.ts";
 import * as problems from "./catalogue.ts";
@@ -42,7 +43,7 @@ function whyNever(typer: Typer, pattern: Pattern, type: StaticType, written?: Ex
       const items = written && plainItems(written);
       if (!items) return unless(LIST);
       if (pattern.rest ? items.length < pattern.items.length : items.length !== pattern.items.length)
-        return `the list has ${items.length} item${items.length === 1 ? "" : "s"}`;
+        return `the list has ${counted(items.length, "item")}`;
       return (
         pattern.items.map((item, index) => whyNever(typer, item, typer.of(items[index]), items[index])).find(Boolean) ??
         null

@@ -1,7 +1,7 @@
 // Keeps text that the program did not write out of the places where text is obeyed.
 
-import type { Builtin, Parameter, TextUse } from "../../builtins/declare.ts";
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import type { Builtin, TextUse } from "../../builtins/declare.ts";
+import { parametersOf } from "../../builtins/declare.ts";
 import type { Expr, Span } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge, leadsToIntrinsic } from "../graph/graph.ts";
@@ -23,8 +23,6 @@ interface Use {
   readonly path: Path;
   readonly usedAs: TextUse;
 }
-
-const parametersOf = (builtin: Builtin): Parameter[] => Object.values(builtin.parameters ?? {});
 
 const usesOf = (builtin: Builtin): Use[] =>
   parametersOf(builtin).flatMap(({ usedAs }, index): Use[] => {
@@ -204,7 +202,7 @@ function isExempt(analysis: ProgramAnalysis, { builtin, index, path, usedAs }: U
   // The emitter makes `raw(t(...))` and a redirect to `/${page}` safe, but only where the builtin is called directly.
   const text = args[index];
   if (!text || path.length > 0 || edge.call?.callee.kind !== "builtin") return false;
-  if (usedAs === "markup") return isCall(text) && isIntrinsic(analysis.callOf(text).callee, "t");
+  if (usedAs === "markup") return analysis.asCallOf(text, "t") !== null;
   return usedAs === "redirect" && opensWithSlash(analysis, text);
 }
 

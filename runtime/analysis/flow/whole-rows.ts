@@ -1,6 +1,7 @@
 // A result is cut to its declared type before it is sent to a page. With none declared, `select *` would send every
 // column that the table has, or is later given, such as a password's hash.
 
+import { parametersOf } from "../../builtins/declare.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
@@ -120,7 +121,7 @@ function propsSentWhole(analysis: ProgramAnalysis) {
 /** The body that a call such as `respond(201, user)` is given, and otherwise the result itself. */
 function bodyOf(analysis: ProgramAnalysis, result: Expr): Expr {
   const call = isCall(result) ? analysis.callOf(result) : null;
-  const parameters = call?.callee.kind === "builtin" ? Object.values(call.callee.builtin.parameters ?? {}) : [];
+  const parameters = call?.callee.kind === "builtin" ? parametersOf(call.callee.builtin) : [];
   return call?.args[parameters.findIndex(({ usedAs }) => usedAs === "body")] ?? result;
 }
 

@@ -2,7 +2,7 @@
 // such a check by itself, as it can middleware, so it does not protect the server fns of that page.
 
 import { intrinsicOf } from "../../builtins/intrinsics.ts";
-import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Arm, Expr, FunctionNode, Match, Node, Sequential } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import { argumentFor } from "../graph/build.ts";
 import {
@@ -17,6 +17,7 @@ import {
 } from "../graph/graph.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
+import { parentsOf } from "../program/parents.ts";
 import { eachPart } from "../program/survey.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
@@ -33,7 +34,6 @@ const REFUSING_STATUSES = [401, 403];
 export class BodyChecks {
   /** The innermost condition under which each node is evaluated, within its function. */
   readonly conditions = new Map<Node, Condition>();
-  private readonly parents = new Map<Node, Node>();
   /** For each function, the nodes by which it refuses a visitor directly, and not through a call. */
   private readonly refusals = new Map<Vertex, Node[]>();
   private readonly refusing: Reach;
@@ -61,7 +61,6 @@ export class BodyChecks {
     if (condition) this.conditions.set(node, condition);
     if (this.isRefusal(node, condition)) append(this.refusals, code, node);
     eachPart(this.analysis, node, (part) => {
-      this.parents.set(part, node);
       if (node.kind === "function") return this.visit(part, node, null);
       const own = conditionOn(node, part);
       this.visit(part, code, own ? { ...own, outer: condition } : condition);
@@ -122,7 +121,8 @@ export class BodyChecks {
   /** As in `<StaffOnly><Tools/></StaffOnly>`, where the view shows its children only to some. */
   private isWithheld(node: Node, fn: FunctionNode): boolean {
     const { graph, names } = this.analysis;
-    for (let outer = this.parents.get(node); outer && outer !== fn; outer = this.parents.get(outer)) {
+    const parents = parentsOf(this.analysis);
+    for (let outer = parents.get(node); outer && outer !== fn; outer = parents.get(outer)) {
       const [edge] = graph.edgesAt(outer);
       if (edge?.label !== "call" || !isFunction(edge.to)) continue;
       const callee = edge.to;
@@ -140,11 +140,31 @@ export class BodyChecks {
 
 /** The test that decides whether a part of a node is evaluated. */
 function conditionOn(node: Node, part: Node): Pick<Condition, "test" | "holds"> | null {
-  if (node.kind === "if" || node.kind === "ternary")
-    return part === node.condition ? null : { test: node.condition, holds: part === node.whenTrue };
-  if (node.kind === "logical") return part === node.right ? { test: node.left, holds: node.operator === "&&" } : null;
-  if (node.kind === "arm") return node.guard && part === node.body ? { test: node.guard, holds: true } : null;
-  if (node.kind !== "match" || part.kind !== "arm") return null;
+  switch (node.kind) {
+    case "if":
+    case "ternary":
+      return part === node.condition ? null : { test: node.condition, holds: part === node.whenTrue };
+    case "logical":
+      return part === node.right ? { test: node.left, holds: node.operator === "&&" } : null;
+    case "arm":
+      return node.guard && part === node.body ? { test: node.guard, holds: true } : null;
+    case "match":
+      return part.kind === "arm" ? conditionOnArm(node, part) : null;
+    // Early exits are refusals, which `isRefusal` finds. No one guards a page with a loop.
+    case "return":
+    case "reply":
+    case "try":
+    case "for":
+    case "while":
+    case "function":
+      return null;
+    default:
+      node satisfies Sequential;
+      return null;
+  }
+}
+
+function conditionOnArm(node: Match, part: Arm): Pick<Condition, "test" | "holds"> {
   const { subject } = node;
   const equals = (right: Expr): Expr => ({
     kind: "binary",

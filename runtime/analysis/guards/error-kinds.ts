@@ -7,7 +7,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Match, Node, Pattern } from "../../syntax/ast.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { type CallShape, isCall } from "../program/calls.ts";
+import type { CallShape } from "../program/calls.ts";
 import { parentsOf } from "../program/parents.ts";
 import { literalsOf } from "../program/patterns.ts";
 
@@ -29,8 +29,7 @@ function textsComparedWith(analysis: ProgramAnalysis, node: Node): (string | nul
 export function kindsTestedBy(analysis: ProgramAnalysis, { callee, node, args }: CallShape): string[] | null {
   if (!isIntrinsic(callee, "db.error_kind") || args.length !== 1) return null;
   const source = definitionOf(analysis, args[0]);
-  const isWrite =
-    isCall(source) && isIntrinsic(analysis.callOf(source).callee, "db.exec", "db.exec_many", "db.transaction");
+  const isWrite = analysis.asCallOf(source, "db.exec", "db.exec_many", "db.transaction") !== null;
   const texts = isWrite ? textsComparedWith(analysis, node) : [];
   return texts.length > 0 && texts.every((text) => text !== null) ? texts : null;
 }

@@ -200,7 +200,8 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Cal
     if (isComputed && refusesOnFalse(analysis, transaction.node)) report(refusalCommits(result.at));
     if (!isFalse && !isPage && !isVerdict && !isEmpty && !isWording(value)) continue;
     const fuller = exits.filter((other) => other !== exit && writes.every((write) => other.writes.includes(write)));
-    const isAlike = (other: Expr | null) => !!other && sameText(analysis, other, result);
+    const isAlike = (other: Expr | null) =>
+      !!other && analysis.names.textAt(other.at) === analysis.names.textAt(result.at);
     const others = fuller.filter((other) => !isAlike(other.result));
     const skipsWrites = others.some((other) => other.writes.length > writes.length);
     // An early `return` in a loop, or after a query such as of the stock, may be a refusal or a success. The program must say which.
@@ -212,11 +213,4 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Cal
       report(refusalCommits(result.at, false));
     else if (skipsWrites) report(commitPartial(result.at));
   }
-}
-
-function sameText({ names }: ProgramAnalysis, ...nodes: [Expr, Expr]): boolean {
-  const [a, b] = nodes.map(({ at }) =>
-    names.files.find(({ path }) => path === at.file)?.source.slice(at.start, at.end),
-  );
-  return a === b;
 }

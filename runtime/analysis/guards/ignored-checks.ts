@@ -6,10 +6,10 @@
 //   is_admin()                                           // nor the answer of the program's own check
 
 import type { Builtin } from "../../builtins/declare.ts";
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { parametersOf } from "../../builtins/declare.ts";
 import { namesCredential } from "../../db/sql/secrets.ts";
 import type { Block, Expr, Let, Node, Pattern, Stmt } from "../../syntax/ast.ts";
-import { isWithin, walk } from "../../syntax/walk.ts";
+import { isWithin } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { builtinOf, isFunction } from "../graph/graph.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
@@ -32,8 +32,8 @@ import {
 import { guardTests, refuses } from "./matches.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
-  if (isCall(node) && isIntrinsic(checker.analysis.callOf(node).callee, "db.transaction"))
-    checkHalfCommits(checker, checker.analysis.callOf(node));
+  const transaction = checker.analysis.asCallOf(node, "db.transaction");
+  if (transaction) checkHalfCommits(checker, transaction);
   if (node.kind !== "block") return;
   for (const statement of node.body.slice(0, -1)) {
     if (statement.kind === "let") for (const check of [checkFallback, checkKept]) check(checker, statement, node);
@@ -50,8 +50,7 @@ const droppedValues = (statement: Stmt): Expr[] =>
     return value?.kind === "for" || value?.kind === "while" ? droppedValues(value.body) : (value ?? []);
   });
 
-const isValidation = (analysis: ProgramAnalysis, node: Expr) =>
-  isCall(node) && isIntrinsic(analysis.callOf(node).callee, "validate");
+const isValidation = (analysis: ProgramAnalysis, node: Expr) => analysis.asCallOf(node, "validate") !== null;
 
 function checkDropped(checker: Checker, value: Expr): void {
   const { analysis, report } = checker;
@@ -94,7 +93,7 @@ function checkLostChange({ analysis, report }: Checker, call: Expr): void {
 function checkVerdict({ analysis, report }: Checker, value: Expr): void {
   const builtin = builtinCalledBy(analysis, value);
   if (!builtin?.givesVerdict || !isCall(value) || isEnforced(analysis, builtin, analysis.callOf(value).args)) return;
-  const mayReply = Object.values(builtin.parameters ?? {}).some(({ options }) => options?.reply);
+  const mayReply = parametersOf(builtin).some(({ options }) => options?.reply);
   report(problems.verdictDropped(value.at, builtin.name, mayReply));
 }
 
@@ -102,7 +101,7 @@ function checkVerdict({ analysis, report }: Checker, value: Expr): void {
 function checkKept(checker: Checker, { pattern, value }: Let, block: Block): void {
   const { analysis, report } = checker;
   if (isValidation(analysis, withoutTry(value))) {
-    if (!asksWhetherValid(analysis, pattern, block)) report(problems.validationIgnored(value.at));
+    if (!asksWhetherValid(analysis, pattern)) report(problems.validationIgnored(value.at));
   } else if (pattern.kind === "namePattern" && !pattern.name.startsWith("_")) {
     if (analysis.names.bindingOf(pattern).references.length > 0) return;
     const helper = isCall(value) ? helperBehind(analysis, value) : null;
@@ -118,21 +117,19 @@ function checkKept(checker: Checker, { pattern, value }: Let, block: Block): voi
 
 function isInTransaction(analysis: ProgramAnalysis, node: Node): boolean {
   const parent = parentsOf(analysis).get(node);
-  if (parent && isCall(parent) && isIntrinsic(analysis.callOf(parent).callee, "db.transaction")) return true;
+  if (parent && analysis.asCallOf(parent, "db.transaction")) return true;
   return parent !== undefined && isInTransaction(analysis, parent);
 }
 
 /** Reading `value.email` does not ask, since a field of null is null. Nor does `is_err`. Any other use of the result may. */
-function asksWhetherValid(analysis: ProgramAnalysis, pattern: Pattern, block: Block): boolean {
+function asksWhetherValid(analysis: ProgramAnalysis, pattern: Pattern): boolean {
   if (pattern.kind !== "namePattern" && pattern.kind !== "mapPattern") return true;
   if (pattern.kind === "mapPattern" && pattern.entries.some((entry) => entry.pattern || !entry.binds)) return true;
-  const parents = new Map<Node, Node | null>();
-  walk(block, (node, parent) => void parents.set(node, parent));
+  const parents = parentsOf(analysis);
   const asks = (use: Node, fields: readonly string[]): boolean => {
     const parent = parents.get(use);
     if (parent?.kind === "field") return asks(parent, [...fields, parent.name]);
-    if (fields.length === 0)
-      return !(parent && isCall(parent) && isIntrinsic(analysis.callOf(parent).callee, "is_err"));
+    if (fields.length === 0) return !(parent && analysis.asCallOf(parent, "is_err"));
     return fields[0] !== "value" || fields.length === 1 || TESTS.has(parent?.kind ?? "");
   };
   return (pattern.kind === "namePattern" ? [pattern] : pattern.entries).some((bound) =>
@@ -144,7 +141,7 @@ const TESTS = new Set(["if", "ternary", "match", "logical", "unary", "binary"]);
 
 /** A limit needs no test here if it replies by itself, or if the program only counts here and asks, at no cost, elsewhere. */
 function isEnforced(analysis: ProgramAnalysis, builtin: Builtin, args: readonly Expr[]): boolean {
-  const place = Object.values(builtin.parameters ?? {}).findIndex(({ options }) => options);
+  const place = parametersOf(builtin).findIndex(({ options }) => options);
   const mayHave = (given: readonly Expr[], option: string) => {
     const options = given[place] && definitionOf(analysis, given[place]);
     if (!options) return false;
@@ -152,7 +149,7 @@ function isEnforced(analysis: ProgramAnalysis, builtin: Builtin, args: readonly 
     return !isSpelledOut || entryOf(options, option) !== null;
   };
   const calls = analysis.graph.edges.filter((edge) => builtinOf(edge) === builtin);
-  if (!Object.values(builtin.parameters ?? {})[place]?.options?.reply) return false;
+  if (!parametersOf(builtin)[place]?.options?.reply) return false;
   return mayHave(args, "reply") || calls.some(({ call }) => call && mayHave(call.args, "cost"));
 }
 

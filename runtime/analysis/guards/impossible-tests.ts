@@ -42,7 +42,7 @@ function checkListAsText({ analysis, typer, report }: Checker, { node, callee, a
   const [among, sought] = args;
   const { kinds } = typer.of(among);
   const source = definitionOf(analysis, among);
-  const isSetting = isCall(source) && isIntrinsic(analysis.callOf(source).callee, "env");
+  const isSetting = analysis.asCallOf(source, "env") !== null;
   const isText = isSetting || (kinds & STR && isOnly(kinds, STR | NULL | ERROR));
   if (!isText || supplierOf(analysis, among) === "request") return;
   if (strangersOf(analysis).dependsOnVisitor(sought) || (supplierOf(analysis, sought) && isCredential(analysis, among)))
@@ -63,7 +63,7 @@ const presenceTestedBy = (test: Expr): Expr =>
 function comparesWithSecret(analysis: ProgramAnalysis, test: Expr): boolean {
   const isSecret = (node: Node) => {
     const value = node.kind === "name" ? definitionOf(analysis, node) : node;
-    return isCall(value) && isIntrinsic(analysis.callOf(value).callee, "env", "crypto.hmac");
+    return analysis.asCallOf(value, "env", "crypto.hmac") !== null;
   };
   return findOwn(test, isSecret).length > 0;
 }

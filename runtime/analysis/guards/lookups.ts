@@ -2,7 +2,6 @@
 // Such a function changes nothing and refuses no one, so a call whose answer is not read does nothing at all.
 
 import type { Builtin } from "../../builtins/declare.ts";
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge, isFunction, mentions, UNKNOWN_FUNCTION } from "../graph/graph.ts";
@@ -89,7 +88,7 @@ export function helperBehind(analysis: ProgramAnalysis, written: Expr): Function
 }
 
 export const refusesWithError = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
-  outcomesOf(analysis, fn).some((one) => one && isCall(one) && isIntrinsic(analysis.callOf(one).callee, "err"));
+  outcomesOf(analysis, fn).some((one) => one && analysis.asCallOf(one, "err") !== null);
 
 export const asksWhoItIs = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
   strangersOf(analysis).dependsOnVisitor(fn.body);

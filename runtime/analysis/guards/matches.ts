@@ -115,7 +115,7 @@ export function isCredential(analysis: ProgramAnalysis, written: Expr): boolean 
       ? namesCredential(node.name)
       : node.kind === "index"
         ? node.index.kind === "string" && namesCredential(node.index.value.replaceAll("-", "_"))
-        : isCall(node) && isIntrinsic(analysis.callOf(node).callee, "env");
+        : analysis.asCallOf(node, "env") !== null;
   const mentions = (test: (node: Node) => boolean) =>
     [written, definitionOf(analysis, written)].some((node) => findOwn(node, test).length > 0);
   const namesPerson = (node: Node) => node.kind === "field" && /^(?:user|email|name|id)$|_id$/.test(node.name);

@@ -57,7 +57,7 @@ function checkErrorKind({ analysis, report }: Checker, { left, right, at }: Bina
   if (left.kind !== "field" || left.name !== "error" || right.kind !== "string" || !REFUSED_ROW.includes(right.value))
     return;
   const source = definitionOf(analysis, left.target);
-  if (isCall(source) && isIntrinsic(analysis.callOf(source).callee, "db.exec", "db.exec_many", "db.one", "db.query"))
+  if (analysis.asCallOf(source, "db.exec", "db.exec_many", "db.one", "db.query"))
     report(
       guardIneffective(
         at,

@@ -1,6 +1,5 @@
 // 0 is true, so a number is no condition: `{count && <Badge/>}` shows the badge for 0 as well.
 
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
@@ -29,7 +28,7 @@ export const boundVariables = oncePerProgram((analysis) => {
 /** The type of `added.changes` allows null, since `added` may be an error. But a test of it is meant for 0. */
 function countsChanges(analysis: ProgramAnalysis, node: Expr): boolean {
   const write = node.kind === "field" && node.name === "changes" ? definitionOf(analysis, node.target) : null;
-  return write !== null && isCall(write) && isIntrinsic(analysis.callOf(write).callee, "db.exec");
+  return write !== null && analysis.asCallOf(write, "db.exec") !== null;
 }
 
 /**

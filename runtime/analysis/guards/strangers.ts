@@ -1,6 +1,5 @@
 // How code treats a stranger: a visitor with no session and no cookies.
 
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Source } from "../flow/parts.ts";
@@ -9,7 +8,6 @@ import { argumentFor } from "../graph/build.ts";
 import { builtinOf, isFunction, type Reach, runs } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
 import type { Binding } from "../resolve/names.ts";
 
 /** The fields of `request` that can tell who is asking. */
@@ -50,7 +48,7 @@ class Strangers {
       const isEqual = isNothing(other) || (other.kind === "bool" && !other.value) ? negated(inner(tested)) : false;
       return test.operator === "==" ? isEqual : negated(isEqual);
     }
-    return isCall(test) && isIntrinsic(this.analysis.callOf(test).callee, "is_err");
+    return this.analysis.asCallOf(test, "is_err") !== null;
   }
 
   dependsOnVisitor(root: Node, depth = 0): boolean {

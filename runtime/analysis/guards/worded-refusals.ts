@@ -3,7 +3,6 @@
 //   fn staff(_) { if !is_staff() { return "forbidden" } }
 //   code: str where { test: (code) => is_known(code) ? true : "no such code" }
 
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
@@ -66,8 +65,7 @@ export function checkWordedRefusals({ analysis, report }: Checker): void {
       if (node.kind === "recordField")
         for (const constraint of node.constraints)
           checkValue(entryOf(constraint, "test"), 'give `err("...")` or `false`');
-      else if (isCall(node) && isIntrinsic(analysis.callOf(node).callee, "mcp_guard"))
-        checkValue(analysis.callOf(node).args[0], "give `false`");
+      else checkValue(analysis.asCallOf(node, "mcp_guard")?.args[0], "give `false`");
     });
   }
 }

@@ -37,10 +37,10 @@ export class Lookup {
     return isCall(node) ? this.callOf(node) : null;
   }
 
-  /** The call that the node is, if it calls that builtin. */
-  asCallOf(node: Node, name: Intrinsic): CallShape | null {
+  /** The call that the node is, if it calls one of these builtins. */
+  asCallOf(node: Node, ...names: Intrinsic[]): CallShape | null {
     const call = this.asCall(node);
-    return isIntrinsic(call?.callee, name) ? call : null;
+    return isIntrinsic(call?.callee, ...names) ? call : null;
   }
 
   /** The middleware of a group, each as the pipe that it stands for: `auth` becomes `request | auth`. */

@@ -2,6 +2,7 @@ import { isLocalModule } from "../../context/host-modules.ts";
 import type { SourceFile, Use } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { parse } from "../../syntax/parse.ts";
+import { withoutDots } from "../../web/request/url-text.ts";
 
 /** A file that is given as text, and not read. */
 export interface GivenFile {
@@ -35,11 +36,7 @@ export const isTestFile = (path: string): boolean => path.endsWith(".test.qwe");
 
 /** One spelling for each file, so that it runs once however it is named. */
 export function sourcePath(written: string): string {
-  const segments: string[] = [];
-  for (const segment of written.split("/")) {
-    if (segment === ".." && segments.length > 0 && segments.at(-1) !== "..") segments.pop();
-    else if (segment !== "." && segment !== "") segments.push(segment);
-  }
+  const segments = withoutDots(written.split("/").filter(Boolean));
   return segments.join("/").replace(/(\.qwe)?$/, ".qwe");
 }
 

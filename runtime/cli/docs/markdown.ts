@@ -15,8 +15,7 @@ function describeFunction(fn: FunctionNode, written: (at: Span) => string): stri
 
 /** A program's routes, tools, types and public functions, each with its `///` lines. */
 export function describeAsMarkdown(names: Names, title: string): string {
-  const written = ({ file, start, end }: Span) =>
-    names.files.find(({ path }) => path === file)?.source.slice(start, end) ?? "";
+  const written = (at: Span) => names.textAt(at);
   const functions = names.files
     .flatMap(({ body }) => body.filter((node) => node.kind === "function"))
     .filter(({ name, visibility }) => name !== null && visibility === "public");

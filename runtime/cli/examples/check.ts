@@ -6,6 +6,7 @@ import { relative } from "node:path";
 import { structuredPatch } from "diff";
 import type { Outcome } from "../../testing/example.ts";
 import type { PageExample, Problem } from "../../testing/remark-examples.ts";
+import { counted } from "../../values/plural.ts";
 import type { Page } from "./page.ts";
 import type { Change } from "./write-output.ts";
 
@@ -82,6 +83,6 @@ export class ExampleCheck {
       return;
     }
     writeFileSync(path, mark + rewritten(changes));
-    this.print(`${shown(path)}: wrote ${changes.length} output block${changes.length === 1 ? "" : "s"}`);
+    this.print(`${shown(path)}: wrote ${counted(changes.length, "output block")}`);
   }
 }

@@ -1,4 +1,5 @@
 import { entryOf, isMap } from "../../values/map.ts";
+import { counted } from "../../values/plural.ts";
 import type { Value } from "../../values/value.ts";
 import { DatabaseError } from "../errors.ts";
 import { isComparedWithSecret } from "./secrets.ts";
@@ -56,8 +57,6 @@ export function findPlaceholders(source: string, tokens: readonly Token[], { num
     isInOrder: slots.length === count && slots.every((slot, index) => slot === index),
   };
 }
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The value for each placeholder, in order. */
 export function fillPlaceholders(marks: Placeholders, args: readonly Value[]): readonly Value[] {

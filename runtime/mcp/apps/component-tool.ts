@@ -3,7 +3,7 @@ import type { McpEndpoint } from "../../context/definitions.ts";
 import type { Program } from "../../context/program.ts";
 import { andThen } from "../../context/waiting.ts";
 import { parseJson } from "../../values/json-parse.ts";
-import { isList, itemsOf } from "../../values/list.ts";
+import { oneOrMany } from "../../values/list.ts";
 import { entriesOf, mapFrom } from "../../values/map.ts";
 import { childMarkup } from "../../values/markup.ts";
 import { type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
@@ -27,7 +27,7 @@ export const toolOfFrame = (uri: string): string | undefined => FRAME_URI.exec(u
 
 /** A list of markup, perhaps with text between, is shown as it would be in a hole. */
 function isMarkup(value: Value): boolean {
-  const parts = isList(value) ? itemsOf(value) : [value];
+  const parts = oneOrMany(value);
   return (
     parts.some((part) => part instanceof Html) &&
     parts.every((part) => part instanceof Html || typeof part === "string")

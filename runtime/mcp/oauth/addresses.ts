@@ -1,7 +1,7 @@
 import type { Context } from "../../context/context.ts";
 import { type Steps, wait } from "../../context/waiting.ts";
 import { fail } from "../../values/failure.ts";
-import { isList, itemsOf } from "../../values/list.ts";
+import { oneOrMany } from "../../values/list.ts";
 import { nestedText } from "../../values/print.ts";
 import type { Fn, Value } from "../../values/value.ts";
 import type { WebRequest } from "../../web/request/request.ts";
@@ -11,7 +11,7 @@ const LOCAL_ORIGIN = /^http:\/\/(([a-z0-9_-]+\.)*localhost|127(\.\d+){3}|\[::1\]
 /** Each address that the value of option `url` gives, as an origin followed by `--base`. */
 export function readAddresses(ctx: Context, value: Value): string[] {
   const { host, settings } = ctx.program;
-  return (isList(value) ? itemsOf(value) : [value]).map((text) => {
+  return oneOrMany(value).map((text) => {
     const url = typeof text === "string" ? host.parseUrl(text) : null;
     const isSafe = url && (url.origin.startsWith("https://") || LOCAL_ORIGIN.test(url.origin));
     const path = url?.href.slice(url.origin.length).replace(/\/$/, "");

@@ -1,5 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import { escapeHtml } from "../../values/escape.ts";
+import { counted } from "../../values/plural.ts";
 import { textOf } from "../../values/print.ts";
 import type { Response, Value } from "../../values/value.ts";
 import { ownPage } from "../../web/responses/own-page.ts";
@@ -53,7 +54,7 @@ function durationText(ms: number): string {
   const minutes = Math.max(1, Math.round(ms / 60_000));
   const [size, unit] = minutes >= 2 * 1440 ? [1440, "day"] : minutes >= 120 ? [60, "hour"] : [1, "minute"];
   const count = Math.round(minutes / size);
-  return `${count} ${unit}${count === 1 ? "" : "s"}`;
+  return counted(count, unit);
 }
 
 const READ_ONLY = "<strong>Read-only access:</strong> it can look things up, and change nothing";

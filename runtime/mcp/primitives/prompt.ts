@@ -1,4 +1,4 @@
-import { isList, itemsOf } from "../../values/list.ts";
+import { oneOrMany } from "../../values/list.ts";
 import { entriesOf, isMap, mapFrom, sizeOf } from "../../values/map.ts";
 import { accepts } from "../../values/types.ts";
 import type { Value, ValueMap } from "../../values/value.ts";
@@ -41,7 +41,7 @@ export class Prompt extends Primitive {
 
   result(writer: ContentWriter, value: Value, notes: readonly string[]): Result {
     if (value === null) throw writer.unsendable("a prompt gives a str or a list of messages, not null");
-    const messages = (isList(value) ? itemsOf(value) : [value]).flatMap((item) => messagesOf(writer, item));
+    const messages = oneOrMany(value).flatMap((item) => messagesOf(writer, item));
     for (const note of notes) messages.push({ role: "user", content: textBlock(note) });
     return { description: this.description ?? undefined, messages };
   }

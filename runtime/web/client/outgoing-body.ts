@@ -6,7 +6,7 @@ import { percentEncoded } from "../../values/escape.ts";
 import { fail } from "../../values/failure.ts";
 import { JsonProblem } from "../../values/json-problem.ts";
 import { writeJson } from "../../values/json-write.ts";
-import { isList, itemsOf } from "../../values/list.ts";
+import { isList, oneOrMany } from "../../values/list.ts";
 import { entriesOf, isMap } from "../../values/map.ts";
 import { readOptions } from "../../values/options.ts";
 import { textOf } from "../../values/print.ts";
@@ -29,7 +29,7 @@ export interface BodyTools {
 /** A list is sent as its name repeated, and null not at all. */
 export const formFieldsOf = (map: ValueMap | undefined): [string, Value][] =>
   entriesOf(map ?? {})
-    .flatMap(([name, value]) => (isList(value) ? itemsOf(value) : [value]).map((item): [string, Value] => [name, item]))
+    .flatMap(([name, value]) => oneOrMany(value).map((item): [string, Value] => [name, item]))
     .filter(([, value]) => value !== null);
 
 export const FILE_FIELDS = { filename: { type: "str" }, type: { type: "str" }, content: { type: "str | bytes" } };

@@ -5,7 +5,7 @@ import { andThen } from "../../context/waiting.ts";
 import { controlText } from "../../values/attributes.ts";
 import { escapeHtml } from "../../values/escape.ts";
 import { keepDeclared } from "../../values/keep-declared.ts";
-import { isList, itemsOf } from "../../values/list.ts";
+import { isList, itemsOf, oneOrMany } from "../../values/list.ts";
 import { entriesOf, isMap, mapFrom, valuesOf } from "../../values/map.ts";
 import { childMarkup } from "../../values/markup.ts";
 import type { Type } from "../../values/types.ts";
@@ -120,7 +120,7 @@ const ATTRIBUTE = / ([^\s=>]+)(?:="([^"]*)")?/g;
 
 /** A select's children, with `selected` on the first option that has the value; for a list, on one for each item. */
 export function selectOptions(markup: string, value: Value, mask: Mask): string {
-  const values = isList(value) ? itemsOf(value) : [value];
+  const values = oneOrMany(value);
   const wanted = new Set(values.map((item) => escapeHtml(controlText(item, mask))));
   return markup.replace(OPTION, (_, written: string, content: string) => {
     const attributes = [...written.matchAll(ATTRIBUTE)].filter(([, name]) => name !== "selected");

@@ -1,6 +1,6 @@
 import type { Mailbox } from "../../context/host-mail.ts";
 import { refuseError } from "../../values/errors.ts";
-import { isList, itemsOf } from "../../values/list.ts";
+import { oneOrMany } from "../../values/list.ts";
 import { isMap } from "../../values/map.ts";
 import { readOptions } from "../../values/options.ts";
 import { nestedText } from "../../values/print.ts";
@@ -41,4 +41,4 @@ export function mailboxOf(field: string, given: Value): Mailbox {
 }
 
 export const mailboxesOf = (field: string, given: Value = []): Mailbox[] =>
-  (isList(given) ? itemsOf(given) : [given]).map((one) => mailboxOf(`\`${field}\``, one));
+  oneOrMany(given).map((one) => mailboxOf(`\`${field}\``, one));

@@ -1,6 +1,6 @@
 import type { Context } from "../../context/context.ts";
 import { fail } from "../../values/failure.ts";
-import { isList, itemsOf } from "../../values/list.ts";
+import { oneOrMany } from "../../values/list.ts";
 import { entriesOf, entryOf, isMap, withoutEntry } from "../../values/map.ts";
 import { durationSeconds, readOption } from "../../values/options.ts";
 import { nestedText } from "../../values/print.ts";
@@ -73,7 +73,7 @@ function readHsts(value: Value | undefined): string | false | undefined {
 const NONCE = "\n";
 
 function readSources(directive: string, value: Value): string[] {
-  return (isList(value) ? itemsOf(value) : [value]).map((source) =>
+  return oneOrMany(value).map((source) =>
     typeof source === "string" && !/[;,\p{Cc}]/u.test(source)
       ? source
       : fail(`\`${directive}\` takes text with no ; or , in it, or a list of such, not ${nestedText(source)}`),
