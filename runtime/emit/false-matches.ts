@@ -6,6 +6,7 @@
 
 import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
 import { admittingMatches, isCredential, namesFlag, refusingMatches, supplierOf } from "../analysis/guards/matches.ts";
+import { testsForPlainUser } from "../analysis/guards/roles.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
 import { findOwn } from "../analysis/program/exits.ts";
 import { BOOL, LIST, NULL, NUM, STR } from "../analysis/program/kinds.ts";
@@ -42,17 +43,25 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
   if (body.unit.isForBrowser) return;
   const sides = [node.left, node.right];
   if (admittingMatches(analysis).has(node)) refuseEmptyPair(body, sides, [left, right], node.operatorAt);
-  else if (!refusingMatches(analysis).has(node)) return;
-  else if (node.right.kind === "bool") refuseNumberForBool(body, node, left, node.right.value);
-  else if (sides.some((side) => supplierOf(analysis, side)) && !isAlsoTestedAsText(body, node))
+  if (!refusingMatches(analysis).has(node)) return;
+  refuseFlagOfOtherKind(body, node, left);
+  if (left.kinds & NULL && testsForPlainUser(analysis, node))
+    body.failIf(`${boxed(body, left)}===null`, node.operatorAt, NO_ROLE);
+  if (sides.some((side) => supplierOf(analysis, side)) && !isAlsoTestedAsText(body, node))
     refuseTextForNumber(body, left, right, node.operatorAt);
 }
 
-/** SQLite's integer columns keep a bool as 1 or 0, so `if user.banned == true { reply 403 }` would refuse no one. */
-function refuseNumberForBool(body: Body, { left, operatorAt }: Binary, flag: Operand, bool: boolean): void {
-  if (!(flag.kinds & NUM) || supplierOf(body.unit.analysis, left) === "request") return;
-  const message = `a guard compared ${Number(bool)} with \`${bool}\`, which is never equal: compare it with a number, or declare the column \`boolean\``;
-  body.failIf(`${boxed(body, flag)}===${Number(bool)}`, operatorAt, message);
+const NO_ROLE =
+  "this guard refuses a plain user, and would let in a visitor whose role is null: refuse all but the role that may pass, with `!=`";
+
+/** An integer column holds 1 and a boolean one `true`, so a comparison with the other would refuse no one. */
+function refuseFlagOfOtherKind(body: Body, { left, right, operatorAt }: Binary, flag: Operand): void {
+  const isBit = right.kind === "int" && (right.value === 0n || right.value === 1n);
+  if ((right.kind !== "bool" && !isBit) || supplierOf(body.unit.analysis, left) === "request") return;
+  if (!(flag.kinds & (isBit ? BOOL : NUM)) || definitionOf(body.unit.analysis, left).kind !== "field") return;
+  const held = isBit ? Boolean(right.value) : Number(right.value);
+  const message = `a guard compared \`${held}\` with \`${right.value}\`, which is never equal: compare it with \`${held}\``;
+  body.failIf(`${boxed(body, flag)}===${held}`, operatorAt, message);
 }
 
 /** As in `id == 1 || id == "1"`. */

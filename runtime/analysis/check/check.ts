@@ -7,11 +7,13 @@ import { checkTextFlow } from "../flow/check.ts";
 import { checkPasswordsSent, checkRowsSent } from "../flow/whole-rows.ts";
 import { checkEarlyReturns, checkMiddleware, checkServerFns } from "../guards/check.ts";
 import { checkTestedUpdates } from "../guards/conditional-updates.ts";
+import { checkFieldsHiddenInPage } from "../guards/hidden-in-page.ts";
 import { checkIdentityArguments, identityRule } from "../guards/identities.ts";
 import { ignoredCheckRule } from "../guards/ignored-checks.ts";
 import { impossibleTestRule } from "../guards/impossible-tests.ts";
 import { misspeltNameRule } from "../guards/misspelt-names.ts";
 import { checkOpenTools } from "../guards/open-tools.ts";
+import { ownerFilterRule } from "../guards/owner-filters.ts";
 import { checkUnsentRefusals } from "../guards/unsent-refusals.ts";
 import { checkWordedRefusals } from "../guards/worded-refusals.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -47,6 +49,7 @@ const RULES: readonly Rule[] = [
   misspeltNameRule,
   impossibleTestRule,
   identityRule,
+  ownerFilterRule,
   markupRule,
   requestRule,
   surpriseRule,
@@ -68,6 +71,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkOpenTools,
   checkIdentityArguments,
   checkTestedUpdates,
+  checkFieldsHiddenInPage,
   checkMiddleware,
   checkEarlyReturns,
   checkWordedRefusals,

@@ -6,9 +6,9 @@ import { columnName } from "../database/rows.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { comparisonMissing, conditionFunction, conditionNumber, guardIneffective } from "../guards/catalogue.ts";
 import { checkCollectionTest, checkNullTest } from "../guards/conditions.ts";
-import { guardTests, isCredential } from "../guards/matches.ts";
+import { guardTests, isCredential, namesFlag } from "../guards/matches.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
-import { DEC, FN, isOnly, NUM, STR } from "../program/kinds.ts";
+import { DEC, FN, isOnly, NULL, NUM, STR } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
 import type { Checker, Rule } from "./checker.ts";
 import { mention } from "./naming.ts";
@@ -75,6 +75,22 @@ function checkTested(checker: Checker, node: Expr): void {
   }
   if (isSurelyNumber(checker, node)) {
     report(conditionNumber(node.at, mention(node)));
+    return;
+  }
+  if (
+    type.stored === "column" &&
+    type.kinds & STR &&
+    isOnly(type.kinds, STR | NULL) &&
+    node.kind === "field" &&
+    namesFlag(node.name)
+  ) {
+    report(
+      guardIneffective(
+        node.at,
+        `${mention(node)} is a text column, and even "false" is true`,
+        "compare it with a text, or declare the column `boolean`",
+      ),
+    );
     return;
   }
   checkCollectionTest(checker, node);

@@ -65,6 +65,8 @@ const isOrigin = (fact: Fact): fact is Origin => fact.kind !== "passed" && fact.
 
 type Sink = (fact: Fact) => void;
 
+const OPENS_ADDRESS = /\b(?:href|src|action)=["']$/i;
+
 const MAX_TYPE_DEPTH = 4;
 
 /** Numbers, texts that a type lists, and lists of those hold nothing that the program did not write. */
@@ -269,6 +271,10 @@ export class Flow {
       const inAddress =
         start?.isOneSlash || (start?.isInHost && isSubdomain) ? "redirect" : start?.isInHost ? "url" : quest;
       if (typeof piece !== "string") this.follow(part(piece), quest === "sql" ? "part of sql" : inAddress, sink);
+      // Escaping leaves `javascript:` as it is.
+      const before = pieces[index - 1];
+      if (quest === "markup" && typeof piece !== "string" && typeof before === "string" && OPENS_ADDRESS.test(before))
+        this.follow(part(piece), "redirect", sink);
       if (typeof piece !== "string" && this.showsError(piece, quest, pieces, index))
         this.follow(part(piece, ".error"), quest, sink);
       start?.add(piece);

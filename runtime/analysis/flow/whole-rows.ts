@@ -80,8 +80,14 @@ const opensAccount = (analysis: ProgramAnalysis, column: string) =>
 /** Routes, tools and props send whole rows by design, so only the columns that are never meant to leave are reported. */
 export function checkPasswordsSent({ analysis, typer, database, report }: Checker): void {
   if (!analysis.facts.usesDatabase) return;
-  const keysFoundBy = (query: Node) =>
-    [...(database.rowOf(query)?.fields?.keys() ?? [])].filter((column) => opensAccount(analysis, column));
+  const keysFoundBy = (query: Node) => {
+    const columns = [...(database.rowOf(query)?.fields?.keys() ?? [])];
+    // A table of keys is listed for their owner, but a table of people is listed for others.
+    const isOfPerson = columns.includes("email") || columns.includes("username");
+    return columns.filter(
+      (column) => opensAccount(analysis, column) || (isOfPerson && /^api_?(?:key|token)$/i.test(column)),
+    );
+  };
   const queries = analysis.graph.edges.filter((edge) => builtinOf(edge)?.effects?.includes("db"));
   const keys = new Set(queries.flatMap(({ node }) => keysFoundBy(node)));
   if (keys.size === 0) return;

@@ -105,13 +105,18 @@ export const identityShared = defineError("identity_shared", (name: string) => (
 }));
 
 export const identityReplaced = defineError("identity_replaced", (key: string) => ({
-  message: `the request may hold its own \`${key}\`, which would replace the one before it`,
+  message: `the request may hold its own \`${key}\`, which would replace this one`,
   hint: `write \`${key}\` after the spread`,
 }));
 
 export const identityFromCaller = defineError("identity_from_caller", (name: string, parameter: string) => ({
   message: `the page gives \`${name}\` the visitor as \`${parameter}\`, but a caller can give it anyone`,
   hint: `read \`session()\` in \`${name}\` instead`,
+}));
+
+export const fieldHiddenInPage = defineError("field_hidden_in_page", (name: string) => ({
+  message: `the component shows \`${name}\` only to some, but everyone's page holds it`,
+  hint: "leave it out on the server for those who may not see it, in the route or the server fn",
 }));
 
 export const conditionFunction = defineError("condition_function", (what: string) => ({

@@ -4,8 +4,8 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
+import { makersOf } from "../flow/joined-text.ts";
 import { literalText } from "../graph/literal-text.ts";
-import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { resultsOf } from "../program/exits.ts";
@@ -40,7 +40,7 @@ export function checkTestedUpdates({ analysis, report }: Checker): void {
     const sql = sqlOfWrite(analysis, withoutTry(test));
     if (!WITHDRAWS.test(sql) && !CLAIMS.test(sql)) continue;
     const readsChanges = (node: Node) =>
-      node.kind === "field" && node.name === "changes" && definitionOf(analysis, node.target) === test;
+      node.kind === "field" && node.name === "changes" && makersOf(analysis, [node.target]).includes(test);
     if (![...parentsOf(analysis).keys()].some(readsChanges)) report(changesUnread(test.at));
   }
 }

@@ -16,12 +16,12 @@ import { type CallShape, isCall } from "../program/calls.ts";
 import { containsNode } from "../program/contents.ts";
 import { earlyExits, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, type Kinds, LIST, MAP, NULL, typeKinds } from "../program/kinds.ts";
-import { parentsOf } from "../program/parents.ts";
+import { carrierOf, isResult, parentsOf } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
 import { helperBehind, refusesWithError } from "./lookups.ts";
-import { guardTests } from "./matches.ts";
+import { guardTests, namesFlag } from "./matches.ts";
 import { outcomesOf } from "./worded-refusals.ts";
 
 const MAX_DEPTH = 8;
@@ -68,6 +68,15 @@ function alwaysHasRow(analysis: ProgramAnalysis, { callee, args }: CallShape): b
   return (COUNTS.test(sql) && !MAY_HAVE_NO_ROW.test(sql)) || ONLY_EXISTS.test(sql);
 }
 
+/** The `admin` of `select admin from users where id = ?`, whose row is there whether or not the flag is set. */
+function onlyFlagOf(analysis: ProgramAnalysis, { callee, args, node }: CallShape): string | null {
+  const sql = (isIntrinsic(callee, "db.one") && args[0] && literalText(analysis, args[0])) || "";
+  const [, column = "", rest] = /^\s*select\s+(\w+)\s+from\b(.*)/is.exec(sql) ?? [];
+  // A row that is kept in a variable may have its column tested next.
+  const isKept = parentsOf(analysis).get(carrierOf(analysis, node))?.kind === "let";
+  return namesFlag(column) && !rest.includes(column) && !isKept && !isResult(analysis, node) ? column : null;
+}
+
 const ROW_HINT = "the query always gives a row: name its column with `as`, and test that";
 
 /** As in `if !verify(request) { reply 401 }`, where `verify` gives `{ valid: false }`. */
@@ -87,6 +96,7 @@ export function checkCollectionTest(checker: Checker, node: Expr): void {
   const { builtin, call, kinds } = found;
   // A query that could not be run fails the condition. Only one that writes can be refused, and so be false.
   const givesRows = isIntrinsic(call.callee, "db.query") && changeBy(analysis, builtin, call.args) !== "yes";
+  const flag = guardTests(analysis).has(definitionOf(analysis, node)) && onlyFlagOf(analysis, call);
   if (kinds === LIST || givesRows)
     report(
       conditionCollection(
@@ -100,6 +110,7 @@ export function checkCollectionTest(checker: Checker, node: Expr): void {
     report(conditionCollection(node.at, mention(node), "map", "its field `value` is null if the data is wrong"));
   else if (kinds === MAP) report(conditionCollection(node.at, mention(node), "map", "test one of its fields"));
   else if (alwaysHasRow(analysis, call)) report(conditionCollection(node.at, mention(node), "map", ROW_HINT));
+  else if (flag) report(conditionCollection(node.at, mention(node), "row", `test its column \`${flag}\``));
   else if (ignoresChoice(analysis, node, call))
     report(conditionCollection(node.at, mention(node), "choice", "compare it with a key, or ask with `confirm`"));
 }

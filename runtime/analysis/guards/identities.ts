@@ -7,6 +7,7 @@
 import type { Assign, Expr, FunctionNode } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { makersOf } from "../flow/joined-text.ts";
+import { literalText } from "../graph/literal-text.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
@@ -44,24 +45,36 @@ function checkSpread({ analysis, typer, report }: Checker, { entries }: Expr & {
     const source = definitionOf(analysis, value);
     return source.kind === "field" && supplierOf(analysis, source) === "request";
   });
-  const replaced = entries
-    .slice(0, Math.max(place, 0))
-    .find((entry) => entry.kind === "entry" && strangersOf(analysis).dependsOnVisitor(entry.value));
-  if (replaced?.kind === "entry") report(identityReplaced(entries[place].at, replaced.key));
+  for (const entry of entries.slice(0, Math.max(place, 0)))
+    if (entry.kind === "entry" && strangersOf(analysis).dependsOnVisitor(entry.value))
+      report(identityReplaced(entry.at, entry.key));
 }
 
-const isIdentity = (analysis: ProgramAnalysis, node: Expr) =>
-  node.kind === "field" &&
-  /^(?:user|user_id|id|email)$/.test(node.name) &&
-  strangersOf(analysis).dependsOnVisitor(node);
+/** Whether the value is who the visitor is: the session, their row, or a field of either that names them or their role. */
+function isIdentity(analysis: ProgramAnalysis, node: Expr, parameter: string): boolean {
+  const value = node.kind === "try" ? node.value : node;
+  if (!strangersOf(analysis).dependsOnVisitor(value)) return false;
+  if (analysis.asCallOf(value, "session", "db.one")) return NAMES_VISITOR.test(parameter);
+  if (value.kind !== "field" || !/^(?:user|user_id|id|email|role|admin|is_admin)$/.test(value.name)) return false;
+  return (
+    supplierOf(analysis, value) === "visitor" ||
+    makersOf(analysis, [value.target]).every((row) => isOwnRow(analysis, row))
+  );
+}
+
+/** As `db.one("select * from users where id = ?", session().user)` is. */
+function isOwnRow(analysis: ProgramAnalysis, node: Expr): boolean {
+  const [sql, ...values] = analysis.asCallOf(node.kind === "try" ? node.value : node, "db.one")?.args ?? [];
+  const isOfPeople = sql && /\bfrom\s+(?:users|accounts|members|people)\b/i.test(literalText(analysis, sql) ?? "");
+  return Boolean(isOfPeople) && values.length === 1 && supplierOf(analysis, values[0]) === "visitor";
+}
 
 export function checkIdentityArguments({ analysis, report }: Checker): void {
   for (const [fn, { pages, looksAtCaller }] of accessToServerFns(analysis)) {
     if (pages.length === 0 || looksAtCaller || !usesDatabase(analysis, fn)) continue;
-    const parameter = fn.params.find((_, index) => {
+    const parameter = fn.params.find(({ name }, index) => {
       const makers = makersOf(analysis, argumentsAt(analysis, fn, index));
-      const isVisitor = (maker: Expr) => isIdentity(analysis, maker) && supplierOf(analysis, maker) === "visitor";
-      return makers.length > 0 && makers.every(isVisitor);
+      return makers.length > 0 && makers.every((maker) => isIdentity(analysis, maker, name));
     });
     if (parameter) report(identityFromCaller(parameter.at, `${fn.name}`, parameter.name));
   }

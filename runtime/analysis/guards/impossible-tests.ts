@@ -9,31 +9,75 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Binary, Expr, If, Node } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { mention } from "../check/naming.ts";
+import { itemType, type StaticType } from "../check/static-type.ts";
 import { isIntegerColumn } from "../database/rows.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
-import { BOOL, ERROR, isOnly, NULL, STR } from "../program/kinds.ts";
+import { BOOL, DEC, ERROR, isOnly, type Kinds, MAP, NULL, NUM, STR } from "../program/kinds.ts";
+import { parentsOf } from "../program/parents.ts";
 import { guardIneffective, neverEqual } from "./catalogue.ts";
-import { admittingMatches, isCredential, refuses, supplierOf } from "./matches.ts";
+import { admittingMatches, guardTests, isCredential, supplierOf } from "./matches.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
 export const impossibleTestRule: Rule = (checker, node, { fn }) => {
   if (node.kind === "binary" && (node.operator === "==" || node.operator === "!=")) checkComparison(checker, node);
   else if (node.kind === "if" && fn) checkSkippedIfAbsent(checker, node, fn.body);
-  else if (isCall(node)) checkListAsText(checker, checker.analysis.callOf(node));
+  else if (isCall(node))
+    for (const check of [checkListAsText, checkListOfRows]) check(checker, checker.analysis.callOf(node));
 };
 
-function checkComparison({ typer, report }: Checker, { left, right, at }: Binary): void {
-  const { kinds } = typer.of(right);
-  if (left.kind === "unary" && left.operator === "!" && kinds !== 0 && !(kinds & BOOL))
-    report(neverEqual(at, "`!` applies before the comparison, and gives a bool", "write `a != b`, or `!(a == b)`"));
-  const column = right.kind === "bool" ? left : left.kind === "bool" ? right : null;
-  if (column && isIntegerColumn(typer.of(column)) && !(typer.of(column).kinds & BOOL))
+/** The kinds of a value that may equal each other. All numbers may. */
+function comparableKinds({ kinds }: StaticType): Kinds {
+  const own = kinds & ~(NULL | ERROR);
+  return own & (NUM | DEC) ? own | NUM | DEC : own;
+}
+
+/** As in `done == 1 || done == true`, which is right whatever the column's type. */
+function triesBothSpellings(analysis: ProgramAnalysis, node: Binary): boolean {
+  const parent = parentsOf(analysis).get(node);
+  const sibling = parent?.kind === "logical" && (parent.left === node ? parent.right : parent.left);
+  const textOf = ({ left }: Binary) => analysis.names.textAt(left.at);
+  return (
+    !!sibling &&
+    sibling.kind === "binary" &&
+    textOf(sibling) === textOf(node) &&
+    [sibling, node]
+      .map(({ right }) => right.kind)
+      .sort()
+      .join() === "bool,int"
+  );
+}
+
+function checkComparison({ analysis, typer, report }: Checker, node: Binary): void {
+  const { left, right, at } = node;
+  const isGuard = guardTests(analysis).has(node);
+  if (left.kind === "unary" && left.operator === "!") {
+    const isBool = (side: Expr) => comparableKinds(typer.of(side)) === BOOL;
+    if (isGuard ? !isBool(right) && !isBool(left.operand) : !(typer.of(right).kinds & BOOL))
+      report(neverEqual(at, "`!` applies before the comparison, and gives a bool", "write `a != b`, or `!(a == b)`"));
+    return;
+  }
+  const [stored, other] = typer.of(left).stored ? [left, right] : [right, left];
+  const type = typer.of(stored);
+  const [held, given] = [comparableKinds(type), comparableKinds(typer.of(other))];
+  if (!type.stored || held === 0 || given === 0 || held & given || triesBothSpellings(analysis, node)) return;
+  if (type.stored === "row") report(neverEqual(at, `${mention(stored)} is a whole row`, "compare one of its columns"));
+  else if (held === BOOL) report(neverEqual(at, `${mention(stored)} is a boolean column`, "compare it with `true`"));
+  else if (given === BOOL && isIntegerColumn(type))
     report(
-      neverEqual(at, `${mention(column)} is an integer column`, "compare it with `0`, or declare the column `boolean`"),
+      neverEqual(at, `${mention(stored)} is an integer column`, "compare it with `1`, or declare the column `boolean`"),
+    );
+}
+
+/** `contains(db.query("select user from blocked"), user)` looks for a name among maps. */
+function checkListOfRows({ analysis, typer, report }: Checker, { node, callee, args }: CallShape): void {
+  if (!isIntrinsic(callee, "contains") || args.length !== 2 || itemType(typer.of(args[0]))?.stored !== "row") return;
+  if (!(typer.of(args[1]).kinds & MAP) || definitionOf(analysis, args[1]).kind === "field")
+    report(
+      neverEqual(node.at, "the list holds whole rows", "take the column first, as in `map(rows, row => row.name)`"),
     );
 }
 
@@ -69,8 +113,9 @@ function comparesWithSecret(analysis: ProgramAnalysis, test: Expr): boolean {
 }
 
 /** `around` is the function's body, which may refuse the absent value in another place. */
-function checkSkippedIfAbsent({ analysis, report }: Checker, { condition, whenTrue }: If, around: Expr): void {
-  if (condition.kind !== "logical" || condition.operator !== "&&" || !refuses(analysis, whenTrue)) return;
+function checkSkippedIfAbsent({ analysis, report }: Checker, { condition }: If, around: Expr): void {
+  if (condition.kind !== "logical" || condition.operator !== "&&" || guardTests(analysis).get(condition) !== false)
+    return;
   const { left, right } = condition;
   const variable = analysis.variableOf(presenceTestedBy(left));
   const isMismatch = right.kind === "unary" || (right.kind === "binary" && right.operator === "!=");

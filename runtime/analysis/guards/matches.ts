@@ -2,7 +2,7 @@
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { namesCredential } from "../../db/sql/secrets.ts";
-import type { Expr, Node } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { variablesOf } from "../flow/variables.ts";
 import { argumentFor } from "../graph/build.ts";
@@ -35,11 +35,22 @@ export const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> 
     const test = written && definitionOf(analysis, written);
     if (!test || seen.has(test)) return;
     seen.add(test);
+    found.set(test, outcome);
+    const callee = analysis.asCall(test.kind === "try" ? test.value : test)?.callee;
     if (test.kind === "unary") admitsWhen(test.operand, !outcome);
     else if (test.kind === "logical") for (const side of [test.left, test.right]) admitsWhen(side, outcome);
-    else found.set(test, outcome);
+    else if (callee?.kind === "function" && !callee.fn.server) admitsOnResult(callee.fn, outcome);
   };
-  for (const fn of middlewareFunctions(analysis)) for (const result of resultsOf(fn)) admitsWhen(result, true);
+  /** A helper decides by what it gives, and by the tests on which it gives `true` or `false` early. */
+  const admitsOnResult = (fn: FunctionNode, outcome: boolean): void => {
+    for (const result of resultsOf(fn)) admitsWhen(result, outcome);
+    for (const { condition, whenTrue } of findOwn(fn.body, (node) => node.kind === "if")) {
+      const last = whenTrue.kind === "block" ? whenTrue.body.at(-1) : whenTrue;
+      const given = last?.kind === "return" ? last.value : last;
+      if (given?.kind === "bool") admitsWhen(condition, given.value === outcome);
+    }
+  };
+  for (const fn of middlewareFunctions(analysis)) admitsOnResult(fn, true);
   for (const file of analysis.names.files) {
     walk(file, (node) => {
       if (node.kind === "if" || node.kind === "ternary") {

@@ -1,7 +1,7 @@
 // Tells a check that only a few pass, such as `session().role == "admin"`, from one that everyone passes who is signed
 // in. Code that makes only the second kind does not repeat the first.
 
-import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Binary, Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isFunction, runs, type Vertex } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -37,6 +37,17 @@ function isRoleTest(analysis: ProgramAnalysis, node: Node): boolean {
   const first = definitionOf(analysis, args[0]);
   if (first.kind === "list") return isUser(args[1]);
   return first.kind === "string" && ROLE_IN_SQL.test(first.value) && strangers.dependsOnVisitor(node);
+}
+
+const PRIVILEGE = /^(?:is_?)?(?:admin|staff|moderator|superuser)$|^(?:can|may)_/i;
+const PLAIN_ROLES = ["user", "member", "guest", "viewer", "reader", "customer"];
+
+/** Whether a comparison asks if the visitor lacks a privilege, as `me().is_admin == 0` and `me().role == "user"` do. */
+export function testsForPlainUser(analysis: ProgramAnalysis, { left, right }: Binary): boolean {
+  const field = definitionOf(analysis, left);
+  if (field.kind !== "field" || !strangersOf(analysis).dependsOnVisitor(field)) return false;
+  if (right.kind === "string") return field.name === "role" && PLAIN_ROLES.includes(right.value);
+  return PRIVILEGE.test(field.name) && (right.kind === "int" || right.kind === "bool") && !right.value;
 }
 
 /** All the nodes of these functions, and of those that they run. */
