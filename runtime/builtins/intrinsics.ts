@@ -13,6 +13,7 @@ export const INTRINSICS = {
   // Lists and maps
   push: "`xs = push(xs, item)` edits in place",
   set: "`xs = set(xs, key, value)` edits in place",
+  remove: "to drop its result leaves in a map the field that was to be hidden",
   len: "its result is a small int, and it is written in place",
   get: "it only reads a variable that is being edited in place",
   has: "it only reads a variable that is being edited in place",

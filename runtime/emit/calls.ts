@@ -6,7 +6,7 @@ import type { Body } from "./body.ts";
 import { callBuiltin } from "./builtin-calls.ts";
 import { withRefusalAsError } from "./error-uses.ts";
 import { emitExpression, emitValue } from "./expressions.ts";
-import { refuseFalseMatch } from "./false-matches.ts";
+import { refuseFalseMatch, refuseHalfTransfer } from "./false-matches.ts";
 import { directName, missingArgument, surplusArguments } from "./functions.ts";
 import { cutIfLeaving } from "./hidden-fields.ts";
 import { emitFirstArgument, emitSpecialForm } from "./intrinsics.ts";
@@ -20,6 +20,7 @@ export function emitCall(body: Body, node: CallShape["node"]): Operand {
   const call = body.unit.analysis.callOf(node);
   const result = withRefusalAsError(body, call, emitCallShape(body, call));
   refuseEqualToUnset(body, call, result);
+  refuseHalfTransfer(body, call, result);
   return cutIfLeaving(body, node, result);
 }
 

@@ -5,6 +5,7 @@
 //   session().is_admin ?? reply 403                           // `??` keeps `false`
 
 import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
+import { halvesOfTransfers } from "../analysis/guards/conditional-updates.ts";
 import { admittingMatches, isCredential, namesFlag, refusingMatches, supplierOf } from "../analysis/guards/matches.ts";
 import { testsForPlainUser } from "../analysis/guards/roles.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
@@ -112,4 +113,10 @@ export function refuseKeptNo(body: Body, node: Logical, left: Operand): void {
   if (left.kinds & BOOL) body.failIf(`${left.js}===false`, operatorAt, message("`false`"));
   if (left.kinds & NUM && source.kind === "field" && namesFlag(source.name))
     body.failIf(`${left.js}===0`, operatorAt, message("0"));
+}
+
+export function refuseHalfTransfer(body: Body, { node, at, callee }: CallShape, result: Operand): void {
+  if (!isIntrinsic(callee, "db.exec") || !halvesOfTransfers(body.unit.analysis).has(node)) return;
+  const message = "this update found no row, so the transfer would be half done: test its `changes`, and refuse";
+  body.failIf(`${boxed(body, result)}.changes===0`, at, message);
 }

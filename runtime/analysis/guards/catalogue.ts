@@ -60,9 +60,12 @@ export const headerCapitals = defineError("header_capitals", (name: string) => (
   hint: `write "${name.toLowerCase()}"`,
 }));
 
-export const verdictDropped = defineError("verdict_dropped", (callee: string, mayReply: boolean) => ({
+export const verdictDropped = defineError("verdict_dropped", (callee: string, remedy: "test" | "option" | "reply") => ({
   message: `nothing reads the answer of \`${callee}\`, so it stops no one`,
-  hint: `write \`if !${callee}(...) { reply ... }\`${mayReply ? ", or pass the option `reply: true`" : ""}`,
+  hint:
+    remedy === "reply"
+      ? `let \`${callee}\` end the request itself, with \`reply 403 ...\` in place of its \`return\``
+      : `write \`if !${callee}(...) { reply ... }\`${remedy === "option" ? ", or pass the option `reply: true`" : ""}`,
 }));
 
 export const validationIgnored = defineError("validation_ignored", () => ({
@@ -90,7 +93,7 @@ export const neverEqual = defineError("never_equal", (reason: string, hint: stri
 }));
 
 export const changesUnread = defineError("changes_unread", () => ({
-  message: "this update refuses by changing no row, and nothing asks whether it did",
+  message: "this statement refuses by changing no row, and nothing asks whether it did",
   hint: "test its `changes`, as in `if db.exec(...)?.changes == 0 { reply 409 }`",
 }));
 
@@ -110,7 +113,7 @@ export const identityReplaced = defineError("identity_replaced", (key: string) =
 }));
 
 export const identityFromCaller = defineError("identity_from_caller", (name: string, parameter: string) => ({
-  message: `the page gives \`${name}\` the visitor as \`${parameter}\`, but a caller can give it anyone`,
+  message: `the page tells \`${name}\` about the visitor in \`${parameter}\`, but a caller can pass anything`,
   hint: `read \`session()\` in \`${name}\` instead`,
 }));
 

@@ -1,23 +1,48 @@
-// `update stock set n = n - ? where n >= ?` refuses by changing no row, which is no error. Code that never reads `changes`
-// goes on as if it had worked, and takes an order that the stock cannot fill.
+// A write that finds no row is no error. Code that never reads `changes` goes on as if it had worked:
+//
+//   db.exec("update stock set n = n - ? where n >= ?", ...)                   // and takes an order that it cannot fill
+//   db.exec("delete from tickets where id = ? and owner = ?", ...)            // and frees the seat of someone else's ticket
+//   db.exec("update accounts set balance = balance + ? where name = ?", ...)  // and the money reaches no one
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Expr, Node } from "../../syntax/ast.ts";
+import type { Block, Expr, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { makersOf } from "../flow/joined-text.ts";
+import { isFunction } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
+import { targetOf } from "../graph/targets.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { resultsOf } from "../program/exits.ts";
+import { isExpression, resultsOf } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
 import { changesUnread, verdictDropped } from "./catalogue.ts";
 import { helperBehind, withoutTry } from "./lookups.ts";
-import { guardTests } from "./matches.ts";
+import { guardTests, supplierOf } from "./matches.ts";
+import { strangersOf } from "./strangers.ts";
 
 /** Takes from a column only if enough is there. */
 const WITHDRAWS = /^\s*update\b.*\bset\b.*\b(\w+)\s*=\s*\1\s*-.*\bwhere\b.*\b\1\s*>/is;
 /** Sets a column only if it has not been set yet, as in `set used = 1 where code = ? and used = 0`. */
 const CLAIMS = /^\s*update\b.*\bset\s+(\w+)\s*=.*\bwhere\b.*\b\1\b/is;
+
+/** Adds an amount to a column of one row, or takes it off. A step of 1 is more likely a counter, whose row may be gone. */
+const MOVES = /^\s*update\s+(\w+)\s+set\s+(\w+)\s*=\s*\2\s*([-+])\s*(?!1\s)\S+\s+where\s+\w+\s*=\s*\S+\s*$/i;
+const CHANGES_SOME = /^\s*(?:update|delete)\b.*\bwhere\b.*\band\b/is;
+const FOLLOWS_ON = /^\s*(?:delete\b|update\b.*\bset\s+(\w+)\s*=\s*\1\s*[-+]).*\bwhere\b(?!.*\bselect\b)/is;
+
+/** The calls whose `changes` the program reads. */
+const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
+  const fields = [...parentsOf(analysis).keys()].filter((node) => node.kind === "field");
+  const results = fields.filter(({ name }) => name === "changes").map(({ target }) => target);
+  return new Set(makersOf(analysis, results, (maker) => (maker.kind === "try" ? maker.value : null)));
+});
+
+/** The calls of `db.exec` that are statements of their own in a block. */
+const writesIn = (analysis: ProgramAnalysis, { body }: Block): Expr[] =>
+  body
+    .filter(isExpression)
+    .map(withoutTry)
+    .filter((call) => sqlOfWrite(analysis, call) !== "" && !askedForChanges(analysis).has(call));
 
 function sqlOfWrite(analysis: ProgramAnalysis, node: Expr): string {
   const call = isCall(node) ? analysis.callOf(node) : null;
@@ -31,7 +56,7 @@ export function checkDroppedUpdate({ analysis, report }: Checker, dropped: Expr)
   const comparesChanges = (result: Expr | null) =>
     result?.kind === "binary" && result.left.kind === "field" && result.left.name === "changes";
   if (WITHDRAWS.test(sqlOfWrite(analysis, call))) report(changesUnread(call.at));
-  else if (helper && resultsOf(helper).some(comparesChanges)) report(verdictDropped(call.at, `${helper.name}`, false));
+  else if (helper && resultsOf(helper).some(comparesChanges)) report(verdictDropped(call.at, `${helper.name}`, "test"));
 }
 
 /** In `let used = db.exec("update ..."); if !used { reply 403 }`, the result is true however many rows changed. */
@@ -39,8 +64,38 @@ export function checkTestedUpdates({ analysis, report }: Checker): void {
   for (const test of guardTests(analysis).keys()) {
     const sql = sqlOfWrite(analysis, withoutTry(test));
     if (!WITHDRAWS.test(sql) && !CLAIMS.test(sql)) continue;
-    const readsChanges = (node: Node) =>
-      node.kind === "field" && node.name === "changes" && makersOf(analysis, [node.target]).includes(test);
-    if (![...parentsOf(analysis).keys()].some(readsChanges)) report(changesUnread(test.at));
+    if (!askedForChanges(analysis).has(test)) report(changesUnread(test.at));
   }
 }
+
+/** A write that is limited to the visitor's own row, and then one that is not, and that runs even if the row is not theirs. */
+export function checkOwnedWrites({ analysis, report }: Checker, block: Block): void {
+  const valuesOf = (write: Expr) => analysis.asCall(write)?.args.slice(1) ?? [];
+  const isOwn = (value: Expr) =>
+    supplierOf(analysis, value) === "visitor" ||
+    (value.kind === "field" && value.name === "id" && strangersOf(analysis).dependsOnVisitor(value));
+  const writes = writesIn(analysis, block);
+  for (const [index, write] of writes.entries()) {
+    const values = valuesOf(write);
+    const picksRow = values.some((value) => !strangersOf(analysis).dependsOnVisitor(value));
+    if (!CHANGES_SOME.test(sqlOfWrite(analysis, write)) || !picksRow || !values.some(isOwn)) continue;
+    const dependsOnIt = (later: Expr) =>
+      FOLLOWS_ON.test(sqlOfWrite(analysis, later)) && !strangersOf(analysis).dependsOnVisitor(later);
+    if (writes.slice(index + 1).some(dependsOnIt)) report(changesUnread(write.at));
+  }
+}
+
+/** The two updates of each transfer in a transaction. The emitter makes either one fail if it finds no row. */
+export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> => {
+  const halves = [...parentsOf(analysis).keys()].flatMap((node) => {
+    const work = analysis.asCallOf(node, "db.transaction")?.args.at(-1);
+    const fn = work && !askedForChanges(analysis).has(node) ? targetOf(analysis, work) : null;
+    if (!isFunction(fn) || fn.body.kind !== "block") return [];
+    const moves = writesIn(analysis, fn.body).flatMap((write) => {
+      const [, table, column, sign] = MOVES.exec(sqlOfWrite(analysis, write)) ?? [];
+      return sign ? [{ write, place: `${table}.${column}`, sign }] : [];
+    });
+    return moves.filter((one) => moves.some((other) => other.place === one.place && other.sign !== one.sign));
+  });
+  return new Set(halves.map(({ write }) => write));
+});

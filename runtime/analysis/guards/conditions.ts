@@ -79,8 +79,14 @@ function onlyFlagOf(analysis: ProgramAnalysis, { callee, args, node }: CallShape
 
 const ROW_HINT = "the query always gives a row: name its column with `as`, and test that";
 
-/** As in `if !verify(request) { reply 401 }`, where `verify` gives `{ valid: false }`. */
+/** As in `if !verify(request) { reply 401 }`, where `verify` gives `{ valid: false }`, or in `if checked.errors`. */
 function checkMapTest({ analysis, report }: Checker, node: Expr): void {
+  if (
+    node.kind === "field" &&
+    node.name === "errors" &&
+    analysis.asCallOf(definitionOf(analysis, node.target), "validate")
+  )
+    report(conditionCollection(node.at, mention(node), "map", "test `value`, which is null if the data is wrong"));
   const helper = guardTests(analysis).has(definitionOf(analysis, node)) ? helperBehind(analysis, node) : null;
   if (!helper || analysis.resultKinds(helper) !== MAP) return;
   report(conditionCollection(node.at, mention(node), "map", "test one of its fields"));

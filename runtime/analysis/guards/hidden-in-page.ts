@@ -6,21 +6,23 @@ import type { Expr, Node } from "../../syntax/ast.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
 import { isComponent } from "../graph/graph.ts";
+import { literalText } from "../graph/literal-text.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { carrierOf, parentsOf } from "../program/parents.ts";
 import { BodyChecks, type Condition } from "./body-checks.ts";
 import { fieldHiddenInPage } from "./catalogue.ts";
+import { guardTests } from "./matches.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
-/** Whether the markup is only for a role, or for the one whose row it is. */
-function isForFew(analysis: ProgramAnalysis, condition: Condition | null | undefined): boolean {
-  if (!condition) return false;
-  const { test, outer } = condition;
-  const comparesFields =
-    test.kind === "binary" && [test.left, test.right].every(({ kind }) => kind === "field" || kind === "name");
-  const isOwnerTest = comparesFields && /^[=!]=$/.test(test.operator) && strangersOf(analysis).dependsOnVisitor(test);
-  return isOwnerTest || asksForRole(analysis, test) || isForFew(analysis, outer);
+const testsAround = (condition: Condition | null | undefined): Expr[] =>
+  condition ? [condition.test, ...testsAround(condition.outer)] : [];
+
+/** As `card.owner == user.id` is, where `user` is the visitor. */
+function isOwnerTest(analysis: ProgramAnalysis, test: Expr): boolean {
+  if (test.kind !== "binary" || (test.operator !== "==" && test.operator !== "!=")) return false;
+  const hasLiteral = [test.left, test.right].some(({ kind }) => kind !== "field" && kind !== "name");
+  return !hasLiteral && strangersOf(analysis).dependsOnVisitor(test);
 }
 
 export function checkFieldsHiddenInPage({ analysis, report }: Checker): void {
@@ -29,13 +31,29 @@ export function checkFieldsHiddenInPage({ analysis, report }: Checker): void {
   const { conditions } = new BodyChecks(analysis, "all");
   const reads: (Expr & { kind: "field" })[] = [];
   for (const view of analysis.facts.views) walk(view, (node) => void (node.kind === "field" && reads.push(node)));
-  const hidden = new Set(reads.filter((read) => isForFew(analysis, conditions.get(read))));
+  const isForRole = (read: Node) => testsAround(conditions.get(read)).some((test) => asksForRole(analysis, test));
+  const isForOwner = (read: Node) => testsAround(conditions.get(read)).some((test) => isOwnerTest(analysis, test));
+  const hidden = new Set(reads.filter((read) => isForRole(read) || isForOwner(read)));
   const readByAll = new Set(reads.filter((read) => !hidden.has(read)).map(({ name }) => name));
   const isShown = (read: Node) => parentsOf(analysis).get(carrierOf(analysis, read))?.kind === "element";
   for (const read of hidden) {
     const isInComponent = components.some((component) => isWithin(read, component));
     if (readByAll.has(read.name) || read.name === "id" || !isInComponent || !isShown(read)) continue;
-    // Data that was chosen for this visitor may be empty where they are not to see it.
-    if (!strangersOf(analysis).dependsOnVisitor(read.target)) report(fieldHiddenInPage(read.at, read.name));
+    // Rows that were chosen for this visitor are their own, but may still have columns that only the staff should see.
+    if (!strangersOf(analysis).dependsOnVisitor(read.target) || (isForRole(read) && !mayBeLeftOut(analysis, read.name)))
+      report(fieldHiddenInPage(read.at, read.name));
   }
+}
+
+/** Whether the server's code makes the field itself or takes it out, or chooses among values by role. */
+function mayBeLeftOut(analysis: ProgramAnalysis, field: string): boolean {
+  const { views } = analysis.facts;
+  const makesField = new RegExp(`^${field}$|\\bas\\s+${field}\\b`, "i");
+  return [...parentsOf(analysis).keys()].some((node) => {
+    if (node.kind === "entry") return node.key === field;
+    if (node.kind === "string" || node.kind === "template") return makesField.test(literalText(analysis, node) ?? "");
+    if (node.kind !== "if" && node.kind !== "ternary") return false;
+    const isOnServer = !views.some((view) => isWithin(node, view));
+    return isOnServer && !guardTests(analysis).has(node.condition) && asksForRole(analysis, node.condition);
+  });
 }

@@ -13,7 +13,7 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { identityFromCaller, identityReplaced, identityShared } from "./catalogue.ts";
 import { usesDatabase } from "./lookups.ts";
-import { supplierOf } from "./matches.ts";
+import { guardTests, supplierOf } from "./matches.ts";
 import { middlewareFunctions } from "./middleware.ts";
 import { argumentsAt } from "./path-parameters.ts";
 import { accessToServerFns } from "./server-fns.ts";
@@ -39,6 +39,9 @@ function checkSharedVariable(
     report(identityShared(target.at, variable.name));
 }
 
+/** Other entries before a spread are defaults, which the request is meant to replace. */
+const PRIVILEGED_KEY = /^(?:role|(?:is_)?(?:admin|approved|verified|paid))$/;
+
 function checkSpread({ analysis, typer, report }: Checker, { entries }: Expr & { kind: "map" }): void {
   const place = entries.findLastIndex(({ kind, value }) => {
     if (kind !== "spread" || typer.of(value).fields) return false;
@@ -46,7 +49,10 @@ function checkSpread({ analysis, typer, report }: Checker, { entries }: Expr & {
     return source.kind === "field" && supplierOf(analysis, source) === "request";
   });
   for (const entry of entries.slice(0, Math.max(place, 0)))
-    if (entry.kind === "entry" && strangersOf(analysis).dependsOnVisitor(entry.value))
+    if (
+      entry.kind === "entry" &&
+      (PRIVILEGED_KEY.test(entry.key) || strangersOf(analysis).dependsOnVisitor(entry.value))
+    )
       report(identityReplaced(entry.at, entry.key));
 }
 
@@ -71,10 +77,15 @@ function isOwnRow(analysis: ProgramAnalysis, node: Expr): boolean {
 
 export function checkIdentityArguments({ analysis, report }: Checker): void {
   for (const [fn, { pages, looksAtCaller }] of accessToServerFns(analysis)) {
-    if (pages.length === 0 || looksAtCaller || !usesDatabase(analysis, fn)) continue;
-    const parameter = fn.params.find(({ name }, index) => {
+    if (pages.length === 0 || !usesDatabase(analysis, fn)) continue;
+    const parameter = fn.params.find((param, index) => {
       const makers = makersOf(analysis, argumentsAt(analysis, fn, index));
-      return makers.length > 0 && makers.every((maker) => isIdentity(analysis, maker, name));
+      if (makers.length === 0) return false;
+      // As in `wipe(is_owner)`, where `wipe` refuses unless it is given `true`.
+      const isPermission = analysis.names.bindingOf(param).references.some((use) => guardTests(analysis).get(use));
+      if (isPermission && /^(?:is|can|may)_|^(?:admin|staff|owner|allowed)$/.test(param.name))
+        return makers.every((maker) => strangersOf(analysis).dependsOnVisitor(maker));
+      return !looksAtCaller && makers.every((maker) => isIdentity(analysis, maker, param.name));
     });
     if (parameter) report(identityFromCaller(parameter.at, `${fn.name}`, parameter.name));
   }

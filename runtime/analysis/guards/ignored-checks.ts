@@ -7,7 +7,6 @@
 
 import type { Builtin } from "../../builtins/declare.ts";
 import { parametersOf } from "../../builtins/declare.ts";
-import { namesCredential } from "../../db/sql/secrets.ts";
 import type { Block, Expr, Let, Node, Pattern, Stmt } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
@@ -19,7 +18,7 @@ import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import * as problems from "./catalogue.ts";
-import { checkDroppedUpdate } from "./conditional-updates.ts";
+import { checkDroppedUpdate, checkOwnedWrites } from "./conditional-updates.ts";
 import { checkHalfCommits } from "./half-commits.ts";
 import {
   asksWhoItIs,
@@ -30,11 +29,13 @@ import {
   withoutTry,
 } from "./lookups.ts";
 import { guardTests, refuses } from "./matches.ts";
+import { isWording } from "./worded-refusals.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
   const transaction = checker.analysis.asCallOf(node, "db.transaction");
   if (transaction) checkHalfCommits(checker, transaction);
   if (node.kind !== "block") return;
+  checkOwnedWrites(checker, node);
   for (const statement of node.body.slice(0, -1)) {
     if (statement.kind === "let") for (const check of [checkFallback, checkKept]) check(checker, statement, node);
     for (const value of droppedValues(statement)) {
@@ -56,9 +57,11 @@ function checkDropped(checker: Checker, value: Expr): void {
   const { analysis, report } = checker;
   const builtin = builtinCalledBy(analysis, value);
   const question = questionAskedBy(checker, withoutTry(value));
+  // A refusal in words is a true value, so `if !check() { ... }` would turn the guard round.
+  const remedy = question && resultsOf(question).some(isWording) ? "reply" : "test";
   const refusal = refusalInCallback(analysis, value);
   if (refusal) report(problems.refusalInCallback(refusal.at, `${builtin?.name}`));
-  else if (question) report(problems.verdictDropped(value.at, `${question.name}`, false));
+  else if (question) report(problems.verdictDropped(value.at, `${question.name}`, remedy));
   else if (builtin?.result === "response") report(problems.responseUnsent(value.at, builtin.name));
   else if (isValidation(analysis, withoutTry(value))) report(problems.validationIgnored(value.at));
   // Only checks that give a bool are reported: `?` does nothing to `false`, while a dropped error value fails by
@@ -83,9 +86,9 @@ function checkLostChange({ analysis, report }: Checker, call: Expr): void {
   const { name, args } = analysis.callOf(call as CallShape["node"]);
   const variable = args[0] && analysis.variableOf(args[0]);
   const isGuarded = (use: Node) => [...guardTests(analysis).keys()].some((test) => isWithin(use, test));
-  const hidesSecret = args[1]?.kind === "string" && namesCredential(args[1].value);
-  if (variable && (hidesSecret || variable.references.some(isGuarded))) {
-    const reason = `\`${name}\` does not change \`${variable.name}\`, which ${hidesSecret ? "keeps its secret" : "a guard tests"}`;
+  const hidesField = analysis.asCallOf(call, "remove") !== null && args[1]?.kind === "string";
+  if (variable && (hidesField || variable.references.some(isGuarded))) {
+    const reason = `\`${name}\` does not change \`${variable.name}\`, which ${hidesField ? "keeps that field" : "a guard tests"}`;
     report(problems.guardIneffective(call.at, reason, `write \`${variable.name} = ${name}(${variable.name}, ...)\``));
   }
 }
@@ -94,7 +97,7 @@ function checkVerdict({ analysis, report }: Checker, value: Expr): void {
   const builtin = builtinCalledBy(analysis, value);
   if (!builtin?.givesVerdict || !isCall(value) || isEnforced(analysis, builtin, analysis.callOf(value).args)) return;
   const mayReply = parametersOf(builtin).some(({ options }) => options?.reply);
-  report(problems.verdictDropped(value.at, builtin.name, mayReply));
+  report(problems.verdictDropped(value.at, builtin.name, mayReply ? "option" : "test"));
 }
 
 /** `let ok = crypto.verify_password(...)` guards nothing unless `ok` is read. */
@@ -110,7 +113,7 @@ function checkKept(checker: Checker, { pattern, value }: Let, block: Block): voi
       refusesWithError(analysis, helper) &&
       (asksWhoItIs(analysis, helper) || isInTransaction(analysis, block))
     )
-      report(problems.verdictDropped(value.at, `${helper.name}`, false));
+      report(problems.verdictDropped(value.at, `${helper.name}`, "test"));
     else checkVerdict(checker, value);
   }
 }

@@ -9,7 +9,7 @@ import { argumentFor } from "../graph/build.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
+import { branchesOf, findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { middlewareFunctions } from "./middleware.ts";
 
 /** Whether a branch ends in an error, or in an answer with a status of 400 or more, or leaves with a redirect. */
@@ -56,6 +56,10 @@ export const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> 
       if (node.kind === "if" || node.kind === "ternary") {
         const [onTrue, onFalse] = [node.whenTrue, node.whenFalse].map((branch) => refuses(analysis, branch));
         if (onTrue !== onFalse) admitsWhen(node.condition, onFalse);
+      } else if (node.kind === "block" && refuses(analysis, node)) {
+        // In `if code == doc.code { return doc }; reply 403`, the `if` is the only way in.
+        for (const { condition, whenTrue } of node.body.filter((statement) => statement.kind === "if"))
+          if (branchesOf(whenTrue).length === 0 && !refuses(analysis, whenTrue)) admitsWhen(condition, true);
       } else if (node.kind === "logical" && node.operator !== "??" && refuses(analysis, node.right)) {
         admitsWhen(node.left, node.operator === "||");
       }

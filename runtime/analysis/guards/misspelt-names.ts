@@ -8,6 +8,7 @@ import { REFUSED_ROW } from "../../db/errors.ts";
 import type { Binary, Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { nearName } from "../check/near.ts";
+import { makersOf } from "../flow/joined-text.ts";
 import { isFunction } from "../graph/graph.ts";
 import { definitionOf, targetOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -44,12 +45,13 @@ function checkMethod({ analysis, report }: Checker, { left, right, at }: Binary)
 function isOfRequest(analysis: ProgramAnalysis, written: Expr, field: string): boolean {
   const node = definitionOf(analysis, written);
   if (node.kind !== "field" || node.name !== field) return false;
-  const owner = definitionOf(analysis, node.target);
-  const parameter = analysis.variableOf(owner)?.declaration;
-  return (
-    (owner.kind === "name" && analysis.meaningOf(owner).kind === "request") ||
-    (parameter !== undefined && middlewareFunctions(analysis).some(({ params }) => params[0] === parameter))
-  );
+  const isGiven = (value: Expr) =>
+    middlewareFunctions(analysis).some(
+      ({ params }) => params[0] && params[0] === analysis.variableOf(value)?.declaration,
+    );
+  const isRequest = (value: Expr) =>
+    isGiven(value) || (value.kind === "name" && analysis.meaningOf(value).kind === "request");
+  return makersOf(analysis, [node.target], undefined, isGiven).some(isRequest);
 }
 
 /** In `result.error == "unique"`, the left side is the database's whole message. */

@@ -15,11 +15,13 @@ import { ERROR, HTML, isOnly, RESPONSE } from "../program/kinds.ts";
 import { refusalAdmits } from "./catalogue.ts";
 import { middlewareFunctions } from "./middleware.ts";
 
+const isFalse = (node: Expr | null | undefined) => node?.kind === "bool" && !node.value;
+
 export const isWording = (node: Expr | null): node is Expr =>
   (node?.kind === "string" && node.value !== "") ||
   (node?.kind === "template" && !node.tag) ||
   (node?.kind === "int" && node.value >= 400n) ||
-  (node?.kind === "map" && entryOf(node, "error") !== null);
+  (node?.kind === "map" && (entryOf(node, "error") !== null || isFalse(entryOf(node, "ok"))));
 
 /** What a function may give, and what the helpers give whose result it passes on. */
 export function outcomesOf(
@@ -52,7 +54,8 @@ export function checkWordedRefusals({ analysis, report }: Checker): void {
       return isOnly(analysis.kindsOf(outcome), ERROR | RESPONSE | HTML);
     };
     const passing = outcomes.filter((outcome) => !refuses(outcome));
-    const wording = passing.length > 1 ? passing.find(isWording) : undefined;
+    const isOnlyWords = (outcome: Expr | null) => isWording(outcome) && !isFalse(entryOf(outcome, "ok"));
+    const wording = passing.length > 1 ? passing.find(isOnlyWords) : undefined;
     if (wording) report(refusalAdmits(wording.at, instead));
   };
   const checkValue = (value: Expr | null | undefined, instead: string) => {
