@@ -2,9 +2,12 @@ import { Command, Option } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { writeError, writeOutput } from "../hosts/node/output.ts";
 import { dataDirOption } from "./data-dir.ts";
+import { redirectConsole } from "./js-console.ts";
 import { withRunOptions } from "./run-options.ts";
 
 const BAD_USAGE = 2;
+
+redirectConsole(writeOutput);
 const MAIN_FILE_HELP = "the main file, or its folder (default: main.qwe)";
 
 const quillo = new Command("quillo")

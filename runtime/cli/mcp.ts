@@ -2,11 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isMcpEndpoint } from "../context/definitions.ts";
 import { createNodeHost } from "../hosts/node/host.ts";
 import { linesOf, standardInput } from "../hosts/node/input.ts";
-import { writeOutput } from "../hosts/node/output.ts";
+import { writeLog, writeOutput } from "../hosts/node/output.ts";
 import { watchOver } from "../hosts/node/watchdog.ts";
 import { StdioTransport } from "../mcp/stdio.ts";
 import { load } from "../program.ts";
 import { type DataDirFlag, withDataDir } from "./data-dir.ts";
+import { redirectConsole } from "./js-console.ts";
 import { findMain, reportLoadProblem } from "./load-program.ts";
 import { stopSignal } from "./stop-signal.ts";
 
@@ -21,6 +22,7 @@ export async function mcp(file: string | undefined, flags: DataDirFlag & { check
   const host = await withDataDir(createNodeHost({ folder }), flags, folder);
   const settings = { jobs: false, isBesideServer: true };
   // Stdout carries the protocol and nothing else.
+  redirectConsole(writeLog);
   const program = await load({ ...host, print: host.log }, { main, check, settings }).catch(end);
   if (!program.definitions.endpoints.some(isMcpEndpoint))
     program.log(null, `warning: ${main} has no tools (\`fn mcp\`)`);

@@ -36,6 +36,7 @@ export function parseGroup(p: Parser): Group {
   const first = p.token;
   const path = parsePath(p, "group");
   const middleware: Stage[] = [];
+  p.chain = 0;
   while (p.eat("|")) middleware.push(asStage(p.token, parsePostfix(p)));
   const request = parseRequestPattern(p);
   const effects = parseEffects(p);

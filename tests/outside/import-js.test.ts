@@ -147,3 +147,16 @@ it("runs under quillo test, where a tool that calls JavaScript is not read-only"
   const { status, stdout, stderr } = quillo(folder, "test");
   expect(status, stdout + stderr).toBe(0);
 });
+
+it("keeps all that JavaScript logs before the end, and out of the MCP protocol", () => {
+  const folder = programFolder({
+    "lib.mjs":
+      "export const shout = (n) => { for (let i = 0; i < n; i++) console.log('line %d', i); console.error('done') }",
+    "main.qwe": 'import js "./lib.mjs" use shout\nshout(50_000)',
+    "tools.qwe": 'import js "./lib.mjs" use shout\nshout(1)\n/// Gives one.\nfn mcp one() = 1',
+  });
+  const script = quillo(folder, "run");
+  expect([script.stdout.split("\n").at(-2), script.stderr]).toEqual(["line 49999", "done\n"]);
+  const server = quillo(folder, "mcp", "tools.qwe");
+  expect([server.stdout, server.stderr]).toEqual(["", "line 0\ndone\n"]);
+});

@@ -131,6 +131,10 @@ test("a long chain is not nesting, but has its own limit", () => {
   expect(shape(`a${".b".repeat(2001)}`)).toBe("1 syntax_too_deep");
 });
 
+test("the middleware of many groups is no chain", () => {
+  expect(parse("main.qwe", "routes /a | check(1) { route GET / = 1 }\n".repeat(2100)).diagnostics).toEqual([]);
+});
+
 test("descriptions attach to what is directly below them", () => {
   const source =
     "//! About\n//! it\n/// Lost\n\n/// One\n// skipped\n//// skipped\n/// two\nfn f(\n/// A\na) = 1 /// no\nfn g() = 1";
