@@ -6,10 +6,17 @@
 
 import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
 import { halvesOfTransfers } from "../analysis/guards/conditional-updates.ts";
-import { admittingMatches, isCredential, namesFlag, refusingMatches, supplierOf } from "../analysis/guards/matches.ts";
+import {
+  admittingMatches,
+  alsoComparedWith,
+  isCredential,
+  namesFlag,
+  refusingMatches,
+  supplierOf,
+  triesBothSpellings,
+} from "../analysis/guards/matches.ts";
 import { testsForPlainUser } from "../analysis/guards/roles.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
-import { findOwn } from "../analysis/program/exits.ts";
 import { BOOL, LIST, NULL, NUM, STR } from "../analysis/program/kinds.ts";
 import { carrierOf, isResult, parentsOf } from "../analysis/program/parents.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
@@ -17,19 +24,25 @@ import type { Binary, Expr, Logical, Span } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { boxed, type Operand } from "./operand.ts";
 
-const NOTHING_TO_SHOW = "so this guard would let in anyone who has nothing to show";
+const ADMITS_ANYONE = "so this guard would let in anyone for whom the value is missing";
 
 /** Two values from one supplier, such as a password and its repetition, prove nothing by matching, and are left alone. */
-function refuseEmptyPair(body: Body, sides: readonly Expr[], [left, right]: readonly Operand[], at: Span): void {
+function refuseEmptyPair(
+  body: Body,
+  sides: readonly Expr[],
+  [left, right]: readonly Operand[],
+  at: Span,
+  handlesNull = false,
+): void {
   const { analysis } = body.unit;
   if (sides.some((side) => ["null", "string"].includes((fixedValue(analysis, side) ?? side).kind))) return;
   if (supplierOf(analysis, sides[0]) === supplierOf(analysis, sides[1])) return;
   const bothAre = (js: string) => `${boxed(body, left)}===${js}&&${boxed(body, right)}===${js}`;
-  if (left.kinds & right.kinds & NULL)
-    body.failIf(bothAre("null"), at, `both sides are null, ${NOTHING_TO_SHOW}: refuse a null first`);
+  if (left.kinds & right.kinds & NULL && !handlesNull)
+    body.failIf(bothAre("null"), at, `both sides are null, ${ADMITS_ANYONE}: refuse a null first`);
   if (!(left.kinds & right.kinds & STR) || !sides.some((side) => isCredential(analysis, side))) return;
-  body.failIf(bothAre('""'), at, `both sides are blank, ${NOTHING_TO_SHOW}: refuse a blank first`);
-  body.failIf(bothAre('"null"'), at, `a null has become the text "null", ${NOTHING_TO_SHOW}: refuse a null first`);
+  body.failIf(bothAre('""'), at, `both sides are blank, ${ADMITS_ANYONE}: refuse a blank first`);
+  body.failIf(bothAre('"null"'), at, `a null has become the text "null", ${ADMITS_ANYONE}: refuse a null first`);
 }
 
 /** `sought` is what is compared with `among`, or with its items. */
@@ -43,12 +56,21 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
   const { analysis } = body.unit;
   if (body.unit.isForBrowser) return;
   const sides = [node.left, node.right];
-  if (admittingMatches(analysis).has(node)) refuseEmptyPair(body, sides, [left, right], node.operatorAt);
-  if (!refusingMatches(analysis).has(node)) return;
-  refuseFlagOfOtherKind(body, node, left);
-  if (left.kinds & NULL && testsForPlainUser(analysis, node))
+  const isAdmitting = admittingMatches(analysis).has(node);
+  if (!isAdmitting && !refusingMatches(analysis).has(node)) return;
+  // The rest of the condition may deal with the case, as in `a == b && b != null` and `id == 1 || id == "1"`.
+  const others = alsoComparedWith(analysis, node);
+  const handlesNull = others.some(({ kind }) => kind === "null");
+  if (isAdmitting) {
+    refuseEmptyPair(body, sides, [left, right], node.operatorAt, handlesNull);
+    return;
+  }
+  if (!triesBothSpellings(analysis, node)) refuseFlagOfOtherKind(body, node, left);
+  if (left.kinds & NULL && !handlesNull && testsForPlainUser(analysis, node))
     body.failIf(`${boxed(body, left)}===null`, node.operatorAt, NO_ROLE);
-  if (sides.some((side) => supplierOf(analysis, side)) && !isAlsoTestedAsText(body, node))
+  const digits = node.right.kind === "int" ? `${node.right.value}` : null;
+  const handlesText = others.some((other) => other.kind === "string" && other.value === digits);
+  if (!handlesText && sides.some((side) => supplierOf(analysis, side)))
     refuseTextForNumber(body, left, right, node.operatorAt);
 }
 
@@ -63,15 +85,6 @@ function refuseFlagOfOtherKind(body: Body, { left, right, operatorAt }: Binary, 
   const held = isBit ? Boolean(right.value) : Number(right.value);
   const message = `a guard compared \`${held}\` with \`${right.value}\`, which is never equal: compare it with \`${held}\``;
   body.failIf(`${boxed(body, flag)}===${held}`, operatorAt, message);
-}
-
-/** As in `id == 1 || id == "1"`. */
-function isAlsoTestedAsText({ unit }: Body, node: Binary): boolean {
-  const parent = parentsOf(unit.analysis).get(node);
-  const digits = node.right.kind === "int" ? `${node.right.value}` : null;
-  return (
-    parent?.kind === "logical" && findOwn(parent, (one) => one.kind === "string" && one.value === digits).length > 0
-  );
 }
 
 /** For `crypto.equal`, `contains` and `has`. */
@@ -89,7 +102,7 @@ export function refuseFalseMatch(
     refuseTextForNumber(body, values[1], values[0], at);
   else if (isAdmitting && !isSpelledOut(body, args[0]) && args.some((arg) => isCredential(analysis, arg))) {
     const isEmpty = `(${boxed(body, values[1])}??"")===""`;
-    body.failIf(`${result.js}&&${isEmpty}`, at, `a null or a blank was found, ${NOTHING_TO_SHOW}: refuse those first`);
+    body.failIf(`${result.js}&&${isEmpty}`, at, `a null or a blank was found, ${ADMITS_ANYONE}: refuse those first`);
   }
 }
 

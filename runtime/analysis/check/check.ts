@@ -4,7 +4,7 @@ import { checkComponents } from "../components/check.ts";
 import { checkAgainstSchema } from "../database/check.ts";
 import { inferToolResults } from "../database/tool-results.ts";
 import { checkTextFlow } from "../flow/check.ts";
-import { checkPasswordsSent, checkRowsSent } from "../flow/whole-rows.ts";
+import { checkAccountKeysSent, checkRowsSent } from "../flow/whole-rows.ts";
 import { checkEarlyReturns, checkMiddleware, checkServerFns } from "../guards/check.ts";
 import { checkTestedUpdates } from "../guards/conditional-updates.ts";
 import { checkFieldsHiddenInPage } from "../guards/hidden-in-page.ts";
@@ -63,7 +63,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkTextFlow,
   checkAgainstSchema,
   checkRowsSent,
-  checkPasswordsSent,
+  checkAccountKeysSent,
   inferToolResults,
   checkRoutes,
   checkPlaces,

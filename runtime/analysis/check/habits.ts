@@ -6,7 +6,7 @@ import { columnName } from "../database/rows.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { comparisonMissing, conditionFunction, conditionNumber, guardIneffective } from "../guards/catalogue.ts";
 import { checkCollectionTest, checkNullTest } from "../guards/conditions.ts";
-import { guardTests, isCredential, namesFlag } from "../guards/matches.ts";
+import { guardTests, isCredential } from "../guards/matches.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
 import { DEC, FN, isOnly, NULL, NUM, STR } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
@@ -56,7 +56,7 @@ const isHarmlessDefault = ({ operator, right }: Logical) =>
 /** As in `role == "admin" || "owner"`, where the second text stands alone and is true. */
 function isBareAlternative({ operator, left, right }: Logical): boolean {
   const compared = left.kind === "logical" && left.operator === operator ? left.right : left;
-  if (compared.kind !== "binary" || compared.right.kind !== "string") return false;
+  if (compared.kind !== "binary" || compared.right.kind !== "string" || compared.right.value === "") return false;
   return operator === "||" && compared.operator === "==" && right.kind === "string" && right.value !== "";
 }
 
@@ -82,7 +82,7 @@ function checkTested(checker: Checker, node: Expr): void {
     type.kinds & STR &&
     isOnly(type.kinds, STR | NULL) &&
     node.kind === "field" &&
-    namesFlag(node.name)
+    /^(?:is|can|has)_|^admin$/.test(node.name)
   ) {
     report(
       guardIneffective(

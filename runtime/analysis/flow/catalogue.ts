@@ -43,7 +43,7 @@ export const contentTypeOpen = defineError("content_type_open", (source: string)
 }));
 
 export const storedTextInMarkup = defineError("stored_text_in_markup", (source: string) => ({
-  message: `tags are added to text from ${source}, which is not escaped, and this program stores its visitors' text`,
+  message: `tags are added to text from ${source}, which is not escaped, and visitors write to that table`,
   hint: "write markup, which escapes its holes; for line breaks, use `markdown` or the style `white-space: pre-line`",
 }));
 

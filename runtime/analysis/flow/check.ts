@@ -2,9 +2,9 @@
 
 import type { Builtin, TextUse } from "../../builtins/declare.ts";
 import { parametersOf } from "../../builtins/declare.ts";
-import type { Expr, Span } from "../../syntax/ast.ts";
+import type { Expr } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
-import { builtinOf, type Edge, leadsToIntrinsic } from "../graph/graph.ts";
+import { builtinOf, type Edge } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -14,7 +14,8 @@ import { joinedPieces } from "./addresses.ts";
 import * as problems from "./catalogue.ts";
 import { Flow } from "./flow.ts";
 import { joinedTextOf, makersOf } from "./joined-text.ts";
-import { deeper, type Origin, type Path, part } from "./parts.ts";
+import { deeper, describe, type Origin, type Path, part } from "./parts.ts";
+import { StoredText } from "./stored-text.ts";
 
 interface Use {
   readonly builtin: Builtin;
@@ -44,6 +45,7 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
   const pageStreams = analysis.graph.edges.flatMap((edge) => (streamsPage(analysis, edge) && edge.call) || []);
   if (uses.length === 0 && scriptSources.length === 0 && pageStreams.length === 0) return;
   const flow = new Flow(analysis, typer);
+  const storedText = new StoredText(analysis, flow, report);
   for (const edge of pageStreams.flatMap((stream) => flow.sendsOf(stream))) {
     const origin = flow.originOf(flow.argumentsOf(edge, 0), "markup");
     if (origin && origin.kind !== "outside")
@@ -63,8 +65,7 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
         given.map((source) => deeper(source, path)),
         usedAs,
       );
-      if (origin?.kind === "outside" && usedAs === "markup")
-        checkStoredText(analysis, flow, edge.call?.args[index], report);
+      if (origin?.kind === "outside" && usedAs === "markup") storedText.check(edge.call?.args[index]);
       if (
         !origin ||
         (origin.kind === "outside" && usedAs !== "sql") ||
@@ -81,42 +82,6 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
       report(problem(at, describe(origin, at), builtin.name));
     }
   }
-}
-
-/**
- * Stored text may be a page that the site's owner wrote, so `raw(page.html)` is trusted. But a program that adds tags to it,
- * as `raw(replace(note.body, "\n", "<br>"))` does, takes it for plain text.
- */
-function checkStoredText(
-  analysis: ProgramAnalysis,
-  flow: Flow,
-  text: Expr | undefined,
-  report: Checker["report"],
-): void {
-  const hasTag = (piece: Expr | string) =>
-    /<\w/.test((typeof piece === "string" ? piece : literalText(analysis, piece)) ?? "");
-  const addsTags = (maker: Expr) => {
-    const call = isCall(maker) ? analysis.callOf(maker) : null;
-    const pieces =
-      joinedPieces(analysis, maker) ?? (call?.callee.kind === "builtin" && call.callee.builtin.pure ? call.args : []);
-    return pieces.some(hasTag);
-  };
-  const storesRequestText = () =>
-    analysis.graph.edges.some(
-      (edge) =>
-        leadsToIntrinsic(edge, "db.exec") &&
-        flow.originOf(edge.call?.args.slice(1).map((value) => part(value)) ?? [], "markup")?.kind === "request",
-    );
-  for (const maker of makersOf(analysis, text ? [text] : [], undefined, addsTags).filter(addsTags)) {
-    const origin = flow.originOf([part(maker)], "markup");
-    if (origin?.name.startsWith("db.") && storesRequestText())
-      report(problems.storedTextInMarkup(maker.at, describe(origin, maker.at)));
-  }
-}
-
-export function describe({ name, at }: Origin, from: Span): string {
-  const place = at.file !== from.file ? ` (${at.file}:${at.line})` : at.line !== from.line ? ` (line ${at.line})` : "";
-  return `\`${name}\`${place}`;
 }
 
 const PAGE_TYPE = /^\s*(?:text\/html|application\/xhtml\+xml|image\/svg\+xml)/i;

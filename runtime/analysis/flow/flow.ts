@@ -102,8 +102,8 @@ export class Flow {
     private readonly typer: Typer,
     /** Which calls with a `select *` count, in the search for a "whole row". */
     private readonly isWantedQuery: (call: Node) => boolean = () => true,
-    /** Whether a row from which this key is removed still counts as whole. */
-    private readonly isWrongKey: (key: Expr | undefined) => boolean = () => false,
+    /** Whether `remove(row, key)` leaves the secret column in the row, because the key is another. */
+    private readonly leavesSecretIn: (key: Expr | undefined) => boolean = () => false,
   ) {
     for (const edge of analysis.graph.edges)
       if (this.isInvocation(edge)) this.eachCallee(edge, (callee) => this.solver.add(this.callersOf(callee), edge));
@@ -384,7 +384,7 @@ export class Flow {
       if (this.givesWholeRow(edge, builtin, path)) sink({ kind: "outside", name: builtin.name, at: edge.at });
       // With `remove(row, "hash")`, the program has chosen what to send.
       const removes = builtin.resultHolds === "same-parts" && parameterAt(builtin, 1)?.onlySelects;
-      if (removes && !this.isWrongKey(edge.call?.args[1])) return;
+      if (removes && !this.leavesSecretIn(edge.call?.args[1])) return;
     } else if (quest !== "function") {
       if (isSafeAs(builtin, quest === "part of sql" ? "sql" : quest)) return;
       if (intrinsicOf(builtin) === "session") this.searchSession(path, quest, sink);

@@ -146,3 +146,9 @@ export const requestOrigin = (name: string, at: Origin["at"], [field, header]: P
   at,
   field: field?.slice(1),
 });
+
+/** Names an origin for a message about the place `from`. */
+export function describe({ name, at }: Origin, from: Origin["at"]): string {
+  const place = at.file !== from.file ? ` (${at.file}:${at.line})` : at.line !== from.line ? ` (line ${at.line})` : "";
+  return `\`${name}\`${place}`;
+}

@@ -8,15 +8,15 @@ import type { Checker } from "../check/checker.ts";
 import { PropReads } from "../components/prop-reads.ts";
 import { argumentFor } from "../graph/build.ts";
 import { builtinOf, isComponent, isFunction, leadsToIntrinsic, mentions, type Vertex } from "../graph/graph.ts";
+import { strangersOf } from "../guards/strangers.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { namesFields } from "../program/outgoing.ts";
 import { routesOf } from "../resolve/routes.ts";
 import { passwordSent, rowsUndeclared, secretSent } from "./catalogue.ts";
-import { describe } from "./check.ts";
 import { Flow } from "./flow.ts";
-import { part } from "./parts.ts";
+import { describe, part } from "./parts.ts";
 
 const SECRET_COLUMN =
   /password|passwd|secret|hash|digest|token|(?:^|_)(?:pass|pwd?|salt|t?otp|pin)(?:_|$)|(?:api|private|access)_?key/i;
@@ -78,12 +78,13 @@ const opensAccount = (analysis: ProgramAnalysis, column: string) =>
   PASSWORD_HASH.test(column) || ACCOUNT_KEY.test(column) || (PASSWORD.test(column) && hashesPasswords(analysis));
 
 /** Routes, tools and props send whole rows by design, so only the columns that are never meant to leave are reported. */
-export function checkPasswordsSent({ analysis, typer, database, report }: Checker): void {
+export function checkAccountKeysSent({ analysis, typer, database, report }: Checker): void {
   if (!analysis.facts.usesDatabase) return;
   const keysFoundBy = (query: Node) => {
     const columns = [...(database.rowOf(query)?.fields?.keys() ?? [])];
     // A table of keys is listed for their owner, but a table of people is listed for others.
-    const isOfPerson = columns.includes("email") || columns.includes("username");
+    const isOwnRow = analysis.asCallOf(query, "db.one") && strangersOf(analysis).dependsOnVisitor(query);
+    const isOfPerson = !isOwnRow && (columns.includes("email") || columns.includes("username"));
     return columns.filter(
       (column) => opensAccount(analysis, column) || (isOfPerson && /^api_?(?:key|token)$/i.test(column)),
     );
@@ -91,8 +92,8 @@ export function checkPasswordsSent({ analysis, typer, database, report }: Checke
   const queries = analysis.graph.edges.filter((edge) => builtinOf(edge)?.effects?.includes("db"));
   const keys = new Set(queries.flatMap(({ node }) => keysFoundBy(node)));
   if (keys.size === 0) return;
-  const isWrongKey = (key: Expr | undefined) => key?.kind === "string" && !keys.has(key.value);
-  const flow = new Flow(analysis, typer, (query) => keysFoundBy(query).length > 0, isWrongKey);
+  const leavesSecretIn = (key: Expr | undefined) => key?.kind === "string" && !keys.has(key.value);
+  const flow = new Flow(analysis, typer, (query) => keysFoundBy(query).length > 0, leavesSecretIn);
   const check = (sender: string, value: Expr | null) => {
     const origin = value && flow.originOf([part(bodyOf(analysis, value))], "whole row");
     if (origin) report(passwordSent(value.at, sender, describe(origin, value.at)));

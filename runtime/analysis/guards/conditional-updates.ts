@@ -5,7 +5,8 @@
 //   db.exec("update accounts set balance = balance + ? where name = ?", ...)  // and the money reaches no one
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Block, Expr, Node } from "../../syntax/ast.ts";
+import type { Block, Expr, Node, Pattern } from "../../syntax/ast.ts";
+import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { isFunction } from "../graph/graph.ts";
@@ -23,7 +24,7 @@ import { strangersOf } from "./strangers.ts";
 /** Takes from a column only if enough is there. */
 const WITHDRAWS = /^\s*update\b.*\bset\b.*\b(\w+)\s*=\s*\1\s*-.*\bwhere\b.*\b\1\s*>/is;
 /** Sets a column only if it has not been set yet, as in `set used = 1 where code = ? and used = 0`. */
-const CLAIMS = /^\s*update\b.*\bset\s+(\w+)\s*=.*\bwhere\b.*\b\1\b/is;
+const CLAIMS = /^\s*update\b.*\bset\s+(\w+)\s*=.*\bwhere\b.*(?:\bnot\s+\1\b|\b\1\s*(?:is\s+null|=\s*(?:0|false|')))/is;
 
 /** Adds an amount to a column of one row, or takes it off. A step of 1 is more likely a counter, whose row may be gone. */
 const MOVES = /^\s*update\s+(\w+)\s+set\s+(\w+)\s*=\s*\2\s*([-+])\s*(?!1\s)\S+\s+where\s+\w+\s*=\s*\S+\s*$/i;
@@ -32,8 +33,13 @@ const FOLLOWS_ON = /^\s*(?:delete\b|update\b.*\bset\s+(\w+)\s*=\s*\1\s*[-+]).*\b
 
 /** The calls whose `changes` the program reads. */
 const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
-  const fields = [...parentsOf(analysis).keys()].filter((node) => node.kind === "field");
-  const results = fields.filter(({ name }) => name === "changes").map(({ target }) => target);
+  const takesChanges = (pattern: Pattern) =>
+    pattern.kind === "mapPattern" && pattern.entries.some(({ keys }) => keys[0] === "changes");
+  const results = [...parentsOf(analysis).keys()].flatMap((node) => {
+    if (node.kind === "field") return node.name === "changes" ? node.target : [];
+    if (node.kind === "let") return takesChanges(node.pattern) ? node.value : [];
+    return node.kind === "match" && node.arms.some(({ pattern }) => takesChanges(pattern)) ? node.subject : [];
+  });
   return new Set(makersOf(analysis, results, (maker) => (maker.kind === "try" ? maker.value : null)));
 });
 
@@ -49,13 +55,27 @@ function sqlOfWrite(analysis: ProgramAnalysis, node: Expr): string {
   return (call?.args[0] && isIntrinsic(call.callee, "db.exec") && literalText(analysis, call.args[0])) || "";
 }
 
-/** `dropped` is a statement of a transaction, whose value nothing uses. */
-export function checkDroppedUpdate({ analysis, report }: Checker, dropped: Expr): void {
+/** A counter that stops at zero needs no test, and nor does a stock that the transaction has just read. */
+function mayOversell(analysis: ProgramAnalysis, call: Expr, work: Node): boolean {
+  const sql = sqlOfWrite(analysis, call);
+  if (!WITHDRAWS.test(sql)) return false;
+  const texts: string[] = [];
+  walk(work, (node) => void (node.kind === "string" && texts.push(node.value)));
+  const [, table] = /update\s+\W?(\w+)/i.exec(sql) ?? [];
+  const readsStock = new RegExp(`^\\s*select\\b.*\\b${table}\\b`, "is");
+  return (
+    texts.some((text) => /^\s*insert\b|\bset\s+(\w+)\s*=\s*\1\s*\+/i.test(text)) &&
+    !texts.some((text) => readsStock.test(text))
+  );
+}
+
+/** `dropped` is a statement whose value nothing uses, and `work` the transaction that it is in. */
+export function checkDroppedUpdate({ analysis, report }: Checker, dropped: Expr, work: Node): void {
   const call = withoutTry(dropped);
   const helper = helperBehind(analysis, call);
   const comparesChanges = (result: Expr | null) =>
     result?.kind === "binary" && result.left.kind === "field" && result.left.name === "changes";
-  if (WITHDRAWS.test(sqlOfWrite(analysis, call))) report(changesUnread(call.at));
+  if (mayOversell(analysis, call, work)) report(changesUnread(call.at));
   else if (helper && resultsOf(helper).some(comparesChanges)) report(verdictDropped(call.at, `${helper.name}`, "test"));
 }
 

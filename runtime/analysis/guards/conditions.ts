@@ -74,7 +74,14 @@ function onlyFlagOf(analysis: ProgramAnalysis, { callee, args, node }: CallShape
   const [, column = "", rest] = /^\s*select\s+(\w+)\s+from\b(.*)/is.exec(sql) ?? [];
   // A row that is kept in a variable may have its column tested next.
   const isKept = parentsOf(analysis).get(carrierOf(analysis, node))?.kind === "let";
-  return namesFlag(column) && !rest.includes(column) && !isKept && !isResult(analysis, node) ? column : null;
+  // `select n from stock` and `select ok` are also how a program asks whether there is a row.
+  return namesFlag(column) &&
+    !/^(?:n|count|ok)$/.test(column) &&
+    !rest.includes(column) &&
+    !isKept &&
+    !isResult(analysis, node)
+    ? column
+    : null;
 }
 
 const ROW_HINT = "the query always gives a row: name its column with `as`, and test that";

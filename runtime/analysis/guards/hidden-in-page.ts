@@ -5,6 +5,8 @@
 import type { Expr, Node } from "../../syntax/ast.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
+import { Flow } from "../flow/flow.ts";
+import { part } from "../flow/parts.ts";
 import { isComponent } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -15,8 +17,12 @@ import { guardTests } from "./matches.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
-const testsAround = (condition: Condition | null | undefined): Expr[] =>
-  condition ? [condition.test, ...testsAround(condition.outer)] : [];
+/** The tests that keep a stranger from seeing the code under a condition. */
+function barriersOf(analysis: ProgramAnalysis, condition: Condition | null | undefined): Expr[] {
+  if (!condition) return [];
+  const isBarrier = strangersOf(analysis).outcomeOf(condition.test) === !condition.holds;
+  return [...(isBarrier ? [condition.test] : []), ...barriersOf(analysis, condition.outer)];
+}
 
 /** As `card.owner == user.id` is, where `user` is the visitor. */
 function isOwnerTest(analysis: ProgramAnalysis, test: Expr): boolean {
@@ -25,20 +31,27 @@ function isOwnerTest(analysis: ProgramAnalysis, test: Expr): boolean {
   return !hasLiteral && strangersOf(analysis).dependsOnVisitor(test);
 }
 
-export function checkFieldsHiddenInPage({ analysis, report }: Checker): void {
+export function checkFieldsHiddenInPage({ analysis, typer, report }: Checker): void {
   const components = analysis.facts.views.filter(isComponent);
   if (components.length === 0 || !analysis.facts.usesDatabase || !analysis.facts.intrinsics.has("session")) return;
   const { conditions } = new BodyChecks(analysis, "all");
   const reads: (Expr & { kind: "field" })[] = [];
   for (const view of analysis.facts.views) walk(view, (node) => void (node.kind === "field" && reads.push(node)));
-  const isForRole = (read: Node) => testsAround(conditions.get(read)).some((test) => asksForRole(analysis, test));
-  const isForOwner = (read: Node) => testsAround(conditions.get(read)).some((test) => isOwnerTest(analysis, test));
+  const isForRole = (read: Node) =>
+    barriersOf(analysis, conditions.get(read)).some((test) => asksForRole(analysis, test));
+  const isForOwner = (read: Node) =>
+    barriersOf(analysis, conditions.get(read)).some((test) => isOwnerTest(analysis, test));
   const hidden = new Set(reads.filter((read) => isForRole(read) || isForOwner(read)));
   const readByAll = new Set(reads.filter((read) => !hidden.has(read)).map(({ name }) => name));
   const isShown = (read: Node) => parentsOf(analysis).get(carrierOf(analysis, read))?.kind === "element";
+  let flow: Flow | undefined;
+  const isStored = (read: Expr) => {
+    flow ??= new Flow(analysis, typer);
+    return typer.of(read).stored || flow.originOf([part(read)], "markup")?.name.startsWith("db.");
+  };
   for (const read of hidden) {
     const isInComponent = components.some((component) => isWithin(read, component));
-    if (readByAll.has(read.name) || read.name === "id" || !isInComponent || !isShown(read)) continue;
+    if (readByAll.has(read.name) || read.name === "id" || !isInComponent || !isShown(read) || !isStored(read)) continue;
     // Rows that were chosen for this visitor are their own, but may still have columns that only the staff should see.
     if (!strangersOf(analysis).dependsOnVisitor(read.target) || (isForRole(read) && !mayBeLeftOut(analysis, read.name)))
       report(fieldHiddenInPage(read.at, read.name));

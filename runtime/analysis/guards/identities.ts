@@ -40,6 +40,7 @@ function checkSharedVariable(
 }
 
 /** Other entries before a spread are defaults, which the request is meant to replace. */
+const OWNER_KEY = /^(?:id|owner|user|author|creator|account|tenant|team|org)$|_id$|_by$|Id$/;
 const PRIVILEGED_KEY = /^(?:role|(?:is_)?(?:admin|approved|verified|paid))$/;
 
 function checkSpread({ analysis, typer, report }: Checker, { entries }: Expr & { kind: "map" }): void {
@@ -51,7 +52,8 @@ function checkSpread({ analysis, typer, report }: Checker, { entries }: Expr & {
   for (const entry of entries.slice(0, Math.max(place, 0)))
     if (
       entry.kind === "entry" &&
-      (PRIVILEGED_KEY.test(entry.key) || strangersOf(analysis).dependsOnVisitor(entry.value))
+      (PRIVILEGED_KEY.test(entry.key) ||
+        (OWNER_KEY.test(entry.key) && strangersOf(analysis).dependsOnVisitor(entry.value)))
     )
       report(identityReplaced(entry.at, entry.key));
 }

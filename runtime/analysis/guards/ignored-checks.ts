@@ -36,11 +36,12 @@ export const ignoredCheckRule: Rule = (checker, node) => {
   if (transaction) checkHalfCommits(checker, transaction);
   if (node.kind !== "block") return;
   checkOwnedWrites(checker, node);
+  const around = transactionAround(checker.analysis, node);
   for (const statement of node.body.slice(0, -1)) {
     if (statement.kind === "let") for (const check of [checkFallback, checkKept]) check(checker, statement, node);
     for (const value of droppedValues(statement)) {
       checkDropped(checker, value);
-      if (isInTransaction(checker.analysis, node)) checkDroppedUpdate(checker, value);
+      if (around) checkDroppedUpdate(checker, value, around);
     }
   }
 };
@@ -111,17 +112,16 @@ function checkKept(checker: Checker, { pattern, value }: Let, block: Block): voi
     if (
       helper &&
       refusesWithError(analysis, helper) &&
-      (asksWhoItIs(analysis, helper) || isInTransaction(analysis, block))
+      (asksWhoItIs(analysis, helper) || transactionAround(analysis, block))
     )
       report(problems.verdictDropped(value.at, `${helper.name}`, "test"));
     else checkVerdict(checker, value);
   }
 }
 
-function isInTransaction(analysis: ProgramAnalysis, node: Node): boolean {
+function transactionAround(analysis: ProgramAnalysis, node: Node): Node | undefined {
   const parent = parentsOf(analysis).get(node);
-  if (parent && analysis.asCallOf(parent, "db.transaction")) return true;
-  return parent !== undefined && isInTransaction(analysis, parent);
+  return !parent || analysis.asCallOf(parent, "db.transaction") ? parent : transactionAround(analysis, parent);
 }
 
 /** Reading `value.email` does not ask, since a field of null is null. Nor does `is_err`. Any other use of the result may. */

@@ -16,9 +16,8 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { BOOL, DEC, ERROR, isOnly, type Kinds, MAP, NULL, NUM, STR } from "../program/kinds.ts";
-import { parentsOf } from "../program/parents.ts";
 import { guardIneffective, neverEqual } from "./catalogue.ts";
-import { admittingMatches, guardTests, isCredential, supplierOf } from "./matches.ts";
+import { admittingMatches, guardTests, isCredential, supplierOf, triesBothSpellings } from "./matches.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
@@ -33,22 +32,6 @@ export const impossibleTestRule: Rule = (checker, node, { fn }) => {
 function comparableKinds({ kinds }: StaticType): Kinds {
   const own = kinds & ~(NULL | ERROR);
   return own & (NUM | DEC) ? own | NUM | DEC : own;
-}
-
-/** As in `done == 1 || done == true`, which is right whatever the column's type. */
-function triesBothSpellings(analysis: ProgramAnalysis, node: Binary): boolean {
-  const parent = parentsOf(analysis).get(node);
-  const sibling = parent?.kind === "logical" && (parent.left === node ? parent.right : parent.left);
-  const textOf = ({ left }: Binary) => analysis.names.textAt(left.at);
-  return (
-    !!sibling &&
-    sibling.kind === "binary" &&
-    textOf(sibling) === textOf(node) &&
-    [sibling, node]
-      .map(({ right }) => right.kind)
-      .sort()
-      .join() === "bool,int"
-  );
 }
 
 function checkComparison({ analysis, typer, report }: Checker, node: Binary): void {
@@ -88,7 +71,7 @@ function checkListAsText({ analysis, typer, report }: Checker, { node, callee, a
   const source = definitionOf(analysis, among);
   const isSetting = analysis.asCallOf(source, "env") !== null;
   const isText = isSetting || (kinds & STR && isOnly(kinds, STR | NULL | ERROR));
-  if (!isText || supplierOf(analysis, among) === "request") return;
+  if (!isText || sought.kind === "template" || supplierOf(analysis, among) === "request") return;
   if (strangersOf(analysis).dependsOnVisitor(sought) || (supplierOf(analysis, sought) && isCredential(analysis, among)))
     report(
       guardIneffective(
@@ -113,7 +96,7 @@ function comparesWithSecret(analysis: ProgramAnalysis, test: Expr): boolean {
 }
 
 /** `around` is the function's body, which may refuse the absent value in another place. */
-function checkSkippedIfAbsent({ analysis, report }: Checker, { condition }: If, around: Expr): void {
+function checkSkippedIfAbsent({ analysis, report }: Checker, { condition, whenTrue }: If, around: Expr): void {
   if (condition.kind !== "logical" || condition.operator !== "&&" || guardTests(analysis).get(condition) !== false)
     return;
   const { left, right } = condition;
@@ -125,11 +108,14 @@ function checkSkippedIfAbsent({ analysis, report }: Checker, { condition }: If, 
     (other) => other.condition !== condition && reads(other.condition).length > 0,
   );
   if (reads(right).length === 0 || otherTests.length > 0) return;
-  if (asksForRole(analysis, right) || comparesWithSecret(analysis, right))
+  const [reply] = findOwn(whenTrue, (node) => node.kind === "reply");
+  const deniesAccess = !reply || reply.status === 401 || reply.status === 403;
+  const isOfVisitor = strangersOf(analysis).dependsOnVisitor(left) && deniesAccess && asksForRole(analysis, right);
+  if (isOfVisitor || (/sig|token|key|secret|auth|mac/i.test(variable.name) && comparesWithSecret(analysis, right)))
     report(
       guardIneffective(
         left.at,
-        `this guard is skipped when \`${variable.name}\` is null, and so lets in anyone who shows nothing`,
+        `this guard is skipped when \`${variable.name}\` is null, so anyone without one gets in`,
         `refuse those too, as in \`if ${variable.name} == null || ...\``,
       ),
     );

@@ -1,8 +1,9 @@
 // The comparisons on which guards depend.
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { namesCredential } from "../../db/sql/secrets.ts";
-import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Binary, Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { variablesOf } from "../flow/variables.ts";
 import { argumentFor } from "../graph/build.ts";
@@ -10,6 +11,7 @@ import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, isExpression, resultsOf } from "../program/exits.ts";
+import { parentsOf } from "../program/parents.ts";
 import { middlewareFunctions } from "./middleware.ts";
 
 /** Whether a branch ends in an error, or in an answer with a status of 400 or more, or leaves with a redirect. */
@@ -30,16 +32,20 @@ export function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned
 /** The tests of the program's guards, each with the outcome that lets someone in. */
 export const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> => {
   const found = new Map<Expr, boolean>();
-  const seen = new Set<Expr>();
+  /** For each helper, how many of its calls are guards' tests that admit on `true`, and how many on `false`. */
+  const guardingCalls = new Map<FunctionNode, [onFalse: number, onTrue: number]>();
   const admitsWhen = (written: Expr | null, outcome: boolean): void => {
     const test = written && definitionOf(analysis, written);
-    if (!test || seen.has(test)) return;
-    seen.add(test);
+    if (!test || found.has(test)) return;
     found.set(test, outcome);
-    const callee = analysis.asCall(test.kind === "try" ? test.value : test)?.callee;
+    const callee = analysis.asCall(test)?.callee;
     if (test.kind === "unary") admitsWhen(test.operand, !outcome);
     else if (test.kind === "logical") for (const side of [test.left, test.right]) admitsWhen(side, outcome);
-    else if (callee?.kind === "function" && !callee.fn.server) admitsOnResult(callee.fn, outcome);
+    else if (callee?.kind === "function" && !callee.fn.server) {
+      // A helper that also chooses what a page shows must not fail there, so it counts only if guards are its sole users.
+      const counts = getOrAdd(guardingCalls, callee.fn, (): [number, number] => [0, 0]);
+      if (++counts[Number(outcome)] === analysis.graph.edgesTo(callee.fn).length) admitsOnResult(callee.fn, outcome);
+    }
   };
   /** A helper decides by what it gives, and by the tests on which it gives `true` or `false` early. */
   const admitsOnResult = (fn: FunctionNode, outcome: boolean): void => {
@@ -93,6 +99,24 @@ export const admittingMatches = testsWhere((analysis, test, outcome) => {
 export const refusingMatches = testsWhere((analysis, test, outcome) =>
   test.kind === "binary" ? test.operator === (outcome ? "!=" : "==") : !outcome && testsMembership(analysis, test),
 );
+
+/** What the rest of its condition compares either side with: the `null` of `a == b && b != null`. */
+export function alsoComparedWith(analysis: ProgramAnalysis, comparison: Binary): Expr[] {
+  const { names } = analysis;
+  let whole: Node = comparison;
+  for (let outer = parentsOf(analysis).get(whole); outer?.kind === "logical"; outer = parentsOf(analysis).get(outer))
+    whole = outer;
+  const sides = [comparison.left, comparison.right].map(({ at }) => names.textAt(at));
+  return findOwn(whole, (node) => node.kind === "binary")
+    .filter((other) => other !== comparison && sides.includes(names.textAt(other.left.at)))
+    .map(({ right }) => right);
+}
+
+/** As in `done == 1 || done == true`, which is right whatever the column's type. */
+export const triesBothSpellings = (analysis: ProgramAnalysis, comparison: Binary): boolean =>
+  alsoComparedWith(analysis, comparison).some(
+    ({ kind }) => kind === (comparison.right.kind === "int" ? "bool" : "int"),
+  );
 
 const MAX_DEPTH = 8;
 

@@ -8,13 +8,13 @@ import { accessToServerFns, type Page } from "./server-fns.ts";
 
 export function checkOpenTools({ analysis, report }: Checker): void {
   if (analysis.facts.intrinsics.has("mcp_guard")) return;
-  const isForFew = ({ route, steps }: Page) =>
+  const isForRole = ({ route, steps }: Page) =>
     route.groups
       .flatMap((group) => analysis.middlewareOf(group))
       .slice(0, steps)
       .some((step) => asksForRole(analysis, step));
   for (const [fn, { pages, looksAtCaller }] of accessToServerFns(analysis)) {
-    if (!fn.mcp || pages.length === 0 || !pages.every(isForFew)) continue;
+    if (!fn.mcp || pages.length === 0 || !pages.every(isForRole)) continue;
     const { route } = pages[0];
     if (!looksAtCaller || ignoresRoles(analysis, fn))
       report(toolUnguarded(fn.nameAt, `${fn.name}`, `${route.route.method} ${route.path}`));

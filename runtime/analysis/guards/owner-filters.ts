@@ -36,12 +36,13 @@ export const ownerFilterRule: Rule = ({ analysis, report }, node) => {
   const isVisitors = (part: readonly Token[]) =>
     valuesIn(part).some((value) => strangersOf(analysis).dependsOnVisitor(value));
   const [first = [], ...others] = alternativesOf(tokens);
-  const isNarrow = (part: readonly Token[]) => part.some((_, index) => keywordAt(part, index) === "and");
-  // An alternative with no values, such as `or is_public`, or with an `and` of its own is meant for everyone.
+  const hasAnd = (part: readonly Token[]) => part.some((_, index) => keywordAt(part, index) === "and");
+  // Only a search is reported. An alternative such as `or is_public` or `or share_token = ?` is meant for everyone.
+  const isSearch = (part: readonly Token[]) => part.some((_, index) => /^i?like$/.test(keywordAt(part, index)));
   if (
-    isNarrow(first) &&
+    hasAnd(first) &&
     isVisitors(first) &&
-    others.some((other) => valuesIn(other).length > 0 && !isVisitors(other) && !isNarrow(other))
+    others.some((other) => isSearch(other) && !isVisitors(other) && !hasAnd(other))
   )
     report(
       guardIneffective(

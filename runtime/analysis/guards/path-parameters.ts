@@ -9,8 +9,8 @@ import { makersOf } from "../flow/joined-text.ts";
 import { argumentFor } from "../graph/build.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { parentsOf } from "../program/parents.ts";
-import { routesOf, type WholeRoute } from "../resolve/routes.ts";
+import { enclosing, parentsOf } from "../program/parents.ts";
+import type { WholeRoute } from "../resolve/routes.ts";
 import { boundVariables } from "./numbers.ts";
 
 /** The names that the program reads as `x.params.NAME`. */
@@ -45,8 +45,7 @@ export function checkedArguments(
 ): CallingPage["checked"] {
   const checked = checkedParameters(analysis, route);
   if (checked.length === 0) return [];
-  const others = routesOf(analysis.names).filter((other) => other.route !== route.route);
-  const isOfOtherPage = (maker: Node) => others.some((other) => isWithin(maker, other.route));
+  const isOfOtherPage = (node: Node) => (enclosing(analysis, node, "route") ?? route.route) !== route.route;
   const isTypedIn = (node: Expr) => boundVariables(analysis).has(analysis.variableOf(node));
   const renamed = fn.params.flatMap(({ name }, index) => {
     const sources = makersOf(analysis, argumentsAt(analysis, fn, index), undefined, isTypedIn)
@@ -61,7 +60,7 @@ export function checkedArguments(
 /** What the calls of a server fn pass for one parameter. A loader's arguments follow its name, in `live(loader, a, b)`. */
 export function argumentsAt(analysis: ProgramAnalysis, fn: FunctionNode, index: number): Expr[] {
   const ofLoader = (node: Node) => {
-    // The edge is at the call if the loader comes first, and at its name if options do.
+    // The graph points at the whole call in `live(loader, a)`, but at the loader's name in `live(options, loader, a)`.
     const call = node.kind === "name" ? parentsOf(analysis).get(node) : node;
     return call && isCall(call) ? liveCallOf(analysis, call)?.args[index] : undefined;
   };

@@ -7,6 +7,7 @@ import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
+import { enclosing } from "../program/parents.ts";
 import { builtinCalledBy } from "./lookups.ts";
 import { strangersOf } from "./strangers.ts";
 
@@ -42,10 +43,21 @@ function isRoleTest(analysis: ProgramAnalysis, node: Node): boolean {
 const PRIVILEGE = /^(?:is_?)?(?:admin|staff|moderator|superuser)$|^(?:can|may)_/i;
 const PLAIN_ROLES = ["user", "member", "guest", "viewer", "reader", "customer"];
 
+/** Whether the test is in a helper that markup calls too, as in `{is_guest() && <Offer/>}`, where a null role is no fault. */
+function choosesMarkup(analysis: ProgramAnalysis, test: Node): boolean {
+  const helper = enclosing(analysis, test, "function");
+  return (
+    helper?.kind === "function" &&
+    analysis.graph.edgesTo(helper).some(({ node }) => enclosing(analysis, node, "element"))
+  );
+}
+
 /** Whether a comparison asks if the visitor lacks a privilege, as `me().is_admin == 0` and `me().role == "user"` do. */
-export function testsForPlainUser(analysis: ProgramAnalysis, { left, right }: Binary): boolean {
+export function testsForPlainUser(analysis: ProgramAnalysis, comparison: Binary): boolean {
+  const { left, right } = comparison;
   const field = definitionOf(analysis, left);
-  if (field.kind !== "field" || !strangersOf(analysis).dependsOnVisitor(field)) return false;
+  if (field.kind !== "field" || choosesMarkup(analysis, comparison) || !strangersOf(analysis).dependsOnVisitor(field))
+    return false;
   if (right.kind === "string") return field.name === "role" && PLAIN_ROLES.includes(right.value);
   return PRIVILEGE.test(field.name) && (right.kind === "int" || right.kind === "bool") && !right.value;
 }
@@ -63,21 +75,29 @@ export function asksForRole(analysis: ProgramAnalysis, test: Expr): boolean {
   return [...written, ...nodesRunBy(analysis, called)].some((node) => isRoleTest(analysis, node));
 }
 
+/** Whether the node asks more about the visitor than that they are signed in. */
+function tellsCallersApart(analysis: ProgramAnalysis, node: Node): boolean {
+  const isOfVisitor = (part: Node) => strangersOf(analysis).dependsOnVisitor(part);
+  if (isRoleTest(analysis, node)) return true;
+  if (node.kind === "binary") {
+    const asksIfSignedIn = [node.left, node.right].some(({ kind }) => kind === "null" || kind === "bool");
+    return /^(?:[=!]=|[<>]=?)$/.test(node.operator) && !asksIfSignedIn && isOfVisitor(node);
+  }
+  const builtin = builtinCalledBy(analysis, node);
+  if (builtin?.tests || builtin?.givesVerdict) return isOfVisitor(node);
+  // A lookup by the visitor and by something else, as of their row among a post's owners or of their grant for an action.
+  const values = analysis.asCallOf(node, "db.one", "db.query")?.args.slice(1) ?? [];
+  return values.length > 1 && values.some(isOfVisitor);
+}
+
 /**
- * Whether a function treats all who are signed in alike, and uses a database, a file or another server in a way that is not tied to its caller. One that
- * reads the session just for an audit log does.
+ * Whether a function does the same for everyone who is signed in: it tests nothing about its caller, and makes some query,
+ * request or change of a file that does not depend on them. To read the session for an audit log changes neither.
  */
 export function ignoresRoles(analysis: ProgramAnalysis, fn: FunctionNode): boolean {
-  const strangers = strangersOf(analysis);
-  const isSignInTest = (node: Node) => findOwn(node, ({ kind }) => kind === "null" || kind === "bool").length > 0;
-  const tellsCallersApart = (node: Node) => {
-    const builtin = builtinCalledBy(analysis, node);
-    const compares = isComparison(node) ? !isSignInTest(node) : builtin?.tests || builtin?.givesVerdict;
-    return isRoleTest(analysis, node) || (compares && strangers.dependsOnVisitor(node));
-  };
-  const isUntied = (node: Node) =>
+  const isSameForAll = (node: Node) =>
     builtinCalledBy(analysis, node)?.effects?.some((effect) => REACHES_OUT.includes(effect)) &&
-    !strangers.dependsOnVisitor(node);
+    !strangersOf(analysis).dependsOnVisitor(node);
   const nodes = nodesRunBy(analysis, [fn]);
-  return nodes.some(isUntied) && !nodes.some(tellsCallersApart);
+  return nodes.some(isSameForAll) && !nodes.some((node) => tellsCallersApart(analysis, node));
 }

@@ -14,6 +14,12 @@ export const parentsOf = oncePerProgram((analysis): ReadonlyMap<Node, Node> => {
   return parents;
 });
 
+/** The nearest node of a kind around this one. */
+export function enclosing(analysis: ProgramAnalysis, node: Node, kind: Node["kind"]): Node | null {
+  const parent = parentsOf(analysis).get(node) ?? null;
+  return !parent || parent.kind === kind ? parent : enclosing(analysis, parent, kind);
+}
+
 /** The outermost expression whose value may be this one's: the block that it ends, the choice that it is a branch of. */
 export function carrierOf(analysis: ProgramAnalysis, node: Node): Node {
   const parent = parentsOf(analysis).get(node);

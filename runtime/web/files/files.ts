@@ -8,11 +8,17 @@ import { fail } from "../../values/failure.ts";
 import { nestedText, textOf } from "../../values/print.ts";
 import { builtinError, ErrorValue, type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
+import { withoutDots } from "../request/url-text.ts";
 import { type Location, OwnFiles } from "./own-files.ts";
 import { opensAsPage } from "./static-files.ts";
 import { afterMarking, isUpload, thenUnmarking } from "./upload-marks.ts";
 
-const OUTSIDE = "it is outside the program's folder";
+/** Why a path has no location. `uploads/ana/../bo` stays inside the program's folder, but leaves the one that was meant. */
+function whyOutside(path: string): string {
+  const segments = path.split("/");
+  const staysInside = segments.includes("..") && !["", ".."].includes(withoutDots(segments)[0]);
+  return staysInside ? "a path may not hold `..`" : "it is outside the program's folder";
+}
 const OWN = "it is one of the program's own files";
 
 const refusal = (verb: string, path: string, reason: string) =>
@@ -26,7 +32,7 @@ function readFileBytes(ctx: Context, path: string): Eventually<string | Bytes | 
   const { host } = ctx.program;
   const own = ctx.program.state(OwnFiles);
   const location = own.locate(path);
-  if (location === null) return refusal("read", path, OUTSIDE);
+  if (location === null) return refusal("read", path, whyOutside(path));
   const isSecret = [location.written, location.real].some((name) => /^\.quillo(?:$|\/)/i.test(name));
   // No visitor can have chosen a name while the top level runs.
   const isProgramsChoice = ctx.program.phase === "loading" || (ctx.site?.literals[0] ?? false);
@@ -84,7 +90,7 @@ function store(host: Host, own: OwnFiles, path: string, location: Location, writ
 export const writeFile = changing((ctx, own, path: string, content: Value) => {
   if (content instanceof ErrorValue) return content;
   const location = own.locate(path);
-  if (location === null) return refusal("write", path, OUTSIDE);
+  if (location === null) return refusal("write", path, whyOutside(path));
   const data = isBytes(content) ? content : content === null ? "" : textOf(content, ctx.mask);
   const { host, phase } = ctx.program;
   const write = () => host.writeFile(location.real, data);
@@ -97,7 +103,7 @@ export const writeFile = changing((ctx, own, path: string, content: Value) => {
 
 export const deleteFile = changing((ctx, own, path: string) => {
   const location = own.locate(path);
-  if (location === null) return refusal("delete", path, OUTSIDE);
+  if (location === null) return refusal("delete", path, whyOutside(path));
   if (location.real === "") return refusal("delete", path, "it is the program's folder");
   if (!own.mayChange(location)) return refusal("delete", path, OWN);
   // `albums/${name}` with an empty name would take every album.
@@ -116,7 +122,7 @@ export const deleteFile = changing((ctx, own, path: string) => {
 const notAnUpload = () => builtinError("that is not one of this request's uploads: give an entry of `request.files`");
 
 export const saveUpload = changing((ctx, own, upload: ValueMap, path: string) => {
-  const location = own.locate(path) ?? fail(`cannot write ${nestedText(path)}: ${OUTSIDE}`);
+  const location = own.locate(path) ?? fail(`cannot write ${nestedText(path)}: ${whyOutside(path)}`);
   const content = ctx.request?.uploaded(upload) ?? null;
   if (content === null) return notAnUpload();
   const { host } = ctx.program;
