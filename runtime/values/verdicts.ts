@@ -18,7 +18,7 @@ export function holdsNothing(value: Value): boolean {
   return value === null || value === false || value === "" || (isNum(value) && toNumber(value) === 0);
 }
 
-const VERDICT_FIELDS = ["ok", "valid", "allowed", "authorized", "success"];
+export const VERDICT_FIELDS = ["ok", "valid", "allowed", "authorized", "success"];
 
 /** A guard's report of its own verdict, such as `{ valid: false, reason: "expired" }`. */
 export const saysNo = (value: Value): boolean =>

@@ -14,6 +14,7 @@ import { impossibleTestRule } from "../guards/impossible-tests.ts";
 import { misspeltNameRule } from "../guards/misspelt-names.ts";
 import { checkOpenTools } from "../guards/open-tools.ts";
 import { ownerFilterRule } from "../guards/owner-filters.ts";
+import { checkStrayRoutes } from "../guards/stray-routes.ts";
 import { checkUnsentRefusals } from "../guards/unsent-refusals.ts";
 import { checkWordedRefusals } from "../guards/worded-refusals.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -69,6 +70,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkPlaces,
   checkServerFns,
   checkOpenTools,
+  checkStrayRoutes,
   checkIdentityArguments,
   checkTestedUpdates,
   checkFieldsHiddenInPage,

@@ -18,6 +18,16 @@ export const serverFnUnguarded = defineError(
   }),
 );
 
+export const serverFnOnlyHidden = defineError("server_fn_only_hidden", (name: string) => ({
+  message: `anyone who gets the page could call \`${name}\`: its component only hides the way to it from those without the role`,
+  hint: `make the same check in \`${name}\` too`,
+}));
+
+export const routeOutsideGroup = defineWarning("route_outside_group", (path: string, prefix: string) => ({
+  message: `\`${path}\` is not inside \`routes ${prefix}\`, so that group's middleware does not guard it`,
+  hint: `move it into the group; if it is meant for everyone, put it in a \`routes ${prefix}\` of its own`,
+}));
+
 export const serverFnOutOfReach = defineWarning("server_fn_out_of_reach", (name: string, route: string) => ({
   message: `\`${name}\` may refuse the page of \`${route}\`, whose own check does not run for the call: only the middleware of its other pages counts`,
   hint: hint(name),

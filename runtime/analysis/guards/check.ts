@@ -3,7 +3,13 @@ import type { Checker } from "../check/checker.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { branchesOf, findOwn, resultsIn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
-import { middlewareOpen, serverFnOutOfReach, serverFnUnconfined, serverFnUnguarded } from "./catalogue.ts";
+import {
+  middlewareOpen,
+  serverFnOnlyHidden,
+  serverFnOutOfReach,
+  serverFnUnconfined,
+  serverFnUnguarded,
+} from "./catalogue.ts";
 import { onlyLooks, usesDatabase } from "./lookups.ts";
 import { answersYesOrNothing, givesNothing, lastDecisionOf, looksUp, middlewareFunctions } from "./middleware.ts";
 import { untiedArgument } from "./path-parameters.ts";
@@ -21,7 +27,8 @@ export function checkServerFns({ analysis, report }: Checker): void {
       pages.some((other) => stepsOf(other).every((step) => stepsOf(page).includes(step)));
     const page = isOnErrorPage ? undefined : unprotected.find((one) => !isAdmitted(one));
     const problem = pages.length === 0 ? serverFnUnguarded : serverFnOutOfReach;
-    if (page) report(problem(fn.nameAt, `${fn.name}`, `${page.route.route.method} ${page.route.path}`));
+    if (page && access.isOnlyHidden) report(serverFnOnlyHidden(fn.nameAt, `${fn.name}`));
+    else if (page) report(problem(fn.nameAt, `${fn.name}`, `${page.route.route.method} ${page.route.path}`));
     const [tool] = tools.length === 0 ? unprotectedTools : [];
     if (tool) report(serverFnUnguarded(fn.nameAt, `${fn.name}`, `${tool.name}`, true));
   }

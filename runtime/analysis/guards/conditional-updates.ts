@@ -14,7 +14,7 @@ import { literalText } from "../graph/literal-text.ts";
 import { targetOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { isExpression, resultsOf } from "../program/exits.ts";
+import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
 import { changesUnread, verdictDropped } from "./catalogue.ts";
 import { helperBehind, withoutTry } from "./lookups.ts";
@@ -27,9 +27,9 @@ const WITHDRAWS = /^\s*update\b.*\bset\b.*\b(\w+)\s*=\s*\1\s*-.*\bwhere\b.*\b\1\
 const CLAIMS = /^\s*update\b.*\bset\s+(\w+)\s*=.*\bwhere\b.*(?:\bnot\s+\1\b|\b\1\s*(?:is\s+null|=\s*(?:0|false|')))/is;
 
 /** Adds an amount to a column of one row, or takes it off. A step of 1 is more likely a counter, whose row may be gone. */
-const MOVES = /^\s*update\s+(\w+)\s+set\s+(\w+)\s*=\s*\2\s*([-+])\s*(?!1\s)\S+\s+where\s+\w+\s*=\s*\S+\s*$/i;
+const MOVES = /^\s*update\s+(\w+)\s+set\s+(\w+)\s*=\s*\2\s*([-+])\s*(?!1\s)\S+\s+where\s+\w+\s*=/i;
 const CHANGES_SOME = /^\s*(?:update|delete)\b.*\bwhere\b.*\band\b/is;
-const FOLLOWS_ON = /^\s*(?:delete\b|update\b.*\bset\s+(\w+)\s*=\s*\1\s*[-+]).*\bwhere\b(?!.*\bselect\b)/is;
+const FOLLOWS_ON = /^\s*(?:delete\b|update\b.*\bset\s+(\w+)\s*=\s*\1\s*[-+])(?!.*\bselect\b)/is;
 
 /** The calls whose `changes` the program reads. */
 const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
@@ -94,28 +94,40 @@ export function checkOwnedWrites({ analysis, report }: Checker, block: Block): v
   const isOwn = (value: Expr) =>
     supplierOf(analysis, value) === "visitor" ||
     (value.kind === "field" && value.name === "id" && strangersOf(analysis).dependsOnVisitor(value));
+  const inLoops = block.body.flatMap((one) =>
+    one.kind === "for" && one.body.kind === "block" && !strangersOf(analysis).dependsOnVisitor(one.source)
+      ? writesIn(analysis, one.body)
+      : [],
+  );
   const writes = writesIn(analysis, block);
-  for (const [index, write] of writes.entries()) {
+  for (const write of writes) {
     const values = valuesOf(write);
     const picksRow = values.some((value) => !strangersOf(analysis).dependsOnVisitor(value));
     if (!CHANGES_SOME.test(sqlOfWrite(analysis, write)) || !picksRow || !values.some(isOwn)) continue;
     const dependsOnIt = (later: Expr) =>
-      FOLLOWS_ON.test(sqlOfWrite(analysis, later)) && !strangersOf(analysis).dependsOnVisitor(later);
-    if (writes.slice(index + 1).some(dependsOnIt)) report(changesUnread(write.at));
+      later.at.start > write.at.start &&
+      FOLLOWS_ON.test(sqlOfWrite(analysis, later)) &&
+      !strangersOf(analysis).dependsOnVisitor(later);
+    if ([...writes, ...inLoops].some(dependsOnIt)) report(changesUnread(write.at));
   }
 }
 
-/** The two updates of each transfer in a transaction. The emitter makes either one fail if it finds no row. */
+/** The updates of transfers in transactions whose `changes` nothing reads. The emitter makes one fail if it finds no row. */
 export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> => {
   const halves = [...parentsOf(analysis).keys()].flatMap((node) => {
     const work = analysis.asCallOf(node, "db.transaction")?.args.at(-1);
     const fn = work && !askedForChanges(analysis).has(node) ? targetOf(analysis, work) : null;
     if (!isFunction(fn) || fn.body.kind !== "block") return [];
-    const moves = writesIn(analysis, fn.body).flatMap((write) => {
+    const writes = findOwn(fn.body, (one) => analysis.asCallOf(one, "db.exec")) as Expr[];
+    const moves = writes.flatMap((write) => {
       const [, table, column, sign] = MOVES.exec(sqlOfWrite(analysis, write)) ?? [];
       return sign ? [{ write, place: `${table}.${column}`, sign }] : [];
     });
-    return moves.filter((one) => moves.some((other) => other.place === one.place && other.sign !== one.sign));
+    const unread = writesIn(analysis, fn.body);
+    return moves.filter(
+      (one) =>
+        unread.includes(one.write) && moves.some((other) => other.place === one.place && other.sign !== one.sign),
+    );
   });
   return new Set(halves.map(({ write }) => write));
 });

@@ -4,11 +4,11 @@
 //   { owner: session().user, ...request.json }                // the body's `owner` replaces the session's
 //   <Tasks owner={session().user}/>                           // the page passes `owner` on, and a caller may pass any
 
-import type { Assign, Expr, FunctionNode } from "../../syntax/ast.ts";
+import type { Assign, Entry, Expr, FunctionNode, Node, Spread } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { literalText } from "../graph/literal-text.ts";
-import { definitionOf } from "../graph/targets.ts";
+import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { identityFromCaller, identityReplaced, identityShared } from "./catalogue.ts";
@@ -22,6 +22,7 @@ import { strangersOf } from "./strangers.ts";
 export const identityRule: Rule = (checker, node, { fn }) => {
   if (node.kind === "assign" && fn) checkSharedVariable(checker, node, fn);
   else if (node.kind === "map") checkSpread(checker, node);
+  else checkSpreadRow(checker, node);
 };
 
 const NAMES_VISITOR =
@@ -43,12 +44,31 @@ function checkSharedVariable(
 const OWNER_KEY = /^(?:id|owner|user|author|creator|account|tenant|team|org)$|_id$|_by$|Id$/;
 const PRIVILEGED_KEY = /^(?:role|(?:is_)?(?:admin|approved|verified|paid))$/;
 
-function checkSpread({ analysis, typer, report }: Checker, { entries }: Expr & { kind: "map" }): void {
-  const place = entries.findLastIndex(({ kind, value }) => {
-    if (kind !== "spread" || typer.of(value).fields) return false;
-    const source = definitionOf(analysis, value);
-    return source.kind === "field" && supplierOf(analysis, source) === "request";
-  });
+function spreadsRequest({ analysis, typer }: Checker, { kind, value }: Entry | Spread): boolean {
+  if (kind !== "spread" || typer.of(value).fields) return false;
+  const source = definitionOf(analysis, value);
+  const [whole = source] = analysis.asCallOf(source, "remove")?.args ?? [];
+  return whole.kind === "field" && supplierOf(analysis, whole) === "request";
+}
+
+/** In `db.exec("update users ... where id = :id", { ...me(), ...request.json })`, the body may choose the row. */
+function checkSpreadRow(checker: Checker, node: Node): void {
+  const { analysis, report } = checker;
+  const [sql, given] = analysis.asCallOf(node, "db.exec", "db.one", "db.query")?.args ?? [];
+  const values = given && definitionOf(analysis, given);
+  if (values?.kind !== "map") return;
+  const [row, body] = values.entries;
+  const [, key] = /\bwhere\b[^:]*:(\w+)/is.exec(literalText(analysis, sql) ?? "") ?? [];
+  const isOwnRow = row?.kind === "spread" && supplierOf(analysis, row.value) === "visitor";
+  const isRemoved =
+    body && findOwn(definitionOf(analysis, body.value), (one) => one.kind === "string" && one.value === key).length > 0;
+  if (key && isOwnRow && body && spreadsRequest(checker, body) && !isRemoved && !entryOf(values, key))
+    report(identityReplaced(row.at, key));
+}
+
+function checkSpread(checker: Checker, { entries }: Expr & { kind: "map" }): void {
+  const { analysis, report } = checker;
+  const place = entries.findLastIndex((entry) => spreadsRequest(checker, entry));
   for (const entry of entries.slice(0, Math.max(place, 0)))
     if (
       entry.kind === "entry" &&
@@ -64,9 +84,8 @@ function isIdentity(analysis: ProgramAnalysis, node: Expr, parameter: string): b
   if (!strangersOf(analysis).dependsOnVisitor(value)) return false;
   if (analysis.asCallOf(value, "session", "db.one")) return NAMES_VISITOR.test(parameter);
   if (value.kind !== "field" || !/^(?:user|user_id|id|email|role|admin|is_admin)$/.test(value.name)) return false;
-  return (
-    supplierOf(analysis, value) === "visitor" ||
-    makersOf(analysis, [value.target]).every((row) => isOwnRow(analysis, row))
+  return makersOf(analysis, [value.target]).every(
+    (row) => isOwnRow(analysis, row) || analysis.asCallOf(row, "session"),
   );
 }
 

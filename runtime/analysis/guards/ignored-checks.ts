@@ -11,7 +11,7 @@ import type { Block, Expr, Let, Node, Pattern, Stmt } from "../../syntax/ast.ts"
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { builtinOf, isFunction } from "../graph/graph.ts";
-import { definitionOf, entryOf } from "../graph/targets.ts";
+import { definitionOf, entryOf, targetOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
@@ -29,7 +29,7 @@ import {
   withoutTry,
 } from "./lookups.ts";
 import { guardTests, refuses } from "./matches.ts";
-import { isWording } from "./worded-refusals.ts";
+import { isWording, outcomesOf, reportsFailure } from "./worded-refusals.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
   const transaction = checker.analysis.asCallOf(node, "db.transaction");
@@ -62,6 +62,8 @@ function checkDropped(checker: Checker, value: Expr): void {
   const remedy = question && resultsOf(question).some(isWording) ? "reply" : "test";
   const refusal = refusalInCallback(analysis, value);
   if (refusal) report(problems.refusalInCallback(refusal.at, `${builtin?.name}`));
+  else if (mayRefuseByMap(analysis, withoutTry(value)))
+    report(problems.verdictDropped(value.at, "db.transaction", "reply"));
   else if (question) report(problems.verdictDropped(value.at, `${question.name}`, remedy));
   else if (builtin?.result === "response") report(problems.responseUnsent(value.at, builtin.name));
   else if (isValidation(analysis, withoutTry(value))) report(problems.validationIgnored(value.at));
@@ -69,6 +71,13 @@ function checkDropped(checker: Checker, value: Expr): void {
   // itself.
   else if (builtinCalledBy(analysis, withoutTry(value))?.result === "bool") checkVerdict(checker, withoutTry(value));
   else if (builtin?.pure && builtin.result.match(/^(list|map)/) && !builtin.waits) checkLostChange(checker, value);
+}
+
+/** Whether it is a transaction whose function may give a map such as `{ error: "sold out" }`. */
+function mayRefuseByMap(analysis: ProgramAnalysis, call: Expr): boolean {
+  const work = analysis.asCallOf(call, "db.transaction")?.args.at(-1);
+  const fn = work ? targetOf(analysis, work) : null;
+  return isFunction(fn) && outcomesOf(analysis, fn).some(reportsFailure);
 }
 
 /** In `map(items, (item) => { if ... { return respond(422) } ... })`, the `return` ends only that one call. */

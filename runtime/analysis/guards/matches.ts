@@ -130,6 +130,8 @@ export function supplierOf(analysis: ProgramAnalysis, written: Expr, depth = 0):
   if (isCall(node)) {
     const { callee, args } = analysis.callOf(node);
     if (callee.kind !== "builtin") return null;
+    // A row that is looked up by the visitor alone is missing whenever they are.
+    if (isIntrinsic(callee, "db.one")) return args.length === 2 && behind(args[1]) === "visitor" ? "visitor" : null;
     return callee.builtin.usesSession ? "visitor" : callee.builtin.pure ? behind(args[0]) : null;
   }
   if (node.kind !== "name") return null;

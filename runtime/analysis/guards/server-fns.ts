@@ -46,6 +46,8 @@ export interface Access {
   /** The tools whose components may call it, and those that do not count, for the same reason as a page. */
   readonly tools: readonly FunctionNode[];
   readonly unprotectedTools: readonly FunctionNode[];
+  /** Every component that calls it does so only for a role, which the server fn does not test. */
+  readonly isOnlyHidden: boolean;
   /** Whether it reads the session or the request, and so may check its caller itself. */
   readonly looksAtCaller: boolean;
 }
@@ -100,7 +102,8 @@ class Search {
     const skipped = this.checksSkippedBy(fn);
     // Inside a component most conditions are on its data, so only one on a role counts, as in `{is_admin && <button/>}`.
     const isForRole = (edge: Edge) => isComponent(edge.from) && this.roleChecks.hides(edge);
-    const open = skipped ? reachWithout((edge) => isOff(edge) || skipped.hides(edge), tagsWithout(isForRole)) : showing;
+    const openTags = skipped ? tagsWithout(isForRole) : allTags;
+    const open = skipped ? reachWithout((edge) => isOff(edge) || skipped.hides(edge), openTags) : showing;
     const pages = this.pagesOf(open);
     const counted = new Set(pages.map(({ route }) => route));
     const errorPages = [...open.goals.keys()]
@@ -111,6 +114,7 @@ class Search {
       tools: tools.filter((tool) => open.goals.has(tool)),
       unprotectedTools: tools.filter((tool) => !open.goals.has(tool)),
       pages,
+      isOnlyHidden: openTags.length === 0 && allTags.length > 0,
       looksAtCaller: this.looking.goals.has(fn),
       isOnErrorPage: errorPages.length > 0,
       unprotected: this.pagesOf(showing).filter(({ route }) => !counted.has(route)),

@@ -5,6 +5,7 @@
 
 import type { Expr, FunctionNode } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
+import { VERDICT_FIELDS } from "../../values/verdicts.ts";
 import type { Checker } from "../check/checker.ts";
 import { isFunction } from "../graph/graph.ts";
 import { entryOf, targetOf } from "../graph/targets.ts";
@@ -15,13 +16,24 @@ import { ERROR, HTML, isOnly, RESPONSE } from "../program/kinds.ts";
 import { refusalAdmits } from "./catalogue.ts";
 import { middlewareFunctions } from "./middleware.ts";
 
-const isFalse = (node: Expr | null | undefined) => node?.kind === "bool" && !node.value;
+/** A map such as `{ ok: false }`, which middleware takes for a refusal as it runs. */
+const hasFalseVerdict = (node: Expr) =>
+  VERDICT_FIELDS.map((name) => entryOf(node, name)).some((value) => value?.kind === "bool" && !value.value);
+
+/** A map that reports a failure, as `{ error: "sold out" }`, `{ success: false }` and `{ status: "error" }` do. */
+export function reportsFailure(node: Expr | null): boolean {
+  if (node?.kind !== "map") return false;
+  const status = entryOf(node, "status");
+  return (
+    entryOf(node, "error") !== null || hasFalseVerdict(node) || (status?.kind === "string" && status.value === "error")
+  );
+}
 
 export const isWording = (node: Expr | null): node is Expr =>
   (node?.kind === "string" && node.value !== "") ||
   (node?.kind === "template" && !node.tag) ||
   (node?.kind === "int" && node.value >= 400n) ||
-  (node?.kind === "map" && (entryOf(node, "error") !== null || isFalse(entryOf(node, "ok"))));
+  reportsFailure(node);
 
 /** What a function may give, and what the helpers give whose result it passes on. */
 export function outcomesOf(
@@ -54,7 +66,7 @@ export function checkWordedRefusals({ analysis, report }: Checker): void {
       return isOnly(analysis.kindsOf(outcome), ERROR | RESPONSE | HTML);
     };
     const passing = outcomes.filter((outcome) => !refuses(outcome));
-    const isOnlyWords = (outcome: Expr | null) => isWording(outcome) && !isFalse(entryOf(outcome, "ok"));
+    const isOnlyWords = (outcome: Expr | null) => isWording(outcome) && !hasFalseVerdict(outcome);
     const wording = passing.length > 1 ? passing.find(isOnlyWords) : undefined;
     if (wording) report(refusalAdmits(wording.at, instead));
   };
