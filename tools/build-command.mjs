@@ -17,7 +17,10 @@ fn total(seats: list<Seat>) -> int = seats | map(seat => seat.price) | sum
 view Price(amount) = <b>{amount}</b>
 let seats = for n in 1..4 => Seat({ row: \`R\${n}\`, price: n * 10 })
 let shown = match total(seats) { 0 => "free", amount => <Price amount={amount}/> }
-if shown == null || len(seats) != 3 { exit(1) }`;
+let dear = seats | filter(seat => seat.price > 10)
+for seat in dear { let _ = upper(seat.row) }
+let text = json.stringify({ dear, page: str(<p class="seats">{len(dear)} seats</p>) })
+if shown == null || text == "" || len(seats) != 3 { exit(1) }`;
 
 /** Modules that take a millisecond or so to load and that a plain script never calls, with the functions in use. */
 const LOADED_ON_FIRST_CALL = {
@@ -47,7 +50,11 @@ const loadOnFirstCall = {
 };
 
 /** Modules that wrap a large library and share no state with the rest. As scripts of their own they cost no start. */
-const KEPT_APART = ["runtime/builtins/std/grammars.ts", "runtime/cli/examples/parse-markdown.ts"];
+const KEPT_APART = [
+  "runtime/format/documents.ts",
+  "runtime/builtins/std/grammars.ts",
+  "runtime/cli/examples/parse-markdown.ts",
+];
 
 const keepApart = {
   name: "keep-apart",
@@ -68,9 +75,10 @@ export async function buildCommand() {
     ...SCRIPT,
     entryPoints: ["runtime/cli/main.ts"],
     plugins: [loadOnFirstCall, keepApart],
-    // The source is read at every start. Names are kept, so that a stack trace can be read.
-    minifyWhitespace: true,
-    minifySyntax: true,
+    // The source and each of its names are read at every start. The map makes a stack trace readable again.
+    minify: true,
+    sourcemap: "external",
+    sourcesContent: false,
     lineLimit: 200,
     supported: { "dynamic-import": false },
     define: { "import.meta.url": "bundleUrl" },

@@ -184,5 +184,5 @@ interface Shared extends Pick<Declaration, "pure" | "where" | "waits" | "effects
 /** Builtins under one heading of the reference: `group("Forms", [...])`, or `group({ group: "Maps", pure: true }, [...])`. */
 export function group(heading: string | Shared, builtins: readonly (Declaration & Code)[]): Builtin[] {
   const shared = typeof heading === "string" ? { group: heading } : heading;
-  return builtins.map((builtin) => ({ ...shared, ...builtin }));
+  return builtins.map((builtin) => Object.assign({}, shared, builtin));
 }

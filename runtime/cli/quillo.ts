@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { inspect } from "node:util";
 import { Worker } from "node:worker_threads";
 import { jsonLine } from "../context/log-lines.ts";
+import { withSourcePlaces } from "./source-places.ts";
 import type { SignalRequest, StopTerms } from "./stop-signal.ts";
 
 // The command runs in a worker, because only there can Node be given a stack that holds 10,000 Quillo calls.
@@ -23,7 +24,7 @@ const report = (message: string) =>
   console.error(writesJson ? jsonLine(Date.now(), "error", { message }) : `quillo: ${message}`);
 
 worker.on("error", (error: NodeJS.ErrnoException) => {
-  report(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? "out of memory" : (error.stack ?? inspect(error)));
+  report(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? "out of memory" : withSourcePlaces(error.stack ?? inspect(error)));
 });
 let forcedStatus: number | undefined;
 worker.on("exit", (status) => process.exit(forcedStatus ?? status));

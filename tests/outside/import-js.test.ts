@@ -160,3 +160,13 @@ it("keeps all that JavaScript logs before the end, and out of the MCP protocol",
   const server = quillo(folder, "mcp", "tools.qwe");
   expect([server.stdout, server.stderr]).toEqual(["", "line 0\ndone\n"]);
 });
+
+it("shows an exception that ends the process with the places in the source", () => {
+  const folder = programFolder({
+    "lib.mjs": "export function arm() { const error = new Error('late'); setTimeout(() => { throw error }) }",
+    "main.qwe": 'import js "./lib.mjs" use arm\narm()\nsleep(1000)',
+  });
+  const { status, stderr } = quillo(folder, "run");
+  expect(status).toBe(1);
+  expect(stderr).toMatch(/Error: late\n.*lib\.mjs:1.*\n\s+at runtime\/builtins\/javascript\/call\.ts:\d+\n/);
+});

@@ -3,7 +3,8 @@ import type { Report } from "../../syntax/diagnostic.ts";
 import { walk } from "../../syntax/walk.ts";
 import { descriptionInvisibleCharacter } from "./catalogue.ts";
 
-const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\p{Bidi_Control}\u2028\u2029\ufff9-\ufffb]|(?![\t\n])\p{Cc}/u;
+const firstInvisible = (text: string) =>
+  /[\p{Default_Ignorable_Code_Point}\p{Bidi_Control}\u2028\u2029\ufff9-\ufffb]|(?![\t\n])\p{Cc}/u.exec(text);
 
 /** Blanks the invisible characters that have a proper use: in an emoji, or between letters of a script that joins them. */
 const withoutShaping = (text: string) =>
@@ -16,7 +17,7 @@ const DESCRIPTION_LINE = /\/\/[/!].*/s;
 
 /** Reports each line of a description that could hide something from a person who reads the code. */
 export function checkDescriptions(file: SourceFile, report: Report): void {
-  if (!INVISIBLE.test(file.source)) return;
+  if (!DESCRIPTION_LINE.test(file.source) || !firstInvisible(file.source)) return;
   // A `///` line may also stand inside a template. So only lines that the tree holds as descriptions are reported.
   const described = new Set<string>();
   walk(file, (node) => {
@@ -25,7 +26,7 @@ export function checkDescriptions(file: SourceFile, report: Report): void {
   let start = 0;
   file.source.split("\n").forEach((text, index) => {
     const comment = DESCRIPTION_LINE.exec(text);
-    const found = comment && described.has(comment[0].slice(3).trim()) && INVISIBLE.exec(withoutShaping(comment[0]));
+    const found = comment && described.has(comment[0].slice(3).trim()) && firstInvisible(withoutShaping(comment[0]));
     if (found) {
       const offset = start + comment.index + found.index;
       const at = { file: file.path, start: offset, end: offset + found[0].length, line: index + 1 };
