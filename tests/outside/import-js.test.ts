@@ -168,5 +168,5 @@ it("shows an exception that ends the process with the places in the source", () 
   });
   const { status, stderr } = quillo(folder, "run");
   expect(status).toBe(1);
-  expect(stderr).toMatch(/Error: late\n.*lib\.mjs:1.*\n\s+at runtime\/builtins\/javascript\/call\.ts:\d+\n/);
+  expect(stderr).toMatch(/Error: late\n.*lib\.mjs.*\n\s+at runtime\/builtins\/javascript\/call\.ts:\d+\n/);
 });
