@@ -15,10 +15,11 @@ import { targetOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
-import { parentsOf } from "../program/parents.ts";
+import { enclosing, parentsOf } from "../program/parents.ts";
 import { changesUnread, verdictDropped } from "./catalogue.ts";
 import { helperBehind, withoutTry } from "./lookups.ts";
 import { guardTests, supplierOf } from "./matches.ts";
+import { testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
 /** Takes from a column only if enough is there. */
@@ -88,8 +89,16 @@ export function checkTestedUpdates({ analysis, report }: Checker): void {
   }
 }
 
+/** Whether a function around the write tests the visitor itself, so that the owner in its `where` is only a second lock. */
+function isTestedBefore(analysis: ProgramAnalysis, node: Node): boolean {
+  const fn = enclosing(analysis, node, "function");
+  return fn?.kind === "function" && (testsCaller(analysis, fn) || isTestedBefore(analysis, fn));
+}
+
 /** A write that is limited to the visitor's own row, and then one that is not, and that runs even if the row is not theirs. */
 export function checkOwnedWrites({ analysis, report }: Checker, block: Block): void {
+  const writes = writesIn(analysis, block);
+  if (writes.length === 0) return;
   const valuesOf = (write: Expr) => analysis.asCall(write)?.args.slice(1) ?? [];
   const isOwn = (value: Expr) =>
     supplierOf(analysis, value) === "visitor" ||
@@ -99,7 +108,6 @@ export function checkOwnedWrites({ analysis, report }: Checker, block: Block): v
       ? writesIn(analysis, one.body)
       : [],
   );
-  const writes = writesIn(analysis, block);
   for (const write of writes) {
     const values = valuesOf(write);
     const picksRow = values.some((value) => !strangersOf(analysis).dependsOnVisitor(value));
@@ -108,7 +116,7 @@ export function checkOwnedWrites({ analysis, report }: Checker, block: Block): v
       later.at.start > write.at.start &&
       FOLLOWS_ON.test(sqlOfWrite(analysis, later)) &&
       !strangersOf(analysis).dependsOnVisitor(later);
-    if ([...writes, ...inLoops].some(dependsOnIt)) report(changesUnread(write.at));
+    if ([...writes, ...inLoops].some(dependsOnIt) && !isTestedBefore(analysis, write)) report(changesUnread(write.at));
   }
 }
 
@@ -121,6 +129,10 @@ export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> =>
     const writes = findOwn(fn.body, (one) => analysis.asCallOf(one, "db.exec")) as Expr[];
     const moves = writes.flatMap((write) => {
       const [, table, column, sign] = MOVES.exec(sqlOfWrite(analysis, write)) ?? [];
+      // An update that finds no row may be followed by the insert that makes one.
+      const inserts = new RegExp(`\\binto\\s+${table}\\b`, "i");
+      if (writes.some((later) => later.at.start > write.at.start && inserts.test(sqlOfWrite(analysis, later))))
+        return [];
       return sign ? [{ write, place: `${table}.${column}`, sign }] : [];
     });
     const unread = writesIn(analysis, fn.body);

@@ -36,7 +36,7 @@ export const ignoredCheckRule: Rule = (checker, node) => {
   if (transaction) checkHalfCommits(checker, transaction);
   if (node.kind !== "block") return;
   checkOwnedWrites(checker, node);
-  const around = transactionAround(checker.analysis, node);
+  const around = checker.analysis.facts.intrinsics.has("db.transaction") && transactionAround(checker.analysis, node);
   for (const statement of node.body.slice(0, -1)) {
     if (statement.kind === "let") for (const check of [checkFallback, checkKept]) check(checker, statement, node);
     for (const value of droppedValues(statement)) {

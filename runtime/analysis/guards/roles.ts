@@ -90,6 +90,9 @@ function tellsCallersApart(analysis: ProgramAnalysis, node: Node): boolean {
   return values.length > 1 && values.some(isOfVisitor);
 }
 
+export const testsCaller = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
+  nodesRunBy(analysis, [fn]).some((node) => tellsCallersApart(analysis, node));
+
 /**
  * Whether a function does the same for everyone who is signed in: it tests nothing about its caller, and makes some query,
  * request or change of a file that does not depend on them. To read the session for an audit log changes neither.
@@ -98,6 +101,5 @@ export function ignoresRoles(analysis: ProgramAnalysis, fn: FunctionNode): boole
   const isSameForAll = (node: Node) =>
     builtinCalledBy(analysis, node)?.effects?.some((effect) => REACHES_OUT.includes(effect)) &&
     !strangersOf(analysis).dependsOnVisitor(node);
-  const nodes = nodesRunBy(analysis, [fn]);
-  return nodes.some(isSameForAll) && !nodes.some((node) => tellsCallersApart(analysis, node));
+  return nodesRunBy(analysis, [fn]).some(isSameForAll) && !testsCaller(analysis, fn);
 }
