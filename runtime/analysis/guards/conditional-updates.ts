@@ -17,7 +17,7 @@ import { isCall } from "../program/calls.ts";
 import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import { changesUnread, verdictDropped } from "./catalogue.ts";
-import { helperBehind, withoutTry } from "./lookups.ts";
+import { helperBehind, transactionAround, withoutTry } from "./lookups.ts";
 import { guardTests, supplierOf } from "./matches.ts";
 import { testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
@@ -57,9 +57,10 @@ function sqlOfWrite(analysis: ProgramAnalysis, node: Expr): string {
 }
 
 /** A counter that stops at zero needs no test, and nor does a stock that the transaction has just read. */
-function mayOversell(analysis: ProgramAnalysis, call: Expr, work: Node): boolean {
+function mayOversell(analysis: ProgramAnalysis, call: Expr): boolean {
   const sql = sqlOfWrite(analysis, call);
-  if (!WITHDRAWS.test(sql)) return false;
+  const work = WITHDRAWS.test(sql) && transactionAround(analysis, call);
+  if (!work) return false;
   const texts: string[] = [];
   walk(work, (node) => void (node.kind === "string" && texts.push(node.value)));
   const [, table] = /update\s+\W?(\w+)/i.exec(sql) ?? [];
@@ -70,14 +71,15 @@ function mayOversell(analysis: ProgramAnalysis, call: Expr, work: Node): boolean
   );
 }
 
-/** `dropped` is a statement whose value nothing uses, and `work` the transaction that it is in. */
-export function checkDroppedUpdate({ analysis, report }: Checker, dropped: Expr, work: Node): void {
+/** `dropped` is a statement whose value nothing uses. Outside a transaction, no other write is taken to depend on it. */
+export function checkDroppedUpdate({ analysis, report }: Checker, dropped: Expr): void {
   const call = withoutTry(dropped);
   const helper = helperBehind(analysis, call);
   const comparesChanges = (result: Expr | null) =>
     result?.kind === "binary" && result.left.kind === "field" && result.left.name === "changes";
-  if (mayOversell(analysis, call, work)) report(changesUnread(call.at));
-  else if (helper && resultsOf(helper).some(comparesChanges)) report(verdictDropped(call.at, `${helper.name}`, "test"));
+  if (mayOversell(analysis, call)) report(changesUnread(call.at));
+  else if (helper && resultsOf(helper).some(comparesChanges) && transactionAround(analysis, call))
+    report(verdictDropped(call.at, `${helper.name}`, "test"));
 }
 
 /** In `let used = db.exec("update ..."); if !used { reply 403 }`, the result is true however many rows changed. */

@@ -26,6 +26,7 @@ import {
   helperBehind,
   questionAskedBy,
   refusesWithError,
+  transactionAround,
   withoutTry,
 } from "./lookups.ts";
 import { guardTests, refuses } from "./matches.ts";
@@ -36,12 +37,11 @@ export const ignoredCheckRule: Rule = (checker, node) => {
   if (transaction) checkHalfCommits(checker, transaction);
   if (node.kind !== "block") return;
   checkOwnedWrites(checker, node);
-  const around = checker.analysis.facts.intrinsics.has("db.transaction") && transactionAround(checker.analysis, node);
   for (const statement of node.body.slice(0, -1)) {
     if (statement.kind === "let") for (const check of [checkFallback, checkKept]) check(checker, statement, node);
     for (const value of droppedValues(statement)) {
       checkDropped(checker, value);
-      if (around) checkDroppedUpdate(checker, value, around);
+      checkDroppedUpdate(checker, value);
     }
   }
 };
@@ -126,11 +126,6 @@ function checkKept(checker: Checker, { pattern, value }: Let, block: Block): voi
       report(problems.verdictDropped(value.at, `${helper.name}`, "test"));
     else checkVerdict(checker, value);
   }
-}
-
-function transactionAround(analysis: ProgramAnalysis, node: Node): Node | undefined {
-  const parent = parentsOf(analysis).get(node);
-  return !parent || analysis.asCallOf(parent, "db.transaction") ? parent : transactionAround(analysis, parent);
 }
 
 /** Reading `value.email` does not ask, since a field of null is null. Nor does `is_err`. Any other use of the result may. */

@@ -10,6 +10,7 @@ import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { findOwn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL, RESPONSE, typeKinds } from "../program/kinds.ts";
+import { parentsOf } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { strangersOf } from "./strangers.ts";
@@ -72,6 +73,11 @@ export function questionAskedBy(checker: Checker, node: Expr, callers: FunctionN
 
 const isQuery = ({ graph }: ProgramAnalysis, call: Expr): boolean =>
   graph.edgesAt(call).some((edge) => builtinOf(edge)?.effects?.includes("db"));
+
+export function transactionAround(analysis: ProgramAnalysis, node: Node): Node | undefined {
+  const parent = parentsOf(analysis).get(node);
+  return !parent || analysis.asCallOf(parent, "db.transaction") ? parent : transactionAround(analysis, parent);
+}
 
 export const withoutTry = (node: Expr): Expr => (node.kind === "try" ? node.value : node);
 
