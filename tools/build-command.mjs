@@ -20,7 +20,7 @@ let shown = match total(seats) { 0 => "free", amount => <Price amount={amount}/>
 let dear = seats | filter(seat => seat.price > 10)
 for seat in dear { let _ = upper(seat.row) }
 let text = json.stringify({ dear, page: str(<p class="seats">{len(dear)} seats</p>) })
-if shown == null || text == "" || len(seats) != 3 { exit(1) }`;
+if shown == null || is_err(json.parse(text)) || len(seats) != 3 { exit(1) }`;
 
 /** Modules that take a millisecond or so to load and that a plain script never calls, with the functions in use. */
 const LOADED_ON_FIRST_CALL = {

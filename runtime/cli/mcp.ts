@@ -23,6 +23,7 @@ export async function mcp(file: string | undefined, flags: DataDirFlag & { check
   const settings = { jobs: false, isBesideServer: true };
   // Stdout carries the protocol and nothing else.
   redirectConsole(writeLog);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
   const program = await load({ ...host, print: host.log }, { main, check, settings }).catch(end);
   if (!program.definitions.endpoints.some(isMcpEndpoint))
     program.log(null, `warning: ${main} has no tools (\`fn mcp\`)`);

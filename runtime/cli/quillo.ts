@@ -23,8 +23,10 @@ let writesJson = false;
 const report = (message: string) =>
   console.error(writesJson ? jsonLine(Date.now(), "error", { message }) : `quillo: ${message}`);
 
-worker.on("error", (error: NodeJS.ErrnoException) => {
-  report(error.code === "ERR_WORKER_OUT_OF_MEMORY" ? "out of memory" : withSourcePlaces(error.stack ?? inspect(error)));
+worker.on("error", (thrown: unknown) => {
+  const error: NodeJS.ErrnoException | null = thrown instanceof Error ? thrown : null;
+  if (error?.code === "ERR_WORKER_OUT_OF_MEMORY") report("out of memory");
+  else report(withSourcePlaces(`${error?.stack ?? inspect(thrown)}`));
 });
 let forcedStatus: number | undefined;
 worker.on("exit", (status) => process.exit(forcedStatus ?? status));

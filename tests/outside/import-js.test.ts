@@ -151,14 +151,14 @@ it("runs under quillo test, where a tool that calls JavaScript is not read-only"
 it("keeps all that JavaScript logs before the end, and out of the MCP protocol", () => {
   const folder = programFolder({
     "lib.mjs":
-      "export const shout = (n) => { for (let i = 0; i < n; i++) console.log('line %d', i); console.error('done') }",
+      "export const shout = (n) => { for (let i = 0; i < n; i++) console.log('line %d', i); console.error('done') }\nexport const show = () => console.dir({ a: 1 })",
     "main.qwe": 'import js "./lib.mjs" use shout\nshout(50_000)',
-    "tools.qwe": 'import js "./lib.mjs" use shout\nshout(1)\n/// Gives one.\nfn mcp one() = 1',
+    "tools.qwe": 'import js "./lib.mjs" use shout, show\nshout(1)\nshow()\n/// Gives one.\nfn mcp one() = 1',
   });
   const script = quillo(folder, "run");
   expect([script.stdout.split("\n").at(-2), script.stderr]).toEqual(["line 49999", "done\n"]);
   const server = quillo(folder, "mcp", "tools.qwe");
-  expect([server.stdout, server.stderr]).toEqual(["", "line 0\ndone\n"]);
+  expect([server.stdout, server.stderr]).toEqual(["", "line 0\ndone\n{ a: 1 }\n"]);
 });
 
 it("shows an exception that ends the process with the places in the source", () => {
@@ -169,4 +169,14 @@ it("shows an exception that ends the process with the places in the source", () 
   const { status, stderr } = quillo(folder, "run");
   expect(status).toBe(1);
   expect(stderr).toMatch(/Error: late\n.*lib\.mjs.*\n\s+at runtime\/builtins\/javascript\/call\.ts:\d+\n/);
+});
+
+it("leaves the places in a user's main.cjs as they are, and reports whatever is thrown", () => {
+  const folder = programFolder({
+    "main.cjs": `${"\n".repeat(400)}exports.late = (isNull) => void setTimeout(() => { throw isNull ? null : new Error("own") })`,
+    "main.qwe": 'import js "./main.cjs" use late\nlate(false)\nsleep(1000)',
+    "null.qwe": 'import js "./main.cjs" use late\nlate(true)\nsleep(1000)',
+  });
+  expect(quillo(folder, "run").stderr).toMatch(/Error: own\n.*main\.cjs:401/);
+  expect(quillo(folder, "run", "null.qwe")).toMatchObject({ status: 1, stderr: "quillo: null\n" });
 });
