@@ -129,8 +129,8 @@ test("tests and examples run from JavaScript", async () => {
 test("no dependency is both bundled for Node and installed", () => {
   const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
   const { dependencies } = JSON.parse(read("package.json"));
-  const scripts = readdirSync(new URL("../../dist", import.meta.url)).filter((name) => /\.c?js$/.test(name));
-  // esbuild heads each module's code with its path, in a comment or as the name of a function.
+  const scripts = readdirSync(new URL("../../dist", import.meta.url)).filter((name) => /\.c?js(\.map)?$/.test(name));
+  // esbuild heads each module's code with its path, in a comment or as the name of a function. For minified code, the map has it.
   const folders = scripts.flatMap(
     (name) => read(`dist/${name}`).match(/(?<=^\/\/ |\{\n?"|\/)node_modules\/(?:@[^/]+\/)?[^/]+/gm) ?? [],
   );
