@@ -1,7 +1,6 @@
 // Keeps text that the program did not write out of the places where text is obeyed.
 
-import type { Builtin, TextUse } from "../../builtins/declare.ts";
-import { parametersOf } from "../../builtins/declare.ts";
+import { type Builtin, parametersOf, type TextUse } from "../../builtins/declare.ts";
 import type { Expr } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge } from "../graph/graph.ts";

@@ -15,7 +15,7 @@ import {
   runs,
   type Vertex,
 } from "../graph/graph.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
 import { eachPart } from "../program/survey.ts";
@@ -30,6 +30,8 @@ export interface Condition {
 }
 
 const REFUSING_STATUSES = [401, 403];
+
+export const bodyChecksOf = oncePerProgram((analysis) => new BodyChecks(analysis, "all"));
 
 export class BodyChecks {
   /** The innermost condition under which each node is evaluated, within its function. */

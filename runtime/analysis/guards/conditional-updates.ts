@@ -4,20 +4,15 @@
 //   db.exec("delete from tickets where id = ? and owner = ?", ...)            // and frees the seat of someone else's ticket
 //   db.exec("update accounts set balance = balance + ? where name = ?", ...)  // and the money reaches no one
 
-import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Block, Expr, Node, Pattern } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
 import { makersOf } from "../flow/joined-text.ts";
-import { isFunction } from "../graph/graph.ts";
-import { literalText } from "../graph/literal-text.ts";
-import { targetOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
 import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import { changesUnread, verdictDropped } from "./catalogue.ts";
-import { helperBehind, transactionAround, withoutTry } from "./lookups.ts";
+import { helperBehind, sqlOf, transactionAround, transactionWorkOf, withoutTry } from "./lookups.ts";
 import { guardTests, supplierOf } from "./matches.ts";
 import { testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
@@ -51,10 +46,7 @@ const writesIn = (analysis: ProgramAnalysis, { body }: Block): Expr[] =>
     .map(withoutTry)
     .filter((call) => sqlOfWrite(analysis, call) !== "" && !askedForChanges(analysis).has(call));
 
-function sqlOfWrite(analysis: ProgramAnalysis, node: Expr): string {
-  const call = isCall(node) ? analysis.callOf(node) : null;
-  return (call?.args[0] && isIntrinsic(call.callee, "db.exec") && literalText(analysis, call.args[0])) || "";
-}
+const sqlOfWrite = (analysis: ProgramAnalysis, node: Expr): string => sqlOf(analysis, node, "db.exec");
 
 /** A counter that stops at zero needs no test, and nor does a stock that the transaction has just read. */
 function mayOversell(analysis: ProgramAnalysis, call: Expr): boolean {
@@ -85,7 +77,7 @@ export function checkDroppedUpdate({ analysis, report }: Checker, dropped: Expr)
 /** In `let used = db.exec("update ..."); if !used { reply 403 }`, the result is true however many rows changed. */
 export function checkTestedUpdates({ analysis, report }: Checker): void {
   for (const test of guardTests(analysis).keys()) {
-    const sql = sqlOfWrite(analysis, withoutTry(test));
+    const sql = sqlOfWrite(analysis, test);
     if (!WITHDRAWS.test(sql) && !CLAIMS.test(sql)) continue;
     if (!askedForChanges(analysis).has(test)) report(changesUnread(test.at));
   }
@@ -125,9 +117,8 @@ export function checkOwnedWrites({ analysis, report }: Checker, block: Block): v
 /** The updates of transfers in transactions whose `changes` nothing reads. The emitter makes one fail if it finds no row. */
 export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> => {
   const halves = [...parentsOf(analysis).keys()].flatMap((node) => {
-    const work = analysis.asCallOf(node, "db.transaction")?.args.at(-1);
-    const fn = work && !askedForChanges(analysis).has(node) ? targetOf(analysis, work) : null;
-    if (!isFunction(fn) || fn.body.kind !== "block") return [];
+    const fn = transactionWorkOf(analysis, node);
+    if (fn?.body.kind !== "block" || askedForChanges(analysis).has(node)) return [];
     const writes = findOwn(fn.body, (one) => analysis.asCallOf(one, "db.exec")) as Expr[];
     const moves = writes.flatMap((write) => {
       const [, table, column, sign] = MOVES.exec(sqlOfWrite(analysis, write)) ?? [];

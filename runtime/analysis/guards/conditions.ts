@@ -9,7 +9,6 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Binary, Expr, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { mention } from "../check/naming.ts";
-import { literalText } from "../graph/literal-text.ts";
 import { definitionOf, fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
@@ -20,7 +19,7 @@ import { carrierOf, isResult, parentsOf } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
-import { helperBehind, refusesWithError } from "./lookups.ts";
+import { helperBehind, refusesWithError, sqlOf } from "./lookups.ts";
 import { guardTests, namesFlag } from "./matches.ts";
 import { outcomesOf } from "./worded-refusals.ts";
 
@@ -63,14 +62,14 @@ const COUNTS = /^\s*select\s+count\s*\(/i;
 const MAY_HAVE_NO_ROW = /\b(?:group|having|over|limit|offset|except|intersect)\b/i;
 const ONLY_EXISTS = /^\s*select\s+exists\s*\(.*\)(?:\s+as\s+\w+)?\s*$/is;
 
-function alwaysHasRow(analysis: ProgramAnalysis, { callee, args }: CallShape): boolean {
-  const sql = (isIntrinsic(callee, "db.one") && args[0] && literalText(analysis, args[0])) || "";
+function alwaysHasRow(analysis: ProgramAnalysis, { node }: CallShape): boolean {
+  const sql = sqlOf(analysis, node, "db.one");
   return (COUNTS.test(sql) && !MAY_HAVE_NO_ROW.test(sql)) || ONLY_EXISTS.test(sql);
 }
 
 /** The `admin` of `select admin from users where id = ?`, whose row is there whether or not the flag is set. */
-function onlyFlagOf(analysis: ProgramAnalysis, { callee, args, node }: CallShape): string | null {
-  const sql = (isIntrinsic(callee, "db.one") && args[0] && literalText(analysis, args[0])) || "";
+function onlyFlagOf(analysis: ProgramAnalysis, { node }: CallShape): string | null {
+  const sql = sqlOf(analysis, node, "db.one");
   const [, column = "", rest] = /^\s*select\s+(\w+)\s+from\b(.*)/is.exec(sql) ?? [];
   // A row that is kept in a variable may have its column tested next.
   const isKept = parentsOf(analysis).get(carrierOf(analysis, node))?.kind === "let";

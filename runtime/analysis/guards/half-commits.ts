@@ -14,16 +14,16 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
-import { isFunction, leadsToIntrinsic, runs } from "../graph/graph.ts";
-import { definitionOf, fixedValue, targetOf } from "../graph/targets.ts";
+import { leadsToIntrinsic, runs } from "../graph/graph.ts";
+import { definitionOf, fixedValue } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
-import { type CallShape, isCall } from "../program/calls.ts";
+import { isCall } from "../program/calls.ts";
 import { earlyExits, findOwn, resultsOf } from "../program/exits.ts";
 import { BOOL, HTML, isOnly } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import { changeBy } from "../tools/changes.ts";
 import { commitPartial, refusalCommits, refusalUndoes } from "./catalogue.ts";
-import { helperBehind, withoutTry } from "./lookups.ts";
+import { helperBehind, transactionWorkOf } from "./lookups.ts";
 import { guardTests } from "./matches.ts";
 import { isWording } from "./worded-refusals.ts";
 
@@ -72,7 +72,7 @@ class Exits {
       if (!result) return [{ result, writes: [...before, ...all], decisions: [], repeated: [] }];
       const around = this.around(result, fn);
       const writes = [...before, ...all.filter((write) => this.mayPrecede(write, result, fn))];
-      const called = withoutTry(definitionOf(analysis, result));
+      const called = definitionOf(analysis, result);
       const callee = isCall(called) ? analysis.callOf(called).callee : null;
       if (callee?.kind === "function" && all.includes(called) && !entered.has(callee.fn)) {
         const earlier = writes.filter((write) => write !== called);
@@ -161,17 +161,15 @@ function refusesOnFalse(analysis: ProgramAnalysis, transaction: Node): boolean {
   const gives = (written: Expr | null, depth = 0): boolean => {
     const node = written && definitionOf(analysis, written);
     if (!node || node === transaction || depth > MAX_DEPTH) return node === transaction;
-    if (node.kind === "try") return gives(node.value, depth + 1);
     const helper = helperBehind(analysis, node);
     return helper !== null && resultsOf(helper).some((result) => gives(result, depth + 1));
   };
   return [...guardTests(analysis)].some(([test, admitsWhen]) => admitsWhen && gives(test));
 }
 
-export function checkHalfCommits({ analysis, report }: Checker, transaction: CallShape): void {
-  const work = transaction.args.at(-1);
-  const fn = work ? targetOf(analysis, work) : null;
-  if (!isFunction(fn)) return;
+export function checkHalfCommits({ analysis, report }: Checker, transaction: Node): void {
+  const fn = transactionWorkOf(analysis, transaction);
+  if (!fn) return;
   const paths = new Exits(analysis);
   const exits = paths.of(fn);
   for (const exit of exits) {
@@ -197,7 +195,7 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Cal
     const isPage = isResponse || isOnly(analysis.kindsOf(value), HTML);
     const isEmpty = value.kind === "return" || value.kind === "null";
     const isComputed = value.kind !== "bool" && !isVerdict && isOnly(analysis.kindsOf(value), BOOL);
-    if (isComputed && refusesOnFalse(analysis, transaction.node)) report(refusalCommits(result.at));
+    if (isComputed && refusesOnFalse(analysis, transaction)) report(refusalCommits(result.at));
     if (!isFalse && !isPage && !isVerdict && !isEmpty && !isWording(value)) continue;
     const fuller = exits.filter((other) => other !== exit && writes.every((write) => other.writes.includes(write)));
     const isAlike = (other: Expr | null) =>

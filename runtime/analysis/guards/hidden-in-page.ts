@@ -11,7 +11,7 @@ import { isComponent } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { carrierOf, parentsOf } from "../program/parents.ts";
-import { BodyChecks, type Condition } from "./body-checks.ts";
+import { bodyChecksOf, type Condition } from "./body-checks.ts";
 import { fieldHiddenInPage } from "./catalogue.ts";
 import { guardTests } from "./matches.ts";
 import { asksForRole } from "./roles.ts";
@@ -34,7 +34,7 @@ function isOwnerTest(analysis: ProgramAnalysis, test: Expr): boolean {
 export function checkFieldsHiddenInPage({ analysis, typer, report }: Checker): void {
   const components = analysis.facts.views.filter(isComponent);
   if (components.length === 0 || !analysis.facts.usesDatabase || !analysis.facts.intrinsics.has("session")) return;
-  const { conditions } = new BodyChecks(analysis, "all");
+  const { conditions } = bodyChecksOf(analysis);
   const reads: (Expr & { kind: "field" })[] = [];
   for (const view of analysis.facts.views) walk(view, (node) => void (node.kind === "field" && reads.push(node)));
   const isForRole = (read: Node) =>

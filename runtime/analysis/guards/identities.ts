@@ -12,7 +12,7 @@ import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { identityFromCaller, identityReplaced, identityShared } from "./catalogue.ts";
-import { usesDatabase } from "./lookups.ts";
+import { sqlOf, usesDatabase, withoutTry } from "./lookups.ts";
 import { guardTests, supplierOf } from "./matches.ts";
 import { middlewareFunctions } from "./middleware.ts";
 import { argumentsAt } from "./path-parameters.ts";
@@ -80,7 +80,7 @@ function checkSpread(checker: Checker, { entries }: Expr & { kind: "map" }): voi
 
 /** Whether the value is who the visitor is: the session, their row, or a field of either that names them or their role. */
 function isIdentity(analysis: ProgramAnalysis, node: Expr, parameter: string): boolean {
-  const value = node.kind === "try" ? node.value : node;
+  const value = withoutTry(node);
   if (!strangersOf(analysis).dependsOnVisitor(value)) return false;
   if (analysis.asCallOf(value, "session", "db.one")) return NAMES_VISITOR.test(parameter);
   if (value.kind !== "field" || !/^(?:user|user_id|id|email|role|admin|is_admin)$/.test(value.name)) return false;
@@ -91,9 +91,8 @@ function isIdentity(analysis: ProgramAnalysis, node: Expr, parameter: string): b
 
 /** As `db.one("select * from users where id = ?", session().user)` is. */
 function isOwnRow(analysis: ProgramAnalysis, node: Expr): boolean {
-  const [sql, ...values] = analysis.asCallOf(node.kind === "try" ? node.value : node, "db.one")?.args ?? [];
-  const isOfPeople = sql && /\bfrom\s+(?:users|accounts|members|people)\b/i.test(literalText(analysis, sql) ?? "");
-  return Boolean(isOfPeople) && values.length === 1 && supplierOf(analysis, values[0]) === "visitor";
+  const isOfPeople = /\bfrom\s+(?:users|accounts|members|people)\b/i.test(sqlOf(analysis, withoutTry(node), "db.one"));
+  return isOfPeople && supplierOf(analysis, node) === "visitor";
 }
 
 export function checkIdentityArguments({ analysis, report }: Checker): void {

@@ -5,13 +5,12 @@
 //   rate_limit(key, 5, "1h")                             // nothing reads whether the call was allowed
 //   is_admin()                                           // nor the answer of the program's own check
 
-import type { Builtin } from "../../builtins/declare.ts";
-import { parametersOf } from "../../builtins/declare.ts";
+import { type Builtin, parametersOf } from "../../builtins/declare.ts";
 import type { Block, Expr, Let, Node, Pattern, Stmt } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { builtinOf, isFunction } from "../graph/graph.ts";
-import { definitionOf, entryOf, targetOf } from "../graph/targets.ts";
+import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
@@ -27,14 +26,14 @@ import {
   questionAskedBy,
   refusesWithError,
   transactionAround,
+  transactionWorkOf,
   withoutTry,
 } from "./lookups.ts";
 import { guardTests, refuses } from "./matches.ts";
 import { isWording, outcomesOf, reportsFailure } from "./worded-refusals.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
-  const transaction = checker.analysis.asCallOf(node, "db.transaction");
-  if (transaction) checkHalfCommits(checker, transaction);
+  checkHalfCommits(checker, node);
   if (node.kind !== "block") return;
   checkOwnedWrites(checker, node);
   for (const statement of node.body.slice(0, -1)) {
@@ -75,15 +74,13 @@ function checkDropped(checker: Checker, value: Expr): void {
 
 /** Whether it is a transaction whose function may give a map such as `{ error: "sold out" }`. */
 function mayRefuseByMap(analysis: ProgramAnalysis, call: Expr): boolean {
-  const work = analysis.asCallOf(call, "db.transaction")?.args.at(-1);
-  const fn = work ? targetOf(analysis, work) : null;
-  return isFunction(fn) && outcomesOf(analysis, fn).some(reportsFailure);
+  const fn = transactionWorkOf(analysis, call);
+  return fn !== null && outcomesOf(analysis, fn).some(reportsFailure);
 }
 
 /** In `map(items, (item) => { if ... { return respond(422) } ... })`, the `return` ends only that one call. */
 function refusalInCallback(analysis: ProgramAnalysis, call: Expr): Expr | undefined {
-  const { callee } = isCall(call) ? analysis.callOf(call) : { callee: null };
-  if (callee?.kind !== "builtin" || callee.builtin.resultHolds !== "callback-results") return undefined;
+  if (builtinCalledBy(analysis, call)?.resultHolds !== "callback-results") return undefined;
   const callbacks = analysis.graph.edgesAt(call).flatMap(({ to, argument }) => (argument && isFunction(to) ? to : []));
   return callbacks
     .flatMap(resultsOf)

@@ -22,7 +22,7 @@ import { parentsOf } from "../program/parents.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import { componentTools } from "../tools/components.ts";
 import { toolFacts } from "../tools/facts.ts";
-import { BodyChecks } from "./body-checks.ts";
+import { BodyChecks, bodyChecksOf } from "./body-checks.ts";
 import { builtinCalledBy } from "./lookups.ts";
 import { checkedArguments } from "./path-parameters.ts";
 import { ignoresRoles } from "./roles.ts";
@@ -68,7 +68,7 @@ class Search {
   private readonly routes = new Map<Vertex, Omit<Page, "steps">[]>();
 
   constructor(private readonly analysis: ProgramAnalysis) {
-    this.checks = new BodyChecks(analysis, "all");
+    this.checks = bodyChecksOf(analysis);
     this.roleChecks = new BodyChecks(analysis, "roles");
     this.looking = analysis.graph.reach(
       (edge) => (edge.to === REQUEST || (mentions(edge) && builtinOf(edge)?.usesSession)) && !this.isLogged(edge.node),
