@@ -23,7 +23,7 @@ import { BOOL, HTML, isOnly } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import { changeBy } from "../tools/changes.ts";
 import { commitPartial, refusalCommits, refusalUndoes } from "./catalogue.ts";
-import { helperBehind, transactionWorkOf } from "./lookups.ts";
+import { helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
 import { guardTests } from "./matches.ts";
 import { isWording } from "./worded-refusals.ts";
 
@@ -72,7 +72,7 @@ class Exits {
       if (!result) return [{ result, writes: [...before, ...all], decisions: [], repeated: [] }];
       const around = this.around(result, fn);
       const writes = [...before, ...all.filter((write) => this.mayPrecede(write, result, fn))];
-      const called = definitionOf(analysis, result);
+      const called = withoutTry(fixedValue(analysis, withoutTry(result)) ?? result);
       const callee = isCall(called) ? analysis.callOf(called).callee : null;
       if (callee?.kind === "function" && all.includes(called) && !entered.has(callee.fn)) {
         const earlier = writes.filter((write) => write !== called);
