@@ -1,12 +1,12 @@
-import { takesRestAsSaved } from "../analysis/guards/error-kinds.ts";
+import { errorSiftedBy, takesRestAsSaved } from "../analysis/guards/error-kinds.ts";
 import { markedLookups, middlewareId } from "../analysis/guards/middleware.ts";
 import { mayReturnEarly } from "../analysis/program/exits.ts";
 import { ERROR, INT, isOnly, LIST, SMALL } from "../analysis/program/kinds.ts";
 import { testsFor } from "../analysis/program/patterns.ts";
-import type { Arm, Expr, For, Logical, Match, Span, Try, While } from "../syntax/ast.ts";
+import type { Arm, Expr, For, If, Logical, Match, Span, Ternary, Try, While } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
-import { emitExpression } from "./expressions.ts";
-import { refuseKeptNo } from "./false-matches.ts";
+import { emitBoxed, emitExpression } from "./expressions.ts";
+import { refuseKeptNo, refuseZeroFlag } from "./false-matches.ts";
 import { boxed, literal, NEVER, NULL_OPERAND, type Operand, operand, truthOf, valueOperand } from "./operand.ts";
 import { emitPattern, emitPatternOrFail } from "./patterns.ts";
 import { emitScope, emitStatements } from "./statements.ts";
@@ -30,7 +30,7 @@ export function emitBranches(body: Body, node: Expr | null, leaf: Leaf): void {
       return;
     case "if":
     case "ternary":
-      body.block(`if(${emitCondition(body, node.condition)})`, () => emitBranches(body, node.whenTrue, leaf));
+      body.block(`if(${emitTest(body, node)})`, () => emitBranches(body, node.whenTrue, leaf));
       body.block("else", () => emitBranches(body, node.whenFalse, leaf));
       return;
     case "match":
@@ -50,7 +50,21 @@ export function emitChoice(body: Body, node: Expr): Operand {
   return stored(result, kinds);
 }
 
-export const emitCondition = (body: Body, node: Expr): string => truthOf(body, emitExpression(body, node), node.at);
+export function emitCondition(body: Body, node: Expr): string {
+  const value = emitExpression(body, node);
+  refuseZeroFlag(body, node, value);
+  return truthOf(body, value, node.at);
+}
+
+/** A test that is after only some errors leaves the others as unseen as they were. */
+function emitTest(body: Body, node: If | Ternary): string {
+  const sifted = body.unit.isForBrowser ? null : errorSiftedBy(body.unit.analysis, node);
+  if (!sifted) return emitCondition(body, node.condition);
+  const unseen = body.hold(body.call("unseenError", emitBoxed(body, sifted.read))).js;
+  const holds = body.hold(emitCondition(body, node.condition)).js;
+  body.line(`if(${unseen})${unseen}.isSeen=${sifted.picks ? holds : false};`);
+  return holds;
+}
 
 /**
  * In `match db.one(sql) { null => reply 403, _ => page() }`, a failed query must not reach `page()`, so it is a
@@ -143,6 +157,7 @@ function takesRight(body: Body, { operator, operatorAt }: Logical, left: Operand
 export function emitLogical(body: Body, node: Logical): Operand {
   const left = valueOperand(body, emitExpression(body, node.left));
   refuseKeptNo(body, node, left);
+  if (node.operator === "&&") refuseZeroFlag(body, node.left, left);
   const result = body.slot(left.js);
   body.block(`if(${takesRight(body, node, left)})`, () => {
     body.line(`${result}=${boxed(body, emitExpression(body, node.right))};`);

@@ -7,7 +7,13 @@ import { emitCall } from "./calls.ts";
 import { emitField, emitIndex, emitList, emitMap } from "./collections.ts";
 import { emitChoice, emitFor, emitLogical, emitReturn, emitTry, emitWhile } from "./control.ts";
 import { emitErrorUse } from "./error-uses.ts";
-import { refuseFalseComparison } from "./false-matches.ts";
+import {
+  expiryComparedBy,
+  refuseBlankField,
+  refuseFalseComparison,
+  refuseMixedUnits,
+  refuseZeroFlag,
+} from "./false-matches.ts";
 import { emitLambda } from "./functions.ts";
 import { cutIfLeaving } from "./hidden-fields.ts";
 import { emitLiteral } from "./literals.ts";
@@ -64,6 +70,8 @@ function emitUnguarded(body: Body, node: Expr): Operand {
       return emitLambda(body, node);
     case "unary": {
       const value = emitExpression(body, node.operand);
+      if (node.operator === "!")
+        for (const refuse of [refuseZeroFlag, refuseBlankField]) refuse(body, node.operand, value);
       return node.operator === "-"
         ? emitNegation(body, value, node.at)
         : body.hold(`!(${truthOf(body, value, node.at)})`, BOOL);
@@ -118,10 +126,12 @@ function emitUnguarded(body: Body, node: Expr): Operand {
 }
 
 function emitOperation(body: Body, node: Binary): Operand {
-  const onSplits = emitOnSplits(body, node);
+  const expiry = expiryComparedBy(body, node);
+  const onSplits = !expiry && emitOnSplits(body, node);
   if (onSplits) return onSplits;
   const [left, right] = [emitExpression(body, node.left), emitExpression(body, node.right)];
   const result = emitBinary(body, node.operator, left, right, node.operatorAt);
+  if (expiry) refuseMixedUnits(body, node, expiry, left, right);
   refuseMatchWithUnset(body, node, result);
   refuseFalseComparison(body, node, left, right);
   return result;

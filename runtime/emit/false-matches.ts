@@ -6,9 +6,11 @@
 
 import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
 import { halvesOfTransfers } from "../analysis/guards/conditional-updates.ts";
+import { admitsOnFlag } from "../analysis/guards/flags.ts";
 import {
   admittingMatches,
   alsoComparedWith,
+  guardTests,
   isCredential,
   namesFlag,
   refusingMatches,
@@ -16,13 +18,14 @@ import {
   triesBothSpellings,
 } from "../analysis/guards/matches.ts";
 import { testsForPlainUser } from "../analysis/guards/roles.ts";
-import type { CallShape } from "../analysis/program/calls.ts";
+import { type CallShape, isCall } from "../analysis/program/calls.ts";
 import { BOOL, LIST, NULL, NUM, STR } from "../analysis/program/kinds.ts";
 import { carrierOf, isResult, parentsOf } from "../analysis/program/parents.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Binary, Expr, Logical, Span } from "../syntax/ast.ts";
+import { namesExpiry } from "../values/time-units.ts";
 import type { Body } from "./body.ts";
-import { boxed, type Operand } from "./operand.ts";
+import { boxed, literal, type Operand } from "./operand.ts";
 
 const ADMITS_ANYONE = "so this guard would let in anyone for whom the value is missing";
 
@@ -128,8 +131,51 @@ export function refuseKeptNo(body: Body, node: Logical, left: Operand): void {
     body.failIf(`${left.js}===0`, operatorAt, message("0"));
 }
 
-export function refuseHalfTransfer(body: Body, { node, at, callee }: CallShape, result: Operand): void {
-  if (!isIntrinsic(callee, "db.exec") || !halvesOfTransfers(body.unit.analysis).has(node)) return;
+/** The check finds most integer flags by the schema. This is for the rest, such as a field of JSON. */
+export function refuseZeroFlag(body: Body, tested: Expr, value: Operand): void {
+  if (!(value.kinds & NUM) || body.unit.isForBrowser || !admitsOnFlag(body.unit.analysis, tested)) return;
+  const message = "this flag is 0, which is true, so the guard would let the visitor in: compare it with `== 1`";
+  body.failIf(`${boxed(body, value)}===0`, tested.at, message);
+}
+
+/** A browser sends an empty field as "", so `if !request.form.title { reply 400 }` would refuse nothing that it is sent. */
+export function refuseBlankField(body: Body, tested: Expr, value: Operand): void {
+  const { analysis, isForBrowser } = body.unit;
+  const negation = parentsOf(analysis).get(tested) as Expr;
+  if (!(value.kinds & STR) || isForBrowser || guardTests(analysis).get(negation) !== false) return;
+  if (supplierOf(analysis, tested) !== "request" || isCall(definitionOf(analysis, tested))) return;
+  const message = "a blank is true, so this guard would let it through: test `filled(...)` of it";
+  body.failIf(`${boxed(body, value)}===""`, tested.at, message);
+}
+
+interface Expiry {
+  readonly name: string;
+  readonly isLeft: boolean;
+}
+
+/** The field, if this orders one such as `expires_at` against another value. */
+export function expiryComparedBy({ unit }: Body, { operator, left, right }: Binary): Expiry | null {
+  if (unit.isForBrowser || !/^[<>]=?$/.test(operator) || right.kind === "int" || right.kind === "string") return null;
+  for (const side of [left, right]) {
+    const field = side.kind === "field" ? side : definitionOf(unit.analysis, side);
+    if (field.kind === "field" && namesExpiry(field.name)) return { name: field.name, isLeft: side === left };
+  }
+  return null;
+}
+
+export function refuseMixedUnits(
+  body: Body,
+  node: Binary,
+  { name, isLeft }: Expiry,
+  left: Operand,
+  right: Operand,
+): void {
+  const times = (isLeft ? [left, right] : [right, left]).map((time) => boxed(body, time));
+  body.run(body.callAt(node.operatorAt, "refuseMixedUnits", literal(name), ...times));
+}
+
+export function refuseHalfTransfer(body: Body, { node, at }: CallShape, result: Operand): void {
+  if (!body.unit.analysis.facts.usesDatabase || !halvesOfTransfers(body.unit.analysis).has(node)) return;
   const message = "this update found no row, so the transfer would be half done: test its `changes`, and refuse";
   body.failIf(`${boxed(body, result)}.changes===0`, at, message);
 }

@@ -1,7 +1,8 @@
 import * as requestPatterns from "../context/request-patterns.ts";
 import { announceVariable } from "../context/variable-topics.ts";
-import { errorKindAmong } from "../values/errors.ts";
+import { errorKindAmong, unseenError } from "../values/errors.ts";
 import { keepDeclared } from "../values/keep-declared.ts";
+import { refuseMixedUnits } from "../values/time-units.ts";
 import { refuseTextForNumber } from "../values/verdicts.ts";
 import type * as rendering from "../web/components/render.ts";
 import * as shared from "./shared-helpers.ts";
@@ -12,6 +13,8 @@ export const HELPERS = {
   ...requestPatterns,
   announceVariable,
   errorKindAmong,
+  unseenError,
+  refuseMixedUnits,
   keepDeclared,
   refuseTextForNumber,
 };

@@ -77,6 +77,10 @@ export function errorKindAmong(value: Value, kinds: readonly (string | null)[]):
   return value.kind;
 }
 
+/** The value, if it is an error that the request must look at and has not yet. */
+export const unseenError = (value: Value): ErrorValue | null =>
+  value instanceof ErrorValue && value.mustBeSeen && !value.isSeen ? value : null;
+
 /** `let _ = value` ignores the errors in it, however deep. */
 export const ignoreErrors = (value: Value): void => eachError(value, isError);
 

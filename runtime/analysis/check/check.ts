@@ -2,19 +2,22 @@ import type { InspectModule } from "../../context/host-modules.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { checkComponents } from "../components/check.ts";
 import { checkAgainstSchema } from "../database/check.ts";
+import { loneTransactionRule } from "../database/lone-transactions.ts";
 import { inferToolResults } from "../database/tool-results.ts";
 import { checkTextFlow } from "../flow/check.ts";
 import { checkAccountKeysSent, checkRowsSent } from "../flow/whole-rows.ts";
 import { checkEarlyReturns, checkMiddleware, checkServerFns } from "../guards/check.ts";
-import { checkTestedUpdates } from "../guards/conditional-updates.ts";
-import { checkFieldsHiddenInPage } from "../guards/hidden-in-page.ts";
+import { checkTestedUpdates, checkTransactionWrites } from "../guards/conditional-updates.ts";
+import { checkFieldsHiddenInPage, hiddenElementRule } from "../guards/hidden-in-page.ts";
 import { checkIdentityArguments, identityRule } from "../guards/identities.ts";
 import { ignoredCheckRule } from "../guards/ignored-checks.ts";
 import { impossibleTestRule } from "../guards/impossible-tests.ts";
+import { missingValueRule } from "../guards/missing-values.ts";
 import { misspeltNameRule } from "../guards/misspelt-names.ts";
 import { checkOpenTools } from "../guards/open-tools.ts";
 import { ownerFilterRule } from "../guards/owner-filters.ts";
 import { checkStrayRoutes } from "../guards/stray-routes.ts";
+import { uncheckedLimitRule } from "../guards/unchecked-limits.ts";
 import { checkUnsentRefusals } from "../guards/unsent-refusals.ts";
 import { checkWordedRefusals } from "../guards/worded-refusals.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -49,8 +52,12 @@ const RULES: readonly Rule[] = [
   ignoredCheckRule,
   misspeltNameRule,
   impossibleTestRule,
+  missingValueRule,
+  uncheckedLimitRule,
   identityRule,
   ownerFilterRule,
+  hiddenElementRule,
+  loneTransactionRule,
   markupRule,
   requestRule,
   surpriseRule,
@@ -73,6 +80,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkStrayRoutes,
   checkIdentityArguments,
   checkTestedUpdates,
+  checkTransactionWrites,
   checkFieldsHiddenInPage,
   checkMiddleware,
   checkEarlyReturns,

@@ -6,7 +6,8 @@ import { columnName } from "../database/rows.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { comparisonMissing, conditionFunction, conditionNumber, guardIneffective } from "../guards/catalogue.ts";
 import { checkCollectionTest, checkNullTest } from "../guards/conditions.ts";
-import { guardTests, isCredential } from "../guards/matches.ts";
+import { testedElsewhere } from "../guards/flags.ts";
+import { guardTests } from "../guards/matches.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
 import { DEC, FN, isOnly, NULL, NUM, STR } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
@@ -67,6 +68,10 @@ function checkCondition(checker: Checker, node: Expr): void {
 }
 
 function checkTested(checker: Checker, node: Expr): void {
+  for (const value of [node, ...testedElsewhere(checker.analysis, node)]) checkTestedValue(checker, value);
+}
+
+function checkTestedValue(checker: Checker, node: Expr): void {
   const { typer, report } = checker;
   const type = typer.of(node);
   if (holdsIntegerFlag(checker, node)) {
@@ -98,5 +103,5 @@ function checkTested(checker: Checker, node: Expr): void {
   if (type.kinds === 0 || !isOnly(type.kinds, STR | NUM | DEC)) return;
   const hint = 'compare it with `""`, or write `filled(text) ?? other`';
   const warning = problems.alwaysTruthy(node.at, mention(node), describe(type), hint);
-  report(isCredential(checker.analysis, node) ? errorInGuard(checker, node, warning) : warning);
+  report(errorInGuard(checker, node, warning));
 }

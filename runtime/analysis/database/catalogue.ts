@@ -16,6 +16,11 @@ export const sqlInvalid = defineError("sql_invalid", (engine: string, reason: st
   hint: near && `did you mean \`${near}\`?`,
 }));
 
+export const transactionSplit = defineError("transaction_split", (verb: string) => ({
+  message: `\`${verb}\` cannot stand alone, since a transaction does not outlast its call`,
+  hint: "put the work in `db.transaction(() => { ... })`",
+}));
+
 export const migrationRefused = defineWarning("migration_refused", (engine: string, path: string, reason: string) => ({
   message: `${engine} refuses ${path}: ${reason}`,
   hint: "none of the program's SQL is checked until its migrations build",

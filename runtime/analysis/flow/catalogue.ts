@@ -42,11 +42,6 @@ export const contentTypeOpen = defineError("content_type_open", (source: string)
   hint: "send it as `bytes(...)`, in which no script can run, or write the content type yourself",
 }));
 
-export const storedTextInMarkup = defineError("stored_text_in_markup", (source: string) => ({
-  message: `tags are added to text from ${source}, which is not escaped, and visitors write to that table`,
-  hint: "write markup, which escapes its holes; for line breaks, use `markdown` or the style `white-space: pre-line`",
-}));
-
 export const uploadAsPage = defineError("upload_as_page", (source: string) => ({
   message: `this sends text from ${source} as a page of this site, and it may be a visitor's upload`,
   hint: "send it as `bytes(...)`, in which no script can run; for a page that you trust, use `raw`",

@@ -2,6 +2,7 @@
 
 import { type Builtin, parametersOf, type TextUse } from "../../builtins/declare.ts";
 import type { Expr } from "../../syntax/ast.ts";
+import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
@@ -14,7 +15,6 @@ import * as problems from "./catalogue.ts";
 import { Flow } from "./flow.ts";
 import { joinedTextOf, makersOf } from "./joined-text.ts";
 import { deeper, describe, type Origin, type Path, part } from "./parts.ts";
-import { StoredText } from "./stored-text.ts";
 
 interface Use {
   readonly builtin: Builtin;
@@ -36,6 +36,14 @@ const usesOf = (builtin: Builtin): Use[] =>
     }));
   });
 
+/** The origins that each use refuses, in the order in which a message prefers to name them. */
+const UNTRUSTED: Record<TextUse, readonly Origin["kind"][]> = {
+  sql: ["request", "host", "outside"],
+  markup: ["request", "host", "stored"],
+  url: ["request", "host", "stored"],
+  redirect: ["request"],
+};
+
 export function checkTextFlow({ analysis, typer, report }: Checker): void {
   const { escapedRules, scriptSources } = joinedTextOf(analysis);
   for (const hole of escapedRules) report(problems.styleEscaped(hole.at));
@@ -44,11 +52,9 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
   const pageStreams = analysis.graph.edges.flatMap((edge) => (streamsPage(analysis, edge) && edge.call) || []);
   if (uses.length === 0 && scriptSources.length === 0 && pageStreams.length === 0) return;
   const flow = new Flow(analysis, typer);
-  const storedText = new StoredText(analysis, flow, report);
   for (const edge of pageStreams.flatMap((stream) => flow.sendsOf(stream))) {
-    const origin = flow.originOf(flow.argumentsOf(edge, 0), "markup");
-    if (origin && origin.kind !== "outside")
-      report(problems.markupInjection(edge.at, describe(origin, edge.at), "send"));
+    const origin = flow.originOf(flow.argumentsOf(edge, 0), "markup", UNTRUSTED.markup);
+    if (origin) report(problems.markupInjection(edge.at, describe(origin, edge.at), "send"));
   }
   for (const address of scriptSources) {
     const origin = opensWithSlash(analysis, address) ? null : flow.originOf([part(address)], "redirect");
@@ -58,19 +64,15 @@ export function checkTextFlow({ analysis, typer, report }: Checker): void {
     const { builtin, index, path, usedAs } = use;
     for (const edge of flow.callsOf(builtin)) {
       const given = flow.argumentsOf(edge, index);
-      if (parametersOf(builtin)[index].usedAs === "body") checkStoredPage(analysis, flow, use, edge, report);
-      if (isExempt(analysis, use, edge)) continue;
+      const upload = parametersOf(builtin)[index].usedAs === "body" && uploadSentAsPage(analysis, flow, use, edge);
+      if (upload) report(upload);
+      if (upload || isExempt(analysis, use, edge)) continue;
       const origin = flow.originOf(
         given.map((source) => deeper(source, path)),
         usedAs,
+        UNTRUSTED[usedAs],
       );
-      if (origin?.kind === "outside" && usedAs === "markup") storedText.check(edge.call?.args[index]);
-      if (
-        !origin ||
-        (origin.kind === "outside" && usedAs !== "sql") ||
-        (origin.kind === "host" && usedAs === "redirect")
-      )
-        continue;
+      if (!origin) continue;
       const at = (!edge.argument && edge.call?.args[index]?.at) || edge.at;
       const problem = {
         sql: origin.kind === "outside" ? problems.sqlBuilt : problems.sqlInjection,
@@ -102,19 +104,18 @@ const hasPageType = (analysis: ProgramAnalysis, types: Expr[]): boolean =>
  * An upload that is kept in a database comes back as plain text, with nothing to mark it. So the check looks for the two
  * ways in which that becomes a page: a content type that came with it, or a page's type on text from a query.
  */
-function checkStoredPage(
+function uploadSentAsPage(
   analysis: ProgramAnalysis,
   flow: Flow,
   { builtin, index }: Use,
   edge: Edge,
-  report: Checker["report"],
-): void {
+): Diagnostic | null {
   const args = edge.argument ? [] : (edge.call?.args ?? []);
   const [body, headers] = [args[index], args[parametersOf(builtin).findIndex(({ usedAs }) => usedAs === "headers")]];
   if (!headers || !flow.mayBeText(body) || valuesUnder(analysis, [headers], "content-security-policy").length > 0)
-    return;
+    return null;
   const origin = flow.originOf([part(body)], "markup");
-  if (!origin) return;
+  if (!origin) return null;
   const types = valuesUnder(analysis, [headers], "content-type");
   const takesUploads = analysis.facts.intrinsics.has("read_upload");
   const mayBeVisitors = ({ kind, name }: Origin) => kind === "request" || (takesUploads && name.startsWith("db."));
@@ -122,9 +123,9 @@ function checkStoredPage(
     types.filter((type) => !fixesType(analysis, type)).map((type) => part(type)),
     "markup",
   );
-  if (chooser && mayBeVisitors(chooser)) report(problems.contentTypeOpen(body.at, describe(chooser, body.at)));
-  else if (origin.kind === "outside" && mayBeVisitors(origin) && hasPageType(analysis, types))
-    report(problems.uploadAsPage(body.at, describe(origin, body.at)));
+  if (chooser && mayBeVisitors(chooser)) return problems.contentTypeOpen(body.at, describe(chooser, body.at));
+  const isPage = origin.kind === "outside" && mayBeVisitors(origin) && hasPageType(analysis, types);
+  return isPage ? problems.uploadAsPage(body.at, describe(origin, body.at)) : null;
 }
 
 /** In `text/csv; charset=${charset}`, the program has written the part that decides. */

@@ -40,6 +40,7 @@ import {
   type Source,
   simplified,
 } from "./parts.ts";
+import { visitorsValuesBehind } from "./stored-text.ts";
 import { variablesOf } from "./variables.ts";
 
 /**
@@ -64,6 +65,8 @@ type Fact = Origin | Passed | { readonly kind: "callable"; readonly callable: Ca
 const isOrigin = (fact: Fact): fact is Origin => fact.kind !== "passed" && fact.kind !== "callable";
 
 type Sink = (fact: Fact) => void;
+
+const ORIGIN_KINDS: readonly Origin["kind"][] = ["request", "host", "outside"];
 
 const OPENS_ADDRESS = /\b(?:href|src|action)=["']$/i;
 
@@ -121,8 +124,8 @@ export class Flow {
     return send ? this.callsOf(send) : [];
   }
 
-  /** Where the text may come from. Text of the request is named before any other. */
-  originOf(sources: readonly Source[], quest: Quest): Origin | undefined {
+  /** Where the text may come from: the first of these kinds that it has. */
+  originOf(sources: readonly Source[], quest: Quest, kinds = ORIGIN_KINDS): Origin | undefined {
     const origins: Origin[] = [];
     const note: Sink = (fact) => isOrigin(fact) && origins.push(fact);
     for (const source of sources) this.follow(source, quest, this.fromAnyCaller(note));
@@ -134,7 +137,7 @@ export class Flow {
         sink({ kind: "outside", name: param.name, at: param.at });
     }
     this.solver.run();
-    return origins.find(({ kind }) => kind === "request") ?? origins.find(({ kind }) => kind === "host") ?? origins[0];
+    return kinds.flatMap((wanted) => origins.filter(({ kind }) => kind === wanted))[0];
   }
 
   mayBeText(node: Expr): boolean {
@@ -372,6 +375,16 @@ export class Flow {
       this.follow(deeper(source, path), quest, ofRequest);
   }
 
+  private searchColumns(query: Node, path: Path, quest: Quest, sink: Sink): void {
+    for (const values of visitorsValuesBehind(this.analysis, query, path))
+      this.ask(values, quest, sink, (found) => {
+        const ofVisitors = this.fromAnyCaller(
+          (fact) => (fact.kind === "request" || fact.kind === "stored") && found({ ...fact, kind: "stored" }),
+        );
+        for (const value of values) this.follow(value, quest, ofVisitors);
+      });
+  }
+
   private givesWholeRow({ call, node, argument }: Edge, builtin: Builtin, path: Path): boolean {
     const role = roleOf(builtin);
     const stepsToRow = role === "rows" ? 1 : role === "first-row" ? 0 : -1;
@@ -388,6 +401,8 @@ export class Flow {
     } else if (quest !== "function") {
       if (isSafeAs(builtin, quest === "part of sql" ? "sql" : quest)) return;
       if (intrinsicOf(builtin) === "session") this.searchSession(path, quest, sink);
+      // To redirect to a stored address is what a link shortener is for.
+      if (quest === "markup" || quest === "url") this.searchColumns(edge.node, path, quest, sink);
     }
     if (quest === "function" && builtin.givesMembersOf)
       for (const member of this.membersOf(builtin.givesMembersOf, path)) sink(this.callable(member));

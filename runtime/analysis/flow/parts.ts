@@ -23,9 +23,10 @@ export interface Part {
 export interface Origin {
   /**
    * "request": a visitor or a client chose it. "host": it is the request's `host` header, which a caller can choose for
-   * their own request but not for someone else's. "outside": it is from a database, a file, the environment or the like.
+   * their own request but not for someone else's. "stored": a visitor chose it, and it has since been in the database.
+   * "outside": it is any other text from a database, a file, the environment or the like.
    */
-  readonly kind: "request" | "host" | "outside";
+  readonly kind: "request" | "host" | "stored" | "outside";
   readonly name: string;
   readonly at: Expr["at"];
   /** The field of `request` that it is in, if that is known. */
@@ -148,7 +149,7 @@ export const requestOrigin = (name: string, at: Origin["at"], [field, header]: P
 });
 
 /** Names an origin for a message about the place `from`. */
-export function describe({ name, at }: Origin, from: Origin["at"]): string {
+export function describe({ kind, name, at }: Origin, from: Origin["at"]): string {
   const place = at.file !== from.file ? ` (${at.file}:${at.line})` : at.line !== from.line ? ` (line ${at.line})` : "";
-  return `\`${name}\`${place}`;
+  return `${kind === "stored" ? "the stored " : ""}\`${name}\`${place}`;
 }

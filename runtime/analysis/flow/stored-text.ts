@@ -1,57 +1,42 @@
-// Stored text may be a page that the site's owner wrote, so `raw(page.html)` is trusted. But a program that adds tags to it,
-// as `raw(replace(note.body, "\n", "<br>"))` does, takes it for plain text. That is reported if visitors write to its table.
+// A visitor's text is still theirs after it has been in the database. This finds, column by column, what visitors' requests
+// store, so that the search for a text's origin can go on from a query to the writes behind it. What only the staff can
+// write is left out: `raw(page.html)` is how their pages are shown.
 
-import type { Expr } from "../../syntax/ast.ts";
-import type { Checker } from "../check/checker.ts";
-import { type Edge, leadsToIntrinsic } from "../graph/graph.ts";
-import { literalText } from "../graph/literal-text.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
-import { joinedPieces } from "./addresses.ts";
-import { storedTextInMarkup } from "./catalogue.ts";
-import type { Flow } from "./flow.ts";
-import { makersOf } from "./joined-text.ts";
-import { describe, type Origin, part } from "./parts.ts";
+import { getOrAdd } from "../../context/maps.ts";
+import type { Node } from "../../syntax/ast.ts";
+import { type Clauses, statementsAt } from "../database/clauses.ts";
+import { append } from "../graph/graph.ts";
+import { runByVisitors } from "../guards/visitors.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import type { Part, Path } from "./parts.ts";
 
-const WRITTEN_TABLE = /\b(?:into|update)\s+\W?(\w+)/i;
-
-export class StoredText {
-  private queries: ReadonlySet<Origin["at"]> | undefined;
-
-  constructor(
-    private readonly analysis: ProgramAnalysis,
-    private readonly flow: Flow,
-    private readonly report: Checker["report"],
-  ) {}
-
-  /** `text` is sent as markup, and some of it comes from outside the program. */
-  check(text: Expr | undefined): void {
-    const addsTags = (maker: Expr) => this.addsTags(maker);
-    for (const maker of makersOf(this.analysis, text ? [text] : [], undefined, addsTags).filter(addsTags)) {
-      const origin = this.flow.originOf([part(maker)], "markup");
-      this.queries ??= this.queriesOfVisitorsText();
-      if (origin && this.queries.has(origin.at)) this.report(storedTextInMarkup(maker.at, describe(origin, maker.at)));
+/** For each table, the values that go into each column. Those of an insert that lists no columns are under null. */
+const storedByVisitors = oncePerProgram((analysis) => {
+  const tables = new Map<string, Map<string | null, Part[]>>();
+  for (const { node, from } of analysis.graph.edges)
+    for (const { written, stores } of statementsAt(analysis, node)) {
+      if (written === null || !runByVisitors(analysis).has(from)) continue;
+      const columns = getOrAdd(tables, written, () => new Map());
+      for (const { column, value } of stores) for (const one of value.values) append(columns, column, one);
     }
-  }
+  return tables;
+});
 
-  private addsTags(maker: Expr): boolean {
-    const { analysis } = this;
-    const call = analysis.asCall(maker);
-    const pieces =
-      joinedPieces(analysis, maker) ?? (call?.callee.kind === "builtin" && call.callee.builtin.pure ? call.args : []);
-    return pieces.some((piece) => /<\w/.test((typeof piece === "string" ? piece : literalText(analysis, piece)) ?? ""));
-  }
+/** The words of the results that a field of the row is made from. `*` stands for every column. */
+function wordsBehind({ results }: Clauses, field: string | undefined): string[] {
+  const named = results.filter(({ words }) => field === undefined || words.at(-1) === field);
+  const words = named.filter(({ words }) => words[0] !== "count").flatMap(({ words }) => words);
+  return field !== undefined && named.length === 0 ? [field] : words;
+}
 
-  /** The places of the queries that read a table to which request text is written. */
-  private queriesOfVisitorsText(): ReadonlySet<Origin["at"]> {
-    const { analysis, flow } = this;
-    const sqlOf = ({ call }: Edge) => (call?.args[0] && literalText(analysis, call.args[0])?.toLowerCase()) || "";
-    const storesRequestText = ({ call }: Edge) =>
-      flow.originOf(call?.args.slice(1).map((value) => part(value)) ?? [], "markup")?.kind === "request";
-    const statements = analysis.graph.edges.filter((edge) => leadsToIntrinsic(edge, "db.exec", "db.one", "db.query"));
-    const writes = statements.filter((edge) => WRITTEN_TABLE.test(sqlOf(edge)) && storesRequestText(edge));
-    const tables = new Set(writes.map((edge) => WRITTEN_TABLE.exec(sqlOf(edge))?.[1]));
-    const readsTheirText = (sql: string) =>
-      !/^\s*select\s+count\(/.test(sql) && sql.split(/\W+/).some((word) => tables.has(word));
-    return new Set(statements.filter((edge) => readsTheirText(sqlOf(edge))).map(({ at }) => at));
-  }
+/** What visitors store in each of the columns that a part of a query's result may come from. */
+export function visitorsValuesBehind(analysis: ProgramAnalysis, query: Node, path: Path): (readonly Part[])[] {
+  const field = path.find((step) => step.startsWith("."))?.slice(1);
+  return statementsAt(analysis, query).flatMap((statement) => {
+    const words = wordsBehind(statement, field?.toLowerCase());
+    const isRead = (column: string | null) =>
+      words.includes("*") || (column === null ? words.length > 0 : words.includes(column));
+    const columns = statement.tables.flatMap((table) => [...(storedByVisitors(analysis).get(table) ?? [])]);
+    return columns.filter(([column]) => isRead(column)).map(([, values]) => values);
+  });
 }

@@ -108,7 +108,7 @@ export const changesUnread = defineError("changes_unread", () => ({
 }));
 
 export const refusalInCallback = defineError("refusal_in_callback", (callee: string) => ({
-  message: `this response only becomes an item of what \`${callee}\` gives, so the work goes on`,
+  message: `this refusal only becomes an item of what \`${callee}\` gives, so the work goes on`,
   hint: "end the request from any depth with `reply`, as in `reply 422 ...`",
 }));
 
@@ -127,8 +127,13 @@ export const identityFromCaller = defineError("identity_from_caller", (name: str
   hint: `read \`session()\` in \`${name}\` instead`,
 }));
 
+export const identityFromCookie = defineError("identity_from_cookie", (name: string) => ({
+  message: `a visitor can send any \`${name}\` cookie, so it does not say who they are`,
+  hint: "store it with `set_session`, and read `session()`",
+}));
+
 export const fieldHiddenInPage = defineError("field_hidden_in_page", (name: string) => ({
-  message: `the component shows \`${name}\` only to some, but everyone's page holds it`,
+  message: `\`${name}\` is shown only to some, but everyone's page holds it`,
   hint: "leave it out on the server for those who may not see it, in the route or the server fn",
 }));
 

@@ -4,28 +4,51 @@
 //   db.exec("delete from tickets where id = ? and owner = ?", ...)            // and frees the seat of someone else's ticket
 //   db.exec("update accounts set balance = balance + ? where name = ?", ...)  // and the money reaches no one
 
-import type { Block, Expr, Node, Pattern } from "../../syntax/ast.ts";
-import { walk } from "../../syntax/walk.ts";
+import type { Block, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
+import { argumentsIn, type Clauses, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
+import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
 import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import { changesUnread, verdictDropped } from "./catalogue.ts";
-import { helperBehind, sqlOf, transactionAround, transactionWorkOf, withoutTry } from "./lookups.ts";
+import { droppedValues, helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
 import { guardTests, supplierOf } from "./matches.ts";
-import { testsCaller } from "./roles.ts";
+import { nodesRunBy, testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
+import { reportsFailure } from "./worded-refusals.ts";
+
+/** Whether a store adds to its own column or takes from it, as `n = n - ?` does. */
+function signOf({ column, value: { words } }: Clauses["stores"][number]): "+" | "-" | null {
+  return words[0] === column && (words[1] === "+" || words[1] === "-") ? words[1] : null;
+}
 
 /** Takes from a column only if enough is there. */
-const WITHDRAWS = /^\s*update\b.*\bset\b.*\b(\w+)\s*=\s*\1\s*-.*\bwhere\b.*\b\1\s*>/is;
-/** Sets a column only if it has not been set yet, as in `set used = 1 where code = ? and used = 0`. */
-const CLAIMS = /^\s*update\b.*\bset\s+(\w+)\s*=.*\bwhere\b.*(?:\bnot\s+\1\b|\b\1\s*(?:is\s+null|=\s*(?:0|false|')))/is;
+const withdraws = ({ stores, where }: Clauses): boolean =>
+  stores.some((store) => signOf(store) === "-" && where.flat().some(({ text }) => text.includes(`${store.column} >`)));
 
-/** Adds an amount to a column of one row, or takes it off. A step of 1 is more likely a counter, whose row may be gone. */
-const MOVES = /^\s*update\s+(\w+)\s+set\s+(\w+)\s*=\s*\2\s*([-+])\s*(?!1\s)\S+\s+where\s+\w+\s*=/i;
-const CHANGES_SOME = /^\s*(?:update|delete)\b.*\bwhere\b.*\band\b/is;
-const FOLLOWS_ON = /^\s*(?:delete\b|update\b.*\bset\s+(\w+)\s*=\s*\1\s*[-+])(?!.*\bselect\b)/is;
+/** Sets a column only if it has not been set yet, as in `set used = 1 where code = ? and used = 0`. */
+function claims({ verb, stores, where }: Clauses): boolean {
+  const column = verb === "update" ? stores[0]?.column : null;
+  const unset = [`not ${column}`, ...["is null", "= 0", "= false", "= ''"].map((test) => `${column} ${test}`)];
+  return where.flat().some(({ text }) => unset.some((test) => text.includes(test)));
+}
+
+/** The amount that it adds to a column of one row, or takes off. A step of 1 is more likely a counter, whose row may be gone. */
+function moveOf({ verb, written, stores, where }: Clauses): { place: string; sign: string } | null {
+  const store = stores.find((one) => signOf(one) && one.value.words.length === 3 && one.value.words[2] !== "1");
+  if (verb !== "update" || !store || where[0]?.[0].words[1] !== "=") return null;
+  return { place: `${written}.${store.column}`, sign: store.value.words[1] };
+}
+
+const changesSome = ({ verb, where }: Clauses): boolean =>
+  (verb === "update" || verb === "delete") && where.some((conditions) => conditions.length > 1);
+
+/** A delete or a change of an amount, with no subquery that might test the owner again. */
+const followsOn = ({ verb, stores, whole }: Clauses): boolean =>
+  (verb === "delete" || (verb === "update" && stores.some(signOf))) && !whole.words.includes("select");
 
 /** The calls whose `changes` the program reads. */
 const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
@@ -39,46 +62,72 @@ const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
   return new Set(makersOf(analysis, results, (maker) => (maker.kind === "try" ? maker.value : null)));
 });
 
-/** The calls of `db.exec` that are statements of their own in a block. */
+const writeAt = (analysis: ProgramAnalysis, node: Expr): Clauses | null =>
+  statementAt(analysis, definitionOf(analysis, node), "db.exec");
+
+/** The statements of a block that write, by themselves or as the result of a helper, and whose `changes` nothing reads. */
 const writesIn = (analysis: ProgramAnalysis, { body }: Block): Expr[] =>
   body
     .filter(isExpression)
     .map(withoutTry)
-    .filter((call) => sqlOfWrite(analysis, call) !== "" && !askedForChanges(analysis).has(call));
+    .filter(
+      (call) => isCall(call) && writeAt(analysis, call) && !askedForChanges(analysis).has(definitionOf(analysis, call)),
+    );
 
-const sqlOfWrite = (analysis: ProgramAnalysis, node: Expr): string => sqlOf(analysis, node, "db.exec");
+interface Transaction {
+  readonly call: Node;
+  /** All that its function and the helpers of that may run. */
+  readonly statements: readonly Clauses[];
+  readonly blocks: readonly Block[];
+}
+
+const transactionsOf = oncePerProgram((analysis): Transaction[] =>
+  [...parentsOf(analysis).keys()].flatMap((call) => {
+    const work = transactionWorkOf(analysis, call);
+    if (!work) return [];
+    const nodes = nodesRunBy(analysis, [work]);
+    const statements = nodes.flatMap((node) => statementsAt(analysis, node));
+    return { call, statements, blocks: nodes.filter((node) => node.kind === "block") };
+  }),
+);
 
 /** A counter that stops at zero needs no test, and nor does a stock that the transaction has just read. */
-function mayOversell(analysis: ProgramAnalysis, call: Expr): boolean {
-  const sql = sqlOfWrite(analysis, call);
-  const work = WITHDRAWS.test(sql) && transactionAround(analysis, call);
-  if (!work) return false;
-  const texts: string[] = [];
-  walk(work, (node) => void (node.kind === "string" && texts.push(node.value)));
-  const [, table] = /update\s+\W?(\w+)/i.exec(sql) ?? [];
-  const readsStock = new RegExp(`^\\s*select\\b.*\\b${table}\\b`, "is");
-  return (
-    texts.some((text) => /^\s*insert\b|\bset\s+(\w+)\s*=\s*\1\s*\+/i.test(text)) &&
-    !texts.some((text) => readsStock.test(text))
+function mayOversell(write: Clauses, { statements }: Transaction): boolean {
+  const gives = ({ verb, stores }: Clauses) => verb === "insert" || stores.some((store) => signOf(store) === "+");
+  const readsStock = ({ verb, tables }: Clauses) => verb === "select" && tables.includes(`${write.written}`);
+  return withdraws(write) && statements.some(gives) && !statements.some(readsStock);
+}
+
+/** Whether a helper reports that its write was not made: by comparing `changes`, with `{ ok: false }`, or with `false` for a stock. */
+function mayRefuse(analysis: ProgramAnalysis, helper: FunctionNode): boolean {
+  const writes = findOwn(helper.body, () => true).flatMap((node) => statementsAt(analysis, node));
+  const takes = writes.some(({ stores }) => stores.some((store) => signOf(store) === "-"));
+  return resultsOf(helper).some(
+    (result) =>
+      reportsFailure(result) ||
+      (result?.kind === "bool" && !result.value && takes) ||
+      (result?.kind === "binary" && result.left.kind === "field" && result.left.name === "changes"),
   );
 }
 
-/** `dropped` is a statement whose value nothing uses. Outside a transaction, no other write is taken to depend on it. */
-export function checkDroppedUpdate({ analysis, report }: Checker, dropped: Expr): void {
-  const call = withoutTry(dropped);
-  const helper = helperBehind(analysis, call);
-  const comparesChanges = (result: Expr | null) =>
-    result?.kind === "binary" && result.left.kind === "field" && result.left.name === "changes";
-  if (mayOversell(analysis, call)) report(changesUnread(call.at));
-  else if (helper && resultsOf(helper).some(comparesChanges) && transactionAround(analysis, call))
-    report(verdictDropped(call.at, `${helper.name}`, "test"));
+/** Outside a transaction, no other write is taken to depend on one that may be refused. */
+export function checkTransactionWrites({ analysis, report }: Checker): void {
+  for (const transaction of transactionsOf(analysis)) {
+    const unread = askedForChanges(analysis).has(transaction.call) ? [] : transaction.blocks;
+    for (const call of unread.flatMap((block) => writesIn(analysis, block)))
+      if (mayOversell(writeAt(analysis, call) as Clauses, transaction)) report(changesUnread(call.at));
+    for (const dropped of transaction.blocks.flatMap(({ body }) => body.slice(0, -1)).flatMap(droppedValues)) {
+      const helper = helperBehind(analysis, withoutTry(dropped));
+      if (helper && mayRefuse(analysis, helper)) report(verdictDropped(dropped.at, `${helper.name}`, "test"));
+    }
+  }
 }
 
 /** In `let used = db.exec("update ..."); if !used { reply 403 }`, the result is true however many rows changed. */
 export function checkTestedUpdates({ analysis, report }: Checker): void {
   for (const test of guardTests(analysis).keys()) {
-    const sql = sqlOfWrite(analysis, test);
-    if (!WITHDRAWS.test(sql) && !CLAIMS.test(sql)) continue;
+    const write = statementAt(analysis, test, "db.exec");
+    if (!write || !(withdraws(write) || claims(write))) continue;
     if (!askedForChanges(analysis).has(test)) report(changesUnread(test.at));
   }
 }
@@ -93,7 +142,7 @@ function isTestedBefore(analysis: ProgramAnalysis, node: Node): boolean {
 export function checkOwnedWrites({ analysis, report }: Checker, block: Block): void {
   const writes = writesIn(analysis, block);
   if (writes.length === 0) return;
-  const valuesOf = (write: Expr) => analysis.asCall(write)?.args.slice(1) ?? [];
+  const statementOf = (write: Expr) => writeAt(analysis, write) as Clauses;
   const isOwn = (value: Expr) =>
     supplierOf(analysis, value) === "visitor" ||
     (value.kind === "field" && value.name === "id" && strangersOf(analysis).dependsOnVisitor(value));
@@ -103,12 +152,12 @@ export function checkOwnedWrites({ analysis, report }: Checker, block: Block): v
       : [],
   );
   for (const write of writes) {
-    const values = valuesOf(write);
+    const values = argumentsIn(statementOf(write).whole);
     const picksRow = values.some((value) => !strangersOf(analysis).dependsOnVisitor(value));
-    if (!CHANGES_SOME.test(sqlOfWrite(analysis, write)) || !picksRow || !values.some(isOwn)) continue;
+    if (!changesSome(statementOf(write)) || !picksRow || !values.some(isOwn)) continue;
     const dependsOnIt = (later: Expr) =>
       later.at.start > write.at.start &&
-      FOLLOWS_ON.test(sqlOfWrite(analysis, later)) &&
+      followsOn(statementOf(later)) &&
       !strangersOf(analysis).dependsOnVisitor(later);
     if ([...writes, ...inLoops].some(dependsOnIt) && !isTestedBefore(analysis, write)) report(changesUnread(write.at));
   }
@@ -116,23 +165,20 @@ export function checkOwnedWrites({ analysis, report }: Checker, block: Block): v
 
 /** The updates of transfers in transactions whose `changes` nothing reads. The emitter makes one fail if it finds no row. */
 export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> => {
-  const halves = [...parentsOf(analysis).keys()].flatMap((node) => {
-    const fn = transactionWorkOf(analysis, node);
-    if (fn?.body.kind !== "block" || askedForChanges(analysis).has(node)) return [];
-    const writes = findOwn(fn.body, (one) => analysis.asCallOf(one, "db.exec")) as Expr[];
-    const moves = writes.flatMap((write) => {
-      const [, table, column, sign] = MOVES.exec(sqlOfWrite(analysis, write)) ?? [];
+  const halves = transactionsOf(analysis).flatMap(({ call, statements, blocks }) => {
+    const unread = askedForChanges(analysis).has(call) ? [] : blocks.flatMap((block) => writesIn(analysis, block));
+    return unread.filter((write) => {
+      const statement = writeAt(analysis, write) as Clauses;
+      const move = moveOf(statement);
       // An update that finds no row may be followed by the insert that makes one.
-      const inserts = new RegExp(`\\binto\\s+${table}\\b`, "i");
-      if (writes.some((later) => later.at.start > write.at.start && inserts.test(sqlOfWrite(analysis, later))))
-        return [];
-      return sign ? [{ write, place: `${table}.${column}`, sign }] : [];
+      const makesRow = ({ verb, written }: Clauses) => verb === "insert" && written === statement.written;
+      if (!move || statements.slice(statements.indexOf(statement)).some(makesRow)) return false;
+      // One helper may make both halves, as in `add(from, -amount)` and `add(to, amount)`.
+      const isRepeated = unread.some((other) => other !== write && writeAt(analysis, other) === statement);
+      return (
+        isRepeated || statements.map(moveOf).some((other) => other?.place === move.place && other.sign !== move.sign)
+      );
     });
-    const unread = writesIn(analysis, fn.body);
-    return moves.filter(
-      (one) =>
-        unread.includes(one.write) && moves.some((other) => other.place === one.place && other.sign !== one.sign),
-    );
   });
-  return new Set(halves.map(({ write }) => write));
+  return new Set(halves);
 });

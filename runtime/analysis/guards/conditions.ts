@@ -9,6 +9,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Binary, Expr, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { mention } from "../check/naming.ts";
+import { statementAt } from "../database/clauses.ts";
 import { definitionOf, fixedValue } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
@@ -19,7 +20,7 @@ import { carrierOf, isResult, parentsOf } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
-import { helperBehind, refusesWithError, sqlOf } from "./lookups.ts";
+import { helperBehind, refusesWithError } from "./lookups.ts";
 import { guardTests, namesFlag } from "./matches.ts";
 import { outcomesOf } from "./worded-refusals.ts";
 
@@ -58,29 +59,27 @@ function queryAmongBools(analysis: ProgramAnalysis, node: Expr): BuiltinCall | n
   );
 }
 
-const COUNTS = /^\s*select\s+count\s*\(/i;
-const MAY_HAVE_NO_ROW = /\b(?:group|having|over|limit|offset|except|intersect)\b/i;
-const ONLY_EXISTS = /^\s*select\s+exists\s*\(.*\)(?:\s+as\s+\w+)?\s*$/is;
+const MAY_HAVE_NO_ROW = ["group", "having", "over", "limit", "offset", "except", "intersect"];
 
 function alwaysHasRow(analysis: ProgramAnalysis, { node }: CallShape): boolean {
-  const sql = sqlOf(analysis, node, "db.one");
-  return (COUNTS.test(sql) && !MAY_HAVE_NO_ROW.test(sql)) || ONLY_EXISTS.test(sql);
+  const query = statementAt(analysis, node, "db.one");
+  if (query?.verb !== "select") return false;
+  const [{ text }] = query.results;
+  if (text.startsWith("exists (")) return query.whole.text === `select ${text}`;
+  return text.startsWith("count (") && !query.whole.words.some((word) => MAY_HAVE_NO_ROW.includes(word));
 }
 
 /** The `admin` of `select admin from users where id = ?`, whose row is there whether or not the flag is set. */
 function onlyFlagOf(analysis: ProgramAnalysis, { node }: CallShape): string | null {
-  const sql = sqlOf(analysis, node, "db.one");
-  const [, column = "", rest] = /^\s*select\s+(\w+)\s+from\b(.*)/is.exec(sql) ?? [];
+  const query = statementAt(analysis, node, "db.one");
+  if (query?.verb !== "select" || query.results.length > 1) return null;
+  const column = query.results[0].text;
+  // `select n from stock` and `select ok` are also how a program asks whether there is a row.
+  const isFlag = /^\w+$/.test(column) && namesFlag(column) && !/^(?:n|count|ok)$/.test(column);
+  const isFiltered = query.whole.words.filter((word) => word === column).length > 1;
   // A row that is kept in a variable may have its column tested next.
   const isKept = parentsOf(analysis).get(carrierOf(analysis, node))?.kind === "let";
-  // `select n from stock` and `select ok` are also how a program asks whether there is a row.
-  return namesFlag(column) &&
-    !/^(?:n|count|ok)$/.test(column) &&
-    !rest.includes(column) &&
-    !isKept &&
-    !isResult(analysis, node)
-    ? column
-    : null;
+  return isFlag && !isFiltered && !isKept && !isResult(analysis, node) ? column : null;
 }
 
 const ROW_HINT = "the query always gives a row: name its column with `as`, and test that";

@@ -1,15 +1,18 @@
 // A component runs in the visitor's browser, so all of its data is in the page, whatever it shows:
 //
 //   {is_admin && person.salary}      // everyone can read the salary in the page's source
+//
+// The same holds for what any markup hides with an attribute, as `<td hidden={!is_admin}>{person.salary}</td>` does.
 
-import type { Expr, Node } from "../../syntax/ast.ts";
+import type { Attribute, Expr, Node } from "../../syntax/ast.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
-import type { Checker } from "../check/checker.ts";
+import type { Checker, Rule } from "../check/checker.ts";
 import { Flow } from "../flow/flow.ts";
 import { part } from "../flow/parts.ts";
 import { isComponent } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
+import { findOwn } from "../program/exits.ts";
 import { carrierOf, parentsOf } from "../program/parents.ts";
 import { bodyChecksOf, type Condition } from "./body-checks.ts";
 import { fieldHiddenInPage } from "./catalogue.ts";
@@ -30,6 +33,24 @@ function isOwnerTest(analysis: ProgramAnalysis, test: Expr): boolean {
   const hasLiteral = [test.left, test.right].some(({ kind }) => kind !== "field" && kind !== "name");
   return !hasLiteral && strangersOf(analysis).dependsOnVisitor(test);
 }
+
+const HIDING_STYLE = /\b(?:hidden|hide|d-none)\b|display:\s*none/;
+
+function hides({ name, value }: Attribute): boolean {
+  const hidesByText = (node: Node) =>
+    HIDING_STYLE.test(node.kind === "string" ? node.value : node.kind === "entry" ? node.key : "");
+  if (name === "class" || name === "style") return findOwn(value, hidesByText).length > 0;
+  return name === "hidden" || name === "class:hidden";
+}
+
+export const hiddenElementRule: Rule = ({ analysis, typer, report }, node) => {
+  if (node.kind !== "element" || node.view) return;
+  if (!node.attributes.some((one) => one.kind === "attribute" && hides(one) && asksForRole(analysis, one.value)))
+    return;
+  const shown = findOwn(node, (one) => one.kind === "element").flatMap(({ children }) => children);
+  for (const read of shown)
+    if (read.kind === "field" && typer.of(read).stored === "column") report(fieldHiddenInPage(read.at, read.name));
+};
 
 export function checkFieldsHiddenInPage({ analysis, typer, report }: Checker): void {
   const components = analysis.facts.views.filter(isComponent);

@@ -3,18 +3,20 @@
 //   fn auth(request) { current_user = user_of(request) }      // one variable for all the requests under way
 //   { owner: session().user, ...request.json }                // the body's `owner` replaces the session's
 //   <Tasks owner={session().user}/>                           // the page passes `owner` on, and a caller may pass any
+//   if request.cookies.role != "admin" { reply 403 }          // a visitor can send any cookie
 
 import type { Assign, Entry, Expr, FunctionNode, Node, Spread } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
+import { argumentsIn, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
-import { literalText } from "../graph/literal-text.ts";
-import { definitionOf, entryOf } from "../graph/targets.ts";
+import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
-import { identityFromCaller, identityReplaced, identityShared } from "./catalogue.ts";
-import { sqlOf, usesDatabase, withoutTry } from "./lookups.ts";
+import { identityFromCaller, identityFromCookie, identityReplaced, identityShared } from "./catalogue.ts";
+import { builtinCalledBy, usesDatabase, withoutTry } from "./lookups.ts";
 import { guardTests, supplierOf } from "./matches.ts";
 import { middlewareFunctions } from "./middleware.ts";
+import { isOfRequest } from "./misspelt-names.ts";
 import { argumentsAt } from "./path-parameters.ts";
 import { accessToServerFns } from "./server-fns.ts";
 import { strangersOf } from "./strangers.ts";
@@ -22,8 +24,31 @@ import { strangersOf } from "./strangers.ts";
 export const identityRule: Rule = (checker, node, { fn }) => {
   if (node.kind === "assign" && fn) checkSharedVariable(checker, node, fn);
   else if (node.kind === "map") checkSpread(checker, node);
+  else if (node.kind === "field") checkCookie(checker, node, node.target, node.name);
+  else if (node.kind === "index" && node.index.kind === "string")
+    checkCookie(checker, node, node.target, node.index.value);
   else checkSpreadRow(checker, node);
 };
+
+const NAMES_IDENTITY = /^(?:user(?:_?(?:id|name))?|uid|role|(?:is_?)?(?:admin|staff)|logged_?in|authenticated)$/i;
+
+/** Such a cookie may still fill in a form, or greet. It is reported where a guard tests it, or a query takes it. */
+function checkCookie({ analysis, report }: Checker, read: Expr, cookies: Expr, name: string): void {
+  if (!NAMES_IDENTITY.test(name) || !isOfRequest(analysis, cookies, "cookies")) return;
+  const tests = [...guardTests(analysis).keys()].flatMap((test) =>
+    test.kind === "binary" ? [test.left, test.right] : test,
+  );
+  const conditions = analysis.graph.edges
+    .flatMap(({ node }) => statementsAt(analysis, node))
+    .flatMap(({ where }) => where.flat());
+  // As in `int(cookie)`. A cookie that is decrypted or verified first has more arguments beside it.
+  const convertedValue = (maker: Expr) => {
+    const args = builtinCalledBy(analysis, maker)?.pure ? analysis.asCall(maker)?.args : null;
+    return args?.length === 1 ? args[0] : null;
+  };
+  if (makersOf(analysis, [...tests, ...argumentsIn(...conditions)], convertedValue).includes(read))
+    report(identityFromCookie(read.at, name));
+}
 
 const NAMES_VISITOR =
   /^(?:current|active|auth|logged_?in|signed_?in)|^(?:user|me|account|tenant|caller|viewer)(?:_?id)?$/i;
@@ -54,16 +79,16 @@ function spreadsRequest({ analysis, typer }: Checker, { kind, value }: Entry | S
 /** In `db.exec("update users ... where id = :id", { ...me(), ...request.json })`, the body may choose the row. */
 function checkSpreadRow(checker: Checker, node: Node): void {
   const { analysis, report } = checker;
-  const [sql, given] = analysis.asCallOf(node, "db.exec", "db.one", "db.query")?.args ?? [];
+  const [, given] = analysis.asCallOf(node, "db.exec", "db.one", "db.query")?.args ?? [];
   const values = given && definitionOf(analysis, given);
   if (values?.kind !== "map") return;
   const [row, body] = values.entries;
-  const [, key] = /\bwhere\b[^:]*:(\w+)/is.exec(literalText(analysis, sql) ?? "") ?? [];
+  const [chooser] = statementsAt(analysis, node).flatMap(({ where }) => where.flat().flatMap(({ values }) => values));
+  const key = chooser?.path[0]?.slice(1);
   const isOwnRow = row?.kind === "spread" && supplierOf(analysis, row.value) === "visitor";
   const isRemoved =
     body && findOwn(definitionOf(analysis, body.value), (one) => one.kind === "string" && one.value === key).length > 0;
-  if (key && isOwnRow && body && spreadsRequest(checker, body) && !isRemoved && !entryOf(values, key))
-    report(identityReplaced(row.at, key));
+  if (key && isOwnRow && body && spreadsRequest(checker, body) && !isRemoved) report(identityReplaced(row.at, key));
 }
 
 function checkSpread(checker: Checker, { entries }: Expr & { kind: "map" }): void {
@@ -91,7 +116,8 @@ function isIdentity(analysis: ProgramAnalysis, node: Expr, parameter: string): b
 
 /** As `db.one("select * from users where id = ?", session().user)` is. */
 function isOwnRow(analysis: ProgramAnalysis, node: Expr): boolean {
-  const isOfPeople = /\bfrom\s+(?:users|accounts|members|people)\b/i.test(sqlOf(analysis, withoutTry(node), "db.one"));
+  const [table] = statementAt(analysis, withoutTry(node), "db.one")?.tables ?? [];
+  const isOfPeople = ["users", "accounts", "members", "people"].includes(table);
   return isOfPeople && supplierOf(analysis, node) === "visitor";
 }
 

@@ -6,7 +6,7 @@
 //   is_admin()                                           // nor the answer of the program's own check
 
 import { type Builtin, parametersOf } from "../../builtins/declare.ts";
-import type { Block, Expr, Let, Node, Pattern, Stmt } from "../../syntax/ast.ts";
+import type { Block, Expr, Let, Node, Pattern } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { builtinOf, isFunction } from "../graph/graph.ts";
@@ -17,11 +17,12 @@ import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import * as problems from "./catalogue.ts";
-import { checkDroppedUpdate, checkOwnedWrites } from "./conditional-updates.ts";
+import { checkOwnedWrites } from "./conditional-updates.ts";
 import { checkHalfCommits } from "./half-commits.ts";
 import {
   asksWhoItIs,
   builtinCalledBy,
+  droppedValues,
   helperBehind,
   questionAskedBy,
   refusesWithError,
@@ -38,18 +39,9 @@ export const ignoredCheckRule: Rule = (checker, node) => {
   checkOwnedWrites(checker, node);
   for (const statement of node.body.slice(0, -1)) {
     if (statement.kind === "let") for (const check of [checkFallback, checkKept]) check(checker, statement, node);
-    for (const value of droppedValues(statement)) {
-      checkDropped(checker, value);
-      checkDroppedUpdate(checker, value);
-    }
+    for (const value of droppedValues(statement)) checkDropped(checker, value);
   }
 };
-
-const droppedValues = (statement: Stmt): Expr[] =>
-  branchesOf(statement).flatMap((value) => {
-    if (value?.kind === "logical") return droppedValues(value.right);
-    return value?.kind === "for" || value?.kind === "while" ? droppedValues(value.body) : (value ?? []);
-  });
 
 const isValidation = (analysis: ProgramAnalysis, node: Expr) => analysis.asCallOf(node, "validate") !== null;
 
@@ -59,8 +51,8 @@ function checkDropped(checker: Checker, value: Expr): void {
   const question = questionAskedBy(checker, withoutTry(value));
   // A refusal in words is a true value, so `if !check() { ... }` would turn the guard round.
   const remedy = question && resultsOf(question).some(isWording) ? "reply" : "test";
-  const refusal = refusalInCallback(analysis, value);
-  if (refusal) report(problems.refusalInCallback(refusal.at, `${builtin?.name}`));
+  const refusal = refusalInCallback(analysis, withoutTry(value));
+  if (refusal) report(problems.refusalInCallback(refusal.at, `${builtinCalledBy(analysis, withoutTry(value))?.name}`));
   else if (mayRefuseByMap(analysis, withoutTry(value)))
     report(problems.verdictDropped(value.at, "db.transaction", "reply"));
   else if (question) report(problems.verdictDropped(value.at, `${question.name}`, remedy));
@@ -82,10 +74,14 @@ function mayRefuseByMap(analysis: ProgramAnalysis, call: Expr): boolean {
 function refusalInCallback(analysis: ProgramAnalysis, call: Expr): Expr | undefined {
   if (builtinCalledBy(analysis, call)?.resultHolds !== "callback-results") return undefined;
   const callbacks = analysis.graph.edgesAt(call).flatMap(({ to, argument }) => (argument && isFunction(to) ? to : []));
+  const isRefusal = (result: Expr) =>
+    builtinCalledBy(analysis, result)?.result === "response"
+      ? refuses(analysis, result, true)
+      : reportsFailure(result) || (result.kind === "bool" && !result.value && transactionAround(analysis, call));
   return callbacks
     .flatMap(resultsOf)
     .filter((result) => result !== null)
-    .find((result) => builtinCalledBy(analysis, result)?.result === "response" && refuses(analysis, result, true));
+    .find(isRefusal);
 }
 
 /** After `push(errors, "too many")`, `errors` is still empty, so `if len(errors) > 0 { reply 422 }` refuses nothing. */

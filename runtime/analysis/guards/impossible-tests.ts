@@ -6,19 +6,18 @@
 //   if !contains("ana@x,joanna@x", email) { reply 403 } // "anna@x" is a part of that text too
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Binary, Expr, If, Node } from "../../syntax/ast.ts";
+import type { Binary, Expr, If } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { mention } from "../check/naming.ts";
 import { itemType, type StaticType } from "../check/static-type.ts";
 import { isIntegerColumn } from "../database/rows.ts";
 import { definitionOf } from "../graph/targets.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { BOOL, DEC, ERROR, isOnly, type Kinds, MAP, NULL, NUM, STR } from "../program/kinds.ts";
 import { guardIneffective, neverEqual } from "./catalogue.ts";
 import { admittingMatches, guardTests, isCredential, supplierOf, triesBothSpellings } from "./matches.ts";
-import { asksForRole } from "./roles.ts";
+import { asksForRole, comparesWithSecret } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
 export const impossibleTestRule: Rule = (checker, node, { fn }) => {
@@ -85,15 +84,6 @@ function checkListAsText({ analysis, typer, report }: Checker, { node, callee, a
 /** The value whose presence a test asks for: `x`, for `x` and for `x != null`. */
 const presenceTestedBy = (test: Expr): Expr =>
   test.kind === "binary" && test.operator === "!=" && test.right.kind === "null" ? test.left : test;
-
-/** Whether the test compares with something that only the server knows. */
-function comparesWithSecret(analysis: ProgramAnalysis, test: Expr): boolean {
-  const isSecret = (node: Node) => {
-    const value = node.kind === "name" ? definitionOf(analysis, node) : node;
-    return analysis.asCallOf(value, "env", "crypto.hmac") !== null;
-  };
-  return findOwn(test, isSecret).length > 0;
-}
 
 /** `around` is the function's body, which may refuse the absent value in another place. */
 function checkSkippedIfAbsent({ analysis, report }: Checker, { condition, whenTrue }: If, around: Expr): void {

@@ -2,15 +2,13 @@
 // Such a function changes nothing and refuses no one, so a call whose answer is not read does nothing at all.
 
 import type { Builtin } from "../../builtins/declare.ts";
-import type { Intrinsic } from "../../builtins/intrinsics.ts";
-import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { builtinOf, type Edge, isFunction, mentions, UNKNOWN_FUNCTION } from "../graph/graph.ts";
-import { literalText } from "../graph/literal-text.ts";
 import { fixedValue, targetOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
-import { findOwn, resultsOf } from "../program/exits.ts";
+import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL, RESPONSE, typeKinds } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
@@ -76,12 +74,6 @@ export function questionAskedBy(checker: Checker, node: Expr, callers: FunctionN
 const isQuery = ({ graph }: ProgramAnalysis, call: Expr): boolean =>
   graph.edgesAt(call).some((edge) => builtinOf(edge)?.effects?.includes("db"));
 
-/** The SQL that a call of one of these builtins spells out; "" for any other node. */
-export function sqlOf(analysis: ProgramAnalysis, node: Node, ...names: Intrinsic[]): string {
-  const sql = analysis.asCallOf(node, ...names)?.args[0];
-  return (sql && literalText(analysis, sql)) || "";
-}
-
 /** The function that a call of `db.transaction` runs; null if that is not known, and for any other node. */
 export function transactionWorkOf(analysis: ProgramAnalysis, node: Node): FunctionNode | null {
   const work = analysis.asCallOf(node, "db.transaction")?.args.at(-1);
@@ -93,6 +85,13 @@ export function transactionAround(analysis: ProgramAnalysis, node: Node): Node |
   const parent = parentsOf(analysis).get(node);
   return !parent || analysis.asCallOf(parent, "db.transaction") ? parent : transactionAround(analysis, parent);
 }
+
+/** The values that a statement computes and that nothing uses. */
+export const droppedValues = (statement: Stmt): Expr[] =>
+  branchesOf(statement).flatMap((value) => {
+    if (value?.kind === "logical") return droppedValues(value.right);
+    return value?.kind === "for" || value?.kind === "while" ? droppedValues(value.body) : (value ?? []);
+  });
 
 export const withoutTry = (node: Expr): Expr => (node.kind === "try" ? node.value : node);
 

@@ -12,7 +12,8 @@ import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
-import { middlewareFunctions } from "./middleware.ts";
+import { middlewareFunctions, toolGuards } from "./middleware.ts";
+import { argumentsFor } from "./strangers.ts";
 
 /** Whether a branch ends in an error, or in an answer with a status of 400 or more, or leaves with a redirect. */
 export function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned = false): boolean {
@@ -39,7 +40,9 @@ export const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> 
     if (!test || found.has(test)) return;
     found.set(test, outcome);
     const callee = analysis.asCall(test)?.callee;
-    if (test.kind === "unary") admitsWhen(test.operand, !outcome);
+    const variable = analysis.variableOf(test);
+    if (variable) for (const argument of argumentsFor(analysis, variable)) admitsWhen(argument, outcome);
+    else if (test.kind === "unary") admitsWhen(test.operand, !outcome);
     else if (test.kind === "logical") for (const side of [test.left, test.right]) admitsWhen(side, outcome);
     else if (callee?.kind === "function" && !callee.fn.server) {
       // A helper that also chooses what a page shows must not fail there, so it counts only if guards are its sole users.
@@ -56,7 +59,7 @@ export const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> 
       if (given?.kind === "bool") admitsWhen(condition, given.value === outcome);
     }
   };
-  for (const fn of middlewareFunctions(analysis)) admitsOnResult(fn, true);
+  for (const fn of [...middlewareFunctions(analysis), ...toolGuards(analysis)]) admitsOnResult(fn, true);
   for (const file of analysis.names.files) {
     walk(file, (node) => {
       if (node.kind === "if" || node.kind === "ternary") {

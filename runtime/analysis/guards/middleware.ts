@@ -94,6 +94,12 @@ export const middlewareFunctions = oncePerProgram((analysis): readonly FunctionN
     .filter(isFunction),
 );
 
+export const toolGuards = oncePerProgram((analysis): readonly FunctionNode[] =>
+  analysis.graph.edges
+    .flatMap(({ node, to, argument }) => (argument && analysis.asCallOf(node, "mcp_guard") ? to : []))
+    .filter(isFunction),
+);
+
 /** The lookups that must set `request.lookedUpBy`, each with the middleware that it is in. See `emptyResultOf`. */
 export const markedLookups = oncePerProgram((analysis): ReadonlyMap<Expr, FunctionNode> => {
   const mixed = stepsOf(analysis).map((step) => emptyResultOf(analysis, step));

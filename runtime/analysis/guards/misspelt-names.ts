@@ -10,24 +10,23 @@ import type { Checker, Rule } from "../check/checker.ts";
 import { nearName } from "../check/near.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { isFunction } from "../graph/graph.ts";
-import { definitionOf, targetOf } from "../graph/targets.ts";
+import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { literalsOf } from "../program/patterns.ts";
 import { guardIneffective, guardNameUnknown, headerCapitals, neverEqual } from "./catalogue.ts";
-import { middlewareFunctions } from "./middleware.ts";
+import { middlewareFunctions, toolGuards } from "./middleware.ts";
 
 export const misspeltNameRule: Rule = (checker, node) => {
   const { analysis } = checker;
   if (node.kind === "index") checkHeader(checker, node.target, node.index);
   if (node.kind === "field") checkHeader(checker, node.target, { kind: "string", at: node.nameAt, value: node.name });
   if (node.kind === "binary") for (const check of [checkErrorKind, checkMethod]) check(checker, node);
+  if (node.kind === "function" && toolGuards(analysis).includes(node)) checkToolNames(checker, node);
   if (!isCall(node)) return;
   const { callee, args } = analysis.callOf(node);
   if (callee.kind === "builtin" && callee.builtin.parameters?.key && args[1]) checkHeader(checker, args[0], args[1]);
-  const guard = isIntrinsic(callee, "mcp_guard") && args[0] ? targetOf(analysis, args[0]) : null;
-  if (isFunction(guard)) checkToolNames(checker, guard);
 };
 
 function checkHeader({ analysis, report }: Checker, map: Expr, key: Expr): void {
@@ -42,7 +41,7 @@ function checkMethod({ analysis, report }: Checker, { left, right, at }: Binary)
 }
 
 /** Whether the value is this field of `request`, or of the request that a middleware is given. */
-function isOfRequest(analysis: ProgramAnalysis, written: Expr, field: string): boolean {
+export function isOfRequest(analysis: ProgramAnalysis, written: Expr, field: string): boolean {
   const node = definitionOf(analysis, written);
   if (node.kind !== "field" || node.name !== field) return false;
   const isGiven = (value: Expr) =>

@@ -2,6 +2,7 @@
 // in. Code that makes only the second kind does not repeat the first.
 
 import type { Binary, Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import { type Clauses, statementsAt } from "../database/clauses.ts";
 import { isFunction, runs, type Vertex } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -12,7 +13,11 @@ import { builtinCalledBy } from "./lookups.ts";
 import { strangersOf } from "./strangers.ts";
 
 const ROLE = /(?:^|_)(?:roles?|admins?|staff|superuser|moderator|permissions?)(?:_|$)/i;
-const ROLE_IN_SQL = /\bwhere\b.*(?:\b|_)(?:role|admin|staff|superuser|moderator)\b|\bfrom (?:admins|staff)\b/is;
+
+/** As in `where role = 'admin'` and `from admins`. */
+const selectsByRole = ({ tables, where }: Clauses): boolean =>
+  tables.some((table) => table === "admins" || table === "staff") ||
+  where.flat().some(({ words }) => words.some((word) => ROLE.test(word) && !word.includes("permission")));
 
 const REACHES_OUT = ["db", "fs", "http"];
 
@@ -37,7 +42,7 @@ function isRoleTest(analysis: ProgramAnalysis, node: Node): boolean {
   if (callee.kind !== "builtin" || args.length < 2) return false;
   const first = definitionOf(analysis, args[0]);
   if (first.kind === "list") return isUser(args[1]);
-  return first.kind === "string" && ROLE_IN_SQL.test(first.value) && strangers.dependsOnVisitor(node);
+  return statementsAt(analysis, node).some(selectsByRole) && strangers.dependsOnVisitor(node);
 }
 
 const PRIVILEGE = /^(?:is_?)?(?:admin|staff|moderator|superuser)$|^(?:can|may)_/i;
@@ -63,7 +68,7 @@ export function testsForPlainUser(analysis: ProgramAnalysis, comparison: Binary)
 }
 
 /** All the nodes of these functions, and of those that they run. */
-const nodesRunBy = ({ graph }: ProgramAnalysis, code: readonly Vertex[]): Node[] =>
+export const nodesRunBy = ({ graph }: ProgramAnalysis, code: readonly Vertex[]): Node[] =>
   [...graph.reachedFrom(code, runs)].filter(isFunction).flatMap(({ body }) => findOwn(body, () => true));
 
 /** Whether a condition or a step of middleware asks for a role: in place, by way of a constant, or in a helper. */
@@ -73,6 +78,15 @@ export function asksForRole(analysis: ProgramAnalysis, test: Expr): boolean {
   );
   const called = written.flatMap((node) => analysis.graph.edgesAt(node).filter(runs)).map(({ to }) => to);
   return [...written, ...nodesRunBy(analysis, called)].some((node) => isRoleTest(analysis, node));
+}
+
+/** Whether the test compares with something that only the server knows. */
+export function comparesWithSecret(analysis: ProgramAnalysis, test: Expr): boolean {
+  const isSecret = (node: Node) => {
+    const value = node.kind === "name" ? definitionOf(analysis, node) : node;
+    return analysis.asCallOf(value, "env", "crypto.hmac") !== null;
+  };
+  return findOwn(test, isSecret).length > 0;
 }
 
 /** Whether the node asks more about the visitor than that they are signed in. */

@@ -73,16 +73,15 @@ class Strangers {
       const depends = (source: Source) =>
         "of" in source ? this.dependsOnVisitor(source.of, depth) : IDENTIFYING.has(source.field ?? "");
       const given = variablesOf(this.analysis).given.get(variable) ?? [];
-      const passed = this.argumentsFor(variable).some((argument) => this.dependsOnVisitor(argument, depth));
+      const passed = argumentsFor(this.analysis, variable).some((argument) => this.dependsOnVisitor(argument, depth));
       this.variables.set(variable, passed || given.some(({ source }) => depends(source)));
     }
     return this.variables.get(variable) ?? false;
   }
+}
 
-  private argumentsFor({ declaration, owner }: Binding): Expr[] {
-    if (declaration.kind !== "param" || !isFunction(owner)) return [];
-    return this.analysis.graph
-      .edgesTo(owner)
-      .flatMap((edge) => argumentFor(edge, owner, owner.params.indexOf(declaration)) ?? []);
-  }
+/** What the calls of a function pass for a variable that is its parameter. */
+export function argumentsFor({ graph }: ProgramAnalysis, { declaration, owner }: Binding): Expr[] {
+  if (declaration.kind !== "param" || !isFunction(owner)) return [];
+  return graph.edgesTo(owner).flatMap((edge) => argumentFor(edge, owner, owner.params.indexOf(declaration)) ?? []);
 }

@@ -5,10 +5,12 @@
 
 import type { Checker } from "../check/checker.ts";
 import { routesOf } from "../resolve/routes.ts";
-import { routeOutsideGroup } from "./catalogue.ts";
+import { guardIneffective, routeOutsideGroup } from "./catalogue.ts";
+import { usesDatabase } from "./lookups.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
+const STAFF_PREFIX = /^\/(?:admin|staff|mod|moderation|manage|internal)$/;
 const WAY_IN = /(?:log|sign)[-_]?(?:in|out|up)|register|forgot|reset/i;
 
 export function checkStrayRoutes({ analysis, names, report }: Checker): void {
@@ -21,7 +23,10 @@ export function checkStrayRoutes({ analysis, names, report }: Checker): void {
   for (const { route, groups, path } of routes) {
     const prefix = `/${path.split("/")[1]}`;
     if (groups.length > 0 || prefix === "/" || !prefixes.has(prefix) || WAY_IN.test(path)) continue;
-    if (!strangersOf(analysis).dependsOnVisitor(route.handler.body))
-      report(routeOutsideGroup(route.path.at, path, prefix));
+    if (strangersOf(analysis).dependsOnVisitor(route.handler.body)) continue;
+    // Under a prefix such as `/api`, some routes are often public.
+    const isForStaff = STAFF_PREFIX.test(prefix) && usesDatabase(analysis, route.handler);
+    const stray = routeOutsideGroup(route.path.at, path, prefix);
+    report(isForStaff ? guardIneffective(stray.at, stray.message, `${stray.hint}`) : stray);
   }
 }

@@ -1,6 +1,7 @@
 // SQLite's clock writes "2027-01-04 09:30:00", and a program's dates are "2027-01-04T09:30:00Z". As texts, the second is
 // the later for the whole day, so `expires > datetime('now')` would keep a link alive. So it is respelled first.
 
+import { namesExpiry } from "../../../values/time-units.ts";
 import type { Operation } from "../syntax/tree.ts";
 import { SAME_TIME_UNIT } from "../time-units.ts";
 import { exactSql } from "./dec-sql.ts";
@@ -30,16 +31,15 @@ export function comparedAsTimes(scope: Scope, node: Operation, operands: readonl
   return `(${operands[column].sql} ${bound} and ${exact})`;
 }
 
-const EXPIRY = /expir|until|deadline/;
-
-/** Makes a comparison with an expiry fail where it holds only because the two times are in different units. */
+/** Makes a comparison with an expiry fail where the two times are in different units. */
 export function withUnitsChecked(scope: Scope, { operator, operands }: Operation, comparison: string): string {
-  const column = operands.find((one) => one.kind === "column" && EXPIRY.test(one.name));
+  const column = operands.find((one) => one.kind === "column" && namesExpiry(one.name));
   if (column?.kind !== "column" || scope.decs !== exactSql || !/^[<>]=?$/.test(operator)) return comparison;
   const other = operands[operands[0] === column ? 1 : 0];
   // A migration from one unit to another tells them apart by a literal.
   if (other.kind === "number" || other.kind === "string") return comparison;
   const times = [`'${column.name.replaceAll("'", "''")}'`, textOf(scope, column), textOf(scope, other)];
-  // The comparison stays a term of its own, so that SQLite can still use an index for it.
-  return `(${comparison} and ${SAME_TIME_UNIT.name}(${times.join(", ")}))`;
+  // The comparison stays a term of its own, so that SQLite can still use an index for it. It comes last, since
+  // SQLite stops at a term that is false, as `locked_until > ?` would be for every row.
+  return `(${SAME_TIME_UNIT.name}(${times.join(", ")}) and ${comparison})`;
 }

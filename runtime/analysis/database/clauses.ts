@@ -1,0 +1,139 @@
+// The clauses of the statements that a call runs, with the arguments that fill their placeholders. This needs no schema,
+// and reads the SQL of either engine, since it only finds where each clause begins and ends.
+
+import { getOrAdd } from "../../context/maps.ts";
+import { findPlaceholders } from "../../db/sql/placeholders.ts";
+import { tablesIn } from "../../db/sql/tables.ts";
+import { closingIndex, keywordAt, splitStatements, type Token, tokenize } from "../../db/sql/tokens.ts";
+import { sqliteDialect } from "../../db/sqlite/dialect.ts";
+import type { Expr, Node } from "../../syntax/ast.ts";
+import { type Part, part } from "../flow/parts.ts";
+import { definitionOf, entryOf } from "../graph/targets.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import type { CallShape } from "../program/calls.ts";
+import { textsOf } from "./texts.ts";
+
+/** A stretch of a statement, such as one condition or one assigned value. */
+export interface Phrase {
+  /** In lower case, with no quotes round a name and no table before it. A placeholder is `?`, and any string is `''`. */
+  readonly words: readonly string[];
+  /** The words, with a space between each two. */
+  readonly text: string;
+  /** What fills its placeholders. */
+  readonly values: readonly Part[];
+}
+
+export interface Clauses {
+  readonly verb: string;
+  readonly whole: Phrase;
+  readonly tables: readonly string[];
+  /** The table that it changes. */
+  readonly written: string | null;
+  /** What an insert or an update stores. The column is null for an insert that lists none. */
+  readonly stores: readonly { readonly column: string | null; readonly value: Phrase }[];
+  /** Each item of its `select` or `returning`, with its alias. */
+  readonly results: readonly Phrase[];
+  /** The alternatives that `or` joins in its own `where`, each as the conditions that `and` joins. */
+  readonly where: readonly (readonly Phrase[])[];
+}
+
+const OPENS_CLAUSE = new Set(
+  "select from set values where group having order limit offset returning union except intersect on for".split(" "),
+);
+
+/** Cuts before each keyword that `isEdge` accepts and that is outside all brackets. */
+function cutBefore(tokens: readonly Token[], isEdge: (keyword: string) => boolean): Token[][] {
+  const parts: Token[][] = [[]];
+  let depth = 0;
+  for (const [index, token] of tokens.entries()) {
+    const keyword = keywordAt(tokens, index);
+    if (depth === 0 && isEdge(keyword)) parts.push([]);
+    depth += keyword === "(" ? 1 : keyword === ")" ? -1 : 0;
+    parts[parts.length - 1].push(token);
+  }
+  return parts;
+}
+
+const split = (tokens: readonly Token[], separator: string): Token[][] =>
+  cutBefore(tokens, (keyword) => keyword === separator).map((item, index) => item.slice(index > 0 ? 1 : 0));
+
+/** The items between the first pair of brackets. */
+function bracketedItems(tokens: readonly Token[]): Token[][] {
+  const open = tokens.findIndex((_, index) => keywordAt(tokens, index) === "(");
+  return open < 0 ? [] : split(tokens.slice(open + 1, closingIndex(tokens, open)), ",");
+}
+
+/** `valueAt` gives the argument for a placeholder's position or name. */
+function readClauses(sql: string, tokens: readonly Token[], valueAt: (slot: number | string) => Part[]): Clauses {
+  const { slots } = findPlaceholders(sql, tokens, sqliteDialect);
+  const values = new Map(tokens.filter(({ kind }) => kind === "mark").map((mark, at) => [mark, valueAt(slots[at])]));
+  const phrase = (stretch: readonly Token[]): Phrase => {
+    const words = stretch
+      .filter((_, index) => keywordAt(stretch, index) !== "." && keywordAt(stretch, index + 1) !== ".")
+      .map(({ kind, text }) => (kind === "mark" ? "?" : kind === "string" ? "''" : text.toLowerCase()));
+    return { words, text: words.join(" "), values: stretch.flatMap((token) => values.get(token) ?? []) };
+  };
+  const [head, ...clauses] = cutBefore(tokens, (keyword) => OPENS_CLAUSE.has(keyword));
+  const after = (keyword: string) => clauses.find((clause) => keywordAt(clause, 0) === keyword)?.slice(1);
+  const itemsAfter = (keyword: string, separator = ",") =>
+    after(keyword) ? split(after(keyword) ?? [], separator) : [];
+
+  const verb = keywordAt(tokens, 0);
+  const columns = bracketedItems(head).map((name) => phrase(name).text);
+  const rows = after("values") ? itemsAfter("values").map(bracketedItems) : [itemsAfter("select")];
+  const inserted = (verb === "insert" || verb === "replace" ? rows : []).flatMap((row) =>
+    row.map((value, index) => ({ column: columns[index] ?? null, value: phrase(value) })),
+  );
+  const assigned = itemsAfter("set").map((item) => ({ column: phrase(item).words[0], value: phrase(item.slice(2)) }));
+  const tables = tablesIn(tokens);
+  return {
+    verb,
+    whole: phrase(tokens),
+    tables: tables.map(({ name }) => name),
+    written: tables.find(({ written }) => written)?.name ?? null,
+    stores: [...inserted, ...assigned],
+    results: itemsAfter(after("returning") ? "returning" : "select").map(phrase),
+    where: itemsAfter("where", "or").map((alternative) => split(alternative, "and").map(phrase)),
+  };
+}
+
+function statementsRunBy(analysis: ProgramAnalysis, { node, args }: CallShape): Clauses[] {
+  const [sql, ...given] = args;
+  const valueAt = (slot: number | string): Part[] => {
+    const isNamed = typeof slot === "string";
+    const argument = given[isNamed || analysis.asCallOf(node, "db.exec_many") ? 0 : slot];
+    if (!argument) return [];
+    if (analysis.asCallOf(node, "db.exec_many")) return [part(argument, "item", isNamed ? `.${slot}` : `#${slot}`)];
+    const entry = isNamed ? entryOf(definitionOf(analysis, argument), slot) : argument;
+    return [entry ? part(entry) : part(argument, `.${slot}`)];
+  };
+  return (sql ? textsOf(analysis, sql) : []).flatMap(({ text }) => {
+    // SQLite's scanner would take the `:int` of PostgreSQL's `n::int` for a placeholder.
+    const tokens = tokenize(text, sqliteDialect).filter(
+      ({ start }) => !text.slice(start - 1, start + 2).includes("::"),
+    );
+    return splitStatements(tokens, sqliteDialect).map((statement) => readClauses(text, statement, valueAt));
+  });
+}
+
+const remembered = oncePerProgram(() => new Map<Node, Clauses[]>());
+
+/** Every statement that a call of `db.query`, `db.one`, `db.exec` or `db.exec_many` may run; none for any other node. */
+export function statementsAt(analysis: ProgramAnalysis, node: Node): readonly Clauses[] {
+  const call = analysis.asCallOf(node, "db.query", "db.one", "db.exec", "db.exec_many");
+  return call ? getOrAdd(remembered(analysis), node, () => statementsRunBy(analysis, call)) : [];
+}
+
+/** The statement, if the node is a call of one of these builtins that always runs the same one. */
+export function statementAt(
+  analysis: ProgramAnalysis,
+  node: Node,
+  ...names: ("db.query" | "db.one" | "db.exec")[]
+): Clauses | null {
+  const statements = analysis.asCallOf(node, ...names) ? statementsAt(analysis, node) : [];
+  return statements.length === 1 ? statements[0] : null;
+}
+
+/** The expressions that fill the placeholders of these phrases. */
+export const argumentsIn = (...phrases: Phrase[]): Expr[] =>
+  phrases.flatMap(({ values }) => values.map(({ of }) => of));
