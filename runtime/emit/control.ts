@@ -6,7 +6,7 @@ import { testsFor } from "../analysis/program/patterns.ts";
 import type { Arm, Expr, For, If, Logical, Match, Span, Ternary, Try, While } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitBoxed, emitExpression } from "./expressions.ts";
-import { refuseKeptNo, refuseZeroFlag } from "./false-matches.ts";
+import { refuseEmptyYes, refuseKeptNo } from "./false-matches.ts";
 import { boxed, literal, NEVER, NULL_OPERAND, type Operand, operand, truthOf, valueOperand } from "./operand.ts";
 import { emitPattern, emitPatternOrFail } from "./patterns.ts";
 import { emitScope, emitStatements } from "./statements.ts";
@@ -52,7 +52,7 @@ export function emitChoice(body: Body, node: Expr): Operand {
 
 export function emitCondition(body: Body, node: Expr): string {
   const value = emitExpression(body, node);
-  refuseZeroFlag(body, node, value);
+  refuseEmptyYes(body, node, value);
   return truthOf(body, value, node.at);
 }
 
@@ -157,7 +157,7 @@ function takesRight(body: Body, { operator, operatorAt }: Logical, left: Operand
 export function emitLogical(body: Body, node: Logical): Operand {
   const left = valueOperand(body, emitExpression(body, node.left));
   refuseKeptNo(body, node, left);
-  if (node.operator === "&&") refuseZeroFlag(body, node.left, left);
+  if (node.operator === "&&") refuseEmptyYes(body, node.left, left);
   const result = body.slot(left.js);
   body.block(`if(${takesRight(body, node, left)})`, () => {
     body.line(`${result}=${boxed(body, emitExpression(body, node.right))};`);

@@ -7,13 +7,7 @@ import { emitCall } from "./calls.ts";
 import { emitField, emitIndex, emitList, emitMap } from "./collections.ts";
 import { emitChoice, emitFor, emitLogical, emitReturn, emitTry, emitWhile } from "./control.ts";
 import { emitErrorUse } from "./error-uses.ts";
-import {
-  expiryComparedBy,
-  refuseBlankField,
-  refuseFalseComparison,
-  refuseMixedUnits,
-  refuseZeroFlag,
-} from "./false-matches.ts";
+import { expiryComparedBy, refuseEmptyYes, refuseFalseComparison, refuseMixedUnits } from "./false-matches.ts";
 import { emitLambda } from "./functions.ts";
 import { cutIfLeaving } from "./hidden-fields.ts";
 import { emitLiteral } from "./literals.ts";
@@ -70,8 +64,7 @@ function emitUnguarded(body: Body, node: Expr): Operand {
       return emitLambda(body, node);
     case "unary": {
       const value = emitExpression(body, node.operand);
-      if (node.operator === "!")
-        for (const refuse of [refuseZeroFlag, refuseBlankField]) refuse(body, node.operand, value);
+      if (node.operator === "!") refuseEmptyYes(body, node.operand, value);
       return node.operator === "-"
         ? emitNegation(body, value, node.at)
         : body.hold(`!(${truthOf(body, value, node.at)})`, BOOL);

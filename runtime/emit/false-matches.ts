@@ -6,20 +6,19 @@
 
 import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
 import { halvesOfTransfers } from "../analysis/guards/conditional-updates.ts";
-import { admitsOnFlag } from "../analysis/guards/flags.ts";
+import { grantsAccess } from "../analysis/guards/flags.ts";
 import {
   admittingMatches,
   alsoComparedWith,
-  guardTests,
   isCredential,
-  namesFlag,
+  namesFlagOrCount,
   refusingMatches,
   supplierOf,
   triesBothSpellings,
 } from "../analysis/guards/matches.ts";
 import { testsForPlainUser } from "../analysis/guards/roles.ts";
-import { type CallShape, isCall } from "../analysis/program/calls.ts";
-import { BOOL, LIST, NULL, NUM, STR } from "../analysis/program/kinds.ts";
+import type { CallShape } from "../analysis/program/calls.ts";
+import { BOOL, LIST, MAP, NULL, NUM, STR } from "../analysis/program/kinds.ts";
 import { carrierOf, isResult, parentsOf } from "../analysis/program/parents.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Binary, Expr, Logical, Span } from "../syntax/ast.ts";
@@ -127,25 +126,15 @@ export function refuseKeptNo(body: Body, node: Logical, left: Operand): void {
   const message = (no: string) =>
     `\`??\` keeps ${no}, so this guard would let the visitor in: test the value with \`if\``;
   if (left.kinds & BOOL) body.failIf(`${left.js}===false`, operatorAt, message("`false`"));
-  if (left.kinds & NUM && source.kind === "field" && namesFlag(source.name))
+  if (left.kinds & NUM && source.kind === "field" && namesFlagOrCount(source.name))
     body.failIf(`${left.js}===0`, operatorAt, message("0"));
 }
 
-/** The check finds most integer flags by the schema. This is for the rest, such as a field of JSON. */
-export function refuseZeroFlag(body: Body, tested: Expr, value: Operand): void {
-  if (!(value.kinds & NUM) || body.unit.isForBrowser || !admitsOnFlag(body.unit.analysis, tested)) return;
-  const message = "this flag is 0, which is true, so the guard would let the visitor in: compare it with `== 1`";
-  body.failIf(`${boxed(body, value)}===0`, tested.at, message);
-}
-
-/** A browser sends an empty field as "", so `if !request.form.title { reply 400 }` would refuse nothing that it is sent. */
-export function refuseBlankField(body: Body, tested: Expr, value: Operand): void {
-  const { analysis, isForBrowser } = body.unit;
-  const negation = parentsOf(analysis).get(tested) as Expr;
-  if (!(value.kinds & STR) || isForBrowser || guardTests(analysis).get(negation) !== false) return;
-  if (supplierOf(analysis, tested) !== "request" || isCall(definitionOf(analysis, tested))) return;
-  const message = "a blank is true, so this guard would let it through: test `filled(...)` of it";
-  body.failIf(`${boxed(body, value)}===""`, tested.at, message);
+/** The check finds most flags and lists that can never be false. This is for the rest, such as a field of JSON. */
+export function refuseEmptyYes(body: Body, tested: Expr, value: Operand): void {
+  if (!(value.kinds & (NUM | LIST | MAP)) || body.unit.isForBrowser || !grantsAccess(body.unit.analysis, tested))
+    return;
+  body.run(body.callAt(tested.at, "refuseEmptyYes", boxed(body, value)));
 }
 
 interface Expiry {
@@ -155,7 +144,9 @@ interface Expiry {
 
 /** The field, if this orders one such as `expires_at` against another value. */
 export function expiryComparedBy({ unit }: Body, { operator, left, right }: Binary): Expiry | null {
-  if (unit.isForBrowser || !/^[<>]=?$/.test(operator) || right.kind === "int" || right.kind === "string") return null;
+  if (unit.isForBrowser || !/^[<>]=?$/.test(operator)) return null;
+  // A program tells one unit from another by a constant, as in `expires < 1e12`.
+  if (["int", "float", "string"].includes((fixedValue(unit.analysis, right) ?? right).kind)) return null;
   for (const side of [left, right]) {
     const field = side.kind === "field" ? side : definitionOf(unit.analysis, side);
     if (field.kind === "field" && namesExpiry(field.name)) return { name: field.name, isLeft: side === left };

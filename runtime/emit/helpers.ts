@@ -3,7 +3,7 @@ import { announceVariable } from "../context/variable-topics.ts";
 import { errorKindAmong, unseenError } from "../values/errors.ts";
 import { keepDeclared } from "../values/keep-declared.ts";
 import { refuseMixedUnits } from "../values/time-units.ts";
-import { refuseTextForNumber } from "../values/verdicts.ts";
+import { refuseEmptyYes, refuseTextForNumber } from "../values/verdicts.ts";
 import type * as rendering from "../web/components/render.ts";
 import * as shared from "./shared-helpers.ts";
 
@@ -16,6 +16,7 @@ export const HELPERS = {
   unseenError,
   refuseMixedUnits,
   keepDeclared,
+  refuseEmptyYes,
   refuseTextForNumber,
 };
 

@@ -162,9 +162,10 @@ class Builder {
     return extra === undefined ? mapFrom(entries) : new Mismatch("is not a known field").under(extra);
   }
 
-  /** Undefined for a field that is left out. A default is the program's own choice, and is not constrained. */
-  private field({ type, makeDefault, constraints }: Field, given: Value): Value | Mismatch | undefined {
-    if (given === null && makeDefault) return this.build(type, this.evaluated(makeDefault));
+  /** Undefined for a field that is left out. A default must meet the limits too, since an unticked box sends nothing. */
+  private field({ type, makeDefault, constraints }: Field, sent: Value): Value | Mismatch | undefined {
+    const given = sent === null && makeDefault ? this.evaluated(makeDefault) : sent;
+    if (given === null && makeDefault) return this.build(type, given);
     if (given === null && isOptional(type)) return undefined;
     const built = given === null ? new Mismatch("is missing") : this.build(type, given);
     if (!constraints || this.options.skipsConstraints) return built;

@@ -5,6 +5,7 @@ import { fail } from "./failure.ts";
 import { isList, itemsOf, oneOrMany } from "./list.ts";
 import { entryOf, isMap, valuesOf } from "./map.ts";
 import { isNum, toNumber } from "./numbers.ts";
+import { textOf } from "./print.ts";
 import type { Value } from "./value.ts";
 
 /**
@@ -23,6 +24,20 @@ export const VERDICT_FIELDS = ["ok", "valid", "allowed", "authorized", "success"
 /** A guard's report of its own verdict, such as `{ valid: false, reason: "expired" }`. */
 export const saysNo = (value: Value): boolean =>
   isMap(value) && VERDICT_FIELDS.some((name) => entryOf(value, name) === false);
+
+/** For the value on which a guard lets someone in. A row of nulls is left alone, since it was at least found. */
+export function refuseEmptyYes(value: Value): void {
+  const isNo = (one: Value) => one === 0 || one === false;
+  const isEmpty = isList(value)
+    ? itemsOf(value).length === 0
+    : isMap(value)
+      ? valuesOf(value).every(isNo)
+      : value === 0;
+  if (isEmpty)
+    fail(
+      `${textOf(value)} is true, so this guard would let the visitor in: compare a flag with 1, test a row's column, or test a list's length`,
+    );
+}
 
 const spells = (text: Value, number: Value): boolean =>
   typeof text === "string" && isNum(number) && text.trim() !== "" && Number(text) === toNumber(number);

@@ -3,6 +3,8 @@ import type { SourceFile, Span } from "../../syntax/ast.ts";
 import { isNamedFunction } from "../../syntax/nodes.ts";
 import { CONSTRAINT_RULES } from "../../values/constraints.ts";
 import { placeText } from "../../values/failure.ts";
+import { letHidesGuarded } from "../guards/catalogue.ts";
+import { hidesGuarded } from "../guards/ignored-checks.ts";
 import { boundNames } from "../program/patterns.ts";
 import { isTestFile } from "../resolve/files.ts";
 import * as problems from "./catalogue.ts";
@@ -94,7 +96,7 @@ export const declarationRule: Rule = (checker, node, { parent }) => {
         if (names.modules.has(name) && CORE_NAMES.has(name)) report(problems.nameHidesBuiltin(nameAt, name, "module"));
         const isRead = () => binding.references.some((use) => !names.written.has(use));
         if (parent?.kind !== "file" && !name.startsWith("_") && binding.declaration === bound && !isRead()) {
-          report(problems.nameUnread(nameAt, name));
+          report(hidesGuarded(checker, node, name) ? letHidesGuarded(nameAt, name) : problems.nameUnread(nameAt, name));
         }
       }
   }

@@ -4,10 +4,17 @@ import { integerCondition } from "../database/catalogue.ts";
 import { holdsIntegerFlag } from "../database/row-uses.ts";
 import { columnName } from "../database/rows.ts";
 import { definitionOf } from "../graph/targets.ts";
-import { comparisonMissing, conditionFunction, conditionNumber, guardIneffective } from "../guards/catalogue.ts";
+import { checkBlankField } from "../guards/blank-fields.ts";
+import {
+  comparisonMissing,
+  conditionFunction,
+  conditionNumber,
+  guardIneffective,
+  inGuard,
+} from "../guards/catalogue.ts";
 import { checkCollectionTest, checkNullTest } from "../guards/conditions.ts";
 import { testedElsewhere } from "../guards/flags.ts";
-import { guardTests } from "../guards/matches.ts";
+import { guardTests, isComparedNearby, isCredential, supplierOf } from "../guards/matches.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
 import { DEC, FN, isOnly, NULL, NUM, STR } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";
@@ -17,6 +24,7 @@ import { describe } from "./static-type.ts";
 
 export const habitRule: Rule = (checker, node, { parent, fn }) => {
   const { analysis, names, report } = checker;
+  if (node.kind === "unary") checkBlankField(checker, node);
   if (node.kind === "logical" && isBareAlternative(node)) report(comparisonMissing(node.right.at));
   else if (node.kind === "if" || node.kind === "ternary" || node.kind === "while")
     checkCondition(checker, node.condition);
@@ -42,9 +50,7 @@ export const habitRule: Rule = (checker, node, { parent, fn }) => {
 
 /** A test that always comes out the same is only a warning, unless a guard depends on it. */
 const errorInGuard = ({ analysis }: Checker, test: Expr, warning: Diagnostic): Diagnostic =>
-  guardTests(analysis).has(definitionOf(analysis, test))
-    ? guardIneffective(test.at, warning.message, `${warning.hint}`)
-    : warning;
+  guardTests(analysis).has(definitionOf(analysis, test)) ? inGuard(warning) : warning;
 
 /** `x || ""`, `x || 0`, `x || []` and `x || {}` give what JavaScript would. */
 const isHarmlessDefault = ({ operator, right }: Logical) =>
@@ -72,7 +78,7 @@ function checkTested(checker: Checker, node: Expr): void {
 }
 
 function checkTestedValue(checker: Checker, node: Expr): void {
-  const { typer, report } = checker;
+  const { analysis, typer, report } = checker;
   const type = typer.of(node);
   if (holdsIntegerFlag(checker, node)) {
     report(integerCondition(node.at, columnName(node)));
@@ -103,5 +109,6 @@ function checkTestedValue(checker: Checker, node: Expr): void {
   if (type.kinds === 0 || !isOnly(type.kinds, STR | NUM | DEC)) return;
   const hint = 'compare it with `""`, or write `filled(text) ?? other`';
   const warning = problems.alwaysTruthy(node.at, mention(node), describe(type), hint);
-  report(errorInGuard(checker, node, warning));
+  const isRequired = supplierOf(analysis, node) === "request" || isCredential(analysis, node);
+  report(isRequired && !isComparedNearby(analysis, node) ? errorInGuard(checker, node, warning) : warning);
 }

@@ -1,9 +1,10 @@
 import { parameterAt } from "../../builtins/declare.ts";
 import { getOrAdd } from "../../context/maps.ts";
-import type { PathSegment, Span } from "../../syntax/ast.ts";
+import type { Group, PathSegment, Span } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { textToScalar } from "../../values/conversions.ts";
 import { literalText } from "../graph/literal-text.ts";
+import { inGuard } from "../guards/catalogue.ts";
 import { isCall } from "../program/calls.ts";
 import { boundNames, repeatedNames } from "../program/patterns.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
@@ -88,11 +89,17 @@ export function checkRoutes(checker: Checker): void {
     const earlier = tree
       .taking(segments)
       .find((other) => [route.method, "ANY"].includes(other.route.method) && patternsOf(other).length === 0);
-    if (earlier)
-      report(
-        problems.routeShadowed(route.path.at, `${route.method} ${path}`, `${earlier.route.method} ${earlier.path}`),
-      );
-    else tree.add(whole);
+    if (!earlier) {
+      tree.add(whole);
+      continue;
+    }
+    const shadowed = problems.routeShadowed(
+      route.path.at,
+      `${route.method} ${path}`,
+      `${earlier.route.method} ${earlier.path}`,
+    );
+    const isGuard = (group: Group) => group.middleware.length > 0 && !earlier.groups.includes(group);
+    report(earlier.path === path && whole.groups.some(isGuard) ? inGuard(shadowed) : shadowed);
   }
   if (routes.length > 0) checkLinks(checker, routes, tree);
 }

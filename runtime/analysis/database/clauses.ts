@@ -3,7 +3,7 @@
 
 import { getOrAdd } from "../../context/maps.ts";
 import { findPlaceholders } from "../../db/sql/placeholders.ts";
-import { tablesIn } from "../../db/sql/tables.ts";
+import { type TableUse, tablesIn } from "../../db/sql/tables.ts";
 import { closingIndex, keywordAt, splitStatements, type Token, tokenize } from "../../db/sql/tokens.ts";
 import { sqliteDialect } from "../../db/sqlite/dialect.ts";
 import type { Expr, Node } from "../../syntax/ast.ts";
@@ -21,6 +21,14 @@ export interface Phrase {
   readonly text: string;
   /** What fills its placeholders. */
   readonly values: readonly Part[];
+  /** Each word that may name a column, and each `*`. */
+  readonly columns: readonly ColumnName[];
+}
+
+export interface ColumnName {
+  readonly name: string;
+  /** The tables that it may belong to. */
+  readonly tables: readonly string[];
 }
 
 export interface Clauses {
@@ -29,13 +37,15 @@ export interface Clauses {
   readonly tables: readonly string[];
   /** The table that it changes. */
   readonly written: string | null;
-  /** What an insert or an update stores. The column is null for an insert that lists none. */
-  readonly stores: readonly { readonly column: string | null; readonly value: Phrase }[];
+  /** What an insert or an update stores. For an insert that lists no columns, `column` is the position. */
+  readonly stores: readonly { readonly column: string | number; readonly value: Phrase }[];
   /** Each item of its `select` or `returning`, with its alias. */
   readonly results: readonly Phrase[];
   /** The alternatives that `or` joins in its own `where`, each as the conditions that `and` joins. */
   readonly where: readonly (readonly Phrase[])[];
 }
+
+const VERBS = ["select", "insert", "update", "delete"];
 
 const OPENS_CLAUSE = new Set(
   "select from set values where group having order limit offset returning union except intersect on for".split(" "),
@@ -67,25 +77,39 @@ function bracketedItems(tokens: readonly Token[]): Token[][] {
 function readClauses(sql: string, tokens: readonly Token[], valueAt: (slot: number | string) => Part[]): Clauses {
   const { slots } = findPlaceholders(sql, tokens, sqliteDialect);
   const values = new Map(tokens.filter(({ kind }) => kind === "mark").map((mark, at) => [mark, valueAt(slots[at])]));
-  const phrase = (stretch: readonly Token[]): Phrase => {
-    const words = stretch
-      .filter((_, index) => keywordAt(stretch, index) !== "." && keywordAt(stretch, index + 1) !== ".")
-      .map(({ kind, text }) => (kind === "mark" ? "?" : kind === "string" ? "''" : text.toLowerCase()));
-    return { words, text: words.join(" "), values: stretch.flatMap((token) => values.get(token) ?? []) };
+  const tables = tablesIn(tokens);
+  const aliasOf = ({ last }: TableUse) => {
+    const next = tokens.indexOf(last) + 1;
+    return tokens[keywordAt(tokens, next) === "as" ? next + 1 : next]?.text;
   };
-  const [head, ...clauses] = cutBefore(tokens, (keyword) => OPENS_CLAUSE.has(keyword));
+  // The statement's own clauses come after any `with`.
+  const parts = cutBefore(tokens, (keyword) => VERBS.includes(keyword));
+  const own = keywordAt(tokens, 0) === "with" ? parts.slice(1).flat() : tokens;
+  const tablesCalled = (qualifier: string | null) =>
+    tables
+      .filter((one) => qualifier === null || qualifier === one.name || qualifier === aliasOf(one))
+      .map(({ name }) => name);
+  const phrase = (stretch: readonly Token[]): Phrase => {
+    const columns = stretch.flatMap(({ kind, text }, index) => {
+      if (keywordAt(stretch, index) === "." || keywordAt(stretch, index + 1) === ".") return [];
+      const name = kind === "mark" ? "?" : kind === "string" ? "''" : text.toLowerCase();
+      return { name, tables: tablesCalled(keywordAt(stretch, index - 1) === "." ? stretch[index - 2]?.text : null) };
+    });
+    const words = columns.map(({ name }) => name);
+    return { words, text: words.join(" "), values: stretch.flatMap((token) => values.get(token) ?? []), columns };
+  };
+  const [head, ...clauses] = cutBefore(own, (keyword) => OPENS_CLAUSE.has(keyword));
   const after = (keyword: string) => clauses.find((clause) => keywordAt(clause, 0) === keyword)?.slice(1);
   const itemsAfter = (keyword: string, separator = ",") =>
     after(keyword) ? split(after(keyword) ?? [], separator) : [];
 
-  const verb = keywordAt(tokens, 0);
+  const verb = keywordAt(own, 0);
   const columns = bracketedItems(head).map((name) => phrase(name).text);
   const rows = after("values") ? itemsAfter("values").map(bracketedItems) : [itemsAfter("select")];
   const inserted = (verb === "insert" || verb === "replace" ? rows : []).flatMap((row) =>
-    row.map((value, index) => ({ column: columns[index] ?? null, value: phrase(value) })),
+    row.map((value, index) => ({ column: columns[index] ?? index, value: phrase(value) })),
   );
   const assigned = itemsAfter("set").map((item) => ({ column: phrase(item).words[0], value: phrase(item.slice(2)) }));
-  const tables = tablesIn(tokens);
   return {
     verb,
     whole: phrase(tokens),
@@ -133,6 +157,9 @@ export function statementAt(
   const statements = analysis.asCallOf(node, ...names) ? statementsAt(analysis, node) : [];
   return statements.length === 1 ? statements[0] : null;
 }
+
+export const insertsInto = (statements: readonly Clauses[], table: string | null): boolean =>
+  statements.some(({ verb, written }) => verb === "insert" && written === table);
 
 /** The expressions that fill the placeholders of these phrases. */
 export const argumentsIn = (...phrases: Phrase[]): Expr[] =>

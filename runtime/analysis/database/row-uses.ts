@@ -10,7 +10,7 @@ import { misfitOf } from "../check/fit.ts";
 import { itemType } from "../check/static-type.ts";
 import { append, builtinOf, isFunction } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
-import { namesFlag, supplierOf } from "../guards/matches.ts";
+import { namesFlagOrCount, supplierOf } from "../guards/matches.ts";
 import { oncePerProgram } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { resultsOf } from "../program/exits.ts";
@@ -62,7 +62,7 @@ export function holdsIntegerFlag({ analysis, typer }: Checker, condition: Expr):
   if (source.kind === "field" && MOMENT.test(source.name) && typer.of(source).kinds & NULL) return false;
   if (isIntegerColumn(typer.of(condition))) return true;
   // Further from its query, a column is as likely to be someone's id, which is tested for being there.
-  if (source.kind !== "field" || !namesFlag(source.name)) return false;
+  if (source.kind !== "field" || !namesFlagOrCount(source.name)) return false;
   if (isIntegerColumn(typer.of(source))) return true;
   const isOfSession = isCall(definitionOf(analysis, source.target));
   if (!isOfSession || supplierOf(analysis, source) !== "visitor") return false;

@@ -14,7 +14,7 @@ export const sqlBuilt = defineError("sql_built", (source: string) => ({
 
 export const markupInjection = defineError("markup_injection", (source: string, callee: string) => ({
   message: `\`${callee}\` makes markup of ${source}, which the caller controls`,
-  hint: "put the text in a hole, as in `<p>{text}</p>`, or pass it through `markdown`, or `escape` if it is no link's address; for text that a sanitizer has cleaned, use `html_unchecked`",
+  hint: "put the text in a hole, as in `<p>{text}</p>`, or pass it through `markdown`, or `escape` if it is no link's address; for HTML that you trust or have sanitized, use `html_unchecked`",
 }));
 
 export const redirectOpen = defineError("redirect_open", (source: string) => ({

@@ -376,7 +376,7 @@ export class Flow {
   }
 
   private searchColumns(query: Node, path: Path, quest: Quest, sink: Sink): void {
-    for (const values of visitorsValuesBehind(this.analysis, query, path))
+    for (const values of visitorsValuesBehind(this.typer, query, path))
       this.ask(values, quest, sink, (found) => {
         const ofVisitors = this.fromAnyCaller(
           (fact) => (fact.kind === "request" || fact.kind === "stored") && found({ ...fact, kind: "stored" }),

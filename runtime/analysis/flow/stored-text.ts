@@ -4,39 +4,50 @@
 
 import { getOrAdd } from "../../context/maps.ts";
 import type { Node } from "../../syntax/ast.ts";
-import { type Clauses, statementsAt } from "../database/clauses.ts";
+import type { Typer } from "../check/typer.ts";
+import { type Clauses, type ColumnName, type Phrase, statementsAt } from "../database/clauses.ts";
 import { append } from "../graph/graph.ts";
-import { runByVisitors } from "../guards/visitors.ts";
-import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { visitorsReach } from "../guards/visitors.ts";
+import { oncePerProgram } from "../program/analysis.ts";
 import type { Part, Path } from "./parts.ts";
 
-/** For each table, the values that go into each column. Those of an insert that lists no columns are under null. */
+/** Whether the value may hold the text of the columns and placeholders in it. A count does not, nor does a lookup by them. */
+const passesTextOn = ({ words }: Phrase): boolean =>
+  !words.some((word) => /^(?:count|sum|avg|length|where)$/.test(word));
+
+/** For each table, the values that go into each column. */
 const storedByVisitors = oncePerProgram((analysis) => {
-  const tables = new Map<string, Map<string | null, Part[]>>();
-  for (const { node, from } of analysis.graph.edges)
-    for (const { written, stores } of statementsAt(analysis, node)) {
-      if (written === null || !runByVisitors(analysis).has(from)) continue;
+  const tables = new Map<string, Map<string | number, Part[]>>();
+  for (const edge of analysis.graph.edges)
+    for (const { written, stores } of statementsAt(analysis, edge.node)) {
+      if (written === null || !visitorsReach(analysis)(edge)) continue;
       const columns = getOrAdd(tables, written, () => new Map());
-      for (const { column, value } of stores) for (const one of value.values) append(columns, column, one);
+      for (const { column, value } of stores)
+        for (const one of passesTextOn(value) ? value.values : []) append(columns, column, one);
     }
   return tables;
 });
 
-/** The words of the results that a field of the row is made from. `*` stands for every column. */
-function wordsBehind({ results }: Clauses, field: string | undefined): string[] {
+/** The columns that a field of the row is made from, or with no field, that the whole row is. */
+function columnsBehind({ results }: Clauses, field: string | undefined): ColumnName[] {
   const named = results.filter(({ words }) => field === undefined || words.at(-1) === field);
-  const words = named.filter(({ words }) => words[0] !== "count").flatMap(({ words }) => words);
-  return field !== undefined && named.length === 0 ? [field] : words;
+  if (named.length > 0) return named.filter(passesTextOn).flatMap(({ columns }) => columns);
+  const stars = results.filter(({ text }) => text === "*").flatMap(({ columns }) => columns);
+  return stars.map(({ tables }) => ({ tables, name: `${field}` }));
 }
 
 /** What visitors store in each of the columns that a part of a query's result may come from. */
-export function visitorsValuesBehind(analysis: ProgramAnalysis, query: Node, path: Path): (readonly Part[])[] {
+export function visitorsValuesBehind({ analysis, database }: Typer, query: Node, path: Path): (readonly Part[])[] {
   const field = path.find((step) => step.startsWith("."))?.slice(1);
-  return statementsAt(analysis, query).flatMap((statement) => {
-    const words = wordsBehind(statement, field?.toLowerCase());
-    const isRead = (column: string | null) =>
-      words.includes("*") || (column === null ? words.length > 0 : words.includes(column));
-    const columns = statement.tables.flatMap((table) => [...(storedByVisitors(analysis).get(table) ?? [])]);
-    return columns.filter(([column]) => isRead(column)).map(([, values]) => values);
-  });
+  /** With no schema, a value of an insert that lists no columns may go into any. */
+  const nameAt = (table: string, position: number) =>
+    database.possible[0]?.inspection.tables.find(({ name }) => name.toLowerCase() === table)?.columns[position]?.name;
+  const valuesIn = (table: string, wanted: string) =>
+    [...(storedByVisitors(analysis).get(table) ?? [])].flatMap(([column, values]) => {
+      const name = typeof column === "string" ? column : (nameAt(table, column)?.toLowerCase() ?? wanted);
+      return wanted === "*" || name === wanted ? [values] : [];
+    });
+  return statementsAt(analysis, query)
+    .flatMap((statement) => columnsBehind(statement, field?.toLowerCase()))
+    .flatMap(({ tables, name }) => tables.flatMap((table) => valuesIn(table, name)));
 }

@@ -1,4 +1,5 @@
-import { defineError, defineWarning } from "../../syntax/diagnostic.ts";
+import type { Span } from "../../syntax/ast.ts";
+import { type Diagnostic, defineError, defineWarning } from "../../syntax/diagnostic.ts";
 import { suggesting } from "../check/catalogue.ts";
 
 export const conditionNumber = defineError("condition_number", (what: string) => ({
@@ -56,6 +57,16 @@ export const guardIneffective = defineError("guard_ineffective", (message: strin
   message,
   hint,
 }));
+
+/** Makes an error of a warning, for where a guard depends on the code that it is about. */
+export const inGuard = ({ at, message, hint }: Diagnostic): Diagnostic => guardIneffective(at, message, `${hint}`);
+
+export const letHidesGuarded = (at: Span, name: string): Diagnostic =>
+  guardIneffective(
+    at,
+    `this makes a new \`${name}\`, and the one that a guard tests stays as it was`,
+    "leave out `let`",
+  );
 
 export const serverFnUnconfined = defineError(
   "server_fn_unconfined",

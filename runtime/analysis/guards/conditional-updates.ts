@@ -6,7 +6,7 @@
 
 import type { Block, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
-import { argumentsIn, type Clauses, statementAt, statementsAt } from "../database/clauses.ts";
+import { argumentsIn, type Clauses, insertsInto, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
@@ -91,31 +91,40 @@ const transactionsOf = oncePerProgram((analysis): Transaction[] =>
   }),
 );
 
-/** A counter that stops at zero needs no test, and nor does a stock that the transaction has just read. */
-function mayOversell(write: Clauses, { statements }: Transaction): boolean {
+/**
+ * Whether the rest of a transaction goes on as if a write that may find no row had worked: it takes an order that the stock
+ * cannot fill, or refunds one that was cancelled before. No test is needed where the transaction has just read that table.
+ */
+function mayBeHalfDone(write: Clauses, { statements }: Transaction): boolean {
+  const readsTable = ({ verb, tables }: Clauses) => verb === "select" && tables.includes(`${write.written}`);
   const gives = ({ verb, stores }: Clauses) => verb === "insert" || stores.some((store) => signOf(store) === "+");
-  const readsStock = ({ verb, tables }: Clauses) => verb === "select" && tables.includes(`${write.written}`);
-  return withdraws(write) && statements.some(gives) && !statements.some(readsStock);
+  const paysOut = (other: Clauses) => other.stores.some(signOf) && !other.whole.words.includes("select");
+  const later = statements.slice(statements.indexOf(write) + 1);
+  return (
+    (withdraws(write) ? statements.some(gives) : claims(write) && changesSome(write) && later.some(paysOut)) &&
+    !statements.some(readsTable)
+  );
 }
 
-/** Whether a helper reports that its write was not made: by comparing `changes`, with `{ ok: false }`, or with `false` for a stock. */
+/** Whether a helper reports that its write was not made: with `{ ok: false }`, or with a bool if it takes from a stock. */
 function mayRefuse(analysis: ProgramAnalysis, helper: FunctionNode): boolean {
   const writes = findOwn(helper.body, () => true).flatMap((node) => statementsAt(analysis, node));
-  const takes = writes.some(({ stores }) => stores.some((store) => signOf(store) === "-"));
-  return resultsOf(helper).some(
-    (result) =>
-      reportsFailure(result) ||
-      (result?.kind === "bool" && !result.value && takes) ||
-      (result?.kind === "binary" && result.left.kind === "field" && result.left.name === "changes"),
-  );
+  const takes = writes.some((write) => claims(write) || write.stores.some((store) => signOf(store) === "-"));
+  const results = resultsOf(helper);
+  const mayBeFalse = (result: Expr | null) => (result?.kind === "bool" ? !result.value : result?.kind === "binary");
+  return (results.length > 1 && results.some(reportsFailure)) || (takes && results.some(mayBeFalse));
 }
 
 /** Outside a transaction, no other write is taken to depend on one that may be refused. */
 export function checkTransactionWrites({ analysis, report }: Checker): void {
   for (const transaction of transactionsOf(analysis)) {
-    const unread = askedForChanges(analysis).has(transaction.call) ? [] : transaction.blocks;
-    for (const call of unread.flatMap((block) => writesIn(analysis, block)))
-      if (mayOversell(writeAt(analysis, call) as Clauses, transaction)) report(changesUnread(call.at));
+    for (const call of transaction.blocks.flatMap((block) => writesIn(analysis, block))) {
+      const write = writeAt(analysis, call) as Clauses;
+      // The caller may read the `changes` of the last write, but by then all that came before it is committed.
+      const isFirst = write === transaction.statements.find(({ written }) => written !== null);
+      if (isFirst && askedForChanges(analysis).has(transaction.call)) continue;
+      if (mayBeHalfDone(write, transaction)) report(changesUnread(call.at));
+    }
     for (const dropped of transaction.blocks.flatMap(({ body }) => body.slice(0, -1)).flatMap(droppedValues)) {
       const helper = helperBehind(analysis, withoutTry(dropped));
       if (helper && mayRefuse(analysis, helper)) report(verdictDropped(dropped.at, `${helper.name}`, "test"));
@@ -171,13 +180,13 @@ export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> =>
       const statement = writeAt(analysis, write) as Clauses;
       const move = moveOf(statement);
       // An update that finds no row may be followed by the insert that makes one.
-      const makesRow = ({ verb, written }: Clauses) => verb === "insert" && written === statement.written;
-      if (!move || statements.slice(statements.indexOf(statement)).some(makesRow)) return false;
+      if (!move || insertsInto(statements.slice(statements.indexOf(statement)), statement.written)) return false;
       // One helper may make both halves, as in `add(from, -amount)` and `add(to, amount)`.
-      const isRepeated = unread.some((other) => other !== write && writeAt(analysis, other) === statement);
-      return (
-        isRepeated || statements.map(moveOf).some((other) => other?.place === move.place && other.sign !== move.sign)
-      );
+      const calls = unread.filter((other) => writeAt(analysis, other) === statement);
+      const negates = (one: Expr) =>
+        analysis.asCall(one)?.args.some((arg) => analysis.names.textAt(arg.at).startsWith("-"));
+      if (calls.length > 1 && calls.some(negates)) return true;
+      return statements.map(moveOf).some((other) => other?.place === move.place && other.sign !== move.sign);
     });
   });
   return new Set(halves);

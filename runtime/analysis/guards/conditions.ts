@@ -74,8 +74,7 @@ function onlyFlagOf(analysis: ProgramAnalysis, { node }: CallShape): string | nu
   const query = statementAt(analysis, node, "db.one");
   if (query?.verb !== "select" || query.results.length > 1) return null;
   const column = query.results[0].text;
-  // `select n from stock` and `select ok` are also how a program asks whether there is a row.
-  const isFlag = /^\w+$/.test(column) && namesFlag(column) && !/^(?:n|count|ok)$/.test(column);
+  const isFlag = /^\w+$/.test(column) && namesFlag(column);
   const isFiltered = query.whole.words.filter((word) => word === column).length > 1;
   // A row that is kept in a variable may have its column tested next.
   const isKept = parentsOf(analysis).get(carrierOf(analysis, node))?.kind === "let";

@@ -1,4 +1,5 @@
-// A yes or no often passes through the program's own helpers before it is tested. These values are conditions too:
+// 0, an empty list and a row of zeros are all true. The check finds them where they are tested in place. These are the
+// ones that first pass through the program's own helpers:
 //
 //   fn can_edit(post) = post.owner == me().id || me().is_admin      // `is_admin`, wherever `can_edit` is tested
 //   fn ensure(ok) { if !ok { reply 403 } }                          // each argument of `ensure`
@@ -6,9 +7,11 @@
 import type { Expr } from "../../syntax/ast.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
 import { branchesOf, resultsOf } from "../program/exits.ts";
 import { BOOL, isOnly } from "../program/kinds.ts";
-import { guardTests, namesFlag } from "./matches.ts";
+import { builtinCalledBy, withoutTry } from "./lookups.ts";
+import { accessTests, isComparedNearby, namesFlag } from "./matches.ts";
 import { argumentsFor } from "./strangers.ts";
 
 /** The values that may become this one, by way of `&&`, `||`, constants and helpers. */
@@ -30,20 +33,30 @@ function alternativesOf(analysis: ProgramAnalysis, tested: Expr): Expr[] {
   return alternatives;
 }
 
-/** The values that a test of this one is meant to take as a yes or a no, though they are written elsewhere. */
+const isFlag = (node: Expr): boolean => node.kind === "field" && namesFlag(node.name);
+
+/**
+ * The flags and lookups that a test of this value is meant to take as a yes or a no, though they are written elsewhere.
+ * Other values are left out, since a helper may give a message or an id in place of `true`.
+ */
 export function testedElsewhere(analysis: ProgramAnalysis, tested: Expr): Expr[] {
+  const isFlagOrLookup = (one: Expr) => isFlag(definitionOf(analysis, one)) || isCall(definitionOf(analysis, one));
   const variable = analysis.variableOf(tested);
   if (variable?.declaration.kind === "param")
-    return guardTests(analysis).has(tested) ? argumentsFor(analysis, variable) : [];
+    return accessTests(analysis).has(tested) ? argumentsFor(analysis, variable).filter(isFlagOrLookup) : [];
   const alternatives = alternativesOf(analysis, tested);
-  const isBool = (one: Expr) => isOnly(analysis.kindsOf(one), BOOL);
-  return alternatives.some(isBool) ? alternatives.filter((one) => !isBool(one) && one.kind !== "null") : [];
+  const hasBool = alternatives.some((one) => isOnly(analysis.kindsOf(one), BOOL));
+  return hasBool ? alternatives.filter((one) => isFlag(definitionOf(analysis, one))) : [];
 }
 
-/** Whether a guard lets in on this value, and it may be a field such as `is_admin`, where 0 stands for no. */
-export function admitsOnFlag(analysis: ProgramAnalysis, tested: Expr): boolean {
-  if (guardTests(analysis).get(definitionOf(analysis, tested)) !== true) return false;
-  return [tested, ...testedElsewhere(analysis, tested)]
-    .map((one) => definitionOf(analysis, one))
-    .some((one) => one.kind === "field" && namesFlag(one.name) && one.name !== "n" && one.name !== "count");
+/**
+ * Whether access depends on this value being true, and it would mean "no" if it held nothing. That is so of a flag, and of
+ * a lookup that is made only to be tested. A user's id may be 0, and a row in a variable may have its columns tested next.
+ */
+export function grantsAccess(analysis: ProgramAnalysis, tested: Expr): boolean {
+  const source = definitionOf(analysis, tested);
+  if (accessTests(analysis).get(tested) !== true || isComparedNearby(analysis, tested)) return false;
+  const givesRows = analysis.asCallOf(source, "db.one") || builtinCalledBy(analysis, source)?.result.startsWith("list");
+  if (givesRows && isCall(withoutTry(tested))) return true;
+  return [source, ...testedElsewhere(analysis, tested)].some((one) => isFlag(definitionOf(analysis, one)));
 }

@@ -15,7 +15,7 @@ import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
 import { leadsToIntrinsic, runs } from "../graph/graph.ts";
-import { definitionOf, fixedValue } from "../graph/targets.ts";
+import { definitionOf, entryOf, fixedValue } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { earlyExits, findOwn, resultsOf } from "../program/exits.ts";
@@ -25,7 +25,7 @@ import { changeBy } from "../tools/changes.ts";
 import { commitPartial, refusalCommits, refusalUndoes } from "./catalogue.ts";
 import { helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
 import { guardTests } from "./matches.ts";
-import { isWording } from "./worded-refusals.ts";
+import { isWording, reportsFailure } from "./worded-refusals.ts";
 
 const MAX_DEPTH = 4;
 
@@ -121,9 +121,9 @@ class Exits {
     return writes.filter((write) => places.some((place) => isWithin(write, place)));
   }
 
-  readsDatabase(condition: Expr, fn: FunctionNode): boolean {
+  readsDatabase(condition: Expr, fn: FunctionNode, after?: Node): boolean {
     const queries = findOwn(fn.body, (node) => this.analysis.graph.edgesAt(node).some(readers(this.analysis).through));
-    return this.readBy(condition, queries).length > 0;
+    return this.readBy(condition, queries).some((query) => !after || query.at.start > after.at.start);
   }
 
   /** Whether the decision says that one of the writes changed nothing, or was refused. */
@@ -156,6 +156,13 @@ class Exits {
   }
 }
 
+/** As in `if account.balance < 0`, on the row of an `update ... returning`. That write has been made. */
+function testsReturnedRow(analysis: ProgramAnalysis, condition: Expr): boolean {
+  const left =
+    condition.kind === "binary" && /^[<>]/.test(condition.operator) && definitionOf(analysis, condition.left);
+  return !!left && left.kind === "field" && analysis.asCallOf(definitionOf(analysis, left.target), "db.one") !== null;
+}
+
 /** As in `let paid = db.transaction(...)?; if !paid { reply 409 }`, directly or by way of the helper that gives it. */
 function refusesOnFalse(analysis: ProgramAnalysis, transaction: Node): boolean {
   const gives = (written: Expr | null, depth = 0): boolean => {
@@ -164,7 +171,9 @@ function refusesOnFalse(analysis: ProgramAnalysis, transaction: Node): boolean {
     const helper = helperBehind(analysis, node);
     return helper !== null && resultsOf(helper).some((result) => gives(result, depth + 1));
   };
-  return [...guardTests(analysis)].some(([test, admitsWhen]) => admitsWhen && gives(test));
+  return [...guardTests(analysis)].some(([test, admitsWhen]) =>
+    test.kind === "binary" && test.right.kind === "null" ? gives(test.left) : admitsWhen && gives(test),
+  );
 }
 
 export function checkHalfCommits({ analysis, report }: Checker, transaction: Node): void {
@@ -182,7 +191,9 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Nod
     // A write that is tested on the way here may well have changed nothing, so it is no work to be left half done.
     const isVerdict = value.kind === "binary" && paths.findsNoChange([value, false], writes.slice(-1));
     const tests = isVerdict ? [...decisions, [value, false] as const] : decisions;
-    const tested = tests.flatMap(([condition]) => paths.readBy(condition, writes));
+    const tested = tests.flatMap(([condition]) =>
+      testsReturnedRow(analysis, condition) ? [] : paths.readBy(condition, writes),
+    );
     const done = [...writes.filter((write) => !tested.includes(write)), ...repeated];
     // In `if update.changes == 0 { insert; redirect(...) }`, the branch makes up for the write that changed nothing.
     const endsAtFailure = tests.some((test) => paths.findsNoChange(test, writes.slice(-1)));
@@ -190,12 +201,14 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Nod
       if (done.length > 0 || (writes.length > 0 && !endsAtFailure)) report(refusalUndoes(result.at, `${status.value}`));
       continue;
     }
-    if (done.length === 0) continue;
+    if (done.length === 0 || entryOf(value, "kept")) continue;
     const isFalse = value.kind === "bool" && !value.value;
     const isPage = isResponse || isOnly(analysis.kindsOf(value), HTML);
     const isEmpty = value.kind === "return" || value.kind === "null";
     const isComputed = value.kind !== "bool" && !isVerdict && isOnly(analysis.kindsOf(value), BOOL);
-    if (isComputed && refusesOnFalse(analysis, transaction)) report(refusalCommits(result.at));
+    const replacesError =
+      value.kind === "logical" && value.operator === "??" && writes.length > 1 && writes.includes(value.left);
+    if ((isComputed || replacesError) && refusesOnFalse(analysis, transaction)) report(refusalCommits(result.at));
     if (!isFalse && !isPage && !isVerdict && !isEmpty && !isWording(value)) continue;
     const fuller = exits.filter((other) => other !== exit && writes.every((write) => other.writes.includes(write)));
     const isAlike = (other: Expr | null) =>
@@ -206,7 +219,12 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Nod
     const isOnQuery = decisions.some(([condition]) => paths.readsDatabase(condition, fn));
     const isEarly = result.kind === "return" || parentsOf(analysis).get(result)?.kind === "return";
     const hasOtherEnd = isEmpty ? skipsWrites || others.some((other) => other.result) : others.length > 0;
-    if (isVerdict || ((endsAtFailure || isFalse) && hasOtherEnd)) report(refusalCommits(result.at));
+    const saysNo = isFalse || reportsFailure(value);
+    // A query after a write, as of the seats that are now taken, is there to judge that write.
+    const judgesWrites = decisions.some(([condition]) => paths.readsDatabase(condition, fn, done[0]));
+    if (isVerdict || ((endsAtFailure || saysNo) && hasOtherEnd)) report(refusalCommits(result.at));
+    else if (isEarly && !isEmpty && judgesWrites && (hasOtherEnd || exits.some((other) => !other.result)))
+      report(refusalCommits(result.at, false));
     else if (isEarly && (isEmpty ? isOnQuery && hasOtherEnd : (isOnQuery || repeated.length > 0) && skipsWrites))
       report(refusalCommits(result.at, false));
     else if (skipsWrites) report(commitPartial(result.at));

@@ -34,7 +34,7 @@ function isOwnerTest(analysis: ProgramAnalysis, test: Expr): boolean {
   return !hasLiteral && strangersOf(analysis).dependsOnVisitor(test);
 }
 
-const HIDING_STYLE = /\b(?:hidden|hide|d-none)\b|display:\s*none/;
+const HIDING_STYLE = /(?:^| )(?:hidden|hide|d-none)(?: |$)|display:\s*none/;
 
 function hides({ name, value }: Attribute): boolean {
   const hidesByText = (node: Node) =>
@@ -43,13 +43,15 @@ function hides({ name, value }: Attribute): boolean {
   return name === "hidden" || name === "class:hidden";
 }
 
-export const hiddenElementRule: Rule = ({ analysis, typer, report }, node) => {
-  if (node.kind !== "element" || node.view) return;
+export const hiddenElementRule: Rule = ({ analysis, names, typer, report }, node, { fn }) => {
+  if (node.kind !== "element" || node.view || !fn) return;
   if (!node.attributes.some((one) => one.kind === "attribute" && hides(one) && asksForRole(analysis, one.value)))
     return;
-  const shown = findOwn(node, (one) => one.kind === "element").flatMap(({ children }) => children);
-  for (const read of shown)
-    if (read.kind === "field" && typer.of(read).stored === "column") report(fieldHiddenInPage(read.at, read.name));
+  const holesIn = (root: Node) => findOwn(root, (one) => one.kind === "element").flatMap(({ children }) => children);
+  const shownToAll = holesIn(fn.body).flatMap((hole) => (isWithin(hole, node) ? [] : names.textAt(hole.at)));
+  for (const read of holesIn(node))
+    if (read.kind === "field" && typer.of(read).stored === "column" && !shownToAll.includes(names.textAt(read.at)))
+      report(fieldHiddenInPage(read.at, read.name));
 };
 
 export function checkFieldsHiddenInPage({ analysis, typer, report }: Checker): void {

@@ -9,12 +9,13 @@ import type { Assign, Entry, Expr, FunctionNode, Node, Spread } from "../../synt
 import type { Checker, Rule } from "../check/checker.ts";
 import { argumentsIn, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
+import { literalText } from "../graph/literal-text.ts";
 import { definitionOf } from "../graph/targets.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { identityFromCaller, identityFromCookie, identityReplaced, identityShared } from "./catalogue.ts";
 import { builtinCalledBy, usesDatabase, withoutTry } from "./lookups.ts";
-import { guardTests, supplierOf } from "./matches.ts";
+import { accessTests, guardTests, supplierOf } from "./matches.ts";
 import { middlewareFunctions } from "./middleware.ts";
 import { isOfRequest } from "./misspelt-names.ts";
 import { argumentsAt } from "./path-parameters.ts";
@@ -30,23 +31,29 @@ export const identityRule: Rule = (checker, node, { fn }) => {
   else checkSpreadRow(checker, node);
 };
 
-const NAMES_IDENTITY = /^(?:user(?:_?(?:id|name))?|uid|role|(?:is_?)?(?:admin|staff)|logged_?in|authenticated)$/i;
+const NAMES_PRIVILEGE = /^(?:user_?id|role|(?:is_?)?(?:admin|staff)|logged_?in|authenticated)$/i;
 
-/** Such a cookie may still fill in a form, or greet. It is reported where a guard tests it, or a query takes it. */
-function checkCookie({ analysis, report }: Checker, read: Expr, cookies: Expr, name: string): void {
-  if (!NAMES_IDENTITY.test(name) || !isOfRequest(analysis, cookies, "cookies")) return;
-  const tests = [...guardTests(analysis).keys()].flatMap((test) =>
+/** The values that guards test, and those by which queries choose their rows. */
+const trustedValues = oncePerProgram((analysis) => {
+  const tests = [...accessTests(analysis).keys()].flatMap((test) =>
     test.kind === "binary" ? [test.left, test.right] : test,
   );
-  const conditions = analysis.graph.edges
-    .flatMap(({ node }) => statementsAt(analysis, node))
-    .flatMap(({ where }) => where.flat());
+  const statements = analysis.graph.edges.flatMap(({ node }) => statementsAt(analysis, node));
   // As in `int(cookie)`. A cookie that is decrypted or verified first has more arguments beside it.
   const convertedValue = (maker: Expr) => {
     const args = builtinCalledBy(analysis, maker)?.pure ? analysis.asCall(maker)?.args : null;
     return args?.length === 1 ? args[0] : null;
   };
-  if (makersOf(analysis, [...tests, ...argumentsIn(...conditions)], convertedValue).includes(read))
+  const behind = (values: Expr[]) => new Set(makersOf(analysis, values, convertedValue));
+  return { tested: behind(tests), queried: behind(statements.flatMap(({ where }) => argumentsIn(...where.flat()))) };
+});
+
+/** Such a cookie may still fill in a form, or remember a filter. */
+function checkCookie({ analysis, report }: Checker, read: Expr, cookies: Expr, name: string): void {
+  const [namesPrivilege, namesUser] = [NAMES_PRIVILEGE.test(name), /^user(?:_?id)?$/i.test(name)];
+  if (!(namesPrivilege || namesUser) || !isOfRequest(analysis, cookies, "cookies")) return;
+  const { tested, queried } = trustedValues(analysis);
+  if ((namesPrivilege && tested.has(read)) || (namesUser && queried.has(read)))
     report(identityFromCookie(read.at, name));
 }
 
@@ -69,11 +76,14 @@ function checkSharedVariable(
 const OWNER_KEY = /^(?:id|owner|user|author|creator|account|tenant|team|org)$|_id$|_by$|Id$/;
 const PRIVILEGED_KEY = /^(?:role|(?:is_)?(?:admin|approved|verified|paid))$/;
 
-function spreadsRequest({ analysis, typer }: Checker, { kind, value }: Entry | Spread): boolean {
+/** Whether this spreads the request's own fields, with `key` perhaps among them. */
+function spreadsRequest({ analysis, typer }: Checker, { kind, value }: Entry | Spread, key: string): boolean {
   if (kind !== "spread" || typer.of(value).fields) return false;
-  const source = definitionOf(analysis, value);
-  const [whole = source] = analysis.asCallOf(source, "remove")?.args ?? [];
-  return whole.kind === "field" && supplierOf(analysis, whole) === "request";
+  const beforeRemoval = (maker: Expr) => analysis.asCallOf(maker, "remove")?.args[0] ?? null;
+  const makers = makersOf(analysis, [value], beforeRemoval);
+  const removes = (maker: Expr) => literalText(analysis, analysis.asCallOf(maker, "remove")?.args[1] ?? maker) === key;
+  const isBody = (maker: Expr) => maker.kind === "field" && supplierOf(analysis, maker) === "request";
+  return makers.some(isBody) && !makers.some(removes);
 }
 
 /** In `db.exec("update users ... where id = :id", { ...me(), ...request.json })`, the body may choose the row. */
@@ -85,22 +95,21 @@ function checkSpreadRow(checker: Checker, node: Node): void {
   const [row, body] = values.entries;
   const [chooser] = statementsAt(analysis, node).flatMap(({ where }) => where.flat().flatMap(({ values }) => values));
   const key = chooser?.path[0]?.slice(1);
-  const isOwnRow = row?.kind === "spread" && supplierOf(analysis, row.value) === "visitor";
-  const isRemoved =
-    body && findOwn(definitionOf(analysis, body.value), (one) => one.kind === "string" && one.value === key).length > 0;
-  if (key && isOwnRow && body && spreadsRequest(checker, body) && !isRemoved) report(identityReplaced(row.at, key));
+  const isOwnRow = row?.kind === "spread" && strangersOf(analysis).dependsOnVisitor(row.value);
+  if (key && isOwnRow && body && spreadsRequest(checker, body, key)) report(identityReplaced(row.at, key));
 }
 
 function checkSpread(checker: Checker, { entries }: Expr & { kind: "map" }): void {
   const { analysis, report } = checker;
-  const place = entries.findLastIndex((entry) => spreadsRequest(checker, entry));
-  for (const entry of entries.slice(0, Math.max(place, 0)))
-    if (
-      entry.kind === "entry" &&
-      (PRIVILEGED_KEY.test(entry.key) ||
-        (OWNER_KEY.test(entry.key) && strangersOf(analysis).dependsOnVisitor(entry.value)))
-    )
-      report(identityReplaced(entry.at, entry.key));
+  const spreads = entries.filter(({ kind }) => kind === "spread");
+  for (const entry of spreads.length > 0 ? entries : []) {
+    if (entry.kind !== "entry") continue;
+    const { key, value, at } = entry;
+    const isIdentity =
+      PRIVILEGED_KEY.test(key) || (OWNER_KEY.test(key) && strangersOf(analysis).dependsOnVisitor(value));
+    if (isIdentity && spreads.some((spread) => spread.at.start > at.start && spreadsRequest(checker, spread, key)))
+      report(identityReplaced(at, key));
+  }
 }
 
 /** Whether the value is who the visitor is: the session, their row, or a field of either that names them or their role. */

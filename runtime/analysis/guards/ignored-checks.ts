@@ -6,7 +6,7 @@
 //   is_admin()                                           // nor the answer of the program's own check
 
 import { type Builtin, parametersOf } from "../../builtins/declare.ts";
-import type { Block, Expr, Let, Node, Pattern } from "../../syntax/ast.ts";
+import type { Block, Expr, If, Let, Node, Pattern } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { builtinOf, isFunction } from "../graph/graph.ts";
@@ -15,7 +15,7 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
-import { parentsOf } from "../program/parents.ts";
+import { enclosing, parentsOf } from "../program/parents.ts";
 import * as problems from "./catalogue.ts";
 import { checkOwnedWrites } from "./conditional-updates.ts";
 import { checkHalfCommits } from "./half-commits.ts";
@@ -94,6 +94,23 @@ function checkLostChange({ analysis, report }: Checker, call: Expr): void {
     const reason = `\`${name}\` does not change \`${variable.name}\`, which ${hidesField ? "keeps that field" : "a guard tests"}`;
     report(problems.guardIneffective(call.at, reason, `write \`${variable.name} = ${name}(${variable.name}, ...)\``));
   }
+}
+
+/** In `if !is_admin() { let allowed = false }; if !allowed { reply 403 }`, the `let` was meant as an assignment. */
+export function hidesGuarded({ analysis }: Checker, statement: Let, name: string): boolean {
+  const fn = enclosing(analysis, statement, "function");
+  const isRefusal = (node: Node) =>
+    node.kind === "if" &&
+    node.at.start > statement.at.start &&
+    guardTests(analysis).has(definitionOf(analysis, node.condition));
+  const isOuter = (node: Node) =>
+    node.kind === "name" &&
+    node.name === name &&
+    (analysis.variableOf(node)?.declaration.at.start ?? Infinity) < statement.at.start;
+  return (
+    fn?.kind === "function" &&
+    (findOwn(fn.body, isRefusal) as If[]).some(({ condition }) => findOwn(condition, isOuter).length > 0)
+  );
 }
 
 function checkVerdict({ analysis, report }: Checker, value: Expr): void {

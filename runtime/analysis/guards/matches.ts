@@ -11,7 +11,8 @@ import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, isExpression, resultsOf } from "../program/exits.ts";
-import { parentsOf } from "../program/parents.ts";
+import { enclosing, parentsOf } from "../program/parents.ts";
+import { builtinCalledBy } from "./lookups.ts";
 import { middlewareFunctions, toolGuards } from "./middleware.ts";
 import { argumentsFor } from "./strangers.ts";
 
@@ -30,18 +31,40 @@ export function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned
   return callee.builtin.result === "response" && (args[0]?.kind === "int" ? args[0].value >= 400n : isReturned);
 }
 
+/** Whether a branch ends by turning the visitor away, with 401, 403 or a redirect. */
+function deniesAccess(analysis: ProgramAnalysis, branch: Expr | null): boolean {
+  const statusOf = (node: Node) => {
+    const first = builtinCalledBy(analysis, node)?.result === "response" ? analysis.asCall(node)?.args[0] : null;
+    return node.kind === "reply" ? node.status : first?.kind === "int" ? Number(first.value) : first ? 303 : 0;
+  };
+  return (
+    refuses(analysis, branch) && findOwn(branch as Expr, (node) => [303, 401, 403].includes(statusOf(node))).length > 0
+  );
+}
+
 /** The tests of the program's guards, each with the outcome that lets someone in. */
-export const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> => {
+export const guardTests = oncePerProgram((analysis) => testsLeadingTo(analysis, refuses));
+
+/** Those of `guardTests` that decide who may enter, and not whether their input is right. */
+export const accessTests = oncePerProgram((analysis) => testsLeadingTo(analysis, deniesAccess));
+
+function testsLeadingTo(analysis: ProgramAnalysis, isRefusal: typeof deniesAccess): ReadonlyMap<Expr, boolean> {
   const found = new Map<Expr, boolean>();
   /** For each helper, how many of its calls are guards' tests that admit on `true`, and how many on `false`. */
   const guardingCalls = new Map<FunctionNode, [onFalse: number, onTrue: number]>();
   const admitsWhen = (written: Expr | null, outcome: boolean): void => {
     const test = written && definitionOf(analysis, written);
-    if (!test || found.has(test)) return;
+    if (!test) return;
+    const isKnown = found.has(test);
+    // A helper's result may decide access at one call and not at another, so for access the call is noted too.
+    if (isRefusal === deniesAccess) found.set(written, outcome);
+    if (isKnown) return;
     found.set(test, outcome);
     const callee = analysis.asCall(test)?.callee;
     const variable = analysis.variableOf(test);
-    if (variable) for (const argument of argumentsFor(analysis, variable)) admitsWhen(argument, outcome);
+    // `ensure(ok)` hands its argument's test on. A helper that answers 500 is more likely to be testing for an error.
+    const handsOn = variable && (isRefusal === deniesAccess || accessTests(analysis).has(test));
+    if (handsOn) for (const argument of argumentsFor(analysis, variable)) admitsWhen(argument, outcome);
     else if (test.kind === "unary") admitsWhen(test.operand, !outcome);
     else if (test.kind === "logical") for (const side of [test.left, test.right]) admitsWhen(side, outcome);
     else if (callee?.kind === "function" && !callee.fn.server) {
@@ -63,19 +86,19 @@ export const guardTests = oncePerProgram((analysis): ReadonlyMap<Expr, boolean> 
   for (const file of analysis.names.files) {
     walk(file, (node) => {
       if (node.kind === "if" || node.kind === "ternary") {
-        const [onTrue, onFalse] = [node.whenTrue, node.whenFalse].map((branch) => refuses(analysis, branch));
+        const [onTrue, onFalse] = [node.whenTrue, node.whenFalse].map((branch) => isRefusal(analysis, branch));
         if (onTrue !== onFalse) admitsWhen(node.condition, onFalse);
-      } else if (node.kind === "block" && refuses(analysis, node)) {
+      } else if (node.kind === "block" && isRefusal(analysis, node)) {
         // In `if code == doc.code { return doc }; reply 403`, the `if` is the only way in.
         for (const { condition, whenTrue } of node.body.filter((statement) => statement.kind === "if"))
-          if (branchesOf(whenTrue).length === 0 && !refuses(analysis, whenTrue)) admitsWhen(condition, true);
-      } else if (node.kind === "logical" && node.operator !== "??" && refuses(analysis, node.right)) {
+          if (branchesOf(whenTrue).length === 0 && !isRefusal(analysis, whenTrue)) admitsWhen(condition, true);
+      } else if (node.kind === "logical" && node.operator !== "??" && isRefusal(analysis, node.right)) {
         admitsWhen(node.left, node.operator === "||");
       }
     });
   }
   return found;
-});
+}
 
 const testsWhere = (accepts: (analysis: ProgramAnalysis, test: Expr, admitsWhen: boolean) => boolean) =>
   oncePerProgram(
@@ -114,6 +137,23 @@ export function alsoComparedWith(analysis: ProgramAnalysis, comparison: Binary):
     .filter((other) => other !== comparison && sides.includes(names.textAt(other.left.at)))
     .map(({ right }) => right);
 }
+
+/** Whether the code around a tested value also compares or measures it, as `!title || len(title) < 3` does. */
+export function isComparedNearby(analysis: ProgramAnalysis, tested: Expr): boolean {
+  const { names } = analysis;
+  const fn = enclosing(analysis, tested, "function");
+  const isSame = (node: Node) =>
+    node !== tested && node.kind === tested.kind && names.textAt(node.at) === names.textAt(tested.at);
+  const others = fn?.kind === "function" ? findOwn(fn.body, isSame) : [];
+  return others.some((other) => {
+    const user = parentsOf(analysis).get(other) as Node;
+    return user.kind === "binary"
+      ? user.operator !== "+"
+      : user.kind === "field" || MEASURES.test(analysis.asCall(user)?.name ?? "");
+  });
+}
+
+const MEASURES = /^(?:len|trim|filled)$/;
 
 /** As in `done == 1 || done == true`, which is right whatever the column's type. */
 export const triesBothSpellings = (analysis: ProgramAnalysis, comparison: Binary): boolean =>
@@ -166,8 +206,10 @@ export function isCredential(analysis: ProgramAnalysis, written: Expr): boolean 
   return mentions(namesOne) || (mentions(namesPerson) && supplierOf(analysis, written) === "visitor");
 }
 
-const FLAG =
-  /^(?:is|can|has|may)_|^(?:admin|staff|moderator|active|allowed|approved|verified|enabled|paid|ok|n|count)$/;
+const FLAG = /^(?:is|can|has|may)_|^(?:admin|staff|moderator|active|allowed|approved|verified|enabled|paid)$/;
 
 /** Whether 0 means "no" in a field of this name. In another, such as a user's id, it may be a value like any other. */
 export const namesFlag = (name: string): boolean => FLAG.test(name);
+
+/** A flag, or the usual name of a count that stands for one. */
+export const namesFlagOrCount = (name: string): boolean => namesFlag(name) || /^(?:ok|n|count)$/.test(name);

@@ -5,10 +5,10 @@
 //   if session().is_banned { reply 403 }     // and no `set_session` has that key
 
 import { namesCredential } from "../../db/sql/secrets.ts";
-import type { Expr, Field, Let, Node } from "../../syntax/ast.ts";
+import type { Expr, Field, Let } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { nearName } from "../check/near.ts";
-import { argumentsIn, type Clauses, type Phrase, statementAt, statementsAt } from "../database/clauses.ts";
+import { argumentsIn, insertsInto, type Phrase, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { leadsToIntrinsic } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
@@ -34,23 +34,28 @@ function verdictOnNull(analysis: ProgramAnalysis, value: Expr): "passes" | "refu
   return isEquality && refusingMatches(analysis).has(test) !== isNullTest ? "passes" : "refused";
 }
 
-/** A row that is looked up by a secret is itself the proof. Any other, such as a ban's, may rightly be missing. */
+const SPENT = /^(?:is_)?(?:used|redeemed|claimed|consumed|revoked|expired)(?:_at|_by)?$/;
+const LISTS_REFUSED = /revoked|block|ban|den[yi]/;
+
+/** A code that can be spent is proof only if it has a row. Any other row, such as a ban's, may rightly be missing. */
 function checkMissingRow({ analysis, report }: Checker, { pattern, value }: Let, around: Expr): void {
   const query = pattern.kind === "namePattern" && statementAt(analysis, definitionOf(analysis, value), "db.one");
-  if (!query) return;
+  if (!query || query.tables.some((table) => LISTS_REFUSED.test(table))) return;
   const showsSecret = (condition: Phrase) =>
     (namesCredential(condition.words[0] ?? "") || /^(?:code|key)$/.test(condition.words[0])) &&
     argumentsIn(condition).some((given) => supplierOf(analysis, given) === "request");
-  if (!query.where.flat().some(showsSecret)) return;
   const uses = analysis.names.bindingOf(pattern).references.map((use) => parentsOf(analysis).get(use));
-  if (!uses.every((use): use is Field => use?.kind === "field")) return;
-  const verdicts = uses.map((use) => verdictOnNull(analysis, use));
-  const makesRow = ({ verb, written }: Clauses) => verb === "insert" && query.tables.includes(`${written}`);
-  const isMade = findOwn(around, (node: Node) => statementsAt(analysis, node).some(makesRow)).length > 0;
-  if (verdicts.includes("passes") && !verdicts.includes("refused") && !isMade)
+  if (!query.where.flat().some(showsSecret) || !uses.every((use): use is Field => use?.kind === "field")) return;
+  const test = uses.find((use) => SPENT.test(use.name) && verdictOnNull(analysis, use) === "passes");
+  const statements = findOwn(around, () => true).flatMap((node) => statementsAt(analysis, node));
+  if (
+    test &&
+    !uses.some((use) => verdictOnNull(analysis, use) === "refused") &&
+    !insertsInto(statements, query.tables[0])
+  )
     report(
       guardIneffective(
-        uses[verdicts.indexOf("passes")].at,
+        test.at,
         `this guard lets the visitor in when there is no row, since \`${pattern.name}\` is then null`,
         "refuse that first, as in `db.one(...) ?? reply 404`",
       ),

@@ -7,7 +7,8 @@ import { argumentsIn, type Phrase, statementsAt } from "../database/clauses.ts";
 import { guardIneffective } from "./catalogue.ts";
 import { strangersOf } from "./strangers.ts";
 
-const isSearch = ({ words }: Phrase): boolean => words.includes("like") || words.includes("ilike");
+const isSearch = ({ words }: Phrase): boolean =>
+  (words.includes("like") || words.includes("ilike")) && words.includes("?");
 
 export const ownerFilterRule: Rule = ({ analysis, report }, node) => {
   const isVisitors = (condition: Phrase) =>

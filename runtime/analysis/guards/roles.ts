@@ -12,7 +12,7 @@ import { enclosing } from "../program/parents.ts";
 import { builtinCalledBy } from "./lookups.ts";
 import { strangersOf } from "./strangers.ts";
 
-const ROLE = /(?:^|_)(?:roles?|admins?|staff|superuser|moderator|permissions?)(?:_|$)/i;
+const ROLE = /(?:^|_)(?:roles?|admins?|staff|superuser|moderator|is_editor|is_manager|permissions?)(?:_|$)/i;
 
 /** As in `where role = 'admin'` and `from admins`. */
 const selectsByRole = ({ tables, where }: Clauses): boolean =>
@@ -82,10 +82,9 @@ export function asksForRole(analysis: ProgramAnalysis, test: Expr): boolean {
 
 /** Whether the test compares with something that only the server knows. */
 export function comparesWithSecret(analysis: ProgramAnalysis, test: Expr): boolean {
-  const isSecret = (node: Node) => {
-    const value = node.kind === "name" ? definitionOf(analysis, node) : node;
-    return analysis.asCallOf(value, "env", "crypto.hmac") !== null;
-  };
+  const makesSecret = (node: Node) => analysis.asCallOf(node, "env", "crypto.hmac");
+  const isSecret = (node: Node) =>
+    node.kind === "name" ? findOwn(definitionOf(analysis, node), makesSecret).length > 0 : makesSecret(node);
   return findOwn(test, isSecret).length > 0;
 }
 

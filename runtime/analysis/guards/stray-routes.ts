@@ -5,13 +5,12 @@
 
 import type { Checker } from "../check/checker.ts";
 import { routesOf } from "../resolve/routes.ts";
-import { guardIneffective, routeOutsideGroup } from "./catalogue.ts";
+import { inGuard, routeOutsideGroup } from "./catalogue.ts";
 import { usesDatabase } from "./lookups.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
-const STAFF_PREFIX = /^\/(?:admin|staff|mod|moderation|manage|internal)$/;
-const WAY_IN = /(?:log|sign)[-_]?(?:in|out|up)|register|forgot|reset/i;
+const WAY_IN = /(?:log|sign)[-_]?(?:in|out|up)|register|forgot|reset|invit|health/i;
 
 export function checkStrayRoutes({ analysis, names, report }: Checker): void {
   const routes = routesOf(names);
@@ -24,9 +23,9 @@ export function checkStrayRoutes({ analysis, names, report }: Checker): void {
     const prefix = `/${path.split("/")[1]}`;
     if (groups.length > 0 || prefix === "/" || !prefixes.has(prefix) || WAY_IN.test(path)) continue;
     if (strangersOf(analysis).dependsOnVisitor(route.handler.body)) continue;
-    // Under a prefix such as `/api`, some routes are often public.
-    const isForStaff = STAFF_PREFIX.test(prefix) && usesDatabase(analysis, route.handler);
+    // Under another prefix, such as `/api`, some routes are often public.
+    const isForStaff = prefix === "/admin" && usesDatabase(analysis, route.handler);
     const stray = routeOutsideGroup(route.path.at, path, prefix);
-    report(isForStaff ? guardIneffective(stray.at, stray.message, `${stray.hint}`) : stray);
+    report(isForStaff ? inGuard(stray) : stray);
   }
 }

@@ -7,6 +7,7 @@
 import type { Rule } from "../check/checker.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { findOwn } from "../program/exits.ts";
+import { enclosing } from "../program/parents.ts";
 import { guardIneffective } from "./catalogue.ts";
 import { supplierOf } from "./matches.ts";
 
@@ -19,8 +20,10 @@ export const uncheckedLimitRule: Rule = ({ analysis, names, report }, node) => {
     const isBody = given?.kind === "field" && ["json", "form", "query"].includes(given.name);
     if (!record || !isBody || supplierOf(analysis, given) !== "request") continue;
     const isLimited = findOwn(record.type, (field) => field.kind === "recordField" && field.constraints.length > 0);
-    // The route may have asked `validate` first.
-    if (isLimited.length > 0 && !analysis.facts.intrinsics.has("validate"))
+    // The route may have checked the limits already, in its pattern or with `validate`.
+    const route = enclosing(analysis, node, "route");
+    const namesRecord = new RegExp(`\\b${record.name}\\b`).test(route ? names.textAt(route.at) : record.name);
+    if (isLimited.length > 0 && !namesRecord)
       report(
         guardIneffective(
           call.args[index].at,

@@ -1,31 +1,46 @@
 // Tells the code that an ordinary visitor can run from the code that is kept for the staff, by a role or by a secret.
 
-import type { Expr } from "../../syntax/ast.ts";
+import type { Expr, Node } from "../../syntax/ast.ts";
 import { edgesIn } from "../components/evaluation.ts";
-import { isFunction, mentions, runs, type Vertex } from "../graph/graph.ts";
-import { oncePerProgram } from "../program/analysis.ts";
-import { enclosing } from "../program/parents.ts";
+import { type Edge, isFunction, leadsToIntrinsic, mentions, runs, type Vertex } from "../graph/graph.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { findOwn } from "../program/exits.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
-import { guardTests } from "./matches.ts";
+import { BodyChecks, bodyChecksOf } from "./body-checks.ts";
 import { toolGuards } from "./middleware.ts";
 import { asksForRole, comparesWithSecret } from "./roles.ts";
 import { accessToServerFns } from "./server-fns.ts";
+import { strangersOf } from "./strangers.ts";
 
-export const runByVisitors = oncePerProgram((analysis): ReadonlySet<Vertex> => {
+/** The functions that match a value against a secret, themselves or in a helper. */
+function secretCheckers(analysis: ProgramAnalysis): ReadonlySet<Vertex> {
   const { graph } = analysis;
-  const picksStaff = (test: Expr) => asksForRole(analysis, test) || comparesWithSecret(analysis, test);
-  const testing = new Set<unknown>(
-    [...guardTests(analysis).keys()].filter(picksStaff).map((test) => enclosing(analysis, test, "function")),
+  const isMatch = (node: Node) =>
+    (node.kind === "binary" && /^[=!]=$/.test(node.operator)) || analysis.asCallOf(node, "crypto.equal");
+  const matchesSecret = (node: Node) => isMatch(node) && comparesWithSecret(analysis, node as Expr);
+  const functions = [...graph.parents.keys()].filter(isFunction);
+  const own = new Set<Vertex>(functions.filter(({ body }) => findOwn(body, matchesSecret).length > 0));
+  return new Set([...own, ...graph.reach((edge) => runs(edge) && own.has(edge.to), runs).goals.keys()]);
+}
+
+/** Gives a test of whether an ordinary visitor can make the call of an edge. */
+export const visitorsReach = oncePerProgram((analysis): ((edge: Edge) => boolean) => {
+  const { graph } = analysis;
+  const checkers = secretCheckers(analysis);
+  // Where only a secret signs anyone in, as on one owner's blog, whoever is signed in is staff.
+  const signIns = graph.edges.filter(
+    (edge) => leadsToIntrinsic(edge, "set_session") && edge.call?.args[0]?.kind !== "null",
   );
-  const callers = graph.reach((edge) => runs(edge) && testing.has(edge.to), runs);
-  const isGuarded = (code: Vertex) => testing.has(code) || callers.goals.has(code);
-  const isOpen = ({ groups }: WholeRoute) =>
-    !groups
-      .flatMap((group) => analysis.middlewareOf(group))
-      .some((step) => picksStaff(step) || edgesIn(analysis, step).some(callers.through));
+  const isAllStaff = signIns.length > 0 && signIns.every(({ from }) => checkers.has(from));
+  const checks = isAllStaff ? bodyChecksOf(analysis) : new BodyChecks(analysis, "roles");
+  const picksStaff = (test: Expr) =>
+    (isAllStaff ? strangersOf(analysis).dependsOnVisitor(test) : asksForRole(analysis, test)) ||
+    edgesIn(analysis, test).some(({ to }) => checkers.has(to));
+  const isOpen = ({ groups }: WholeRoute) => !groups.flatMap((group) => analysis.middlewareOf(group)).some(picksStaff);
   // A guard that reads which tool is called may leave the others to everyone.
   const guardsTools = toolGuards(analysis).some(
-    (guard) => isGuarded(guard) && guard.params.every((one) => analysis.names.bindingOf(one).references.length === 0),
+    ({ body, params }) =>
+      picksStaff(body) && params.every((one) => analysis.names.bindingOf(one).references.length === 0),
   );
   const entries = [
     ...routesOf(analysis.names).flatMap((route) => (isOpen(route) ? route.route.handler : [])),
@@ -34,8 +49,7 @@ export const runByVisitors = oncePerProgram((analysis): ReadonlySet<Vertex> => {
     ),
     ...[...graph.parents.keys()].filter((code) => isFunction(code) && code.mcp && !guardsTools),
   ];
-  return graph.reachedFrom(
-    entries.filter((entry) => !isGuarded(entry)),
-    (edge) => mentions(edge) && !isGuarded(edge.to),
-  );
+  const isOpenCall = (edge: Edge) => mentions(edge) && !checkers.has(edge.from) && !checks.hides(edge);
+  const reached = graph.reachedFrom(entries, isOpenCall);
+  return (edge) => reached.has(edge.from) && isOpenCall(edge);
 });

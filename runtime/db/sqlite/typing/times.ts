@@ -31,6 +31,8 @@ export function comparedAsTimes(scope: Scope, node: Operation, operands: readonl
   return `(${operands[column].sql} ${bound} and ${exact})`;
 }
 
+const LOCK = /lock|ban|suspend|mute/;
+
 /** Makes a comparison with an expiry fail where the two times are in different units. */
 export function withUnitsChecked(scope: Scope, { operator, operands }: Operation, comparison: string): string {
   const column = operands.find((one) => one.kind === "column" && namesExpiry(one.name));
@@ -39,7 +41,8 @@ export function withUnitsChecked(scope: Scope, { operator, operands }: Operation
   // A migration from one unit to another tells them apart by a literal.
   if (other.kind === "number" || other.kind === "string") return comparison;
   const times = [`'${column.name.replaceAll("'", "''")}'`, textOf(scope, column), textOf(scope, other)];
-  // The comparison stays a term of its own, so that SQLite can still use an index for it. It comes last, since
-  // SQLite stops at a term that is false, as `locked_until > ?` would be for every row.
-  return `(${SAME_TIME_UNIT.name}(${times.join(", ")}) and ${comparison})`;
+  const check = `${SAME_TIME_UNIT.name}(${times.join(", ")})`;
+  // The comparison stays a term of its own, so that SQLite can still use an index for it. The check is slow, so it runs
+  // only on rows that pass, except for a lock: there the danger is that no row does.
+  return LOCK.test(column.name) ? `(${check} and ${comparison})` : `(${comparison} and ${check})`;
 }

@@ -1,0 +1,32 @@
+// A browser sends an empty field as "", which is true. So `if !request.form.title { reply 422 }` refuses no form.
+
+import type { Expr, Unary } from "../../syntax/ast.ts";
+import type { Checker } from "../check/checker.ts";
+import { mention } from "../check/naming.ts";
+import { definitionOf } from "../graph/targets.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
+import { enclosing } from "../program/parents.ts";
+import { guardIneffective } from "./catalogue.ts";
+import { guardTests, isComparedNearby } from "./matches.ts";
+import { isOfRequest } from "./misspelt-names.ts";
+
+/** A box that is not ticked is not sent at all, so `!` is the right test for it. Only these are surely typed. */
+const TYPED_FIELD = /name|title|mail|pass|body|text|message|content|comment|subject|description|address|phone|url/;
+
+/** The name of the form's field that the value is, as `request.form.title` or by `let { title } = request.form`. */
+function formFieldOf(analysis: ProgramAnalysis, written: Expr): string | null {
+  const value = definitionOf(analysis, written);
+  if (value.kind === "field") return isOfRequest(analysis, value.target, "form") ? value.name : null;
+  const variable = analysis.variableOf(value);
+  const statement = variable && !variable.reassigned && enclosing(analysis, variable.declaration, "let");
+  const isTakenApart = statement && statement.kind === "let" && statement.pattern.kind === "mapPattern";
+  return isTakenApart && isOfRequest(analysis, statement.value, "form") ? variable.name : null;
+}
+
+export function checkBlankField({ analysis, report }: Checker, negation: Unary): void {
+  const { operand } = negation;
+  if (!TYPED_FIELD.test(formFieldOf(analysis, operand) ?? "")) return;
+  if (guardTests(analysis).get(negation) !== false || isComparedNearby(analysis, operand)) return;
+  const message = `${mention(operand)} is "" when the field is left blank, and that is true, so this refuses no form`;
+  report(guardIneffective(operand.at, message, "write `if !filled(...)`"));
+}
