@@ -6,7 +6,7 @@ import { testsFor } from "../analysis/program/patterns.ts";
 import type { Arm, Expr, For, If, Logical, Match, Span, Ternary, Try, While } from "../syntax/ast.ts";
 import type { Body } from "./body.ts";
 import { emitBoxed, emitExpression } from "./expressions.ts";
-import { refuseEmptyYes, refuseKeptNo } from "./false-matches.ts";
+import { refuseEmptyYes, refuseKeptNo, refuseUnlistedRole } from "./false-matches.ts";
 import { boxed, literal, NEVER, NULL_OPERAND, type Operand, operand, truthOf, valueOperand } from "./operand.ts";
 import { emitPattern, emitPatternOrFail } from "./patterns.ts";
 import { emitScope, emitStatements } from "./statements.ts";
@@ -81,6 +81,7 @@ function checkArmTakesError(body: Body, match: Match, { pattern, guard }: Arm, s
 
 function emitMatch(body: Body, node: Match, emitArm: (value: Expr) => void): void {
   const subject = valueOperand(body, emitExpression(body, node.subject));
+  refuseUnlistedRole(body, node, subject);
   const matched = body.unit.freshName("match");
   body.block(`${matched}:`, () => {
     for (const arm of node.arms) {

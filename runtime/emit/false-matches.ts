@@ -6,7 +6,9 @@
 
 import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
 import { halvesOfTransfers } from "../analysis/guards/conditional-updates.ts";
+import { passesUnlessListed } from "../analysis/guards/error-uses.ts";
 import { grantsAccess } from "../analysis/guards/flags.ts";
+import { refuses } from "../analysis/guards/guard-tests.ts";
 import {
   admittingMatches,
   alsoComparedWith,
@@ -20,8 +22,9 @@ import { testsForPlainUser } from "../analysis/guards/roles.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
 import { BOOL, LIST, MAP, NULL, NUM, STR } from "../analysis/program/kinds.ts";
 import { carrierOf, isResult, parentsOf } from "../analysis/program/parents.ts";
+import { literalsOf } from "../analysis/program/patterns.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
-import type { Binary, Expr, Logical, Span } from "../syntax/ast.ts";
+import type { Binary, Expr, Logical, Match, Node, Span } from "../syntax/ast.ts";
 import { namesExpiry } from "../values/time-units.ts";
 import type { Body } from "./body.ts";
 import { boxed, literal, type Operand } from "./operand.ts";
@@ -68,8 +71,7 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
     return;
   }
   if (!triesBothSpellings(analysis, node)) refuseFlagOfOtherKind(body, node, left);
-  if (left.kinds & NULL && !handlesNull && testsForPlainUser(analysis, node))
-    body.failIf(`${boxed(body, left)}===null`, node.operatorAt, NO_ROLE);
+  if (!handlesNull) refuseNoRole(body, node.left, left, [node.right], node.operatorAt);
   const digits = node.right.kind === "int" ? `${node.right.value}` : null;
   const handlesText = others.some((other) => other.kind === "string" && other.value === digits);
   if (!handlesText && sides.some((side) => supplierOf(analysis, side)))
@@ -78,6 +80,21 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
 
 const NO_ROLE =
   "this guard refuses a plain user, and would let in a visitor whose role is null: refuse all but the role that may pass, with `!=`";
+
+/** `refused` is what the guard turns away. */
+function refuseNoRole(body: Body, tested: Expr, role: Operand, refused: readonly Node[], at: Span): void {
+  if (role.kinds & NULL && testsForPlainUser(body.unit.analysis, tested, refused))
+    body.failIf(`${boxed(body, role)}===null`, at, NO_ROLE);
+}
+
+/** For `match me().role { "member" => reply 403, _ => page() }`. */
+export function refuseUnlistedRole(body: Body, node: Match, subject: Operand): void {
+  const { analysis, isForBrowser } = body.unit;
+  const listed = node.arms.flatMap(({ pattern }) => literalsOf(pattern));
+  if (isForBrowser || listed.some(({ kind }) => kind === "null") || !passesUnlessListed(analysis, node)) return;
+  const refused = node.arms.flatMap((arm) => (refuses(analysis, arm.body) ? literalsOf(arm.pattern) : []));
+  refuseNoRole(body, node.subject, subject, refused, node.at);
+}
 
 /** An integer column holds 1 and a boolean one `true`, so a comparison with the other would refuse no one. */
 function refuseFlagOfOtherKind(body: Body, { left, right, operatorAt }: Binary, flag: Operand): void {
@@ -100,9 +117,12 @@ export function refuseFalseMatch(
   if (body.unit.isForBrowser || args.length !== 2 || values.length !== 2) return;
   const isAdmitting = admittingMatches(analysis).has(node);
   if (isAdmitting && isIntrinsic(callee, "crypto.equal")) refuseEmptyPair(body, args, values, at);
-  else if (refusingMatches(analysis).has(node) && supplierOf(analysis, args[1]))
+  else if (refusingMatches(analysis).has(node) && supplierOf(analysis, args[1])) {
     refuseTextForNumber(body, values[1], values[0], at);
-  else if (isAdmitting && !isSpelledOut(body, args[0]) && args.some((arg) => isCredential(analysis, arg))) {
+    const list = definitionOf(analysis, args[0]);
+    if (list.kind === "list" && list.items.every(({ kind }) => kind !== "null"))
+      refuseNoRole(body, args[1], values[1], list.items, at);
+  } else if (isAdmitting && !isSpelledOut(body, args[0]) && args.some((arg) => isCredential(analysis, arg))) {
     const isEmpty = `(${boxed(body, values[1])}??"")===""`;
     body.failIf(`${result.js}&&${isEmpty}`, at, `a null or a blank was found, ${ADMITS_ANYONE}: refuse those first`);
   }

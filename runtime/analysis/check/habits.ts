@@ -14,7 +14,8 @@ import {
 } from "../guards/catalogue.ts";
 import { checkCollectionTest, checkNullTest } from "../guards/conditions.ts";
 import { testedElsewhere } from "../guards/flags.ts";
-import { guardTests, isComparedNearby, isCredential, supplierOf } from "../guards/matches.ts";
+import { guardTests } from "../guards/guard-tests.ts";
+import { isComparedNearby, isCredential, supplierOf } from "../guards/matches.ts";
 import { isSurelyNumber } from "../guards/numbers.ts";
 import { DEC, FN, isOnly, NULL, NUM, STR } from "../program/kinds.ts";
 import * as problems from "./catalogue.ts";

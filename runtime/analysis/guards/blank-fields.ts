@@ -7,7 +7,8 @@ import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { enclosing } from "../program/parents.ts";
 import { guardIneffective } from "./catalogue.ts";
-import { guardTests, isComparedNearby } from "./matches.ts";
+import { guardTests } from "./guard-tests.ts";
+import { isComparedNearby } from "./matches.ts";
 import { isOfRequest } from "./misspelt-names.ts";
 
 /** A box that is not ticked is not sent at all, so `!` is the right test for it. Only these are surely typed. */

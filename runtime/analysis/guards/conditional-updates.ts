@@ -14,41 +14,13 @@ import { isCall } from "../program/calls.ts";
 import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import { changesUnread, verdictDropped } from "./catalogue.ts";
+import { guardTests, refusesWith, testsRefusingWith } from "./guard-tests.ts";
 import { droppedValues, helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
-import { guardTests, supplierOf } from "./matches.ts";
+import { supplierOf } from "./matches.ts";
 import { nodesRunBy, testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 import { reportsFailure } from "./worded-refusals.ts";
-
-/** Whether a store adds to its own column or takes from it, as `n = n - ?` does. */
-function signOf({ column, value: { words } }: Clauses["stores"][number]): "+" | "-" | null {
-  return words[0] === column && (words[1] === "+" || words[1] === "-") ? words[1] : null;
-}
-
-/** Takes from a column only if enough is there. */
-const withdraws = ({ stores, where }: Clauses): boolean =>
-  stores.some((store) => signOf(store) === "-" && where.flat().some(({ text }) => text.includes(`${store.column} >`)));
-
-/** Sets a column only if it has not been set yet, as in `set used = 1 where code = ? and used = 0`. */
-function claims({ verb, stores, where }: Clauses): boolean {
-  const column = verb === "update" ? stores[0]?.column : null;
-  const unset = [`not ${column}`, ...["is null", "= 0", "= false", "= ''"].map((test) => `${column} ${test}`)];
-  return where.flat().some(({ text }) => unset.some((test) => text.includes(test)));
-}
-
-/** The amount that it adds to a column of one row, or takes off. A step of 1 is more likely a counter, whose row may be gone. */
-function moveOf({ verb, written, stores, where }: Clauses): { place: string; sign: string } | null {
-  const store = stores.find((one) => signOf(one) && one.value.words.length === 3 && one.value.words[2] !== "1");
-  if (verb !== "update" || !store || where[0]?.[0].words[1] !== "=") return null;
-  return { place: `${written}.${store.column}`, sign: store.value.words[1] };
-}
-
-const changesSome = ({ verb, where }: Clauses): boolean =>
-  (verb === "update" || verb === "delete") && where.some((conditions) => conditions.length > 1);
-
-/** A delete or a change of an amount, with no subquery that might test the owner again. */
-const followsOn = ({ verb, stores, whole }: Clauses): boolean =>
-  (verb === "delete" || (verb === "update" && stores.some(signOf))) && !whole.words.includes("select");
+import { changesSome, claims, followsOn, moveOf, signOf, withdraws } from "./write-shapes.ts";
 
 /** The calls whose `changes` the program reads. */
 const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
@@ -132,12 +104,25 @@ export function checkTransactionWrites({ analysis, report }: Checker): void {
   }
 }
 
-/** In `let used = db.exec("update ..."); if !used { reply 403 }`, the result is true however many rows changed. */
+/** These say "not yours" or "not there". Any other status may be the answer to a constraint that the write broke. */
+const NO_SUCH_ROW = [401, 403, 404, 410];
+
+/** In `let used = db.exec("update ..."); if !used { reply 404 }`, the result is true however many rows changed. */
 export function checkTestedUpdates({ analysis, report }: Checker): void {
-  for (const test of guardTests(analysis).keys()) {
+  if (!analysis.facts.usesDatabase) return;
+  const fallbacks = [...parentsOf(analysis).keys()].flatMap((node) =>
+    node.kind === "logical" && node.operator === "??" && refusesWith(analysis, node.right, NO_SUCH_ROW)
+      ? node.left
+      : [],
+  );
+  const askingForRow = new Set(
+    [...testsRefusingWith(analysis, NO_SUCH_ROW).keys(), ...fallbacks].map((test) => definitionOf(analysis, test)),
+  );
+  for (const test of new Set([...guardTests(analysis).keys(), ...askingForRow])) {
     const write = statementAt(analysis, test, "db.exec");
-    if (!write || !(withdraws(write) || claims(write))) continue;
-    if (!askedForChanges(analysis).has(test)) report(changesUnread(test.at));
+    if (!write || askedForChanges(analysis).has(test)) continue;
+    if (withdraws(write) || claims(write) || (askingForRow.has(test) && write.where.length > 0))
+      report(changesUnread(test.at));
   }
 }
 

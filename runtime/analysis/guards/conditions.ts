@@ -20,8 +20,9 @@ import { carrierOf, isResult, parentsOf } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
+import { guardTests } from "./guard-tests.ts";
 import { helperBehind, refusesWithError } from "./lookups.ts";
-import { guardTests, namesFlag } from "./matches.ts";
+import { isComparedNearby, namesFlag } from "./matches.ts";
 import { outcomesOf } from "./worded-refusals.ts";
 
 const MAX_DEPTH = 8;
@@ -77,14 +78,19 @@ function onlyFlagOf(analysis: ProgramAnalysis, { node }: CallShape): string | nu
   const isFlag = /^\w+$/.test(column) && namesFlag(column);
   const isFiltered = query.whole.words.filter((word) => word === column).length > 1;
   // A row that is kept in a variable may have its column tested next.
-  const isKept = parentsOf(analysis).get(carrierOf(analysis, node))?.kind === "let";
+  const holder = parentsOf(analysis).get(carrierOf(analysis, node));
+  const isKept =
+    holder?.kind === "let" &&
+    (holder.pattern.kind !== "namePattern" || analysis.names.bindingOf(holder.pattern).references.length > 1);
   return isFlag && !isFiltered && !isKept && !isResult(analysis, node) ? column : null;
 }
 
 const ROW_HINT = "the query always gives a row: name its column with `as`, and test that";
 
-/** As in `if !verify(request) { reply 401 }`, where `verify` gives `{ valid: false }`, or in `if checked.errors`. */
-function checkMapTest({ analysis, report }: Checker, node: Expr): void {
+/** As in `if !verify(request) { reply 401 }`, where `verify` gives `{ valid: false }`, in `if checked.errors`, or in `if !items`. */
+function checkMapTest({ analysis, typer, report }: Checker, node: Expr): void {
+  if (typer.of(node).kinds === LIST && guardTests(analysis).has(node) && !isComparedNearby(analysis, node))
+    report(conditionCollection(node.at, mention(node), "list", "test its length, as in `len(items) == 0`"));
   if (
     node.kind === "field" &&
     node.name === "errors" &&

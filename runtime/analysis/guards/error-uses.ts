@@ -15,7 +15,8 @@ import { DEC, ERROR, isOnly, NUM, STR, typeKinds } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import { literalsOf } from "../program/patterns.ts";
 import { signatureOf } from "../program/signatures.ts";
-import { refuses, refusingMatches } from "./matches.ts";
+import { refuses } from "./guard-tests.ts";
+import { refusingMatches } from "./matches.ts";
 
 /** "reported": its errors may become text. "tested": it counts as looked at. "compared": an unseen error is a failure. */
 export type ErrorUse = "reported" | "tested" | "compared";
@@ -33,7 +34,7 @@ function isNumberOrError(analysis: ProgramAnalysis, node: Expr): boolean {
 }
 
 /** `match int(text) { 0 => reply 400, _ => go_on() }` is the guard above, written another way. */
-function passesUnlessListed(analysis: ProgramAnalysis, { arms }: Match): boolean {
+export function passesUnlessListed(analysis: ProgramAnalysis, { arms }: Match): boolean {
   const listed = arms.slice(0, -1);
   const last = arms.at(-1);
   return (

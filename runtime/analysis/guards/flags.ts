@@ -10,8 +10,9 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, resultsOf } from "../program/exits.ts";
 import { BOOL, isOnly } from "../program/kinds.ts";
+import { accessTests } from "./guard-tests.ts";
 import { builtinCalledBy, withoutTry } from "./lookups.ts";
-import { accessTests, isComparedNearby, namesFlag } from "./matches.ts";
+import { isComparedNearby, namesFlag } from "./matches.ts";
 import { argumentsFor } from "./strangers.ts";
 
 /** The values that may become this one, by way of `&&`, `||`, constants and helpers. */

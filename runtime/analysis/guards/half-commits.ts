@@ -23,8 +23,8 @@ import { BOOL, HTML, isOnly } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
 import { changeBy } from "../tools/changes.ts";
 import { commitPartial, refusalCommits, refusalUndoes } from "./catalogue.ts";
+import { guardTests } from "./guard-tests.ts";
 import { helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
-import { guardTests } from "./matches.ts";
 import { isWording, reportsFailure } from "./worded-refusals.ts";
 
 const MAX_DEPTH = 4;

@@ -16,7 +16,7 @@ import { findOwn } from "../program/exits.ts";
 import { carrierOf, parentsOf } from "../program/parents.ts";
 import { bodyChecksOf, type Condition } from "./body-checks.ts";
 import { fieldHiddenInPage } from "./catalogue.ts";
-import { guardTests } from "./matches.ts";
+import { guardTests } from "./guard-tests.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
@@ -27,8 +27,9 @@ function barriersOf(analysis: ProgramAnalysis, condition: Condition | null | und
   return [...(isBarrier ? [condition.test] : []), ...barriersOf(analysis, condition.outer)];
 }
 
-/** As `card.owner == user.id` is, where `user` is the visitor. */
+/** As `card.owner == user.id` is, where `user` is the visitor, and a prop such as `is_owner`. */
 function isOwnerTest(analysis: ProgramAnalysis, test: Expr): boolean {
+  if (test.kind === "name") return /^(?:is_owner|is_mine|can_\w+)$/.test(test.name);
   if (test.kind !== "binary" || (test.operator !== "==" && test.operator !== "!=")) return false;
   const hasLiteral = [test.left, test.right].some(({ kind }) => kind !== "field" && kind !== "name");
   return !hasLiteral && strangersOf(analysis).dependsOnVisitor(test);

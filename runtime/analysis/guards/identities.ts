@@ -14,8 +14,9 @@ import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { identityFromCaller, identityFromCookie, identityReplaced, identityShared } from "./catalogue.ts";
+import { accessTests, guardTests } from "./guard-tests.ts";
 import { builtinCalledBy, usesDatabase, withoutTry } from "./lookups.ts";
-import { accessTests, guardTests, supplierOf } from "./matches.ts";
+import { supplierOf } from "./matches.ts";
 import { middlewareFunctions } from "./middleware.ts";
 import { isOfRequest } from "./misspelt-names.ts";
 import { argumentsAt } from "./path-parameters.ts";
@@ -92,11 +93,16 @@ function checkSpreadRow(checker: Checker, node: Node): void {
   const [, given] = analysis.asCallOf(node, "db.exec", "db.one", "db.query")?.args ?? [];
   const values = given && definitionOf(analysis, given);
   if (values?.kind !== "map") return;
-  const [row, body] = values.entries;
-  const [chooser] = statementsAt(analysis, node).flatMap(({ where }) => where.flat().flatMap(({ values }) => values));
-  const key = chooser?.path[0]?.slice(1);
-  const isOwnRow = row?.kind === "spread" && strangersOf(analysis).dependsOnVisitor(row.value);
-  if (key && isOwnRow && body && spreadsRequest(checker, body, key)) report(identityReplaced(row.at, key));
+  // A query's filter may have a default, which the request is meant to replace.
+  const isWrite = statementsAt(analysis, node).some(({ written }) => written !== null);
+  const choosers = statementsAt(analysis, node).flatMap(({ where }) => where.flat().flatMap(({ values }) => values));
+  for (const key of choosers.flatMap(({ path }) => path[0]?.slice(1) ?? [])) {
+    const own = values.entries.find((entry) =>
+      entry.kind === "entry" ? entry.key === key && isWrite : strangersOf(analysis).dependsOnVisitor(entry.value),
+    );
+    if (own && values.entries.some((entry) => entry.at.start > own.at.start && spreadsRequest(checker, entry, key)))
+      report(identityReplaced(own.at, key));
+  }
 }
 
 function checkSpread(checker: Checker, { entries }: Expr & { kind: "map" }): void {

@@ -18,6 +18,7 @@ import { RESPONSE } from "../program/kinds.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import * as problems from "./catalogue.ts";
 import { checkOwnedWrites } from "./conditional-updates.ts";
+import { guardTests, refuses } from "./guard-tests.ts";
 import { checkHalfCommits } from "./half-commits.ts";
 import {
   asksWhoItIs,
@@ -30,7 +31,6 @@ import {
   transactionWorkOf,
   withoutTry,
 } from "./lookups.ts";
-import { guardTests, refuses } from "./matches.ts";
 import { isWording, outcomesOf, reportsFailure } from "./worded-refusals.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {

@@ -16,7 +16,8 @@ import { type CallShape, isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { BOOL, DEC, ERROR, isOnly, type Kinds, MAP, NULL, NUM, STR } from "../program/kinds.ts";
 import { guardIneffective, neverEqual } from "./catalogue.ts";
-import { admittingMatches, guardTests, isCredential, supplierOf, triesBothSpellings } from "./matches.ts";
+import { guardTests } from "./guard-tests.ts";
+import { admittingMatches, isCredential, supplierOf, triesBothSpellings } from "./matches.ts";
 import { asksForRole, comparesWithSecret } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 

@@ -16,7 +16,8 @@ import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
 import { guardIneffective } from "./catalogue.ts";
-import { guardTests, refusingMatches, supplierOf } from "./matches.ts";
+import { guardTests } from "./guard-tests.ts";
+import { refusingMatches, supplierOf } from "./matches.ts";
 
 export const missingValueRule: Rule = (checker, node, { fn }) => {
   if (node.kind === "let" && fn) checkMissingRow(checker, node, fn.body);

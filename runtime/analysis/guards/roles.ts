@@ -1,7 +1,7 @@
 // Tells a check that only a few pass, such as `session().role == "admin"`, from one that everyone passes who is signed
 // in. Code that makes only the second kind does not repeat the first.
 
-import type { Binary, Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { type Clauses, statementsAt } from "../database/clauses.ts";
 import { isFunction, runs, type Vertex } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
@@ -57,14 +57,16 @@ function choosesMarkup(analysis: ProgramAnalysis, test: Node): boolean {
   );
 }
 
-/** Whether a comparison asks if the visitor lacks a privilege, as `me().is_admin == 0` and `me().role == "user"` do. */
-export function testsForPlainUser(analysis: ProgramAnalysis, comparison: Binary): boolean {
-  const { left, right } = comparison;
-  const field = definitionOf(analysis, left);
-  if (field.kind !== "field" || choosesMarkup(analysis, comparison) || !strangersOf(analysis).dependsOnVisitor(field))
+/** Whether a test asks if the visitor lacks a privilege, as `me().is_admin == 0` and `me().role == "user"` do. `among` is what it looks for. */
+export function testsForPlainUser(analysis: ProgramAnalysis, tested: Expr, among: readonly Node[]): boolean {
+  const field = definitionOf(analysis, tested);
+  if (field.kind !== "field" || choosesMarkup(analysis, tested) || !strangersOf(analysis).dependsOnVisitor(field))
     return false;
-  if (right.kind === "string") return field.name === "role" && PLAIN_ROLES.includes(right.value);
-  return PRIVILEGE.test(field.name) && (right.kind === "int" || right.kind === "bool") && !right.value;
+  return among.some((one) =>
+    one.kind === "string"
+      ? field.name === "role" && PLAIN_ROLES.includes(one.value)
+      : PRIVILEGE.test(field.name) && (one.kind === "int" || one.kind === "bool") && !one.value,
+  );
 }
 
 /** All the nodes of these functions, and of those that they run. */

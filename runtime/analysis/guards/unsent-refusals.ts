@@ -14,7 +14,7 @@ import { ERROR, HTML, isOnly, NULL, RESPONSE } from "../program/kinds.ts";
 import { carrierOf, parentsOf } from "../program/parents.ts";
 import type { Binding } from "../resolve/names.ts";
 import { refusalUnsent } from "./catalogue.ts";
-import { refuses } from "./matches.ts";
+import { refuses } from "./guard-tests.ts";
 import { outcomesOf } from "./worded-refusals.ts";
 
 /** How a function that may give a refusing response says yes: with a false value, or with a true one. */

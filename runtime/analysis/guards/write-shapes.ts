@@ -1,0 +1,33 @@
+// What an update or a delete is for, as far as its clauses tell.
+
+import type { Clauses } from "../database/clauses.ts";
+
+/** Whether a store adds to its own column or takes from it, as `n = n - ?` does. */
+export function signOf({ column, value: { words } }: Clauses["stores"][number]): "+" | "-" | null {
+  return words[0] === column && (words[1] === "+" || words[1] === "-") ? words[1] : null;
+}
+
+/** Takes from a column only if enough is there. */
+export const withdraws = ({ stores, where }: Clauses): boolean =>
+  stores.some((store) => signOf(store) === "-" && where.flat().some(({ text }) => text.includes(`${store.column} >`)));
+
+/** Sets a column only if it has not been set yet, as in `set used = 1 where code = ? and used = 0`. */
+export function claims({ verb, stores, where }: Clauses): boolean {
+  const column = verb === "update" ? stores[0]?.column : null;
+  const unset = [`not ${column}`, ...["is null", "= 0", "= false", "= ''"].map((test) => `${column} ${test}`)];
+  return where.flat().some(({ text }) => unset.some((test) => text.includes(test)));
+}
+
+/** The amount that it adds to a column of one row, or takes off. A step of 1 is more likely a counter, whose row may be gone. */
+export function moveOf({ verb, written, stores, where }: Clauses): { place: string; sign: string } | null {
+  const store = stores.find((one) => signOf(one) && one.value.words.length === 3 && one.value.words[2] !== "1");
+  if (verb !== "update" || !store || where[0]?.[0].words[1] !== "=") return null;
+  return { place: `${written}.${store.column}`, sign: store.value.words[1] };
+}
+
+export const changesSome = ({ verb, where }: Clauses): boolean =>
+  (verb === "update" || verb === "delete") && where.some((conditions) => conditions.length > 1);
+
+/** A delete or a change of an amount, with no subquery that might test the owner again. */
+export const followsOn = ({ verb, stores, whole }: Clauses): boolean =>
+  (verb === "delete" || (verb === "update" && stores.some(signOf))) && !whole.words.includes("select");
