@@ -1,18 +1,7 @@
-import { fail } from "../values/failure.ts";
 import { group } from "./declare.ts";
 
-/** `"/spam/i"` would look for the slashes too. A path such as `"/users/"` may be meant so. */
-function refuseDelimiters(written: string | number): void {
-  if (/^\/(?:\^.*\/|.*\$\/|.+\/(?:i|g|gi|ig))$/s.test(`${written}`))
-    fail("a pattern has no `/` around it: leave both out, and give any flags as the next argument");
-}
-
 const text = { type: "str", about: "The text to search" };
-const pattern = {
-  type: "str",
-  about: "A regular expression, with each backslash written twice",
-  checkLiteral: refuseDelimiters,
-};
+const pattern = { type: "str", about: "A regular expression, with each backslash written twice" };
 const flags = { type: "str?", about: "Any of `i`, `m` and `s`", optional: true } as const;
 
 export const REGULAR_EXPRESSIONS = group({ group: "Regular expressions", pure: true }, [

@@ -20,6 +20,7 @@ import {
 } from "../analysis/guards/matches.ts";
 import { testsForPlainUser } from "../analysis/guards/roles.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
+import { findOwn } from "../analysis/program/exits.ts";
 import { BOOL, LIST, MAP, NULL, NUM, STR } from "../analysis/program/kinds.ts";
 import { carrierOf, isResult, parentsOf } from "../analysis/program/parents.ts";
 import { literalsOf } from "../analysis/program/patterns.ts";
@@ -166,7 +167,8 @@ interface Expiry {
 export function expiryComparedBy({ unit }: Body, { operator, left, right }: Binary): Expiry | null {
   if (unit.isForBrowser || !/^[<>]=?$/.test(operator)) return null;
   // A program tells one unit from another by a constant, as in `expires < 1e12`.
-  if (["int", "float", "string"].includes((fixedValue(unit.analysis, right) ?? right).kind)) return null;
+  const isVariable = ({ kind }: Node) => !["int", "float", "string", "binary"].includes(kind);
+  if (findOwn(fixedValue(unit.analysis, right) ?? right, isVariable).length === 0) return null;
   for (const side of [left, right]) {
     const field = side.kind === "field" ? side : definitionOf(unit.analysis, side);
     if (field.kind === "field" && namesExpiry(field.name)) return { name: field.name, isLeft: side === left };

@@ -32,7 +32,7 @@ export const habitRule: Rule = (checker, node, { parent, fn }) => {
   else if (node.kind === "arm" && node.guard) checkCondition(checker, node.guard);
   else if (node.kind === "unary" && node.operator === "!") checkCondition(checker, node.operand);
   else if (node.kind === "logical" && node.operator !== "??" && !isHarmlessDefault(node))
-    checkTested(checker, node.left);
+    checkCondition(checker, node.left);
   else if (
     node.kind === "string" &&
     node.value.includes("${") &&

@@ -10,8 +10,8 @@ import { statementAt } from "./clauses.ts";
 const CONTROL_VERBS = ["begin", "start", "commit", "rollback"];
 
 export const loneTransactionRule: Rule = ({ analysis, report }, node) => {
-  const verb = statementAt(analysis, node, "db.exec", "db.query")?.verb;
-  if (!verb || !CONTROL_VERBS.includes(verb)) return;
+  const { verb, whole } = statementAt(analysis, node, "db.exec", "db.query") ?? {};
+  if (!verb || !CONTROL_VERBS.includes(verb) || whole?.words.includes("to")) return;
   // A call whose result is passed on may be there to show the error.
   if (!analysis.asCall(parentsOf(analysis).get(node) ?? node)?.args.includes(node as Expr))
     report(transactionSplit(node.at, verb));

@@ -11,9 +11,9 @@ import { visitorsReach } from "../guards/visitors.ts";
 import { oncePerProgram } from "../program/analysis.ts";
 import type { Part, Path } from "./parts.ts";
 
-/** Whether the value may hold the text of the columns and placeholders in it. A count does not, nor does a lookup by them. */
+/** Whether the value may hold the text of the columns and placeholders in it. A count does not, nor does a subquery. */
 const passesTextOn = ({ words }: Phrase): boolean =>
-  !words.some((word) => /^(?:count|sum|avg|length|where)$/.test(word));
+  !words.some((word) => /^(?:count|sum|avg|length|where|select)$/.test(word));
 
 /** For each table, the values that go into each column. */
 const storedByVisitors = oncePerProgram((analysis) => {

@@ -12,7 +12,8 @@ import { isComparedNearby } from "./matches.ts";
 import { isOfRequest } from "./misspelt-names.ts";
 
 /** A box that is not ticked is not sent at all, so `!` is the right test for it. Only these are surely typed. */
-const TYPED_FIELD = /name|title|mail|pass|body|text|message|content|comment|subject|description|address|phone|url/;
+const TYPED_FIELD =
+  /^(?:(?:first|last|full|user|new)_?)?(?:name|title|email|password|body|text|message|content|comment|subject|description|address|phone|url)$/;
 
 /** The name of the form's field that the value is, as `request.form.title` or by `let { title } = request.form`. */
 function formFieldOf(analysis: ProgramAnalysis, written: Expr): string | null {

@@ -19,7 +19,6 @@ import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
 import { eachPart } from "../program/survey.ts";
-import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
 /** A test and its outcome, linked to the conditions that enclose it. */
@@ -41,10 +40,10 @@ export class BodyChecks {
   private readonly refusing: Reach;
   private readonly known = new Map<Node, boolean>();
 
-  /** With `kind` "roles", a check counts only if it turns away some of those who are signed in, for lack of a role. */
+  /** With a `kind` other than "all", only the checks that it accepts count, such as those that ask for a role. */
   constructor(
     private readonly analysis: ProgramAnalysis,
-    private readonly kind: "all" | "roles",
+    private readonly kind: "all" | ((analysis: ProgramAnalysis, test: Expr) => boolean),
   ) {
     const { graph, names } = analysis;
     for (const file of names.files) this.visit(file, file, null);
@@ -96,7 +95,7 @@ export class BodyChecks {
    */
   private some(innermost: Condition | null, isMet: boolean, isSure = false): boolean {
     for (let condition = innermost; condition; condition = condition.outer) {
-      if (this.kind === "roles" && !asksForRole(this.analysis, condition.test)) continue;
+      if (this.kind !== "all" && !this.kind(this.analysis, condition.test)) continue;
       const outcome = strangersOf(this.analysis).outcomeOf(condition.test);
       if (outcome === "unclear" ? !isSure : outcome === (condition.holds === isMet)) return true;
     }

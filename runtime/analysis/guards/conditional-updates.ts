@@ -10,7 +10,7 @@ import { argumentsIn, type Clauses, insertsInto, statementAt, statementsAt } fro
 import { makersOf } from "../flow/joined-text.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
 import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import { changesUnread, verdictDropped } from "./catalogue.ts";
@@ -20,7 +20,7 @@ import { supplierOf } from "./matches.ts";
 import { nodesRunBy, testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 import { reportsFailure } from "./worded-refusals.ts";
-import { changesSome, claims, followsOn, moveOf, signOf, withdraws } from "./write-shapes.ts";
+import { changesSome, claims, followsOn, moveOf, picksOneRow, signOf, withdraws } from "./write-shapes.ts";
 
 /** The calls whose `changes` the program reads. */
 const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
@@ -51,6 +51,9 @@ interface Transaction {
   /** All that its function and the helpers of that may run. */
   readonly statements: readonly Clauses[];
   readonly blocks: readonly Block[];
+  /** The names of the fields that they read. */
+  readonly fields: ReadonlySet<string>;
+  readonly helperCalls: readonly CallShape[];
 }
 
 const transactionsOf = oncePerProgram((analysis): Transaction[] =>
@@ -59,32 +62,44 @@ const transactionsOf = oncePerProgram((analysis): Transaction[] =>
     if (!work) return [];
     const nodes = nodesRunBy(analysis, [work]);
     const statements = nodes.flatMap((node) => statementsAt(analysis, node));
-    return { call, statements, blocks: nodes.filter((node) => node.kind === "block") };
+    return {
+      call,
+      statements,
+      blocks: nodes.filter((node) => node.kind === "block"),
+      fields: new Set(nodes.flatMap((node) => (node.kind === "field" ? node.name : []))),
+      helperCalls: nodes
+        .flatMap((node) => analysis.asCall(node) ?? [])
+        .filter(({ callee }) => callee.kind === "function"),
+    };
   }),
 );
 
 /**
  * Whether the rest of a transaction goes on as if a write that may find no row had worked: it takes an order that the stock
- * cannot fill, or refunds one that was cancelled before. No test is needed where the transaction has just read that table.
+ * cannot fill, or refunds one that was cancelled before. No test is needed where the transaction has just read that column.
  */
-function mayBeHalfDone(write: Clauses, { statements }: Transaction): boolean {
-  const readsTable = ({ verb, tables }: Clauses) => verb === "select" && tables.includes(`${write.written}`);
-  const gives = ({ verb, stores }: Clauses) => verb === "insert" || stores.some((store) => signOf(store) === "+");
+function mayBeHalfDone(write: Clauses, { statements, fields }: Transaction): boolean {
+  const readsColumn = ({ verb, tables, whole }: Clauses) =>
+    verb === "select" &&
+    tables.includes(`${write.written}`) &&
+    write.stores.some(({ column }) => fields.has(`${column}`) || whole.words.includes(`${column}`));
+  const gives = ({ verb, stores, written }: Clauses) =>
+    verb === "insert" ? !RECORDS_EVENTS.test(`${written}`) : stores.some((store) => signOf(store) === "+");
   const paysOut = (other: Clauses) => other.stores.some(signOf) && !other.whole.words.includes("select");
-  const later = statements.slice(statements.indexOf(write) + 1);
-  return (
-    (withdraws(write) ? statements.some(gives) : claims(write) && changesSome(write) && later.some(paysOut)) &&
-    !statements.some(readsTable)
-  );
+  if (statements.some(readsColumn)) return false;
+  if (withdraws(write)) return statements.some(gives);
+  return claims(write) && picksOneRow(write) && statements.slice(statements.indexOf(write) + 1).some(paysOut);
 }
 
-/** Whether a helper reports that its write was not made: with `{ ok: false }`, or with a bool if it takes from a stock. */
+const RECORDS_EVENTS = /audit|(?:^|_)logs?$|history|activity/;
+
+/** Whether a helper reports that its write was not made: it takes from a stock or claims a row, and may give `false` or `{ ok: false }`. */
 function mayRefuse(analysis: ProgramAnalysis, helper: FunctionNode): boolean {
-  const writes = findOwn(helper.body, () => true).flatMap((node) => statementsAt(analysis, node));
-  const takes = writes.some((write) => claims(write) || write.stores.some((store) => signOf(store) === "-"));
-  const results = resultsOf(helper);
-  const mayBeFalse = (result: Expr | null) => (result?.kind === "bool" ? !result.value : result?.kind === "binary");
-  return (results.length > 1 && results.some(reportsFailure)) || (takes && results.some(mayBeFalse));
+  const statements = findOwn(helper.body, () => true).flatMap((node) => statementsAt(analysis, node));
+  const takes = statements.some((write) => claims(write) || write.stores.some((store) => signOf(store) === "-"));
+  const mayBeFalse = (result: Expr | null) =>
+    result?.kind === "bool" ? !result.value : result?.kind === "binary" && /^[<>=!]/.test(result.operator);
+  return takes && resultsOf(helper).some((result) => reportsFailure(result) || mayBeFalse(result));
 }
 
 /** Outside a transaction, no other write is taken to depend on one that may be refused. */
@@ -95,7 +110,7 @@ export function checkTransactionWrites({ analysis, report }: Checker): void {
       // The caller may read the `changes` of the last write, but by then all that came before it is committed.
       const isFirst = write === transaction.statements.find(({ written }) => written !== null);
       if (isFirst && askedForChanges(analysis).has(transaction.call)) continue;
-      if (mayBeHalfDone(write, transaction)) report(changesUnread(call.at));
+      if (mayBeHalfDone(write, transaction)) report(changesUnread(definitionOf(analysis, call).at));
     }
     for (const dropped of transaction.blocks.flatMap(({ body }) => body.slice(0, -1)).flatMap(droppedValues)) {
       const helper = helperBehind(analysis, withoutTry(dropped));
@@ -159,18 +174,20 @@ export function checkOwnedWrites({ analysis, report }: Checker, block: Block): v
 
 /** The updates of transfers in transactions whose `changes` nothing reads. The emitter makes one fail if it finds no row. */
 export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> => {
-  const halves = transactionsOf(analysis).flatMap(({ call, statements, blocks }) => {
+  const halves = transactionsOf(analysis).flatMap(({ call, statements, blocks, helperCalls }) => {
     const unread = askedForChanges(analysis).has(call) ? [] : blocks.flatMap((block) => writesIn(analysis, block));
+    const given = helperCalls.flatMap(({ args }) => args.map(({ at }) => analysis.names.textAt(at)));
+    // One helper may make both halves, as in `add(from, -amount)` and `add(to, amount)`.
+    const isNegated = given.some((text) => given.includes(`-${text}`));
+    const isShared = new Set(given).size < given.length;
     return unread.filter((write) => {
       const statement = writeAt(analysis, write) as Clauses;
       const move = moveOf(statement);
       // An update that finds no row may be followed by the insert that makes one.
       if (!move || insertsInto(statements.slice(statements.indexOf(statement)), statement.written)) return false;
-      // One helper may make both halves, as in `add(from, -amount)` and `add(to, amount)`.
-      const calls = unread.filter((other) => writeAt(analysis, other) === statement);
-      const negates = (one: Expr) =>
-        analysis.asCall(one)?.args.some((arg) => analysis.names.textAt(arg.at).startsWith("-"));
-      if (calls.length > 1 && calls.some(negates)) return true;
+      if (isNegated && unread.some((other) => other !== write && writeAt(analysis, other) === statement)) return true;
+      // Two helpers that are given different amounts make no transfer.
+      if (helperBehind(analysis, write) && !isShared) return false;
       return statements.map(moveOf).some((other) => other?.place === move.place && other.sign !== move.sign);
     });
   });

@@ -5,6 +5,7 @@
 //   fn ensure(ok) { if !ok { reply 403 } }                          // each argument of `ensure`
 
 import type { Expr } from "../../syntax/ast.ts";
+import { statementAt } from "../database/clauses.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
@@ -12,7 +13,7 @@ import { branchesOf, resultsOf } from "../program/exits.ts";
 import { BOOL, isOnly } from "../program/kinds.ts";
 import { accessTests } from "./guard-tests.ts";
 import { builtinCalledBy, withoutTry } from "./lookups.ts";
-import { isComparedNearby, namesFlag } from "./matches.ts";
+import { isComparedNearby, namesFlag, namesFlagOrCount } from "./matches.ts";
 import { argumentsFor } from "./strangers.ts";
 
 /** The values that may become this one, by way of `&&`, `||`, constants and helpers. */
@@ -35,6 +36,7 @@ function alternativesOf(analysis: ProgramAnalysis, tested: Expr): Expr[] {
 }
 
 const isFlag = (node: Expr): boolean => node.kind === "field" && namesFlag(node.name);
+const isFlagOrCount = (node: Expr): boolean => node.kind === "field" && namesFlagOrCount(node.name);
 
 /**
  * The flags and lookups that a test of this value is meant to take as a yes or a no, though they are written elsewhere.
@@ -47,17 +49,18 @@ export function testedElsewhere(analysis: ProgramAnalysis, tested: Expr): Expr[]
     return accessTests(analysis).has(tested) ? argumentsFor(analysis, variable).filter(isFlagOrLookup) : [];
   const alternatives = alternativesOf(analysis, tested);
   const hasBool = alternatives.some((one) => isOnly(analysis.kindsOf(one), BOOL));
-  return hasBool ? alternatives.filter((one) => isFlag(definitionOf(analysis, one))) : [];
+  return hasBool ? alternatives.filter((one) => isFlagOrCount(definitionOf(analysis, one))) : [];
 }
 
 /**
  * Whether access depends on this value being true, and it would mean "no" if it held nothing. That is so of a flag, and of
- * a lookup that is made only to be tested. A user's id may be 0, and a row in a variable may have its columns tested next.
+ * a lookup that is made only to be tested. A row in a variable may have its columns tested next.
  */
 export function grantsAccess(analysis: ProgramAnalysis, tested: Expr): boolean {
   const source = definitionOf(analysis, tested);
   if (accessTests(analysis).get(tested) !== true || isComparedNearby(analysis, tested)) return false;
-  const givesRows = analysis.asCallOf(source, "db.one") || builtinCalledBy(analysis, source)?.result.startsWith("list");
-  if (givesRows && isCall(withoutTry(tested))) return true;
-  return [source, ...testedElsewhere(analysis, tested)].some((one) => isFlag(definitionOf(analysis, one)));
+  const [column, ...others] = statementAt(analysis, source, "db.one")?.results ?? [];
+  const selectsFlag = column && others.length === 0 && namesFlagOrCount(column.words.at(-1) ?? "");
+  if (selectsFlag || builtinCalledBy(analysis, source)?.result.startsWith("list")) return isCall(withoutTry(tested));
+  return isFlag(source) || testedElsewhere(analysis, tested).some((one) => isFlagOrCount(definitionOf(analysis, one)));
 }

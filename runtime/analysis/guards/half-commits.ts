@@ -29,6 +29,8 @@ import { isWording, reportsFailure } from "./worded-refusals.ts";
 
 const MAX_DEPTH = 4;
 
+const SOUNDS_SORRY = /\b(?:full|sold.?out|sorry|insufficient|not.enough|too.many|exceed\w*|error)\b/i;
+
 const writers = oncePerProgram((analysis) =>
   analysis.graph.reach(
     (edge) =>
@@ -220,11 +222,12 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Nod
     const isEarly = result.kind === "return" || parentsOf(analysis).get(result)?.kind === "return";
     const hasOtherEnd = isEmpty ? skipsWrites || others.some((other) => other.result) : others.length > 0;
     const saysNo = isFalse || reportsFailure(value);
-    // A query after a write, as of the seats that are now taken, is there to judge that write.
-    const judgesWrites = decisions.some(([condition]) => paths.readsDatabase(condition, fn, done[0]));
+    // A query after a write, as of the seats that are now taken, may be there to judge that write.
+    const regretsWrites =
+      SOUNDS_SORRY.test(analysis.names.textAt(value.at)) &&
+      decisions.some(([condition]) => paths.readsDatabase(condition, fn, done[0]));
     if (isVerdict || ((endsAtFailure || saysNo) && hasOtherEnd)) report(refusalCommits(result.at));
-    else if (isEarly && !isEmpty && judgesWrites && (hasOtherEnd || exits.some((other) => !other.result)))
-      report(refusalCommits(result.at, false));
+    else if (regretsWrites && exits.length > 1) report(refusalCommits(result.at, false));
     else if (isEarly && (isEmpty ? isOnQuery && hasOtherEnd : (isOnQuery || repeated.length > 0) && skipsWrites))
       report(refusalCommits(result.at, false));
     else if (skipsWrites) report(commitPartial(result.at));

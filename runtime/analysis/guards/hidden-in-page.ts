@@ -29,7 +29,7 @@ function barriersOf(analysis: ProgramAnalysis, condition: Condition | null | und
 
 /** As `card.owner == user.id` is, where `user` is the visitor, and a prop such as `is_owner`. */
 function isOwnerTest(analysis: ProgramAnalysis, test: Expr): boolean {
-  if (test.kind === "name") return /^(?:is_owner|is_mine|can_\w+)$/.test(test.name);
+  if (test.kind === "name") return /^(?:is_owner|is_mine)$/.test(test.name);
   if (test.kind !== "binary" || (test.operator !== "==" && test.operator !== "!=")) return false;
   const hasLiteral = [test.left, test.right].some(({ kind }) => kind !== "field" && kind !== "name");
   return !hasLiteral && strangersOf(analysis).dependsOnVisitor(test);

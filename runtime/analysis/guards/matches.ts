@@ -51,7 +51,7 @@ export function alsoComparedWith(analysis: ProgramAnalysis, comparison: Binary):
     .map(({ right }) => right);
 }
 
-/** Whether the code around a tested value also compares or measures it, as `!title || len(title) < 3` does. */
+/** Whether the code around a tested value also measures it or compares it with a literal, as `!title || len(title) < 3` does. */
 export function isComparedNearby(analysis: ProgramAnalysis, tested: Expr): boolean {
   const { names } = analysis;
   const fn = enclosing(analysis, tested, "function");
@@ -61,7 +61,8 @@ export function isComparedNearby(analysis: ProgramAnalysis, tested: Expr): boole
   return others.some((other) => {
     const user = parentsOf(analysis).get(other) as Node;
     return user.kind === "binary"
-      ? user.operator !== "+"
+      ? user.operator !== "+" &&
+          [user.left, user.right].some(({ kind }) => ["string", "int", "list", "bool"].includes(kind))
       : user.kind === "field" || MEASURES.test(analysis.asCall(user)?.name ?? "");
   });
 }

@@ -10,12 +10,14 @@ import type { Checker, Rule } from "../check/checker.ts";
 import { nearName } from "../check/near.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { isFunction } from "../graph/graph.ts";
+import { literalText } from "../graph/literal-text.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { literalsOf } from "../program/patterns.ts";
 import { guardIneffective, guardNameUnknown, headerCapitals, neverEqual } from "./catalogue.ts";
+import { guardTests } from "./guard-tests.ts";
 import { middlewareFunctions, toolGuards } from "./middleware.ts";
 
 export const misspeltNameRule: Rule = (checker, node) => {
@@ -27,12 +29,29 @@ export const misspeltNameRule: Rule = (checker, node) => {
   if (!isCall(node)) return;
   const { callee, args } = analysis.callOf(node);
   if (callee.kind === "builtin" && callee.builtin.parameters?.key && args[1]) checkHeader(checker, args[0], args[1]);
+  if (callee.kind === "builtin" && callee.builtin.tests === "pattern" && args[1])
+    checkDelimiters(checker, node, args[1]);
 };
 
 function checkHeader({ analysis, report }: Checker, map: Expr, key: Expr): void {
   const name = definitionOf(analysis, key);
   if (name.kind !== "string" || !/[A-Z]/.test(name.value)) return;
   if (isOfRequest(analysis, map, "headers")) report(headerCapitals(key.at, name.value));
+}
+
+/** `"/spam/i"` looks for the slashes too. A path such as `"/users/"` may be meant so. */
+function checkDelimiters({ analysis, report }: Checker, test: Expr, pattern: Expr): void {
+  if (
+    /^\/(?:\^.*\/|.*\$\/|[^/]+\/(?:i|g|gi|ig))$/s.test(literalText(analysis, pattern) ?? "") &&
+    guardTests(analysis).has(test)
+  )
+    report(
+      guardIneffective(
+        pattern.at,
+        "this pattern looks for its two `/` as well",
+        "leave them out, and give any flags as the next argument",
+      ),
+    );
 }
 
 function checkMethod({ analysis, report }: Checker, { left, right, at }: Binary): void {

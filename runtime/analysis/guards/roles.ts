@@ -2,7 +2,7 @@
 // in. Code that makes only the second kind does not repeat the first.
 
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
-import { type Clauses, statementsAt } from "../database/clauses.ts";
+import { argumentsIn, type Clauses, statementsAt } from "../database/clauses.ts";
 import { isFunction, runs, type Vertex } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
@@ -12,7 +12,7 @@ import { enclosing } from "../program/parents.ts";
 import { builtinCalledBy } from "./lookups.ts";
 import { strangersOf } from "./strangers.ts";
 
-const ROLE = /(?:^|_)(?:roles?|admins?|staff|superuser|moderator|is_editor|is_manager|permissions?)(?:_|$)/i;
+const ROLE = /(?:^|_)(?:roles?|admins?|staff|superuser|moderator|is_mod|is_editor|is_manager|permissions?)(?:_|$)/i;
 
 /** As in `where role = 'admin'` and `from admins`. */
 const selectsByRole = ({ tables, where }: Clauses): boolean =>
@@ -100,9 +100,35 @@ function tellsCallersApart(analysis: ProgramAnalysis, node: Node): boolean {
   }
   const builtin = builtinCalledBy(analysis, node);
   if (builtin?.tests || builtin?.givesVerdict) return isOfVisitor(node);
-  // A lookup by the visitor and by something else, as of their row among a post's owners or of their grant for an action.
+  return looksUpMember(analysis, node);
+}
+
+/** A lookup by the visitor and by something else, as of their row among a post's owners or of their grant for an action. */
+function looksUpMember(analysis: ProgramAnalysis, node: Node): boolean {
   const values = analysis.asCallOf(node, "db.one", "db.query")?.args.slice(1) ?? [];
-  return values.length > 1 && values.some(isOfVisitor);
+  return values.length > 1 && values.some((value) => strangersOf(analysis).dependsOnVisitor(value));
+}
+
+export const asksForMembership = (analysis: ProgramAnalysis, test: Expr): boolean =>
+  asksForRole(analysis, test) ||
+  findOwn(test, (node) => looksUpMember(analysis, node.kind === "name" ? definitionOf(analysis, node) : node)).length >
+    0;
+
+/** Whether a function files something under its caller's name and under an id that the caller picks, and tests neither. */
+export function onlyStoresCaller(analysis: ProgramAnalysis, fn: FunctionNode): boolean {
+  const statements = nodesRunBy(analysis, [fn]).flatMap((node) => statementsAt(analysis, node));
+  const isPickedId = (value: Expr) =>
+    fn.params.some(
+      (param) =>
+        param === analysis.variableOf(value)?.declaration &&
+        param.type?.kind === "kindType" &&
+        param.type.name === "int",
+    );
+  return (
+    statements.every(({ verb, whole }) => verb === "insert" && !whole.words.includes("select")) &&
+    statements.some(({ whole }) => argumentsIn(whole).some(isPickedId)) &&
+    !testsCaller(analysis, fn)
+  );
 }
 
 export const testsCaller = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>

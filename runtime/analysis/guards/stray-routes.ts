@@ -10,7 +10,7 @@ import { usesDatabase } from "./lookups.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
-const WAY_IN = /(?:log|sign)[-_]?(?:in|out|up)|register|forgot|reset|invit|health/i;
+const WAY_IN = /(?:log|sign)[-_]?(?:in|out|up)|register|forgot|reset|invit|setup|health|status/i;
 
 export function checkStrayRoutes({ analysis, names, report }: Checker): void {
   const routes = routesOf(names);

@@ -20,9 +20,11 @@ export const uncheckedLimitRule: Rule = ({ analysis, names, report }, node) => {
     const isBody = given?.kind === "field" && ["json", "form", "query"].includes(given.name);
     if (!record || !isBody || supplierOf(analysis, given) !== "request") continue;
     const isLimited = findOwn(record.type, (field) => field.kind === "recordField" && field.constraints.length > 0);
-    // The route may have checked the limits already, in its pattern or with `validate`.
+    // The route or the function may check the limits itself, in a pattern, with `validate` or by building the record.
     const route = enclosing(analysis, node, "route");
-    const namesRecord = new RegExp(`\\b${record.name}\\b`).test(route ? names.textAt(route.at) : record.name);
+    const namesRecord = new RegExp(`\\b${record.name}\\b`).test(
+      route ? names.textAt(route.at) + names.textAt(call.callee.fn.body.at) : record.name,
+    );
     if (isLimited.length > 0 && !namesRecord)
       report(
         guardIneffective(

@@ -7,6 +7,7 @@ import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import { BodyChecks, bodyChecksOf } from "./body-checks.ts";
+import { builtinCalledBy } from "./lookups.ts";
 import { toolGuards } from "./middleware.ts";
 import { asksForRole, comparesWithSecret } from "./roles.ts";
 import { accessToServerFns } from "./server-fns.ts";
@@ -16,7 +17,8 @@ import { strangersOf } from "./strangers.ts";
 function secretCheckers(analysis: ProgramAnalysis): ReadonlySet<Vertex> {
   const { graph } = analysis;
   const isMatch = (node: Node) =>
-    (node.kind === "binary" && /^[=!]=$/.test(node.operator)) || analysis.asCallOf(node, "crypto.equal");
+    (node.kind === "binary" && /^[=!]=$/.test(node.operator)) ||
+    (builtinCalledBy(analysis, node)?.givesVerdict && builtinCalledBy(analysis, node)?.pure);
   const matchesSecret = (node: Node) => isMatch(node) && comparesWithSecret(analysis, node as Expr);
   const functions = [...graph.parents.keys()].filter(isFunction);
   const own = new Set<Vertex>(functions.filter(({ body }) => findOwn(body, matchesSecret).length > 0));
@@ -32,7 +34,7 @@ export const visitorsReach = oncePerProgram((analysis): ((edge: Edge) => boolean
     (edge) => leadsToIntrinsic(edge, "set_session") && edge.call?.args[0]?.kind !== "null",
   );
   const isAllStaff = signIns.length > 0 && signIns.every(({ from }) => checkers.has(from));
-  const checks = isAllStaff ? bodyChecksOf(analysis) : new BodyChecks(analysis, "roles");
+  const checks = isAllStaff ? bodyChecksOf(analysis) : new BodyChecks(analysis, asksForRole);
   const picksStaff = (test: Expr) =>
     (isAllStaff ? strangersOf(analysis).dependsOnVisitor(test) : asksForRole(analysis, test)) ||
     edgesIn(analysis, test).some(({ to }) => checkers.has(to));

@@ -25,7 +25,7 @@ export function reportsFailure(node: Expr | null): boolean {
   if (node?.kind !== "map") return false;
   const status = entryOf(node, "status");
   return (
-    entryOf(node, "error") !== null ||
+    (entryOf(node, "error")?.kind ?? "null") !== "null" ||
     hasFalseVerdict(node) ||
     (status?.kind === "string" && /^(?:error|fail(?:ed|ure)?)$/.test(status.value))
   );

@@ -33,19 +33,20 @@ export function comparedAsTimes(scope: Scope, node: Operation, operands: readonl
 
 const LOCK = /lock|ban|suspend|mute/;
 
-/** Makes a comparison with an expiry, or a column such as `created_at`, fail where the two times are in different units. */
+/** Makes a comparison with an expiry fail where the two times are in different units. */
 export function withUnitsChecked(scope: Scope, { operator, operands }: Operation, comparison: string): string {
   const column = operands.find((one) => one.kind === "column" && (namesExpiry(one.name) || one.name.endsWith("_at")));
   if (column?.kind !== "column" || scope.decs !== exactSql || !/^[<>]=?$/.test(operator)) return comparison;
   const other = operands[operands[0] === column ? 1 : 0];
   // A migration from one unit to another tells them apart by a literal.
   if (other.kind === "number" || other.kind === "string") return comparison;
-  const [name, held, given] = [`'${column.name.replaceAll("'", "''")}'`, textOf(scope, column), textOf(scope, other)];
-  // A call out of SQLite is slow, so it is spared for two dates, and for two numbers with as many digits.
-  const isDate = (time: string) => `(${time}) glob '????-*'`;
-  const looksAlike = `iif(${isDate(given)}, ${isDate(held)}, length(${held}) = length(cast(${given} as integer)) and not ${isDate(held)})`;
-  const check = `(${looksAlike} or ${SAME_TIME_UNIT.name}(${name}, ${held}, ${given}))`;
-  // The comparison stays a term of its own, so that SQLite can still use an index for it. The check runs
+  const [held, given] = [textOf(scope, column), textOf(scope, other)];
+  const check = `${SAME_TIME_UNIT.name}('${column.name.replaceAll("'", "''")}', ${held}, ${given})`;
+  // The comparison stays a term of its own, so that SQLite can still use an index for it. The check is slow, so it runs
   // only on rows that pass, except for a lock: there the danger is that no row does.
-  return LOCK.test(column.name) ? `(${check} and ${comparison})` : `(${comparison} and ${check})`;
+  if (namesExpiry(column.name))
+    return LOCK.test(column.name) ? `(${check} and ${comparison})` : `(${comparison} and ${check})`;
+  // Large ranges are read by columns such as `created_at`, so these are checked only where a text meets a bound number.
+  if (other.kind !== "placeholder") return comparison;
+  return `(${comparison} and (typeof(${held}) <> 'text' or typeof(${given}) = 'text' or ${check}))`;
 }
