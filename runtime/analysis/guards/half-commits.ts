@@ -221,11 +221,12 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Nod
     const isOnQuery = decisions.some(([condition]) => paths.readsDatabase(condition, fn));
     const isEarly = result.kind === "return" || parentsOf(analysis).get(result)?.kind === "return";
     const hasOtherEnd = isEmpty ? skipsWrites || others.some((other) => other.result) : others.length > 0;
-    const saysNo = isFalse || reportsFailure(value);
     // A query after a write, as of the seats that are now taken, may be there to judge that write.
-    const regretsWrites =
-      SOUNDS_SORRY.test(analysis.names.textAt(value.at)) &&
-      decisions.some(([condition]) => paths.readsDatabase(condition, fn, done[0]));
+    const judgesWrites = decisions.some(
+      ([condition]) => testsReturnedRow(analysis, condition) || paths.readsDatabase(condition, fn, done[0]),
+    );
+    const saysNo = isFalse || (judgesWrites && reportsFailure(value));
+    const regretsWrites = judgesWrites && SOUNDS_SORRY.test(analysis.names.textAt(value.at));
     if (isVerdict || ((endsAtFailure || saysNo) && hasOtherEnd)) report(refusalCommits(result.at));
     else if (regretsWrites && exits.length > 1) report(refusalCommits(result.at, false));
     else if (isEarly && (isEmpty ? isOnQuery && hasOtherEnd : (isOnQuery || repeated.length > 0) && skipsWrites))
