@@ -54,7 +54,7 @@ export function checkSwitchesInMarkup({ names, typer, report }: Checker): void {
 }
 
 /** A column that is null until something happens, as `deleted_at` is, may rightly be tested for that. */
-const MOMENT = /(?:_at|_on|expires|expiry|until)$/;
+const MOMENT = /(?:_at|_on|_sent|_time|expires|expiry|until)$/;
 
 /** Whether a condition is an integer column, also by way of a helper or of the session. */
 export function holdsIntegerFlag({ analysis, typer }: Checker, condition: Expr): boolean {

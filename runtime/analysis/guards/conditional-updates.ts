@@ -13,7 +13,7 @@ import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { findOwn, isExpression, resultsOf } from "../program/exits.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
-import { changesUnread, verdictDropped } from "./catalogue.ts";
+import { changesUnread, guardIneffective, verdictDropped } from "./catalogue.ts";
 import { guardTests, refusesWith, testsRefusingWith } from "./guard-tests.ts";
 import { droppedValues, helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
 import { supplierOf } from "./matches.ts";
@@ -147,7 +147,7 @@ function isTestedBefore(analysis: ProgramAnalysis, node: Node): boolean {
   return fn?.kind === "function" && (testsCaller(analysis, fn) || isTestedBefore(analysis, fn));
 }
 
-/** A write that is limited to the visitor's own row, and then one that is not, and that runs even if the row is not theirs. */
+/** A write that is limited to the visitor's own row, beside one that is not, and that runs even if the row is not theirs. */
 export function checkOwnedWrites({ analysis, report }: Checker, block: Block): void {
   const writes = writesIn(analysis, block);
   if (writes.length === 0) return;
@@ -164,11 +164,23 @@ export function checkOwnedWrites({ analysis, report }: Checker, block: Block): v
     const values = argumentsIn(statementOf(write).whole);
     const picksRow = values.some((value) => !strangersOf(analysis).dependsOnVisitor(value));
     if (!changesSome(statementOf(write)) || !picksRow || !values.some(isOwn)) continue;
-    const dependsOnIt = (later: Expr) =>
-      later.at.start > write.at.start &&
-      followsOn(statementOf(later)) &&
-      !strangersOf(analysis).dependsOnVisitor(later);
-    if ([...writes, ...inLoops].some(dependsOnIt) && !isTestedBefore(analysis, write)) report(changesUnread(write.at));
+    const isForAnyone = (other: Expr) =>
+      followsOn(statementOf(other)) && !strangersOf(analysis).dependsOnVisitor(other);
+    const others = [...writes, ...inLoops].filter(isForAnyone);
+    if (others.length === 0 || isTestedBefore(analysis, write)) continue;
+    if (others.some(({ at }) => at.start > write.at.start)) report(changesUnread(write.at));
+    // A row's children are deleted first, for their foreign key's sake.
+    const keys = values.map(({ at }) => analysis.names.textAt(at));
+    const isOfSameRow = (other: Expr) =>
+      argumentsIn(statementOf(other).whole).some(({ at }) => keys.includes(analysis.names.textAt(at)));
+    for (const { at } of others.filter((other) => other.at.start < write.at.start && isOfSameRow(other)))
+      report(
+        guardIneffective(
+          at,
+          "this runs for anyone, since only a later statement tests the owner",
+          "look the row up by its owner first, and refuse if there is none",
+        ),
+      );
   }
 }
 

@@ -49,7 +49,12 @@ export function testedElsewhere(analysis: ProgramAnalysis, tested: Expr): Expr[]
     return accessTests(analysis).has(tested) ? argumentsFor(analysis, variable).filter(isFlagOrLookup) : [];
   const alternatives = alternativesOf(analysis, tested);
   const hasBool = alternatives.some((one) => isOnly(analysis.kindsOf(one), BOOL));
-  return hasBool ? alternatives.filter((one) => isFlagOrCount(definitionOf(analysis, one))) : [];
+  const isLength = (one: Expr) => analysis.asCallOf(one, "len") && (hasBool || accessTests(analysis).has(tested));
+  const lengths = alternatives
+    .filter(isCall)
+    .map((one) => definitionOf(analysis, one))
+    .filter(isLength);
+  return [...lengths, ...alternatives.filter((one) => hasBool && isFlagOrCount(definitionOf(analysis, one)))];
 }
 
 /**

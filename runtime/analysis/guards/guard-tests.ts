@@ -4,7 +4,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
-import { definitionOf } from "../graph/targets.ts";
+import { definitionOf, entryOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, isExpression, resultsOf } from "../program/exits.ts";
@@ -85,7 +85,10 @@ export function testsRefusingWith(
   for (const fn of [...middlewareFunctions(analysis), ...toolGuards(analysis)]) admitsOnResult(fn, true);
   for (const file of analysis.names.files) {
     walk(file, (node) => {
-      if (node.kind === "if" || node.kind === "ternary") {
+      if (node.kind === "recordField" && isGeneral) {
+        const tests = node.constraints.map((limits) => entryOf(limits, "test"));
+        for (const test of tests) if (test?.kind === "function") admitsOnResult(test, true);
+      } else if (node.kind === "if" || node.kind === "ternary") {
         const [onTrue, onFalse] = [node.whenTrue, node.whenFalse].map((branch) => isRefusal(branch));
         if (onTrue !== onFalse) admitsWhen(node.condition, onFalse);
       } else if (node.kind === "block" && isRefusal(node)) {

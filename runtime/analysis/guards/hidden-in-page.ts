@@ -63,7 +63,16 @@ export function checkFieldsHiddenInPage({ analysis, typer, report }: Checker): v
   for (const view of analysis.facts.views) walk(view, (node) => void (node.kind === "field" && reads.push(node)));
   const isForRole = (read: Node) =>
     barriersOf(analysis, conditions.get(read)).some((test) => asksForRole(analysis, test));
+  // As in `(!row.hidden || is_admin) && row.body`, where the role sees more rows than the rest do.
+  const widensForRole = (condition: Condition | null | undefined): boolean =>
+    !!condition &&
+    ((condition.holds &&
+      condition.test.kind === "logical" &&
+      condition.test.operator === "||" &&
+      asksForRole(analysis, condition.test)) ||
+      widensForRole(condition.outer));
   const isForOwner = (read: Node) =>
+    widensForRole(conditions.get(read)) ||
     barriersOf(analysis, conditions.get(read)).some((test) => isOwnerTest(analysis, test));
   const hidden = new Set(reads.filter((read) => isForRole(read) || isForOwner(read)));
   const readByAll = new Set(reads.filter((read) => !hidden.has(read)).map(({ name }) => name));

@@ -97,8 +97,11 @@ function checkSpreadRow(checker: Checker, node: Node): void {
   const isWrite = statementsAt(analysis, node).some(({ written }) => written !== null);
   const choosers = statementsAt(analysis, node).flatMap(({ where }) => where.flat().flatMap(({ values }) => values));
   for (const key of choosers.flatMap(({ path }) => path[0]?.slice(1) ?? [])) {
+    const isCheckedRow = (row: Expr) =>
+      strangersOf(analysis).dependsOnVisitor(row) ||
+      (isWrite && makersOf(analysis, [row]).some((maker) => analysis.asCallOf(maker, "db.one")));
     const own = values.entries.find((entry) =>
-      entry.kind === "entry" ? entry.key === key && isWrite : strangersOf(analysis).dependsOnVisitor(entry.value),
+      entry.kind === "entry" ? entry.key === key && isWrite : isCheckedRow(entry.value),
     );
     if (own && values.entries.some((entry) => entry.at.start > own.at.start && spreadsRequest(checker, entry, key)))
       report(identityReplaced(own.at, key));

@@ -17,6 +17,7 @@ import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
 import { RESPONSE } from "../program/kinds.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import * as problems from "./catalogue.ts";
+import { checkCollectedErrors } from "./collected-errors.ts";
 import { checkOwnedWrites } from "./conditional-updates.ts";
 import { guardTests, refuses } from "./guard-tests.ts";
 import { checkHalfCommits } from "./half-commits.ts";
@@ -35,6 +36,7 @@ import { isWording, outcomesOf, reportsFailure } from "./worded-refusals.ts";
 
 export const ignoredCheckRule: Rule = (checker, node) => {
   checkHalfCommits(checker, node);
+  checkCollectedErrors(checker, node);
   if (node.kind !== "block") return;
   checkOwnedWrites(checker, node);
   for (const statement of node.body.slice(0, -1)) {

@@ -3,7 +3,7 @@
 //   fn staff(_) { if !is_staff() { return "forbidden" } }
 //   code: str where { test: (code) => is_known(code) ? true : "no such code" }
 
-import type { Expr, FunctionNode } from "../../syntax/ast.ts";
+import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import { VERDICT_FIELDS } from "../../values/verdicts.ts";
 import type { Checker } from "../check/checker.ts";
@@ -31,7 +31,16 @@ export function reportsFailure(node: Expr | null): boolean {
   );
 }
 
+const isErrorStatus = (node: Node | null): boolean => node?.kind === "int" && node.value >= 400n && node.value < 600n;
+
+/** As other frameworks write a response: `[401, "bad key"]` or `{ status: 401, body: "bad key" }`. */
+const holdsErrorStatus = (node: Expr | null): boolean =>
+  node?.kind === "list"
+    ? node.items.length === 2 && node.items.filter(isErrorStatus).length === 1
+    : !!node && isErrorStatus(entryOf(node, "status"));
+
 export const isWording = (node: Expr | null): node is Expr =>
+  holdsErrorStatus(node) ||
   (node?.kind === "string" && node.value !== "") ||
   (node?.kind === "template" && !node.tag) ||
   (node?.kind === "int" && node.value >= 400n) ||

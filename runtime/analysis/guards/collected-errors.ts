@@ -1,0 +1,41 @@
+// A refusal that comes after the transaction is too late to undo it:
+//
+//   db.transaction(() => for line in lines { if in_stock(line) { sell(line) } else { errors = push(errors, line) } })
+//   if len(errors) > 0 { reply 409 }
+
+import type { If, Node } from "../../syntax/ast.ts";
+import { isWithin } from "../../syntax/walk.ts";
+import type { Checker } from "../check/checker.ts";
+import { statementsAt } from "../database/clauses.ts";
+import { findOwn } from "../program/exits.ts";
+import { parentsOf } from "../program/parents.ts";
+import { refusalCommits } from "./catalogue.ts";
+import { refusesWith } from "./guard-tests.ts";
+import { transactionWorkOf } from "./lookups.ts";
+import { nodesRunBy } from "./roles.ts";
+
+const REFUSING_STATUSES = [400, 409, 422];
+
+export function checkCollectedErrors({ analysis, report }: Checker, transaction: Node): void {
+  const work = transactionWorkOf(analysis, transaction);
+  if (!work) return;
+  /** The `if` whose condition a node is in. */
+  const decisionOn = (node: Node): If | undefined => {
+    const parent = parentsOf(analysis).get(node);
+    return parent?.kind === "if" ? (parent.condition === node ? parent : undefined) : parent && decisionOn(parent);
+  };
+  const writes = () =>
+    nodesRunBy(analysis, [work]).some((node) => statementsAt(analysis, node).some(({ written }) => written));
+  for (const { at, target, value } of findOwn(work.body, (node) => node.kind === "assign")) {
+    const list = analysis.variableOf(target);
+    if (!list || list.owner === work || analysis.asCall(value)?.name !== "push") continue;
+    const decisions = list.references.flatMap((use) => decisionOn(use) ?? []);
+    // `len(sold) == 0` refuses when nothing was done, which leaves nothing to undo.
+    const refusesIfAny = ({ condition, whenTrue }: If) =>
+      condition.kind === "binary" &&
+      /^(?:>|!=)/.test(condition.operator) &&
+      refusesWith(analysis, whenTrue, REFUSING_STATUSES);
+    if (decisions.some(refusesIfAny) && !decisions.some((node) => isWithin(node, work)) && writes())
+      report(refusalCommits(at, false));
+  }
+}
