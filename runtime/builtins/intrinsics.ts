@@ -69,6 +69,7 @@ export const INTRINSICS = {
   mcp_guard: "a text that its function gives does not refuse",
   read_upload: "a program that names it may keep a visitor's file in its database",
   // Tools and sessions
+  cookie: "its result is the visitor's to choose, so it cannot say who they are",
   session: "its result holds what `set_session` was given",
   set_session: "its argument comes back from `session`",
   about: "its default must be one of its choices",

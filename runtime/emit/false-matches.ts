@@ -8,7 +8,7 @@ import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
 import { halvesOfTransfers } from "../analysis/guards/conditional-updates.ts";
 import { passesUnlessListed } from "../analysis/guards/error-uses.ts";
 import { grantsAccess } from "../analysis/guards/flags.ts";
-import { refuses } from "../analysis/guards/guard-tests.ts";
+import { DENIALS, refusesWith } from "../analysis/guards/guard-tests.ts";
 import {
   admittingMatches,
   alsoComparedWith,
@@ -93,7 +93,7 @@ export function refuseUnlistedRole(body: Body, node: Match, subject: Operand): v
   const { analysis, isForBrowser } = body.unit;
   const listed = node.arms.flatMap(({ pattern }) => literalsOf(pattern));
   if (isForBrowser || listed.some(({ kind }) => kind === "null") || !passesUnlessListed(analysis, node)) return;
-  const refused = node.arms.flatMap((arm) => (refuses(analysis, arm.body) ? literalsOf(arm.pattern) : []));
+  const refused = node.arms.flatMap((arm) => (refusesWith(analysis, arm.body, DENIALS) ? literalsOf(arm.pattern) : []));
   refuseNoRole(body, node.subject, subject, refused, node.at);
 }
 

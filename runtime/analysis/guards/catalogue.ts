@@ -115,7 +115,7 @@ export const neverEqual = defineError("never_equal", (reason: string, hint: stri
 
 export const changesUnread = defineError("changes_unread", () => ({
   message: "this statement refuses by changing no row, and nothing asks whether it did",
-  hint: "test its `changes`, as in `if db.exec(...)?.changes == 0 { reply 409 }`",
+  hint: "test its `changes`, as in `if db.exec(...)?.changes == 0 { reply 409 }`; if no row is fine, write `let _ =` before it",
 }));
 
 export const refusalInCallback = defineError("refusal_in_callback", (callee: string) => ({

@@ -7,7 +7,8 @@ import type { If, Node } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
 import { statementsAt } from "../database/clauses.ts";
-import { findOwn } from "../program/exits.ts";
+import { entryOf } from "../graph/targets.ts";
+import { findOwn, resultsOf } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
 import { refusalCommits } from "./catalogue.ts";
 import { refusesWith } from "./guard-tests.ts";
@@ -18,7 +19,7 @@ const REFUSING_STATUSES = [400, 409, 422];
 
 export function checkCollectedErrors({ analysis, report }: Checker, transaction: Node): void {
   const work = transactionWorkOf(analysis, transaction);
-  if (!work) return;
+  if (!work || resultsOf(work).some((result) => result && entryOf(result, "kept"))) return;
   /** The `if` whose condition a node is in. */
   const decisionOn = (node: Node): If | undefined => {
     const parent = parentsOf(analysis).get(node);

@@ -85,13 +85,14 @@ function mayBeHalfDone(write: Clauses, { statements, fields }: Transaction): boo
     write.stores.some(({ column }) => fields.has(`${column}`) || whole.words.includes(`${column}`));
   const gives = ({ verb, stores, written }: Clauses) =>
     verb === "insert" ? !RECORDS_EVENTS.test(`${written}`) : stores.some((store) => signOf(store) === "+");
-  const paysOut = (other: Clauses) => other.stores.some(signOf) && !other.whole.words.includes("select");
+  const paysOut = (other: Clauses) =>
+    other.written !== write.written && other.stores.some(signOf) && !other.whole.words.includes("select");
   if (statements.some(readsColumn)) return false;
   if (withdraws(write)) return statements.some(gives);
   return claims(write) && picksOneRow(write) && statements.slice(statements.indexOf(write) + 1).some(paysOut);
 }
 
-const RECORDS_EVENTS = /audit|(?:^|_)logs?$|history|activity/;
+const RECORDS_EVENTS = /audit|(?:^|_)logs?$|history|activity|notification/;
 
 /** Whether a helper reports that its write was not made: it takes from a stock or claims a row, and may give `false` or `{ ok: false }`. */
 function mayRefuse(analysis: ProgramAnalysis, helper: FunctionNode): boolean {

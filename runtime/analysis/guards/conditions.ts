@@ -6,7 +6,7 @@
 
 import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
-import type { Binary, Expr, Node } from "../../syntax/ast.ts";
+import type { Binary, Expr, Let, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { mention } from "../check/naming.ts";
 import { statementAt } from "../database/clauses.ts";
@@ -77,11 +77,11 @@ function onlyFlagOf(analysis: ProgramAnalysis, { node }: CallShape): string | nu
   const column = query.results[0].text;
   const isFlag = /^\w+$/.test(column) && namesFlag(column);
   const isFiltered = query.whole.words.filter((word) => word === column).length > 1;
-  // A row that is kept in a variable may have its column tested next.
+  // A row that is kept in a variable may have its column tested next, or be a member's, whose role does not matter here.
   const holder = parentsOf(analysis).get(carrierOf(analysis, node));
-  const isKept =
-    holder?.kind === "let" &&
-    (holder.pattern.kind !== "namePattern" || analysis.names.bindingOf(holder.pattern).references.length > 1);
+  const isOnlyTested = ({ pattern }: Let) =>
+    pattern.kind === "namePattern" && analysis.names.bindingOf(pattern).references.length === 1;
+  const isKept = holder?.kind === "let" && !(isOnlyTested(holder) && /^(?:can|may)_/.test(column));
   return isFlag && !isFiltered && !isKept && !isResult(analysis, node) ? column : null;
 }
 

@@ -6,6 +6,7 @@
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, If, Match, Node, Pattern, Stmt, Ternary } from "../../syntax/ast.ts";
+import { isWithin } from "../../syntax/walk.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import type { CallShape } from "../program/calls.ts";
@@ -46,7 +47,9 @@ function errorPickedBy(analysis: ProgramAnalysis, test: Expr): Expr | null {
     if (node.kind === "field") return node.name === "error" || node.name === "message" ? node.target : [];
     return analysis.asCallOf(node, "db.error_kind")?.args[0] ?? [];
   });
-  return read && analysis.variableOf(read) ? read : null;
+  // The emitter reads the variable before the test, so one that a `for` in the test declares does not count.
+  const declared = read && analysis.variableOf(read)?.declaration;
+  return declared && !isWithin(declared, test) ? read : null;
 }
 
 /** Whether the statement only picks among errors, and does nothing about the rest. */

@@ -39,8 +39,10 @@ export function refusesWith(analysis: ProgramAnalysis, branch: Expr | null, stat
 /** The tests of the program's guards, each with the outcome that lets someone in. */
 export const guardTests = oncePerProgram((analysis) => testsRefusingWith(analysis, "any status"));
 
+export const DENIALS = [303, 401, 403];
+
 /** The tests that decide who may enter, and not whether their input is right. */
-export const accessTests = oncePerProgram((analysis) => testsRefusingWith(analysis, [303, 401, 403]));
+export const accessTests = oncePerProgram((analysis) => testsRefusingWith(analysis, DENIALS));
 
 export function testsRefusingWith(
   analysis: ProgramAnalysis,

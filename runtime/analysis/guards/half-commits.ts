@@ -29,7 +29,7 @@ import { isWording, reportsFailure } from "./worded-refusals.ts";
 
 const MAX_DEPTH = 4;
 
-const SOUNDS_SORRY = /\b(?:full|sold.?out|sorry|insufficient|not.enough|too.many|exceed\w*|error)\b/i;
+const SOUNDS_SORRY = /\b(?:sold.?out|sorry|insufficient|not.enough|too.many)\b|[/?=](?:full|error)\b/i;
 
 const writers = oncePerProgram((analysis) =>
   analysis.graph.reach(

@@ -7,6 +7,7 @@
 import type { Attribute, Expr, Node } from "../../syntax/ast.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
+import { argumentsIn, statementsAt } from "../database/clauses.ts";
 import { Flow } from "../flow/flow.ts";
 import { part } from "../flow/parts.ts";
 import { isComponent } from "../graph/graph.ts";
@@ -29,25 +30,43 @@ function barriersOf(analysis: ProgramAnalysis, condition: Condition | null | und
 
 /** As `card.owner == user.id` is, where `user` is the visitor, and a prop such as `is_owner`. */
 function isOwnerTest(analysis: ProgramAnalysis, test: Expr): boolean {
-  if (test.kind === "name") return /^(?:is_owner|is_mine)$/.test(test.name);
+  if (test.kind === "name") return test.name === "is_owner";
   if (test.kind !== "binary" || (test.operator !== "==" && test.operator !== "!=")) return false;
   const hasLiteral = [test.left, test.right].some(({ kind }) => kind !== "field" && kind !== "name");
   return !hasLiteral && strangersOf(analysis).dependsOnVisitor(test);
 }
 
-const HIDING_STYLE = /(?:^| )(?:hidden|hide|d-none)(?: |$)|display:\s*none/;
+/** As in `(!row.hidden || is_admin) && row.body`, where the role sees more rows than the rest do. */
+function widensForRole(analysis: ProgramAnalysis, condition: Condition | null | undefined): boolean {
+  if (!condition) return false;
+  const { test, holds, outer } = condition;
+  const isEither = holds && test.kind === "logical" && test.operator === "||";
+  return (isEither && asksForRole(analysis, test)) || widensForRole(analysis, outer);
+}
 
-function hides({ name, value }: Attribute): boolean {
-  const hidesByText = (node: Node) =>
-    HIDING_STYLE.test(node.kind === "string" ? node.value : node.kind === "entry" ? node.key : "");
-  if (name === "class" || name === "style") return findOwn(value, hidesByText).length > 0;
-  return name === "hidden" || name === "class:hidden";
+/** If some query is told the visitor's role, the server may have left those rows out already. */
+const queriesByRole = (analysis: ProgramAnalysis): boolean =>
+  analysis.graph.edges
+    .flatMap(({ node }) => statementsAt(analysis, node))
+    .some(({ where }) => argumentsIn(...where.flat()).some((value) => asksForRole(analysis, value)));
+
+const HIDING_STYLE = /^(?:hidden|hide|d-none)$|display:\s*none/;
+
+function hidesByRole(analysis: ProgramAnalysis, { name, value }: Attribute): boolean {
+  if (name === "hidden" || name === "class:hidden") return asksForRole(analysis, value);
+  const hides = (node: Expr | null) => node?.kind === "string" && HIDING_STYLE.test(node.value);
+  const decidingTest = (node: Node): Expr | false => {
+    if (node.kind === "entry") return HIDING_STYLE.test(node.key) && node.value;
+    if (node.kind === "logical") return hides(node.right) && node.left;
+    return node.kind === "ternary" && hides(node.whenTrue) !== hides(node.whenFalse) && node.condition;
+  };
+  const tests = name === "class" || name === "style" ? findOwn(value, () => true).map(decidingTest) : [];
+  return tests.some((test) => test && asksForRole(analysis, test));
 }
 
 export const hiddenElementRule: Rule = ({ analysis, names, typer, report }, node, { fn }) => {
   if (node.kind !== "element" || node.view || !fn) return;
-  if (!node.attributes.some((one) => one.kind === "attribute" && hides(one) && asksForRole(analysis, one.value)))
-    return;
+  if (!node.attributes.some((one) => one.kind === "attribute" && hidesByRole(analysis, one))) return;
   const holesIn = (root: Node) => findOwn(root, (one) => one.kind === "element").flatMap(({ children }) => children);
   const shownToAll = holesIn(fn.body).flatMap((hole) => (isWithin(hole, node) ? [] : names.textAt(hole.at)));
   for (const read of holesIn(node))
@@ -63,16 +82,9 @@ export function checkFieldsHiddenInPage({ analysis, typer, report }: Checker): v
   for (const view of analysis.facts.views) walk(view, (node) => void (node.kind === "field" && reads.push(node)));
   const isForRole = (read: Node) =>
     barriersOf(analysis, conditions.get(read)).some((test) => asksForRole(analysis, test));
-  // As in `(!row.hidden || is_admin) && row.body`, where the role sees more rows than the rest do.
-  const widensForRole = (condition: Condition | null | undefined): boolean =>
-    !!condition &&
-    ((condition.holds &&
-      condition.test.kind === "logical" &&
-      condition.test.operator === "||" &&
-      asksForRole(analysis, condition.test)) ||
-      widensForRole(condition.outer));
+  const mayWiden = !queriesByRole(analysis);
   const isForOwner = (read: Node) =>
-    widensForRole(conditions.get(read)) ||
+    (mayWiden && widensForRole(analysis, conditions.get(read))) ||
     barriersOf(analysis, conditions.get(read)).some((test) => isOwnerTest(analysis, test));
   const hidden = new Set(reads.filter((read) => isForRole(read) || isForOwner(read)));
   const readByAll = new Set(reads.filter((read) => !hidden.has(read)).map(({ name }) => name));

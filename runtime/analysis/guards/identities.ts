@@ -26,10 +26,7 @@ import { strangersOf } from "./strangers.ts";
 export const identityRule: Rule = (checker, node, { fn }) => {
   if (node.kind === "assign" && fn) checkSharedVariable(checker, node, fn);
   else if (node.kind === "map") checkSpread(checker, node);
-  else if (node.kind === "field") checkCookie(checker, node, node.target, node.name);
-  else if (node.kind === "index" && node.index.kind === "string")
-    checkCookie(checker, node, node.target, node.index.value);
-  else checkSpreadRow(checker, node);
+  else for (const check of [checkCookie, checkSpreadRow]) check(checker, node);
 };
 
 const NAMES_PRIVILEGE = /^(?:user_?id|role|(?:is_?)?(?:admin|staff)|logged_?in|authenticated)$/i;
@@ -45,16 +42,23 @@ const trustedValues = oncePerProgram((analysis) => {
     const args = builtinCalledBy(analysis, maker)?.pure ? analysis.asCall(maker)?.args : null;
     return args?.length === 1 ? args[0] : null;
   };
-  const behind = (values: Expr[]) => new Set(makersOf(analysis, values, convertedValue));
+  const behind = (values: Expr[]) => new Set<Node>(makersOf(analysis, values, convertedValue));
   return { tested: behind(tests), queried: behind(statements.flatMap(({ where }) => argumentsIn(...where.flat()))) };
 });
 
+function cookieReadBy(analysis: ProgramAnalysis, node: Node): string | null {
+  if (node.kind === "field") return isOfRequest(analysis, node.target, "cookies") ? node.name : null;
+  const isEntry = node.kind === "index" && isOfRequest(analysis, node.target, "cookies");
+  const name = isEntry ? node.index : analysis.asCallOf(node, "cookie")?.args[0];
+  return name ? literalText(analysis, name) : null;
+}
+
 /** Such a cookie may still fill in a form, or remember a filter. */
-function checkCookie({ analysis, report }: Checker, read: Expr, cookies: Expr, name: string): void {
-  const [namesPrivilege, namesUser] = [NAMES_PRIVILEGE.test(name), /^user(?:_?id)?$/i.test(name)];
-  if (!(namesPrivilege || namesUser) || !isOfRequest(analysis, cookies, "cookies")) return;
+function checkCookie({ analysis, report }: Checker, read: Node): void {
+  const name = cookieReadBy(analysis, read);
+  if (name === null) return;
   const { tested, queried } = trustedValues(analysis);
-  if ((namesPrivilege && tested.has(read)) || (namesUser && queried.has(read)))
+  if ((NAMES_PRIVILEGE.test(name) && tested.has(read)) || (/^user(?:_?id)?$/i.test(name) && queried.has(read)))
     report(identityFromCookie(read.at, name));
 }
 

@@ -1,6 +1,7 @@
 // The comparisons on which guards depend.
 
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import { namesCredential } from "../../db/sql/secrets.ts";
 import type { Binary, Expr, Node } from "../../syntax/ast.ts";
 import { variablesOf } from "../flow/variables.ts";
@@ -51,23 +52,29 @@ export function alsoComparedWith(analysis: ProgramAnalysis, comparison: Binary):
     .map(({ right }) => right);
 }
 
-/** Whether the code around a tested value also measures it or compares it with a literal, as `!title || len(title) < 3` does. */
-export function isComparedNearby(analysis: ProgramAnalysis, tested: Expr): boolean {
-  const { names } = analysis;
-  const fn = enclosing(analysis, tested, "function");
-  const isSame = (node: Node) =>
-    node !== tested && node.kind === tested.kind && names.textAt(node.at) === names.textAt(tested.at);
-  const others = fn?.kind === "function" ? findOwn(fn.body, isSame) : [];
-  return others.some((other) => {
-    const user = parentsOf(analysis).get(other) as Node;
-    return user.kind === "binary"
-      ? user.operator !== "+" &&
-          [user.left, user.right].some(({ kind }) => ["string", "int", "list", "bool"].includes(kind))
-      : user.kind === "field" || MEASURES.test(analysis.asCall(user)?.name ?? "");
-  });
-}
+/** For each function, the source text of the values that it measures, or compares with a literal, or has a guard examine. */
+const examinedValues = oncePerProgram((analysis) => {
+  const examined = new Map<Node | null, Set<string>>();
+  const isLiteral = ({ kind }: Expr) => ["string", "int", "list", "bool"].includes(kind);
+  const operandsOf = (node: Node): readonly Expr[] => {
+    if (node.kind === "field") return [node.target];
+    if (node.kind === "binary")
+      return node.operator !== "+" && [node.left, node.right].some(isLiteral) ? [node.left, node.right] : [];
+    const call = analysis.asCall(node);
+    return call && (/^(?:len|trim|filled)$/.test(call.name) || guardTests(analysis).has(call.node)) ? call.args : [];
+  };
+  for (const node of parentsOf(analysis).keys())
+    for (const { kind, at } of operandsOf(node))
+      if (kind === "name" || kind === "field")
+        getOrAdd(examined, enclosing(analysis, node, "function"), () => new Set()).add(analysis.names.textAt(at));
+  return examined;
+});
 
-const MEASURES = /^(?:len|trim|filled)$/;
+/** Whether the code around a tested value also examines it, as `!title || len(title) < 3` does. */
+export const isComparedNearby = (analysis: ProgramAnalysis, tested: Expr): boolean =>
+  examinedValues(analysis)
+    .get(enclosing(analysis, tested, "function"))
+    ?.has(analysis.names.textAt(tested.at)) ?? false;
 
 /** As in `done == 1 || done == true`, which is right whatever the column's type. */
 export const triesBothSpellings = (analysis: ProgramAnalysis, comparison: Binary): boolean =>

@@ -57,7 +57,7 @@ function choosesMarkup(analysis: ProgramAnalysis, test: Node): boolean {
   );
 }
 
-/** Whether a test asks if the visitor lacks a privilege, as `me().is_admin == 0` and `me().role == "user"` do. `among` is what it looks for. */
+/** Whether a test asks if the visitor lacks a privilege, as `me().is_admin == 0` and `me().role == "user"` do. `among` are the literals that the guard refuses. */
 export function testsForPlainUser(analysis: ProgramAnalysis, tested: Expr, among: readonly Node[]): boolean {
   const field = definitionOf(analysis, tested);
   if (field.kind !== "field" || choosesMarkup(analysis, tested) || !strangersOf(analysis).dependsOnVisitor(field))

@@ -10,7 +10,8 @@ import { usesDatabase } from "./lookups.ts";
 import { asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
-const WAY_IN = /(?:log|sign)[-_]?(?:in|out|up)|register|forgot|reset|invit|setup|health|status/i;
+const WAY_IN = /(?:log|sign)[-_]?(?:in|out|up)|register|forgot|reset/i;
+const OFTEN_PUBLIC = /^\/admin\/(?:setup|health|status|magic.*|invite\/.*)$/;
 
 export function checkStrayRoutes({ analysis, names, report }: Checker): void {
   const routes = routesOf(names);
@@ -24,7 +25,7 @@ export function checkStrayRoutes({ analysis, names, report }: Checker): void {
     if (groups.length > 0 || prefix === "/" || !prefixes.has(prefix) || WAY_IN.test(path)) continue;
     if (strangersOf(analysis).dependsOnVisitor(route.handler.body)) continue;
     // Under another prefix, such as `/api`, some routes are often public.
-    const isForStaff = prefix === "/admin" && usesDatabase(analysis, route.handler);
+    const isForStaff = prefix === "/admin" && !OFTEN_PUBLIC.test(path) && usesDatabase(analysis, route.handler);
     const stray = routeOutsideGroup(route.path.at, path, prefix);
     report(isForStaff ? inGuard(stray) : stray);
   }
