@@ -8,6 +8,7 @@ import type { Block, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.
 import type { Checker } from "../check/checker.ts";
 import { argumentsIn, type Clauses, insertsInto, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
+import { isFunction, runs } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
@@ -17,7 +18,7 @@ import { changesUnread, guardIneffective, verdictDropped } from "./catalogue.ts"
 import { guardTests, refusesWith, testsRefusingWith } from "./guard-tests.ts";
 import { droppedValues, helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
 import { supplierOf } from "./matches.ts";
-import { nodesRunBy, testsCaller } from "./roles.ts";
+import { testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 import { reportsFailure } from "./worded-refusals.ts";
 import { changesSome, claims, followsOn, moveOf, picksOneRow, signOf, withdraws } from "./write-shapes.ts";
@@ -56,11 +57,22 @@ interface Transaction {
   readonly helperCalls: readonly CallShape[];
 }
 
+/** Helpers are followed this many calls deep, so that many transactions over one long chain of them take linear time. */
+const HELPER_DEPTH = 4;
+
+function nodesInReach({ graph }: ProgramAnalysis, work: FunctionNode): Node[] {
+  const depths = new Map([[work, 0]]);
+  for (const [fn, depth] of depths)
+    for (const { to } of depth < HELPER_DEPTH ? graph.edgesFrom(fn).filter(runs) : [])
+      if (isFunction(to) && !depths.has(to)) depths.set(to, depth + 1);
+  return [...depths.keys()].flatMap(({ body }) => findOwn(body, () => true));
+}
+
 const transactionsOf = oncePerProgram((analysis): Transaction[] =>
   [...parentsOf(analysis).keys()].flatMap((call) => {
     const work = transactionWorkOf(analysis, call);
     if (!work) return [];
-    const nodes = nodesRunBy(analysis, [work]);
+    const nodes = nodesInReach(analysis, work);
     const statements = nodes.flatMap((node) => statementsAt(analysis, node));
     return {
       call,

@@ -82,9 +82,9 @@ export function checkFieldsHiddenInPage({ analysis, typer, report }: Checker): v
   for (const view of analysis.facts.views) walk(view, (node) => void (node.kind === "field" && reads.push(node)));
   const isForRole = (read: Node) =>
     barriersOf(analysis, conditions.get(read)).some((test) => asksForRole(analysis, test));
-  const mayWiden = !queriesByRole(analysis);
+  const mayFilterRows = queriesByRole(analysis);
   const isForOwner = (read: Node) =>
-    (mayWiden && widensForRole(analysis, conditions.get(read))) ||
+    (!mayFilterRows && widensForRole(analysis, conditions.get(read))) ||
     barriersOf(analysis, conditions.get(read)).some((test) => isOwnerTest(analysis, test));
   const hidden = new Set(reads.filter((read) => isForRole(read) || isForOwner(read)));
   const readByAll = new Set(reads.filter((read) => !hidden.has(read)).map(({ name }) => name));
@@ -98,7 +98,10 @@ export function checkFieldsHiddenInPage({ analysis, typer, report }: Checker): v
     const isInComponent = components.some((component) => isWithin(read, component));
     if (readByAll.has(read.name) || read.name === "id" || !isInComponent || !isShown(read) || !isStored(read)) continue;
     // Rows that were chosen for this visitor are their own, but may still have columns that only the staff should see.
-    if (!strangersOf(analysis).dependsOnVisitor(read.target) || (isForRole(read) && !mayBeLeftOut(analysis, read.name)))
+    if (
+      !strangersOf(analysis).dependsOnVisitor(read.target) ||
+      (isForRole(read) && !mayFilterRows && !mayBeLeftOut(analysis, read.name))
+    )
       report(fieldHiddenInPage(read.at, read.name));
   }
 }

@@ -5,7 +5,7 @@ import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { argumentsIn, type Clauses, statementsAt } from "../database/clauses.ts";
 import { isFunction, runs, type Vertex } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { enclosing } from "../program/parents.ts";
@@ -73,13 +73,23 @@ export function testsForPlainUser(analysis: ProgramAnalysis, tested: Expr, among
 export const nodesRunBy = ({ graph }: ProgramAnalysis, code: readonly Vertex[]): Node[] =>
   [...graph.reachedFrom(code, runs)].filter(isFunction).flatMap(({ body }) => findOwn(body, () => true));
 
+/** The functions that have such a node, or run one that has. */
+export function functionsWith({ graph }: ProgramAnalysis, isWanted: (node: Node) => unknown): ReadonlySet<Vertex> {
+  const functions = [...graph.parents.keys()].filter(isFunction);
+  const own = new Set<Vertex>(functions.filter(({ body }) => findOwn(body, isWanted).length > 0));
+  return new Set([...own, ...graph.reach((edge) => runs(edge) && own.has(edge.to), runs).goals.keys()]);
+}
+
+const roleTesters = oncePerProgram((analysis) => functionsWith(analysis, (node) => isRoleTest(analysis, node)));
+
 /** Whether a condition or a step of middleware asks for a role: in place, by way of a constant, or in a helper. */
 export function asksForRole(analysis: ProgramAnalysis, test: Expr): boolean {
   const written = findOwn(test, () => true).flatMap((node) =>
     node.kind === "name" ? [node, ...findOwn(definitionOf(analysis, node), () => true)] : node,
   );
-  const called = written.flatMap((node) => analysis.graph.edgesAt(node).filter(runs)).map(({ to }) => to);
-  return [...written, ...nodesRunBy(analysis, called)].some((node) => isRoleTest(analysis, node));
+  const callsOne = (node: Node) =>
+    analysis.graph.edgesAt(node).some((edge) => runs(edge) && roleTesters(analysis).has(edge.to));
+  return written.some((node) => isRoleTest(analysis, node) || callsOne(node));
 }
 
 /** Whether the test compares with something that only the server knows. */
@@ -131,8 +141,11 @@ export function onlyStoresCaller(analysis: ProgramAnalysis, fn: FunctionNode): b
   );
 }
 
-export const testsCaller = (analysis: ProgramAnalysis, fn: FunctionNode): boolean =>
-  nodesRunBy(analysis, [fn]).some((node) => tellsCallersApart(analysis, node));
+const callerTesters = oncePerProgram((analysis) =>
+  functionsWith(analysis, (node) => tellsCallersApart(analysis, node)),
+);
+
+export const testsCaller = (analysis: ProgramAnalysis, fn: FunctionNode): boolean => callerTesters(analysis).has(fn);
 
 /**
  * Whether a function does the same for everyone who is signed in: it tests nothing about its caller, and makes some query,

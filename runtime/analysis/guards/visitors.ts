@@ -2,27 +2,25 @@
 
 import type { Expr, Node } from "../../syntax/ast.ts";
 import { edgesIn } from "../components/evaluation.ts";
-import { type Edge, isFunction, leadsToIntrinsic, mentions, runs, type Vertex } from "../graph/graph.ts";
+import { type Edge, isFunction, leadsToIntrinsic, mentions, type Vertex } from "../graph/graph.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
-import { findOwn } from "../program/exits.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import { BodyChecks, bodyChecksOf } from "./body-checks.ts";
 import { builtinCalledBy } from "./lookups.ts";
 import { toolGuards } from "./middleware.ts";
-import { asksForRole, comparesWithSecret } from "./roles.ts";
+import { asksForRole, comparesWithSecret, functionsWith } from "./roles.ts";
 import { accessToServerFns } from "./server-fns.ts";
 import { strangersOf } from "./strangers.ts";
 
 /** The functions that match a value against a secret, themselves or in a helper. */
 function secretCheckers(analysis: ProgramAnalysis): ReadonlySet<Vertex> {
-  const { graph } = analysis;
-  const isMatch = (node: Node) =>
-    (node.kind === "binary" && /^[=!]=$/.test(node.operator)) ||
-    (builtinCalledBy(analysis, node)?.givesVerdict && builtinCalledBy(analysis, node)?.pure);
-  const matchesSecret = (node: Node) => isMatch(node) && comparesWithSecret(analysis, node as Expr);
-  const functions = [...graph.parents.keys()].filter(isFunction);
-  const own = new Set<Vertex>(functions.filter(({ body }) => findOwn(body, matchesSecret).length > 0));
-  return new Set([...own, ...graph.reach((edge) => runs(edge) && own.has(edge.to), runs).goals.keys()]);
+  const isMatch = (node: Node) => {
+    const builtin = builtinCalledBy(analysis, node);
+    if (node.kind !== "binary") return builtin?.givesVerdict && builtin.pure;
+    // `env("MODE") == "demo"` reads a setting.
+    return /^[=!]=$/.test(node.operator) && node.right.kind !== "string" && node.right.kind !== "null";
+  };
+  return functionsWith(analysis, (node) => isMatch(node) && comparesWithSecret(analysis, node as Expr));
 }
 
 /** Gives a test of whether an ordinary visitor can make the call of an edge. */
