@@ -20,15 +20,13 @@ import {
 } from "../analysis/guards/matches.ts";
 import { testsForPlainUser } from "../analysis/guards/roles.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
-import { findOwn } from "../analysis/program/exits.ts";
 import { BOOL, LIST, MAP, NULL, NUM, STR } from "../analysis/program/kinds.ts";
 import { carrierOf, isResult, parentsOf } from "../analysis/program/parents.ts";
 import { literalsOf } from "../analysis/program/patterns.ts";
 import { isIntrinsic } from "../builtins/intrinsics.ts";
 import type { Binary, Expr, Logical, Match, Node, Span } from "../syntax/ast.ts";
-import { namesExpiry } from "../values/time-units.ts";
 import type { Body } from "./body.ts";
-import { boxed, literal, type Operand } from "./operand.ts";
+import { boxed, type Operand } from "./operand.ts";
 
 const ADMITS_ANYONE = "so this guard would let in anyone for whom the value is missing";
 
@@ -156,35 +154,6 @@ export function refuseEmptyYes(body: Body, tested: Expr, value: Operand): void {
   if (!(value.kinds & (NUM | LIST | MAP)) || body.unit.isForBrowser || !grantsAccess(body.unit.analysis, tested))
     return;
   body.run(body.callAt(tested.at, "refuseEmptyYes", boxed(body, value)));
-}
-
-interface Expiry {
-  readonly name: string;
-  readonly isLeft: boolean;
-}
-
-/** The field, if this orders one such as `expires_at` against another value. */
-export function expiryComparedBy({ unit }: Body, { operator, left, right }: Binary): Expiry | null {
-  if (unit.isForBrowser || !/^[<>]=?$/.test(operator)) return null;
-  // A program tells one unit from another by a constant, as in `expires < 1e12`.
-  const isVariable = ({ kind }: Node) => !["int", "float", "string", "binary"].includes(kind);
-  if (findOwn(fixedValue(unit.analysis, right) ?? right, isVariable).length === 0) return null;
-  for (const side of [left, right]) {
-    const field = side.kind === "field" ? side : definitionOf(unit.analysis, side);
-    if (field.kind === "field" && namesExpiry(field.name)) return { name: field.name, isLeft: side === left };
-  }
-  return null;
-}
-
-export function refuseMixedUnits(
-  body: Body,
-  node: Binary,
-  { name, isLeft }: Expiry,
-  left: Operand,
-  right: Operand,
-): void {
-  const times = (isLeft ? [left, right] : [right, left]).map((time) => boxed(body, time));
-  body.run(body.callAt(node.operatorAt, "refuseMixedUnits", literal(name), ...times));
 }
 
 export function refuseHalfTransfer(body: Body, { node, at }: CallShape, result: Operand): void {

@@ -6,11 +6,13 @@ import { isNum, toNumber } from "./numbers.ts";
 
 export const namesExpiry = (name: string): boolean => /expir|until|deadline|^exp$/i.test(name);
 
+const [CENTURY_START, CENTURY_END] = [2000, 2100].map((year) => Date.UTC(year, 0) / 1000);
+const isInCentury = (seconds: number): boolean => seconds >= CENTURY_START && seconds < CENTURY_END;
+
 /** Null for a value that is no time of this century, such as the 0 or the run of nines that stands for "never". */
 function unitOf(time: unknown): string | null {
   if (typeof time === "string" && /^20\d\d-\d\d-\d\d/.test(time)) return "a date's text";
   const number = isNum(time) ? toNumber(time) : typeof time === "string" ? Number(time) : 0;
-  const isInCentury = (seconds: number) => seconds >= Date.UTC(2000, 0) / 1000 && seconds < Date.UTC(2100, 0) / 1000;
   return isInCentury(number) ? "seconds" : isInCentury(number / 1000) ? "milliseconds" : null;
 }
 

@@ -25,13 +25,14 @@ import { describe } from "./static-type.ts";
 
 export const habitRule: Rule = (checker, node, { parent, fn }) => {
   const { analysis, names, report } = checker;
-  if (node.kind === "unary") checkBlankField(checker, node);
   if (node.kind === "logical" && isBareAlternative(node)) report(comparisonMissing(node.right.at));
   else if (node.kind === "if" || node.kind === "ternary" || node.kind === "while")
     checkCondition(checker, node.condition);
   else if (node.kind === "arm" && node.guard) checkCondition(checker, node.guard);
-  else if (node.kind === "unary" && node.operator === "!") checkCondition(checker, node.operand);
-  else if (node.kind === "logical" && node.operator !== "??" && !isHarmlessDefault(node))
+  else if (node.kind === "unary" && node.operator === "!") {
+    checkBlankField(checker, node);
+    checkCondition(checker, node.operand);
+  } else if (node.kind === "logical" && node.operator !== "??" && !isHarmlessDefault(node))
     checkCondition(checker, node.left);
   else if (
     node.kind === "string" &&

@@ -164,3 +164,10 @@ export const insertsInto = (statements: readonly Clauses[], table: string | null
 /** The expressions that fill the placeholders of these phrases. */
 export const argumentsIn = (...phrases: Phrase[]): Expr[] =>
   phrases.flatMap(({ values }) => values.map(({ of }) => of));
+
+/** The expressions that fill a placeholder in the `where` of any of the program's statements. */
+export const filterArguments = oncePerProgram((analysis): readonly Expr[] =>
+  analysis.graph.edges
+    .flatMap(({ node }) => statementsAt(analysis, node))
+    .flatMap(({ where }) => argumentsIn(...where.flat())),
+);

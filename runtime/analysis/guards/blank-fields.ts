@@ -5,11 +5,10 @@ import type { Checker } from "../check/checker.ts";
 import { mention } from "../check/naming.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { enclosing } from "../program/parents.ts";
+import { takenFrom } from "../program/parents.ts";
 import { guardIneffective } from "./catalogue.ts";
 import { guardTests } from "./guard-tests.ts";
-import { isComparedNearby } from "./matches.ts";
-import { isOfRequest } from "./misspelt-names.ts";
+import { isComparedNearby, isOfRequest } from "./matches.ts";
 
 /** A box that is not ticked is not sent at all, so `!` is the right test for it. Only these are surely typed. */
 const TYPED_FIELD =
@@ -20,9 +19,8 @@ function formFieldOf(analysis: ProgramAnalysis, written: Expr): string | null {
   const value = definitionOf(analysis, written);
   if (value.kind === "field") return isOfRequest(analysis, value.target, "form") ? value.name : null;
   const variable = analysis.variableOf(value);
-  const statement = variable && !variable.reassigned && enclosing(analysis, variable.declaration, "let");
-  const isTakenApart = statement && statement.kind === "let" && statement.pattern.kind === "mapPattern";
-  return isTakenApart && isOfRequest(analysis, statement.value, "form") ? variable.name : null;
+  const whole = takenFrom(analysis, value);
+  return variable && !variable.reassigned && whole && isOfRequest(analysis, whole, "form") ? variable.name : null;
 }
 
 export function checkBlankField({ analysis, report }: Checker, negation: Unary): void {

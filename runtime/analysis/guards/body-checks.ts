@@ -19,6 +19,8 @@ import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
 import { eachPart } from "../program/survey.ts";
+import { statusOf } from "./guard-tests.ts";
+import { asksForMembership, asksForRole } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 
 /** A test and its outcome, linked to the conditions that enclose it. */
@@ -31,6 +33,8 @@ export interface Condition {
 const REFUSING_STATUSES = [401, 403];
 
 export const bodyChecksOf = oncePerProgram((analysis) => new BodyChecks(analysis, "all"));
+export const roleChecksOf = oncePerProgram((analysis) => new BodyChecks(analysis, asksForRole));
+export const memberChecksOf = oncePerProgram((analysis) => new BodyChecks(analysis, asksForMembership));
 
 export class BodyChecks {
   /** The innermost condition under which each node is evaluated, within its function. */
@@ -71,9 +75,8 @@ export class BodyChecks {
   private isRefusal(node: Node, condition: Condition | null): boolean {
     const [edge] = this.analysis.graph.edgesAt(node);
     const builtin = edge?.label === "call" ? builtinOf(edge) : null;
-    const first = builtin?.result === "response" ? edge.call?.args[0] : null;
-    const status = node.kind === "reply" ? node.status : first?.kind === "int" ? Number(first.value) : 0;
-    if (REFUSING_STATUSES.includes(status)) return this.kind === "all" || this.some(condition, true);
+    if (REFUSING_STATUSES.includes(statusOf(this.analysis, node)))
+      return this.kind === "all" || this.some(condition, true);
     if (node.kind !== "reply" && node.kind !== "return" && !(builtin && intrinsicOf(builtin) === "err")) return false;
     if (node.kind === "return" && node.value && condition?.holds && this.passesOnRefusal(node.value, condition.test))
       return true;

@@ -16,7 +16,7 @@ import { type CallShape, isCall } from "../program/calls.ts";
 import { containsNode } from "../program/contents.ts";
 import { earlyExits, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, type Kinds, LIST, MAP, NULL, typeKinds } from "../program/kinds.ts";
-import { carrierOf, enclosing, isResult, parentsOf } from "../program/parents.ts";
+import { carrierOf, isResult, parentsOf, takenFrom } from "../program/parents.ts";
 import { signatureOf } from "../program/signatures.ts";
 import { changeBy } from "../tools/changes.ts";
 import { conditionCollection, errorNotNull } from "./catalogue.ts";
@@ -91,9 +91,7 @@ const ROW_HINT = "the query always gives a row: name its column with `as`, and t
 function checkMapTest({ analysis, typer, report }: Checker, node: Expr): void {
   if (typer.of(node).kinds === LIST && guardTests(analysis).has(node) && !isComparedNearby(analysis, node))
     report(conditionCollection(node.at, mention(node), "list", "test its length, as in `len(items) == 0`"));
-  const taken = analysis.variableOf(node)?.declaration;
-  const statement = taken && taken.kind !== "namePattern" ? enclosing(analysis, taken, "let") : null;
-  const whole = node.kind === "field" ? node.target : statement?.kind === "let" ? statement.value : null;
+  const whole = node.kind === "field" ? node.target : takenFrom(analysis, node);
   if (whole && "name" in node && node.name === "errors" && analysis.asCallOf(definitionOf(analysis, whole), "validate"))
     report(conditionCollection(node.at, mention(node), "map", "test `value`, which is null if the data is wrong"));
   const helper = guardTests(analysis).has(definitionOf(analysis, node)) ? helperBehind(analysis, node) : null;

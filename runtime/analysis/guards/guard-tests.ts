@@ -27,13 +27,17 @@ export function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned
   return callee.builtin.result === "response" && (args[0]?.kind === "int" ? args[0].value >= 400n : isReturned);
 }
 
-/** Whether a branch ends by refusing with one of these statuses. A redirect counts as 303. */
+/** The status with which a node answers, or 0. A response with no written status is taken for a redirect. */
+export function statusOf(analysis: ProgramAnalysis, node: Node): number {
+  if (node.kind === "reply") return node.status;
+  const first = builtinCalledBy(analysis, node)?.result === "response" ? analysis.asCall(node)?.args[0] : null;
+  return first?.kind === "int" ? Number(first.value) : first ? 303 : 0;
+}
+
+/** Whether a branch ends by refusing with one of these statuses. */
 export function refusesWith(analysis: ProgramAnalysis, branch: Expr | null, statuses: readonly number[]): boolean {
-  const statusOf = (node: Node) => {
-    const first = builtinCalledBy(analysis, node)?.result === "response" ? analysis.asCall(node)?.args[0] : null;
-    return node.kind === "reply" ? node.status : first?.kind === "int" ? Number(first.value) : first ? 303 : 0;
-  };
-  return refuses(analysis, branch) && findOwn(branch as Expr, (node) => statuses.includes(statusOf(node))).length > 0;
+  const hasStatus = (node: Node) => statuses.includes(statusOf(analysis, node));
+  return refuses(analysis, branch) && findOwn(branch as Expr, hasStatus).length > 0;
 }
 
 /** The tests of the program's guards, each with the outcome that lets someone in. */

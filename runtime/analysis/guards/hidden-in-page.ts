@@ -7,7 +7,7 @@
 import type { Attribute, Expr, Node } from "../../syntax/ast.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
-import { argumentsIn, statementsAt } from "../database/clauses.ts";
+import { filterArguments } from "../database/clauses.ts";
 import { Flow } from "../flow/flow.ts";
 import { part } from "../flow/parts.ts";
 import { isComponent } from "../graph/graph.ts";
@@ -46,9 +46,7 @@ function widensForRole(analysis: ProgramAnalysis, condition: Condition | null | 
 
 /** If some query is told the visitor's role, the server may have left those rows out already. */
 const queriesByRole = (analysis: ProgramAnalysis): boolean =>
-  analysis.graph.edges
-    .flatMap(({ node }) => statementsAt(analysis, node))
-    .some(({ where }) => argumentsIn(...where.flat()).some((value) => asksForRole(analysis, value)));
+  filterArguments(analysis).some((value) => asksForRole(analysis, value));
 
 const HIDING_STYLE = /^(?:hidden|hide|d-none)$|display:\s*none/;
 

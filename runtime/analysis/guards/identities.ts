@@ -7,7 +7,7 @@
 
 import type { Assign, Entry, Expr, FunctionNode, Node, Spread } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
-import { argumentsIn, statementAt, statementsAt } from "../database/clauses.ts";
+import { filterArguments, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { literalText } from "../graph/literal-text.ts";
 import { definitionOf } from "../graph/targets.ts";
@@ -16,9 +16,8 @@ import { findOwn } from "../program/exits.ts";
 import { identityFromCaller, identityFromCookie, identityReplaced, identityShared } from "./catalogue.ts";
 import { accessTests, guardTests } from "./guard-tests.ts";
 import { builtinCalledBy, usesDatabase, withoutTry } from "./lookups.ts";
-import { supplierOf } from "./matches.ts";
+import { isOfRequest, supplierOf } from "./matches.ts";
 import { middlewareFunctions } from "./middleware.ts";
-import { isOfRequest } from "./misspelt-names.ts";
 import { argumentsAt } from "./path-parameters.ts";
 import { accessToServerFns } from "./server-fns.ts";
 import { strangersOf } from "./strangers.ts";
@@ -36,14 +35,13 @@ const trustedValues = oncePerProgram((analysis) => {
   const tests = [...accessTests(analysis).keys()].flatMap((test) =>
     test.kind === "binary" ? [test.left, test.right] : test,
   );
-  const statements = analysis.graph.edges.flatMap(({ node }) => statementsAt(analysis, node));
   // As in `int(cookie)`. A cookie that is decrypted or verified first has more arguments beside it.
   const convertedValue = (maker: Expr) => {
     const args = builtinCalledBy(analysis, maker)?.pure ? analysis.asCall(maker)?.args : null;
     return args?.length === 1 ? args[0] : null;
   };
-  const behind = (values: Expr[]) => new Set<Node>(makersOf(analysis, values, convertedValue));
-  return { tested: behind(tests), queried: behind(statements.flatMap(({ where }) => argumentsIn(...where.flat()))) };
+  const behind = (values: readonly Expr[]) => new Set<Node>(makersOf(analysis, values, convertedValue));
+  return { tested: behind(tests), queried: behind(filterArguments(analysis)) };
 });
 
 function cookieReadBy(analysis: ProgramAnalysis, node: Node): string | null {

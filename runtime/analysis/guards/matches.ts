@@ -4,6 +4,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import { namesCredential } from "../../db/sql/secrets.ts";
 import type { Binary, Expr, Node } from "../../syntax/ast.ts";
+import { makersOf } from "../flow/joined-text.ts";
 import { variablesOf } from "../flow/variables.ts";
 import { argumentFor } from "../graph/build.ts";
 import { definitionOf } from "../graph/targets.ts";
@@ -111,6 +112,19 @@ export function supplierOf(analysis: ProgramAnalysis, written: Expr, depth = 0):
   }
   const given = variablesOf(analysis).given.get(meaning.binding) ?? [];
   return given.some(({ source }) => !("of" in source)) ? "request" : null;
+}
+
+/** Whether the value is this field of `request`, or of the request that a middleware is given. */
+export function isOfRequest(analysis: ProgramAnalysis, written: Expr, field: string): boolean {
+  const node = definitionOf(analysis, written);
+  if (node.kind !== "field" || node.name !== field) return false;
+  const isGiven = (value: Expr) =>
+    middlewareFunctions(analysis).some(
+      ({ params }) => params[0] && params[0] === analysis.variableOf(value)?.declaration,
+    );
+  const isRequest = (value: Expr) =>
+    isGiven(value) || (value.kind === "name" && analysis.meaningOf(value).kind === "request");
+  return makersOf(analysis, [node.target], undefined, isGiven).some(isRequest);
 }
 
 /** Whether a value says who someone is or what they may do. Between other values, two blanks may rightly match. */

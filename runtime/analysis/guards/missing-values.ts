@@ -48,12 +48,9 @@ function checkMissingRow({ analysis, report }: Checker, { pattern, value }: Let,
   const uses = analysis.names.bindingOf(pattern).references.map((use) => parentsOf(analysis).get(use));
   if (!query.where.flat().some(showsSecret) || !uses.every((use): use is Field => use?.kind === "field")) return;
   const test = uses.find((use) => SPENT.test(use.name) && verdictOnNull(analysis, use) === "passes");
+  if (!test || uses.some((use) => verdictOnNull(analysis, use) === "refused")) return;
   const statements = findOwn(around, () => true).flatMap((node) => statementsAt(analysis, node));
-  if (
-    test &&
-    !uses.some((use) => verdictOnNull(analysis, use) === "refused") &&
-    !insertsInto(statements, query.tables[0])
-  )
+  if (!insertsInto(statements, query.tables[0]))
     report(
       guardIneffective(
         test.at,

@@ -8,7 +8,6 @@ import { REFUSED_ROW } from "../../db/errors.ts";
 import type { Binary, Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { nearName } from "../check/near.ts";
-import { makersOf } from "../flow/joined-text.ts";
 import { isFunction } from "../graph/graph.ts";
 import { literalText } from "../graph/literal-text.ts";
 import { definitionOf } from "../graph/targets.ts";
@@ -18,7 +17,8 @@ import { findOwn } from "../program/exits.ts";
 import { literalsOf } from "../program/patterns.ts";
 import { guardIneffective, guardNameUnknown, headerCapitals, neverEqual } from "./catalogue.ts";
 import { guardTests } from "./guard-tests.ts";
-import { middlewareFunctions, toolGuards } from "./middleware.ts";
+import { isOfRequest } from "./matches.ts";
+import { toolGuards } from "./middleware.ts";
 
 export const misspeltNameRule: Rule = (checker, node) => {
   const { analysis } = checker;
@@ -57,19 +57,6 @@ function checkDelimiters({ analysis, report }: Checker, test: Expr, pattern: Exp
 function checkMethod({ analysis, report }: Checker, { left, right, at }: Binary): void {
   if (right.kind === "string" && /[a-z]/.test(right.value) && isOfRequest(analysis, left, "method"))
     report(neverEqual(at, "a request's method is in capitals", `write "${right.value.toUpperCase()}"`));
-}
-
-/** Whether the value is this field of `request`, or of the request that a middleware is given. */
-export function isOfRequest(analysis: ProgramAnalysis, written: Expr, field: string): boolean {
-  const node = definitionOf(analysis, written);
-  if (node.kind !== "field" || node.name !== field) return false;
-  const isGiven = (value: Expr) =>
-    middlewareFunctions(analysis).some(
-      ({ params }) => params[0] && params[0] === analysis.variableOf(value)?.declaration,
-    );
-  const isRequest = (value: Expr) =>
-    isGiven(value) || (value.kind === "name" && analysis.meaningOf(value).kind === "request");
-  return makersOf(analysis, [node.target], undefined, isGiven).some(isRequest);
 }
 
 /** In `result.error == "unique"`, the left side is the database's whole message. */

@@ -22,10 +22,10 @@ import { parentsOf } from "../program/parents.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
 import { componentTools } from "../tools/components.ts";
 import { toolFacts } from "../tools/facts.ts";
-import { BodyChecks, bodyChecksOf } from "./body-checks.ts";
+import { type BodyChecks, bodyChecksOf, memberChecksOf, roleChecksOf } from "./body-checks.ts";
 import { builtinCalledBy } from "./lookups.ts";
 import { checkedArguments } from "./path-parameters.ts";
-import { asksForMembership, asksForRole, ignoresRoles, onlyStoresCaller } from "./roles.ts";
+import { ignoresRoles, onlyStoresCaller } from "./roles.ts";
 import { switchedOff } from "./switches.ts";
 
 /** A page that can call a server fn, and how many steps of its route's middleware come before it. */
@@ -63,15 +63,13 @@ export const accessToServerFns = oncePerProgram((analysis): ReadonlyMap<Function
 class Search {
   private readonly checks: BodyChecks;
   private readonly roleChecks: BodyChecks;
-  private readonly memberChecks: BodyChecks;
   private readonly looking: Reach;
   /** The routes, indexed by their handler and by each of their groups. */
   private readonly routes = new Map<Vertex, Omit<Page, "steps">[]>();
 
   constructor(private readonly analysis: ProgramAnalysis) {
     this.checks = bodyChecksOf(analysis);
-    this.roleChecks = new BodyChecks(analysis, asksForRole);
-    this.memberChecks = new BodyChecks(analysis, asksForMembership);
+    this.roleChecks = roleChecksOf(analysis);
     this.looking = analysis.graph.reach(
       (edge) => (edge.to === REQUEST || (mentions(edge) && builtinOf(edge)?.usesSession)) && !this.isLogged(edge.node),
       mentions,
@@ -133,7 +131,7 @@ class Search {
   /** The checks in the bodies of pages that this server fn does not make again, if there may be any. */
   private checksSkippedBy(fn: FunctionNode): BodyChecks | null {
     if (!this.looking.goals.has(fn)) return this.checks;
-    if (onlyStoresCaller(this.analysis, fn)) return this.memberChecks;
+    if (onlyStoresCaller(this.analysis, fn)) return memberChecksOf(this.analysis);
     return ignoresRoles(this.analysis, fn) ? this.roleChecks : null;
   }
 

@@ -5,7 +5,7 @@ import { edgesIn } from "../components/evaluation.ts";
 import { type Edge, isFunction, leadsToIntrinsic, mentions, type Vertex } from "../graph/graph.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { routesOf, type WholeRoute } from "../resolve/routes.ts";
-import { BodyChecks, bodyChecksOf } from "./body-checks.ts";
+import { bodyChecksOf, roleChecksOf } from "./body-checks.ts";
 import { builtinCalledBy } from "./lookups.ts";
 import { toolGuards } from "./middleware.ts";
 import { asksForRole, comparesWithSecret, functionsWith } from "./roles.ts";
@@ -32,7 +32,7 @@ export const visitorsReach = oncePerProgram((analysis): ((edge: Edge) => boolean
     (edge) => leadsToIntrinsic(edge, "set_session") && edge.call?.args[0]?.kind !== "null",
   );
   const isAllStaff = signIns.length > 0 && signIns.every(({ from }) => checkers.has(from));
-  const checks = isAllStaff ? bodyChecksOf(analysis) : new BodyChecks(analysis, asksForRole);
+  const checks = isAllStaff ? bodyChecksOf(analysis) : roleChecksOf(analysis);
   const picksStaff = (test: Expr) =>
     (isAllStaff ? strangersOf(analysis).dependsOnVisitor(test) : asksForRole(analysis, test)) ||
     edgesIn(analysis, test).some(({ to }) => checkers.has(to));

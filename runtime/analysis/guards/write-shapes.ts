@@ -31,6 +31,7 @@ export const changesSome = ({ verb, where }: Clauses): boolean =>
 /** A delete or a change of an amount, with no subquery that might test the owner again. */
 export const followsOn = ({ verb, stores, whole }: Clauses): boolean =>
   (verb === "delete" || (verb === "update" && stores.some(signOf))) && !whole.words.includes("select");
+
 /** Whether it picks one row by a key, and not all of someone's rows, of which there may rightly be none. */
 export const picksOneRow = ({ where }: Clauses): boolean =>
   where.flat().some(({ text }) => /^(?:id|code|token|key|number|reference) = /.test(text));

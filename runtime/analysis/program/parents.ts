@@ -1,4 +1,4 @@
-import type { Node } from "../../syntax/ast.ts";
+import type { Expr, Node } from "../../syntax/ast.ts";
 import { oncePerProgram, type ProgramAnalysis } from "./analysis.ts";
 import { eachPart } from "./survey.ts";
 
@@ -48,4 +48,11 @@ function passesOn(parent: Node, part: Node): boolean {
 export function isResult(analysis: ProgramAnalysis, node: Node): boolean {
   const parent = parentsOf(analysis).get(carrierOf(analysis, node));
   return parent?.kind === "return" || parent?.kind === "function";
+}
+
+/** The `request.form` of `let { title } = request.form`, for a use of `title`. */
+export function takenFrom(analysis: ProgramAnalysis, use: Expr): Expr | null {
+  const declaration = analysis.variableOf(use)?.declaration;
+  const statement = declaration && enclosing(analysis, declaration, "let");
+  return statement?.kind === "let" && statement.pattern.kind === "mapPattern" ? statement.value : null;
 }
