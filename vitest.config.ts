@@ -3,6 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["tests/**/*.test.ts"],
+    globalSetup: "tests/support/temporary-folder.ts",
     // Most tests wait for processes and databases, so no core needs to be left free.
     maxWorkers: "100%",
     testTimeout: 60_000,
