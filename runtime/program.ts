@@ -13,6 +13,7 @@ import { type Definitions, isMcpEndpoint } from "./context/definitions.ts";
 import type { Host } from "./context/host.ts";
 import { DEFAULT_SETTINGS, Program, type Settings } from "./context/program.ts";
 import { Exit } from "./context/signals.ts";
+import type { TableShape } from "./context/sql-inspection.ts";
 import { failOnUnseenError } from "./context/unseen-errors.ts";
 import { type Steps, settle, wait } from "./context/waiting.ts";
 import { DbServices } from "./db/services.ts";
@@ -41,6 +42,8 @@ export interface Analysed {
   readonly names: Names;
   readonly analysis: ProgramAnalysis;
   readonly diagnostics: readonly Diagnostic[];
+  /** Empty if the check was skipped, or could not learn the schema. */
+  readonly tables: readonly TableShape[];
   /** Each loaded file by its path, for showing a diagnostic's line. */
   readonly sources: ReadonlyMap<string, SourceFile>;
 }
@@ -68,11 +71,12 @@ export function analyse(host: SourceHost, options: CompileOptions): Analysed {
 function analyseFiles(host: SourceHost, loaded: LoadedFiles, options: CompileOptions): Analysed {
   const names = resolveNames(loaded, options.builtins ?? BUILTINS);
   const analysis = new ProgramAnalysis(names);
-  const diagnostics =
-    options.check === false
-      ? checkWhatRunningNeeds(analysis)
-      : checkProgram(new Typer(analysis, new KnownDatabase(analysis, host)), host.inspectModule);
-  return { names, analysis, diagnostics, sources: new Map(loaded.files.map((file) => [file.path, file])) };
+  const database = options.check === false ? null : new KnownDatabase(analysis, host);
+  const diagnostics = database
+    ? checkProgram(new Typer(analysis, database), host.inspectModule)
+    : checkWhatRunningNeeds(analysis);
+  const sources = new Map(loaded.files.map((file) => [file.path, file]));
+  return { names, analysis, diagnostics, tables: database?.tables ?? [], sources };
 }
 
 export function compile(host: SourceHost & Pick<Host, "maxCallDepth">, options: CompileOptions): Compiled {
@@ -82,6 +86,7 @@ export function compile(host: SourceHost & Pick<Host, "maxCallDepth">, options: 
     maxCallDepth: host.maxCallDepth,
     base: options.base ?? "",
     guardsLoops: options.guardsLoops,
+    tables: analysed.tables,
   });
   return { ...analysed, code };
 }

@@ -56,11 +56,22 @@ export const FILES = group({ group: "Files", where: "server" }, [
   },
   {
     name: "save_upload",
-    parameters: { upload, path },
+    parameters: {
+      upload,
+      path,
+      options: optionalMap("What to do if the path is taken", {
+        replace: {
+          type: "bool",
+          about: "Whether to replace another file, or to give an error",
+          default: "`true`, unless the path holds the upload's `filename`",
+        },
+      }),
+    },
     result: "str | error(str)",
     summary: "Stores the bytes of an uploaded file, and gives the path.",
     ...usesDisk,
     changes: "always",
+    needsSite: true,
     load: async () => (await web()).saveUpload,
   },
   {

@@ -25,8 +25,11 @@ export interface FileHost {
   readBytes(path: string): Eventually<string | Uint8Array>;
   /** Whether the file's bytes open with this ASCII text. */
   fileStartsWith(path: string, text: string): boolean;
-  /** Makes the folders, and replaces the file in one step. */
-  writeFile(path: string, content: string | Uint8Array): Eventually<void>;
+  /**
+   * Makes the folders, and replaces the file in one step. With `mustBeNew`, the caller has found no file there, and one that
+   * appears while the content is being written is an error.
+   */
+  writeFile(path: string, content: string | Uint8Array, mustBeNew?: boolean): Eventually<void>;
   /** A file, a link or a whole folder. A missing one is no error. */
   deleteFile(path: string): Eventually<void>;
   /** Writes a file that only its owner can read, unless it exists. Gives what it then holds. */

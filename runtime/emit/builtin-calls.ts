@@ -1,10 +1,11 @@
+import { holdsFilename } from "../analysis/flow/upload-names.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
 import { ANY, builtinKinds, FN } from "../analysis/program/kinds.ts";
 import { callbacksOf, isAny, isRequired, type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import { intrinsicOf } from "../builtins/intrinsics.ts";
 import { signatureText } from "../builtins/signature-text.ts";
-import { effectBits } from "../context/context.ts";
+import { type CallSite, effectBits } from "../context/context.ts";
 import { printType } from "../syntax/print-type.ts";
 import type { Body } from "./body.ts";
 import { failIf, namedFunction, surplusArguments } from "./functions.ts";
@@ -55,6 +56,12 @@ function preconditions(unit: Unit, builtin: Builtin): string[] {
   return steps;
 }
 
+function siteOf({ analysis }: Unit, builtin: Builtin, { at, offset, args }: CallShape): CallSite {
+  const site = { file: at.file, line: at.line, offset, literals: args.map((arg) => arg.kind === "string") };
+  const isNamedByVisitor = builtin.effects?.includes("fs") && args.some((arg) => holdsFilename(analysis, arg));
+  return isNamedByVisitor ? { ...site, holdsFilename: true } : site;
+}
+
 export function callBuiltin(
   body: Body,
   builtin: Builtin,
@@ -82,12 +89,7 @@ export function callBuiltin(
     for (const step of preconditions(body.unit, builtin)) body.run(body.at(at, step, builtin.name));
     body.burn(at, fuelFor(builtin));
     if (builtin.needsDepth || (builtin.waits && callbacksOf(builtin).length > 0)) body.beforeIndirectCall(at);
-    if (builtin.needsSite) {
-      const literals = call.args.map((arg) => arg.kind === "string");
-      body.line(
-        `c.site=${body.unit.constant(literal({ file: at.file, line: at.line, offset: call.offset, literals }))};`,
-      );
-    }
+    if (builtin.needsSite) body.line(`c.site=${body.unit.constant(literal(siteOf(body.unit, builtin, call)))};`);
     const js = body.at(
       at,
       `${body.unit.builtin(builtin)}(${["c", ...values.map((value) => value.js), ...hidden]})`,

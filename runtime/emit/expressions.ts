@@ -1,6 +1,7 @@
 import { joinedTextOf } from "../analysis/flow/joined-text.ts";
 import { BOOL, STR } from "../analysis/program/kinds.ts";
 import type { Binary, Expr, Template } from "../syntax/ast.ts";
+import { roundIfMoved } from "./amounts.ts";
 import { emitAssignment } from "./assignments.ts";
 import type { Body } from "./body.ts";
 import { emitCall } from "./calls.ts";
@@ -38,7 +39,7 @@ export function emitExpression(body: Body, node: Expr): Operand {
   const { ownPaths, cssValues } = joinedTextOf(body.unit.analysis);
   if (ownPaths.has(node)) return body.hold(body.call("ownPath", value.js), STR);
   const inCss = cssValues.get(node);
-  if (!inCss) return value;
+  if (!inCss) return roundIfMoved(body, node, value);
   return body.hold(body.call("cssValue", boxed(body, value), "c.mask", `${inCss.isAfterColon}`), value.kinds | STR);
 }
 

@@ -5,7 +5,6 @@
 //   session().is_admin ?? reply 403                           // `??` keeps `false`
 
 import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
-import { halvesOfTransfers } from "../analysis/guards/conditional-updates.ts";
 import { passesUnlessListed } from "../analysis/guards/error-uses.ts";
 import { grantsAccess } from "../analysis/guards/flags.ts";
 import { DENIALS, refusesWith } from "../analysis/guards/guard-tests.ts";
@@ -19,6 +18,7 @@ import {
   triesBothSpellings,
 } from "../analysis/guards/matches.ts";
 import { testsForPlainUser } from "../analysis/guards/roles.ts";
+import { halvesOfTransfers } from "../analysis/guards/transactions.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
 import { BOOL, LIST, MAP, NULL, NUM, STR } from "../analysis/program/kinds.ts";
 import { carrierOf, isResult, parentsOf } from "../analysis/program/parents.ts";

@@ -2,6 +2,7 @@ import * as requestPatterns from "../context/request-patterns.ts";
 import { announceVariable } from "../context/variable-topics.ts";
 import { errorKindAmong, unseenError } from "../values/errors.ts";
 import { keepDeclared } from "../values/keep-declared.ts";
+import { roundedAmount } from "../values/money.ts";
 import { refuseMixedUnits } from "../values/time-units.ts";
 import { refuseEmptyYes, refuseTextForNumber } from "../values/verdicts.ts";
 import type * as rendering from "../web/components/render.ts";
@@ -18,6 +19,7 @@ export const HELPERS = {
   keepDeclared,
   refuseEmptyYes,
   refuseTextForNumber,
+  roundedAmount,
 };
 
 /** The helpers for rendering are loaded only for a program that has components or styles. */

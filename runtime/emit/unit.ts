@@ -4,6 +4,7 @@ import type { Binding, Names } from "../analysis/resolve/names.ts";
 import type { Builtin } from "../builtins/declare.ts";
 import { getOrAdd } from "../context/maps.ts";
 import type { Site } from "../context/running.ts";
+import type { TableShape } from "../context/sql-inspection.ts";
 import type { Expr, FunctionNode, SourceFile, Span } from "../syntax/ast.ts";
 import type { HelperName } from "./helpers.ts";
 import type { Operand, Writer } from "./operand.ts";
@@ -14,6 +15,8 @@ export interface EmitOptions {
   readonly base: string;
   /** Makes the browser's code call the page's `quilloLoopGuard(file, line)` as it works, which may throw to end a loop. */
   readonly guardsLoops?: boolean;
+  /** The database's tables, as far as the check could learn them. */
+  readonly tables: readonly TableShape[];
 }
 
 /** Where the browser's code differs from the server's. Each gives null, or false, to leave the case to the emitter. */
@@ -41,6 +44,7 @@ export class Unit {
   readonly names: Names;
   readonly maxCallDepth: number;
   readonly base: string;
+  readonly tables: readonly TableShape[];
   private readonly siteIndexes = new Map<string, number>();
   private readonly made = new Map<unknown, string>();
   private count = 0;
@@ -53,6 +57,7 @@ export class Unit {
     this.names = analysis.names;
     this.maxCallDepth = options.maxCallDepth;
     this.base = options.base;
+    this.tables = options.tables;
   }
 
   get isForBrowser(): boolean {

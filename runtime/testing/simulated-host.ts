@@ -67,7 +67,7 @@ export function simulatedHost(real: RealHost, simulation: Simulation): Host {
     setTimer: (ms, callback, background) => clock.setTimer(ms, callback, background),
     argon2id: (password, settings) => clock.standStillFor(real.argon2id(password, settings)),
     readFile: (path) => timeless(real.readFile(path)),
-    writeFile: (path, content) => timeless(real.writeFile(path, content)),
+    writeFile: (...given) => timeless(real.writeFile(...given)),
     deleteFile: (path) => timeless(real.deleteFile(path)),
     sqlite: withOutages(real.sqlite, simulation.databaseIsDown),
     async connectPostgres(url, events) {

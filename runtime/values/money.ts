@@ -1,4 +1,4 @@
-import { Dec, divideRounded, exactDigits, isExact, powerOfTen, type RoundingMode, toDec } from "./dec.ts";
+import { Dec, decFromFloat, divideRounded, exactDigits, isExact, powerOfTen, type RoundingMode, toDec } from "./dec.ts";
 import { fail } from "./failure.ts";
 import { entryOf, sizeOf } from "./map.ts";
 import { fitsInt } from "./numbers.ts";
@@ -49,6 +49,13 @@ export function minorUnits({ coefficient, scale }: Dec, { decimals }: Currency, 
   if (scale <= decimals) return scale === decimals ? coefficient : coefficient * powerOfTen(decimals - scale);
   const divisor = powerOfTen(scale - decimals);
   return mode || coefficient % divisor === 0n ? divideRounded(coefficient, divisor, mode ?? "down") : null;
+}
+
+/** An amount with more than `decimals` decimals, rounded as a column rounds. Any other value stays as it is. */
+export function roundedAmount(value: Value, decimals: number): Value {
+  const amount = amountOf(value) ?? (typeof value === "number" ? decFromFloat(value) : null);
+  if (amount === null || amount.scale <= decimals) return value;
+  return new Dec(divideRounded(amount.coefficient, powerOfTen(amount.scale - decimals), "half_up"), decimals);
 }
 
 export const tooFine = ({ code, decimals }: Currency): string =>

@@ -4,6 +4,7 @@ import { fromSortable, toSortable } from "../../runtime/db/sqlite/decs/sortable.
 import { rewriteStatement } from "../../runtime/db/sqlite/typing/statements.ts";
 import { declaredType } from "../../runtime/db/sqlite/typing/types.ts";
 import { compareDecs, Dec } from "../../runtime/values/dec.ts";
+import { programFolder, quillo } from "../support/quillo.ts";
 import { sqlite, usePostgres } from "./engines.ts";
 
 const postgres = usePostgres();
@@ -240,3 +241,33 @@ describe("on SQLite", () => {
     expect(sql.replace(/ +/g, " ").trim()).toBe("select 1 from t where price > cast(? as numeric)");
   });
 });
+
+test.each([sqlite, postgres])(
+  "on $name, both halves of a transfer move the same amount, however fine it is",
+  (engine) => {
+    const folder = programFolder({
+      "main.qwe": `db.open("${engine.target()}")
+      db.exec("create table accounts (id integer primary key, balance decimal(10,2), rate decimal(10,4))")?
+      db.exec("insert into accounts values (1, 10, 1), (2, 10, 1)")?
+      fn add(id, amount) = db.exec("update accounts set balance = balance + :amount where id = :id", { id, amount })
+      fn transfer(amount) = db.transaction(() => {
+          db.exec("update accounts set balance = balance - ? where id = 1", amount)?
+          add(2, amount)?
+          db.exec("update accounts set rate = rate + ? where id = 1", amount)?
+          db.query("select balance from accounts order by id")? | map((row) => row.balance)
+      })
+      for amount in [0.005m, "0.005", 0.005, 0.004m, -0.015m, 1] { print(transfer(amount)?) }
+      print(db.one("select rate from accounts where id = 1")?.rate)`,
+    });
+    const { stdout, stderr } = quillo(folder, "run", "main.qwe");
+    expect(stdout.trim().split("\n"), stderr).toEqual([
+      "[9.99m, 10.01m]",
+      "[9.98m, 10.02m]",
+      "[9.97m, 10.03m]",
+      "[9.97m, 10.03m]",
+      "[9.99m, 10.01m]",
+      "[8.99m, 11.01m]",
+      "2.0040",
+    ]);
+  },
+);

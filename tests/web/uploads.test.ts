@@ -63,3 +63,42 @@ test("translations stay inside the program's folder", async () => {
 test("site_headers refuses a cookie", async () => {
   expect((await runSource('site_headers({ "Set-Cookie": "a=1" })')).logged).toContain("call `set_cookie` in a route");
 });
+
+const NAMING = `fn tidy(name) = lower(replace(name, " ", "-"))
+  route POST /plain = save_upload(request.files.f, "up/" + request.files.f.filename)
+  route POST /tidied { files: { f } } { let { filename } = f; save_upload(f, \`up/\${tidy(filename)}\`) }
+  route POST /forced { files: { f } } = save_upload(f, \`up/\${f.filename}\`, { replace: true })
+  route POST /avatar { files: { f } } = save_upload(f, \`up/avatar.\${last(split(f.filename, "."))}\`)
+  route POST /once { files: { f } } = save_upload(f, "up/once.txt", { replace: false })
+  route GET /:name = read_file("up/" + name)`;
+
+async function namingSite() {
+  const { ask } = await site(NAMING);
+  const upload = async (path: string, filename: string, text: string) => {
+    const bytes = new TextEncoder().encode(text);
+    const part = { name: "f", filename, type: "text/plain", size: bytes.length, content: bytes };
+    return (await ask(`POST ${path}`, { parts: [part] })).status;
+  };
+  return { upload, read: async (name: string) => (await ask(`GET /${name}`)).body };
+}
+
+test.each([
+  ["/plain", "scan.txt", 500, "first"],
+  ["/tidied", "scan.txt", 500, "first"],
+  ["/once", "once.txt", 500, "first"],
+  ["/forced", "scan.txt", 200, "second"],
+  ["/avatar", "avatar.txt", 200, "second"],
+])("a second upload of one name to %s", async (path, name, status, kept) => {
+  const { upload, read } = await namingSite();
+  expect(await upload(path, name, "first")).toBe(200);
+  expect(await upload(path, name, "first")).toBe(200);
+  expect(await upload(path, name, "second")).toBe(status);
+  expect(await read(name)).toBe(kept);
+});
+
+test("of uploads that race for one name, the only one that succeeds is the one that is kept", async () => {
+  const { upload, read } = await namingSite();
+  const texts = ["a", "b", "c", "d"];
+  const statuses = await Promise.all(texts.map((text) => upload("/plain", "scan.txt", text)));
+  expect(texts.filter((_, at) => statuses[at] === 200)).toEqual([await read("scan.txt")]);
+});

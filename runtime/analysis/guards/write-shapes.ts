@@ -1,6 +1,7 @@
 // What an update or a delete is for, as far as its clauses tell.
 
 import type { Clauses } from "../database/clauses.ts";
+import type { Part } from "../flow/parts.ts";
 
 /** Whether a store adds to its own column or takes from it, as `n = n - ?` does. */
 export function signOf({ column, value: { words } }: Clauses["stores"][number]): "+" | "-" | null {
@@ -18,11 +19,19 @@ export function claims({ verb, stores, where }: Clauses): boolean {
   return where.flat().some(({ text }) => unset.some((test) => text.includes(test)));
 }
 
+export interface Move {
+  readonly table: string;
+  readonly column: string;
+  readonly sign: string;
+  /** What fills the placeholder, if the amount is one. */
+  readonly amount?: Part;
+}
+
 /** The amount that it adds to a column of one row, or takes off. A step of 1 is more likely a counter, whose row may be gone. */
-export function moveOf({ verb, written, stores, where }: Clauses): { place: string; sign: string } | null {
+export function moveOf({ verb, written, stores, where }: Clauses): Move | null {
   const store = stores.find((one) => signOf(one) && one.value.words.length === 3 && one.value.words[2] !== "1");
   if (verb !== "update" || !store || where[0]?.[0].words[1] !== "=") return null;
-  return { place: `${written}.${store.column}`, sign: store.value.words[1] };
+  return { table: `${written}`, column: `${store.column}`, sign: store.value.words[1], amount: store.value.values[0] };
 }
 
 export const changesSome = ({ verb, where }: Clauses): boolean =>

@@ -42,15 +42,14 @@ function fileStartsWith(path: string, text: string): boolean {
 
 const draftBeside = (path: string) => join(dirname(path), `.quillo-${randomUUID()}.tmp`);
 
-async function replaceFile(path: string, content: string | Uint8Array): Promise<void> {
+async function writeFile(path: string, content: string | Uint8Array, mustBeNew = false): Promise<void> {
   const draft = draftBeside(path);
   await fs.promises.mkdir(dirname(path), { recursive: true });
   try {
     await fs.promises.writeFile(draft, content, { flag: "wx", flush: true, mode: statOf(path)?.mode });
-    await fs.promises.rename(draft, path);
-  } catch (error) {
+    await (mustBeNew ? fs.promises.link(draft, path) : fs.promises.rename(draft, path));
+  } finally {
     await fs.promises.rm(draft, { force: true });
-    throw error;
   }
 }
 
@@ -85,7 +84,7 @@ export function createFileHost(folder: string): FileHost {
     readFile: (path) => andThen(readBytes(path), (bytes) => new TextDecoder().decode(bytes)),
     readBytes,
     fileStartsWith: (path, text) => withReason(() => fileStartsWith(at(path), text)),
-    writeFile: (path, content) => replaceFile(at(path), content).catch(throwReason),
+    writeFile: (path, content, mustBeNew) => writeFile(at(path), content, mustBeNew).catch(throwReason),
     deleteFile(path) {
       if (statOf(at(path), fs.lstatSync))
         return fs.promises.rm(at(path), { recursive: true, force: true }).catch(throwReason);

@@ -3,7 +3,7 @@ import { decodeOrError } from "../../context/decode.ts";
 import type { Host } from "../../context/host.ts";
 import { mustBeSeen } from "../../context/unseen-errors.ts";
 import { andThen, recovering } from "../../context/waiting.ts";
-import { type Bytes, isBytes, MAX_BYTES_LENGTH } from "../../values/bytes.ts";
+import { type Bytes, bytesEqual, isBytes, MAX_BYTES_LENGTH } from "../../values/bytes.ts";
 import { fail } from "../../values/failure.ts";
 import { nestedText, textOf } from "../../values/print.ts";
 import { builtinError, ErrorValue, type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
@@ -45,11 +45,14 @@ function readFileBytes(ctx: Context, path: string): Eventually<string | Bytes | 
   return orRefusal("read", path, () => host.readBytes(location.real));
 }
 
+const asBytes = (host: Host, content: string | Bytes): Bytes =>
+  typeof content === "string" ? host.encodeUtf8(content) : content;
+
 /** What a path or an entry of `request.files` holds. */
 export function readBytes(ctx: Context, source: string | ValueMap): Eventually<Bytes | ErrorValue> {
   const found =
     typeof source === "string" ? readFileBytes(ctx, source) : (ctx.request?.uploaded(source) ?? notAnUpload());
-  return andThen(found, (content) => (typeof content === "string" ? ctx.program.host.encodeUtf8(content) : content));
+  return andThen(found, (content) => (content instanceof ErrorValue ? content : asBytes(ctx.program.host, content)));
 }
 
 const OTHER_CHARSET = 'for another charset, write `decode(read_bytes(...)?, "windows-1252")`';
@@ -121,11 +124,24 @@ export const deleteFile = changing((ctx, own, path: string) => {
 
 const notAnUpload = () => builtinError("that is not one of this request's uploads: give an entry of `request.files`");
 
-export const saveUpload = changing((ctx, own, upload: ValueMap, path: string) => {
-  const location = own.locate(path) ?? fail(`cannot write ${nestedText(path)}: ${whyOutside(path)}`);
-  const content = ctx.request?.uploaded(upload) ?? null;
-  if (content === null) return notAnUpload();
-  const { host } = ctx.program;
-  const write = () => afterMarking(host, location.real, () => host.writeFile(location.real, content));
-  return andThen(store(host, own, path, location, write), (error) => error ?? path);
-});
+const TAKEN = "another file has that name: put a `uuid()` in the path, or pass `{ replace: true }`";
+
+export const saveUpload = changing(
+  (ctx, own, upload: ValueMap, path: string, options?: { replace?: boolean } | null) => {
+    const location = own.locate(path) ?? fail(`cannot write ${nestedText(path)}: ${whyOutside(path)}`);
+    const content = ctx.request?.uploaded(upload) ?? null;
+    if (content === null) return notAnUpload();
+    const { host } = ctx.program;
+    const { real } = location;
+    const mustBeNew = !(options?.replace ?? !ctx.site?.holdsFilename);
+    const write = () => {
+      if (!mustBeNew || host.fileInfo(real) === null)
+        return afterMarking(host, real, () => host.writeFile(real, content, mustBeNew));
+      // A form that is sent twice finds its own file, which loses nothing.
+      return andThen(host.readBytes(real), (stored) => {
+        if (!bytesEqual(asBytes(host, stored), asBytes(host, content))) throw new Error(TAKEN);
+      });
+    };
+    return andThen(store(host, own, path, location, write), (error) => error ?? path);
+  },
+);

@@ -1,0 +1,106 @@
+// What each transaction of a program writes, through its helpers, and which of those writes move an amount.
+
+import type { Block, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
+import { type Clauses, insertsInto, statementAt, statementsAt } from "../database/clauses.ts";
+import { makersOf } from "../flow/joined-text.ts";
+import { isFunction, runs } from "../graph/graph.ts";
+import { definitionOf } from "../graph/targets.ts";
+import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
+import { type CallShape, isCall } from "../program/calls.ts";
+import { findOwn, isExpression } from "../program/exits.ts";
+import { parentsOf } from "../program/parents.ts";
+import { helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
+import { type Move, moveOf } from "./write-shapes.ts";
+
+/** The calls whose `changes` the program reads. */
+export const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
+  const takesChanges = (pattern: Pattern) =>
+    pattern.kind === "mapPattern" && pattern.entries.some(({ keys }) => keys[0] === "changes");
+  const results = [...parentsOf(analysis).keys()].flatMap((node) => {
+    if (node.kind === "field") return node.name === "changes" ? node.target : [];
+    if (node.kind === "let") return takesChanges(node.pattern) ? node.value : [];
+    return node.kind === "match" && node.arms.some(({ pattern }) => takesChanges(pattern)) ? node.subject : [];
+  });
+  return new Set(makersOf(analysis, results, (maker) => (maker.kind === "try" ? maker.value : null)));
+});
+
+export const writeAt = (analysis: ProgramAnalysis, node: Expr): Clauses | null =>
+  statementAt(analysis, definitionOf(analysis, node), "db.exec");
+
+/** The statements of a block that write, by themselves or as the result of a helper, and whose `changes` nothing reads. */
+export const writesIn = (analysis: ProgramAnalysis, { body }: Block): Expr[] =>
+  body
+    .filter(isExpression)
+    .map(withoutTry)
+    .filter(
+      (call) => isCall(call) && writeAt(analysis, call) && !askedForChanges(analysis).has(definitionOf(analysis, call)),
+    );
+
+export interface Transaction {
+  readonly call: Node;
+  /** All that its function and the helpers of that may run. */
+  readonly statements: readonly Clauses[];
+  readonly blocks: readonly Block[];
+  /** The names of the fields that they read. */
+  readonly fields: ReadonlySet<string>;
+  readonly helperCalls: readonly CallShape[];
+}
+
+/** Helpers are followed this many calls deep, so that many transactions over one long chain of them take linear time. */
+const HELPER_DEPTH = 4;
+
+function nodesInReach({ graph }: ProgramAnalysis, work: FunctionNode): Node[] {
+  const depths = new Map([[work, 0]]);
+  for (const [fn, depth] of depths)
+    for (const { to } of depth < HELPER_DEPTH ? graph.edgesFrom(fn).filter(runs) : [])
+      if (isFunction(to) && !depths.has(to)) depths.set(to, depth + 1);
+  return [...depths.keys()].flatMap(({ body }) => findOwn(body, () => true));
+}
+
+export const transactionsOf = oncePerProgram((analysis): Transaction[] =>
+  [...parentsOf(analysis).keys()].flatMap((call) => {
+    const work = transactionWorkOf(analysis, call);
+    if (!work) return [];
+    const nodes = nodesInReach(analysis, work);
+    const statements = nodes.flatMap((node) => statementsAt(analysis, node));
+    return {
+      call,
+      statements,
+      blocks: nodes.filter((node) => node.kind === "block"),
+      fields: new Set(nodes.flatMap((node) => (node.kind === "field" ? node.name : []))),
+      helperCalls: nodes
+        .flatMap((node) => analysis.asCall(node) ?? [])
+        .filter(({ callee }) => callee.kind === "function"),
+    };
+  }),
+);
+
+/** The updates of transfers in transactions whose `changes` nothing reads. The emitter makes one fail if it finds no row. */
+export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> => {
+  const halves = transactionsOf(analysis).flatMap(({ call, statements, blocks, helperCalls }) => {
+    const unread = askedForChanges(analysis).has(call) ? [] : blocks.flatMap((block) => writesIn(analysis, block));
+    const given = helperCalls.flatMap(({ args }) => args.map(({ at }) => analysis.names.textAt(at)));
+    // One helper may make both halves, as in `add(from, -amount)` and `add(to, amount)`.
+    const isNegated = given.some((text) => given.includes(`-${text}`));
+    const isShared = new Set(given).size < given.length;
+    return unread.filter((write) => {
+      const statement = writeAt(analysis, write) as Clauses;
+      const move = moveOf(statement);
+      // An update that finds no row may be followed by the insert that makes one.
+      if (!move || insertsInto(statements.slice(statements.indexOf(statement)), statement.written)) return false;
+      if (isNegated && unread.some((other) => other !== write && writeAt(analysis, other) === statement)) return true;
+      // Two helpers that are given different amounts make no transfer.
+      if (helperBehind(analysis, write) && !isShared) return false;
+      return statements
+        .map(moveOf)
+        .some((other) => other?.table === move.table && other.column === move.column && other.sign !== move.sign);
+    });
+  });
+  return new Set(halves);
+});
+
+/** The values that transactions add to a column or take from it, each with that column. */
+export const movedAmounts = oncePerProgram((analysis): ReadonlyMap<Expr, Move> => {
+  const moves = transactionsOf(analysis).flatMap(({ statements }) => statements.flatMap((one) => moveOf(one) ?? []));
+  return new Map(moves.flatMap((move) => (move.amount?.path.length === 0 ? [[move.amount.of, move]] : [])));
+});
