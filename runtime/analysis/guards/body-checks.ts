@@ -53,13 +53,20 @@ export class BodyChecks {
     for (const file of names.files) this.visit(file, file, null);
     // A helper's `return` only ends the helper.
     const stopsCaller = (edge: Edge) => this.refusals.get(edge.to)?.some(({ kind }) => kind !== "return");
-    const follows = (edge: Edge) => runs(edge) && !isComponent(edge.to);
+    // A call that is made only for some, as in `is_admin ? load_report() : null`, turns none of the others away.
+    const isForSome = ({ node }: Edge) => this.some(this.conditions.get(node) ?? null, false, true);
+    const follows = (edge: Edge) => runs(edge) && !isComponent(edge.to) && !isForSome(edge);
     this.refusing = graph.reach((edge) => follows(edge) && stopsCaller(edge), follows);
   }
 
   /** Whether some visitors are kept from running the call or tag of this edge, or from seeing its result. */
   hides({ from, node }: Edge): boolean {
     return isFunction(from) && this.isHidden(from, node);
+  }
+
+  /** Whether a function turns some visitors away, by itself or in a helper. */
+  refusesIn(fn: FunctionNode): boolean {
+    return this.refusals.has(fn) || this.refusing.goals.has(fn);
   }
 
   private visit(node: Node, code: Vertex, condition: Condition | null): void {
@@ -118,8 +125,7 @@ export class BodyChecks {
   private isRefused(fn: FunctionNode, node: Node): boolean {
     const own = this.refusals.get(fn) ?? [];
     // The markup of the refusal itself, such as a sign-in form, is shown to everyone.
-    if (own.some((refusal) => isWithin(node, refusal))) return false;
-    return own.length > 0 || this.refusing.goals.has(fn);
+    return !own.some((refusal) => isWithin(node, refusal)) && this.refusesIn(fn);
   }
 
   /** As in `<StaffOnly><Tools/></StaffOnly>`, where the view shows its children only to some. */

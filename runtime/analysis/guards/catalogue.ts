@@ -81,12 +81,18 @@ export const headerCapitals = defineError("header_capitals", (name: string) => (
   hint: `write "${name.toLowerCase()}"`,
 }));
 
-export const verdictDropped = defineError("verdict_dropped", (callee: string, remedy: "test" | "option" | "reply") => ({
+type Remedy = "test" | "option" | "reply" | "err";
+
+const remedies = (callee: string): Record<Remedy, string> => ({
+  test: `write \`if !${callee}(...) { reply ... }\``,
+  option: `write \`if !${callee}(...) { reply ... }\`, or pass the option \`reply: true\``,
+  reply: `let \`${callee}\` end the request itself, with \`reply 403 ...\` in place of its \`return\``,
+  err: "keep the result and test it, or refuse inside the transaction with `err(...)` or `reply 409 ...`",
+});
+
+export const verdictDropped = defineError("verdict_dropped", (callee: string, remedy: Remedy) => ({
   message: `nothing reads the answer of \`${callee}\`, so it stops no one`,
-  hint:
-    remedy === "reply"
-      ? `let \`${callee}\` end the request itself, with \`reply 403 ...\` in place of its \`return\``
-      : `write \`if !${callee}(...) { reply ... }\`${remedy === "option" ? ", or pass the option `reply: true`" : ""}`,
+  hint: remedies(callee)[remedy],
 }));
 
 export const validationIgnored = defineError("validation_ignored", () => ({

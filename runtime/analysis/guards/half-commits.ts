@@ -45,6 +45,9 @@ const readers = oncePerProgram(({ graph }) =>
   graph.reach((edge) => runs(edge) && leadsToIntrinsic(edge, "db.one", "db.query"), runs),
 );
 
+/** A `reply` that commits, as any below 400 does, and may still be meant as a refusal. */
+const isRedirect = (node: Node): boolean => node.kind === "reply" && node.status >= 300 && node.status < 400;
+
 /** A condition, and the outcome that it had. */
 type Decision = readonly [condition: Expr, outcome: boolean];
 
@@ -70,7 +73,8 @@ class Exits {
     const { analysis } = this;
     const all = findOwn(fn.body, (node) => analysis.graph.edgesAt(node).some(writers(analysis).through));
     const bareReturns = earlyExits(fn.body).filter(({ value }) => value === null);
-    return [...resultsOf(fn), ...bareReturns].flatMap((result): Exit[] => {
+    const redirects = findOwn(fn.body, (node) => node.kind === "reply").filter(isRedirect);
+    return [...resultsOf(fn), ...bareReturns, ...redirects].flatMap((result): Exit[] => {
       if (!result) return [{ result, writes: [...before, ...all], decisions: [], repeated: [] }];
       const around = this.around(result, fn);
       const writes = [...before, ...all.filter((write) => this.mayPrecede(write, result, fn))];
@@ -205,7 +209,7 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Nod
     }
     if (done.length === 0 || entryOf(value, "kept")) continue;
     const isFalse = value.kind === "bool" && !value.value;
-    const isPage = isResponse || isOnly(analysis.kindsOf(value), HTML);
+    const isPage = isResponse || isRedirect(value) || isOnly(analysis.kindsOf(value), HTML);
     const isEmpty = value.kind === "return" || value.kind === "null";
     const isComputed = value.kind !== "bool" && !isVerdict && isOnly(analysis.kindsOf(value), BOOL);
     const replacesError =
@@ -231,6 +235,6 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Nod
     else if (regretsWrites && exits.length > 1) report(refusalCommits(result.at, false));
     else if (isEarly && (isEmpty ? isOnQuery && hasOtherEnd : (isOnQuery || repeated.length > 0) && skipsWrites))
       report(refusalCommits(result.at, false));
-    else if (skipsWrites) report(commitPartial(result.at));
+    else if (skipsWrites && !isRedirect(value)) report(commitPartial(result.at));
   }
 }

@@ -15,10 +15,11 @@ import { literalText } from "../graph/literal-text.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { carrierOf, parentsOf } from "../program/parents.ts";
-import { bodyChecksOf, type Condition } from "./body-checks.ts";
+import { bodyChecksOf, type Condition, roleChecksOf } from "./body-checks.ts";
 import { fieldHiddenInPage } from "./catalogue.ts";
 import { guardTests } from "./guard-tests.ts";
 import { asksForRole } from "./roles.ts";
+import { accessToServerFns } from "./server-fns.ts";
 import { strangersOf } from "./strangers.ts";
 
 /** The tests that keep a stranger from seeing the code under a condition. */
@@ -88,9 +89,13 @@ export function checkFieldsHiddenInPage({ analysis, typer, report }: Checker): v
   const readByAll = new Set(reads.filter((read) => !hidden.has(read)).map(({ name }) => name));
   const isShown = (read: Node) => parentsOf(analysis).get(carrierOf(analysis, read))?.kind === "element";
   let flow: Flow | undefined;
+  const guardedLoaders = [...accessToServerFns(analysis).keys()].filter((fn) => roleChecksOf(analysis).refusesIn(fn));
   const isStored = (read: Expr) => {
     flow ??= new Flow(analysis, typer);
-    return typer.of(read).stored || flow.originOf([part(read)], "markup")?.name.startsWith("db.");
+    const origin = flow.originOf([part(read)], "markup");
+    // What a server fn gives only to the role is in no one else's page.
+    if (origin && guardedLoaders.some((fn) => isWithin(origin, fn))) return false;
+    return typer.of(read).stored || origin?.name.startsWith("db.");
   };
   for (const read of hidden) {
     const isInComponent = components.some((component) => isWithin(read, component));

@@ -9,6 +9,7 @@ import type { Assign, Entry, Expr, FunctionNode, Node, Spread } from "../../synt
 import type { Checker, Rule } from "../check/checker.ts";
 import { filterArguments, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
+import type { Part } from "../flow/parts.ts";
 import { literalText } from "../graph/literal-text.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
@@ -89,6 +90,9 @@ function spreadsRequest({ analysis, typer }: Checker, { kind, value }: Entry | S
   return makers.some(isBody) && !makers.some(removes);
 }
 
+/** The names of the placeholders that a spread may fill. */
+const keysOf = (values: readonly Part[]): string[] => values.flatMap(({ path }) => path[0]?.slice(1) ?? []);
+
 /** In `db.exec("update users ... where id = :id", { ...me(), ...request.json })`, the body may choose the row. */
 function checkSpreadRow(checker: Checker, node: Node): void {
   const { analysis, report } = checker;
@@ -98,7 +102,7 @@ function checkSpreadRow(checker: Checker, node: Node): void {
   // A query's filter may have a default, which the request is meant to replace.
   const isWrite = statementsAt(analysis, node).some(({ written }) => written !== null);
   const choosers = statementsAt(analysis, node).flatMap(({ where }) => where.flat().flatMap(({ values }) => values));
-  for (const key of choosers.flatMap(({ path }) => path[0]?.slice(1) ?? [])) {
+  for (const key of keysOf(choosers)) {
     const isCheckedRow = (row: Expr) =>
       strangersOf(analysis).dependsOnVisitor(row) ||
       (isWrite && makersOf(analysis, [row]).some((maker) => analysis.asCallOf(maker, "db.one")));
@@ -108,6 +112,12 @@ function checkSpreadRow(checker: Checker, node: Node): void {
     if (own && values.entries.some((entry) => entry.at.start > own.at.start && spreadsRequest(checker, entry, key)))
       report(identityReplaced(own.at, key));
   }
+  // With `set role = :role`, the visitor may rewrite the role in their own row.
+  const stored = statementsAt(analysis, node).flatMap(({ stores }) => stores.flatMap(({ value }) => value.values));
+  const [first, ...later] = values.entries;
+  if (first?.kind !== "spread" || !strangersOf(analysis).dependsOnVisitor(first.value)) return;
+  for (const key of keysOf(stored).filter((one) => PRIVILEGED_KEY.test(one)))
+    if (later.some((entry) => spreadsRequest(checker, entry, key))) report(identityReplaced(first.at, key));
 }
 
 function checkSpread(checker: Checker, { entries }: Expr & { kind: "map" }): void {

@@ -6,7 +6,7 @@
 //   is_admin()                                           // nor the answer of the program's own check
 
 import { type Builtin, parametersOf } from "../../builtins/declare.ts";
-import type { Block, Expr, If, Let, Node, Pattern } from "../../syntax/ast.ts";
+import type { Block, Expr, FunctionNode, If, Let, Node, Pattern } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker, Rule } from "../check/checker.ts";
 import { builtinOf, isFunction } from "../graph/graph.ts";
@@ -14,7 +14,7 @@ import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, resultsOf } from "../program/exits.ts";
-import { RESPONSE } from "../program/kinds.ts";
+import { HTML, isOnly, RESPONSE } from "../program/kinds.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import * as problems from "./catalogue.ts";
 import { checkCollectedErrors } from "./collected-errors.ts";
@@ -54,9 +54,11 @@ function checkDropped(checker: Checker, value: Expr): void {
   // A refusal in words is a true value, so `if !check() { ... }` would turn the guard round.
   const remedy = question && resultsOf(question).some(isWording) ? "reply" : "test";
   const refusal = refusalInCallback(analysis, withoutTry(value));
+  const refuser = refuserByPage(analysis, withoutTry(value));
   if (refusal) report(problems.refusalInCallback(refusal.at, `${builtinCalledBy(analysis, withoutTry(value))?.name}`));
   else if (mayRefuseByMap(analysis, withoutTry(value)))
-    report(problems.verdictDropped(value.at, "db.transaction", "reply"));
+    report(problems.verdictDropped(value.at, "db.transaction", "err"));
+  else if (refuser) report(problems.verdictDropped(value.at, `${refuser.name}`, "reply"));
   else if (question) report(problems.verdictDropped(value.at, `${question.name}`, remedy));
   else if (builtin?.result === "response") report(problems.responseUnsent(value.at, builtin.name));
   else if (isValidation(analysis, withoutTry(value))) report(problems.validationIgnored(value.at));
@@ -70,6 +72,16 @@ function checkDropped(checker: Checker, value: Expr): void {
 function mayRefuseByMap(analysis: ProgramAnalysis, call: Expr): boolean {
   const fn = transactionWorkOf(analysis, call);
   return fn !== null && outcomesOf(analysis, fn).some(reportsFailure);
+}
+
+/** The helper that a call runs, if it gives markup or else nothing, as `if !signed_in() { return <p>Sign in</p> }` does. */
+function refuserByPage(analysis: ProgramAnalysis, call: Expr): FunctionNode | null {
+  const fn = isCall(call) ? helperBehind(analysis, call) : null;
+  if (!fn || fn.server) return null;
+  const outcomes = outcomesOf(analysis, fn);
+  const pages = outcomes.filter((one) => one && isOnly(analysis.kindsOf(one), HTML));
+  const passes = outcomes.filter((one) => !one || one.kind === "null" || (one.kind === "bool" && one.value));
+  return pages.length > 0 && passes.length > 0 ? fn : null;
 }
 
 /** In `map(items, (item) => { if ... { return respond(422) } ... })`, the `return` ends only that one call. */

@@ -5,6 +5,7 @@ import type { CallingPage } from "../../context/definitions.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
 import { liveCallOf } from "../components/special-calls.ts";
+import { argumentsIn, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { argumentFor } from "../graph/build.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
@@ -12,6 +13,7 @@ import { isCall } from "../program/calls.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import type { WholeRoute } from "../resolve/routes.ts";
 import { boundVariables } from "./numbers.ts";
+import { nodesRunBy } from "./roles.ts";
 
 /** The names that the program reads as `x.params.NAME`. */
 const paramsRead = oncePerProgram(({ names }) => {
@@ -68,8 +70,8 @@ export function argumentsAt(analysis: ProgramAnalysis, fn: FunctionNode, index: 
 }
 
 /** The values that these are made from: through variables and helpers, fields, and the arguments of builtins. */
-function sourcesOf(analysis: ProgramAnalysis, values: readonly Expr[]): Expr[] {
-  const found = new Set(makersOf(analysis, values));
+function sourcesOf(analysis: ProgramAnalysis, values: readonly Expr[], stopsAt?: (node: Expr) => boolean): Expr[] {
+  const found = new Set(makersOf(analysis, values, undefined, stopsAt));
   for (const maker of found) {
     const parts =
       maker.kind === "field"
@@ -79,13 +81,23 @@ function sourcesOf(analysis: ProgramAnalysis, values: readonly Expr[]): Expr[] {
           : maker.kind === "map"
             ? maker.entries.map(({ value }) => value)
             : [];
-    for (const source of makersOf(analysis, parts)) found.add(source);
+    for (const source of makersOf(analysis, parts, undefined, stopsAt)) found.add(source);
   }
   return [...found];
 }
 
-/** Other arguments, such as a text to preview, do not choose whose data is used. */
 const NAMES_ROW = /(?:^|_)(?:id|slug)$|Id$/;
+
+/** Whether a parameter chooses whose data is used, as a text to preview does not: it is an id, or a query filters by it. */
+function choosesRows(analysis: ProgramAnalysis, fn: FunctionNode, index: number): boolean {
+  const isId = (maker: Expr) => maker.kind === "field" && NAMES_ROW.test(maker.name);
+  if (NAMES_ROW.test(fn.params[index].name) || makersOf(analysis, argumentsAt(analysis, fn, index)).some(isId))
+    return true;
+  const isParameter = (node: Expr) => analysis.variableOf(node)?.declaration === fn.params[index];
+  const statements = nodesRunBy(analysis, [fn]).flatMap((node) => statementsAt(analysis, node));
+  const filters = statements.flatMap(({ where }) => argumentsIn(...where.flat()));
+  return sourcesOf(analysis, filters, isParameter).some(isParameter);
+}
 
 /** An argument that the page looks up from a checked parameter, as `team.id` from `:team`, where none is tied to it. */
 export function untiedArgument(
@@ -100,8 +112,8 @@ export function untiedArgument(
     if (tied.some(({ parameter }) => parameter === segment.name)) continue;
     const isParameter = (maker: Expr) => analysis.variableOf(maker)?.declaration === segment;
     const argument = fn.params.find(
-      ({ name }, index) =>
-        NAMES_ROW.test(name) && sourcesOf(analysis, argumentsAt(analysis, fn, index)).some(isParameter),
+      (_, index) =>
+        sourcesOf(analysis, argumentsAt(analysis, fn, index)).some(isParameter) && choosesRows(analysis, fn, index),
     );
     if (argument) return { argument: argument.name, parameter: segment.name };
   }

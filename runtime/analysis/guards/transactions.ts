@@ -1,15 +1,15 @@
 // What each transaction of a program writes, through its helpers, and which of those writes move an amount.
 
-import type { Block, Expr, FunctionNode, Node, Pattern } from "../../syntax/ast.ts";
+import type { Block, Expr, FunctionNode, Node, Pattern, Stmt } from "../../syntax/ast.ts";
 import { type Clauses, insertsInto, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { isFunction, runs } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
-import { findOwn, isExpression } from "../program/exits.ts";
+import { findOwn } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
-import { helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
+import { helperBehind, transactionWorkOf } from "./lookups.ts";
 import { type Move, moveOf } from "./write-shapes.ts";
 
 /** The calls whose `changes` the program reads. */
@@ -27,14 +27,23 @@ export const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
 export const writeAt = (analysis: ProgramAnalysis, node: Expr): Clauses | null =>
   statementAt(analysis, definitionOf(analysis, node), "db.exec");
 
-/** The statements of a block that write, by themselves or as the result of a helper, and whose `changes` nothing reads. */
+/** What a statement evaluates first, with any test for an error left off. `let _ =` says that no row is fine, so it has none. */
+function headOf(analysis: ProgramAnalysis, node: Stmt): Stmt | null {
+  if (node.kind === "let") return node.pattern.kind === "wildcardPattern" ? null : headOf(analysis, node.value);
+  if (node.kind === "try") return headOf(analysis, node.value);
+  if (node.kind === "if") return headOf(analysis, node.condition);
+  if (node.kind === "match") return headOf(analysis, node.subject);
+  if (node.kind === "logical" && node.operator === "??") return headOf(analysis, node.left);
+  return analysis.asCallOf(node, "is_err")?.args[0] ?? node;
+}
+
+/** The calls in a block that write, by themselves or as the result of a helper, and whose `changes` nothing reads. */
 export const writesIn = (analysis: ProgramAnalysis, { body }: Block): Expr[] =>
-  body
-    .filter(isExpression)
-    .map(withoutTry)
-    .filter(
-      (call) => isCall(call) && writeAt(analysis, call) && !askedForChanges(analysis).has(definitionOf(analysis, call)),
-    );
+  body.flatMap((statement) => {
+    const call = headOf(analysis, statement);
+    if (!call || !isCall(call) || !writeAt(analysis, call)) return [];
+    return askedForChanges(analysis).has(definitionOf(analysis, call)) ? [] : [call];
+  });
 
 export interface Transaction {
   readonly call: Node;
@@ -79,7 +88,9 @@ export const transactionsOf = oncePerProgram((analysis): Transaction[] =>
 export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> => {
   const halves = transactionsOf(analysis).flatMap(({ call, statements, blocks, helperCalls }) => {
     const unread = askedForChanges(analysis).has(call) ? [] : blocks.flatMap((block) => writesIn(analysis, block));
-    const given = helperCalls.flatMap(({ args }) => args.map(({ at }) => analysis.names.textAt(at)));
+    const ofHelpers = helperCalls.map(({ node }) => writeAt(analysis, node));
+    const inPlace = statements.flatMap((one) => (ofHelpers.includes(one) ? [] : (moveOf(one)?.amount?.of ?? [])));
+    const given = [...inPlace, ...helperCalls.flatMap(({ args }) => args)].map(({ at }) => analysis.names.textAt(at));
     // One helper may make both halves, as in `add(from, -amount)` and `add(to, amount)`.
     const isNegated = given.some((text) => given.includes(`-${text}`));
     const isShared = new Set(given).size < given.length;
@@ -89,7 +100,7 @@ export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> =>
       // An update that finds no row may be followed by the insert that makes one.
       if (!move || insertsInto(statements.slice(statements.indexOf(statement)), statement.written)) return false;
       if (isNegated && unread.some((other) => other !== write && writeAt(analysis, other) === statement)) return true;
-      // Two helpers that are given different amounts make no transfer.
+      // A helper that is given an amount of its own is no half of a transfer.
       if (helperBehind(analysis, write) && !isShared) return false;
       return statements
         .map(moveOf)

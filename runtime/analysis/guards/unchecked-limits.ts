@@ -4,12 +4,21 @@
 //   fn place(order: Order) = ...
 //   route POST /orders = place(request.json)      // takes a quantity of -5
 
+import type { Expr } from "../../syntax/ast.ts";
 import type { Rule } from "../check/checker.ts";
-import { definitionOf } from "../graph/targets.ts";
+import { definitionOf, entryOf } from "../graph/targets.ts";
+import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { enclosing } from "../program/parents.ts";
 import { guardIneffective } from "./catalogue.ts";
 import { supplierOf } from "./matches.ts";
+
+/** Whether it is the request's body, or a map that takes one of these fields from the request. */
+function holdsRequest(analysis: ProgramAnalysis, given: Expr, fields: readonly string[]): boolean {
+  const isBody = given.kind === "field" && ["json", "form", "query"].includes(given.name);
+  const values = isBody ? [given] : fields.flatMap((name) => entryOf(given, name) ?? []);
+  return values.some((value) => supplierOf(analysis, value) === "request");
+}
 
 export const uncheckedLimitRule: Rule = ({ analysis, names, report }, node) => {
   const call = analysis.asCall(node);
@@ -17,15 +26,24 @@ export const uncheckedLimitRule: Rule = ({ analysis, names, report }, node) => {
   for (const [index, { type }] of call.callee.fn.params.entries()) {
     const record = type?.kind === "namedType" ? names.types.get(type.name) : null;
     const given = record && call.args[index] && definitionOf(analysis, call.args[index]);
-    const isBody = given?.kind === "field" && ["json", "form", "query"].includes(given.name);
-    if (!record || !isBody || supplierOf(analysis, given) !== "request") continue;
-    const isLimited = findOwn(record.type, (field) => field.kind === "recordField" && field.constraints.length > 0);
+    if (!record || !given) continue;
+    const fields = findOwn(record.type, (field) => field.kind === "recordField");
+    const limited = fields.filter(({ constraints }) => constraints.length > 0);
+    if (
+      limited.length === 0 ||
+      !holdsRequest(
+        analysis,
+        given,
+        limited.map(({ name }) => name),
+      )
+    )
+      continue;
     // The route or the function may check the limits itself, in a pattern, with `validate` or by building the record.
     const route = enclosing(analysis, node, "route");
     const namesRecord = new RegExp(`\\b${record.name}\\b`).test(
       route ? names.textAt(route.at) + names.textAt(call.callee.fn.body.at) : record.name,
     );
-    if (isLimited.length > 0 && !namesRecord)
+    if (!namesRecord)
       report(
         guardIneffective(
           call.args[index].at,
