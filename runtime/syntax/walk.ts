@@ -140,5 +140,5 @@ function slots(node: Node): readonly (Node | null)[] {
 }
 
 /** Whether a node is written inside another, or is that one. */
-export const isWithin = ({ at }: Node, { at: outer }: Node): boolean =>
+export const isWithin = ({ at }: Pick<Node, "at">, { at: outer }: Node): boolean =>
   at.file === outer.file && outer.start <= at.start && at.end <= outer.end;
