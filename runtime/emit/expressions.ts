@@ -1,7 +1,6 @@
 import { joinedTextOf } from "../analysis/flow/joined-text.ts";
 import { BOOL, STR } from "../analysis/program/kinds.ts";
 import type { Binary, Expr, Template } from "../syntax/ast.ts";
-import { roundIfMoved } from "./amounts.ts";
 import { emitAssignment } from "./assignments.ts";
 import type { Body } from "./body.ts";
 import { emitCall } from "./calls.ts";
@@ -28,6 +27,7 @@ import {
 } from "./operand.ts";
 import { emitBinary, emitNegation } from "./operators.ts";
 import { emitOnSplits } from "./splits.ts";
+import { adjustedForSql } from "./sql-values.ts";
 import { emitUnused } from "./statements.ts";
 import { refuseMatchWithUnset } from "./unset-secrets.ts";
 import { emitBorrowed } from "./variables.ts";
@@ -39,7 +39,7 @@ export function emitExpression(body: Body, node: Expr): Operand {
   const { ownPaths, cssValues } = joinedTextOf(body.unit.analysis);
   if (ownPaths.has(node)) return body.hold(body.call("ownPath", value.js), STR);
   const inCss = cssValues.get(node);
-  if (!inCss) return roundIfMoved(body, node, value);
+  if (!inCss) return adjustedForSql(body, node, value);
   return body.hold(body.call("cssValue", boxed(body, value), "c.mask", `${inCss.isAfterColon}`), value.kinds | STR);
 }
 

@@ -1,5 +1,6 @@
 import * as requestPatterns from "../context/request-patterns.ts";
 import { announceVariable } from "../context/variable-topics.ts";
+import { withNulls } from "../db/sql/placeholders.ts";
 import { errorKindAmong, unseenError } from "../values/errors.ts";
 import { keepDeclared } from "../values/keep-declared.ts";
 import { roundedAmount } from "../values/money.ts";
@@ -20,6 +21,7 @@ export const HELPERS = {
   refuseEmptyYes,
   refuseTextForNumber,
   roundedAmount,
+  withNulls,
 };
 
 /** The helpers for rendering are loaded only for a program that has components or styles. */

@@ -80,6 +80,7 @@ function parseEntry(p: Parser): EntryPattern {
   const first = p.token;
   const keys: string[] = [];
   let last: Token;
+  if (p.at("..") || p.at("...")) p.unexpected("a key", 'a map pattern has no rest: write `remove(map, "key")`');
   do {
     last = parseKey(p);
     keys.push(last.text);

@@ -42,6 +42,12 @@ export function builtinResult(typer: Typer, builtin: Builtin, args: readonly Exp
       break;
     case "push":
       return listOf(() => union([first().item?.() ?? UNKNOWN, second()]));
+    case "validate": {
+      const record = args[0]?.kind === "name" ? typer.analysis.names.types.get(args[0].name) : undefined;
+      if (!record) break;
+      const value = lazy(() => union([typer.written(record.type), ofKinds(NULL)]));
+      return { ...declared, fields: new Map(declared.fields).set("value", value) };
+    }
   }
   if (builtin.neverReturns) return UNKNOWN;
   if (builtin.resultHolds === "callback-results")

@@ -3,6 +3,8 @@ import { FOREIGN_WORDS } from "../../syntax/habits.ts";
 import { isWithin, walk } from "../../syntax/walk.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { dottedName, isCall, withoutPipe } from "../program/calls.ts";
+import { findOwn } from "../program/exits.ts";
+import { enclosing } from "../program/parents.ts";
 import { calleeName } from "../program/survey.ts";
 import { sourcePath } from "../resolve/files.ts";
 import type { Names } from "../resolve/names.ts";
@@ -86,6 +88,13 @@ function checkName(checker: Checker, node: Name, parent: Node | null): void {
   }
 }
 
+/** As `role` is in `route POST / { form: { role: "viewer" | "editor" } }`, which makes no variable. */
+function isOnlyMatched(analysis: ProgramAnalysis, node: Name): boolean {
+  const route = enclosing(analysis, node, "route");
+  const isOfName = (entry: Node) => entry.kind === "entryPattern" && entry.name === node.name;
+  return route?.kind === "route" && !!route.request && findOwn(route.request, isOfName).length > 0;
+}
+
 function reportUnknown({ analysis, names, report }: Checker, node: Name, parent: Node | null): void {
   const { name, at } = node;
   if (isInBrokenCode(analysis, name) || isFailedImport(names, node)) return;
@@ -108,6 +117,10 @@ function reportUnknown({ analysis, names, report }: Checker, node: Name, parent:
   else if (parent?.kind === "element" && parent.view === node) report(problems.viewUnknown(at, name, near()));
   else if (name === "request")
     report(problems.nameUnknown(at, name, null, "only routes and `server fn`s see `request`: pass it as an argument"));
+  else if (isOnlyMatched(analysis, node))
+    report(
+      problems.nameUnknown(at, name, null, `the route's pattern only tests this field: write \`as ${name}\` after it`),
+    );
   else report(problems.nameUnknown(at, name, near(), `declare it with \`let ${name} = ...\` or \`fn ${name}(...)\``));
 }
 

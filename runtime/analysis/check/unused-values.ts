@@ -1,6 +1,7 @@
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
+import { statementsAt } from "../database/clauses.ts";
 import { type CallShape, functionOf, isCall } from "../program/calls.ts";
 import { endingsOf, findOwn } from "../program/exits.ts";
 import * as problems from "./catalogue.ts";
@@ -88,8 +89,11 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
   }
   const fn = functionOf(callee);
   if (!fn) return;
+  // A query's error is a fault, on which the caller should fail, as it does by dropping it.
+  const isQuery = (node: Node) => statementsAt(analysis, node)[0]?.verb === "select";
   const makesError = (node: Node) =>
-    node.kind === "try" || (node.kind === "name" && isIntrinsic(analysis.meaningOf(node), "err"));
+    (node.kind === "try" && !isQuery(node.value)) ||
+    (node.kind === "name" && isIntrinsic(analysis.meaningOf(node), "err"));
   const givesError = () => fn.error !== null || findOwn(fn.body, makesError).length > 0;
   if (getOrAdd(givesErrors, fn, givesError)) report(problems.errorDropped(at, name));
 }

@@ -53,13 +53,13 @@ export function checkSwitchesInMarkup({ names, typer, report }: Checker): void {
     });
 }
 
-/** A column that is null until something happens, as `deleted_at` is, may rightly be tested for that. */
-const MOMENT = /(?:_at|_on|_sent|_time|expires|expiry|until)$/;
+/** A column that is null until something happens, as `deleted_at` is, or that may name a row, is rightly tested for null. */
+const MOMENT_OR_KEY = /(?:_at|_on|_sent|_time|expires|expiry|until|_id|_by|_to|assignee|owner|parent)$/;
 
 /** Whether a condition is an integer column, also by way of a helper or of the session. */
 export function holdsIntegerFlag({ analysis, typer }: Checker, condition: Expr): boolean {
   const source = definitionOf(analysis, condition);
-  if (source.kind === "field" && MOMENT.test(source.name) && typer.of(source).kinds & NULL) return false;
+  if (source.kind === "field" && MOMENT_OR_KEY.test(source.name) && typer.of(source).kinds & NULL) return false;
   if (isIntegerColumn(typer.of(condition))) return true;
   // Further from its query, a column is as likely to be someone's id, which is tested for being there.
   if (source.kind !== "field" || !namesFlagOrCount(source.name)) return false;

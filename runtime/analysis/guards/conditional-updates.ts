@@ -15,6 +15,7 @@ import { changesUnread, guardIneffective, verdictDropped } from "./catalogue.ts"
 import { guardTests, refusesWith, testsRefusingWith } from "./guard-tests.ts";
 import { droppedValues, helperBehind, withoutTry } from "./lookups.ts";
 import { supplierOf } from "./matches.ts";
+import { middlewareFunctions } from "./middleware.ts";
 import { testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 import { askedForChanges, type Transaction, transactionsOf, writeAt, writesIn } from "./transactions.ts";
@@ -81,11 +82,17 @@ export function checkTestedUpdates({ analysis, report }: Checker): void {
   const askingForRow = new Set(
     [...testsRefusingWith(analysis, NO_SUCH_ROW).keys(), ...fallbacks].map((test) => definitionOf(analysis, test)),
   );
+  const endingMiddleware = new Set(
+    middlewareFunctions(analysis)
+      .flatMap(resultsOf)
+      .map((result) => result && definitionOf(analysis, result)),
+  );
   for (const test of new Set([...guardTests(analysis).keys(), ...askingForRow])) {
     const write = statementAt(analysis, test, "db.exec");
     if (!write || askedForChanges(analysis).has(test)) continue;
-    if (withdraws(write) || claims(write) || (askingForRow.has(test) && write.where.length > 0))
-      report(changesUnread(test.at));
+    // A middleware may end in a write that only keeps books, such as of the visitor's last visit.
+    const asksForRow = askingForRow.has(test) && write.where.length > 0 && !endingMiddleware.has(test);
+    if (withdraws(write) || claims(write) || asksForRow) report(changesUnread(test.at));
   }
 }
 

@@ -14,6 +14,7 @@ import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
+import { argumentsIn, type Clauses, statementsAt } from "../database/clauses.ts";
 import { leadsToIntrinsic, runs } from "../graph/graph.ts";
 import { definitionOf, entryOf, fixedValue } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
@@ -25,11 +26,16 @@ import { changeBy } from "../tools/changes.ts";
 import { commitPartial, refusalCommits, refusalUndoes } from "./catalogue.ts";
 import { guardTests } from "./guard-tests.ts";
 import { helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
+import { writeAt } from "./transactions.ts";
 import { isWording, reportsFailure } from "./worded-refusals.ts";
+import { isHousekeeping } from "./write-shapes.ts";
 
 const MAX_DEPTH = 4;
 
 const SOUNDS_SORRY = /\b(?:sold.?out|sorry|insufficient|not.enough|too.many)\b|[/?=](?:full|error)\b/i;
+
+const SOUNDS_FINE =
+  /^(?:ok|done|saved|partial|pending|queued|recorded|reported|ignored|skipped|created|updated|received)$/i;
 
 const writers = oncePerProgram((analysis) =>
   analysis.graph.reach(
@@ -182,6 +188,21 @@ function refusesOnFalse(analysis: ProgramAnalysis, transaction: Node): boolean {
   );
 }
 
+/** Whether a write leaves nothing half done: it is housekeeping, or it makes the same test as one that is `tested`. */
+function isHarmless(analysis: ProgramAnalysis, fn: FunctionNode, node: Node, tested: readonly Node[]): boolean {
+  const write = writeAt(analysis, node as Expr);
+  if (!write) return false;
+  const after = findOwn(fn.body, ({ at }) => at.start > node.at.end).flatMap((one) => statementsAt(analysis, one));
+  const filtersOf = ({ where }: Clauses) => argumentsIn(...where.flat()).map(({ at }) => analysis.names.textAt(at));
+  const repeatsTestOf = (other: Clauses | null) =>
+    !!other &&
+    other.written !== write.written &&
+    write.tables.includes(`${other.written}`) &&
+    other.where.flat().every(({ text }) => write.whole.text.includes(text)) &&
+    filtersOf(other).every((filter) => filtersOf(write).includes(filter));
+  return isHousekeeping(write, after) || tested.some((other) => repeatsTestOf(writeAt(analysis, other as Expr)));
+}
+
 export function checkHalfCommits({ analysis, report }: Checker, transaction: Node): void {
   const fn = transactionWorkOf(analysis, transaction);
   if (!fn) return;
@@ -200,14 +221,16 @@ export function checkHalfCommits({ analysis, report }: Checker, transaction: Nod
     const tested = tests.flatMap(([condition]) =>
       testsReturnedRow(analysis, condition) ? [] : paths.readBy(condition, writes),
     );
-    const done = [...writes.filter((write) => !tested.includes(write)), ...repeated];
+    const isWork = (write: Node) => !tested.includes(write) && !isHarmless(analysis, fn, write, tested);
+    const done = [...writes.filter(isWork), ...repeated];
     // In `if update.changes == 0 { insert; redirect(...) }`, the branch makes up for the write that changed nothing.
     const endsAtFailure = tests.some((test) => paths.findsNoChange(test, writes.slice(-1)));
     if (status?.kind === "int" && status.value >= 400n) {
       if (done.length > 0 || (writes.length > 0 && !endsAtFailure)) report(refusalUndoes(result.at, `${status.value}`));
       continue;
     }
-    if (done.length === 0 || entryOf(value, "kept")) continue;
+    if (done.length === 0 || entryOf(value, "kept") || (value.kind === "string" && SOUNDS_FINE.test(value.value)))
+      continue;
     const isFalse = value.kind === "bool" && !value.value;
     const isPage = isResponse || isRedirect(value) || isOnly(analysis.kindsOf(value), HTML);
     const isEmpty = value.kind === "return" || value.kind === "null";

@@ -1,6 +1,7 @@
 // What an update or a delete is for, as far as its clauses tell.
 
-import type { Clauses } from "../database/clauses.ts";
+import { namesTime } from "../../values/time-units.ts";
+import type { Clauses, Phrase } from "../database/clauses.ts";
 import type { Part } from "../flow/parts.ts";
 
 /** Whether a store adds to its own column or takes from it, as `n = n - ?` does. */
@@ -30,7 +31,9 @@ export interface Move {
 /** The amount that it adds to a column of one row, or takes off. A step of 1 is more likely a counter, whose row may be gone. */
 export function moveOf({ verb, written, stores, where }: Clauses): Move | null {
   const store = stores.find((one) => signOf(one) && one.value.words.length === 3 && one.value.words[2] !== "1");
-  if (verb !== "update" || !store || where[0]?.[0].words[1] !== "=") return null;
+  const given = store?.value.values[0]?.of;
+  if (verb !== "update" || !store || (given?.kind === "int" && given.value === 1n) || where[0]?.[0].words[1] !== "=")
+    return null;
   return { table: `${written}`, column: `${store.column}`, sign: store.value.words[1], amount: store.value.values[0] };
 }
 
@@ -44,3 +47,22 @@ export const followsOn = ({ verb, stores, whole }: Clauses): boolean =>
 /** Whether it picks one row by a key, and not all of someone's rows, of which there may rightly be none. */
 export const picksOneRow = ({ where }: Clauses): boolean =>
   where.flat().some(({ text }) => /^(?:id|code|token|key|number|reference) = /.test(text));
+
+const RECORDS_ATTEMPTS = /audit|(?:^|_)(?:logs?|attempts)$/;
+
+const skipsDuplicates = ({ verb, whole }: Clauses): boolean =>
+  verb === "insert" && /^insert or ignore |do nothing/.test(whole.text);
+
+/**
+ * Whether a write is right to keep however the work ends: it notes an attempt or a webhook's event, sweeps out rows that are
+ * past their time, or makes sure of a row that the statements `after` it use.
+ */
+export function isHousekeeping(write: Clauses, after: readonly Clauses[]): boolean {
+  const { verb, written, where } = write;
+  const isPastItsTime = ({ words }: Phrase) => namesTime(words[0]) && words[1] === "<";
+  if (verb === "delete") return where.length > 0 && where.every((conditions) => conditions.some(isPastItsTime));
+  if (!skipsDuplicates(write)) return verb === "insert" && RECORDS_ATTEMPTS.test(`${written}`);
+  return (
+    /events|webhooks/.test(`${written}`) || after.some((other) => other.verb === "update" && other.written === written)
+  );
+}

@@ -1,4 +1,5 @@
-import { entryOf, isMap } from "../../values/map.ts";
+import { isList } from "../../values/list.ts";
+import { entryOf, isMap, mapFrom, merged } from "../../values/map.ts";
 import { counted } from "../../values/plural.ts";
 import type { Value } from "../../values/value.ts";
 import { DatabaseError } from "../errors.ts";
@@ -58,6 +59,8 @@ export function findPlaceholders(source: string, tokens: readonly Token[], { num
   };
 }
 
+const LIST_IS_ONE_VALUE = "a list is one value; for a number of values that varies, use `:name` placeholders and a map";
+
 /** The value for each placeholder, in order. */
 export function fillPlaceholders(marks: Placeholders, args: readonly Value[]): readonly Value[] {
   if (marks.isInOrder && args.length === marks.count) return args;
@@ -67,8 +70,9 @@ export function fillPlaceholders(marks: Placeholders, args: readonly Value[]): r
     if (slots.length === 0 && args.length === 1 && isMap(map)) return [];
     if (slots.includes(-1)) throw new DatabaseError("placeholders are numbered from 1");
     if (args.length === count) return slots.map((slot) => args[slot as number]);
+    const remedy = args.length === 1 && count > 1 && isList(map) ? `: ${LIST_IS_ONE_VALUE}` : "";
     throw new DatabaseError(
-      `the SQL has ${counted(count, "placeholder")} but was given ${counted(args.length, "value")}`,
+      `the SQL has ${counted(count, "placeholder")} but was given ${counted(args.length, "value")}${remedy}`,
     );
   }
   if (count > 0) throw new DatabaseError("the SQL mixes `?` and `:name` placeholders: use one kind");
@@ -79,3 +83,7 @@ export function fillPlaceholders(marks: Placeholders, args: readonly Value[]): r
     return value;
   });
 }
+
+/** The map, with null under those of the keys that it lacks. */
+export const withNulls = (given: Value, keys: readonly string[]): Value =>
+  isMap(given) ? merged(mapFrom(keys.map((key) => [key, null])), given) : given;

@@ -18,7 +18,7 @@ export type SqlType =
    * A "number" is a literal such as `0.5`, and a "string" is a quoted literal or any other placeholder. As in
    * PostgreSQL, both are decs when they stand beside one, while a "float" or "text" column converts the dec instead.
    */
-  | { readonly kind: "bool" | "int" | "number" | "float" | "string" | "text" | "null" }
+  | { readonly kind: "bool" | "int" | "number" | "float" | "string" | "text" | "null"; readonly isTime?: true }
   | { readonly kind: "unknown"; readonly isNumber?: true };
 
 export const BOOL: SqlType = { kind: "bool" };
