@@ -64,12 +64,15 @@ test("site_headers refuses a cookie", async () => {
   expect((await runSource('site_headers({ "Set-Cookie": "a=1" })')).logged).toContain("call `set_cookie` in a route");
 });
 
-const NAMING = `fn tidy(name) = lower(replace(name, " ", "-"))
+const NAMING = `db.open(":memory:"); db.exec("create table docs (title text)")?
+  fn tidy(name) = lower(replace(name, " ", "-"))
   route POST /plain = save_upload(request.files.f, "up/" + request.files.f.filename)
   route POST /tidied { files: { f } } { let { filename } = f; save_upload(f, \`up/\${tidy(filename)}\`) }
   route POST /forced { files: { f } } = save_upload(f, \`up/\${f.filename}\`, { replace: true })
   route POST /avatar { files: { f } } = save_upload(f, \`up/avatar.\${last(split(f.filename, "."))}\`)
   route POST /once { files: { f } } = save_upload(f, "up/once.txt", { replace: false })
+  route POST /titled/:title { save_upload(request.files.f, \`up/\${title}\`)?; db.exec("insert into docs values (?)", title) }
+  route POST /edited/:title { save_upload(request.files.f, \`up/\${title}\`)?; db.exec("update docs set title = ?", title) }
   route GET /:name = read_file("up/" + name)`;
 
 async function namingSite() {
@@ -86,6 +89,8 @@ test.each([
   ["/plain", "scan.txt", 500, "first"],
   ["/tidied", "scan.txt", 500, "first"],
   ["/once", "once.txt", 500, "first"],
+  ["/titled/a.txt", "a.txt", 500, "first"],
+  ["/edited/a.txt", "a.txt", 200, "second"],
   ["/forced", "scan.txt", 200, "second"],
   ["/avatar", "avatar.txt", 200, "second"],
 ])("a second upload of one name to %s", async (path, name, status, kept) => {

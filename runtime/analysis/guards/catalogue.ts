@@ -174,7 +174,7 @@ export const refusalAdmits = defineError("refusal_admits", (instead: string) => 
   hint: `to refuse, ${instead}`,
 }));
 
-const TO_UNDO = "to undo the work, give `err(...)` or write `reply 409 ...`";
+const TO_UNDO = "to undo the work, write `reply 409 ...`, or give `err(...)` for the caller to handle";
 const TO_KEEP = "to keep it, give a map such as `{ kept: true }`, and answer after the transaction";
 
 export const refusalCommits = defineError("refusal_commits", (isSure = true) => ({

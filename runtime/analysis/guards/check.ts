@@ -10,9 +10,11 @@ import {
   serverFnUnconfined,
   serverFnUnguarded,
 } from "./catalogue.ts";
+import { refuses } from "./guard-tests.ts";
 import { onlyLooks, usesDatabase } from "./lookups.ts";
 import { answersYesOrNothing, givesNothing, lastDecisionOf, looksUp, middlewareFunctions } from "./middleware.ts";
 import { untiedArgument } from "./path-parameters.ts";
+import { asksForRole } from "./roles.ts";
 import { accessToServerFns, type Page } from "./server-fns.ts";
 import { strangersOf } from "./strangers.ts";
 
@@ -74,8 +76,14 @@ export function checkMiddleware({ analysis, report }: Checker): void {
     const isEmpty = (branch: Expr | null) => branchesOf(branch).length > 0 && resultsIn(branch).every(givesNothing);
     const judges = (result: Expr | null) =>
       admitsSome(analysis, result) || (!!result && looksUp(analysis, result) && onlyLooks(analysis, fn));
-    if (theirs.every(isEmpty) && others.flatMap(resultsIn).some(judges))
-      report(middlewareOpen(choice.test.at, nameOf(fn)));
+    const refusesByRole = (node: Node) =>
+      node.kind === "if" &&
+      refuses(analysis, node.whenTrue) &&
+      asksForRole(analysis, node.condition) &&
+      strangersOf(analysis).outcomeOf(node.condition) === true;
+    const asksForMore = (branch: Expr | null) =>
+      resultsIn(branch).some(judges) || (!!branch && findOwn(branch, refusesByRole).length > 0);
+    if (theirs.every(isEmpty) && others.some(asksForMore)) report(middlewareOpen(choice.test.at, nameOf(fn)));
   }
 }
 

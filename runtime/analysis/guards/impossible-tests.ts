@@ -69,7 +69,7 @@ function checkListAsText({ analysis, typer, report }: Checker, { node, callee, a
   const [among, sought] = args;
   const { kinds } = typer.of(among);
   const source = definitionOf(analysis, among);
-  const isSetting = analysis.asCallOf(source, "env") !== null;
+  const isSetting = analysis.asCallOf(source.kind === "logical" ? source.left : source, "env") !== null;
   const isText = isSetting || (kinds & STR && isOnly(kinds, STR | NULL | ERROR));
   if (!isText || sought.kind === "template" || supplierOf(analysis, among) === "request") return;
   if (strangersOf(analysis).dependsOnVisitor(sought) || (supplierOf(analysis, sought) && isCredential(analysis, among)))

@@ -6,21 +6,26 @@
 
 import type { Expr } from "../../syntax/ast.ts";
 import type { Rule } from "../check/checker.ts";
+import { itemType } from "../check/static-type.ts";
+import type { Typer } from "../check/typer.ts";
+import { type Given, variablesOf } from "../flow/variables.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
-import type { ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
 import { enclosing } from "../program/parents.ts";
 import { guardIneffective } from "./catalogue.ts";
 import { supplierOf } from "./matches.ts";
 
-/** Whether it is the request's body, or a map that takes one of these fields from the request. */
-function holdsRequest(analysis: ProgramAnalysis, given: Expr, fields: readonly string[]): boolean {
-  const isBody = given.kind === "field" && ["json", "form", "query"].includes(given.name);
-  const values = isBody ? [given] : fields.flatMap((name) => entryOf(given, name) ?? []);
-  return values.some((value) => supplierOf(analysis, value) === "request");
+/** Whether it is a part of the request as it came, such as an item that a loop takes from the body. */
+function isOfBody(typer: Typer, value: Expr, seen = new Set<Expr>()): boolean {
+  if (seen.has(value) || typer.of(value).fields || itemType(typer.of(value)).fields) return false;
+  seen.add(value);
+  const variable = typer.analysis.variableOf(value);
+  const given = (variable && variablesOf(typer.analysis).given.get(variable)) ?? [];
+  const isInBody = ({ source }: Given) => "of" in source && isOfBody(typer, source.of, seen);
+  return supplierOf(typer.analysis, value) === "request" || given.some(isInBody);
 }
 
-export const uncheckedLimitRule: Rule = ({ analysis, names, report }, node) => {
+export const uncheckedLimitRule: Rule = ({ analysis, names, typer, report }, node) => {
   const call = analysis.asCall(node);
   if (call?.callee.kind !== "function" || call.callee.fn.server) return;
   for (const [index, { type }] of call.callee.fn.params.entries()) {
@@ -29,15 +34,8 @@ export const uncheckedLimitRule: Rule = ({ analysis, names, report }, node) => {
     if (!record || !given) continue;
     const fields = findOwn(record.type, (field) => field.kind === "recordField");
     const limited = fields.filter(({ constraints }) => constraints.length > 0);
-    if (
-      limited.length === 0 ||
-      !holdsRequest(
-        analysis,
-        given,
-        limited.map(({ name }) => name),
-      )
-    )
-      continue;
+    const values = [given, ...limited.flatMap(({ name }) => entryOf(given, name) ?? [])];
+    if (limited.length === 0 || !values.some((value) => isOfBody(typer, value))) continue;
     // The route or the function may check the limits itself, in a pattern, with `validate` or by building the record.
     const route = enclosing(analysis, node, "route");
     const namesRecord = new RegExp(`\\b${record.name}\\b`).test(

@@ -31,6 +31,23 @@ export function reportsFailure(node: Expr | null): boolean {
   );
 }
 
+const SOUNDS_SORRY = /\b(?:sold.?out|sorry|insufficient|not.enough|too.many)\b|[/?=](?:full|error)\b/i;
+const OPENS_WITH_NO =
+  /^(?:could ?n[o']t|can(?:not|'t)|failed|error|invalid|not enough|insufficient|out of stock|forbidden|duplicate)\b/i;
+const SOUNDS_FINE =
+  /^(?:ok|done|saved|partial|pending|queued|recorded|reported|ignored|skipped|created|updated|received)$/i;
+
+export const soundsSorry = ({ names }: ProgramAnalysis, node: Expr): boolean =>
+  SOUNDS_SORRY.test(names.textAt(node.at));
+
+export const soundsFine = (node: Expr): boolean => node.kind === "string" && SOUNDS_FINE.test(node.value);
+
+/** Of a text or a map's `status`. Only the opening counts, since "saved 3, and 1 failed" reports work that is meant to stay. */
+export function opensWithNo(node: Expr): boolean {
+  const text = entryOf(node, "status") ?? node;
+  return OPENS_WITH_NO.test(text.kind === "string" ? text.value : text.kind === "template" ? text.texts[0] : "");
+}
+
 const isErrorStatus = (node: Node | null): boolean => node?.kind === "int" && node.value >= 400n && node.value < 600n;
 
 /** As other frameworks write a response: `[401, "bad key"]` or `{ status: 401, body: "bad key" }`. */

@@ -1,12 +1,12 @@
 // Text that a program passes where SQL wants a number or a bool, as it does with whatever comes from a form or a URL.
 // SQLite keeps "abc" in an integer column, finds no `paid = 'true'`, and sorts "2" after every `sum(qty)`. PostgreSQL
-// converts the text or refuses it, and so does this.
+// converts the text or refuses it, and so does this. Likewise it refuses a null for a primary key, which SQLite would keep.
 
 import { driverError, type SqliteCell } from "../../context/host-database.ts";
 import type { Expression, SelectCore, SqlTree, ValuesRow } from "./syntax/tree.ts";
 import { choicesOf, itemsOf } from "./typing/choices.ts";
 import type { Scope } from "./typing/scope.ts";
-import type { Destination, TextUses, Wanted } from "./typing/text-uses.ts";
+import type { Destination, KeyValue, TextUses, Wanted } from "./typing/text-uses.ts";
 import { isPlainNumber, type Typed, type TypedColumn } from "./typing/types.ts";
 
 const DECLARED: Record<Wanted, RegExp> = {
@@ -71,7 +71,8 @@ const operandsOf = (node: Expression): Expression[] =>
     ? node.operands.flatMap(choicesOf).flatMap((operand) => [operand, ...operandsOf(operand)])
     : [];
 
-export function destinationsIn(tree: SqlTree, scope: Scope): Destination[] {
+/** Each value that a statement stores, with its column. */
+function storesIn(tree: SqlTree, scope: Scope) {
   if (tree.kind !== "change") return [];
   const { target, inserted, assignments } = tree;
   const { columns } = scope.catalog(target.table as string, target.schema);
@@ -87,17 +88,27 @@ export function destinationsIn(tree: SqlTree, scope: Scope): Destination[] {
   return rows.flatMap(({ names, values, isSelected }) =>
     values.flatMap((value, place) => {
       const found = columns.find(({ name }) => name === names[place]);
-      const holds = found && heldBy(found);
-      if (!holds) return [];
-      const column = `${target.table}.${found.spelling}`;
-      const spared = value.kind === "placeholder" && !isSelected ? [] : scope.literals;
-      const wanting = (wants: Wanted, nodes: readonly Expression[]) =>
-        placeholdersAmong(scope, nodes).map((placeholder) => ({ placeholder, wants, column, holds, spared }));
-      const choices = choicesOf(value);
-      return [...wanting(holds, choices), ...wanting("floats", choices.flatMap(operandsOf))];
+      return found ? { value, found, column: `${target.table}.${found.spelling}`, isSelected } : [];
     }),
   );
 }
+
+export const destinationsIn = (tree: SqlTree, scope: Scope): Destination[] =>
+  storesIn(tree, scope).flatMap(({ value, found, column, isSelected }) => {
+    const holds = heldBy(found);
+    if (!holds) return [];
+    const spared = value.kind === "placeholder" && !isSelected ? [] : scope.literals;
+    const wanting = (wants: Wanted, nodes: readonly Expression[]) =>
+      placeholdersAmong(scope, nodes).map((placeholder) => ({ placeholder, wants, column, holds, spared }));
+    const choices = choicesOf(value);
+    return [...wanting(holds, choices), ...wanting("floats", choices.flatMap(operandsOf))];
+  });
+
+/** A select is left out, since it may give no row to store the value in. */
+export const keysIn = (tree: SqlTree, scope: Scope): KeyValue[] =>
+  storesIn(tree, scope).flatMap(({ value, found, column, isSelected }) =>
+    found.isGivenKey && value.kind === "placeholder" && !isSelected ? { placeholder: value.index, column } : [],
+  );
 
 /** Whether SQLite would keep the value as text, or count it as 0. It converts numbers by itself. */
 function isStray({ placeholder, wants, spared }: Destination, cells: readonly SqliteCell[]): boolean {
@@ -106,7 +117,11 @@ function isStray({ placeholder, wants, spared }: Destination, cells: readonly Sq
   return cellOf(cell, wants) === null ? !spared.includes(cell) : wants === "bools";
 }
 
-export const hasTextToConvert = ({ comparisons, destinations }: TextUses, cells: readonly SqliteCell[]): boolean =>
+export const hasTextToConvert = (
+  { comparisons, destinations, keys }: TextUses,
+  cells: readonly SqliteCell[],
+): boolean =>
+  keys.some(({ placeholder }) => cells[placeholder] === null) ||
   comparisons.some(({ placeholder }) => typeof cells[placeholder] === "string") ||
   destinations.some((destination) => isStray(destination, cells));
 
@@ -119,7 +134,12 @@ function refuse(place: string, text: string): never {
  * Text that cannot be converted is refused as a `check` would refuse it: SQLite takes it for greater than any number, so
  * `delete ... where id < ?` would take every row. A test for equality keeps it, so that the id "abc" finds no row.
  */
-export function withTextConverted({ comparisons, destinations }: TextUses, given: readonly SqliteCell[]): SqliteCell[] {
+export function withTextConverted(
+  { comparisons, destinations, keys }: TextUses,
+  given: readonly SqliteCell[],
+): SqliteCell[] {
+  const nullKey = keys.find(({ placeholder }) => given[placeholder] === null);
+  if (nullKey) throw driverError(`NOT NULL constraint failed: ${nullKey.column}`, "SQLITE_CONSTRAINT_NOTNULL");
   const cells = [...given];
   for (const { placeholder, wants, spared, isOrdering } of comparisons) {
     const text = given[placeholder];

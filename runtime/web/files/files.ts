@@ -133,7 +133,7 @@ export const saveUpload = changing(
     if (content === null) return notAnUpload();
     const { host } = ctx.program;
     const { real } = location;
-    const mustBeNew = !(options?.replace ?? !ctx.site?.holdsFilename);
+    const mustBeNew = !(options?.replace ?? !ctx.site?.isNamedByVisitor);
     const write = () => {
       if (!mustBeNew || host.fileInfo(real) === null)
         return afterMarking(host, real, () => host.writeFile(real, content, mustBeNew));

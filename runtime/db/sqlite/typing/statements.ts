@@ -6,7 +6,7 @@ import { sqliteDialect } from "../dialect.ts";
 import { UnknownSyntax } from "../syntax/expression-parser.ts";
 import { parseSql } from "../syntax/parser.ts";
 import type { Change, Select, SqlTree, TableDefinition, Trigger } from "../syntax/tree.ts";
-import { destinationsIn } from "../text-values.ts";
+import { destinationsIn, keysIn } from "../text-values.ts";
 import { assigned, plain } from "./conversions.ts";
 import { exactSql, portableSql } from "./dec-sql.ts";
 import { clauseEdits, rewriteExpression, rewriteRow } from "./expressions.ts";
@@ -145,7 +145,7 @@ export function rewriteStatement(sql: string, placeholders: readonly SqlType[], 
     };
     const result = rewriteTree(tree, scope);
     const types = result.columns.map(({ type }) => type);
-    const textUses = { comparisons, destinations: destinationsIn(tree, scope) };
+    const textUses = { comparisons, destinations: destinationsIn(tree, scope), keys: keysIn(tree, scope) };
     if (result.sql === source.slice(tree.start, tree.end)) return { sql, slots: null, types, textUses };
     const marks = findPlaceholders(result.sql, tokenize(result.sql, sqliteDialect), sqliteDialect);
     return { sql: marks.sql, slots: marks.slots as number[], types, textUses };

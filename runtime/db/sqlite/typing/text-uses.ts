@@ -22,7 +22,14 @@ export interface Destination extends Use {
   readonly holds: Wanted;
 }
 
+/** A placeholder whose value becomes a row's primary key, or a part of it. */
+export interface KeyValue {
+  readonly placeholder: number;
+  readonly column: string;
+}
+
 export interface TextUses {
   readonly comparisons: readonly Comparison[];
   readonly destinations: readonly Destination[];
+  readonly keys: readonly KeyValue[];
 }

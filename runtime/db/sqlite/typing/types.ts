@@ -61,6 +61,8 @@ export interface TypedColumn {
   readonly type: SqlType;
   /** A hidden column is left out of `*`. Neither it nor a generated one is filled by an insert. */
   readonly role?: "hidden" | "generated";
+  /** Part of a primary key whose value SQLite does not make by itself. */
+  readonly isGivenKey?: boolean;
 }
 
 export interface Relation {
