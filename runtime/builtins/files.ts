@@ -63,7 +63,7 @@ export const FILES = group({ group: "Files", where: "server" }, [
         replace: {
           type: "bool",
           about: "Whether to replace another file, or to give an error",
-          default: "`true`, unless the visitor chose the name",
+          default: "`true`, unless the path is made from the upload's `filename`",
         },
       }),
     },

@@ -48,6 +48,11 @@ export const INTRINSICS = {
   "db.exec": "at the top level, its `create` adds to the schema",
   "db.exec_many": "its statement takes its values from each of its rows",
   "db.transaction": "`false`, markup or a redirect from its function commits, even if it is meant to refuse",
+  "date.now": "its result does not sort with the times that SQLite's clock writes",
+  "date.from_ms": "its result does not sort with the times that SQLite's clock writes",
+  "date.at": "its result does not sort with the times that SQLite's clock writes",
+  // Files
+  save_upload: "it replaces no file under a path that is made from the upload's own name",
   // Responses
   redirect: "its second argument is a route's status in the OpenAPI document",
   respond: "its arguments are a route's status and body in the OpenAPI document",

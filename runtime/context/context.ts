@@ -34,8 +34,8 @@ export interface CallSite extends Place {
   readonly offset: number;
   /** For each argument, whether it is written as a plain string literal. */
   readonly literals: readonly boolean[];
-  /** Set if it saves an upload under a name that a visitor chose. */
-  readonly isNamedByVisitor?: true;
+  /** Set if it saves an upload under a path that may be made from the upload's own name. */
+  readonly holdsFilename?: true;
 }
 
 /**

@@ -18,6 +18,8 @@ export interface TableColumn {
   readonly isNotNull: boolean;
   /** Part of a primary key or a foreign key. */
   readonly isKey: boolean;
+  /** The SQL of its default, if the engine tells it. */
+  readonly fallback?: string;
 }
 
 export interface TableShape {

@@ -1,4 +1,4 @@
-import { isNamedByVisitor } from "../analysis/flow/upload-names.ts";
+import { holdsFilename } from "../analysis/flow/upload-names.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
 import { ANY, builtinKinds, FN } from "../analysis/program/kinds.ts";
 import { callbacksOf, isAny, isRequired, type SignatureParam, signatureOf } from "../analysis/program/signatures.ts";
@@ -58,8 +58,8 @@ function preconditions(unit: Unit, builtin: Builtin): string[] {
 
 function siteOf({ analysis }: Unit, builtin: Builtin, { at, offset, args }: CallShape): CallSite {
   const site = { file: at.file, line: at.line, offset, literals: args.map((arg) => arg.kind === "string") };
-  const path = builtin.name === "save_upload" ? args[1] : undefined;
-  return path && isNamedByVisitor(analysis, path) ? { ...site, isNamedByVisitor: true } : site;
+  const path = intrinsicOf(builtin) === "save_upload" ? args[1] : undefined;
+  return path && holdsFilename(analysis, path) ? { ...site, holdsFilename: true } : site;
 }
 
 export function callBuiltin(

@@ -11,6 +11,7 @@ import { directName, missingArgument, surplusArguments } from "./functions.ts";
 import { cutIfLeaving } from "./hidden-fields.ts";
 import { emitFirstArgument, emitSpecialForm } from "./intrinsics.ts";
 import { boxed, literal, type Operand, operand, valueOperand } from "./operand.ts";
+import { refuseUnevenTransfer, withOptionalFields } from "./sql-values.ts";
 import { emitBuild } from "./type-data.ts";
 import { entryRead, wordTest } from "./type-tests.ts";
 import { refuseEqualToUnset } from "./unset-secrets.ts";
@@ -62,7 +63,8 @@ function invoke(body: Body, call: CallShape, value: Operand | null, args: Operan
     case "builtin": {
       const kinds = kindsTestedBy(body.unit.analysis, call);
       if (kinds) return body.hold(body.call("errorKindAmong", values()[0], body.unit.constant(literal(kinds))));
-      const result = callBuiltin(body, callee.builtin, args, call);
+      refuseUnevenTransfer(body, call, args);
+      const result = callBuiltin(body, callee.builtin, withOptionalFields(body, call, args), call);
       refuseFalseMatch(body, call, args, result);
       return result;
     }

@@ -27,7 +27,6 @@ import {
 } from "./operand.ts";
 import { emitBinary, emitNegation } from "./operators.ts";
 import { emitOnSplits } from "./splits.ts";
-import { adjustedForSql } from "./sql-values.ts";
 import { emitUnused } from "./statements.ts";
 import { refuseMatchWithUnset } from "./unset-secrets.ts";
 import { emitBorrowed } from "./variables.ts";
@@ -39,7 +38,7 @@ export function emitExpression(body: Body, node: Expr): Operand {
   const { ownPaths, cssValues } = joinedTextOf(body.unit.analysis);
   if (ownPaths.has(node)) return body.hold(body.call("ownPath", value.js), STR);
   const inCss = cssValues.get(node);
-  if (!inCss) return adjustedForSql(body, node, value);
+  if (!inCss) return value;
   return body.hold(body.call("cssValue", boxed(body, value), "c.mask", `${inCss.isAfterColon}`), value.kinds | STR);
 }
 

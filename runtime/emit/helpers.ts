@@ -3,7 +3,7 @@ import { announceVariable } from "../context/variable-topics.ts";
 import { withNulls } from "../db/sql/placeholders.ts";
 import { errorKindAmong, unseenError } from "../values/errors.ts";
 import { keepDeclared } from "../values/keep-declared.ts";
-import { roundedAmount } from "../values/money.ts";
+import { refuseHalfUnit } from "../values/money.ts";
 import { refuseMixedUnits } from "../values/time-units.ts";
 import { refuseEmptyYes, refuseTextForNumber } from "../values/verdicts.ts";
 import type * as rendering from "../web/components/render.ts";
@@ -20,7 +20,7 @@ export const HELPERS = {
   keepDeclared,
   refuseEmptyYes,
   refuseTextForNumber,
-  roundedAmount,
+  refuseHalfUnit,
   withNulls,
 };
 

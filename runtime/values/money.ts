@@ -1,6 +1,16 @@
-import { Dec, decFromFloat, divideRounded, exactDigits, isExact, powerOfTen, type RoundingMode, toDec } from "./dec.ts";
+import {
+  Dec,
+  decFromFloat,
+  decText,
+  divideRounded,
+  exactDigits,
+  isExact,
+  powerOfTen,
+  type RoundingMode,
+  toDec,
+} from "./dec.ts";
 import { fail } from "./failure.ts";
-import { entryOf, sizeOf } from "./map.ts";
+import { entryOf, isMap, sizeOf } from "./map.ts";
 import { fitsInt } from "./numbers.ts";
 import { nestedText } from "./print.ts";
 import { trimText } from "./text.ts";
@@ -51,11 +61,17 @@ export function minorUnits({ coefficient, scale }: Dec, { decimals }: Currency, 
   return mode || coefficient % divisor === 0n ? divideRounded(coefficient, divisor, mode ?? "down") : null;
 }
 
-/** An amount with more than `decimals` decimals, rounded as a column rounds. Any other value stays as it is. */
-export function roundedAmount(value: Value, decimals: number): Value {
+/** For the amount of a transfer, which is `given` itself or its entry `slot`. Any other amount rounds alike on both sides. */
+export function refuseHalfUnit(given: Value, column: string, decimals: number, slot: string | number): void {
+  const value = typeof slot === "string" && isMap(given) ? (entryOf(given, slot) ?? null) : given;
   const amount = amountOf(value) ?? (typeof value === "number" ? decFromFloat(value) : null);
-  if (amount === null || amount.scale <= decimals) return value;
-  return new Dec(divideRounded(amount.coefficient, powerOfTen(amount.scale - decimals), "half_up"), decimals);
+  if (amount === null || amount.scale <= decimals) return;
+  const unit = powerOfTen(amount.scale - decimals);
+  const left = (amount.coefficient % unit) * 2n;
+  if (left === unit || left === -unit)
+    fail(
+      `${column} keeps ${decimals} decimals, so the two halves of a transfer of ${decText(amount)} would not match: round the amount first`,
+    );
 }
 
 export const tooFine = ({ code, decimals }: Currency): string =>

@@ -6,8 +6,6 @@ import { isNum, toNumber } from "./numbers.ts";
 
 export const namesExpiry = (name: string): boolean => /expir|until|deadline|^exp$/i.test(name);
 
-export const namesTime = (name: string): boolean => namesExpiry(name) || name.endsWith("_at");
-
 const [CENTURY_START, CENTURY_END] = [2000, 2100].map((year) => Date.UTC(year, 0) / 1000);
 const isInCentury = (seconds: number): boolean => seconds >= CENTURY_START && seconds < CENTURY_END;
 

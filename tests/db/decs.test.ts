@@ -242,32 +242,30 @@ describe("on SQLite", () => {
   });
 });
 
-test.each([sqlite, postgres])(
-  "on $name, both halves of a transfer move the same amount, however fine it is",
-  (engine) => {
-    const folder = programFolder({
-      "main.qwe": `db.open("${engine.target()}")
-      db.exec("create table accounts (id integer primary key, balance decimal(10,2), rate decimal(10,4))")?
-      db.exec("insert into accounts values (1, 10, 1), (2, 10, 1)")?
-      fn add(id, amount) = db.exec("update accounts set balance = balance + :amount where id = :id", { id, amount })
-      fn transfer(amount) = db.transaction(() => {
-          db.exec("update accounts set balance = balance - ? where id = 1", amount)?
-          add(2, amount)?
-          db.exec("update accounts set rate = rate + ? where id = 1", amount)?
-          db.query("select balance from accounts order by id")? | map((row) => row.balance)
+test.each([sqlite, postgres])("on $name, a transfer neither makes nor loses a cent", (engine) => {
+  const folder = programFolder({
+    "main.qwe": `db.open("${engine.target()}")
+      db.exec("create table accounts (id integer primary key, balance decimal(10,2))")?
+      db.exec("insert into accounts values (1, 10), (2, 10)")?
+      fn add(move) = db.exec("update accounts set balance = balance + :amount where id = :id", move)
+      fn in_place(amount) = db.transaction(() => {
+          db.exec("update accounts set balance = balance - ? where id > 0 and id = 1", amount)?
+          add({ id: 2, amount })?
       })
-      for amount in [0.005m, "0.005", 0.005, 0.004m, -0.015m, 1] { print(transfer(amount)?) }
-      print(db.one("select rate from accounts where id = 1")?.rate)`,
-    });
-    const { stdout, stderr } = quillo(folder, "run", "main.qwe");
-    expect(stdout.trim().split("\n"), stderr).toEqual([
-      "[9.99m, 10.01m]",
-      "[9.98m, 10.02m]",
-      "[9.97m, 10.03m]",
-      "[9.97m, 10.03m]",
-      "[9.99m, 10.01m]",
-      "[8.99m, 11.01m]",
-      "2.0040",
-    ]);
-  },
-);
+      fn give(id, amount) = add({ id, amount })
+      fn by_helper(amount) = db.transaction(() => { give(1, -amount)?; give(2, amount)? })
+      fn balances() = db.query("select balance from accounts order by id")? | map((row) => row.balance)
+      for amount in [0.005m, "0.005", 0.005, -0.015m, 0.006m, 1] { print(is_err(attempt(() => in_place(amount))), balances()) }
+      print(attempt(() => by_helper(0.125m)).error, balances())
+      give(1, 0.005m)?
+      print(balances())`,
+  });
+  const { stdout, stderr } = quillo(folder, "run", "main.qwe");
+  expect(stdout.trim().split("\n"), stderr).toEqual([
+    ...Array(4).fill("true [10.00m, 10.00m]"),
+    "false [9.99m, 10.01m]",
+    "false [8.99m, 11.01m]",
+    expect.stringMatching(/accounts.balance keeps 2 decimals.* -0.125 .*\[8.99m, 11.01m\]$/),
+    "[9.00m, 11.01m]",
+  ]);
+});

@@ -64,15 +64,22 @@ test("site_headers refuses a cookie", async () => {
   expect((await runSource('site_headers({ "Set-Cookie": "a=1" })')).logged).toContain("call `set_cookie` in a route");
 });
 
-const NAMING = `db.open(":memory:"); db.exec("create table docs (title text)")?
+const NAMING = `db.open(":memory:")
   fn tidy(name) = lower(replace(name, " ", "-"))
   route POST /plain = save_upload(request.files.f, "up/" + request.files.f.filename)
   route POST /tidied { files: { f } } { let { filename } = f; save_upload(f, \`up/\${tidy(filename)}\`) }
   route POST /forced { files: { f } } = save_upload(f, \`up/\${f.filename}\`, { replace: true })
   route POST /avatar { files: { f } } = save_upload(f, \`up/avatar.\${last(split(f.filename, "."))}\`)
   route POST /once { files: { f } } = save_upload(f, "up/once.txt", { replace: false })
-  route POST /titled/:title { save_upload(request.files.f, \`up/\${title}\`)?; db.exec("insert into docs values (?)", title) }
-  route POST /edited/:title { save_upload(request.files.f, \`up/\${title}\`)?; db.exec("update docs set title = ?", title) }
+  fn named(upload) = tidy(slice(upload["filename"], 0, 40))
+  route POST /helper { files: { f } } = save_upload(f, "up/" + named(f))
+  route POST /renamed { files: { f } } { let { filename: name } = f; save_upload(f, \`up/\${name}\`) }
+  route POST /fixed { files: { f } } = save_upload(f, "up/" + tidy("Logo.txt"))
+  route POST /typed { files: { f } } = save_upload(f, "up/7." + re.replace(f.filename, "^.*[.]", ""))
+  route POST /stored { files: { f } } {
+    let row = db.one("select 'scan.txt' as filename")? ?? reply 404
+    save_upload(f, "up/" + row.filename)
+  }
   route GET /:name = read_file("up/" + name)`;
 
 async function namingSite() {
@@ -89,8 +96,10 @@ test.each([
   ["/plain", "scan.txt", 500, "first"],
   ["/tidied", "scan.txt", 500, "first"],
   ["/once", "once.txt", 500, "first"],
-  ["/titled/a.txt", "a.txt", 500, "first"],
-  ["/edited/a.txt", "a.txt", 200, "second"],
+  ["/helper", "scan.txt", 500, "first"],
+  ["/renamed", "scan.txt", 500, "first"],
+  ["/fixed", "logo.txt", 200, "second"],
+  ["/stored", "scan.txt", 200, "second"],
   ["/forced", "scan.txt", 200, "second"],
   ["/avatar", "avatar.txt", 200, "second"],
 ])("a second upload of one name to %s", async (path, name, status, kept) => {
@@ -99,6 +108,12 @@ test.each([
   expect(await upload(path, name, "first")).toBe(200);
   expect(await upload(path, name, "second")).toBe(status);
   expect(await read(name)).toBe(kept);
+});
+
+test("a path that keeps only an upload's extension is replaced", async () => {
+  const { upload, read } = await namingSite();
+  for (const text of ["first", "second"]) expect(await upload("/typed", "scan.txt", text)).toBe(200);
+  expect(await read("7.txt")).toBe("second");
 });
 
 test("of uploads that race for one name, the only one that succeeds is the one that is kept", async () => {

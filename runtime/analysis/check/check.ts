@@ -2,6 +2,7 @@ import type { InspectModule } from "../../context/host-modules.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import { checkComponents } from "../components/check.ts";
 import { checkAgainstSchema } from "../database/check.ts";
+import { checkClockColumns } from "../database/clock-columns.ts";
 import { loneTransactionRule } from "../database/lone-transactions.ts";
 import { inferToolResults } from "../database/tool-results.ts";
 import { checkTextFlow } from "../flow/check.ts";
@@ -80,6 +81,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkStrayRoutes,
   checkIdentityArguments,
   checkTestedUpdates,
+  checkClockColumns,
   checkTransactionWrites,
   checkFieldsHiddenInPage,
   checkMiddleware,

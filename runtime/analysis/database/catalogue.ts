@@ -39,3 +39,8 @@ export const integerCondition = defineError("integer_condition", (what: string) 
   message: `${what} is an integer column, which as a condition is true even when it is 0`,
   hint: "compare it, as in `> 0`; for a flag, you can declare the column `boolean`",
 }));
+
+export const timeSpelling = defineError("time_spelling", (column: string) => ({
+  message: `SQLite's clock fills \`${column}\` and spells times in another way, so this one counts as later for the whole day`,
+  hint: "write `datetime(?)` in place of its `?`",
+}));

@@ -21,6 +21,8 @@ export interface Phrase {
   readonly text: string;
   /** What fills its placeholders. */
   readonly values: readonly Part[];
+  /** The position or the name of each of them. */
+  readonly slots: readonly (number | string)[];
   /** Each word that may name a column, and each `*`. */
   readonly columns: readonly ColumnName[];
 }
@@ -76,7 +78,7 @@ function bracketedItems(tokens: readonly Token[]): Token[][] {
 /** `valueAt` gives the argument for a placeholder's position or name. */
 function readClauses(sql: string, tokens: readonly Token[], valueAt: (slot: number | string) => Part[]): Clauses {
   const { slots } = findPlaceholders(sql, tokens, sqliteDialect);
-  const values = new Map(tokens.filter(({ kind }) => kind === "mark").map((mark, at) => [mark, valueAt(slots[at])]));
+  const slotsByMark = new Map(tokens.filter(({ kind }) => kind === "mark").map((mark, at) => [mark, slots[at]]));
   const tables = tablesIn(tokens);
   const aliasOf = ({ last }: TableUse) => {
     const next = tokens.indexOf(last) + 1;
@@ -96,7 +98,8 @@ function readClauses(sql: string, tokens: readonly Token[], valueAt: (slot: numb
       return { name, tables: tablesCalled(keywordAt(stretch, index - 1) === "." ? stretch[index - 2]?.text : null) };
     });
     const words = columns.map(({ name }) => name);
-    return { words, text: words.join(" "), values: stretch.flatMap((token) => values.get(token) ?? []), columns };
+    const filled = stretch.flatMap((token) => slotsByMark.get(token) ?? []);
+    return { words, text: words.join(" "), values: filled.flatMap(valueAt), slots: filled, columns };
   };
   const [head, ...clauses] = cutBefore(own, (keyword) => OPENS_CLAUSE.has(keyword));
   const after = (keyword: string) => clauses.find((clause) => keywordAt(clause, 0) === keyword)?.slice(1);

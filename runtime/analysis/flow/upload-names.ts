@@ -1,53 +1,50 @@
-// Two visitors may both upload a `scan.pdf`, or both call their photo "Sunset". A path that is made from such a name is not
-// the program's to overwrite.
+// Two visitors may both upload a `scan.pdf`. A path that is made from that name is not the program's to overwrite.
 
 import type { Expr } from "../../syntax/ast.ts";
-import { argumentsIn, statementsAt } from "../database/clauses.ts";
-import { supplierOf } from "../guards/matches.ts";
+import { definitionOf } from "../graph/targets.ts";
+import { builtinCalledBy } from "../guards/lookups.ts";
+import { argumentsFor } from "../guards/strangers.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
-import { isCall } from "../program/calls.ts";
-import { findOwn } from "../program/exits.ts";
-import { enclosing } from "../program/parents.ts";
+import type { CallShape } from "../program/calls.ts";
+import { resultsOf } from "../program/exits.ts";
+import { parentsOf } from "../program/parents.ts";
 import { joinedPieces } from "./addresses.ts";
 import { makersOf } from "./joined-text.ts";
 
-/** These only respell a name. Others, such as `split`, may keep nothing of it but the extension. */
-const RESPELLING = ["lower", "upper", "trim", "replace", "re.replace", "str", "url_encode"];
-
-/** The values that a text may hold whole. */
-function piecesOf(analysis: ProgramAnalysis, text: Expr): Set<Expr> {
-  const found = new Set(makersOf(analysis, [text]));
-  for (const maker of found) {
-    const call = analysis.asCall(maker);
-    const isRespelling = call?.callee.kind === "builtin" && RESPELLING.includes(call.callee.builtin.name);
-    const parts = isRespelling ? call.args : (joinedPieces(analysis, maker) ?? []);
-    for (const piece of makersOf(
-      analysis,
-      parts.filter((one) => typeof one !== "string"),
-    ))
-      found.add(piece);
-  }
-  return found;
+function readsFilename(analysis: ProgramAnalysis, node: Expr): boolean {
+  const declaration = analysis.variableOf(node)?.declaration;
+  // As in `let { filename } = upload` and `let { filename: name } = upload`.
+  const entry = declaration?.kind === "namePattern" ? parentsOf(analysis).get(declaration) : declaration;
+  if (entry?.kind === "entryPattern") return entry.name === "filename";
+  if (node.kind !== "field" && node.kind !== "index") return false;
+  const key = node.kind === "field" ? node.name : node.index.kind === "string" && node.index.value;
+  const isRow = (maker: Expr) => analysis.asCallOf(definitionOf(analysis, maker), "db.one");
+  return key === "filename" && !makersOf(analysis, [node.target]).some(isRow);
 }
 
-/** The source text of what the function around a node stores in new rows, if it changes no row that is already there. */
-function valuesInsertedBeside(analysis: ProgramAnalysis, node: Expr): string[] {
-  const fn = enclosing(analysis, node, "function");
-  const calls = fn?.kind === "function" ? findOwn(fn.body, isCall) : [];
-  const writes = calls.flatMap((call) => statementsAt(analysis, call)).filter(({ written }) => written !== null);
-  if (writes.some(({ verb, whole }) => verb !== "insert" || /\b(?:replace|conflict|ignore)\b/.test(whole.text)))
-    return [];
-  return writes
-    .flatMap(({ whole }) => makersOf(analysis, argumentsIn(whole)))
-    .map(({ at }) => analysis.names.textAt(at));
-}
-
-/** Whether a path holds the `filename` of an upload, or a text of the request that also goes into a new row. */
-export function isNamedByVisitor(analysis: ProgramAnalysis, path: Expr): boolean {
-  const inserted = valuesInsertedBeside(analysis, path);
-  return [...piecesOf(analysis, path)].some((piece) => {
-    if (piece.kind !== "field" && piece.kind !== "name") return false;
-    const isNewName = inserted.includes(analysis.names.textAt(piece.at)) && !/(?:^|_)id$/.test(piece.name);
-    return piece.name === "filename" || (isNewName && supplierOf(analysis, piece) === "request");
-  });
+/** Whether a text may hold the `filename` of an upload. One that only keeps its extension, by way of `split`, does not. */
+export function holdsFilename(analysis: ProgramAnalysis, path: Expr): boolean {
+  const seen = new Set<Expr>();
+  const isParameter = (node: Expr) => analysis.variableOf(node)?.declaration.kind === "param";
+  const isHelperCall = (node: Expr) => analysis.asCall(node)?.callee.kind === "function";
+  // A helper's parameter stands for the argument of the call that led into it, and not for those of its other calls.
+  const holds = (text: Expr | string | null | undefined, calls: readonly CallShape[]): boolean => {
+    if (!text || typeof text === "string" || seen.has(text)) return false;
+    seen.add(text);
+    return makersOf(analysis, [text], undefined, (node) => isParameter(node) || isHelperCall(node)).some((maker) => {
+      const [call, variable, entered] = [analysis.asCall(maker), analysis.variableOf(maker), calls[0]];
+      if (call?.callee.kind === "function")
+        return resultsOf(call.callee.fn).some((one) => holds(one, [call, ...calls]));
+      if (variable?.declaration.kind === "param") {
+        const passed = entered
+          ? [entered.args[variable.owner?.params.indexOf(variable.declaration) ?? -1]]
+          : argumentsFor(analysis, variable);
+        return passed.some((one) => holds(one, calls.slice(1)));
+      }
+      const givesText = /^str\b|\| str\b/.test(builtinCalledBy(analysis, maker)?.result ?? "");
+      const pieces = joinedPieces(analysis, maker) ?? (givesText ? call?.args : null);
+      return pieces ? pieces.some((piece) => holds(piece, calls)) : readsFilename(analysis, maker);
+    });
+  };
+  return holds(path, []);
 }

@@ -15,6 +15,7 @@ import type { Checker } from "../check/checker.ts";
 import { argumentsIn, type Clauses, statementsAt } from "../database/clauses.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
 import { findOwn, resultsOf } from "../program/exits.ts";
 import { BOOL, HTML, isOnly } from "../program/kinds.ts";
 import { parentsOf } from "../program/parents.ts";
@@ -22,9 +23,9 @@ import { commitPartial, refusalCommits, refusalUndoes } from "./catalogue.ts";
 import { guardTests, statusOf } from "./guard-tests.ts";
 import { builtinCalledBy, helperBehind, transactionWorkOf } from "./lookups.ts";
 import { type Exit, Exits, isRedirect } from "./transaction-exits.ts";
-import { writeAt } from "./transactions.ts";
+import { askedForChanges, writeAt } from "./transactions.ts";
 import { isWording, opensWithNo, reportsFailure, soundsFine, soundsSorry } from "./worded-refusals.ts";
-import { isHousekeeping } from "./write-shapes.ts";
+import { isHousekeeping, skipsDuplicates } from "./write-shapes.ts";
 
 const MAX_DEPTH = 4;
 
@@ -48,19 +49,14 @@ function refusesOnFalse(analysis: ProgramAnalysis, transaction: Node): boolean {
   );
 }
 
-/** Whether a write leaves nothing half done: it is housekeeping, or it makes the same test as one that is `tested`. */
-function isHarmless(analysis: ProgramAnalysis, fn: FunctionNode, node: Node, tested: readonly Node[]): boolean {
-  const write = writeAt(analysis, node as Expr);
-  if (!write) return false;
-  const after = findOwn(fn.body, ({ at }) => at.start > node.at.end).flatMap((one) => statementsAt(analysis, one));
+/** Whether a write's `where` holds all of another's, as when a row's children are deleted by the row's id and owner. */
+function repeatsTestOf(analysis: ProgramAnalysis, write: Clauses, other: Clauses | null): boolean {
+  if (!other || other.written === write.written || !write.tables.includes(`${other.written}`)) return false;
   const filtersOf = ({ where }: Clauses) => argumentsIn(...where.flat()).map(({ at }) => analysis.names.textAt(at));
-  const repeatsTestOf = (other: Clauses | null) =>
-    !!other &&
-    other.written !== write.written &&
-    write.tables.includes(`${other.written}`) &&
+  return (
     other.where.flat().every(({ text }) => write.whole.text.includes(text)) &&
-    filtersOf(other).every((filter) => filtersOf(write).includes(filter));
-  return isHousekeeping(write, after) || tested.some((other) => repeatsTestOf(writeAt(analysis, other as Expr)));
+    filtersOf(other).every((filter) => filtersOf(write).includes(filter))
+  );
 }
 
 /** How far a transaction has come at one of its exits. */
@@ -75,6 +71,7 @@ interface Progress {
 
 class HalfCommits {
   private readonly paths: Exits;
+  private readonly updatedTables: ReadonlySet<string | null>;
   readonly exits: readonly Exit[];
 
   constructor(
@@ -84,6 +81,8 @@ class HalfCommits {
   ) {
     this.paths = new Exits(analysis);
     this.exits = this.paths.of(fn);
+    const statements = findOwn(fn.body, isCall).flatMap((call) => statementsAt(analysis, call));
+    this.updatedTables = new Set(statements.flatMap(({ verb, written }) => (verb === "update" ? written : [])));
   }
 
   problemWith(exit: Exit, result: Expr): Diagnostic | null {
@@ -96,7 +95,7 @@ class HalfCommits {
     const status = isResponse ? statusOf(analysis, value) : 0;
     if (status >= 400)
       return done.length > 0 || (writes.length > 0 && !endsAtFailure) ? refusalUndoes(result.at, `${status}`) : null;
-    if (done.length === 0 || entryOf(value, "kept") || soundsFine(value)) return null;
+    if (done.length === 0 || entryOf(value, "kept") || (soundsFine(value) && !endsAtFailure)) return null;
     if (isVerdict) return refusalCommits(result.at);
     const isComputed = value.kind !== "bool" && isOnly(analysis.kindsOf(value), BOOL);
     const replacesError =
@@ -108,15 +107,30 @@ class HalfCommits {
   }
 
   private progressAt({ writes, decisions, repeated }: Exit, value: Expr): Progress {
-    const { analysis, paths, fn } = this;
+    const { analysis, paths } = this;
     const isVerdict = value.kind === "binary" && paths.findsNoChange([value, false], writes.slice(-1));
     const tests = isVerdict ? [...decisions, [value, false] as const] : decisions;
     const tested = tests.flatMap(([condition]) =>
       testsReturnedRow(analysis, condition) ? [] : paths.readBy(condition, writes),
     );
-    const isWork = (write: Node) => !tested.includes(write) && !isHarmless(analysis, fn, write, tested);
+    const isWork = (write: Node) => !tested.includes(write) && !this.isHarmless(write as Expr, tested);
     const endsAtFailure = tests.some((test) => paths.findsNoChange(test, writes.slice(-1)));
     return { done: [...writes.filter(isWork), ...repeated], isVerdict, endsAtFailure };
+  }
+
+  /** Whether a write is right to keep however the work ends, or changes nothing unless one that is `tested` does. */
+  private isHarmless(node: Expr, tested: readonly Node[]): boolean {
+    const { analysis } = this;
+    const write = writeAt(analysis, node);
+    if (!write) return false;
+    if (skipsDuplicates(write)) {
+      // It makes sure of a row that is updated next, or it notes a webhook's event, so that a repeat of that does nothing.
+      const notesEvent = /events|webhooks/.test(`${write.written}`) && askedForChanges(analysis).has(node);
+      if (notesEvent || this.updatedTables.has(write.written)) return true;
+    }
+    return (
+      isHousekeeping(write) || tested.some((other) => repeatsTestOf(analysis, write, writeAt(analysis, other as Expr)))
+    );
   }
 
   /** A result that could be a refusal or a success is judged by what the function does and gives at its other exits. */

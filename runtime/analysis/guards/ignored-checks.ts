@@ -74,12 +74,14 @@ function mayRefuseByMap(analysis: ProgramAnalysis, call: Expr): boolean {
   return fn !== null && outcomesOf(analysis, fn).some(reportsFailure);
 }
 
-/** The helper that a call runs, if it gives markup or else nothing, as `if !signed_in() { return <p>Sign in</p> }` does. */
+/** The helper that a call runs, if it returns markup early or else gives nothing, as `if !signed_in() { return <p>Sign in</p> }` does. */
 function refuserByPage(analysis: ProgramAnalysis, call: Expr): FunctionNode | null {
   const fn = isCall(call) ? helperBehind(analysis, call) : null;
   if (!fn || fn.server) return null;
   const outcomes = outcomesOf(analysis, fn);
-  const pages = outcomes.filter((one) => one && isOnly(analysis.kindsOf(one), HTML));
+  const pages = outcomes.filter(
+    (one) => one && isOnly(analysis.kindsOf(one), HTML) && parentsOf(analysis).get(one)?.kind === "return",
+  );
   const passes = outcomes.filter((one) => !one || one.kind === "null" || (one.kind === "bool" && one.value));
   return pages.length > 0 && passes.length > 0 ? fn : null;
 }

@@ -88,14 +88,26 @@ function sourcesOf(analysis: ProgramAnalysis, values: readonly Expr[], stopsAt?:
 
 const NAMES_ROW = /(?:^|_)(?:id|slug)$|Id$/;
 
-/** Whether a parameter chooses whose data is used, as a text to preview does not: it is an id, or a query filters by it. */
+/**
+ * Whether a parameter chooses whose data is used, as a text to preview does not. It holds an id or a parameter of the path, or
+ * a write picks its rows by it, or a query does by a name or a key.
+ */
 function choosesRows(analysis: ProgramAnalysis, fn: FunctionNode, index: number): boolean {
-  const isId = (maker: Expr) => maker.kind === "field" && NAMES_ROW.test(maker.name);
-  if (NAMES_ROW.test(fn.params[index].name) || makersOf(analysis, argumentsAt(analysis, fn, index)).some(isId))
+  const makers = makersOf(analysis, argumentsAt(analysis, fn, index));
+  const entries = makers.flatMap((maker) => (maker.kind === "map" ? maker.entries.map(({ value }) => value) : []));
+  const isField = (names: RegExp) => (maker: Expr) => maker.kind === "field" && names.test(maker.name);
+  const isOfPath = (maker: Expr) => analysis.variableOf(maker)?.declaration.kind === "pathParam";
+  const inRecord = makersOf(analysis, entries);
+  if (
+    NAMES_ROW.test(fn.params[index].name) ||
+    inRecord.some(isOfPath) ||
+    [...makers, ...inRecord].some(isField(NAMES_ROW))
+  )
     return true;
+  const isKey = [...makers, ...inRecord].some(isField(/^(?:name|key|code)$/));
   const isParameter = (node: Expr) => analysis.variableOf(node)?.declaration === fn.params[index];
   const statements = nodesRunBy(analysis, [fn]).flatMap((node) => statementsAt(analysis, node));
-  const filters = statements.flatMap(({ where }) => argumentsIn(...where.flat()));
+  const filters = statements.flatMap(({ where, written }) => (isKey || written ? argumentsIn(...where.flat()) : []));
   return sourcesOf(analysis, filters, isParameter).some(isParameter);
 }
 

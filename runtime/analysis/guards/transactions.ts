@@ -10,7 +10,7 @@ import { type CallShape, isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
 import { parentsOf } from "../program/parents.ts";
 import { helperBehind, transactionWorkOf } from "./lookups.ts";
-import { type Move, moveOf } from "./write-shapes.ts";
+import { areOpposite, moveOf, movesOf } from "./write-shapes.ts";
 
 /** The calls whose `changes` the program reads. */
 export const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
@@ -31,10 +31,11 @@ export const writeAt = (analysis: ProgramAnalysis, node: Expr): Clauses | null =
 function headOf(analysis: ProgramAnalysis, node: Stmt): Stmt | null {
   if (node.kind === "let") return node.pattern.kind === "wildcardPattern" ? null : headOf(analysis, node.value);
   if (node.kind === "try") return headOf(analysis, node.value);
-  if (node.kind === "if") return headOf(analysis, node.condition);
+  if (node.kind === "unary") return headOf(analysis, node.operand);
+  if (node.kind === "if" || node.kind === "ternary") return headOf(analysis, node.condition);
   if (node.kind === "match") return headOf(analysis, node.subject);
-  if (node.kind === "logical" && node.operator === "??") return headOf(analysis, node.left);
-  return analysis.asCallOf(node, "is_err")?.args[0] ?? node;
+  if (node.kind === "logical" || node.kind === "binary") return headOf(analysis, node.left);
+  return analysis.asCallOf(node, "is_err", "db.error_kind")?.args[0] ?? node;
 }
 
 /** The calls in a block that write, by themselves or as the result of a helper, and whose `changes` nothing reads. */
@@ -49,6 +50,8 @@ export interface Transaction {
   readonly call: Node;
   /** All that its function and the helpers of that may run. */
   readonly statements: readonly Clauses[];
+  /** The calls that run them. */
+  readonly queries: readonly Node[];
   readonly blocks: readonly Block[];
   /** The names of the fields that they read. */
   readonly fields: ReadonlySet<string>;
@@ -71,10 +74,11 @@ export const transactionsOf = oncePerProgram((analysis): Transaction[] =>
     const work = transactionWorkOf(analysis, call);
     if (!work) return [];
     const nodes = nodesInReach(analysis, work);
-    const statements = nodes.flatMap((node) => statementsAt(analysis, node));
+    const queries = nodes.filter((node) => statementsAt(analysis, node).length > 0);
     return {
       call,
-      statements,
+      statements: queries.flatMap((node) => statementsAt(analysis, node)),
+      queries,
       blocks: nodes.filter((node) => node.kind === "block"),
       fields: new Set(nodes.flatMap((node) => (node.kind === "field" ? node.name : []))),
       helperCalls: nodes
@@ -89,7 +93,9 @@ export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> =>
   const halves = transactionsOf(analysis).flatMap(({ call, statements, blocks, helperCalls }) => {
     const unread = askedForChanges(analysis).has(call) ? [] : blocks.flatMap((block) => writesIn(analysis, block));
     const ofHelpers = helperCalls.map(({ node }) => writeAt(analysis, node));
-    const inPlace = statements.flatMap((one) => (ofHelpers.includes(one) ? [] : (moveOf(one)?.amount?.of ?? [])));
+    const inPlace = statements.flatMap((one) =>
+      ofHelpers.includes(one) ? [] : (moveOf(one)?.amount.values[0]?.of ?? []),
+    );
     const given = [...inPlace, ...helperCalls.flatMap(({ args }) => args)].map(({ at }) => analysis.names.textAt(at));
     // One helper may make both halves, as in `add(from, -amount)` and `add(to, amount)`.
     const isNegated = given.some((text) => given.includes(`-${text}`));
@@ -102,16 +108,28 @@ export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> =>
       if (isNegated && unread.some((other) => other !== write && writeAt(analysis, other) === statement)) return true;
       // A helper that is given an amount of its own is no half of a transfer.
       if (helperBehind(analysis, write) && !isShared) return false;
-      return statements
-        .map(moveOf)
-        .some((other) => other?.table === move.table && other.column === move.column && other.sign !== move.sign);
+      return statements.some((other) => areOpposite(move, moveOf(other)));
     });
   });
   return new Set(halves);
 });
 
-/** The values that transactions add to a column or take from it, each with that column. */
-export const movedAmounts = oncePerProgram((analysis): ReadonlyMap<Expr, Move> => {
-  const moves = transactionsOf(analysis).flatMap(({ statements }) => statements.flatMap((one) => moveOf(one) ?? []));
-  return new Map(moves.flatMap((move) => (move.amount?.path.length === 0 ? [[move.amount.of, move]] : [])));
+/** For each call that makes a half of a transfer, the column that it changes and the placeholder for the amount. */
+export const transferredAmounts = oncePerProgram((analysis) => {
+  const found = new Map<Node, { table: string; column: string; slot: number | string }[]>();
+  for (const { queries, statements, helperCalls } of transactionsOf(analysis)) {
+    const moves = statements.flatMap(movesOf);
+    const isNegated = helperCalls.some(({ args }) => args.some((arg) => arg.kind === "unary" && arg.operator === "-"));
+    for (const query of queries) {
+      const own = statementAt(analysis, query, "db.exec", "db.one");
+      const halves = (own ? movesOf(own) : []).filter(
+        (move) => isNegated || moves.some((other) => areOpposite(move, other)),
+      );
+      const amounts = halves.flatMap(({ table, column, amount }) =>
+        amount.slots.map((slot) => ({ table, column, slot })),
+      );
+      if (amounts.length > 0) found.set(query, amounts);
+    }
+  }
+  return found;
 });

@@ -13,7 +13,7 @@ import { definitionOf, entryOf } from "../graph/targets.ts";
 import { findOwn } from "../program/exits.ts";
 import { enclosing } from "../program/parents.ts";
 import { guardIneffective } from "./catalogue.ts";
-import { supplierOf } from "./matches.ts";
+import { isComparedNearby, supplierOf } from "./matches.ts";
 
 /** Whether it is a part of the request as it came, such as an item that a loop takes from the body. */
 function isOfBody(typer: Typer, value: Expr, seen = new Set<Expr>()): boolean {
@@ -34,12 +34,16 @@ export const uncheckedLimitRule: Rule = ({ analysis, names, typer, report }, nod
     if (!record || !given) continue;
     const fields = findOwn(record.type, (field) => field.kind === "recordField");
     const limited = fields.filter(({ constraints }) => constraints.length > 0);
-    const values = [given, ...limited.flatMap(({ name }) => entryOf(given, name) ?? [])];
-    if (limited.length === 0 || !values.some((value) => isOfBody(typer, value))) continue;
-    // The route or the function may check the limits itself, in a pattern, with `validate` or by building the record.
-    const route = enclosing(analysis, node, "route");
+    // A field that the program compares with a number has a limit of its own.
+    const entries = limited
+      .flatMap(({ name }) => entryOf(given, name) ?? [])
+      .filter((value) => !isComparedNearby(analysis, value));
+    if (limited.length === 0 || ![given, ...entries].some((value) => isOfBody(typer, value))) continue;
+    // The caller or the function may check the limits itself, in a pattern, with `validate` or by building the record.
+    const fn = enclosing(analysis, node, "function");
+    const caller = enclosing(analysis, node, "route") ?? (fn?.kind === "function" && (fn.server || fn.mcp) ? fn : null);
     const namesRecord = new RegExp(`\\b${record.name}\\b`).test(
-      route ? names.textAt(route.at) + names.textAt(call.callee.fn.body.at) : record.name,
+      caller ? names.textAt(caller.at) + names.textAt(call.callee.fn.body.at) : record.name,
     );
     if (!namesRecord)
       report(

@@ -13,7 +13,7 @@ import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, resultsOf } from "../program/exits.ts";
 import { ERROR, HTML, isOnly, RESPONSE } from "../program/kinds.ts";
-import { refusalAdmits } from "./catalogue.ts";
+import { conditionNumber, guardIneffective, refusalAdmits } from "./catalogue.ts";
 import { middlewareFunctions } from "./middleware.ts";
 
 /** A map such as `{ ok: false }`, which middleware takes for a refusal as it runs. */
@@ -97,6 +97,17 @@ export function checkWordedRefusals({ analysis, report }: Checker): void {
     const isOnlyWords = (outcome: Expr | null) => isWording(outcome) && !hasFalseVerdict(outcome);
     const wording = passing.length > 1 ? passing.find(isOnlyWords) : undefined;
     if (wording) report(refusalAdmits(wording.at, instead));
+    const [only] = outcomes.length === 1 ? outcomes : [];
+    // Middleware refuses on 0 as it runs, and so may give a count.
+    if (only && !nothingPasses && analysis.asCallOf(only, "len")) report(conditionNumber(only.at, "a length"));
+    if (only?.kind === "function" && nothingPasses)
+      report(
+        guardIneffective(
+          only.at,
+          "this middleware gives a function, which is never called",
+          "take the request as the first parameter, and give the answer itself",
+        ),
+      );
   };
   const checkValue = (value: Expr | null | undefined, instead: string) => {
     const target = value ? targetOf(analysis, value) : null;

@@ -1,8 +1,7 @@
 // What an update or a delete is for, as far as its clauses tell.
 
-import { namesTime } from "../../values/time-units.ts";
+import { namesExpiry } from "../../values/time-units.ts";
 import type { Clauses, Phrase } from "../database/clauses.ts";
-import type { Part } from "../flow/parts.ts";
 
 /** Whether a store adds to its own column or takes from it, as `n = n - ?` does. */
 export function signOf({ column, value: { words } }: Clauses["stores"][number]): "+" | "-" | null {
@@ -24,18 +23,23 @@ export interface Move {
   readonly table: string;
   readonly column: string;
   readonly sign: string;
-  /** What fills the placeholder, if the amount is one. */
-  readonly amount?: Part;
+  readonly amount: Phrase;
 }
 
-/** The amount that it adds to a column of one row, or takes off. A step of 1 is more likely a counter, whose row may be gone. */
-export function moveOf({ verb, written, stores, where }: Clauses): Move | null {
-  const store = stores.find((one) => signOf(one) && one.value.words.length === 3 && one.value.words[2] !== "1");
-  const given = store?.value.values[0]?.of;
-  if (verb !== "update" || !store || (given?.kind === "int" && given.value === 1n) || where[0]?.[0].words[1] !== "=")
-    return null;
-  return { table: `${written}`, column: `${store.column}`, sign: store.value.words[1], amount: store.value.values[0] };
-}
+/** The amounts that an update adds to its columns, or takes off. A step of 1 is more likely a counter, whose row may be gone. */
+export const movesOf = ({ verb, written, stores }: Clauses): Move[] =>
+  stores.flatMap((store) => {
+    const [sign, { words }] = [signOf(store), store.value];
+    const isMove = verb === "update" && sign !== null && words.length === 3 && words[2] !== "1";
+    return isMove ? { table: `${written}`, column: `${store.column}`, sign, amount: store.value } : [];
+  });
+
+/** The first of them, if it is made on one row. */
+export const moveOf = (write: Clauses): Move | undefined =>
+  write.where[0]?.[0].words[1] === "=" || picksOneRow(write) ? movesOf(write)[0] : undefined;
+
+export const areOpposite = (one: Move, other: Move | undefined): boolean =>
+  other?.table === one.table && other.column === one.column && other.sign !== one.sign;
 
 export const changesSome = ({ verb, where }: Clauses): boolean =>
   (verb === "update" || verb === "delete") && where.some((conditions) => conditions.length > 1);
@@ -48,21 +52,15 @@ export const followsOn = ({ verb, stores, whole }: Clauses): boolean =>
 export const picksOneRow = ({ where }: Clauses): boolean =>
   where.flat().some(({ text }) => /^(?:id|code|token|key|number|reference) = /.test(text));
 
-const RECORDS_ATTEMPTS = /audit|(?:^|_)(?:logs?|attempts)$/;
+const RECORDS_ATTEMPTS = /audit|attempts$|^(?:(?:access|auth|event|login)_)?logs?$/;
 
-const skipsDuplicates = ({ verb, whole }: Clauses): boolean =>
-  verb === "insert" && /^insert or ignore |do nothing/.test(whole.text);
-
-/**
- * Whether a write is right to keep however the work ends: it notes an attempt or a webhook's event, sweeps out rows that are
- * past their time, or makes sure of a row that the statements `after` it use.
- */
-export function isHousekeeping(write: Clauses, after: readonly Clauses[]): boolean {
+/** Whether it notes an attempt, or sweeps out rows that are past their time. */
+export function isHousekeeping(write: Clauses): boolean {
   const { verb, written, where } = write;
-  const isPastItsTime = ({ words }: Phrase) => namesTime(words[0]) && words[1] === "<";
-  if (verb === "delete") return where.length > 0 && where.every((conditions) => conditions.some(isPastItsTime));
-  if (!skipsDuplicates(write)) return verb === "insert" && RECORDS_ATTEMPTS.test(`${written}`);
-  return (
-    /events|webhooks/.test(`${written}`) || after.some((other) => other.verb === "update" && other.written === written)
-  );
+  const isPastItsTime = ({ words }: Phrase) => namesExpiry(words[0]) && words[1] === "<";
+  if (verb === "insert") return RECORDS_ATTEMPTS.test(`${written}`);
+  return verb === "delete" && where.length > 0 && where.every((conditions) => conditions.some(isPastItsTime));
 }
+
+export const skipsDuplicates = ({ verb, whole }: Clauses): boolean =>
+  verb === "insert" && /^insert or ignore |do nothing/.test(whole.text);

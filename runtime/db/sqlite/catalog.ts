@@ -22,16 +22,18 @@ function viewDefinition(lookUp: Lookup, name: string, schema: string | null): st
 
 /** Reads the columns of a table or a view, as the connection sees it now. */
 export function readRelation(lookUp: Lookup, name: string, schema: string | null): Relation {
-  const rows = lookUp("select name, type, hidden, pk from pragma_table_xinfo(?, ?)", name, schema);
+  const rows = lookUp('select name, type, hidden, pk, "notnull" from pragma_table_xinfo(?, ?)', name, schema);
   const keyCount = rows.filter(([, , , keyPlace]) => Number(keyPlace) > 0).length;
-  const columns = (rows as [string, string, bigint, bigint][]).map(([spelling, type, hidden, keyPlace]) => ({
-    name: spelling.toLowerCase(),
-    spelling,
-    declared: type,
-    type: declaredType(type, `${name}.${spelling}`),
-    role: ROLES[Number(hidden)],
-    // A null for an `integer primary key` asks for the next number.
-    isGivenKey: keyPlace > 0 && (keyCount > 1 || type.toLowerCase() !== "integer"),
-  }));
+  const columns = (rows as [string, string, bigint, bigint, bigint][]).map(
+    ([spelling, type, hidden, keyPlace, isNotNull]) => ({
+      name: spelling.toLowerCase(),
+      spelling,
+      declared: type,
+      type: declaredType(type, `${name}.${spelling}`),
+      role: ROLES[Number(hidden)],
+      // A null for an `integer primary key` asks for the next number.
+      isNullableKey: keyPlace > 0 && !isNotNull && (keyCount > 1 || type.toLowerCase() !== "integer"),
+    }),
+  );
   return { columns, view: viewDefinition(lookUp, name, schema) };
 }

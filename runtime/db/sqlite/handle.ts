@@ -1,10 +1,15 @@
 import QuickLRU from "quick-lru";
-import type { SqliteCell, SqliteConnection, SqliteStatement } from "../../context/host-database.ts";
+import {
+  driverError,
+  type SqliteCell,
+  type SqliteConnection,
+  type SqliteStatement,
+} from "../../context/host-database.ts";
 import { getOrAdd } from "../../context/maps.ts";
 import type { Wanted } from "../driver.ts";
 import { isWorthKeeping, type Statement } from "../sql/statement.ts";
 import { type Lookup, readRelation } from "./catalog.ts";
-import { hasTextToConvert, withTextConverted } from "./text-values.ts";
+import { hasTextToConvert, nullKeyAmong, withTextConverted } from "./text-values.ts";
 import { rewriteStatement } from "./typing/statements.ts";
 import type { TextUses } from "./typing/text-uses.ts";
 import { declaredType, isDec, type Relation, type SqlType } from "./typing/types.ts";
@@ -155,8 +160,11 @@ export class SqliteHandle {
   run(prepared: Prepared, bound: Bound, wanted: Wanted): Reply {
     const { statement, textUses } = prepared;
     const converts = textUses !== undefined && hasTextToConvert(textUses, bound.cells);
-    // Another process may have changed the column's type.
-    if (converts && this.followSchema()) return this.run(this.prepare(statement, bound.kinds), bound, wanted);
+    const nullKey = textUses && nullKeyAmong(textUses, bound.cells);
+    // Another process may have changed the column.
+    if ((converts || nullKey) && this.followSchema())
+      return this.run(this.prepare(statement, bound.kinds), bound, wanted);
+    if (nullKey) throw driverError(`NOT NULL constraint failed: ${nullKey.column}`, "SQLITE_CONSTRAINT_NOTNULL");
     const values = converts ? { ...bound, cells: withTextConverted(textUses, bound.cells) } : bound;
     if (statement.reads) {
       const reply = this.execute(prepared, cellsFor(prepared, values), wanted);

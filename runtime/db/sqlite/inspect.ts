@@ -47,7 +47,7 @@ const TABLES = `select t.name, t.type = 'view' from sqlite_master t
   where t.type in ('table', 'view') and t.name not glob 'sqlite_*' union all
   select t.name, t.type = 'view' from sqlite_temp_master t where t.type in ('table', 'view')`;
 const COLUMNS = `select name, type, "notnull" or (pk and lower(type) = 'integer'),
-  pk or name in (select "from" from pragma_foreign_key_list(?)) from pragma_table_xinfo(?)`;
+  pk or name in (select "from" from pragma_foreign_key_list(?)), dflt_value from pragma_table_xinfo(?)`;
 
 class Inspector {
   constructor(private readonly connection: SqliteConnection) {}
@@ -128,11 +128,12 @@ class Inspector {
     const columnsOf = (table: SqliteCell) => {
       // A view of a table that is gone has no columns to tell of.
       if (this.complaintAbout(`select * from ${sqliteDialect.quote(`${table}`)}`) !== null) return [];
-      return this.rows(COLUMNS, table, table).map(([name, type, isNotNull, isKey]) => ({
+      return this.rows(COLUMNS, table, table).map(([name, type, isNotNull, isKey, fallback]) => ({
         name: `${name}`,
         type: `${type}`.toLowerCase(),
         isNotNull: Number(isNotNull) !== 0,
         isKey: Number(isKey) !== 0,
+        fallback: fallback === null ? undefined : `${fallback}`,
       }));
     };
     return this.rows(TABLES).map(([name, isView]) => ({

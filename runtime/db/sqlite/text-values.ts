@@ -81,33 +81,35 @@ function storesIn(tree: SqlTree, scope: Scope) {
     ...(inserted?.rows.arms ?? []).map((arm) => ({
       names: insertedNames,
       values: valuesOf(arm),
-      isSelected: arm.kind !== "row",
+      source: arm.kind === "row" ? "values" : "select",
     })),
-    ...assignments.map(({ columns, value }) => ({ names: columns, values: itemsOf(value), isSelected: false })),
+    ...assignments.map(({ columns, value }) => ({ names: columns, values: itemsOf(value), source: "set" })),
   ];
-  return rows.flatMap(({ names, values, isSelected }) =>
+  return rows.flatMap(({ names, values, source }) =>
     values.flatMap((value, place) => {
       const found = columns.find(({ name }) => name === names[place]);
-      return found ? { value, found, column: `${target.table}.${found.spelling}`, isSelected } : [];
+      return found ? { value, found, column: `${target.table}.${found.spelling}`, source } : [];
     }),
   );
 }
 
 export const destinationsIn = (tree: SqlTree, scope: Scope): Destination[] =>
-  storesIn(tree, scope).flatMap(({ value, found, column, isSelected }) => {
+  storesIn(tree, scope).flatMap(({ value, found, column, source }) => {
     const holds = heldBy(found);
     if (!holds) return [];
-    const spared = value.kind === "placeholder" && !isSelected ? [] : scope.literals;
+    const spared = value.kind === "placeholder" && source !== "select" ? [] : scope.literals;
     const wanting = (wants: Wanted, nodes: readonly Expression[]) =>
       placeholdersAmong(scope, nodes).map((placeholder) => ({ placeholder, wants, column, holds, spared }));
     const choices = choicesOf(value);
     return [...wanting(holds, choices), ...wanting("floats", choices.flatMap(operandsOf))];
   });
 
-/** A select is left out, since it may give no row to store the value in. */
+/** A select and an update are left out, since they may find no row to store the value in. */
 export const keysIn = (tree: SqlTree, scope: Scope): KeyValue[] =>
-  storesIn(tree, scope).flatMap(({ value, found, column, isSelected }) =>
-    found.isGivenKey && value.kind === "placeholder" && !isSelected ? { placeholder: value.index, column } : [],
+  storesIn(tree, scope).flatMap(({ value, found, column, source }) =>
+    found.isNullableKey && value.kind === "placeholder" && source === "values"
+      ? { placeholder: value.index, column }
+      : [],
   );
 
 /** Whether SQLite would keep the value as text, or count it as 0. It converts numbers by itself. */
@@ -134,12 +136,7 @@ function refuse(place: string, text: string): never {
  * Text that cannot be converted is refused as a `check` would refuse it: SQLite takes it for greater than any number, so
  * `delete ... where id < ?` would take every row. A test for equality keeps it, so that the id "abc" finds no row.
  */
-export function withTextConverted(
-  { comparisons, destinations, keys }: TextUses,
-  given: readonly SqliteCell[],
-): SqliteCell[] {
-  const nullKey = keys.find(({ placeholder }) => given[placeholder] === null);
-  if (nullKey) throw driverError(`NOT NULL constraint failed: ${nullKey.column}`, "SQLITE_CONSTRAINT_NOTNULL");
+export function withTextConverted({ comparisons, destinations }: TextUses, given: readonly SqliteCell[]): SqliteCell[] {
   const cells = [...given];
   for (const { placeholder, wants, spared, isOrdering } of comparisons) {
     const text = given[placeholder];
@@ -155,3 +152,6 @@ export function withTextConverted(
   }
   return cells;
 }
+
+export const nullKeyAmong = ({ keys }: TextUses, cells: readonly SqliteCell[]): KeyValue | undefined =>
+  keys.find(({ placeholder }) => cells[placeholder] === null);

@@ -37,10 +37,7 @@ const PLACEHOLDER_TYPES: Record<string, SqlType> = {
   b: BOOL,
   d: { kind: "digits", column: "", fitsReal: true },
   D: { kind: "digits", column: "", fitsReal: false },
-  t: { kind: "string", isTime: true },
 };
-
-const TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
 
 export const placeholderType = (kinds: string, index: number): SqlType =>
   PLACEHOLDER_TYPES[kinds[index]] ?? { kind: "string" };
@@ -52,8 +49,6 @@ export function bind(values: readonly Value[], mask: Mask, notesBools: boolean):
   for (const value of values) {
     if (value instanceof Dec) kinds = kinds.padEnd(cells.length) + (significantDigits(value) > REAL_DIGITS ? "D" : "d");
     else if (notesBools && typeof value === "boolean") kinds = `${kinds.padEnd(cells.length)}b`;
-    else if (typeof value === "string" && value[4] === "-" && TIME.test(value))
-      kinds = `${kinds.padEnd(cells.length)}t`;
     cells.push(toCell(value, mask));
   }
   return { cells, kinds };

@@ -5,6 +5,7 @@ import { mustBeSeen } from "../../context/unseen-errors.ts";
 import { andThen, recovering } from "../../context/waiting.ts";
 import { type Bytes, bytesEqual, isBytes, MAX_BYTES_LENGTH } from "../../values/bytes.ts";
 import { fail } from "../../values/failure.ts";
+import { entryOf } from "../../values/map.ts";
 import { nestedText, textOf } from "../../values/print.ts";
 import { builtinError, ErrorValue, type Eventually, Html, type Value, type ValueMap } from "../../values/value.ts";
 import { requestOf } from "../request/request.ts";
@@ -124,6 +125,12 @@ export const deleteFile = changing((ctx, own, path: string) => {
 
 const notAnUpload = () => builtinError("that is not one of this request's uploads: give an entry of `request.files`");
 
+/** The program may have tidied or shortened the name, so only the first few letters and digits are compared. */
+function isNamedAfter(upload: ValueMap, path: string): boolean {
+  const lettersOf = (text: string) => text.toLowerCase().replace(/\.[^./]*$|[^a-z0-9]/g, "");
+  return lettersOf(path).includes(lettersOf(`${entryOf(upload, "filename")}`).slice(0, 8));
+}
+
 const TAKEN = "another file has that name: put a `uuid()` in the path, or pass `{ replace: true }`";
 
 export const saveUpload = changing(
@@ -133,7 +140,7 @@ export const saveUpload = changing(
     if (content === null) return notAnUpload();
     const { host } = ctx.program;
     const { real } = location;
-    const mustBeNew = !(options?.replace ?? !ctx.site?.isNamedByVisitor);
+    const mustBeNew = !(options?.replace ?? !(ctx.site?.holdsFilename && isNamedAfter(upload, path)));
     const write = () => {
       if (!mustBeNew || host.fileInfo(real) === null)
         return afterMarking(host, real, () => host.writeFile(real, content, mustBeNew));

@@ -7,7 +7,7 @@ import { asFloat, asKey, assigned, asText, compared, merged, plain } from "./con
 import { type Arithmetic, decLiteral, exactSql } from "./dec-sql.ts";
 import { passedOn, type Row, rowOfSelect } from "./rows.ts";
 import { type Edit, edited, type Scope, textOf, typeOfColumn } from "./scope.ts";
-import { comparedAsTimes, comparedWithColumn, ordersByClock, withUnitsChecked } from "./times.ts";
+import { comparedAsTimes, ordersByClock, withUnitsChecked } from "./times.ts";
 import { ANY_NUMBER, BOOL, declaredType, INT, isDec, type SqlType, type Typed, UNKNOWN } from "./types.ts";
 
 const COMPARISONS = new Set("= == != <> < <= > >= is in between".split(" "));
@@ -90,9 +90,7 @@ function rewriteOperation(scope: Scope, node: Operation): Typed {
   const { operator } = node;
   if (COMPARISONS.has(operator)) {
     const typed = () => node.operands.map((operand) => rewriteExpression(scope, operand));
-    const ofTimes = ordersByClock(scope, node)
-      ? comparedAsTimes(scope, node, typed())
-      : comparedWithColumn(scope, node);
+    const ofTimes = ordersByClock(scope, node) && comparedAsTimes(scope, node, typed());
     const sql = ofTimes || edited(scope, node, comparisonEdits(scope, operator, node.operands));
     return { sql: withUnitsChecked(scope, node, sql), type: BOOL };
   }

@@ -1,11 +1,11 @@
 // SQLite's clock writes "2027-01-04 09:30:00", and a program's dates are "2027-01-04T09:30:00Z". As texts, the second is
 // the later for the whole day, so `expires > datetime('now')` would keep a link alive. So it is respelled first.
 
-import { namesExpiry, namesTime } from "../../../values/time-units.ts";
-import type { ColumnName, Expression, Operation } from "../syntax/tree.ts";
+import { namesExpiry } from "../../../values/time-units.ts";
+import type { Operation } from "../syntax/tree.ts";
 import { SAME_TIME_UNIT } from "../time-units.ts";
 import { exactSql } from "./dec-sql.ts";
-import { type Edit, edited, type Scope, textOf, typeOfColumn } from "./scope.ts";
+import { type Edit, edited, type Scope, textOf } from "./scope.ts";
 import { isDec, isPlainNumber, type Typed } from "./types.ts";
 
 const ORDERINGS = ["<", "<=", ">", ">=", "between"];
@@ -16,9 +16,6 @@ export const ordersByClock = (scope: Scope, { operator, operands }: Operation): 
   scope.decs === exactSql && ORDERINGS.includes(operator) && operands.some((one) => CLOCK.test(textOf(scope, one)));
 
 const respelled = (sql: string) => `iif((${sql}) glob '????-??-??T*', coalesce(datetime(${sql}), ${sql}), ${sql})`;
-
-const inProgramsSpelling = (sql: string) =>
-  `iif((${sql}) glob '????-??-?? *', coalesce(strftime('%Y-%m-%dT%H:%M:%SZ', ${sql}), ${sql}), ${sql})`;
 
 /** Null if an operand is a number, which no date is. */
 export function comparedAsTimes(scope: Scope, node: Operation, operands: readonly Typed[]): string | null {
@@ -34,47 +31,11 @@ export function comparedAsTimes(scope: Scope, node: Operation, operands: readonl
   return `(${operands[column].sql} ${bound} and ${exact})`;
 }
 
-/** A value that spells a time, or a second column of the same row that is named like one. */
-function isTimeBeside({ placeholders }: Scope, column: ColumnName, other: Expression): boolean {
-  if (other.kind === "column") return other.table === column.table && namesTime(other.name) && namesTime(column.name);
-  const type = other.kind === "placeholder" ? placeholders[other.index] : null;
-  return type?.kind === "string" && type.isTime === true;
-}
-
-/**
- * A column that `current_timestamp` filled is in the clock's spelling too, and one column may hold both. So a time that is
- * compared with a column takes the spelling of each row. Null for any other comparison.
- */
-export function comparedWithColumn(scope: Scope, node: Operation): string | null {
-  const { operator, operands } = node;
-  const column = (operator === "between" ? operands.slice(0, 1) : operands).find((one) => one.kind === "column");
-  if (!column || scope.decs !== exactSql || !ORDERINGS.includes(operator)) return null;
-  const others = operands.filter((one) => one !== column);
-  const mayHoldText = (one: Expression) =>
-    one.kind !== "column" || ["text", "unknown"].includes(typeOfColumn(scope, one)?.kind ?? "unknown");
-  if (!others.every((other) => isTimeBeside(scope, column, other)) || !operands.every(mayHoldText)) return null;
-  const held = textOf(scope, column);
-  const times = others.map((other) => textOf(scope, other));
-  const spelledAsHeld = (time: string) =>
-    `case substr(${held}, 11, 1) when ' ' then ${respelled(time)} when 'T' then ${inProgramsSpelling(time)} else ${time} end`;
-  const exact = edited(
-    scope,
-    node,
-    others.map((other, index): Edit => [other, spelledAsHeld(times[index])]),
-  );
-  if (others[0].kind === "column" || /\bnot\s+between\b/i.test(textOf(scope, node))) return exact;
-  // These bounds hold for either spelling, and let SQLite use an index.
-  const spellings = (time: string) => `${time}, ${respelled(time)}, ${inProgramsSpelling(time)}`;
-  const [from, to] = [`${held} >= min(${spellings(times[0])})`, `${held} <= max(${spellings(times.at(-1) as string)})`];
-  const isLater = operator.startsWith(">") === (operands[0] === column);
-  return `(${operator === "between" ? `${from} and ${to}` : isLater ? from : to} and ${exact})`;
-}
-
 const LOCK = /lock|ban|suspend|mute/;
 
 /** Makes a comparison with an expiry fail where the two times are in different units. */
 export function withUnitsChecked(scope: Scope, { operator, operands }: Operation, comparison: string): string {
-  const column = operands.find((one) => one.kind === "column" && namesTime(one.name));
+  const column = operands.find((one) => one.kind === "column" && (namesExpiry(one.name) || one.name.endsWith("_at")));
   if (column?.kind !== "column" || scope.decs !== exactSql || !/^[<>]=?$/.test(operator)) return comparison;
   const other = operands[operands[0] === column ? 1 : 0];
   // A migration from one unit to another tells them apart by a literal.

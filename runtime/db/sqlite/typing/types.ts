@@ -18,7 +18,7 @@ export type SqlType =
    * A "number" is a literal such as `0.5`, and a "string" is a quoted literal or any other placeholder. As in
    * PostgreSQL, both are decs when they stand beside one, while a "float" or "text" column converts the dec instead.
    */
-  | { readonly kind: "bool" | "int" | "number" | "float" | "string" | "text" | "null"; readonly isTime?: true }
+  | { readonly kind: "bool" | "int" | "number" | "float" | "string" | "text" | "null" }
   | { readonly kind: "unknown"; readonly isNumber?: true };
 
 export const BOOL: SqlType = { kind: "bool" };
@@ -61,8 +61,8 @@ export interface TypedColumn {
   readonly type: SqlType;
   /** A hidden column is left out of `*`. Neither it nor a generated one is filled by an insert. */
   readonly role?: "hidden" | "generated";
-  /** Part of a primary key whose value SQLite does not make by itself. */
-  readonly isGivenKey?: boolean;
+  /** Part of a primary key in which SQLite would store a null. */
+  readonly isNullableKey?: boolean;
 }
 
 export interface Relation {
