@@ -26,6 +26,9 @@ export interface TableShape {
   readonly name: string;
   readonly isView: boolean;
   readonly columns: readonly TableColumn[];
+  /** Its `create` statement, and the columns of each of its unique keys, in lower case. Only SQLite tells these. */
+  readonly definition?: string;
+  readonly uniqueKeys?: readonly (readonly string[])[];
 }
 
 export interface ResultColumn {

@@ -78,7 +78,7 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
 }
 
 const NO_ROLE =
-  "this guard refuses a plain user, and would let in a visitor whose role is null: refuse all but the role that may pass, with `!=`";
+  "this guard refuses a plain user, and would let in a visitor whose role is null: compare with the role that may pass, and refuse all others";
 
 /** `refused` is what the guard turns away. */
 function refuseNoRole(body: Body, tested: Expr, role: Operand, refused: readonly Node[], at: Span): void {

@@ -198,7 +198,7 @@ const refusal = (constraint: Constraint | undefined, problem: string) =>
 function judged(outcome: Value | Mismatch, verdict: Value, mismatch: Mismatch): Value | Mismatch {
   refuseFault(verdict);
   if (isError(verdict) && verdict.origin === "program") mismatch.say(textOf(verdict.payload));
-  // A query that found nothing gives an empty list, or a row such as `{ count: 0 }`.
-  const passes = isTruthy(verdict) && !((isList(verdict) || isMap(verdict)) && holdsNothing(verdict));
+  // A query that found nothing gives an empty list, or a row such as `{ count: 0 }`. A blank that was trimmed gives "".
+  const passes = isTruthy(verdict) && verdict !== "" && !((isList(verdict) || isMap(verdict)) && holdsNothing(verdict));
   return passes ? outcome : joined(outcome instanceof Mismatch ? outcome : null, mismatch);
 }

@@ -18,6 +18,7 @@ import { misspeltNameRule } from "../guards/misspelt-names.ts";
 import { checkOpenTools } from "../guards/open-tools.ts";
 import { ownerFilterRule } from "../guards/owner-filters.ts";
 import { checkStrayRoutes } from "../guards/stray-routes.ts";
+import { checkTableKeys } from "../guards/table-keys.ts";
 import { uncheckedLimitRule } from "../guards/unchecked-limits.ts";
 import { checkUnsentRefusals } from "../guards/unsent-refusals.ts";
 import { checkWordedRefusals } from "../guards/worded-refusals.ts";
@@ -82,6 +83,7 @@ const PASSES: readonly ((checker: Checker) => void)[] = [
   checkIdentityArguments,
   checkTestedUpdates,
   checkClockColumns,
+  checkTableKeys,
   checkTransactionWrites,
   checkFieldsHiddenInPage,
   checkMiddleware,

@@ -2,6 +2,7 @@
 // column that the table has, or is later given, such as a password's hash.
 
 import { parametersOf } from "../../builtins/declare.ts";
+import { getOrAdd } from "../../context/maps.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { walk } from "../../syntax/walk.ts";
 import type { Checker } from "../check/checker.ts";
@@ -93,10 +94,15 @@ export function checkAccountKeysSent({ analysis, typer, database, report }: Chec
   const keys = new Set(queries.flatMap(({ node }) => keysFoundBy(node)));
   if (keys.size === 0) return;
   const leavesSecretIn = (key: Expr | undefined) => key?.kind === "string" && !keys.has(key.value);
-  const flow = new Flow(analysis, typer, (query) => keysFoundBy(query).length > 0, leavesSecretIn);
-  const check = (sender: string, value: Expr | null) => {
-    const origin = value && flow.originOf([part(bodyOf(analysis, value))], "whole row");
-    if (origin) report(passwordSent(value.at, sender, describe(origin, value.at)));
+  const flows = new Map<string, Flow>();
+  const check = (sender: string, code: Vertex, values: readonly (Expr | null)[]) => {
+    const replaced = keysReplacedBy(analysis, code, keys);
+    const keepsKey = (query: Node) => keysFoundBy(query).some((key) => !replaced.includes(key));
+    const flow = getOrAdd(flows, `${replaced}`, () => new Flow(analysis, typer, keepsKey, leavesSecretIn));
+    for (const value of values) {
+      const origin = value && flow.originOf([part(bodyOf(analysis, value))], "whole row");
+      if (origin) report(passwordSent(value.at, sender, describe(origin, value.at)));
+    }
   };
   const tools = [...analysis.graph.parents.keys()].filter(isFunction).filter(({ mcp }) => mcp);
   const senders = [
@@ -104,12 +110,11 @@ export function checkAccountKeysSent({ analysis, typer, database, report }: Chec
     ...tools.map((fn) => ({ fn, name: `${fn.name}` })),
   ];
   for (const { fn, name } of senders) {
-    if (namesFields(analysis, fn.result) || replacesKey(analysis, fn, keys)) continue;
+    if (namesFields(analysis, fn.result)) continue;
     const replies = findOwn(fn.body, (node) => node.kind === "reply").flatMap(({ value }) => branchesOf(value));
-    for (const result of [...resultsOf(fn), ...replies]) check(name, result);
+    check(name, fn, [...resultsOf(fn), ...replies]);
   }
-  for (const { component, from, value } of propsSentWhole(analysis))
-    if (!replacesKey(analysis, from, keys)) check(`<${component.name}>`, value);
+  for (const { component, from, value } of propsSentWhole(analysis)) check(`<${component.name}>`, from, [value]);
 }
 
 /** The values of props that are written into the page with all their fields. */
@@ -132,14 +137,14 @@ function bodyOf(analysis: ProgramAnalysis, result: Expr): Expr {
   return call?.args[parameters.findIndex(({ usedAs }) => usedAs === "body")] ?? result;
 }
 
-/** With `{ ...user, password_hash: null }` or `set(user, "password_hash", null)`, the program has chosen what to send. */
-function replacesKey(analysis: ProgramAnalysis, code: Vertex, keys: ReadonlySet<string>): boolean {
-  const { graph } = analysis;
-  const namesKey = (node: Node) =>
-    node.kind === "map"
-      ? node.entries.some(({ kind }) => kind === "spread") &&
-        node.entries.some((entry) => entry.kind === "entry" && keys.has(entry.key))
-      : node.kind === "string" && keys.has(node.value);
-  const reached = [...graph.reachedFrom([code], mentions)].filter(isFunction);
-  return reached.some(({ body }) => findOwn(body, namesKey).length > 0);
+/** With `{ ...user, password_hash: null }` or `set(user, "password_hash", null)`, the program has seen to that one key. */
+function keysReplacedBy(analysis: ProgramAnalysis, code: Vertex, keys: ReadonlySet<string>): string[] {
+  const keysIn = (node: Node): string[] => {
+    if (node.kind === "string") return [node.value];
+    const entries = node.kind === "map" && node.entries.some(({ kind }) => kind === "spread") ? node.entries : [];
+    return entries.flatMap((entry) => (entry.kind === "entry" ? entry.key : []));
+  };
+  const reached = [...analysis.graph.reachedFrom([code], mentions)].filter(isFunction);
+  const named = new Set(reached.flatMap(({ body }) => findOwn(body, () => true).flatMap(keysIn)));
+  return [...keys].filter((key) => named.has(key));
 }

@@ -191,3 +191,10 @@ export const refusalUndoes = defineWarning("refusal_undoes", (status: string) =>
   message: `this answers ${status}, and so undoes what the transaction has written`,
   hint: `if that is meant, write \`reply ${status} ...\`; to keep the work, make the response after the transaction`,
 }));
+
+export const conflictLoses = defineError("conflict_loses", (message: string, hint: string) => ({ message, hint }));
+
+export const sessionOutlivesUser = defineError("session_outlives_user", (key: string) => ({
+  message: `a new user may get this one's \`${key}\`, and their sessions on other devices would then be the new user's`,
+  hint: `call \`end_sessions(${key})\` too`,
+}));

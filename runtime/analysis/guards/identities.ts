@@ -14,6 +14,7 @@ import { literalText } from "../graph/literal-text.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { findOwn } from "../program/exits.ts";
+import { enclosing } from "../program/parents.ts";
 import { identityFromCaller, identityFromCookie, identityReplaced, identityShared } from "./catalogue.ts";
 import { accessTests, guardTests } from "./guard-tests.ts";
 import { builtinCalledBy, usesDatabase, withoutTry } from "./lookups.ts";
@@ -120,6 +121,14 @@ function checkSpreadRow(checker: Checker, node: Node): void {
     if (later.some((entry) => spreadsRequest(checker, entry, key))) report(identityReplaced(first.at, key));
 }
 
+/** A parameter in the path of a group that has middleware, which may have admitted the visitor for just that value. */
+function isGuardedParameter(analysis: ProgramAnalysis, value: Expr): boolean {
+  const declaration = analysis.variableOf(value)?.declaration;
+  if (declaration?.kind !== "pathParam" || enclosing(analysis, declaration, "route")) return false;
+  const group = enclosing(analysis, declaration, "group");
+  return group?.kind === "group" && group.middleware.length > 0;
+}
+
 function checkSpread(checker: Checker, { entries }: Expr & { kind: "map" }): void {
   const { analysis, report } = checker;
   const spreads = entries.filter(({ kind }) => kind === "spread");
@@ -127,7 +136,8 @@ function checkSpread(checker: Checker, { entries }: Expr & { kind: "map" }): voi
     if (entry.kind !== "entry") continue;
     const { key, value, at } = entry;
     const isIdentity =
-      PRIVILEGED_KEY.test(key) || (OWNER_KEY.test(key) && strangersOf(analysis).dependsOnVisitor(value));
+      PRIVILEGED_KEY.test(key) ||
+      (OWNER_KEY.test(key) && (strangersOf(analysis).dependsOnVisitor(value) || isGuardedParameter(analysis, value)));
     if (isIdentity && spreads.some((spread) => spread.at.start > at.start && spreadsRequest(checker, spread, key)))
       report(identityReplaced(at, key));
   }

@@ -3,7 +3,7 @@
 //   db.query("select * from contacts where owner = ? and name like ? or email like ?", session().user, text, text)
 
 import type { Rule } from "../check/checker.ts";
-import { argumentsIn, type Phrase, statementsAt } from "../database/clauses.ts";
+import { argumentsIn, type Clauses, type Phrase, statementsAt } from "../database/clauses.ts";
 import { guardIneffective } from "./catalogue.ts";
 import { strangersOf } from "./strangers.ts";
 
@@ -19,7 +19,13 @@ export const ownerFilterRule: Rule = ({ analysis, report }, node) => {
   const isFiltered = (conditions: readonly Phrase[]) =>
     conditions.length > 1 &&
     (conditions.some(isVisitors) || (conditions.some(isSearch) && !conditions.every(isSearch)));
-  if (statementsAt(analysis, node).some(({ where }) => where.some(isFiltered) && where.some(isBareSearch)))
+  // Beside a search of the visitor's rows, `or status = ?` is another way to search them.
+  const isOwnSearch = (conditions: readonly Phrase[]) => conditions.some(isVisitors) && conditions.some(isSearch);
+  const isBareFilter = ([condition, ...others]: readonly Phrase[]) =>
+    others.length === 0 && /^(?:status|state|tag|category|kind|type) = \?$/.test(condition.text);
+  const escapes = ({ where }: Clauses) =>
+    (where.some(isFiltered) && where.some(isBareSearch)) || (where.some(isOwnSearch) && where.some(isBareFilter));
+  if (statementsAt(analysis, node).some(escapes))
     report(
       guardIneffective(
         analysis.asCall(node)?.args[0].at ?? node.at,

@@ -116,7 +116,27 @@ function tellsCallersApart(analysis: ProgramAnalysis, node: Node): boolean {
 /** A lookup by the visitor and by something else, as of their row among a post's owners or of their grant for an action. */
 function looksUpMember(analysis: ProgramAnalysis, node: Node): boolean {
   const values = analysis.asCallOf(node, "db.one", "db.query")?.args.slice(1) ?? [];
-  return values.length > 1 && values.some((value) => strangersOf(analysis).dependsOnVisitor(value));
+  return (
+    values.length > 1 &&
+    values.some((value) => strangersOf(analysis).dependsOnVisitor(value)) &&
+    !onlyExcludesVisitor(analysis, node)
+  );
+}
+
+/** As `where id != ?` does, which leaves a statement to work on everyone else's rows. */
+function onlyExcludesVisitor(analysis: ProgramAnalysis, node: Node): boolean {
+  const [statement] = statementsAt(analysis, node);
+  if (!statement) return false;
+  const excluded = argumentsIn(
+    ...statement.where.flat().filter(({ text }) => /^\w+ (?:! ?=|< ?>|is not) \?$/.test(text)),
+  );
+  const isOwn = (value: Expr) => strangersOf(analysis).dependsOnVisitor(value);
+  return (
+    excluded.some(isOwn) &&
+    argumentsIn(statement.whole)
+      .filter(isOwn)
+      .every((value) => excluded.includes(value))
+  );
 }
 
 export const asksForMembership = (analysis: ProgramAnalysis, test: Expr): boolean =>
@@ -154,6 +174,6 @@ export const testsCaller = (analysis: ProgramAnalysis, fn: FunctionNode): boolea
 export function ignoresRoles(analysis: ProgramAnalysis, fn: FunctionNode): boolean {
   const isSameForAll = (node: Node) =>
     builtinCalledBy(analysis, node)?.effects?.some((effect) => REACHES_OUT.includes(effect)) &&
-    !strangersOf(analysis).dependsOnVisitor(node);
+    (!strangersOf(analysis).dependsOnVisitor(node) || onlyExcludesVisitor(analysis, node));
   return nodesRunBy(analysis, [fn]).some(isSameForAll) && !testsCaller(analysis, fn);
 }

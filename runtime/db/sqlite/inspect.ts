@@ -43,11 +43,16 @@ const PROBLEMS: readonly [RegExp, SqlProblem["kind"]][] = [
   [/^all VALUES must have|^ON CONFLICT clause does not match|the same number of result columns$/, "invalid"],
 ];
 
-const TABLES = `select t.name, t.type = 'view' from sqlite_master t
+const TABLES = `select t.name, t.type = 'view', t.sql from sqlite_master t
   where t.type in ('table', 'view') and t.name not glob 'sqlite_*' union all
-  select t.name, t.type = 'view' from sqlite_temp_master t where t.type in ('table', 'view')`;
+  select t.name, t.type = 'view', t.sql from sqlite_temp_master t where t.type in ('table', 'view')`;
 const COLUMNS = `select name, type, "notnull" or (pk and lower(type) = 'integer'),
   pk or name in (select "from" from pragma_foreign_key_list(?)), dflt_value from pragma_table_xinfo(?)`;
+
+/** An `integer primary key` has no index, so the primary key is asked for by itself. */
+const UNIQUE_KEYS = `select json_group_array(lower(name)) from pragma_table_info(?) where pk having count(*) > 0 union all
+  select json_group_array(lower(c.name)) from pragma_index_list(?) i, pragma_index_info(i.name) c
+  where i."unique" and i.origin <> 'pk' group by i.name`;
 
 class Inspector {
   constructor(private readonly connection: SqliteConnection) {}
@@ -136,10 +141,12 @@ class Inspector {
         fallback: fallback === null ? undefined : `${fallback}`,
       }));
     };
-    return this.rows(TABLES).map(([name, isView]) => ({
+    return this.rows(TABLES).map(([name, isView, definition]) => ({
       name: `${name}`,
       isView: Number(isView) !== 0,
       columns: columnsOf(name),
+      definition: `${definition}`.toLowerCase(),
+      uniqueKeys: Number(isView) ? [] : this.rows(UNIQUE_KEYS, name, name).map(([columns]) => JSON.parse(`${columns}`)),
     }));
   }
 
