@@ -61,7 +61,10 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
   if (body.unit.isForBrowser) return;
   const sides = [node.left, node.right];
   const isAdmitting = admittingMatches(analysis).has(node);
-  if (!isAdmitting && !refusingMatches(analysis).has(node)) return;
+  const isRefusing = refusingMatches(analysis).has(node);
+  // `is_admin != 0` holds for a null too, which is never meant, whether it lets someone in or only shows them more.
+  const deniesLack = node.operator === "!=" && (node.right.kind === "int" || node.right.kind === "bool");
+  if (!isAdmitting && !isRefusing && !deniesLack) return;
   // The rest of the condition may deal with the case, as in `a == b && b != null` and `id == 1 || id == "1"`.
   const others = alsoComparedWith(analysis, node);
   const handlesNull = others.some(({ kind }) => kind === "null");
@@ -69,8 +72,9 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
     refuseEmptyPair(body, sides, [left, right], node.operatorAt, handlesNull);
     return;
   }
-  if (!triesBothSpellings(analysis, node)) refuseFlagOfOtherKind(body, node, left);
   if (!handlesNull) refuseNoRole(body, node.left, left, [node.right], node.operatorAt);
+  if (!isRefusing) return;
+  if (!triesBothSpellings(analysis, node)) refuseFlagOfOtherKind(body, node, left);
   const digits = node.right.kind === "int" ? `${node.right.value}` : null;
   const handlesText = others.some((other) => other.kind === "string" && other.value === digits);
   if (!handlesText && sides.some((side) => supplierOf(analysis, side)))

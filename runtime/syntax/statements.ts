@@ -185,7 +185,12 @@ const startsStyleText = ({ tag, newline }: Token): boolean =>
 function parseLet(p: Parser, first: Token, visibility: Visibility, layout: Layout | null): Let {
   p.next();
   const pattern = parseBindingPattern(p, "=");
-  p.expect("=", p.at(":") ? "a `let` takes no annotation" : "a variable starts with a value, such as `= null`");
+  p.expect(
+    "=",
+    p.at(":")
+      ? "a `let` takes no annotation: to check a record, build it, as in `Order(value)?`"
+      : "a variable starts with a value, such as `= null`",
+  );
   const value = recovering(p, layout, parseExpr);
   return { kind: "let", at: p.span(first), doc: first.doc, visibility, pattern, value };
 }

@@ -154,7 +154,10 @@ function checkKept(checker: Checker, { pattern, value }: Let, block: Block): voi
   }
 }
 
-/** Reading `value.email` does not ask, since a field of null is null. Nor does `is_err`. Any other use of the result may. */
+/**
+ * Reading `value.email` does not ask, since a field of null is null. Nor does `errors.length`, which is null too, or `is_err`. Any
+ * other use of the result may.
+ */
 function asksWhetherValid(analysis: ProgramAnalysis, pattern: Pattern): boolean {
   if (pattern.kind !== "namePattern" && pattern.kind !== "mapPattern") return true;
   if (pattern.kind === "mapPattern" && pattern.entries.some((entry) => entry.pattern || !entry.binds)) return true;
@@ -163,6 +166,7 @@ function asksWhetherValid(analysis: ProgramAnalysis, pattern: Pattern): boolean 
     const parent = parents.get(use);
     if (parent?.kind === "field") return asks(parent, [...fields, parent.name]);
     if (fields.length === 0) return !(parent && analysis.asCallOf(parent, "is_err"));
+    if (fields[0] === "errors" && /^(?:length|size)$/.test(fields[1] ?? "")) return false;
     return fields[0] !== "value" || fields.length === 1 || TESTS.has(parent?.kind ?? "");
   };
   return (pattern.kind === "namePattern" ? [pattern] : pattern.entries).some((bound) =>

@@ -139,13 +139,25 @@ function onlyExcludesVisitor(analysis: ProgramAnalysis, node: Node): boolean {
   );
 }
 
-export const asksForMembership = (analysis: ProgramAnalysis, test: Expr): boolean =>
-  asksForRole(analysis, test) ||
-  findOwn(test, (node) => looksUpMember(analysis, node.kind === "name" ? definitionOf(analysis, node) : node)).length >
-    0;
+/** As in `board.owner != session().user`. */
+function comparesWithOwner(analysis: ProgramAnalysis, node: Node): boolean {
+  if (node.kind !== "binary" || !isComparison(node)) return false;
+  const isOwn = (side: Expr) => strangersOf(analysis).dependsOnVisitor(side);
+  const isColumn = (side: Expr) => side.kind === "field" && !isOwn(side);
+  return (isOwn(node.left) && isColumn(node.right)) || (isColumn(node.left) && isOwn(node.right));
+}
 
-/** Whether a function files something under its caller's name and under an id that the caller picks, and tests neither. */
-export function onlyStoresCaller(analysis: ProgramAnalysis, fn: FunctionNode): boolean {
+export function asksForMembership(analysis: ProgramAnalysis, test: Expr): boolean {
+  const picksMembers = (node: Node) => looksUpMember(analysis, node) || comparesWithOwner(analysis, node);
+  const isSuch = (node: Node) => picksMembers(node.kind === "name" ? definitionOf(analysis, node) : node);
+  return asksForRole(analysis, test) || findOwn(test, isSuch).length > 0;
+}
+
+/**
+ * Whether a function writes under an id that its caller picks, and tests nothing about them but that they are signed in. It
+ * only inserts, perhaps with the caller's name, or it changes a row that is found by that id alone.
+ */
+export function writesUnderPickedId(analysis: ProgramAnalysis, fn: FunctionNode): boolean {
   const statements = nodesRunBy(analysis, [fn]).flatMap((node) => statementsAt(analysis, node));
   const isPickedId = (value: Expr) =>
     fn.params.some(
@@ -154,11 +166,15 @@ export function onlyStoresCaller(analysis: ProgramAnalysis, fn: FunctionNode): b
         param.type?.kind === "kindType" &&
         param.type.name === "int",
     );
-  return (
+  const onlyInserts =
     statements.every(({ verb, whole }) => verb === "insert" && !whole.words.includes("select")) &&
-    statements.some(({ whole }) => argumentsIn(whole).some(isPickedId)) &&
-    !testsCaller(analysis, fn)
-  );
+    statements.some(({ whole }) => argumentsIn(whole).some(isPickedId));
+  const changesAnyRow = ({ written, where }: Clauses) =>
+    written !== null &&
+    where.flat().length === 1 &&
+    argumentsIn(where[0][0]).length === 1 &&
+    argumentsIn(where[0][0]).every(isPickedId);
+  return (onlyInserts || statements.some(changesAnyRow)) && !testsCaller(analysis, fn);
 }
 
 const callerTesters = oncePerProgram((analysis) =>

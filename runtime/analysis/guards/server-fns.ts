@@ -25,7 +25,7 @@ import { toolFacts } from "../tools/facts.ts";
 import { type BodyChecks, bodyChecksOf, memberChecksOf, roleChecksOf } from "./body-checks.ts";
 import { builtinCalledBy } from "./lookups.ts";
 import { checkedArguments } from "./path-parameters.ts";
-import { ignoresRoles, onlyStoresCaller } from "./roles.ts";
+import { ignoresRoles, writesUnderPickedId } from "./roles.ts";
 import { switchedOff } from "./switches.ts";
 
 /** A page that can call a server fn, and how many steps of its route's middleware come before it. */
@@ -131,7 +131,7 @@ class Search {
   /** The checks in the bodies of pages that this server fn does not make again, if there may be any. */
   private checksSkippedBy(fn: FunctionNode): BodyChecks | null {
     if (!this.looking.goals.has(fn)) return this.checks;
-    if (onlyStoresCaller(this.analysis, fn)) return memberChecksOf(this.analysis);
+    if (writesUnderPickedId(this.analysis, fn)) return memberChecksOf(this.analysis);
     return ignoresRoles(this.analysis, fn) ? this.roleChecks : null;
   }
 

@@ -15,6 +15,7 @@ import { conflictLoses, sessionOutlivesUser } from "./catalogue.ts";
 import { supplierOf } from "./matches.ts";
 import { functionsWith } from "./roles.ts";
 import { askedForChanges } from "./transactions.ts";
+import { visitorsReach } from "./visitors.ts";
 
 /** A statement that runs while the program serves, on a table that the check knows. */
 interface Write {
@@ -33,11 +34,18 @@ export function checkTableKeys(checker: Checker): void {
     }),
   );
   for (const write of writes.filter(({ statement }) => ["insert", "replace"].includes(statement.verb))) {
-    if (!argumentsIn(write.statement.whole).some((value) => supplierOf(analysis, value) === "request")) continue;
+    if (!takesInput(analysis, write)) continue;
     checkConflictClause(checker, write);
     checkUploadBefore(checker, write);
   }
   checkDeletedUsers(checker, writes);
+}
+
+/** A program's own rows, such as the ones that it starts with, are its own to replace. */
+function takesInput(analysis: ProgramAnalysis, { call, statement }: Write): boolean {
+  const values = argumentsIn(statement.whole);
+  if (values.some((value) => supplierOf(analysis, value) === "request")) return true;
+  return values.length > 0 && analysis.graph.edgesAt(call).some(visitorsReach(analysis));
 }
 
 const columnNamed = (table: TableShape, column: string | number): string | undefined =>

@@ -4,8 +4,9 @@ import type { Builtin } from "../../builtins/declare.ts";
 import { isIntrinsic } from "../../builtins/intrinsics.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import { isWithin } from "../../syntax/walk.ts";
+import { VERDICT_FIELDS } from "../../values/verdicts.ts";
 import { leadsToIntrinsic, runs } from "../graph/graph.ts";
-import { fixedValue } from "../graph/targets.ts";
+import { entryOf, fixedValue } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { earlyExits, findOwn, resultsOf } from "../program/exits.ts";
@@ -29,6 +30,12 @@ const readers = oncePerProgram(({ graph }) =>
 
 /** A `reply` that commits, as any below 400 does, and may still be meant as a refusal. */
 export const isRedirect = (node: Node): boolean => node.kind === "reply" && node.status >= 300 && node.status < 400;
+
+/** What decides a result such as `{ ok: paid }`, and otherwise the result itself. */
+function verdictIn(result: Expr | null): Expr | null {
+  if (!result || entryOf(result, "kept")) return result;
+  return VERDICT_FIELDS.map((name) => entryOf(result, name)).find((value) => value && value.kind !== "bool") ?? result;
+}
 
 /** A condition, and the outcome that it had. */
 type Decision = readonly [condition: Expr, outcome: boolean];
@@ -56,7 +63,7 @@ export class Exits {
     const all = findOwn(fn.body, (node) => analysis.graph.edgesAt(node).some(writers(analysis).through));
     const bareReturns = earlyExits(fn.body).filter(({ value }) => value === null);
     const redirects = findOwn(fn.body, (node) => node.kind === "reply").filter(isRedirect);
-    return [...resultsOf(fn), ...bareReturns, ...redirects].flatMap((result): Exit[] => {
+    return [...resultsOf(fn).map(verdictIn), ...bareReturns, ...redirects].flatMap((result): Exit[] => {
       if (!result) return [{ result, writes: [...before, ...all], decisions: [], repeated: [] }];
       const around = this.around(result, fn);
       const writes = [...before, ...all.filter((write) => this.mayPrecede(write, result, fn))];
