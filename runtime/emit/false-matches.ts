@@ -7,7 +7,7 @@
 import { definitionOf, fixedValue } from "../analysis/graph/targets.ts";
 import { passesUnlessListed } from "../analysis/guards/error-uses.ts";
 import { grantsAccess } from "../analysis/guards/flags.ts";
-import { DENIALS, refusesWith } from "../analysis/guards/guard-tests.ts";
+import { accessTests, DENIALS, refusesWith } from "../analysis/guards/guard-tests.ts";
 import {
   admittingMatches,
   alsoComparedWith,
@@ -17,7 +17,7 @@ import {
   supplierOf,
   triesBothSpellings,
 } from "../analysis/guards/matches.ts";
-import { testsForPlainUser } from "../analysis/guards/roles.ts";
+import { namesRank, testsForPlainUser } from "../analysis/guards/roles.ts";
 import { halvesOfTransfers } from "../analysis/guards/transactions.ts";
 import type { CallShape } from "../analysis/program/calls.ts";
 import { BOOL, LIST, MAP, NULL, NUM, STR } from "../analysis/program/kinds.ts";
@@ -37,6 +37,7 @@ function refuseEmptyPair(
   [left, right]: readonly Operand[],
   at: Span,
   handlesNull = false,
+  grantsEntry = false,
 ): void {
   const { analysis } = body.unit;
   if (sides.some((side) => ["null", "string"].includes((fixedValue(analysis, side) ?? side).kind))) return;
@@ -44,7 +45,10 @@ function refuseEmptyPair(
   const bothAre = (js: string) => `${boxed(body, left)}===${js}&&${boxed(body, right)}===${js}`;
   if (left.kinds & right.kinds & NULL && !handlesNull)
     body.failIf(bothAre("null"), at, `both sides are null, ${ADMITS_ANYONE}: refuse a null first`);
-  if (!(left.kinds & right.kinds & STR) || !sides.some((side) => isCredential(analysis, side))) return;
+  // What a visitor must send to be let in is a secret, whatever its name.
+  const isSecret = (side: Expr) =>
+    isCredential(analysis, side) || (grantsEntry && supplierOf(analysis, side) === "request");
+  if (!(left.kinds & right.kinds & STR) || !sides.some(isSecret)) return;
   body.failIf(bothAre('""'), at, `both sides are blank, ${ADMITS_ANYONE}: refuse a blank first`);
   body.failIf(bothAre('"null"'), at, `a null has become the text "null", ${ADMITS_ANYONE}: refuse a null first`);
 }
@@ -63,13 +67,13 @@ export function refuseFalseComparison(body: Body, node: Binary, left: Operand, r
   const isAdmitting = admittingMatches(analysis).has(node);
   const isRefusing = refusingMatches(analysis).has(node);
   // `is_admin != 0` holds for a null too, which is never meant, whether it lets someone in or only shows them more.
-  const deniesLack = node.operator === "!=" && (node.right.kind === "int" || node.right.kind === "bool");
+  const deniesLack = node.operator === "!=" && namesRank(analysis, node.left);
   if (!isAdmitting && !isRefusing && !deniesLack) return;
   // The rest of the condition may deal with the case, as in `a == b && b != null` and `id == 1 || id == "1"`.
   const others = alsoComparedWith(analysis, node);
   const handlesNull = others.some(({ kind }) => kind === "null");
   if (isAdmitting) {
-    refuseEmptyPair(body, sides, [left, right], node.operatorAt, handlesNull);
+    refuseEmptyPair(body, sides, [left, right], node.operatorAt, handlesNull, accessTests(analysis).has(node));
     return;
   }
   if (!handlesNull) refuseNoRole(body, node.left, left, [node.right], node.operatorAt);

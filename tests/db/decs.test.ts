@@ -258,6 +258,11 @@ test.each([sqlite, postgres])("on $name, a transfer neither makes nor loses a ce
       for amount in [0.005m, "0.005", 0.005, -0.015m, 0.006m, 1] { print(is_err(attempt(() => in_place(amount))), balances()) }
       print(attempt(() => by_helper(0.125m)).error, balances())
       give(1, 0.005m)?
+      print(balances())
+      db.transaction(() => {
+          db.exec("update accounts set balance = balance + ? where id = ?", 0.005m, 1)?
+          db.exec("update accounts set balance = balance - ? where id = ?", 1m, 1)?
+      })?
       print(balances())`,
   });
   const { stdout, stderr } = quillo(folder, "run", "main.qwe");
@@ -267,5 +272,6 @@ test.each([sqlite, postgres])("on $name, a transfer neither makes nor loses a ce
     "false [8.99m, 11.01m]",
     expect.stringMatching(/accounts.balance keeps 2 decimals.* -0.125 .*\[8.99m, 11.01m\]$/),
     "[9.00m, 11.01m]",
+    "[8.01m, 11.01m]",
   ]);
 });

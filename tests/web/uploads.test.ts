@@ -112,8 +112,8 @@ test.each([
 
 test("a path that keeps only an upload's extension is replaced", async () => {
   const { upload, read } = await namingSite();
-  for (const text of ["first", "second"]) expect(await upload("/typed", "scan.txt", text)).toBe(200);
-  expect(await read("7.txt")).toBe("second");
+  for (const name of ["scan.txt", "up.txt", "фото.txt"]) expect(await upload("/typed", name, name)).toBe(200);
+  expect(await read("7.txt")).toBe("фото.txt");
 });
 
 test("of uploads that race for one name, the only one that succeeds is the one that is kept", async () => {

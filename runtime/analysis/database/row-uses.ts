@@ -54,7 +54,7 @@ export function checkSwitchesInMarkup({ names, typer, report }: Checker): void {
 }
 
 /** A column that is null until something happens, as `deleted_at` is, or that may name a row, is rightly tested for null. */
-const MOMENT_OR_KEY = /(?:_at|_on|_sent|_time|expires|expiry|until|_id|_by)$|^(?:assigned_to|assignee|owner|parent)$/;
+const MOMENT_OR_KEY = /(?:_at|_on|_sent|_time|expires|expiry|until|_id|_by)$|^(?:assigned_to|assignee)$/;
 
 /** Whether a condition is an integer column, also by way of a helper or of the session. */
 export function holdsIntegerFlag({ analysis, typer }: Checker, condition: Expr): boolean {

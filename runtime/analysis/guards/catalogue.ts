@@ -72,7 +72,7 @@ export const serverFnUnconfined = defineError(
   "server_fn_unconfined",
   (name: string, argument: string, parameter: string) => ({
     message: `the middleware checks \`:${parameter}\`, but a caller can give \`${name}\` any \`${argument}\``,
-    hint: `look it up from \`request.params.${parameter}\` in \`${name}\`, or pass \`${parameter}\` itself`,
+    hint: `look it up from \`request.params.${parameter}\` in \`${name}\`, or pass \`${parameter}\` itself and use that instead`,
   }),
 );
 
@@ -181,6 +181,12 @@ export const refusalCommits = defineError("refusal_commits", (isSure = true) => 
   message: `this ${isSure ? "refuses" : "may be meant to refuse"}, and still commits what the transaction has written`,
   hint: `${TO_UNDO}; ${TO_KEEP}`,
 }));
+
+export const errorOnlyLogged = (at: Span): Diagnostic => ({
+  ...refusalCommits(at),
+  message: "if this is refused, that is only logged, and the transaction's other writes still commit",
+  hint: "write `?` after it",
+});
 
 export const commitPartial = defineWarning("commit_partial", () => ({
   message: "this commits the transaction's earlier writes without its later ones",

@@ -4,23 +4,24 @@
 //   db.exec("delete from tickets where id = ? and owner = ?", ...)            // and frees the seat of someone else's ticket
 //   db.exec("update accounts set balance = balance + ? where name = ?", ...)  // and the money reaches no one
 
-import type { Block, Expr, FunctionNode, Node } from "../../syntax/ast.ts";
+import type { Block, Expr, FunctionNode, Let, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { argumentsIn, type Clauses, statementAt, statementsAt } from "../database/clauses.ts";
 import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
+import { isCall } from "../program/calls.ts";
 import { findOwn, resultsOf } from "../program/exits.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
-import { changesUnread, guardIneffective, verdictDropped } from "./catalogue.ts";
+import { changesUnread, errorOnlyLogged, guardIneffective, verdictDropped } from "./catalogue.ts";
 import { guardTests, refusesWith, testsRefusingWith } from "./guard-tests.ts";
-import { droppedValues, helperBehind, withoutTry } from "./lookups.ts";
+import { builtinCalledBy, droppedValues, helperBehind, withoutTry } from "./lookups.ts";
 import { supplierOf } from "./matches.ts";
 import { middlewareFunctions } from "./middleware.ts";
 import { testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 import { askedForChanges, type Transaction, transactionsOf, writeAt, writesIn } from "./transactions.ts";
 import { reportsFailure } from "./worded-refusals.ts";
-import { changesSome, claims, followsOn, picksOneRow, signOf, withdraws } from "./write-shapes.ts";
+import { changesSome, claims, followsOn, moveOf, picksOneRow, signOf, withdraws } from "./write-shapes.ts";
 
 /**
  * Whether the rest of a transaction goes on as if a write that may find no row had worked: it takes an order that the stock
@@ -51,6 +52,22 @@ function mayRefuse(analysis: ProgramAnalysis, helper: FunctionNode): boolean {
   return takes && resultsOf(helper).some((result) => reportsFailure(result) || mayBeFalse(result));
 }
 
+/** As in `let taken = db.exec("update ... balance - ?"); if is_err(taken) { log.error(...) }`, after which the work goes on. */
+function isOnlyLogged(analysis: ProgramAnalysis, { pattern, value }: Let): boolean {
+  const write = isCall(value) ? writeAt(analysis, value) : null;
+  if (pattern.kind !== "namePattern" || !write || !moveOf(write)) return false;
+  const logs = (node: Node | null): boolean =>
+    node?.kind === "block" ? node.body.every(logs) : !node || builtinCalledBy(analysis, node)?.reports === true;
+  const leadsToLog = (node: Node): boolean => {
+    const parent = parentsOf(analysis).get(node);
+    if (parent?.kind === "if") return parent.condition === node && logs(parent.whenTrue) && logs(parent.whenFalse);
+    if (!parent || ["block", "try", "logical", "function"].includes(parent.kind)) return false;
+    return logs(parent) || leadsToLog(parent);
+  };
+  const { references } = analysis.names.bindingOf(pattern);
+  return references.length > 0 && references.every(leadsToLog);
+}
+
 /** Outside a transaction, no other write is taken to depend on one that may be refused. */
 export function checkTransactionWrites({ analysis, report }: Checker): void {
   for (const transaction of transactionsOf(analysis)) {
@@ -61,6 +78,9 @@ export function checkTransactionWrites({ analysis, report }: Checker): void {
       if (isFirst && askedForChanges(analysis).has(transaction.call)) continue;
       if (mayBeHalfDone(write, transaction)) report(changesUnread(definitionOf(analysis, call).at));
     }
+    const writeCount = transaction.statements.filter(({ written }) => written !== null).length;
+    for (const statement of writeCount > 1 ? transaction.blocks.flatMap(({ body }) => body) : [])
+      if (statement.kind === "let" && isOnlyLogged(analysis, statement)) report(errorOnlyLogged(statement.value.at));
     for (const dropped of transaction.blocks.flatMap(({ body }) => body.slice(0, -1)).flatMap(droppedValues)) {
       const helper = helperBehind(analysis, withoutTry(dropped));
       if (helper && mayRefuse(analysis, helper)) report(verdictDropped(dropped.at, `${helper.name}`, "test"));

@@ -45,7 +45,9 @@ function refusesOnFalse(analysis: ProgramAnalysis, transaction: Node): boolean {
     return helper !== null && resultsOf(helper).some((result) => gives(result, depth + 1));
   };
   return [...guardTests(analysis)].some(([test, admitsWhen]) =>
-    test.kind === "binary" && test.right.kind === "null" ? gives(test.left) : admitsWhen && gives(test),
+    test.kind === "binary" && (test.right.kind === "null" || (test.right.kind === "int" && test.right.value === 0n))
+      ? gives(test.left)
+      : admitsWhen && gives(test),
   );
 }
 
@@ -100,7 +102,9 @@ class HalfCommits {
     const isComputed = value.kind !== "bool" && isOnly(analysis.kindsOf(value), BOOL);
     const replacesError =
       value.kind === "logical" && value.operator === "??" && writes.length > 1 && writes.includes(value.left);
-    if ((isComputed || replacesError) && refusesOnFalse(analysis, this.transaction)) return refusalCommits(result.at);
+    const countsLast = value.kind === "field" && value.name === "changes" && done.length > 1;
+    if ((isComputed || replacesError || countsLast) && refusesOnFalse(analysis, this.transaction))
+      return refusalCommits(result.at);
     const isPage = isResponse || isRedirect(value) || isOnly(analysis.kindsOf(value), HTML);
     const mayRefuse = isPage || isFalse(value) || isEmpty(value) || isWording(value) || opensWithNo(value);
     return mayRefuse ? this.problemBesideOthers(exit, result, progress) : null;
@@ -123,14 +127,14 @@ class HalfCommits {
     const { analysis } = this;
     const write = writeAt(analysis, node);
     if (!write) return false;
+    const testedWrites = tested.map((other) => writeAt(analysis, other as Expr));
     if (skipsDuplicates(write)) {
-      // It makes sure of a row that is updated next, or it notes a webhook's event, so that a repeat of that does nothing.
-      const notesEvent = /events|webhooks/.test(`${write.written}`) && askedForChanges(analysis).has(node);
-      if (notesEvent || this.updatedTables.has(write.written)) return true;
+      // It makes sure of a row that is read and updated next, or it notes a webhook's event, so that a repeat does nothing.
+      const notesEvent = /(?:events|webhooks)$/.test(`${write.written}`) && askedForChanges(analysis).has(node);
+      const isAboutThatRow = testedWrites.every((other) => other?.written === write.written);
+      if (notesEvent || (isAboutThatRow && this.updatedTables.has(write.written))) return true;
     }
-    return (
-      isHousekeeping(write) || tested.some((other) => repeatsTestOf(analysis, write, writeAt(analysis, other as Expr)))
-    );
+    return isHousekeeping(write) || testedWrites.some((other) => repeatsTestOf(analysis, write, other));
   }
 
   /** A result that could be a refusal or a success is judged by what the function does and gives at its other exits. */

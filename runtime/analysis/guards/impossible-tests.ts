@@ -48,7 +48,8 @@ function checkComparison({ analysis, typer, report }: Checker, node: Binary): vo
   const [held, given] = [comparableKinds(type), comparableKinds(typer.of(other))];
   if (!type.stored || held === 0 || given === 0 || held & given || triesBothSpellings(analysis, node)) return;
   if (type.stored === "row") report(neverEqual(at, `${mention(stored)} is a whole row`, "compare one of its columns"));
-  else if (held === BOOL) report(neverEqual(at, `${mention(stored)} is a boolean column`, "compare it with `true`"));
+  else if (held === BOOL)
+    report(neverEqual(at, `${mention(stored)} is a boolean column`, "compare it with `true` or `false`"));
   else if (given === BOOL && isIntegerColumn(type))
     report(
       neverEqual(at, `${mention(stored)} is an integer column`, "compare it with `1`, or declare the column `boolean`"),

@@ -118,14 +118,16 @@ export function untiedArgument(
   fn: FunctionNode,
 ): CallingPage["checked"][number] | null {
   const tied = checkedArguments(analysis, route, fn).filter(({ argument }) =>
-    fn.params.some(({ name }) => name === argument),
+    fn.params.some((param) => param.name === argument && analysis.names.bindingOf(param).references.length > 0),
   );
   for (const segment of checkedParameters(analysis, route)) {
     if (tied.some(({ parameter }) => parameter === segment.name)) continue;
     const isParameter = (maker: Expr) => analysis.variableOf(maker)?.declaration === segment;
     const argument = fn.params.find(
-      (_, index) =>
-        sourcesOf(analysis, argumentsAt(analysis, fn, index)).some(isParameter) && choosesRows(analysis, fn, index),
+      (param, index) =>
+        analysis.names.bindingOf(param).references.length > 0 &&
+        sourcesOf(analysis, argumentsAt(analysis, fn, index)).some(isParameter) &&
+        choosesRows(analysis, fn, index),
     );
     if (argument) return { argument: argument.name, parameter: segment.name };
   }

@@ -45,7 +45,15 @@ function isRoleTest(analysis: ProgramAnalysis, node: Node): boolean {
   return statementsAt(analysis, node).some(selectsByRole) && strangers.dependsOnVisitor(node);
 }
 
-const PRIVILEGE = /^(?:is_?)?(?:admin|staff|moderator|superuser)$|^(?:can|may)_/i;
+const RANK = /^(?:is_?)?(?:admin|staff|moderator|superuser)$/i;
+const PRIVILEGE = new RegExp(`${RANK.source}|^(?:can|may)_`, "i");
+
+/** Whether it is a field such as `is_admin`, which is off unless it is set. One such as `can_comment` may well be on. */
+export function namesRank(analysis: ProgramAnalysis, node: Expr): boolean {
+  const field = definitionOf(analysis, node);
+  return field.kind === "field" && RANK.test(field.name);
+}
+
 const PLAIN_ROLES = ["user", "member", "guest", "viewer", "reader", "customer"];
 
 /** Whether the test is in a helper that markup calls too, as in `{is_guest() && <Offer/>}`, where a null role is no fault. */
@@ -148,9 +156,13 @@ function comparesWithOwner(analysis: ProgramAnalysis, node: Node): boolean {
 }
 
 export function asksForMembership(analysis: ProgramAnalysis, test: Expr): boolean {
-  const picksMembers = (node: Node) => looksUpMember(analysis, node) || comparesWithOwner(analysis, node);
-  const isSuch = (node: Node) => picksMembers(node.kind === "name" ? definitionOf(analysis, node) : node);
-  return asksForRole(analysis, test) || findOwn(test, isSuch).length > 0;
+  const looksUp = (node: Node) => looksUpMember(analysis, node.kind === "name" ? definitionOf(analysis, node) : node);
+  // Only a whole test counts, since `post.is_draft && post.owner != me` leaves most posts open to all.
+  return (
+    asksForRole(analysis, test) ||
+    comparesWithOwner(analysis, definitionOf(analysis, test)) ||
+    findOwn(test, looksUp).length > 0
+  );
 }
 
 /**

@@ -1,6 +1,9 @@
 // Writes that get round a key or a constraint which the program's own schema declares.
 
+import { getOrAdd } from "../../context/maps.ts";
 import type { TableShape } from "../../context/sql-inspection.ts";
+import { closingIndex, keywordAt, tokenize } from "../../db/sql/tokens.ts";
+import { sqliteDialect } from "../../db/sqlite/dialect.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { argumentsIn, type Clauses, statementsAt } from "../database/clauses.ts";
@@ -51,10 +54,23 @@ function takesInput(analysis: ProgramAnalysis, { call, statement }: Write): bool
 const columnNamed = (table: TableShape, column: string | number): string | undefined =>
   typeof column === "string" ? column : table.columns[column]?.name.toLowerCase();
 
+function wordsInChecks({ definition = "" }: TableShape): string[] {
+  const tokens = tokenize(definition, sqliteDialect);
+  return [...tokens.keys()]
+    .filter((index) => keywordAt(tokens, index) === "check")
+    .flatMap((index) => tokens.slice(index + 1, closingIndex(tokens, index + 1)).map(({ text }) => text));
+}
+
 /** SQLite's `or replace` and `or ignore` do more than those who write them mean. */
 function checkConflictClause({ analysis, report }: Checker, { call, statement, table }: Write): void {
-  const stored = statement.stores.map(({ column }) => columnNamed(table, column));
-  const keys = (table.uniqueKeys ?? []).filter((key) => key.every((column) => stored.includes(column)));
+  const stored = statement.stores.flatMap(({ column, value }) =>
+    value.text === "null" ? [] : (columnNamed(table, column) ?? []),
+  );
+  const given = (table.uniqueKeys ?? []).filter((key) => key.every((column) => stored.includes(column)));
+  // A key that holds all the columns of another finds no row that the other does not.
+  const keys = given
+    .toSorted((a, b) => a.length - b.length)
+    .filter((key, index, all) => !all.slice(0, index).some((other) => other.every((column) => key.includes(column))));
   if (/^(?:insert or )?replace /.test(statement.whole.text) && keys.length > 1)
     report(
       conflictLoses(
@@ -63,7 +79,7 @@ function checkConflictClause({ analysis, report }: Checker, { call, statement, t
         "write `on conflict (...) do update set ...` for the one key that you mean",
       ),
     );
-  const hasCheck = /\bcheck\s*\(/i.test(table.definition ?? "");
+  const hasCheck = wordsInChecks(table).some((word) => stored.includes(word));
   if (statement.whole.text.startsWith("insert or ignore ") && hasCheck && !askedForChanges(analysis).has(call))
     report(
       conflictLoses(
@@ -113,8 +129,9 @@ function checkDeletedUsers({ analysis, database, report }: Checker, writes: read
   const statements = [...database.sites.keys()].flatMap((call) => statementsAt(analysis, call));
   const enders = functionsWith(analysis, (node) => analysis.asCallOf(node, "end_sessions"));
   const endsSessions = analysis.graph.reachedFrom([...enders], runs);
+  const keys = new Map<TableShape, string>();
   for (const { call, statement, table } of deletes) {
-    const key = keyInSession(analysis, statements, `${statement.written}`);
+    const key = getOrAdd(keys, table, () => keyInSession(analysis, statements, `${statement.written}`) ?? "");
     const column = table.columns.find(({ name }) => name.toLowerCase() === key);
     if (!column || endsSessions.has(enclosing(analysis, call, "function") as FunctionNode)) continue;
     // Without `autoincrement`, SQLite gives a new row the highest id plus one.

@@ -1,14 +1,14 @@
 // What each transaction of a program writes, through its helpers, and which of those writes move an amount.
 
 import type { Block, Expr, FunctionNode, Node, Pattern, Stmt } from "../../syntax/ast.ts";
-import { type Clauses, insertsInto, statementAt, statementsAt } from "../database/clauses.ts";
+import { argumentsIn, type Clauses, insertsInto, statementAt, statementsAt } from "../database/clauses.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import { isFunction, runs } from "../graph/graph.ts";
 import { definitionOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { type CallShape, isCall } from "../program/calls.ts";
 import { findOwn } from "../program/exits.ts";
-import { parentsOf } from "../program/parents.ts";
+import { enclosing, parentsOf } from "../program/parents.ts";
 import { helperBehind, transactionWorkOf } from "./lookups.ts";
 import { areOpposite, moveOf, movesOf } from "./write-shapes.ts";
 
@@ -18,6 +18,9 @@ export const askedForChanges = oncePerProgram((analysis): ReadonlySet<Node> => {
     pattern.kind === "mapPattern" && pattern.entries.some(({ keys }) => keys[0] === "changes");
   const results = [...parentsOf(analysis).keys()].flatMap((node) => {
     if (node.kind === "field") return node.name === "changes" ? node.target : [];
+    if (node.kind === "index") return node.index.kind === "string" && node.index.value === "changes" ? node.target : [];
+    // A result that is put in a list may be looked at with the others.
+    if (node.kind === "list") return node.items.filter((item) => item.kind === "name");
     if (node.kind === "let") return takesChanges(node.pattern) ? node.value : [];
     return node.kind === "match" && node.arms.some(({ pattern }) => takesChanges(pattern)) ? node.subject : [];
   });
@@ -88,6 +91,12 @@ export const transactionsOf = oncePerProgram((analysis): Transaction[] =>
   }),
 );
 
+/** One helper may make both halves of a transfer, as in `add(from, -amount)` and `add(to, amount)`. */
+function hasNegatedAmount({ names }: ProgramAnalysis, helperCalls: readonly CallShape[]): boolean {
+  const given = new Set(helperCalls.flatMap(({ args }) => args.map(({ at }) => names.textAt(at))));
+  return [...given].some((text) => given.has(`-${text}`));
+}
+
 /** The updates of transfers in transactions whose `changes` nothing reads. The emitter makes one fail if it finds no row. */
 export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> => {
   const halves = transactionsOf(analysis).flatMap(({ call, statements, blocks, helperCalls }) => {
@@ -97,8 +106,7 @@ export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> =>
       ofHelpers.includes(one) ? [] : (moveOf(one)?.amount.values[0]?.of ?? []),
     );
     const given = [...inPlace, ...helperCalls.flatMap(({ args }) => args)].map(({ at }) => analysis.names.textAt(at));
-    // One helper may make both halves, as in `add(from, -amount)` and `add(to, amount)`.
-    const isNegated = given.some((text) => given.includes(`-${text}`));
+    const isNegated = hasNegatedAmount(analysis, helperCalls);
     const isShared = new Set(given).size < given.length;
     return unread.filter((write) => {
       const statement = writeAt(analysis, write) as Clauses;
@@ -117,13 +125,23 @@ export const halvesOfTransfers = oncePerProgram((analysis): ReadonlySet<Node> =>
 /** For each call that makes a half of a transfer, the column that it changes and the placeholder for the amount. */
 export const transferredAmounts = oncePerProgram((analysis) => {
   const found = new Map<Node, { table: string; column: string; slot: number | string }[]>();
-  for (const { queries, statements, helperCalls } of transactionsOf(analysis)) {
-    const moves = statements.flatMap(movesOf);
-    const isNegated = helperCalls.some(({ args }) => args.some((arg) => arg.kind === "unary" && arg.operator === "-"));
+  for (const { queries, helperCalls } of transactionsOf(analysis)) {
+    const isNegated = hasNegatedAmount(analysis, helperCalls);
+    const rowOf = ({ where }: Clauses) =>
+      `${where.flat().map(({ text }) => text)} ${argumentsIn(...where.flat()).map(({ at }) => analysis.names.textAt(at))}`;
+    const moves = queries.flatMap((query) =>
+      statementsAt(analysis, query).flatMap((one) =>
+        movesOf(one).map((move) => ({ move, row: rowOf(one), fn: enclosing(analysis, query, "function") })),
+      ),
+    );
     for (const query of queries) {
       const own = statementAt(analysis, query, "db.exec", "db.one");
-      const halves = (own ? movesOf(own) : []).filter(
-        (move) => isNegated || moves.some((other) => areOpposite(move, other)),
+      if (!own || movesOf(own).length === 0) continue;
+      // To add interest to a row and take a fee from the same one moves nothing.
+      const [row, fn] = [rowOf(own), enclosing(analysis, query, "function")];
+      const elsewhere = moves.filter((other) => other.row !== row || other.fn !== fn);
+      const halves = movesOf(own).filter(
+        (move) => isNegated || elsewhere.some((other) => areOpposite(move, other.move)),
       );
       const amounts = halves.flatMap(({ table, column, amount }) =>
         amount.slots.map((slot) => ({ table, column, slot })),

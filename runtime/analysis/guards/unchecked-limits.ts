@@ -12,6 +12,7 @@ import { type Given, variablesOf } from "../flow/variables.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import { findOwn } from "../program/exits.ts";
 import { enclosing } from "../program/parents.ts";
+import type { Names } from "../resolve/names.ts";
 import { guardIneffective } from "./catalogue.ts";
 import { isComparedNearby, supplierOf } from "./matches.ts";
 
@@ -23,6 +24,16 @@ function isOfBody(typer: Typer, value: Expr, seen = new Set<Expr>()): boolean {
   const given = (variable && variablesOf(typer.analysis).given.get(variable)) ?? [];
   const isInBody = ({ source }: Given) => "of" in source && isOfBody(typer, source.of, seen);
   return supplierOf(typer.analysis, value) === "request" || given.some(isInBody);
+}
+
+const mentions = (code: string, name: string): boolean => new RegExp(`\\b${name}\\b`).test(code);
+
+/** A record, and those that have it among their fields, since to build one of them checks it too. */
+function typesHolding(names: Names, record: string): string[] {
+  const found = new Set([record]);
+  for (const inner of found)
+    for (const { name, type } of names.types.values()) if (mentions(names.textAt(type.at), inner)) found.add(name);
+  return [...found];
 }
 
 export const uncheckedLimitRule: Rule = ({ analysis, names, typer, report }, node) => {
@@ -42,10 +53,8 @@ export const uncheckedLimitRule: Rule = ({ analysis, names, typer, report }, nod
     // The caller or the function may check the limits itself, in a pattern, with `validate` or by building the record.
     const fn = enclosing(analysis, node, "function");
     const caller = enclosing(analysis, node, "route") ?? (fn?.kind === "function" && (fn.server || fn.mcp) ? fn : null);
-    const namesRecord = new RegExp(`\\b${record.name}\\b`).test(
-      caller ? names.textAt(caller.at) + names.textAt(call.callee.fn.body.at) : record.name,
-    );
-    if (!namesRecord)
+    const code = caller && names.textAt(caller.at) + names.textAt(call.callee.fn.body.at);
+    if (code && !typesHolding(names, record.name).some((name) => mentions(code, name)))
       report(
         guardIneffective(
           call.args[index].at,

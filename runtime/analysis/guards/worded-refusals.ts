@@ -56,8 +56,17 @@ const holdsErrorStatus = (node: Expr | null): boolean =>
     ? node.items.length === 2 && node.items.filter(isErrorStatus).length === 1
     : !!node && isErrorStatus(entryOf(node, "status"));
 
+/** As in `[false, "admins only"]`. */
+const isPairWithNo = (node: Expr | null): boolean =>
+  node?.kind === "list" &&
+  node.items.length === 2 &&
+  node.items[0].kind === "bool" &&
+  !node.items[0].value &&
+  isWording(node.items[1] as Expr);
+
 export const isWording = (node: Expr | null): node is Expr =>
   holdsErrorStatus(node) ||
+  isPairWithNo(node) ||
   (node?.kind === "string" && node.value !== "") ||
   (node?.kind === "template" && !node.tag) ||
   (node?.kind === "int" && node.value >= 400n) ||

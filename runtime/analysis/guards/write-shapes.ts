@@ -52,7 +52,7 @@ export const followsOn = ({ verb, stores, whole }: Clauses): boolean =>
 export const picksOneRow = ({ where }: Clauses): boolean =>
   where.flat().some(({ text }) => /^(?:id|code|token|key|number|reference) = /.test(text));
 
-const RECORDS_ATTEMPTS = /audit|attempts$|^(?:(?:access|auth|event|login)_)?logs?$/;
+const RECORDS_ATTEMPTS = /(?:^|_)audits?(?:_|$)|^(?:(?:access|auth|event|failed|login|sign_?in)_)?(?:logs?|attempts)$/;
 
 /** Whether it notes an attempt, or sweeps out rows that are past their time. */
 export function isHousekeeping(write: Clauses): boolean {

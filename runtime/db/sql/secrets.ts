@@ -5,7 +5,7 @@ import type { Value } from "../../values/value.ts";
 import { keywordAt, type Token } from "./tokens.ts";
 
 const CREDENTIAL =
-  /(?:^|_)(?:pass(?:word|wd|code)?|pwd?|secrets?|tokens?|t?otp|pin|signature|authorization|(?:api|access|reset|invite|login|share|verification|confirmation)_?(?:keys?|codes?))(?:_hash|_digest)?$/i;
+  /(?:^|_)(?:pass(?:word|wd|code)?|pwd?|secrets?|tokens?|t?otp|pin|signature|authorization|share|(?:api|access|reset|invite|login|share|verification|confirmation)_?(?:keys?|codes?))(?:_hash|_digest)?$/i;
 
 /** Whether showing a value of this name gets someone in. Only its last words count, so `token_type` is no such name. */
 export const namesCredential = (name: string): boolean => CREDENTIAL.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_"));

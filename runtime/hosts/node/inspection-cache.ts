@@ -6,6 +6,8 @@ import QuickLRU from "quick-lru";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Inspection, InspectionJob } from "../../context/sql-inspection.ts";
 
+/** Raise this when an `Inspection` gains a field, or the checks that read it would be silent on a cached schema. */
+const FORMAT = 2;
 const MOST_SCHEMAS = 200;
 const MOST_STATEMENTS = 2000;
 
@@ -16,7 +18,7 @@ export class InspectionCache {
   private readonly inMemory = new QuickLRU<string, Inspection>({ maxSize: 8 });
 
   private pathOf({ engine, schema }: InspectionJob): string {
-    const hash = createHash("sha256").update(JSON.stringify([manifest.version, engine, schema]));
+    const hash = createHash("sha256").update(JSON.stringify([manifest.version, FORMAT, engine, schema]));
     return join(this.folder, `${hash.digest("hex")}.json`);
   }
 

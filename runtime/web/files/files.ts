@@ -127,8 +127,9 @@ const notAnUpload = () => builtinError("that is not one of this request's upload
 
 /** The program may have tidied or shortened the name, so only the first few letters and digits are compared. */
 function isNamedAfter(upload: ValueMap, path: string): boolean {
-  const lettersOf = (text: string) => text.toLowerCase().replace(/\.[^./]*$|[^a-z0-9]/g, "");
-  return lettersOf(path).includes(lettersOf(`${entryOf(upload, "filename")}`).slice(0, 8));
+  const lettersOf = (name: string) => name.toLowerCase().replace(/^.*\/|\.[^./]*$|%[0-9a-f]{2}|[^\p{L}\d]/gu, "");
+  // Tidying may have left no letter of a name in another script.
+  return lettersOf(path) === "" || lettersOf(path).includes(lettersOf(`${entryOf(upload, "filename")}`).slice(0, 8));
 }
 
 const TAKEN = "another file has that name: put a `uuid()` in the path, or pass `{ replace: true }`";
