@@ -105,7 +105,10 @@ export function parseEffects(p: Parser): EffectName[] | null {
 
 export function parseBody(p: Parser, layout: Layout | null): Expr {
   if (p.at("{")) return recovering(p, layout, parseBlock);
-  if (!p.eat("=")) p.unexpected("`=` or `{`", p.at(":") ? "a result's type follows `->`" : undefined);
+  const misplaced = p.at("->")
+    ? "only a function declares its result, before any `with`: a route can call one that does"
+    : undefined;
+  if (!p.eat("=")) p.unexpected("`=` or `{`", p.at(":") ? "a result's type follows `->`" : misplaced);
   return recovering(p, layout, parseExpr);
 }
 

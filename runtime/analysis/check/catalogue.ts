@@ -1,4 +1,5 @@
-import { defineError, defineWarning } from "../../syntax/diagnostic.ts";
+import type { Span } from "../../syntax/ast.ts";
+import { type Diagnostic, defineError, defineWarning } from "../../syntax/diagnostic.ts";
 import type { Misfit } from "./fit.ts";
 
 /** The first line of a report is all that some tools show, so it holds the suggestion too. */
@@ -227,6 +228,12 @@ export const errorDropped = defineWarning("error_dropped", (callee: string) => (
   message: `\`${callee}\` may give an error value, and dropping one is a failure`,
   hint: "pass it on with `?`, replace it with `??`, or ignore it with `let _ =`",
 }));
+
+export const ownErrorDropped = (at: Span): Diagnostic => ({
+  ...errorDropped(at, "err"),
+  message: "the result of `err` is not used, and dropping it is a failure",
+  hint: "to stop with it, write `return err(...)`",
+});
 
 export const fallbackUnused = defineWarning("fallback_unused", () => ({
   message: "the left side is never null or an error value, so this `??` replaces nothing",

@@ -73,19 +73,14 @@ function checkUnusedCall(checker: Checker, call: CallShape): void {
   if (typer.mayCallEntry(call)) return;
   // An unused response or verdict is reported by guards/ignored-checks.ts.
   if (callee.kind === "builtin" && (callee.builtin.result === "response" || callee.builtin.givesVerdict)) return;
-  if (onlyComputes(checker, call)) {
+  if (isIntrinsic(callee, "err")) report(problems.ownErrorDropped(at));
+  else if (onlyComputes(checker, call)) {
     const [first] = args;
     const hint =
       first?.kind === "name"
         ? `values never change: write \`${first.name} = ${name}(${first.name}${args.length > 1 ? ", ..." : ""})\``
         : "keep it with `let`, or make it the block's last statement";
-    report(
-      problems.valueDropped(
-        at,
-        `the result of \`${name}\``,
-        isIntrinsic(callee, "err") ? "to stop with it, write `return err(...)`" : hint,
-      ),
-    );
+    report(problems.valueDropped(at, `the result of \`${name}\``, hint));
   }
   const fn = functionOf(callee);
   if (!fn) return;

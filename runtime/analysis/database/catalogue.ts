@@ -37,7 +37,7 @@ export const sqlColumnRepeated = defineError("sql_column_repeated", (name: strin
 
 export const integerCondition = defineError("integer_condition", (what: string) => ({
   message: `${what} is an integer column, which as a condition is true even when it is 0`,
-  hint: "compare it, as in `> 0`; for a flag, you can declare the column `boolean`",
+  hint: "compare it, as in `> 0`, or an id with `!= null`; for a flag, you can declare the column `boolean`",
 }));
 
 export const timeSpelling = defineError("time_spelling", (column: string) => ({

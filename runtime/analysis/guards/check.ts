@@ -1,5 +1,7 @@
 import type { Arm, Expr, FunctionNode, Node, Stmt } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
+import { statementAt } from "../database/clauses.ts";
+import { definitionOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { branchesOf, findOwn, resultsIn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
@@ -102,17 +104,29 @@ export function checkEarlyReturns({ analysis, report }: Checker): void {
       results.some((result) => result?.kind === "bool") &&
       results.every((result) => !result || result.kind === "null" || (result.kind === "bool" && result.value)) &&
       onlyLooks(analysis, fn);
-    const judgesAtEnd = branchesOf(fn.body).some((result) => admitsSome(analysis, result) && !excludesSome(result));
+    const judges = (result: Expr | null) =>
+      (admitsSome(analysis, result) && !excludesSome(result)) || (!!result && givesVisitorsRow(analysis, result));
+    const judgesAtEnd = branchesOf(fn.body).some(judges);
     for (const node of findOwn(fn.body, () => true)) {
       const isFallback = node.kind === "logical" && node.operator !== "&&";
       const test = node.kind === "if" ? node.condition : isFallback ? node.left : null;
       const exit = emptyReturnOf(node.kind === "if" ? node.whenTrue : isFallback ? node.right : undefined);
       if (!test || !exit || answersYesOrNothing(fn)) continue;
       const letsStrangersIn = !testsRequest(analysis, test) && strangersOf(analysis).outcomeOf(test) === !isFallback;
-      if ((judgesAtEnd && letsStrangersIn) || saysOnlyYes()) report(middlewareOpen(exit.at, nameOf(fn), true));
+      // A `return` that has nothing left to skip can only be meant as a refusal.
+      const skipsNothing =
+        node === lastDecisionOf(fn) && node.kind === "if" && !node.whenFalse && asksForRole(analysis, test);
+      if (((judgesAtEnd || skipsNothing) && letsStrangersIn) || saysOnlyYes())
+        report(middlewareOpen(exit.at, nameOf(fn), true));
     }
   }
 }
 
 /** `user.status != "banned"` turns particular people away too. */
 const excludesSome = (result: Expr | null): boolean => result?.kind === "binary" && result.operator === "!=";
+
+/** As `me()` does, and a query for the visitor among the staff. */
+function givesVisitorsRow(analysis: ProgramAnalysis, result: Expr): boolean {
+  const query = statementAt(analysis, definitionOf(analysis, result), "db.one");
+  return query?.verb === "select" && strangersOf(analysis).dependsOnVisitor(result);
+}

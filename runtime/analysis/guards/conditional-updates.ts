@@ -14,7 +14,7 @@ import { findOwn, resultsOf } from "../program/exits.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import { changesUnread, errorOnlyLogged, guardIneffective, verdictDropped } from "./catalogue.ts";
 import { guardTests, refusesWith, testsRefusingWith } from "./guard-tests.ts";
-import { builtinCalledBy, droppedValues, helperBehind, withoutTry } from "./lookups.ts";
+import { builtinCalledBy, droppedValues, helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
 import { supplierOf } from "./matches.ts";
 import { middlewareFunctions } from "./middleware.ts";
 import { testsCaller } from "./roles.ts";
@@ -68,6 +68,18 @@ function isOnlyLogged(analysis: ProgramAnalysis, { pattern, value }: Let): boole
   return references.length > 0 && references.every(leadsToLog);
 }
 
+/** The bodies of a loop or a `map` with which a transaction ends. What they give reaches the caller only after the commit. */
+function roundsEnding(analysis: ProgramAnalysis, { call }: Transaction): Expr[] {
+  return resultsOf(transactionWorkOf(analysis, call) as FunctionNode)
+    .flatMap((result) => {
+      if (result?.kind === "for") return result.body;
+      const isMap = result && builtinCalledBy(analysis, result)?.resultHolds === "callback-results";
+      const callback = isMap ? analysis.asCall(result)?.args[1] : null;
+      return callback?.kind === "function" ? callback.body : [];
+    })
+    .filter((body) => body.kind === "block" && body.body.length > 1);
+}
+
 /** Outside a transaction, no other write is taken to depend on one that may be refused. */
 export function checkTransactionWrites({ analysis, report }: Checker): void {
   for (const transaction of transactionsOf(analysis)) {
@@ -81,7 +93,9 @@ export function checkTransactionWrites({ analysis, report }: Checker): void {
     const writeCount = transaction.statements.filter(({ written }) => written !== null).length;
     for (const statement of writeCount > 1 ? transaction.blocks.flatMap(({ body }) => body) : [])
       if (statement.kind === "let" && isOnlyLogged(analysis, statement)) report(errorOnlyLogged(statement.value.at));
-    for (const dropped of transaction.blocks.flatMap(({ body }) => body.slice(0, -1)).flatMap(droppedValues)) {
+    const statements = transaction.blocks.flatMap(({ body }) => body.slice(0, -1));
+    const rounds = writeCount > 1 ? roundsEnding(analysis, transaction) : [];
+    for (const dropped of [...statements, ...rounds].flatMap(droppedValues)) {
       const helper = helperBehind(analysis, withoutTry(dropped));
       if (helper && mayRefuse(analysis, helper)) report(verdictDropped(dropped.at, `${helper.name}`, "test"));
     }

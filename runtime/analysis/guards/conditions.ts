@@ -74,8 +74,11 @@ function alwaysHasRow(analysis: ProgramAnalysis, { node }: CallShape): boolean {
 function onlyFlagOf(analysis: ProgramAnalysis, { node }: CallShape): string | null {
   const query = statementAt(analysis, node, "db.one");
   if (query?.verb !== "select" || query.results.length > 1) return null;
-  const column = query.results[0].text;
-  const isFlag = /^\w+$/.test(column) && namesFlag(column);
+  const { text, words } = query.results[0];
+  // So is the row of `select owner = ? as mine`, however the comparison comes out.
+  const isComparison = /^\w+ (?:[=<>!] ?){1,2}(?:\?|''|\w+)(?: as \w+)?$/.test(text);
+  const column = isComparison && words.at(-2) === "as" ? `${words.at(-1)}` : text;
+  const isFlag = isComparison || (/^\w+$/.test(column) && namesFlag(column));
   const isFiltered = query.whole.words.filter((word) => word === column).length > 1;
   // A row that is kept in a variable may have its column tested next, or be a member's, whose role does not matter here.
   const holder = parentsOf(analysis).get(carrierOf(analysis, node));
