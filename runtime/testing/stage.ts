@@ -1,7 +1,6 @@
 import type { Context } from "../context/context.ts";
 import type { Host } from "../context/host.ts";
 import type { Program } from "../context/program.ts";
-import { StdioTransport } from "../mcp/stdio.ts";
 import { appFor, type Compiled, type Linked, link } from "../program.ts";
 import { walk } from "../syntax/walk.ts";
 import { fail } from "../values/failure.ts";
@@ -96,6 +95,8 @@ export class Stage {
 
   /** Sends one line to the MCP endpoint that `quillo mcp` serves. Gives the lines that it answers with, if any. */
   async overStdio(line: string): Promise<string | null> {
+    // It brings all of MCP with it, which most examples do not need to download.
+    const { StdioTransport } = await this.clock.standStillFor(import("../mcp/stdio.ts"));
     const lines: string[] = [];
     await new StdioTransport(this.program, (sent) => void lines.push(sent)).receive(line);
     return lines.length > 0 ? lines.join("\n") : null;
