@@ -7,13 +7,14 @@ import { branchesOf, findOwn, resultsIn, resultsOf } from "../program/exits.ts";
 import { BOOL, ERROR, isOnly, NULL } from "../program/kinds.ts";
 import {
   middlewareOpen,
+  refusalAdmits,
   serverFnOnlyHidden,
   serverFnOutOfReach,
   serverFnUnconfined,
   serverFnUnguarded,
 } from "./catalogue.ts";
 import { refuses } from "./guard-tests.ts";
-import { onlyLooks, usesDatabase } from "./lookups.ts";
+import { asksWhoItIs, builtinCalledBy, onlyLooks, usesDatabase } from "./lookups.ts";
 import { answersYesOrNothing, givesNothing, lastDecisionOf, looksUp, middlewareFunctions } from "./middleware.ts";
 import { untiedArgument } from "./path-parameters.ts";
 import { asksForRole } from "./roles.ts";
@@ -107,6 +108,16 @@ export function checkEarlyReturns({ analysis, report }: Checker): void {
     const judges = (result: Expr | null) =>
       (admitsSome(analysis, result) && !excludesSome(result)) || (!!result && givesVisitorsRow(analysis, result));
     const judgesAtEnd = branchesOf(fn.body).some(judges);
+    // In `if is_staff() { return true }; log.warn("denied")`, the log's null lets the others in too.
+    const logged = results.find((result) => result && builtinCalledBy(analysis, result)?.reports);
+    const isYes = (result: Expr | null) => result?.kind === "bool" && result.value;
+    if (
+      logged &&
+      results.some(isYes) &&
+      results.every((one) => one === logged || isYes(one)) &&
+      asksWhoItIs(analysis, fn)
+    )
+      report(refusalAdmits(logged.at, "give `false` after it, or write `reply 403 ...`"));
     for (const node of findOwn(fn.body, () => true)) {
       const isFallback = node.kind === "logical" && node.operator !== "&&";
       const test = node.kind === "if" ? node.condition : isFallback ? node.left : null;

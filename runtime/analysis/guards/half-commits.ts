@@ -12,7 +12,7 @@
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Diagnostic } from "../../syntax/diagnostic.ts";
 import type { Checker } from "../check/checker.ts";
-import { argumentsIn, type Clauses, statementsAt } from "../database/clauses.ts";
+import { argumentsIn, type Clauses, statementAt, statementsAt } from "../database/clauses.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
@@ -99,10 +99,14 @@ class HalfCommits {
       return done.length > 0 || (writes.length > 0 && !endsAtFailure) ? refusalUndoes(result.at, `${status}`) : null;
     if (done.length === 0 || entryOf(value, "kept") || (soundsFine(value) && !endsAtFailure)) return null;
     if (isVerdict) return refusalCommits(result.at);
-    const isComputed = value.kind !== "bool" && isOnly(analysis.kindsOf(value), BOOL);
+    const isComputed =
+      value.kind !== "bool" &&
+      (isOnly(analysis.kindsOf(value), BOOL) || builtinCalledBy(analysis, value)?.result === "bool");
     const replacesError =
       value.kind === "logical" && value.operator === "??" && writes.length > 1 && writes.includes(value.left);
-    const countsLast = value.kind === "field" && value.name === "changes" && done.length > 1;
+    const tellsOfLast =
+      (value.kind === "field" && value.name === "changes") || statementAt(analysis, value, "db.one")?.verb === "update";
+    const countsLast = tellsOfLast && done.length > 1;
     if ((isComputed || replacesError || countsLast) && refusesOnFalse(analysis, this.transaction))
       return refusalCommits(result.at);
     const isPage = isResponse || isRedirect(value) || isOnly(analysis.kindsOf(value), HTML);

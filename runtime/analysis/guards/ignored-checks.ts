@@ -137,9 +137,11 @@ function checkVerdict({ analysis, report }: Checker, value: Expr): void {
 }
 
 /** `let ok = crypto.verify_password(...)` guards nothing unless `ok` is read. */
-function checkKept(checker: Checker, { pattern, value }: Let, block: Block): void {
+function checkKept(checker: Checker, statement: Let, block: Block): void {
+  const { pattern, value } = statement;
   const { analysis, report } = checker;
   if (isValidation(analysis, withoutTry(value))) {
+    checkErrorCount(checker, statement);
     if (!asksWhetherValid(analysis, pattern)) report(problems.validationIgnored(value.at));
   } else if (pattern.kind === "namePattern" && !pattern.name.startsWith("_")) {
     if (analysis.names.bindingOf(pattern).references.length > 0) return;
@@ -154,10 +156,18 @@ function checkKept(checker: Checker, { pattern, value }: Let, block: Block): voi
   }
 }
 
-/**
- * Reading `value.email` does not ask, since a field of null is null. Nor does `errors.length`, which is null too, or `is_err`. Any
- * other use of the result may.
- */
+/** `errors` is a map by the record's fields, so `errors.length` is null however many there are. */
+function checkErrorCount({ analysis, typer, report }: Checker, { pattern, value }: Let): void {
+  const entry = pattern.kind === "mapPattern" && pattern.entries.find(({ name, binds }) => binds && name === "errors");
+  const fields = typer.of(value).fields?.get("value")?.().fields;
+  for (const use of entry ? analysis.names.bindingOf(entry).references : []) {
+    const read = parentsOf(analysis).get(use);
+    if (read?.kind === "field" && read.name === "length" && !fields?.has("length"))
+      report(problems.guardIneffective(read.at, "`errors` is a map, and has no `length`", "write `len(errors) > 0`"));
+  }
+}
+
+/** Reading `value.email` does not ask, since a field of null is null. Nor does `is_err`. Any other use of the result may. */
 function asksWhetherValid(analysis: ProgramAnalysis, pattern: Pattern): boolean {
   if (pattern.kind !== "namePattern" && pattern.kind !== "mapPattern") return true;
   if (pattern.kind === "mapPattern" && pattern.entries.some((entry) => entry.pattern || !entry.binds)) return true;
@@ -166,7 +176,6 @@ function asksWhetherValid(analysis: ProgramAnalysis, pattern: Pattern): boolean 
     const parent = parents.get(use);
     if (parent?.kind === "field") return asks(parent, [...fields, parent.name]);
     if (fields.length === 0) return !(parent && analysis.asCallOf(parent, "is_err"));
-    if (fields[0] === "errors" && /^(?:length|size)$/.test(fields[1] ?? "")) return false;
     return fields[0] !== "value" || fields.length === 1 || TESTS.has(parent?.kind ?? "");
   };
   return (pattern.kind === "namePattern" ? [pattern] : pattern.entries).some((bound) =>

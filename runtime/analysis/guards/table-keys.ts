@@ -103,11 +103,15 @@ function checkUploadBefore({ analysis, report }: Checker, { call, statement, tab
     table.uniqueKeys?.some((key) => `${key}` === columnNamed(table, column));
   const names = statement.stores.flatMap(({ column, value }) => (isUnique(column) ? argumentsIn(value) : []));
   const textOf = (value: Expr | string) => (typeof value === "string" ? null : analysis.names.textAt(value.at));
+  // `save_upload` itself keeps a file whose name is sure to be the upload's own.
+  const isVisitorsChoice = (name: Expr) =>
+    supplierOf(analysis, name) === "request" &&
+    (definitionOf(analysis, name).kind === "logical" || !holdsFilename(analysis, name));
   for (const node of names.length > 0 ? findOwn(fn.body, ({ at }) => at.end <= call.at.start) : []) {
     const [, path, options] = analysis.asCallOf(node, "save_upload")?.args ?? [];
-    if (!path || options || holdsFilename(analysis, path)) continue;
+    if (!path || options) continue;
     const pieces = [path, ...(joinedPieces(analysis, fixedValue(analysis, path) ?? path) ?? [])].map(textOf);
-    if (names.some((name) => pieces.includes(textOf(name)) && supplierOf(analysis, name) === "request"))
+    if (names.some((name) => pieces.includes(textOf(name)) && isVisitorsChoice(name)))
       report(
         conflictLoses(
           node.at,

@@ -11,7 +11,7 @@ import type { Typer } from "../check/typer.ts";
 import { type Given, variablesOf } from "../flow/variables.ts";
 import { definitionOf, entryOf } from "../graph/targets.ts";
 import { findOwn } from "../program/exits.ts";
-import { enclosing } from "../program/parents.ts";
+import { enclosing, parentsOf } from "../program/parents.ts";
 import type { Names } from "../resolve/names.ts";
 import { guardIneffective } from "./catalogue.ts";
 import { isComparedNearby, supplierOf } from "./matches.ts";
@@ -23,6 +23,10 @@ function isOfBody(typer: Typer, value: Expr, seen = new Set<Expr>()): boolean {
   const variable = typer.analysis.variableOf(value);
   const given = (variable && variablesOf(typer.analysis).given.get(variable)) ?? [];
   const isInBody = ({ source }: Given) => "of" in source && isOfBody(typer, source.of, seen);
+  // The first parameter of a lambda in `map(items, ...)` is an item too.
+  const callback = variable?.owner?.params[0] === variable?.declaration ? variable?.owner : null;
+  const call = callback && typer.analysis.asCall(parentsOf(typer.analysis).get(callback) ?? callback);
+  if (call?.callee.kind === "builtin" && call.args[1] === callback) return isOfBody(typer, call.args[0], seen);
   return supplierOf(typer.analysis, value) === "request" || given.some(isInBody);
 }
 
