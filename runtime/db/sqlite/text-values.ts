@@ -119,11 +119,7 @@ function isStray({ placeholder, wants, spared }: Destination, cells: readonly Sq
   return cellOf(cell, wants) === null ? !spared.includes(cell) : wants === "bools";
 }
 
-export const hasTextToConvert = (
-  { comparisons, destinations, keys }: TextUses,
-  cells: readonly SqliteCell[],
-): boolean =>
-  keys.some(({ placeholder }) => cells[placeholder] === null) ||
+export const hasTextToConvert = ({ comparisons, destinations }: TextUses, cells: readonly SqliteCell[]): boolean =>
   comparisons.some(({ placeholder }) => typeof cells[placeholder] === "string") ||
   destinations.some((destination) => isStray(destination, cells));
 
