@@ -185,7 +185,7 @@ export const refusalCommits = defineError("refusal_commits", (isSure = true) => 
 export const errorOnlyLogged = (at: Span): Diagnostic => ({
   ...refusalCommits(at),
   message: "if this is refused, that is only logged, and the transaction's other writes still commit",
-  hint: "write `?` after it",
+  hint: "write `?` after the call",
 });
 
 export const commitPartial = defineWarning("commit_partial", () => ({

@@ -4,7 +4,7 @@
 //   db.exec("delete from tickets where id = ? and owner = ?", ...)            // and frees the seat of someone else's ticket
 //   db.exec("update accounts set balance = balance + ? where name = ?", ...)  // and the money reaches no one
 
-import type { Block, Expr, FunctionNode, Let, Node } from "../../syntax/ast.ts";
+import type { Block, Expr, FunctionNode, Let, Logical, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
 import { argumentsIn, type Clauses, statementAt, statementsAt } from "../database/clauses.ts";
 import { definitionOf } from "../graph/targets.ts";
@@ -21,7 +21,7 @@ import { testsCaller } from "./roles.ts";
 import { strangersOf } from "./strangers.ts";
 import { askedForChanges, type Transaction, transactionsOf, writeAt, writesIn } from "./transactions.ts";
 import { reportsFailure } from "./worded-refusals.ts";
-import { changesSome, claims, followsOn, moveOf, picksOneRow, signOf, withdraws } from "./write-shapes.ts";
+import { changesSome, claims, followsOn, movesOf, picksOneRow, signOf, withdraws } from "./write-shapes.ts";
 
 /**
  * Whether the rest of a transaction goes on as if a write that may find no row had worked: it takes an order that the stock
@@ -53,18 +53,21 @@ function mayRefuse(analysis: ProgramAnalysis, helper: FunctionNode): boolean {
 }
 
 /** As in `let taken = db.exec("update ... balance - ?"); if is_err(taken) { log.error(...) }`, after which the work goes on. */
-function isOnlyLogged(analysis: ProgramAnalysis, { pattern, value }: Let): boolean {
+function isOnlyLogged(analysis: ProgramAnalysis, statement: Let | Logical): boolean {
+  const value = statement.kind === "let" ? statement.value : statement.left;
   const write = isCall(value) ? writeAt(analysis, value) : null;
-  if (pattern.kind !== "namePattern" || !write || !moveOf(write)) return false;
+  if (!write || !movesOf(write).length) return false;
   const logs = (node: Node | null): boolean =>
     node?.kind === "block" ? node.body.every(logs) : !node || builtinCalledBy(analysis, node)?.reports === true;
+  if (statement.kind === "logical") return statement.operator !== "&&" && logs(statement.right);
+  if (statement.pattern.kind !== "namePattern") return false;
   const leadsToLog = (node: Node): boolean => {
     const parent = parentsOf(analysis).get(node);
     if (parent?.kind === "if") return parent.condition === node && logs(parent.whenTrue) && logs(parent.whenFalse);
     if (!parent || ["block", "try", "logical", "function"].includes(parent.kind)) return false;
     return logs(parent) || leadsToLog(parent);
   };
-  const { references } = analysis.names.bindingOf(pattern);
+  const { references } = analysis.names.bindingOf(statement.pattern);
   return references.length > 0 && references.every(leadsToLog);
 }
 
@@ -92,7 +95,8 @@ export function checkTransactionWrites({ analysis, report }: Checker): void {
     }
     const writeCount = transaction.statements.filter(({ written }) => written !== null).length;
     for (const statement of writeCount > 1 ? transaction.blocks.flatMap(({ body }) => body) : [])
-      if (statement.kind === "let" && isOnlyLogged(analysis, statement)) report(errorOnlyLogged(statement.value.at));
+      if ((statement.kind === "let" || statement.kind === "logical") && isOnlyLogged(analysis, statement))
+        report(errorOnlyLogged(statement.at));
     const statements = transaction.blocks.flatMap(({ body }) => body.slice(0, -1));
     const rounds = writeCount > 1 ? roundsEnding(analysis, transaction) : [];
     for (const dropped of [...statements, ...rounds].flatMap(droppedValues)) {

@@ -16,7 +16,7 @@ import { argumentsFor } from "./strangers.ts";
 export function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned = false): boolean {
   if (node?.kind === "block") {
     const last = node.body.at(-1);
-    return !!last && isExpression(last) && refuses(analysis, last, isReturned);
+    return !!last && isExpression(last) && refuses(analysis, last, isReturned) && !signsIn(analysis, node);
   }
   if (node?.kind === "reply") return node.status >= 400;
   if (node?.kind === "return") return refuses(analysis, node.value, true);
@@ -24,8 +24,24 @@ export function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned
   const { callee, args } = analysis.callOf(node);
   if (callee.kind !== "builtin") return false;
   if (isIntrinsic(callee, "err")) return true;
-  return callee.builtin.result === "response" && (args[0]?.kind === "int" ? args[0].value >= 400n : isReturned);
+  if (callee.builtin.result !== "response") return false;
+  return args[0]?.kind === "int" ? args[0].value >= 400n : isReturned && isIntrinsic(callee, "redirect", "respond");
 }
+
+/** Whether one of a block's own statements puts a `user` in the session. */
+function signsIn(analysis: ProgramAnalysis, block: Expr | null): boolean {
+  return (block?.kind === "block" ? block.body : []).some((statement) => {
+    const call = statement.kind === "try" ? statement.value : statement;
+    const [values] = analysis.asCallOf(call, "set_session")?.args ?? [];
+    return ((values && entryOf(values, "user")?.kind) ?? "null") !== "null";
+  });
+}
+
+/** A redirect is also what a success gives, so beside a refusal with a status it is the way in. */
+const endsInRedirect = (analysis: ProgramAnalysis, branch: Expr | null): boolean => {
+  const last = branch?.kind === "block" ? branch.body.at(-1) : branch;
+  return last?.kind === "return" && !!last.value && analysis.asCallOf(last.value, "redirect") !== null;
+};
 
 /** The status with which a node answers, or 0. A response with no written status is taken for a redirect. */
 export function statusOf(analysis: ProgramAnalysis, node: Node): number {
@@ -96,11 +112,21 @@ export function testsRefusingWith(
         for (const test of tests) if (test?.kind === "function") admitsOnResult(test, true);
       } else if (node.kind === "if" || node.kind === "ternary") {
         const [onTrue, onFalse] = [node.whenTrue, node.whenFalse].map((branch) => isRefusal(branch));
-        if (onTrue !== onFalse) admitsWhen(node.condition, onFalse);
+        const [toPage, elseToPage] = [node.whenTrue, node.whenFalse].map((branch) => endsInRedirect(analysis, branch));
+        if (signsIn(analysis, node.whenTrue)) admitsWhen(node.condition, true);
+        else if (onTrue !== onFalse) admitsWhen(node.condition, onFalse);
+        else if (onTrue && toPage !== elseToPage) admitsWhen(node.condition, toPage);
       } else if (node.kind === "block" && isRefusal(node)) {
         // In `if code == doc.code { return doc }; reply 403`, the `if` is the only way in.
-        for (const { condition, whenTrue } of node.body.filter((statement) => statement.kind === "if"))
-          if (branchesOf(whenTrue).length === 0 && !isRefusal(whenTrue)) admitsWhen(condition, true);
+        const exits = node.body
+          .filter((one) => one.kind === "if")
+          .filter(({ whenTrue }) => branchesOf(whenTrue).length === 0);
+        const waysIn = exits.filter(({ whenTrue }) => !isRefusal(whenTrue));
+        const isLastWay = waysIn.length === 0 && !endsInRedirect(analysis, node);
+        const redirecting = isLastWay
+          ? exits.slice(-1).filter(({ whenTrue }) => endsInRedirect(analysis, whenTrue))
+          : [];
+        for (const { condition } of [...waysIn, ...redirecting]) admitsWhen(condition, true);
       } else if (node.kind === "logical" && node.operator !== "??" && isRefusal(node.right)) {
         admitsWhen(node.left, node.operator === "||");
       }

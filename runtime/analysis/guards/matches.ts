@@ -27,13 +27,33 @@ const testsMembership = (analysis: ProgramAnalysis, test: Expr): boolean => {
 };
 
 /** Those that let in only what matches, as `if post.owner != session().user { reply 403 }` does. */
-export const admittingMatches = testsWhere((analysis, test, outcome) => {
+const matchesOfGuards = testsWhere((analysis, test, outcome) => {
   if (test.kind === "binary") return test.operator === (outcome ? "==" : "!=");
   return (
     outcome &&
     isCall(test) &&
     (testsMembership(analysis, test) || isIntrinsic(analysis.callOf(test).callee, "crypto.equal"))
   );
+});
+
+/** A condition that compares a stored secret with a part of the request is such a test too, whatever the program answers. */
+export const admittingMatches = oncePerProgram((analysis): ReadonlySet<Node> => {
+  const offersSecret = (stored: Expr, sent: Expr) =>
+    stored.kind === "field" &&
+    namesCredential(stored.name) &&
+    !supplierOf(analysis, stored) &&
+    supplierOf(analysis, sent) === "request";
+  const partsOf = (test: Expr): Expr[] => (test.kind === "logical" ? [test.left, test.right].flatMap(partsOf) : [test]);
+  const ofSecrets = [...parentsOf(analysis).keys()]
+    .flatMap((node) => (node.kind === "if" || node.kind === "ternary" ? partsOf(node.condition) : []))
+    .filter(
+      (test) =>
+        test.kind === "binary" &&
+        /^[=!]=$/.test(test.operator) &&
+        (offersSecret(test.left, test.right) || offersSecret(test.right, test.left)),
+    )
+    .filter((test) => !refusingMatches(analysis).has(test));
+  return new Set([...matchesOfGuards(analysis), ...ofSecrets]);
 });
 
 /** Those that let in all that does not match, as `if n == 0 { reply 400 }` and `if contains(banned, id) { reply 403 }` do. */

@@ -132,7 +132,7 @@ function isNamedAfter(upload: ValueMap, path: string): boolean {
   return lettersOf(path) === "" || lettersOf(path).includes(lettersOf(`${entryOf(upload, "filename")}`).slice(0, 8));
 }
 
-const TAKEN = "another file has that name: put a `uuid()` in the path, or pass `{ replace: true }`";
+const TAKEN = "another file has that name: refuse the upload, or put a `uuid()` in the path";
 
 export const saveUpload = changing(
   (ctx, own, upload: ValueMap, path: string, options?: { replace?: boolean } | null) => {
