@@ -159,7 +159,7 @@ class HalfCommits {
     );
     // At the function's end, `{ ok: false }` may be a verdict on the work, as on a quiz's answer that was stored.
     const saysNo = isFalse(value) || ((isEarly || judgesWrites) && (reportsFailure(value) || opensWithNo(value)));
-    if ((endsAtFailure || saysNo) && hasOtherEnd) return refusalCommits(result.at);
+    if ((endsAtFailure || saysNo) && (hasOtherEnd || result.kind === "return")) return refusalCommits(result.at);
     if (judgesWrites && exits.length > 1 && soundsSorry(analysis, value)) return refusalCommits(result.at, false);
     // An early `return` in a loop, or after a query such as of the stock, may be either. The program must say which.
     const isOnQuery = decisions.some(([condition]) => paths.readsDatabase(condition, fn));

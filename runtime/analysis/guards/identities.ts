@@ -147,7 +147,11 @@ function checkSpread(checker: Checker, { entries }: Expr & { kind: "map" }): voi
 function isIdentity(analysis: ProgramAnalysis, node: Expr, parameter: string): boolean {
   const value = withoutTry(node);
   if (!strangersOf(analysis).dependsOnVisitor(value)) return false;
-  if (analysis.asCallOf(value, "session", "db.one")) return NAMES_VISITOR.test(parameter);
+  if (analysis.asCallOf(value, "session") || isOwnRow(analysis, value)) return true;
+  if (analysis.asCallOf(value, "db.one")) return NAMES_VISITOR.test(parameter);
+  const isOfVisitor = (entry: Entry | Spread) =>
+    makersOf(analysis, [entry.value]).some((maker) => maker.kind === "field" && isIdentity(analysis, maker, parameter));
+  if (value.kind === "map") return value.entries.some(isOfVisitor);
   if (value.kind !== "field" || !/^(?:user|user_id|id|email|role|admin|is_admin)$/.test(value.name)) return false;
   return makersOf(analysis, [value.target]).every(
     (row) => isOwnRow(analysis, row) || analysis.asCallOf(row, "session"),

@@ -104,6 +104,9 @@ function choosesRows(analysis: ProgramAnalysis, fn: FunctionNode, index: number)
     [...makers, ...inRecord].some(isField(NAMES_ROW))
   )
     return true;
+  // A whole row is as good as its id.
+  const reads = analysis.names.bindingOf(fn.params[index]).references.map((use) => parentsOf(analysis).get(use));
+  if (reads.some((read) => read?.kind === "field" && NAMES_ROW.test(read.name))) return true;
   const isKey = [...makers, ...inRecord].some(isField(/^(?:name|key|code)$/));
   const isParameter = (node: Expr) => analysis.variableOf(node)?.declaration === fn.params[index];
   const statements = nodesRunBy(analysis, [fn]).flatMap((node) => statementsAt(analysis, node));
