@@ -50,7 +50,8 @@ export class EmbeddedProgram {
     if (problem !== null) return this.stop(problem);
     this.ai.open(connection);
     await this.browser.open(connection);
-    await this.ai.refresh();
+    // To list the tools loads MCP, which an example with no AI client tab can do without.
+    if (this.ai.element.isConnected) await this.ai.refresh();
   }
 
   /** Lists the tools again, since signing in in the Browser pane may have changed them. */
