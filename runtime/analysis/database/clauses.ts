@@ -2,6 +2,7 @@
 // and reads the SQL of either engine, since it only finds where each clause begins and ends.
 
 import { getOrAdd } from "../../context/maps.ts";
+import type { TableShape } from "../../context/sql-inspection.ts";
 import { findPlaceholders } from "../../db/sql/placeholders.ts";
 import { type TableUse, tablesIn } from "../../db/sql/tables.ts";
 import { closingIndex, keywordAt, splitStatements, type Token, tokenize } from "../../db/sql/tokens.ts";
@@ -160,6 +161,10 @@ export function statementAt(
   const statements = analysis.asCallOf(node, ...names) ? statementsAt(analysis, node) : [];
   return statements.length === 1 ? statements[0] : null;
 }
+
+/** The name, in lower case, of the column that one of a statement's `stores` goes into. */
+export const columnNamed = (table: TableShape | undefined, column: string | number): string | undefined =>
+  typeof column === "string" ? column : table?.columns[column]?.name.toLowerCase();
 
 export const insertsInto = (statements: readonly Clauses[], table: string | null): boolean =>
   statements.some(({ verb, written }) => verb === "insert" && written === table);

@@ -8,7 +8,7 @@ import type { Checker } from "../check/checker.ts";
 import { makersOf } from "../flow/joined-text.ts";
 import type { ProgramAnalysis } from "../program/analysis.ts";
 import { timeSpelling } from "./catalogue.ts";
-import { argumentsIn, statementsAt } from "./clauses.ts";
+import { argumentsIn, columnNamed, statementsAt } from "./clauses.ts";
 
 const READS_CLOCK = /^[( ]*(?:current_timestamp|datetime ?\()/i;
 const ORDERS_BY_VALUE = /^(?:\w+ (?:[<>](?: ?=)?|between) \?|\? [<>](?: ?=)? \w+)$/;
@@ -28,17 +28,14 @@ export function checkClockColumns({ analysis, typer, report }: Checker): void {
   const { possible, sites, tables } = typer.database;
   if (possible.length === 0 || possible.some(({ dialect }) => dialect !== sqliteDialect)) return;
   const statements = [...sites.keys()].flatMap((node) => statementsAt(analysis, node));
-  const columnsOf = (table: string | null) => tables.find(({ name }) => name.toLowerCase() === table)?.columns ?? [];
   const filled = new Set<string>();
   for (const table of tables)
     for (const column of table.columns)
       if (READS_CLOCK.test(column.fallback ?? "")) filled.add(`${table.name}.${column.name}`.toLowerCase());
-  const stores = statements.flatMap(({ written, stores }) =>
-    stores.map(({ column, value }) => {
-      const name = typeof column === "string" ? column : columnsOf(written)[column]?.name.toLowerCase();
-      return { place: `${written}.${name}`, value };
-    }),
-  );
+  const stores = statements.flatMap(({ written, stores }) => {
+    const table = tables.find(({ name }) => name.toLowerCase() === written);
+    return stores.map(({ column, value }) => ({ place: `${written}.${columnNamed(table, column)}`, value }));
+  });
   // A default may never be used where the program stores times of its own.
   for (const { place, value } of stores) if (value.text === "?") filled.delete(place);
   for (const { place, value } of stores) if (READS_CLOCK.test(value.text)) filled.add(place);

@@ -5,7 +5,7 @@
 import { getOrAdd } from "../../context/maps.ts";
 import type { Node } from "../../syntax/ast.ts";
 import type { Typer } from "../check/typer.ts";
-import { type Clauses, type ColumnName, type Phrase, statementsAt } from "../database/clauses.ts";
+import { type Clauses, type ColumnName, columnNamed, type Phrase, statementsAt } from "../database/clauses.ts";
 import { append } from "../graph/graph.ts";
 import { visitorsReach } from "../guards/visitors.ts";
 import { oncePerProgram } from "../program/analysis.ts";
@@ -39,12 +39,12 @@ function columnsBehind({ results }: Clauses, field: string | undefined): ColumnN
 /** What visitors store in each of the columns that a part of a query's result may come from. */
 export function visitorsValuesBehind({ analysis, database }: Typer, query: Node, path: Path): (readonly Part[])[] {
   const field = path.find((step) => step.startsWith("."))?.slice(1);
-  /** With no schema, a value of an insert that lists no columns may go into any. */
-  const nameAt = (table: string, position: number) =>
-    database.possible[0]?.inspection.tables.find(({ name }) => name.toLowerCase() === table)?.columns[position]?.name;
+  const shapeOf = (table: string) =>
+    database.possible[0]?.inspection.tables.find(({ name }) => name.toLowerCase() === table);
   const valuesIn = (table: string, wanted: string) =>
     [...(storedByVisitors(analysis).get(table) ?? [])].flatMap(([column, values]) => {
-      const name = typeof column === "string" ? column : (nameAt(table, column)?.toLowerCase() ?? wanted);
+      // With no schema, a value of an insert that lists no columns may go into any.
+      const name = columnNamed(shapeOf(table), column) ?? wanted;
       return wanted === "*" || name === wanted ? [values] : [];
     });
   return statementsAt(analysis, query)

@@ -14,7 +14,7 @@ import { findOwn, resultsOf } from "../program/exits.ts";
 import { enclosing, parentsOf } from "../program/parents.ts";
 import { changesUnread, errorOnlyLogged, guardIneffective, verdictDropped } from "./catalogue.ts";
 import { guardTests, refusesWith, testsRefusingWith } from "./guard-tests.ts";
-import { builtinCalledBy, droppedValues, helperBehind, transactionWorkOf, withoutTry } from "./lookups.ts";
+import { builtinCalledBy, droppedValues, helperBehind, withoutTry } from "./lookups.ts";
 import { supplierOf } from "./matches.ts";
 import { middlewareFunctions } from "./middleware.ts";
 import { testsCaller } from "./roles.ts";
@@ -72,8 +72,8 @@ function isOnlyLogged(analysis: ProgramAnalysis, statement: Let | Logical): bool
 }
 
 /** The bodies of a loop or a `map` with which a transaction ends. What they give reaches the caller only after the commit. */
-function roundsEnding(analysis: ProgramAnalysis, { call }: Transaction): Expr[] {
-  return resultsOf(transactionWorkOf(analysis, call) as FunctionNode)
+function roundsEnding(analysis: ProgramAnalysis, { work }: Transaction): Expr[] {
+  return resultsOf(work)
     .flatMap((result) => {
       if (result?.kind === "for") return result.body;
       const isMap = result && builtinCalledBy(analysis, result)?.resultHolds === "callback-results";

@@ -8,7 +8,7 @@ import { definitionOf, entryOf } from "../graph/targets.ts";
 import { oncePerProgram, type ProgramAnalysis } from "../program/analysis.ts";
 import { isCall } from "../program/calls.ts";
 import { branchesOf, findOwn, isExpression, resultsOf } from "../program/exits.ts";
-import { builtinCalledBy } from "./lookups.ts";
+import { builtinCalledBy, withoutTry } from "./lookups.ts";
 import { middlewareFunctions, toolGuards } from "./middleware.ts";
 import { argumentsFor } from "./strangers.ts";
 
@@ -30,9 +30,8 @@ export function refuses(analysis: ProgramAnalysis, node: Expr | null, isReturned
 
 /** Whether one of a block's own statements puts a `user` in the session. */
 function signsIn(analysis: ProgramAnalysis, block: Expr | null): boolean {
-  return (block?.kind === "block" ? block.body : []).some((statement) => {
-    const call = statement.kind === "try" ? statement.value : statement;
-    const [values] = analysis.asCallOf(call, "set_session")?.args ?? [];
+  return (block?.kind === "block" ? block.body.filter(isExpression) : []).some((statement) => {
+    const [values] = analysis.asCallOf(withoutTry(statement), "set_session")?.args ?? [];
     return ((values && entryOf(values, "user")?.kind) ?? "null") !== "null";
   });
 }

@@ -6,7 +6,7 @@ import { closingIndex, keywordAt, tokenize } from "../../db/sql/tokens.ts";
 import { sqliteDialect } from "../../db/sqlite/dialect.ts";
 import type { Expr, FunctionNode, Node } from "../../syntax/ast.ts";
 import type { Checker } from "../check/checker.ts";
-import { argumentsIn, type Clauses, statementsAt } from "../database/clauses.ts";
+import { argumentsIn, type Clauses, columnNamed, statementsAt } from "../database/clauses.ts";
 import { joinedPieces } from "../flow/addresses.ts";
 import { holdsFilename } from "../flow/upload-names.ts";
 import { runs } from "../graph/graph.ts";
@@ -51,9 +51,6 @@ function takesInput(analysis: ProgramAnalysis, { call, statement }: Write): bool
   return values.length > 0 && analysis.graph.edgesAt(call).some(visitorsReach(analysis));
 }
 
-const columnNamed = (table: TableShape, column: string | number): string | undefined =>
-  typeof column === "string" ? column : table.columns[column]?.name.toLowerCase();
-
 function wordsInChecks({ definition = "" }: TableShape): string[] {
   const tokens = tokenize(definition, sqliteDialect);
   return [...tokens.keys()]
@@ -79,8 +76,8 @@ function checkConflictClause({ analysis, report }: Checker, { call, statement, t
         "write `on conflict (...) do update set ...` for the one key that you mean",
       ),
     );
-  const hasCheck = wordsInChecks(table).some((word) => stored.includes(word));
-  if (statement.whole.text.startsWith("insert or ignore ") && hasCheck && !askedForChanges(analysis).has(call))
+  const ignoresUnasked = statement.whole.text.startsWith("insert or ignore ") && !askedForChanges(analysis).has(call);
+  if (ignoresUnasked && wordsInChecks(table).some((word) => stored.includes(word)))
     report(
       conflictLoses(
         call.at,

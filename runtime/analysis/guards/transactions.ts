@@ -51,6 +51,7 @@ export const writesIn = (analysis: ProgramAnalysis, { body }: Block): Expr[] =>
 
 export interface Transaction {
   readonly call: Node;
+  readonly work: FunctionNode;
   /** All that its function and the helpers of that may run. */
   readonly statements: readonly Clauses[];
   /** The calls that run them. */
@@ -80,6 +81,7 @@ export const transactionsOf = oncePerProgram((analysis): Transaction[] =>
     const queries = nodes.filter((node) => statementsAt(analysis, node).length > 0);
     return {
       call,
+      work,
       statements: queries.flatMap((node) => statementsAt(analysis, node)),
       queries,
       blocks: nodes.filter((node) => node.kind === "block"),
